@@ -1,0 +1,5 @@
+//! What holds in any language.
+
+mod rebinding;
+
+pub(crate) use rebinding::Rebinding;

@@ -1,0 +1,207 @@
+//! What an atom is given to work with, and where it leaves its result.
+
+use crate::analysis::Rebinding;
+use crate::plan::Instruction;
+use crate::python::references::Subject;
+use crate::python::syntax::names;
+use crate::python::types::Types;
+use crate::python::{Module, Program};
+use crate::report::{Code, Grade, Place, Refusal, Site};
+use crate::text::{Change, Columns, FilePath, History, Position, TextRange};
+use crate::workspace::{FileKind, Snapshot};
+
+/// What to do with the uncertain sites that a step does not decide itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Uncertain {
+    /// Refuse the step and list them.
+    #[default]
+    Ask,
+    Include,
+    Skip,
+}
+
+pub(crate) struct Context<'p> {
+    /// The project as the earlier steps left it.
+    pub(crate) program: &'p Program,
+    pub(crate) types: Types<'p>,
+    pub(crate) draft: Draft,
+    step: &'p Instruction,
+    past: &'p Past,
+    uncertain: Uncertain,
+}
+
+/// The project before the plan, which positions refer to, and the steps since.
+pub(crate) struct Past {
+    pub(crate) original: Snapshot,
+    pub(crate) history: History,
+}
+
+/// The result of one step, before the guards have seen it.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) change: Change,
+    pub(crate) rebindings: Vec<Rebinding>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) inferred: Vec<Site>,
+    /// With how each was decided: `Ask` if it was not.
+    pub(crate) uncertain: Vec<(Site, Uncertain)>,
+}
+
+/// Lines, and perhaps columns, as a plan gives them.
+#[derive(Clone, Copy)]
+pub(crate) struct Selection {
+    pub(crate) start: (u32, Option<u32>),
+    pub(crate) end: (u32, Option<u32>),
+}
+
+impl<'p> Context<'p> {
+    pub(crate) fn new(
+        program: &'p Program,
+        past: &'p Past,
+        step: &'p Instruction,
+        uncertain: Uncertain,
+    ) -> Self {
+        Self { program, types: Types::new(program), draft: Draft::default(), step, past, uncertain }
+    }
+
+    /// The module that a step names. It must parse, unless it is being typed in an editor: then the atom
+    /// checks the part that it works on with [`require_intact`].
+    pub(crate) fn module(&self, spelled: &str) -> Result<&'p Module, Refusal> {
+        let path = self.program.snapshot.project_path(spelled)?;
+        require_python(&path)?;
+        let module = self.program.module(&path)?;
+        match module.scopes.damage.first() {
+            Some(damage) if !self.program.snapshot.is_buffer(&path) => {
+                require_intact(module, damage.range).map(|()| module)
+            }
+            _ => Ok(module),
+        }
+    }
+
+    /// The symbol that a step names, picked by its optional `line` and `column`.
+    pub(crate) fn subject(
+        &self,
+        module: &'p Module,
+        name: &str,
+        line: Option<u32>,
+        column: Option<u32>,
+    ) -> Result<Subject<'p>, Refusal> {
+        Subject::named(&self.types, module, name, self.pointed_at(module, line, column)?)
+    }
+
+    /// Where `line` and `column` point now: a whole line, or an empty range.
+    pub(crate) fn pointed_at(
+        &self,
+        module: &Module,
+        line: Option<u32>,
+        column: Option<u32>,
+    ) -> Result<Option<TextRange>, Refusal> {
+        line.map(|line| self.selected(module, Selection { start: (line, column), end: (line, column) }))
+            .transpose()
+    }
+
+    /// Where the text that `selection` named before the plan is now, without white space at its ends.
+    pub(crate) fn selected(&self, module: &Module, selection: Selection) -> Result<TextRange, Refusal> {
+        let path = module.path();
+        let invalid = |message: String| Refusal::new(Code::InvalidSelection, message);
+        let was = self.past.history.original_path(path).ok_or_else(|| {
+            invalid(format!(
+                "positions refer to files as they were before the plan, and {path} is new; use a name"
+            ))
+        })?;
+        let source = self.past.original.read(&was)?;
+        let offset = |(line, column): (u32, Option<u32>), default: u32| {
+            let line = line.checked_sub(1).filter(|&line| line < source.line_count());
+            let line = line
+                .ok_or_else(|| invalid(format!("{was} has only {} lines", source.text().lines().count())))?;
+            Ok::<_, Refusal>(
+                source.offset(Position { line, column: column.unwrap_or(default) }, Columns::CodePoints),
+            )
+        };
+        let (start, end) = (offset(selection.start, 0)?, offset(selection.end, u32::MAX)?);
+        if end < start {
+            return Err(invalid("the selection ends before it starts".to_owned()));
+        }
+        let range = source.trimmed(TextRange::new(start, end));
+        match self.past.history.follow(&was, range) {
+            Some((now, range)) if now == *path => Ok(range),
+            _ => Err(invalid("an earlier step removed or moved this code; run this step first".to_owned())
+                .at(Place::new(&source, range))),
+        }
+    }
+
+    /// Whether to edit a site. One that is not proved goes into the report; if it is uncertain and nobody
+    /// has decided it, the step is refused once the atom is done, with all such sites.
+    pub(crate) fn decide(&mut self, place: Place, grade: &Grade) -> bool {
+        let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else { return true };
+        let site = Site::new(&self.step.id, self.past.original_place(place), reason);
+        let decision = if self.step.exclude_sites.contains(&site.site) {
+            Uncertain::Skip
+        } else if matches!(grade, Grade::Inferred(_)) {
+            self.draft.inferred.push(site);
+            return true;
+        } else if self.step.include_sites.contains(&site.site) {
+            Uncertain::Include
+        } else {
+            self.uncertain
+        };
+        self.draft.uncertain.push((site, decision));
+        decision == Uncertain::Include
+    }
+
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        self.draft.warnings.push(warning.into());
+    }
+
+    pub(crate) fn declare(&mut self, rebinding: Rebinding) {
+        self.draft.rebindings.push(rebinding);
+    }
+}
+
+impl Past {
+    /// The same place before the plan, unless a step wrote it.
+    pub(crate) fn original_place(&self, place: Place) -> Place {
+        let is_original =
+            self.original.read(&place.source.path).is_ok_and(|it| it.text() == place.source.text());
+        let traced = (!is_original)
+            .then(|| self.history.trace_back(&place.source.path, place.range.start()))
+            .flatten();
+        let original = traced.and_then(|(path, start)| {
+            let source = self.original.read(&path).ok()?;
+            let rest = source.text().get(start.to_usize()..)?;
+            let length =
+                if rest.starts_with(&place.source[place.range]) { place.range.len() } else { 0.into() };
+            Some(Place::new(&source, TextRange::at(start, length)))
+        });
+        original.unwrap_or(place)
+    }
+}
+
+pub(crate) fn require_python(path: &FilePath) -> Result<(), Refusal> {
+    match FileKind::of(path) {
+        Some(FileKind::Python) => Ok(()),
+        _ => Err(Refusal::new(Code::Unsupported, format!("{path} is not a Python file (.py or .pyi)"))),
+    }
+}
+
+/// Refuses if code that does not parse touches `range`.
+pub(crate) fn require_intact(module: &Module, range: TextRange) -> Result<(), Refusal> {
+    module.scopes.damage_at(range).map_or(Ok(()), |damage| {
+        let message = format!("{} does not parse; fix this first", module.path());
+        Err(Refusal::new(Code::SyntaxError, message).related(module.place(damage.error), &damage.message))
+    })
+}
+
+/// Refuses a new name that Python reserves.
+pub(crate) fn require_usable_name(name: &str) -> Result<(), Refusal> {
+    let fault = if !names::is_identifier(name) {
+        "is not an identifier"
+    } else if names::is_keyword(&names::normalized(name)) {
+        "is a reserved word"
+    } else if names::is_dunder(name) {
+        "has the form of Python's special names, which change how a program behaves"
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::new(Code::InvalidName, format!("`{name}` {fault}; choose another name")))
+}

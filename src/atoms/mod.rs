@@ -1,0 +1,56 @@
+//! The refactorings, a folder each. An atom checks, then writes its edits into the [`Context`]'s draft.
+
+mod context;
+mod offer;
+
+pub use context::Uncertain;
+pub(crate) use context::{
+    Context, Draft, Past, Selection, require_intact, require_python, require_usable_name,
+};
+pub(crate) use offer::{Cursor, Offer};
+
+use crate::plan::Action;
+use crate::report::{Code, Refusal};
+
+pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
+    let unsupported = || Err(Refusal::new(Code::Unsupported, "this action is not built"));
+    match action {
+        Action::RenameSymbol(_) => unsupported(),
+
+        Action::ExtractFunction(_) => unsupported(),
+
+        Action::ExtractVariable(_) => unsupported(),
+        Action::InlineVariable(_) => unsupported(),
+
+        Action::InlineFunction(_) => unsupported(),
+
+        Action::MoveSymbol(_) => unsupported(),
+        Action::MoveFile(_) => unsupported(),
+
+        Action::SplitClass(_) => unsupported(),
+
+        Action::ChangeSignature(_) => unsupported(),
+
+        Action::RemoveDeadCode(_) => unsupported(),
+
+        Action::ReplaceCall(_) => unsupported(),
+
+        Action::AddImport(_) => unsupported(),
+        Action::RemoveImport(_) => unsupported(),
+
+        Action::AddTypeHints(_) => unsupported(),
+
+        Action::ConvertToMatchCase(_) => unsupported(),
+
+        Action::Noop(step) => {
+            cx.draft.warnings.extend(step.message.clone());
+            Ok(())
+        }
+    }
+}
+
+/// The menu at `cursor`, likeliest first.
+pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[];
+    atoms.iter().flat_map(|offers| offers(cursor)).collect()
+}

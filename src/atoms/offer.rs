@@ -1,0 +1,30 @@
+//! The refactorings that make sense at a selection, as an editor's menu lists them.
+
+use crate::plan::Action;
+use crate::python::Module;
+use crate::text::{Columns, TextRange, TextSize};
+
+/// One entry of the menu. Making it looks at one file only, so it may still be refused when it is picked.
+pub(crate) struct Offer {
+    pub(crate) title: String,
+    pub(crate) action: Action,
+}
+
+/// What an atom's `offers` looks at.
+pub(crate) struct Cursor<'p> {
+    pub(crate) module: &'p Module,
+    /// Without white space at its ends; empty for a bare cursor.
+    pub(crate) range: TextRange,
+}
+
+impl Cursor<'_> {
+    pub(crate) fn file(&self) -> String {
+        self.module.path().to_string()
+    }
+
+    /// As a plan counts them.
+    pub(crate) fn line_and_column(&self, at: TextSize) -> (u32, u32) {
+        let position = self.module.source.position(at, Columns::CodePoints);
+        (position.line + 1, position.column)
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
+
+mod run;
+
+use std::sync::Arc;
+
+pub use run::Outcome;
+
+use crate::atoms::{self, Cursor, Offer, Uncertain};
+use crate::plan::Plan;
+use crate::python::references::{self, Reach, Subject};
+use crate::python::types::Types;
+use crate::python::{ModuleCache, Program};
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::{FilePath, TextRange, TextSize};
+use crate::workspace::Snapshot;
+
+/// Holds what is worth keeping between requests. One engine serves one workspace.
+#[derive(Default)]
+pub(crate) struct Engine {
+    python: Arc<ModuleCache>,
+}
+
+impl Engine {
+    pub(crate) fn run(&self, snapshot: &Snapshot, plan: &Plan, uncertain: Uncertain) -> Outcome {
+        run::run(self.program(snapshot), plan, uncertain)
+    }
+
+    /// The menu for a selection. Looks at this file only.
+    pub(crate) fn offers(
+        &self,
+        snapshot: &Snapshot,
+        path: &FilePath,
+        range: TextRange,
+    ) -> Result<Vec<Offer>, Refusal> {
+        atoms::require_python(path)?;
+        let program = self.program(snapshot);
+        let module = program.module(path)?;
+        Ok(atoms::offers(&Cursor { module, range: module.source.trimmed(range) }))
+    }
+
+    /// The name of the symbol at a position.
+    pub(crate) fn name_at(
+        &self,
+        snapshot: &Snapshot,
+        path: &FilePath,
+        at: TextSize,
+    ) -> Result<Place, Refusal> {
+        let program = self.program(snapshot);
+        Ok(subject_at(&Types::new(&program), path, at)?.1)
+    }
+
+    /// Every possible reference to the symbol at a position, with its grade and whether it is a definition.
+    pub(crate) fn references(
+        &self,
+        snapshot: &Snapshot,
+        path: &FilePath,
+        at: TextSize,
+    ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
+        let program = self.program(snapshot);
+        let types = Types::new(&program);
+        let found = references::find(&types, &subject_at(&types, path, at)?.0, Reach::ThroughAliases)?;
+        let sites = found.sites.into_iter().map(|site| {
+            let occurrence = site.module.scopes.occurrence_at(site.range.start());
+            let defines =
+                occurrence.is_some_and(|it| it.role.binds() && site.module.scopes.import_of(it).is_none());
+            (site.place(), site.grade, defines)
+        });
+        Ok(sites.collect())
+    }
+
+    /// Frees what exceeds the cache's budget. Best called once an answer has been sent.
+    pub(crate) fn trim(&self) {
+        self.python.trim();
+    }
+
+    fn program(&self, snapshot: &Snapshot) -> Program {
+        Program::new(snapshot.clone(), self.python.clone())
+    }
+}
+
+fn subject_at<'p>(types: &Types<'p>, path: &FilePath, at: TextSize) -> Result<(Subject<'p>, Place), Refusal> {
+    atoms::require_python(path)?;
+    let module = types.program.module(path)?;
+    atoms::require_intact(module, TextRange::empty(at))?;
+    let (subject, range) = Subject::at(types, module, at).ok_or_else(|| {
+        Refusal::new(Code::SymbolNotFound, "there is no symbol of this project here")
+            .at(module.place(TextRange::empty(at)))
+    })?;
+    Ok((subject, module.place(range)))
+}

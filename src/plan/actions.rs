@@ -1,0 +1,299 @@
+//! The actions that a step can take, with their fields. The comments are the JSON Schema's descriptions.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Action {
+    RenameSymbol(RenameSymbol),
+    ExtractFunction(ExtractFunction),
+    ExtractVariable(ExtractVariable),
+    InlineVariable(InlineVariable),
+    InlineFunction(InlineFunction),
+    MoveSymbol(MoveSymbol),
+    MoveFile(MoveFile),
+    SplitClass(SplitClass),
+    ChangeSignature(ChangeSignature),
+    RemoveDeadCode(RemoveDeadCode),
+    ReplaceCall(ReplaceCall),
+    AddImport(AddImport),
+    RemoveImport(RemoveImport),
+    AddTypeHints(AddTypeHints),
+    ConvertToMatchCase(ConvertToMatchCase),
+    Noop(Noop),
+}
+
+/// Renames a symbol and every reference to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RenameSymbol {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The symbol, bare or qualified: `total`, `Cart.total`.
+    pub old_name: String,
+    /// An identifier.
+    pub new_name: String,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Turns statements, or with columns an expression, into a function or method.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExtractFunction {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The name of the new function.
+    pub function_name: String,
+    /// The first line, from 1.
+    pub start_line: u32,
+    /// The last line, inclusive.
+    pub end_line: u32,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_column: Option<u32>,
+    /// Exclusive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_column: Option<u32>,
+}
+
+/// Binds an expression to a variable just before its statement.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExtractVariable {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The name of the new variable.
+    pub variable_name: String,
+    /// The first line, from 1.
+    pub start_line: u32,
+    /// In code points, from 0.
+    pub start_column: u32,
+    /// The last line, inclusive.
+    pub end_line: u32,
+    /// Exclusive.
+    pub end_column: u32,
+}
+
+/// Replaces every read of a variable by its value, and removes it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct InlineVariable {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The variable, bare or qualified: `total.tax`.
+    pub variable_name: String,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Replaces every call of a function by its body, and removes it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct InlineFunction {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The function, bare or qualified: `total`, `Cart.total`.
+    pub function_name: String,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// Inline just the call at `line` and `column`, and keep the function.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_this_call: bool,
+}
+
+/// Moves a top-level definition to another file; every user follows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MoveSymbol {
+    /// The file that holds the definition.
+    pub source_file: String,
+    /// Where it goes; created if missing.
+    pub target_file: String,
+    /// A function, class or constant.
+    pub symbol_name: String,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Moves or renames a module or a package; every importer follows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MoveFile {
+    /// A module, or the folder of a package.
+    pub source_file: String,
+    /// Its new path.
+    pub target_file: String,
+}
+
+/// Moves methods to a new sibling class; callers keep working.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SplitClass {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The class to split.
+    pub class_name: String,
+    /// Names of its methods.
+    pub methods_to_move: Vec<String>,
+    /// An identifier.
+    pub new_class_name: String,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Adds, removes and reorders parameters; calls and overrides follow.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChangeSignature {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The function, bare or qualified: `total`, `Cart.total`.
+    pub function_name: String,
+    /// The whole new list, without the receiver.
+    pub parameters: Vec<Parameter>,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Deletes a definition that nothing in the project can reach.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemoveDeadCode {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// Give this or `class_name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function_name: Option<String>,
+    /// Give this or `function_name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_name: Option<String>,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Swaps one callee for another in a file. It is meant to change behaviour.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReplaceCall {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// A dotted name.
+    pub old_call: String,
+    /// A dotted name.
+    pub new_call: String,
+}
+
+/// Adds an import to the file's import block.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddImport {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// A module, absolute or relative.
+    pub module: String,
+    /// What to import from it; without it, the module itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The name to bind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
+}
+
+/// Drops one imported name, or every import of a module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemoveImport {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The module as the import spells it.
+    pub module: String,
+    /// The one name to drop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+/// Adds the return types that are certain.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddTypeHints {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// One function; without it, all in the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function_name: Option<String>,
+    /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In code points, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+/// Turns an if/elif chain into a match statement.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConvertToMatchCase {
+    /// The file, relative to the project root.
+    pub target_file: String,
+    /// The first line, from 1.
+    pub start_line: u32,
+    /// The last line, inclusive.
+    pub end_line: u32,
+}
+
+/// Declares that no edit is needed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Noop {
+    /// Why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+/// A parameter of the new signature: one to keep, or with `value` or `default` one to add.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    /// An identifier.
+    pub name: String,
+    /// A literal to pass at each call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// A literal to be its default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    /// Its annotation, a dotted name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#type: Option<String>,
+}

@@ -1,0 +1,15 @@
+//! What Python code means.
+
+mod cache;
+mod module;
+pub(crate) mod modules;
+mod program;
+pub(crate) mod references;
+pub(crate) mod scopes;
+pub(crate) mod stdlib;
+pub(crate) mod syntax;
+pub(crate) mod types;
+
+pub(crate) use cache::ModuleCache;
+pub(crate) use module::Module;
+pub(crate) use program::Program;

@@ -1,0 +1,90 @@
+//! One Python file with its scopes, and its tree once that is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use super::scopes::Scopes;
+use super::syntax::Tree;
+use crate::report::Place;
+use crate::text::{FilePath, Ranged, Snippet, Source, TextRange};
+
+pub(crate) struct Module {
+    pub(crate) source: Arc<Source>,
+    pub(crate) scopes: Arc<Scopes>,
+    tree: OnceLock<Tree>,
+}
+
+impl Module {
+    pub(crate) fn parse(source: Arc<Source>) -> Self {
+        let tree = Tree::parse(&source);
+        Self { scopes: Arc::new(Scopes::build(&source, &tree)), tree: tree.into(), source }
+    }
+
+    pub(super) fn without_tree(source: Arc<Source>, scopes: Arc<Scopes>) -> Self {
+        Self { source, scopes, tree: OnceLock::new() }
+    }
+
+    pub(super) fn has_tree(&self) -> bool {
+        self.tree.get().is_some()
+    }
+
+    pub(crate) fn path(&self) -> &FilePath {
+        &self.source.path
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::parse(&self.source))
+    }
+
+    pub(crate) fn text(&self, node: impl Ranged) -> &str {
+        &self.source[node.range()]
+    }
+
+    pub(crate) fn place(&self, node: impl Ranged) -> Place {
+        Place::new(&self.source, node)
+    }
+
+    pub(crate) fn is_stub(&self) -> bool {
+        self.path().extension() == "pyi"
+    }
+
+    /// The code of `node`, to be put elsewhere.
+    pub(crate) fn copy(&self, node: impl Ranged) -> Snippet {
+        Snippet::copy(&self.source, node.range(), &self.tree().string_parts(node.range()))
+    }
+
+    /// The code of `node` with some disjoint parts of it replaced.
+    pub(crate) fn copy_with(
+        &self,
+        node: impl Ranged,
+        mut replacements: Vec<(TextRange, Snippet)>,
+    ) -> Snippet {
+        replacements.sort_by_key(|(range, _)| (range.start(), range.end()));
+        let (mut copy, mut done) = (Snippet::new(), node.start());
+        for (range, replacement) in replacements {
+            copy.push(self.copy(TextRange::new(done, range.start())).then(replacement));
+            done = range.end();
+        }
+        copy.then(self.copy(TextRange::new(done, node.end())))
+    }
+}
+
+/// Within one program, a file is one module.
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Module {}
+
+impl std::hash::Hash for Module {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+impl std::fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path().fmt(formatter)
+    }
+}

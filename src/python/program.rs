@@ -1,0 +1,77 @@
+//! The Python files of one snapshot, analysed as they are asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use elsa::sync::FrozenMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::modules::{Environment, Resolutions};
+use super::{Module, ModuleCache};
+use crate::report::Refusal;
+use crate::text::{AppliedChange, FilePath};
+use crate::workspace::{FileKind, Snapshot};
+
+pub(crate) struct Program {
+    pub(crate) snapshot: Snapshot,
+    cache: Arc<ModuleCache>,
+    modules: FrozenMap<FilePath, Arc<Module>>,
+    /// The files that a plan has changed: their text is not worth caching.
+    changed: FxHashSet<FilePath>,
+    environment: Arc<OnceLock<Environment>>,
+    pub(super) resolutions: Resolutions,
+}
+
+impl Program {
+    pub(crate) fn new(snapshot: Snapshot, cache: Arc<ModuleCache>) -> Self {
+        Self {
+            snapshot,
+            cache,
+            modules: FrozenMap::new(),
+            changed: FxHashSet::default(),
+            environment: Arc::default(),
+            resolutions: Resolutions::default(),
+        }
+    }
+
+    /// The program after a step.
+    pub(crate) fn after(&self, change: &AppliedChange) -> Self {
+        let mut next = Self::new(self.snapshot.after(change), self.cache.clone());
+        next.environment = self.environment.clone();
+        next.changed = self.changed.clone();
+        next.changed.extend(change.files.iter().filter_map(|file| Some(file.after.as_ref()?.path.clone())));
+        next
+    }
+
+    pub(crate) fn environment(&self) -> &Environment {
+        self.environment.get_or_init(|| Environment::detect(&self.snapshot))
+    }
+
+    pub(crate) fn module(&self, path: &FilePath) -> Result<&Module, Refusal> {
+        if let Some(module) = self.modules.get(path) {
+            return Ok(module);
+        }
+        let module = self.cache.analyse(self.snapshot.read(path)?, !self.changed.contains(path));
+        Ok(self.modules.insert(path.clone(), module))
+    }
+
+    /// Analyses the files in parallel.
+    pub(crate) fn modules(&self, paths: &[FilePath]) -> Result<Vec<&Module>, Refusal> {
+        paths
+            .par_iter()
+            .map(|path| self.snapshot.check_cancelled().and_then(|()| self.module(path)))
+            .collect()
+    }
+
+    /// The project's modules that hold one of `words`. Refused if a file that may hold one is unreadable.
+    pub(crate) fn modules_mentioning(&self, words: &[&str]) -> Result<Vec<&Module>, Refusal> {
+        self.modules(&self.snapshot.files_mentioning(FileKind::Python, words))
+    }
+
+    /// The stub of a module, or the module of a stub.
+    pub(crate) fn twin(&self, module: &Module) -> Option<&Module> {
+        let path = module.path();
+        let twin = FilePath::new(&path.strip_suffix('i').map_or_else(|| format!("{path}i"), str::to_owned));
+        self.snapshot.is_file(&twin).then(|| self.module(&twin).ok())?
+    }
+}

@@ -1,0 +1,133 @@
+//! A refusal is data: a stable code, what would break and what to do, and the places involved.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::text::{Columns, Ranged, Source, TextRange};
+
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    /// The id of the step that was refused.
+    pub step: Option<String>,
+    pub code: Code,
+    pub message: String,
+    /// The first is where the trouble is; the others explain it.
+    pub locations: Vec<Location>,
+}
+
+/// Why a plan was refused. The names are stable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Code {
+    /// The plan is not well formed.
+    InvalidPlan,
+    /// A path leaves the project, or lies in an environment.
+    OutsideProject,
+    FileNotFound,
+    FileExists,
+    UnreadableFile,
+    SyntaxError,
+    SymbolNotFound,
+    AmbiguousSymbol,
+    /// The positions do not select what the action needs.
+    InvalidSelection,
+    /// The action does not apply to this kind of symbol or code.
+    NotApplicable,
+    /// The new name is a reserved word, or has a meaning of its own.
+    InvalidName,
+    /// The new name is taken.
+    NameCollision,
+    /// A name would come to mean something else.
+    NameCapture,
+    UnboundName,
+    /// The language, a library or a framework knows the symbol by its name.
+    NameIsBehavior,
+    /// The symbol belongs to a library, or overrides one that does.
+    LibrarySymbol,
+    UncertainSites,
+    /// Something would run more often, or less often.
+    RepeatedEffect,
+    /// Something would run in another order, or see other values.
+    EvaluationOrder,
+    /// A jump, an exception or a suspension would end somewhere else.
+    ControlFlow,
+    StillUsed,
+    ImportCycle,
+    /// The project's language version lacks what the result needs.
+    LanguageVersion,
+    /// The edit changes code that the plan does not explain.
+    ScopeViolation,
+    Cancelled,
+    /// Not built.
+    Unsupported,
+    /// A bug in resect.
+    Internal,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Location {
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// In code points, from 0.
+    pub column: u32,
+    /// What happens here.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    #[serde(skip)]
+    pub(crate) place: Place,
+}
+
+/// A range in one version of a file.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: TextRange,
+}
+
+impl Refusal {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { step: None, code, message: message.into(), locations: Vec::new() }
+    }
+
+    #[must_use]
+    pub(crate) fn at(self, place: Place) -> Self {
+        self.related(place, "")
+    }
+
+    #[must_use]
+    pub(crate) fn related(mut self, place: Place, label: impl Into<String>) -> Self {
+        self.locations.push(Location::new(place, label.into()));
+        self
+    }
+}
+
+impl Location {
+    pub(crate) fn new(place: Place, label: String) -> Self {
+        let (line, column) = place.line_and_column();
+        Self { path: place.source.path.to_string(), line, column, label, place }
+    }
+}
+
+impl Place {
+    pub(crate) fn new(source: &Arc<Source>, range: impl Ranged) -> Self {
+        Self { source: source.clone(), range: range.range() }
+    }
+
+    /// As plans and reports count them.
+    pub(crate) fn line_and_column(&self) -> (u32, u32) {
+        let position = self.source.position(self.range.start(), Columns::CodePoints);
+        (position.line + 1, position.column)
+    }
+}
+
+/// `path:line:column`, the form that `include_sites` takes.
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(formatter, "{}:{line}:{column}", self.source.path)
+    }
+}

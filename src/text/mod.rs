@@ -1,0 +1,23 @@
+//! Text and changes to it, in byte offsets. Knows no language and does no IO.
+
+mod change;
+mod lines;
+mod path;
+mod snippet;
+mod source;
+mod update;
+mod words;
+
+pub(crate) use change::{AppliedChange, AppliedFile, Change, Provenance, TextEdit};
+pub(crate) use lines::{Columns, Position};
+pub(crate) use path::FilePath;
+pub(crate) use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
+pub(crate) use snippet::Snippet;
+pub(crate) use source::{Source, Storage};
+pub(crate) use update::{FileUpdate, History};
+pub(crate) use words::{is_word_char, mentions, word_ranges};
+
+/// The offset of a byte index. Files are far smaller than 4 GiB, so nothing is cut off.
+pub(crate) fn offset(index: usize) -> TextSize {
+    TextSize::new(index as u32)
+}

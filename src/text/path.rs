@@ -1,0 +1,88 @@
+//! The name of a file, the same on every platform.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A `/`-separated path: relative to the root for a project's file, absolute for a library's.
+/// The root itself is the empty path.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FilePath(Arc<str>);
+
+impl FilePath {
+    pub(crate) fn new(path: &str) -> Self {
+        Self(path.into())
+    }
+
+    /// `None` if the path is not Unicode.
+    pub(crate) fn from_native(path: &Path) -> Option<Self> {
+        let path = path.to_str()?;
+        Some(if cfg!(windows) { Self::new(&path.replace('\\', "/")) } else { Self::new(path) })
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn is_in_project(&self) -> bool {
+        !Path::new(self.as_str()).is_absolute()
+    }
+
+    pub(crate) fn file_name(&self) -> &str {
+        self.rsplit_once('/').map_or(self.as_str(), |(_, name)| name)
+    }
+
+    pub(crate) fn stem(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
+    }
+
+    /// Without the dot; empty if there is none.
+    pub(crate) fn extension(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    /// `None` for the root.
+    pub(crate) fn parent(&self) -> Option<Self> {
+        (!self.is_empty()).then(|| Self::new(self.rsplit_once('/').map_or("", |(folder, _)| folder)))
+    }
+
+    pub(crate) fn join(&self, relative: &str) -> Self {
+        if self.is_empty() { Self::new(relative) } else { Self::new(&format!("{self}/{relative}")) }
+    }
+
+    /// The rest of this path below `folder`.
+    pub(crate) fn below(&self, folder: &str) -> Option<&str> {
+        if folder.is_empty() {
+            return self.is_in_project().then_some(self.as_str());
+        }
+        self.as_str().strip_prefix(folder)?.strip_prefix('/')
+    }
+}
+
+impl Deref for FilePath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for FilePath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for FilePath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for FilePath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}

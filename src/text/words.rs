@@ -1,0 +1,24 @@
+//! Finds a name in text as a whole word.
+
+use memchr::memmem;
+
+use super::{TextLen, TextRange, offset};
+
+pub(crate) fn is_word_char(character: char) -> bool {
+    unicode_ident::is_xid_continue(character)
+}
+
+/// Where `word` stands with no letter, digit or underscore on either side.
+pub(crate) fn word_ranges<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
+    memmem::find_iter(text.as_bytes(), word)
+        .filter(move |&start| {
+            !word.is_empty()
+                && !text[..start].ends_with(is_word_char)
+                && !text[start + word.len()..].starts_with(is_word_char)
+        })
+        .map(move |start| TextRange::at(offset(start), word.text_len()))
+}
+
+pub(crate) fn mentions(text: &str, word: &str) -> bool {
+    word_ranges(text, word).next().is_some()
+}
