@@ -18,6 +18,8 @@ mod guard;
 
 mod engine;
 
+mod land;
+
 pub mod cli;
 
 pub use atoms::Uncertain;

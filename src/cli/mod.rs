@@ -1,38 +1,65 @@
-//! The command line.
+//! The command line. Results go to stdout; refusals, notes and logs to stderr.
 
+mod apply;
+mod arguments;
+mod diagnostics;
+mod output;
+mod process;
+mod short_forms;
+
+use std::path::Path;
 use std::process::ExitCode;
 
-use crate::plan::Plan;
+use arguments::{Arguments, Command};
+use clap::Parser;
 
+use crate::plan::Plan;
+use crate::report::{Code, Refusal};
+use crate::workspace::Workspace;
+
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args().collect();
-    let root = arguments.iter().skip_while(|it| *it != "--path").nth(1).map_or(".", |it| it);
-    let json: serde_json::Value = serde_json::from_reader(std::io::stdin()).expect("a plan");
-    let mut plan = Plan { instructions: Vec::new(), summary: None };
-    for mut step in json["instructions"].as_array().cloned().unwrap_or_default() {
-        for key in ["id", "depends_on", "include_sites", "exclude_sites"] {
-            step.as_object_mut().map(|it| it.remove(key));
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && asks_for_json() => {
+            let text = error.to_string();
+            let message = text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
+            return output::refusal(bad_call(message.trim_end()), true);
         }
-        plan.instructions.extend(Plan::single(serde_json::from_value(step).expect("an action")).instructions);
-    }
-    let workspace = crate::Workspace::open(root.as_ref()).expect("a root");
-    let outcome = crate::engine::Engine::default().run(
-        &workspace.snapshot(Default::default()),
-        &plan,
-        Default::default(),
-    );
-    for update in &outcome.updates {
-        update
-            .before
-            .iter()
-            .for_each(|it| std::fs::remove_file(workspace.root().join(&*it.path)).expect("removal"));
-        if let Some(after) = &update.after {
-            let path = workspace.root().join(&*after.path);
-            path.parent().map(std::fs::create_dir_all);
-            std::fs::write(path, after.text()).expect("a write");
+        Err(error) => error.exit(),
+    };
+    let json = arguments.json;
+    process::run(|| run(arguments)).unwrap_or_else(|refusal| output::refusal(refusal, json))
+}
+
+fn run(Arguments { command, path, json }: Arguments) -> Result<ExitCode, Refusal> {
+    match command {
+        Command::Apply { plan, options } => {
+            Ok(apply::run(&open(&path)?, &apply::read_plan(&plan)?, &options, json))
         }
+        Command::Short(form) => {
+            let (plan, options) = form.into_plan()?;
+            Ok(apply::run(&open(&path)?, &plan, &options, json))
+        }
+        Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
     }
-    let status = if outcome.refusal.is_some() { "refused" } else { "applied" };
-    println!("{}", serde_json::json!({"status": status, "refusal": outcome.refusal}));
-    ExitCode::from(u8::from(outcome.refusal.is_some()))
+}
+
+fn open(root: &Path) -> Result<Workspace, Refusal> {
+    if !root.is_dir() {
+        return Err(bad_call(format!(
+            "{} is not a folder; `--path` takes the project's root",
+            root.display()
+        )));
+    }
+    Workspace::open(root)
+}
+
+/// For arguments that do not parse.
+fn asks_for_json() -> bool {
+    std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json")
+}
+
+fn bad_call(message: impl Into<String>) -> Refusal {
+    Refusal::new(Code::InvalidCall, message)
 }

@@ -1,9 +1,11 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
+mod report;
 mod run;
 
 use std::sync::Arc;
 
+pub(crate) use report::file_content;
 pub use run::Outcome;
 
 use crate::atoms::{self, Cursor, Offer, Uncertain};

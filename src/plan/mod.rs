@@ -1,26 +1,53 @@
 //! The plan: typed steps that say what to do and never hold code.
+//!
+//! A plan is checked twice, and no file is read for either: its shape when it is parsed, and its fields and
+//! dependencies when it runs, since a program can also build one by hand.
 
 mod actions;
+mod fields;
+mod forms;
+mod order;
+mod schema;
+mod shape;
 
 pub use actions::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::report::{Code, Refusal};
 
 /// Steps that apply whole or not at all.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Plan {
+    /// They run in the order of their dependencies, and otherwise as written.
     pub instructions: Vec<Instruction>,
+    /// What the plan does, in a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
 }
 
 /// One step of a plan.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Instruction {
+    /// Unique in the plan.
+    #[schemars(pattern(r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$"))]
     pub id: String,
+    #[serde(flatten)]
+    #[schemars(skip)]
     pub action: Action,
+    /// The ids of the steps that must run first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
+    /// Why the step is there.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
     /// Uncertain sites to edit, as `path:line:column`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub include_sites: Vec<String>,
     /// Uncertain sites to leave alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude_sites: Vec<String>,
 }
 
@@ -38,8 +65,74 @@ impl Plan {
         Self { instructions: vec![instruction], summary: None }
     }
 
+    /// Parses a plan. A refusal names the step and the field at fault.
+    pub fn from_json(json: &str) -> Result<Self, Refusal> {
+        let json = json.trim_start_matches('\u{feff}');
+        let value = serde_json::from_str(json)
+            .map_err(|error| invalid(format!("the plan is not valid JSON: {error}")))?;
+        shape::check(&value)?;
+        // From the text again: a `Value` keeps only the last of two fields with one name.
+        serde_json::from_str(json).map_err(|error| invalid(error.to_string()))
+    }
+
+    /// Like [`Plan::from_json`], for JSON that is parsed already.
+    pub fn from_value(value: Value) -> Result<Self, Refusal> {
+        shape::check(&value)?;
+        serde_json::from_value(value).map_err(|error| invalid(error.to_string()))
+    }
+
+    /// The JSON Schema of a plan.
+    pub fn schema() -> &'static Value {
+        &schema::PLAN
+    }
+
     /// Checks every field, and gives the steps in the order in which they run.
-    pub(crate) fn validated_steps(&self) -> Result<Vec<&Instruction>, crate::report::Refusal> {
-        Ok(self.instructions.iter().collect())
+    pub(crate) fn validated_steps(&self) -> Result<Vec<&Instruction>, Refusal> {
+        for step in &self.instructions {
+            fields::check(step).map_err(|message| invalid_step(&step.id, message))?;
+        }
+        order::sorted(&self.instructions)
+    }
+}
+
+impl Action {
+    /// As a plan spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::RenameSymbol(_) => "rename_symbol",
+            Self::ExtractFunction(_) => "extract_function",
+            Self::ExtractVariable(_) => "extract_variable",
+            Self::InlineVariable(_) => "inline_variable",
+            Self::InlineFunction(_) => "inline_function",
+            Self::MoveSymbol(_) => "move_symbol",
+            Self::MoveFile(_) => "move_file",
+            Self::SplitClass(_) => "split_class",
+            Self::ChangeSignature(_) => "change_signature",
+            Self::RemoveDeadCode(_) => "remove_dead_code",
+            Self::ReplaceCall(_) => "replace_call",
+            Self::AddImport(_) => "add_import",
+            Self::RemoveImport(_) => "remove_import",
+            Self::AddTypeHints(_) => "add_type_hints",
+            Self::ConvertToMatchCase(_) => "convert_to_match_case",
+            Self::Noop(_) => "noop",
+        }
+    }
+}
+
+fn invalid(message: String) -> Refusal {
+    Refusal::new(Code::InvalidPlan, message)
+}
+
+fn invalid_step(id: &str, message: String) -> Refusal {
+    Refusal { step: Some(id.to_owned()), ..invalid(message) }
+}
+
+/// What to say after an unknown name: the known one that it misspells or abbreviates, or else all of them.
+fn alternatives(unknown: &str, known: &[&str]) -> String {
+    let likeness = |name: &&&str| strsim::jaro_winkler(&unknown.to_lowercase(), &name.to_lowercase());
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest.filter(|name| likeness(name) > 0.82) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("expected one of `{}`", known.join("`, `")),
     }
 }

@@ -2,8 +2,10 @@
 
 mod refusal;
 mod site;
+mod summary;
 
 pub(crate) use refusal::Place;
 pub use refusal::{Code, Location, Refusal};
 pub(crate) use site::Grade;
 pub use site::Site;
+pub use summary::{ChangeKind, FileChange, Report, Status};

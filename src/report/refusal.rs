@@ -24,11 +24,18 @@ pub struct Refusal {
 pub enum Code {
     /// The plan is not well formed.
     InvalidPlan,
+    /// The command's arguments or settings are wrong.
+    InvalidCall,
     /// A path leaves the project, or lies in an environment.
     OutsideProject,
     FileNotFound,
     FileExists,
     UnreadableFile,
+    /// The file's declared encoding cannot hold the new text.
+    UnencodableText,
+    /// A file changed between being read and being written.
+    FileChanged,
+    WriteFailed,
     SyntaxError,
     SymbolNotFound,
     AmbiguousSymbol,
@@ -102,6 +109,13 @@ impl Refusal {
     pub(crate) fn related(mut self, place: Place, label: impl Into<String>) -> Self {
         self.locations.push(Location::new(place, label.into()));
         self
+    }
+}
+
+/// As the report spells it.
+impl std::fmt::Display for Code {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Text and changes to it, in byte offsets. Knows no language and does no IO.
 
 mod change;
+mod diff;
+mod encode;
 mod lines;
 mod path;
 mod snippet;
@@ -9,6 +11,7 @@ mod update;
 mod words;
 
 pub(crate) use change::{AppliedChange, AppliedFile, Change, Provenance, TextEdit};
+pub(crate) use diff::Diff;
 pub(crate) use lines::{Columns, Position};
 pub(crate) use path::FilePath;
 pub(crate) use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};

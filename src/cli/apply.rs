@@ -1,0 +1,49 @@
+//! Runs a plan, lands it if asked, and shows what came of it.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+use std::{fs, io};
+
+use super::arguments::{ApplyOptions, Decision};
+use super::{bad_call, output};
+use crate::atoms::Uncertain;
+use crate::land;
+use crate::plan::Plan;
+use crate::report::Refusal;
+use crate::workspace::Workspace;
+
+pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
+    let json = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
+    Plan::from_json(
+        &json.map_err(|error| bad_call(format!("cannot read the plan {}: {error}", path.display())))?,
+    )
+}
+
+pub(super) fn run(workspace: &Workspace, plan: &Plan, options: &ApplyOptions, json: bool) -> ExitCode {
+    let uncertain = match options.uncertain {
+        None => Uncertain::Ask,
+        Some(Decision::Include) => Uncertain::Include,
+        Some(Decision::Skip) => Uncertain::Skip,
+    };
+    let started = Instant::now();
+    let mut outcome = workspace.preview(plan, uncertain);
+    tracing::info!(files = outcome.updates.len(), elapsed = ?started.elapsed(), "ran the plan");
+    if options.write {
+        match land::write(workspace.root(), &outcome.updates) {
+            Ok(warnings) => outcome.warnings.extend(warnings),
+            Err(refusal) => outcome.refuse(refusal),
+        }
+    }
+    let written = options.write && !outcome.updates.is_empty();
+    if json {
+        let mut report = outcome.report();
+        report.written = written;
+        return output::report(&report);
+    }
+    // To name the step helps only where there are several.
+    if let (Some(refusal), [_]) = (&mut outcome.refusal, &plan.instructions[..]) {
+        refusal.step = None;
+    }
+    output::outcome(&outcome, written)
+}

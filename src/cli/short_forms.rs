@@ -1,0 +1,385 @@
+//! A command for each action, which stands for a plan of one step. The comments are the text of `--help`.
+
+use std::str::FromStr;
+
+use clap::{Args, Subcommand};
+
+use super::arguments::ApplyOptions;
+use super::bad_call;
+use crate::plan::{self, Action, Parameter, Plan};
+use crate::report::Refusal;
+
+#[derive(Subcommand)]
+pub(super) enum ShortForm {
+    /// Rename a symbol and every reference to it
+    #[command(alias = "rename-symbol")]
+    Rename(Step<Rename>),
+    /// Turn statements or an expression into a function or method
+    ExtractFunction(Step<Extract>),
+    /// Bind an expression to a variable just before its statement
+    ExtractVariable(Step<Extract>),
+    /// Replace every read of a variable by its value
+    InlineVariable(Step<Symbol>),
+    /// Replace every call of a function by its body
+    InlineFunction(Step<InlineFunction>),
+    /// Move a top-level definition to another file
+    MoveSymbol(Step<MoveSymbol>),
+    /// Move or rename a module or a package
+    MoveFile(Step<MoveFile>),
+    /// Move methods to a new sibling class
+    SplitClass(Step<SplitClass>),
+    /// Add, remove and reorder parameters
+    ChangeSignature(Step<ChangeSignature>),
+    /// Delete a function or class that nothing can reach
+    RemoveDeadCode(Step<RemoveDeadCode>),
+    /// Swap one callee for another in a file
+    ReplaceCall(Step<ReplaceCall>),
+    /// Add an import to a file's import block
+    AddImport(Step<AddImport>),
+    /// Drop one imported name, or every import of a module
+    RemoveImport(Step<Import>),
+    /// Add the return types that are certain
+    AddTypeHints(Step<AddTypeHints>),
+    /// Turn an if/elif chain into a match statement
+    ConvertToMatchCase(Step<ConvertToMatchCase>),
+}
+
+impl ShortForm {
+    pub(super) fn into_plan(self) -> Result<(Plan, ApplyOptions), Refusal> {
+        match self {
+            Self::Rename(step) => step.plan(rename),
+            Self::ExtractFunction(step) => step.plan(extract_function),
+            Self::ExtractVariable(step) => step.try_plan(extract_variable),
+            Self::InlineVariable(step) => step.plan(inline_variable),
+            Self::InlineFunction(step) => step.plan(inline_function),
+            Self::MoveSymbol(step) => step.plan(move_symbol),
+            Self::MoveFile(step) => step.plan(move_file),
+            Self::SplitClass(step) => step.plan(split_class),
+            Self::ChangeSignature(step) => step.try_plan(change_signature),
+            Self::RemoveDeadCode(step) => step.plan(remove_dead_code),
+            Self::ReplaceCall(step) => step.plan(replace_call),
+            Self::AddImport(step) => step.plan(add_import),
+            Self::RemoveImport(step) => step.plan(remove_import),
+            Self::AddTypeHints(step) => step.plan(add_type_hints),
+            Self::ConvertToMatchCase(step) => step.plan(convert_to_match_case),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Step<T: Args> {
+    /// The file, relative to the project's root
+    file: String,
+    #[command(flatten)]
+    fields: T,
+    #[command(flatten)]
+    options: ApplyOptions,
+    /// Edit this uncertain site (repeatable)
+    #[arg(long, value_name = "PATH:LINE:COLUMN")]
+    include_site: Vec<String>,
+    /// Leave this site alone (repeatable)
+    #[arg(long, value_name = "PATH:LINE:COLUMN")]
+    exclude_site: Vec<String>,
+}
+
+impl<T: Args> Step<T> {
+    fn plan(self, action: fn(String, T) -> Action) -> Result<(Plan, ApplyOptions), Refusal> {
+        self.try_plan(|file, fields| Ok(action(file, fields)))
+    }
+
+    fn try_plan(
+        self,
+        action: impl FnOnce(String, T) -> Result<Action, Refusal>,
+    ) -> Result<(Plan, ApplyOptions), Refusal> {
+        let mut plan = Plan::single(action(self.file, self.fields)?);
+        for step in &mut plan.instructions {
+            step.include_sites.clone_from(&self.include_site);
+            step.exclude_sites.clone_from(&self.exclude_site);
+        }
+        Ok((plan, self.options))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Symbol {
+    /// The symbol, bare or qualified: total, Cart.total
+    name: String,
+    #[command(flatten)]
+    at: Occurrence,
+}
+
+#[derive(Args)]
+struct Occurrence {
+    /// A line where the name occurs, to pick among several symbols
+    #[arg(long)]
+    line: Option<u32>,
+    /// The column there, from 0
+    #[arg(long, requires = "line")]
+    column: Option<u32>,
+}
+
+impl Symbol {
+    fn parts(self) -> (String, Option<u32>, Option<u32>) {
+        (self.name, self.at.line, self.at.column)
+    }
+}
+
+/// `LINE[:COLUMN][-LINE[:COLUMN]]`
+#[derive(Clone)]
+struct Range {
+    start: (u32, Option<u32>),
+    end: (u32, Option<u32>),
+}
+
+impl FromStr for Range {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let point = |text: &str| match text.split_once(':') {
+            Some((line, column)) => Some((line.parse().ok()?, Some(column.parse().ok()?))),
+            None => Some((text.parse().ok()?, None)),
+        };
+        let (start, end) = text.split_once('-').unwrap_or((text, text));
+        let (start, end) = point(start).zip(point(end)).ok_or("expected 12, 12-15 or 12:8-12:20")?;
+        Ok(Self { start, end })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Rename {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// Its new name
+    new_name: String,
+}
+
+fn rename(target_file: String, Rename { symbol, new_name }: Rename) -> Action {
+    let (old_name, line, column) = symbol.parts();
+    Action::RenameSymbol(plan::RenameSymbol { target_file, old_name, new_name, line, column })
+}
+
+#[derive(Args)]
+pub(super) struct Extract {
+    /// Lines (12-15), or with columns from 0 an expression (12:8-12:20, the end excluded)
+    range: Range,
+    /// The name to give it
+    name: String,
+}
+
+fn extract_function(target_file: String, Extract { range, name }: Extract) -> Action {
+    let Range { start: (start_line, start_column), end: (end_line, end_column) } = range;
+    Action::ExtractFunction(plan::ExtractFunction {
+        target_file,
+        function_name: name,
+        start_line,
+        end_line,
+        start_column,
+        end_column,
+    })
+}
+
+fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Result<Action, Refusal> {
+    let Range { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range else {
+        return Err(bad_call("the range of an expression needs columns, as in 12:8-12:20"));
+    };
+    Ok(Action::ExtractVariable(plan::ExtractVariable {
+        target_file,
+        variable_name: name,
+        start_line,
+        start_column,
+        end_line,
+        end_column,
+    }))
+}
+
+fn inline_variable(target_file: String, symbol: Symbol) -> Action {
+    let (variable_name, line, column) = symbol.parts();
+    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column })
+}
+
+#[derive(Args)]
+pub(super) struct InlineFunction {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// Inline just the call at --line, and keep the function
+    #[arg(long, requires = "line")]
+    only_this_call: bool,
+}
+
+fn inline_function(target_file: String, InlineFunction { symbol, only_this_call }: InlineFunction) -> Action {
+    let (function_name, line, column) = symbol.parts();
+    Action::InlineFunction(plan::InlineFunction { target_file, function_name, line, column, only_this_call })
+}
+
+#[derive(Args)]
+pub(super) struct MoveSymbol {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// The file it goes to; created if missing
+    target: String,
+}
+
+fn move_symbol(source_file: String, MoveSymbol { symbol, target }: MoveSymbol) -> Action {
+    let (symbol_name, line, column) = symbol.parts();
+    Action::MoveSymbol(plan::MoveSymbol { source_file, target_file: target, symbol_name, line, column })
+}
+
+#[derive(Args)]
+pub(super) struct MoveFile {
+    /// Its new path
+    target: String,
+}
+
+fn move_file(source_file: String, MoveFile { target }: MoveFile) -> Action {
+    Action::MoveFile(plan::MoveFile { source_file, target_file: target })
+}
+
+#[derive(Args)]
+pub(super) struct SplitClass {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// The name of the new class
+    new_class: String,
+    /// The methods to move
+    #[arg(required = true)]
+    methods: Vec<String>,
+}
+
+fn split_class(target_file: String, SplitClass { symbol, new_class, methods }: SplitClass) -> Action {
+    let (class_name, line, column) = symbol.parts();
+    Action::SplitClass(plan::SplitClass {
+        target_file,
+        class_name,
+        methods_to_move: methods,
+        new_class_name: new_class,
+        line,
+        column,
+    })
+}
+
+#[derive(Args)]
+pub(super) struct ChangeSignature {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// The whole new list without the receiver, each as NAME[:TYPE][=DEFAULT]
+    parameters: Vec<String>,
+    /// The literal that each call passes for a new parameter (repeatable)
+    #[arg(long, value_name = "NAME=LITERAL")]
+    value: Vec<String>,
+}
+
+fn change_signature(target_file: String, fields: ChangeSignature) -> Result<Action, Refusal> {
+    let mut parameters: Vec<_> = fields.parameters.iter().map(|text| parameter(text)).collect();
+    for text in &fields.value {
+        let (name, value) = split(text, '=');
+        let parameter = parameters.iter_mut().find(|it| it.name == name && value.is_some());
+        let fault =
+            || bad_call(format!("`--value {text}` must be NAME=LITERAL, for a parameter in the list"));
+        parameter.ok_or_else(fault)?.value = value;
+    }
+    let (function_name, line, column) = fields.symbol.parts();
+    Ok(Action::ChangeSignature(plan::ChangeSignature {
+        target_file,
+        function_name,
+        parameters,
+        line,
+        column,
+    }))
+}
+
+fn parameter(text: &str) -> Parameter {
+    let (head, default) = split(text, '=');
+    let (name, r#type) = split(head, ':');
+    Parameter { name: name.to_owned(), value: None, default, r#type }
+}
+
+fn split(text: &str, at: char) -> (&str, Option<String>) {
+    text.split_once(at)
+        .map_or((text.trim(), None), |(head, rest)| (head.trim(), Some(rest.trim().to_owned())))
+}
+
+#[derive(Args)]
+pub(super) struct RemoveDeadCode {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// The symbol is a class, not a function
+    #[arg(long)]
+    class: bool,
+}
+
+fn remove_dead_code(target_file: String, RemoveDeadCode { symbol, class }: RemoveDeadCode) -> Action {
+    let (name, line, column) = symbol.parts();
+    let (function_name, class_name) = if class { (None, Some(name)) } else { (Some(name), None) };
+    Action::RemoveDeadCode(plan::RemoveDeadCode { target_file, function_name, class_name, line, column })
+}
+
+#[derive(Args)]
+pub(super) struct ReplaceCall {
+    /// The callee, a dotted name
+    old_call: String,
+    /// What to call instead
+    new_call: String,
+}
+
+fn replace_call(target_file: String, ReplaceCall { old_call, new_call }: ReplaceCall) -> Action {
+    Action::ReplaceCall(plan::ReplaceCall { target_file, old_call, new_call })
+}
+
+#[derive(Args)]
+pub(super) struct Import {
+    /// A module, absolute or relative
+    module: String,
+    /// One name in it
+    name: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct AddImport {
+    #[command(flatten)]
+    import: Import,
+    /// The name to bind
+    #[arg(long)]
+    alias: Option<String>,
+}
+
+fn add_import(
+    target_file: String,
+    AddImport { import: Import { module, name }, alias }: AddImport,
+) -> Action {
+    Action::AddImport(plan::AddImport { target_file, module, name, alias })
+}
+
+fn remove_import(target_file: String, Import { module, name }: Import) -> Action {
+    Action::RemoveImport(plan::RemoveImport { target_file, module, name })
+}
+
+#[derive(Args)]
+pub(super) struct AddTypeHints {
+    /// One function; without it, all in the file
+    name: Option<String>,
+    #[command(flatten)]
+    at: Occurrence,
+}
+
+fn add_type_hints(target_file: String, AddTypeHints { name, at }: AddTypeHints) -> Action {
+    Action::AddTypeHints(plan::AddTypeHints {
+        target_file,
+        function_name: name,
+        line: at.line,
+        column: at.column,
+    })
+}
+
+#[derive(Args)]
+pub(super) struct ConvertToMatchCase {
+    /// The lines of the chain: 12-19
+    range: Range,
+}
+
+fn convert_to_match_case(target_file: String, ConvertToMatchCase { range }: ConvertToMatchCase) -> Action {
+    Action::ConvertToMatchCase(plan::ConvertToMatchCase {
+        target_file,
+        start_line: range.start.0,
+        end_line: range.end.0,
+    })
+}

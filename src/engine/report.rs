@@ -1,0 +1,66 @@
+//! The library's way in and out: a plan is previewed on a workspace, and its outcome becomes a report.
+
+use super::{Engine, Outcome};
+use crate::atoms::Uncertain;
+use crate::plan::Plan;
+use crate::report::{ChangeKind, Code, FileChange, Refusal, Report};
+use crate::text::{Diff, FileUpdate, Source};
+use crate::workspace::{Cancel, Workspace};
+
+impl Workspace {
+    /// Works out what `plan` would do. Writes nothing.
+    pub fn preview(&self, plan: &Plan, uncertain: Uncertain) -> Outcome {
+        let mut outcome = Engine::default().run(&self.snapshot(Cancel::default()), plan, uncertain);
+        let mut results = outcome.updates.iter().filter_map(|update| update.after.as_ref());
+        if let Some(refusal) = results.find_map(|source| file_content(source).err()) {
+            outcome.refuse(refusal);
+        }
+        outcome
+    }
+}
+
+impl Outcome {
+    pub fn report(&self) -> Report {
+        let mut report = Report::new(self.refusal.clone());
+        report.changes = self.updates.iter().filter_map(file_change).collect();
+        report.diff = Diff::of(&self.updates).to_string();
+        report.inferred.clone_from(&self.inferred);
+        report.uncertain.clone_from(&self.uncertain);
+        report.warnings.clone_from(&self.warnings);
+        report
+    }
+
+    /// Withdraws the changes.
+    pub(crate) fn refuse(&mut self, refusal: Refusal) {
+        self.updates.clear();
+        self.refusal = Some(refusal);
+    }
+}
+
+impl From<Refusal> for Outcome {
+    fn from(refusal: Refusal) -> Self {
+        Self { refusal: Some(refusal), ..Self::default() }
+    }
+}
+
+/// The bytes that a source has on disk.
+pub(crate) fn file_content(source: &Source) -> Result<Vec<u8>, Refusal> {
+    source.storage.encode(&source.marked_text()).map_err(|character| {
+        let message = format!(
+            "the encoding that {} declares cannot hold `{character}`; avoid that character, or save the file \
+             as UTF-8",
+            source.path
+        );
+        Refusal::new(Code::UnencodableText, message)
+    })
+}
+
+fn file_change(update: &FileUpdate) -> Option<FileChange> {
+    let kind = match (&update.before, &update.after) {
+        (None, _) => ChangeKind::Created,
+        (_, None) => ChangeKind::Deleted,
+        (Some(old), Some(new)) if old.path != new.path => ChangeKind::Renamed { from: old.path.to_string() },
+        _ => ChangeKind::Modified,
+    };
+    Some(FileChange { path: update.path()?.to_string(), kind })
+}

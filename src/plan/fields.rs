@@ -1,0 +1,120 @@
+//! Which form each field of each action has, and the rules between fields.
+
+use super::forms::Form::{self, DottedName, Id, Identifier, Literal, Module, Path, Site};
+use super::{Action, Instruction, Parameter};
+
+type Checked = Result<(), String>;
+
+pub(super) fn check(step: &Instruction) -> Checked {
+    Id.check("id", &step.id)?;
+    each(Site, "include_sites", &step.include_sites)?;
+    each(Site, "exclude_sites", &step.exclude_sites)?;
+    if let Some(site) = step.include_sites.iter().find(|site| step.exclude_sites.contains(site)) {
+        return Err(format!("{site} is in both `include_sites` and `exclude_sites`"));
+    }
+    check_action(&step.action)
+}
+
+fn check_action(action: &Action) -> Checked {
+    let target = |path| Path.check("target_file", path);
+    match action {
+        Action::RenameSymbol(it) => target(&it.target_file)
+            .and(DottedName.check("old_name", &it.old_name))
+            .and(Identifier.check("new_name", &it.new_name))
+            .and(pointer(it.line, it.column)),
+        Action::ExtractFunction(it) => target(&it.target_file)
+            .and(Identifier.check("function_name", &it.function_name))
+            .and(selection(it.start_line, it.end_line, it.start_column.zip(it.end_column))),
+        Action::ExtractVariable(it) => target(&it.target_file)
+            .and(Identifier.check("variable_name", &it.variable_name))
+            .and(selection(it.start_line, it.end_line, Some((it.start_column, it.end_column)))),
+        Action::InlineVariable(it) => target(&it.target_file)
+            .and(DottedName.check("variable_name", &it.variable_name))
+            .and(pointer(it.line, it.column)),
+        Action::InlineFunction(it) => target(&it.target_file)
+            .and(DottedName.check("function_name", &it.function_name))
+            .and(pointer(it.line, it.column))
+            .and(require(
+                it.line.is_some() || !it.only_this_call,
+                "`only_this_call` needs the call's `line`",
+            )),
+        Action::MoveSymbol(it) => target(&it.target_file)
+            .and(Path.check("source_file", &it.source_file))
+            .and(DottedName.check("symbol_name", &it.symbol_name))
+            .and(pointer(it.line, it.column)),
+        Action::MoveFile(it) => target(&it.target_file).and(Path.check("source_file", &it.source_file)),
+        Action::SplitClass(it) => target(&it.target_file)
+            .and(DottedName.check("class_name", &it.class_name))
+            .and(require(!it.methods_to_move.is_empty(), "`methods_to_move` must name at least one method"))
+            .and(each(Identifier, "methods_to_move", &it.methods_to_move))
+            .and(distinct("methods_to_move", it.methods_to_move.iter()))
+            .and(Identifier.check("new_class_name", &it.new_class_name))
+            .and(pointer(it.line, it.column)),
+        Action::ChangeSignature(it) => target(&it.target_file)
+            .and(DottedName.check("function_name", &it.function_name))
+            .and(it.parameters.iter().try_for_each(parameter))
+            .and(distinct("parameters", it.parameters.iter().map(|it| &it.name)))
+            .and(pointer(it.line, it.column)),
+        Action::RemoveDeadCode(it) => target(&it.target_file)
+            .and(require(
+                it.function_name.is_some() != it.class_name.is_some(),
+                "give exactly one of `function_name` and `class_name`",
+            ))
+            .and(each(DottedName, "function_name", &it.function_name))
+            .and(each(DottedName, "class_name", &it.class_name))
+            .and(pointer(it.line, it.column)),
+        Action::ReplaceCall(it) => target(&it.target_file)
+            .and(DottedName.check("old_call", &it.old_call))
+            .and(DottedName.check("new_call", &it.new_call)),
+        Action::AddImport(it) => target(&it.target_file)
+            .and(Module.check("module", &it.module))
+            .and(each(Identifier, "name", &it.name))
+            .and(each(Identifier, "alias", &it.alias)),
+        Action::RemoveImport(it) => target(&it.target_file)
+            .and(Module.check("module", &it.module))
+            .and(each(Identifier, "name", it.name.iter().filter(|name| *name != "*"))),
+        Action::AddTypeHints(it) => target(&it.target_file)
+            .and(each(DottedName, "function_name", &it.function_name))
+            .and(pointer(it.line, it.column)),
+        Action::ConvertToMatchCase(it) => {
+            target(&it.target_file).and(selection(it.start_line, it.end_line, None))
+        }
+        Action::Noop(_) => Ok(()),
+    }
+}
+
+fn parameter(it: &Parameter) -> Checked {
+    Identifier
+        .check("name", &it.name)
+        .and(each(Literal, "value", &it.value))
+        .and(each(Literal, "default", &it.default))
+        .and(each(DottedName, "type", &it.r#type))
+        .map_err(|fault| format!("parameter `{}`: {fault}", it.name))
+}
+
+fn pointer(line: Option<u32>, column: Option<u32>) -> Checked {
+    require(line != Some(0), "`line` counts from 1")
+        .and(require(line.is_some() || column.is_none(), "`column` needs a `line`"))
+}
+
+fn selection(start_line: u32, end_line: u32, columns: Option<(u32, u32)>) -> Checked {
+    let is_backwards = start_line == end_line && columns.is_some_and(|(start, end)| end < start);
+    require(start_line > 0, "`start_line` counts from 1")
+        .and(require(start_line <= end_line, "`end_line` is before `start_line`"))
+        .and(require(!is_backwards, "`end_column` is before `start_column`"))
+}
+
+fn each<'a>(form: Form, field: &str, texts: impl IntoIterator<Item = &'a String>) -> Checked {
+    texts.into_iter().try_for_each(|text| form.check(field, text))
+}
+
+fn distinct<'a>(field: &str, mut names: impl Iterator<Item = &'a String>) -> Checked {
+    let mut seen = rustc_hash::FxHashSet::default();
+    names
+        .find(|name| !seen.insert(*name))
+        .map_or(Ok(()), |name| Err(format!("`{field}` names `{name}` twice")))
+}
+
+fn require(holds: bool, fault: &str) -> Checked {
+    if holds { Ok(()) } else { Err(fault.to_owned()) }
+}

@@ -1,0 +1,126 @@
+//! The forms that a field's text can take. None of them can carry a statement or an effect into a file.
+
+use ruff_python_ast::{Expr, UnaryOp};
+
+use crate::text::{Ranged, TextLen, TextRange, is_word_char};
+
+/// Far more than a parameter's value needs, and little enough to bound the parser's depth.
+const LONGEST_LITERAL: usize = 1000;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Form {
+    Id,
+    /// Reserved words pass: the action refuses them, since the plan is well formed.
+    Identifier,
+    DottedName,
+    Module,
+    /// Whether it stays inside the project is for the workspace to say, which sees links.
+    Path,
+    Literal,
+    Site,
+}
+
+impl Form {
+    pub(super) fn check(self, field: &str, text: &str) -> Result<(), String> {
+        match self.admits(text) {
+            true => Ok(()),
+            false => Err(format!("`{field}` must be {}, not {text:?}", self.description())),
+        }
+    }
+
+    fn admits(self, text: &str) -> bool {
+        match self {
+            Self::Id => {
+                text.starts_with(|first: char| first.is_ascii_alphanumeric())
+                    && text.chars().all(|it| it.is_ascii_alphanumeric() || "_.:-".contains(it))
+            }
+            Self::Identifier => {
+                text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
+                    && text.chars().all(is_word_char)
+            }
+            Self::DottedName => text.split('.').all(|part| Self::Identifier.admits(part)),
+            Self::Module => match text.trim_start_matches('.') {
+                "" => !text.is_empty(),
+                name => Self::DottedName.admits(name),
+            },
+            Self::Path => !text.is_empty() && !text.contains(char::is_control),
+            Self::Literal => is_literal(text),
+            Self::Site => matches!(
+                text.rsplitn(3, ':').collect::<Vec<_>>()[..],
+                [column, line, path] if [line, column].iter().all(|it| it.parse::<u32>().is_ok()) && Self::Path.admits(path)
+            ),
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Id => "ASCII letters, digits and `_.:-`, starting with a letter or a digit",
+            Self::Identifier => "an identifier",
+            Self::DottedName => "a name or a dotted name, such as `Cart.total`",
+            Self::Module => "a module, such as `os.path` or `.util`",
+            Self::Path => "a path relative to the project root",
+            Self::Literal => "a literal on one line, such as `0`, `None` or `'text'` with its quotes",
+            Self::Site => "`path:line:column`, as the report prints it",
+        }
+    }
+}
+
+fn is_literal(text: &str) -> bool {
+    text.len() <= LONGEST_LITERAL
+        && !text.contains(char::is_control)
+        && ruff_python_parser::parse_expression(text)
+            .is_ok_and(|it| it.expr().range() == TextRange::up_to(text.text_len()) && is_constant(it.expr()))
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::UnaryOp(it) => {
+            matches!(it.op, UnaryOp::USub | UnaryOp::UAdd) && it.operand.is_number_literal_expr()
+        }
+        // Without its parentheses a tuple would be several arguments.
+        Expr::Tuple(it) => it.parenthesized && it.iter().all(is_constant),
+        Expr::List(it) => it.iter().all(is_constant),
+        Expr::Set(it) => it.iter().all(is_constant),
+        Expr::Dict(it) => {
+            it.iter().all(|item| item.key.as_ref().is_some_and(is_constant) && is_constant(&item.value))
+        }
+        _ => expr.is_literal_expr(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(form: Form, good: &[&str], bad: &[&str]) {
+        good.iter().for_each(|text| assert!(form.admits(text), "{text:?} should pass"));
+        bad.iter().for_each(|text| assert!(!form.admits(text), "{text:?} should fail"));
+    }
+
+    #[test]
+    fn names_are_not_code() {
+        check(Form::Identifier, &["_a1", "größe", "class"], &["", "1a", "a.b", "a b", "a\n", "a()", "#a"]);
+        check(Form::DottedName, &["a", "A.b.c"], &["", ".a", "a.", "a..b", "a().b", "a[0]"]);
+        check(Form::Module, &["a.b", ".", "..a"], &["", "a.", "a; b", "a as b", "a/b"]);
+    }
+
+    #[test]
+    fn literals_are_not_code() {
+        check(
+            Form::Literal,
+            &["0", "-1.5e3", "None", "'a # b'", "b\"x\"", "()", "(1, 'a')", "[]", "{'a': [1]}", "..."],
+            &[
+                "", "a", "f()", "f'{a}'", "1, 2", "1 # c", "1 + 1", "[a]", "{**a}", "'a", "1), f(2", "[\n]",
+                "-a",
+            ],
+        );
+    }
+
+    #[test]
+    fn ids_paths_and_sites() {
+        check(Form::Id, &["1", "a-b.c:d_e"], &["", "-a", "a b", "é"]);
+        check(Form::Path, &["a b/é.py"], &["", "a\n.py", "a\0"]);
+        check(Form::Site, &["a:b.py:1:0"], &["a.py", "a.py:1", "a.py:x:1", ":1:1"]);
+    }
+}

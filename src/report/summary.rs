@@ -1,0 +1,83 @@
+//! The report: all that came of a plan, as every front end presents it.
+
+use serde::Serialize;
+
+use super::{Code, Refusal, Site};
+
+/// What `--json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Rises only when a field changes its meaning or goes.
+    pub report_version: u32,
+    pub status: Status,
+    /// Whether the files on disk were changed.
+    pub written: bool,
+    pub changes: Vec<FileChange>,
+    /// Unified, for `git apply` in the project's root.
+    pub diff: String,
+    pub refusal: Option<Refusal>,
+    pub inferred: Vec<Site>,
+    pub uncertain: Vec<Site>,
+    pub warnings: Vec<String>,
+    /// Null: resect does not run the project's code.
+    verification: (),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    Applied,
+    Refused,
+    /// The plan or the call is not well formed.
+    Invalid,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct FileChange {
+    pub path: String,
+    #[serde(flatten)]
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ChangeKind {
+    Modified,
+    Created,
+    Deleted,
+    /// Perhaps modified too.
+    Renamed {
+        from: String,
+    },
+}
+
+impl Report {
+    /// A report with nothing in it but the refusal, if there is one.
+    pub(crate) fn new(refusal: Option<Refusal>) -> Self {
+        let status = match refusal.as_ref().map(|it| it.code) {
+            None => Status::Applied,
+            Some(Code::InvalidPlan | Code::InvalidCall) => Status::Invalid,
+            Some(_) => Status::Refused,
+        };
+        Self {
+            report_version: 1,
+            status,
+            written: false,
+            changes: Vec::new(),
+            diff: String::new(),
+            refusal,
+            inferred: Vec::new(),
+            uncertain: Vec::new(),
+            warnings: Vec::new(),
+            verification: (),
+        }
+    }
+}
+
+impl From<Refusal> for Report {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(Some(refusal))
+    }
+}

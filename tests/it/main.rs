@@ -1,0 +1,5 @@
+//! Tests of the real binary. They are one program, because linking is most of a test's cost.
+
+mod support;
+
+mod fixtures;

@@ -1,0 +1,106 @@
+//! Temporary projects, and the programs that run in them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The content of each file, by its path from the root.
+pub(crate) type Files = BTreeMap<String, Vec<u8>>;
+
+/// A project in a temporary folder, with a cache of its own beside it.
+pub(crate) struct Project {
+    folder: TempDir,
+}
+
+/// A program that has ended.
+#[derive(Debug)]
+pub(crate) struct Run {
+    /// `None` if a signal ended it.
+    pub(crate) status: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Project {
+    pub(crate) fn new(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Self {
+        let project = Self { folder: TempDir::new().unwrap() };
+        fs::create_dir(project.root()).unwrap();
+        files.into_iter().for_each(|(path, content)| project.write(path.as_ref(), content));
+        project
+    }
+
+    pub(crate) fn root(&self) -> PathBuf {
+        self.folder.path().join("project")
+    }
+
+    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        files_below(&self.root())
+    }
+
+    /// `program`, to be run in the root without the settings of whoever runs the tests.
+    pub(crate) fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        for name in ["RESECT_LOG", "RESECT_MAX_WORKERS", "VIRTUAL_ENV", "NO_COLOR", "CLICOLOR_FORCE"] {
+            command.env_remove(name);
+        }
+        command.current_dir(self.root()).env("RESECT_CACHE_DIR", self.folder.path().join("cache"));
+        command
+    }
+
+    pub(crate) fn resect(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_resect"));
+        command.args(arguments);
+        command
+    }
+
+    /// `resect apply -` with `flags`.
+    pub(crate) fn apply(&self, plan: &str, flags: &[&str]) -> Run {
+        run(self.resect(&["apply", "-"]).args(flags), plan)
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+}
+
+pub(crate) fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
+    let Output { status, stdout, stderr } = output(command, input);
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Run { status: status.code(), stdout, stderr }
+}
+
+pub(crate) fn output(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    // A program that rejects its arguments may end before it reads.
+    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    child.wait_with_output().unwrap()
+}
+
+/// A path in this repository.
+pub(crate) fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub(crate) fn files_below(root: &Path) -> Files {
+    let entries = ignore::WalkBuilder::new(root).standard_filters(false).build().map(Result::unwrap);
+    let name = |path: &Path| path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
+    entries
+        .filter(|it| it.path().is_file())
+        .map(|it| (name(it.path()), fs::read(it.path()).unwrap()))
+        .collect()
+}
