@@ -1,5 +1,6 @@
 //! The exact tree of one file, and ways to look into it.
 
+mod compile_errors;
 mod damage;
 pub(crate) mod layout;
 pub(crate) mod names;
@@ -8,6 +9,8 @@ pub(crate) mod nodes;
 use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::{AnyNodeRef, ModModule, PySourceType, Stmt};
 use ruff_python_parser::{Parsed, parse_unchecked_source};
+
+pub(crate) use compile_errors::compile_errors;
 
 use crate::text::{Ranged, Source, TextRange};
 
@@ -32,7 +35,7 @@ impl Tree {
         if parsed.has_valid_syntax() {
             Self { parsed, damage: Vec::new() }
         } else {
-            damage::isolate(source, &parsed)
+            damage::isolate(source, parsed)
         }
     }
 
