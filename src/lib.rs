@@ -7,6 +7,7 @@ mod text;
 pub mod plan;
 pub mod report;
 
+mod index;
 mod workspace;
 
 mod analysis;

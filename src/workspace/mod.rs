@@ -1,5 +1,7 @@
 //! The files of a project: on disk, in the editor's buffers, and as a plan has changed them so far.
 
+mod encoding;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -126,8 +128,43 @@ impl Snapshot {
         if let Some(source) = self.read.get(path) {
             return Ok(source.clone());
         }
-        let text = std::fs::read_to_string(self.root.join(path.as_str())).map_err(|_| missing())?;
-        Ok(self.read.entry(path.clone()).or_insert(Arc::new(Source::new(path.clone(), text))).clone())
+        let bytes = std::fs::read(self.root.join(path.as_str())).map_err(|_| missing())?;
+        let source = encoding::decode(path, &bytes)
+            .map_err(|cause| Refusal::new(Code::UnreadableFile, format!("{path} cannot be read: {cause}")))?;
+        Ok(self.read.entry(path.clone()).or_insert(Arc::new(source)).clone())
+    }
+
+    /// A file of any content, to be moved whole: its text encodes to the same bytes again. What is not
+    /// text is stored as `x-user-defined`, one character for each byte.
+    pub(crate) fn read_opaque(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        self.read(path).or_else(|refusal| match std::fs::read(self.root.join(path.as_str())) {
+            Ok(bytes) if refusal.code == Code::UnreadableFile => {
+                Ok(Arc::new(encoding::decode_opaque(path, &bytes)))
+            }
+            _ => Err(refusal),
+        })
+    }
+
+    /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.
+    pub(crate) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
+        let walk = ignore::WalkBuilder::new(library.as_str())
+            .standard_filters(false)
+            .sort_by_file_path(Ord::cmp)
+            .build();
+        walk.filter_map(|entry| FilePath::from_native(entry.ok()?.path()))
+            .filter(|path| FileKind::of(path) == Some(FileKind::Python))
+            .filter(|path| self.read(path).is_ok_and(|it| words.iter().any(|word| mentions(it.text(), word))))
+            .collect()
+    }
+
+    /// Whether the disk now gives another answer to something that this snapshot, or one made from it, asked.
+    pub(crate) fn changed_on_disk(&self) -> bool {
+        self.read.iter().any(|known| {
+            let bytes = std::fs::read(self.root.join(known.key().as_str())).ok();
+            bytes
+                .and_then(|it| encoding::decode(known.key(), &it).ok())
+                .is_none_or(|it| it.text() != known.text())
+        })
     }
 
     /// Also true of ignored files and of libraries' files.

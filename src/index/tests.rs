@@ -1,0 +1,1 @@
+//! The index against a real SQLite file in every state.
