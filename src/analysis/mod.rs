@@ -1,5 +1,6 @@
 //! What holds in any language.
 
+pub(crate) mod evaluation;
 pub(crate) mod flow;
 mod rebinding;
 

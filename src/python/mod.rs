@@ -1,6 +1,7 @@
 //! What Python code means.
 
 mod cache;
+pub(crate) mod effects;
 pub(crate) mod flow;
 mod module;
 pub(crate) mod modules;

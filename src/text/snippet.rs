@@ -101,6 +101,36 @@ impl Snippet {
         result
     }
 
+    /// The part that `range` covers in the snippet's text.
+    pub(crate) fn slice(&self, range: TextRange) -> Self {
+        let (mut part, mut start) = (Self::new(), TextSize::new(0));
+        for piece in &self.pieces {
+            let length = if let Piece::Text { text, .. } = piece { text.text_len() } else { "\n".text_len() };
+            let shared = range.intersect(TextRange::at(start, length)).filter(|shared| !shared.is_empty());
+            match (piece, shared.map(|shared| shared - start)) {
+                (Piece::Text { text, origin }, Some(shared)) => {
+                    let origin = origin.clone().map(|(file, at)| (file, at + shared.start()));
+                    part.push_text(&text[shared], origin);
+                }
+                (Piece::LineEnd { .. }, Some(_)) => part.pieces.push(piece.clone()),
+                (_, None) => {}
+            }
+            start += length;
+        }
+        part
+    }
+
+    /// Swaps one text for another of the same length, so that origins hold.
+    #[must_use]
+    pub(crate) fn replaced(mut self, old: &str, new: &str) -> Self {
+        for piece in &mut self.pieces {
+            if let Piece::Text { text, .. } = piece {
+                *text = text.replace(old, new);
+            }
+        }
+        self
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.pieces.is_empty()
     }

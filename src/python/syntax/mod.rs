@@ -5,6 +5,7 @@ mod damage;
 pub(crate) mod layout;
 pub(crate) mod names;
 pub(crate) mod nodes;
+pub(crate) mod precedence;
 
 use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::{AnyNodeRef, ModModule, PySourceType, Stmt};

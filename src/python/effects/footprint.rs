@@ -1,0 +1,396 @@
+//! What one piece of code does itself, and which of the project's functions it may run.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, ExprContext, Operator, Stmt, UnaryOp};
+
+use super::calls::Callee;
+use super::values::Sort;
+use super::{Earlier, Effects, Footprint, State};
+use crate::analysis::evaluation::Failure;
+use crate::python::Module;
+use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::{Role, ScopeKind, Setting};
+use crate::python::syntax::nodes;
+use crate::text::{Ranged, TextRange};
+
+/// A footprint before calls are followed.
+#[derive(Clone, Default)]
+pub(super) struct Trace<'p> {
+    pub(super) own: Footprint<'p>,
+    pub(super) callees: Vec<Callee<'p>>,
+}
+
+pub(super) struct Tracer<'e, 't, 'p> {
+    pub(super) effects: &'e Effects<'t, 'p>,
+    pub(super) module: &'p Module,
+    pub(super) own: Footprint<'p>,
+    pub(super) callees: Vec<Callee<'p>>,
+    /// The `self` of a constructor: nobody else sees what is stored in it.
+    pub(super) newborn: Option<Variable<'p>>,
+}
+
+impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
+    pub(super) fn new(effects: &'e Effects<'t, 'p>, module: &'p Module) -> Self {
+        Self { effects, module, own: Footprint::default(), callees: Vec::new(), newborn: None }
+    }
+
+    pub(super) fn finish(self) -> Trace<'p> {
+        Trace { own: self.own, callees: self.callees }
+    }
+
+    pub(super) fn earlier(&mut self, earlier: Earlier<'p>) {
+        match earlier {
+            Earlier::Callee(Expr::Attribute(method)) => {
+                self.code((&*method.value).into());
+                self.attribute(method, true);
+            }
+            Earlier::Operand(it) | Earlier::Callee(it) => self.code(it.into()),
+            Earlier::Unpacked(it) => {
+                self.code(it.into());
+                self.iterate(it);
+            }
+            Earlier::Passed(statement) => self.passed(statement),
+            Earlier::Ran(node) => self.code(node),
+        }
+    }
+
+    pub(super) fn code(&mut self, node: AnyNodeRef<'p>) {
+        self.variables(node.range());
+        self.operations(node);
+    }
+
+    /// What `node` does besides reading and binding names.
+    pub(super) fn operations(&mut self, node: AnyNodeRef<'p>) {
+        nodes::walk(node, &mut |inner| self.statement(inner, node.range()) && self.expression(inner));
+    }
+
+    pub(super) fn opaque(&mut self) {
+        self.own.add(&Footprint::opaque());
+    }
+
+    /// Reads the elements of `value`, or runs the special methods that stand for that.
+    pub(super) fn inspect(&mut self, value: &'p Expr, special: &[&str]) {
+        let sort = self.effects.sort(self.module, value);
+        if sort != Sort::Immutable {
+            self.own.read(self.contents(value));
+        }
+        if sort == Sort::Unknown {
+            special.iter().for_each(|name| self.special_method(value, name));
+        }
+    }
+
+    /// Reads all that `value` holds, at any depth, as `repr` and `==` do.
+    pub(super) fn inspect_deeply(&mut self, value: &'p Expr, special: &[&str]) {
+        self.inspect(value, special);
+        if self.effects.sort(self.module, value) != Sort::Immutable {
+            self.own.read(State::Contents);
+            self.own.read(State::AnyMember);
+        }
+    }
+
+    pub(super) fn iterate(&mut self, value: &'p Expr) {
+        self.inspect(value, &["__iter__", "__next__"]);
+        match self.effects.sort(self.module, value) {
+            Sort::Immutable | Sort::Collection => {}
+            // Whatever it draws on is traced where it is written.
+            Sort::Iterator if !value.is_name_expr() => {}
+            Sort::Iterator => self.opaque(),
+            // It may be an iterator, which this uses up.
+            Sort::Unknown => self.own.write(State::Outside),
+        }
+    }
+
+    pub(super) fn mutate(&mut self, value: &'p Expr) {
+        let owner = value.as_attribute_expr().and_then(|it| self.variable(&it.value));
+        if value.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__dict__") || value.is_call_expr()
+        {
+            self.own.write(State::AnyMember);
+        }
+        if owner.is_none()
+            || owner != self.newborn
+            || !self.effects.is_made_by_constructor(self.module, value)
+        {
+            self.own.write(self.contents(value));
+        }
+    }
+
+    fn contents(&self, value: &Expr) -> State<'p> {
+        self.variable(value)
+            .filter(|it| self.effects.is_sole_owner(*it))
+            .map_or(State::Contents, State::ContentsOf)
+    }
+
+    fn variable(&self, value: &Expr) -> Option<Variable<'p>> {
+        Variable::at(self.module, value.as_name_expr()?)
+    }
+
+    fn passed(&mut self, statement: &'p Stmt) {
+        let Stmt::If(choice) = statement else { return self.code(statement.into()) };
+        let later = choice.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
+        for (test, body) in [(Some(&*choice.test), &choice.body)].into_iter().chain(later) {
+            if let Some(test) = test {
+                self.code(test.into());
+                self.test(test);
+            }
+            match body.last() {
+                Some(Stmt::Return(_) | Stmt::Raise(_) | Stmt::Break(_) | Stmt::Continue(_)) => {
+                    self.own.jumps = true
+                }
+                _ => body.iter().for_each(|it| self.passed(it)),
+            }
+        }
+    }
+
+    fn variables(&mut self, range: TextRange) {
+        let scopes = &self.module.scopes;
+        let is_inner =
+            |scope| range.contains_range(scopes.scope(scope).range) && scopes.scope(scope).parent.is_some();
+        for occurrence in scopes.occurrences_in(range) {
+            let variable = Variable { module: self.module, id: occurrence.symbol };
+            let mut inner = scopes.ancestors(occurrence.scope).take_while(|&scope| is_inner(scope));
+            let waits =
+                inner.any(|it| matches!(scopes.scope(it).kind, ScopeKind::Function | ScopeKind::Lambda));
+            if waits || is_inner(variable.scope()) || occurrence.setting != Setting::Code {
+                continue;
+            }
+            if occurrence.role.reads() {
+                self.own.read(State::Variable(variable));
+            }
+            // The target of `+=`, taken alone, is only read.
+            let is_whole = occurrence.role != Role::Update || occurrence.range != range;
+            if is_whole && (occurrence.role.binds() || occurrence.role == Role::Delete) {
+                self.own.write(State::Variable(variable));
+            }
+        }
+    }
+
+    /// Whether to look inside `node`, which is part of the code at `whole`.
+    fn statement(&mut self, node: AnyNodeRef<'p>, whole: TextRange) -> bool {
+        match node {
+            AnyNodeRef::StmtFunctionDef(it) => {
+                if !it.decorator_list.is_empty() {
+                    self.opaque();
+                }
+                self.defaults(&it.parameters);
+                return false;
+            }
+            AnyNodeRef::StmtAnnAssign(it) => {
+                it.value
+                    .iter()
+                    .flat_map(|value| [value, &it.target])
+                    .for_each(|it| self.operations((&**it).into()));
+                return false;
+            }
+            AnyNodeRef::StmtClassDef(it) if it.arguments.is_some() || !it.decorator_list.is_empty() => {
+                self.opaque()
+            }
+            AnyNodeRef::StmtImport(_) | AnyNodeRef::StmtImportFrom(_) => self.own.write(State::Outside),
+            AnyNodeRef::WithItem(_) => self.opaque(),
+            AnyNodeRef::StmtFor(it) => self.each(&it.iter, it.is_async),
+            AnyNodeRef::StmtAssign(it)
+                if it.targets.iter().any(|it| it.is_tuple_expr() || it.is_list_expr()) =>
+            {
+                self.iterate(&it.value);
+            }
+            AnyNodeRef::StmtAugAssign(it) => self.update(it),
+            AnyNodeRef::StmtIf(it) => self.test(&it.test),
+            AnyNodeRef::ElifElseClause(it) => it.test.iter().for_each(|it| self.test(it)),
+            AnyNodeRef::StmtWhile(it) => self.test(&it.test),
+            AnyNodeRef::StmtMatch(it) => self.inspect_deeply(&it.subject, &["__eq__"]),
+            AnyNodeRef::StmtRaise(_) | AnyNodeRef::StmtAssert(_) => self.own.may_fail(Failure::OnData),
+            AnyNodeRef::StmtReturn(_) => self.own.jumps = true,
+            AnyNodeRef::StmtBreak(_) | AnyNodeRef::StmtContinue(_) => {
+                let path = self.module.tree().path_to(node.range());
+                let mut around = path.iter().filter(|it| whole.contains_range(it.range()));
+                self.own.jumps |= !around.any(|it| {
+                    let body = nodes::blocks(*it).first().copied().unwrap_or_default();
+                    (it.is_stmt_for() || it.is_stmt_while())
+                        && body.iter().any(|it| it.range().contains_range(node.range()))
+                });
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Whether to look inside `node`.
+    fn expression(&mut self, node: AnyNodeRef<'p>) -> bool {
+        match node {
+            AnyNodeRef::ExprLambda(it) => {
+                it.parameters.iter().for_each(|it| self.defaults(it));
+                return false;
+            }
+            AnyNodeRef::ExprCall(it) => {
+                self.call(it);
+                return false;
+            }
+            AnyNodeRef::ExprAttribute(it) => self.attribute(it, false),
+            AnyNodeRef::ExprSubscript(it) => self.subscript(it),
+            AnyNodeRef::ExprBinOp(it) => self.arithmetic(&it.left, it.op, &it.right),
+            AnyNodeRef::ExprUnaryOp(it) if it.op == UnaryOp::Not => self.test(&it.operand),
+            AnyNodeRef::ExprUnaryOp(it) => self.operator(&[&it.operand], &["__neg__", "__invert__"]),
+            AnyNodeRef::ExprBoolOp(it) => it.values.iter().rev().skip(1).for_each(|it| self.test(it)),
+            AnyNodeRef::ExprIf(it) => self.test(&it.test),
+            AnyNodeRef::ExprCompare(it) => {
+                let lefts = [&*it.left].into_iter().chain(&it.comparators);
+                for ((left, operator), right) in lefts.zip(&it.ops).zip(&it.comparators) {
+                    self.comparison(left, *operator, right);
+                }
+            }
+            AnyNodeRef::Comprehension(it) => {
+                self.each(&it.iter, it.is_async);
+                it.ifs.iter().for_each(|it| self.test(it));
+            }
+            AnyNodeRef::ExprStarred(it) if it.ctx.is_load() => self.iterate(&it.value),
+            AnyNodeRef::Keyword(it) if it.arg.is_none() => self.inspect(&it.value, &[]),
+            AnyNodeRef::ExprDict(it) => {
+                it.items.iter().filter(|it| it.key.is_none()).for_each(|it| self.inspect(&it.value, &[]));
+            }
+            AnyNodeRef::InterpolatedElement(it) => self.format(&it.expression),
+            AnyNodeRef::ExprAwait(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_) => {
+                self.opaque();
+                self.own.write(State::Outside);
+            }
+            _ => {}
+        }
+        true
+    }
+
+    pub(super) fn format(&mut self, value: &'p Expr) {
+        self.inspect_deeply(value, &["__format__", "__str__", "__repr__"]);
+    }
+
+    fn defaults(&mut self, parameters: &'p ast::Parameters) {
+        parameters.iter().filter_map(ast::AnyParameterRef::default).for_each(|it| self.operations(it.into()));
+    }
+
+    fn each(&mut self, iterable: &'p Expr, is_async: bool) {
+        if is_async { self.opaque() } else { self.iterate(iterable) }
+    }
+
+    fn test(&mut self, value: &'p Expr) {
+        self.inspect(value, &["__bool__", "__len__"]);
+    }
+
+    fn attribute(&mut self, attribute: &'p ast::ExprAttribute, is_called: bool) {
+        let (program, name) = (self.effects.program(), attribute.attr.as_str());
+        let state = match program.meaning_of(self.module, &attribute.value) {
+            Some(Meaning::Module(owner)) => match program.module_attribute(&owner, name) {
+                Meaning::Variable(variable) => State::Variable(variable),
+                Meaning::Module(_) => return,
+                _ if attribute.ctx.is_load()
+                    && (is_called || self.effects.is_library_constant(self.module, attribute)) =>
+                {
+                    return;
+                }
+                _ => State::Member(name.to_owned()),
+            },
+            _ => {
+                self.own.may_fail(Failure::OnBug);
+                self.accessors(attribute);
+                if is_called && !self.effects.members.is_reassigned(name) {
+                    return;
+                }
+                if name == "__dict__" { State::AnyMember } else { State::Member(name.to_owned()) }
+            }
+        };
+        if attribute.ctx.is_load() || self.is_update_in_waiting(attribute.range()) {
+            self.own.read(state);
+        } else if self.newborn.is_none() || self.variable(&attribute.value) != self.newborn {
+            self.own.write(state);
+        }
+    }
+
+    /// Whether `target` is that of a `+=`: [`Self::update`] accounts for the store.
+    fn is_update_in_waiting(&self, target: TextRange) -> bool {
+        let path = self.module.tree().path_to(target);
+        path.iter().rev().nth(1).is_some_and(|parent| parent.is_stmt_aug_assign())
+    }
+
+    fn subscript(&mut self, subscript: &'p ast::ExprSubscript) {
+        let value = &*subscript.value;
+        if subscript.ctx.is_load() || self.is_update_in_waiting(subscript.range()) {
+            self.inspect(value, &["__getitem__", "__missing__"]);
+            if self.effects.fills_itself(self.module, value) {
+                self.mutate(value);
+            }
+        } else {
+            self.inspect(
+                value,
+                &[if subscript.ctx == ExprContext::Del { "__delitem__" } else { "__setitem__" }],
+            );
+            self.mutate(value);
+        }
+        let names_type = self
+            .effects
+            .program()
+            .library_name(self.module, value)
+            .is_some_and(|it| it.starts_with("typing.") || !it.contains('.'));
+        let is_total = subscript.slice.is_slice_expr() || names_type;
+        self.own.may_fail(if is_total { Failure::OnBug } else { Failure::OnData });
+    }
+
+    fn update(&mut self, update: &'p ast::StmtAugAssign) {
+        self.arithmetic(&update.target, update.op, &update.value);
+        let is_immutable = |value| self.effects.sort(self.module, value) == Sort::Immutable;
+        let keeps_object = matches!(update.op, Operator::Mult)
+            || !is_immutable(&update.value)
+            || update.value.is_tuple_expr();
+        if keeps_object && !is_immutable(&update.target) {
+            self.inspect(&update.target, &[update.op.in_place_dunder()]);
+            self.mutate(&update.target);
+        }
+        match &*update.target {
+            Expr::Subscript(it) => self.mutate(&it.value),
+            Expr::Attribute(it) => match self.effects.program().meaning_of(self.module, &update.target) {
+                Some(Meaning::Variable(variable)) => self.own.write(State::Variable(variable)),
+                _ => self.own.write(State::Member(it.attr.to_string())),
+            },
+            _ => {}
+        }
+    }
+
+    fn arithmetic(&mut self, left: &'p Expr, operator: Operator, right: &'p Expr) {
+        self.operator(&[left, right], &[operator.dunder(), operator.reflected_dunder()]);
+        if operator == Operator::Mod && (left.is_string_literal_expr() || left.is_bytes_literal_expr()) {
+            self.format(right);
+        } else if matches!(operator, Operator::Div | Operator::FloorDiv | Operator::Mod) {
+            let is_safe = right.is_string_literal_expr()
+                || right.is_number_literal_expr()
+                    && self.module.text(right).contains(|it| ('1'..='9').contains(&it));
+            self.own.may_fail(if is_safe { Failure::Never } else { Failure::OnData });
+        }
+    }
+
+    fn operator(&mut self, operands: &[&'p Expr], special: &[&str]) {
+        operands.iter().for_each(|operand| self.inspect(operand, special));
+        if !operands
+            .iter()
+            .all(|it| self.effects.sort(self.module, it) == Sort::Immutable && !it.is_name_expr())
+        {
+            self.own.may_fail(Failure::OnBug);
+        }
+    }
+
+    fn comparison(&mut self, left: &'p Expr, operator: CmpOp, right: &'p Expr) {
+        let is_shallow = [left, right].iter().any(|it| self.effects.sort(self.module, it) == Sort::Immutable);
+        let special: &[&str] = match operator {
+            CmpOp::Is | CmpOp::IsNot => return,
+            CmpOp::In | CmpOp::NotIn => {
+                self.own.may_fail(Failure::OnBug);
+                if self.effects.sort(self.module, right) == Sort::Iterator {
+                    self.iterate(right);
+                }
+                self.inspect(left, &["__eq__", "__hash__"]);
+                return self.inspect(right, &["__contains__"]);
+            }
+            CmpOp::Eq | CmpOp::NotEq => &["__eq__", "__ne__"],
+            CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE => {
+                self.own.may_fail(Failure::OnBug);
+                &["__lt__", "__le__", "__gt__", "__ge__"]
+            }
+        };
+        for operand in [left, right] {
+            if is_shallow { self.inspect(operand, special) } else { self.inspect_deeply(operand, special) }
+        }
+    }
+}

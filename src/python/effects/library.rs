@@ -1,0 +1,112 @@
+//! What the common functions and methods of the standard library do. Type stubs do not say; any that is
+//! not listed here may do anything.
+
+use crate::analysis::evaluation::Failure;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Behavior {
+    /// It does not look into its arguments.
+    Holds,
+    Reads,
+    /// It reads its arguments at any depth.
+    Formats,
+    Prints,
+    /// It changes its receiver.
+    Mutates,
+}
+
+const HOLDING: &str =
+    "callable id isinstance issubclass object slice super type typing.cast functools.partial";
+const READING: &str = "abs all any bin bool bytearray bytes chr complex dict divmod enumerate float frozenset hash \
+    hex int len list max min oct ord pow range reversed round set sorted sum tuple zip collections.Counter \
+    collections.OrderedDict collections.defaultdict collections.deque copy.copy datetime.date datetime.datetime \
+    datetime.time datetime.timedelta datetime.timezone decimal.Decimal fractions.Fraction os.path.basename \
+    os.path.dirname os.path.join os.path.splitext pathlib.Path re.compile re.escape re.findall re.fullmatch \
+    re.match re.search re.split textwrap.dedent";
+const FORMATTING: &str = "ascii format repr str copy.deepcopy json.dumps";
+
+/// Of strings, bytes, numbers and patterns, with a result that cannot be changed.
+const SCALAR_METHODS: &str = "bit_length capitalize casefold center count decode encode endswith expandtabs find \
+    format group index isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isoformat isspace \
+    istitle isupper join ljust lower lstrip partition removeprefix removesuffix replace rfind rindex rjust \
+    rpartition rstrip startswith strftime strip swapcase title total_seconds translate upper zfill";
+const COLLECTING_METHODS: &str =
+    "copy difference findall groups intersection items keys rsplit split splitlines union values";
+const READING_METHODS: &str = "fullmatch get isdisjoint issubset issuperset match search";
+const MUTATING_METHODS: &str = "add append appendleft clear discard extend insert pop popitem popleft remove \
+    reverse setdefault sort update";
+
+const SCALAR_FUNCTIONS: &str = "abs all any ascii bin bool bytes callable chr complex divmod float format frozenset \
+    hasattr hash hex id int isinstance issubclass len oct ord pow range repr round str type os.path.basename \
+    os.path.dirname os.path.join re.escape";
+const COLLECTING_FUNCTIONS: &str = "bytearray dict list set sorted tuple collections.Counter \
+    collections.OrderedDict collections.defaultdict collections.deque";
+const ITERATING: &str = "all any Counter deque dict difference enumerate extend frozenset fsum intersection join list \
+    OrderedDict prod set sorted sum tuple union update zip";
+const PARTIAL: &str = "bytes chr complex decode divmod encode float group index int max min ord pop popitem popleft \
+    pow remove rindex datetime.date datetime.datetime datetime.time decimal.Decimal fractions.Fraction json.dumps \
+    math.acos math.asin math.factorial math.log math.log10 math.log2 math.sqrt re.compile";
+
+/// `name` is dotted, except for a builtin.
+pub(super) fn function(name: &str) -> Option<Behavior> {
+    let is_exception =
+        !name.contains('.') && ["Error", "Exception", "Warning"].iter().any(|it| name.ends_with(it));
+    if is_exception || lists(HOLDING, name) {
+        Some(Behavior::Holds)
+    } else if lists(READING, name) || name.starts_with("math.") {
+        Some(Behavior::Reads)
+    } else if lists(FORMATTING, name) {
+        Some(Behavior::Formats)
+    } else {
+        (name == "print").then_some(Behavior::Prints)
+    }
+}
+
+/// A method of the builtin types.
+pub(super) fn method(name: &str, arguments: usize) -> Option<Behavior> {
+    match name {
+        // Those of a queue or a thread.
+        "get" | "join" if arguments == 0 => None,
+        "format" => Some(Behavior::Formats),
+        _ if lists(MUTATING_METHODS, name) => Some(Behavior::Mutates),
+        _ => [SCALAR_METHODS, COLLECTING_METHODS, READING_METHODS]
+            .iter()
+            .any(|names| lists(names, name))
+            .then_some(Behavior::Reads),
+    }
+}
+
+/// Of a function or a method.
+pub(super) fn failure(name: &str) -> Failure {
+    if lists(PARTIAL, name) { Failure::OnData } else { Failure::OnBug }
+}
+
+/// Whether it takes the elements of its positional arguments. `name` is the last part of a dotted one.
+pub(super) fn iterates(name: &str, arguments: usize) -> bool {
+    lists(ITERATING, name) || matches!(name, "min" | "max") && arguments == 1
+}
+
+pub(super) fn function_gives_scalar(name: &str) -> bool {
+    lists(SCALAR_FUNCTIONS, name) || name.starts_with("math.")
+}
+
+pub(super) fn function_gives_collection(name: &str) -> bool {
+    lists(COLLECTING_FUNCTIONS, name)
+}
+
+pub(super) fn method_gives_scalar(name: &str) -> bool {
+    lists(SCALAR_METHODS, name)
+}
+
+pub(super) fn method_gives_collection(name: &str) -> bool {
+    lists(COLLECTING_METHODS, name)
+}
+
+/// Whether constructing a subclass of it runs nothing of note.
+pub(super) fn is_plain_base(name: &str) -> bool {
+    !name.contains('.') || ["abc.", "collections.", "typing."].iter().any(|module| name.starts_with(module))
+}
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}

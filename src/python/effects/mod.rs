@@ -1,0 +1,133 @@
+//! What evaluating Python code does. Three separate questions can be asked of an expression: has it
+//! effects ([`Effects::of`], then `effect()`), does its value depend on when it runs
+//! ([`Effects::changeable`]), and may it be copied ([`Effects::freshness`]). [`LeadUp`] says what runs
+//! before it, and [`Effects::hazard`] whether two evaluations may change places.
+//!
+//! Attribute reads, subscripts and operators can all run code. The policy:
+//!
+//! - They are plain reads, plus whatever the project's properties and special methods of that name do.
+//! - A call does what the functions that it may reach do. Some builtins are known; any other library
+//!   call, a callback, an `await` or a `yield` may do anything.
+//! - "Anything" spares what nobody can write: a variable that only its own scope assigns, a container that
+//!   only one variable holds, and an attribute that the project sets only while it constructs the object.
+//! - A failure on bad data (`a[b]`, `a / b`, `int(a)`) is behaviour. One on a wrong type (`a.b`, `a + b`) is
+//!   a bug, unless a handler in the same function waits for it.
+
+mod calls;
+mod footprint;
+mod library;
+mod members;
+mod order;
+mod reach;
+mod values;
+
+pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
+pub(crate) use values::{Freshness, Usage};
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::modules::Variable;
+use super::syntax::nodes;
+use super::types::Types;
+use super::{Module, Program};
+use crate::analysis::evaluation::{self, Failure, Reach};
+use crate::text::TextRange;
+use footprint::Tracer;
+
+pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
+pub(crate) type Hazard<'p> = evaluation::Hazard<Variable<'p>>;
+pub(crate) type State<'p> = evaluation::State<Variable<'p>>;
+
+/// Answers questions about effects, and remembers what it has read on the way.
+pub(crate) struct Effects<'t, 'p> {
+    types: &'t Types<'p>,
+    members: members::Members<'p>,
+    summaries: calls::Summaries<'p>,
+}
+
+/// What the `try` and `with` statements around some code, within its function, wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Handlers {
+    None,
+    Some,
+    /// They catch `AttributeError` or `TypeError` too.
+    OfBugs,
+}
+
+impl<'t, 'p> Effects<'t, 'p> {
+    pub(crate) fn new(types: &'t Types<'p>) -> Self {
+        Self { types, members: members::Members::new(types.program), summaries: calls::Summaries::default() }
+    }
+
+    /// What an expression or a statement does, with all that it calls.
+    pub(crate) fn of(&self, module: &'p Module, node: impl Into<AnyNodeRef<'p>>) -> Footprint<'p> {
+        self.of_earlier(module, Earlier::Ran(node.into()))
+    }
+
+    pub(crate) fn of_earlier(&self, module: &'p Module, earlier: Earlier<'p>) -> Footprint<'p> {
+        let mut tracer = Tracer::new(self, module);
+        tracer.earlier(earlier);
+        self.with_callees(tracer.finish())
+    }
+
+    /// What goes wrong if two evaluations change places.
+    pub(crate) fn hazard(
+        &self,
+        a: &Footprint<'p>,
+        b: &Footprint<'p>,
+        around: Handlers,
+    ) -> Option<Hazard<'p>> {
+        around.watching(a).hazard(&around.watching(b), around != Handlers::None, self)
+    }
+
+    /// Something that `code` reads and that other code may change. What the scope of a variable does to
+    /// it is left to the caller.
+    pub(crate) fn changeable(&self, code: &Footprint<'p>) -> Option<State<'p>> {
+        code.reads()
+            .iter()
+            .find(|state| matches!(state, State::ContentsOf(_)) || self.may_write(state))
+            .cloned()
+    }
+
+    fn program(&self) -> &'p Program {
+        self.types.program
+    }
+}
+
+impl Handlers {
+    pub(crate) fn around(module: &Module, range: TextRange) -> Self {
+        let path = module.tree().path_to(range);
+        let own = path.iter().rev().take_while(|node| !node.is_stmt_function_def());
+        let in_body =
+            |body: &[ast::Stmt]| body.iter().any(|it| crate::text::Ranged::range(it).contains_range(range));
+        let guarding = own.filter(|node| nodes::blocks(**node).first().is_some_and(|body| in_body(body)));
+        guarding.map(|node| Self::of(*node)).max().unwrap_or(Self::None)
+    }
+
+    /// Those of one `try` or `with`.
+    pub(crate) fn of(node: AnyNodeRef<'_>) -> Self {
+        let catches_bugs = match node {
+            AnyNodeRef::StmtTry(it) => it
+                .handlers
+                .iter()
+                .any(|ast::ExceptHandler::ExceptHandler(it)| it.type_.as_deref().is_none_or(names_bug)),
+            AnyNodeRef::StmtWith(it) => it.items.iter().any(|it| names_bug(&it.context_expr)),
+            _ => return Self::None,
+        };
+        if catches_bugs { Self::OfBugs } else { Self::Some }
+    }
+
+    /// `code` as it counts under these handlers.
+    pub(crate) fn watching<'p>(self, code: &Footprint<'p>) -> Footprint<'p> {
+        let mut watched = code.clone();
+        if self == Self::OfBugs && code.failure == Failure::OnBug {
+            watched.may_fail(Failure::OnData);
+        }
+        watched
+    }
+}
+
+fn names_bug(expression: &Expr) -> bool {
+    const CLASSES: [&str; 5] = ["AttributeError", "BaseException", "Exception", "NameError", "TypeError"];
+    ast::helpers::any_over_expr(expression, |it| nodes::last_name(it).is_some_and(|it| CLASSES.contains(&it)))
+}
