@@ -17,6 +17,7 @@ from pathlib import Path
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Variables = dict[str, str]
 UNKNOWN = "?"
+CONSTANTS: dict[object, str] = {None: "None", ...: "..."}
 TRANSPARENT = {"Final", "ClassVar", "Annotated", "Required", "NotRequired", "ReadOnly"}
 SPECIAL = {"Self": "Self", "LiteralString": "builtins:str", "NoReturn": "", "Never": "", "MaybeNone": "None"}
 SPECIAL |= dict.fromkeys(("Any", "Incomplete", "object", "Callable", "type"), UNKNOWN)
@@ -136,7 +137,7 @@ class Typeshed:
         if node is None or depth > 5:
             return UNKNOWN
         if isinstance(node, ast.Constant):
-            return {None: "None", ...: "..."}.get(node.value, f"builtins:{type(node.value).__name__}")
+            return CONSTANTS.get(node.value, f"builtins:{type(node.value).__name__}")
         if isinstance(node, ast.BinOp):
             return unique((self.type(module, it, variables, depth) for it in (node.left, node.right)), "|")
         head, arguments = node.value if isinstance(node, ast.Subscript) else node, arguments_of(node)
@@ -153,7 +154,7 @@ class Typeshed:
             return ":".join(found) + (f"[{listed}]" if listed else "")
         if found and isinstance(definition, ast.AnnAssign | ast.Assign):
             if isinstance(definition.value, ast.Call):
-                return unique(map(lambda it: self.type(found[0], it, {}), definition.value.args[1:]), "|") or UNKNOWN
+                return unique((self.type(found[0], it, {}) for it in definition.value.args[1:]), "|") or UNKNOWN
             return self.type(found[0], definition.value, {}, depth + 1)
         return UNKNOWN
 
