@@ -1,11 +1,12 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
+mod encoding;
 mod report;
 mod run;
 
 use std::sync::Arc;
 
-pub(crate) use report::file_content;
+pub(crate) use encoding::file_content;
 pub use run::Outcome;
 
 use crate::atoms::{self, Cursor, Offer, Uncertain};
@@ -25,7 +26,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn run(&self, snapshot: &Snapshot, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        run::run(self.program(snapshot), plan, uncertain)
+        encoding::checked(run::run(self.program(snapshot), plan, uncertain))
     }
 
     /// The menu for a selection. Looks at this file only.

@@ -3,19 +3,14 @@
 use super::{Engine, Outcome};
 use crate::atoms::Uncertain;
 use crate::plan::Plan;
-use crate::report::{ChangeKind, Code, FileChange, Refusal, Report};
-use crate::text::{Diff, FileUpdate, Source};
+use crate::report::{ChangeKind, FileChange, Refusal, Report};
+use crate::text::{Diff, FileUpdate};
 use crate::workspace::{Cancel, Workspace};
 
 impl Workspace {
     /// Works out what `plan` would do. Writes nothing.
     pub fn preview(&self, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        let mut outcome = Engine::default().run(&self.snapshot(Cancel::default()), plan, uncertain);
-        let mut results = outcome.updates.iter().filter_map(|update| update.after.as_ref());
-        if let Some(refusal) = results.find_map(|source| file_content(source).err()) {
-            outcome.refuse(refusal);
-        }
-        outcome
+        Engine::default().run(&self.snapshot(Cancel::default()), plan, uncertain)
     }
 }
 
@@ -41,18 +36,6 @@ impl From<Refusal> for Outcome {
     fn from(refusal: Refusal) -> Self {
         Self { refusal: Some(refusal), ..Self::default() }
     }
-}
-
-/// The bytes that a source has on disk.
-pub(crate) fn file_content(source: &Source) -> Result<Vec<u8>, Refusal> {
-    source.storage.encode(&source.marked_text()).map_err(|character| {
-        let message = format!(
-            "the encoding that {} declares cannot hold `{character}`; avoid that character, or save the file \
-             as UTF-8",
-            source.path
-        );
-        Refusal::new(Code::UnencodableText, message)
-    })
 }
 
 fn file_change(update: &FileUpdate) -> Option<FileChange> {

@@ -51,6 +51,20 @@ pub(super) fn searchable<'a>(path: &FilePath, bytes: &'a [u8]) -> Cow<'a, [u8]> 
     }
 }
 
+/// A character that is new in `after`, and that Python's codec of the name that the file declares lacks.
+/// The encodings that stand in for ASCII and for ISO 8859 here hold more than Python's do.
+pub(crate) fn character_outside_codec(before: &str, after: &Source) -> Option<char> {
+    let codec = declared_codec(&after.path, after.text().as_bytes())?.to_ascii_lowercase();
+    let encoding = encoding_named(&codec)?;
+    let is_extended = encoding.name().strip_prefix("windows-").is_some_and(|number| !codec.contains(number));
+    let lacks = |character: &char| {
+        let text = character.to_string();
+        let (bytes, _, is_lossy) = encoding.encode(&text);
+        is_lossy || codec.contains("ascii") || is_extended && matches!(*bytes, [0x80..=0x9F])
+    };
+    after.text().chars().filter(|it| !it.is_ascii()).filter(lacks).find(|&it| !before.contains(it))
+}
+
 /// PEP 263: a comment on the first line, or on the second if the first holds no code.
 fn declared_codec<'a>(path: &FilePath, bytes: &'a [u8]) -> Option<&'a str> {
     if FileKind::of(path) != Some(FileKind::Python) {

@@ -10,6 +10,7 @@ use dashmap::DashMap;
 use rayon::prelude::*;
 use ropey::Rope;
 
+pub(crate) use self::encoding::character_outside_codec;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, Source, mentions};
 
