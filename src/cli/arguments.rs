@@ -37,6 +37,15 @@ pub(super) enum Command {
     Short(ShortForm),
     /// Print the JSON Schema of a plan
     Schema,
+    /// Describe or delete the project's index, which only saves time
+    Cache {
+        /// Say where it is and how large (the default)
+        #[arg(long)]
+        stats: bool,
+        /// Delete it
+        #[arg(long)]
+        clear_cache: bool,
+    },
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod apply;
 mod arguments;
+mod cache;
 mod diagnostics;
 mod output;
 mod process;
@@ -42,6 +43,7 @@ fn run(Arguments { command, path, json }: Arguments) -> Result<ExitCode, Refusal
             Ok(apply::run(&open(&path)?, &plan, &options, json))
         }
         Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
+        Command::Cache { stats: _, clear_cache } => cache::run(open(&path)?.root(), clear_cache, json),
     }
 }
 
