@@ -1,16 +1,39 @@
 //! Refactors Python without breaking it.
 //!
-//! Each module uses only those declared above it.
+//! Open a [`Workspace`], preview a [`plan::Plan`] on it, and read the [`report::Report`]. Nothing is written.
+//!
+//! ```
+//! use resect::plan::{Action, Plan, RenameSymbol};
+//! use resect::report::Status;
+//! use resect::{Uncertain, Workspace};
+//!
+//! let workspace = Workspace::open("fixtures/shop".as_ref())?;
+//! let plan = Plan::single(Action::RenameSymbol(RenameSymbol {
+//!     target_file: "shop/cart.py".into(),
+//!     old_name: "Cart.total".into(),
+//!     new_name: "subtotal".into(),
+//!     ..RenameSymbol::default()
+//! }));
+//! let report = workspace.preview(&plan, Uncertain::Ask).report();
+//! assert_eq!(report.status, Status::Applied);
+//! assert!(report.diff.contains("+    def subtotal(self)"));
+//! # Ok::<(), resect::report::Refusal>(())
+//! ```
+
+// Each module uses only those declared above it. A test holds them to that.
 
 mod text;
 
-pub mod plan;
 pub mod report;
 
+pub mod plan;
+
 mod index;
+
 mod workspace;
 
 mod analysis;
+
 mod python;
 
 mod atoms;

@@ -4,6 +4,8 @@
 //! are renames, and each of them is undone if a later one fails.
 
 mod folders;
+#[cfg(test)]
+mod tests;
 mod transaction;
 
 use std::collections::BTreeMap;

@@ -2,4 +2,8 @@
 
 mod support;
 
+mod command_line;
+mod docs;
 mod fixtures;
+mod layers;
+mod plans;

@@ -91,6 +91,11 @@ pub(crate) fn output(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     child.wait_with_output().unwrap()
 }
 
+/// The JSON Schema of a step, for each action.
+pub(crate) fn action_schemas() -> &'static [Value] {
+    resect::plan::Plan::schema()["properties"]["instructions"]["items"]["anyOf"].as_array().unwrap()
+}
+
 /// A path in this repository.
 pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
