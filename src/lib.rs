@@ -44,6 +44,8 @@ mod engine;
 
 mod land;
 
+mod lsp;
+
 pub mod cli;
 
 pub use atoms::Uncertain;

@@ -35,6 +35,12 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Short(ShortForm),
+    /// Serve an editor, on standard input and output
+    Lsp {
+        /// Some editors pass this to every server
+        #[arg(long = "stdio", hide = true)]
+        _stdio: bool,
+    },
     /// Print the JSON Schema of a plan
     Schema,
     /// Describe or delete the project's index, which only saves time

@@ -10,7 +10,7 @@ use super::bad_call;
 use crate::report::{Code, Refusal};
 
 /// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
-const STACK_BYTES: usize = 256 << 20;
+pub(super) const STACK_BYTES: usize = 256 << 20;
 
 pub(super) fn run<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> Result<T, Refusal> {
     let level = setting("RESECT_LOG", "off, error, warn, info, debug or trace")?.unwrap_or(LevelFilter::WARN);

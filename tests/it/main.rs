@@ -6,4 +6,5 @@ mod command_line;
 mod docs;
 mod fixtures;
 mod layers;
+mod lsp;
 mod plans;

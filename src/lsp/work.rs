@@ -1,0 +1,127 @@
+//! Runs a request's work off the thread that reads messages, with cancellation and progress.
+
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::{Duration, Instant};
+
+use lsp_types::notification::Progress;
+use lsp_types::request::WorkDoneProgressCreate;
+use lsp_types::{
+    ProgressParams, ProgressParamsValue, ProgressToken, WorkDoneProgress, WorkDoneProgressBegin,
+    WorkDoneProgressCreateParams, WorkDoneProgressEnd,
+};
+use tokio::sync::oneshot;
+use tower_lsp::Client;
+
+use super::view::View;
+use crate::report::{Code, Refusal};
+use crate::workspace::Cancel;
+
+/// Long enough for an answer to be on its way.
+const TRIM_DELAY: Duration = Duration::from_millis(2);
+
+/// tower-lsp cancels a request by dropping its future, and this with it.
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+/// A panic in `job` costs this one answer.
+pub(super) async fn run<T: Send + 'static>(
+    client: &Client,
+    title: &'static str,
+    view: View,
+    job: impl FnOnce(&View) -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    let (started, project, _cancel) =
+        (Instant::now(), view.project.clone(), CancelOnDrop(view.cancel.clone()));
+    let patience = Duration::from_millis(view.session.lock().settings.progress_after_ms);
+    let shows_progress = view.editor.shows_progress;
+    let mut running = tokio::task::spawn_blocking(move || job(&view));
+    let joined = match tokio::time::timeout(patience, &mut running).await {
+        Ok(joined) => joined,
+        Err(_) => {
+            let _until_done = shows_progress.then(|| show_progress(client.clone(), title));
+            running.await
+        }
+    };
+    tracing::debug!("{title} took {:?}", started.elapsed());
+    tokio::spawn(async move {
+        tokio::time::sleep(TRIM_DELAY).await;
+        tokio::task::spawn_blocking(move || project.engine.trim());
+    });
+    joined.unwrap_or_else(|panic| {
+        tracing::error!("{title} failed: {panic}");
+        Err(Refusal::new(Code::Internal, format!("this is a bug, please report it: {panic}")))
+    })
+}
+
+/// Shows progress until the result is dropped. It has a task of its own because tower-lsp panics if the
+/// editor answers a request that nobody awaits any more.
+fn show_progress(client: Client, title: &'static str) -> oneshot::Sender<()> {
+    static TOKENS: AtomicI32 = AtomicI32::new(0);
+    let token = ProgressToken::String(format!("resect/{}", TOKENS.fetch_add(1, Ordering::Relaxed)));
+    let (until_done, done) = oneshot::channel();
+    tokio::spawn(async move {
+        let create = WorkDoneProgressCreateParams { token: token.clone() };
+        if client.send_request::<WorkDoneProgressCreate>(create).await.is_err() {
+            return;
+        }
+        let report = |progress| {
+            let value = ProgressParamsValue::WorkDone(progress);
+            client.send_notification::<Progress>(ProgressParams { token: token.clone(), value })
+        };
+        report(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: title.into(), ..Default::default() }))
+            .await;
+        done.await.ok();
+        report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+    });
+    until_done
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use lsp_types::Url;
+    use tower_lsp::LspService;
+
+    use super::*;
+    use crate::lsp::server::Server;
+    use crate::lsp::session::SharedSession;
+
+    fn client() -> Client {
+        let mut kept = None;
+        let _service = LspService::new(|client| Server::new(kept.insert(client).clone()));
+        kept.unwrap()
+    }
+
+    fn view(folder: &tempfile::TempDir) -> View {
+        let (session, uri) = (SharedSession::default(), Url::from_file_path(folder.path()).unwrap());
+        session.lock().add_folder(&uri);
+        View::take(&session, &uri).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_panic_becomes_a_refusal() {
+        let folder = tempfile::tempdir().unwrap();
+        let result = run::<()>(&client(), "Testing", view(&folder), |_| panic!("on purpose")).await;
+        assert_eq!(result.unwrap_err().code, Code::Internal);
+    }
+
+    #[tokio::test]
+    async fn dropping_a_request_cancels_its_work() {
+        let (folder, client) = (tempfile::tempdir().unwrap(), client());
+        let ((resume, paused), (tell, told)) = (mpsc::channel(), mpsc::channel());
+        let request = run(&client, "Testing", view(&folder), move |view| {
+            paused.recv().unwrap();
+            tell.send(view.snapshot.check_cancelled()).unwrap();
+            Ok(())
+        });
+        assert!(tokio::time::timeout(Duration::ZERO, request).await.is_err());
+        resume.send(()).unwrap();
+        assert_eq!(told.recv().unwrap().unwrap_err().code, Code::Cancelled);
+    }
+}

@@ -1,0 +1,129 @@
+//! Code actions: what is listed for a selection, and what picking one gives.
+
+use serde_json::{Value, json};
+
+use super::client::Client;
+use crate::support::Project;
+
+const PRICES: &str = "\
+def price(items, rate):
+    net = sum(items)
+    tax = net * rate
+    print(net + tax)
+";
+
+fn list(client: &mut Client, range: Value, only: &[&str]) -> Vec<Value> {
+    let context = json!({"diagnostics": [], "only": only});
+    let params = json!({"textDocument": {"uri": client.uri("a.py")}, "range": range, "context": context});
+    serde_json::from_value(client.request("textDocument/codeAction", params)).unwrap()
+}
+
+#[track_caller]
+fn action(client: &mut Client, selected: &str, kind: &str) -> Value {
+    list(client, client.range("a.py", selected), &[kind]).into_iter().next().expect("an action of this kind")
+}
+
+fn kinds(actions: &[Value]) -> Vec<&str> {
+    actions.iter().map(|it| it["kind"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn an_action_is_listed_without_its_edit_and_resolved_when_picked() {
+    let project = Project::new([("a.py", "")]);
+    let mut client = Client::new(&project);
+    client.open("a.py", PRICES);
+    let listed = action(&mut client, "tax", "refactor.inline.variable");
+    assert!(listed["edit"].is_null());
+    let resolved = client.request("codeAction/resolve", listed);
+    let expected = "def price(items, rate):\n    net = sum(items)\n    print(net + net * rate)\n";
+    assert_eq!(client.changed_by(&resolved["edit"])["a.py"], expected);
+}
+
+#[test]
+fn an_editor_that_cannot_resolve_gets_the_same_edit_at_once() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut lazy = Client::new(&project);
+    let mut eager = Client::with(&project, |it| it["capabilities"]["textDocument"]["codeAction"] = json!({}));
+    let listed = action(&mut lazy, "net * rate", "refactor.extract.variable");
+    let edit = &lazy.request("codeAction/resolve", listed)["edit"];
+    assert!(edit.is_object());
+    assert_eq!(action(&mut eager, "net * rate", "refactor.extract.variable")["edit"], *edit);
+}
+
+#[test]
+fn a_refused_action_says_why() {
+    let project = Project::new([("a.py", "def f(rows):\n    row = next(rows)\n    return row, row\n")]);
+    let mut client = Client::new(&project);
+    let listed = action(&mut client, "row =", "refactor.inline.variable");
+    assert!(client.request("codeAction/resolve", listed)["edit"].is_null());
+    client.assert_told("a.py:");
+
+    let only_disabled = json!({"disabledSupport": true});
+    let mut eager =
+        Client::with(&project, |it| it["capabilities"]["textDocument"]["codeAction"] = only_disabled);
+    let listed = action(&mut eager, "row =", "refactor.inline.variable");
+    assert!(listed["edit"].is_null() && listed["disabled"]["reason"].is_string(), "{listed}");
+}
+
+#[test]
+fn an_action_for_an_older_text_is_rejected() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::new(&project);
+    client.open("a.py", PRICES);
+    let listed = action(&mut client, "tax = net * rate", "refactor.extract.function");
+    client.replace("a.py", "def", "\ndef");
+    assert!(client.request("codeAction/resolve", listed)["edit"].is_null());
+    client.assert_told("a.py has changed");
+}
+
+#[test]
+fn only_the_kinds_asked_for_are_listed() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::new(&project);
+    let range = client.range("a.py", "net * rate");
+    let extractions = list(&mut client, range.clone(), &["refactor.extract"]);
+    let mut found = kinds(&extractions);
+    found.sort_unstable();
+    assert_eq!(found, ["refactor.extract.function", "refactor.extract.variable"]);
+    assert_eq!(list(&mut client, range.clone(), &["refactor"]), list(&mut client, range.clone(), &[]));
+    for other in ["quickfix", "refactor.ext", "refactor.move"] {
+        assert!(list(&mut client, range.clone(), &[other]).is_empty(), "{other}");
+    }
+}
+
+#[test]
+fn every_editors_way_to_select_lines_gives_the_same_action() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::new(&project);
+    let expected = action(&mut client, "net = sum(items)\n    tax = net * rate", "refactor.extract.function");
+    for [(line, character), end] in
+        [[(1, 0), (3, 0)], [(1, 0), (2, 21)], [(1, 4), (2, u32::MAX)], [(3, 0), (1, 0)]]
+    {
+        let range = json!({"start": {"line": line, "character": character}, "end": {"line": end.0, "character": end.1}});
+        assert_eq!(list(&mut client, range, &["refactor.extract.function"])[0], expected);
+    }
+}
+
+#[test]
+fn in_helix_one_character_is_a_cursor() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::with(&project, |params| params["clientInfo"] = json!({"name": "helix"}));
+    let block = client.range("a.py", "x");
+    let cursor = list(&mut client, json!({"start": block["start"], "end": block["start"]}), &[]);
+    assert!(kinds(&cursor).contains(&"refactor.inline.variable"));
+    assert_eq!(list(&mut client, block, &[]), cursor);
+}
+
+#[test]
+fn the_menu_works_beside_half_typed_code() {
+    let project = Project::new([("a.py", "")]);
+    let mut client = Client::new(&project);
+    client.open("a.py", &format!("def other(x\n\n\n{PRICES}"));
+    let listed = action(&mut client, "tax", "refactor.inline.variable");
+    let resolved = client.request("codeAction/resolve", listed);
+    let changed = &client.changed_by(&resolved["edit"])["a.py"];
+    assert!(
+        changed.starts_with("def other(x\n") && changed.ends_with("print(net + net * rate)\n"),
+        "{changed}"
+    );
+}

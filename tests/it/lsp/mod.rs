@@ -1,0 +1,10 @@
+//! The language server, driven through its standard input and output.
+
+mod client;
+
+mod actions;
+mod documents;
+mod files;
+mod neovim;
+mod protocol;
+mod symbols;
