@@ -3,6 +3,7 @@
 mod cache;
 pub(crate) mod effects;
 pub(crate) mod flow;
+pub(crate) mod imports;
 mod module;
 pub(crate) mod modules;
 mod program;

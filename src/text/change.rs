@@ -7,11 +7,12 @@ use super::snippet::Copied;
 use super::{FilePath, Snippet, Source, Storage, TextLen, TextRange, TextSize};
 
 /// Edits and file operations, all in terms of the files before the step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Change {
     files: BTreeMap<FilePath, FileChange>,
 }
 
+#[derive(Clone)]
 struct FileChange {
     before: Arc<Source>,
     created: bool,
@@ -57,6 +58,11 @@ impl Change {
 
     pub(crate) fn insert(&mut self, source: &Arc<Source>, at: TextSize, text: impl Into<Snippet>) {
         self.replace(source, TextRange::empty(at), text);
+    }
+
+    /// Inserts ahead of what has been inserted at `at` so far.
+    pub(crate) fn insert_first(&mut self, source: &Arc<Source>, at: TextSize, text: impl Into<Snippet>) {
+        self.file(source).edits.insert(0, (TextRange::empty(at), text.into()));
     }
 
     pub(crate) fn delete(&mut self, source: &Arc<Source>, range: TextRange) {

@@ -1,0 +1,178 @@
+//! Gathers what a step does to the imports of each file, and writes it as disjoint edits.
+
+use std::collections::BTreeMap;
+
+use super::{Address, Spec, address, arrange, header, list, unused};
+use crate::python::scopes::{Import, ScopeId};
+use crate::python::{Module, Program};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{Change, FilePath, TextRange, TextSize};
+
+pub(crate) struct Importer<'p> {
+    pub(super) program: &'p Program,
+    files: BTreeMap<FilePath, FileEdits<'p>>,
+}
+
+/// Where a new import goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// Merged and sorted into the file's import block, above the first use of the name.
+    Top,
+    /// Under `if TYPE_CHECKING:`, which is added if the file has none.
+    TypesOnly,
+    /// Right after this import statement, in its block.
+    Beside(TextRange),
+    /// Right before this statement, in its block.
+    Before(TextRange),
+}
+
+pub(super) struct FileEdits<'p> {
+    pub(super) module: &'p Module,
+    /// The file whose habits new imports follow.
+    pub(super) model: &'p Module,
+    pub(super) additions: Vec<Addition>,
+    pub(super) removals: Vec<&'p Import>,
+    /// Where whole definitions are inserted, with the blank lines that each wants around it.
+    pub(super) set_apart: Vec<(TextSize, usize)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Addition {
+    pub(super) spec: Spec,
+    pub(super) placement: Placement,
+    /// With the blanks before it.
+    pub(super) comment: String,
+    /// It is left out if nothing reads the name in the end.
+    pub(super) on_demand: bool,
+}
+
+impl<'p> Importer<'p> {
+    pub(crate) fn new(program: &'p Program) -> Self {
+        Self { program, files: BTreeMap::new() }
+    }
+
+    /// Adds an import as it is given. The caller has made sure that the name is free.
+    pub(crate) fn add(&mut self, module: &'p Module, spec: Spec, placement: Placement) {
+        self.file(module).add(Addition { spec, placement, comment: String::new(), on_demand: false });
+    }
+
+    /// Drops one name of an import statement, and the statement with its last name.
+    pub(crate) fn remove(&mut self, module: &'p Module, import: &'p Import) {
+        self.file(module).removals.push(import);
+    }
+
+    /// Swaps an import for `spec`, which takes over its comment. In the import block it is sorted, unless it
+    /// must stay `in_place`; anywhere else it runs just when the old one did.
+    pub(crate) fn redirect(&mut self, module: &'p Module, import: &'p Import, spec: Spec, in_place: bool) {
+        let is_rebound =
+            import.binding(module).is_some_and(|it| module.scopes.bindings(it.symbol).count() > 1);
+        let is_ordered = in_place || is_rebound || module.scopes.imports.iter().any(Import::is_star);
+        let placement = if is_ordered {
+            Placement::Beside(import.statement)
+        } else {
+            header::placement_of(module, import)
+        };
+        let comment = list::comment_of(module, import).to_owned();
+        self.remove(module, import);
+        self.file(module).add(Addition { spec, placement, comment, on_demand: false });
+    }
+
+    /// Lets a file that has no imports of its own write them as `model` does.
+    pub(crate) fn imitate(&mut self, module: &'p Module, model: &'p Module) {
+        if module.scopes.imports.is_empty() {
+            self.file(module).model = model;
+        }
+    }
+
+    /// Keeps `gap` blank lines around the whole lines that the change inserts at `at`, whatever becomes of
+    /// the imports next to them.
+    pub(crate) fn set_apart(&mut self, module: &'p Module, at: TextSize, gap: usize) {
+        self.file(module).set_apart.push((at, gap));
+    }
+
+    /// How `module` would name the project's file `path`. Without a habit of its own it follows `relative`.
+    pub(crate) fn address(
+        &self,
+        module: &Module,
+        path: &FilePath,
+        relative: bool,
+    ) -> Result<Address, Refusal> {
+        let model = self.files.get(module.path()).map_or(module, |file| file.model);
+        let relative = address::prefers_relative(self.program, model).unwrap_or(relative);
+        Address::of_file(self.program, path, module.path(), relative)
+    }
+
+    /// Writes the edits, and drops the imports whose last use `change` removes. So it is called last.
+    pub(crate) fn write(mut self, change: &mut Change) -> Result<(), Refusal> {
+        let draft = change.clone().apply().map_err(|overlap| {
+            Refusal::new(Code::Internal, "two edits of this step overlap; please report this")
+                .at(Place::new(&overlap.source, overlap.range))
+        })?;
+        let program = self.program;
+        for file in draft.files.iter().filter(|file| !file.replaced.is_empty()) {
+            let (Some(before), Some(after)) = (&file.before, &file.after) else { continue };
+            if matches!(after.path.extension(), "py" | "pyi") {
+                self.file(program.module(&before.path)?);
+            }
+        }
+        for (path, mut edits) in self.files {
+            let file = draft.from(&path).or_else(|| draft.to(&path));
+            let mut drafted = None;
+            if let Some((file, after)) = file.and_then(|file| Some((file, file.after.clone()?))) {
+                unused::prune(program, &mut edits, file, drafted.insert(Module::parse(after)))?;
+            }
+            if !(edits.additions.is_empty() && edits.removals.is_empty() && edits.set_apart.is_empty()) {
+                arrange::write(program, edits, file, change);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn edits(&self, module: &Module) -> Option<&FileEdits<'p>> {
+        self.files.get(module.path())
+    }
+
+    pub(super) fn file(&mut self, module: &'p Module) -> &mut FileEdits<'p> {
+        self.files.entry(module.path().clone()).or_insert_with(|| FileEdits {
+            module,
+            model: module,
+            additions: Vec::new(),
+            removals: Vec::new(),
+            set_apart: Vec::new(),
+        })
+    }
+}
+
+impl FileEdits<'_> {
+    pub(super) fn removes(&self, import: &Import) -> bool {
+        self.removals.iter().any(|it| it.imported == import.imported)
+    }
+
+    pub(super) fn add(&mut self, addition: Addition) {
+        let is_global = |it: Placement| matches!(it, Placement::Top | Placement::TypesOnly);
+        let repeats = |it: &&mut Addition| {
+            it.spec == addition.spec
+                && (it.placement == addition.placement
+                    || is_global(it.placement) && is_global(addition.placement))
+        };
+        match self.additions.iter_mut().find(repeats) {
+            Some(earlier) => {
+                earlier.on_demand &= addition.on_demand;
+                if addition.placement == Placement::Top {
+                    earlier.placement = Placement::Top;
+                }
+            }
+            None => self.additions.push(addition),
+        }
+    }
+}
+
+impl Placement {
+    /// The scope that the import binds its name in.
+    pub(super) fn scope(self, module: &Module) -> ScopeId {
+        match self {
+            Self::Top | Self::TypesOnly => ScopeId::MODULE,
+            Self::Beside(statement) | Self::Before(statement) => module.scopes.scope_at(statement),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Dotted paths that go through modules: `a.b.c` in code, and `"a.b.c"` in a string.
+
+use ruff_python_ast::AnyNodeRef;
+
+use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::scopes::Occurrence;
+use crate::python::syntax::{names, nodes};
+use crate::python::{Module, Program};
+use crate::text::{Ranged, TextLen, TextRange, TextSize, is_word_char, offset};
+
+/// One name of a path.
+#[derive(Clone, Debug)]
+pub(crate) struct Link<'p> {
+    pub(crate) range: TextRange,
+    /// With imports followed.
+    pub(crate) meaning: Meaning<'p>,
+}
+
+/// A string that is a dotted name, perhaps with the colon of `package.module:name`.
+pub(crate) struct PathString<'p> {
+    pub(crate) names: Vec<TextRange>,
+    /// The last name of the function that it is passed to.
+    pub(crate) callee: Option<&'p str>,
+}
+
+impl Link<'_> {
+    pub(crate) fn module(&self) -> Option<&ModuleRef> {
+        if let Meaning::Module(module) = &self.meaning { Some(module) } else { None }
+    }
+}
+
+/// `name` and the attributes that follow it. Read from the text, so it works in a quoted type too.
+pub(crate) fn names_from(module: &Module, name: TextRange) -> impl Iterator<Item = TextRange> {
+    std::iter::successors(Some(name), |previous| {
+        let text = module.source.text();
+        let word = skip_trivia(skip_trivia(&text[previous.end().to_usize()..]).strip_prefix('.')?);
+        let name = &word[..word.find(|it| !is_word_char(it)).unwrap_or(word.len())];
+        names::is_identifier(name).then(|| TextRange::at(text.text_len() - word.text_len(), name.text_len()))
+    })
+}
+
+/// The path that starts at `root`, up to and with the first name that is not a module.
+pub(crate) fn in_code<'p>(program: &'p Program, module: &'p Module, root: &Occurrence) -> Vec<Link<'p>> {
+    let meaning = program.meaning(Variable { module, id: root.symbol });
+    follow(program, module, Link { range: root.range, meaning }, names_from(module, root.range).skip(1))
+}
+
+/// The same for names in a string, the first of which is a top-level module.
+pub(crate) fn in_string<'p>(program: &'p Program, module: &Module, names: &[TextRange]) -> Vec<Link<'p>> {
+    let Some((&range, rest)) = names.split_first() else { return Vec::new() };
+    let mut links = vec![Link {
+        range,
+        meaning: Meaning::Module(program.find_module(module.path(), 0, module.text(range))),
+    }];
+    // A string is imported, so a submodule comes before a variable that hides it.
+    for &range in rest {
+        let Some(owner) = links.last().and_then(Link::module) else { break };
+        let meaning = match program.submodule(owner, module.text(range)) {
+            Some(submodule) => Meaning::Module(submodule),
+            None => program.follow(program.module_attribute(owner, module.text(range))),
+        };
+        links.push(Link { range, meaning });
+    }
+    links
+}
+
+/// The strings of the file that are nothing but a dotted name, short of docstrings and quoted types.
+pub(crate) fn strings(module: &Module) -> Vec<PathString<'_>> {
+    let (mut found, mut callees) = (Vec::new(), Vec::new());
+    nodes::walk(module.tree().root(), &mut |node| {
+        match node {
+            AnyNodeRef::StmtExpr(statement) => return !statement.value.is_string_literal_expr(),
+            AnyNodeRef::ExprCall(call) => {
+                let arguments =
+                    call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value));
+                callees.extend(
+                    arguments
+                        .filter(|it| it.is_string_literal_expr())
+                        .map(|it| (it.range(), nodes::last_name(&call.func))),
+                );
+            }
+            AnyNodeRef::ExprStringLiteral(string) => {
+                let content =
+                    nodes::plain_content(string).filter(|&it| module.scopes.occurrences_in(it).is_empty());
+                if let Some(names) = content.and_then(|it| split(module.text(it), it.start())) {
+                    let callee = callees.iter().rfind(|it| it.0 == string.range()).and_then(|it| it.1);
+                    found.push(PathString { names, callee });
+                }
+            }
+            _ => {}
+        }
+        true
+    });
+    found
+}
+
+/// The names of `text`, which starts at `start`, if it is a dotted name.
+pub(crate) fn split(text: &str, start: TextSize) -> Option<Vec<TextRange>> {
+    let mut next = start;
+    let ranges = text.split(['.', ':']).map(|name| {
+        let range = TextRange::at(next, name.text_len());
+        next = range.end() + offset(1);
+        names::is_identifier(name).then_some(range)
+    });
+    ranges.collect()
+}
+
+/// Whether `module` is the file `path` or its stub.
+pub(crate) fn is_file(module: &ModuleRef, path: &str) -> bool {
+    matches!(module, ModuleRef::File(file) if file.trim_end_matches('i') == path.trim_end_matches('i'))
+}
+
+fn follow<'p>(
+    program: &'p Program,
+    module: &Module,
+    first: Link<'p>,
+    rest: impl Iterator<Item = TextRange>,
+) -> Vec<Link<'p>> {
+    let mut links = vec![first];
+    for range in rest {
+        let Some(owner) = links.last().and_then(Link::module) else { break };
+        links.push(Link {
+            range,
+            meaning: program.follow(program.module_attribute(owner, module.text(range))),
+        });
+    }
+    links
+}
+
+fn skip_trivia(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches([' ', '\t', '\r', '\n', '\\']);
+        if !text.starts_with('#') {
+            return text;
+        }
+        text = &text[text.find(['\r', '\n']).unwrap_or(text.len())..];
+    }
+}

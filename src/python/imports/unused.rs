@@ -1,0 +1,123 @@
+//! Finds the imports that a change leaves without a use, and that may therefore go.
+
+use super::importer::FileEdits;
+use super::{Spec, list, load_effects, paths, users};
+use crate::python::modules::{Meaning, ModuleRef};
+use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, SymbolId};
+use crate::python::{Module, Program};
+use crate::report::Refusal;
+use crate::text::{AppliedFile, Ranged, mentions};
+
+/// `drafted` is the file with the atom's own edits, which `file` describes.
+pub(super) fn prune<'p>(
+    program: &'p Program,
+    edits: &mut FileEdits<'p>,
+    file: &AppliedFile,
+    drafted: &Module,
+) -> Result<(), Refusal> {
+    let module = edits.module;
+    if !drafted.scopes.damage.is_empty() {
+        return Ok(());
+    }
+    let mut rivals: Vec<_> = edits.additions.iter().map(|it| it.spec.clone()).collect();
+    let lasting = module.scopes.imports.iter().filter(|it| it.scope == ScopeId::MODULE && !edits.removes(it));
+    rivals.extend(lasting.map(|it| Spec::of(module, it)));
+    edits.additions.retain(|addition| {
+        let symbol = drafted.scopes.symbol_in(ScopeId::MODULE, addition.spec.bound_name());
+        !addition.on_demand
+            || addition.placement.scope(module) != ScopeId::MODULE
+            || symbol.is_some_and(|symbol| serves(drafted, symbol, &addition.spec, &rivals))
+    });
+    let old: Vec<_> = module.scopes.imports.iter().map(|it| Spec::of(module, it)).collect();
+    for (import, spec) in module.scopes.imports.iter().zip(&old) {
+        let Some(binding) = import.binding(module) else { continue };
+        let Some(now) = file.follow(binding.start()).ok().and_then(|at| drafted.scopes.occurrence_at(at))
+        else {
+            continue;
+        };
+        if !edits.removes(import)
+            && serves(module, binding.symbol, spec, &old)
+            && !serves(drafted, now.symbol, spec, &rivals)
+            && !is_named_in_text(drafted, spec.bound_name())
+            && !has_other_purpose(program, edits, import, spec)?
+        {
+            edits.removals.push(import);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a use of `symbol` relies on `spec`. Of `import a.b` and `import a.c`, `a.b.f` needs the first.
+fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bool {
+    let mut uses = module.scopes.occurrences_of(symbol).filter(|it| !matches!(it.role, Role::Bind(_)));
+    uses.any(|root| {
+        let path: Vec<_> = paths::names_from(module, root.range).map(|it| module.text(it)).collect();
+        let fit = |spec: &Spec| {
+            let shared = spec.module.parts().zip(&path).take_while(|(part, name)| part == *name).count();
+            (shared, shared == spec.module.parts().count())
+        };
+        let is_better = |rival: &Spec| rival.binds_top_package() && fit(rival) > fit(spec);
+        !spec.binds_top_package() || path.len() == 1 || !rivals.iter().any(is_better)
+    })
+}
+
+/// Type comments and doctests use names where the parser sees none.
+fn is_named_in_text(module: &Module, name: &str) -> bool {
+    module.source.text().lines().any(|line| {
+        let comment = line.split_once("# type:").map(|(_, comment)| comment);
+        comment.or_else(|| line.trim_start().strip_prefix(">>>")).is_some_and(|code| mentions(code, name))
+    })
+}
+
+fn has_other_purpose<'p>(
+    program: &'p Program,
+    edits: &FileEdits<'p>,
+    import: &Import,
+    spec: &Spec,
+) -> Result<bool, Refusal> {
+    let module = edits.module;
+    let is_probe = module.tree().path_to(import.statement).iter().any(|node| node.is_stmt_try());
+    let is_marked = spec.alias.as_deref() == Some(module.text(import.imported))
+        || ["F401", "unused-import"].iter().any(|mark| list::comment_of(module, import).contains(mark));
+    if is_probe || is_marked || module.scopes.scope(import.scope).kind == ScopeKind::Class {
+        return Ok(true);
+    }
+    let loaded = loaded_file(program, module, import);
+    if let Some(loaded) = loaded.filter(|_| !import.for_types_only) {
+        let loads_too = |other: &Import| {
+            other.imported != import.imported
+                && !edits.removes(other)
+                && !other.for_types_only
+                && other.scope == ScopeId::MODULE
+                && loaded_file(program, module, other) == Some(loaded)
+        };
+        if !module.scopes.imports.iter().any(loads_too) && !load_effects::outward(program, loaded).is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    if import.scope != ScopeId::MODULE {
+        return Ok(false);
+    }
+    let is_published = module.path().stem() == "__init__"
+        && loaded.is_some()
+        && !import.for_types_only
+        && users::is_starred(module, spec.bound_name());
+    Ok(is_published || !users::find(program, module, spec.bound_name())?.is_empty())
+}
+
+/// The innermost module of the project that an import loads.
+pub(crate) fn loaded_file<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    import: &Import,
+) -> Option<&'p Module> {
+    let loaded = match program.imported(module, import) {
+        Meaning::Module(submodule) if import.member.is_some() => submodule,
+        _ => program.imported_module(module.path(), import),
+    };
+    match loaded {
+        ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
+        _ => None,
+    }
+}
