@@ -45,7 +45,9 @@ pub(super) fn run(program: Program, plan: &Plan, uncertain: Uncertain) -> Outcom
 
 impl Run {
     fn steps(&mut self, plan: &Plan) -> Result<(), Refusal> {
-        for step in plan.validated_steps()? {
+        let steps = plan.validated_steps()?;
+        self.program.environment().require_valid()?;
+        for step in steps {
             self.step(step).map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
         self.debts.require_paid(&self.program)

@@ -1,0 +1,54 @@
+//! Gives each file one name: no `..`, no links, and absolute unless the project may edit it.
+
+use std::path::{Component, Path};
+
+use super::rules::{self, ENVIRONMENT_MARKERS};
+use crate::text::FilePath;
+
+/// `None` if the path leaves the root. Does not look at the disk.
+pub(super) fn normalised(root: &Path, spelled: &str) -> Option<FilePath> {
+    let mut parts = Vec::new();
+    for component in Path::new(spelled).strip_prefix(root).unwrap_or(Path::new(spelled)).components() {
+        match component {
+            Component::Normal(part) => parts.push(part.to_str()?),
+            Component::CurDir => {}
+            Component::ParentDir => drop(parts.pop()?),
+            Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    Some(FilePath::new(&parts.join("/")))
+}
+
+/// The true name of `path`, which need not exist.
+pub(super) fn real(root: &Path, path: &FilePath) -> FilePath {
+    match path.parent().filter(|_| path.is_in_project()) {
+        Some(folder) => real_in(root, &real(root, &folder), path.file_name()),
+        None => path.clone(),
+    }
+}
+
+/// The true name of `name` in a folder whose true name is known.
+pub(super) fn real_in(root: &Path, folder: &FilePath, name: &str) -> FilePath {
+    let path = folder.join(name);
+    let native = root.join(path.as_str());
+    let absolute = |native: &Path| FilePath::new(&native.to_string_lossy());
+    if !path.is_in_project() || rules::is_foreign(name) {
+        return absolute(&native);
+    }
+    match native.symlink_metadata() {
+        Ok(metadata) if metadata.is_symlink() => match native.canonicalize() {
+            Ok(target) => match target.strip_prefix(root).ok().and_then(FilePath::from_native) {
+                Some(inside) => real(root, &inside),
+                None => absolute(&target),
+            },
+            // Writing through a dangling link could create a file anywhere.
+            Err(_) => absolute(&native),
+        },
+        Ok(metadata)
+            if metadata.is_dir() && ENVIRONMENT_MARKERS.iter().any(|it| native.join(it).exists()) =>
+        {
+            absolute(&native)
+        }
+        _ => path,
+    }
+}

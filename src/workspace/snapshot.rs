@@ -1,0 +1,187 @@
+//! The project at one moment: a plan's changes, over the editor's buffers, over the disk.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::buffers::Buffer;
+use super::view::View;
+use super::walk::Entry;
+use super::{Cancel, FileKind, SettingsReader, paths, search, sources};
+use crate::report::{Code, Refusal};
+use crate::text::{AppliedChange, FilePath, Source};
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    /// `None` for a file that the plan has removed.
+    planned: Arc<BTreeMap<FilePath, Option<Arc<Source>>>>,
+    buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
+    view: Arc<View>,
+    cancel: Cancel,
+}
+
+impl Snapshot {
+    pub(super) fn new(view: View, buffers: BTreeMap<FilePath, Arc<Buffer>>, cancel: Cancel) -> Self {
+        Self { planned: Arc::default(), buffers: Arc::new(buffers), view: Arc::new(view), cancel }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.view.disk.root
+    }
+
+    /// The true name of a path as a plan spells it, which need not exist. Refused if it, or a link on its
+    /// way, leaves the project, or if it lies in an environment.
+    pub(crate) fn project_path(&self, spelled: &str) -> Result<FilePath, Refusal> {
+        let refuse = |why: &str| Refusal::new(Code::OutsideProject, format!("{spelled} {why}"));
+        let path = paths::normalised(self.root(), spelled).ok_or_else(|| {
+            refuse("is outside the project; give a path below its root, or choose another root with `--path`")
+        })?;
+        let real = self.view.real(&path);
+        if real.is_in_project() {
+            return Ok(real);
+        }
+        let native = Path::new(real.as_str());
+        Err(refuse(if native.ancestors().any(|it| it.is_symlink() && !it.exists()) {
+            "is a link that leads nowhere; repair or remove it"
+        } else if native.starts_with(self.root()) {
+            "belongs to an environment or a tool, and is never edited"
+        } else {
+            "is a link that leads outside the project, where nothing is edited"
+        }))
+    }
+
+    /// A project's or a library's file. The same path gives the same `Arc` for as long as the snapshot lives.
+    /// The source bears the file's true name, which differs from `path` if that goes through a link.
+    pub(crate) fn read(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        let real = if self.is_replaced(path) { path.clone() } else { self.view.real(path) };
+        match self.replacement(&real) {
+            Some(source) => source.cloned().ok_or_else(|| sources::missing(path)),
+            None => self.view.read(&real),
+        }
+    }
+
+    /// A file of any content, to be moved whole: its text encodes to the same bytes again. What is not
+    /// text is stored as `x-user-defined`, one character for each byte.
+    pub(crate) fn read_opaque(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        self.read(path).or_else(|refusal| match refusal.code {
+            Code::UnreadableFile => self.view.read_opaque(&self.view.real(path)),
+            _ => Err(refusal),
+        })
+    }
+
+    /// Also true of ignored files and of libraries' files.
+    pub(crate) fn is_file(&self, path: &FilePath) -> bool {
+        if let Some(planned) = self.planned.get(path) {
+            return planned.is_some();
+        }
+        let is_removed =
+            || !self.planned.is_empty() && matches!(self.planned.get(&self.view.real(path)), Some(None));
+        self.buffers.contains_key(path) || (self.view.entry(path) == Entry::File && !is_removed())
+    }
+
+    /// A folder that the plan has emptied is gone; one that it has put a file in exists.
+    pub(crate) fn is_folder(&self, path: &FilePath) -> bool {
+        if self.replaced_below(path).any(|file| self.is_file(file)) {
+            return true;
+        }
+        let has_lost_files = self.replaced_below(path).next().is_some();
+        self.view.entry(path) == Entry::Folder && !(has_lost_files && self.files_below(path).is_empty())
+    }
+
+    /// Whether the file is open in an editor.
+    pub(crate) fn is_buffer(&self, path: &FilePath) -> bool {
+        !self.buffers.is_empty() && self.buffers.contains_key(&self.view.real(path))
+    }
+
+    /// The project's files of any kind below `folder`, sorted, without links, and without ignored ones
+    /// unless they are open.
+    pub(crate) fn files_below(&self, folder: &FilePath) -> Vec<FilePath> {
+        let replaced = self.replaced_below(folder).filter(|path| self.is_file(path));
+        self.merged(self.view.files_below(folder), replaced)
+    }
+
+    /// The project's files that hold one of `words` as a whole word, sorted. A file that cannot be read is
+    /// listed if its bytes may hold one.
+    pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
+        let root = FilePath::default();
+        let replaced = self.replaced_below(&root).filter(|path| {
+            FileKind::of(path) == Some(kind)
+                && self.replacement(path).flatten().is_some_and(|it| search::mentions_any(it.text(), words))
+        });
+        self.merged(self.view.files_mentioning(kind, words, |path| self.is_replaced(path)), replaced)
+    }
+
+    /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.
+    pub(crate) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
+        self.view.library_files_mentioning(library, words)
+    }
+
+    /// What `compute` makes of the saved settings. It runs again only when something that it looked at has
+    /// changed.
+    pub(crate) fn settings<T: Any + Clone + Send + Sync>(&self, compute: fn(&SettingsReader) -> T) -> T {
+        self.view.disk.settings.get(self.root(), compute)
+    }
+
+    /// Whether the disk now gives another answer to something that this snapshot, or one made from it, asked:
+    /// a file that it read has changed, or one more file mentions a word that it looked for.
+    pub(crate) fn changed_on_disk(&self) -> bool {
+        self.view.is_outdated()
+    }
+
+    /// The project after a step.
+    #[must_use]
+    pub(crate) fn after(&self, change: &AppliedChange) -> Self {
+        let mut planned = BTreeMap::clone(&self.planned);
+        planned
+            .extend(change.files.iter().filter_map(|file| Some((file.before.as_ref()?.path.clone(), None))));
+        let new = change.files.iter().filter_map(|file| file.after.clone());
+        planned.extend(new.map(|source| (source.path.clone(), Some(source))));
+        Self { planned: Arc::new(planned), ..self.clone() }
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<(), Refusal> {
+        match self.cancel.is_cancelled() {
+            true => Err(Refusal::new(Code::Cancelled, "the request was cancelled")),
+            false => Ok(()),
+        }
+    }
+
+    /// What stands for the file on disk, if anything does: a text, or its removal.
+    fn replacement(&self, path: &FilePath) -> Option<Option<&Arc<Source>>> {
+        let planned = self.planned.get(path).map(Option::as_ref);
+        planned.or_else(|| self.buffers.get(path).map(|buffer| Some(buffer.source())))
+    }
+
+    fn is_replaced(&self, path: &FilePath) -> bool {
+        self.planned.contains_key(path) || self.buffers.contains_key(path)
+    }
+
+    fn replaced_below(&self, folder: &FilePath) -> impl Iterator<Item = &FilePath> {
+        let open = keys_below(&self.buffers, folder).filter(|path| !self.planned.contains_key(*path));
+        keys_below(&self.planned, folder).chain(open).filter(|path| path.is_in_project())
+    }
+
+    fn merged<'a>(
+        &self,
+        mut on_disk: Vec<FilePath>,
+        replaced: impl Iterator<Item = &'a FilePath>,
+    ) -> Vec<FilePath> {
+        on_disk.retain(|path| !self.is_replaced(path));
+        on_disk.extend(replaced.cloned());
+        on_disk.sort();
+        on_disk
+    }
+}
+
+fn keys_below<'a, T>(
+    files: &'a BTreeMap<FilePath, T>,
+    folder: &FilePath,
+) -> impl Iterator<Item = &'a FilePath> + use<'a, T> {
+    let prefix = folder.join("");
+    files
+        .range(prefix.clone()..)
+        .map(|(path, _)| path)
+        .take_while(move |path| path.starts_with(prefix.as_str()))
+}

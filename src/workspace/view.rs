@@ -1,0 +1,227 @@
+//! The disk as one request sees it: each question is asked once, when it is first needed, and its answer stays.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use dashmap::DashMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::disk::Disk;
+use super::listing::{Filters, Listing, apart};
+use super::rules::Rules;
+use super::search::{self, Candidate};
+use super::walk::{Entry, Walk};
+use super::watcher::Changes;
+use super::{FileKind, lock, paths, sources};
+use crate::report::{Code, Refusal};
+use crate::text::{FilePath, Source};
+
+type ByPath<T> = DashMap<FilePath, T, FxBuildHasher>;
+
+/// Fewer files are not worth waking another thread for.
+const FILES_PER_JOB: usize = 16;
+
+pub(super) struct View {
+    pub(super) disk: Arc<Disk>,
+    /// The listing, if it was to be had for nothing at the first look.
+    ready: OnceLock<Option<Arc<Listing>>>,
+    listing: OnceLock<Arc<Listing>>,
+    entries: ByPath<Entry>,
+    real_paths: ByPath<FilePath>,
+    sources: ByPath<Arc<Source>>,
+    opaque: ByPath<Arc<Source>>,
+    libraries: ByPath<Arc<Listing>>,
+    questions: Mutex<Vec<(Question, Vec<FilePath>)>>,
+}
+
+/// Something asked of the whole listing.
+#[derive(Clone, PartialEq)]
+enum Question {
+    Below(FilePath),
+    Mentioning(FileKind, Vec<String>),
+}
+
+impl View {
+    pub(super) fn new(disk: Arc<Disk>) -> Self {
+        disk.enter();
+        Self {
+            disk,
+            ready: OnceLock::new(),
+            listing: OnceLock::new(),
+            entries: ByPath::default(),
+            real_paths: ByPath::default(),
+            sources: ByPath::default(),
+            opaque: ByPath::default(),
+            libraries: ByPath::default(),
+            questions: Mutex::default(),
+        }
+    }
+
+    /// Follows links.
+    pub(super) fn entry(&self, path: &FilePath) -> Entry {
+        once(&self.entries, path, || {
+            self.listed_entry(path).unwrap_or_else(|| match self.disk.native(path).metadata() {
+                Ok(metadata) if metadata.is_file() => Entry::File,
+                Ok(metadata) if metadata.is_dir() => Entry::Folder,
+                _ => Entry::Missing,
+            })
+        })
+    }
+
+    /// See [`paths`].
+    pub(super) fn real(&self, path: &FilePath) -> FilePath {
+        if !path.is_in_project() || self.listed_entry(path).is_some_and(|entry| entry != Entry::Missing) {
+            return path.clone();
+        }
+        let Some(folder) = path.parent() else { return path.clone() };
+        once(&self.real_paths, path, || {
+            paths::real_in(&self.disk.root, &self.real(&folder), path.file_name())
+        })
+    }
+
+    pub(super) fn read(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        Ok(keep(&self.sources, self.glance(path)?))
+    }
+
+    pub(super) fn read_opaque(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        Ok(keep(&self.opaque, sources::read_opaque(path, &self.disk.native(path))?))
+    }
+
+    pub(super) fn files_below(&self, folder: &FilePath) -> Vec<FilePath> {
+        let files: Vec<_> = self.listing().files_below(folder).cloned().collect();
+        // The whole list is only consulted for hints, and any stray file changes it.
+        if !folder.is_empty() {
+            self.record(Question::Below(folder.clone()), &files);
+        }
+        files
+    }
+
+    /// A file that `is_replaced` by other text is not read, and may be listed either way.
+    pub(super) fn files_mentioning(
+        &self,
+        kind: FileKind,
+        words: &[&str],
+        is_replaced: impl Fn(&FilePath) -> bool + Sync,
+    ) -> Vec<FilePath> {
+        let files = self.search(self.filters(kind), words, is_replaced);
+        self.record(Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect()), &files);
+        files
+    }
+
+    pub(super) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
+        if self.entry(library) == Entry::File {
+            return self.search(&vec![(library.clone(), None)], words, |_| false);
+        }
+        let listing = once(&self.libraries, library, || {
+            let walk = Walk {
+                root: &self.disk.native(library),
+                reads_ignore_files: false,
+                watcher: None,
+                changes: &Changes::default(),
+            };
+            Arc::new(Listing::new(apart(|| walk.folder(&FilePath::default(), &Rules::default(), None))))
+        });
+        self.search(listing.filters(FileKind::Python, &self.disk.library_index, library), words, |_| false)
+    }
+
+    pub(super) fn filters(&self, kind: FileKind) -> &Filters {
+        self.listing().filters(kind, &self.disk.index, &FilePath::default())
+    }
+
+    /// Asks again all that was asked of the project's files.
+    pub(super) fn is_outdated(&self) -> bool {
+        let now = Self::new(self.disk.clone());
+        let differs = |known: &Source, again: Result<Arc<Source>, Refusal>| {
+            !again.is_ok_and(|again| sources::is_same(known, &again))
+        };
+        if self.sources.iter().any(|it| it.key().is_in_project() && differs(&it, now.glance(it.key())))
+            || self.opaque.iter().any(|it| differs(&it, now.read_opaque(it.key())))
+        {
+            return true;
+        }
+        let nothing_happened =
+            self.ready().zip(now.ready()).is_some_and(|(then, now)| Arc::ptr_eq(then, now));
+        if nothing_happened {
+            return false;
+        }
+        let questions = lock(&self.questions).clone();
+        self.entries.iter().any(|it| it.key().is_in_project() && now.entry(it.key()) != *it)
+            || questions.iter().any(|(question, answer)| now.adds_to(question, answer))
+    }
+
+    fn adds_to(&self, question: &Question, answer: &[FilePath]) -> bool {
+        let is_known = |path: &FilePath| answer.binary_search(path).is_ok();
+        let files = match question {
+            Question::Below(folder) => self.files_below(folder),
+            Question::Mentioning(kind, words) => {
+                let words: Vec<_> = words.iter().map(String::as_str).collect();
+                self.search(self.filters(*kind), &words, is_known)
+            }
+        };
+        !files.iter().all(is_known)
+    }
+
+    fn record(&self, question: Question, answer: &[FilePath]) {
+        let mut questions = lock(&self.questions);
+        if questions.iter().all(|(asked, _)| *asked != question) {
+            questions.push((question, answer.to_vec()));
+        }
+    }
+
+    fn search(
+        &self,
+        filters: &Filters,
+        words: &[&str],
+        is_taken: impl Fn(&FilePath) -> bool + Sync,
+    ) -> Vec<FilePath> {
+        let candidates = search::candidates(filters, words).into_par_iter().with_min_len(FILES_PER_JOB);
+        candidates.filter(|it| is_taken(it.path) || self.confirm(it)).map(|it| it.path.clone()).collect()
+    }
+
+    fn confirm(&self, candidate: &Candidate) -> bool {
+        match self.glance(candidate.path) {
+            Ok(source) => {
+                candidate.is_confirmed_by(source.text()).then(|| keep(&self.sources, source)).is_some()
+            }
+            Err(refusal) if refusal.code == Code::FileNotFound => false,
+            Err(_) => candidate.bytes_may_match(&self.disk.native(candidate.path)),
+        }
+    }
+
+    /// Reads a file without holding on to it.
+    fn glance(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        let known = self.sources.get(path).map(|source| source.clone());
+        known.map_or_else(|| self.disk.sources.read(path, &self.disk.native(path)), Ok)
+    }
+
+    fn listed_entry(&self, path: &FilePath) -> Option<Entry> {
+        self.ready().filter(|_| path.is_in_project())?.tree.entry(path)
+    }
+
+    fn ready(&self) -> Option<&Arc<Listing>> {
+        self.ready.get_or_init(|| self.disk.listing_if_ready()).as_ref()
+    }
+
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| self.ready().cloned().unwrap_or_else(|| self.disk.listing()))
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        self.disk.leave();
+    }
+}
+
+/// The first answer stands. No lock is held while one is worked out.
+fn once<T: Clone>(answers: &ByPath<T>, path: &FilePath, ask: impl FnOnce() -> T) -> T {
+    if let Some(answer) = answers.get(path) {
+        return answer.clone();
+    }
+    let answer = ask();
+    answers.entry(path.clone()).or_insert(answer).clone()
+}
+
+fn keep(sources: &ByPath<Arc<Source>>, source: Arc<Source>) -> Arc<Source> {
+    once(sources, &source.path.clone(), || source)
+}

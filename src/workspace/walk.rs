@@ -1,0 +1,188 @@
+//! The tree of the project's folders, read in parallel and shared between versions where nothing changed.
+//!
+//! Links are never followed. What one leads to inside the project is listed under its own name, so no file
+//! is listed twice and no loop is entered.
+
+use std::fs::FileType;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::rules::{self, IGNORE_FILE, Rules};
+use super::watcher::{Changes, Watcher};
+use crate::index::Facts;
+use crate::text::FilePath;
+
+pub(super) struct Folder {
+    /// Those of the folder above, and those with this one's added.
+    inherited: Rules,
+    rules: Rules,
+    /// Sorted. `None` if the folder is unreadable or generated.
+    children: Option<Vec<Child>>,
+}
+
+struct Child {
+    /// With a final `/` for a [`Node::Folder`], so that the tree is in the order of its files' paths.
+    path: FilePath,
+    node: Node,
+}
+
+#[derive(Clone)]
+enum Node {
+    File(Arc<File>),
+    Folder(Arc<Folder>),
+    /// Ignored, foreign, a link or a device.
+    Unlisted,
+}
+
+/// A file for as long as it is known not to have changed.
+#[derive(Default)]
+pub(super) struct File {
+    /// `None` inside if it could not be read.
+    pub(super) facts: OnceLock<Option<Facts>>,
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Entry {
+    File,
+    Folder,
+    Missing,
+}
+
+pub(super) struct Walk<'a> {
+    pub(super) root: &'a Path,
+    /// False for an installed package, all of whose files count.
+    pub(super) reads_ignore_files: bool,
+    pub(super) watcher: Option<&'a Watcher>,
+    /// Since the earlier tree was read.
+    pub(super) changes: &'a Changes,
+}
+
+impl Walk<'_> {
+    /// `prefix` is the folder's path with a final `/`, or empty for the root.
+    pub(super) fn folder(
+        &self,
+        prefix: &FilePath,
+        inherited: &Rules,
+        earlier: Option<&Arc<Folder>>,
+    ) -> Arc<Folder> {
+        if let Some(earlier) = earlier
+            && earlier.inherited == *inherited
+            && !self.changes.reach_below(prefix)
+        {
+            return earlier.clone();
+        }
+        let native = self.root.join(prefix.as_str()).components().as_path().to_owned();
+        // Watching comes first, or a file made between the two would never be seen.
+        if let Some(watcher) = self.watcher {
+            watcher.watch(&native, prefix);
+        }
+        let is_generated = |(name, _): &(String, FileType)| rules::marks_as_generated(&native, name);
+        let entries = entries_of(&native).filter(|it| prefix.is_empty() || !it.iter().any(is_generated));
+        let rules = match self.reads_ignore_files
+            && entries.iter().flatten().any(|(name, _)| name == IGNORE_FILE)
+        {
+            true => {
+                inherited.with(&native, &native.join(IGNORE_FILE), earlier.map_or(inherited, |it| &it.rules))
+            }
+            false => inherited.clone(),
+        };
+        let children =
+            entries.map(|entries| self.children(prefix, entries, &rules, earlier.map(Arc::as_ref)));
+        Arc::new(Folder { inherited: inherited.clone(), rules, children })
+    }
+
+    fn children(
+        &self,
+        prefix: &str,
+        entries: Vec<(String, FileType)>,
+        rules: &Rules,
+        earlier: Option<&Folder>,
+    ) -> Vec<Child> {
+        let unchanged = |path: &FilePath| {
+            earlier?.child(path).filter(|_| !self.changes.include(path.trim_end_matches('/')))
+        };
+        let (mut children, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
+        for (name, kind) in entries {
+            let mut path = [prefix, &name, "/"].concat();
+            let bare = &path[..path.len() - 1];
+            let is_listed = !rules::is_foreign(&name)
+                && (rules.is_empty() || !rules.ignores(&self.root.join(bare), kind.is_dir()));
+            if is_listed && kind.is_dir() {
+                folders.push(FilePath::new(&path));
+                continue;
+            }
+            path.pop();
+            let path = FilePath::new(&path);
+            let node = match unchanged(&path) {
+                _ if !is_listed || !kind.is_file() => Node::Unlisted,
+                Some(file @ Node::File(_)) if self.changes.are_known() => file.clone(),
+                _ => Node::File(Arc::default()),
+            };
+            children.push(Child { path, node });
+        }
+        let descend = |path: FilePath| {
+            let earlier = unchanged(&path).and_then(Node::as_folder);
+            Child { node: Node::Folder(self.folder(&path, rules, earlier)), path }
+        };
+        children.par_extend(folders.into_par_iter().map(descend));
+        children.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        children
+    }
+}
+
+/// A name that is not Unicode can be neither imported nor named in a plan.
+fn entries_of(folder: &Path) -> Option<Vec<(String, FileType)>> {
+    let entries = folder.read_dir().ok()?.map_while(Result::ok);
+    Some(entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.file_type().ok()?))).collect())
+}
+
+impl Folder {
+    pub(super) fn inherited(&self) -> &Rules {
+        &self.inherited
+    }
+
+    /// In the order of their paths.
+    pub(super) fn collect_files(&self, files: &mut Vec<(FilePath, Arc<File>)>) {
+        for Child { path, node } in self.children.iter().flatten() {
+            match node {
+                Node::File(file) => files.push((path.clone(), file.clone())),
+                Node::Folder(folder) => folder.collect_files(files),
+                Node::Unlisted => {}
+            }
+        }
+    }
+
+    /// For the root's tree. `None` if the path enters something that is not listed.
+    pub(super) fn entry(&self, path: &str) -> Option<Entry> {
+        let path = [path, "/"].concat();
+        let mut folder = self;
+        for end in memchr::memchr_iter(b'/', path.as_bytes()).filter(|&end| end > 0) {
+            folder.children.as_ref()?;
+            match folder.child(&path[..=end]).or_else(|| folder.child(&path[..end])) {
+                Some(Node::Folder(inner)) => folder = inner,
+                Some(Node::File(_)) if end + 1 == path.len() => return Some(Entry::File),
+                Some(Node::Unlisted) => return None,
+                Some(Node::File(_)) | None => return Some(Entry::Missing),
+            }
+        }
+        folder.children.as_ref().map(|_| Entry::Folder)
+    }
+
+    fn child(&self, path: &str) -> Option<&Node> {
+        let children = self.children.as_ref()?;
+        let index = children.binary_search_by(|child| child.path.as_str().cmp(path)).ok()?;
+        Some(&children[index].node)
+    }
+}
+
+impl Node {
+    fn as_folder(&self) -> Option<&Arc<Folder>> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::File(_) | Self::Unlisted => None,
+        }
+    }
+}
