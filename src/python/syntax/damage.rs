@@ -40,6 +40,9 @@ struct Search<'a> {
 impl Search<'_> {
     fn repair(&self) -> Tree {
         let (starts, end) = (self.statement_starts(), self.source.text().text_len());
+        if let Some(tree) = self.without_open_quote(&starts) {
+            return tree;
+        }
         let narrow = (self.tree.damage.len() < MOST_PLACES).then(|| {
             let by_tree_sitter = std::iter::once_with(|| self.enclosing_statements()).flatten();
             self.runs_by_indentation(&starts).into_iter().chain(by_tree_sitter)
@@ -48,6 +51,17 @@ impl Search<'_> {
         let tails = outermost.take(MOST_SUSPECTS).map(|&start| TextRange::new(start, end));
         let repaired = narrow.into_iter().flatten().chain(tails).find_map(|run| self.cured_without(run));
         repaired.unwrap_or_else(|| self.without(TextRange::up_to(end)))
+    }
+
+    /// A triple quote that lacks its partner takes the next one, and the error shows in what that one opens.
+    fn without_open_quote(&self, starts: &[TextSize]) -> Option<Tree> {
+        let opens_string = |start: &&TextSize| {
+            ["\"\"\"", "'''"]
+                .iter()
+                .any(|quote| self.source.line_text(**start).matches(quote).count() % 2 == 1)
+        };
+        let suspects = starts.iter().take(MOST_SUSPECTS).filter(opens_string);
+        suspects.map(|&start| self.without(self.block(start))).find(|tree| tree.parsed.has_valid_syntax())
     }
 
     /// Where the logical lines up to the error start, the last one first.
@@ -262,6 +276,7 @@ class Shelf:
         for opening in ["\"\"\"abc", "a = f\"\"\"abc"] {
             let broken = format!("def f():\n    «{opening}»\n    b = 1\n\ndef g():\n");
             check(&format!("{broken}    pass\n"));
+            check(&format!("{broken}    \"\"\"\n    Does it.\n    See #1.\"\"\"\n    return 1\n"));
             check(&format!("{broken}    \"\"\"Does it.\"\"\"\n    return 1\n"));
             check(&format!("{broken}    \"\"\"\n    Does it.\n    Well\n    \"\"\"\n    return 1\n"));
         }
