@@ -11,7 +11,7 @@ use crate::atoms::Uncertain;
 use crate::land;
 use crate::plan::Plan;
 use crate::report::Refusal;
-use crate::workspace::Workspace;
+use crate::workspace::{PROJECT_FILES, Workspace};
 
 pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
     let json = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
@@ -29,6 +29,7 @@ pub(super) fn run(workspace: &Workspace, plan: &Plan, options: &ApplyOptions, js
     let started = Instant::now();
     let mut outcome = workspace.preview(plan, uncertain);
     tracing::info!(files = outcome.updates.len(), elapsed = ?started.elapsed(), "ran the plan");
+    outcome.warnings.extend(narrow_root_warning(workspace.root()));
     if options.write {
         match land::write(workspace.root(), &outcome.updates) {
             Ok(warnings) => outcome.warnings.extend(warnings),
@@ -46,4 +47,17 @@ pub(super) fn run(workspace: &Workspace, plan: &Plan, options: &ApplyOptions, js
         refusal.step = None;
     }
     output::outcome(&outcome, written)
+}
+
+/// The root defaults to the working folder, and references outside it are missed without a trace.
+fn narrow_root_warning(root: &Path) -> Option<String> {
+    let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    let is_project = |folder: &&Path| holds(folder, &PROJECT_FILES);
+    if is_project(&root) || holds(root, &[".git"]) {
+        return None;
+    }
+    let above_packages = root.ancestors().find(|folder| !holds(folder, &["__init__.py"]));
+    let wider = root.ancestors().find(is_project).or(above_packages).filter(|wider| *wider != root)?;
+    let wider = wider.display();
+    Some(format!("the root is only a part of {wider}, and the rest was not searched; pass `--path {wider}`"))
 }

@@ -73,18 +73,18 @@ impl<'a> Transaction<'a> {
     }
 
     fn step(&mut self, operation: &Operation, path: &Path) -> io::Result<Step> {
-        let copy = || staged(path, &fs::read(path)?, Some(path));
+        let copy = || staged(path, ".old", &fs::read(path)?, Some(path));
         let mut step = Step { path: path.to_owned(), new: None, backup: None, in_place: false };
         match operation {
             Operation::Remove { .. } => step.backup = Some(copy()?),
             Operation::Create { content, like, .. } => {
                 self.create_folders_above(path)?;
-                step.new = Some(staged(path, content, like.as_deref())?);
+                step.new = Some(staged(path, ".new", content, like.as_deref())?);
             }
             Operation::Replace { content, .. } => {
                 step.in_place = has_hard_links(&path.metadata()?);
                 step.backup = Some(copy()?);
-                step.new = Some(staged(path, content, Some(path))?);
+                step.new = Some(staged(path, ".new", content, Some(path))?);
             }
         }
         Ok(step)
@@ -148,11 +148,14 @@ impl Step {
     }
 }
 
-/// A hidden file beside `path`.
-fn staged(path: &Path, content: &[u8], like: Option<&Path>) -> io::Result<TempPath> {
+/// A hidden file beside `path`, named so that it can be told apart if the process is killed.
+fn staged(path: &Path, suffix: &str, content: &[u8], like: Option<&Path>) -> io::Result<TempPath> {
+    // Cut short, since the name may be as long as a name can be.
+    let prefix = format!(".resect-{:.50}-", path.file_name().unwrap_or_default().to_string_lossy());
     // Not `tempfile_in`: a new file is to get the user's usual mode, not a private one.
     let mut staged = tempfile::Builder::new()
-        .prefix(".resect-")
+        .prefix(&prefix)
+        .suffix(suffix)
         .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
     if let Some(like) = like {
         let metadata = like.metadata()?;

@@ -14,7 +14,7 @@ use super::file_moves::OwnMoves;
 use crate::engine::Engine;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
-use crate::workspace::Workspace;
+use crate::workspace::{PROJECT_FILES, Workspace};
 
 #[derive(Clone, Default)]
 pub(super) struct SharedSession(Arc<Mutex<Session>>);
@@ -190,6 +190,6 @@ fn root_around(path: &Path) -> Option<&Path> {
         below_home.find(|folder| marks.iter().any(|mark| folder.join(mark).exists()))
     };
     marked(&[".git", ".hg"])
-        .or_else(|| marked(&["resect.toml", "pyproject.toml", "setup.py", "setup.cfg"]))
+        .or_else(|| marked(&PROJECT_FILES))
         .or_else(|| folders().find(|folder| !folder.join("__init__.py").exists()))
 }

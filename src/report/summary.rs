@@ -21,7 +21,7 @@ pub struct Report {
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
     /// Null: resect does not run the project's code.
-    verification: (),
+    pub verification: (),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

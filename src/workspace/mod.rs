@@ -37,6 +37,9 @@ use crate::index;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
 
+/// Files that stand in the root of a project.
+pub(crate) const PROJECT_FILES: [&str; 4] = ["resect.toml", "pyproject.toml", "setup.py", "setup.cfg"];
+
 /// One project root, with the editor's unsaved buffers. Dropping it writes the index.
 pub struct Workspace {
     disk: Arc<Disk>,

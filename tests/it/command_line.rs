@@ -283,3 +283,23 @@ fn the_index_can_be_described_and_deleted() {
     assert!(!fs::exists(path).unwrap());
     assert_eq!(resect(&project, RENAME, &[]).stdout, diff);
 }
+
+#[test]
+fn a_root_that_is_part_of_a_larger_project_gets_a_warning() {
+    let warnings = |marker, root| {
+        let project = Project::new([("part/a.py", ""), (marker, "")]);
+        project.apply(r#"{"instructions": []}"#, &["--json", "--path", root]).json()["warnings"].to_string()
+    };
+    for marker in ["pyproject.toml", "part/__init__.py"] {
+        assert!(warnings(marker, "part").ends_with("project`\"]"), "{}", warnings(marker, "part"));
+        assert_eq!(warnings(marker, "."), "[]");
+    }
+    assert_eq!(warnings("README.md", "part"), "[]");
+}
+
+#[test]
+fn faulty_settings_stop_the_work() {
+    let project = project();
+    project.write("resect.toml", "roots = ['gone']\n");
+    assert_fails(&project, RENAME, 2, "invalid_call", "`roots` names `gone`");
+}

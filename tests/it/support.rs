@@ -51,7 +51,9 @@ impl Project {
     /// `program`, to be run in the root without the settings of whoever runs the tests.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        for name in ["RESECT_LOG", "RESECT_MAX_WORKERS", "VIRTUAL_ENV", "NO_COLOR", "CLICOLOR_FORCE"] {
+        for name in
+            ["RESECT_LOG", "RESECT_MAX_WORKERS", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "CLICOLOR_FORCE"]
+        {
             command.env_remove(name);
         }
         command.current_dir(self.root()).env("RESECT_CACHE_DIR", self.folder.path().join("cache"));
