@@ -132,6 +132,11 @@ impl<V: Clone + PartialEq> Footprint<V> {
         }
     }
 
+    /// Whether it does the same at any time.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.reads.is_empty() && self.may_be_skipped()
+    }
+
     /// Whether nobody could tell if it did not run.
     pub(crate) fn may_be_skipped(&self) -> bool {
         self.writes.is_empty() && self.failure < Failure::OnData

@@ -45,6 +45,8 @@ pub(crate) struct Draft {
     pub(crate) inferred: Vec<Site>,
     /// With how each was decided: `Ask` if it was not.
     pub(crate) uncertain: Vec<(Site, Uncertain)>,
+    pub(crate) runs_again: bool,
+    pub(crate) wraps_long_lines: bool,
 }
 
 /// Lines, and perhaps columns, as a plan gives them.
@@ -147,6 +149,21 @@ impl<'p> Context<'p> {
         };
         self.draft.uncertain.push((site, decision));
         decision == Uncertain::Include
+    }
+
+    /// Whether the step will be refused for a site that nobody has decided.
+    pub(crate) fn has_undecided_sites(&self) -> bool {
+        self.draft.uncertain.iter().any(|(_, decision)| *decision == Uncertain::Ask)
+    }
+
+    /// Says that the edits are only a part of the step: the atom runs again on their result.
+    pub(crate) fn run_again(&mut self) {
+        self.draft.runs_again = true;
+    }
+
+    /// Has the lines that the edits make too long broken afterwards.
+    pub(crate) fn wrap_long_lines(&mut self) {
+        self.draft.wraps_long_lines = true;
     }
 
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {

@@ -1,6 +1,9 @@
 //! The refactorings, a folder each. An atom checks, then writes its edits into the [`Context`]'s draft.
 
 mod context;
+mod extract_variable;
+mod inline_variable;
+mod motion;
 mod offer;
 
 pub use context::Uncertain;
@@ -19,8 +22,8 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
         Action::ExtractFunction(_) => unsupported(),
 
-        Action::ExtractVariable(_) => unsupported(),
-        Action::InlineVariable(_) => unsupported(),
+        Action::ExtractVariable(step) => extract_variable::apply(cx, step),
+        Action::InlineVariable(step) => inline_variable::apply(cx, step),
 
         Action::InlineFunction(_) => unsupported(),
 
@@ -51,6 +54,6 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
 /// The menu at `cursor`, likeliest first.
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[];
+    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[extract_variable::offers, inline_variable::offers];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

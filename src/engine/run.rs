@@ -4,8 +4,12 @@ use crate::atoms::{self, Context, Past, Uncertain};
 use crate::guard::{self, Debts};
 use crate::plan::{Instruction, Plan};
 use crate::python::Program;
+use crate::python::syntax::wrap;
 use crate::report::{Code, Location, Refusal, Site};
 use crate::text::{FileUpdate, History};
+
+/// Far more than any step needs; it turns an atom's bug into a refusal.
+const MOST_ROUNDS: usize = 200;
 
 /// What came of a plan. Nothing has been written.
 #[derive(Debug, Default)]
@@ -54,13 +58,23 @@ impl Run {
     }
 
     fn step(&mut self, step: &Instruction) -> Result<(), Refusal> {
+        for _ in 0..MOST_ROUNDS {
+            if !self.round(step)? {
+                return Ok(());
+            }
+        }
+        Err(Refusal::new(Code::Internal, "this step does not come to an end; please report this"))
+    }
+
+    /// Runs the step's atom once, and answers whether it has more to do.
+    fn round(&mut self, step: &Instruction) -> Result<bool, Refusal> {
         self.program.snapshot.check_cancelled()?;
         let mut cx = Context::new(&self.program, &self.past, step, self.uncertain);
         atoms::apply(&mut cx, &step.action)?;
         let draft = cx.draft;
         drop(cx.types);
 
-        self.outcome.inferred.extend(draft.inferred);
+        add_new(&mut self.outcome.inferred, draft.inferred);
         for warning in draft.warnings {
             if !self.outcome.warnings.contains(&warning) {
                 self.outcome.warnings.push(warning);
@@ -72,7 +86,7 @@ impl Run {
             self.outcome.uncertain = undecided.into_iter().map(|(site, _)| site).collect();
             return Err(uncertain_sites(&self.outcome.uncertain));
         }
-        self.outcome.uncertain.extend(decided.into_iter().map(|(site, _)| site));
+        add_new(&mut self.outcome.uncertain, decided.into_iter().map(|(site, _)| site).collect());
 
         let change = draft.change.apply().map_err(|overlap| {
             let place = crate::report::Place::new(&overlap.source, overlap.range);
@@ -82,10 +96,22 @@ impl Run {
         let checked =
             guard::Step { instruction: step, before: &self.program, after: &after, change: &change };
         guard::check(&checked, &self.past, &draft.rebindings, &mut self.debts)?;
+        let wrapping =
+            draft.wraps_long_lines.then(|| wrap::long_lines(&after, &change).apply().ok()).flatten();
         self.program = after;
         self.past.history.push(change);
-        Ok(())
+        if let Some(wrapping) = wrapping.filter(|it| !it.files.is_empty()) {
+            self.program = self.program.after(&wrapping);
+            self.past.history.push(wrapping);
+        }
+        Ok(draft.runs_again)
     }
+}
+
+/// A later round of a step meets the same sites again.
+fn add_new(known: &mut Vec<Site>, mut sites: Vec<Site>) {
+    sites.retain(|site| !known.iter().any(|it| it.step == site.step && it.site == site.site));
+    known.extend(sites);
 }
 
 fn uncertain_sites(sites: &[Site]) -> Refusal {

@@ -219,8 +219,8 @@ impl<'p> Tracer<'_, '_, 'p> {
         if is_builtin && behavior.is_some() {
             return;
         }
-        self.own.calls = true;
         let own = self.effects.members.everywhere(name);
+        self.own.calls |= own.as_ref().is_none_or(|it| !it.is_empty());
         let is_project_receiver = self.effects.is_own_receiver(self.module, receiver);
         let may_be_library =
             behavior.is_none() && !is_project_receiver && stdlib::classes_with_member(name).next().is_some();

@@ -271,7 +271,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         self.inspect(value, &["__bool__", "__len__"]);
     }
 
-    fn attribute(&mut self, attribute: &'p ast::ExprAttribute, is_called: bool) {
+    pub(super) fn attribute(&mut self, attribute: &'p ast::ExprAttribute, is_called: bool) {
         let (program, name) = (self.effects.program(), attribute.attr.as_str());
         let state = match program.meaning_of(self.module, &attribute.value) {
             Some(Meaning::Module(owner)) => match program.module_attribute(&owner, name) {

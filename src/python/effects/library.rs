@@ -86,6 +86,12 @@ pub(super) fn iterates(name: &str, arguments: usize) -> bool {
     lists(ITERATING, name) || matches!(name, "min" | "max") && arguments == 1
 }
 
+/// Whether it is done with a generator or a key function when it returns.
+pub(super) fn uses_up(name: &str) -> bool {
+    matches!(name, "max" | "min" | "next" | "sort")
+        || lists(ITERATING, name) && !matches!(name, "enumerate" | "update" | "zip")
+}
+
 pub(super) fn function_gives_scalar(name: &str) -> bool {
     lists(SCALAR_FUNCTIONS, name) || name.starts_with("math.")
 }

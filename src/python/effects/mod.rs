@@ -70,6 +70,13 @@ impl<'t, 'p> Effects<'t, 'p> {
         self.with_callees(tracer.finish())
     }
 
+    /// What looking up a method does, apart from evaluating its receiver.
+    pub(crate) fn of_lookup(&self, module: &'p Module, method: &'p ast::ExprAttribute) -> Footprint<'p> {
+        let mut tracer = Tracer::new(self, module);
+        tracer.attribute(method, true);
+        self.with_callees(tracer.finish())
+    }
+
     /// What goes wrong if two evaluations change places.
     pub(crate) fn hazard(
         &self,

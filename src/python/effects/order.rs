@@ -62,8 +62,9 @@ impl<'a> LeadUp<'a> {
     pub(crate) fn along(path: &[AnyNodeRef<'a>]) -> Self {
         let mut lead = Self::default();
         let Some(goal) = path.last() else { return lead };
-        for pair in path.windows(2) {
-            let mut step = Step { lead: &mut lead, parent: pair[0], goal: goal.range() };
+        for (depth, pair) in path.windows(2).enumerate() {
+            let is_used_up = is_used_up(&path[..depth]);
+            let mut step = Step { lead: &mut lead, parent: pair[0], goal: goal.range(), is_used_up };
             step.in_statement();
             step.in_expression();
             step.in_block(pair[1]);
@@ -96,6 +97,8 @@ struct Step<'l, 'a> {
     lead: &'l mut LeadUp<'a>,
     parent: AnyNodeRef<'a>,
     goal: TextRange,
+    /// If `parent` is a generator or a lambda, it is done with when the call that takes it returns.
+    is_used_up: bool,
 }
 
 impl<'a> Step<'_, 'a> {
@@ -181,11 +184,18 @@ impl<'a> Step<'_, 'a> {
                 self.until_goal([operand(&it.expression)]);
                 self.fields(it.format_spec.iter().flat_map(|spec| spec.elements.iter()));
             }
+            AnyNodeRef::ExprLambda(it) if self.is_used_up && self.holds(&*it.body) => {
+                self.lead.earlier.push(ran(&*it.body));
+                self.guard(GuardKind::Repeated);
+            }
             AnyNodeRef::ExprLambda(it) => self.definition(it.parameters.iter().flat_map(|it| defaults(it))),
             AnyNodeRef::ExprListComp(ast::ExprListComp { generators, .. })
             | AnyNodeRef::ExprSetComp(ast::ExprSetComp { generators, .. })
             | AnyNodeRef::ExprDictComp(ast::ExprDictComp { generators, .. }) => {
                 self.comprehension(generators, GuardKind::Repeated);
+            }
+            AnyNodeRef::ExprGenerator(it) if self.is_used_up => {
+                self.comprehension(&it.generators, GuardKind::Repeated)
             }
             AnyNodeRef::ExprGenerator(it) => self.comprehension(&it.generators, GuardKind::Deferred),
             _ => {}
@@ -277,6 +287,17 @@ impl<'a> Step<'_, 'a> {
 
     fn holds(&self, node: impl Ranged) -> bool {
         node.range().contains_range(self.goal)
+    }
+}
+
+/// Whether `path` ends in the arguments of a call that keeps none of them, such as `sum` or `sorted`.
+fn is_used_up(path: &[AnyNodeRef<'_>]) -> bool {
+    match path {
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
+        | [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => {
+            nodes::last_name(&call.func).is_some_and(super::library::uses_up)
+        }
+        _ => false,
     }
 }
 

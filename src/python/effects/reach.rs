@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::values::{Freshness, Usage};
+use super::values::Usage;
 use super::{Effects, State};
 use crate::analysis::evaluation::Reach;
 use crate::python::Module;
@@ -67,9 +67,18 @@ impl<'p> Effects<'_, 'p> {
         let Some(function) = path.iter().rev().find_map(|it| it.as_stmt_function_def()) else { return false };
         function.body.iter().filter_map(ast::Stmt::as_assign_stmt).any(|it| {
             it.targets.iter().any(|target| module.text(target) == module.text(attribute))
-                && self.freshness(module, &it.value) == Freshness::New
-                && !it.value.is_call_expr()
+                && self.is_new_collection(module, &it.value)
         })
+    }
+
+    /// Whether the attributes of `value` can be read without a test first.
+    pub(crate) fn is_never_none(&self, module: &'p Module, value: &'p Expr) -> bool {
+        value.is_literal_expr()
+            || self.is_own_receiver(module, value)
+            || self.program().meaning_of(module, value).is_some_and(|meaning| match meaning {
+                Meaning::Variable(it) => it.bindings().all(is_definition),
+                _ => true,
+            })
     }
 
     /// Whether `value` is the `self` or `cls` of a method, or `super()`.

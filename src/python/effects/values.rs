@@ -18,8 +18,8 @@ const MOST_HOPS: usize = 4;
 pub(crate) enum Freshness {
     /// The same object, or one that cannot change: it may be copied.
     Same,
-    /// `a + b`: a number most likely, but perhaps a new list.
-    PerhapsNew,
+    /// Perhaps a new container, of the same elements: `[a, b]`, or `a + b`.
+    Equal,
     New,
 }
 
@@ -49,24 +49,30 @@ impl<'p> Effects<'_, 'p> {
         let most = |parts: &mut dyn Iterator<Item = &'p Expr>| {
             parts.map(|it| self.freshness(module, it)).max().unwrap_or(Freshness::Same)
         };
+        let container =
+            |elements| if elements == Freshness::Same { Freshness::Equal } else { Freshness::New };
         match value {
             _ if self.sort(module, value) == Sort::Immutable => Freshness::Same,
             Expr::Name(_) => Freshness::Same,
             Expr::Attribute(it)
                 if self.members.nearby(module, &it.attr).iter().any(|it| it.is_property()) =>
             {
-                Freshness::PerhapsNew
+                Freshness::Equal
             }
-            Expr::Attribute(it) => self.freshness(module, &it.value).min(Freshness::PerhapsNew),
-            Expr::Subscript(it) if it.slice.is_slice_expr() => Freshness::PerhapsNew,
-            Expr::Subscript(it) => self.freshness(module, &it.value).min(Freshness::PerhapsNew),
+            Expr::Attribute(it) => self.freshness(module, &it.value).min(Freshness::Equal),
+            Expr::Subscript(it) if it.slice.is_slice_expr() => Freshness::Equal,
+            Expr::Subscript(it) => self.freshness(module, &it.value).min(Freshness::Equal),
             Expr::Tuple(it) => most(&mut it.elts.iter()),
+            Expr::List(ast::ExprList { elts, .. }) | Expr::Set(ast::ExprSet { elts, .. }) => {
+                container(most(&mut elts.iter()))
+            }
+            Expr::Dict(it) => container(most(&mut it.iter_values())),
             Expr::Starred(it) => self.freshness(module, &it.value),
             Expr::Named(it) => self.freshness(module, &it.value),
             Expr::BoolOp(it) => most(&mut it.values.iter()),
             Expr::If(it) => most(&mut [&*it.body, &*it.orelse].into_iter()),
-            Expr::BinOp(it) => most(&mut [&*it.left, &*it.right].into_iter()).max(Freshness::PerhapsNew),
-            Expr::UnaryOp(_) => Freshness::PerhapsNew,
+            Expr::BinOp(it) => most(&mut [&*it.left, &*it.right].into_iter()).max(Freshness::Equal),
+            Expr::UnaryOp(_) => Freshness::Equal,
             Expr::Call(it)
                 if matches!(nodes::last_name(&it.func), Some("min" | "max" | "sum" | "getattr" | "get")) =>
             {

@@ -6,6 +6,7 @@ pub(crate) mod layout;
 pub(crate) mod names;
 pub(crate) mod nodes;
 pub(crate) mod precedence;
+pub(crate) mod wrap;
 
 use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::{AnyNodeRef, ModModule, PySourceType, Stmt};

@@ -1,6 +1,7 @@
 //! Puts an expression in the place of another, with parentheses only where they are needed.
 
 use ruff_python_ast::token::{TokenKind, parenthesized_range};
+use ruff_python_ast::visitor::source_order::{self, SourceOrderVisitor};
 use ruff_python_ast::{
     self as ast, AnyNodeRef, AnyStringFlags, CmpOp, Expr, Number, OperatorPrecedence as Level, PythonVersion,
     StringFlags, UnaryOp,
@@ -110,6 +111,34 @@ pub(crate) fn with_parentheses(module: &Module, range: TextRange) -> TextRange {
         )
     });
     grouped.unwrap_or(range)
+}
+
+/// The expression that `range` covers, with or without parentheses around it.
+pub(crate) fn expression_at(module: &Module, range: TextRange) -> Option<&Expr> {
+    struct Finder<'a>(TextRange, Option<&'a Expr>);
+
+    impl<'a> SourceOrderVisitor<'a> for Finder<'a> {
+        fn visit_expr(&mut self, expression: &'a Expr) {
+            if self.0.contains_range(expression.range()) {
+                self.1 = self.1.or(Some(expression));
+            } else {
+                source_order::walk_expr(self, expression);
+            }
+        }
+    }
+
+    let mut finder = Finder(range, None);
+    module
+        .tree()
+        .path_to(range)
+        .into_iter()
+        .rfind(|node| node.is_statement())?
+        .visit_source_order(&mut finder);
+    finder.1.filter(|it| {
+        let opened = module.source[TextRange::new(range.start(), it.start())].matches('(').count();
+        let closed = module.source[TextRange::new(it.end(), range.end())].matches(')').count();
+        opened == closed && with_parentheses(module, it.range()).contains_range(range)
+    })
 }
 
 /// What the text of an expression is at its top.

@@ -1,0 +1,238 @@
+//! Chooses where the binding goes: before the statement, in the statement once it is unfolded, or, where a
+//! guard cannot be unfolded, in place with `:=`.
+
+use ruff_python_ast::{AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
+
+use crate::analysis::evaluation::Failure;
+use crate::atoms::motion::hoist::{self, Hoist};
+use crate::atoms::motion::naming::{self, Names};
+use crate::atoms::motion::sink::{Use, Value};
+use crate::atoms::motion::unfold::Unfolding;
+use crate::atoms::motion::{self, excerpt, transplant};
+use crate::atoms::{Context, require_intact};
+use crate::python::effects::{Effects, GuardKind, LeadUp};
+use crate::python::scopes::{ScopeId, ScopeKind};
+use crate::python::syntax::{nodes, precedence};
+use crate::python::{Module, flow};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, Snippet, TextRange};
+
+enum Method<'p> {
+    Hoist(Hoist<'p>),
+    Unfold(Unfolding<'p>),
+    /// With the code that keeps it from moving.
+    InPlace(TextRange),
+}
+
+pub(super) fn extract<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    range: TextRange,
+    name: &str,
+) -> Result<(), Refusal> {
+    require_intact(module, range)?;
+    let (value, path) = selected(module, range)?;
+    let (range, scope) = (value.range(), naming::statement_scope(module, range));
+    if scope != ScopeId::MODULE {
+        require_intact(module, module.scopes.scope(scope).range)?;
+    }
+    require_independent(module, range, scope)?;
+    require_free(cx, module, range, scope, name)?;
+    let binding = hoist::assignment(module, name, hoist::copy_value(module, range));
+    if let [.., AnyNodeRef::StmtExpr(statement), _] = path[..] {
+        let margin = module.source.indentation(range.start());
+        cx.draft.change.replace(&module.source, statement.range, binding.reindented("", margin));
+        return Ok(());
+    }
+    match method(&Effects::new(&cx.types), module, value, path)? {
+        Method::Hoist(hoist) => {
+            let mut names = Names::at(module, range);
+            names.taken.push(name.to_owned());
+            hoist.write(cx, &mut names, vec![binding])?;
+            cx.wrap_long_lines();
+            motion::substitute(cx, module, range, name.into())
+        }
+        Method::Unfold(unfolding) => {
+            unfolding.write(&mut cx.draft.change);
+            cx.run_again();
+            Ok(())
+        }
+        Method::InPlace(obstacle) => bind_in_place(cx, module, range, name, obstacle),
+    }
+}
+
+/// The expression that the editor offers to extract, with a name for it.
+pub(super) fn proposal(module: &Module, range: TextRange) -> Option<(TextRange, String)> {
+    let (value, path) = selected(module, range).ok().filter(|(value, _)| !value.is_name_expr())?;
+    require_independent(module, value.range(), naming::statement_scope(module, range)).ok()?;
+    let keyword = path.iter().rev().nth(1).and_then(|it| it.as_keyword()?.arg.as_ref());
+    let base = keyword.map_or_else(|| naming::describing(value), ToString::to_string);
+    Some((value.range(), Names::at(module, range).fresh(&base)))
+}
+
+/// The expression that `range` covers, with or without its parentheses, and the path to it.
+fn selected(module: &Module, range: TextRange) -> Result<(&Expr, Vec<AnyNodeRef<'_>>), Refusal> {
+    let invalid = |message: &str| Refusal::new(Code::InvalidSelection, message).at(module.place(range));
+    let value = precedence::expression_at(module, range)
+        .filter(|it| hoist::is_value(it))
+        .ok_or_else(|| invalid("the selection is not one whole expression; select all of one"))?;
+    let path = motion::path_to_expression(module, value.range());
+    let is_target = match value {
+        Expr::Name(it) => !it.ctx.is_load(),
+        Expr::Attribute(it) => !it.ctx.is_load(),
+        Expr::Subscript(it) => !it.ctx.is_load(),
+        Expr::Tuple(it) => !it.ctx.is_load(),
+        Expr::List(it) => !it.ctx.is_load(),
+        _ => false,
+    };
+    let is_docstring = |node: &AnyNodeRef<'_>| {
+        nodes::blocks(*node)
+            .first()
+            .and_then(|it| nodes::docstring(it))
+            .is_some_and(|it| it.range == value.range())
+    };
+    if is_target {
+        Err(invalid("the selection is assigned to, not evaluated; select a value"))
+    } else if path.iter().any(|node| node.is_pattern()) {
+        Err(invalid(
+            "a variable in a pattern would capture the subject instead of comparing it; select a value",
+        ))
+    } else if path.iter().any(is_docstring) {
+        Err(invalid("the selection is a docstring; select a value"))
+    } else {
+        Ok((value, path))
+    }
+}
+
+fn method<'p>(
+    effects: &Effects<'_, 'p>,
+    module: &'p Module,
+    expression: &'p Expr,
+    path: Vec<AnyNodeRef<'p>>,
+) -> Result<Method<'p>, Refusal> {
+    let value = Value::of(effects, module, expression);
+    let mut lead = LeadUp::in_statement(&path);
+    let (guards, line) = (lead.guards.clone(), Unfolding::of_line(module, &path));
+    let unfoldings: Option<Vec<_>> =
+        guards.iter().map(|guard| Unfolding::of_guard(module, &path, guard)).collect();
+    if let Some(first) = guards.first() {
+        let is_inner = guards.iter().any(|it| {
+            it.kind != GuardKind::Conditional && !it.node.is_stmt_while() && !it.node.is_stmt_with()
+        });
+        // A guard may be just what keeps the value from failing.
+        let is_shielded = guards.iter().any(|it| it.kind == GuardKind::Conditional)
+            && value.footprint.failure != Failure::Never
+            || !is_total(effects, module, expression);
+        lead.earlier.retain(|it| it.end() > first.node.start());
+        let moves = value.sink(effects, &[Use { module, path, lead }], "extract a function instead");
+        match (moves, unfoldings.and_then(|it| it.into_iter().next())) {
+            (Ok(()), _) if !is_shielded => {}
+            (Err(refusal), _) if is_inner => return Err(refusal),
+            _ if is_inner => {
+                let message = format!(
+                    "{} is evaluated only for some elements or calls, and may raise when it is evaluated ahead of them; extract a function instead",
+                    excerpt(module, expression)
+                );
+                return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(expression)));
+            }
+            (_, Some(unfolding)) => return Ok(Method::Unfold(line.unwrap_or(unfolding))),
+            (_, None) => return Ok(Method::InPlace(first.node.range())),
+        }
+    }
+    Ok(match Hoist::plan(effects, module, value.range, &value.footprint) {
+        Ok(hoist) => line
+            .filter(|_| !module.source.opens_line(hoist.statement.start()))
+            .map_or(Method::Hoist(hoist), Method::Unfold),
+        Err(obstacle) => Method::InPlace(obstacle),
+    })
+}
+
+/// Whether it reads no attribute of something that may be `None`.
+fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p Expr) -> bool {
+    let mut is_total = true;
+    nodes::walk(expression, &mut |node| {
+        is_total &= node.as_expr_attribute().is_none_or(|it| effects.is_never_none(module, &it.value));
+        true
+    });
+    is_total
+}
+
+fn bind_in_place(
+    cx: &mut Context<'_>,
+    module: &Module,
+    range: TextRange,
+    name: &str,
+    obstacle: TextRange,
+) -> Result<(), Refusal> {
+    let path = module.tree().path_to(range);
+    let is_allowed = cx.program.environment().version >= PythonVersion::PY38
+        && !path.iter().any(|node| node.is_comprehension())
+        && module.scopes.scope_at(range) == naming::statement_scope(module, range);
+    let reason = format!("{} cannot run ahead of its statement", excerpt(module, range));
+    if !is_allowed {
+        let refusal = Refusal::new(Code::EvaluationOrder, format!("{reason}; split the statement first"));
+        return Err(refusal
+            .at(module.place(range))
+            .related(module.place(TextRange::empty(obstacle.start())), "this comes first"));
+    }
+    cx.warn(format!("{reason}, so `{name}` is bound in place with `:=`"));
+    let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
+    let binding = Snippet::from(format!("{name} := ")).then(value).parenthesized();
+    motion::substitute(cx, module, range, motion::unindented(module, range, binding))
+}
+
+/// Refuses an expression that uses a variable of a comprehension or a lambda around it.
+fn require_independent(module: &Module, range: TextRange, scope: ScopeId) -> Result<(), Refusal> {
+    let scopes = &module.scopes;
+    let inner: Vec<_> = scopes.ancestors(scopes.scope_at(range)).take_while(|&it| it != scope).collect();
+    let mut occurrences = scopes.occurrences_in(range).iter();
+    occurrences.find(|it| inner.contains(&scopes.symbol(it.symbol).scope)).map_or(Ok(()), |occurrence| {
+        let message = format!(
+            "`{}` has a value only inside the comprehension or lambda, where no statement can stand; extract a function instead",
+            module.text(occurrence)
+        );
+        Err(Refusal::new(Code::UnboundName, message).at(module.place(occurrence)))
+    })
+}
+
+fn require_free(
+    cx: &Context<'_>,
+    module: &Module,
+    range: TextRange,
+    scope: ScopeId,
+    name: &str,
+) -> Result<(), Refusal> {
+    let scopes = &module.scopes;
+    if let AnyNodeRef::StmtClassDef(class) = flow::node_of(module, scope)
+        && class.arguments.is_some()
+    {
+        let message = format!(
+            "`{name}` would become a member of `{}`, which its bases may act on; bind it above the class",
+            class.name
+        );
+        return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(range)));
+    }
+    if let Some(call) =
+        transplant::introspection(cx.program, module, scope).filter(|_| scope != ScopeId::MODULE)
+    {
+        let message =
+            format!("{} would see the new variable; pass the values by name first", excerpt(module, call));
+        return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)));
+    }
+    let seen_from = |scope| scopes.lookup(&module.source, scope, name);
+    let own = seen_from(scopes.scope_at(range)).into_iter().chain(seen_from(scope));
+    let mut own = own.filter(|&it| scopes.ancestors(scopes.symbol(it).scope).any(|it| it == scope));
+    if let Some(binding) = own.find_map(|it| scopes.bindings(it).next()) {
+        let message = format!("`{name}` is already a variable here; choose another name");
+        return Err(Refusal::new(Code::NameCollision, message).at(module.place(binding)));
+    }
+    let is_hidden = |it: &&crate::python::scopes::Occurrence| match scopes.scope(scope).kind {
+        ScopeKind::Class => it.scope == scope,
+        _ => scopes.ancestors(it.scope).any(|it| it == scope),
+    };
+    seen_from(scope).and_then(|outer| scopes.occurrences_of(outer).find(is_hidden)).map_or(Ok(()), |read| {
+        let message =
+            format!("the new variable would hide the `{name}` that is used here; choose another name");
+        Err(Refusal::new(Code::NameCapture, message).at(module.place(read)))
+    })
+}

@@ -1,0 +1,24 @@
+//! Replaces each read of a variable with its value and removes the variable.
+
+mod python;
+mod removal;
+
+use super::{Context, Cursor, Offer};
+use crate::plan::{Action, InlineVariable};
+use crate::report::Refusal;
+
+pub(super) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let subject = cx.subject(module, &step.variable_name, step.line, step.column)?;
+    python::inline(cx, &subject, &step.variable_name)
+}
+
+pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let Some(name) = python::inlinable_at(cursor.module, cursor.range) else { return Vec::new() };
+    let (variable_name, (line, column)) =
+        (cursor.module.text(name).to_owned(), cursor.line_and_column(name.start()));
+    let title = format!("Inline variable `{variable_name}`");
+    let step =
+        InlineVariable { target_file: cursor.file(), variable_name, line: Some(line), column: Some(column) };
+    vec![Offer { title, action: Action::InlineVariable(step) }]
+}

@@ -1,0 +1,246 @@
+//! Finds a variable's one assignment and its reads, and checks that the value may stand at each.
+
+use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
+
+use super::removal;
+use crate::atoms::motion::sink::{Use, Value};
+use crate::atoms::motion::transplant::{self, Transplant};
+use crate::atoms::motion::users::Users;
+use crate::atoms::motion::{self, excerpt, hoist};
+use crate::atoms::{Context, require_intact};
+use crate::python::effects::{Earlier, Effects, Guard, GuardKind, LeadUp};
+use crate::python::imports::Importer;
+use crate::python::modules::Variable;
+use crate::python::references::Subject;
+use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind, Setting};
+use crate::python::syntax::{names, nodes, precedence};
+use crate::python::{Module, flow};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+
+const ADVICE: &str = "keep the variable";
+
+/// `name = value`.
+pub(super) struct Definition<'p> {
+    pub(super) variable: Variable<'p>,
+    pub(super) name: TextRange,
+    pub(super) statement: AnyNodeRef<'p>,
+    pub(super) value: &'p Expr,
+}
+
+pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str) -> Result<(), Refusal> {
+    let variable = subject.variable().ok_or_else(|| {
+        Refusal::new(
+            Code::NotApplicable,
+            format!("`{name}` is an attribute of each instance, with no single value"),
+        )
+    })?;
+    let (definition, home) = (Definition::of(variable)?, variable.module);
+    definition.require_plain(cx)?;
+    let mut importer = Importer::new(cx.program);
+    let users = Users::find(cx, subject, &home.place(definition.name))?;
+    let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
+    let uses = uses.collect::<Result<Vec<_>, _>>()?;
+
+    let effects = Effects::new(&cx.types);
+    let value = Value::of(&effects, home, definition.value);
+    value.sink(&effects, &uses, ADVICE)?;
+    if let Some(each) = uses.iter().find(|it| !receiver_may_go(&effects, it)) {
+        let message = format!(
+            "the receiver in {} has an effect, which would be lost; {ADVICE}",
+            excerpt(each.module, each.range())
+        );
+        return Err(Refusal::new(Code::RepeatedEffect, message).at(each.module.place(each.range())));
+    }
+    drop(effects);
+
+    for each in &uses {
+        let transplant = Transplant { home, module: each.module, at: each.range() };
+        let code = transplant.expression(&mut importer, definition.copied_range())?;
+        motion::substitute(cx, each.module, each.range(), code)?;
+    }
+    let must_run = uses.is_empty() && !value.footprint.may_be_skipped();
+    removal::remove(&mut cx.draft.change, &definition, uses.first(), must_run);
+    users.forget(&mut importer, &mut cx.draft.change);
+    cx.wrap_long_lines();
+    importer.write(&mut cx.draft.change)
+}
+
+/// The name at `range`, if it is that of a variable with one plain assignment in this file.
+pub(super) fn inlinable_at(module: &Module, range: TextRange) -> Option<TextRange> {
+    let occurrence = module.scopes.occurrences().iter().find(|it| it.range.contains_range(range))?;
+    let variable = Variable { module, id: occurrence.symbol };
+    let is_read =
+        variable.scope() == ScopeId::MODULE || variable.occurrences().any(|it| it.role == Role::Read);
+    (is_read && Definition::of(variable).is_ok()).then_some(occurrence.range)
+}
+
+impl<'p> Definition<'p> {
+    fn of(variable: Variable<'p>) -> Result<Self, Refusal> {
+        let (module, name) = (variable.module, variable.name());
+        let mut changes = variable
+            .occurrences()
+            .filter(|it| !matches!(it.role, Role::Read | Role::Export | Role::Bind(Binder::Declaration)));
+        let first = changes.next().ok_or_else(|| {
+            Refusal::new(Code::NotApplicable, format!("`{name}` is given no value in {}", module.path()))
+        })?;
+        if let Some(second) = changes.next() {
+            let message = format!(
+                "`{name}` may change after it is assigned, so no one value stands for it; give each value its own variable first"
+            );
+            return Err(Refusal::new(Code::NotApplicable, message)
+                .at(module.place(first))
+                .related(module.place(second), "it may change here"));
+        }
+        let (statement, value) = match module.tree().path_to(first.range)[..] {
+            [.., statement @ AnyNodeRef::StmtAssign(it), _] if it.targets.len() == 1 => {
+                (statement, &*it.value)
+            }
+            [.., statement @ AnyNodeRef::StmtAnnAssign(it), _] if let Some(value) = &it.value => {
+                (statement, &**value)
+            }
+            _ => {
+                let message = format!(
+                    "`{name}` is not bound by a plain `{name} = value`, so there is no value to put in its place"
+                );
+                return Err(Refusal::new(Code::NotApplicable, message).at(module.place(first)));
+            }
+        };
+        Ok(Self { variable, name: first.range, statement, value })
+    }
+
+    /// Refuses a variable that is known by its name to code that cannot be edited.
+    fn require_plain(&self, cx: &Context<'p>) -> Result<(), Refusal> {
+        let (module, name, scope) = (self.variable.module, self.variable.name(), self.variable.scope());
+        let extent =
+            if scope == ScopeId::MODULE { self.statement.range() } else { module.scopes.scope(scope).range };
+        require_intact(module, extent)?;
+        let is_field = flow::node_of(module, scope)
+            .as_stmt_class_def()
+            .is_some_and(|class| class.arguments.is_some() || !class.decorator_list.is_empty());
+        if names::is_dunder(name) || is_field || module.is_stub() {
+            let message =
+                format!("Python, a base class or a decorator may look `{name}` up by its name; {ADVICE}");
+            return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(self.name)));
+        }
+        if let Some(read) = self.variable.occurrences().find(|it| self.value.range().contains_range(it.range))
+        {
+            let message = format!("the value of `{name}` mentions `{name}` itself; {ADVICE}");
+            return Err(Refusal::new(Code::NotApplicable, message).at(module.place(read)));
+        }
+        transplant::introspection(cx.program, module, scope).map_or(Ok(()), |call| {
+            let message = format!("{} may read `{name}` by its name; {ADVICE}", excerpt(module, call));
+            Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
+        })
+    }
+
+    /// The value, with its parentheses if they hold lines together or hold comments.
+    fn copied_range(&self) -> TextRange {
+        let (module, range) = (self.variable.module, self.value.range());
+        let whole = precedence::with_parentheses(module, range);
+        let has_comment =
+            module.tree().comments().any(|it| whole.contains_range(it) && !range.contains_range(it));
+        if has_comment || precedence::breaks_line(&module.copy(range)) { whole } else { range }
+    }
+
+    fn use_at(&self, cx: &Context<'p>, module: &'p Module, range: TextRange) -> Result<Use<'p>, Refusal> {
+        let path = motion::path_to_expression(module, range);
+        let refuse = |code, problem: &str| {
+            let message = format!("{} {problem}; {ADVICE}", excerpt(self.variable.module, self.value));
+            Err(Refusal::new(code, message).at(module.place(range)))
+        };
+        let occurrence = module.scopes.occurrence_at(range.start());
+        let is_singleton =
+            matches!(self.value, Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) | Expr::EllipsisLiteral(_));
+        let is_made_here = !is_singleton && (self.value.is_literal_expr() || self.value.is_tuple_expr());
+        let parent = path.iter().rev().nth(1);
+        let by_identity = parent
+            .and_then(|it| it.as_expr_compare())
+            .is_some_and(|it| it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot)));
+        if occurrence.is_some_and(|it| it.setting == Setting::Quoted) {
+            return refuse(Code::NameIsBehavior, "cannot be put into a quoted annotation");
+        } else if is_made_here && by_identity {
+            return refuse(
+                Code::RepeatedEffect,
+                "would be compared by identity, which a literal does not keep",
+            );
+        } else if path.iter().any(|it| it.is_pattern()) && !self.suits_pattern() {
+            return refuse(Code::NotApplicable, "cannot stand in a pattern");
+        } else if transplant::bare_super(self.value).is_some()
+            && module.scopes.scope_at(range) != self.variable.scope()
+        {
+            return refuse(Code::NameCapture, "calls `super()`, which works only in the method itself");
+        }
+        let Some(lead) = self.lead_to(cx, module, &path) else {
+            return refuse(Code::UnboundName, "may not have been assigned when this is read");
+        };
+        Ok(Use { module, path, lead })
+    }
+
+    fn suits_pattern(&self) -> bool {
+        match self.value {
+            Expr::UnaryOp(it) => it.operand.is_number_literal_expr(),
+            Expr::Attribute(_) => nodes::dotted_name(self.value).is_some(),
+            Expr::NumberLiteral(_) | Expr::StringLiteral(_) | Expr::BytesLiteral(_) => true,
+            _ => false,
+        }
+    }
+
+    /// What runs between the assignment and a read. `None` if the read may come first.
+    fn lead_to(&self, cx: &Context<'p>, module: &'p Module, path: &[AnyNodeRef<'p>]) -> Option<LeadUp<'p>> {
+        let home = self.variable.module;
+        let after = |statement: AnyNodeRef<'p>| {
+            let (block, index) = home.tree().block_of(statement.range()).filter(|_| module == home)?;
+            LeadUp::in_block(&block[index + 1..], path)
+        };
+        if let Some(lead) = after(self.statement) {
+            return Some(lead);
+        }
+        let (range, scope) = (path.last()?.range(), self.variable.scope());
+        let is_later = module != home
+            || flow::frame(&home.scopes, home.scopes.scope_at(range)) != scope
+            || self.variable.scope_kind() == ScopeKind::Class && range.start() > self.name.end();
+        if is_later {
+            let guards = vec![Guard { kind: GuardKind::Deferred, node: hoist::statement_of(path)? }];
+            let is_sure = !home.scopes.occurrence_at(self.name.start())?.conditional;
+            return is_sure.then_some(LeadUp { earlier: Vec::new(), guards });
+        }
+        if flow::of(cx.program, home, scope).region(range).reaching(self.variable.id).may_be_unbound {
+            return None;
+        }
+        // The value leaves the blocks that hold it.
+        let holders = home.tree().path_to(self.statement.range());
+        let left: Vec<_> =
+            holders.into_iter().filter(|it| it.is_statement() && !it.range().contains_range(range)).collect();
+        let shared =
+            path.iter().rfind(|it| it.is_statement() && it.range().contains_range(self.name)).copied();
+        let (mut lead, outermost) = match after(*left.first()?) {
+            Some(lead) => (lead, *left.first()?),
+            None => (LeadUp::along(&path[path.iter().position(|it| Some(*it) == shared)?..]), shared?),
+        };
+        lead.earlier.insert(0, Earlier::Ran(outermost));
+        let kind = |node: &AnyNodeRef<'_>| {
+            if node.is_stmt_try() || node.is_stmt_with() {
+                GuardKind::Protected
+            } else {
+                GuardKind::Conditional
+            }
+        };
+        lead.guards.extend(left.iter().map(|node| Guard { kind: kind(node), node: *node }));
+        Some(lead)
+    }
+}
+
+/// Whether `a` in a read of the form `a.NAME` can be left out.
+fn receiver_may_go<'p>(effects: &Effects<'_, 'p>, each: &Use<'p>) -> bool {
+    let receiver = each.path.last().and_then(|it| it.as_expr_attribute().copied());
+    receiver.is_none_or(|it| effects.of(each.module, &*it.value).may_be_skipped())
+}
+
+/// The declarations `name: int` of the variable.
+pub(super) fn declarations(variable: Variable<'_>) -> impl Iterator<Item = TextRange> {
+    let names = variable.bindings().filter(|it| it.role == Role::Bind(Binder::Declaration));
+    names
+        .filter_map(move |it| hoist::statement_of(&variable.module.tree().path_to(it.range)))
+        .map(|it| it.range())
+}

@@ -1,0 +1,114 @@
+//! Evaluates part of a statement ahead of it, together with the earlier operands that it must not overtake.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use super::naming::{self, Names};
+use super::{path_to_expression, substitute, unindented};
+use crate::atoms::Context;
+use crate::python::Module;
+use crate::python::effects::{Earlier, Effects, Footprint, Handlers, LeadUp};
+use crate::python::syntax::{layout, precedence};
+use crate::report::Refusal;
+use crate::text::{Ranged, Snippet, TextRange};
+
+/// The place before a statement.
+pub(in crate::atoms) struct Hoist<'p> {
+    module: &'p Module,
+    pub(in crate::atoms) statement: TextRange,
+    /// In the order of evaluation.
+    overtaken: Vec<&'p Expr>,
+}
+
+impl<'p> Hoist<'p> {
+    /// For code that does `moved` in the place of the expression at `range`. Guards are left to the caller.
+    /// The error is an earlier step of the statement that must go first, and that no variable can stand for.
+    pub(in crate::atoms) fn plan(
+        effects: &Effects<'_, 'p>,
+        module: &'p Module,
+        range: TextRange,
+        moved: &Footprint<'p>,
+    ) -> Result<Self, TextRange> {
+        let path = path_to_expression(module, range);
+        let statement = path.iter().rfind(|node| node.is_statement()).ok_or(range)?.range();
+        let (handlers, mut moved) = (Handlers::around(module, range), moved.clone());
+        let mut overtaken = Vec::new();
+        for earlier in LeadUp::in_statement(&path).earlier.into_iter().rev() {
+            let clashes = |code: &Footprint<'p>| effects.hazard(&moved, code, handlers).is_some();
+            let footprint = effects.of_earlier(module, earlier);
+            if !clashes(&footprint) {
+                continue;
+            }
+            let operand = match earlier {
+                Earlier::Callee(Expr::Attribute(method)) if !clashes(&effects.of_lookup(module, method)) => {
+                    &*method.value
+                }
+                Earlier::Operand(operand) | Earlier::Callee(operand) if is_value(operand) => operand,
+                _ => return Err(earlier.range()),
+            };
+            moved.add(&footprint);
+            overtaken.insert(0, operand);
+        }
+        Ok(Self { module, statement, overtaken })
+    }
+
+    /// Writes `statements`, which are at the left margin.
+    pub(in crate::atoms) fn write(
+        self,
+        cx: &mut Context<'_>,
+        names: &mut Names<'_>,
+        statements: Vec<Snippet>,
+    ) -> Result<(), Refusal> {
+        let (module, source) = (self.module, &self.module.source);
+        let mut lines = Vec::new();
+        for operand in self.overtaken {
+            let name = names.fresh(&naming::describing(operand));
+            lines.push(assignment(module, name.as_str(), copy_value(module, operand.range())));
+            substitute(cx, module, operand.range(), name.into())?;
+        }
+        let margin = source.indentation(self.statement.start());
+        let lines = Snippet::join(lines.into_iter().chain(statements), "\n").reindented("", margin);
+        let at = source.line_start(self.statement.start());
+        cx.draft.change.insert(source, at, Snippet::from(margin).then(lines).then("\n"));
+        Ok(())
+    }
+}
+
+/// The expression at `range` at the left margin, with parentheses if it relied on those around it.
+pub(in crate::atoms) fn copy_value(module: &Module, range: TextRange) -> Snippet {
+    let code = module.copy(range);
+    if !precedence::breaks_line(&code) {
+        return unindented(module, range, code);
+    }
+    let source = &module.source;
+    let later_lines = source.line_of(range.start()) + 1..=source.line_of(range.end());
+    let margins = later_lines
+        .filter_map(|line| source.line_range(line))
+        .filter(|line| !source[*line].trim().is_empty());
+    let margin = margins.map(|line| source.indentation(line.start())).min_by_key(|margin| margin.len());
+    let unit = layout::indent_unit(module);
+    Snippet::from(format!("(\n{unit}")).then(code.reindented(margin.unwrap_or_default(), unit)).then("\n)")
+}
+
+pub(in crate::atoms) fn assignment(module: &Module, target: impl Into<Snippet>, value: Snippet) -> Snippet {
+    let value = if precedence::breaks_line(&value) {
+        let unit = layout::indent_unit(module);
+        Snippet::from(format!("(\n{unit}")).then(value.reindented("", unit)).then("\n)")
+    } else {
+        precedence::as_value(value)
+    };
+    target.into().then(" = ").then(value)
+}
+
+/// Whether it can be assigned to a variable: `a:b` and `*a` are only parts of an expression.
+pub(in crate::atoms) fn is_value(expression: &Expr) -> bool {
+    match expression {
+        Expr::Slice(_) | Expr::Starred(_) => false,
+        Expr::Tuple(tuple) => !tuple.iter().any(Expr::is_slice_expr),
+        _ => true,
+    }
+}
+
+/// The innermost statement on `path`.
+pub(in crate::atoms) fn statement_of<'a>(path: &[AnyNodeRef<'a>]) -> Option<AnyNodeRef<'a>> {
+    path.iter().rfind(|node| node.is_statement()).copied()
+}

@@ -1,0 +1,236 @@
+//! Whether a value may be evaluated where it is used, and not where it is now.
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::{excerpt, hoist};
+use crate::analysis::evaluation::Failure;
+use crate::python::Module;
+use crate::python::effects::{
+    Earlier, Effects, Footprint, Freshness, GuardKind, Handlers, Hazard, LeadUp, State, Usage,
+};
+use crate::python::modules::Variable;
+use crate::python::scopes::{Binder, Role};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+
+pub(in crate::atoms) struct Value<'p> {
+    pub(in crate::atoms) module: &'p Module,
+    pub(in crate::atoms) range: TextRange,
+    pub(in crate::atoms) footprint: Footprint<'p>,
+    pub(in crate::atoms) freshness: Freshness,
+}
+
+pub(in crate::atoms) struct Use<'p> {
+    pub(in crate::atoms) module: &'p Module,
+    /// Down to the expression that the value would replace.
+    pub(in crate::atoms) path: Vec<AnyNodeRef<'p>>,
+    /// From where the value is evaluated now.
+    pub(in crate::atoms) lead: LeadUp<'p>,
+}
+
+impl<'p> Value<'p> {
+    pub(in crate::atoms) fn of(
+        effects: &Effects<'_, 'p>,
+        module: &'p Module,
+        value: &'p ruff_python_ast::Expr,
+    ) -> Self {
+        let (footprint, freshness) = (effects.of(module, value), effects.freshness(module, value));
+        Self { module, range: value.range(), footprint, freshness }
+    }
+
+    /// Refuses unless each of `uses`, which are in source order, gets the same value with the same effects.
+    /// `advice` says what to do instead.
+    pub(in crate::atoms) fn sink(
+        &self,
+        effects: &Effects<'_, 'p>,
+        uses: &[Use<'p>],
+        advice: &str,
+    ) -> Result<(), Refusal> {
+        let check = Check { effects, value: self, advice };
+        check.copies(uses)?;
+        let mut footprint = self.footprint.clone();
+        // Uses that are sure to run go first: once the value has been had, it cannot fail again.
+        let mut uses: Vec<_> = uses.iter().collect();
+        uses.sort_by_key(|it| !it.lead.guards.is_empty());
+        for each in uses {
+            if check.way(&footprint, each)? {
+                footprint.failure = Failure::Never;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Use<'_> {
+    pub(in crate::atoms) fn repeats(&self) -> bool {
+        self.lead.guard(&[GuardKind::Repeated, GuardKind::Deferred]).is_some()
+    }
+}
+
+impl Ranged for Use<'_> {
+    fn range(&self) -> TextRange {
+        self.path.last().map(Ranged::range).unwrap_or_default()
+    }
+}
+
+struct Check<'c, 't, 'p> {
+    effects: &'c Effects<'t, 'p>,
+    value: &'c Value<'p>,
+    advice: &'c str,
+}
+
+impl<'p> Check<'_, '_, 'p> {
+    fn copies(&self, uses: &[Use<'p>]) -> Result<(), Refusal> {
+        let Some(again) = uses.get(1).or(uses.iter().find(|it| it.repeats())) else { return Ok(()) };
+        let footprint = &self.value.footprint;
+        if footprint.calls || !footprint.writes().is_empty() {
+            return Err(self.refusal(
+                Code::RepeatedEffect,
+                "would not run exactly once",
+                again,
+                "it may run again here",
+            ));
+        }
+        let mut holders =
+            uses.iter().filter(|it| self.effects.usage(it.module, &it.path) != Usage::Inspected);
+        let is_last = |holder: &Use<'p>| {
+            let statement = hoist::statement_of(&holder.path);
+            let is_quiet = || {
+                statement.is_some_and(|it| {
+                    self.effects
+                        .of(holder.module, it)
+                        .writes()
+                        .iter()
+                        .all(|it| matches!(it, State::Variable(_)))
+                })
+            };
+            let start = statement.map_or(holder.start(), |it| it.start());
+            !holder.repeats()
+                && uses.iter().all(|it| {
+                    it.range() == holder.range()
+                        || it.lead.guard(&[GuardKind::Deferred]).is_none()
+                            && (it.end() <= start
+                                || statement.is_some_and(|own| it.end() <= own.end()) && is_quiet())
+                })
+        };
+        let holder = match (self.value.freshness, holders.next(), holders.next()) {
+            (Freshness::Same, ..) | (Freshness::Equal, None, _) => return Ok(()),
+            (Freshness::Equal, Some(only), None) if is_last(only) => return Ok(()),
+            (_, holder, _) => holder.unwrap_or(again),
+        };
+        let problem = "may make a new object each time, where all uses now share one";
+        Err(self.refusal(Code::RepeatedEffect, problem, holder, "this would have an object of its own"))
+    }
+
+    /// Checks the way to one use, and answers whether that use is sure to be reached.
+    fn way(&self, footprint: &Footprint<'p>, to: &Use<'p>) -> Result<bool, Refusal> {
+        let around = Handlers::around(self.value.module, self.value.range);
+        let may_be_skipped = around.watching(footprint).may_be_skipped();
+        let skipped = "may raise or has an effect, and would no longer be sure to run";
+        for guard in &to.lead.guards {
+            let place = TextRange::empty(guard.node.start());
+            match guard.kind {
+                GuardKind::Protected if !Handlers::of(guard.node).watching(footprint).may_be_skipped() => {
+                    let problem = "may raise, and would be moved into or out of a `try` or a `with`";
+                    return Err(self.refusal_at(Code::ControlFlow, problem, to.module, place, "this block"));
+                }
+                GuardKind::Protected => {}
+                _ if !may_be_skipped => {
+                    return Err(self.refusal(Code::EvaluationOrder, skipped, to, "this may not be reached"));
+                }
+                GuardKind::Deferred => self.lasts(to)?,
+                _ => {}
+            }
+        }
+        let mut is_sure = to.lead.guards.is_empty();
+        if footprint.is_constant() {
+            return Ok(is_sure);
+        }
+        for &earlier in &to.lead.earlier {
+            let crossed = self.effects.of_earlier(to.module, earlier);
+            let (problem, label) = match self.effects.hazard(footprint, &crossed, around) {
+                Some(Hazard::Shared(state)) => (
+                    format!("would change places with code that may also touch {}", described(&state)),
+                    "this would run first",
+                ),
+                Some(Hazard::Failure) => (
+                    "would change places with other code, and one of the two may raise".to_owned(),
+                    "this would run first",
+                ),
+                None if crossed.jumps && !may_be_skipped => (skipped.to_owned(), "this may leave first"),
+                None => {
+                    is_sure &= !crossed.jumps;
+                    continue;
+                }
+            };
+            return Err(self.refusal_at(
+                Code::EvaluationOrder,
+                &problem,
+                to.module,
+                first_line(to.module, earlier),
+                label,
+            ));
+        }
+        Ok(is_sure)
+    }
+
+    /// Refuses unless the value would be the same at any later time.
+    fn lasts(&self, to: &Use<'p>) -> Result<(), Refusal> {
+        let footprint = &self.value.footprint;
+        let rebound =
+            footprint.reads().iter().find(|it| matches!(it, State::Variable(it) if self.is_rebound(*it)));
+        rebound.cloned().or_else(|| self.effects.changeable(footprint)).map_or(Ok(()), |state| {
+            let problem = format!("depends on {}, which may change", described(&state));
+            Err(self.refusal(Code::EvaluationOrder, &problem, to, "this runs later"))
+        })
+    }
+
+    /// Whether the variable may get another value after the value has read it.
+    fn is_rebound(&self, variable: Variable<'p>) -> bool {
+        let Value { module, range, .. } = *self.value;
+        let changes = variable.occurrences().filter(|it| {
+            it.role == Role::Delete || it.role.binds() && it.role != Role::Bind(Binder::Declaration)
+        });
+        let mut changes =
+            changes.filter(|it| variable.module.scopes.import_of(it).is_none_or(|it| it.member.is_some()));
+        let scopes = &module.scopes;
+        let mut between = scopes.ancestors(scopes.scope_at(range)).take_while(|&it| it != variable.scope());
+        if variable.module != module || between.any(|it| !scopes.scope(it).kind.is_comprehension()) {
+            return changes.clone().filter(|it| !it.conditional).count() > 1
+                || changes
+                    .any(|it| matches!(it.role, Role::Bind(Binder::Loop) | Role::Update | Role::Delete));
+        }
+        let path = module.tree().path_to(range);
+        let outer_loop = path.iter().find(|it| it.is_stmt_for() || it.is_stmt_while());
+        let since = outer_loop.map_or(range.start(), Ranged::start);
+        let statement = hoist::statement_of(&path).map_or(range, |it| it.range());
+        let is_parameter = |role| role == Role::Bind(Binder::Parameter);
+        changes.any(|it| it.start() >= since.min(statement.start()) && !is_parameter(it.role))
+            || variable.scope_kind().is_comprehension()
+    }
+
+    fn refusal(&self, code: Code, problem: &str, at: &Use<'p>, label: &str) -> Refusal {
+        self.refusal_at(code, problem, at.module, at.range(), label)
+    }
+
+    fn refusal_at(&self, code: Code, problem: &str, module: &Module, at: TextRange, label: &str) -> Refusal {
+        let Value { module: home, range, .. } = *self.value;
+        let message = format!("{} {problem}; {}", excerpt(home, range), self.advice);
+        Refusal::new(code, message).at(home.place(range)).related(module.place(at), label)
+    }
+}
+
+fn first_line(module: &Module, code: Earlier<'_>) -> TextRange {
+    TextRange::new(code.start(), code.end().min(module.source.line_end(code.start())))
+}
+
+fn described(state: &State<'_>) -> String {
+    match state {
+        State::Variable(variable) => format!("`{}`", variable.name()),
+        State::Member(name) => format!("the attribute `{name}`"),
+        State::ContentsOf(variable) => format!("the elements of `{}`", variable.name()),
+        State::AnyMember => "an object's attributes".to_owned(),
+        State::Contents => "a container's elements".to_owned(),
+        State::Outside | State::Anything => "shared state".to_owned(),
+    }
+}

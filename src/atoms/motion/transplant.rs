@@ -1,0 +1,133 @@
+//! Keeps the meaning of the outer names in code that is copied to another scope or file.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use crate::python::Module;
+use crate::python::imports::Importer;
+use crate::python::modules::Variable;
+use crate::python::scopes::{Occurrence, ScopeId};
+use crate::python::syntax::{names, nodes};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, Snippet, TextRange};
+
+/// Where code comes from, and where it goes.
+#[derive(Clone, Copy)]
+pub(in crate::atoms) struct Transplant<'p> {
+    pub(in crate::atoms) home: &'p Module,
+    pub(in crate::atoms) module: &'p Module,
+    pub(in crate::atoms) at: TextRange,
+}
+
+impl<'p> Transplant<'p> {
+    /// The expression at `range` as it has to be written at the destination, at the left margin.
+    pub(in crate::atoms) fn expression(
+        self,
+        importer: &mut Importer<'p>,
+        range: TextRange,
+    ) -> Result<Snippet, Refusal> {
+        let scopes = &self.home.scopes;
+        let is_outer = |it: &&Occurrence| {
+            let scope = scopes.symbol(it.symbol).scope;
+            scope == ScopeId::MODULE || !range.contains_range(scopes.scope(scope).range)
+        };
+        self.require_same_mangling(range)?;
+        let mut edits = Vec::new();
+        for occurrence in scopes.occurrences_in(range).iter().filter(is_outer) {
+            edits.extend(self.name(importer, occurrence)?);
+        }
+        Ok(super::unindented(self.home, range, self.home.copy_with(range, edits)))
+    }
+
+    /// The edit that an outer name needs, if any.
+    pub(in crate::atoms) fn name(
+        self,
+        importer: &mut Importer<'p>,
+        occurrence: &Occurrence,
+    ) -> Result<Option<(TextRange, Snippet)>, Refusal> {
+        let (variable, name) =
+            (Variable { module: self.home, id: occurrence.symbol }, self.home.text(occurrence));
+        let scopes = &self.module.scopes;
+        let found = scopes.lookup(&self.module.source, scopes.scope_at(self.at), name);
+        if self.home == self.module && found == Some(occurrence.symbol) {
+            return Ok(None);
+        }
+        if variable.scope() == ScopeId::MODULE
+            && (self.home != self.module || !variable.bindings().any(|it| scopes.import_of(it).is_none()))
+        {
+            let spelling = importer.spell(variable, self.module, self.at)?;
+            return Ok((spelling != name).then(|| (occurrence.range, spelling.into())));
+        }
+        let hider = found.and_then(|it| scopes.bindings(it).next());
+        let message = match hider {
+            Some(_) => format!("`{name}` would mean another variable there; rename one of the two first"),
+            None => format!("`{name}` cannot be seen from there; move it to the top of the file first"),
+        };
+        let refusal = Refusal::new(Code::NameCapture, message).at(self.home.place(occurrence));
+        let refusal = refusal.related(self.module.place(self.at), "it would be read here");
+        Err(hider
+            .into_iter()
+            .fold(refusal, |refusal, it| refusal.related(self.module.place(it), "the other one")))
+    }
+
+    /// Refuses `a.__b` on its way out of its class, or into another.
+    pub(in crate::atoms) fn require_same_mangling(self, range: TextRange) -> Result<(), Refusal> {
+        let meant = |module: &Module, at, name| {
+            module.scopes.mangled(&module.source, module.scopes.scope_at(at), name)
+        };
+        let mut private = None;
+        for node in self.home.tree().path_to(range).pop() {
+            nodes::walk(node, &mut |node| {
+                if let AnyNodeRef::ExprAttribute(it) = node
+                    && range.contains_range(it.range)
+                    && names::is_class_private(&it.attr)
+                    && meant(self.home, it.range, &it.attr) != meant(self.module, self.at, &it.attr)
+                {
+                    private = Some(&it.attr);
+                }
+                true
+            });
+        }
+        private.map_or(Ok(()), |name| {
+            let message = format!(
+                "`{name}` is private to a class, and would mean another attribute there; rename it first"
+            );
+            Err(Refusal::new(Code::NameCapture, message)
+                .at(self.home.place(name))
+                .related(self.module.place(self.at), "it would be read here"))
+        })
+    }
+}
+
+/// A `super()` in `code`: it works only in the method itself.
+pub(in crate::atoms) fn bare_super<'a>(code: impl Into<AnyNodeRef<'a>>) -> Option<TextRange> {
+    let mut found = None;
+    nodes::walk(code, &mut |node| {
+        if let AnyNodeRef::ExprCall(call) = node
+            && call.arguments.is_empty()
+            && matches!(&*call.func, Expr::Name(name) if name.id == "super")
+        {
+            found = Some(call.range());
+        }
+        true
+    });
+    found
+}
+
+/// A call in the function or module of `scope` that sees its variables by their names, as `locals()` does.
+pub(in crate::atoms) fn introspection(
+    program: &crate::python::Program,
+    module: &Module,
+    scope: ScopeId,
+) -> Option<TextRange> {
+    let mut found = None;
+    for body in nodes::blocks(crate::python::flow::node_of(module, scope)) {
+        nodes::walk_own_code(body, &mut |node| {
+            if let AnyNodeRef::ExprCall(call) = node
+                && crate::python::flow::reads_variables_by_name(program, module, call)
+            {
+                found = Some(call.range());
+            }
+        });
+    }
+    found
+}
