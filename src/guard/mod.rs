@@ -1,5 +1,7 @@
 //! Checks a step's result independently of the atom that made it, so that a bug costs a refusal.
 
+mod load_order;
+
 use crate::analysis::Rebinding;
 use crate::atoms::Past;
 use crate::plan::Instruction;
@@ -24,6 +26,11 @@ impl Debts {
     }
 }
 
-pub(crate) fn check(_: &Step<'_>, _: &Past, _: &[Rebinding], _: &mut Debts) -> Result<(), Refusal> {
-    Ok(())
+pub(crate) fn check(
+    step: &Step<'_>,
+    _: &Past,
+    rebindings: &[Rebinding],
+    _: &mut Debts,
+) -> Result<(), Refusal> {
+    load_order::check(step, rebindings)
 }

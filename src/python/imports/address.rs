@@ -57,6 +57,28 @@ impl Address {
         is_split.then(|| (Self { level: self.level, dotted: package.to_owned() }, name))
     }
 
+    pub(crate) fn child(&self, name: &str) -> Self {
+        Self { level: self.level, dotted: self.parts().chain([name]).collect::<Vec<_>>().join(".") }
+    }
+
+    /// The first `count` names.
+    pub(crate) fn prefix(&self, count: usize) -> Self {
+        Self { level: self.level, dotted: self.parts().take(count).collect::<Vec<_>>().join(".") }
+    }
+
+    /// Whether `level` leading dots stay inside the top package of `importer`.
+    pub(crate) fn reaches_package(program: &Program, importer: &FilePath, level: u32) -> bool {
+        let folder = std::iter::successors(importer.parent(), FilePath::parent).nth(level as usize - 1);
+        let is_regular = |folder: FilePath| {
+            ["__init__.py", "__init__.pyi"].iter().any(|it| program.snapshot.is_file(&folder.join(it)))
+        };
+        let is_deep = |name: String| {
+            name.split('.').count() + usize::from(importer.stem() == "__init__") > level as usize
+        };
+        folder.is_some_and(is_regular)
+            || program.module_name(importer, &FilePath::new("_.py")).is_some_and(is_deep)
+    }
+
     pub(crate) fn resolve(&self, program: &Program, importer: &FilePath) -> ModuleRef {
         program.find_module(importer, self.level, &self.dotted)
     }
@@ -64,16 +86,13 @@ impl Address {
     fn relative(program: &Program, path: &FilePath, importer: &FilePath) -> Option<Self> {
         let mut folders = std::iter::successors(importer.parent(), FilePath::parent).zip(1..);
         let (shared, level) = folders.find(|(folder, _)| path.below(folder).is_some())?;
-        let is_regular =
-            ["__init__.py", "__init__.pyi"].iter().any(|it| program.snapshot.is_file(&shared.join(it)));
-        let is_named = |name: String| name.split('.').count() > level as usize;
-        if !is_regular && !program.module_name(importer, &FilePath::new("_.py")).is_some_and(is_named) {
+        if !Self::reaches_package(program, importer, level) {
             return None;
         }
         let stem = path.below(&shared)?.rsplit_once('.')?.0;
         let dotted = stem.split('/').filter(|&part| part != "__init__").collect::<Vec<_>>().join(".");
         let address = Self { level, dotted };
-        let is_spellable = address.parts().all(crate::python::syntax::names::is_identifier);
+        let is_spellable = address.parts().all(super::is_module_name);
         is_spellable.then_some(address)
     }
 }

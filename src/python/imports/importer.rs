@@ -6,7 +6,7 @@ use super::{Address, Spec, address, arrange, header, list, unused};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{Change, FilePath, TextRange, TextSize};
+use crate::text::{AppliedChange, Change, FilePath, TextRange, TextSize};
 
 pub(crate) struct Importer<'p> {
     pub(super) program: &'p Program,
@@ -102,30 +102,60 @@ impl<'p> Importer<'p> {
         Address::of_file(self.program, path, module.path(), relative)
     }
 
+    /// Makes one statement import `specs` in place of its names, without moving it.
+    pub(crate) fn restate(
+        &mut self,
+        module: &'p Module,
+        statement: &'p [Import],
+        specs: Vec<Spec>,
+        change: &mut Change,
+    ) {
+        let width = self.program.environment().line_length;
+        if let Some(edits) = list::retouch(module, statement, &specs, width) {
+            return edits.into_iter().for_each(|(range, text)| change.replace(&module.source, range, text));
+        }
+        let is_same = |import: &Import, spec: &Spec| Spec::of(module, import) == *spec;
+        for (import, spec) in statement.iter().zip(specs).filter(|(import, spec)| !is_same(import, spec)) {
+            self.redirect(module, import, spec, true);
+        }
+    }
+
     /// Writes the edits, and drops the imports whose last use `change` removes. So it is called last.
     pub(crate) fn write(mut self, change: &mut Change) -> Result<(), Refusal> {
-        let draft = change.clone().apply().map_err(|overlap| {
-            Refusal::new(Code::Internal, "two edits of this step overlap; please report this")
-                .at(Place::new(&overlap.source, overlap.range))
-        })?;
-        let program = self.program;
+        let (program, draft) = (self.program, Self::preview(change)?);
         for file in draft.files.iter().filter(|file| !file.replaced.is_empty()) {
-            let (Some(before), Some(after)) = (&file.before, &file.after) else { continue };
-            if matches!(after.path.extension(), "py" | "pyi") {
-                self.file(program.module(&before.path)?);
+            let Some(after) = file.after.clone().filter(|it| matches!(it.path.extension(), "py" | "pyi"))
+            else {
+                continue;
+            };
+            let edits = match &file.before {
+                Some(before) => Some(self.file(program.module(&before.path)?)),
+                None => self.files.get_mut(&after.path),
+            };
+            if let Some(edits) = edits {
+                unused::prune(program, edits, file, &Module::parse(after))?;
             }
         }
-        for (path, mut edits) in self.files {
-            let file = draft.from(&path).or_else(|| draft.to(&path));
-            let mut drafted = None;
-            if let Some((file, after)) = file.and_then(|file| Some((file, file.after.clone()?))) {
-                unused::prune(program, &mut edits, file, drafted.insert(Module::parse(after)))?;
-            }
+        self.write_exactly(change)
+    }
+
+    /// Writes the edits that were asked for, and no others.
+    pub(crate) fn write_exactly(self, change: &mut Change) -> Result<(), Refusal> {
+        let draft = Self::preview(change)?;
+        for (path, edits) in self.files {
             if !(edits.additions.is_empty() && edits.removals.is_empty() && edits.set_apart.is_empty()) {
-                arrange::write(program, edits, file, change);
+                arrange::write(self.program, edits, draft.from(&path).or_else(|| draft.to(&path)), change);
             }
         }
         Ok(())
+    }
+
+    /// The files as `change` leaves them so far.
+    pub(crate) fn preview(change: &Change) -> Result<AppliedChange, Refusal> {
+        change.clone().apply().map_err(|overlap| {
+            Refusal::new(Code::Internal, "two edits of this step overlap; please report this")
+                .at(Place::new(&overlap.source, overlap.range))
+        })
     }
 
     pub(super) fn edits(&self, module: &Module) -> Option<&FileEdits<'p>> {

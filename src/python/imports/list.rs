@@ -1,9 +1,12 @@
 //! Writes the names of one import statement, keeping its layout and each name's comments.
 
+use ruff_python_ast::token::TokenKind;
+
 use super::spec::member_rank;
+use super::{Address, Spec};
 use crate::python::Module;
 use crate::python::scopes::Import;
-use crate::text::{Snippet, TextLen, TextRange};
+use crate::text::{Ranged, Snippet, TextLen, TextRange};
 
 /// One name of a list.
 pub(super) struct Entry {
@@ -38,7 +41,9 @@ pub(super) fn statement(head: &str, entries: &[Entry], page: Page<'_>) -> Snippe
     let names = on_one_line(entries);
     let fits = width(page.margin) + width(head) + width(&names.to_string()) <= page.width;
     match comments[..] {
-        [comment] if fits || !head.starts_with("from") => Snippet::from(head).then(names).then(comment),
+        [comment] if fits || names.to_string() == "*" || !head.starts_with("from") => {
+            Snippet::from(head).then(names).then(comment)
+        }
         _ => Snippet::from(head).then(vertical(entries, "", &[], page)),
     }
 }
@@ -100,6 +105,58 @@ pub(super) fn rewrite(
     let opening = if opening.contains('#') { opening } else { "" };
     let closing = comment_lines(&source[TextRange::new(names.end(), statement.end())]);
     Some((list, Snippet::from(" ").then(vertical(&entries, opening, &closing, page))))
+}
+
+/// The small edits that turn the names of one statement into `specs`. `None` if they do not make one
+/// statement, or if its one line would grow too long.
+pub(super) fn retouch(
+    module: &Module,
+    imports: &[Import],
+    specs: &[Spec],
+    limit: usize,
+) -> Option<Vec<(TextRange, String)>> {
+    let (source, first, lead) = (&module.source, imports.first()?, specs.first()?);
+    let fits_in = |it: &Spec| {
+        it.member.is_some() == first.member.is_some() && (it.member.is_none() || it.module == lead.module)
+    };
+    if !specs.iter().all(fits_in) {
+        return None;
+    }
+    let changed =
+        imports.iter().zip(specs).filter(|(import, spec)| Spec::of(module, import).entry() != spec.entry());
+    let mut edits: Vec<_> = changed.map(|(import, spec)| (extent(import), spec.entry())).collect();
+    if first.member.is_some() && Address::of(first) != lead.module {
+        let tokens = module.tree().tokens().in_range(first.statement);
+        let address = tokens
+            .iter()
+            .skip(1)
+            .take_while(|it| it.kind() != TokenKind::Import)
+            .map(Ranged::range)
+            .reduce(TextRange::cover)?;
+        let text = lead.module.to_string();
+        // Names that are lined up under the first stay so.
+        let column = first.imported.start() - source.line_start(first.imported.start());
+        let is_aligned = |it: &&Import| {
+            source.indentation(it.imported.start()).text_len() == column
+                && source.opens_line(it.imported.start())
+        };
+        for import in imports.iter().filter(is_aligned).filter(|_| !source.opens_line(first.imported.start()))
+        {
+            let margin = (column.to_usize() + width(&text)).saturating_sub(width(module.text(address)));
+            edits.push((
+                TextRange::at(source.line_start(import.imported.start()), column),
+                " ".repeat(margin),
+            ));
+        }
+        edits.push((address, text));
+    }
+    let line = &source[TextRange::new(source.line_start(first.statement.start()), first.statement.end())];
+    let (removed, added) =
+        edits.iter().fold((0, 0), |sum, it| (sum.0 + width(&source[it.0]), sum.1 + width(&it.1)));
+    let is_one_line = first.member.is_some() && !first.is_star() && !line.contains(['\r', '\n']);
+    let all_change = Address::of(first) != lead.module;
+    (!(is_one_line && all_change && width(line) <= limit && width(line) + added > limit + removed))
+        .then_some(edits)
 }
 
 /// The comment that is about this name, with the blanks before it: its own line's, or the statement's if

@@ -15,7 +15,9 @@ mod header;
 mod importer;
 mod list;
 pub(crate) mod load_effects;
+pub(crate) mod load_order;
 pub(crate) mod paths;
+mod places;
 mod sheet;
 mod spec;
 mod spelling;
@@ -24,4 +26,6 @@ pub(crate) mod users;
 
 pub(crate) use address::Address;
 pub(crate) use importer::{Importer, Placement};
+pub(crate) use places::{hidden_module, is_module_name, missing_inits};
 pub(crate) use spec::Spec;
+pub(crate) use spelling::is_for_types;

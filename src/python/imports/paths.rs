@@ -3,7 +3,7 @@
 use ruff_python_ast::AnyNodeRef;
 
 use crate::python::modules::{Meaning, ModuleRef, Variable};
-use crate::python::scopes::Occurrence;
+use crate::python::scopes::{Import, Occurrence};
 use crate::python::syntax::{names, nodes};
 use crate::python::{Module, Program};
 use crate::text::{Ranged, TextLen, TextRange, TextSize, is_word_char, offset};
@@ -103,6 +103,22 @@ pub(crate) fn split(text: &str, start: TextSize) -> Option<Vec<TextRange>> {
         names::is_identifier(name).then_some(range)
     });
     ranges.collect()
+}
+
+/// The submodule `name` of `package`, unless a variable of the package hides it.
+pub(crate) fn submodule(program: &Program, package: &ModuleRef, name: &str) -> Option<ModuleRef> {
+    let submodule = program.submodule(package, name)?;
+    (program.follow(program.module_attribute(package, name)) == Meaning::Module(submodule.clone()))
+        .then_some(submodule)
+}
+
+/// The innermost module of the project that an import loads.
+pub(crate) fn loaded_file<'p>(program: &'p Program, module: &Module, import: &Import) -> Option<&'p Module> {
+    let from = program.imported_module(module.path(), import);
+    match import.member.as_ref().and_then(|it| submodule(program, &from, it)).unwrap_or(from) {
+        ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
+        _ => None,
+    }
 }
 
 /// Whether `module` is the file `path` or its stub.

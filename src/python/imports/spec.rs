@@ -73,6 +73,12 @@ impl Spec {
         self.member.is_none() && self.alias.is_none()
     }
 
+    /// Whether both bind the same name to the same thing in `importer`, however they name the module.
+    pub(crate) fn is_same(&self, other: &Self, program: &Program, importer: &FilePath) -> bool {
+        (&self.member, self.spelling()) == (&other.member, other.spelling())
+            && self.module.resolve(program, importer) == other.module.resolve(program, importer)
+    }
+
     /// What stands after `import`.
     pub(super) fn entry(&self) -> String {
         let name = self.member.as_deref().unwrap_or(&self.module.dotted);

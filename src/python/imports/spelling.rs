@@ -294,9 +294,8 @@ impl<'p> Importer<'p> {
     fn is_free(&self, spot: Spot<'p>, spec: &Spec) -> bool {
         let (module, name) = (spot.module, spec.bound_name());
         let agrees = |other: &Spec| {
-            let from = |it: &Spec| it.module.resolve(self.program, module.path());
             other.binds_top_package() && spec.binds_top_package()
-                || other.member == spec.member && other.alias == spec.alias && from(other) == from(spec)
+                || other.is_same(spec, self.program, module.path())
         };
         if let Some(pending) = self.pending(spot, name) {
             return agrees(pending)

@@ -2,7 +2,6 @@
 
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, users};
-use crate::python::modules::{Meaning, ModuleRef};
 use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, SymbolId};
 use crate::python::{Module, Program};
 use crate::report::Refusal;
@@ -82,14 +81,14 @@ fn has_other_purpose<'p>(
     if is_probe || is_marked || module.scopes.scope(import.scope).kind == ScopeKind::Class {
         return Ok(true);
     }
-    let loaded = loaded_file(program, module, import);
+    let loaded = paths::loaded_file(program, module, import);
     if let Some(loaded) = loaded.filter(|_| !import.for_types_only) {
         let loads_too = |other: &Import| {
             other.imported != import.imported
                 && !edits.removes(other)
                 && !other.for_types_only
                 && other.scope == ScopeId::MODULE
-                && loaded_file(program, module, other) == Some(loaded)
+                && paths::loaded_file(program, module, other) == Some(loaded)
         };
         if !module.scopes.imports.iter().any(loads_too) && !load_effects::outward(program, loaded).is_empty()
         {
@@ -104,20 +103,4 @@ fn has_other_purpose<'p>(
         && !import.for_types_only
         && users::is_starred(module, spec.bound_name());
     Ok(is_published || !users::find(program, module, spec.bound_name())?.is_empty())
-}
-
-/// The innermost module of the project that an import loads.
-pub(crate) fn loaded_file<'p>(
-    program: &'p Program,
-    module: &'p Module,
-    import: &Import,
-) -> Option<&'p Module> {
-    let loaded = match program.imported(module, import) {
-        Meaning::Module(submodule) if import.member.is_some() => submodule,
-        _ => program.imported_module(module.path(), import),
-    };
-    match loaded {
-        ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
-        _ => None,
-    }
 }

@@ -1,0 +1,117 @@
+//! When a piece of code runs, and from when on a global is bound.
+
+use ruff_python_ast::{AnyNodeRef, Expr, Operator, PythonVersion};
+
+use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
+use crate::python::syntax::nodes;
+use crate::python::{Module, Program};
+use crate::text::{Ranged, TextRange, TextSize};
+
+/// The offset at which a name is bound that only the type checker sees.
+pub(super) const NEVER: TextSize = TextSize::new(u32::MAX);
+
+/// Whether the code that `occurrence` is part of runs as its module loads, calls aside.
+pub(crate) fn runs_on_load(program: &Program, module: &Module, occurrence: &Occurrence) -> bool {
+    runs_with(module, ScopeId::MODULE, occurrence.scope) && is_evaluated(program, module, occurrence)
+}
+
+/// False of an annotation that Python does not evaluate.
+pub(crate) fn is_evaluated(program: &Program, module: &Module, occurrence: &Occurrence) -> bool {
+    match occurrence.setting {
+        Setting::Code => true,
+        Setting::Quoted => false,
+        Setting::Annotation => {
+            !defers_annotations(module)
+                && program.environment().version < PythonVersion::PY314
+                && !module.source.line_text(occurrence.start()).trim_start().starts_with("type ")
+        }
+    }
+}
+
+pub(crate) fn defers_annotations(module: &Module) -> bool {
+    let mut futures = module.scopes.imports.iter().take_while(|it| it.module == "__future__");
+    module.is_stub() || futures.any(|it| it.member.as_deref() == Some("annotations"))
+}
+
+/// An annotation that might fail if it were evaluated where it stands, as it is without the `__future__` import.
+pub(crate) fn annotation_needing_deferral(program: &Program, module: &Module) -> Option<TextRange> {
+    let version = program.environment().version;
+    let is_annotation = |it: &&Occurrence| {
+        it.setting == Setting::Annotation && it.role.reads() && version < PythonVersion::PY314
+    };
+    let is_early = |read: &Occurrence| {
+        let variable = Variable { module, id: read.symbol };
+        match bound_at(program, module, variable.name()).filter(|_| variable.scope() == ScopeId::MODULE) {
+            Some(at) => at == NEVER || at > read.start() && runs_with(module, ScopeId::MODULE, read.scope),
+            None => {
+                variable.bindings().next().is_some_and(|it| it.start() > read.start())
+                    || program.meaning(variable) == Meaning::Unbound
+            }
+        }
+    };
+    let is_too_new = |read: &Occurrence| {
+        module.tree().path_to(read.range).iter().any(|node| match node {
+            AnyNodeRef::ExprBinOp(it) => {
+                it.op == Operator::BitOr
+                    && (version < PythonVersion::PY310
+                        || [&it.left, &it.right].iter().any(|it| it.is_string_literal_expr()))
+            }
+            AnyNodeRef::ExprSubscript(it) => {
+                version < PythonVersion::PY39
+                    && matches!(&*it.value, Expr::Name(_))
+                    && nodes::last_name(&it.value).is_some_and(|it| it.starts_with(char::is_lowercase))
+            }
+            _ => false,
+        })
+    };
+    module
+        .scopes
+        .occurrences()
+        .iter()
+        .filter(is_annotation)
+        .find(|it| is_early(it) || is_too_new(it))
+        .map(Ranged::range)
+}
+
+/// From which offset on the module has the global `name`. `None` if that cannot be told.
+pub(super) fn bound_at(program: &Program, module: &Module, name: &str) -> Option<TextSize> {
+    let scopes = &module.scopes;
+    let mut stars = scopes.imports.iter().filter(|it| it.is_star());
+    let star = stars.find(|it| {
+        matches!(
+            program.module_attribute(&program.imported_module(module.path(), it), name),
+            Meaning::Variable(_)
+        )
+    });
+    let bindings = scopes.symbol_in(ScopeId::MODULE, name).into_iter().flat_map(|it| scopes.bindings(it));
+    let moments = bindings.filter(|it| it.role != Role::Bind(Binder::Declaration)).map(|binding| {
+        let index = scopes.statements.partition_point(|it| it.end() < binding.end());
+        match (scopes.import_of(binding), binding.role) {
+            _ if binding.scope != ScopeId::MODULE => TextSize::new(0),
+            (Some(import), _) => {
+                if import.for_types_only {
+                    NEVER
+                } else {
+                    import.statement.end()
+                }
+            }
+            (_, Role::Bind(Binder::Function | Binder::Class | Binder::Assignment))
+                if !binding.conditional =>
+            {
+                let statement =
+                    scopes.statements.get(index).filter(|it| !module.text(*it).starts_with("with"));
+                statement.map_or(binding.end(), |it| it.end())
+            }
+            _ => scopes.statements.get(index).map_or(binding.start(), |it| it.start()),
+        }
+    });
+    moments.chain(star.map(|it| it.statement.end())).min()
+}
+
+/// Whether code in `inner` runs when the body of `outer` does.
+pub(super) fn runs_with(module: &Module, outer: ScopeId, inner: ScopeId) -> bool {
+    let waits =
+        |scope: &ScopeId| matches!(module.scopes.scope(*scope).kind, ScopeKind::Function | ScopeKind::Lambda);
+    module.scopes.ancestors(inner).find(|scope| *scope == outer || waits(scope)) == Some(outer)
+}
