@@ -1,10 +1,14 @@
 //! The refactorings, a folder each. An atom checks, then writes its edits into the [`Context`]'s draft.
 
+mod add_import;
 mod context;
 mod extract_variable;
 mod inline_variable;
 mod motion;
+mod move_file;
 mod offer;
+mod remove_import;
+mod replace_call;
 
 pub use context::Uncertain;
 pub(crate) use context::{
@@ -28,7 +32,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
         Action::InlineFunction(_) => unsupported(),
 
         Action::MoveSymbol(_) => unsupported(),
-        Action::MoveFile(_) => unsupported(),
+        Action::MoveFile(step) => move_file::apply(cx, step),
 
         Action::SplitClass(_) => unsupported(),
 
@@ -36,10 +40,10 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
         Action::RemoveDeadCode(_) => unsupported(),
 
-        Action::ReplaceCall(_) => unsupported(),
+        Action::ReplaceCall(step) => replace_call::apply(cx, step),
 
-        Action::AddImport(_) => unsupported(),
-        Action::RemoveImport(_) => unsupported(),
+        Action::AddImport(step) => add_import::apply(cx, step),
+        Action::RemoveImport(step) => remove_import::apply(cx, step),
 
         Action::AddTypeHints(_) => unsupported(),
 

@@ -1,0 +1,56 @@
+//! Moves or renames a module or a package; its own imports and every importer follow.
+
+mod python;
+
+use super::Context;
+use crate::plan::MoveFile;
+use crate::report::{Code, Refusal};
+use crate::text::FilePath;
+use crate::workspace::Snapshot;
+
+/// A file or a folder, and its new path.
+#[derive(Clone)]
+struct Relocation {
+    from: FilePath,
+    to: FilePath,
+    is_folder: bool,
+}
+
+pub(super) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
+    python::relocate(cx, &Relocation::of(&cx.program.snapshot, step)?)
+}
+
+impl Relocation {
+    fn of(snapshot: &Snapshot, step: &MoveFile) -> Result<Self, Refusal> {
+        let (from, to) =
+            (snapshot.project_path(&step.source_file)?, snapshot.project_path(&step.target_file)?);
+        let is_folder = snapshot.is_folder(&from);
+        if !is_folder {
+            snapshot.read(&from)?;
+        }
+        if from == to || to.below(&from).is_some() && from.is_empty() {
+            return Err(Refusal::new(
+                Code::NotApplicable,
+                format!("`{}` cannot be moved to `{to}`; give another path", step.source_file),
+            ));
+        }
+        let mut above = std::iter::successors(Some(to.clone()), FilePath::parent);
+        if let Some(taken) =
+            above.find(|it| snapshot.is_file(it)).or_else(|| snapshot.is_folder(&to).then(|| to.clone()))
+        {
+            return Err(Refusal::new(
+                Code::FileExists,
+                format!("{taken} exists already; give the whole new path, and one that is free"),
+            ));
+        }
+        Ok(Self { from, to, is_folder })
+    }
+
+    /// Where `path` is afterwards, if it is the file or the folder, or lies in it.
+    fn moved(&self, path: &FilePath) -> Option<FilePath> {
+        if *path == self.from {
+            return Some(self.to.clone());
+        }
+        path.below(&self.from).map(|rest| self.to.join(rest))
+    }
+}

@@ -1,0 +1,169 @@
+//! What a move can break that no edit of an import mends.
+
+use ruff_python_ast::{AnyNodeRef, ExprCall};
+
+use super::layout::Layout;
+use super::strings::LOADERS;
+use crate::atoms::Context;
+use crate::python::Module;
+use crate::python::imports::{self, paths};
+use crate::python::modules::{ModuleRef, Variable};
+use crate::python::scopes::ScopeId;
+use crate::python::syntax::nodes;
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::{FilePath, Ranged, word_ranges};
+use crate::workspace::FileKind;
+
+/// Files that Python or a tool finds by name.
+const WELL_KNOWN: [&str; 2] = ["__main__", "conftest"];
+
+/// Refuses a new name that hides another module, or that a variable of the package has.
+pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
+    let (program, name) = (layout.before, layout.new.file_name());
+    let old_name = layout.old.file_name();
+    if WELL_KNOWN.contains(&old_name) && name != old_name {
+        return Err(Refusal::new(
+            Code::NameIsBehavior,
+            format!("{old_name}.py is found by its name; move its symbols instead"),
+        ));
+    }
+    let taken = |what: String| Refusal::new(Code::NameCollision, format!("{what}; choose another name"));
+    let twins = [FilePath::new(&format!("{}.py", layout.new)), layout.new.join("__init__.py")];
+    if let Some(other) = twins.iter().find(|it| program.snapshot.is_file(it) && !layout.files.contains(it)) {
+        return Err(taken(format!("{other} is already the module `{name}`")));
+    }
+    if layout.new != layout.old
+        && let Some(hidden) = imports::hidden_module(program, &layout.after, &layout.new)?
+    {
+        return Err(hidden);
+    }
+    let init = layout.new.parent().unwrap_or_default().join("__init__.py");
+    if let Ok(package) = program.module(&init)
+        && let Some(id) = package.scopes.bound_in(ScopeId::MODULE, name)
+    {
+        let is_subject = |module: &Module| layout.is_subject(&ModuleRef::File(module.path().clone()));
+        let loads_it = |it| paths::loaded_file(program, package, it).is_some_and(is_subject);
+        let mut bindings = Variable { module: package, id }.bindings();
+        if let Some(binding) = bindings.find(|it| !package.scopes.import_of(it).is_some_and(loads_it)) {
+            return Err(taken(format!("loading the module would overwrite `{name}` in {init}"))
+                .at(package.place(binding)));
+        }
+    }
+    Ok(())
+}
+
+/// Code that moves may find files by its own place, or tell its own name.
+pub(super) fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) {
+    for module in
+        layout.files.iter().filter(|it| it.extension() == "py").filter_map(|it| layout.before.module(it).ok())
+    {
+        let reads = |name| {
+            module
+                .scopes
+                .symbol_in(ScopeId::MODULE, name)
+                .into_iter()
+                .flat_map(|it| module.scopes.occurrences_of(it))
+        };
+        let stays_in_folder = layout.path(module.path()).parent() == module.path().parent();
+        for read in reads("__file__").chain(reads("__package__")).filter(|_| !stays_in_folder) {
+            let line = module.source.line_text(read.start());
+            let climbs = line.matches("parent").count()
+                + line.matches("dirname").count()
+                + line.matches("..").count()
+                + line.matches("parents").count();
+            let depth = module.path().below(&layout.old).map_or(0, |it| it.split('/').count());
+            let looks_outside = !layout.is_folder() || climbs > depth && !layout.keeps_package();
+            if looks_outside && !line.contains("import_module(\".") {
+                let reason = format!(
+                    "`{}` will be another folder's, so what is found by it may be missing",
+                    module.text(read)
+                );
+                cx.decide(module.place(read), &Grade::Uncertain(reason));
+            }
+        }
+        if let Some(read) =
+            reads("__name__").find(|it| !module.source.line_text(it.start()).contains("__main__"))
+        {
+            cx.warn(format!("{}: `__name__` changes with the move", module.place(read)));
+        }
+    }
+}
+
+/// An import of `f"package.{name}"`, or of whatever a package holds, may mean the module that moves.
+pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
+    let Some(name) = layout.old_name().filter(|_| layout.old != layout.new) else { return Ok(()) };
+    let Some((package, _)) = name.rsplit_once('.') else { return Ok(()) };
+    for module in
+        layout.before.modules_mentioning(&[&LOADERS[..], &["iter_modules", "walk_packages"]].concat())?
+    {
+        let is_inside = module.path().parent() == layout.old.parent();
+        for call in computed_imports(module) {
+            let text = module.text(&call.arguments);
+            let literal = text.split(['"', '\'']).nth(1).unwrap_or_default();
+            let (prefix, is_relative) =
+                (literal.split(['{', '%']).next().unwrap_or_default(), text.contains("__"));
+            let is_named = text.contains(package.rsplit('.').next().unwrap_or(package));
+            let may_match = match prefix.strip_prefix('.') {
+                None if !prefix.is_empty() => name.starts_with(prefix) && prefix.len() > package.len(),
+                rest => {
+                    (is_inside && is_relative || is_named)
+                        && layout.old.file_name().starts_with(rest.unwrap_or_default())
+                }
+            };
+            if may_match {
+                let reason = format!("the name of the module is computed here, and may be `{name}`");
+                cx.decide(module.place(&*call.func), &Grade::Uncertain(reason));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the project imports a module whose whole name is computed.
+pub(super) fn loads_any_name(layout: &Layout<'_>) -> bool {
+    let modules = layout.before.modules_mentioning(&LOADERS).unwrap_or_default();
+    modules.into_iter().any(|module| {
+        computed_imports(module).iter().any(|it| !module.text(&it.arguments).contains(['"', '\'']))
+    })
+}
+
+pub(super) fn warn_of_other_mentions(cx: &mut Context<'_>, layout: &Layout<'_>) {
+    let snapshot = &layout.before.snapshot;
+    let path = if layout.is_folder() { format!("{}/", layout.old) } else { format!("{}.py", layout.old) };
+    let name = layout.old_name().unwrap_or_else(|| path.clone());
+    for kind in [FileKind::Configuration, FileKind::Template, FileKind::Python] {
+        for source in snapshot
+            .files_mentioning(kind, &[layout.old.file_name()])
+            .iter()
+            .filter_map(|it| snapshot.read(it).ok())
+        {
+            let names = word_ranges(source.text(), &name).filter(|_| {
+                kind == FileKind::Configuration || kind == FileKind::Template && name.contains('.')
+            });
+            let paths = word_ranges(source.text(), path.trim_end_matches('/'))
+                .filter(|it| source.text()[it.start().to_usize()..].starts_with(&path));
+            if let Some(range) = names.chain(paths).next() {
+                cx.warn(format!(
+                    "{} mentions `{}`, and is not updated",
+                    Place::new(&source, range),
+                    &source[range]
+                ));
+            }
+        }
+    }
+}
+
+fn computed_imports(module: &Module) -> Vec<&ExprCall> {
+    let mut calls = Vec::new();
+    nodes::walk(module.tree().root(), &mut |node| {
+        if let AnyNodeRef::ExprCall(call) = node
+            && nodes::last_name(&call.func)
+                .is_some_and(|it| LOADERS.contains(&it) || matches!(it, "iter_modules" | "walk_packages"))
+            && call.arguments.args.first().is_some_and(|it| !it.is_string_literal_expr())
+        {
+            calls.push(call);
+        }
+        true
+    });
+    calls
+}

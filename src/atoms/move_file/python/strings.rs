@@ -1,0 +1,209 @@
+//! Lets the strings of one file that name the moved module follow it.
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::layout::Layout;
+use crate::atoms::Context;
+use crate::python::Module;
+use crate::python::imports::Address;
+use crate::python::imports::paths::{self, Link, PathString};
+use crate::python::modules::Meaning;
+use crate::python::syntax::nodes;
+use crate::report::{Grade, Refusal};
+use crate::text::{Ranged, TextLen, TextRange, word_ranges};
+use crate::workspace::FileKind;
+
+/// Functions that import the module which a string names.
+pub(super) const LOADERS: [&str; 8] = [
+    "import_module",
+    "__import__",
+    "import_string",
+    "find_spec",
+    "run_module",
+    "importorskip",
+    "resolve_name",
+    "locate",
+];
+
+pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<(), Refusal> {
+    let mut edits = Vec::new();
+    let strings = paths::strings(module);
+    for string in
+        strings.iter().filter(|it| it.names.iter().any(|&name| module.text(name) == layout.old.file_name()))
+    {
+        edits.extend(dotted(layout, module, string)?);
+    }
+    edits.extend(relative(layout, module)?);
+    let is_whole =
+        |range: TextRange| strings.iter().any(|it| it.names.iter().any(|name| name.start() == range.start()));
+    edits.extend(embedded(layout, module).into_iter().filter(|it| !is_whole(it.0)));
+    for (range, text, grade) in edits {
+        let is_settled = module.text(range) == text && !matches!(grade, Grade::Uncertain(_));
+        if !is_settled && cx.decide(module.place(range), &grade) {
+            cx.draft.change.replace(&module.source, range, text);
+        }
+    }
+    Ok(())
+}
+
+type Edit = (TextRange, String, Grade);
+
+/// `"package.module"` and `"package.module.name"`.
+fn dotted(layout: &Layout<'_>, module: &Module, string: &PathString<'_>) -> Result<Option<Edit>, Refusal> {
+    let links = paths::in_string(layout.before, module, &string.names);
+    let Some(index) = links.iter().position(|it| it.module().is_some_and(|it| layout.is_subject(it))) else {
+        return Ok(looked_up(layout, module, string));
+    };
+    let range = links[0].range.cover(links[index].range);
+    let old = Address::parse(module.text(range));
+    // A path through a variable of another module stays as it is, since that variable does.
+    if module.text(range).contains(':') || !layout.is_subject(&old.resolve(layout.before, module.path())) {
+        return Ok(None);
+    }
+    let Some(grade) = grade(layout, module, string, &links, index) else { return Ok(None) };
+    Ok(Some((range, layout.address(module, &old)?.dotted, grade)))
+}
+
+/// `index` is that of the link which is the moved module.
+fn grade(
+    layout: &Layout<'_>,
+    module: &Module,
+    string: &PathString<'_>,
+    links: &[Link<'_>],
+    index: usize,
+) -> Option<Grade> {
+    let line = module.source.line_text(links[0].range.start());
+    let callee = string.callee.unwrap_or_default();
+    let is_patch =
+        string.names.len() > 1 && matches!(callee, "patch" | "setattr" | "delattr" | "dict" | "multiple");
+    if LOADERS.contains(&callee)
+        || is_patch
+        || line.contains("sys.modules")
+        || line.contains("\"-m\"")
+        || line.contains("'-m'")
+    {
+        return Some(Grade::Resolved);
+    }
+    let snapshot = &layout.before.snapshot;
+    let loads_by_name = || !snapshot.files_mentioning(FileKind::Python, &LOADERS).is_empty();
+    let names_itself = || {
+        layout
+            .files
+            .iter()
+            .filter_map(|it| layout.before.module(it).ok())
+            .any(|it| it.source.text().contains("getLogger(__name__)"))
+    };
+    let has_member = match links.get(index + 1).and(links.last()).map(|it| &it.meaning) {
+        Some(Meaning::Variable(_)) => true,
+        Some(Meaning::Module(inner)) if super::layout::file_of(inner).is_some() => true,
+        // `"config.json"` is a file, even if `config` imports `json`.
+        Some(_) => return None,
+        None => false,
+    };
+    let is_settings = module.path().contains("settings") || module.path().stem() == "setup";
+    let is_compared = line.contains("__module__") || line.contains("__name__");
+    let inferred = Grade::Inferred("the string spells the module's full name".to_owned());
+    let uncertain = Grade::Uncertain("the string may name the module, or merely read the same".to_owned());
+    match callee {
+        "print" | "open" | "Path" | "join" => None,
+        "getLogger" | "assertLogs" | "at_level" | "set_level" => names_itself().then_some(inferred),
+        _ if string.names.len() == 1 => {
+            (is_settings || is_compared || super::hazards::loads_any_name(layout)).then_some(uncertain)
+        }
+        _ if has_member || is_settings || is_compared || loads_by_name() => Some(inferred),
+        _ => Some(uncertain),
+    }
+}
+
+/// `getattr(package, "module")` and `patch.object(package, "module")`.
+fn looked_up(layout: &Layout<'_>, module: &Module, string: &PathString<'_>) -> Option<Edit> {
+    let [name] = string.names[..] else { return None };
+    let call = module.tree().path_to(name).into_iter().rev().find_map(AnyNodeRef::expr_call)?;
+    let Meaning::Module(package) = layout.before.meaning_of(module, call.arguments.args.first()?)? else {
+        return None;
+    };
+    paths::submodule(layout.before, &package, module.text(name)).filter(|it| layout.is_subject(it))?;
+    let reason = "the module is looked up in the package that it leaves".to_owned();
+    let grade = if layout.keeps_package() { Grade::Resolved } else { Grade::Uncertain(reason) };
+    Some((name, layout.new.file_name().to_owned(), grade))
+}
+
+/// `import_module(".module", __package__)`, and such names in a table of lazy imports.
+fn relative(layout: &Layout<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> {
+    if !module.source.text().contains("import_module") {
+        return Ok(Vec::new());
+    }
+    let mut found = Vec::new();
+    nodes::walk(module.tree().root(), &mut |node| {
+        if let AnyNodeRef::ExprStringLiteral(string) = node {
+            found.extend(nodes::plain_content(string).filter(|&it| module.text(it).starts_with('.')));
+        }
+        true
+    });
+    let mut edits = Vec::new();
+    for range in found {
+        let old = Address::parse(module.text(range));
+        let call = module.tree().path_to(range).into_iter().rev().find_map(AnyNodeRef::expr_call);
+        let call = call.filter(|it| nodes::last_name(&it.func) == Some("import_module"));
+        let anchor =
+            call.and_then(|it| it.arguments.find_argument_value("package", 1)).and_then(nodes::string_value);
+        let whole =
+            anchor.filter(|_| old.level == 1).map_or(old.clone(), |it| Address::parse(it).child(&old.dotted));
+        if old.dotted.is_empty()
+            || super::layout::file_of(&whole.resolve(layout.before, module.path())).is_none()
+        {
+            continue;
+        }
+        let new = layout.address(module, &whole)?.to_string();
+        let text =
+            anchor.and_then(|it| new.strip_prefix(it)).filter(|it| it.starts_with('.')).unwrap_or(&new);
+        let grade = if call.is_some() {
+            Grade::Resolved
+        } else {
+            Grade::Inferred("the file imports relative names".to_owned())
+        };
+        edits.push((range, text.to_owned(), grade));
+    }
+    Ok(edits)
+}
+
+/// The full name inside a longer string: code, an entry point, a cross-reference, the start of a computed path.
+fn embedded(layout: &Layout<'_>, module: &Module) -> Vec<Edit> {
+    let (Some(old), Some(new)) = (layout.old_name(), layout.new_name()) else { return Vec::new() };
+    let text = module.source.text();
+    let edit = |range: TextRange| {
+        module
+            .tree()
+            .string_parts(range)
+            .first()
+            .filter(|_| module.scopes.occurrences_in(range).is_empty())?;
+        let before = &text[module.source.line_start(range.start()).to_usize()..range.start().to_usize()];
+        let after = &text[TextRange::new(range.end(), text.text_len())];
+        let opens = |word: &str| {
+            before
+                .strip_suffix(word)
+                .is_some_and(|it| it.trim_end().ends_with(['"', '\'', '>', ';']) || it.trim().is_empty())
+        };
+        let is_code = opens("import ") && after.starts_with(['.', ';', '"', '\'', '\r', '\n'])
+            || opens("from ")
+                && after
+                    .trim_start_matches(|it| it == '.' || crate::text::is_word_char(it))
+                    .starts_with(" import ")
+            || before.ends_with("-m ");
+        let is_entry_point = before.trim_end().ends_with('=')
+            && after.trim_start_matches(|it| it == '.' || crate::text::is_word_char(it)).starts_with(':');
+        let is_prefix = before.ends_with(['"', '\''])
+            && [".{", ".%", ".\"", ".'"].iter().any(|it| after.starts_with(it))
+            && (old.contains('.') || layout.is_folder());
+        let is_reference = old.contains('.')
+            && (before.ends_with(['`', '~'])
+                || before.trim_start().starts_with(">>>") && !before.ends_with('.'));
+        let grade = if is_reference {
+            Grade::Resolved
+        } else {
+            Grade::Inferred("the string holds the module's full name".to_owned())
+        };
+        (is_code || is_entry_point || is_prefix || is_reference).then(|| (range.range(), new.clone(), grade))
+    };
+    word_ranges(text, &old).filter_map(edit).collect()
+}

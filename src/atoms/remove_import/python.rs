@@ -1,0 +1,212 @@
+//! Removes Python imports. A name that is left unbound is for the guard: a later step may still bind it.
+//!
+//! What is checked here is the reliance that leaves no unbound name behind.
+
+use ruff_python_ast::{AnyNodeRef, Stmt};
+
+use crate::atoms::Context;
+use crate::plan::RemoveImport;
+use crate::python::imports::users::{self, Way};
+use crate::python::imports::{Address, Importer, Spec, load_order, paths};
+use crate::python::modules::Variable;
+use crate::python::scopes::{Import, Role, ScopeId, Setting};
+use crate::python::{Module, Program};
+use crate::report::{Code, Grade, Refusal};
+use crate::text::Ranged;
+
+pub(super) fn remove<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    step: &RemoveImport,
+) -> Result<(), Refusal> {
+    let program = cx.program;
+    let going = named(program, module, step)?;
+    let mut importer = Importer::new(program);
+    for &import in &going {
+        require_no_probe(module, import, &going)?;
+        require_deferral_unneeded(program, module, import)?;
+        if let Some(binding) = import.binding(module) {
+            let variable = Variable { module, id: binding.symbol };
+            require_same_value(program, variable, import, &going)?;
+            redirect_users(program, &mut importer, variable, import, &going)?;
+        }
+        importer.remove(module, import);
+    }
+    importer.write(&mut cx.draft.change)?;
+
+    let is_unused = |it: &Import| {
+        it.binding(module).is_none_or(|it| module.scopes.occurrences_of(it.symbol).all(|it| it.role.binds()))
+    };
+    if going.iter().any(|it| is_unused(it) && paths::loaded_file(program, module, it).is_some()) {
+        let change = Importer::preview(&cx.draft.change)?;
+        if let Some(effect) = load_order::disturbed_effect(program, &program.after(&change), &change) {
+            cx.decide(effect.place, &Grade::Uncertain(effect.reason));
+        }
+    }
+    Ok(())
+}
+
+/// The imports that the step means, in any scope and however they spell the module.
+fn named<'p>(program: &Program, module: &'p Module, step: &RemoveImport) -> Result<Vec<&'p Import>, Refusal> {
+    let wanted = Address::parse(&step.module);
+    let is_wanted = |address: &Address| {
+        *address == wanted
+            || address.resolve(program, module.path()) == wanted.resolve(program, module.path())
+    };
+    let imports = module.scopes.imports.iter().map(|it| (it, Spec::of(module, it)));
+    let (of_module, others): (Vec<_>, Vec<_>) = imports.partition(|it| is_wanted(&it.1.module));
+    let select = |list: &[(&'p Import, Spec)], accepts: &dyn Fn(&Spec) -> bool| {
+        Some(list.iter().filter(|it| accepts(&it.1)).map(|it| it.0).collect::<Vec<_>>())
+            .filter(|it| !it.is_empty())
+    };
+    let found = match step.name.as_deref() {
+        Some(name) => select(&of_module, &|it| it.bound_name() == name)
+            .or_else(|| select(&of_module, &|it| it.member.as_deref() == Some(name))),
+        None => select(&of_module, &|_| true).or_else(|| {
+            select(&others, &|it| Spec { alias: None, ..it.clone() } == Spec::module_itself(wanted.clone()))
+        }),
+    };
+    found.ok_or_else(|| {
+        let what = step
+            .name
+            .as_ref()
+            .map_or_else(|| format!("`{wanted}`"), |name| format!("`{name}` from `{wanted}`"));
+        let refusal = Refusal::new(Code::SymbolNotFound, format!("{} does not import {what}", module.path()));
+        of_module
+            .iter()
+            .fold(refusal, |refusal, it| refusal.related(module.place(it.0.imported), "it imports this"))
+    })
+}
+
+/// An import in a `try` can be there to find out whether the module exists.
+fn require_no_probe(module: &Module, import: &Import, going: &[&Import]) -> Result<(), Refusal> {
+    let path = module.tree().path_to(import.statement);
+    let Some(AnyNodeRef::StmtTry(attempt)) = path.iter().rfind(|it| it.is_stmt_try()) else { return Ok(()) };
+    let is_tried =
+        |it: &Import| attempt.body.iter().any(|statement| statement.range().contains_range(it.statement));
+    let probes_on = |it: &Import| is_tried(it) && it.module == import.module && !goes(it, going);
+    let handlers = attempt.handlers.iter().filter_map(|it| it.as_except_handler());
+    let mut reactions = handlers.flat_map(|it| &it.body).chain(&attempt.body).chain(&attempt.orelse);
+    let matters =
+        |it: &Stmt| !it.is_pass_stmt() && !going.iter().any(|import| import.statement == it.range());
+    if !is_tried(import)
+        || attempt.handlers.is_empty()
+        || module.scopes.imports.iter().any(probes_on)
+        || !reactions.any(matters)
+    {
+        return Ok(());
+    }
+    let message = "whether this import succeeds decides which branch of the `try` runs; remove the whole statement instead";
+    Err(Refusal::new(Code::ControlFlow, message).at(module.place(import.imported)))
+}
+
+/// Without `from __future__ import annotations`, annotations are evaluated where they stand.
+fn require_deferral_unneeded(program: &Program, module: &Module, import: &Import) -> Result<(), Refusal> {
+    if import.module != "__future__" || import.member.as_deref() != Some("annotations") {
+        return Ok(());
+    }
+    match load_order::annotation_needing_deferral(program, module) {
+        None => Ok(()),
+        Some(range) => {
+            let message = "this annotation only works while annotations are deferred; quote it first";
+            Err(Refusal::new(Code::StillUsed, message).at(module.place(range)))
+        }
+    }
+}
+
+/// Refuses if the variable stays bound, but its readers would get something else or lack a submodule.
+fn require_same_value(
+    program: &Program,
+    variable: Variable<'_>,
+    import: &Import,
+    going: &[&Import],
+) -> Result<(), Refusal> {
+    let module = variable.module;
+    let spec = Spec::of(module, import);
+    let others =
+        variable.bindings().filter(|it| !module.scopes.import_of(it).is_some_and(|it| goes(it, going)));
+    if others.clone().next().is_none() {
+        return Ok(());
+    }
+    let mut reads = variable.occurrences().filter(|it| it.role.reads() || it.role == Role::Export);
+    let reliant = reads.find(|read| {
+        let path: Vec<_> = paths::names_from(module, read.range).map(|it| module.text(it)).collect();
+        let depth =
+            |spec: &Spec| spec.module.parts().zip(&path).take_while(|(part, name)| part == *name).count();
+        let waits = !load_order::runs_on_load(program, module, read) && read.scope != variable.scope();
+        !others
+            .clone()
+            .filter(|it| {
+                !it.conditional && (waits || read.setting != Setting::Code || it.start() < read.start())
+            })
+            .any(|other| match module.scopes.import_of(other).map(|it| Spec::of(module, it)) {
+                Some(other) if other.binds_top_package() && spec.binds_top_package() => {
+                    depth(&other) >= depth(&spec) || spec.module.dotted == "os.path"
+                }
+                Some(other) if other.is_same(&spec, program, module.path()) => true,
+                _ => {
+                    other.start() > import.statement.end()
+                        && other.scope == import.scope
+                        && !read.may_fall_through
+                        && !variable.occurrences().any(|it| {
+                            it.role.reads() && it.start() < other.start() || it.role == Role::Update
+                        })
+                }
+            })
+    });
+    reliant.map_or(Ok(()), |read| {
+        let message = format!("this code still relies on `{spec}`; change it first");
+        Err(Refusal::new(Code::StillUsed, message)
+            .at(module.place(read))
+            .related(module.place(import.imported), "imported here"))
+    })
+}
+
+/// Lets the files that import the name from here import it from where it comes.
+fn redirect_users<'p>(
+    program: &'p Program,
+    importer: &mut Importer<'p>,
+    variable: Variable<'p>,
+    import: &Import,
+    going: &[&Import],
+) -> Result<(), Refusal> {
+    let module = variable.module;
+    let stays_bound =
+        variable.bindings().any(|it| !module.scopes.import_of(it).is_some_and(|it| goes(it, going)));
+    // A name that the file itself reads has to be bound again by a later step.
+    if variable.scope() != ScopeId::MODULE || stays_bound || variable.occurrences().any(|it| !it.role.binds())
+    {
+        return Ok(());
+    }
+    for user in users::find(program, module, variable.name())? {
+        let spec = importer.translate(module, import, user.module)?;
+        match user.way {
+            Way::Import(theirs)
+                if !import.for_types_only
+                    && (theirs.alias.is_none()
+                        || !spec.binds_top_package()
+                        || !spec.module.dotted.contains('.')) =>
+            {
+                let spec = match theirs.alias {
+                    Some(alias) => spec.named(user.module.text(alias)),
+                    None => spec,
+                };
+                importer.redirect(user.module, theirs, spec, false);
+            }
+            _ => {
+                let message = format!(
+                    "{} takes `{}` from {}; make it import the name itself first",
+                    user.module.path(),
+                    variable.name(),
+                    module.path()
+                );
+                return Err(Refusal::new(Code::StillUsed, message).at(user.place()));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn goes(import: &Import, going: &[&Import]) -> bool {
+    going.iter().any(|it| it.imported == import.imported)
+}
