@@ -6,6 +6,7 @@ mod extract_variable;
 mod inline_variable;
 mod motion;
 mod move_file;
+mod move_symbol;
 mod offer;
 mod remove_import;
 mod replace_call;
@@ -31,7 +32,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
         Action::InlineFunction(_) => unsupported(),
 
-        Action::MoveSymbol(_) => unsupported(),
+        Action::MoveSymbol(step) => move_symbol::apply(cx, step),
         Action::MoveFile(step) => move_file::apply(cx, step),
 
         Action::SplitClass(_) => unsupported(),
@@ -58,6 +59,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
 /// The menu at `cursor`, likeliest first.
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[extract_variable::offers, inline_variable::offers];
+    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] =
+        &[extract_variable::offers, inline_variable::offers, move_symbol::offers];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -31,6 +31,10 @@ pub(super) fn write<'p>(
     let sheet = Sheet::new(module, &alone.map(|it| (it.statement, kind(it))).collect::<Vec<_>>(), draft);
     let mut writer = Writer { program, module, edits, sheet, change, inline: Vec::new() };
 
+    for &hole in &writer.edits.holes {
+        let index = writer.sheet.index_of(hole);
+        writer.sheet.close_gap(index, 0);
+    }
     let guard = writer.types_guard();
     let spent = writer.spent_types_block();
     writer.edits.additions.sort_by_key(|it| {
@@ -152,6 +156,7 @@ impl<'p> Writer<'p, '_> {
             }
             Placement::TypesOnly => header::placement_of(module, import) == Placement::TypesOnly,
             Placement::Beside(statement) | Placement::Before(statement) => statement == import.statement,
+            Placement::End => false,
         }
     }
 
@@ -180,6 +185,12 @@ impl<'p> Writer<'p, '_> {
     fn add_statement(&mut self, group: &[Addition]) {
         let (module, Addition { spec, placement, .. }) = (self.module, &group[0]);
         let kind = kind_of(self.program, module, spec.clone());
+        if *placement == Placement::End {
+            let (index, line) = (self.sheet.rows.len(), self.line(group, ""));
+            self.sheet.insert(index, kind, line);
+            self.sheet.part(index, 2);
+            return;
+        }
         let (Placement::Beside(neighbor) | Placement::Before(neighbor)) = *placement else {
             let bounds = header::bounds(module, spec, spec.section(self.program, module.path()));
             let (rows, line) = (self.rows_within(bounds), self.line(group, ""));
@@ -209,7 +220,7 @@ impl<'p> Writer<'p, '_> {
             let index = index - usize::from(is_parted);
             self.sheet.insert(index, kind, line);
             if !self.sheet.rows.get(row + 1).is_some_and(|it| matches!(it.kind, Kind::Import(..))) {
-                self.sheet.part(index + 1, 1);
+                self.sheet.part(index + 1, self.sheet.gap_before_code(index + 1));
             }
         }
     }
@@ -283,7 +294,7 @@ impl<'p> Writer<'p, '_> {
                 Placement::Before(statement) => {
                     self.change.insert_first(source, statement.start(), format!("{text}; "))
                 }
-                Placement::Top | Placement::TypesOnly => {}
+                Placement::Top | Placement::TypesOnly | Placement::End => {}
             }
         }
         if let Some((block, start)) = spent.and_then(|block| Some((block, self.sheet.row_of(block)?))) {

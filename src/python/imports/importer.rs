@@ -24,6 +24,8 @@ pub(crate) enum Placement {
     Beside(TextRange),
     /// Right before this statement, in its block.
     Before(TextRange),
+    /// At the end of the file.
+    End,
 }
 
 pub(super) struct FileEdits<'p> {
@@ -32,6 +34,10 @@ pub(super) struct FileEdits<'p> {
     pub(super) model: &'p Module,
     pub(super) additions: Vec<Addition>,
     pub(super) removals: Vec<&'p Import>,
+    /// Imports that stay even if they end up unused.
+    pub(super) kept: Vec<&'p Import>,
+    /// Where whole top-level statements are taken out.
+    pub(super) holes: Vec<TextSize>,
     /// Where whole definitions are inserted, with the blank lines that each wants around it.
     pub(super) set_apart: Vec<(TextSize, usize)>,
 }
@@ -56,6 +62,29 @@ impl<'p> Importer<'p> {
         self.file(module).add(Addition { spec, placement, comment: String::new(), on_demand: false });
     }
 
+    /// Adds an import that the file does not read, marked so that a linter leaves it.
+    pub(crate) fn add_unread(&mut self, module: &'p Module, spec: Spec, placement: Placement) {
+        self.file(module).add(Addition {
+            spec,
+            placement,
+            comment: "  # noqa: F401".to_owned(),
+            on_demand: false,
+        });
+    }
+
+    /// Lets an import stay even if it ends up unused.
+    pub(crate) fn keep(&mut self, module: &'p Module, import: &'p Import) {
+        self.file(module).kept.push(import);
+    }
+
+    /// Deletes the lines of top-level statements, and has the gap that they leave closed along with those
+    /// of the imports.
+    pub(crate) fn remove_lines(&mut self, module: &'p Module, statements: TextRange, change: &mut Change) {
+        let lines = module.source.full_lines(statements);
+        change.delete(&module.source, lines);
+        self.file(module).holes.push(lines.end());
+    }
+
     /// Drops one name of an import statement, and the statement with its last name.
     pub(crate) fn remove(&mut self, module: &'p Module, import: &'p Import) {
         self.file(module).removals.push(import);
@@ -64,17 +93,19 @@ impl<'p> Importer<'p> {
     /// Swaps an import for `spec`, which takes over its comment. In the import block it is sorted, unless it
     /// must stay `in_place`; anywhere else it runs just when the old one did.
     pub(crate) fn redirect(&mut self, module: &'p Module, import: &'p Import, spec: Spec, in_place: bool) {
-        let is_rebound =
-            import.binding(module).is_some_and(|it| module.scopes.bindings(it.symbol).count() > 1);
-        let is_ordered = in_place || is_rebound || module.scopes.imports.iter().any(Import::is_star);
-        let placement = if is_ordered {
-            Placement::Beside(import.statement)
-        } else {
-            header::placement_of(module, import)
-        };
+        let placement = self.placement_like(module, import, in_place);
         let comment = list::comment_of(module, import).to_owned();
         self.remove(module, import);
         self.file(module).add(Addition { spec, placement, comment, on_demand: false });
+    }
+
+    /// Where an import goes that takes over from `import`.
+    pub(crate) fn placement_like(&self, module: &Module, import: &Import, in_place: bool) -> Placement {
+        let is_rebound = import.binding(module).is_some_and(|it| {
+            module.scopes.bindings(it.symbol).count() > 1 && !Spec::of(module, import).binds_top_package()
+        });
+        let is_ordered = in_place || is_rebound || module.scopes.imports.iter().any(Import::is_star);
+        if is_ordered { Placement::Beside(import.statement) } else { header::placement_of(module, import) }
     }
 
     /// Lets a file that has no imports of its own write them as `model` does.
@@ -100,6 +131,16 @@ impl<'p> Importer<'p> {
         let model = self.files.get(module.path()).map_or(module, |file| file.model);
         let relative = address::prefers_relative(self.program, model).unwrap_or(relative);
         Address::of_file(self.program, path, module.path(), relative)
+    }
+
+    /// How `module` names the file `path` in the manner of one of its imports.
+    pub(crate) fn address_like(
+        &self,
+        module: &Module,
+        path: &FilePath,
+        import: &Import,
+    ) -> Result<Address, Refusal> {
+        Address::of_file(self.program, path, module.path(), import.level > 0)
     }
 
     /// Makes one statement import `specs` in place of its names, without moving it.
@@ -143,7 +184,11 @@ impl<'p> Importer<'p> {
     pub(crate) fn write_exactly(self, change: &mut Change) -> Result<(), Refusal> {
         let draft = Self::preview(change)?;
         for (path, edits) in self.files {
-            if !(edits.additions.is_empty() && edits.removals.is_empty() && edits.set_apart.is_empty()) {
+            if !(edits.additions.is_empty()
+                && edits.removals.is_empty()
+                && edits.set_apart.is_empty()
+                && edits.holes.is_empty())
+            {
                 arrange::write(self.program, edits, draft.from(&path).or_else(|| draft.to(&path)), change);
             }
         }
@@ -168,6 +213,8 @@ impl<'p> Importer<'p> {
             model: module,
             additions: Vec::new(),
             removals: Vec::new(),
+            kept: Vec::new(),
+            holes: Vec::new(),
             set_apart: Vec::new(),
         })
     }
@@ -201,7 +248,7 @@ impl Placement {
     /// The scope that the import binds its name in.
     pub(super) fn scope(self, module: &Module) -> ScopeId {
         match self {
-            Self::Top | Self::TypesOnly => ScopeId::MODULE,
+            Self::Top | Self::TypesOnly | Self::End => ScopeId::MODULE,
             Self::Beside(statement) | Self::Before(statement) => module.scopes.scope_at(statement),
         }
     }

@@ -6,7 +6,7 @@ use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, Occurrence};
 use crate::python::syntax::{names, nodes};
 use crate::python::{Module, Program};
-use crate::text::{Ranged, TextLen, TextRange, TextSize, is_word_char, offset};
+use crate::text::{FilePath, Ranged, TextLen, TextRange, TextSize, is_word_char, offset};
 
 /// One name of a path.
 #[derive(Clone, Debug)]
@@ -118,6 +118,14 @@ pub(crate) fn loaded_file<'p>(program: &'p Program, module: &Module, import: &Im
     match import.member.as_ref().and_then(|it| submodule(program, &from, it)).unwrap_or(from) {
         ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
         _ => None,
+    }
+}
+
+/// The last part of the name of the module in the file `path`.
+pub(crate) fn last_name(path: &FilePath) -> String {
+    match path.stem() {
+        "__init__" => path.parent().unwrap_or_default().file_name().to_owned(),
+        stem => stem.to_owned(),
     }
 }
 

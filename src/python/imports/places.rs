@@ -2,8 +2,9 @@
 
 use super::Address;
 use crate::python::modules::ModuleRef;
+use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::names;
-use crate::python::{Program, stdlib};
+use crate::python::{Module, Program, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
 
@@ -68,4 +69,25 @@ pub(crate) fn hidden_module(
         && !is_new(&before.find_module(&probe, 0, top))
         && is_new(&after.find_module(&probe, 0, top));
     Ok(hides.then(|| refusal("the standard module")))
+}
+
+/// Refuses a new module at `path`, without its extension, if loading it would overwrite a variable of its
+/// package. `is_own` accepts the imports of the package that may bind the name.
+pub(crate) fn require_unbound_in_package(
+    program: &Program,
+    path: &FilePath,
+    is_own: impl Fn(&Module, &Import) -> bool,
+) -> Result<(), Refusal> {
+    let (name, init) = (path.file_name(), path.parent().unwrap_or_default().join("__init__.py"));
+    let Ok(package) = program.module(&init) else { return Ok(()) };
+    let mut bindings =
+        package.scopes.bound_in(ScopeId::MODULE, name).into_iter().flat_map(|it| package.scopes.bindings(it));
+    bindings.find(|it| !package.scopes.import_of(it).is_some_and(|it| is_own(package, it))).map_or(
+        Ok(()),
+        |binding| {
+            let message =
+                format!("loading the module would overwrite `{name}` in {init}; choose another name");
+            Err(Refusal::new(Code::NameCollision, message).at(package.place(binding)))
+        },
+    )
 }

@@ -107,6 +107,11 @@ impl<'p> Sheet<'p> {
     pub(super) fn remove(&mut self, rows: std::ops::Range<usize>) {
         let (index, margin) = (rows.start, self.rows.get(rows.start).map_or(0, |row| row.margin));
         self.cut(rows);
+        self.close_gap(index, margin);
+    }
+
+    /// Of the gaps above and below `index`, where code of that `margin` stood, leaves the one that is needed.
+    pub(super) fn close_gap(&mut self, index: usize, margin: usize) {
         let (above, below) = self.blanks_around(index);
         let previous = (index - above).checked_sub(1).and_then(|it| self.rows.get(it));
         let next = self.rows.get(index + below);
@@ -115,6 +120,14 @@ impl<'p> Sheet<'p> {
             (None, _) => 0..index + below,
             (Some(previous), Some(next)) if previous.margin < margin && next.margin >= margin => {
                 index..index + below
+            }
+            (Some(previous), Some(_))
+                if matches!(previous.kind, Kind::Import(..))
+                    && below > 0
+                    && above > below
+                    && self.gap_before_code(index) == below =>
+            {
+                index - above..index
             }
             _ if above <= below => index - above..index,
             _ => index..index + below,

@@ -80,7 +80,7 @@ impl Spec {
     }
 
     /// What stands after `import`.
-    pub(super) fn entry(&self) -> String {
+    pub(crate) fn entry(&self) -> String {
         let name = self.member.as_deref().unwrap_or(&self.module.dotted);
         self.alias.as_ref().map_or_else(|| name.to_owned(), |alias| format!("{name} as {alias}"))
     }

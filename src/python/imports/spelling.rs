@@ -28,7 +28,23 @@ impl<'p> Importer<'p> {
         module: &'p Module,
         at: TextRange,
     ) -> Result<String, Refusal> {
-        let spot = Spot { module, scope: module.scopes.scope_at(at), at };
+        self.spell_placed(
+            variable,
+            module,
+            at,
+            if is_for_types(variable) { Placement::TypesOnly } else { Placement::Top },
+        )
+    }
+
+    /// Like [`Self::spell`], with the place for a new import given.
+    pub(crate) fn spell_placed(
+        &mut self,
+        variable: Variable<'p>,
+        module: &'p Module,
+        at: TextRange,
+        placement: Placement,
+    ) -> Result<String, Refusal> {
+        let spot = Spot::new(module, at);
         let name = variable.name();
         if variable.module == module && spot.finds(name) == Some(variable) {
             return Ok(name.to_owned());
@@ -54,7 +70,7 @@ impl<'p> Importer<'p> {
             ));
         }
         let specs = self.specs(variable, module)?;
-        let placement = if is_for_types(variable) { Placement::TypesOnly } else { Placement::Top };
+
         if let [spec] = &specs[..]
             && (!spec.binds_top_package() || !spec.module.dotted.contains('.'))
             && let Some(spelling) = self.in_sight(spot, &meaning, spec, placement)
@@ -86,17 +102,31 @@ impl<'p> Importer<'p> {
         at: TextRange,
         placement: Placement,
     ) -> Result<String, Refusal> {
-        let spot = Spot { module, scope: module.scopes.scope_at(at), at };
+        let spot = Spot::new(module, at);
         if let Some(spelling) = self.module_in_sight(spot, &ModuleRef::File(path.clone()), placement) {
             return Ok(spelling);
         }
+        Ok(self.bind(spot, self.module_spec(module, path)?, placement))
+    }
+
+    /// The import by which `module` binds the module in the project's file `path`.
+    pub(crate) fn module_spec(&self, module: &Module, path: &FilePath) -> Result<Spec, Refusal> {
         let address = self.address(module, path, false)?;
-        let address = if address.dotted.is_empty() {
-            Address::of_file(self.program, path, module.path(), false)?
-        } else {
-            address
-        };
-        Ok(self.bind(spot, Spec::module_itself(address), placement))
+        let absolute = || Address::of_file(self.program, path, module.path(), false);
+        Ok(Spec::module_itself(if address.dotted.is_empty() { absolute()? } else { address }))
+    }
+
+    /// Whether `module` already binds, as it loads, what `variable` means, and under the same name.
+    pub(crate) fn has(&self, variable: Variable<'p>, module: &'p Module) -> bool {
+        let theirs =
+            module.scopes.bound_in(ScopeId::MODULE, variable.name()).map(|id| Variable { module, id });
+        theirs
+            .is_some_and(|it| !is_for_types(it) && self.program.meaning(it) == self.program.meaning(variable))
+    }
+
+    /// `spec`, under an alias if its name is taken at the top of `module`.
+    pub(crate) fn freed(&self, spec: Spec, module: &'p Module) -> Spec {
+        self.with_free_name(Spot::new(module, TextRange::default()), spec)
     }
 
     /// Imports `spec` for the code at `at`, and answers with its spelling there: an alias if the name is taken.
@@ -107,7 +137,7 @@ impl<'p> Importer<'p> {
         at: TextRange,
         placement: Placement,
     ) -> String {
-        self.bind(Spot { module, scope: module.scopes.scope_at(at), at }, spec, placement)
+        self.bind(Spot::new(module, at), spec, placement)
     }
 
     /// The imports by which `module` can bind the global `variable` under its name: its own file's imports
@@ -257,7 +287,7 @@ impl<'p> Importer<'p> {
         variable.bindings().next().is_none() || variable.bindings().any(is_ready)
     }
 
-    fn bind(&mut self, spot: Spot<'p>, spec: Spec, placement: Placement) -> String {
+    fn with_free_name(&self, spot: Spot<'p>, spec: Spec) -> Spec {
         let owner = spec.module.parts().last().unwrap_or_default();
         let base = match &spec.member {
             Some(member) if !owner.is_empty() => format!("{owner}_{}", member.trim_start_matches('_')),
@@ -265,7 +295,11 @@ impl<'p> Importer<'p> {
         };
         let aliases = (1..).map(|count| if count == 1 { base.clone() } else { format!("{base}_{count}") });
         let mut candidates = std::iter::once(spec.clone()).chain(aliases.map(|it| spec.clone().named(&it)));
-        let spec = candidates.find(|it| self.is_free(spot, it)).unwrap_or_else(|| spec.clone());
+        candidates.find(|it| self.is_free(spot, it)).unwrap_or_else(|| spec.clone())
+    }
+
+    fn bind(&mut self, spot: Spot<'p>, spec: Spec, placement: Placement) -> String {
+        let spec = self.with_free_name(spot, spec);
         let spelling = spec.spelling().to_owned();
         let module = spot.module;
         let file = self.file(module);
@@ -331,6 +365,17 @@ impl<'p> Importer<'p> {
 }
 
 impl<'p> Spot<'p> {
+    /// An empty range at the start of a top-level line, or at the end of the file, is in no function.
+    fn new(module: &'p Module, at: TextRange) -> Self {
+        let is_inside =
+            module.scopes.statements.iter().any(|it| it.start() < at.start() && at.start() < it.end());
+        Self {
+            module,
+            scope: if is_inside || !at.is_empty() { module.scopes.scope_at(at) } else { ScopeId::MODULE },
+            at,
+        }
+    }
+
     fn finds(self, name: &str) -> Option<Variable<'p>> {
         let id = self.module.scopes.lookup(&self.module.source, self.scope, name)?;
         Some(Variable { module: self.module, id })

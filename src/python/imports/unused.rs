@@ -35,6 +35,7 @@ pub(super) fn prune<'p>(
             continue;
         };
         if !edits.removes(import)
+            && !edits.kept.iter().any(|it| it.imported == import.imported)
             && serves(module, binding.symbol, spec, &old)
             && !serves(drafted, now.symbol, spec, &rivals)
             && !is_named_in_text(drafted, spec.bound_name())

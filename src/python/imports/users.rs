@@ -10,7 +10,8 @@ use crate::python::scopes::{Exports, Import, Role, ScopeId};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
-use crate::text::{Ranged, TextRange};
+use crate::text::{Ranged, TextRange, word_ranges};
+use crate::workspace::FileKind;
 
 #[derive(Clone, Debug)]
 pub(crate) struct User<'p> {
@@ -67,6 +68,17 @@ pub(crate) fn find<'p>(
     find_through(program, owner, name, &mut Vec::new())
 }
 
+/// Those of `modules` that take `name` from `owner` in another way than by a star.
+pub(crate) fn find_in<'p>(
+    program: &'p Program,
+    modules: impl IntoIterator<Item = &'p Module>,
+    owner: &'p Module,
+    name: &str,
+) -> Vec<User<'p>> {
+    let searches = modules.into_iter().map(|module| Search { program, module, owner, name });
+    searches.flat_map(|it| it.imports().chain(it.attributes()).chain(it.strings())).collect()
+}
+
 /// Whether `from owner import *` binds `name`, given that `owner` does.
 pub(crate) fn is_starred(owner: &Module, name: &str) -> bool {
     let symbol = owner.scopes.symbol_in(ScopeId::MODULE, name);
@@ -81,11 +93,7 @@ fn find_through<'p>(
     visited: &mut Vec<&'p Module>,
 ) -> Result<Vec<User<'p>>, Refusal> {
     visited.push(owner);
-    let mut users = Vec::new();
-    for module in program.modules_mentioning(&[name])? {
-        let search = Search { program, module, owner, name };
-        users.extend(search.imports().chain(search.attributes()).chain(search.strings()));
-    }
+    let mut users = find_in(program, program.modules_mentioning(&[name])?, owner, name);
     for (module, star) in star_importers(program, owner, name)? {
         let variable = module.scopes.symbol_in(ScopeId::MODULE, name).map(|id| Variable { module, id });
         let is_hidden = variable.is_some_and(|it| {
@@ -116,14 +124,14 @@ pub(crate) fn star_importers<'p>(
         return Ok(Vec::new());
     }
     let path = owner.path();
-    let mut files = match path.parent().filter(|_| path.stem() == "__init__") {
-        Some(folder) => [
-            program.snapshot.files_mentioning(crate::workspace::FileKind::Python, &[folder.file_name()]),
-            program.snapshot.files_below(&folder),
-        ]
-        .concat(),
-        None => program.snapshot.files_mentioning(crate::workspace::FileKind::Python, &[path.stem()]),
-    };
+    let mut files = program.snapshot.files_mentioning(FileKind::Python, &[&paths::last_name(path)]);
+    // Bare dots name a package without a word.
+    files.extend(
+        path.parent()
+            .filter(|_| path.stem() == "__init__")
+            .iter()
+            .flat_map(|it| program.snapshot.files_below(it)),
+    );
     files.sort();
     files.dedup();
     let has_star = |text: &str| {
@@ -185,15 +193,25 @@ impl<'p> Search<'p, '_> {
     fn strings(self) -> impl Iterator<Item = User<'p>> {
         let module = self.module;
         let named = move |it: &paths::PathString<'_>| it.names.iter().any(|&it| module.text(it) == self.name);
-        paths::strings(module).into_iter().filter(named).filter_map(move |string| {
-            let is_written = matches!(string.callee, Some("patch" | "object" | "setattr" | "delattr"));
-            if let [range] = string.names[..] {
-                return Some(self.user(range, Way::Lookup { owner: self.owner_before(range)?, is_written }));
-            }
-            let (owner, range) = self.split(&paths::in_string(self.program, module, &string.names))?;
-            let is_written = is_written && string.names.last() == Some(&range);
-            Some(self.user(range, Way::Path { owner, is_written }))
-        })
+        // Spares most files the parse.
+        let text = module.source.text();
+        let may_hold = word_ranges(text, self.name).any(|it| {
+            text[it.end().to_usize()..].starts_with(['"', '\'', '.'])
+                && text[..it.start().to_usize()].ends_with(['"', '\'', '.', ':'])
+        });
+        may_hold.then(|| paths::strings(module)).into_iter().flatten().filter(named).filter_map(
+            move |string| {
+                let is_written = matches!(string.callee, Some("patch" | "object" | "setattr" | "delattr"));
+                if let [range] = string.names[..] {
+                    return Some(
+                        self.user(range, Way::Lookup { owner: self.owner_before(range)?, is_written }),
+                    );
+                }
+                let (owner, range) = self.split(&paths::in_string(self.program, module, &string.names))?;
+                let is_written = is_written && string.names.last() == Some(&range);
+                Some(self.user(range, Way::Path { owner, is_written }))
+            },
+        )
     }
 
     /// The first argument of the lookup whose second is the string at `name`, if it is the owner.

@@ -7,7 +7,7 @@ use super::strings::LOADERS;
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::{self, paths};
-use crate::python::modules::{ModuleRef, Variable};
+use crate::python::modules::ModuleRef;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::report::{Code, Grade, Place, Refusal};
@@ -37,19 +37,10 @@ pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
     {
         return Err(hidden);
     }
-    let init = layout.new.parent().unwrap_or_default().join("__init__.py");
-    if let Ok(package) = program.module(&init)
-        && let Some(id) = package.scopes.bound_in(ScopeId::MODULE, name)
-    {
-        let is_subject = |module: &Module| layout.is_subject(&ModuleRef::File(module.path().clone()));
-        let loads_it = |it| paths::loaded_file(program, package, it).is_some_and(is_subject);
-        let mut bindings = Variable { module: package, id }.bindings();
-        if let Some(binding) = bindings.find(|it| !package.scopes.import_of(it).is_some_and(loads_it)) {
-            return Err(taken(format!("loading the module would overwrite `{name}` in {init}"))
-                .at(package.place(binding)));
-        }
-    }
-    Ok(())
+    let is_subject = |module: &Module| layout.is_subject(&ModuleRef::File(module.path().clone()));
+    imports::require_unbound_in_package(program, &layout.new, |package, import| {
+        paths::loaded_file(program, package, import).is_some_and(is_subject)
+    })
 }
 
 /// Code that moves may find files by its own place, or tell its own name.

@@ -27,7 +27,7 @@ pub(crate) struct Fault<'p> {
     /// The module that should have the name.
     owner: &'p Module,
     /// The modules that are loading, from the owner on, each with the code that it is running.
-    pub(crate) cycle: Vec<(&'p Module, (&'p Module, TextRange))>,
+    cycle: Vec<(&'p Module, (&'p Module, TextRange))>,
 }
 
 /// The first way of importing the project that fails after `change`, and did not before.
@@ -64,6 +64,17 @@ pub(crate) fn new_fault<'p>(
 }
 
 impl Fault<'_> {
+    /// Whether the cycle goes through an import by which `importer` loads the file `loaded`.
+    pub(crate) fn passes(&self, importer: &FilePath, loaded: &FilePath) -> bool {
+        let next = self.cycle.iter().skip(1).map(|it| it.0).chain([self.owner]);
+        let loads = |next: &Module| {
+            next.path() == loaded
+                || next.path().stem() == "__init__"
+                    && next.path().parent().is_some_and(|it| loaded.below(&it).is_some())
+        };
+        self.cycle.iter().zip(next).any(|((module, _), next)| module.path() == importer && loads(next))
+    }
+
     /// `advice` says what to do instead.
     pub(crate) fn refusal(&self, advice: &str) -> Refusal {
         let (entry, owner, name) = (self.entry.path(), self.owner.path(), self.name());

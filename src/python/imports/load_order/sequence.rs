@@ -9,6 +9,8 @@ use super::script::Kind;
 use super::{Graph, changed_modules, former_path, with_packages};
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
+use crate::python::modules::Meaning;
+use crate::python::scopes::ScopeId;
 use crate::python::{Module, Program};
 use crate::report::Place;
 use crate::text::{AppliedChange, FilePath, Provenance, Ranged, TextRange, TextSize};
@@ -19,8 +21,6 @@ pub(crate) struct Disturbance {
     pub(crate) place: Place,
     /// What becomes of it, for the user.
     pub(crate) reason: String,
-    /// Whether it would no longer run at all.
-    pub(crate) is_lost: bool,
 }
 
 /// Compares what each program of the project does as it starts. A program is a module that no other loads.
@@ -71,8 +71,12 @@ pub(crate) fn disturbed_effect(
 /// A statement, by where it stood before the change.
 type Origin = (FilePath, TextSize);
 
-/// The effects of one run, by the name of what they act on; the world has none.
-type Trace<'p> = BTreeMap<Option<&'p str>, Vec<&'p Origin>>;
+/// One run of a program.
+struct Trace<'p> {
+    /// By the name of what they act on; the world has none.
+    effects: BTreeMap<Option<&'p str>, Vec<&'p Origin>>,
+    loaded: FxHashSet<&'p Module>,
+}
 
 struct Effect<'p> {
     statement: TextRange,
@@ -98,26 +102,24 @@ fn compare<'p>(
     let new = Tracer::new(after, entries, change);
     pairs.par_iter().find_map_first(|&(was, is)| {
         let (then, now) = (old.trace(was), new.trace(is));
-        let (origin, fate) =
-            then.keys().chain(now.keys()).find_map(|target| match (then.get(target), now.get(target)) {
-                (Some(then), Some(now)) => difference(then, now),
-                // Nobody sees the state of a module that is not loaded.
-                _ => None,
-            })?;
+        // Nobody sees the state of a module that is not loaded.
+        let is_seen =
+            |target: &&Option<&str>| target.is_none_or(|name| then.has_global(name) && now.has_global(name));
+        let mut targets = then.effects.keys().chain(now.effects.keys()).filter(is_seen);
+        let (origin, fate) = targets.find_map(|target| difference(then.on(*target), now.on(*target)))?;
         let module = before.module(&origin.0).ok()?;
         let statement = module.scopes.statements.iter().find(|it| it.contains_inclusive(origin.1))?;
         let line = TextRange::new(statement.start(), module.source.line_end(statement.start()));
         let reason = format!("when {} starts, this would {fate}", was.path());
-        Some(Disturbance { place: module.place(line), reason, is_lost: fate == LOST })
+        Some(Disturbance { place: module.place(line), reason })
     })
 }
-
-const LOST: &str = "no longer run";
 
 fn difference<'p>(then: &[&'p Origin], now: &[&'p Origin]) -> Option<(&'p Origin, &'static str)> {
     let first = (0..then.len().max(now.len())).find(|&index| then.get(index) != now.get(index))?;
     let count = |list: &[&Origin], origin: &Origin| list.iter().filter(|it| **it == origin).count();
-    let lost = then[first..].iter().find(|it| count(now, it) < count(then, it)).map(|&it| (it, LOST));
+    let lost =
+        then[first..].iter().find(|it| count(now, it) < count(then, it)).map(|&it| (it, "no longer run"));
     let added = || now[first..].iter().find(|it| count(now, it) > count(then, it));
     lost.or_else(|| {
         added()
@@ -126,12 +128,48 @@ fn difference<'p>(then: &[&'p Origin], now: &[&'p Origin]) -> Option<(&'p Origin
     .or_else(|| Some((*now.get(first)?, "run in another order")))
 }
 
+impl<'p> Trace<'p> {
+    fn on(&self, target: Option<&'p str>) -> &[&'p Origin] {
+        self.effects.get(&target).map_or(&[], Vec::as_slice)
+    }
+
+    fn has_global(&self, name: &str) -> bool {
+        self.loaded.iter().any(|module| module.scopes.bound_in(ScopeId::MODULE, name).is_some())
+    }
+}
+
+/// The names of the classes that are asked for their subclasses. Defining one registers it.
+fn enumerated_classes(program: &Program) -> Vec<&str> {
+    let modules = program.modules_mentioning(&["__subclasses__"]).unwrap_or_default();
+    let reads =
+        modules.into_iter().flat_map(|module| module.scopes.occurrences().iter().map(move |it| (module, it)));
+    let names = reads.filter_map(|(module, read)| {
+        let mut path = paths::names_from(module, read.range).map(|it| module.text(it)).peekable();
+        let owner = std::iter::from_fn(|| path.next_if(|&it| it != "__subclasses__"))
+            .last()
+            .filter(|_| path.peek().is_some())?;
+        let class = module
+            .scopes
+            .class_around(read.scope)
+            .and_then(|it| module.scopes.scope(it).name)
+            .filter(|_| owner == "cls");
+        Some(class.map_or(owner, |it| module.text(it)))
+    });
+    names.collect()
+}
+
 impl<'p> Tracer<'p> {
     fn new(program: &'p Program, entries: &[&'p Module], change: &AppliedChange) -> Self {
         let graph = Graph::from(program, entries);
+        let enumerated = enumerated_classes(program);
         let effects_of = |module: &'p Module| {
             let effects = module.tree().body().iter().filter_map(|statement| {
                 let mut targets = load_effects::of_statement(program, module, statement);
+                let bases = statement.as_class_def_stmt().into_iter().flat_map(|it| it.bases());
+                targets.extend(bases.filter_map(|base| match program.meaning_of(module, base)? {
+                    Meaning::Variable(base) if enumerated.contains(&base.name()) => Some(Target::State(base)),
+                    _ => None,
+                }));
                 targets.dedup();
                 // A name in the statement may be rewritten, but hardly every character.
                 let mut offsets = (statement.start().to_u32()..statement.end().to_u32()).map(TextSize::new);
@@ -154,11 +192,12 @@ impl<'p> Tracer<'p> {
         } else {
             with_packages(self.graph.program, entry).for_each(|it| self.load(it, &mut started, &mut effects));
         }
-        let mut trace = Trace::from([(None, Vec::new())]);
+        let mut trace = Trace { effects: BTreeMap::new(), loaded: started };
+        trace.loaded.insert(entry);
         for effect in effects {
             for target in &effect.targets {
                 let name = if let Target::State(variable) = target { Some(variable.name()) } else { None };
-                trace.entry(name).or_default().push(&effect.origin);
+                trace.effects.entry(name).or_default().push(&effect.origin);
             }
         }
         trace

@@ -1,0 +1,92 @@
+//! Doing without a top-level import: annotations get it under `TYPE_CHECKING`, and functions import it
+//! when they run.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use crate::python::imports::load_order;
+use crate::python::scopes::{Occurrence, Role, ScopeKind, Setting};
+use crate::python::syntax::{layout, nodes};
+use crate::python::{Module, Program};
+use crate::text::{Ranged, TextRange};
+
+/// What it takes for some uses of a name.
+#[derive(Default)]
+pub(super) struct Deferral {
+    /// For each function that needs the import, the statement that it goes before.
+    pub(super) openings: Vec<TextRange>,
+    pub(super) has_annotations: bool,
+    /// The annotations that have to become strings.
+    pub(super) quoted: Vec<TextRange>,
+    /// Added to the cost, for what else is given up.
+    pub(super) penalty: usize,
+    /// The uses that the imports in functions serve.
+    served: Vec<TextRange>,
+}
+
+impl Deferral {
+    /// `None` if one of the uses runs as the module loads. `defers` says that annotations are not evaluated.
+    pub(super) fn of(program: &Program, module: &Module, uses: &[&Occurrence], defers: bool) -> Option<Self> {
+        let mut deferral = Self::default();
+        for &occurrence in uses {
+            let is_evaluated = !defers && load_order::is_evaluated(program, module, occurrence);
+            match (occurrence.role, occurrence.setting, opening(module, occurrence)) {
+                (Role::Read, Setting::Annotation | Setting::Quoted, _) if !is_evaluated => {
+                    deferral.has_annotations = true
+                }
+                (Role::Read, _, Some(opening)) => {
+                    deferral.openings.push(opening);
+                    deferral.served.push(occurrence.range);
+                }
+                (Role::Read, Setting::Annotation, None) => {
+                    deferral.quoted.push(quotable_annotation(module, occurrence)?);
+                    deferral.has_annotations = true;
+                }
+                _ => return None,
+            }
+        }
+        deferral.openings.dedup();
+        deferral.quoted.dedup();
+        Some(deferral)
+    }
+
+    /// How much it clutters the code.
+    pub(super) fn cost(&self) -> usize {
+        4 * self.openings.len() + self.quoted.len() + self.penalty
+    }
+
+    /// Whether an import in a function serves this use, rather than the one for annotations.
+    pub(super) fn serves(&self, occurrence: &Occurrence) -> bool {
+        self.served.contains(&occurrence.range)
+    }
+}
+
+/// The quote that can enclose `annotation`.
+pub(super) fn quote_for(module: &Module, annotation: TextRange) -> &'static str {
+    let text = module.text(annotation);
+    if text.contains('"') || !text.contains('\'') && layout::usual_quote(module) == '\'' { "'" } else { "\"" }
+}
+
+/// The first statement, after the docstring, of the outermost function around `occurrence`.
+fn opening(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
+    let scopes = module.scopes.ancestors(occurrence.scope).map(|it| module.scopes.scope(it));
+    let scope = scopes.filter(|it| it.kind == ScopeKind::Function).last()?;
+    let function =
+        module.tree().path_to(scope.name?).into_iter().rev().find_map(AnyNodeRef::stmt_function_def)?;
+    let first = function.body.get(usize::from(nodes::docstring(&function.body).is_some()))?;
+    module.source.opens_line(first.start()).then(|| first.range())
+}
+
+/// The whole annotation around `occurrence`, if it can be put in quotes.
+fn quotable_annotation(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
+    let path = module.tree().path_to(occurrence.range);
+    let whole = path.iter().find_map(|it| it.as_expr_ref())?.range();
+    let text = module.text(whole);
+    let is_value = path.iter().any(|it| {
+        matches!(it, AnyNodeRef::ExprCall(_))
+            || it
+                .as_expr_subscript()
+                .is_some_and(|it| matches!(&*it.value, Expr::Name(name) if name.id == "Annotated"))
+    });
+    (!is_value && !text.contains(['\n', '\r', '\\', '#']) && !(text.contains('"') && text.contains('\'')))
+        .then_some(whole)
+}

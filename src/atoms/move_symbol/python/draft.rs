@@ -1,0 +1,235 @@
+//! Writes one version of the move.
+
+use ruff_python_ast::Stmt;
+
+use super::cargo::Cargo;
+use super::deferral::{self, Deferral};
+use super::survey::Survey;
+use crate::analysis::Rebinding;
+use crate::python::imports::{Importer, Placement, Spec, load_effects, load_order, paths};
+use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::scopes::{Occurrence, ScopeId};
+use crate::python::syntax::layout;
+use crate::python::{Module, Program};
+use crate::report::{Place, Refusal};
+use crate::text::{Change, FilePath, Ranged, Snippet, TextLen, TextRange, TextSize};
+
+/// What is decided before a draft is written.
+#[derive(Clone)]
+pub(super) struct Choices<'p> {
+    pub(super) cargo: Cargo<'p>,
+    /// The files that must not import a module as they load, each with that module.
+    pub(super) deferred: Vec<(&'p Module, FilePath)>,
+    pub(super) loading: Loading,
+}
+
+/// How much of the present order of loading is kept, at the price of a less tidy result.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Loading {
+    Sorted,
+    /// A new import stands where the one that it replaces stood.
+    InPlace,
+    /// Who loaded the source still does.
+    KeepsSource,
+    /// And the source loads the target where the definition stood.
+    ThroughSource,
+}
+
+#[derive(Default)]
+pub(super) struct Draft<'p> {
+    pub(super) change: Change,
+    pub(super) moved: Vec<Variable<'p>>,
+    pub(super) rebindings: Vec<Rebinding>,
+    pub(super) warnings: Vec<String>,
+    pub(super) doubts: Vec<(Place, String)>,
+    pub(super) edges: Vec<Edge<'p>>,
+}
+
+/// A top-level import that the move adds.
+pub(super) struct Edge<'p> {
+    pub(super) importer: &'p Module,
+    pub(super) loaded: FilePath,
+    /// Of deferring it; `None` if it is needed as the file loads.
+    pub(super) cost: Option<usize>,
+}
+
+pub(super) struct Writer<'a, 'p> {
+    pub(super) program: &'p Program,
+    pub(super) survey: &'a Survey<'p>,
+    pub(super) choices: &'a Choices<'p>,
+    pub(super) importer: Importer<'p>,
+    pub(super) draft: Draft<'p>,
+}
+
+/// `start` holds the new, empty files.
+pub(super) fn write<'p>(
+    survey: &Survey<'p>,
+    choices: &Choices<'p>,
+    start: &Change,
+) -> Result<Draft<'p>, Refusal> {
+    let program = survey.program;
+    let draft = Draft { change: start.clone(), ..Draft::default() };
+    let mut writer = Writer { program, survey, choices, importer: Importer::new(program), draft };
+    writer.transfer(&choices.cargo, Some(survey.target))?;
+    let is_kept = writer.serve_source()?;
+    writer.follow_users(is_kept)?;
+    writer.follow_stub()?;
+    writer.importer.write(&mut writer.draft.change)?;
+    Ok(writer.draft)
+}
+
+impl<'p> Writer<'_, 'p> {
+    /// Notes a new import that `uses` in `importer` call for, and says how to defer it if that was chosen.
+    pub(super) fn edge(
+        &mut self,
+        importer: &'p Module,
+        loaded: &FilePath,
+        deferral: Option<Deferral>,
+    ) -> Option<Deferral> {
+        let reads_hints = || {
+            self.survey.reads_annotations(&[
+                "get_type_hints",
+                "pydantic",
+                "singledispatch",
+                "get_annotations",
+                "__annotations__",
+            ])
+        };
+        let deferral = deferral.filter(|it| !(it.has_annotations && reads_hints()));
+        if deferral.is_some() && self.choices.deferred.iter().any(|it| it.0 == importer && it.1 == *loaded) {
+            return deferral;
+        }
+        self.draft.edges.push(Edge { importer, loaded: loaded.clone(), cost: deferral.map(|it| it.cost()) });
+        None
+    }
+
+    /// The deferral for uses that stay where they are.
+    pub(super) fn deferral(&self, module: &Module, uses: &[&Occurrence]) -> Option<Deferral> {
+        Deferral::of(self.program, module, uses, load_order::defers_annotations(module))
+    }
+
+    pub(super) fn defer(&mut self, module: &'p Module, spec: &Spec, deferral: &Deferral) {
+        deferral
+            .openings
+            .iter()
+            .for_each(|&it| self.importer.add(module, spec.clone(), Placement::Before(it)));
+        if deferral.has_annotations {
+            self.importer.add(module, spec.clone(), Placement::TypesOnly);
+        }
+        for &annotation in &deferral.quoted {
+            let quote = deferral::quote_for(module, annotation);
+            self.draft.change.replace(
+                &module.source,
+                annotation,
+                Snippet::from(quote).then(module.copy(annotation)).then(quote),
+            );
+        }
+    }
+
+    /// Takes the statements out of their file and puts them into `target`, if there is one.
+    fn transfer(&mut self, cargo: &Cargo<'p>, target: Option<&'p Module>) -> Result<(), Refusal> {
+        let source = cargo.module;
+        self.draft.moved.extend(&cargo.variables);
+        let extents = cargo.extents();
+        let is_definition = |it: &&Stmt| it.is_function_def_stmt() || it.is_class_def_stmt();
+        for &extent in &extents {
+            if !layout::has_own_lines(&source.source, extent) {
+                let inside =
+                    cargo.statements.iter().map(|it| it.range()).filter(|it| extent.contains_range(*it));
+                layout::remove_statements(&mut self.draft.change, source, &inside.collect::<Vec<_>>());
+            } else {
+                self.importer.remove_lines(source, extent, &mut self.draft.change);
+            }
+        }
+        let Some(target) = target else { return Ok(()) };
+        self.importer.imitate(target, source);
+        let at = self.position(cargo, target);
+        let edits = self.supply(cargo, target, at)?;
+        let gap = if cargo.statements.iter().any(is_definition) && !target.is_stub() { 2 } else { 1 };
+        let pieces = extents.iter().map(|&extent| {
+            source.copy_with(extent, edits.iter().filter(|it| extent.contains_range(it.0)).cloned().collect())
+        });
+        let text = Snippet::join(pieces, &"\n".repeat(gap + 1)).then("\n");
+        self.draft.change.insert(&target.source, at, text);
+        self.importer.set_apart(target, at, gap);
+        Ok(())
+    }
+
+    /// The start of the line of `target` where the code goes: above its first use and below what it needs
+    /// as it loads; if nothing uses it, at the end.
+    fn position(&self, cargo: &Cargo<'p>, target: &'p Module) -> TextSize {
+        let (program, body) = (self.program, target.tree().body());
+        let is_moved = |root: &Occurrence| {
+            let links = paths::in_code(program, target, root);
+            links
+                .iter()
+                .any(|it| matches!(it.meaning, Meaning::Variable(it) if cargo.variables.contains(&it)))
+        };
+        let first_use = target.scopes.occurrences().iter().find(|it| it.role.reads() && is_moved(it));
+        let is_constant =
+            !cargo.statements.iter().any(|it| it.is_function_def_stmt() || it.is_class_def_stmt());
+        let closing = body
+            .iter()
+            .rposition(|it| !load_effects::is_main_block(target, it.range()))
+            .map_or(0, |it| it + 1);
+        let wanted = body.iter().position(|it| {
+            first_use.is_some_and(|name| name.start() < it.end())
+                || is_constant && (it.is_function_def_stmt() || it.is_class_def_stmt())
+        });
+        let mut index = wanted.unwrap_or(closing);
+        for (variable, uses) in cargo.needs() {
+            // A constant may call a function, which then runs as the module loads.
+            if !is_constant && !uses.iter().any(|it| load_order::runs_on_load(program, cargo.module, it)) {
+                continue;
+            }
+            for link in uses.iter().flat_map(|it| paths::in_code(program, cargo.module, it)) {
+                let names = [variable.name()]
+                    .into_iter()
+                    .chain(if let Meaning::Variable(it) = link.meaning { Some(it.name()) } else { None });
+                let theirs = names
+                    .filter_map(|it| target.scopes.bound_in(ScopeId::MODULE, it))
+                    .map(|id| Variable { module: target, id });
+                let bindings =
+                    theirs.filter(|&it| program.meaning(it) == link.meaning).flat_map(Variable::bindings);
+                let last = bindings.filter(|it| it.scope == ScopeId::MODULE).map(Ranged::start).max();
+                index = index.max(last.map_or(0, |at| body.partition_point(|it| it.start() <= at)));
+            }
+        }
+        let mut rest = body[index..].iter().filter(|it| target.source.opens_line(it.start()));
+        rest.next().map_or(target.source.text().text_len(), |it| {
+            target.source.line_start(layout::with_comments(target, it.range()).start())
+        })
+    }
+
+    /// The declaration moves between the stubs as the definition does between the modules.
+    fn follow_stub(&mut self) -> Result<(), Refusal> {
+        let Some(stub) = self.program.twin(self.survey.source()).filter(|it| it.is_stub()) else {
+            return Ok(());
+        };
+        let Some(id) = stub.scopes.bound_in(ScopeId::MODULE, self.choices.cargo.name()) else {
+            return Ok(());
+        };
+        let variable = Variable { module: stub, id };
+        let Ok(cargo) = Cargo::of(variable) else { return Ok(()) };
+        let target = self.program.twin(self.survey.target);
+        self.transfer(&cargo, target)?;
+        if cargo.left_behind(variable).next().is_some() {
+            let address = self.importer.address(stub, self.survey.target.path(), false)?;
+            self.importer.add(stub, Spec::member(address, variable.name()), Placement::Top);
+        }
+        Ok(())
+    }
+
+    /// The project's file that `spec` loads in `importer`.
+    pub(super) fn loaded_by(&self, importer: &Module, spec: &Spec) -> Option<FilePath> {
+        let from = spec.module.resolve(self.program, importer.path());
+        match spec.member.as_ref().and_then(|it| paths::submodule(self.program, &from, it)).unwrap_or(from) {
+            ModuleRef::File(path) if path.is_in_project() => Some(path),
+            _ => None,
+        }
+    }
+
+    pub(super) fn rebind(&mut self, module: &Module, range: TextRange) {
+        self.draft.rebindings.push(Rebinding::Deliberate { file: module.path().clone(), range });
+    }
+}

@@ -1,0 +1,196 @@
+//! Moves a Python definition.
+//!
+//! The plain move is drafted first and put to the model of loading. If that finds a cycle, the cheapest new
+//! import on it is avoided and the move drafted again; likewise if effects of loading would be disturbed.
+
+mod cargo;
+mod deferral;
+mod draft;
+mod exports;
+mod followers;
+mod needs;
+mod search;
+mod survey;
+
+use std::sync::Arc;
+
+use cargo::Cargo;
+use survey::Survey;
+
+use crate::analysis::Rebinding;
+use crate::atoms::{Context, Cursor, require_intact, require_python};
+use crate::plan::MoveSymbol;
+use crate::python::imports::{self, Importer};
+use crate::python::modules::Variable;
+use crate::python::scopes::{Binder, Import, Role, ScopeId};
+use crate::python::{Module, Program, stdlib};
+use crate::report::{Code, Grade, Refusal};
+use crate::text::{Change, FilePath, Source, TextLen, TextRange};
+
+pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+    let named = cx.module(&step.source_file)?;
+    let variable = top_level_variable(cx, named, step)?;
+    let mut target = cx.program.snapshot.project_path(&step.target_file)?;
+    require_python(&target)?;
+    if target.extension() != named.path().extension() {
+        let message = format!("{target} must end in .{}, as {} does", named.path().extension(), named.path());
+        return Err(Refusal::new(Code::InvalidName, message));
+    }
+    if target == *named.path() {
+        return Err(Refusal::new(
+            Code::NotApplicable,
+            format!("`{}` is in {target} already; name another file", variable.name()),
+        ));
+    }
+    // A stub follows its module, not the other way round.
+    let mut source = named;
+    if let Some(module) = cx
+        .program
+        .twin(named)
+        .filter(|it| named.is_stub() && it.scopes.bound_in(ScopeId::MODULE, variable.name()).is_some())
+    {
+        (source, target) = (module, FilePath::new(target.trim_end_matches('i')));
+    }
+
+    let created = new_files(cx.program, source, variable.name(), &target)?;
+    let staged = stage(cx.program, &created)?;
+    let (source, target) = (staged.module(source.path())?, staged.module(&target)?);
+    for module in [source, target] {
+        require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
+    }
+    if created.change_adds(target.path())
+        && let Some(refusal) = imports::hidden_module(
+            cx.program,
+            &staged,
+            &FilePath::new(target.path().trim_end_matches(".pyi").trim_end_matches(".py")),
+        )?
+    {
+        return Err(refusal);
+    }
+    let survey = Survey::of(&staged, source, target, variable.name())?;
+    let draft = search::best(cx.program, &survey, &created.change)?;
+
+    for variable in &draft.moved {
+        let (name, file) = (variable.name().to_owned(), variable.module.path().clone());
+        let new_file = if variable.module == source {
+            target.path().clone()
+        } else {
+            FilePath::new(&format!("{}i", target.path()))
+        };
+        cx.declare(Rebinding::TopLevel { file, new_name: name.clone(), name, new_file });
+    }
+    cx.draft.rebindings.extend(draft.rebindings);
+    cx.draft.warnings.extend(draft.warnings);
+    for (place, reason) in draft.doubts {
+        cx.decide(place, &Grade::Uncertain(reason));
+    }
+    cx.draft.change = draft.change;
+    Ok(())
+}
+
+/// The name of the top-level definition at the cursor, and a module name for it.
+pub(super) fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
+    let (module, scopes) = (cursor.module, &cursor.module.scopes);
+    let statement = scopes.statements.iter().find(|it| it.contains_range(cursor.range))?;
+    let binding =
+        scopes.occurrences_in(*statement).iter().find(|it| it.scope == ScopeId::MODULE && it.role.binds())?;
+    let is_on_it = match binding.role {
+        Role::Bind(Binder::Function | Binder::Class) => {
+            cursor.range == *statement
+                || module.source.full_lines(binding.range).contains(cursor.range.start())
+        }
+        _ => cursor.range == *statement || binding.range.contains_range(cursor.range),
+    };
+    let variable = Variable { module, id: binding.symbol };
+    Cargo::of(variable).ok().filter(|_| is_on_it)?;
+    let mut stem = snake_case(variable.name().trim_matches('_'));
+    if !imports::is_module_name(&stem) || stdlib::has_module(&stem) || stem == module.path().stem() {
+        stem.push_str("_module");
+    }
+    Some((variable.name(), stem))
+}
+
+fn snake_case(name: &str) -> String {
+    let letters: Vec<_> = name.chars().collect();
+    let mut snake = String::new();
+    for (index, letter) in letters.iter().enumerate() {
+        let previous = index.checked_sub(1).and_then(|it| letters.get(it));
+        let opens_word = |previous: &char| {
+            previous.is_lowercase()
+                || previous.is_uppercase() && letters.get(index + 1).is_some_and(|it| it.is_lowercase())
+        };
+        if letter.is_uppercase() && previous.is_some_and(opens_word) {
+            snake.push('_');
+        }
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}
+
+fn top_level_variable<'p>(
+    cx: &Context<'p>,
+    module: &'p Module,
+    step: &MoveSymbol,
+) -> Result<Variable<'p>, Refusal> {
+    if let Some(id) = module.scopes.bound_in(ScopeId::MODULE, &step.symbol_name) {
+        return Ok(Variable { module, id });
+    }
+    let subject = cx.subject(module, &step.symbol_name, step.line, step.column)?;
+    let message = format!(
+        "`{}` is not defined at the top level of {}; only such a definition can move",
+        step.symbol_name,
+        module.path()
+    );
+    let bindings = subject.variable().into_iter().flat_map(Variable::bindings);
+    let places = subject.variable().into_iter().zip(bindings).map(|(variable, it)| variable.module.place(it));
+    Err(places.fold(Refusal::new(Code::NotApplicable, message), Refusal::at))
+}
+
+/// The empty files that the move starts with.
+struct NewFiles {
+    change: Change,
+    sources: Vec<Arc<Source>>,
+}
+
+impl NewFiles {
+    fn change_adds(&self, path: &FilePath) -> bool {
+        self.sources.iter().any(|it| it.path == *path)
+    }
+}
+
+fn new_files(program: &Program, source: &Module, name: &str, target: &FilePath) -> Result<NewFiles, Refusal> {
+    let snapshot = &program.snapshot;
+    let mut paths = Vec::new();
+    if !snapshot.is_file(target) {
+        let stem = target.parent().unwrap_or_default().join(target.stem());
+        if snapshot.is_file(&stem.join("__init__.py")) || snapshot.is_folder(target) {
+            return Err(Refusal::new(
+                Code::NameCollision,
+                format!("the package {stem} would hide {target}; choose another name"),
+            ));
+        }
+        if target.stem() != "__init__" {
+            // `from .name import name` is a common way to publish a module's one definition.
+            let is_symbol = |package: &Module, import: &Import| {
+                import.member.as_deref() == Some(name)
+                    && imports::paths::loaded_file(program, package, import) == Some(source)
+            };
+            imports::require_unbound_in_package(program, &stem, is_symbol)?;
+        }
+        paths = imports::missing_inits(program, target, source.path());
+        paths.push(target.clone());
+        let has_stub = !source.is_stub()
+            && program.twin(source).is_some_and(|it| it.scopes.bound_in(ScopeId::MODULE, name).is_some());
+        paths.extend(
+            has_stub.then(|| FilePath::new(&format!("{target}i"))).filter(|it| !snapshot.is_file(it)),
+        );
+    }
+    let mut change = Change::default();
+    let sources = paths.into_iter().map(|path| change.create_file(path)).collect();
+    Ok(NewFiles { change, sources })
+}
+
+/// The project with the new files, still empty, so that they can be named and imported.
+fn stage(program: &Program, created: &NewFiles) -> Result<Program, Refusal> {
+    Ok(program.after(&Importer::preview(&created.change)?))
+}

@@ -1,0 +1,385 @@
+//! Gives the moved code, in its new file, everything that it had in sight in the old one.
+
+use ruff_python_ast::token::TokenKind;
+
+use super::cargo::Cargo;
+use super::deferral::{self, Deferral};
+use super::draft::Writer;
+use crate::python::imports::users::{User, Way};
+use crate::python::imports::{self, Address, Placement, Spec, load_order, paths};
+use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
+use crate::python::syntax::layout;
+use crate::python::{Module, stdlib};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, Snippet, TextLen, TextRange, TextSize};
+
+/// The way of one piece of code from its file to another.
+struct Passage<'c, 'p> {
+    cargo: &'c Cargo<'p>,
+    target: &'p Module,
+    /// Where it lands.
+    at: TextSize,
+    /// Whether its annotations are deferred there.
+    defers: bool,
+    edits: Vec<(TextRange, Snippet)>,
+    /// Imports for the inside of functions, each with the statement that it goes before.
+    local_imports: Vec<(TextRange, Spec)>,
+    quoted: Vec<TextRange>,
+}
+
+impl<'p> Writer<'_, 'p> {
+    /// Imports what the code needs into `target`, and answers with the edits to the code itself.
+    pub(super) fn supply(
+        &mut self,
+        cargo: &Cargo<'p>,
+        target: &'p Module,
+        at: TextSize,
+    ) -> Result<Vec<(TextRange, Snippet)>, Refusal> {
+        let defers = self.match_annotations(cargo, target);
+        let mut passage = Passage {
+            cargo,
+            target,
+            at,
+            defers,
+            edits: Vec::new(),
+            local_imports: Vec::new(),
+            quoted: Vec::new(),
+        };
+        self.drop_own_imports(&passage)?;
+        for (variable, mut uses) in cargo.needs() {
+            uses.retain(|it| !self.shorten(&mut passage, it));
+            if !uses.is_empty() {
+                self.supply_one(&mut passage, variable, &uses)?;
+            }
+        }
+        self.translate_inner_imports(&mut passage)?;
+        Ok(passage.finish())
+    }
+
+    /// Brings `from __future__ import annotations` along where the code relies on it. Answers whether the
+    /// target then defers annotations.
+    fn match_annotations(&mut self, cargo: &Cargo<'p>, target: &'p Module) -> bool {
+        let source = cargo.module;
+        let is_annotation = |it: &&Occurrence| it.setting == Setting::Annotation;
+        let (did, does) = (load_order::defers_annotations(source), load_order::defers_annotations(target));
+        let Some(annotation) = cargo.occurrences().find(is_annotation).filter(|_| did != does) else {
+            return does;
+        };
+        let theirs = target.scopes.occurrences().iter().find(is_annotation);
+        let changed = if does { Some(source.place(annotation)) } else { theirs.map(|it| target.place(it)) };
+        if let Some(place) = changed.filter(|_| self.survey.reads_annotations(&["__annotations__"])) {
+            self.draft.doubts.push((
+                place,
+                "this annotation would become a string, and the project reads `__annotations__`".to_owned(),
+            ));
+        }
+        if did {
+            self.importer.add(
+                target,
+                Spec::member(Address::parse("__future__"), "annotations"),
+                Placement::Top,
+            );
+        }
+        true
+    }
+
+    /// The target no longer imports what it now defines.
+    fn drop_own_imports(&mut self, passage: &Passage<'_, 'p>) -> Result<(), Refusal> {
+        let (program, target) = (self.program, passage.target);
+        for import in &target.scopes.imports {
+            let Some(binding) = import.binding(target) else { continue };
+            let Meaning::Variable(moved) = program.follow(program.imported(target, import)) else { continue };
+            let is_moved = |it: &Variable<'p>| {
+                it.name() == moved.name()
+                    && it.module.path().trim_end_matches('i') == moved.module.path().trim_end_matches('i')
+            };
+            if !passage.cargo.variables.iter().any(is_moved) {
+                continue;
+            }
+            self.importer.remove(target, import);
+            let alias = Variable { module: target, id: binding.symbol };
+            if alias.name() == moved.name() {
+                continue;
+            }
+            let is_hidden = |it: &Occurrence| {
+                target
+                    .scopes
+                    .lookup(&target.source, it.scope, moved.name())
+                    .is_some_and(|it| target.scopes.symbol(it).scope != ScopeId::MODULE)
+            };
+            if alias.occurrences().any(|it| it.role == Role::Export || is_hidden(it))
+                || alias.bindings().count() > 1
+                || !imports::users::find(program, target, alias.name())?.is_empty()
+            {
+                let message = format!(
+                    "{} knows `{}` as `{}`, and that name cannot be given up; remove the alias first",
+                    target.path(),
+                    moved.name(),
+                    alias.name()
+                );
+                return Err(Refusal::new(Code::NameCollision, message).at(target.place(binding)));
+            }
+            for read in alias.occurrences().filter(|it| !it.role.binds()) {
+                self.draft.change.replace(&target.source, read.range, moved.name());
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns `target.name` into `name`, since the code is in that module now.
+    fn shorten(&mut self, passage: &mut Passage<'_, 'p>, root: &Occurrence) -> bool {
+        let source = passage.cargo.module;
+        let links = paths::in_code(self.program, source, root);
+        let [.., owner, last] = &links[..] else { return false };
+        let name = source.text(last.range);
+        let is_hidden = source
+            .scopes
+            .lookup(&source.source, root.scope, name)
+            .is_some_and(|it| source.scopes.symbol(it).scope != ScopeId::MODULE);
+        let is_written = source
+            .tree()
+            .path_to(last.range)
+            .last()
+            .and_then(|it| it.expr_attribute())
+            .is_some_and(|it| !it.ctx.is_load());
+        let is_there = passage.target.scopes.bound_in(ScopeId::MODULE, name).is_some();
+        let is_short = owner.module().is_some_and(|it| paths::is_file(it, passage.target.path()))
+            && is_there
+            && !is_hidden
+            && !is_written;
+        if is_short {
+            passage.edits.push((root.range.cover(last.range), name.into()));
+        }
+        is_short
+    }
+
+    fn supply_one(
+        &mut self,
+        passage: &mut Passage<'_, 'p>,
+        variable: Variable<'p>,
+        uses: &[&'p Occurrence],
+    ) -> Result<(), Refusal> {
+        let (source, target, name) = (variable.module, passage.target, variable.name());
+        let is_bound = variable.bindings().next().is_some();
+        if !is_bound && (stdlib::is_module_attribute(name) || name == "globals") {
+            self.doubt_module_attribute(passage, uses);
+            return Ok(());
+        }
+        if self.program.meaning(variable) == Meaning::Unbound && !is_bound {
+            return Ok(());
+        }
+        let is_rebound = variable.bindings().any(|it| it.scope != ScopeId::MODULE);
+        let through_module = is_rebound || !source.is_stub() && self.follow_patches(passage, variable)?;
+        let is_builtin = !is_bound
+            && stdlib::is_builtin(name)
+            && matches!(self.program.meaning(variable), Meaning::Standard { .. });
+        let specs = match (through_module, is_builtin) {
+            (true, _) => vec![self.importer.module_spec(target, source.path())?],
+            (_, true) => Vec::new(),
+            _ => self.importer.specs(variable, target)?,
+        };
+        let loaded = specs.iter().find_map(|it| self.loaded_by(target, it)).filter(|it| it != target.path());
+        let is_for_types = imports::is_for_types(variable);
+        let deferral = Deferral::of(self.program, source, uses, passage.defers);
+        let only_types = deferral.as_ref().is_some_and(|it| it.cost() == 0);
+        let is_there = self.importer.has(variable, target) && !through_module;
+        let deferral = loaded
+            .filter(|_| !is_for_types && !is_there && !target.is_stub())
+            .and_then(|it| self.edge(target, &it, deferral));
+
+        // Functions run once the whole file has loaded.
+        let is_early = uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
+        let at = if is_early { passage.at } else { target.source.text().text_len() };
+        let has_types_import = || {
+            target
+                .scopes
+                .bound_in(ScopeId::MODULE, name)
+                .is_some_and(|id| imports::is_for_types(Variable { module: target, id }))
+        };
+        let placement = if deferral.is_some() || is_for_types || only_types && has_types_import() {
+            Placement::TypesOnly
+        } else {
+            Placement::Top
+        };
+        let mut spell = |this: &mut Self| match through_module {
+            true => this
+                .importer
+                .spell_module(source.path(), target, TextRange::empty(at), placement)
+                .map(|it| format!("{it}.{name}")),
+            false => this.importer.spell_placed(variable, target, TextRange::empty(at), placement),
+        };
+        let Some(deferral) = deferral else { return passage.respell(uses, &spell(self)?) };
+        let (in_functions, in_annotations): (Vec<_>, Vec<_>) =
+            uses.iter().copied().partition(|it| deferral.serves(it));
+        if !in_annotations.is_empty() {
+            passage.respell(&in_annotations, &spell(self)?)?;
+        }
+        if let (true, [spec]) = (through_module, &specs[..]) {
+            passage.respell(&in_functions, &format!("{}.{name}", spec.spelling()))?;
+        }
+        passage.local_imports.extend(
+            deferral.openings.iter().flat_map(|&it| specs.iter().map(move |spec| (it, spec.clone()))),
+        );
+        passage.quoted.extend(deferral.quoted);
+        Ok(())
+    }
+
+    /// `__name__`, `__file__` and `globals()` are the new module's after the move.
+    fn doubt_module_attribute(&mut self, passage: &Passage<'_, 'p>, uses: &[&Occurrence]) {
+        let source = passage.cargo.module;
+        let is_beside = source.path().parent() == passage.target.path().parent();
+        for &read in uses {
+            let line = source.source.line_text(read.start());
+            let only_folder = match source.text(read) {
+                "__file__" => ["dirname(", ".parent", "with_name("].iter().any(|it| line.contains(it)),
+                name => name == "__package__",
+            };
+            if !(is_beside && only_folder
+                || matches!(
+                    source.text(read),
+                    "__class__" | "__module__" | "__qualname__" | "__builtins__" | "__debug__"
+                ))
+            {
+                let reason =
+                    format!("in {}, `{}` is that module's", passage.target.path(), source.text(read));
+                self.draft.doubts.push((source.place(read), reason));
+            }
+        }
+    }
+
+    /// Keeps the patches of a name in the source effective for the moved code. Answers whether the code has
+    /// to read the name through the source module for that; otherwise they patch the target now.
+    fn follow_patches(&mut self, passage: &Passage<'_, 'p>, variable: Variable<'p>) -> Result<bool, Refusal> {
+        let (source, target) = (variable.module, passage.target);
+        let patches = self.survey.patches(variable.name());
+        let is_imported = variable.bindings().all(|it| source.scopes.import_of(it).is_some());
+        let is_used_on = passage.cargo.left_behind(variable).any(|it| !it.role.binds());
+        let is_path = |it: &User<'_>| {
+            matches!(it.way, Way::Path { .. } | Way::Lookup { .. })
+                && it.module != source
+                && it.module != target
+        };
+        if patches.is_empty() {
+            return Ok(false);
+        }
+        if variable.bindings().next().is_none() && is_used_on {
+            let reason = format!(
+                "this replaces `{}` in {} only, and the moved code uses it too",
+                variable.name(),
+                source.path()
+            );
+            self.draft.doubts.extend(patches.iter().map(|it| (it.place(), reason.clone())));
+            return Ok(false);
+        }
+        let is_named_there = target.scopes.symbol_in(ScopeId::MODULE, variable.name()).is_some();
+        if !is_imported || is_used_on || is_named_there || !patches.iter().all(is_path) {
+            return Ok(variable.bindings().next().is_some());
+        }
+        patches.iter().try_for_each(|it| self.retarget(it))?;
+        for spec in variable
+            .imports()
+            .map(|it| self.importer.translate(source, it, target))
+            .collect::<Result<Vec<_>, _>>()?
+        {
+            self.importer.add(target, spec, Placement::Top);
+        }
+        if imports::users::find(self.program, source, variable.name())?.iter().all(User::patches) {
+            variable.imports().for_each(|it| self.importer.remove(source, it));
+        }
+        Ok(false)
+    }
+
+    /// Imports inside the moved code may be relative, or name the file that it lands in.
+    fn translate_inner_imports(&mut self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
+        let (source, target) = (passage.cargo.module, passage.target);
+        let statements = source.scopes.imports.chunk_by(|a, b| a.statement == b.statement);
+        for statement in
+            statements.filter(|it| it[0].member.is_some() && passage.cargo.holds(it[0].statement))
+        {
+            let first = &statement[0];
+            let is_defined_there = |it: &crate::python::scopes::Import| {
+                it.alias.is_none()
+                    && it
+                        .member
+                        .as_ref()
+                        .and_then(|it| target.scopes.bound_in(ScopeId::MODULE, it))
+                        .is_some_and(|it| !imports::is_for_types(Variable { module: target, id: it }))
+            };
+            let has_siblings =
+                source.tree().block_of(first.statement).is_some_and(|(block, index)| index + 1 < block.len());
+            let is_own = paths::is_file(&self.program.imported_module(source.path(), first), target.path());
+            if is_own
+                && statement.iter().all(is_defined_there)
+                && has_siblings
+                && layout::has_own_lines(&source.source, first.statement)
+                && first.scope != ScopeId::MODULE
+            {
+                let mut lines = source.source.full_lines(first.statement);
+                if source.source.line_text(lines.end()).trim().is_empty() {
+                    lines = TextRange::new(lines.start(), source.source.next_line_start(lines.end()));
+                }
+                passage.edits.push((lines, Snippet::new()));
+                continue;
+            }
+            let address = self.importer.translate(source, first, target)?.module;
+            let is_same = Address::of(first).resolve(self.program, target.path())
+                == address.resolve(self.program, target.path());
+            let tokens = source.tree().tokens().in_range(first.statement).iter().skip(1);
+            let range = tokens
+                .take_while(|it| it.kind() != TokenKind::Import)
+                .map(Ranged::range)
+                .reduce(TextRange::cover);
+            passage.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));
+        }
+        Ok(())
+    }
+}
+
+impl Passage<'_, '_> {
+    fn respell(&mut self, uses: &[&Occurrence], spelling: &str) -> Result<(), Refusal> {
+        let source = self.cargo.module;
+        let root = spelling.split('.').next().unwrap_or(spelling);
+        for &occurrence in uses.iter().filter(|it| source.text(**it) != spelling) {
+            let local = source.scopes.lookup(&source.source, occurrence.scope, root);
+            if local.is_some_and(|it| source.scopes.symbol(it).scope != ScopeId::MODULE)
+                || occurrence.role != Role::Read
+            {
+                let message = format!(
+                    "in {} this has to be spelled `{spelling}`, which a local name hides here; rename that first",
+                    self.target.path()
+                );
+                return Err(Refusal::new(Code::NameCapture, message).at(source.place(occurrence)));
+            }
+            self.edits.push((occurrence.range, spelling.into()));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Vec<(TextRange, Snippet)> {
+        let source = self.cargo.module;
+        self.quoted.sort_by_key(|it| it.start());
+        self.quoted.dedup();
+        for &annotation in &self.quoted {
+            let quote = deferral::quote_for(source, annotation);
+            self.edits.extend(
+                [annotation.start(), annotation.end()].map(|at| (TextRange::empty(at), quote.into())),
+            );
+        }
+        self.local_imports.sort_by_key(|(opening, spec)| (opening.start(), spec.to_string()));
+        for group in self.local_imports.chunk_by(|a, b| a.0 == b.0) {
+            let start = layout::with_comments(source, group[0].0).start();
+            let margin = source.source.indentation(start);
+            let line = |same: &[(TextRange, Spec)]| {
+                let more: String = same[1..].iter().map(|it| format!(", {}", it.1.entry())).collect();
+                format!("{margin}{}{more}\n", same[0].1)
+            };
+            let lines: String = group
+                .chunk_by(|a, b| a.1.module == b.1.module && a.1.member.is_some() && b.1.member.is_some())
+                .map(line)
+                .collect();
+            self.edits.push((TextRange::empty(source.source.line_start(start)), (lines + "\n").into()));
+        }
+        self.edits
+    }
+}

@@ -1,0 +1,219 @@
+//! What holds for a move however it is written: who uses the symbol, who patches what, and what forbids it.
+
+use super::cargo::Cargo;
+use crate::atoms::require_intact;
+use crate::python::imports::users::{self, User, Way};
+use crate::python::imports::{load_effects, paths};
+use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::{Role, ScopeId};
+use crate::python::{Module, Program};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{Ranged, mentions, word_ranges};
+use crate::workspace::FileKind;
+
+pub(super) struct Survey<'p> {
+    pub(super) program: &'p Program,
+    pub(super) target: &'p Module,
+    pub(super) cargo: Cargo<'p>,
+    pub(super) users: Vec<User<'p>>,
+    /// The files that name the source module.
+    pub(super) neighbors: Vec<&'p Module>,
+    /// Where the source's names are looked up by a name that cannot be followed.
+    pub(super) hidden_use: Option<Place>,
+}
+
+impl<'p> Survey<'p> {
+    pub(super) fn of(
+        program: &'p Program,
+        source: &'p Module,
+        target: &'p Module,
+        name: &str,
+    ) -> Result<Self, Refusal> {
+        let id = source.scopes.bound_in(ScopeId::MODULE, name);
+        let id = id.ok_or_else(|| {
+            Refusal::new(Code::SymbolNotFound, format!("{} does not define `{name}`", source.path()))
+        })?;
+        let cargo = Cargo::of(Variable { module: source, id })?.with_rebound_globals(program)?;
+        for module in program.modules_mentioning(&[name])? {
+            for damage in module.scopes.damage.iter().filter(|it| mentions(module.text(it.range), name)) {
+                let text = module.text(damage.range);
+                if mentions(text, paths::last_name(source.path()).as_str()) || mentions(text, "import") {
+                    require_intact(module, damage.range)?;
+                }
+            }
+        }
+        let users = users::find(program, source, name)?;
+        let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
+        let hidden_use = hidden_use(program, &cargo, &neighbors);
+        let survey = Self { program, target, cargo, users, neighbors, hidden_use };
+        survey.require_room(&survey.cargo)?;
+        survey.require_movable_by_name()?;
+        Ok(survey)
+    }
+
+    pub(super) fn source(&self) -> &'p Module {
+        self.cargo.module
+    }
+
+    /// Refuses if the target has another use for a name that `cargo` binds.
+    pub(super) fn require_room(&self, cargo: &Cargo<'p>) -> Result<(), Refusal> {
+        let (program, target) = (self.program, self.target);
+        for &moved in &cargo.variables {
+            let name = moved.name();
+            let package = crate::python::modules::ModuleRef::File(target.path().clone());
+            if program.submodule(&package, name).is_some()
+                && target.scopes.bound_in(ScopeId::MODULE, name).is_none()
+            {
+                return Err(Refusal::new(
+                    Code::NameCollision,
+                    format!("`{name}` is a submodule of {}; rename one of them first", target.path()),
+                ));
+            }
+            let Some(id) = target.scopes.symbol_in(ScopeId::MODULE, name) else { continue };
+            let there = Variable { module: target, id };
+            let is_it = |meaning| program.follow(meaning) == Meaning::Variable(moved);
+            let other = there.bindings().find(|it| {
+                !target.scopes.import_of(it).is_some_and(|it| is_it(program.imported(target, it)))
+            });
+            if let Some(binding) = other {
+                let message = format!("{} already has a `{name}`; rename one of them first", target.path());
+                return Err(Refusal::new(Code::NameCollision, message).at(target.place(binding)));
+            }
+            let meaning = program.meaning(there);
+            if let Some(read) = there
+                .occurrences()
+                .next()
+                .filter(|_| !matches!(meaning, Meaning::Unbound) && !is_it(meaning.clone()))
+            {
+                let message = format!(
+                    "in {}, `{name}` means something else, which the moved definition would hide; rename it first",
+                    target.path()
+                );
+                return Err(Refusal::new(Code::NameCapture, message).at(target.place(read)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The places that put another value in the source's variable `name`.
+    pub(super) fn patches(&self, name: &str) -> Vec<User<'p>> {
+        let candidates = self.neighbors.iter().copied().filter(|it| mentions(it.source.text(), name));
+        let mut found = users::find_in(self.program, candidates, self.source(), name);
+        found.retain(User::patches);
+        found
+    }
+
+    /// Whether the source is run rather than imported, so that importing it would run it a second time.
+    pub(super) fn is_script(&self) -> bool {
+        let (program, source) = (self.program, self.source());
+        let loads_it = |module: &&'p Module| {
+            module.scopes.imports.iter().any(|it| paths::loaded_file(program, module, it) == Some(source))
+        };
+        let has_main = source.scopes.statements.iter().any(|&it| load_effects::is_main_block(source, it));
+        source.path().stem() == "__main__"
+            || (has_main || self.acts_on_world())
+                && source.path().stem() != "__init__"
+                && !self.neighbors.iter().any(loads_it)
+    }
+
+    pub(super) fn acts_on_world(&self) -> bool {
+        let source = self.source();
+        source.tree().body().iter().any(|it| {
+            load_effects::of_statement(self.program, source, it).contains(&load_effects::Target::World)
+        })
+    }
+
+    /// Whether the program reads annotations as it runs, so that it matters how they are evaluated.
+    pub(super) fn reads_annotations(&self, words: &[&str]) -> bool {
+        !self.program.snapshot.files_mentioning(FileKind::Python, words).is_empty()
+    }
+
+    /// pytest finds fixtures and hooks by the file that holds them.
+    fn require_movable_by_name(&self) -> Result<(), Refusal> {
+        let (source, variable) = (self.source(), self.cargo.variables[0]);
+        let is_conftest = |module: &Module| module.path().stem() == "conftest";
+        let is_in_reach = is_conftest(self.target)
+            && source.path().below(&self.target.path().parent().unwrap_or_default()).is_some();
+        let functions = self.cargo.statements.iter().filter_map(|it| it.as_function_def_stmt());
+        let is_fixture = functions
+            .into_iter()
+            .any(|it| crate::python::syntax::nodes::has_decorator(&it.decorator_list, &["fixture"]));
+        let is_hook = is_conftest(source) && variable.name().starts_with("pytest_");
+        match variable.bindings().next().filter(|_| (is_fixture || is_hook) && !is_in_reach) {
+            Some(binding) => {
+                let message = format!(
+                    "pytest finds `{}` by the file that holds it; move it to a conftest.py above its users",
+                    variable.name()
+                );
+                Err(Refusal::new(Code::NameIsBehavior, message).at(source.place(binding)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn is_patched(&self) -> bool {
+        self.users.iter().any(User::patches)
+    }
+
+    /// The star imports that lose the symbol if the source no longer has it.
+    pub(super) fn star_users(&self) -> Result<Vec<(&'p Module, &'p crate::python::scopes::Import)>, Refusal> {
+        let mut stars = users::star_importers(self.program, self.source(), self.cargo.name())?;
+        let is_used = |module: &Module| {
+            self.users.iter().any(|it| it.module == module && matches!(it.way, Way::Star(_)))
+        };
+        let publishes = |module: &Module| {
+            module.path().stem() == "__init__"
+                && module.scopes.bound_in(ScopeId::MODULE, self.cargo.name()).is_none()
+        };
+        stars.retain(|(module, _)| *module != self.target && (is_used(module) || publishes(module)));
+        Ok(stars)
+    }
+}
+
+fn hidden_use<'p>(program: &'p Program, cargo: &Cargo<'p>, neighbors: &[&'p Module]) -> Option<Place> {
+    let source = cargo.module;
+    let is_source = |link: Option<&paths::Link<'_>>| {
+        link.and_then(paths::Link::module).is_some_and(|it| paths::is_file(it, source.path()))
+    };
+    let own = ["globals()", "modules[__name__]"].iter().flat_map(|it| word_ranges(source.source.text(), it));
+    let own = own.filter(|&it| !cargo.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it));
+    let escapes = neighbors.iter().flat_map(|&module| {
+        let reads = module.scopes.occurrences().iter().filter(|it| {
+            it.role == Role::Read
+                && module.scopes.bindings(it.symbol).any(|it| module.scopes.import_of(it).is_some())
+        });
+        let bare = reads.filter_map(move |root| {
+            Some(paths::in_code(program, module, root)).filter(|it| is_source(it.last()))?.pop()
+        });
+        // With a literal name after it, it is a lookup that is followed.
+        let is_lookup = move |link: &paths::Link<'_>| {
+            let rest = module.source.text()[link.range.end().to_usize()..].strip_prefix(',');
+            rest.is_some_and(|it| {
+                it.trim_start().starts_with(['"', '\''])
+                    && !it.split(')').next().unwrap_or_default().contains(['+', '%', '{'])
+            })
+        };
+        let names = move |it: &paths::PathString<'_>| {
+            matches!(it.callee, Some("import_module" | "__import__" | "importorskip"))
+                && is_source(paths::in_string(program, module, &it.names).last())
+        };
+        let loaded = paths::strings(module).into_iter().filter(names).map(|it| it.names[0]);
+        bare.filter(move |it| !is_lookup(it))
+            .map(|it| it.range)
+            .chain(loaded)
+            .map(move |it| module.place(it.range()))
+    });
+    let dotted = program.module_name(source.path(), source.path()).unwrap_or_default();
+    let settings = program
+        .snapshot
+        .files_mentioning(FileKind::Configuration, &[cargo.name()])
+        .into_iter()
+        .chain([crate::text::FilePath::new("setup.py")]);
+    let entry_points = settings.filter_map(|path| {
+        let file = program.snapshot.read(&path).ok()?;
+        let spelled = [':', '.'].map(|it| format!("{dotted}{it}{}", cargo.name()));
+        let range = spelled.iter().find_map(|it| word_ranges(file.text(), it).next())?;
+        Some(Place::new(&file, range))
+    });
+    own.chain(entry_points).chain(escapes).next()
+}
