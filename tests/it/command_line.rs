@@ -220,6 +220,20 @@ fn a_package_moves_with_its_data_and_leaves_nothing_to_import() {
     assert!(!project.root().join("old").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_package_is_not_parted_from_a_link_in_it() {
+    let project = Project::new([("old/__init__.py", ""), ("shared.py", "")]);
+    std::os::unix::fs::symlink("../shared.py", project.root().join("old/shared.py")).unwrap();
+    assert_fails(
+        &project,
+        &["move-file", "old", "new"],
+        1,
+        "not_applicable",
+        "old/shared.py is a symbolic link",
+    );
+}
+
 #[test]
 fn deeply_nested_code_does_not_overflow_a_stack() {
     let deep = format!("x = total{}\n", " + 1".repeat(20_000));

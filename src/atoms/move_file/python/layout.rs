@@ -203,6 +203,12 @@ fn files_of_module(program: &Program, from: &FilePath, to: &FilePath) -> Result<
 
 /// Ignored files stay, short of the modules that the package imports, such as a generated `_version.py`.
 fn files_of_folder(program: &Program, folder: &FilePath) -> Result<Vec<FilePath>, Refusal> {
+    if let Some(link) = program.snapshot.link_below(folder) {
+        let message = format!(
+            "{link} is a symbolic link, which would stay behind; remove it, and make it again afterwards"
+        );
+        return Err(Refusal::new(Code::NotApplicable, message));
+    }
     let mut files = program.snapshot.files_below(folder);
     let sources: Vec<_> = files.iter().filter(|it| it.extension() == "py").cloned().collect();
     for module in program.modules(&sources)? {
