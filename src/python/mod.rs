@@ -7,6 +7,7 @@ pub(crate) mod imports;
 mod module;
 pub(crate) mod modules;
 mod program;
+pub(crate) mod pytest;
 pub(crate) mod references;
 pub(crate) mod scopes;
 pub(crate) mod stdlib;

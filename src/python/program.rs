@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::modules::{Environment, Resolutions};
 use super::{Module, ModuleCache};
 use crate::report::Refusal;
-use crate::text::{AppliedChange, FilePath};
+use crate::text::{AppliedChange, FilePath, TextRange, word_ranges};
 use crate::workspace::{FileKind, Snapshot};
 
 pub(crate) struct Program {
@@ -66,6 +66,33 @@ impl Program {
     /// The project's modules that hold one of `words`. Refused if a file that may hold one is unreadable.
     pub(crate) fn modules_mentioning(&self, words: &[&str]) -> Result<Vec<&Module>, Refusal> {
         self.modules(&self.snapshot.files_mentioning(FileKind::Python, words))
+    }
+
+    /// The project's files in which `suits` accepts a mention of one of `words`, judging by the text alone.
+    pub(crate) fn files_where(
+        &self,
+        words: &[&str],
+        suits: impl Fn(&str, TextRange) -> bool + Sync,
+    ) -> Vec<FilePath> {
+        let files = self.snapshot.files_mentioning(FileKind::Python, words).into_par_iter();
+        let suited = files.filter(|path| {
+            self.snapshot.read(path).is_ok_and(|source| {
+                words
+                    .iter()
+                    .flat_map(|word| word_ranges(source.text(), word))
+                    .any(|hit| suits(source.text(), hit))
+            })
+        });
+        suited.collect()
+    }
+
+    /// The modules of [`Self::files_where`].
+    pub(crate) fn modules_where(
+        &self,
+        words: &[&str],
+        suits: impl Fn(&str, TextRange) -> bool + Sync,
+    ) -> Vec<&Module> {
+        self.files_where(words, suits).par_iter().filter_map(|path| self.module(path).ok()).collect()
     }
 
     /// The stub of a module, or the module of a stub.

@@ -1,10 +1,30 @@
 //! Finds the references to a symbol: narrow by scope, search the text, confirm each hit by binding or type.
 
+mod calls;
+mod computed;
+mod exposure;
+mod family;
+mod fields;
+mod globals;
+mod instances;
+mod keywords;
+mod locals;
+mod members;
+mod mention;
+mod outside;
+mod rivals;
+mod strings;
 mod subject;
+mod usage;
 
+pub(crate) use calls::{Call, Calls, calls};
+pub(crate) use exposure::exposures;
+pub(crate) use family::Family;
+pub(crate) use keywords::documented_parameter;
 pub(crate) use subject::Subject;
 
 use super::Module;
+use super::scopes::ScopeKind;
 use super::types::Types;
 use crate::report::{Grade, Place, Refusal};
 use crate::text::{Ranged, TextRange};
@@ -25,7 +45,8 @@ pub(crate) enum Form {
     Name,
     /// After a dot.
     Attribute,
-    /// `name` in `from module import name as alias`.
+    /// `name` in `from module import name`, where the name that the import binds is not the symbol's: it has
+    /// an alias, or it is an attribute of a class.
     AliasedImport,
     /// In a call or a class pattern.
     Keyword,
@@ -67,17 +88,45 @@ impl Ranged for Reference<'_> {
     }
 }
 
+/// Refused if a file that may mention the symbol cannot be read.
 pub(crate) fn find<'p>(
-    _types: &Types<'p>,
+    types: &Types<'p>,
     subject: &Subject<'p>,
-    _reach: Reach,
+    reach: Reach,
 ) -> Result<References<'p>, Refusal> {
-    let Subject::Variable(variable) = subject;
-    let sites = variable.occurrences().map(|occurrence| Reference {
-        module: variable.module,
-        range: occurrence.range,
-        form: Form::Name,
-        grade: Grade::Resolved,
-    });
-    Ok(References { sites: sites.collect(), ..References::default() })
+    let mut found = References::default();
+    match subject {
+        Subject::Member { class, name } => {
+            members::find(types, &Family::of(types, *class, name)?, &mut found)?
+        }
+        Subject::Variable(variable) if variable.scope_kind() == ScopeKind::Module => {
+            globals::find(types, *variable, reach, &mut found)?;
+        }
+        Subject::Variable(variable) => {
+            locals::find(*variable, &mut found);
+            keywords::find(types, *variable, &mut found)?;
+        }
+    }
+    types.program.snapshot.check_cancelled()?;
+    found.sort();
+    Ok(found)
+}
+
+impl<'p> References<'p> {
+    fn add(&mut self, module: &'p Module, range: impl Ranged, form: Form, grade: Grade) {
+        self.sites.push(Reference { module, range: range.range(), form, grade });
+    }
+
+    fn doubt(&mut self, module: &'p Module, range: impl Ranged, form: Form, reason: impl Into<String>) {
+        self.add(module, range, form, Grade::Uncertain(reason.into()));
+    }
+
+    /// A site that was found twice keeps its surer grade.
+    fn sort(&mut self) {
+        self.sites.retain(|site| site.module.path().is_in_project());
+        self.sites.sort_by(|a, b| {
+            (a.module.path(), a.start(), &a.grade).cmp(&(b.module.path(), b.start(), &b.grade))
+        });
+        self.sites.dedup_by(|a, b| a.module == b.module && a.range == b.range);
+    }
 }

@@ -1,13 +1,97 @@
-//! Infers what an expression may be, on demand.
+//! Infers what an expression may be, on demand and only as deep as a question needs.
+//!
+//! Invariant: a type lists everything that the expression may be. Where that is not known, it holds
+//! [`Value::Unknown`] or [`Value::Foreign`] rather than a guess. Annotations are believed.
 
-use super::Program;
+mod annotations;
+mod calls;
+mod classes;
+mod expected;
+mod expressions;
+mod functions;
+mod members;
+mod narrowing;
+mod standard;
+mod value;
+mod variables;
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
+
+pub(crate) use classes::{Class, Hierarchy, SourceClass};
+pub(crate) use functions::Function;
+pub(crate) use members::{Definition, spellings};
+use ruff_python_ast::Expr;
+use rustc_hash::FxHashMap;
+pub(crate) use standard::overload_accepts;
+pub(crate) use value::{Type, Value};
+
+use super::{Module, Program};
+
+/// How many questions may wait on one another. It bounds the stack and the time.
+const DEEPEST: usize = 60;
 
 pub(crate) struct Types<'p> {
     pub(crate) program: &'p Program,
+    expressions: Memo<*const Expr, Type<'p>>,
+    results: Memo<Function<'p>, Type<'p>>,
+    hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
+    subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
+    definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
+    assigned_elsewhere: Memo<(SourceClass<'p>, String), Type<'p>>,
+    depth: Cell<usize>,
 }
+
+/// Remembers answers, and notices a question that depends on itself.
+struct Memo<K, V>(RefCell<FxHashMap<K, Option<V>>>);
 
 impl<'p> Types<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
-        Self { program }
+        Self {
+            program,
+            expressions: Memo::default(),
+            results: Memo::default(),
+            hierarchies: Memo::default(),
+            subclasses: Memo::default(),
+            definitions: Memo::default(),
+            assigned_elsewhere: Memo::default(),
+            depth: Cell::new(0),
+        }
+    }
+
+    /// What `expression`, a node of `module`'s tree, may evaluate to.
+    pub(crate) fn of(&self, module: &'p Module, expression: &'p Expr) -> Type<'p> {
+        self.deeper(|| self.expressions.get(expression, || self.narrowed(module, expression)))
+            .unwrap_or_else(Type::unknown)
+    }
+
+    fn deeper<T>(&self, ask: impl FnOnce() -> Option<T>) -> Option<T> {
+        if self.depth.get() >= DEEPEST {
+            return None;
+        }
+        self.depth.set(self.depth.get() + 1);
+        let answer = ask();
+        self.depth.set(self.depth.get() - 1);
+        answer
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+    /// `None` while the answer for `key` is being worked out.
+    fn get(&self, key: K, compute: impl FnOnce() -> V) -> Option<V> {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        self.0.borrow_mut().insert(key.clone(), None);
+        let answer = compute();
+        self.0.borrow_mut().insert(key, Some(answer.clone()));
+        Some(answer)
+    }
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
     }
 }

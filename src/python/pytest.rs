@@ -1,0 +1,88 @@
+//! The names that pytest acts on: tests, fixtures and the parameters that ask for them.
+
+use ruff_python_ast::{self as ast, AnyNodeRef};
+
+use super::modules::{Meaning, Variable};
+use super::scopes::ScopeId;
+use super::syntax::nodes;
+use super::{Module, Program};
+use crate::text::{FilePath, Ranged, TextRange, word_ranges};
+
+pub(crate) fn is_test_file(path: &FilePath) -> bool {
+    path.stem().starts_with("test") || path.stem().ends_with("_test") || path.stem() == "conftest"
+}
+
+/// Whether pytest finds a function, method or class of `module` by this name.
+pub(crate) fn is_discovered(module: &Module, name: &str) -> bool {
+    let is_setup = ["setup", "teardown"].iter().any(|verb| {
+        name.strip_prefix(verb)
+            .is_some_and(|rest| ["_module", "_function", "_class", "_method"].contains(&rest))
+    });
+    let is_hook = name.starts_with("pytest_")
+        || matches!(name, "pytestmark" | "collect_ignore" | "setUpModule" | "tearDownModule" | "load_tests");
+    is_test_file(module.path())
+        && (name.starts_with("test") || name.starts_with("Test") || is_setup || is_hook)
+}
+
+/// Whether it is a fixture that tests ask for by the function's own name.
+pub(crate) fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
+    function.decorator_list.iter().any(|decorator| {
+        nodes::last_name(nodes::decorator_callee(decorator)) == Some("fixture")
+            && decorator
+                .expression
+                .as_call_expr()
+                .is_none_or(|call| call.arguments.find_keyword("name").is_none())
+    })
+}
+
+/// Whether pytest calls it, and passes its parameters by name.
+pub(crate) fn is_called_by_pytest(module: &Module, function: &ast::StmtFunctionDef) -> bool {
+    nodes::has_decorator(&function.decorator_list, &["fixture"])
+        || is_test_file(module.path())
+            && (function.name.starts_with("test") || function.name.starts_with("pytest_"))
+}
+
+/// Where the `parametrize` marks of a test name its parameter.
+pub(crate) fn parametrized(
+    module: &Module,
+    decorators: &[ast::Decorator],
+    parameter: &str,
+) -> Vec<TextRange> {
+    let marks = decorators.iter().filter_map(|it| it.expression.as_call_expr());
+    let marks = marks.filter(|call| nodes::last_name(&call.func) == Some("parametrize"));
+    let names = marks.filter_map(|call| call.arguments.find_argument_value("argnames", 0));
+    names.flat_map(|it| word_ranges(module.text(it), parameter).map(|word| word + it.start())).collect()
+}
+
+/// The fixture of the project that feeds a parameter of `function`.
+pub(crate) fn fixture_for<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    function: &ast::StmtFunctionDef,
+    parameter: &str,
+) -> Option<Variable<'p>> {
+    if !is_called_by_pytest(module, function)
+        || !parametrized(module, &function.decorator_list, parameter).is_empty()
+    {
+        return None;
+    }
+    let class = module.scopes.class_around(module.scopes.occurrence_at(function.name.start())?.scope);
+    let folders = std::iter::successors(module.path().parent(), FilePath::parent);
+    let shared =
+        folders.map(|folder| folder.join("conftest.py")).filter(|path| program.snapshot.is_file(path));
+    let shared = shared.filter_map(|path| Some((program.module(&path).ok()?, ScopeId::MODULE)));
+    let homes = class.into_iter().chain([ScopeId::MODULE]).map(|scope| (module, scope)).chain(shared);
+    let named = homes.filter_map(|(module, scope)| {
+        Some(Variable { module, id: module.scopes.bound_in(scope, parameter)? })
+    });
+    let mut defined = named.filter_map(|variable| match program.meaning(variable) {
+        Meaning::Variable(variable) => Some(variable),
+        _ => None,
+    });
+    defined.find(|variable| {
+        variable.bindings().any(|binding| {
+            matches!(variable.module.tree().path_to(binding.range).last(),
+                Some(AnyNodeRef::StmtFunctionDef(it)) if is_fixture(it) && !std::ptr::eq(*it, function))
+        })
+    })
+}

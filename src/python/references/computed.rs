@@ -1,0 +1,234 @@
+//! Names that a program builds or looks up as it runs, which a search for the name cannot see.
+
+use rayon::prelude::*;
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
+
+use super::strings::Owner;
+use super::{Form, References};
+use crate::python::syntax::nodes;
+use crate::python::types::{Function, Type, Types};
+use crate::python::{Module, Program};
+use crate::report::{Place, Refusal};
+use crate::text::{Ranged, TextRange, mentions, word_ranges};
+use crate::workspace::FileKind;
+
+pub(super) const LOOKUP_WORDS: [&str; 10] = [
+    "getattr",
+    "setattr",
+    "hasattr",
+    "__dict__",
+    "vars",
+    "dir",
+    "globals",
+    "getmembers",
+    "attrgetter",
+    "methodcaller",
+];
+
+/// Stands for a computed part in a pattern.
+pub(super) const HOLE: char = '*';
+
+/// A lookup whose name is not a literal, or a walk over all of an owner's names.
+pub(super) struct Lookup<'p> {
+    pub(super) place: Place,
+    pub(super) owner: Type<'p>,
+}
+
+/// In one search, the modules that mention one of `spellings`, and those with a string from which the first
+/// may be built. `is_member` widens that to a start or an end without an underscore, which is slower.
+pub(super) fn modules_spelling<'p>(
+    program: &'p Program,
+    spellings: &[&str],
+    is_member: bool,
+) -> Result<(Vec<&'p Module>, Vec<&'p Module>), Refusal> {
+    let parts = fragments(spellings.first().unwrap_or(&""), is_member);
+    let words: Vec<_> = spellings.iter().copied().chain(parts.iter().map(String::as_str)).collect();
+    let sorted = program.snapshot.files_mentioning(FileKind::Python, &words).into_par_iter().map(|path| {
+        program.snapshot.check_cancelled()?;
+        let source = program.snapshot.read(&path)?;
+        let text = source.text();
+        let spells = spellings.iter().any(|word| mentions(text, word));
+        let builds = parts.iter().flat_map(|part| word_ranges(text, part)).any(|hit| touches_hole(text, hit))
+            && LOOKUP_WORDS.iter().any(|word| mentions(text, word));
+        let module = (spells || builds).then(|| program.module(&path)).transpose()?;
+        Ok((module.filter(|_| spells), module.filter(|_| builds)))
+    });
+    let (spelling, building): (Vec<_>, Vec<_>) =
+        sorted.collect::<Result<Vec<_>, Refusal>>()?.into_iter().unzip();
+    Ok((spelling.into_iter().flatten().collect(), building.into_iter().flatten().collect()))
+}
+
+/// Adds each pattern in `modules` that `name` fits, if it may be looked up on something that `may_own` it.
+pub(super) fn add_matches<'p>(
+    types: &Types<'p>,
+    modules: &[&'p Module],
+    name: &str,
+    may_own: &dyn Fn(&Type<'p>) -> bool,
+    found: &mut References<'p>,
+) {
+    for (module, built) in matches(types, modules, name, may_own) {
+        found.doubt(module, built, Form::Indirect, format!("the name that is built here may be `{name}`"));
+    }
+}
+
+pub(super) fn matches<'p>(
+    types: &Types<'p>,
+    modules: &[&'p Module],
+    name: &str,
+    may_own: &dyn Fn(&Type<'p>) -> bool,
+) -> Vec<(&'p Module, TextRange)> {
+    let mut found = Vec::new();
+    for (&module, part) in
+        modules.iter().flat_map(|module| fragments(name, true).into_iter().map(move |part| (module, part)))
+    {
+        let text = module.source.text();
+        for hit in word_ranges(text, &part).filter(|&hit| touches_hole(text, hit)) {
+            let Some((built, _)) = pattern_around(module, hit).filter(|(_, pattern)| fits(pattern, name))
+            else {
+                continue;
+            };
+            let extent =
+                Function::around(module, built).map_or(module.tree().root().range(), |it| it.node.range);
+            let nearby = lookups_within(types, module, extent);
+            let direct = nearby.iter().find(|it| it.place.range.contains_range(built));
+            // Handed to a helper, the name is looked up elsewhere in the file.
+            let is_handed_on = || {
+                nearby.is_empty()
+                    && part.contains('_')
+                    && dynamic_lookups(types, &[module]).iter().any(|it| may_own(&it.owner))
+            };
+            if direct.map_or_else(
+                || nearby.iter().any(|it| may_own(&it.owner)) || is_handed_on(),
+                |it| may_own(&it.owner),
+            ) {
+                found.push((module, built));
+            }
+        }
+    }
+    found
+}
+
+pub(super) fn dynamic_lookups<'p>(types: &Types<'p>, modules: &[&'p Module]) -> Vec<Lookup<'p>> {
+    modules
+        .iter()
+        .flat_map(|module| {
+            lookups_within(types, module, TextRange::up_to(crate::text::offset(module.source.text().len())))
+        })
+        .collect()
+}
+
+pub(super) fn lookups_within<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    extent: TextRange,
+) -> Vec<Lookup<'p>> {
+    let hits = LOOKUP_WORDS.iter().flat_map(|word| word_ranges(module.text(extent), word));
+    let lookups = hits.filter_map(|hit| {
+        let path = module.tree().path_to(hit + extent.start());
+        let near = || path.iter().rev().take(4).filter(|node| node.is_expression());
+        let namespace = near().take(2).find_map(|node| match node {
+            AnyNodeRef::ExprCall(call) => Owner::of_namespace_call(call),
+            AnyNodeRef::ExprAttribute(it) if it.attr.as_str() == "__dict__" => {
+                Some(Owner::Expression(&it.value))
+            }
+            _ => None,
+        });
+        let (node, owner) = match near().find_map(|&node| Some((node, Owner::of_lookup(node)?))) {
+            Some((_, (_, name))) if name.is_string_literal_expr() => return None,
+            Some((node, (owner, _))) => (node, owner),
+            None => (*path.last()?, namespace?),
+        };
+        Some(Lookup { place: module.place(node), owner: owner.infer(types, module) })
+    });
+    lookups.collect()
+}
+
+/// The string that is built around `part`, and its pattern.
+pub(super) fn pattern_around(module: &Module, part: TextRange) -> Option<(TextRange, String)> {
+    let path = module.tree().path_to(part);
+    let mut patterns = path.iter().rev().take(7).filter_map(|&node| Some((node.range(), pattern_of(node)?)));
+    let (range, pattern) = patterns.by_ref().filter(|(_, it)| it.contains(|it| it != HOLE)).last()?;
+    Some(match pattern {
+        _ if pattern.contains(HOLE) => (range, pattern),
+        // A bare prefix or suffix, as `startswith` takes it or a constant holds it.
+        _ if pattern.ends_with('_') => (range, format!("{pattern}{HOLE}")),
+        _ if pattern.starts_with('_') => (range, format!("{HOLE}{pattern}")),
+        _ if module.text(TextRange::up_to(range.start())).ends_with("startswith(") => {
+            (range, format!("{pattern}{HOLE}"))
+        }
+        _ => return None,
+    })
+}
+
+fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
+    let of = |part: &Expr| pattern_of(part.into()).unwrap_or_else(|| HOLE.to_string());
+    match node {
+        AnyNodeRef::ExprStringLiteral(string) => Some(string.value.to_str().to_owned()),
+        AnyNodeRef::ExprFString(string) => {
+            let parts =
+                string.value.elements().map(|it| it.as_literal().map_or("*", |literal| &literal.value));
+            Some(parts.collect())
+        }
+        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Add => Some(of(&it.left) + &of(&it.right)),
+        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Mod => Some(without_fields(
+            &nodes::string_value(&it.left)?
+                .replace("%s", "{}")
+                .replace("%d", "{}")
+                .replace("%(", "{")
+                .replace(")s", "}"),
+        )),
+        AnyNodeRef::ExprCall(ast::ExprCall { func, arguments, .. }) => {
+            let method = func.as_attribute_expr()?;
+            match (method.attr.as_str(), nodes::string_value(&method.value)?, &*arguments.args) {
+                ("format", template, _) => Some(without_fields(template)),
+                (
+                    "join",
+                    separator,
+                    [Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })],
+                ) => Some(elts.iter().map(of).collect::<Vec<_>>().join(separator)),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn without_fields(template: &str) -> String {
+    let parts = template.split('{').map(|part| part.split_once('}').map_or(part, |(_, rest)| rest));
+    parts.collect::<Vec<_>>().join(&HOLE.to_string())
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    match pattern.split_once(HOLE) {
+        None => pattern == name,
+        Some((literal, rest)) => name.strip_prefix(literal).is_some_and(|name| {
+            (0..=name.len()).filter_map(|start| name.get(start..)).any(|remainder| fits(rest, remainder))
+        }),
+    }
+}
+
+/// The starts and ends of `name` that a pattern for it would hold as whole words.
+fn fragments(name: &str, without_underscore: bool) -> Vec<String> {
+    let mut parts = Vec::new();
+    for (index, letter) in name.char_indices().skip(1) {
+        let (start, end) = name.split_at(index);
+        if letter == '_' && start.contains(char::is_alphanumeric) && end.contains(char::is_alphanumeric) {
+            // After `%s`, the `s` is part of the word.
+            parts.extend([format!("{start}_"), end.to_owned(), format!("s{end}")]);
+            parts.extend([start, &end[1..]].iter().filter(|_| without_underscore).map(|it| (*it).to_owned()));
+        } else if letter.is_uppercase()
+            && start.ends_with(char::is_lowercase)
+            && (without_underscore || !name.starts_with(char::is_uppercase))
+        {
+            parts.extend([start.to_owned(), end.to_owned(), format!("s{end}")]);
+        }
+    }
+    parts.retain(|part| part.len() > 1);
+    parts
+}
+
+/// Whether the word reaches from one end of a string to the other, or to a computed part.
+fn touches_hole(text: &str, word: TextRange) -> bool {
+    let (before, after) = (&text[..word.start().to_usize()], &text[word.end().to_usize()..]);
+    before.ends_with(['"', '\'', '}', '%']) && after.starts_with(['"', '\'', '{', '%'])
+}

@@ -1,0 +1,135 @@
+//! The classes whose member of one name is one symbol: overrides, mixins, stubs and protocols tie them.
+
+use super::computed;
+use crate::python::Module;
+use crate::python::scopes::ScopeKind;
+use crate::python::types::{Class, Function, SourceClass, Types, spellings};
+use crate::report::Refusal;
+use crate::text::word_ranges;
+
+pub(crate) struct Family<'p> {
+    /// Mangled if it is private.
+    pub(crate) name: String,
+    /// The project's classes that define the member.
+    pub(crate) definers: Vec<SourceClass<'p>>,
+    /// The classes that have it: the definers and their subclasses.
+    pub(crate) heirs: Vec<SourceClass<'p>>,
+    /// The classes of libraries whose member it overrides or is overridden by.
+    pub(crate) library_definers: Vec<Class<'p>>,
+    /// The project's classes that define another member of the same name.
+    pub(super) outsiders: Vec<SourceClass<'p>>,
+    /// The definers that belong only because they fit a protocol, with that protocol.
+    pub(super) by_structure: Vec<(SourceClass<'p>, SourceClass<'p>)>,
+    /// The modules that mention the name, and those that may build it from parts.
+    pub(super) modules: Vec<&'p Module>,
+    pub(super) builders: Vec<&'p Module>,
+}
+
+impl<'p> Family<'p> {
+    pub(crate) fn of(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Result<Self, Refusal> {
+        let (modules, builders) = computed::modules_spelling(types.program, &spellings(name), true)?;
+        let mut family = Self {
+            name: name.to_owned(),
+            definers: Vec::new(),
+            heirs: Vec::new(),
+            library_definers: Vec::new(),
+            outsiders: definers_in(types, &modules, name),
+            by_structure: Vec::new(),
+            modules,
+            builders,
+        };
+        let mut pending = vec![class];
+        while let Some(next) = pending.pop().or_else(|| family.next_by_structure(types)) {
+            types.program.snapshot.check_cancelled()?;
+            if !family.heirs.contains(&next) {
+                family.admit(types, next, &mut pending);
+            }
+        }
+        Ok(family)
+    }
+
+    /// Whether a value of `class`, which may be of a subclass, can have the member.
+    pub(crate) fn may_be_had_by(&self, types: &Types<'p>, class: Class<'p>) -> bool {
+        self.heirs.iter().any(|&heir| types.hierarchy(heir).includes(class))
+    }
+
+    /// Each `def` of the member.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Function<'p>> {
+        self.definers.iter().filter_map(|class| class.member_variable(&self.name)).flat_map(Function::all_of)
+    }
+
+    fn admit(&mut self, types: &Types<'p>, class: SourceClass<'p>, pending: &mut Vec<SourceClass<'p>>) {
+        self.heirs.push(class);
+        for definer in types.definers(class, &self.name) {
+            match definer.in_project() {
+                Some(definer) => pending.push(definer),
+                None if self.library_definers.contains(&definer) => {}
+                None => self.library_definers.push(definer),
+            }
+        }
+        if !types.defines(class.into(), &self.name) || !class.module.path().is_in_project() {
+            return;
+        }
+        self.definers.push(class);
+        self.outsiders.retain(|&it| it != class);
+        pending.extend(
+            self.outsiders
+                .iter()
+                .filter(|&&it| is_alternative(types, it, class) || types.hierarchy(it).includes(class)),
+        );
+        // The search from the topmost definer finds the subclasses of all that are below it.
+        if types.definers(class, &self.name).iter().filter_map(|it| it.in_project()).count() == 1 {
+            pending.extend(types.subclasses(class).iter());
+        }
+    }
+
+    /// An outsider that fits one of the family's protocols, or a protocol that one of the family fits.
+    fn next_by_structure(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
+        let is_protocol = |class: SourceClass<'p>| types.hierarchy(class).is_protocol();
+        let pairs =
+            self.outsiders.iter().flat_map(|&outsider| self.heirs.iter().map(move |&heir| (outsider, heir)));
+        let (joining, protocol) = pairs.into_iter().find_map(|(outsider, heir)| {
+            let protocol = [(heir, outsider), (outsider, heir)]
+                .into_iter()
+                .find(|&(it, other)| is_protocol(it) && fits(types, other, it));
+            Some((outsider, protocol?.0))
+        })?;
+        self.by_structure.push((joining, protocol));
+        Some(joining)
+    }
+}
+
+/// The project's classes that define a member `name`.
+pub(super) fn all_definers<'p>(types: &Types<'p>, name: &str) -> Result<Vec<SourceClass<'p>>, Refusal> {
+    Ok(definers_in(types, &types.program.modules_mentioning(&spellings(name))?, name))
+}
+
+pub(super) fn definers_in<'p>(types: &Types<'p>, modules: &[&'p Module], name: &str) -> Vec<SourceClass<'p>> {
+    let mut found = Vec::new();
+    for &module in modules {
+        let hits: Vec<_> =
+            spellings(name).into_iter().flat_map(|it| word_ranges(module.source.text(), it)).collect();
+        let classes = module.scopes.scopes().filter(|(_, it)| {
+            it.kind == ScopeKind::Class && hits.iter().any(|hit| it.range.contains_range(*hit))
+        });
+        let classes = classes.filter_map(|(id, _)| SourceClass::of_scope(module, id));
+        found.extend(classes.filter(|&class| types.defines(class.into(), name)));
+    }
+    found
+}
+
+/// Whether the two stand for one class: in a module and its stub, or in two branches of an `if`.
+fn is_alternative<'p>(types: &Types<'p>, a: SourceClass<'p>, b: SourceClass<'p>) -> bool {
+    let qualified = |it: SourceClass<'p>| it.module.scopes.qualified_name(&it.module.source, it.scope);
+    a.name() == b.name()
+        && (a.variable() == b.variable()
+            || types.program.twin(a.module) == Some(b.module) && qualified(a) == qualified(b))
+}
+
+fn fits<'p>(types: &Types<'p>, class: SourceClass<'p>, protocol: SourceClass<'p>) -> bool {
+    types.hierarchy(protocol).sources().all(|part| {
+        let scopes = &part.module.scopes;
+        let mut members = scopes.symbols().filter(|&id| scopes.symbol(id).scope == part.scope);
+        members.all(|id| scopes.name(id) == "__slots__" || !types.definers(class, scopes.name(id)).is_empty())
+    })
+}

@@ -1,0 +1,135 @@
+//! Where instances of a class are handed to code that knows them only by their members' names.
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::family::Family;
+use super::mention::{call_at, surroundings};
+use super::{Form, References};
+use crate::python::modules::Variable;
+use crate::python::scopes::Role;
+use crate::python::types::{Class, SourceClass, Type, Types, Value};
+use crate::python::{Module, stdlib};
+use crate::text::{Ranged, TextRange, word_ranges};
+
+/// Functions that take any object and use none of its ordinary members.
+const INDIFFERENT: [&str; 20] = [
+    "isinstance",
+    "type",
+    "id",
+    "len",
+    "repr",
+    "str",
+    "hash",
+    "iter",
+    "next",
+    "list",
+    "tuple",
+    "set",
+    "bool",
+    "super",
+    "getattr",
+    "setattr",
+    "hasattr",
+    "print",
+    "enumerate",
+    "sorted",
+];
+
+/// An object with a `write` is a file to the standard library, whatever its class.
+pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let is_duck_type = |class: stdlib::StandardClass| {
+        class.module().starts_with("_typeshed")
+            || class.name().starts_with("Supports")
+            || class.path() == "typing:IO"
+    };
+    if !stdlib::classes_with_member(&family.name).any(is_duck_type) {
+        return;
+    }
+    for (module, instance) in instances(types, &family.heirs) {
+        let path = module.tree().path_to(instance);
+        let taker = match path[..path.len() - 1] {
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => {
+                types.program.library_name(module, &call.func)
+            }
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)] => types
+                .program
+                .library_name(module, &call.func)
+                .filter(|name| !INDIFFERENT.contains(&name.as_str())),
+            [.., AnyNodeRef::StmtAssign(it)] => {
+                it.targets.iter().find_map(|it| types.program.library_name(module, it))
+            }
+            _ => None,
+        };
+        let is_unpacked =
+            family.name == "keys" && module.text(TextRange::up_to(instance.start())).ends_with("**");
+        if let Some(taker) = taker.or_else(|| is_unpacked.then(|| "**".to_owned())) {
+            found.doubt(
+                module,
+                instance,
+                Form::Indirect,
+                format!("`{taker}` may use this object's `{}`", family.name),
+            );
+        }
+    }
+}
+
+/// An unrelated class that is passed where an annotation asks for one of the family, as a test double is.
+pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let asks_for_family = |expected: Type<'p>| {
+        expected
+            .values()
+            .iter()
+            .filter_map(Value::class)
+            .filter_map(Class::source)
+            .any(|it| family.heirs.contains(&it))
+    };
+    for &outsider in &family.outsiders {
+        let uses = instances(types, &[outsider]);
+        let Some(&(module, instance)) =
+            uses.iter().find(|&&(module, it)| types.expected(module, it).is_some_and(asks_for_family))
+        else {
+            continue;
+        };
+        let reason = format!("`{}` stands in for this class at {}", outsider.name(), module.place(instance));
+        for name in types.definitions(outsider, &family.name).iter().filter_map(|it| it.range()) {
+            found.doubt(outsider.module, name, Form::Name, &reason);
+        }
+    }
+}
+
+/// The calls of the classes, the reads of variables that hold their results, and `self` in their methods.
+fn instances<'p>(types: &Types<'p>, classes: &[SourceClass<'p>]) -> Vec<(&'p Module, TextRange)> {
+    let names: Vec<_> = classes.iter().map(|class| class.name()).collect();
+    let mut found = Vec::new();
+    for module in
+        types.program.modules_where(&names, |text, hit| text[hit.end().to_usize()..].starts_with('('))
+    {
+        let calls = names
+            .iter()
+            .flat_map(|name| word_ranges(module.source.text(), name))
+            .filter_map(|it| call_at(module, it));
+        let is_wanted =
+            |value: &Value<'p>| value.class().and_then(Class::source).is_some_and(|it| classes.contains(&it));
+        for call in calls.filter(|call| types.of(module, &call.func).values().iter().any(is_wanted)) {
+            found.push((module, call.range()));
+            let holder = match surroundings(module, call.range()).0.last() {
+                Some(AnyNodeRef::StmtAssign(it)) => it.targets.first(),
+                Some(AnyNodeRef::WithItem(it)) => it.optional_vars.as_deref(),
+                _ => None,
+            };
+            let uses = holder
+                .and_then(|it| Variable::at(module, it.as_name_expr()?))
+                .into_iter()
+                .flat_map(Variable::occurrences);
+            found.extend(uses.filter(|it| it.role == Role::Read).map(|it| (module, it.range)));
+        }
+    }
+    for class in classes {
+        let uses = class.module.scopes.occurrences_in(class.node.range).iter();
+        found.extend(
+            uses.filter(|it| it.role == Role::Read && class.module.text(it) == "self")
+                .map(|it| (class.module, it.range)),
+        );
+    }
+    found
+}

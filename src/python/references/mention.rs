@@ -1,0 +1,83 @@
+//! What a word in a file is, syntactically.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::strings::Quoted;
+use crate::python::Module;
+use crate::python::scopes::{Import, Occurrence};
+use crate::text::{Ranged, TextRange, word_ranges};
+
+pub(super) const IN_DAMAGE: &str = "it is in code that does not parse";
+
+pub(super) enum Mention<'p> {
+    Name(&'p Occurrence),
+    /// With the arguments, if it is called on the spot.
+    Attribute(&'p ast::ExprAttribute, Option<&'p ast::Arguments>),
+    /// The member in `from module import member as alias`.
+    AliasedImport(&'p Import),
+    Keyword(&'p ast::ExprCall),
+    /// A keyword in a pattern for this class.
+    PatternKeyword(&'p Expr),
+    Quoted(Quoted<'p>),
+    Comment,
+    Damaged,
+    Other,
+}
+
+/// Each place where `module` has `word`, with what it is there.
+pub(super) fn mentions<'p, 'w>(
+    module: &'p Module,
+    word: &'w str,
+) -> impl Iterator<Item = (TextRange, Mention<'p>)> + use<'p, 'w> {
+    let hits: Vec<_> = word_ranges(module.source.text(), word).collect();
+    hits.into_iter().map(move |hit| (hit, Mention::at(module, hit)))
+}
+
+impl<'p> Mention<'p> {
+    /// Needs the tree only for what is neither a variable, an import nor a comment.
+    pub(super) fn at(module: &'p Module, word: TextRange) -> Self {
+        let scopes = &module.scopes;
+        if let Some(occurrence) = scopes.occurrence_at(word.start()) {
+            return Self::Name(occurrence);
+        } else if scopes.is_comment(word) {
+            return Self::Comment;
+        } else if scopes.damage_at(word).is_some() {
+            return Self::Damaged;
+        } else if let Some(import) = scopes.imports.iter().find(|it| it.statement.contains_range(word)) {
+            let aliased =
+                scopes.imports.iter().find(|it| it.imported == word && it.statement == import.statement);
+            return aliased.filter(|it| it.member.is_some()).map_or(Self::Other, Self::AliasedImport);
+        }
+        let path = module.tree().path_to(word);
+        match path[..] {
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(it)] => {
+                Self::Attribute(it, Some(&call.arguments))
+            }
+            [.., AnyNodeRef::ExprAttribute(it)] => Self::Attribute(it, None),
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => {
+                Self::Keyword(call)
+            }
+            [.., AnyNodeRef::PatternMatchClass(it), _, AnyNodeRef::PatternKeyword(_)] => {
+                Self::PatternKeyword(&it.cls)
+            }
+            _ => Quoted::at(module, word, &path).map_or(Self::Other, Self::Quoted),
+        }
+    }
+}
+
+/// The call whose callee ends in the name at `name`.
+pub(super) fn call_at(module: &Module, name: TextRange) -> Option<&ast::ExprCall> {
+    match module.tree().path_to(name)[..] {
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprName(_) | AnyNodeRef::ExprAttribute(_)] => {
+            Some(call)
+        }
+        _ => None,
+    }
+}
+
+/// The nodes around the expression that ends in the name at `name`, and that expression's range.
+pub(super) fn surroundings(module: &Module, name: TextRange) -> (Vec<AnyNodeRef<'_>>, TextRange) {
+    let mut path = module.tree().path_to(name);
+    let own = path.pop().map_or(name, |node| node.range());
+    (path, own)
+}

@@ -1,0 +1,243 @@
+//! What a call gives.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Arguments, Expr};
+
+use super::annotations::instances;
+use super::{Class, Function, SourceClass, Type, Types, Value};
+use crate::python::modules::{Meaning, Variable};
+use crate::python::stdlib::Item;
+use crate::python::syntax::nodes;
+use crate::python::{Module, pytest};
+
+/// The arguments of a call, and the module that they are written in.
+type Site<'p> = Option<(&'p Module, &'p Arguments)>;
+
+impl<'p> Types<'p> {
+    /// Whether calling the decorated function is like calling the function as it is written.
+    pub(crate) fn is_transparent(&self, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
+        let callee = nodes::decorator_callee(decorator);
+        if let Some(name) = self.program.library_name(module, callee) {
+            let (library, rest) = name.split_once('.').unwrap_or(("builtins", &name));
+            return matches!(
+                library,
+                "builtins" | "abc" | "typing" | "typing_extensions" | "warnings" | "reprlib"
+            ) || matches!(
+                rest,
+                "wraps"
+                    | "cache"
+                    | "lru_cache"
+                    | "cached_property"
+                    | "total_ordering"
+                    | "dataclass"
+                    | "unique"
+            );
+        }
+        matches!(nodes::last_name(callee), Some("getter" | "setter" | "deleter"))
+    }
+
+    pub(super) fn call(&self, module: &'p Module, call: &'p ast::ExprCall) -> Type<'p> {
+        let known = self
+            .program
+            .library_name(module, &call.func)
+            .and_then(|name| self.well_known(module, &name, call));
+        known.unwrap_or_else(|| self.result(&self.of(module, &call.func), Some((module, &call.arguments))))
+    }
+
+    pub(super) fn result(&self, callee: &Type<'p>, site: Site<'p>) -> Type<'p> {
+        callee.flat_map(|value| match value {
+            Value::Class(class) => self.constructed(*class, site),
+            Value::Function(function, receiver) => self.returned(*function, receiver.as_deref(), site),
+            Value::Standard(overloads, owner) => self.standard_result(overloads, owner.as_ref(), site),
+            Value::Instance(..) => {
+                let call = self.attribute(&value.clone().into(), "__call__").filter(|it| it != value);
+                self.deeper(|| Some(self.result(&call, site))).unwrap_or_default().or_unknown()
+            }
+            other => other.opaque(),
+        })
+    }
+
+    pub(super) fn returned(
+        &self,
+        function: Function<'p>,
+        receiver: Option<&Value<'p>>,
+        site: Site<'p>,
+    ) -> Type<'p> {
+        let (module, node) = (function.module, function.node);
+        let mut result = self
+            .results
+            .get(function, || self.declared_or_inferred_result(function))
+            .unwrap_or_else(Type::unknown);
+        if let (Some(Value::Instance(class, arguments)), Some(owner)) = (receiver, function.owner()) {
+            result = self.specialize(&result, owner, &self.arguments_for(owner.into(), *class, arguments));
+        }
+        let instance = receiver
+            .map(|it| if let Value::Class(class) = it { Value::instance(*class) } else { it.clone() });
+        result = result.substitute(&|key, _| match key {
+            None => instance.clone().map(Type::from),
+            Some(variable) => self.solve(variable, function, instance.as_ref(), site),
+        });
+        node.decorator_list.iter().rev().fold(result.concrete(), |result, decorator| {
+            match nodes::last_name(nodes::decorator_callee(decorator)) {
+                Some("contextmanager") => {
+                    Type::standard("contextlib:AbstractContextManager", [self.element(&result)])
+                }
+                Some("asynccontextmanager") => {
+                    Type::standard("contextlib:AbstractAsyncContextManager", [self.async_element(&result)])
+                }
+                Some("fixture") => result,
+                _ if function.is_property() || self.is_transparent(module, decorator) => result,
+                _ => result.or(Value::Unknown),
+            }
+        })
+    }
+
+    /// What pytest passes for a parameter of a test or a fixture.
+    pub(super) fn injected(&self, function: Function<'p>, parameter: &ast::Parameter) -> Option<Type<'p>> {
+        let fixture = pytest::fixture_for(self.program, function.module, function.node, &parameter.name)?;
+        let fixture = Function::all_of(fixture).next()?;
+        let result = self.returned(fixture, None, None);
+        Some(if nodes::is_generator(fixture.node) { self.element(&result) } else { result })
+    }
+
+    fn declared_or_inferred_result(&self, function: Function<'p>) -> Type<'p> {
+        let (module, node) = (function.module, function.node);
+        let is_generator = nodes::is_generator(node);
+        let result = match &node.returns {
+            Some(annotation) => self.annotation(module, annotation),
+            // Reading a library's code is slow and seldom ends in an answer.
+            None if !module.path().is_in_project() => Value::Foreign.into(),
+            None => {
+                let mut results = Vec::new();
+                nodes::walk_own_code(&node.body, &mut |inner| match inner {
+                    AnyNodeRef::StmtReturn(it) if !is_generator => {
+                        results.extend(it.value.iter().map(|it| self.of_result(function, it)))
+                    }
+                    AnyNodeRef::ExprYield(it) => {
+                        results.extend(it.value.iter().map(|it| self.of(module, it)))
+                    }
+                    AnyNodeRef::ExprYieldFrom(it) => results.push(self.element(&self.of(module, &it.value))),
+                    _ => {}
+                });
+                // A body that returns nothing may be a hook for overrides that do.
+                let results = results.into_iter().collect::<Type<'p>>().or_unknown();
+                match (is_generator, node.is_async) {
+                    (true, true) => Type::standard("typing:AsyncGenerator", [results]),
+                    (true, false) => Type::standard("typing:Generator", [results]),
+                    (false, _) => results,
+                }
+            }
+        };
+        if node.is_async && !is_generator { Type::standard("typing:Coroutine", [result]) } else { result }
+    }
+
+    /// `return self` gives the receiver of the call, which may be of a subclass.
+    fn of_result(&self, function: Function<'p>, value: &'p Expr) -> Type<'p> {
+        let result = self.of(function.module, value);
+        let is_self = function.receiver().is_some_and(|it| it.name.as_str() == "self")
+            && function.module.text(value) == "self";
+        if is_self { Value::Placeholder(None, result).into() } else { result }
+    }
+
+    /// What a type variable of a function's result is at one call.
+    fn solve(
+        &self,
+        variable: Variable<'p>,
+        function: Function<'p>,
+        instance: Option<&Value<'p>>,
+        site: Site<'p>,
+    ) -> Option<Type<'p>> {
+        let is_it = |declared: &Type<'p>| {
+            declared
+                .values()
+                .iter()
+                .any(|it| matches!(it, Value::Placeholder(key, _) if *key == Some(variable)))
+        };
+        let candidates = function.node.parameters.iter_non_variadic_params().filter_map(|parameter| {
+            let annotation = parameter.annotation()?;
+            let is_receiver = instance.is_some()
+                && function.receiver().is_some_and(|it| it.range == parameter.parameter.range);
+            let given = || match site? {
+                _ if is_receiver => instance.cloned().map(Type::from),
+                (module, arguments) => Some(
+                    self.of(module, function.argument_for(parameter.name(), arguments, instance.is_some())?),
+                ),
+            };
+            if let Some(class) = annotation
+                .as_subscript_expr()
+                .filter(|it| matches!(nodes::last_name(&it.value), Some("type" | "Type")))
+            {
+                let classes = is_it(&self.annotation(function.module, &class.slice)).then(given)??;
+                return Some(if is_receiver { classes } else { instances(&classes) });
+            }
+            let declared = self.annotation(function.module, annotation);
+            match declared.values() {
+                _ if is_it(&declared) => given(),
+                [Value::Instance(Class::Standard(_), arguments)]
+                    if arguments.len() == 1 && is_it(&arguments[0]) =>
+                {
+                    Some(self.element(&given()?))
+                }
+                _ => None,
+            }
+        });
+        Some(candidates.collect::<Type<'p>>()).filter(|it| !it.values().is_empty())
+    }
+
+    fn constructed(&self, class: Class<'p>, site: Site<'p>) -> Type<'p> {
+        match class {
+            Class::Standard(standard) if let Some(Item::Function(overloads)) = standard.member("()") => {
+                self.standard_result(overloads, None, site).filter(|it| *it != Value::Foreign).or_unknown()
+            }
+            Class::Source(source) if let variables @ [_, ..] = &self.type_variables(source)[..] => {
+                let instance = Value::instance(class);
+                let initializer =
+                    source.member_variable("__init__").and_then(|it| Function::all_of(it).last());
+                let solved = variables.iter().map(|&it| self.solve(it, initializer?, Some(&instance), site));
+                Value::Instance(class, solved.map(|it| it.unwrap_or_else(Type::unknown)).collect()).into()
+            }
+            _ => Value::instance(class).into(),
+        }
+    }
+
+    /// Functions whose result no signature can describe.
+    fn well_known(&self, module: &'p Module, name: &str, call: &'p ast::ExprCall) -> Option<Type<'p>> {
+        let of = |argument: &'p Expr| self.of(module, argument);
+        Some(match (name, &*call.arguments.args) {
+            ("super", []) => Value::Super(SourceClass::around(module, call.arguments.range)?).into(),
+            ("super", [class, _]) => of(class).flat_map(|it| {
+                it.class().and_then(Class::source).map_or(Value::Unknown, Value::Super).into()
+            }),
+            ("type", [value]) => of(value).flat_map(|it| match it {
+                Value::Instance(class, _) => Value::Class(*class).into(),
+                other => other.opaque(),
+            }),
+            ("typing.cast" | "typing_extensions.cast", [annotation, _]) => {
+                self.annotation(module, annotation).concrete()
+            }
+            ("getattr", [owner, name, default @ ..]) => {
+                let found = nodes::string_value(name)
+                    .map_or_else(Type::unknown, |name| self.attribute(&of(owner), name));
+                default.iter().map(of).fold(found, Type::or)
+            }
+            ("iter" | "reversed", [items]) | ("filter", [_, items]) => {
+                Type::standard("typing:Iterator", [self.element(&of(items))])
+            }
+            ("min" | "max", [items]) if call.arguments.find_keyword("default").is_none() => {
+                self.element(&of(items))
+            }
+            ("min" | "max", several @ [_, _, ..]) => several.iter().map(of).collect(),
+            ("dataclasses.replace" | "copy.replace" | "copy.copy" | "copy.deepcopy", [original, ..]) => {
+                of(original)
+            }
+            ("importlib.import_module", [name]) if let Some(name) = nodes::string_value(name) => {
+                self.of_meaning(Meaning::Module(self.program.find_module(module.path(), 0, name)))
+            }
+            ("functools.partial", _) => Type::unknown(),
+            ("pytest.raises", [class]) => {
+                let caught = Value::Caught(self.instances_of(module, class));
+                Type::standard("contextlib:AbstractContextManager", [caught.into()])
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,375 @@
+//! Classes, their ancestors in the order of lookup, and their subclasses in the project.
+
+use std::rc::Rc;
+
+use ruff_python_ast::helpers::map_subscript;
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::{Type, Types, Value, standard};
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::scopes::{ScopeId, ScopeKind};
+use crate::python::stdlib::StandardClass;
+use crate::python::syntax::nodes;
+use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Class<'p> {
+    Source(SourceClass<'p>),
+    Standard(StandardClass),
+}
+
+/// A class of the project or of an installed package.
+#[derive(Clone, Copy)]
+pub(crate) struct SourceClass<'p> {
+    pub(crate) module: &'p Module,
+    pub(crate) node: &'p ast::StmtClassDef,
+    pub(crate) scope: ScopeId,
+}
+
+pub(crate) struct Hierarchy<'p> {
+    /// The class and its ancestors, in the order in which a member is looked up.
+    pub(crate) order: Vec<Class<'p>>,
+    /// A base, of it or of an ancestor, whose members cannot be seen.
+    pub(crate) hidden_base: Option<(&'p Module, &'p Expr)>,
+    /// What each ancestor's `typing` base or well-known base makes of it: `Protocol`, `TypedDict`, ...
+    marks: Vec<(Class<'p>, String)>,
+}
+
+impl<'p> Class<'p> {
+    pub(crate) fn source(self) -> Option<SourceClass<'p>> {
+        match self {
+            Self::Source(class) => Some(class),
+            Self::Standard(_) => None,
+        }
+    }
+
+    pub(crate) fn in_project(self) -> Option<SourceClass<'p>> {
+        self.source().filter(|class| class.module.path().is_in_project())
+    }
+
+    pub(crate) fn name(self) -> &'p str {
+        match self {
+            Self::Source(class) => class.name(),
+            Self::Standard(class) => class.name(),
+        }
+    }
+
+    /// Whether it is the class `module:Class` of the standard library.
+    pub(crate) fn is(self, path: &str) -> bool {
+        matches!(self, Self::Standard(class) if class.path() == path)
+    }
+}
+
+impl<'p> SourceClass<'p> {
+    pub(crate) fn of_scope(module: &'p Module, scope: ScopeId) -> Option<Self> {
+        let name = Some(module.scopes.scope(scope)).filter(|it| it.kind == ScopeKind::Class)?.name?;
+        module.tree().path_to(name).into_iter().rev().find_map(|node| match node {
+            AnyNodeRef::StmtClassDef(node) => Some(Self { module, node, scope }),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn of_node(module: &'p Module, node: &'p ast::StmtClassDef) -> Option<Self> {
+        Some(Self { module, node, scope: module.scopes.scope_of(node)? })
+    }
+
+    /// The innermost class whose body holds `range`.
+    pub(crate) fn around(module: &'p Module, range: TextRange) -> Option<Self> {
+        Self::of_scope(module, module.scopes.class_around(module.scopes.scope_at(range))?)
+    }
+
+    pub(crate) fn name(self) -> &'p str {
+        &self.node.name
+    }
+
+    pub(crate) fn variable(self) -> Option<Variable<'p>> {
+        Variable::at(self.module, &self.node.name)
+    }
+
+    /// What its own body binds as `name`.
+    pub(crate) fn member_variable(self, name: &str) -> Option<Variable<'p>> {
+        Some(Variable { module: self.module, id: self.module.scopes.bound_in(self.scope, name)? })
+    }
+}
+
+impl<'p> Hierarchy<'p> {
+    pub(crate) fn includes(&self, ancestor: impl Into<Class<'p>>) -> bool {
+        self.order.contains(&ancestor.into())
+    }
+
+    /// Whether `module:Class` of the standard library is among the ancestors.
+    pub(crate) fn includes_standard(&self, path: &str) -> bool {
+        self.order.iter().any(|class| class.is(path))
+    }
+
+    pub(crate) fn sources(&self) -> impl Iterator<Item = SourceClass<'p>> {
+        self.order.iter().filter_map(|class| class.source())
+    }
+
+    pub(crate) fn is_protocol(&self) -> bool {
+        self.marks.iter().any(|(class, mark)| mark == "Protocol" && self.order.first() == Some(class))
+    }
+
+    pub(crate) fn is_typed_dict(&self) -> bool {
+        self.marks.iter().any(|(_, mark)| mark == "TypedDict")
+    }
+
+    pub(crate) fn is_named_tuple(&self) -> bool {
+        self.includes_standard("typing:NamedTuple")
+    }
+
+    pub(crate) fn is_enum(&self) -> bool {
+        self.includes_standard("enum:Enum")
+    }
+}
+
+impl<'p> Types<'p> {
+    pub(crate) fn hierarchy(&self, class: impl Into<Class<'p>>) -> Rc<Hierarchy<'p>> {
+        let class = class.into();
+        let alone = || Rc::new(Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() });
+        self.hierarchies.get(class, || Rc::new(self.linearize(class))).unwrap_or_else(alone)
+    }
+
+    /// The project's classes that derive from `class`, at any depth.
+    pub(crate) fn subclasses(&self, class: SourceClass<'p>) -> Rc<[SourceClass<'p>]> {
+        self.subclasses.get(class, || self.find_subclasses(class).into()).unwrap_or_default()
+    }
+
+    /// Whether it is a class whose constructor is made from its fields.
+    pub(crate) fn is_record(&self, class: SourceClass<'p>) -> bool {
+        let hierarchy = self.hierarchy(class);
+        let makes_record = |it: &ast::Decorator| {
+            let name =
+                self.program.library_name(class.module, nodes::decorator_callee(it)).unwrap_or_default();
+            name.ends_with("dataclass") || name.starts_with("attr.") || name.starts_with("attrs.")
+        };
+        hierarchy.is_named_tuple()
+            || hierarchy.is_typed_dict()
+            || class.node.decorator_list.iter().any(makes_record)
+    }
+
+    pub(crate) fn metaclass(&self, class: Class<'p>) -> Option<Type<'p>> {
+        self.hierarchy(class).sources().find_map(|ancestor| {
+            Some(
+                self.of(ancestor.module, &ancestor.node.arguments.as_ref()?.find_keyword("metaclass")?.value),
+            )
+        })
+    }
+
+    /// The type arguments that an instance of `class` gives to its ancestor.
+    pub(super) fn arguments_for(
+        &self,
+        ancestor: Class<'p>,
+        class: Class<'p>,
+        arguments: &Rc<[Type<'p>]>,
+    ) -> Rc<[Type<'p>]> {
+        if class == ancestor {
+            return arguments.clone();
+        }
+        let bases: Type<'p> = match class {
+            Class::Standard(class) => {
+                let arguments = if class.path() == ":tuple" {
+                    Rc::new([arguments.iter().cloned().collect()])
+                } else {
+                    arguments.clone()
+                };
+                class
+                    .bases()
+                    .map(|base| standard::parse(self, base, &standard::Bindings::of_class(&arguments)))
+                    .collect()
+            }
+            Class::Source(class) => {
+                let bases = class.node.bases().iter().map(|base| self.annotation(class.module, base));
+                self.specialize(&bases.collect(), class, arguments)
+            }
+        };
+        let inherited = bases.values().iter().find_map(|base| match base {
+            Value::Instance(base, arguments)
+                if *base != class && self.hierarchy(*base).includes(ancestor) =>
+            {
+                self.deeper(|| Some(self.arguments_for(ancestor, *base, arguments)))
+            }
+            _ => None,
+        });
+        inherited.unwrap_or_default()
+    }
+
+    /// `declared`, a type written inside `class`, with the class's type variables replaced.
+    pub(super) fn specialize(
+        &self,
+        declared: &Type<'p>,
+        class: SourceClass<'p>,
+        arguments: &[Type<'p>],
+    ) -> Type<'p> {
+        if arguments.is_empty() {
+            return declared.clone();
+        }
+        let variables = self.type_variables(class);
+        declared
+            .substitute(&|key, _| arguments.get(variables.iter().position(|it| Some(*it) == key)?).cloned())
+    }
+
+    pub(super) fn type_variables(&self, class: SourceClass<'p>) -> Vec<Variable<'p>> {
+        if let Some(parameters) = &class.node.type_params {
+            return parameters.iter().filter_map(|it| Variable::at(class.module, it.name())).collect();
+        }
+        let mut bases: Vec<_> = class.node.bases().iter().filter_map(Expr::as_subscript_expr).collect();
+        bases.sort_by_key(|base| !matches!(nodes::last_name(&base.value), Some("Generic" | "Protocol")));
+        let mut variables = Vec::new();
+        for name in bases.iter().flat_map(|base| class.module.scopes.occurrences_in(base.slice.range())) {
+            if let [Value::Placeholder(Some(variable), _)] =
+                self.named_type(Variable { module: class.module, id: name.symbol }).values()
+                && !variables.contains(variable)
+            {
+                variables.push(*variable);
+            }
+        }
+        variables
+    }
+
+    fn linearize(&self, class: Class<'p>) -> Hierarchy<'p> {
+        let mut result = Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() };
+        let bases = match class {
+            Class::Standard(class) => {
+                let paths = class.bases().filter_map(|base| base.split('[').next());
+                paths.filter_map(StandardClass::find).map(Class::Standard).collect()
+            }
+            Class::Source(class) => self.direct_bases(class, &mut result),
+        };
+        let inherited: Vec<_> = bases.iter().map(|&base| self.hierarchy(base)).collect();
+        // Keeping the last of each repeated ancestor gives Python's order for all but contrived hierarchies.
+        let mut ancestors: Vec<_> = inherited.iter().flat_map(|it| it.order.iter().copied()).collect();
+        ancestors.push(Class::Standard(StandardClass::OBJECT));
+        for (index, &ancestor) in ancestors.iter().enumerate() {
+            if ancestor != class && !ancestors[index + 1..].contains(&ancestor) {
+                result.order.push(ancestor);
+            }
+        }
+        result.hidden_base = result.hidden_base.or_else(|| inherited.iter().find_map(|it| it.hidden_base));
+        result.marks.extend(inherited.iter().flat_map(|it| it.marks.iter().cloned()));
+        result
+    }
+
+    fn direct_bases(&self, class: SourceClass<'p>, result: &mut Hierarchy<'p>) -> Vec<Class<'p>> {
+        let mut bases = Vec::new();
+        for base in class.node.bases() {
+            let made_by =
+                base.as_call_expr().and_then(|call| self.program.library_name(class.module, &call.func));
+            let named = match (self.typing_name(class.module, map_subscript(base)), made_by.as_deref()) {
+                (Some(mark), _) if matches!(mark.as_str(), "Generic" | "Protocol" | "TypedDict") => {
+                    let is_dictionary = mark == "TypedDict";
+                    result.marks.push((class.into(), mark));
+                    if is_dictionary { Type::standard(":dict", []) } else { Type::default() }
+                }
+                (_, Some("collections.namedtuple" | "typing.NamedTuple")) => {
+                    Type::standard("typing:NamedTuple", [])
+                }
+                (Some(_), _) => self.annotation(class.module, map_subscript(base)).or_unknown(),
+                _ => self.of(class.module, map_subscript(base)).or_unknown(),
+            };
+            for value in named.values() {
+                match value.class() {
+                    Some(base) => bases.push(base),
+                    None => result.hidden_base = Some((class.module, base)),
+                }
+            }
+        }
+        bases
+    }
+
+    /// Searches for the names of the subclasses found so far, round by round.
+    fn find_subclasses(&self, class: SourceClass<'p>) -> Vec<SourceClass<'p>> {
+        let (mut found, mut searched) = (Vec::new(), Vec::new());
+        let mut names = vec![class.name().to_owned()];
+        while !names.is_empty() {
+            let words: Vec<_> = names.iter().map(String::as_str).collect();
+            let modules = self
+                .program
+                .modules_where(&words, |text, hit| may_be_base(text, hit) || alias_at(text, hit).is_some());
+            let mut next = Vec::new();
+            for module in modules {
+                let text = module.source.text();
+                for hit in words.iter().flat_map(|word| word_ranges(text, word)) {
+                    next.extend(alias_at(text, hit).map(str::to_owned));
+                    let derived = may_be_base(text, hit).then(|| class_deriving(module, hit)).flatten();
+                    if let Some(derived) =
+                        derived.filter(|&it| it != class && self.hierarchy(it).includes(class))
+                        && !found.contains(&derived)
+                    {
+                        found.push(derived);
+                        next.push(derived.name().to_owned());
+                    }
+                }
+            }
+            searched.append(&mut names);
+            next.sort();
+            next.dedup();
+            names = next.into_iter().filter(|name| !searched.contains(name)).collect();
+        }
+        found
+    }
+}
+
+/// Whether the brackets that are open at `hit` start right after `class Name`.
+fn may_be_base(text: &str, hit: TextRange) -> bool {
+    let before = &text[..hit.start().to_usize()];
+    let header = memchr::memmem::rfind(before.as_bytes(), b"class ").map_or("", |start| &before[start..]);
+    let mut depth = 0;
+    let stays_open = header.len() < 2000
+        && header.bytes().all(|byte| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            byte != b')' || depth > 0
+        });
+    stays_open && depth > 0
+}
+
+/// The other name in `hit as Name` and in `Name = module.hit`.
+fn alias_at(text: &str, hit: TextRange) -> Option<&str> {
+    let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
+    if let Some(alias) = after.strip_prefix(" as ") {
+        return alias
+            .split(|it| !is_word_char(it))
+            .next()
+            .filter(|it| it.starts_with(|it: char| !it.is_lowercase()));
+    }
+    let target = before.trim_end_matches(|it| is_word_char(it) || it == '.').strip_suffix(" = ")?;
+    let target = target.strip_suffix(": TypeAlias").unwrap_or(target);
+    let is_whole_value = after.starts_with(['\n', '\r', '[']) || after.starts_with("  #");
+    target.rsplit(|it| !is_word_char(it)).next().filter(|name| is_whole_value && !name.is_empty())
+}
+
+fn class_deriving(module: &Module, base: TextRange) -> Option<SourceClass<'_>> {
+    module.tree().path_to(base).into_iter().rev().find_map(|node| match node {
+        AnyNodeRef::StmtClassDef(node) if node.arguments.as_ref()?.range.contains_range(base) => {
+            SourceClass::of_node(module, node)
+        }
+        _ => None,
+    })
+}
+
+impl<'p> From<SourceClass<'p>> for Class<'p> {
+    fn from(class: SourceClass<'p>) -> Self {
+        Self::Source(class)
+    }
+}
+
+impl PartialEq for SourceClass<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.node, other.node)
+    }
+}
+
+impl Eq for SourceClass<'_> {}
+
+impl std::hash::Hash for SourceClass<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.node, state);
+    }
+}
+
+impl std::fmt::Debug for SourceClass<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

@@ -1,0 +1,324 @@
+//! Where a class defines a member, and what reading the member gives.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::{Class, Function, SourceClass, Type, Types, Value};
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::syntax::names;
+use crate::python::syntax::nodes::{self, MethodKind};
+use crate::text::{Ranged, TextRange, word_ranges};
+
+/// One way in which a class gets a member.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Definition<'p> {
+    /// Its body binds the name.
+    InBody(Variable<'p>),
+    /// A method assigns to the attribute of its receiver.
+    Assigned(&'p ast::ExprAttribute),
+    /// A string names it: `__slots__`, `setattr(self, "name", ...)`, a `namedtuple` base.
+    Named(TextRange),
+}
+
+impl Definition<'_> {
+    /// The name, where it is first bound.
+    pub(crate) fn range(&self) -> Option<TextRange> {
+        match self {
+            Self::InBody(variable) => variable.bindings().next().map(Ranged::range),
+            Self::Assigned(target) => Some(target.attr.range),
+            Self::Named(range) => Some(*range),
+        }
+    }
+}
+
+/// How code may spell a member's name: `_Vault__pin` is also `__pin`.
+pub(crate) fn spellings(name: &str) -> Vec<&str> {
+    let private =
+        name.strip_prefix('_').filter(|it| !it.starts_with('_')).and_then(|it| Some(&it[it.find("__")?..]));
+    [Some(name), private.filter(|it| names::is_class_private(it))].into_iter().flatten().collect()
+}
+
+impl<'p> Types<'p> {
+    /// What `class` itself says about the member, whose name is mangled if it is private.
+    pub(crate) fn definitions(&self, class: SourceClass<'p>, name: &str) -> Rc<[Definition<'p>]> {
+        let find = || {
+            let mentions =
+                mentions_within(class.module, class.node.range, name).filter_map(|it| defining(class, it));
+            class.member_variable(name).map(Definition::InBody).into_iter().chain(mentions).collect()
+        };
+        self.definitions.get((class, name.to_owned()), find).unwrap_or_default()
+    }
+
+    pub(crate) fn defines(&self, class: Class<'p>, name: &str) -> bool {
+        match class {
+            Class::Source(class) => !self.definitions(class, name).is_empty(),
+            Class::Standard(class) => class.member(name).is_some(),
+        }
+    }
+
+    /// The ancestors of `class`, itself included, that define the member, in the order of lookup.
+    pub(crate) fn definers(&self, class: impl Into<Class<'p>>, name: &str) -> Vec<Class<'p>> {
+        self.hierarchy(class).order.iter().copied().filter(|&it| self.defines(it, name)).collect()
+    }
+
+    /// Whether its instances answer to names that it does not define.
+    pub(crate) fn is_dynamic(&self, class: Class<'p>) -> bool {
+        self.hierarchy(class).order.iter().any(|&ancestor| match ancestor {
+            Class::Source(it) => {
+                ["__getattr__", "__getattribute__"].iter().any(|name| it.member_variable(name).is_some())
+            }
+            Class::Standard(it) => it.member("__getattr__").is_some() || it.path() == "types:SimpleNamespace",
+        })
+    }
+
+    pub(crate) fn attribute(&self, receiver: &Type<'p>, name: &str) -> Type<'p> {
+        let each = |value: &Value<'p>| match value {
+            Value::Module(module) => self.of_meaning(self.program.module_attribute(module, name)),
+            Value::Instance(class, _) if name == "__class__" => Value::Class(*class).into(),
+            Value::Class(_) | Value::Function(..) if name == "__name__" => Type::standard(":str", []),
+            Value::Instance(class, _) | Value::Class(class) => self.member(value, *class, name, 0),
+            Value::Caught(exception) if name == "value" => exception.clone(),
+            Value::Super(class) => self.member(&Value::instance((*class).into()), (*class).into(), name, 1),
+            other => other.opaque(),
+        };
+        self.deeper(|| Some(receiver.flat_map(each))).unwrap_or_else(Type::unknown)
+    }
+
+    /// Looks `name` up in the ancestors of `class`, leaving out the first `skipped`.
+    fn member(&self, receiver: &Value<'p>, class: Class<'p>, name: &str, skipped: usize) -> Type<'p> {
+        let hierarchy = self.hierarchy(class);
+        let mut found = Type::default();
+        for &owner in hierarchy.order.iter().skip(skipped).filter(|&&it| self.defines(it, name)) {
+            let arguments = match receiver {
+                Value::Instance(_, arguments) => self.arguments_for(owner, class, arguments),
+                _ => Rc::default(),
+            };
+            let owner = match owner {
+                Class::Source(owner) => owner,
+                Class::Standard(owner) => {
+                    let item =
+                        owner.member(name).map(|it| self.standard_item(it, Some((receiver, arguments))));
+                    return found.or(item.unwrap_or_default());
+                }
+            };
+            let variable = owner.member_variable(name);
+            if let Some(declared) = self.declared_member(owner, name) {
+                let declared = self.specialize(&declared, owner, &arguments).concrete();
+                return self.read_from_class(receiver, owner, &declared, false);
+            }
+            if variable.is_some_and(|it| Function::all_of(it).next().is_none())
+                && hierarchy.is_enum()
+                && !name.starts_with('_')
+            {
+                return Value::instance(class).into();
+            }
+            found = found.or(self.held_by(receiver, owner, name));
+            if variable.is_some() {
+                break;
+            }
+        }
+        match class.in_project() {
+            _ if found.values().is_empty() && (self.is_dynamic(class) || hierarchy.hidden_base.is_some()) => {
+                Value::Foreign.into()
+            }
+            Some(class) if found.is_known() && skipped == 0 && !is_promised(&found) => {
+                found.or(self.assigned_elsewhere(class, name))
+            }
+            Some(_) => found.or_unknown(),
+            None if found.values().is_empty() && class.source().is_none() => found,
+            None if found.values().contains(&Value::Unknown) => found.or(Value::Foreign),
+            None => found.or_unknown(),
+        }
+    }
+
+    fn declared_member(&self, owner: SourceClass<'p>, name: &str) -> Option<Type<'p>> {
+        self.definitions(owner, name).iter().find_map(|definition| match *definition {
+            Definition::InBody(variable) => self.declared(variable),
+            Definition::Assigned(target) => match owner.module.tree().path_to(target.range)[..] {
+                [.., AnyNodeRef::StmtAnnAssign(it), _] => self.informative(owner.module, &it.annotation),
+                _ => None,
+            },
+            Definition::Named(_) => None,
+        })
+    }
+
+    /// What the definitions in `owner` put into the member.
+    fn held_by(&self, receiver: &Value<'p>, owner: SourceClass<'p>, name: &str) -> Type<'p> {
+        let definitions = self.definitions(owner, name);
+        let held = definitions.iter().map(|definition| match *definition {
+            Definition::InBody(variable) => {
+                self.read_from_class(receiver, owner, &self.of_variable(variable), true)
+            }
+            Definition::Assigned(_)
+                if owner
+                    .member_variable(name)
+                    .is_some_and(|it| Function::all_of(it).any(Function::is_property)) =>
+            {
+                Type::default()
+            }
+            Definition::Assigned(target) => self.assigned(owner.module, target.range),
+            Definition::Named(range) if is_slot(owner.module, range) => Type::default(),
+            Definition::Named(_) => Type::unknown(),
+        });
+        let uses = mentions_within(owner.module, owner.node.range, name);
+        let uses = uses.filter_map(|it| Some((owner.module, attribute_at(owner.module, it)?.range)));
+        self.with_additions(held.collect(), uses)
+    }
+
+    /// Binds methods, and runs properties and descriptors.
+    fn read_from_class(
+        &self,
+        receiver: &Value<'p>,
+        owner: SourceClass<'p>,
+        stored: &Type<'p>,
+        is_value: bool,
+    ) -> Type<'p> {
+        let is_instance = matches!(receiver, Value::Instance(..));
+        stored.flat_map(|value| match value {
+            Value::Function(function, None) if function.is_property() => {
+                let is_getter = !nodes::has_decorator(&function.node.decorator_list, &["setter", "deleter"]);
+                if is_getter { self.returned(*function, Some(receiver), None) } else { Type::default() }
+            }
+            Value::Function(function, None) => {
+                let binds = match MethodKind::of(function.node) {
+                    MethodKind::Instance => is_instance,
+                    MethodKind::Class => function.name() != "__new__",
+                    MethodKind::Static => false,
+                };
+                Value::Function(*function, binds.then(|| Rc::new(receiver.clone()))).into()
+            }
+            Value::Instance(class, _) if !self.definers(*class, "__get__").is_empty() => {
+                self.special(&value.clone().into(), "__get__").or(Value::Unknown)
+            }
+            // A metaclass or a library's base may put something else in the place of a field.
+            Value::Instance(class, _)
+                if is_value && class.source().is_some() && self.is_declarative(owner) =>
+            {
+                Type::unknown().or(value.clone())
+            }
+            other => other.clone().into(),
+        })
+    }
+
+    /// Whether code outside the class may read its body as a declaration, as a model or a schema is read.
+    pub(crate) fn is_declarative(&self, class: SourceClass<'p>) -> bool {
+        let hierarchy = self.hierarchy(class);
+        let is_custom =
+            |it: Type<'p>| it.values().iter().any(|it| !matches!(it, Value::Class(Class::Standard(_))));
+        hierarchy.hidden_base.is_some() || self.metaclass(class.into()).is_some_and(is_custom)
+    }
+
+    /// What subclasses, and code outside the class, put into a member that has no annotation.
+    fn assigned_elsewhere(&self, class: SourceClass<'p>, name: &str) -> Type<'p> {
+        let find = || {
+            let modules = self.program.modules_where(&spellings(name), |text, hit| {
+                let after = text[hit.end().to_usize()..].trim_start_matches(' ');
+                text[..hit.start().to_usize()].ends_with("def ")
+                    || after.starts_with(['=', ':']) && text[hit.end().to_usize()..].starts_with([' ', ':'])
+            });
+            let mentions = modules.into_iter().flat_map(|module| {
+                mentions_within(module, module.tree().root().range(), name)
+                    .map(move |mention| (module, mention))
+            });
+            mentions.filter_map(|(module, mention)| self.stored_at(class, name, module, mention)).collect()
+        };
+        self.assigned_elsewhere.get((class, name.to_owned()), find).unwrap_or_default()
+    }
+
+    fn stored_at(
+        &self,
+        class: SourceClass<'p>,
+        name: &str,
+        module: &'p Module,
+        mention: TextRange,
+    ) -> Option<Type<'p>> {
+        if let Some(occurrence) = module.scopes.occurrence_at(mention.start()) {
+            let subclass =
+                SourceClass::of_scope(module, occurrence.scope).filter(|_| occurrence.role.binds())?;
+            let overrides = subclass != class && self.hierarchy(subclass).includes(class);
+            return overrides.then(|| self.held_by(&Value::instance(subclass.into()), subclass, name));
+        }
+        let target = attribute_at(module, mention).filter(|it| it.ctx.is_store())?;
+        let is_related = |value: &Value<'p>| match value.class() {
+            Some(other) => self.hierarchy(other).includes(class) || self.hierarchy(class).includes(other),
+            None => *value == Value::Unknown,
+        };
+        self.of(module, &target.value)
+            .values()
+            .iter()
+            .any(is_related)
+            .then(|| self.assigned(module, target.range))
+    }
+}
+
+/// Whether it is a method with a return annotation, which overrides are bound to keep.
+fn is_promised(member: &Type<'_>) -> bool {
+    member
+        .values()
+        .iter()
+        .all(|it| matches!(it, Value::Function(function, _) if function.node.returns.is_some()))
+}
+
+/// The places in `range` that spell the member `name`.
+fn mentions_within<'a>(
+    module: &'a Module,
+    range: TextRange,
+    name: &'a str,
+) -> impl Iterator<Item = TextRange> + 'a {
+    let hits = spellings(name).into_iter().flat_map(move |it| word_ranges(module.text(range), it));
+    hits.map(move |hit| hit + range.start()).filter(move |&hit| {
+        module.text(hit) == name && !names::is_class_private(name)
+            || module.scopes.mangled(&module.source, module.scopes.scope_at(hit), module.text(hit)) == name
+    })
+}
+
+fn attribute_at(module: &Module, name: TextRange) -> Option<&ast::ExprAttribute> {
+    match module.tree().path_to(name).last()? {
+        AnyNodeRef::ExprAttribute(attribute) if attribute.attr.range == name => Some(attribute),
+        _ => None,
+    }
+}
+
+fn defining<'p>(class: SourceClass<'p>, mention: TextRange) -> Option<Definition<'p>> {
+    let module = class.module;
+    let is_receiver = |expression: &Expr| {
+        let parameter = Variable::at(module, expression)
+            .filter(|_| expression.is_name_expr())
+            .and_then(|it| it.bindings().next());
+        parameter.is_some_and(|parameter| {
+            Function::around(module, parameter.range).is_some_and(|method| {
+                method.owner() == Some(class)
+                    && method.receiver().is_some_and(|it| it.name.range == parameter.range)
+            })
+        })
+    };
+    let path = module.tree().path_to(mention);
+    match path[..] {
+        [.., AnyNodeRef::ExprAttribute(target)] if target.ctx.is_store() && is_receiver(&target.value) => {
+            Some(Definition::Assigned(target))
+        }
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _, AnyNodeRef::StringLiteral(string)]
+            if matches!(nodes::last_name(&call.func), Some("setattr" | "__setattr__"))
+                && string.content_range() == mention
+                && matches!(&*call.arguments.args, [owner, name, _] if is_receiver(owner) && name.range() == string.range) =>
+        {
+            Some(Definition::Named(mention))
+        }
+        [.., AnyNodeRef::StringLiteral(_)] => {
+            let in_base = class.node.bases().iter().filter_map(Expr::as_call_expr).any(|call| {
+                nodes::last_name(&call.func).is_some_and(|it| it.eq_ignore_ascii_case("namedtuple"))
+                    && call.arguments.args.iter().skip(1).any(|it| it.range().contains_range(mention))
+            });
+            (in_base || is_slot(module, mention) && module.scopes.scope_at(mention) == class.scope)
+                .then_some(Definition::Named(mention))
+        }
+        _ => None,
+    }
+}
+
+fn is_slot(module: &Module, string: TextRange) -> bool {
+    let statement = module.tree().path_to(string).into_iter().rev().find(|node| node.is_statement());
+    statement.is_some_and(|it| module.text(it).starts_with("__slots__"))
+}

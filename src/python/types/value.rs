@@ -1,0 +1,148 @@
+//! What an expression may be: a union of values.
+
+use std::rc::Rc;
+
+use super::{Class, Function, SourceClass};
+use crate::python::modules::{ModuleRef, Variable};
+use crate::python::stdlib::StandardClass;
+
+/// More alternatives than this say nothing.
+const WIDEST: usize = 64;
+
+/// Empty for an expression that never has a value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Type<'p>(Vec<Value<'p>>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value<'p> {
+    /// Of the class or a subclass, with type arguments where they are known. A tuple has one for each
+    /// position, or one and then an empty type if its length is open.
+    Instance(Class<'p>, Rc<[Type<'p>]>),
+    /// The class or a subclass.
+    Class(Class<'p>),
+    /// With the receiver that it is bound to.
+    Function(Function<'p>, Option<Rc<Value<'p>>>),
+    /// A function of the standard library: its overloads, and for a method its receiver and the type
+    /// arguments of its class.
+    Standard(&'static str, Option<(Rc<Value<'p>>, Rc<[Type<'p>]>)>),
+    /// `super()` in a method of the class.
+    Super(SourceClass<'p>),
+    Module(ModuleRef),
+    None,
+    /// What `pytest.raises` hands out, with the exception that is its `value`.
+    Caught(Type<'p>),
+    /// A type variable, or `Self`, with what is known of it if nothing is put in its place.
+    Placeholder(Option<Variable<'p>>, Type<'p>),
+    /// Anything.
+    Unknown,
+    /// Anything, and made by code or from data that cannot be seen.
+    Foreign,
+}
+
+impl<'p> Type<'p> {
+    pub(crate) fn unknown() -> Self {
+        Value::Unknown.into()
+    }
+
+    /// An instance of a class of the standard library, given as `module:Class`.
+    pub(super) fn standard(path: &str, arguments: impl Into<Rc<[Type<'p>]>>) -> Self {
+        StandardClass::find(path)
+            .map_or(Value::Unknown, |class| Value::Instance(Class::Standard(class), arguments.into()))
+            .into()
+    }
+
+    pub(crate) fn values(&self) -> &[Value<'p>] {
+        &self.0
+    }
+
+    /// Whether the values are all that it may be.
+    pub(crate) fn is_known(&self) -> bool {
+        !self.0.is_empty() && !self.0.iter().any(|value| matches!(value, Value::Unknown | Value::Foreign))
+    }
+
+    #[must_use]
+    pub(super) fn or(self, other: impl Into<Self>) -> Self {
+        self.0.into_iter().chain(other.into().0).collect()
+    }
+
+    pub(super) fn flat_map(&self, each: impl FnMut(&Value<'p>) -> Self) -> Self {
+        self.0.iter().map(each).collect()
+    }
+
+    #[must_use]
+    pub(super) fn filter(&self, mut keep: impl FnMut(&Value<'p>) -> bool) -> Self {
+        Self(self.0.iter().filter(|value| keep(value)).cloned().collect())
+    }
+
+    /// For a result that can only be empty because something was missed.
+    #[must_use]
+    pub(super) fn or_unknown(self) -> Self {
+        if self.0.is_empty() { Self::unknown() } else { self }
+    }
+
+    /// Puts what `known` gives in the place of each placeholder. The others stay.
+    #[must_use]
+    pub(super) fn substitute(&self, known: &impl Fn(Option<Variable<'p>>, &Self) -> Option<Self>) -> Self {
+        self.flat_map(|value| match value {
+            Value::Placeholder(key, bound) => known(*key, bound).unwrap_or_else(|| value.clone().into()),
+            Value::Instance(class, arguments) if !arguments.is_empty() => {
+                Value::Instance(*class, arguments.iter().map(|it| it.substitute(known)).collect()).into()
+            }
+            _ => value.clone().into(),
+        })
+    }
+
+    /// Without placeholders.
+    #[must_use]
+    pub(super) fn concrete(&self) -> Self {
+        self.substitute(&|_, bound| Some(bound.clone()))
+    }
+}
+
+impl<'p> Value<'p> {
+    pub(super) fn instance(class: Class<'p>) -> Self {
+        Self::Instance(class, Rc::new([]))
+    }
+
+    /// The class of an instance, or the class itself.
+    pub(crate) fn class(&self) -> Option<Class<'p>> {
+        match self {
+            Self::Instance(class, _) | Self::Class(class) => Some(*class),
+            _ => None,
+        }
+    }
+
+    /// What is left when an operation on this value cannot be followed.
+    pub(super) fn opaque(&self) -> Type<'p> {
+        match self {
+            Self::None => Type::default(),
+            Self::Foreign | Self::Caught(_) => Self::Foreign.into(),
+            _ => Type::unknown(),
+        }
+    }
+}
+
+impl<'p> From<Value<'p>> for Type<'p> {
+    fn from(value: Value<'p>) -> Self {
+        Self(vec![value])
+    }
+}
+
+impl<'p> FromIterator<Value<'p>> for Type<'p> {
+    fn from_iter<I: IntoIterator<Item = Value<'p>>>(values: I) -> Self {
+        let mut union = Vec::new();
+        for value in values {
+            let value = if union.len() < WIDEST || value == Value::Foreign { value } else { Value::Unknown };
+            if !union.contains(&value) {
+                union.push(value);
+            }
+        }
+        Self(union)
+    }
+}
+
+impl FromIterator<Self> for Type<'_> {
+    fn from_iter<I: IntoIterator<Item = Self>>(types: I) -> Self {
+        types.into_iter().flat_map(|it| it.0).collect()
+    }
+}
