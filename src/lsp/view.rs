@@ -40,8 +40,9 @@ impl View {
         })
     }
 
+    /// Refused for a library's file.
     pub(super) fn source(&self) -> Result<Arc<Source>, Refusal> {
-        self.snapshot.read(&self.path)
+        self.snapshot.read(&self.snapshot.project_path(&self.path)?)
     }
 
     pub(super) fn offset(&self, source: &Source, position: Position) -> TextSize {

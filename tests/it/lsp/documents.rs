@@ -121,6 +121,17 @@ fn what_is_not_a_file_or_not_open_does_no_harm() {
 }
 
 #[test]
+fn an_installed_library_is_not_edited() {
+    let library = ".venv/lib/site-packages/a.py";
+    let project = Project::new([(library, "total = 1\n")]);
+    for folders in [json!([{"uri": uri(&project.root()), "name": "project"}]), Value::Null] {
+        let mut client = Client::with(&project, |params| params["workspaceFolders"] = folders);
+        assert_eq!(client.rename(library, "total", "amount"), json!({"documentChanges": []}));
+        client.assert_told(library);
+    }
+}
+
+#[test]
 fn each_folder_is_a_project_and_folders_come_and_go() {
     let in_folders = |folder| SHOP.map(|(path, text)| (format!("{folder}/{path}"), text));
     let project = Project::new(["one", "two"].into_iter().flat_map(in_folders));
