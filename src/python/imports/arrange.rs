@@ -145,7 +145,13 @@ impl<'p> Writer<'p, '_> {
         let is_list = import.member.is_some()
             && !import.is_star()
             && spec.member.as_deref().is_some_and(|it| it != "*");
-        if !is_list || Address::of(import) != spec.module || header::has_one_name_per_line(self.edits.model) {
+        if !is_list
+            || !self.may_share_line(spec)
+            || !self.may_share_line(&Spec::of(module, import))
+                
+            || Address::of(import) != spec.module
+            || header::has_one_name_per_line(self.edits.model)
+        {
             return false;
         }
         match addition.placement {
@@ -155,17 +161,27 @@ impl<'p> Writer<'p, '_> {
                     && bounds.contains_range(import.statement)
             }
             Placement::TypesOnly => header::placement_of(module, import) == Placement::TypesOnly,
-            Placement::Beside(statement) | Placement::Before(statement) => statement == import.statement,
-            Placement::End => false,
+            Placement::Before(statement) => statement == import.statement,
+// A list is sorted, and these have to run after what is in it.
+Placement::Beside(_) | Placement::End => false,
         }
+    }
+
+    /// isort gives an aliased name a statement of its own, unless the file is seen not to.
+    fn may_share_line(&self, spec: &Spec) -> bool {
+        let mut statements = self.edits.model.scopes.imports.chunk_by(|a, b| a.statement == b.statement);
+        spec.alias.is_none() || statements.any(|it| it.len() > 1 && it.iter().any(|it| it.alias.is_some()))
     }
 
     fn add_statements(&mut self, guard: &str) {
         let mut groups: Vec<Vec<Addition>> = Vec::new();
         let one_each = header::has_one_name_per_line(self.edits.model);
         for addition in std::mem::take(&mut self.edits.additions) {
-            let is_listed =
-                |it: &Addition| it.spec.member.as_deref().is_some_and(|name| name != "*") && !one_each;
+            let is_listed = |it: &Addition| {
+                it.spec.member.as_deref().is_some_and(|name| name != "*")
+                    && !one_each
+                    && self.may_share_line(&it.spec)
+            };
             let joins = |it: &Addition| {
                 (it.placement, &it.spec.module) == (addition.placement, &addition.spec.module)
                     && is_listed(it)

@@ -28,4 +28,3 @@ pub(crate) use address::Address;
 pub(crate) use importer::{Importer, Placement};
 pub(crate) use places::{hidden_module, is_module_name, missing_inits, require_unbound_in_package};
 pub(crate) use spec::Spec;
-pub(crate) use spelling::is_for_types;

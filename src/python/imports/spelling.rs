@@ -1,6 +1,7 @@
 //! How code in one place can refer to a global of any module, with a new import if it needs one.
 
 use super::importer::Addition;
+use super::load_order::is_for_types;
 use super::{Address, Importer, Placement, Spec, paths};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, ScopeId, ScopeKind};
@@ -187,7 +188,9 @@ impl<'p> Importer<'p> {
 
     /// An import of `home`, as `module` has to write it.
     pub(crate) fn translate(&self, home: &Module, import: &Import, module: &Module) -> Result<Spec, Refusal> {
+        // `import a as a` marks a re-export, which is the old file's business.
         let spec = Spec::of(home, import);
+        let spec = spec.alias.clone().map_or(spec.clone(), |alias| spec.named(&alias));
         let from = self.program.imported_module(home.path(), import);
         let means_the_same = spec.module.resolve(self.program, module.path()) == from;
         let path = match &from {
@@ -380,10 +383,4 @@ impl<'p> Spot<'p> {
         let id = self.module.scopes.lookup(&self.module.source, self.scope, name)?;
         Some(Variable { module: self.module, id })
     }
-}
-
-/// Whether only the type checker sees the variable bound.
-pub(crate) fn is_for_types(variable: Variable<'_>) -> bool {
-    let mut imports = variable.bindings().map(|it| variable.module.scopes.import_of(it)).peekable();
-    imports.peek().is_some() && imports.all(|import| import.is_some_and(|it| it.for_types_only))
 }

@@ -3,11 +3,13 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use crate::python::imports::load_order;
-use crate::python::scopes::{Occurrence, Role, ScopeKind, Setting};
+use super::cargo::Cargo;
+use super::survey::Survey;
+use crate::python::imports::{load_order, paths, users};
+use crate::python::scopes::{Import, Occurrence, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{layout, nodes};
 use crate::python::{Module, Program};
-use crate::text::{Ranged, TextRange};
+use crate::text::{FilePath, Ranged, TextRange};
 
 /// What it takes for some uses of a name.
 #[derive(Default)]
@@ -28,11 +30,12 @@ impl Deferral {
     pub(super) fn of(program: &Program, module: &Module, uses: &[&Occurrence], defers: bool) -> Option<Self> {
         let mut deferral = Self::default();
         for &occurrence in uses {
-            let is_evaluated = !defers && load_order::is_evaluated(program, module, occurrence);
+            let is_evaluated = match occurrence.setting {
+                Setting::Annotation if defers => false,
+                _ => load_order::is_evaluated(program, module, occurrence),
+            };
             match (occurrence.role, occurrence.setting, opening(module, occurrence)) {
-                (Role::Read, Setting::Annotation | Setting::Quoted, _) if !is_evaluated => {
-                    deferral.has_annotations = true
-                }
+                (Role::Read, ..) if !is_evaluated => deferral.has_annotations = true,
                 (Role::Read, _, Some(opening)) => {
                     deferral.openings.push(opening);
                     deferral.served.push(occurrence.range);
@@ -58,6 +61,37 @@ impl Deferral {
     pub(super) fn serves(&self, occurrence: &Occurrence) -> bool {
         self.served.contains(&occurrence.range)
     }
+}
+
+/// The top-level imports by which `module` loads the file `loaded`, each with its deferral. `None` if one
+/// of them has to stay.
+pub(super) fn of_imports<'p>(
+    survey: &Survey<'p>,
+    cargo: &Cargo<'p>,
+    module: &'p Module,
+    loaded: &FilePath,
+) -> Option<Vec<(&'p Import, Deferral)>> {
+    let program = survey.program;
+    let loads_it = |it: &&Import| {
+        it.scope == ScopeId::MODULE
+            && !it.for_types_only
+            && paths::loaded_file(program, module, it).is_some_and(|it| it.path() == loaded)
+    };
+    let follows_move =
+        |it: &&Import| *loaded == *cargo.module.path() && it.member.as_deref() == Some(cargo.name());
+    let deferrals =
+        module.scopes.imports.iter().filter(loads_it).filter(|it| !follows_move(it)).map(|import| {
+            let binding =
+                import.binding(module).filter(|it| !it.conditional && module.path().stem() != "__init__")?;
+            let others =
+                module.scopes.occurrences_of(binding.symbol).filter(|it| it.start() != binding.start());
+            let uses: Vec<_> = others.filter(|it| module != cargo.module || !cargo.holds(*it)).collect();
+            let deferral = Deferral::of(program, module, &uses, load_order::defers_annotations(module))?;
+            let is_passed_on = !users::find(program, module, module.text(binding)).ok()?.is_empty();
+            (!(is_passed_on || deferral.has_annotations && survey.resolves_hints))
+                .then_some((import, deferral))
+        });
+    deferrals.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
 }
 
 /// The quote that can enclose `annotation`.

@@ -20,19 +20,20 @@ pub(super) struct Choices<'p> {
     pub(super) cargo: Cargo<'p>,
     /// The files that must not import a module as they load, each with that module.
     pub(super) deferred: Vec<(&'p Module, FilePath)>,
+    /// Likewise, for imports that were there before.
+    pub(super) deferred_old: Vec<(&'p Module, FilePath)>,
     pub(super) loading: Loading,
 }
 
 /// How much of the present order of loading is kept, at the price of a less tidy result.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Loading {
-    Sorted,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Loading {
     /// A new import stands where the one that it replaces stood.
-    InPlace,
+    pub(super) in_place: bool,
     /// Who loaded the source still does.
-    KeepsSource,
-    /// And the source loads the target where the definition stood.
-    ThroughSource,
+    pub(super) keeps_source: bool,
+    /// The source loads the target where the definition stood.
+    pub(super) at_definition: bool,
 }
 
 #[derive(Default)]
@@ -74,6 +75,7 @@ pub(super) fn write<'p>(
     let is_kept = writer.serve_source()?;
     writer.follow_users(is_kept)?;
     writer.follow_stub()?;
+    writer.defer_old_imports();
     writer.importer.write(&mut writer.draft.change)?;
     Ok(writer.draft)
 }
@@ -86,16 +88,7 @@ impl<'p> Writer<'_, 'p> {
         loaded: &FilePath,
         deferral: Option<Deferral>,
     ) -> Option<Deferral> {
-        let reads_hints = || {
-            self.survey.reads_annotations(&[
-                "get_type_hints",
-                "pydantic",
-                "singledispatch",
-                "get_annotations",
-                "__annotations__",
-            ])
-        };
-        let deferral = deferral.filter(|it| !(it.has_annotations && reads_hints()));
+        let deferral = deferral.filter(|it| !(it.has_annotations && self.survey.resolves_hints));
         if deferral.is_some() && self.choices.deferred.iter().any(|it| it.0 == importer && it.1 == *loaded) {
             return deferral;
         }
@@ -123,6 +116,18 @@ impl<'p> Writer<'_, 'p> {
                 annotation,
                 Snippet::from(quote).then(module.copy(annotation)).then(quote),
             );
+        }
+    }
+
+    /// Defers the imports that were there before the move, where that was chosen.
+    fn defer_old_imports(&mut self) {
+        for (module, loaded) in &self.choices.deferred_old {
+            for (import, deferral) in
+                deferral::of_imports(self.survey, &self.choices.cargo, module, loaded).unwrap_or_default()
+            {
+                self.importer.remove(module, import);
+                self.defer(module, &Spec::of(module, import), &deferral);
+            }
         }
     }
 

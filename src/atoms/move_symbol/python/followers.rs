@@ -1,6 +1,6 @@
 //! Lets the users of the moved symbol follow it: the code left in the source, and every other file.
 
-use super::draft::{Loading, Writer};
+use super::draft::Writer;
 use super::exports;
 use crate::python::Module;
 use crate::python::imports::users::{self, User, Way};
@@ -23,7 +23,7 @@ impl<'p> Writer<'_, 'p> {
         if !entries.is_empty() {
             exports::add(&mut self.draft.change, target, name);
         }
-        let keeps_order = self.choices.loading == Loading::ThroughSource;
+        let keeps_order = self.choices.loading.at_definition;
         let place = cargo
             .statements
             .last()
@@ -156,12 +156,12 @@ impl<'p> Writer<'_, 'p> {
         let target = self.survey.target.path();
         let import = Variable::at(module, owner).and_then(|it| it.imports().next());
         let placement = import.map_or(Placement::Top, |it| {
-            self.importer.placement_like(module, it, self.choices.loading >= Loading::InPlace)
+            self.importer.placement_like(module, it, self.choices.loading.in_place)
         });
         if import.is_none_or(|it| it.scope == ScopeId::MODULE && !it.for_types_only) {
             self.edge(module, target, None);
         }
-        if self.choices.loading >= Loading::KeepsSource {
+        if self.choices.loading.keeps_source {
             import.into_iter().for_each(|it| self.importer.keep(module, it));
         }
         let absolute = Address::of_file(self.program, target, module.path(), false)?;
@@ -194,7 +194,7 @@ impl<'p> Writer<'_, 'p> {
                 && !it.for_types_only
                 && paths::loaded_file(program, module, it) == Some(source)
         };
-        if self.choices.loading >= Loading::KeepsSource
+        if self.choices.loading.keeps_source
             && !import.for_types_only
             && !module.scopes.imports.iter().any(loads_source)
         {
@@ -219,7 +219,7 @@ impl<'p> Writer<'_, 'p> {
                 return Ok(());
             }
         }
-        self.importer.redirect(module, import, spec, self.choices.loading >= Loading::InPlace);
+        self.importer.redirect(module, import, spec, self.choices.loading.in_place);
         Ok(())
     }
 

@@ -68,7 +68,7 @@ impl<'p> Writer<'_, 'p> {
         };
         let theirs = target.scopes.occurrences().iter().find(is_annotation);
         let changed = if does { Some(source.place(annotation)) } else { theirs.map(|it| target.place(it)) };
-        if let Some(place) = changed.filter(|_| self.survey.reads_annotations(&["__annotations__"])) {
+        if let Some(place) = changed.filter(|_| self.survey.reads_annotations()) {
             self.draft.doubts.push((
                 place,
                 "this annotation would become a string, and the project reads `__annotations__`".to_owned(),
@@ -180,13 +180,22 @@ impl<'p> Writer<'_, 'p> {
             _ => self.importer.specs(variable, target)?,
         };
         let loaded = specs.iter().find_map(|it| self.loaded_by(target, it)).filter(|it| it != target.path());
-        let is_for_types = imports::is_for_types(variable);
+        let is_for_types = load_order::is_for_types(variable);
         let deferral = Deferral::of(self.program, source, uses, passage.defers);
         let only_types = deferral.as_ref().is_some_and(|it| it.cost() == 0);
         let is_there = self.importer.has(variable, target) && !through_module;
-        let deferral = loaded
-            .filter(|_| !is_for_types && !is_there && !target.is_stub())
-            .and_then(|it| self.edge(target, &it, deferral));
+        // While the source waits at the definition, it has only what stands above.
+        let is_below = |it: &Occurrence| {
+            passage.cargo.statements.first().is_some_and(|first| it.start() > first.start())
+        };
+        let comes_late = self.choices.loading.at_definition
+            && loaded.as_ref() == Some(source.path())
+            && variable.bindings().all(is_below);
+        let deferral = match loaded.filter(|_| !is_for_types && !is_there && !target.is_stub()) {
+            Some(_) if comes_late => deferral,
+            Some(loaded) => self.edge(target, &loaded, deferral),
+            None => None,
+        };
 
         // Functions run once the whole file has loaded.
         let is_early = uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
@@ -195,7 +204,7 @@ impl<'p> Writer<'_, 'p> {
             target
                 .scopes
                 .bound_in(ScopeId::MODULE, name)
-                .is_some_and(|id| imports::is_for_types(Variable { module: target, id }))
+                .is_some_and(|id| load_order::is_for_types(Variable { module: target, id }))
         };
         let placement = if deferral.is_some() || is_for_types || only_types && has_types_import() {
             Placement::TypesOnly
@@ -304,7 +313,7 @@ impl<'p> Writer<'_, 'p> {
                         .member
                         .as_ref()
                         .and_then(|it| target.scopes.bound_in(ScopeId::MODULE, it))
-                        .is_some_and(|it| !imports::is_for_types(Variable { module: target, id: it }))
+                        .is_some_and(|it| !load_order::is_for_types(Variable { module: target, id: it }))
             };
             let has_siblings =
                 source.tree().block_of(first.statement).is_some_and(|(block, index)| index + 1 < block.len());

@@ -1,6 +1,7 @@
 //! Looks for the tidiest version of the move that loads as the project did.
 
 use super::cargo::Cargo;
+use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
 use super::survey::Survey;
 use crate::python::Program;
@@ -13,34 +14,42 @@ use crate::text::Change;
 /// What taking helpers along costs, beside a [`super::deferral::Deferral`]: less than one import in a function.
 const HELPERS_COST: usize = 2;
 
+/// The most that deferring an import may cost which the move did not add: three imports in functions.
+const MOST_OLD_COST: usize = 12;
+
 /// `before` is the project without the new files, which `start` creates.
 pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
     let cargo = first_cargo(survey)?;
-    let mut fallback = None;
-    let mut refusal = None;
-    for loading in [Loading::Sorted, Loading::InPlace, Loading::KeepsSource, Loading::ThroughSource] {
-        // The last two are for effects; they are no way around a cycle.
-        if fallback.is_none() && loading > Loading::InPlace {
-            break;
+    let attempt = |loading: Loading| {
+        let choices =
+            Choices { cargo: cargo.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
+        let (mut draft, after) = without_cycles(before, survey, choices, start)?;
+        let effect = load_order::disturbed_effect(before, &after, &Importer::preview(&draft.change)?);
+        let is_clean = effect.is_none();
+        draft.doubts.extend(effect.map(|it| (it.place, it.reason)));
+        Ok::<_, Refusal>((draft, is_clean))
+    };
+    let in_place = Loading { in_place: true, ..Loading::default() };
+    let at_definition = Loading { at_definition: true, ..in_place };
+    let mut first = attempt(Loading::default());
+    for loading in [
+        in_place,
+        Loading { keeps_source: true, ..in_place },
+        at_definition,
+        Loading { keeps_source: true, ..at_definition },
+    ] {
+        match &first {
+            Ok((_, true)) => break,
+            Err(refusal) if refusal.code != Code::ImportCycle => break,
+            
+            _ => {}
         }
-        let choices = Choices { cargo: cargo.clone(), deferred: Vec::new(), loading };
-        let (mut draft, after) = match without_cycles(before, survey, choices, start) {
-            Ok(found) => found,
-            Err(error) if error.code == Code::ImportCycle => {
-                refusal.get_or_insert(error);
-                continue;
-            }
-            Err(error) => return Err(error),
-        };
-        match load_order::disturbed_effect(before, &after, &Importer::preview(&draft.change)?) {
-            None => return Ok(draft),
-            Some(effect) => draft.doubts.push((effect.place, effect.reason)),
+        match attempt(loading) {
+            Ok((draft, is_clean)) if is_clean || first.is_err() => first = Ok((draft, is_clean)),
+            _ => {}
         }
-        fallback.get_or_insert(draft);
     }
-    fallback.ok_or_else(|| {
-        refusal.unwrap_or_else(|| Refusal::new(Code::Internal, "no version of the move was drafted"))
-    })
+    first.map(|(draft, _)| draft)
 }
 
 /// What has to move in any case. A script cannot lend its definitions: importing it would run it again.
@@ -99,10 +108,20 @@ fn without_cycles<'p>(
                     choices.cargo.name()
                 ));
             }
+            if choices.loading.at_definition
+                && draft
+                    .edges
+                    .iter()
+                    .any(|it| it.importer == survey.target && it.loaded == *survey.source().path())
+            {
+                let (source, target) = (survey.source().path(), survey.target.path());
+                draft.warnings.push(format!("{source} and {target} now import each other, so the import in {source} has to stay where the definition was"));
+            }
             return Ok((draft, after));
         };
         let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.cargo)));
-        if !avoid(survey, &mut choices, &draft, &fault) {
+        eprintln!("DBG {} {:?} {:?} {}", choices.loading.at_definition, choices.deferred, choices.deferred_old, fault.refusal("").message);
+if !avoid(survey, &mut choices, &draft, &fault) {
             return Err(refusal);
         }
         first_refusal = Some(refusal);
@@ -139,6 +158,19 @@ fn avoid<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, draft: &Draft<'p>, 
         return true;
     }
     choices.deferred.extend(cheapest.map(|(_, edge)| (edge.importer, edge.loaded.clone())));
+    cheapest.is_some() || avoid_old_import(survey, choices, fault)
+}
+
+/// Chooses an import that was there before, if it hardly has to run as its file loads.
+fn avoid_old_import<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, fault: &Fault<'_>) -> bool {
+    let costs = fault.steps().filter_map(|(importer, loaded)| {
+        let step = (survey.program.module(importer).ok()?, loaded.clone());
+        let deferrals = deferral::of_imports(survey, &choices.cargo, step.0, loaded)?;
+        let cost: usize = deferrals.iter().map(|it| it.1.cost()).sum();
+        (cost <= MOST_OLD_COST && !choices.deferred_old.contains(&step)).then_some((cost, step))
+    });
+    let cheapest = costs.min_by_key(|it| it.0).map(|it| it.1);
+    choices.deferred_old.extend(cheapest.clone());
     cheapest.is_some()
 }
 

@@ -11,6 +11,9 @@ use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, mentions, word_ranges};
 use crate::workspace::FileKind;
 
+const HINT_READERS: [&str; 6] =
+    ["get_type_hints", "get_annotations", "singledispatch", "pydantic", "fastapi", "typer"];
+
 pub(super) struct Survey<'p> {
     pub(super) program: &'p Program,
     pub(super) target: &'p Module,
@@ -20,6 +23,8 @@ pub(super) struct Survey<'p> {
     pub(super) neighbors: Vec<&'p Module>,
     /// Where the source's names are looked up by a name that cannot be followed.
     pub(super) hidden_use: Option<Place>,
+    /// Whether annotations may be evaluated as the program runs, so that `TYPE_CHECKING` will not do for them.
+    pub(super) resolves_hints: bool,
 }
 
 impl<'p> Survey<'p> {
@@ -45,7 +50,8 @@ impl<'p> Survey<'p> {
         let users = users::find(program, source, name)?;
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
         let hidden_use = hidden_use(program, &cargo, &neighbors);
-        let survey = Self { program, target, cargo, users, neighbors, hidden_use };
+        let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &HINT_READERS).is_empty();
+        let survey = Self { program, target, cargo, users, neighbors, hidden_use, resolves_hints };
         survey.require_room(&survey.cargo)?;
         survey.require_movable_by_name()?;
         Ok(survey)
@@ -124,8 +130,8 @@ impl<'p> Survey<'p> {
     }
 
     /// Whether the program reads annotations as it runs, so that it matters how they are evaluated.
-    pub(super) fn reads_annotations(&self, words: &[&str]) -> bool {
-        !self.program.snapshot.files_mentioning(FileKind::Python, words).is_empty()
+    pub(super) fn reads_annotations(&self) -> bool {
+        !self.program.snapshot.files_mentioning(FileKind::Python, &["__annotations__"]).is_empty()
     }
 
     /// pytest finds fixtures and hooks by the file that holds them.

@@ -13,7 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use script::{Event, Kind};
 pub(crate) use sequence::disturbed_effect;
 use timing::NEVER;
-pub(crate) use timing::{annotation_needing_deferral, defers_annotations, is_evaluated, runs_on_load};
+pub(crate) use timing::{
+    annotation_needing_deferral, defers_annotations, is_evaluated, is_for_types, runs_on_load,
+};
 
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
@@ -38,12 +40,14 @@ pub(crate) fn new_fault<'p>(
 ) -> Option<Fault<'p>> {
     let changed = changed_modules(after, change);
     let graph = Graph::from(after, &changed);
-    let faulty: Vec<_> = graph
+    let mut faulty: Vec<_> = graph
         .reaching(&changed)
         .into_par_iter()
         .map(|entry| graph.faults(entry))
         .filter(|it| !it.is_empty())
         .collect();
+    // A module on the cycle explains it best.
+    faulty.sort_by_key(|it| !it[0].cycle.iter().any(|step| step.0 == it[0].entry));
     let former = |module: &Module| before.module(&former_path(change, module.path())?).ok();
     let entries = faulty.iter().map(|it| it[0].entry).chain(changed.iter().copied());
     let old =
@@ -64,15 +68,18 @@ pub(crate) fn new_fault<'p>(
 }
 
 impl Fault<'_> {
-    /// Whether the cycle goes through an import by which `importer` loads the file `loaded`.
+    /// Each file on the cycle, with the next.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (&FilePath, &FilePath)> {
+        let files = self.cycle.iter().map(|it| it.0.path());
+        files.clone().zip(files.skip(1).chain([self.owner.path()]))
+    }
+
+    /// Whether the cycle goes through an import by which `importer` loads the file `loaded`, or its package.
     pub(crate) fn passes(&self, importer: &FilePath, loaded: &FilePath) -> bool {
-        let next = self.cycle.iter().skip(1).map(|it| it.0).chain([self.owner]);
-        let loads = |next: &Module| {
-            next.path() == loaded
-                || next.path().stem() == "__init__"
-                    && next.path().parent().is_some_and(|it| loaded.below(&it).is_some())
+        let is_package = |next: &FilePath| {
+            next.stem() == "__init__" && next.parent().is_some_and(|it| loaded.below(&it).is_some())
         };
-        self.cycle.iter().zip(next).any(|((module, _), next)| module.path() == importer && loads(next))
+        self.steps().any(|(file, next)| file == importer && (next == loaded || is_package(next)))
     }
 
     /// `advice` says what to do instead.

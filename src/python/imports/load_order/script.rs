@@ -71,12 +71,11 @@ impl<'p> Writer<'p> {
     /// Runs the part `range` of the body of `scope`.
     fn run(&mut self, module: &'p Module, scope: ScopeId, range: TextRange) {
         let scopes = &module.scopes;
-        let opening = module.source.line_text(range.start());
-        let is_for_types = opening.starts_with("if") && opening.contains("TYPE_CHECKING");
+
         let imports =
             &scopes.imports[scopes.imports.partition_point(|it| it.statement.start() < range.start())..];
         let mut imports = imports.iter().take_while(|it| range.contains_range(it.statement)).peekable();
-        let reads = scopes.occurrences_in(range).iter().filter(|it| it.role.reads() && !is_for_types);
+        let reads = scopes.occurrences_in(range).iter().filter(|it| it.role.reads());
         for read in reads.map(Some).chain([None]) {
             while let Some(import) =
                 imports.next_if(|it| read.is_none_or(|read| it.statement.start() < read.start()))

@@ -19,6 +19,7 @@ pub(crate) fn runs_on_load(program: &Program, module: &Module, occurrence: &Occu
 /// False of an annotation that Python does not evaluate.
 pub(crate) fn is_evaluated(program: &Program, module: &Module, occurrence: &Occurrence) -> bool {
     match occurrence.setting {
+        _ if is_under_type_checking(module, occurrence) => false,
         Setting::Code => true,
         Setting::Quoted => false,
         Setting::Annotation => {
@@ -32,6 +33,28 @@ pub(crate) fn is_evaluated(program: &Program, module: &Module, occurrence: &Occu
 pub(crate) fn defers_annotations(module: &Module) -> bool {
     let mut futures = module.scopes.imports.iter().take_while(|it| it.module == "__future__");
     module.is_stub() || futures.any(|it| it.member.as_deref() == Some("annotations"))
+}
+
+/// Whether only the type checker sees the global bound.
+pub(crate) fn is_for_types(variable: Variable<'_>) -> bool {
+    variable.bindings().next().is_some()
+        && variable.bindings().all(|it| is_under_type_checking(variable.module, it))
+}
+
+/// Whether `occurrence` stands in the first branch of an `if TYPE_CHECKING:`.
+pub(super) fn is_under_type_checking(module: &Module, occurrence: &Occurrence) -> bool {
+    if let Some(import) = module.scopes.import_of(occurrence) {
+        return import.for_types_only;
+    }
+    let statements = &module.scopes.statements;
+    let Some(statement) = statements.get(statements.partition_point(|it| it.end() < occurrence.end())) else {
+        return false;
+    };
+    let test =
+        module.source.line_text(statement.start()).strip_prefix("if ").and_then(|it| it.split(':').next());
+    let above = || module.text(TextRange::new(statement.start().min(occurrence.start()), occurrence.start()));
+    test.is_some_and(|it| it.trim().rsplit('.').next() == Some("TYPE_CHECKING"))
+        && !above().split(['\r', '\n']).any(|line| line.starts_with("el"))
 }
 
 /// An annotation that might fail if it were evaluated where it stands, as it is without the `__future__` import.
@@ -89,13 +112,8 @@ pub(super) fn bound_at(program: &Program, module: &Module, name: &str) -> Option
         let index = scopes.statements.partition_point(|it| it.end() < binding.end());
         match (scopes.import_of(binding), binding.role) {
             _ if binding.scope != ScopeId::MODULE => TextSize::new(0),
-            (Some(import), _) => {
-                if import.for_types_only {
-                    NEVER
-                } else {
-                    import.statement.end()
-                }
-            }
+            _ if is_under_type_checking(module, binding) => NEVER,
+            (Some(import), _) => import.statement.end(),
             (_, Role::Bind(Binder::Function | Binder::Class | Binder::Assignment))
                 if !binding.conditional =>
             {
