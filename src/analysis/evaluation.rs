@@ -26,7 +26,9 @@ pub(crate) enum State<V> {
     Contents,
     /// The elements of a container that only this variable holds.
     ContentsOf(V),
-    /// Files, the terminal, the clock, the position of an iterator.
+    /// How far a value that may be an iterator has got.
+    Progress,
+    /// Files, the terminal, the clock.
     Outside,
     /// Whatever code that cannot be read has within reach.
     Anything,
@@ -146,7 +148,8 @@ impl<V: Clone + PartialEq> Footprint<V> {
     /// function goes on after a failure, so that its own variables show how far it got.
     pub(crate) fn hazard(&self, other: &Self, is_handled: bool, reach: &impl Reach<V>) -> Option<Hazard<V>> {
         let shows = |code: &Self| {
-            let outlives = |state: &State<V>| is_handled || reach.may_read(state);
+            let outlives =
+                |state: &State<V>| *state != State::Progress && (is_handled || reach.may_read(state));
             code.failure == Failure::OnData || code.writes.iter().any(outlives)
         };
         let cuts_short = |a: &Self, b: &Self| a.failure == Failure::OnData && shows(b);

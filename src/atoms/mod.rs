@@ -3,6 +3,7 @@
 mod add_import;
 mod context;
 mod extract_variable;
+mod inline_function;
 mod inline_variable;
 mod motion;
 mod move_file;
@@ -30,7 +31,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
         Action::ExtractVariable(step) => extract_variable::apply(cx, step),
         Action::InlineVariable(step) => inline_variable::apply(cx, step),
 
-        Action::InlineFunction(_) => unsupported(),
+        Action::InlineFunction(step) => inline_function::apply(cx, step),
 
         Action::MoveSymbol(step) => move_symbol::apply(cx, step),
         Action::MoveFile(step) => move_file::apply(cx, step),
@@ -60,6 +61,6 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 /// The menu at `cursor`, likeliest first.
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] =
-        &[extract_variable::offers, inline_variable::offers, move_symbol::offers];
+        &[extract_variable::offers, inline_variable::offers, inline_function::offers, move_symbol::offers];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -177,7 +177,7 @@ fn bind_in_place(
     }
     cx.warn(format!("{reason}, so `{name}` is bound in place with `:=`"));
     let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
-    let binding = Snippet::from(format!("{name} := ")).then(value).parenthesized();
+    let binding = Snippet::from(format!("{name} := ")).then(value);
     motion::substitute(cx, module, range, motion::unindented(module, range, binding))
 }
 

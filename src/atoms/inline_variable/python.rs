@@ -8,7 +8,7 @@ use crate::atoms::motion::transplant::{self, Transplant};
 use crate::atoms::motion::users::Users;
 use crate::atoms::motion::{self, excerpt, hoist};
 use crate::atoms::{Context, require_intact};
-use crate::python::effects::{Earlier, Effects, Guard, GuardKind, LeadUp};
+use crate::python::effects::{self, Earlier, Effects, Guard, GuardKind, LeadUp};
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
@@ -44,7 +44,10 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
 
     let effects = Effects::new(&cx.types);
     let value = Value::of(&effects, home, definition.value);
-    value.sink(&effects, &uses, ADVICE)?;
+    let is_lenient = match value.sink(&effects, &uses, ADVICE) {
+        Err(refusal) if !definition.moves_unless_it_misses(cx, &uses) => return Err(refusal),
+        outcome => outcome.is_err(),
+    };
     if let Some(each) = uses.iter().find(|it| !receiver_may_go(&effects, it)) {
         let message = format!(
             "the receiver in {} has an effect, which would be lost; {ADVICE}",
@@ -53,6 +56,12 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
         return Err(Refusal::new(Code::RepeatedEffect, message).at(each.module.place(each.range())));
     }
     drop(effects);
+    if is_lenient {
+        cx.warn(format!(
+            "if a lookup or a division in or near {} fails, which nothing in the project catches, it may now do so later or not at all",
+            excerpt(home, definition.value)
+        ));
+    }
 
     for each in &uses {
         let transplant = Transplant { home, module: each.module, at: each.range() };
@@ -132,6 +141,14 @@ impl<'p> Definition<'p> {
             let message = format!("{} may read `{name}` by its name; {ADVICE}", excerpt(module, call));
             Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
         })
+    }
+
+    /// Whether only a failed lookup or division could tell that the value has moved, and nobody expects one.
+    fn moves_unless_it_misses(&self, cx: &Context<'p>, uses: &[Use<'p>]) -> bool {
+        let (effects, home) = (Effects::without_misses(&cx.types), self.variable.module);
+        let mut places = uses.iter().map(|it| (it.module, it.range())).chain([(home, self.name)]);
+        Value::of(&effects, home, self.value).sink(&effects, uses, ADVICE).is_ok()
+            && !places.any(|(module, range)| effects::is_miss_expected(cx.program, module, range))
     }
 
     /// The value, with its parentheses if they hold lines together or hold comments.

@@ -207,6 +207,7 @@ impl<'p> Check<'_, '_, 'p> {
         let is_parameter = |role| role == Role::Bind(Binder::Parameter);
         changes.any(|it| it.start() >= since.min(statement.start()) && !is_parameter(it.role))
             || variable.scope_kind().is_comprehension()
+            || variable.bindings().any(|it| it.role == Role::Bind(Binder::Except))
     }
 
     fn refusal(&self, code: Code, problem: &str, at: &Use<'p>, label: &str) -> Refusal {
@@ -231,6 +232,7 @@ fn described(state: &State<'_>) -> String {
         State::ContentsOf(variable) => format!("the elements of `{}`", variable.name()),
         State::AnyMember => "an object's attributes".to_owned(),
         State::Contents => "a container's elements".to_owned(),
+        State::Progress => "an iterator".to_owned(),
         State::Outside | State::Anything => "shared state".to_owned(),
     }
 }

@@ -1,101 +1,17 @@
-//! Which code a call, a property or an operator may run, and what all of that does.
+//! Which code a call, a property or an operator may run: by the receiver's type, or else by the name.
 
-use std::cell::RefCell;
+use ruff_python_ast::{self as ast, Expr};
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
-use rustc_hash::FxHashMap;
-
-use super::footprint::{Trace, Tracer};
+use super::footprint::Tracer;
 use super::library::{self, Behavior};
-use super::members::Function;
+use super::members::is_constructor;
+use super::summaries::{Callee, CalleeKind};
 use super::values::Sort;
-use super::{Earlier, Effects, Footprint, State};
-use crate::analysis::evaluation::Failure;
-use crate::python::modules::{Meaning, Variable};
+use super::{Earlier, State};
 use crate::python::stdlib;
 use crate::python::syntax::nodes;
-use crate::text::{Ranged, TextRange};
-
-/// A call that may reach more functions than this counts as doing anything.
-const MOST_CALLEES: usize = 60;
-
-/// Decorators that leave what a call does as it is.
-const TRANSPARENT: [&str; 8] =
-    ["abstractmethod", "classmethod", "final", "overload", "override", "property", "setter", "staticmethod"];
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Callee<'p> {
-    function: Function<'p>,
-    kind: CalleeKind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum CalleeKind {
-    Called,
-    /// It sets up an object that nobody has seen yet.
-    Constructor,
-    /// A special method that a value of unknown type may have. Nearly all such values have another, so
-    /// only what its own code plainly writes counts.
-    Guessed,
-}
-
-#[derive(Default)]
-pub(super) struct Summaries<'p>(RefCell<FxHashMap<Callee<'p>, Trace<'p>>>);
-
-impl<'p> Effects<'_, 'p> {
-    pub(super) fn with_callees(&self, trace: Trace<'p>) -> Footprint<'p> {
-        let Trace { own: mut footprint, callees: mut waiting } = trace;
-        let mut seen = Vec::new();
-        while let Some(callee) = waiting.pop() {
-            if seen.contains(&callee) {
-                continue;
-            }
-            if seen.len() == MOST_CALLEES {
-                footprint.add(&Footprint::opaque());
-                break;
-            }
-            seen.push(callee);
-            let summary = self.summary(callee);
-            footprint.add(&summary.own);
-            // Nearest first: what they plainly write is known even if the rest is cut off.
-            waiting.splice(..0, summary.callees);
-        }
-        footprint
-    }
-
-    fn summary(&self, callee: Callee<'p>) -> Trace<'p> {
-        if let Some(known) = self.summaries.0.borrow().get(&callee) {
-            return known.clone();
-        }
-        let Function { module, definition } = callee.function;
-        let mut tracer = Tracer::new(self, module);
-        if callee.kind == CalleeKind::Constructor {
-            let receiver = nodes::positional(&definition.parameters).next();
-            tracer.newborn = receiver.and_then(|it| Variable::at(module, it.name()));
-        }
-        definition.body.iter().for_each(|statement| tracer.code(statement.into()));
-        let mut decorators = definition.decorator_list.iter().map(|it| nodes::last_name(&it.expression));
-        if !decorators.all(|name| name.is_some_and(|it| TRANSPARENT.contains(&it))) {
-            tracer.opaque();
-        }
-        let mut trace = tracer.finish();
-        trace.own.jumps = false;
-        trace.own.retain(|state| match state {
-            State::Variable(it) | State::ContentsOf(it) => {
-                let scope = it.module.scopes.scope(it.scope());
-                it.module != module || scope.parent.is_none() || !definition.range.contains_range(scope.range)
-            }
-            _ => true,
-        });
-        if callee.kind == CalleeKind::Guessed {
-            trace.callees.clear();
-            trace.own.retain(|state| *state != State::Anything);
-            (trace.own.failure, trace.own.calls) = (Failure::Never, false);
-        }
-        self.summaries.0.borrow_mut().insert(callee, trace.clone());
-        trace
-    }
-}
+use crate::python::types::{Class, Function, SourceClass, Value};
+use crate::text::Ranged;
 
 impl<'p> Tracer<'_, '_, 'p> {
     pub(super) fn call(&mut self, call: &'p ast::ExprCall) {
@@ -104,100 +20,13 @@ impl<'p> Tracer<'_, '_, 'p> {
             callee => self.operations(callee.into()),
         }
         self.operations((&call.arguments).into());
-        let program = self.effects.program();
-        if let Some(name) = program.library_name(self.module, &call.func) {
+        if let Some(name) = self.effects.program().library_name(self.module, &call.func) {
             return self.library_call(call, &name);
         }
-        match (program.meaning_of(self.module, &call.func), &*call.func) {
-            (Some(Meaning::Variable(variable)), _) => self.call_variable(variable),
-            (_, Expr::Attribute(method)) => self.method_call(call, method),
-            _ => self.opaque(),
-        }
-    }
-
-    pub(super) fn special_method(&mut self, _receiver: &'p Expr, name: &str) {
-        let functions = self.effects.members.nearby(self.module, name);
-        self.runs(functions, CalleeKind::Guessed);
-    }
-
-    /// The properties, descriptors and hooks that stand behind `attribute`.
-    pub(super) fn accessors(&mut self, attribute: &'p ast::ExprAttribute) {
-        if self.effects.sort(self.module, &attribute.value) != Sort::Unknown {
-            return;
-        }
-        let members = &self.effects.members;
-        let is_load = attribute.ctx.is_load();
-        let mut properties = members.nearby(self.module, &attribute.attr);
-        properties.retain(|it| {
-            let decorators = &it.definition.decorator_list;
-            let is_store = nodes::has_decorator(decorators, &["setter", "deleter"]);
-            if is_load { it.is_property() } else { is_store }
-        });
-        self.runs(properties, CalleeKind::Called);
-        let hooks: &[&str] = match (is_load, members.is_declared(self.module, &attribute.attr)) {
-            (true, true) => &["__getattribute__"],
-            (true, false) => &["__getattribute__", "__getattr__"],
-            (false, _) => &["__setattr__"],
-        };
-        hooks.iter().for_each(|hook| self.special_method(&attribute.value, hook));
-        if members.is_class_attribute(self.module, &attribute.attr) {
-            self.special_method(&attribute.value, if is_load { "__get__" } else { "__set__" });
-        }
-    }
-
-    fn runs(&mut self, functions: Vec<Function<'p>>, kind: CalleeKind) {
-        self.callees.extend(functions.into_iter().map(|function| Callee { function, kind }));
-    }
-
-    fn call_variable(&mut self, variable: Variable<'p>) {
-        self.own.calls = true;
-        for binding in variable.bindings() {
-            match owner_of(variable, binding.range) {
-                Some(AnyNodeRef::StmtFunctionDef(definition)) => {
-                    self.runs(vec![Function { module: variable.module, definition }], CalleeKind::Called);
-                }
-                Some(AnyNodeRef::StmtClassDef(class)) => self.construct(variable, class, &mut Vec::new()),
-                _ => self.opaque(),
-            }
-        }
-    }
-
-    fn construct(
-        &mut self,
-        variable: Variable<'p>,
-        class: &'p ast::StmtClassDef,
-        seen: &mut Vec<Variable<'p>>,
-    ) {
-        if seen.contains(&variable) {
-            return;
-        }
-        seen.push(variable);
-        let (module, program) = (variable.module, self.effects.program());
-        let methods = class.body.iter().filter_map(ast::Stmt::as_function_def_stmt);
-        let constructors =
-            methods.map(|definition| Function { module, definition }).filter(|it| it.is_constructor());
-        self.runs(constructors.collect(), CalleeKind::Constructor);
-        let is_dataclass = |it| nodes::last_name(nodes::decorator_callee(it)) == Some("dataclass");
-        if !class.keywords().is_empty() || !class.decorator_list.iter().all(is_dataclass) {
-            self.opaque();
-        }
-        for base in class.bases().iter().map(ast::helpers::map_subscript) {
-            match (program.library_name(module, base), program.meaning_of(module, base)) {
-                (Some(name), _) if library::is_plain_base(&name) => {}
-                (None, Some(Meaning::Variable(base))) => {
-                    match base.bindings().next().and_then(|it| owner_of(base, it.range)) {
-                        Some(AnyNodeRef::StmtClassDef(class)) => self.construct(base, class, seen),
-                        _ => self.opaque(),
-                    }
-                }
-                _ => self.opaque(),
-            }
-        }
-    }
-
-    fn method_call(&mut self, call: &'p ast::ExprCall, method: &'p ast::ExprAttribute) {
-        let (name, receiver) = (method.attr.as_str(), &*method.value);
-        if matches!(name, "__init__" | "__setattr__" | "__delattr__" | "setattr" | "delattr") {
+        let method = call.func.as_attribute_expr();
+        if method.is_some_and(|it| {
+            matches!(it.attr.as_str(), "__init__" | "__setattr__" | "__delattr__" | "setattr" | "delattr")
+        }) {
             // A constructor's bases are traced with it.
             if self.newborn.is_none() {
                 self.opaque();
@@ -205,72 +34,218 @@ impl<'p> Tracer<'_, '_, 'p> {
             }
             return;
         }
-        let is_builtin =
-            matches!(self.effects.sort(self.module, receiver), Sort::Immutable | Sort::Collection);
-        let behavior = library::method(name, call.arguments.len());
-        if let Some(behavior) = behavior {
-            match behavior {
-                Behavior::Mutates => self.mutate(receiver),
-                _ => self.inspect(receiver, &[]),
-            }
-            self.behave(call, behavior);
-            self.own.may_fail(library::failure(name));
+        let callee = self.effects.types.of(self.module, &call.func);
+        match method {
+            _ if callee.is_known() => callee.values().iter().for_each(|value| self.call_value(call, value)),
+            Some(method) => self.call_by_name(call, method),
+            None => self.opaque(),
         }
-        if is_builtin && behavior.is_some() {
+    }
+
+    pub(super) fn special_method(&mut self, receiver: &'p Expr, name: &str) {
+        match self.methods_of(receiver, name) {
+            Some(methods) => self.runs(methods, CalleeKind::Called),
+            None => self.runs(self.effects.members.nearby(self.module, name), CalleeKind::Guessed),
+        }
+    }
+
+    /// The properties, descriptors and hooks that stand behind `owner.name`.
+    pub(super) fn accessors(&mut self, owner: &'p Expr, name: &str, is_load: bool) {
+        if !matches!(self.effects.sort(self.module, owner), Sort::Unknown | Sort::Object) {
             return;
         }
-        let own = self.effects.members.everywhere(name);
-        self.own.calls |= own.as_ref().is_none_or(|it| !it.is_empty());
-        let is_project_receiver = self.effects.is_own_receiver(self.module, receiver);
-        let may_be_library =
-            behavior.is_none() && !is_project_receiver && stdlib::classes_with_member(name).next().is_some();
-        let is_known = own.as_ref().is_some_and(|it| {
-            (behavior.is_some() || !it.is_empty()) && !it.iter().any(|it| it.is_property())
+        let members = &self.effects.members;
+        let mut properties =
+            self.methods_of(owner, name).unwrap_or_else(|| members.nearby(self.module, name));
+        properties.retain(|it| {
+            let is_store = nodes::has_decorator(&it.node.decorator_list, &["setter", "deleter"]);
+            if is_load { it.is_property() && !is_store } else { is_store }
         });
-        if may_be_library || !is_known || behavior.is_none() && self.effects.members.is_reassigned(name) {
+        self.runs(properties, CalleeKind::Called);
+        let hooks: &[&str] = match (is_load, members.is_declared(self.module, name)) {
+            (true, true) => &["__getattribute__"],
+            (true, false) => &["__getattribute__", "__getattr__"],
+            (false, _) => &["__setattr__"],
+        };
+        hooks.iter().for_each(|hook| self.special_method(owner, hook));
+        if members.is_class_attribute(self.module, name) {
+            self.runs(
+                members.nearby(self.module, if is_load { "__get__" } else { "__set__" }),
+                CalleeKind::Guessed,
+            );
+        }
+    }
+
+    fn runs(&mut self, functions: impl IntoIterator<Item = Function<'p>>, kind: CalleeKind) {
+        self.callees.extend(functions.into_iter().map(|function| Callee { function, kind }));
+    }
+
+    /// The project's methods called `name` that `receiver` may have; `None` if its type is unknown.
+    fn methods_of(&self, receiver: &'p Expr, name: &str) -> Option<Vec<Function<'p>>> {
+        if self.effects.members.everywhere(name).is_some_and(|it| it.is_empty()) {
+            return Some(Vec::new());
+        }
+        let found = Some(self.effects.types.of(self.module, receiver)).filter(|it| it.is_known())?;
+        let classes = found.values().iter().filter_map(|value| match value {
+            Value::Instance(class, _) => class.in_project(),
+            Value::Super(class) => Some(*class),
+            _ => None,
+        });
+        Some(classes.flat_map(|class| self.overriding(class, name)).collect())
+    }
+
+    /// The method that `class` has for `name`, and those that its subclasses have.
+    fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
+        let types = self.effects.types;
+        let is_alone = self.effects.members.everywhere(name).is_some_and(|it| it.len() <= 1);
+        let subclasses = if is_alone && !types.definers(class, name).is_empty() {
+            [].into()
+        } else {
+            types.subclasses(class)
+        };
+        let definers = subclasses
+            .iter()
+            .chain([&class])
+            .filter_map(|&it| types.definers(it, name).first()?.in_project());
+        definers.filter_map(|it| it.member_variable(name)).flat_map(Function::all_of).collect()
+    }
+
+    fn call_value(&mut self, call: &'p ast::ExprCall, callee: &Value<'p>) {
+        match (callee, &*call.func) {
+            (Value::None, _) => {}
+            (Value::Function(function, _), _) if function.module.path().is_in_project() => {
+                self.own.calls = true;
+                self.runs([*function], CalleeKind::Called);
+                let is_virtual = call.func.as_attribute_expr().is_some_and(|it| {
+                    !it.value.is_call_expr() || !self.effects.is_own_receiver(self.module, &it.value)
+                });
+                if let Some(owner) = function.owner().filter(|_| is_virtual) {
+                    self.runs(self.overriding(owner, function.name()), CalleeKind::Called);
+                }
+            }
+            (Value::Class(class), callee) => {
+                self.construct(*class);
+                if let Some(class) =
+                    class.in_project().filter(|it| nodes::last_name(callee) != Some(it.name()))
+                {
+                    self.effects.types.subclasses(class).iter().for_each(|&it| self.construct(it.into()));
+                }
+            }
+            (Value::Standard(_, Some((receiver, _))), Expr::Attribute(method))
+                if receiver.class().is_some_and(|it| self.is_plain(it)) =>
+            {
+                if !self.builtin_method(call, method) {
+                    self.opaque();
+                }
+            }
+            _ => self.opaque(),
+        }
+    }
+
+    fn construct(&mut self, class: Class<'p>) {
+        self.own.calls = true;
+        let hierarchy = self.effects.types.hierarchy(class);
+        let is_dataclass = |it| nodes::last_name(nodes::decorator_callee(it)) == Some("dataclass");
+        let is_customized = hierarchy.sources().any(|it| {
+            let metaclass =
+                it.node.keywords().iter().any(|it| nodes::last_name(&it.value) != Some("ABCMeta"));
+            let has_factory = crate::text::mentions(it.module.text(it.node), "default_factory");
+            metaclass
+                || has_factory
+                || !it.module.path().is_in_project()
+                || !it.node.decorator_list.iter().all(is_dataclass)
+        });
+        if is_customized || hierarchy.hidden_base.is_some() || !self.is_plain(class) {
+            self.opaque();
+        }
+        for SourceClass { module, node, .. } in
+            hierarchy.sources().filter(|it| it.module.path().is_in_project())
+        {
+            let methods =
+                node.body.iter().filter_map(ast::Stmt::as_function_def_stmt).filter(|it| is_constructor(it));
+            self.runs(methods.map(|node| Function { module, node }), CalleeKind::Constructor);
+        }
+    }
+
+    /// Whether all that it takes from the standard library only holds data.
+    fn is_plain(&self, class: Class<'p>) -> bool {
+        self.effects.types.hierarchy(class).order.iter().all(|it| match it {
+            Class::Standard(it) => library::holds_data(it.module()),
+            Class::Source(_) => true,
+        })
+    }
+
+    fn call_by_name(&mut self, call: &'p ast::ExprCall, method: &'p ast::ExprAttribute) {
+        let (name, members) = (method.attr.as_str(), &self.effects.members);
+        let is_listed = self.builtin_method(call, method);
+        if is_listed
+            && matches!(self.effects.sort(self.module, &method.value), Sort::Immutable | Sort::Collection)
+        {
+            return;
+        }
+        let own = members.everywhere(name);
+        self.own.calls |= own.as_ref().is_none_or(|it| !it.is_empty());
+        let is_known = own
+            .as_ref()
+            .is_some_and(|it| (is_listed || !it.is_empty()) && !it.iter().any(|it| it.is_property()));
+        if !is_known
+            || !is_listed
+                && (members.is_reassigned(name) || stdlib::classes_with_member(name).next().is_some())
+        {
             self.opaque();
         }
         self.runs(own.unwrap_or_default(), CalleeKind::Called);
     }
 
+    /// Traces it as a method of a builtin type, if one has that name.
+    fn builtin_method(&mut self, call: &'p ast::ExprCall, method: &'p ast::ExprAttribute) -> bool {
+        let Some(behavior) = library::method(&method.attr, call.arguments.len()) else { return false };
+        if behavior == Behavior::Mutates {
+            self.mutate(&method.value);
+        } else if !library::is_text_method(&method.attr) {
+            self.inspect(&method.value, &[]);
+        }
+        self.behave(call, behavior, &method.attr);
+        true
+    }
+
     fn library_call(&mut self, call: &'p ast::ExprCall, name: &str) {
-        let (arguments, literal) =
-            (&call.arguments.args, call.arguments.args.get(1).and_then(nodes::string_value));
+        let arguments = &call.arguments.args;
+        let literal = arguments.get(1).and_then(nodes::string_value);
         let member = || literal.map_or(State::AnyMember, |it| State::Member(it.to_owned()));
-        match name {
-            "getattr" | "hasattr" => {
+        match (name, arguments.first()) {
+            ("getattr" | "hasattr", Some(owner)) => {
                 self.own.read(member());
-                let mut properties =
-                    literal.map_or_else(Vec::new, |it| self.effects.members.nearby(self.module, it));
-                properties.retain(|it| it.is_property());
-                self.runs(properties, CalleeKind::Called);
-                arguments.iter().take(1).for_each(|it| self.special_method(it, "__getattr__"));
+                literal.iter().for_each(|name| self.accessors(owner, name, true));
                 if name == "getattr" && arguments.len() < 3 {
-                    self.own.may_fail(Failure::OnData);
+                    self.may_miss();
                 }
             }
-            "setattr" | "delattr" => self.own.write(member()),
-            _ => match library::function(name) {
-                Some(behavior) => {
-                    self.behave(call, behavior);
-                    self.own.may_fail(library::failure(name));
+            ("setattr" | "delattr", Some(owner)) => {
+                if self.newborn.is_none() || self.variable(owner) != self.newborn {
+                    self.own.write(member());
                 }
+            }
+            _ => match library::function(name) {
+                Some(behavior) => self.behave(call, behavior, name),
                 None => self.opaque(),
             },
         }
     }
 
-    fn behave(&mut self, call: &'p ast::ExprCall, behavior: Behavior) {
-        let name = nodes::last_name(&call.func).unwrap_or_default();
-        let arguments = &call.arguments;
+    fn behave(&mut self, call: &'p ast::ExprCall, behavior: Behavior, name: &str) {
+        self.own.may_fail(library::failure(name));
+        let (name, arguments) = (name.rsplit('.').next().unwrap_or(name), &call.arguments);
         let iterates = library::iterates(name, arguments.args.len());
         for argument in arguments.iter_source_order().map(ast::ArgOrKeyword::value) {
             let is_positional = arguments.args.iter().any(|it| it.range() == argument.range());
             match behavior {
                 _ if iterates && is_positional => self.iterate(argument),
                 Behavior::Formats | Behavior::Prints => self.format(argument),
-                Behavior::Reads => self.inspect(argument, &[&format!("__{name}__")]),
-                Behavior::Holds | Behavior::Mutates => {}
+                Behavior::Reads if !library::is_text_method(name) => {
+                    self.inspect(argument, &[&format!("__{name}__")])
+                }
+                _ => {}
             }
         }
         if behavior == Behavior::Prints {
@@ -282,10 +257,4 @@ impl<'p> Tracer<'_, '_, 'p> {
             _ => {}
         }
     }
-}
-
-/// The `def` or `class` whose name stands at `name`.
-fn owner_of(variable: Variable<'_>, name: TextRange) -> Option<AnyNodeRef<'_>> {
-    let owner = variable.module.tree().path_to(name).pop()?;
-    (owner.is_stmt_function_def() || owner.is_stmt_class_def()).then_some(owner)
 }

@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, ExprContext, Operator, Stmt, UnaryOp};
 
-use super::calls::Callee;
+use super::summaries::Callee;
 use super::values::Sort;
 use super::{Earlier, Effects, Footprint, State};
 use crate::analysis::evaluation::Failure;
@@ -63,6 +63,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         nodes::walk(node, &mut |inner| self.statement(inner, node.range()) && self.expression(inner));
     }
 
+    /// A lookup or a division may fail.
+    pub(super) fn may_miss(&mut self) {
+        self.own.may_fail(self.effects.miss);
+    }
+
     pub(super) fn opaque(&mut self) {
         self.own.add(&Footprint::opaque());
     }
@@ -70,10 +75,10 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     /// Reads the elements of `value`, or runs the special methods that stand for that.
     pub(super) fn inspect(&mut self, value: &'p Expr, special: &[&str]) {
         let sort = self.effects.sort(self.module, value);
-        if sort != Sort::Immutable {
+        if !matches!(sort, Sort::Immutable | Sort::Object) {
             self.own.read(self.contents(value));
         }
-        if sort == Sort::Unknown {
+        if matches!(sort, Sort::Unknown | Sort::Object) {
             special.iter().for_each(|name| self.special_method(value, name));
         }
     }
@@ -95,13 +100,16 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             Sort::Iterator if !value.is_name_expr() => {}
             Sort::Iterator => self.opaque(),
             // It may be an iterator, which this uses up.
-            Sort::Unknown => self.own.write(State::Outside),
+            Sort::Unknown | Sort::Object => self.own.write(State::Progress),
         }
     }
 
     pub(super) fn mutate(&mut self, value: &'p Expr) {
         let owner = value.as_attribute_expr().and_then(|it| self.variable(&it.value));
-        if value.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__dict__") || value.is_call_expr()
+        if value.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__dict__")
+            || value
+                .as_call_expr()
+                .is_some_and(|it| matches!(nodes::last_name(&it.func), Some("vars" | "globals")))
         {
             self.own.write(State::AnyMember);
         }
@@ -119,7 +127,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             .map_or(State::Contents, State::ContentsOf)
     }
 
-    fn variable(&self, value: &Expr) -> Option<Variable<'p>> {
+    pub(super) fn variable(&self, value: &Expr) -> Option<Variable<'p>> {
         Variable::at(self.module, value.as_name_expr()?)
     }
 
@@ -286,7 +294,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             },
             _ => {
                 self.own.may_fail(Failure::OnBug);
-                self.accessors(attribute);
+                self.accessors(&attribute.value, name, attribute.ctx.is_load());
                 if is_called && !self.effects.members.is_reassigned(name) {
                     return;
                 }
@@ -326,15 +334,16 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             .library_name(self.module, value)
             .is_some_and(|it| it.starts_with("typing.") || !it.contains('.'));
         let is_total = subscript.slice.is_slice_expr() || names_type;
-        self.own.may_fail(if is_total { Failure::OnBug } else { Failure::OnData });
+        self.own.may_fail(if is_total { Failure::OnBug } else { self.effects.miss });
     }
 
     fn update(&mut self, update: &'p ast::StmtAugAssign) {
         self.arithmetic(&update.target, update.op, &update.value);
         let is_immutable = |value| self.effects.sort(self.module, value) == Sort::Immutable;
-        let keeps_object = matches!(update.op, Operator::Mult)
+        let keeps_object = update.op == Operator::Mult
             || !is_immutable(&update.value)
-            || update.value.is_tuple_expr();
+            || update.value.is_tuple_expr()
+            || self.effects.sort(self.module, &update.target) == Sort::Collection;
         if keeps_object && !is_immutable(&update.target) {
             self.inspect(&update.target, &[update.op.in_place_dunder()]);
             self.mutate(&update.target);
@@ -350,14 +359,31 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     }
 
     fn arithmetic(&mut self, left: &'p Expr, operator: Operator, right: &'p Expr) {
-        self.operator(&[left, right], &[operator.dunder(), operator.reflected_dunder()]);
+        let is_scalar = |it| self.effects.sort(self.module, it) == Sort::Immutable;
+        let special = [operator.dunder(), operator.reflected_dunder()];
+        // What is added to a number is a number, unless it is known to be an object.
+        let is_numeric = operator != Operator::Mult && (is_scalar(left) || is_scalar(right));
+        if is_numeric {
+            [left, right]
+                .into_iter()
+                .zip(special)
+                .filter(|it| !is_scalar(it.0))
+                .for_each(|(it, name)| self.special_method(it, name));
+            self.own.may_fail(if left.is_literal_expr() && right.is_literal_expr() {
+                Failure::Never
+            } else {
+                Failure::OnBug
+            });
+        } else {
+            self.operator(&[left, right], &special);
+        }
         if operator == Operator::Mod && (left.is_string_literal_expr() || left.is_bytes_literal_expr()) {
             self.format(right);
         } else if matches!(operator, Operator::Div | Operator::FloorDiv | Operator::Mod) {
             let is_safe = right.is_string_literal_expr()
                 || right.is_number_literal_expr()
                     && self.module.text(right).contains(|it| ('1'..='9').contains(&it));
-            self.own.may_fail(if is_safe { Failure::Never } else { Failure::OnData });
+            self.own.may_fail(if is_safe { Failure::Never } else { self.effects.miss });
         }
     }
 
@@ -390,7 +416,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             }
         };
         for operand in [left, right] {
-            if is_shallow { self.inspect(operand, special) } else { self.inspect_deeply(operand, special) }
+            if !is_shallow {
+                self.inspect_deeply(operand, special);
+            } else if self.effects.sort(self.module, operand) != Sort::Immutable {
+                special.iter().for_each(|name| self.special_method(operand, name));
+            }
         }
     }
 }

@@ -15,8 +15,7 @@ pub(super) enum Behavior {
     Mutates,
 }
 
-const HOLDING: &str =
-    "callable id isinstance issubclass object slice super type typing.cast functools.partial";
+const HOLDING: &str = "callable id inspect.getmro inspect.isclass isinstance issubclass object slice super type typing.cast functools.partial";
 const READING: &str = "abs all any bin bool bytearray bytes chr complex dict divmod enumerate float frozenset hash \
     hex int len list max min oct ord pow range reversed round set sorted sum tuple zip collections.Counter \
     collections.OrderedDict collections.defaultdict collections.deque copy.copy datetime.date datetime.datetime \
@@ -41,6 +40,8 @@ const SCALAR_FUNCTIONS: &str = "abs all any ascii bin bool bytes callable chr co
     os.path.dirname os.path.join re.escape";
 const COLLECTING_FUNCTIONS: &str = "bytearray dict list set sorted tuple collections.Counter \
     collections.OrderedDict collections.defaultdict collections.deque";
+const SCALAR_CLASSES: &str = ":bool :bytes :complex :float :int :range :str datetime:date datetime:datetime \
+    datetime:time datetime:timedelta decimal:Decimal fractions:Fraction re:Pattern";
 const ITERATING: &str = "all any Counter deque dict difference enumerate extend frozenset fsum intersection join list \
     OrderedDict prod set sorted sum tuple union update zip";
 const PARTIAL: &str = "bytes chr complex decode divmod encode float group index int max min ord pop popitem popleft \
@@ -108,9 +109,20 @@ pub(super) fn method_gives_collection(name: &str) -> bool {
     lists(COLLECTING_METHODS, name)
 }
 
-/// Whether constructing a subclass of it runs nothing of note.
-pub(super) fn is_plain_base(name: &str) -> bool {
-    !name.contains('.') || ["abc.", "collections.", "typing."].iter().any(|module| name.starts_with(module))
+/// Whether only text has it, so that neither its receiver nor its arguments can change.
+pub(super) fn is_text_method(name: &str) -> bool {
+    (lists(SCALAR_METHODS, name) || name.contains("split"))
+        && !matches!(name, "count" | "index" | "join" | "format")
+}
+
+/// Whether the classes of this module of the standard library only hold data.
+pub(super) fn holds_data(module: &str) -> bool {
+    lists("_collections_abc abc builtins collections datetime decimal enum fractions re typing", module)
+}
+
+/// `path` is `module:Class`.
+pub(super) fn is_scalar_class(path: &str) -> bool {
+    lists(SCALAR_CLASSES, path)
 }
 
 fn lists(names: &str, name: &str) -> bool {

@@ -8,18 +8,13 @@ use rustc_hash::FxHashMap;
 
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
+use crate::python::types::Function;
 use crate::python::{Module, Program};
 use crate::text::{FilePath, Ranged, Source, TextRange, word_ranges};
 use crate::workspace::FileKind;
 
 /// A name that more files than this define says nothing about one receiver.
 const MOST_FILES: usize = 12;
-
-#[derive(Clone, Copy)]
-pub(super) struct Function<'p> {
-    pub(super) module: &'p Module,
-    pub(super) definition: &'p ast::StmtFunctionDef,
-}
 
 pub(super) struct Members<'p> {
     program: &'p Program,
@@ -80,6 +75,7 @@ impl<'p> Members<'p> {
                 let mut modules =
                     files.iter().take(MOST_FILES).filter_map(|path| self.program.module(path).ok());
                 name.starts_with("__")
+                    || name.starts_with(char::is_uppercase)
                     || self.everywhere(name).is_none_or(|it| !it.is_empty())
                     || modules.any(|module| class_bindings(module, name).next().is_some())
             }
@@ -126,30 +122,8 @@ impl<'p> Members<'p> {
     }
 }
 
-impl Function<'_> {
-    pub(super) fn is_constructor(self) -> bool {
-        matches!(self.definition.name.as_str(), "__init__" | "__new__" | "__post_init__")
-    }
-
-    pub(super) fn is_property(self) -> bool {
-        let mut names =
-            self.definition.decorator_list.iter().filter_map(|it| nodes::last_name(&it.expression));
-        names.any(|name| name.ends_with("property") || name == "getter")
-    }
-}
-
-impl PartialEq for Function<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.definition, other.definition)
-    }
-}
-
-impl Eq for Function<'_> {}
-
-impl std::hash::Hash for Function<'_> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.definition, state);
-    }
+pub(super) fn is_constructor(method: &ast::StmtFunctionDef) -> bool {
+    matches!(method.name.as_str(), "__init__" | "__new__" | "__post_init__")
 }
 
 fn class_bindings<'m>(module: &'m Module, name: &'m str) -> impl Iterator<Item = Role> + 'm {
@@ -169,7 +143,7 @@ fn methods_in<'p>(module: &'p Module, name: &str) -> Vec<Function<'p>> {
             it.role == Role::Bind(Binder::Function) && scopes.scope(it.scope).kind == ScopeKind::Class
         })
         .filter_map(|it| match module.tree().path_to(it.range).pop()? {
-            AnyNodeRef::StmtFunctionDef(definition) => Some(Function { module, definition }),
+            AnyNodeRef::StmtFunctionDef(node) => Some(Function { module, node }),
             _ => None,
         })
         .collect()
@@ -194,7 +168,7 @@ fn stores_in(module: &Module, name: &str) -> Stores {
             _ => return Stores::Nowhere,
         };
         let function = path.iter().rev().find_map(|node| node.as_stmt_function_def());
-        let constructor = function.filter(|definition| Function { module, definition }.is_constructor());
+        let constructor = function.filter(|it| is_constructor(it));
         let receiver = constructor.and_then(|it| nodes::positional(&it.parameters).next());
         let owner = module.text(attribute.value.range());
         let is_newborn = receiver.is_some_and(|it| it.name().as_str() == owner);

@@ -15,23 +15,24 @@
 
 mod calls;
 mod footprint;
+mod handlers;
 mod library;
 mod members;
 mod order;
 mod reach;
+mod summaries;
 mod values;
 
+pub(crate) use handlers::{Handlers, is_miss_expected};
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
 pub(crate) use values::{Freshness, Usage};
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::modules::Variable;
-use super::syntax::nodes;
 use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::evaluation::{self, Failure, Reach};
-use crate::text::TextRange;
 use footprint::Tracer;
 
 pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
@@ -42,21 +43,24 @@ pub(crate) type State<'p> = evaluation::State<Variable<'p>>;
 pub(crate) struct Effects<'t, 'p> {
     types: &'t Types<'p>,
     members: members::Members<'p>,
-    summaries: calls::Summaries<'p>,
-}
-
-/// What the `try` and `with` statements around some code, within its function, wait for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Handlers {
-    None,
-    Some,
-    /// They catch `AttributeError` or `TypeError` too.
-    OfBugs,
+    summaries: summaries::Summaries<'p>,
+    /// What a failed lookup or division counts as.
+    miss: Failure,
 }
 
 impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn new(types: &'t Types<'p>) -> Self {
-        Self { types, members: members::Members::new(types.program), summaries: calls::Summaries::default() }
+        Self {
+            types,
+            members: members::Members::new(types.program),
+            summaries: summaries::Summaries::default(),
+            miss: Failure::OnData,
+        }
+    }
+
+    /// For code in which a failed lookup or division is a bug, since nothing catches it.
+    pub(crate) fn without_misses(types: &'t Types<'p>) -> Self {
+        Self { miss: Failure::OnBug, ..Self::new(types) }
     }
 
     /// What an expression or a statement does, with all that it calls.
@@ -99,42 +103,4 @@ impl<'t, 'p> Effects<'t, 'p> {
     fn program(&self) -> &'p Program {
         self.types.program
     }
-}
-
-impl Handlers {
-    pub(crate) fn around(module: &Module, range: TextRange) -> Self {
-        let path = module.tree().path_to(range);
-        let own = path.iter().rev().take_while(|node| !node.is_stmt_function_def());
-        let in_body =
-            |body: &[ast::Stmt]| body.iter().any(|it| crate::text::Ranged::range(it).contains_range(range));
-        let guarding = own.filter(|node| nodes::blocks(**node).first().is_some_and(|body| in_body(body)));
-        guarding.map(|node| Self::of(*node)).max().unwrap_or(Self::None)
-    }
-
-    /// Those of one `try` or `with`.
-    pub(crate) fn of(node: AnyNodeRef<'_>) -> Self {
-        let catches_bugs = match node {
-            AnyNodeRef::StmtTry(it) => it
-                .handlers
-                .iter()
-                .any(|ast::ExceptHandler::ExceptHandler(it)| it.type_.as_deref().is_none_or(names_bug)),
-            AnyNodeRef::StmtWith(it) => it.items.iter().any(|it| names_bug(&it.context_expr)),
-            _ => return Self::None,
-        };
-        if catches_bugs { Self::OfBugs } else { Self::Some }
-    }
-
-    /// `code` as it counts under these handlers.
-    pub(crate) fn watching<'p>(self, code: &Footprint<'p>) -> Footprint<'p> {
-        let mut watched = code.clone();
-        if self == Self::OfBugs && code.failure == Failure::OnBug {
-            watched.may_fail(Failure::OnData);
-        }
-        watched
-    }
-}
-
-fn names_bug(expression: &Expr) -> bool {
-    const CLASSES: [&str; 5] = ["AttributeError", "BaseException", "Exception", "NameError", "TypeError"];
-    ast::helpers::any_over_expr(expression, |it| nodes::last_name(it).is_some_and(|it| CLASSES.contains(&it)))
 }

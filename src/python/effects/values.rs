@@ -8,6 +8,7 @@ use crate::python::Module;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
+use crate::python::types::{Class, Type, Value};
 use crate::text::Ranged;
 
 /// How many variables are followed to learn a sort.
@@ -41,6 +42,8 @@ pub(super) enum Sort {
     Collection,
     /// Iterating over it runs code.
     Iterator,
+    /// An instance of one of the project's classes that is no builtin container.
+    Object,
     Unknown,
 }
 
@@ -143,11 +146,13 @@ impl<'p> Effects<'_, 'p> {
     }
 
     /// Whether looking up a missing key adds it.
-    pub(super) fn fills_itself(&self, module: &'p Module, value: &Expr) -> bool {
-        let text = module.source.text();
-        let Some(name) = nodes::last_name(value) else { return false };
-        crate::text::word_ranges(text, "defaultdict")
-            .any(|at| crate::text::mentions(module.source.line_text(at.start()), name))
+    pub(super) fn fills_itself(&self, module: &'p Module, value: &'p Expr) -> bool {
+        self.types
+            .of(module, value)
+            .values()
+            .iter()
+            .filter_map(Value::class)
+            .any(|it| it.is("collections:defaultdict"))
     }
 
     fn only_inspects(&self, module: &'p Module, call: &ast::ExprCall) -> bool {
@@ -167,6 +172,88 @@ impl<'p> Effects<'_, 'p> {
     }
 
     fn sort_within(&self, module: &'p Module, value: &'p Expr, hops: usize) -> Sort {
+        let by_form = self.sort_by_form(module, value, hops);
+        // An object may make of an operator whatever it likes.
+        if by_form != Sort::Unknown && !value.is_bin_op_expr() || hops == 0 {
+            return by_form;
+        }
+        let found = self.types.of(module, value);
+        match self.sort_of_type(&found) {
+            Sort::Unknown if by_form == Sort::Unknown && self.is_used_as_number(module, value) => {
+                Sort::Immutable
+            }
+            Sort::Unknown => by_form,
+            known => known,
+        }
+    }
+
+    fn sort_of_type(&self, found: &Type<'p>) -> Sort {
+        let sorts = found.values().iter().filter(|it| **it != Value::None || found.values().len() == 1).map(
+            |value| match value {
+                Value::None => Sort::Immutable,
+                Value::Instance(Class::Standard(class), _) if library::is_scalar_class(class.path()) => {
+                    Sort::Immutable
+                }
+                Value::Instance(class, parts)
+                    if class.is(":tuple")
+                        && !parts.is_empty()
+                        && parts
+                            .iter()
+                            .all(|it| it.values().is_empty() || self.sort_of_type(it) == Sort::Immutable) =>
+                {
+                    Sort::Immutable
+                }
+                Value::Instance(class, _) => {
+                    let hierarchy = self.types.hierarchy(*class);
+                    let is_container =
+                        ["typing:Sequence", "typing:Mapping", "typing:AbstractSet", "typing:MappingView"]
+                            .iter()
+                            .any(|it| hierarchy.includes_standard(it));
+                    match class {
+                        Class::Standard(_) if hierarchy.includes_standard("typing:Iterator") => {
+                            Sort::Iterator
+                        }
+                        Class::Standard(_) if is_container => Sort::Collection,
+                        Class::Source(_)
+                            if !is_container
+                                && hierarchy.hidden_base.is_none()
+                                && class.in_project().is_some() =>
+                        {
+                            Sort::Object
+                        }
+                        _ => Sort::Unknown,
+                    }
+                }
+                _ => Sort::Unknown,
+            },
+        );
+        common(sorts)
+    }
+
+    /// Whether it is a variable that its function uses as a bound of a slice or with a number literal.
+    fn is_used_as_number(&self, module: &'p Module, value: &Expr) -> bool {
+        let variable = value.as_name_expr().and_then(|name| Variable::at(module, name));
+        variable.into_iter().flat_map(Variable::occurrences).any(|read| {
+            match module.tree().path_to(read.range)[..] {
+                [.., AnyNodeRef::ExprSlice(_), _] => true,
+                [.., AnyNodeRef::ExprBinOp(it), _] => {
+                    matches!(it.op, Operator::Add | Operator::Sub) && it.right.is_number_literal_expr()
+                }
+                [.., AnyNodeRef::ExprCompare(it), _] => {
+                    matches!(
+                        (&*it.ops, &*it.comparators),
+                        ([CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE], [Expr::NumberLiteral(_)])
+                    )
+                }
+                [.., AnyNodeRef::ExprCall(it), AnyNodeRef::Arguments(_), _] => {
+                    nodes::last_name(&it.func) == Some("range")
+                }
+                _ => false,
+            }
+        })
+    }
+
+    fn sort_by_form(&self, module: &'p Module, value: &'p Expr, hops: usize) -> Sort {
         let sort = |it| self.sort_within(module, it, hops);
         match value {
             Expr::FString(_) | Expr::Compare(_) => Sort::Immutable,
@@ -191,8 +278,9 @@ impl<'p> Effects<'_, 'p> {
                 _ => Sort::Unknown,
             },
             Expr::Subscript(it) => match sort(&it.value) {
-                Sort::Collection if !it.slice.is_slice_expr() => Sort::Unknown,
-                whole => whole,
+                Sort::Immutable => Sort::Immutable,
+                Sort::Collection if it.slice.is_slice_expr() => Sort::Collection,
+                _ => Sort::Unknown,
             },
             Expr::Call(call) => self.sort_of_result(module, call, hops),
             Expr::Name(_) | Expr::Attribute(_) if hops > 0 => {
@@ -211,18 +299,16 @@ impl<'p> Effects<'_, 'p> {
             (Some(name), _) if library::function_gives_collection(name) => Sort::Collection,
             (Some("enumerate" | "zip" | "reversed" | "map" | "filter" | "iter"), _) => Sort::Iterator,
             (None, Expr::Attribute(method)) => {
-                let is_builtin = self.sort_within(module, &method.value, hops) != Sort::Unknown
-                    || self.members.everywhere(&method.attr).is_some_and(|it| it.is_empty());
+                let is_builtin = matches!(
+                    self.sort_within(module, &method.value, hops),
+                    Sort::Immutable | Sort::Collection
+                ) || self.members.everywhere(&method.attr).is_some_and(|it| it.is_empty());
                 match method.attr.as_str() {
                     name if is_builtin && library::method_gives_scalar(name) => Sort::Immutable,
                     name if is_builtin && library::method_gives_collection(name) => Sort::Collection,
                     _ => Sort::Unknown,
                 }
             }
-            (None, callee) => match self.program().meaning_of(module, callee) {
-                Some(Meaning::Variable(it)) if is_generator_function(it) => Sort::Iterator,
-                _ => Sort::Unknown,
-            },
             _ => Sort::Unknown,
         }
     }
@@ -231,16 +317,7 @@ impl<'p> Effects<'_, 'p> {
         let module = variable.module;
         common(variable.bindings().filter(|it| it.role != Role::Update).map(|binding| {
             let path = module.tree().path_to(binding.range);
-            match path.as_slice() {
-                [.., AnyNodeRef::Parameters(_), AnyNodeRef::Parameter(_)] => Sort::Collection,
-                [.., AnyNodeRef::Parameter(it)] => it.annotation().map_or(Sort::Unknown, annotated_sort),
-                [.., AnyNodeRef::StmtFor(ast::StmtFor { iter, .. }), _]
-                    if iter.as_call_expr().is_some_and(|it| nodes::last_name(&it.func) == Some("range")) =>
-                {
-                    Sort::Immutable
-                }
-                _ => assigned_value(&path).map_or(Sort::Unknown, |it| self.sort_within(module, it, hops)),
-            }
+            assigned_value(&path).map_or(Sort::Unknown, |it| self.sort_within(module, it, hops))
         }))
     }
 }
@@ -254,37 +331,11 @@ pub(super) fn assigned_value<'a>(path: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
     }
 }
 
-fn is_generator_function(variable: Variable<'_>) -> bool {
-    variable.bindings().any(|binding| {
-        let path = variable.module.tree().path_to(binding.range);
-        matches!(path.last(), Some(AnyNodeRef::StmtFunctionDef(it)) if nodes::is_generator(it))
-    })
-}
-
-fn annotated_sort(annotation: &Expr) -> Sort {
-    match annotation {
-        Expr::NoneLiteral(_) => Sort::Immutable,
-        Expr::BinOp(it) if it.right.is_none_literal_expr() => annotated_sort(&it.left),
-        Expr::BinOp(it) => common([annotated_sort(&it.left), annotated_sort(&it.right)]),
-        _ => {
-            match nodes::last_name(ast::helpers::map_subscript(annotation)).map(str::to_lowercase).as_deref()
-            {
-                Some("bool" | "bytes" | "complex" | "float" | "int" | "str") => Sort::Immutable,
-                Some("dict" | "frozenset" | "list" | "set" | "tuple" | "sequence" | "mapping") => {
-                    Sort::Collection
-                }
-                Some("generator" | "iterator") => Sort::Iterator,
-                _ => Sort::Unknown,
-            }
-        }
-    }
-}
-
 fn common(sorts: impl IntoIterator<Item = Sort>) -> Sort {
     let merged = sorts.into_iter().reduce(|a, b| match (a, b) {
         _ if a == b => a,
         (Sort::Iterator, _) | (_, Sort::Iterator) => Sort::Iterator,
-        (Sort::Unknown, _) | (_, Sort::Unknown) => Sort::Unknown,
+        (Sort::Unknown | Sort::Object, _) | (_, Sort::Unknown | Sort::Object) => Sort::Unknown,
         _ => Sort::Collection,
     });
     merged.unwrap_or(Sort::Unknown)

@@ -137,7 +137,12 @@ pub(crate) fn expression_at(module: &Module, range: TextRange) -> Option<&Expr> 
     finder.1.filter(|it| {
         let opened = module.source[TextRange::new(range.start(), it.start())].matches('(').count();
         let closed = module.source[TextRange::new(it.end(), range.end())].matches(')').count();
-        opened == closed && with_parentheses(module, it.range()).contains_range(range)
+        // A generator that is a call's only argument has the call's parentheses.
+        let is_argument = it.as_generator_expr().is_some_and(|it| !it.parenthesized)
+            && opened == 1
+            && module.source[range].starts_with('(')
+            && module.source[range].ends_with(')');
+        opened == closed && (is_argument || with_parentheses(module, it.range()).contains_range(range))
     })
 }
 

@@ -1,0 +1,281 @@
+//! What a call gives each parameter, in the order in which Python evaluates it.
+
+use ruff_python_ast::{self as ast, Expr, OperatorPrecedence};
+
+use super::callee::Callee;
+use super::site::Site;
+use crate::atoms::Context;
+use crate::atoms::motion::sink::{Use, Value};
+use crate::atoms::motion::transplant::{self, Transplant};
+use crate::atoms::motion::{excerpt, unindented};
+use crate::python::effects::{Earlier, Effects, Footprint, Freshness, Guard, GuardKind, LeadUp};
+use crate::python::imports::Importer;
+use crate::python::modules::Variable;
+use crate::python::syntax::nodes::{self, MethodKind};
+use crate::python::syntax::{layout, precedence};
+use crate::python::types::{self, Function};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, Snippet};
+
+pub(super) struct Argument<'p> {
+    /// `None` for the receiver of a static method.
+    pub(super) parameter: Option<Variable<'p>>,
+    pub(super) value: Value<'p>,
+    /// As it has to be written at the call, at the left margin.
+    pub(super) code: Snippet,
+    /// The one expression that it is, in the file of `value`.
+    pub(super) expression: Option<&'p Expr>,
+    /// For `*args` and `**kwargs`: the arguments that they collect.
+    pub(super) collected: Option<Vec<Snippet>>,
+}
+
+pub(super) struct Matcher<'m, 't, 'p> {
+    pub(super) cx: &'m Context<'p>,
+    pub(super) effects: &'m Effects<'t, 'p>,
+    pub(super) callee: &'m Callee<'p>,
+    pub(super) site: &'m Site<'p>,
+}
+
+impl<'p> Matcher<'_, '_, 'p> {
+    pub(super) fn arguments(&self, importer: &mut Importer<'p>) -> Result<Vec<Argument<'p>>, Refusal> {
+        let (parameters, given) = (&*self.callee.node.parameters, &self.site.call.arguments);
+        let mut open = nodes::positional(parameters).map(|it| &it.parameter);
+        let mut arguments = Vec::new();
+        if let Some(mut receiver) = self.receiver()? {
+            if self.callee.method != Some(MethodKind::Static) {
+                receiver.parameter = self.variable(open.next().ok_or_else(|| self.mismatch())?);
+            }
+            arguments.push(receiver);
+        }
+        let open: Vec<_> = open.collect();
+        let (named, extra) = given.args.split_at(open.len().min(given.args.len()));
+        if let Some(starred) = named.iter().find(|it| it.is_starred_expr()) {
+            return Err(self.unpacked(starred));
+        }
+        arguments.extend(
+            open.iter().zip(named).map(|(parameter, value)| self.given(self.variable(parameter), value)),
+        );
+        match &parameters.vararg {
+            Some(rest) => arguments.push(self.tuple(rest, extra)),
+            None if extra.is_empty() => {}
+            None => return Err(self.mismatch()),
+        }
+        self.add_keywords(&mut arguments)?;
+        for parameter in parameters.iter_non_variadic_params() {
+            let variable = self.variable(&parameter.parameter);
+            match (arguments.iter().filter(|it| it.parameter == variable).count(), parameter.default()) {
+                (1, _) => {}
+                (0, _) if let Some(mapping) = given.keywords.iter().find(|it| it.arg.is_none()) => {
+                    return Err(self.unpacked(mapping));
+                }
+                (0, Some(default)) => arguments.push(self.default(importer, variable, default)?),
+                _ => return Err(self.mismatch()),
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn add_keywords(&self, arguments: &mut Vec<Argument<'p>>) -> Result<(), Refusal> {
+        let parameters = &*self.callee.node.parameters;
+        let (mut extra, mut place) = (Vec::new(), None);
+        for keyword in &self.site.call.arguments.keywords {
+            let mut named = parameters.args.iter().chain(&parameters.kwonlyargs).map(|it| &it.parameter);
+            match named.find(|it| keyword.arg.as_ref().is_some_and(|name| name.id == it.name.id)) {
+                Some(parameter) => arguments.push(self.given(self.variable(parameter), &keyword.value)),
+                None => {
+                    // They are collected in one place, so none may pass a named argument that it would notice.
+                    let own = self.effects.of(self.site.module, &keyword.value);
+                    let passed = &arguments[*place.get_or_insert(arguments.len())..];
+                    let handlers = crate::python::effects::Handlers::None;
+                    if passed
+                        .iter()
+                        .any(|it| self.effects.hazard(&it.value.footprint, &own, handlers).is_some())
+                    {
+                        let message =
+                            "collecting these keywords would change their order; put them last first";
+                        return Err(self.site.refusal(Code::EvaluationOrder, message));
+                    }
+                    extra.push(keyword);
+                }
+            }
+        }
+        match (&parameters.kwarg, extra.first()) {
+            (Some(rest), _) => {
+                arguments.insert(place.unwrap_or(arguments.len()), self.dictionary(rest, &extra))
+            }
+            (None, Some(mapping)) if mapping.arg.is_none() => return Err(self.unpacked(*mapping)),
+            (None, Some(_)) => return Err(self.mismatch()),
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
+    /// The object before the dot, unless the call passes `self` itself.
+    fn receiver(&self) -> Result<Option<Argument<'p>>, Refusal> {
+        let (Some(kind), Expr::Attribute(method)) = (self.callee.method, &*self.site.call.func) else {
+            return Ok(None);
+        };
+        let (module, mut receiver) = (self.site.module, self.given(None, &method.value));
+        let found = self.cx.types.of(module, &method.value);
+        let all = |test: fn(&types::Value<'p>) -> bool| found.is_known() && found.values().iter().all(test);
+        let mut is_class = all(|it| matches!(it, types::Value::Class(_)));
+        if let Expr::Call(parent) = &*method.value
+            && nodes::last_name(&parent.func) == Some("super")
+        {
+            let caller = Function::around(module, parent.range());
+            let own = caller.and_then(Function::receiver).map(|it| it.name.as_str());
+            let own = parent
+                .arguments
+                .args
+                .get(1)
+                .map(|it| module.text(it))
+                .or(own)
+                .ok_or_else(|| self.mismatch())?;
+            is_class = caller.is_some_and(|it| MethodKind::of(it.node) == MethodKind::Class);
+            let value =
+                Value { footprint: Footprint::default(), freshness: Freshness::Same, ..receiver.value };
+            receiver = Argument { value, code: own.into(), expression: None, ..receiver };
+        } else if kind == MethodKind::Class
+            && !is_class
+            && !all(|it| matches!(it, types::Value::Instance(..)))
+        {
+            let message = format!(
+                "{} may be a class or an instance; annotate it first",
+                excerpt(module, &*method.value)
+            );
+            return Err(self.site.refusal(Code::NotApplicable, message));
+        }
+        Ok(match (kind, is_class) {
+            (MethodKind::Instance, true) => None,
+            (MethodKind::Class, false) => Some(Argument {
+                code: Snippet::from("type").then(receiver.code.parenthesized()),
+                expression: None,
+                ..receiver
+            }),
+            _ => Some(receiver),
+        })
+    }
+
+    fn given(&self, parameter: Option<Variable<'p>>, expression: &'p Expr) -> Argument<'p> {
+        let value = Value::of(self.effects, self.site.module, expression);
+        Argument {
+            parameter,
+            value,
+            code: self.copy(expression),
+            expression: Some(expression),
+            collected: None,
+        }
+    }
+
+    /// A default is evaluated once, when the function is defined.
+    fn default(
+        &self,
+        importer: &mut Importer<'p>,
+        parameter: Option<Variable<'p>>,
+        default: &'p Expr,
+    ) -> Result<Argument<'p>, Refusal> {
+        let (home, site) = (self.callee.module, self.site);
+        let value = Value::of(self.effects, home, default);
+        let guards = vec![Guard { kind: GuardKind::Deferred, node: site.statement }];
+        let later =
+            |each: Use<'p>| Use { lead: LeadUp { earlier: Vec::new(), guards: guards.clone() }, ..each };
+        let uses = parameter.map(|it| self.callee.uses(it)).unwrap_or_default();
+        let uses: Vec<_> = uses.into_iter().map(later).collect();
+        value.sink(self.effects, &uses, "a default is evaluated only once, so give it a name first")?;
+        let code =
+            Transplant { home, module: site.module, at: site.range }.expression(importer, default.range())?;
+        let value = Value { footprint: Footprint::default(), ..value };
+        Ok(Argument { parameter, value, code, expression: Some(default), collected: None })
+    }
+
+    fn tuple(&self, parameter: &ast::Parameter, values: &'p [Expr]) -> Argument<'p> {
+        let parts: Vec<_> = values.iter().map(|it| self.element(it)).collect();
+        let code =
+            Snippet::join(parts.clone(), ", ").then(if parts.len() == 1 { "," } else { "" }).parenthesized();
+        let steps = values
+            .iter()
+            .map(|it| it.as_starred_expr().map_or(Earlier::Operand(it), |it| Earlier::Unpacked(&it.value)));
+        self.collection(parameter, code, parts, steps.collect(), Freshness::Same)
+    }
+
+    fn dictionary(&self, parameter: &ast::Parameter, keywords: &[&'p ast::Keyword]) -> Argument<'p> {
+        let quote = layout::usual_quote(self.site.module);
+        let spelled = |keyword: &ast::Keyword, key: &dyn Fn(&str) -> String| match &keyword.arg {
+            Some(name) => Snippet::from(key(name)).then(self.element(&keyword.value)),
+            None => Snippet::from("**")
+                .then(precedence::as_operand(self.copy(&keyword.value), OperatorPrecedence::BitOr)),
+        };
+        let entries = keywords.iter().map(|it| spelled(it, &|name| format!("{quote}{name}{quote}: ")));
+        let code = Snippet::from("{").then(Snippet::join(entries, ", ")).then("}");
+        let parts = keywords.iter().map(|it| spelled(it, &|name| format!("{name}="))).collect();
+        let steps = keywords.iter().map(|it| {
+            if it.arg.is_some() { Earlier::Operand(&it.value) } else { Earlier::Unpacked(&it.value) }
+        });
+        self.collection(parameter, code, parts, steps.collect(), Freshness::Equal)
+    }
+
+    fn collection(
+        &self,
+        parameter: &ast::Parameter,
+        code: Snippet,
+        parts: Vec<Snippet>,
+        steps: Vec<Earlier<'p>>,
+        mut freshness: Freshness,
+    ) -> Argument<'p> {
+        let (module, mut footprint) = (self.site.module, Footprint::default());
+        for step in steps {
+            footprint.add(&self.effects.of_earlier(module, step));
+            if matches!(step, Earlier::Operand(it) if self.effects.freshness(module, it) != Freshness::Same) {
+                freshness = Freshness::New;
+            }
+        }
+        let value = Value { module, range: self.site.call.arguments.range(), footprint, freshness };
+        Argument {
+            parameter: self.variable(parameter),
+            value,
+            code,
+            expression: None,
+            collected: Some(parts),
+        }
+    }
+
+    fn element(&self, value: &Expr) -> Snippet {
+        match value {
+            Expr::Starred(it) => Snippet::from("*")
+                .then(precedence::as_operand(self.copy(&it.value), OperatorPrecedence::BitOr)),
+            _ => precedence::as_operand(self.copy(value), OperatorPrecedence::Lambda),
+        }
+    }
+
+    fn copy(&self, value: &Expr) -> Snippet {
+        unindented(self.site.module, value, self.site.module.copy(value))
+    }
+
+    fn variable(&self, parameter: &ast::Parameter) -> Option<Variable<'p>> {
+        Variable::at(self.callee.module, &parameter.name)
+    }
+
+    fn unpacked(&self, argument: impl Ranged) -> Refusal {
+        let module = self.site.module;
+        let message = format!(
+            "which parameters {} fills is known only when it runs; pass them one by one first",
+            excerpt(module, argument.range())
+        );
+        Refusal::new(Code::NotApplicable, message).at(module.place(argument))
+    }
+
+    fn mismatch(&self) -> Refusal {
+        let message = format!(
+            "these arguments do not fit the parameters of `{}`; fix the call first",
+            self.callee.name()
+        );
+        self.site.refusal(Code::NotApplicable, message)
+    }
+}
+
+impl Argument<'_> {
+    /// Whether it works only in the scope of the call itself.
+    pub(super) fn is_tied_to_scope(&self) -> bool {
+        self.expression.is_some_and(|it| transplant::bare_super(it).is_some())
+    }
+}

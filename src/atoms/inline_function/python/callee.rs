@@ -1,0 +1,166 @@
+//! The function to be inlined, and what rules that out wherever it is called.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
+
+use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
+use crate::atoms::{Context, require_intact};
+use crate::python::Module;
+use crate::python::effects::{GuardKind, LeadUp};
+use crate::python::modules::Variable;
+use crate::python::references::Subject;
+use crate::python::scopes::{Occurrence, ScopeId};
+use crate::python::syntax::names;
+use crate::python::syntax::nodes::{self, MethodKind};
+use crate::python::types::Function;
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+
+/// Library functions whose result depends on how deep the stack is.
+const STACK_READERS: [&str; 5] = [
+    "inspect.currentframe",
+    "inspect.stack",
+    "sys._getframe",
+    "traceback.extract_stack",
+    "traceback.format_stack",
+];
+
+pub(super) struct Callee<'p> {
+    pub(super) module: &'p Module,
+    pub(super) node: &'p ast::StmtFunctionDef,
+    pub(super) scope: ScopeId,
+    /// Without the docstring.
+    pub(super) body: &'p [Stmt],
+    /// `None` outside a class.
+    pub(super) method: Option<MethodKind>,
+}
+
+impl<'p> Callee<'p> {
+    pub(super) fn of(cx: &Context<'p>, subject: &Subject<'p>, name: &str) -> Result<Self, Refusal> {
+        let not_a_function = || {
+            Refusal::new(
+                Code::NotApplicable,
+                format!("`{name}` is not a function that the project defines with `def`"),
+            )
+        };
+        let variable =
+            subject.variable().filter(|it| it.module.path().is_in_project()).ok_or_else(not_a_function)?;
+        let function = Function::all_of(variable).next().ok_or_else(not_a_function)?;
+        let (module, node) = (variable.module, function.node);
+        require_intact(module, node.range)?;
+        if let Some(other) = variable.bindings().find(|it| it.range != node.name.range) {
+            return Err(users::rival(&module.place(&node.name), module.place(other)));
+        }
+        let callee = Self {
+            module,
+            node,
+            scope: function.scope().ok_or_else(not_a_function)?,
+            body: &node.body[usize::from(nodes::docstring(&node.body).is_some())..],
+            method: function.owner().map(|_| MethodKind::of(node)),
+        };
+        callee.require_plain(cx)?;
+        callee.require_final(cx, function)?;
+        Ok(callee)
+    }
+
+    pub(super) fn name(&self) -> &'p str {
+        &self.node.name
+    }
+
+    pub(super) fn range(&self) -> TextRange {
+        TextRange::new(self.body.first().map_or(self.node.end(), Ranged::start), self.node.end())
+    }
+
+    pub(super) fn occurrences(&self) -> &'p [Occurrence] {
+        self.module.scopes.occurrences_in(self.range())
+    }
+
+    /// Its parameters and other variables.
+    pub(super) fn locals(&self) -> impl Iterator<Item = Variable<'p>> {
+        let variables = self.module.scopes.symbols().map(|id| Variable { module: self.module, id });
+        variables.filter(|it| it.scope() == self.scope)
+    }
+
+    /// Where the body mentions one of its own variables, with what runs before.
+    pub(super) fn uses(&self, local: Variable<'p>) -> Vec<Use<'p>> {
+        let inside = local.occurrences().filter(|it| self.range().contains_range(it.range));
+        let uses = inside.filter_map(|occurrence| {
+            let path = motion::path_to_expression(self.module, occurrence.range);
+            Some(Use { module: self.module, lead: LeadUp::in_block(self.body, &path)?, path })
+        });
+        uses.collect()
+    }
+
+    /// A mention of `local` in code that may run after the function has returned.
+    pub(super) fn capture(&self, local: Variable<'p>) -> Option<TextRange> {
+        let uses = self.uses(local);
+        uses.iter().find(|it| it.lead.guard(&[GuardKind::Deferred]).is_some()).map(Ranged::range)
+    }
+
+    /// The first node of the body, short of inner functions and classes, that passes `test`.
+    pub(super) fn find(&self, test: impl Fn(AnyNodeRef<'p>) -> bool) -> Option<AnyNodeRef<'p>> {
+        let mut found = None;
+        nodes::walk_own_code(self.body, &mut |node| found = found.or(test(node).then_some(node)));
+        found
+    }
+
+    fn require_plain(&self, cx: &Context<'p>) -> Result<(), Refusal> {
+        let (module, name, program) = (self.module, self.name(), cx.program);
+        if names::is_dunder(name) || module.is_stub() {
+            let message =
+                format!("`{name}` is called without being named, or has no body, so it cannot be inlined");
+            return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)));
+        }
+        let is_inert = |decorator: &&ast::Decorator| {
+            let name = program.library_name(module, &decorator.expression).unwrap_or_default();
+            matches!(name.as_str(), "staticmethod" | "classmethod" | "typing.final" | "typing.no_type_check")
+        };
+        if let Some(decorator) = self.node.decorator_list.iter().find(|it| !is_inert(it)) {
+            let message = format!(
+                "{} is part of what a call of `{name}` does, and would be lost; remove it first",
+                excerpt(module, decorator)
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(module.place(decorator)));
+        }
+        let reads_stack = self.find(|node| {
+            node.as_expr_call().is_some_and(|call| {
+                call.arguments.find_keyword("stacklevel").is_some()
+                    || program
+                        .library_name(module, &call.func)
+                        .is_some_and(|it| STACK_READERS.contains(&it.as_str()))
+            })
+        });
+        transplant::introspection(program, module, self.scope).or(reads_stack.map(|it| it.range())).map_or(
+            Ok(()),
+            |call| {
+                let message = format!(
+                    "{} looks at the frame of `{name}`, and would see that of each caller; keep the function",
+                    excerpt(module, call)
+                );
+                Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
+            },
+        )
+    }
+
+    /// Refuses a method that another may stand in for.
+    fn require_final(&self, cx: &Context<'p>, function: Function<'p>) -> Result<(), Refusal> {
+        let (Some(owner), Some(variable)) = (function.owner(), function.variable()) else { return Ok(()) };
+        let (name, place) = (variable.name(), self.module.place(&self.node.name));
+        let subclasses = cx.types.subclasses(owner);
+        let definers = subclasses.iter().chain([&owner]).flat_map(|&class| cx.types.definers(class, name));
+        for other in definers.filter(|it| it.source() != Some(owner)) {
+            let Some(class) = other.in_project() else {
+                let message = format!(
+                    "`{name}` overrides a method of `{}`, whose library may call it; keep it",
+                    other.name()
+                );
+                return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
+            };
+            let binding = class.member_variable(name).and_then(|it| it.bindings().next());
+            return Err(users::rival(
+                &place,
+                class.module.place(binding.map_or(class.node.name.range, |it| it.range)),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Inlines in rounds. A round takes the calls that do not get in each other's way, innermost first; the
+//! one that takes the last call also removes the function.
+
+mod arguments;
+mod body;
+mod callee;
+mod exits;
+mod expansion;
+mod folding;
+mod placement;
+mod site;
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use crate::analysis::Rebinding;
+use crate::atoms::motion::users::Users;
+use crate::atoms::{Context, require_intact};
+use crate::python::Module;
+use crate::python::imports::Importer;
+use crate::python::references::Subject;
+use crate::python::scopes::{Binder, Role, ScopeId};
+use crate::python::syntax::{layout, names};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+use callee::Callee;
+use placement::Placement;
+use site::Site;
+
+/// What one round has done so far.
+struct Round<'p> {
+    importer: Importer<'p>,
+    /// Text that has been edited.
+    claims: Vec<(&'p Module, TextRange)>,
+    /// Statements that go without a trace.
+    removals: Vec<(&'p Module, TextRange)>,
+    /// New variables that may still be needed when another copy of the body runs.
+    variables: Vec<(&'p Module, ScopeId, String)>,
+    /// The `global` and `nonlocal` statements that functions have been given.
+    declarations: Vec<(&'p Module, ScopeId, String)>,
+    is_last: bool,
+}
+
+pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str) -> Result<(), Refusal> {
+    let callee = Callee::of(cx, subject, name)?;
+    let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
+    let users = Users::find(cx, subject, &definition)?;
+    let sites = users.reads.iter().map(|&(module, range)| Site::at(&callee, module, range));
+    let sites = sites.collect::<Result<Vec<_>, _>>()?;
+    if let Some(site) =
+        sites.iter().find(|it| it.module == home && callee.node.range.contains_range(it.range))
+    {
+        let message =
+            format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
+        return Err(Refusal::new(Code::NotApplicable, message).at(home.place(site.range)));
+    }
+    if sites.is_empty() && !cx.has_undecided_sites() {
+        let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");
+        return Err(Refusal::new(Code::NotApplicable, message).at(definition));
+    }
+    let mut round = Round::new(cx);
+    for site in &sites {
+        let is_inside = |it: &Site<'p>| {
+            it.module == site.module && it.range != site.range && site.range.contains_range(it.range)
+        };
+        if sites.iter().any(is_inside) {
+            round.is_last = false;
+        } else {
+            round.take(cx, &callee, site)?;
+        }
+    }
+    if round.is_last {
+        users.forget(&mut round.importer, &mut cx.draft.change);
+        round.removals.push((home, callee.node.range));
+    }
+    round.finish(cx, &callee)
+}
+
+pub(super) fn inline_one<'p>(
+    cx: &mut Context<'p>,
+    subject: &Subject<'p>,
+    name: &str,
+    module: &'p Module,
+    at: TextRange,
+) -> Result<(), Refusal> {
+    let callee = Callee::of(cx, subject, name)?;
+    let called = name.rsplit('.').next().unwrap_or(name);
+    let mut mentions =
+        crate::text::word_ranges(module.source.text(), called).filter(|it| it.intersect(at).is_some());
+    let read = mentions.find_map(|it| callee_expression(module, it)).ok_or_else(|| {
+        Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
+            .at(module.place(at))
+    })?;
+    let mut round = Round::new(cx);
+    round.take(cx, &callee, &Site::at(&callee, module, read.range())?)?;
+    round.finish(cx, &callee)
+}
+
+/// The name at `range` if it may be that of one of the project's functions, and whether it is called there.
+pub(super) fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, bool)> {
+    let name = match module.tree().path_to(range).pop()? {
+        AnyNodeRef::StmtFunctionDef(it) => it.name.range,
+        AnyNodeRef::ExprAttribute(it) => it.attr.range,
+        AnyNodeRef::ExprName(it) => it.range,
+        _ => return None,
+    };
+    let is_call = callee_expression(module, name).is_some();
+    let may_be_function = match module.scopes.occurrence_at(name.start()) {
+        Some(occurrence) => module.scopes.bindings(occurrence.symbol).any(|it| {
+            matches!(it.role, Role::Bind(Binder::Function | Binder::Import(_)))
+                && (is_call || it.range == name)
+        }),
+        None => is_call,
+    };
+    (may_be_function && name.contains_range(range) && !names::is_dunder(module.text(name)))
+        .then_some((name, is_call))
+}
+
+/// `a.f` or `f`, if the name at `name` is called.
+fn callee_expression(module: &Module, name: TextRange) -> Option<&Expr> {
+    match module.tree().path_to(name)[..] {
+        [.., AnyNodeRef::ExprCall(call), callee]
+            if call.func.range() == callee.range() && callee.end() == name.end() =>
+        {
+            Some(&call.func)
+        }
+        _ => None,
+    }
+}
+
+impl<'p> Round<'p> {
+    fn new(cx: &Context<'p>) -> Self {
+        let (claims, removals, variables, declarations) = Default::default();
+        Self { importer: Importer::new(cx.program), claims, removals, variables, declarations, is_last: true }
+    }
+
+    fn take(&mut self, cx: &mut Context<'p>, callee: &Callee<'p>, site: &Site<'p>) -> Result<(), Refusal> {
+        let extent = if site.scope == ScopeId::MODULE {
+            site.range
+        } else {
+            site.module.scopes.scope(site.scope).range
+        };
+        require_intact(site.module, extent)?;
+        let placement = Placement::choose(cx, self, callee, site)?;
+        let claim = placement.claim(site);
+        if self
+            .claims
+            .iter()
+            .any(|&(module, range)| module == site.module && range.intersect(claim).is_some())
+        {
+            self.is_last = false;
+            return Ok(());
+        }
+        self.claims.push((site.module, claim));
+        placement.write(cx, self, site)
+    }
+
+    fn finish(mut self, cx: &mut Context<'p>, callee: &Callee<'p>) -> Result<(), Refusal> {
+        self.removals.sort_by_key(|(module, _)| module.path());
+        for in_file in self.removals.chunk_by(|a, b| a.0 == b.0) {
+            let statements: Vec<_> = in_file.iter().map(|it| it.1).collect();
+            layout::remove_statements(&mut cx.draft.change, in_file[0].0, &statements);
+        }
+        for first in callee.locals().filter_map(|it| it.occurrences().next()) {
+            cx.declare(Rebinding::Carried { file: callee.module.path().clone(), at: first.start() });
+        }
+        if !self.is_last {
+            cx.run_again();
+        }
+        cx.wrap_long_lines();
+        self.importer.write(&mut cx.draft.change)
+    }
+}
