@@ -2,6 +2,7 @@
 
 mod add_import;
 mod context;
+mod extract_function;
 mod extract_variable;
 mod inline_function;
 mod inline_variable;
@@ -11,6 +12,7 @@ mod move_symbol;
 mod offer;
 mod remove_import;
 mod replace_call;
+mod split_class;
 
 pub use context::Uncertain;
 pub(crate) use context::{
@@ -26,7 +28,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
     match action {
         Action::RenameSymbol(_) => unsupported(),
 
-        Action::ExtractFunction(_) => unsupported(),
+        Action::ExtractFunction(step) => extract_function::apply(cx, step),
 
         Action::ExtractVariable(step) => extract_variable::apply(cx, step),
         Action::InlineVariable(step) => inline_variable::apply(cx, step),
@@ -36,7 +38,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
         Action::MoveSymbol(step) => move_symbol::apply(cx, step),
         Action::MoveFile(step) => move_file::apply(cx, step),
 
-        Action::SplitClass(_) => unsupported(),
+        Action::SplitClass(step) => split_class::apply(cx, step),
 
         Action::ChangeSignature(_) => unsupported(),
 
@@ -60,7 +62,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
 /// The menu at `cursor`, likeliest first.
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] =
-        &[extract_variable::offers, inline_variable::offers, inline_function::offers, move_symbol::offers];
+    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[
+        extract_variable::offers,
+        extract_function::offers,
+        inline_variable::offers,
+        inline_function::offers,
+        move_symbol::offers,
+        split_class::offers,
+    ];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -19,6 +19,12 @@ pub(crate) fn word_ranges<'a>(text: &'a str, word: &'a str) -> impl Iterator<Ite
         .map(move |start| TextRange::at(offset(start), word.text_len()))
 }
 
+/// `stem`, numbered if `text` has that word.
+pub(crate) fn unused_name(stem: &str, text: &str) -> String {
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !mentions(text, name)).unwrap_or_default()
+}
+
 pub(crate) fn mentions(text: &str, word: &str) -> bool {
     word_ranges(text, word).next().is_some()
 }

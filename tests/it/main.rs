@@ -5,6 +5,7 @@ mod support;
 mod command_line;
 mod docs;
 mod fixtures;
+mod generated_extractions;
 mod layers;
 mod lsp;
 mod plans;

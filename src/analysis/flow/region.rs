@@ -53,6 +53,11 @@ impl<'g, V: Copy + Eq> Region<'g, V> {
         self.edges(exit).next().is_some()
     }
 
+    /// Whether more of this body may run after the region has raised.
+    pub(crate) fn has_handler(&self) -> bool {
+        self.edges(Exit::Error).any(|edge| edge.to != NodeId::END)
+    }
+
     /// The definitions that hold when the region starts. Closures that write are not among them.
     pub(crate) fn reaching(&self, variable: V) -> Reaching {
         let before = self.entries.iter().flat_map(|&entry| &self.graph.node(entry).previous);

@@ -1,8 +1,7 @@
-//! What is known about callees and context managers, as far as it changes the paths through their user.
+//! What is known about callees, as far as it changes the paths through their user.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
+use ruff_python_ast::{self as ast, Expr};
 
-use crate::python::modules::Meaning;
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::text::{Ranged, TextRange};
@@ -23,27 +22,6 @@ const CONSUMERS: [&str; 14] = [
     "sorted",
     "sum",
     "tuple",
-];
-
-/// Context managers that let every exception through; a name that ends in a dot stands for a module.
-const TRANSPARENT_MANAGERS: [&str; 17] = [
-    "open",
-    "memoryview",
-    "io.",
-    "os.",
-    "gzip.",
-    "socket.",
-    "subprocess.",
-    "tarfile.",
-    "tempfile.",
-    "threading.",
-    "zipfile.",
-    "contextlib.closing",
-    "contextlib.nullcontext",
-    "contextlib.redirect_stdout",
-    "decimal.localcontext",
-    "unittest.mock.patch",
-    "warnings.catch_warnings",
 ];
 
 /// Whether the call sees its caller's variables: `locals()`, or `eval` without a namespace.
@@ -81,46 +59,4 @@ pub(super) fn never_returns(program: &Program, module: &Module, statement: &Expr
             program.library_name(module, &call.func).as_deref(),
             Some("sys.exit" | "os._exit" | "os.abort")
         )
-}
-
-/// Whether the code after a `with` may run although its body raised.
-pub(super) fn may_swallow(program: &Program, module: &Module, manager: &Expr) -> bool {
-    let Expr::Call(call) = manager else { return true };
-    if let Some(name) = program.library_name(module, &call.func) {
-        let covers = |known: &&str| name == *known || known.ends_with('.') && name.starts_with(known);
-        return !TRANSPARENT_MANAGERS.iter().any(covers);
-    }
-    let Some(Meaning::Variable(callee)) = program.meaning_of(module, &call.func) else { return true };
-    callee.bindings().any(|binding| match callee.module.tree().path_to(binding.range).pop() {
-        Some(AnyNodeRef::StmtFunctionDef(function)) => generator_may_swallow(function),
-        Some(AnyNodeRef::StmtClassDef(class)) => class_may_swallow(class),
-        _ => true,
-    })
-}
-
-fn generator_may_swallow(function: &ast::StmtFunctionDef) -> bool {
-    let mut catches =
-        !nodes::has_decorator(&function.decorator_list, &["contextmanager", "asynccontextmanager"]);
-    nodes::walk_own_code(&function.body, &mut |node| {
-        catches |= matches!(
-            node,
-            AnyNodeRef::ExceptHandlerExceptHandler(_) | AnyNodeRef::StmtWith(_) | AnyNodeRef::StmtReturn(_)
-        );
-    });
-    catches
-}
-
-fn class_may_swallow(class: &ast::StmtClassDef) -> bool {
-    let methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
-    let mut exits =
-        methods.filter(|method| matches!(method.name.as_str(), "__exit__" | "__aexit__")).peekable();
-    let mut swallows = exits.peek().is_none();
-    for exit in exits {
-        nodes::walk_own_code(&exit.body, &mut |node| {
-            if let AnyNodeRef::StmtReturn(ast::StmtReturn { value: Some(value), .. }) = node {
-                swallows |= !value.is_none_literal_expr() && !ast::helpers::is_const_false(value);
-            }
-        });
-    }
-    swallows
 }

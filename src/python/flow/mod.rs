@@ -10,12 +10,14 @@
 
 mod expressions;
 mod known;
+mod managers;
 mod statements;
 
 pub(crate) use known::reads_variables_by_name;
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::scopes::{ScopeId, ScopeKind, Scopes, SymbolId};
+use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::flow::{Event, Graph, Jump, NodeId};
 use crate::text::{Ranged, TextRange};
@@ -27,6 +29,7 @@ pub(crate) fn of(program: &Program, module: &Module, scope: ScopeId) -> Flow {
     let scope = frame(&module.scopes, scope);
     let mut builder = Builder {
         program,
+        types: Types::new(program),
         module,
         scope,
         graph: Graph::new(),
@@ -67,6 +70,7 @@ pub(crate) fn node_of(module: &Module, scope: ScopeId) -> AnyNodeRef<'_> {
 
 struct Builder<'a> {
     program: &'a Program,
+    types: Types<'a>,
     module: &'a Module,
     scope: ScopeId,
     graph: Flow,

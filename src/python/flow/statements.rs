@@ -2,19 +2,19 @@
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
-use super::{Builder, Enclosure, known};
+use super::{Builder, Enclosure, known, managers};
 use crate::analysis::flow::{Event, Jump, NodeId};
 use crate::text::{Ranged, TextRange};
 
-impl Builder<'_> {
-    pub(super) fn block(&mut self, block: &[Stmt]) {
+impl<'a> Builder<'a> {
+    pub(super) fn block(&mut self, block: &'a [Stmt]) {
         for statement in block {
             self.emit(statement, Event::Pass);
             self.statement(statement);
         }
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    fn statement(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(function) => self.function(function),
             Stmt::ClassDef(class) => self.class(class),
@@ -120,7 +120,7 @@ impl Builder<'_> {
         self.open = holding;
     }
 
-    fn branches(&mut self, chain: &ast::StmtIf) {
+    fn branches(&mut self, chain: &'a ast::StmtIf) {
         let later = chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let mut ends = Vec::new();
         for (test, body) in std::iter::once((Some(&*chain.test), &chain.body[..])).chain(later) {
@@ -131,7 +131,7 @@ impl Builder<'_> {
         self.open.extend(ends);
     }
 
-    fn cases(&mut self, statement: &ast::StmtMatch) {
+    fn cases(&mut self, statement: &'a ast::StmtMatch) {
         self.expression(&statement.subject);
         let mut ends = Vec::new();
         for case in &statement.cases {
@@ -148,7 +148,14 @@ impl Builder<'_> {
     }
 
     /// The rest of a loop: `done` are the nodes at which it runs out.
-    fn repeat(&mut self, whole: TextRange, head: NodeId, done: Vec<NodeId>, body: &[Stmt], orelse: &[Stmt]) {
+    fn repeat(
+        &mut self,
+        whole: TextRange,
+        head: NodeId,
+        done: Vec<NodeId>,
+        body: &'a [Stmt],
+        orelse: &'a [Stmt],
+    ) {
         let jumps = self.enclosed(true, |this| this.block(body));
         self.open.extend(nodes_of(&jumps, Jump::Continue));
         self.go_to(head);
@@ -158,7 +165,7 @@ impl Builder<'_> {
         self.join(whole);
     }
 
-    fn with(&mut self, statement: &ast::StmtWith, items: &[ast::WithItem]) {
+    fn with(&mut self, statement: &'a ast::StmtWith, items: &'a [ast::WithItem]) {
         let Some((item, rest)) = items.split_first() else { return self.block(&statement.body) };
         self.expression(&item.context_expr);
         self.emit(statement, Event::Call);
@@ -166,7 +173,8 @@ impl Builder<'_> {
             this.expressions(item.optional_vars.as_deref());
             this.with(statement, rest);
         };
-        let swallowed = known::may_swallow(self.program, self.module, &item.context_expr);
+        let swallowed =
+            managers::may_swallow(&self.types, self.module, &item.context_expr, statement.is_async);
         let failed = swallowed.then(|| self.graph.add(statement.range, Event::Pass));
         self.handled_by(failed.unwrap_or(self.handler), inside);
         self.open.extend(failed);
@@ -176,7 +184,7 @@ impl Builder<'_> {
     }
 
     /// A `try` statement without its `finally`.
-    fn attempt(&mut self, statement: &ast::StmtTry) {
+    fn attempt(&mut self, statement: &'a ast::StmtTry) {
         let failed = self.graph.add(statement.range, Event::Pass);
         self.handled_by(failed, |this| this.block(&statement.body));
         self.block(&statement.orelse);
@@ -196,7 +204,7 @@ impl Builder<'_> {
         self.open = ends;
     }
 
-    fn handle(&mut self, handler: &ast::ExceptHandlerExceptHandler) {
+    fn handle(&mut self, handler: &'a ast::ExceptHandlerExceptHandler) {
         let Some(name) = &handler.name else { return self.block(&handler.body) };
         self.emit_name(name, Event::Write);
         self.with_clean_up(

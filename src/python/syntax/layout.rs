@@ -137,6 +137,78 @@ pub(crate) fn insert_definition_after(
     change.insert(source, end, text.then("\n".repeat(missing)));
 }
 
+/// Gives each statement of `block` a line of its own, except within `spared`, and returns their indentation.
+pub(crate) fn spread_block(
+    change: &mut Change,
+    module: &Module,
+    block: &[Stmt],
+    spared: TextRange,
+) -> String {
+    let source = &module.source;
+    let Some(first) = block.first() else { return String::new() };
+    let mut margin = source.indentation(first.start()).to_owned();
+    let mut gaps = Vec::new();
+    if !source.opens_line(first.start()) {
+        let path = module.tree().path_to(first.range());
+        let header =
+            path.iter().rfind(|node| node.start() < first.start()).map_or(first.start(), Ranged::start);
+        margin = format!("{}{}", source.indentation(header), indent_unit(module));
+        gaps.push(TextRange::new(source.trimmed(TextRange::new(header, first.start())).end(), first.start()));
+    }
+    let pairs = block.iter().zip(&block[1..]).map(|(a, b)| (a.range(), b.range()));
+    gaps.extend(pairs.filter(|&(a, b)| same_logical_line(module, a, b)).map(|(a, b)| between(a, b)));
+    for gap in gaps.into_iter().filter(|&gap| !spared.contains_range(gap)) {
+        change.replace(source, gap, format!("\n{margin}"));
+    }
+    margin
+}
+
+/// How much room a line has, for code that is written from the left margin and indented afterwards.
+#[derive(Clone, Copy)]
+pub(crate) struct Room<'a> {
+    pub(crate) columns: usize,
+    pub(crate) indent_unit: &'a str,
+}
+
+impl Room<'_> {
+    /// What is left after `margin`.
+    #[must_use]
+    pub(crate) fn after(self, margin: &str) -> Self {
+        Self { columns: self.columns.saturating_sub(width(margin)), ..self }
+    }
+
+    pub(crate) fn fits(self, code: &Snippet) -> bool {
+        code.to_string().lines().all(|line| width(line) <= self.columns)
+    }
+
+    /// `head(items)tail` on one line, else with the items on the next, else with a line for each.
+    pub(crate) fn list(self, head: Snippet, items: &[Snippet], tail: Snippet) -> Snippet {
+        let together = Snippet::join(items.iter().cloned(), ", ");
+        let flat = head.clone().then(together.clone().parenthesized()).then(tail.clone());
+        if items.is_empty() || self.fits(&flat) && !together.is_multiline() {
+            flat
+        } else if self.after(self.indent_unit).fits(&together) && !together.is_multiline() {
+            head.then(self.hanging(together)).then(tail)
+        } else {
+            head.then(self.column(items)).then(tail)
+        }
+    }
+
+    /// The items in parentheses, with a line for each.
+    pub(crate) fn column(self, items: &[Snippet]) -> Snippet {
+        self.hanging(Snippet::join(items.iter().cloned(), ",\n").then(","))
+    }
+
+    /// `code` in parentheses, on lines of its own.
+    pub(crate) fn hanging(self, code: Snippet) -> Snippet {
+        Snippet::from("(\n").then(code).reindented("", self.indent_unit).then("\n)")
+    }
+}
+
+fn width(text: &str) -> usize {
+    text.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum()
+}
+
 fn blank_lines_between_definitions(margin: &str) -> usize {
     if margin.is_empty() { 2 } else { 1 }
 }

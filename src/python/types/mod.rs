@@ -9,6 +9,7 @@ mod classes;
 mod expected;
 mod expressions;
 mod functions;
+mod hooks;
 mod members;
 mod narrowing;
 mod standard;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 
 pub(crate) use classes::{Class, Hierarchy, SourceClass};
 pub(crate) use functions::Function;
+pub(crate) use hooks::Hook;
 pub(crate) use members::{Definition, spellings};
 use ruff_python_ast::Expr;
 use rustc_hash::FxHashMap;

@@ -1,0 +1,40 @@
+//! Objects whose end a program can notice. CPython frees one as soon as its last variable goes, so such a
+//! variable must live as long as it did.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use crate::python::Module;
+use crate::python::scopes::{Binder, Occurrence, Role};
+use crate::python::syntax::nodes;
+use crate::python::types::{Types, Value};
+use crate::text::mentions;
+
+/// Whether `binding` assigns a new object that does something when it is freed, or must not be freed early.
+pub(super) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, binding: &Occurrence) -> bool {
+    let value = module.tree().path_to(binding.range).into_iter().rev().find_map(|node| match node {
+        AnyNodeRef::StmtAssign(it) => Some(&*it.value),
+        AnyNodeRef::StmtAnnAssign(it) => it.value.as_deref(),
+        _ => None,
+    });
+    let Some(value @ Expr::Call(call)) = value.filter(|_| binding.role == Role::Bind(Binder::Assignment))
+    else {
+        return false;
+    };
+    if let Some(name) = types.program.library_name(module, &call.func) {
+        return name == "open" || name.starts_with("tempfile.") || name.ends_with("create_task");
+    }
+    let has_finalizer = |it: &Value<'p>| {
+        it.class()
+            .is_some_and(|class| types.definers(class, "__del__").iter().any(|it| it.source().is_some()))
+    };
+    let cleans_up_when_closed = |callee: &Value<'p>| {
+        let Value::Function(function, _) = callee else { return false };
+        let text = function.module.text(function.node);
+        nodes::is_generator(function.node) && ["try", "with"].iter().any(|word| mentions(text, word))
+    };
+    let is_referable = |it: &Value<'p>| it.class().is_some_and(|class| class.source().is_some());
+    let made = types.of(module, value);
+    mentions(module.source.text(), "weakref") && made.values().iter().any(is_referable)
+        || made.values().iter().any(has_finalizer)
+        || types.of(module, &call.func).values().iter().any(cleans_up_when_closed)
+}

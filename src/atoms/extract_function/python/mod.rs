@@ -1,0 +1,113 @@
+//! Extraction in Python: select, survey, sort the variables, find a home, check, write.
+
+mod annotations;
+mod body;
+mod call;
+mod globals;
+mod hazards;
+mod home;
+mod lifetimes;
+mod method;
+mod naming;
+mod selected;
+mod survey;
+mod variables;
+
+use home::Home;
+use selected::Selected;
+use survey::Survey;
+use variables::Variables;
+
+use super::relay::Relay;
+use crate::analysis::Rebinding;
+use crate::analysis::flow::Exit;
+use crate::atoms::{Context, Cursor, require_intact};
+use crate::python::scopes::{ScopeId, ScopeKind};
+use crate::python::syntax::layout::{self, Room};
+use crate::python::{Module, Program, flow};
+use crate::report::Refusal;
+use crate::text::{Ranged, TextRange, unused_name};
+
+/// All that is decided before anything is written.
+struct Extraction<'p> {
+    program: &'p Program,
+    module: &'p Module,
+    name: String,
+    selected: Selected<'p>,
+    survey: Survey<'p>,
+    variables: Variables<'p>,
+    home: Home<'p>,
+    relay: Relay,
+    /// Whether the selection can run past its last statement.
+    reaches_end: bool,
+}
+
+pub(super) fn extract<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    range: TextRange,
+    name: &str,
+) -> Result<(), Refusal> {
+    require_intact(module, range)?;
+    let (program, selected) = (cx.program, Selected::at(module, range)?);
+    require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
+    let survey = Survey::of(program, &selected);
+    let flow = flow::of(program, module, selected.scope);
+    let region = flow.region(selected.range);
+    let variables = Variables::of(&cx.types, &selected, &survey, &region);
+    let home = Home::choose(&cx.types, &selected, &survey, &variables)?;
+    naming::require_free(&cx.types, &selected, &home, name)?;
+
+    let reaches_end = region.has_exit(Exit::End);
+    let exits =
+        survey.jumps.iter().map(|(jump, _)| Exit::Jump(*jump)).chain(reaches_end.then_some(Exit::End));
+    let has_results = variables.results().next().is_some();
+    let relay =
+        Relay::choose(exits.collect(), selected.implied_jump(), survey.returned(&selected), has_results);
+    let name = name.to_owned();
+    let extraction =
+        Extraction { program, module, name, selected, survey, variables, home, relay, reaches_end };
+    hazards::check(&extraction)?;
+    extraction.write(cx)
+}
+
+/// The title of the menu entry and a free name, if the cursor selects something.
+pub(super) fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
+    let module = cursor.module;
+    let selected = (!cursor.range.is_empty()).then(|| Selected::at(module, cursor.range).ok()).flatten()?;
+    if selected.expression().is_some_and(|it| it.is_name_expr() || it.is_literal_expr()) {
+        return None;
+    }
+    let holder = module.scopes.holder(selected.host()).map(|it| module.scopes.scope(it).kind);
+    let (title, stem) = match holder {
+        Some(ScopeKind::Class) => ("Extract method", "_new_method"),
+        _ => ("Extract function", "new_function"),
+    };
+    Some((title, unused_name(stem, module.source.text())))
+}
+
+impl Extraction<'_> {
+    fn write(&self, cx: &mut Context<'_>) -> Result<(), Refusal> {
+        self.home.insert(&mut cx.draft.change, &self.selected, self.definition());
+        self.replace_by_call(&mut cx.draft.change)?;
+        let type_parameters = self.type_parameters().into_iter().map(|it| it.start());
+        for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
+            cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
+        }
+        let dropped: Vec<_> = self.variables.made_local().map(|it| format!("`{}`", it.name)).collect();
+        if self.selected.frame == ScopeId::MODULE && !dropped.is_empty() {
+            let (path, names) = (self.module.path(), dropped.join(", "));
+            cx.warn(format!(
+                "{path} no longer gets {names} from this code; nothing in the project reads them"
+            ));
+        }
+        Ok(())
+    }
+
+    fn room(&self) -> Room<'_> {
+        Room {
+            columns: self.program.environment().line_length,
+            indent_unit: layout::indent_unit(self.module),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Whether a context manager may swallow an exception, so that the code after its `with` runs all the same.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use crate::python::Module;
+use crate::python::stdlib::Item;
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, SourceClass, Types, Value};
+
+/// Library functions whose managers let every exception through, although their types do not say so.
+const TRANSPARENT: [&str; 9] = [
+    "open",
+    "contextlib.closing",
+    "contextlib.redirect_stderr",
+    "contextlib.redirect_stdout",
+    "django.db.transaction.atomic",
+    "tempfile.NamedTemporaryFile",
+    "tempfile.TemporaryFile",
+    "unittest.mock.patch",
+    "unittest.mock.patch.object",
+];
+
+pub(super) fn may_swallow<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    manager: &'p Expr,
+    is_async: bool,
+) -> bool {
+    if let Expr::Call(call) = manager {
+        if types.program.library_name(module, &call.func).is_some_and(|it| TRANSPARENT.contains(&it.as_str()))
+        {
+            return false;
+        }
+        let callee = types.of(module, &call.func);
+        let is_transparent = |it: &Value<'p>| matches!(it, Value::Function(function, _) if is_transparent_generator(function.node));
+        if callee.is_known() && callee.values().iter().all(is_transparent) {
+            return false;
+        }
+    }
+    let exit = if is_async { "__aexit__" } else { "__exit__" };
+    let instances = types.of(module, manager);
+    if !instances.is_known() {
+        let name = nodes::last_name(manager).unwrap_or_default().to_lowercase();
+        return !matches!(name.rsplit('_').next(), Some("lock" | "mutex"));
+    }
+    instances.values().iter().any(|value| {
+        match value.class().and_then(|it| types.definers(it, exit).into_iter().next()) {
+            Some(Class::Standard(class)) => {
+                !matches!(class.member(exit), Some(Item::Function(it)) if it.ends_with("=None"))
+            }
+            Some(Class::Source(class)) => {
+                may_answer_true(class, exit)
+                    || types.subclasses(class).iter().any(|&it| may_answer_true(it, exit))
+            }
+            None => true,
+        }
+    })
+}
+
+fn is_transparent_generator(function: &ast::StmtFunctionDef) -> bool {
+    let mut catches = false;
+    nodes::walk_own_code(&function.body, &mut |node| {
+        catches |= match node {
+            AnyNodeRef::ExceptHandlerExceptHandler(it) => {
+                !it.body.last().is_some_and(|last| last.is_raise_stmt())
+            }
+            _ => node.is_stmt_with() || node.is_stmt_return(),
+        };
+    });
+    !catches && nodes::has_decorator(&function.decorator_list, &["contextmanager", "asynccontextmanager"])
+}
+
+fn may_answer_true(class: SourceClass<'_>, exit: &str) -> bool {
+    let Some(variable) = class.member_variable(exit) else { return false };
+    let mut answers = Function::all_of(variable).count() != variable.bindings().count();
+    for method in Function::all_of(variable) {
+        nodes::walk_own_code(&method.node.body, &mut |node| {
+            if let AnyNodeRef::StmtReturn(ast::StmtReturn { value: Some(value), .. }) = node {
+                answers |= !value.is_none_literal_expr() && !ast::helpers::is_const_false(value);
+            }
+        });
+    }
+    answers
+}

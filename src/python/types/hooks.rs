@@ -1,0 +1,130 @@
+//! The code that gets to look at a class while it is made: decorators, the metaclass, `__init_subclass__`.
+//!
+//! Such code is judged by the words that it uses. That errs towards "it looks".
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use super::{SourceClass, Types, Value};
+use crate::python::Module;
+use crate::python::modules::Meaning;
+use crate::python::stdlib;
+use crate::python::syntax::nodes;
+use crate::report::Place;
+use crate::text::{Ranged, TextRange};
+
+const LISTS_MEMBERS: [&str; 4] = ["__dict__", "vars", "dir", "getmembers"];
+/// A metaclass is handed the members, so any loop may go through them.
+const LOOPS: [&str; 6] = ["for", "len", "list", "set", "sorted", "tuple"];
+const TELLS_FUNCTIONS: [&str; 8] =
+    ["callable", "isfunction", "isroutine", "ismethod", "FunctionType", "__call__", "startswith", "endswith"];
+
+pub(crate) struct Hook<'p> {
+    /// Where the class asks for it.
+    pub(crate) place: Place,
+    pub(crate) is_metaclass: bool,
+    /// Its source, with that of the functions that it calls. Empty if it cannot be read.
+    code: Vec<(&'p Module, TextRange)>,
+}
+
+impl Hook<'_> {
+    /// Whether it may go through the members at all.
+    pub(crate) fn lists_members(&self) -> bool {
+        self.code.is_empty() || self.uses(&LISTS_MEMBERS) || self.is_metaclass && self.uses(&LOOPS)
+    }
+
+    /// Whether it may treat a plain method specially, rather than pick out fields by their type.
+    pub(crate) fn lists_methods(&self) -> bool {
+        self.lists_members() && (self.uses(&TELLS_FUNCTIONS) || !self.uses(&["isinstance", "hasattr"]))
+    }
+
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.code.is_empty()
+    }
+
+    pub(crate) fn spells(&self, phrases: &[&str]) -> bool {
+        self.code.iter().any(|(module, range)| phrases.iter().any(|it| module.text(range).contains(it)))
+    }
+
+    /// Whether one of `words` is a name, a keyword or a whole string in its code.
+    pub(crate) fn uses(&self, words: &[&str]) -> bool {
+        self.code.iter().any(|(module, range)| {
+            let tokens =
+                module.tree().tokens().in_range(*range).iter().filter(|it| it.kind() != TokenKind::Comment);
+            tokens.map(|it| module.text(it).trim_matches(['"', '\''])).any(|text| words.contains(&text))
+        })
+    }
+}
+
+impl<'p> Types<'p> {
+    /// Those of the standard library are left out: callers know them by name.
+    pub(crate) fn hooks(&self, class: SourceClass<'p>) -> Vec<Hook<'p>> {
+        let decorators = class.node.decorator_list.iter().map(nodes::decorator_callee);
+        let mut hooks: Vec<_> = decorators.filter_map(|it| self.hook(class.module, it)).collect();
+        for ancestor in self.hierarchy(class).sources() {
+            let keyword = ancestor.node.arguments.as_ref().and_then(|it| it.find_keyword("metaclass"));
+            let metaclass = keyword.and_then(|it| self.hook(ancestor.module, &it.value));
+            hooks.extend(metaclass.map(|hook| Hook { is_metaclass: true, ..hook }));
+            let subclassing = methods(ancestor, &["__init_subclass__"]).filter(|_| ancestor != class);
+            hooks.extend(subclassing.map(|code| Hook {
+                place: ancestor.module.place(TextRange::empty(code.1.start())),
+                is_metaclass: false,
+                code: self.with_callees(vec![code]),
+            }));
+        }
+        hooks
+    }
+
+    /// What runs when `callee`, a decorator or a metaclass, is applied.
+    pub(crate) fn hook(&self, module: &'p Module, callee: &'p Expr) -> Option<Hook<'p>> {
+        let library = self.program.library_name(module, callee);
+        let is_known = |name: &str| match name.split_once('.') {
+            Some((top, _)) => {
+                stdlib::has_module(top) || matches!(top, "attr" | "attrs" | "typing_extensions")
+            }
+            None => stdlib::is_builtin(name),
+        };
+        if library.as_deref().is_some_and(is_known) {
+            return None;
+        }
+        let code_of = |value: &Value<'p>| match value {
+            Value::Function(function, _) => vec![(function.module, function.node.range)],
+            Value::Class(class) | Value::Instance(class, _) => {
+                let making = ["__new__", "__init__", "__prepare__", "__set_name__", "__call__"];
+                let hierarchy = self.hierarchy(*class);
+                let names = hierarchy.sources().map(|it| (it.module, it.node.name.range));
+                names.chain(hierarchy.sources().flat_map(|it| methods(it, &making))).collect()
+            }
+            _ => Vec::new(),
+        };
+        let code = self.of(module, callee).values().iter().flat_map(code_of).collect();
+        Some(Hook { place: module.place(callee), is_metaclass: false, code: self.with_callees(code) })
+    }
+
+    fn with_callees(&self, mut code: Vec<(&'p Module, TextRange)>) -> Vec<(&'p Module, TextRange)> {
+        for (module, range) in code.clone() {
+            let Some(&definition) = module.tree().path_to(range).last().filter(|it| it.range() == range)
+            else {
+                continue;
+            };
+            nodes::walk(definition, &mut |node| {
+                if let AnyNodeRef::ExprCall(call) = node
+                    && let Some(Meaning::Variable(callee)) = self.program.meaning_of(module, &call.func)
+                {
+                    let bound =
+                        callee.bindings().filter_map(|it| callee.module.tree().path_to(it.range).pop());
+                    code.extend(
+                        bound.filter(|it| it.is_stmt_function_def()).map(|it| (callee.module, it.range())),
+                    );
+                }
+                true
+            });
+        }
+        code
+    }
+}
+
+fn methods<'p>(class: SourceClass<'p>, names: &[&str]) -> impl Iterator<Item = (&'p Module, TextRange)> {
+    let all = class.node.body.iter().filter_map(|it| it.as_function_def_stmt());
+    all.filter(|it| names.contains(&it.name.as_str())).map(move |it| (class.module, it.range))
+}
