@@ -9,8 +9,10 @@ mod inline_variable;
 mod motion;
 mod move_file;
 mod move_symbol;
+mod new_member;
 mod offer;
 mod remove_import;
+mod rename_symbol;
 mod replace_call;
 mod split_class;
 
@@ -26,7 +28,7 @@ use crate::report::{Code, Refusal};
 pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
     let unsupported = || Err(Refusal::new(Code::Unsupported, "this action is not built"));
     match action {
-        Action::RenameSymbol(_) => unsupported(),
+        Action::RenameSymbol(step) => rename_symbol::apply(cx, step),
 
         Action::ExtractFunction(step) => extract_function::apply(cx, step),
 

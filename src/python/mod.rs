@@ -1,6 +1,7 @@
 //! What Python code means.
 
 mod cache;
+pub(crate) mod conventions;
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod imports;

@@ -14,14 +14,19 @@ pub(crate) fn is_test_file(path: &FilePath) -> bool {
 
 /// Whether pytest finds a function, method or class of `module` by this name.
 pub(crate) fn is_discovered(module: &Module, name: &str) -> bool {
+    role_of(module, name).is_some()
+}
+
+/// The part of `name` that pytest acts on: the prefix of a test, or all of a hook's name.
+pub(crate) fn role_of<'n>(module: &Module, name: &'n str) -> Option<&'n str> {
     let is_setup = ["setup", "teardown"].iter().any(|verb| {
         name.strip_prefix(verb)
             .is_some_and(|rest| ["_module", "_function", "_class", "_method"].contains(&rest))
     });
     let is_hook = name.starts_with("pytest_")
         || matches!(name, "pytestmark" | "collect_ignore" | "setUpModule" | "tearDownModule" | "load_tests");
-    is_test_file(module.path())
-        && (name.starts_with("test") || name.starts_with("Test") || is_setup || is_hook)
+    let prefix = ["test", "Test"].into_iter().find(|prefix| name.starts_with(prefix));
+    prefix.or((is_setup || is_hook).then_some(name)).filter(|_| is_test_file(module.path()))
 }
 
 /// Whether it is a fixture that tests ask for by the function's own name.

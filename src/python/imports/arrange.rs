@@ -148,7 +148,6 @@ impl<'p> Writer<'p, '_> {
         if !is_list
             || !self.may_share_line(spec)
             || !self.may_share_line(&Spec::of(module, import))
-                
             || Address::of(import) != spec.module
             || header::has_one_name_per_line(self.edits.model)
         {
@@ -162,8 +161,8 @@ impl<'p> Writer<'p, '_> {
             }
             Placement::TypesOnly => header::placement_of(module, import) == Placement::TypesOnly,
             Placement::Before(statement) => statement == import.statement,
-// A list is sorted, and these have to run after what is in it.
-Placement::Beside(_) | Placement::End => false,
+            // A list is sorted, and these have to run after what is in it.
+            Placement::Beside(_) | Placement::End => false,
         }
     }
 

@@ -150,6 +150,7 @@ impl<'t, 'p> Search<'t, 'p> {
                 }
             }
         }
+        locals::add_own_name(self.types, self.root, found);
         locals::add_readers_by_name(self.root, found);
         computed::add_matches(
             self.types,

@@ -1,12 +1,19 @@
 //! References to a variable of a function: its occurrences, and code that reads locals by name.
 
+use ruff_python_ast::AnyNodeRef;
+
 use super::mention::{IN_DAMAGE, call_at};
 use super::{Form, References};
 use crate::python::modules::Variable;
-use crate::python::scopes::{Role, ScopeId, ScopeKind};
+use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
+use crate::python::types::Types;
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange, mentions, word_ranges};
+
+/// Besides those of `typing` and `enum`.
+const TYPE_MAKERS: [&str; 4] =
+    ["collections.namedtuple", "dataclasses.make_dataclass", "types.new_class", "type"];
 
 pub(super) fn find<'p>(variable: Variable<'p>, found: &mut References<'p>) {
     let (module, scopes) = (variable.module, &variable.module.scopes);
@@ -34,6 +41,26 @@ pub(super) fn add_occurrences<'p>(variable: Variable<'p>, found: &mut References
             Grade::Resolved
         };
         found.add(variable.module, occurrence, Form::Name, grade);
+    }
+}
+
+/// The string in `T = TypeVar("T")` and its like, which must agree with the variable.
+pub(super) fn add_own_name<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
+    let (module, name) = (variable.module, variable.name());
+    let is_quoted = |line: &str| word_ranges(line, name).nth(1).is_some() || line.ends_with('(');
+    let assignments = variable.bindings().filter(|it| {
+        it.role == Role::Bind(Binder::Assignment) && is_quoted(module.source.line_text(it.start()).trim_end())
+    });
+    for binding in assignments {
+        if let [.., AnyNodeRef::StmtAssign(assignment), _] = module.tree().path_to(binding.range)[..]
+            && let Some(call) = assignment.value.as_call_expr()
+            && let Some(string) = call.arguments.args.first().and_then(|it| it.as_string_literal_expr())
+            && let Some(content) = nodes::plain_content(string).filter(|&it| module.text(it) == name)
+            && let Some(maker) = types.program.library_name(module, &call.func)
+            && (maker.starts_with("typing") || maker.starts_with("enum.") || TYPE_MAKERS.contains(&&*maker))
+        {
+            found.add(module, content, Form::String, Grade::Resolved);
+        }
     }
 }
 

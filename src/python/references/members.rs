@@ -6,7 +6,7 @@ use super::family::Family;
 use super::mention::{IN_DAMAGE, Mention, mentions};
 use super::rivals::{self, Rival, Rivals};
 use super::strings::{Quoted, path_owner, quoted_type_owner};
-use super::{Form, References, computed, fields, globals, instances, locals, outside, usage};
+use super::{Form, References, bases, computed, fields, globals, instances, locals, outside, usage};
 use crate::python::Module;
 use crate::python::syntax::names;
 use crate::python::types::{Class, Definition, SourceClass, Type, Types, Value, spellings};
@@ -56,6 +56,7 @@ pub(super) fn find<'p>(
     search.add_dynamic_lookups(&bare_strings, found);
     computed::add_matches(types, &family.builders, &family.name, &|owner| search.may_own(owner), found);
     fields::add_indirect_uses(&search, found)?;
+    bases::add_uses(types, family, found);
     instances::add_library_uses(types, family, found);
     instances::add_stand_ins(types, family, found);
     outside::add_templates(types.program, &family.name, found);

@@ -1,5 +1,6 @@
 //! Finds the references to a symbol: narrow by scope, search the text, confirm each hit by binding or type.
 
+mod bases;
 mod calls;
 mod computed;
 mod exposure;
@@ -9,6 +10,7 @@ mod globals;
 mod instances;
 mod keywords;
 mod locals;
+mod mangled;
 mod members;
 mod mention;
 mod outside;
@@ -21,6 +23,7 @@ pub(crate) use calls::{Call, Calls, calls};
 pub(crate) use exposure::exposures;
 pub(crate) use family::Family;
 pub(crate) use keywords::documented_parameter;
+pub(crate) use mangled::mangled_mentions;
 pub(crate) use subject::Subject;
 
 use super::Module;
@@ -96,18 +99,25 @@ pub(crate) fn find<'p>(
 ) -> Result<References<'p>, Refusal> {
     let mut found = References::default();
     match subject {
-        Subject::Member { class, name } => {
-            members::find(types, &Family::of(types, *class, name)?, &mut found)?
-        }
+        Subject::Member { class, name } => return of_family(types, &Family::of(types, *class, name)?),
         Subject::Variable(variable) if variable.scope_kind() == ScopeKind::Module => {
             globals::find(types, *variable, reach, &mut found)?;
         }
         Subject::Variable(variable) => {
             locals::find(*variable, &mut found);
+            locals::add_own_name(types, *variable, &mut found);
             keywords::find(types, *variable, &mut found)?;
         }
     }
     types.program.snapshot.check_cancelled()?;
+    found.sort();
+    Ok(found)
+}
+
+/// [`find`], for a caller that has worked out the family of a member already.
+pub(crate) fn of_family<'p>(types: &Types<'p>, family: &Family<'p>) -> Result<References<'p>, Refusal> {
+    let mut found = References::default();
+    members::find(types, family, &mut found)?;
     found.sort();
     Ok(found)
 }

@@ -41,7 +41,7 @@ pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) ->
         match &first {
             Ok((_, true)) => break,
             Err(refusal) if refusal.code != Code::ImportCycle => break,
-            
+
             _ => {}
         }
         match attempt(loading) {
@@ -120,8 +120,14 @@ fn without_cycles<'p>(
             return Ok((draft, after));
         };
         let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.cargo)));
-        eprintln!("DBG {} {:?} {:?} {}", choices.loading.at_definition, choices.deferred, choices.deferred_old, fault.refusal("").message);
-if !avoid(survey, &mut choices, &draft, &fault) {
+        eprintln!(
+            "DBG {} {:?} {:?} {}",
+            choices.loading.at_definition,
+            choices.deferred,
+            choices.deferred_old,
+            fault.refusal("").message
+        );
+        if !avoid(survey, &mut choices, &draft, &fault) {
             return Err(refusal);
         }
         first_refusal = Some(refusal);

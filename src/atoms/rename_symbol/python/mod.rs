@@ -1,0 +1,113 @@
+//! Finds the references, has the doubtful ones decided, checks that the new name is free, and edits.
+
+mod capture;
+mod edits;
+mod fixed_names;
+mod keywords;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::Rebinding;
+use crate::atoms::{Context, new_member};
+use crate::python::modules::Variable;
+use crate::python::references::{self, Family, Form, Reach, Reference, Subject};
+use crate::python::scopes::{Role, ScopeId, ScopeKind};
+use crate::python::syntax::names;
+use crate::report::{Code, Grade, Refusal};
+use crate::text::Ranged;
+
+/// A rename whose sites are settled.
+struct Renaming<'n, 'p> {
+    subject: Subject<'p>,
+    /// As the user wrote it.
+    new_name: &'n str,
+    sites: Vec<Reference<'p>>,
+    /// The variables that the sites belong to: the symbol's own, and those of its importers and overrides.
+    variables: FxHashSet<Variable<'p>>,
+}
+
+pub(super) fn rename<'p>(cx: &mut Context<'p>, named: Subject<'p>, new_name: &str) -> Result<(), Refusal> {
+    let subject = fixed_names::renamable(&cx.types, named, new_name)?;
+    let mut found = match &subject {
+        Subject::Variable(_) => references::find(&cx.types, &subject, Reach::SameName)?,
+        Subject::Member { class, name } => {
+            let family = Family::of(&cx.types, *class, name)?;
+            fixed_names::require_own(&cx.types, &family, new_name)?;
+            require_free_member(cx, &family, new_name)?;
+            references::of_family(&cx.types, &family)?
+        }
+    };
+    references::exposures(&cx.types, &subject, &mut found)?;
+
+    cx.draft.warnings.append(&mut found.warnings);
+    for (place, reason) in found.outside_python {
+        if cx.decide(place.clone(), &Grade::Uncertain(reason)) {
+            cx.draft.change.replace(&place.source, place.range, new_name);
+        }
+    }
+    found.sites.retain(|site| cx.decide(site.place(), &site.grade) && site.form != Form::Indirect);
+    let names = found.sites.iter().filter(|site| site.form == Form::Name);
+    let variables = names.filter_map(|site| Variable::at(site.module, site)).collect();
+    let renaming = Renaming { subject, new_name, sites: found.sites, variables };
+
+    capture::require_none(cx.program, &renaming)?;
+    keywords::require_free(&cx.types, &renaming)?;
+    edits::make(cx, &renaming)?;
+    renaming.declare(cx);
+    Ok(())
+}
+
+fn require_free_member<'p>(cx: &Context<'p>, family: &Family<'p>, new_name: &str) -> Result<(), Refusal> {
+    let new_name = &*names::normalized(new_name);
+    if let (true, [_, second, ..]) = (names::is_class_private(new_name), &family.definers[..]) {
+        let message = format!(
+            "each class would get a private `{new_name}` of its own, and none would override another; choose \
+             a name with fewer underscores"
+        );
+        return Err(Refusal::new(Code::InvalidName, message).at(second.module.place(&second.node.name)));
+    }
+    for &class in &family.definers {
+        new_member::require_free(&cx.types, class, new_name)?;
+        // A name that has such a form already is an uncertain site, or is refused for itself.
+        if new_member::require_unnoticed(&cx.types, class, &family.name).is_ok() {
+            new_member::require_unnoticed(&cx.types, class, new_name)?;
+        }
+    }
+    Ok(())
+}
+
+impl<'p> Renaming<'_, 'p> {
+    fn declare(&self, cx: &mut Context<'p>) {
+        let new_name = names::normalized(self.new_name).into_owned();
+        let is_defined = |it: &&Variable<'p>| it.scope() == ScopeId::MODULE && it.bindings().next().is_some();
+        for variable in self.variables.iter().filter(is_defined) {
+            let file = variable.module.path().clone();
+            let (name, new_file, new_name) = (variable.name().to_owned(), file.clone(), new_name.clone());
+            cx.declare(Rebinding::TopLevel { file, name, new_file, new_name });
+        }
+        for site in self.sites.iter().filter(|site| matches!(site.grade, Grade::Uncertain(_))) {
+            cx.declare(Rebinding::Deliberate { file: site.module.path().clone(), range: site.range() });
+        }
+        if let Some(publisher) = self.publisher() {
+            let (name, path) = (self.subject.qualified_name(), publisher.module.path());
+            cx.warn(format!("{path} publishes `{name}`, so code outside this project may use the old name"));
+        }
+    }
+
+    /// The variable through which a package offers the symbol, or the class that has it.
+    fn publisher(&self) -> Option<Variable<'p>> {
+        let publishes = |variable: &Variable<'p>| {
+            let is_in_package = variable.module.path().stem() == "__init__"
+                && variable.scope_kind() == ScopeKind::Module
+                && !variable.name().starts_with('_');
+            is_in_package || variable.occurrences().any(|it| it.role == Role::Export)
+        };
+        match &self.subject {
+            Subject::Member { name, .. } if name.starts_with('_') => None,
+            Subject::Member { class, .. } => class.variable().filter(publishes),
+            Subject::Variable(_) => {
+                self.variables.iter().copied().filter(publishes).min_by_key(|it| it.module.path())
+            }
+        }
+    }
+}

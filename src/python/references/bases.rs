@@ -1,0 +1,50 @@
+//! How a base class that is not the project's may know a member that it does not define.
+
+use super::family::Family;
+use super::mention::{Mention, mentions};
+use super::strings::Quoted;
+use super::{Form, References, computed};
+use crate::python::syntax::names;
+use crate::python::types::{SourceClass, Types, spellings};
+
+pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    if spellings(&family.name).into_iter().any(names::is_class_private) {
+        return;
+    }
+    let mut seen = Vec::new();
+    for &heir in &family.heirs {
+        let hierarchy = types.hierarchy(heir);
+        if let Some((module, base)) = hierarchy.hidden_base {
+            let reason = format!("this base cannot be read, and may have or use `{}`", family.name);
+            found.doubt(module, base, Form::Indirect, reason);
+        }
+        for base in hierarchy.sources().filter(|it| !it.module.path().is_in_project()) {
+            if !seen.contains(&base) && uses(types, base, &family.name) {
+                let reason = format!("its base `{}` may use `{}`", base.name(), family.name);
+                found.doubt(heir.module, &heir.node.name, Form::Indirect, reason);
+            }
+            seen.push(base);
+        }
+    }
+    for &class in &family.definers {
+        if let Some(outer) = configured_by(types, class) {
+            let reason = format!("a base of `{}` may read this class's `{}`", outer.name(), family.name);
+            found.doubt(class.module, &class.node.name, Form::Indirect, reason);
+        }
+    }
+}
+
+fn uses<'p>(types: &Types<'p>, base: SourceClass<'p>, name: &str) -> bool {
+    let mut inside = mentions(base.module, name).filter(|(word, _)| base.node.range.contains_range(*word));
+    let built = computed::matches(types, &[base.module], name, &|_| true);
+    inside.any(|(_, it)| matches!(it, Mention::Attribute(..) | Mention::Quoted(Quoted::AttributeOf(_))))
+        || built.iter().any(|(_, range)| base.node.range.contains_range(*range))
+}
+
+/// The class whose options a nested class such as `Meta` holds, if a library reads them.
+fn configured_by<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<SourceClass<'p>> {
+    let outer = SourceClass::of_scope(class.module, class.module.scopes.holder(class.scope)?)?;
+    let hierarchy = types.hierarchy(outer);
+    let is_of_library = hierarchy.sources().any(|it| !it.module.path().is_in_project());
+    (is_of_library || hierarchy.hidden_base.is_some()).then_some(outer)
+}
