@@ -120,13 +120,6 @@ fn without_cycles<'p>(
             return Ok((draft, after));
         };
         let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.cargo)));
-        eprintln!(
-            "DBG {} {:?} {:?} {}",
-            choices.loading.at_definition,
-            choices.deferred,
-            choices.deferred_old,
-            fault.refusal("").message
-        );
         if !avoid(survey, &mut choices, &draft, &fault) {
             return Err(refusal);
         }
