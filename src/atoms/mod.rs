@@ -1,6 +1,7 @@
 //! The refactorings, a folder each. An atom checks, then writes its edits into the [`Context`]'s draft.
 
 mod add_import;
+mod change_signature;
 mod context;
 mod extract_function;
 mod extract_variable;
@@ -42,7 +43,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 
         Action::SplitClass(step) => split_class::apply(cx, step),
 
-        Action::ChangeSignature(_) => unsupported(),
+        Action::ChangeSignature(step) => change_signature::apply(cx, step),
 
         Action::RemoveDeadCode(_) => unsupported(),
 
@@ -71,6 +72,7 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         inline_function::offers,
         move_symbol::offers,
         split_class::offers,
+        change_signature::offers,
     ];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -4,14 +4,28 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::mention::{call_at, surroundings};
 use super::strings::Owner;
-use super::{Family, Form, Reach, Reference, References, Subject, find, members};
+use super::{Family, Form, Reach, Reference, References, Subject, constructions, find, members};
 use crate::python::Module;
-use crate::python::scopes::{Role, Setting};
+use crate::python::modules::Variable;
+use crate::python::scopes::ScopeKind;
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::report::{Grade, Place, Refusal};
 use crate::text::{Ranged, TextRange};
+
+/// Attributes through which a function can be called, or its parameters read.
+const REVEALING: [&str; 9] = [
+    "__annotations__",
+    "__call__",
+    "__code__",
+    "__defaults__",
+    "__func__",
+    "__get__",
+    "__kwdefaults__",
+    "__wrapped__",
+    "register",
+];
 
 #[derive(Default)]
 pub(crate) struct Calls<'p> {
@@ -20,6 +34,8 @@ pub(crate) struct Calls<'p> {
     /// The classes of libraries whose method it overrides.
     pub(crate) overridden: Vec<Class<'p>>,
     pub(crate) calls: Vec<Call<'p>>,
+    /// Its name in doctests, which the parser does not see.
+    pub(crate) examples: Vec<Reference<'p>>,
     /// Where it may be called in a way that cannot be seen. Each is uncertain, with the reason.
     pub(crate) escapes: Vec<Reference<'p>>,
     pub(crate) outside_python: Vec<(Place, String)>,
@@ -42,7 +58,7 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
     let Some(variable) = function.variable() else { return Ok(found) };
     let references = match function.owner() {
         Some(class) if matches!(function.name(), "__init__" | "__new__") => {
-            return constructions(types, class, function);
+            return constructions::find(types, class, function);
         }
         Some(class) => {
             let family = Family::of(types, class, variable.name())?;
@@ -58,8 +74,8 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
                 let id = module
                     .scopes
                     .bound_in(variable.scope(), variable.name())
-                    .filter(|_| variable.scope_kind() == crate::python::scopes::ScopeKind::Module)?;
-                Some(crate::python::modules::Variable { module, id })
+                    .filter(|_| variable.scope_kind() == ScopeKind::Module)?;
+                Some(Variable { module, id })
             });
             found.definitions = [variable].into_iter().chain(twin).flat_map(Function::all_of).collect();
             find(types, &Subject::Variable(variable), Reach::ThroughAliases)?
@@ -68,54 +84,82 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
     if names::is_dunder(function.name()) {
         found.escape(function.module, function.node.name.range, "Python itself calls this method");
     }
-    for site in references.sites {
-        found.sort_in(types, function, site);
-    }
-    (found.outside_python, found.warnings) = (references.outside_python, references.warnings);
+    found.add(types, function, references, None)?;
     Ok(found)
 }
 
 impl<'p> Calls<'p> {
-    fn sort_in(&mut self, types: &Types<'p>, function: Function<'p>, site: Reference<'p>) {
+    /// `references` are those of the function, or of an `alias`.
+    fn add(
+        &mut self,
+        types: &Types<'p>,
+        function: Function<'p>,
+        references: References<'p>,
+        alias: Option<&Alias<'p>>,
+    ) -> Result<(), Refusal> {
+        self.outside_python.extend(references.outside_python);
+        self.warnings.extend(references.warnings);
+        references.sites.into_iter().try_for_each(|site| self.sort_in(types, function, site, alias))
+    }
+
+    fn sort_in(
+        &mut self,
+        types: &Types<'p>,
+        function: Function<'p>,
+        site: Reference<'p>,
+        alias: Option<&Alias<'p>>,
+    ) -> Result<(), Refusal> {
         let module = site.module;
         let occurrence = module.scopes.occurrence_at(site.start());
-        let is_definition = |it: &Function<'p>| it.module == module && it.node.name.range == site.range;
         let call = match site.form {
-            Form::Documentation | Form::AliasedImport => return,
-            Form::Name if occurrence.is_some_and(|it| !it.role.reads()) => {
-                let is_other_value =
-                    occurrence.is_some_and(|it| it.role.binds() && module.scopes.import_of(it).is_none());
-                if is_other_value && !self.definitions.iter().any(is_definition) {
+            Form::Documentation => {
+                self.examples.push(site);
+                return Ok(());
+            }
+            Form::AliasedImport => return Ok(()),
+            Form::Name if let Some(it) = occurrence.filter(|it| !it.role.reads()) => {
+                let is_definition =
+                    |it: &Function<'p>| it.module == module && it.node.name.range == site.range;
+                let is_ours = alias.is_some_and(|alias| alias.variable == Variable { module, id: it.symbol })
+                    || module.scopes.import_of(it).is_some()
+                    || self.definitions.iter().any(is_definition);
+                if it.role.binds() && !is_ours {
                     self.escape(module, site.range, "another value takes the function's place here");
                 }
-                return;
+                return Ok(());
             }
+            Form::Name | Form::Attribute if is_only_inspected(module, site.range) => return Ok(()),
             Form::Name | Form::Attribute => call_at(module, site.range),
             Form::String => match looked_up(module, site.range) {
                 Use::Called(call) => Some(call),
-                Use::Harmless => return,
+                Use::Harmless => return Ok(()),
                 Use::Escapes => None,
             },
             Form::Keyword | Form::Indirect => None,
         };
-        match (call, site.grade) {
-            (Some(node), grade) => {
-                let bound = is_bound(types, function, module, &node.func);
-                self.calls.push(Call { module, node, name: site.range, bound, grade });
-            }
-            (None, _)
-                if matches!(site.form, Form::Name | Form::Attribute)
-                    && is_only_inspected(module, site.range) => {}
-            (None, Grade::Uncertain(reason)) => self.escape(module, site.range, &reason),
-            (None, _) => self.escape(
+        let grade = alias.map_or(Grade::Resolved, |it| it.grade.clone()).max(site.grade.clone());
+        if let Some(node) = call {
+            let bound = alias
+                .and_then(|it| it.bound)
+                .unwrap_or_else(|| is_bound(types, function, module, &node.func));
+            self.calls.push(Call { module, node, name: site.range, bound, grade });
+        } else if let Some(alias) = Alias::at(types, function, &site).filter(|_| alias.is_none()) {
+            let references =
+                find(types, &Subject::of_variable(types, alias.variable), Reach::ThroughAliases)?;
+            self.add(types, function, references, Some(&alias))?;
+        } else if let Grade::Uncertain(reason) = grade {
+            self.escape(module, site.range, &reason);
+        } else {
+            self.escape(
                 module,
                 site.range,
                 "the function is used as a value here, so its calls cannot be seen",
-            ),
+            );
         }
+        Ok(())
     }
 
-    fn escape(&mut self, module: &'p Module, range: TextRange, reason: &str) {
+    pub(super) fn escape(&mut self, module: &'p Module, range: TextRange, reason: &str) {
         self.escapes.push(Reference {
             module,
             range,
@@ -125,132 +169,40 @@ impl<'p> Calls<'p> {
     }
 }
 
-/// The calls of `class` and of the subclasses that inherit its `__init__` or `__new__`.
-fn constructions<'p>(
-    types: &Types<'p>,
-    class: SourceClass<'p>,
-    function: Function<'p>,
-) -> Result<Calls<'p>, Refusal> {
-    let name = function.name();
-    let provider = |order: &[Class<'p>]| {
-        order
-            .iter()
-            .filter_map(|it| it.source())
-            .find(|&it| it.member_variable(name).is_some() || types.is_record(it) && it != class)
-    };
-    let uses_it = |it: Class<'p>| provider(&types.hierarchy(it).order) == Some(class);
-    let related: Vec<_> = [class].into_iter().chain(types.subclasses(class).iter().copied()).collect();
-    let twin = types.program.twin(class.module).and_then(|module| {
-        let same = module.scopes.scopes().find(|&(id, it)| {
-            it.name.is_some()
-                && module.scopes.qualified_name(&module.source, id)
-                    == class.module.scopes.qualified_name(&class.module.source, class.scope)
-        });
-        SourceClass::of_scope(module, same?.0)
-    });
-    let definitions =
-        [class].into_iter().chain(twin).filter_map(|it| it.member_variable(name)).flat_map(Function::all_of);
-    let mut found = Calls { definitions: definitions.collect(), ..Calls::default() };
-
-    for variable in related.iter().filter(|&&it| uses_it(it.into())).filter_map(|it| it.variable()) {
-        let references = find(types, &Subject::of_variable(types, variable), Reach::ThroughAliases)?;
-        for site in references
-            .sites
-            .into_iter()
-            .filter(|it| !matches!(it.form, Form::Documentation | Form::AliasedImport))
-        {
-            let occurrence = site.module.scopes.occurrence_at(site.start());
-            if occurrence.is_some_and(|it| it.role != Role::Read || it.setting != Setting::Code) {
-                continue;
-            }
-            match call_at(site.module, site.range).or_else(|| generic_call_at(site.module, site.range)) {
-                Some(node) => found.calls.push(Call {
-                    module: site.module,
-                    node,
-                    name: site.range,
-                    bound: true,
-                    grade: site.grade,
-                }),
-                None if is_only_inspected(site.module, site.range)
-                    || is_used_as_class(site.module, site.range) => {}
-                None => found.escape(
-                    site.module,
-                    site.range,
-                    "the class is used as a value here, so its calls cannot be seen",
-                ),
-            }
-        }
-    }
-
-    // Inside the hierarchy the class is also called as `cls`, as `type(self)` and through `super()`.
-    let mut relatives: Vec<_> = related
-        .iter()
-        .flat_map(|&it| types.hierarchy(it).order.clone())
-        .filter_map(Class::in_project)
-        .collect();
-    relatives.sort_by_key(|it| (it.module.path(), it.node.start()));
-    relatives.dedup();
-    for relative in relatives {
-        let module = relative.module;
-        nodes::walk(relative.node, &mut |node| {
-            let AnyNodeRef::ExprCall(call) = node else { return true };
-            let reached: Vec<bool> = match &*call.func {
-                Expr::Attribute(method) if method.attr.as_str() == name => {
-                    let after = |it: SourceClass<'p>, current| {
-                        types
-                            .hierarchy(it)
-                            .order
-                            .iter()
-                            .skip_while(|&&it| it != Class::Source(current))
-                            .skip(1)
-                            .copied()
-                            .collect::<Vec<_>>()
-                    };
-                    types
-                        .of(module, &method.value)
-                        .values()
-                        .iter()
-                        .flat_map(|value| match value {
-                            Value::Super(current) => {
-                                let below = related
-                                    .iter()
-                                    .filter(|&&it| types.hierarchy(it).includes(*current))
-                                    .chain([current]);
-                                below
-                                    .filter_map(|&it| provider(&after(it, *current)))
-                                    .map(|it| it == class)
-                                    .collect()
-                            }
-                            other => other.class().map(uses_it).into_iter().collect::<Vec<_>>(),
-                        })
-                        .collect()
-                }
-                callee if matches!(module.text(callee), "cls" | "type(self)" | "self.__class__") => {
-                    let below = types.subclasses(relative);
-                    below.iter().chain([&relative]).map(|&it| uses_it(it.into())).collect()
-                }
-                _ => Vec::new(),
-            };
-            if reached.contains(&true) {
-                let is_explicit = nodes::last_name(&call.func) == Some(name);
-                let grade = if reached.contains(&false) {
-                    Grade::Uncertain("for some subclasses this calls another constructor".to_owned())
-                } else {
-                    Grade::Resolved
-                };
-                let bound =
-                    !is_explicit || name == "__init__" && is_bound(types, function, module, &call.func);
-                found.calls.push(Call { module, node: call, name: call.func.range(), bound, grade });
-            }
-            true
-        });
-    }
-    found.calls.sort_by_key(|it| (it.module.path(), it.node.arguments.start()));
-    found.calls.dedup_by_key(|it| std::ptr::from_ref(it.node));
-    Ok(found)
+/// A variable that is only ever assigned the function, as by `add = cart.add`.
+struct Alias<'p> {
+    variable: Variable<'p>,
+    /// Whether it holds a bound method. `None` in a class body, where each use decides that.
+    bound: Option<bool>,
+    grade: Grade,
 }
 
-fn is_bound<'p>(types: &Types<'p>, function: Function<'p>, module: &'p Module, callee: &'p Expr) -> bool {
+impl<'p> Alias<'p> {
+    fn at(types: &Types<'p>, function: Function<'p>, site: &Reference<'p>) -> Option<Self> {
+        let module = site.module;
+        let assignment = *surroundings(module, site.range).0.last()?.as_stmt_assign()?;
+        let [Expr::Name(target)] = &assignment.targets[..] else { return None };
+        let variable = Variable::at(module, target).filter(|it| it.bindings().count() == 1)?;
+        let is_plain = matches!(site.form, Form::Name | Form::Attribute) && !names::is_dunder(&target.id);
+        let bound = match SourceClass::of_scope(module, variable.scope()) {
+            None => Some(is_bound(types, function, module, &assignment.value)),
+            Some(class)
+                if function.owner() == Some(class) && types.definers(class, &target.id).len() == 1 =>
+            {
+                None
+            }
+            Some(_) => return None,
+        };
+        is_plain.then(|| Self { variable, bound, grade: site.grade.clone() })
+    }
+}
+
+pub(super) fn is_bound<'p>(
+    types: &Types<'p>,
+    function: Function<'p>,
+    module: &'p Module,
+    callee: &'p Expr,
+) -> bool {
     let receiver = match callee {
         Expr::Attribute(method) => &*method.value,
         Expr::Call(lookup) if let Some(owner) = lookup.arguments.args.first() => owner,
@@ -288,63 +240,12 @@ fn looked_up(module: &Module, name: TextRange) -> Use<'_> {
     }
 }
 
-/// `Box[int](...)`.
-fn generic_call_at(module: &Module, name: TextRange) -> Option<&ast::ExprCall> {
-    match surroundings(module, name) {
-        (ref path, own) if let [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprSubscript(it)] = path[..] => {
-            (it.value.range() == own).then_some(call)
-        }
-        _ => None,
-    }
-}
-
 /// Whether only its identity or one of its attributes is asked for.
-fn is_only_inspected(module: &Module, name: TextRange) -> bool {
+pub(super) fn is_only_inspected(module: &Module, name: TextRange) -> bool {
     match surroundings(module, name).0[..] {
-        [.., AnyNodeRef::ExprAttribute(it)] => {
-            !matches!(it.attr.as_str(), "__call__" | "__func__" | "__wrapped__" | "__get__" | "register")
-        }
+        [.., AnyNodeRef::ExprAttribute(it)] => !REVEALING.contains(&it.attr.as_str()),
         [.., AnyNodeRef::ExprCompare(_)] => true,
         [.., call @ AnyNodeRef::ExprCall(_), AnyNodeRef::Arguments(_)] => Owner::of_lookup(call).is_some(),
-        _ => false,
-    }
-}
-
-/// Whether it is tested against, caught, derived from or used as a type.
-fn is_used_as_class(module: &Module, name: TextRange) -> bool {
-    let (path, _) = surroundings(module, name);
-    let is_wrapper = |it: &&AnyNodeRef<'_>| {
-        matches!(
-            it,
-            AnyNodeRef::ExprTuple(_)
-                | AnyNodeRef::ExprBinOp(_)
-                | AnyNodeRef::Arguments(_)
-                | AnyNodeRef::ExprSubscript(_)
-        )
-    };
-    match path.iter().rev().find(|it| !is_wrapper(it)) {
-        Some(AnyNodeRef::ExprCall(call)) => {
-            matches!(
-                nodes::last_name(&call.func),
-                Some(
-                    "isinstance"
-                        | "issubclass"
-                        | "super"
-                        | "raises"
-                        | "assertRaises"
-                        | "assertIsInstance"
-                        | "cast"
-                        | "TypeVar"
-                )
-            )
-        }
-        Some(
-            AnyNodeRef::StmtClassDef(_)
-            | AnyNodeRef::ExceptHandlerExceptHandler(_)
-            | AnyNodeRef::PatternMatchClass(_),
-        ) => true,
-        Some(AnyNodeRef::Parameter(_) | AnyNodeRef::StmtFunctionDef(_)) => true,
-        Some(AnyNodeRef::StmtAnnAssign(it)) => it.annotation.range().contains_range(name),
         _ => false,
     }
 }

@@ -3,6 +3,7 @@
 mod bases;
 mod calls;
 mod computed;
+mod constructions;
 mod exposure;
 mod family;
 mod fields;

@@ -3,6 +3,7 @@
 mod compile_errors;
 mod damage;
 pub(crate) mod layout;
+pub(crate) mod lists;
 pub(crate) mod names;
 pub(crate) mod nodes;
 pub(crate) mod precedence;

@@ -3,7 +3,7 @@
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use super::{layout, nodes, precedence};
+use super::{layout, lists, nodes, precedence};
 use crate::python::{Module, Program};
 use crate::text::{AppliedChange, AppliedFile, Change, Ranged, Source, TextRange, TextSize};
 
@@ -81,6 +81,9 @@ impl<'m> Wrapper<'m> {
         let (range, one) = (node.range(), TextSize::new(1));
         let items: Vec<TextRange> = match node {
             AnyNodeRef::Arguments(it) => it.iter_source_order().map(|it| it.range()).collect(),
+            AnyNodeRef::Parameters(it) if self.module.text(it).starts_with('(') => {
+                lists::parameter_items(self.module, it)
+            }
             AnyNodeRef::ExprList(it) => it.iter().map(Ranged::range).collect(),
             AnyNodeRef::ExprSet(it) => it.iter().map(Ranged::range).collect(),
             AnyNodeRef::ExprTuple(it) if it.parenthesized => it.iter().map(Ranged::range).collect(),

@@ -1,0 +1,112 @@
+//! Tells the decorators that hand a call's arguments on untouched from those that may know the parameters.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::Definition;
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::syntax::nodes;
+use crate::python::types::{Function, Types, Value};
+use crate::text::{Ranged, TextRange};
+
+const FORWARDING: [&str; 2] = ["contextlib.contextmanager", "contextlib.asynccontextmanager"];
+const CACHING: [&str; 2] = ["functools.cache", "functools.lru_cache"];
+/// They take a function and only copy or read its name and kind.
+const INSPECTING: [&str; 7] = [
+    "asyncio.iscoroutinefunction",
+    "callable",
+    "functools.update_wrapper",
+    "functools.wraps",
+    "inspect.iscoroutinefunction",
+    "inspect.isgeneratorfunction",
+    "isinstance",
+];
+
+/// The decorators of the function that the change may matter to, each with the reason.
+pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<(TextRange, String)> {
+    let Function { module, node } = definition.function;
+    let doubt = |decorator: &'p ast::Decorator| {
+        let library =
+            types.program.library_name(module, nodes::decorator_callee(decorator)).unwrap_or_default();
+        let reason = match definition.change.removed().next() {
+            Some(removed) if CACHING.contains(&library.as_str()) => {
+                format!("`{}` is part of the key under which this caches results", removed.name)
+            }
+            _ if FORWARDING.contains(&library.as_str()) || types.is_transparent(module, decorator) => {
+                return None;
+            }
+            _ if only_forwards(types, module, decorator) => return None,
+            _ => "this decorator may call the function, or know its parameters".to_owned(),
+        };
+        Some((decorator.expression.range(), reason))
+    };
+    node.decorator_list.iter().filter_map(doubt).collect()
+}
+
+fn only_forwards<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
+    let callee = types.of(module, nodes::decorator_callee(decorator));
+    let forwards = |value: &Value<'p>| match *value {
+        Value::Function(factory, _) if decorator.expression.is_call_expr() => {
+            returned_functions(factory).is_some_and(|all| all.into_iter().all(|it| wraps_blindly(types, it)))
+        }
+        Value::Function(function, _) => wraps_blindly(types, function),
+        _ => false,
+    };
+    callee.is_known() && callee.values().iter().all(forwards)
+}
+
+/// `None` unless each `return` names a function.
+fn returned_functions(factory: Function<'_>) -> Option<Vec<Function<'_>>> {
+    let mut returned = Vec::new();
+    nodes::walk_own_code(&factory.node.body, &mut |node| {
+        returned.extend(node.as_stmt_return().map(|it| it.value.as_deref()));
+    });
+    let function =
+        |value: Option<&Expr>| Function::all_of(Variable::at(factory.module, value?.as_name_expr()?)?).next();
+    returned.into_iter().map(function).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
+}
+
+/// Whether `decorator` only returns the function that it gets, inspects it, or calls it with `*args, **kwargs`.
+fn wraps_blindly<'p>(types: &Types<'p>, decorator: Function<'p>) -> bool {
+    let module = decorator.module;
+    let mut parameters = nodes::positional(&decorator.node.parameters);
+    let given = parameters.nth(usize::from(decorator.receiver().is_some()));
+    let Some(given) = given.and_then(|it| Variable::at(module, it.name())) else { return false };
+    let is_blind = |read: TextRange| match module.tree().path_to(read)[..] {
+        [.., AnyNodeRef::StmtReturn(_) | AnyNodeRef::ExprCompare(_), _] => true,
+        [.., AnyNodeRef::ExprAttribute(it), _] => {
+            it.ctx.is_store()
+                || matches!(it.attr.as_str(), "__name__" | "__qualname__" | "__doc__" | "__module__")
+        }
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] => {
+            types.program.library_name(module, &call.func).is_some_and(|it| INSPECTING.contains(&it.as_str()))
+        }
+        [.., AnyNodeRef::ExprCall(call), _] => passes_everything(module, call, given),
+        _ => false,
+    };
+    given.occurrences().skip(1).all(|it| is_blind(it.range))
+}
+
+/// Whether `call` is like that in `def wrapper(self, *args, **kwargs): return given(self, *args, **kwargs)`.
+fn passes_everything<'p>(module: &'p Module, call: &ast::ExprCall, given: Variable<'p>) -> bool {
+    let Some(wrapper) = Function::around(module, call.range()) else { return false };
+    let parameters = &wrapper.node.parameters;
+    let (Some(args), Some(kwargs)) = (&parameters.vararg, &parameters.kwarg) else { return false };
+    let receiver = nodes::positional(parameters).map(|it| it.name().as_str());
+    let receiver: Vec<_> = receiver.collect();
+    let expected = receiver
+        .iter()
+        .map(|it| (*it).to_owned())
+        .chain([format!("*{}", args.name), format!("**{}", kwargs.name)]);
+    let is_passed_to_given = |read: TextRange| {
+        let call = module.tree().path_to(read).into_iter().rev().find_map(|it| it.as_expr_call().copied());
+        call.is_some_and(|it| it.func.is_name_expr() && Variable::at(module, &*it.func) == Some(given))
+    };
+    let mut reads = [args, kwargs]
+        .into_iter()
+        .filter_map(|it| Variable::at(module, &it.name))
+        .flat_map(|it| it.occurrences().skip(1));
+    matches!(receiver[..], [] | ["self" | "cls"])
+        && call.arguments.iter_source_order().map(|it| module.text(it).to_owned()).eq(expected)
+        && reads.all(|it| is_passed_to_given(it.range))
+}

@@ -1,0 +1,167 @@
+//! Works out each definition's new parameters, then rearranges each call so that every value reaches the
+//! parameter that had it, in every definition that the call may run.
+
+mod arrangement;
+mod callers;
+mod constructors;
+mod decorators;
+mod documentation;
+mod edits;
+mod examples;
+mod header;
+mod reshaping;
+mod signature;
+mod site;
+mod unseen;
+
+use crate::atoms::{Context, require_intact};
+use crate::plan::ChangeSignature;
+use crate::python::Module;
+use crate::python::imports::Importer;
+use crate::python::modules::Variable;
+use crate::python::references::{self, Calls, Subject};
+use crate::python::syntax::{names, nodes};
+use crate::python::types::Function;
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+use edits::Edits;
+use reshaping::Reshaping;
+use signature::Signature;
+
+/// One `def`, and what becomes of its parameters.
+struct Definition<'p> {
+    function: Function<'p>,
+    change: Reshaping,
+}
+
+struct Work<'p> {
+    edits: Edits<'p>,
+    importer: Importer<'p>,
+    /// The arguments that go.
+    dropped: Vec<(&'p Module, TextRange)>,
+    /// The functions that pass their arguments on, and whose own calls have followed.
+    forwarders: Vec<Function<'p>>,
+}
+
+/// A title for the menu, and the parameters that remain.
+type Variant = (String, Vec<String>);
+
+pub(super) fn change<'p>(
+    cx: &mut Context<'p>,
+    subject: &Subject<'p>,
+    step: &ChangeSignature,
+) -> Result<(), Refusal> {
+    let function = named_function(cx, subject, step)?;
+    let change = Reshaping::planned(Signature::of(function), &step.parameters)
+        .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
+    let mut found = references::calls(&cx.types, function)?;
+    if !change.is_compatible() {
+        unseen::require_own(cx, function, &found)?;
+    }
+    add_partners(cx, function, &mut found)?;
+    let mut definitions = vec![Definition { function, change }];
+    for &other in found.definitions.iter().filter(|&&it| it != function && it.module.path().is_in_project()) {
+        definitions.push(definitions[0].follower(other)?);
+    }
+
+    let (edits, dropped, forwarders) = Default::default();
+    let mut work = Work { edits, importer: Importer::new(cx.program), dropped, forwarders };
+    work.follow(cx, &definitions, &found)?;
+    for definition in &definitions {
+        require_intact(definition.function.module, definition.function.node.range)?;
+        unseen::settle_variadics(cx, definition, &found)?;
+        work.rewrite_header(cx, definition, function)?;
+    }
+    work.edits.write(cx)?;
+    cx.wrap_long_lines();
+    work.importer.write(&mut cx.draft.change)
+}
+
+/// The function's name and the changes that need no typed input, if `range` is on one of its parameters.
+pub(super) fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
+    let function = Function::around(module, range)?;
+    let is_special = names::is_dunder(function.name()) && function.name() != "__init__";
+    let written = function.node.parameters.iter().find(|it| it.range().contains_range(range))?;
+    let old = Signature::of(function);
+    let index = old.iter().position(|it| it.name == written.name().as_str())?;
+    let (name, mut variants) = (written.name(), Vec::new());
+    if is_special || function.is_property() {
+        return None;
+    }
+    if Variable::at(module, name)?.occurrences().count() == 1 {
+        let mut new = old.clone();
+        new.0.remove(index);
+        variants.push((format!("Remove unused parameter `{name}`"), new));
+    }
+    for (side, other) in [("left", index.checked_sub(1)), ("right", Some(index + 1))] {
+        if let Some(other) = other.filter(|&it| it < old.0.len()) {
+            let mut new = old.clone();
+            new.0.swap(index, other);
+            variants.push((format!("Move `{name}` {side}"), new));
+        }
+    }
+    let valid = variants.into_iter().filter(|(_, new)| new.fault().is_none());
+    let named = valid.map(|(title, new)| (title, new.0.into_iter().map(|it| it.name).collect()));
+    Some((function.node.name.range, named.collect()))
+}
+
+impl<'p> Definition<'p> {
+    fn follower(&self, function: Function<'p>) -> Result<Self, Refusal> {
+        let change =
+            self.change.followed_by(Signature::of(function), is_overload(function)).map_err(|fault| {
+                let message = format!(
+                    "another definition of `{}` cannot follow: {fault}; make its parameters like these first",
+                    self.function.name()
+                );
+                Refusal::new(Code::NotApplicable, message).at(function.module.place(&function.node.name))
+            })?;
+        Ok(Self { function, change })
+    }
+
+    /// Whether its `*args` or `**kwargs` stand for parameters that the named function spells out.
+    fn absorbs(&self) -> bool {
+        self.change.old.iter().chain(self.change.new.iter()).any(|it| it.is_absorbed)
+    }
+}
+
+/// The `def` that the plan's list is about: the one pointed at, else the implementation of overloads.
+fn named_function<'p>(
+    cx: &Context<'p>,
+    subject: &Subject<'p>,
+    step: &ChangeSignature,
+) -> Result<Function<'p>, Refusal> {
+    let name = &step.function_name;
+    let all: Vec<_> = subject.variable().into_iter().flat_map(Function::all_of).collect();
+    let pointed = cx.pointed_at(cx.module(&step.target_file)?, step.line, step.column)?;
+    let is_pointed =
+        |it: &&Function<'p>| pointed.is_some_and(|at| it.node.name.range.intersect(at).is_some());
+    let concrete = || all.iter().filter(|&&it| !is_overload(it));
+    let Some(&function) = all.iter().find(is_pointed).or_else(|| concrete().next()).or(all.last()) else {
+        let message =
+            format!("`{name}` is not defined with `def`; name a function, a method or an `__init__`");
+        return Err(Refusal::new(Code::NotApplicable, message).at(subject.place(&cx.types)));
+    };
+    if !function.module.path().is_in_project() {
+        let message = format!("`{name}` belongs to a library, so its parameters cannot be changed");
+        return Err(Refusal::new(Code::LibrarySymbol, message));
+    }
+    Ok(function)
+}
+
+/// `__new__` and `__init__` get the same arguments, so they change together. One that ignores them is spared.
+fn add_partners<'p>(cx: &Context<'p>, function: Function<'p>, found: &mut Calls<'p>) -> Result<(), Refusal> {
+    let partners = constructors::partners(&cx.types, function);
+    let spells_out = |it: &&Function<'p>| Signature::of(**it).iter().any(|it| !it.kind.is_variadic());
+    if let Some(&partner) = partners.iter().find(spells_out) {
+        let theirs = references::calls(&cx.types, partner)?;
+        let is_known = |node| found.calls.iter().any(|it| std::ptr::eq(it.node, node));
+        let more: Vec<_> = theirs.calls.into_iter().filter(|it| !is_known(it.node)).collect();
+        found.calls.extend(more);
+    }
+    found.definitions.extend(partners);
+    Ok(())
+}
+
+fn is_overload(function: Function<'_>) -> bool {
+    nodes::has_decorator(&function.node.decorator_list, &["overload"])
+}

@@ -1,0 +1,154 @@
+//! Callers that cannot be edited: Python itself, libraries, decorators, and whoever is handed the function.
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::arrangement::{Arrangement, Origin};
+use super::edits::Edits;
+use super::signature::{Form, Kind};
+use super::{Definition, constructors, decorators};
+use crate::atoms::Context;
+use crate::python::modules::Variable;
+use crate::python::references::{Calls, Reference};
+use crate::python::syntax::{names, nodes, precedence};
+use crate::python::types::Function;
+use crate::python::{conventions, pytest};
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::{Snippet, TextRange};
+
+/// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
+pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
+    if !cx.decide(place.clone(), &Grade::Uncertain(reason.to_owned())) {
+        return Ok(());
+    }
+    let message = format!("{reason}, and resect cannot edit it; change it by hand, and exclude the site");
+    Err(Refusal::new(Code::NotApplicable, message).at(place))
+}
+
+/// Refuses if Python or a library calls the function with the old parameters.
+pub(super) fn require_own<'p>(
+    cx: &Context<'p>,
+    function: Function<'p>,
+    found: &Calls<'p>,
+) -> Result<(), Refusal> {
+    let (name, owner) = (function.name(), function.owner());
+    let is_special = names::is_dunder(name) && !matches!(name, "__init__" | "__new__" | "__call__");
+    let library =
+        found.overridden.first().copied().or_else(|| conventions::any_dispatcher(&cx.types, owner?, name));
+    let (code, caller) = match library {
+        _ if is_special || function.is_property() => (Code::NameIsBehavior, "Python".to_owned()),
+        Some(class) => (Code::LibrarySymbol, format!("the library of `{}`", class.name())),
+        None => return Ok(()),
+    };
+    let message = format!(
+        "{caller} calls `{name}` with the parameters that it has now; only add parameters with a default, at the end"
+    );
+    Err(Refusal::new(code, message).at(function.module.place(&function.node.name)))
+}
+
+/// Asks about each place from which the function may be called unseen, if the change can matter to it.
+pub(super) fn settle<'p>(
+    cx: &mut Context<'p>,
+    edits: &mut Edits<'p>,
+    definitions: &[Definition<'p>],
+    found: &Calls<'p>,
+) -> Result<(), Refusal> {
+    let named = &definitions[0];
+    if named.change.spares_calls() {
+        return Ok(());
+    }
+    for definition in definitions {
+        for (range, reason) in decorators::doubts(&cx.types, definition) {
+            ask(cx, definition.function.module.place(range), &reason)?;
+        }
+    }
+    if named.change.is_compatible() {
+        return Ok(());
+    }
+    require_own(cx, named.function, found)?;
+    for escape in &found.escapes {
+        match (adapter(named, escape), &escape.grade) {
+            (Some((range, code)), grade) if cx.decide(escape.place(), grade) => {
+                let version = cx.program.environment().version;
+                let (range, code) = precedence::fit(escape.module, range, code, version)?;
+                edits.replace(escape.module, range, code);
+            }
+            (None, Grade::Uncertain(reason)) => ask(cx, escape.place(), reason)?,
+            _ => {}
+        }
+    }
+    let frameworks = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect::<Vec<_>>();
+    for (place, reason) in found.outside_python.iter().chain(&frameworks) {
+        ask(cx, place.clone(), reason)?;
+    }
+    found.warnings.iter().for_each(|warning| cx.warn(warning));
+    Ok(())
+}
+
+fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
+    let function @ Function { module, node } = definition.function;
+    let mut doubts = constructors::doubts(&cx.types, definition);
+    if pytest::is_called_by_pytest(module, node) {
+        let reason = "pytest calls it, and sets up a fixture for each parameter, in their order";
+        doubts.push((module.place(&node.name), reason.to_owned()));
+    }
+    let hidden = function.owner().and_then(|it| cx.types.hierarchy(it).hidden_base);
+    if let Some((home, base)) = hidden.filter(|_| !names::is_class_private(&node.name)) {
+        doubts.push((home.place(base), format!("this base cannot be read, and may call `{}`", node.name)));
+    }
+    doubts
+}
+
+/// Asks where an override does more with its `*args` or `**kwargs` than pass them on to the same method.
+pub(super) fn settle_variadics(
+    cx: &mut Context<'_>,
+    definition: &Definition<'_>,
+    found: &Calls<'_>,
+) -> Result<(), Refusal> {
+    let Function { module, node } = definition.function;
+    if definition.change.absorbed_part().spares_calls() {
+        return Ok(());
+    }
+    let is_passed_on = |read: TextRange| match module.tree().path_to(read)[..] {
+        [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::ExprStarred(_) | AnyNodeRef::Keyword(_), _] => {
+            found.calls.iter().any(|it| std::ptr::eq(it.node, call))
+                || definition.function.name() == "__new__" && nodes::last_name(&call.func) == Some("__new__")
+        }
+        _ => false,
+    };
+    let variadics = node.parameters.vararg.iter().chain(&node.parameters.kwarg);
+    let reads =
+        variadics.filter_map(|it| Variable::at(module, &it.name)).flat_map(|it| it.occurrences().skip(1));
+    reads.filter(|it| !is_passed_on(it.range)).try_for_each(|it| {
+        ask(
+            cx,
+            module.place(it),
+            &format!("`{}` will hold other arguments than it does now", module.text(it)),
+        )
+    })
+}
+
+/// A lambda with the old parameters, to stand where the function is handed on.
+fn adapter(definition: &Definition<'_>, escape: &Reference<'_>) -> Option<(TextRange, Snippet)> {
+    let (module, change) = (escape.module, &definition.change);
+    let path = module.tree().path_to(escape.range);
+    let [.., parent, AnyNodeRef::ExprName(name)] = path[..] else { return None };
+    let is_plain = change.old.iter().all(|it| it.kind <= Kind::Either && it.default.is_none());
+    let is_value =
+        name.ctx.is_load() && !matches!(parent, AnyNodeRef::Decorator(_) | AnyNodeRef::ExprAttribute(_));
+    if !is_plain || !is_value || definition.function.owner().is_some() || change.old.has(&name.id) {
+        return None;
+    }
+    let names: Vec<_> = change.old.iter().map(|it| it.name.as_str()).collect();
+    let arrangement =
+        Arrangement::all(&vec![Form::Positional; names.len()], change, &[]).into_iter().next()?;
+    let arguments = arrangement.0.iter().map(|(origin, form)| {
+        let value = match origin {
+            Origin::Argument(index) => names[*index],
+            Origin::Literal(text) => text,
+        };
+        if let Form::Keyword(name) = form { format!("{name}={value}") } else { value.to_owned() }
+    });
+    let header = format!("lambda {}", names.join(", "));
+    let code = Snippet::from(format!("{}: ", header.trim_end())).then(module.copy(name));
+    Some((name.range, code.then(Snippet::join(arguments, ", ").parenthesized())))
+}
