@@ -102,40 +102,15 @@ impl<'p> Context<'p> {
             .transpose()
     }
 
-    /// Where the text that `selection` named before the plan is now, without white space at its ends.
     pub(crate) fn selected(&self, module: &Module, selection: Selection) -> Result<TextRange, Refusal> {
-        let path = module.path();
-        let invalid = |message: String| Refusal::new(Code::InvalidSelection, message);
-        let was = self.past.history.original_path(path).ok_or_else(|| {
-            invalid(format!(
-                "positions refer to files as they were before the plan, and {path} is new; use a name"
-            ))
-        })?;
-        let source = self.past.original.read(&was)?;
-        let offset = |(line, column): (u32, Option<u32>), default: u32| {
-            let line = line.checked_sub(1).filter(|&line| line < source.line_count());
-            let line = line
-                .ok_or_else(|| invalid(format!("{was} has only {} lines", source.text().lines().count())))?;
-            Ok::<_, Refusal>(
-                source.offset(Position { line, column: column.unwrap_or(default) }, Columns::CodePoints),
-            )
-        };
-        let (start, end) = (offset(selection.start, 0)?, offset(selection.end, u32::MAX)?);
-        if end < start {
-            return Err(invalid("the selection ends before it starts".to_owned()));
-        }
-        let range = source.trimmed(TextRange::new(start, end));
-        match self.past.history.follow(&was, range) {
-            Some((now, range)) if now == *path => Ok(range),
-            _ => Err(invalid("an earlier step removed or moved this code; run this step first".to_owned())
-                .at(Place::new(&source, range))),
-        }
+        self.past.selected(module.path(), selection)
     }
 
     /// Whether to edit a site. One that is not proved goes into the report; if it is uncertain and nobody
     /// has decided it, the step is refused once the atom is done, with all such sites.
     pub(crate) fn decide(&mut self, place: Place, grade: &Grade) -> bool {
         let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else { return true };
+        let (file, range) = (place.source.path.clone(), place.range);
         let site = Site::new(&self.step.id, self.past.original_place(place), reason);
         let decision = if self.step.exclude_sites.contains(&site.site) {
             Uncertain::Skip
@@ -147,6 +122,8 @@ impl<'p> Context<'p> {
         } else {
             self.uncertain
         };
+        // What the site means is the user's call now.
+        self.declare(Rebinding::Deliberate { file, range });
         self.draft.uncertain.push((site, decision));
         decision == Uncertain::Include
     }
@@ -176,6 +153,35 @@ impl<'p> Context<'p> {
 }
 
 impl Past {
+    /// Where the text that `selection` named before the plan is now, without white space at its ends.
+    pub(crate) fn selected(&self, path: &FilePath, selection: Selection) -> Result<TextRange, Refusal> {
+        let invalid = |message: String| Refusal::new(Code::InvalidSelection, message);
+        let was = self.history.original_path(path).ok_or_else(|| {
+            invalid(format!(
+                "positions refer to files as they were before the plan, and {path} is new; use a name"
+            ))
+        })?;
+        let source = self.original.read(&was)?;
+        let offset = |(line, column): (u32, Option<u32>), default: u32| {
+            let line = line.checked_sub(1).filter(|&line| line < source.line_count());
+            let line = line
+                .ok_or_else(|| invalid(format!("{was} has only {} lines", source.text().lines().count())))?;
+            Ok::<_, Refusal>(
+                source.offset(Position { line, column: column.unwrap_or(default) }, Columns::CodePoints),
+            )
+        };
+        let (start, end) = (offset(selection.start, 0)?, offset(selection.end, u32::MAX)?);
+        if end < start {
+            return Err(invalid("the selection ends before it starts".to_owned()));
+        }
+        let range = source.trimmed(TextRange::new(start, end));
+        match self.history.follow(&was, range) {
+            Some((now, range)) if now == *path => Ok(range),
+            _ => Err(invalid("an earlier step removed or moved this code; run this step first".to_owned())
+                .at(Place::new(&source, range))),
+        }
+    }
+
     /// The same place before the plan, unless a step wrote it.
     pub(crate) fn original_place(&self, place: Place) -> Place {
         let is_original =

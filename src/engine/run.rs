@@ -95,7 +95,7 @@ impl Run {
         let after = self.program.after(&change);
         let checked =
             guard::Step { instruction: step, before: &self.program, after: &after, change: &change };
-        guard::check(&checked, &self.past, &draft.rebindings, &mut self.debts)?;
+        self.debts = guard::check(&checked, &self.past, &draft.rebindings, &self.debts)?;
         let wrapping =
             draft.wraps_long_lines.then(|| wrap::long_lines(&after, &change).apply().ok()).flatten();
         self.program = after;

@@ -24,8 +24,7 @@ struct Entry {
 }
 
 impl ModuleCache {
-    /// `keep` is false for text that exists only in a plan's overlay.
-    pub(crate) fn analyse(&self, source: Arc<Source>, keep: bool) -> Arc<Module> {
+    pub(crate) fn analyse(&self, source: Arc<Source>) -> Arc<Module> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
         if let Some(mut entry) = self.entries.get_mut(&source.path) {
             let known = &entry.module.source;
@@ -37,9 +36,7 @@ impl ModuleCache {
             }
         }
         let module = Arc::new(Module::parse(source));
-        if keep {
-            self.entries.insert(module.path().clone(), Entry { module: module.clone(), used });
-        }
+        self.entries.insert(module.path().clone(), Entry { module: module.clone(), used });
         module
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod flow;
 pub(crate) mod imports;
 mod module;
 pub(crate) mod modules;
+mod planned;
 mod program;
 pub(crate) mod pytest;
 pub(crate) mod references;

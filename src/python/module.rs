@@ -23,7 +23,7 @@ impl Module {
         Self { source, scopes, tree: OnceLock::new() }
     }
 
-    pub(super) fn has_tree(&self) -> bool {
+    pub(crate) fn has_tree(&self) -> bool {
         self.tree.get().is_some()
     }
 

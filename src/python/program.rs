@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::modules::{Environment, Resolutions};
+use super::planned::Planned;
 use super::{Module, ModuleCache};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, word_ranges};
@@ -16,8 +17,8 @@ pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
     cache: Arc<ModuleCache>,
     modules: FrozenMap<FilePath, Arc<Module>>,
-    /// The files that a plan has changed: their text is not worth caching.
-    changed: FxHashSet<FilePath>,
+    /// The files that a plan has changed: their text is not worth caching beyond the plan.
+    changed: FxHashMap<FilePath, Arc<Planned>>,
     environment: Arc<OnceLock<Environment>>,
     pub(super) resolutions: Resolutions,
 }
@@ -28,7 +29,7 @@ impl Program {
             snapshot,
             cache,
             modules: FrozenMap::new(),
-            changed: FxHashSet::default(),
+            changed: FxHashMap::default(),
             environment: Arc::default(),
             resolutions: Resolutions::default(),
         }
@@ -39,7 +40,10 @@ impl Program {
         let mut next = Self::new(self.snapshot.after(change), self.cache.clone());
         next.environment = self.environment.clone();
         next.changed = self.changed.clone();
-        next.changed.extend(change.files.iter().filter_map(|file| Some(file.after.as_ref()?.path.clone())));
+        next.changed.extend(change.files.iter().filter_map(|file| {
+            let known = file.before.as_ref().and_then(|it| self.modules.map_get(&it.path, Arc::clone));
+            Some((file.after.as_ref()?.path.clone(), Arc::new(Planned::new(known, file))))
+        }));
         next
     }
 
@@ -51,7 +55,11 @@ impl Program {
         if let Some(module) = self.modules.get(path) {
             return Ok(module);
         }
-        let module = self.cache.analyse(self.snapshot.read(path)?, !self.changed.contains(path));
+        let source = self.snapshot.read(path)?;
+        let module = match self.changed.get(&source.path) {
+            Some(planned) => planned.module(source),
+            None => self.cache.analyse(source),
+        };
         Ok(self.modules.insert(path.clone(), module))
     }
 

@@ -45,7 +45,13 @@ pub(crate) fn in_code<'p>(program: &'p Program, module: &'p Module, root: &Occur
     follow(program, module, Link { range: root.range, meaning }, names_from(module, root.range).skip(1))
 }
 
-/// The same for names in a string, the first of which is a top-level module.
+/// The name that starts the dotted path in which the word at `at` stands.
+pub(crate) fn root_of(module: &Module, at: TextSize) -> Option<&Occurrence> {
+    let root = module.scopes.occurrences_in(TextRange::up_to(at + offset(1))).last()?;
+    names_from(module, root.range).any(|name| name.start() == at).then_some(root)
+}
+
+/// Like [`in_code`] for names in a string, the first of which is a top-level module.
 pub(crate) fn in_string<'p>(program: &'p Program, module: &Module, names: &[TextRange]) -> Vec<Link<'p>> {
     let Some((&range, rest)) = names.split_first() else { return Vec::new() };
     let mut links = vec![Link {

@@ -134,13 +134,9 @@ pub(crate) fn star_importers<'p>(
     );
     files.sort();
     files.dedup();
-    let has_star = |text: &str| {
-        text.match_indices('*')
-            .any(|(at, _)| text[..at].trim_end_matches([' ', '\t', '\\', '\r', '\n']).ends_with("import"))
-    };
     files.retain(|file| {
         matches!(file.extension(), "py" | "pyi")
-            && program.snapshot.read(file).is_ok_and(|it| has_star(it.text()))
+            && program.snapshot.read(file).is_ok_and(|it| has_star_import(it.text()))
     });
     let imports = program
         .modules(&files)?
@@ -151,6 +147,12 @@ pub(crate) fn star_importers<'p>(
             it.is_star() && paths::is_file(&program.imported_module(module.path(), it), path)
         })
         .collect())
+}
+
+/// Judging by the text alone.
+pub(crate) fn has_star_import(text: &str) -> bool {
+    text.match_indices('*')
+        .any(|(at, _)| text[..at].trim_end_matches([' ', '\t', '\\', '\r', '\n']).ends_with("import"))
 }
 
 #[derive(Clone, Copy)]

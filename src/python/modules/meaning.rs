@@ -224,7 +224,7 @@ impl Program {
         unknown
     }
 
-    fn through_star<'p>(
+    pub(crate) fn through_star<'p>(
         &'p self,
         from: ModuleRef,
         name: &str,

@@ -5,6 +5,7 @@
 
 mod collect;
 mod resolve;
+mod swap;
 mod type_strings;
 
 use ruff_python_ast::name::Name;
@@ -50,7 +51,7 @@ pub(crate) struct Scope {
     /// Where the name of a function or class stands.
     pub(crate) name: Option<TextRange>,
     /// The part of `range` whose code runs in this scope.
-    body: TextRange,
+    pub(crate) body: TextRange,
     /// A comprehension's first iterable, which runs in the scope around it.
     outside: Option<TextRange>,
 }
@@ -328,6 +329,11 @@ impl Scopes {
         let earlier =
             &self.comments[..self.comments.partition_point(|comment| comment.start() <= range.start())];
         !range.is_empty() && earlier.last().is_some_and(|comment| comment.contains_range(range))
+    }
+
+    pub(crate) fn comments_in(&self, range: TextRange) -> &[TextRange] {
+        let from = |at| self.comments.partition_point(|comment| comment.start() < at);
+        &self.comments[from(range.start())..from(range.end())]
     }
 
     pub(crate) fn damage_at(&self, range: TextRange) -> Option<&Damage> {

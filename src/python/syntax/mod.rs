@@ -13,7 +13,7 @@ use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::{AnyNodeRef, ModModule, PySourceType, Stmt};
 use ruff_python_parser::{Parsed, parse_unchecked_source};
 
-pub(crate) use compile_errors::compile_errors;
+pub(crate) use compile_errors::{CompileError, compile_errors};
 
 use crate::text::{Ranged, Source, TextRange};
 

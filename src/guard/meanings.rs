@@ -1,0 +1,101 @@
+//! What a variable, an import or a word means in one version of the project.
+
+use crate::python::imports::{Address, paths};
+use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::scopes::{Import, Role, ScopeId};
+use crate::python::{Module, Program};
+use crate::text::{FilePath, TextRange, TextSize, word_ranges};
+
+/// How many variables with several imports are looked through. It ends circular ones.
+const MOST_FORKS: usize = 3;
+
+pub(super) fn followed<'p>(program: &'p Program, meaning: Meaning<'p>) -> Meaning<'p> {
+    settled(program, meaning, MOST_FORKS)
+}
+
+pub(super) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> Meaning<'p> {
+    followed(program, Meaning::Variable(variable))
+}
+
+/// The member or the whole module that an import names.
+pub(super) fn of_import<'p>(program: &'p Program, module: &'p Module, import: &Import) -> Meaning<'p> {
+    match program.imported_module(module.path(), import) {
+        ModuleRef::Unknown(_) if is_missing(program, module.path(), &Address::of(import)) => Meaning::Unbound,
+        from if import.member.is_none() || import.is_star() => Meaning::Module(from),
+        _ => followed(program, program.imported(module, import)),
+    }
+}
+
+/// `None` unless the word at `at` is imported, or is part of a path that goes through modules.
+pub(super) fn of_word<'p>(program: &'p Program, module: &'p Module, at: TextSize) -> Option<Meaning<'p>> {
+    if let Some(import) = module.scopes.imports.iter().find(|it| it.imported.start() == at) {
+        return Some(of_import(program, module, import));
+    }
+    let root = paths::root_of(module, at).filter(|it| it.role.reads() || it.role == Role::Export)?;
+    let link = paths::in_code(program, module, root).into_iter().find(|it| it.range.start() == at)?;
+    Some(followed(program, link.meaning))
+}
+
+/// Each use of `name` in the file, with its meaning.
+pub(super) fn of_name<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    name: &'p str,
+) -> impl Iterator<Item = (TextRange, Meaning<'p>)> {
+    word_ranges(module.source.text(), name)
+        .filter_map(move |it| Some((it, of_word(program, module, it.start())?)))
+}
+
+/// Whether the variable has a value of its own, rather than one that is imported or built in.
+pub(super) fn is_definition(variable: Variable<'_>) -> bool {
+    variable.bindings().any(|it| variable.module.scopes.import_of(it).is_none())
+}
+
+/// For messages.
+pub(super) fn described(meaning: &Meaning<'_>) -> String {
+    match meaning {
+        Meaning::Variable(it) if it.scope() == ScopeId::MODULE => {
+            format!("`{}` of {}", it.name(), it.module.path())
+        }
+        Meaning::Variable(it) => {
+            let owner = it.module.scopes.qualified_name(&it.module.source, it.scope());
+            let of_owner = if owner.is_empty() { owner } else { format!(" of `{owner}`") };
+            format!("the local `{}`{of_owner}", it.name())
+        }
+        Meaning::Module(ModuleRef::File(path)) => format!("the module {path}"),
+        Meaning::Module(ModuleRef::Standard(name) | ModuleRef::Unknown(name)) | Meaning::Unknown(name) => {
+            format!("`{name}`")
+        }
+        Meaning::Module(_) => "a package".to_owned(),
+        Meaning::Standard { module, name } if module == "builtins" => format!("the builtin `{name}`"),
+        Meaning::Standard { module, name } => format!("`{module}.{name}`"),
+        Meaning::Unbound => "nothing".to_owned(),
+    }
+}
+
+/// Follows imports, also those of a variable that has several which end in the same place.
+fn settled<'p>(program: &'p Program, meaning: Meaning<'p>, forks: usize) -> Meaning<'p> {
+    let meaning = program.follow(meaning);
+    let Meaning::Variable(variable) = meaning else { return meaning };
+    if forks == 0 || is_definition(variable) {
+        return meaning;
+    }
+    let mut ends =
+        variable.imports().map(|it| settled(program, program.imported(variable.module, it), forks - 1));
+    ends.next().filter(|first| ends.all(|it| it == *first)).unwrap_or(meaning)
+}
+
+/// Whether `address` leads into a package of the project that has no such module, not even a compiled one.
+fn is_missing(program: &Program, importer: &FilePath, address: &Address) -> bool {
+    let Some((package, name)) = address.split_last() else { return false };
+    let folder = match package.resolve(program, importer) {
+        ModuleRef::Unknown(_) => return is_missing(program, importer, &package),
+        ModuleRef::File(init) if init.stem() == "__init__" => init.parent(),
+        ModuleRef::Namespace(folders) if address.level > 0 => folders.into_iter().next(),
+        _ => None,
+    };
+    folder.filter(FilePath::is_in_project).is_some_and(|folder| {
+        let stem = folder.join(&format!("{name}."));
+        !program.snapshot.files_below(&folder).iter().any(|it| it.starts_with(stem.as_str()))
+    })
+}
