@@ -5,7 +5,7 @@ use ruff_python_ast::token::TokenKind;
 
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, SourceClass, Types};
-use crate::python::{Module, conventions};
+use crate::python::{Module, conventions, stdlib};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
 
@@ -30,7 +30,7 @@ pub(super) fn require_unnoticed<'p>(
 ) -> Result<(), Refusal> {
     let family = relatives(types, class);
     let is_standard = family.iter().any(|&it| conventions::dispatcher(&types.hierarchy(it), name).is_some());
-    let computed = family.iter().find_map(|it| prefix_of(it.source()?, name));
+    let computed = family.iter().find_map(|it| prefix_of(types, it.source()?, name));
     if !is_standard && computed.is_none() {
         return Ok(());
     }
@@ -86,7 +86,7 @@ fn lookup_of<'p>(
 }
 
 /// A string such as `"visit_"` or `f"visit_{kind}"` that starts `name`, in a class that computes names.
-fn prefix_of(class: SourceClass<'_>, name: &str) -> Option<Place> {
+fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Place> {
     let module = class.module;
     if !module.text(class.node).contains("attr(") {
         return None;
@@ -96,10 +96,17 @@ fn prefix_of(class: SourceClass<'_>, name: &str) -> Option<Place> {
     let found = strings.find(|string| {
         let text = module.text(string).trim_matches(['"', '\'']);
         let prefix = text.split(['%', '{']).next().unwrap_or(text);
+        let names_no_class = |rest: &str| {
+            let capitalised: String = rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
+            let is_defined = |text: &str, hit: TextRange| text[..hit.start().to_usize()].ends_with("class ");
+            module.source.line_text(string.start()).contains(".__name__")
+                && !stdlib::is_builtin(rest)
+                && types.program.files_where(&[rest, &capitalised], is_defined).is_empty()
+        };
         prefix.ends_with('_')
             && prefix.chars().all(is_word_char)
             && prefix.contains(char::is_alphabetic)
-            && name.starts_with(prefix)
+            && name.strip_prefix(prefix).is_some_and(|rest| !names_no_class(rest))
     });
     found.map(|it| module.place(it.range()))
 }

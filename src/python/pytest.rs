@@ -1,6 +1,6 @@
 //! The names that pytest acts on: tests, fixtures and the parameters that ask for them.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::modules::{Meaning, Variable};
 use super::scopes::ScopeId;
@@ -53,10 +53,50 @@ pub(crate) fn parametrized(
     decorators: &[ast::Decorator],
     parameter: &str,
 ) -> Vec<TextRange> {
-    let marks = decorators.iter().filter_map(|it| it.expression.as_call_expr());
-    let marks = marks.filter(|call| nodes::last_name(&call.func) == Some("parametrize"));
-    let names = marks.filter_map(|call| call.arguments.find_argument_value("argnames", 0));
+    let names = marks(decorators).filter_map(|call| call.arguments.find_argument_value("argnames", 0));
     names.flat_map(|it| word_ranges(module.text(it), parameter).map(|word| word + it.start())).collect()
+}
+
+/// The values that the `parametrize` marks of a test give to its parameter, if they are written out.
+pub(crate) fn parameter_values<'a>(decorators: &'a [ast::Decorator], parameter: &str) -> Option<Vec<&'a Expr>> {
+    let (rows, column) = parameter_rows(decorators, parameter)?;
+    let cell = |row: &'a Expr| match (row, column) {
+        (Expr::Call(call), _) if nodes::last_name(&call.func) == Some("param") => {
+            call.arguments.args.get(column.unwrap_or(0))
+        }
+        (_, Some(column)) => items(row)?.get(column),
+        (_, None) => Some(row),
+    };
+    items(rows)?.iter().map(cell).collect()
+}
+
+/// The rows of the `parametrize` mark that names `parameter`, and its column if the mark names several.
+pub(crate) fn parameter_rows<'a>(
+    decorators: &'a [ast::Decorator],
+    parameter: &str,
+) -> Option<(&'a Expr, Option<usize>)> {
+    marks(decorators).filter(|it| it.arguments.find_keyword("indirect").is_none()).find_map(|mark| {
+        let written = mark.arguments.find_argument_value("argnames", 0)?;
+        let names: Vec<_> = match nodes::string_value(written) {
+            Some(names) => names.split(',').map(str::trim).filter(|it| !it.is_empty()).collect(),
+            None => items(written)?.iter().map(nodes::string_value).collect::<Option<_>>()?,
+        };
+        let column = names.iter().position(|&it| it == parameter)?;
+        let has_columns = names.len() > 1 || !written.is_string_literal_expr();
+        Some((mark.arguments.find_argument_value("argvalues", 1)?, has_columns.then_some(column)))
+    })
+}
+
+fn marks(decorators: &[ast::Decorator]) -> impl Iterator<Item = &ast::ExprCall> {
+    let calls = decorators.iter().filter_map(|it| it.expression.as_call_expr());
+    calls.filter(|call| nodes::last_name(&call.func) == Some("parametrize"))
+}
+
+fn items(sequence: &Expr) -> Option<&[Expr]> {
+    let (Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })) = sequence else {
+        return None;
+    };
+    (!elts.iter().any(Expr::is_starred_expr)).then_some(elts)
 }
 
 /// The fixture of the project that feeds a parameter of `function`.

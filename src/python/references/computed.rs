@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
+use super::literals::{self, Literal};
 use super::strings::Owner;
 use super::{Form, References};
 use crate::python::syntax::nodes;
@@ -32,6 +33,19 @@ pub(super) const HOLE: char = '*';
 pub(super) struct Lookup<'p> {
     pub(super) place: Place,
     pub(super) owner: Type<'p>,
+    /// All that the name may be, if that is known.
+    pub(super) names: Option<Vec<Literal<'p>>>,
+}
+
+impl Lookup<'_> {
+    pub(super) fn may_find(&self, name: &str) -> bool {
+        self.names.as_ref().is_none_or(|names| names.iter().any(|it| fits(&it.pattern, name)))
+    }
+
+    /// Whether the string whose content is at `word` may be the name that is looked up.
+    pub(super) fn may_be_given(&self, module: &Module, word: TextRange) -> bool {
+        self.names.as_ref().is_none_or(|names| names.iter().any(|it| it.module == module && it.range == word))
+    }
 }
 
 /// In one search, the modules that mention one of `spellings`, and those with a string from which the first
@@ -95,10 +109,10 @@ pub(super) fn matches<'p>(
             let is_handed_on = || {
                 nearby.is_empty()
                     && part.contains('_')
-                    && dynamic_lookups(types, &[module]).iter().any(|it| may_own(&it.owner))
+                    && dynamic_lookups(types, &[module]).iter().any(|it| it.may_find(name) && may_own(&it.owner))
             };
             if direct.map_or_else(
-                || nearby.iter().any(|it| may_own(&it.owner)) || is_handed_on(),
+                || nearby.iter().any(|it| it.may_find(name) && may_own(&it.owner)) || is_handed_on(),
                 |it| may_own(&it.owner),
             ) {
                 found.push((module, built));
@@ -133,12 +147,12 @@ pub(super) fn lookups_within<'p>(
             }
             _ => None,
         });
-        let (node, owner) = match near().find_map(|&node| Some((node, Owner::of_lookup(node)?))) {
+        let (node, owner, names) = match near().find_map(|&node| Some((node, Owner::of_lookup(node)?))) {
             Some((_, (_, name))) if name.is_string_literal_expr() => return None,
-            Some((node, (owner, _))) => (node, owner),
-            None => (*path.last()?, namespace?),
+            Some((node, (owner, name))) => (node, owner, literals::strings(types, module, name)),
+            None => (*path.last()?, namespace?, None),
         };
-        Some(Lookup { place: module.place(node), owner: owner.infer(types, module) })
+        Some(Lookup { place: module.place(node), owner: owner.infer(types, module), names })
     });
     lookups.collect()
 }
@@ -160,7 +174,7 @@ pub(super) fn pattern_around(module: &Module, part: TextRange) -> Option<(TextRa
     })
 }
 
-fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
+pub(super) fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
     let of = |part: &Expr| pattern_of(part.into()).unwrap_or_else(|| HOLE.to_string());
     match node {
         AnyNodeRef::ExprStringLiteral(string) => Some(string.value.to_str().to_owned()),
@@ -198,7 +212,7 @@ fn without_fields(template: &str) -> String {
     parts.collect::<Vec<_>>().join(&HOLE.to_string())
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
+pub(super) fn fits(pattern: &str, name: &str) -> bool {
     match pattern.split_once(HOLE) {
         None => pattern == name,
         Some((literal, rest)) => name.strip_prefix(literal).is_some_and(|name| {

@@ -10,7 +10,7 @@ use super::strings::{Owner, Quoted};
 use super::{Family, Form, References, Subject};
 use crate::python::Module;
 use crate::python::modules::Variable;
-use crate::python::scopes::{Binder, Role};
+use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
 use crate::report::Refusal;
@@ -73,8 +73,9 @@ fn own_name<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Reference
             }
         }
     }
-    if class.is_some() {
+    if let Some(class) = class {
         add_lookups_by_class_name(types, name, found);
+        add_shown_instances(types, class, &users, found);
     }
 
     let is_known_elsewhere = is_read_anywhere
@@ -98,6 +99,28 @@ fn own_name<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Reference
                     Form::String,
                     format!("this string may be matched against the `__name__` of `{name}`"),
                 );
+            }
+        }
+    }
+}
+
+/// A record and an enum's member show the name of their class.
+fn add_shown_instances<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    users: &[&'p Module],
+    found: &mut References<'p>,
+) {
+    let hierarchy = types.hierarchy(class);
+    let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
+    if has_own_text || hierarchy.is_typed_dict() || !hierarchy.is_enum() && !types.is_record(class) {
+        return;
+    }
+    for &module in users {
+        for shown in shown_values(module, false) {
+            if holds(types, &[class], &types.of(module, shown), true) {
+                let reason = format!("this makes data of the name `{}`", class.name());
+                found.doubt(module, shown, Form::Indirect, reason);
             }
         }
     }
@@ -161,7 +184,16 @@ fn is_near(module: &Module, read: TextRange, name: &str, class: Option<SourceCla
 
 /// Whether it only ends up in an error, a log, a `repr` or the name of a wrapper.
 fn is_in_message(module: &Module, read: TextRange) -> bool {
-    module.tree().path_to(read).into_iter().any(|node| match node {
+    let path = module.tree().path_to(read);
+    let holder = path.iter().rev().find_map(|node| match &node.as_stmt_assign()?.targets[..] {
+        [Expr::Name(name)] => Variable::at(module, name).filter(|it| it.scope_kind() == ScopeKind::Function),
+        _ => None,
+    });
+    let is_held_for_messages = holder.is_some_and(|holder| {
+        let mut reads = holder.occurrences().filter(|it| it.role.reads());
+        reads.all(|it| it.start() > read.end() && is_in_message(module, it.range))
+    });
+    is_held_for_messages || path.into_iter().any(|node| match node {
         AnyNodeRef::StmtRaise(_) | AnyNodeRef::StmtAssert(_) => true,
         AnyNodeRef::StmtFunctionDef(it) => it.name.contains("repr"),
         AnyNodeRef::StmtAssign(it) => it
@@ -215,7 +247,7 @@ fn add_lookups_by_class_name<'p>(types: &Types<'p>, name: &str, found: &mut Refe
 fn field_name<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) -> Result<(), Refusal> {
     let Some(&class) = family.definers.first() else { return Ok(()) };
     let (hierarchy, is_record) = (types.hierarchy(class), types.is_record(class));
-    let holds_it = |value: &Type<'p>| holds(types, family, value, is_record);
+    let holds_it = |value: &Type<'p>| holds(types, &family.heirs, value, is_record);
     let reason = format!("this makes data of the name `{}`", family.name);
     let words: Vec<_> = family.heirs.iter().map(|it| it.name()).collect();
     let mut modules = types.program.modules_mentioning(&words)?;
@@ -289,18 +321,21 @@ fn field_name<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References
     Ok(())
 }
 
-/// Whether the value is an instance of the family or its class; with `deeply`, also a container of such.
-fn holds<'p>(types: &Types<'p>, family: &Family<'p>, value: &Type<'p>, deeply: bool) -> bool {
+/// Whether the value may be one of the classes, an instance or a container of such; with `deeply`, also a
+/// record that has such a field.
+fn holds<'p>(types: &Types<'p>, classes: &[SourceClass<'p>], value: &Type<'p>, deeply: bool) -> bool {
     value.values().iter().any(|value| match value {
         Value::Instance(Class::Standard(_), contents) => {
-            contents.iter().any(|it| holds(types, family, it, deeply))
+            contents.iter().any(|it| holds(types, classes, it, deeply))
         }
         Value::Instance(Class::Source(outer), _)
-            if deeply && types.is_record(*outer) && !family.heirs.contains(outer) =>
+            if deeply && types.is_record(*outer) && !classes.contains(outer) =>
         {
-            family.heirs.iter().any(|it| crate::text::mentions(outer.module.text(outer.node), it.name()))
+            classes.iter().any(|it| crate::text::mentions(outer.module.text(outer.node), it.name()))
         }
-        other => other.class().is_some_and(|it| it.source().is_some() && family.may_be_had_by(types, it)),
+        other => other.class().and_then(Class::source).is_some_and(|class| {
+            classes.iter().any(|&it| types.hierarchy(it).includes(class))
+        }),
     })
 }
 

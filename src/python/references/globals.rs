@@ -325,7 +325,7 @@ impl<'t, 'p> Search<'t, 'p> {
         let homes = self.family.iter().map(|it| it.module).chain([module]).collect::<Vec<_>>();
         let lookup = computed::dynamic_lookups(self.types, &homes)
             .into_iter()
-            .find(|it| it.owner.is_known() && self.may_own(&it.owner));
+            .find(|it| it.may_be_given(module, word) && it.owner.is_known() && self.may_own(&it.owner));
         let is_lazy_export = module.scopes.bound_in(ScopeId::MODULE, "__getattr__").is_some()
             && module.path().parent().is_some_and(|it| self.root.module.path().below(&it).is_some());
         match lookup {

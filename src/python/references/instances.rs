@@ -35,6 +35,11 @@ const INDIFFERENT: [&str; 20] = [
     "sorted",
 ];
 
+fn is_indifferent(function: &str) -> bool {
+    INDIFFERENT.contains(&function)
+        || ["dataclasses.", "copy.", "typing.", "weakref."].iter().any(|it| function.starts_with(it))
+}
+
 /// An object with a `write` is a file to the standard library, whatever its class.
 pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
     let is_duck_type = |class: stdlib::StandardClass| {
@@ -54,7 +59,7 @@ pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)] => types
                 .program
                 .library_name(module, &call.func)
-                .filter(|name| !INDIFFERENT.contains(&name.as_str())),
+                .filter(|name| !is_indifferent(name)),
             [.., AnyNodeRef::StmtAssign(it)] => {
                 it.targets.iter().find_map(|it| types.program.library_name(module, it))
             }
@@ -75,15 +80,12 @@ pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found
 
 /// An unrelated class that is passed where an annotation asks for one of the family, as a test double is.
 pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
-    let asks_for_family = |expected: Type<'p>| {
-        expected
-            .values()
-            .iter()
-            .filter_map(Value::class)
-            .filter_map(Class::source)
-            .any(|it| family.heirs.contains(&it))
-    };
     for &outsider in &family.outsiders {
+        let asks_for_family = |expected: Type<'p>| {
+            let mut classes = expected.values().iter().filter_map(Value::class);
+            !classes.clone().any(|it| types.hierarchy(outsider).includes(it))
+                && classes.any(|it| it.source().is_some_and(|it| family.heirs.contains(&it)))
+        };
         let uses = instances(types, &[outsider]);
         let Some(&(module, instance)) =
             uses.iter().find(|&&(module, it)| types.expected(module, it).is_some_and(asks_for_family))

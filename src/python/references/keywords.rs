@@ -3,13 +3,14 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::calls::{Call, calls};
+use super::literals::{self, Literal};
 use super::mention::{IN_DAMAGE, Mention, mentions};
 use super::strings::Quoted;
-use super::{Form, References, locals};
+use super::{Form, References, computed, locals};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
-use crate::python::types::{Function, Type, Types, Value};
+use crate::python::types::{Class, Function, Type, Types, Value};
 use crate::python::{Module, pytest};
 use crate::report::{Grade, Refusal};
 use crate::text::{Ranged, TextRange, word_ranges};
@@ -106,22 +107,20 @@ impl<'p> Search<'_, 'p> {
         let all = calls(self.types, function)?;
         self.takers.extend(&all.definitions);
         self.escapes.extend(all.escapes.iter().map(|it| it.module));
+        let is_passed = all.calls.iter().any(|it| it.node.arguments.find_keyword(self.name).is_some());
         for &definition in &all.definitions {
             let parameter =
                 definition.scope().and_then(|it| definition.module.scopes.bound_in(it, self.name));
             match parameter.filter(|_| definition.has_keyword(self.name)) {
                 // An override that names the keyword itself shares it.
-                Some(id)
-                    if is_first
-                        || all.calls.iter().any(|it| it.node.arguments.find_keyword(self.name).is_some()) =>
-                {
+                Some(id) if is_first || is_passed => {
                     locals::find(Variable { module: definition.module, id }, found);
                     add_documentation(definition, self.name, found);
                 }
                 Some(_) => {}
                 None => self.add_keys_of_kwargs(definition, found),
             }
-            self.add_decorators(definition, found);
+            self.add_decorators(definition, is_passed, found);
         }
         for call in &all.calls {
             self.add_call(function, call, so_far, found)?;
@@ -177,7 +176,7 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// `**options`: its keys are followed if the dictionary is written out nearby and used for nothing else.
+    /// `**options`: its keys follow if the dictionary is written out nearby and used for nothing else.
     fn add_dictionary(
         &self,
         module: &'p Module,
@@ -185,40 +184,18 @@ impl<'p> Search<'_, 'p> {
         grade: &Grade,
         found: &mut References<'p>,
     ) {
-        let holder = unpacked.value.as_name_expr().and_then(|it| Variable::at(module, it));
-        let written = match holder {
-            None => Some(&unpacked.value),
-            Some(holder) => match holder.occurrences().collect::<Vec<_>>()[..] {
-                [binding, _]
-                    if let [.., AnyNodeRef::StmtAssign(it), _] = module.tree().path_to(binding.range)[..] =>
-                {
-                    Some(&*it.value)
-                }
-                _ => None,
-            },
+        let keys = literals::keys(self.types, module, &unpacked.value);
+        let is_built = |key: &Literal<'p>| key.pattern != self.name && computed::fits(&key.pattern, self.name);
+        let Some(keys) = keys.filter(|keys| !keys.iter().any(is_built)) else {
+            let reason = format!("these keywords may include `{}`", self.name);
+            return found.doubt(module, unpacked, Form::Indirect, reason);
         };
-        let keys: Option<Vec<_>> = match written {
-            Some(Expr::Dict(dict)) => {
-                dict.iter_keys().map(|key| nodes::plain_content(key?.as_string_literal_expr()?)).collect()
-            }
-            Some(Expr::Call(call))
-                if module.text(&*call.func) == "dict" && call.arguments.args.is_empty() =>
-            {
-                call.arguments.keywords.iter().map(|it| it.arg.as_ref().map(Ranged::range)).collect()
-            }
-            _ => None,
-        };
-        match keys {
-            Some(keys) => keys
-                .into_iter()
-                .filter(|&it| module.text(it) == self.name)
-                .for_each(|it| found.add(module, it, Form::String, grade.clone())),
-            None => found.doubt(
-                module,
-                unpacked,
-                Form::Indirect,
-                format!("these keywords may include `{}`", self.name),
-            ),
+        for key in keys.iter().filter(|key| key.pattern == self.name) {
+            let grade = match serves_only(module, &unpacked.value, key) {
+                true => grade.clone(),
+                false => Grade::Uncertain(format!("this key may reach the call at {}", module.place(unpacked))),
+            };
+            found.add(key.module, key.range, Form::String, grade);
         }
     }
 
@@ -257,7 +234,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     /// A decorator may call the function by keyword, or know its parameters by name.
-    fn add_decorators(&mut self, function: Function<'p>, found: &mut References<'p>) {
+    fn add_decorators(&mut self, function: Function<'p>, is_passed: bool, found: &mut References<'p>) {
         let module = function.module;
         for decorator in
             function.node.decorator_list.iter().filter(|it| !self.types.is_transparent(module, it))
@@ -271,7 +248,9 @@ impl<'p> Search<'_, 'p> {
                     let is_named = mentions(it.module, self.name).any(|(word, mention)| {
                         it.node.range.contains_range(word)
                             && match mention {
-                                Mention::Name(it) => it.role == Role::Bind(Binder::Parameter),
+                                // The wrapper takes the keyword in the function's place.
+                                Mention::Name(it) => is_passed && it.role == Role::Bind(Binder::Parameter),
+                                Mention::Keyword(_) => true,
                                 Mention::Quoted(it) => !matches!(it, Quoted::Prose | Quoted::Example { .. }),
                                 _ => false,
                             }
@@ -362,13 +341,15 @@ impl<'p> Search<'_, 'p> {
     }
 
     /// A method that the project defines is called for itself; a variable or a field may hold any function.
-    fn may_be_escaped_function(&self, module: &'p Module, call: &ast::ExprCall) -> bool {
+    fn may_be_escaped_function(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
         let Expr::Attribute(method) = &*call.func else {
             return self.types.program.library_name(module, &call.func).is_none();
         };
         let is_stored =
             |text: &str, hit: TextRange| text[hit.end().to_usize()..].trim_start().starts_with(['=', ':']);
+        let is_standard = |it: &Value<'p>| matches!(it.class(), Some(Class::Standard(_)));
         self.types.program.library_name(module, &call.func).is_none()
+            && !self.types.of(module, &method.value).values().iter().all(is_standard)
             && !self.types.program.files_where(&[&method.attr], is_stored).is_empty()
     }
 
@@ -389,6 +370,17 @@ impl<'p> Search<'_, 'p> {
         });
         each.collect()
     }
+}
+
+/// Whether `key` stands right in `dictionary`, or in the one value of a variable that only that reads.
+fn serves_only(module: &Module, dictionary: &Expr, key: &Literal<'_>) -> bool {
+    let holder = dictionary.as_name_expr().and_then(|it| Variable::at(module, it));
+    let written = match holder.map(|it| it.occurrences().collect::<Vec<_>>()).as_deref() {
+        None => dictionary.range(),
+        Some([binding, _]) => module.tree().path_to(binding.range).iter().rev().nth(1).map_or(binding.range, Ranged::range),
+        Some(_) => return false,
+    };
+    key.module == module && written.contains_range(key.range)
 }
 
 /// The function whose own `**kwargs` is `value`.

@@ -285,11 +285,13 @@ impl<'p> Search<'_, 'p> {
         }
         homes.sort_by_key(|module| module.path());
         homes.dedup();
-        let lookups = computed::dynamic_lookups(self.types, &homes);
-        let sure = lookups.iter().find(|it| self.surely_may_own(&it.owner));
+        let mut lookups = computed::dynamic_lookups(self.types, &homes);
+        lookups.retain(|it| it.may_find(&self.family.name));
         for &&(module, word, ref quoted) in &strings {
+            let mut given = lookups.iter().filter(|it| it.may_be_given(module, word));
+            let sure = given.clone().find(|it| self.surely_may_own(&it.owner));
             let open = || {
-                lookups.iter().find(|it| {
+                given.find(|it| {
                     !it.owner.is_known()
                         && (matches!(quoted, Quoted::Alone) || it.place.source.path == *module.path())
                 })
@@ -303,7 +305,8 @@ impl<'p> Search<'_, 'p> {
             };
             found.doubt(module, word, Form::String, reason);
         }
-        if let Some(lookup) = sure.filter(|it| it.place.source.path.is_in_project()) {
+        let mut wholly = lookups.iter().filter(|it| it.names.is_none() && it.place.source.path.is_in_project());
+        if let Some(lookup) = wholly.find(|it| self.surely_may_own(&it.owner)) {
             found.warnings.push(format!(
                 "{} looks attributes up by a computed name, which may be `{}`",
                 lookup.place, self.family.name

@@ -10,6 +10,7 @@ mod fields;
 mod globals;
 mod instances;
 mod keywords;
+mod literals;
 mod locals;
 mod mangled;
 mod members;

@@ -93,7 +93,13 @@ impl<'p> Types<'p> {
 
     /// What pytest passes for a parameter of a test or a fixture.
     pub(super) fn injected(&self, function: Function<'p>, parameter: &ast::Parameter) -> Option<Type<'p>> {
-        let fixture = pytest::fixture_for(self.program, function.module, function.node, &parameter.name)?;
+        let (module, marks) = (function.module, &function.node.decorator_list);
+        if let Some(values) = pytest::parameter_values(marks, &parameter.name) {
+            return Some(values.into_iter().map(|it| self.of(module, it)).collect());
+        } else if let Some((rows, None)) = pytest::parameter_rows(marks, &parameter.name) {
+            return Some(self.element(&self.of(module, rows)));
+        }
+        let fixture = pytest::fixture_for(self.program, module, function.node, &parameter.name)?;
         let fixture = Function::all_of(fixture).next()?;
         let result = self.returned(fixture, None, None);
         Some(if nodes::is_generator(fixture.node) { self.element(&result) } else { result })

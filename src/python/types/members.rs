@@ -77,6 +77,9 @@ impl<'p> Types<'p> {
         let each = |value: &Value<'p>| match value {
             Value::Module(module) => self.of_meaning(self.program.module_attribute(module, name)),
             Value::Instance(class, _) if name == "__class__" => Value::Class(*class).into(),
+            Value::Class(_) if name == "__mro__" => {
+                Type::standard(":tuple", [value.clone().into(), Type::default()])
+            }
             Value::Class(_) | Value::Function(..) if name == "__name__" => Type::standard(":str", []),
             Value::Instance(class, _) | Value::Class(class) => self.member(value, *class, name, 0),
             Value::Caught(exception) if name == "value" => exception.clone(),
