@@ -97,7 +97,8 @@ fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Pl
         let text = module.text(string).trim_matches(['"', '\'']);
         let prefix = text.split(['%', '{']).next().unwrap_or(text);
         let names_no_class = |rest: &str| {
-            let capitalised: String = rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
+            let capitalised: String =
+                rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
             let is_defined = |text: &str, hit: TextRange| text[..hit.start().to_usize()].ends_with("class ");
             module.source.line_text(string.start()).contains(".__name__")
                 && !stdlib::is_builtin(rest)

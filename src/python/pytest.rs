@@ -58,7 +58,10 @@ pub(crate) fn parametrized(
 }
 
 /// The values that the `parametrize` marks of a test give to its parameter, if they are written out.
-pub(crate) fn parameter_values<'a>(decorators: &'a [ast::Decorator], parameter: &str) -> Option<Vec<&'a Expr>> {
+pub(crate) fn parameter_values<'a>(
+    decorators: &'a [ast::Decorator],
+    parameter: &str,
+) -> Option<Vec<&'a Expr>> {
     let (rows, column) = parameter_rows(decorators, parameter)?;
     let cell = |row: &'a Expr| match (row, column) {
         (Expr::Call(call), _) if nodes::last_name(&call.func) == Some("param") => {

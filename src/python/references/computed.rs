@@ -109,7 +109,9 @@ pub(super) fn matches<'p>(
             let is_handed_on = || {
                 nearby.is_empty()
                     && part.contains('_')
-                    && dynamic_lookups(types, &[module]).iter().any(|it| it.may_find(name) && may_own(&it.owner))
+                    && dynamic_lookups(types, &[module])
+                        .iter()
+                        .any(|it| it.may_find(name) && may_own(&it.owner))
             };
             if direct.map_or_else(
                 || nearby.iter().any(|it| it.may_find(name) && may_own(&it.owner)) || is_handed_on(),

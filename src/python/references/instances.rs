@@ -56,10 +56,9 @@ pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => {
                 types.program.library_name(module, &call.func)
             }
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)] => types
-                .program
-                .library_name(module, &call.func)
-                .filter(|name| !is_indifferent(name)),
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)] => {
+                types.program.library_name(module, &call.func).filter(|name| !is_indifferent(name))
+            }
             [.., AnyNodeRef::StmtAssign(it)] => {
                 it.targets.iter().find_map(|it| types.program.library_name(module, it))
             }

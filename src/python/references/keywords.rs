@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::calls::{Call, calls};
 use super::literals::{self, Literal};
-use super::mention::{IN_DAMAGE, Mention, mentions};
+use super::mention::{IN_DAMAGE, Mention, call_at, mentions};
 use super::strings::Quoted;
 use super::{Form, References, computed, locals};
 use crate::python::modules::Variable;
@@ -38,6 +38,7 @@ pub(super) fn find<'p>(
     let Some(function) =
         Function::around(module, binding.range).filter(|_| variable.scope_kind() == ScopeKind::Function)
     else {
+        add_calls_of_lambda(module, binding.range, found);
         search.add_unplaced_keywords(&[module], found);
         return Ok(());
     };
@@ -90,6 +91,21 @@ fn add_documentation<'p>(function: Function<'p>, name: &str, found: &mut Referen
         .for_each(|it| found.add(module, it, Form::Documentation, Grade::Resolved));
     let marks = pytest::parametrized(module, &function.node.decorator_list, name);
     marks.into_iter().for_each(|it| found.add(module, it, Form::String, Grade::Resolved));
+}
+
+/// The keyword in each call of the one variable that holds the lambda whose parameter is at `parameter`.
+fn add_calls_of_lambda<'p>(module: &'p Module, parameter: TextRange, found: &mut References<'p>) {
+    let path = module.tree().path_to(parameter);
+    let holder = path.iter().rposition(|it| it.is_expr_lambda()).and_then(|lambda| match path[..lambda] {
+        [.., AnyNodeRef::StmtAssign(it)] => Variable::at(module, it.targets.first()?.as_name_expr()?),
+        _ => None,
+    });
+    let uses = holder.filter(|it| it.bindings().count() == 1).into_iter().flat_map(Variable::occurrences);
+    let keywords =
+        uses.filter_map(|it| call_at(module, it.range)?.arguments.find_keyword(module.text(parameter)));
+    for name in keywords.filter_map(|it| it.arg.as_ref()) {
+        found.add(module, name, Form::Keyword, Grade::Resolved);
+    }
 }
 
 impl<'p> Search<'_, 'p> {
@@ -185,7 +201,8 @@ impl<'p> Search<'_, 'p> {
         found: &mut References<'p>,
     ) {
         let keys = literals::keys(self.types, module, &unpacked.value);
-        let is_built = |key: &Literal<'p>| key.pattern != self.name && computed::fits(&key.pattern, self.name);
+        let is_built =
+            |key: &Literal<'p>| key.pattern != self.name && computed::fits(&key.pattern, self.name);
         let Some(keys) = keys.filter(|keys| !keys.iter().any(is_built)) else {
             let reason = format!("these keywords may include `{}`", self.name);
             return found.doubt(module, unpacked, Form::Indirect, reason);
@@ -193,7 +210,9 @@ impl<'p> Search<'_, 'p> {
         for key in keys.iter().filter(|key| key.pattern == self.name) {
             let grade = match serves_only(module, &unpacked.value, key) {
                 true => grade.clone(),
-                false => Grade::Uncertain(format!("this key may reach the call at {}", module.place(unpacked))),
+                false => {
+                    Grade::Uncertain(format!("this key may reach the call at {}", module.place(unpacked)))
+                }
             };
             found.add(key.module, key.range, Form::String, grade);
         }
@@ -377,7 +396,9 @@ fn serves_only(module: &Module, dictionary: &Expr, key: &Literal<'_>) -> bool {
     let holder = dictionary.as_name_expr().and_then(|it| Variable::at(module, it));
     let written = match holder.map(|it| it.occurrences().collect::<Vec<_>>()).as_deref() {
         None => dictionary.range(),
-        Some([binding, _]) => module.tree().path_to(binding.range).iter().rev().nth(1).map_or(binding.range, Ranged::range),
+        Some([binding, _]) => {
+            module.tree().path_to(binding.range).iter().rev().nth(1).map_or(binding.range, Ranged::range)
+        }
         Some(_) => return false,
     };
     key.module == module && written.contains_range(key.range)

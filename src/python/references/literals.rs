@@ -23,13 +23,21 @@ pub(super) struct Literal<'p> {
 }
 
 /// What the string `expression` may be. `None` if it may be anything.
-pub(super) fn strings<'p>(types: &Types<'p>, module: &'p Module, expression: &'p Expr) -> Option<Vec<Literal<'p>>> {
+pub(super) fn strings<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    expression: &'p Expr,
+) -> Option<Vec<Literal<'p>>> {
     let mut search = Search { types, found: Vec::new(), steps: 0 };
     search.trace(module, expression, Wanted::Value).map(|()| search.found)
 }
 
 /// What the keys of the dictionary `expression` may be. `None` if they may be anything.
-pub(super) fn keys<'p>(types: &Types<'p>, module: &'p Module, expression: &'p Expr) -> Option<Vec<Literal<'p>>> {
+pub(super) fn keys<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    expression: &'p Expr,
+) -> Option<Vec<Literal<'p>>> {
     let mut search = Search { types, found: Vec::new(), steps: 0 };
     search.trace(module, expression, Wanted::Keys).map(|()| search.found)
 }
@@ -55,7 +63,9 @@ impl<'p> Search<'_, 'p> {
         }
         match (expression, wanted) {
             (Expr::NoneLiteral(_), _) => Some(()),
-            (Expr::If(it), _) => [&it.body, &it.orelse].iter().try_for_each(|it| self.trace(module, it, wanted)),
+            (Expr::If(it), _) => {
+                [&it.body, &it.orelse].iter().try_for_each(|it| self.trace(module, it, wanted))
+            }
             (Expr::BoolOp(it), _) => it.values.iter().try_for_each(|it| self.trace(module, it, wanted)),
             (Expr::Name(name), _) => self.variable(Variable::at(module, name)?, wanted),
             (Expr::Attribute(it), _) => self.constant(module, it, wanted),
@@ -123,11 +133,9 @@ impl<'p> Search<'_, 'p> {
         match module.tree().path_to(binding.range)[..] {
             [.., AnyNodeRef::StmtAssign(it), _] => self.trace(module, &it.value, wanted),
             [.., AnyNodeRef::StmtAnnAssign(it), _] => self.trace(module, it.value.as_ref()?, wanted),
-            [
-                ..,
-                AnyNodeRef::StmtFor(ast::StmtFor { iter, .. }),
-                _,
-            ] if wanted == Wanted::Value => self.trace(module, iter, Wanted::Keys),
+            [.., AnyNodeRef::StmtFor(ast::StmtFor { iter, .. }), _] if wanted == Wanted::Value => {
+                self.trace(module, iter, Wanted::Keys)
+            }
             [.., AnyNodeRef::Comprehension(it), _] if wanted == Wanted::Value => {
                 self.trace(module, &it.iter, Wanted::Keys)
             }
@@ -146,12 +154,16 @@ impl<'p> Search<'_, 'p> {
             [.., AnyNodeRef::ExprSubscript(item), _] if item.ctx.is_store() => {
                 self.trace(module, &item.slice, Wanted::Value)
             }
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method), _] => match &*method.attr.id {
-                "update" | "extend" => self.arguments(module, &call.arguments),
-                "setdefault" | "append" | "add" => self.trace(module, call.arguments.args.first()?, Wanted::Value),
-                "get" | "pop" | "items" | "keys" | "values" | "copy" => Some(()),
-                _ => None,
-            },
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method), _] => {
+                match &*method.attr.id {
+                    "update" | "extend" => self.arguments(module, &call.arguments),
+                    "setdefault" | "append" | "add" => {
+                        self.trace(module, call.arguments.args.first()?, Wanted::Value)
+                    }
+                    "get" | "pop" | "items" | "keys" | "values" | "copy" => Some(()),
+                    _ => None,
+                }
+            }
             [.., AnyNodeRef::Keyword(keyword), _] => keyword.arg.is_none().then_some(()),
             [
                 ..,
@@ -167,7 +179,12 @@ impl<'p> Search<'_, 'p> {
     }
 
     /// `self.NAME`, where the class and its subclasses set `NAME` only in their bodies.
-    fn constant(&mut self, module: &'p Module, attribute: &'p ast::ExprAttribute, wanted: Wanted) -> Option<()> {
+    fn constant(
+        &mut self,
+        module: &'p Module,
+        attribute: &'p ast::ExprAttribute,
+        wanted: Wanted,
+    ) -> Option<()> {
         let (types, name) = (self.types, attribute.attr.as_str());
         let owner = types.of(module, &attribute.value);
         let class = match owner.values() {
@@ -177,7 +194,8 @@ impl<'p> Search<'_, 'p> {
         let class = Value::class(class)?.in_project()?;
         let relatives: Vec<SourceClass<'p>> =
             types.hierarchy(class).sources().chain(types.subclasses(class).iter().copied()).collect();
-        let definitions: Vec<_> = relatives.iter().flat_map(|&it| types.definitions(it, name).to_vec()).collect();
+        let definitions: Vec<_> =
+            relatives.iter().flat_map(|&it| types.definitions(it, name).to_vec()).collect();
         definitions.first()?;
         definitions.into_iter().try_for_each(|definition| match definition {
             Definition::InBody(variable) => variable

@@ -305,7 +305,8 @@ impl<'p> Search<'_, 'p> {
             };
             found.doubt(module, word, Form::String, reason);
         }
-        let mut wholly = lookups.iter().filter(|it| it.names.is_none() && it.place.source.path.is_in_project());
+        let mut wholly =
+            lookups.iter().filter(|it| it.names.is_none() && it.place.source.path.is_in_project());
         if let Some(lookup) = wholly.find(|it| self.surely_may_own(&it.owner)) {
             found.warnings.push(format!(
                 "{} looks attributes up by a computed name, which may be `{}`",

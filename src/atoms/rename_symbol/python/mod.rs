@@ -28,16 +28,19 @@ struct Renaming<'n, 'p> {
 
 pub(super) fn rename<'p>(cx: &mut Context<'p>, named: Subject<'p>, new_name: &str) -> Result<(), Refusal> {
     let subject = fixed_names::renamable(&cx.types, named, new_name)?;
-    let mut found = match &subject {
-        Subject::Variable(_) => references::find(&cx.types, &subject, Reach::SameName)?,
-        Subject::Member { class, name } => {
-            let family = Family::of(&cx.types, *class, name)?;
-            fixed_names::require_own(&cx.types, &family, new_name)?;
-            require_free_member(cx, &family, new_name)?;
-            references::of_family(&cx.types, &family)?
-        }
+    let family = match &subject {
+        Subject::Member { class, name } => Some(Family::of(&cx.types, *class, name)?),
+        Subject::Variable(_) => None,
     };
-    references::exposures(&cx.types, &subject, &mut found)?;
+    let mut found = match &family {
+        Some(family) => {
+            fixed_names::require_own(&cx.types, family, new_name)?;
+            require_free_member(cx, family, new_name)?;
+            references::of_family(&cx.types, family)?
+        }
+        None => references::find(&cx.types, &subject, Reach::SameName)?,
+    };
+    references::exposures(&cx.types, &subject, family.as_ref(), &mut found)?;
 
     cx.draft.warnings.append(&mut found.warnings);
     for (place, reason) in found.outside_python {

@@ -1,0 +1,294 @@
+//! The `__name__` of a function or class.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use super::shown::{self, is_in_message};
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::references::computed::{self, HOLE};
+use crate::python::references::mention::{Mention, mentions};
+use crate::python::references::strings::Quoted;
+use crate::python::references::{Form, Reference, References};
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
+use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+
+struct Search<'t, 'p> {
+    types: &'t Types<'p>,
+    variable: Variable<'p>,
+    class: Option<SourceClass<'p>>,
+    /// The modules that refer to it, and those of a class's ancestors.
+    users: Vec<&'p Module>,
+    /// The code that it is handed to: decorators, a metaclass, functions that it is passed to.
+    takers: Vec<(&'p Module, TextRange)>,
+}
+
+pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
+    let class = types.of_variable(variable).values().iter().find_map(|it| it.class()?.source());
+    let mut users: Vec<_> = found.sites.iter().map(|it| it.module).collect();
+    users.extend(
+        class.iter().flat_map(|&it| types.hierarchy(it).sources().map(|it| it.module).collect::<Vec<_>>()),
+    );
+    users.sort_by_key(|it| it.path());
+    users.dedup();
+    let search =
+        Search { types, variable, class, users, takers: takers(types, variable, class, &found.sites) };
+    let is_read = search.add_reads(found);
+    search.add_strings(is_read, found);
+    if let Some(class) = class {
+        add_lookups_by_class_name(types, variable.name(), found);
+        search.add_shown(class, found);
+    }
+}
+
+/// `Point = namedtuple("Point", ...)` has no class statement to infer, so its instances are told by syntax.
+pub(super) fn add_for_made_class<'p>(variable: Variable<'p>, found: &mut References<'p>) {
+    let is_own_name = |site: &Reference<'p>| {
+        let line = site.module.source.line_text(site.start());
+        site.form == Form::String
+            && ["amedtuple", "amedTuple", "Enum", "Flag", "dataclass"].iter().any(|it| line.contains(it))
+    };
+    if !found.sites.iter().any(is_own_name) {
+        return;
+    }
+    let mut users: Vec<_> = found.sites.iter().map(|it| it.module).collect();
+    users.dedup();
+    for module in users {
+        for it in shown::values(module).iter().filter(|it| is_made_by(module, it.value, variable.name())) {
+            found.doubt(module, it.value, Form::Indirect, reason(variable.name()));
+        }
+    }
+}
+
+impl<'p> Search<'_, 'p> {
+    /// Returns whether the code in sight reads any `__name__`.
+    fn add_reads(&self, found: &mut References<'p>) -> bool {
+        let name = self.variable.name();
+        let mut modules = self.users.clone();
+        modules.extend(self.takers.iter().map(|it| it.0).filter(|it| !self.users.contains(it)));
+        modules.dedup();
+        let reads: Vec<_> =
+            modules.iter().flat_map(|&it| name_reads(it).map(move |read| (it, read))).collect();
+        for &(module, read) in reads.iter().filter(|&&(module, read)| self.may_be_read_at(module, read)) {
+            if is_in_message(module, read) {
+                found
+                    .warnings
+                    .push(format!("{} may put the name `{name}` into a message", module.place(read)));
+            } else {
+                found.doubt(module, read, Form::Indirect, reason(name));
+            }
+        }
+        !reads.is_empty()
+    }
+
+    fn may_be_read_at(&self, module: &'p Module, read: TextRange) -> bool {
+        let is_handed =
+            self.takers.iter().any(|&(home, extent)| home == module && extent.contains_range(read));
+        if !is_handed
+            && !(self.users.contains(&module) && is_near(module, read, self.variable.name(), self.class))
+        {
+            return false;
+        }
+        let Mention::Attribute(attribute, _) = Mention::at(module, read) else { return false };
+        let is_of_an_object =
+            attribute.value.is_call_expr() || module.text(&*attribute.value).ends_with("__class__");
+        self.types.of(module, &attribute.value).values().iter().any(|value| match (value, self.class) {
+            (Value::Class(named), Some(class)) => self.types.hierarchy(class).includes(*named),
+            (Value::Function(function, _), _) => function.variable() == Some(self.variable),
+            (Value::Unknown, Some(_)) if is_of_an_object => self.makes_instances(module),
+            (Value::Unknown, _) => is_handed && !is_of_an_object,
+            _ => false,
+        })
+    }
+
+    fn makes_instances(&self, module: &Module) -> bool {
+        let text = module.source.text();
+        word_ranges(text, self.variable.name()).any(|word| text[word.end().to_usize()..].starts_with('('))
+    }
+
+    /// A string that spells the name matters if something may have made a key of `__name__`.
+    fn add_strings(&self, is_read: bool, found: &mut References<'p>) {
+        let (types, name) = (self.types, self.variable.name());
+        let is_declarative = self.class.is_some_and(|it| types.is_declarative(it));
+        let mut decorators = Function::all_of(self.variable).flat_map(|it| &it.node.decorator_list);
+        let is_known_elsewhere = is_read
+            || is_declarative
+            || !self.takers.is_empty()
+            || decorators.any(|it| !types.is_transparent(self.variable.module, it));
+        let is_quoted = |text: &str, hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
+        for module in types.program.modules_where(&[name], is_quoted) {
+            let quoted = mentions(module, name).filter(|(_, mention)| match mention {
+                Mention::Quoted(Quoted::Alone | Quoted::KeyInto(_) | Quoted::KeyOf(_)) => true,
+                Mention::Quoted(Quoted::Path { .. }) => is_declarative,
+                _ => false,
+            });
+            for (word, _) in quoted.filter(|_| is_known_elsewhere || name_reads(module).next().is_some()) {
+                let reason = format!("this string may be matched against the `__name__` of `{name}`");
+                found.doubt(module, word, Form::String, reason);
+            }
+        }
+    }
+
+    /// A class shows its name; so do a record, an enum's member and, by `repr`, an exception.
+    fn add_shown(&self, class: SourceClass<'p>, found: &mut References<'p>) {
+        let (types, hierarchy) = (self.types, self.types.hierarchy(class));
+        let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
+        let is_record = hierarchy.is_enum() || types.is_record(class) && !hierarchy.is_typed_dict();
+        let is_error = hierarchy.includes_standard(":BaseException");
+        let may_show = |module: &&&'p Module| {
+            let text = module.source.text();
+            is_record
+                || ["print(type(", "{type(", "str(type("].iter().any(|it| text.contains(it))
+                || is_error && text.contains("except ") && text.contains("print(")
+        };
+        for &module in self.users.iter().filter(may_show) {
+            for it in shown::values(module) {
+                let value = types.of(module, it.value);
+                let shows_name = value.values().iter().any(|value| match value {
+                    Value::Class(shown) => shown.source().is_some() && hierarchy.includes(*shown),
+                    Value::Instance(shown, _) => {
+                        is_error && it.as_code && !has_own_text && hierarchy.includes(*shown)
+                    }
+                    _ => false,
+                });
+                if shows_name || is_record && !has_own_text && shown::holds(types, &[class], &value, true) {
+                    found.doubt(module, it.value, Form::Indirect, reason(class.name()));
+                }
+            }
+        }
+    }
+}
+
+fn reason(name: &str) -> String {
+    format!("this makes data of the name `{name}`")
+}
+
+fn is_made_by(module: &Module, value: &Expr, class: &str) -> bool {
+    let is_direct = |value: &Expr| match value {
+        Expr::Call(call) => nodes::last_name(&call.func) == Some(class),
+        Expr::Attribute(member) => nodes::last_name(&member.value) == Some(class),
+        _ => {
+            !value.is_name_expr()
+                && !value.is_f_string_expr()
+                && module.text(value).contains(&format!("{class}("))
+        }
+    };
+    let bindings =
+        value.as_name_expr().and_then(|it| Variable::at(module, it)).into_iter().flat_map(Variable::bindings);
+    let mut assigned = bindings.filter_map(|it| match module.tree().path_to(it.range)[..] {
+        [.., AnyNodeRef::StmtAssign(assignment), _] => Some(&*assignment.value),
+        _ => None,
+    });
+    is_direct(value) || assigned.any(is_direct)
+}
+
+fn takers<'p>(
+    types: &Types<'p>,
+    variable: Variable<'p>,
+    class: Option<SourceClass<'p>>,
+    sites: &[Reference<'p>],
+) -> Vec<(&'p Module, TextRange)> {
+    let of_functions = Function::all_of(variable).flat_map(|it| &it.node.decorator_list);
+    let decorators = of_functions.chain(class.iter().flat_map(|it| &it.node.decorator_list));
+    let decorators = decorators.filter(|it| !types.is_transparent(variable.module, it));
+    let mut code: Vec<_> =
+        decorators.map(|it| types.of(variable.module, nodes::decorator_callee(it))).collect();
+    code.extend(class.and_then(|it| types.metaclass(it.into())));
+    // `registry.add(handler)` is a decorator written out. One call of each name stands for the others.
+    let mut callees = Vec::new();
+    for site in sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute)) {
+        if let Some(callee) = callee_before(site.module, site.range).filter(|it| !callees.contains(it))
+            && let Some(call) =
+                site.module.tree().path_to(site.range).iter().rev().find_map(|it| it.as_expr_call())
+        {
+            callees.push(callee);
+            code.push(types.of(site.module, &call.func));
+        }
+    }
+    let extents = code.iter().flat_map(Type::values).filter_map(|value| match value {
+        Value::Function(function, _) => Some((function.module, function.node.range)),
+        other => other.class()?.source().map(|it| (it.module, it.node.range)),
+    });
+    extents.collect()
+}
+
+/// The name of the function that `argument` is passed to, judging by the text, which spares most trees.
+fn callee_before(module: &Module, argument: TextRange) -> Option<&str> {
+    let (before, after) =
+        (module.text(TextRange::up_to(argument.start())), &module.source.text()[argument.end().to_usize()..]);
+    if !after.trim_start().starts_with([',', ')', ']']) {
+        return None;
+    }
+    let mut depth = 0;
+    let (open, _) = before.bytes().enumerate().rev().take(400).find(|&(_, byte)| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth < 0
+    })?;
+    let callee = before[..open].rsplit(|it| !is_word_char(it)).next()?;
+    let only_tests =
+        callee.starts_with("assert") || matches!(callee, "" | "isinstance" | "issubclass" | "raises");
+    (!only_tests).then_some(callee)
+}
+
+/// Where `module` reads the `__name__` or `__qualname__` of something.
+fn name_reads(module: &Module) -> impl Iterator<Item = TextRange> {
+    let text = module.source.text();
+    let hits = ["__name__", "__qualname__"].into_iter().flat_map(move |word| word_ranges(text, word));
+    hits.filter(move |hit| {
+        text[..hit.start().to_usize()].ends_with('.') && !text[hit.end().to_usize()..].starts_with(" = ")
+    })
+}
+
+/// A test on the text, which spares the tree of a file whose `__name__`s are about other things.
+fn is_near(module: &Module, read: TextRange, name: &str, class: Option<SourceClass<'_>>) -> bool {
+    let before = module.text(TextRange::new(module.source.line_start(read.start()), read.start()));
+    let is_own = ["self.__class__.", "type(self).", "cls."].iter().any(|it| before.ends_with(it));
+    let may_derive = |class: SourceClass<'_>| {
+        let around = module
+            .scopes
+            .class_around(module.scopes.scope_at(read))
+            .and_then(|it| module.scopes.scope(it).name);
+        around.is_some_and(|it| {
+            module == class.module
+                || class.node.arguments.is_some() && word_ranges(module.source.text(), name).next().is_none()
+                || class.module.text(class.node).contains(module.text(it))
+        })
+    };
+    match class {
+        Some(class) if is_own => may_derive(class),
+        Some(_) => true,
+        None => !is_own && !before.ends_with(").") && !before.ends_with("__class__."),
+    }
+}
+
+/// `getattr(self, "visit_" + type(node).__name__)`, where the project has a `visit_` for the class.
+fn add_lookups_by_class_name<'p>(types: &Types<'p>, name: &str, found: &mut References<'p>) {
+    let is_in_pattern = |text: &str, hit: TextRange| {
+        let (before, after) = (
+            text[..hit.start().to_usize()].rsplit('\n').next().unwrap_or_default(),
+            text[hit.end().to_usize()..].lines().next().unwrap_or_default(),
+        );
+        before.ends_with('.')
+            && (["_{", "_%s", "_\"", "_'", "getattr("].iter().any(|it| before.contains(it))
+                || ["}_", "\"_", "'_"].iter().any(|it| after.contains(it)))
+    };
+    for module in types.program.modules_where(&["__name__"], is_in_pattern) {
+        for read in name_reads(module).filter(|&it| is_in_pattern(module.source.text(), it)) {
+            let is_looked_up = Function::around(module, read)
+                .is_some_and(|it| !computed::lookups_within(types, module, it.node.range).is_empty());
+            let Some((built, pattern)) = computed::pattern_around(module, read).filter(|_| is_looked_up)
+            else {
+                continue;
+            };
+            let words = [name.to_owned(), name.to_lowercase()].map(|it| pattern.replacen(HOLE, &it, 1));
+            if !types.program.files_where(&[&words[0], &words[1]], |_, _| true).is_empty() {
+                found.doubt(
+                    module,
+                    built,
+                    Form::Indirect,
+                    format!("this builds a name from the class's name, and finds `{}` or its like", words[0]),
+                );
+            }
+        }
+    }
+}
