@@ -35,11 +35,24 @@ pub(super) struct Lookup<'p> {
     pub(super) owner: Type<'p>,
     /// All that the name may be, if that is known.
     pub(super) names: Option<Vec<Literal<'p>>>,
+    function: Option<Function<'p>>,
+    /// Whether it hands out the whole namespace.
+    lists_all: bool,
 }
 
 impl Lookup<'_> {
     pub(super) fn may_find(&self, name: &str) -> bool {
         self.names.as_ref().is_none_or(|names| names.iter().any(|it| fits(&it.pattern, name)))
+    }
+
+    /// Whether the key at `word` may be one of the names: it is close by, or the lookup serves as indexing.
+    pub(super) fn may_make_keys(&self, module: &Module, word: TextRange) -> bool {
+        self.function.is_none_or(|function| {
+            function.module == module && function.node.range.contains_range(word)
+                || function.name().ends_with("item__")
+                || ["get", "pop", "__contains__"].contains(&function.name())
+                || self.lists_all
+        })
     }
 
     /// Whether the string whose content is at `word` may be the name that is looked up.
@@ -154,7 +167,14 @@ pub(super) fn lookups_within<'p>(
             Some((node, (owner, name))) => (node, owner, literals::strings(types, module, name)),
             None => (*path.last()?, namespace?, None),
         };
-        Some(Lookup { place: module.place(node), owner: owner.infer(types, module), names })
+        let (place, function) = (module.place(node), Function::around(module, node.range()));
+        Some(Lookup {
+            place,
+            owner: owner.infer(types, module),
+            names,
+            function,
+            lists_all: namespace.is_some(),
+        })
     });
     lookups.collect()
 }

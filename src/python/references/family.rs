@@ -5,7 +5,7 @@ use crate::python::Module;
 use crate::python::scopes::ScopeKind;
 use crate::python::types::{Class, Function, SourceClass, Types, spellings};
 use crate::report::Refusal;
-use crate::text::word_ranges;
+use crate::text::{mentions, word_ranges};
 
 pub(crate) struct Family<'p> {
     /// Mangled if it is private.
@@ -18,8 +18,8 @@ pub(crate) struct Family<'p> {
     pub(crate) library_definers: Vec<Class<'p>>,
     /// The project's classes that define another member of the same name.
     pub(super) outsiders: Vec<SourceClass<'p>>,
-    /// The definers that belong only because they fit a protocol, with that protocol.
-    pub(super) by_structure: Vec<(SourceClass<'p>, SourceClass<'p>)>,
+    /// The definers that no inheritance of the member ties to the others, each with what does.
+    pub(super) by_structure: Vec<(SourceClass<'p>, String)>,
     /// The modules that mention the name, and those that may build it from parts.
     pub(super) modules: Vec<&'p Module>,
     pub(super) builders: Vec<&'p Module>,
@@ -39,7 +39,9 @@ impl<'p> Family<'p> {
             builders,
         };
         let mut pending = vec![class];
-        while let Some(next) = pending.pop().or_else(|| family.next_by_structure(types)) {
+        while let Some(next) =
+            pending.pop().or_else(|| family.next_by_structure(types)).or_else(|| family.next_sibling(types))
+        {
             types.program.snapshot.check_cancelled()?;
             if !family.heirs.contains(&next) {
                 family.admit(types, next, &mut pending);
@@ -94,7 +96,24 @@ impl<'p> Family<'p> {
                 .find(|&(it, other)| is_protocol(it) && fits(types, other, it));
             Some((outsider, protocol?.0))
         })?;
-        self.by_structure.push((joining, protocol));
+        self.by_structure
+            .push((joining, format!("the protocol `{}` ties it to this member", protocol.name())));
+        Some(joining)
+    }
+
+    /// An outsider that shares with the family a base which reads the member on `self` without defining it.
+    fn next_sibling(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
+        let read = format!("self.{}", self.name);
+        let (joining, base) = self.outsiders.iter().find_map(|&outsider| {
+            let hierarchy = types.hierarchy(outsider);
+            let mut bases = hierarchy.order.iter().skip(1).filter_map(|it| it.in_project());
+            let base = bases.find(|&base| {
+                mentions(base.module.text(base.node), &read) && self.may_be_had_by(types, base.into())
+            });
+            Some((outsider, base?))
+        })?;
+        self.by_structure
+            .push((joining, format!("their base `{}` expects this member of both", base.name())));
         Some(joining)
     }
 }

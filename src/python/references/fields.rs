@@ -23,18 +23,22 @@ pub(super) fn grade_keyword<'p>(
     if !is_record_field(search) {
         let takes_any =
             |function: Function<'p>| function.node.parameters.kwarg.is_some() && !function.has_keyword(name);
-        let sets_attributes = |class: Class<'p>| {
-            let initializer = types.hierarchy(class).sources().find_map(|it| it.member_variable("__init__"));
-            initializer.and_then(|it| Function::all_of(it).last()).is_some_and(|it| {
-                takes_any(it)
-                    && ["setattr", "__dict__"].iter().any(|word| it.module.text(it.node).contains(word))
-            })
+        let sets_attributes = |function: Function<'p>| {
+            let is_of_kin = function.owner().is_none_or(|it| search.family.may_be_had_by(types, it.into()));
+            let text = function.module.text(function.node);
+            takes_any(function) && is_of_kin && ["setattr", "__dict__"].iter().any(|word| text.contains(word))
+        };
+        let initializer = |class: Class<'p>| {
+            let variable = types.hierarchy(class).sources().find_map(|it| it.member_variable("__init__"));
+            Function::all_of(variable?).last()
         };
         let is_possible = |value: &Value<'p>| match value {
             Value::Class(class) if search.family.may_be_had_by(types, *class) && class.source().is_some() => {
-                is_declared_field(search) || sets_attributes(*class)
+                is_declared_field(search) || initializer(*class).is_some_and(sets_attributes)
             }
-            Value::Function(function, _) => takes_any(*function) && is_declared_field(search),
+            Value::Function(function, _) => {
+                takes_any(*function) && is_declared_field(search) || sets_attributes(*function)
+            }
             Value::Unknown | Value::Foreign => is_declared_field(search),
             _ => false,
         };

@@ -37,7 +37,9 @@ const INDIFFERENT: [&str; 20] = [
 
 fn is_indifferent(function: &str) -> bool {
     INDIFFERENT.contains(&function)
-        || ["dataclasses.", "copy.", "typing.", "weakref."].iter().any(|it| function.starts_with(it))
+        || ["dataclasses.", "copy.", "pickle.", "typing.", "weakref."]
+            .iter()
+            .any(|it| function.starts_with(it))
 }
 
 /// An object with a `write` is a file to the standard library, whatever its class.

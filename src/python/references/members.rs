@@ -81,8 +81,7 @@ impl<'p> Search<'_, 'p> {
                     Definition::Named(range) => found.add(class.module, range, Form::String, Grade::Resolved),
                 }
             }
-            if let Some((_, protocol)) = self.family.by_structure.iter().find(|(it, _)| *it == class) {
-                let reason = format!("the protocol `{}` ties it to this member", protocol.name());
+            if let Some((_, reason)) = self.family.by_structure.iter().find(|(it, _)| *it == class) {
                 found.sites[first..]
                     .iter_mut()
                     .for_each(|site| site.grade = site.grade.clone().max(Grade::Inferred(reason.clone())));
@@ -288,7 +287,10 @@ impl<'p> Search<'_, 'p> {
         let mut lookups = computed::dynamic_lookups(self.types, &homes);
         lookups.retain(|it| it.may_find(&self.family.name));
         for &&(module, word, ref quoted) in &strings {
-            let mut given = lookups.iter().filter(|it| it.may_be_given(module, word));
+            let mut given = lookups.iter().filter(|it| {
+                it.may_be_given(module, word)
+                    && (!is_read_as_key(module, word, quoted) || it.may_make_keys(module, word))
+            });
             let sure = given.clone().find(|it| self.surely_may_own(&it.owner));
             let open = || {
                 given.find(|it| {
@@ -314,4 +316,11 @@ impl<'p> Search<'_, 'p> {
             ));
         }
     }
+}
+
+/// Whether the string only picks an item out of a container, rather than making one.
+fn is_read_as_key(module: &Module, word: TextRange, quoted: &Quoted<'_>) -> bool {
+    let path = module.tree().path_to(word);
+    let is_stored = path.iter().any(|it| it.as_expr_subscript().is_some_and(|it| it.ctx.is_store()));
+    matches!(quoted, Quoted::KeyInto(_)) && !is_stored
 }

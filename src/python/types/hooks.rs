@@ -3,15 +3,16 @@
 //! Such code is judged by the words that it uses. That errs towards "it looks".
 
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::{SourceClass, Types, Value};
 use crate::python::Module;
 use crate::python::modules::Meaning;
+use crate::python::scopes::Occurrence;
 use crate::python::stdlib;
 use crate::python::syntax::nodes;
 use crate::report::Place;
-use crate::text::{Ranged, TextRange};
+use crate::text::{Ranged, TextRange, mentions};
 
 const LISTS_MEMBERS: [&str; 4] = ["__dict__", "vars", "dir", "getmembers"];
 /// A metaclass is handed the members, so any loop may go through them.
@@ -27,7 +28,40 @@ pub(crate) struct Hook<'p> {
     code: Vec<(&'p Module, TextRange)>,
 }
 
-impl Hook<'_> {
+impl<'p> Hook<'p> {
+    /// The loops and comprehensions that go through the members of the class.
+    pub(crate) fn walks_over_members(&self) -> Vec<(&'p Module, AnyNodeRef<'p>)> {
+        let mut found = Vec::new();
+        for &(module, range) in &self.code {
+            let Some(code) = module.tree().path_to(range).pop().filter(|it| it.range() == range) else {
+                continue;
+            };
+            let is_members = |iterable: &Expr| {
+                let mut names = module.scopes.occurrences_in(iterable.range()).iter();
+                LISTS_MEMBERS.iter().any(|word| mentions(module.text(iterable), word))
+                    || self.is_metaclass && names.any(|it| is_namespace(module, code, it))
+            };
+            nodes::walk(code, &mut |node| {
+                let iterable = match node {
+                    AnyNodeRef::StmtFor(it) => Some(&*it.iter),
+                    AnyNodeRef::ExprListComp(ast::ExprListComp { generators, .. })
+                    | AnyNodeRef::ExprSetComp(ast::ExprSetComp { generators, .. })
+                    | AnyNodeRef::ExprDictComp(ast::ExprDictComp { generators, .. })
+                    | AnyNodeRef::ExprGenerator(ast::ExprGenerator { generators, .. }) => {
+                        generators.first().map(|it| &it.iter)
+                    }
+                    AnyNodeRef::ExprCall(call) if LOOPS[2..].contains(&module.text(&*call.func)) => {
+                        call.arguments.args.first().filter(|it| !module.text(*it).ends_with("items()"))
+                    }
+                    _ => None,
+                };
+                found.extend(iterable.filter(|it| is_members(it)).map(|_| (module, node)));
+                true
+            });
+        }
+        found
+    }
+
     /// Whether it may go through the members at all.
     pub(crate) fn lists_members(&self) -> bool {
         self.code.is_empty() || self.uses(&LISTS_MEMBERS) || self.is_metaclass && self.uses(&LOOPS)
@@ -127,4 +161,12 @@ impl<'p> Types<'p> {
 fn methods<'p>(class: SourceClass<'p>, names: &[&str]) -> impl Iterator<Item = (&'p Module, TextRange)> {
     let all = class.node.body.iter().filter_map(|it| it.as_function_def_stmt());
     all.filter(|it| names.contains(&it.name.as_str())).map(move |it| (class.module, it.range))
+}
+
+/// Whether `name` is the parameter in which `function`, a part of a metaclass, gets the class's members.
+fn is_namespace(module: &Module, function: AnyNodeRef<'_>, name: &Occurrence) -> bool {
+    let AnyNodeRef::StmtFunctionDef(function) = function else { return false };
+    // A helper of the metaclass may take them in any place.
+    let skipped = if function.name.starts_with("__") { 3 } else { 0 };
+    nodes::positional(&function.parameters).skip(skipped).any(|it| it.name().as_str() == module.text(name))
 }

@@ -179,7 +179,7 @@ impl<'p> Types<'p> {
     }
 
     /// The instances of a class, or of a tuple or union of classes.
-    pub(super) fn instances_of(&self, module: &'p Module, classes: &'p Expr) -> Type<'p> {
+    pub(crate) fn instances_of(&self, module: &'p Module, classes: &'p Expr) -> Type<'p> {
         if let Expr::BinOp(union) = classes {
             return self.instances_of(module, &union.left).or(self.instances_of(module, &union.right));
         }

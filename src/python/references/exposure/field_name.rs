@@ -1,4 +1,4 @@
-//! The name of a field or of an enum's member, and any name in a class body that other code goes through.
+//! The name of a field or of an enum's member.
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
@@ -8,13 +8,14 @@ use crate::python::references::mention::{Mention, call_at};
 use crate::python::references::strings::Owner;
 use crate::python::references::{Family, Form, References};
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, Function, Hook, SourceClass, Types, Value};
+use crate::python::types::{SourceClass, Types};
 use crate::report::Refusal;
 use crate::text::{Ranged, TextRange, word_ranges};
 
-/// What gives all the names of an object or a class.
-const LISTERS: [&str; 8] =
-    ["asdict", "fields", "vars", "__dict__", "_asdict", "_fields", "__dataclass_fields__", "__members__"];
+/// What gives all the names of any object, of a record and of an enum.
+const OF_OBJECTS: [&str; 2] = ["vars", "__dict__"];
+const OF_RECORDS: [&str; 5] = ["asdict", "fields", "_asdict", "_fields", "__dataclass_fields__"];
+const OF_ENUMS: [&str; 2] = ["__members__", "name"];
 
 pub(super) fn add<'p>(
     types: &Types<'p>,
@@ -27,7 +28,8 @@ pub(super) fn add<'p>(
     let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
     for &module in &modules {
         let holds_it = |value: &'p Expr| holds(types, &family.heirs, &types.of(module, value), is_record);
-        let words = LISTERS.iter().chain(hierarchy.is_enum().then_some(&"name"));
+        let words = OF_OBJECTS.iter().chain(OF_RECORDS.iter().filter(|_| is_record));
+        let words = words.chain(OF_ENUMS.iter().filter(|_| hierarchy.is_enum()));
         for word in words.flat_map(|it| word_ranges(module.source.text(), it)) {
             let Some(owner) = listed_at(module, word) else { continue };
             let may_be_it = is_record || module.text(word) != "name" && modules.len() == 1;
@@ -56,37 +58,6 @@ pub(super) fn add<'p>(
     Ok(())
 }
 
-/// A descriptor is told its name, and a metaclass or a decorator may go through all the names of a class.
-pub(super) fn add_readers_of_the_body<'p>(
-    types: &Types<'p>,
-    family: &Family<'p>,
-    found: &mut References<'p>,
-) {
-    for &class in &family.definers {
-        let Some(variable) = class.member_variable(&family.name) else { continue };
-        let (is_method, value) = (Function::all_of(variable).next().is_some(), types.of_variable(variable));
-        let objects: Vec<_> =
-            value.values().iter().filter(|it| !it.class().is_some_and(|it| it.source().is_none())).collect();
-        let is_told = |it: &&Value<'p>| matches!(it, Value::Instance(class, _) if types.definers(*class, "__set_name__").iter().any(|it| matches!(it, Class::Source(_))));
-        let takes_it = |hook: &Hook<'p>| {
-            let takes_all = !hook.uses(&["isinstance", "hasattr"]);
-            let takes_methods = || hook.uses(&["callable", "isfunction", "FunctionType"]);
-            let may_be_field = || objects.iter().any(|it| **it != Value::None);
-            hook.lists_members() && (takes_all || if is_method { takes_methods() } else { may_be_field() })
-        };
-        let reason = match types.hooks(class).into_iter().find(takes_it) {
-            _ if objects.iter().any(is_told) => "`__set_name__` hands this name to the descriptor".to_owned(),
-            Some(hook) if !family.name.starts_with('_') => {
-                format!("the code at {} goes through the names of this class", hook.place)
-            }
-            _ => continue,
-        };
-        for binding in variable.bindings().take(1) {
-            found.doubt(class.module, TextRange::empty(binding.end()), Form::Indirect, &reason);
-        }
-    }
-}
-
 fn reason(family: &Family<'_>) -> String {
     format!("this makes data of the name `{}`", family.name)
 }
@@ -109,7 +80,7 @@ fn modules_in_sight<'p>(
 /// The object whose names the word at `word` gives.
 fn listed_at(module: &Module, word: TextRange) -> Option<&Expr> {
     let owner = match Mention::at(module, word) {
-        Mention::Attribute(it, None) if it.attr.as_str() != "fields" => &*it.value,
+        Mention::Attribute(it, None) if !matches!(it.attr.as_str(), "fields" | "vars") => &*it.value,
         Mention::Attribute(it, Some(_)) if it.attr.as_str() == "_asdict" => &*it.value,
         _ if module.text(word) == "name" => return None,
         _ => call_at(module, word)?.arguments.args.first()?,

@@ -2,6 +2,7 @@
 //!
 //! Such places are no references, but a rename changes what they do.
 
+mod class_body;
 mod field_name;
 mod own_name;
 mod shown;
@@ -29,7 +30,7 @@ pub(crate) fn exposures<'p>(
         (None, Subject::Variable(variable), _) => own_name::add_for_made_class(*variable, found),
         (None, ..) => {}
     }
-    family.into_iter().for_each(|family| field_name::add_readers_of_the_body(types, family, found));
+    family.into_iter().for_each(|family| class_body::add(types, family, found));
     found.sort();
     Ok(())
 }

@@ -27,7 +27,8 @@ pub(super) fn values(module: &Module) -> Vec<Shown<'_>> {
             AnyNodeRef::ExprCall(call) => {
                 let as_code = match nodes::last_name(&call.func) {
                     Some("pprint" | "pformat" | "repr" | "ascii") => true,
-                    Some("print" | "str" | "format" | "dumps" | "dump") => false,
+                    Some("print" | "str" | "format") => false,
+                    Some("dumps" | "dump") if !module.text(&*call.func).contains("pickle") => false,
                     _ => return true,
                 };
                 shown.extend(call.arguments.args.iter().map(|value| Shown { value, as_code }));
