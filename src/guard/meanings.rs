@@ -14,15 +14,26 @@ pub(super) fn followed<'p>(program: &'p Program, meaning: Meaning<'p>) -> Meanin
 }
 
 pub(super) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> Meaning<'p> {
-    followed(program, Meaning::Variable(variable))
+    let meaning = followed(program, Meaning::Variable(variable));
+    match (&meaning, variable.imports().next()) {
+        (Meaning::Unknown(_) | Meaning::Unbound, Some(import)) => of_import(program, variable.module, import),
+        _ => meaning,
+    }
 }
 
 /// The member or the whole module that an import names.
 pub(super) fn of_import<'p>(program: &'p Program, module: &'p Module, import: &Import) -> Meaning<'p> {
-    match program.imported_module(module.path(), import) {
-        ModuleRef::Unknown(_) if is_missing(program, module.path(), &Address::of(import)) => Meaning::Unbound,
-        from if import.member.is_none() || import.is_star() => Meaning::Module(from),
-        _ => followed(program, program.imported(module, import)),
+    let (path, address) = (module.path(), Address::of(import));
+    let member = match (program.imported_module(path, import), &import.member) {
+        (ModuleRef::Unknown(_), _) if is_missing(program, path, &address) => return Meaning::Unbound,
+        (_, Some(member)) if !import.is_star() => address.child(member),
+        (from, _) => return Meaning::Module(from),
+    };
+    match followed(program, program.imported(module, import)) {
+        Meaning::Unbound if has_file(program, path, &member) == Some(true) => {
+            Meaning::Unknown(member.to_string())
+        }
+        meaning => meaning,
     }
 }
 
@@ -32,6 +43,9 @@ pub(super) fn of_word<'p>(program: &'p Program, module: &'p Module, at: TextSize
         return Some(of_import(program, module, import));
     }
     let root = paths::root_of(module, at).filter(|it| it.role.reads() || it.role == Role::Export)?;
+    if root.range.start() == at {
+        return Some(of_variable(program, Variable { module, id: root.symbol }));
+    }
     let link = paths::in_code(program, module, root).into_iter().find(|it| it.range.start() == at)?;
     Some(followed(program, link.meaning))
 }
@@ -85,17 +99,21 @@ fn settled<'p>(program: &'p Program, meaning: Meaning<'p>, forks: usize) -> Mean
     ends.next().filter(|first| ends.all(|it| it == *first)).unwrap_or(meaning)
 }
 
-/// Whether `address` leads into a package of the project that has no such module, not even a compiled one.
 fn is_missing(program: &Program, importer: &FilePath, address: &Address) -> bool {
-    let Some((package, name)) = address.split_last() else { return false };
+    has_file(program, importer, address) == Some(false)
+}
+
+/// Whether some file, such as a compiled one, provides a module that cannot be read. `None` unless `address`
+/// leads into a package of the project.
+fn has_file(program: &Program, importer: &FilePath, address: &Address) -> Option<bool> {
+    let (package, name) = address.split_last()?;
     let folder = match package.resolve(program, importer) {
-        ModuleRef::Unknown(_) => return is_missing(program, importer, &package),
+        ModuleRef::Unknown(_) => return has_file(program, importer, &package),
         ModuleRef::File(init) if init.stem() == "__init__" => init.parent(),
         ModuleRef::Namespace(folders) if address.level > 0 => folders.into_iter().next(),
         _ => None,
     };
-    folder.filter(FilePath::is_in_project).is_some_and(|folder| {
-        let stem = folder.join(&format!("{name}."));
-        !program.snapshot.files_below(&folder).iter().any(|it| it.starts_with(stem.as_str()))
-    })
+    let folder = folder.filter(FilePath::is_in_project)?;
+    let stem = folder.join(&format!("{name}."));
+    Some(program.snapshot.files_below(&folder).iter().any(|it| it.starts_with(stem.as_str())))
 }

@@ -52,7 +52,7 @@ pub(crate) fn check(
     changed.iter().try_for_each(compile::require_parsing)?;
     let debts = binding::check(step, &changed, rebindings, debts)?;
     compile::require_compiling(step, &changed)?;
-    scope::check(step, past)?;
+    scope::check(step, &changed, past)?;
     load_order::check(step, rebindings)?;
     Ok(debts)
 }

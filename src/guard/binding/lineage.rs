@@ -154,13 +154,13 @@ impl<'p> Lineage<'p> {
         in_place.or_else(|| global(file.module.path(), old.name()).filter(|_| is_global))
     }
 
-    /// Whether `new` has all the bindings of `old`: as copies, or written anew.
+    /// Whether `new` has all the bindings of `old`: as copies, or in new or carried code.
     fn is_replica(&self, file: &Revision<'p>, old: Variable<'p>, new: Variable<'p>, has_heir: bool) -> bool {
         let home = self.changed.values().chain([file]).find(|it| it.module == new.module);
         let Some(home) = home else { return false };
         let origins = || new.bindings().map(|it| self.origin(home, it.range).and_then(Origin::variable));
-        let (copied, written) =
-            (origins().filter(|it| *it == Some(old)).count(), origins().filter(Option::is_none).count());
+        let copied = origins().filter(|it| *it == Some(old)).count();
+        let written = origins().filter(|it| it.is_none_or(|it| it != old && self.is_carried(it))).count();
         let is_alike = (self.renames || old.name() == new.name())
             && (old.scope_kind() == new.scope_kind() || !meanings::is_definition(old));
         copied + written >= old.bindings().count() && (copied > 0 || !has_heir && is_alike)

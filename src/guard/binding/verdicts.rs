@@ -82,12 +82,10 @@ impl<'p> Review<'_, 'p> {
     pub(super) fn capture(&self, at: Place, was: &Meaning<'p>, is: &Meaning<'p>) -> Refusal {
         let name = at.source[at.range].to_owned();
         let other = if let Meaning::Variable(it) = is { Some(*it) } else { None };
-        let message = format!(
-            "after this step, `{name}` here would mean {} instead of {}; {}",
-            meanings::described(is),
-            meanings::described(was),
-            self.advice(other.map_or(&name, |it| it.name()))
-        );
+        let (was, is) = (meanings::described(was), meanings::described(is));
+        let is = if is == was { format!("another `{name}`") } else { is };
+        let advice = self.advice(other.map_or(&name, |it| it.name()));
+        let message = format!("after this step, `{name}` here would mean {is} instead of {was}; {advice}");
         let binding = other.filter(|it| it.module == self.file.module).and_then(|it| it.bindings().next());
         binding.into_iter().fold(Refusal::new(Code::NameCapture, message).at(at), |refusal, it| {
             refusal.related(self.file.place(it.range), "it would mean this")

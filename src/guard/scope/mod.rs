@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use self::licence::Licence;
 use self::nodes::Node;
-use super::{Step, python_module};
+use super::{Revision, Step, python_module};
 use crate::atoms::Past;
 use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
@@ -40,7 +40,7 @@ pub(crate) struct Violation {
     pub(crate) fate: &'static str,
 }
 
-pub(super) fn check<'p>(step: &Step<'p>, past: &Past) -> Result<(), Refusal> {
+pub(super) fn check<'p>(step: &Step<'p>, changed: &[Revision<'_>], past: &Past) -> Result<(), Refusal> {
     let version = |program: &'p Program, source: &'p Option<Arc<Source>>| {
         source.as_ref().map(|source| Version { source, module: python_module(program, source) })
     };
@@ -56,9 +56,11 @@ pub(super) fn check<'p>(step: &Step<'p>, past: &Past) -> Result<(), Refusal> {
         "after this step, {subject} of {} would be {fate}, which the instruction does not explain; please report this",
         place.source.path
     );
-    Err(found
-        .into_iter()
-        .fold(Refusal::new(Code::ScopeViolation, message), |refusal, it| refusal.at(it.place)))
+    let as_before = |Violation { place, .. }| {
+        let revision = changed.iter().find(|it| Arc::ptr_eq(&it.module.source, &place.source));
+        revision.map(|it| it.place(place.range)).unwrap_or(place)
+    };
+    Err(found.into_iter().map(as_before).fold(Refusal::new(Code::ScopeViolation, message), Refusal::at))
 }
 
 pub(crate) fn violations(files: &[Difference<'_>], licences: &[Licence]) -> Vec<Violation> {
