@@ -42,7 +42,7 @@ fn run(Arguments { command, path, json }: Arguments) -> Result<ExitCode, Refusal
             let (plan, options) = form.into_plan()?;
             Ok(apply::run(&open(&path)?, &plan, &options, json))
         }
-        Command::Lsp { .. } => Ok(crate::lsp::serve(process::STACK_BYTES)),
+        Command::Lsp { .. } => Ok(crate::lsp::serve(crate::engine::STACK_BYTES)),
         Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
         Command::Cache { stats: _, clear_cache } => cache::run(open(&path)?.root(), clear_cache, json),
     }

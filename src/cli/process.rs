@@ -7,10 +7,8 @@ use std::{env, io, thread};
 use tracing::level_filters::LevelFilter;
 
 use super::bad_call;
+use crate::engine::STACK_BYTES;
 use crate::report::{Code, Refusal};
-
-/// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
-pub(super) const STACK_BYTES: usize = 256 << 20;
 
 pub(super) fn run<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> Result<T, Refusal> {
     let level = setting("RESECT_LOG", "off, error, warn, info, debug or trace")?.unwrap_or(LevelFilter::WARN);

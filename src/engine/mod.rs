@@ -1,7 +1,9 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
+mod ahead;
 mod encoding;
 mod report;
+mod round;
 mod run;
 
 use std::sync::Arc;
@@ -17,6 +19,9 @@ use crate::python::{ModuleCache, Program};
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{FilePath, TextRange, TextSize};
 use crate::workspace::Snapshot;
+
+/// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// Holds what is worth keeping between requests. One engine serves one workspace.
 #[derive(Default)]

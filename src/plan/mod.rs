@@ -117,6 +117,28 @@ impl Action {
             Self::Noop(_) => "noop",
         }
     }
+
+    /// `None` for `noop`.
+    pub(crate) fn target_file(&self) -> Option<&str> {
+        match self {
+            Self::RenameSymbol(RenameSymbol { target_file, .. })
+            | Self::ExtractFunction(ExtractFunction { target_file, .. })
+            | Self::ExtractVariable(ExtractVariable { target_file, .. })
+            | Self::InlineVariable(InlineVariable { target_file, .. })
+            | Self::InlineFunction(InlineFunction { target_file, .. })
+            | Self::MoveSymbol(MoveSymbol { target_file, .. })
+            | Self::MoveFile(MoveFile { target_file, .. })
+            | Self::SplitClass(SplitClass { target_file, .. })
+            | Self::ChangeSignature(ChangeSignature { target_file, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { target_file, .. })
+            | Self::ReplaceCall(ReplaceCall { target_file, .. })
+            | Self::AddImport(AddImport { target_file, .. })
+            | Self::RemoveImport(RemoveImport { target_file, .. })
+            | Self::AddTypeHints(AddTypeHints { target_file, .. })
+            | Self::ConvertToMatchCase(ConvertToMatchCase { target_file, .. }) => Some(target_file),
+            Self::Noop(_) => None,
+        }
+    }
 }
 
 fn invalid(message: String) -> Refusal {

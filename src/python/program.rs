@@ -11,7 +11,7 @@ use super::planned::Planned;
 use super::{Module, ModuleCache};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, word_ranges};
-use crate::workspace::{FileKind, Snapshot};
+use crate::workspace::{FileKind, Reads, Snapshot};
 
 pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
@@ -37,14 +37,17 @@ impl Program {
 
     /// The program after a step.
     pub(crate) fn after(&self, change: &AppliedChange) -> Self {
-        let mut next = Self::new(self.snapshot.after(change), self.cache.clone());
-        next.environment = self.environment.clone();
-        next.changed = self.changed.clone();
+        let mut next = self.on(self.snapshot.after(change));
         next.changed.extend(change.files.iter().filter_map(|file| {
             let known = file.before.as_ref().and_then(|it| self.modules.map_get(&it.path, Arc::clone));
             Some((file.after.as_ref()?.path.clone(), Arc::new(Planned::new(known, file))))
         }));
         next
+    }
+
+    /// The same program with nothing looked at yet, noting in `reads` what is.
+    pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
+        self.on(self.snapshot.recording(reads))
     }
 
     pub(crate) fn environment(&self) -> &Environment {
@@ -108,5 +111,10 @@ impl Program {
         let path = module.path();
         let twin = FilePath::new(&path.strip_suffix('i').map_or_else(|| format!("{path}i"), str::to_owned));
         self.snapshot.is_file(&twin).then(|| self.module(&twin).ok())?
+    }
+
+    fn on(&self, snapshot: Snapshot) -> Self {
+        let (environment, changed) = (self.environment.clone(), self.changed.clone());
+        Self { environment, changed, ..Self::new(snapshot, self.cache.clone()) }
     }
 }

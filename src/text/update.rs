@@ -27,6 +27,10 @@ impl History {
         self.steps.push(step);
     }
 
+    pub(crate) fn steps(&self) -> &[AppliedChange] {
+        &self.steps
+    }
+
     /// The path that the file now at `path` had before the plan; `None` if the plan created it.
     pub(crate) fn original_path(&self, path: &FilePath) -> Option<FilePath> {
         self.steps.iter().rev().try_fold(path.clone(), |path, step| match step.to(&path) {

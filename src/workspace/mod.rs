@@ -9,6 +9,7 @@ mod encoding;
 mod filter;
 mod listing;
 mod paths;
+mod reads;
 mod rules;
 mod search;
 mod settings;
@@ -29,6 +30,7 @@ use ropey::Rope;
 use self::buffers::Buffers;
 use self::disk::Disk;
 pub(crate) use self::encoding::character_outside_codec;
+pub(crate) use self::reads::Reads;
 pub(crate) use self::rules::ENVIRONMENT_MARKERS;
 pub(crate) use self::settings::SettingsReader;
 pub(crate) use self::snapshot::Snapshot;
@@ -98,7 +100,7 @@ impl Workspace {
         Snapshot::new(View::new(self.disk.clone()), self.buffers.frozen(), cancel)
     }
 
-    fn new(root: &Path, cache: Option<PathBuf>, stays_open: bool) -> Result<Self, Refusal> {
+    pub(crate) fn new(root: &Path, cache: Option<PathBuf>, stays_open: bool) -> Result<Self, Refusal> {
         let root = root.canonicalize().map_err(|error| {
             Refusal::new(
                 Code::FileNotFound,

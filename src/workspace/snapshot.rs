@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::buffers::Buffer;
 use super::view::View;
 use super::walk::Entry;
-use super::{Cancel, FileKind, SettingsReader, paths, search, sources};
+use super::{Cancel, FileKind, Reads, SettingsReader, paths, search, sources};
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, Source};
 
@@ -20,11 +20,18 @@ pub(crate) struct Snapshot {
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
     view: Arc<View>,
     cancel: Cancel,
+    reads: Option<Arc<Reads>>,
 }
 
 impl Snapshot {
     pub(super) fn new(view: View, buffers: BTreeMap<FilePath, Arc<Buffer>>, cancel: Cancel) -> Self {
-        Self { planned: Arc::default(), buffers: Arc::new(buffers), view: Arc::new(view), cancel }
+        Self {
+            planned: Arc::default(),
+            buffers: Arc::new(buffers),
+            view: Arc::new(view),
+            cancel,
+            reads: None,
+        }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -56,6 +63,7 @@ impl Snapshot {
     /// The source bears the file's true name, which differs from `path` if that goes through a link.
     pub(crate) fn read(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
         let real = if self.is_replaced(path) { path.clone() } else { self.view.real(path) };
+        self.reads.iter().for_each(|it| it.note_file(&real));
         match self.replacement(&real) {
             Some(source) => source.cloned().ok_or_else(|| sources::missing(path)),
             None => self.view.read(&real),
@@ -113,6 +121,7 @@ impl Snapshot {
     /// The project's files that hold one of `words` as a whole word, sorted. A file that cannot be read is
     /// listed if its bytes may hold one.
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
+        self.reads.iter().for_each(|it| it.note_search(words));
         let root = FilePath::default();
         let replaced = self.replaced_below(&root).filter(|path| {
             FileKind::of(path) == Some(kind)
@@ -147,6 +156,12 @@ impl Snapshot {
         let new = change.files.iter().filter_map(|file| file.after.clone());
         planned.extend(new.map(|source| (source.path.clone(), Some(source))));
         Self { planned: Arc::new(planned), ..self.clone() }
+    }
+
+    /// The same snapshot, noting in `reads` what it, and any made from it, is asked.
+    #[must_use]
+    pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
+        Self { reads: Some(reads), ..self.clone() }
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<(), Refusal> {

@@ -1,0 +1,110 @@
+//! One run of an atom and the guards. It changes nothing, so several can be under way at once.
+
+use crate::atoms::{self, Context, Draft, Past, Uncertain};
+use crate::guard::{self, Debts};
+use crate::plan::Instruction;
+use crate::python::Program;
+use crate::python::imports::Importer;
+use crate::python::syntax::wrap;
+use crate::report::{Code, Refusal, Site};
+use crate::text::AppliedChange;
+
+/// Where the steps so far have led.
+pub(super) struct State {
+    pub(super) program: Program,
+    pub(super) past: Past,
+    pub(super) debts: Debts,
+    pub(super) uncertain: Uncertain,
+}
+
+pub(super) struct Round {
+    pub(super) findings: Findings,
+    pub(super) result: Result<Advance, Refusal>,
+}
+
+/// What goes into the report, whether or not the step is refused.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub(super) warnings: Vec<String>,
+    pub(super) inferred: Vec<Site>,
+    pub(super) decided: Vec<Site>,
+    pub(super) undecided: Vec<Site>,
+}
+
+/// An edit that has passed the guards.
+pub(super) struct Advance {
+    /// The atom's, then perhaps one that breaks long lines.
+    changes: Vec<AppliedChange>,
+    /// The program afterwards, with what the guards have analysed. `None` if other steps come in between.
+    pub(super) program: Option<Program>,
+    debts: Debts,
+    pub(super) runs_again: bool,
+}
+
+impl State {
+    /// `program` is this state's, or one that records what is read of it.
+    pub(super) fn round(&self, program: &Program, step: &Instruction) -> Round {
+        let mut cx = Context::new(program, &self.past, step, self.uncertain);
+        if let Err(refusal) = atoms::apply(&mut cx, &step.action) {
+            return Round { findings: Findings::default(), result: Err(refusal) };
+        }
+        let mut draft = cx.draft;
+        drop(cx.types);
+
+        let findings = Findings::taken_from(&mut draft);
+        let result = match &findings.undecided[..] {
+            [] => self.guarded(program, step, draft),
+            sites => Err(uncertain_sites(sites)),
+        };
+        Round { findings, result }
+    }
+
+    pub(super) fn advance(&mut self, advance: Advance) {
+        let Advance { changes, program, debts, .. } = advance;
+        match program {
+            Some(program) => self.program = program,
+            None => changes.iter().for_each(|change| self.program = self.program.after(change)),
+        }
+        changes.into_iter().for_each(|change| self.past.history.push(change));
+        self.debts = debts;
+    }
+
+    fn guarded(&self, before: &Program, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
+        let change = Importer::preview(&draft.change)?;
+        let mut after = before.after(&change);
+        let checked = guard::Step { instruction: step, before, after: &after, change: &change };
+        let debts = guard::check(&checked, &self.past, &draft.rebindings, &self.debts)?;
+        let wrapping =
+            draft.wraps_long_lines.then(|| wrap::long_lines(&after, &change).apply().ok()).flatten();
+        let mut changes = vec![change];
+        if let Some(wrapping) = wrapping.filter(|it| !it.files.is_empty()) {
+            after = after.after(&wrapping);
+            changes.push(wrapping);
+        }
+        Ok(Advance { changes, program: Some(after), debts, runs_again: draft.runs_again })
+    }
+}
+
+impl Findings {
+    fn taken_from(draft: &mut Draft) -> Self {
+        let (warnings, inferred) = (std::mem::take(&mut draft.warnings), std::mem::take(&mut draft.inferred));
+        let mut findings = Self { warnings, inferred, ..Self::default() };
+        for (site, decision) in draft.uncertain.drain(..) {
+            let sites =
+                if decision == Uncertain::Ask { &mut findings.undecided } else { &mut findings.decided };
+            sites.push(site);
+        }
+        findings
+    }
+}
+
+fn uncertain_sites(sites: &[Site]) -> Refusal {
+    let count = if sites.len() == 1 { "1 site".to_owned() } else { format!("{} sites", sites.len()) };
+    let message = format!(
+        "{count} may or may not mean this symbol; decide with `include_sites` and `exclude_sites`, or pass \
+         `--uncertain include` or `--uncertain skip`"
+    );
+    sites.iter().fold(Refusal::new(Code::UncertainSites, message), |refusal, site| {
+        refusal.related(site.place.clone(), &site.reason)
+    })
+}
