@@ -10,6 +10,7 @@ use crate::support::{Project, run};
 
 const FUNCTIONS_PER_FILE: usize = 6;
 const FILES: usize = 20;
+const HEADER: &str = "from world import flip, keep, note, poke, suppress";
 
 /// `flip` steers the branches, `note` records a value and may raise, `poke` runs the closures that were kept.
 const WORLD: &str = "
@@ -68,7 +69,7 @@ fn extraction_keeps_behaviour() {
     let mut steps = Vec::new();
     for file in 0..FILES {
         let path = format!("file{file}.py");
-        writer.lines = vec!["from world import flip, keep, note, poke, suppress".to_owned()];
+        writer.lines = vec![HEADER.to_owned()];
         for function in 0..FUNCTIONS_PER_FILE {
             steps.push(writer.function(&path, function));
         }
@@ -94,6 +95,16 @@ fn extraction_keeps_behaviour() {
         panic!("was {was}\nis  {is}\n{}", text_of(&format!("file{file}.py")));
     }
     assert_eq!(after.lines().count(), FILES * FUNCTIONS_PER_FILE * 40);
+}
+
+/// A program around one random function, for other tests. Its `main.py` prints what that does.
+pub(crate) fn program(seed: u64) -> Vec<(String, String)> {
+    let mut writer = Writer { state: seed, lines: vec![HEADER.to_owned()], runs: Vec::new() };
+    writer.function("file0.py", 0);
+    let (function, main) = (writer.lines.join("\n") + "\n", "import world\nworld.try_all(1)\n");
+    [("file0.py", &*function), ("world.py", WORLD), ("main.py", main)]
+        .map(|it| (it.0.into(), it.1.into()))
+        .into()
 }
 
 struct Writer {

@@ -8,4 +8,6 @@ mod fixtures;
 mod generated_extractions;
 mod layers;
 mod lsp;
+mod parallel_plans;
 mod plans;
+mod properties;
