@@ -2,8 +2,8 @@
 
 use crate::atoms::{Context, require_usable_name};
 use crate::plan::AddImport;
-use crate::python::imports::{Address, Importer, Placement, Spec, paths, users};
-use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::imports::{Address, Importer, Placement, Spec, paths, stars};
+use crate::python::modules::Variable;
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::names;
 use crate::python::{Module, Program};
@@ -74,7 +74,7 @@ fn require_importable(program: &Program, module: &Module, spec: &Spec) -> Result
 }
 
 /// Refuses if a name that is in use, here or behind a star import of this file, would get another meaning.
-fn require_free(program: &Program, module: &Module, spec: &Spec) -> Result<(), Refusal> {
+fn require_free<'p>(program: &'p Program, module: &'p Module, spec: &Spec) -> Result<(), Refusal> {
     let name = spec.bound_name();
     let variable = module.scopes.symbol_in(ScopeId::MODULE, name).map(|id| Variable { module, id });
     let agrees = |import: &Import| {
@@ -86,33 +86,13 @@ fn require_free(program: &Program, module: &Module, spec: &Spec) -> Result<(), R
         let message = format!("`{name}` is already bound in {}; give the import an `alias`", module.path());
         return Err(Refusal::new(Code::NameCollision, message).at(module.place(binding)));
     }
-    let meaning = match &spec.member {
-        Some(member) => {
-            program.follow(program.module_attribute(&spec.module.resolve(program, module.path()), member))
-        }
-        None if spec.alias.is_some() => Meaning::Module(spec.module.resolve(program, module.path())),
-        None => Meaning::Module(program.find_module(module.path(), 0, name)),
-    };
-    let stars = users::star_importers(program, module, name)?;
-    for user in stars.into_iter().map(|it| it.0).chain([module]) {
-        let Some(id) = user.scopes.symbol_in(ScopeId::MODULE, name).filter(|&it| !user.scopes.is_bound(it))
-        else {
-            continue;
-        };
-        let variable = Variable { module: user, id };
-        let old = program.meaning(variable);
-        if old != meaning
-            && !matches!(old, Meaning::Unbound | Meaning::Unknown(_) | Meaning::Module(ModuleRef::Unknown(_)))
-        {
-            let message = format!(
-                "`{spec}` would change what `{name}` means in {}; give the import an `alias`",
-                user.path()
-            );
-            return Err(variable
-                .occurrences()
-                .take(3)
-                .fold(Refusal::new(Code::NameCapture, message), |refusal, it| refusal.at(user.place(it))));
-        }
-    }
-    Ok(())
+    let meaning = spec.meaning(program, module.path());
+    let own =
+        variable.filter(|&it| it.bindings().next().is_none() && stars::means_another(program, it, &meaning));
+    let Some(captured) = own.or(stars::captured(program, module, name, &meaning)?) else { return Ok(()) };
+    let user = captured.module;
+    let message =
+        format!("`{spec}` would change what `{name}` means in {}; give the import an `alias`", user.path());
+    let places = captured.occurrences().take(3).map(|it| user.place(it));
+    Err(places.fold(Refusal::new(Code::NameCapture, message), Refusal::at))
 }

@@ -7,7 +7,7 @@ use ruff_python_ast::{AnyNodeRef, Stmt};
 use crate::atoms::Context;
 use crate::plan::RemoveImport;
 use crate::python::imports::users::{self, Way};
-use crate::python::imports::{Address, Importer, Spec, load_order, paths};
+use crate::python::imports::{Address, Importer, Spec, load_order, paths, strings};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
 use crate::python::{Module, Program};
@@ -28,6 +28,7 @@ pub(super) fn remove<'p>(
         if let Some(binding) = import.binding(module) {
             let variable = Variable { module, id: binding.symbol };
             require_same_value(program, variable, import, &going)?;
+            require_no_use_in_strings(variable, &going)?;
             redirect_users(program, &mut importer, variable, import, &going)?;
         }
         importer.remove(module, import);
@@ -114,6 +115,25 @@ fn require_deferral_unneeded(program: &Program, module: &Module, import: &Import
     }
 }
 
+/// Doctests and `eval` see the globals of their module, and no guard sees them.
+fn require_no_use_in_strings(variable: Variable<'_>, going: &[&Import]) -> Result<(), Refusal> {
+    let (module, name) = (variable.module, variable.name());
+    match strings::in_code(module, name).first().filter(|_| is_orphaned(variable, going)) {
+        Some(&range) => {
+            let message = format!("the code in this string still uses `{name}`; change it first");
+            Err(Refusal::new(Code::StillUsed, message).at(module.place(range)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether the global goes for good. One that the file itself reads has to be bound again by a later step.
+fn is_orphaned(variable: Variable<'_>, going: &[&Import]) -> bool {
+    let scopes = &variable.module.scopes;
+    variable.scope() == ScopeId::MODULE
+        && variable.occurrences().all(|it| scopes.import_of(it).is_some_and(|it| goes(it, going)))
+}
+
 /// Refuses if the variable stays bound, but its readers would get something else or lack a submodule.
 fn require_same_value(
     program: &Program,
@@ -171,11 +191,7 @@ fn redirect_users<'p>(
     going: &[&Import],
 ) -> Result<(), Refusal> {
     let module = variable.module;
-    let stays_bound =
-        variable.bindings().any(|it| !module.scopes.import_of(it).is_some_and(|it| goes(it, going)));
-    // A name that the file itself reads has to be bound again by a later step.
-    if variable.scope() != ScopeId::MODULE || stays_bound || variable.occurrences().any(|it| !it.role.binds())
-    {
+    if !is_orphaned(variable, going) {
         return Ok(());
     }
     for user in users::find(program, module, variable.name())? {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::Rebinding;
 use crate::guard::{Revision, Step};
 use crate::python::Module;
-use crate::python::imports::{paths, users};
+use crate::python::imports::{paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
 use crate::text::{FilePath, mentions};
@@ -100,7 +100,7 @@ impl<'p> Impact<'p> {
             let hidden = step.before.module_attribute(&ModuleRef::File(former.path().clone()), name);
             if !matches!(hidden, Meaning::Unbound | Meaning::Unknown(_)) {
                 self.follow(name, Reach::UsersOf(former));
-            } else if users::is_starred(module, name) {
+            } else if stars::is_starred(module, name) {
                 self.follow(name, Reach::StarImporters);
             } else {
                 self.names.insert(name.to_owned());
@@ -129,9 +129,9 @@ impl Reach<'_> {
                 let package = owner.path().parent().filter(|_| owner.path().stem() == "__init__");
                 mentions(text, &paths::last_name(owner.path()))
                     || package.is_some_and(|it| path.below(&it).is_some())
-                    || users::has_star_import(text)
+                    || stars::has_star_import(text)
             }
-            Self::StarImporters => users::has_star_import(text),
+            Self::StarImporters => stars::has_star_import(text),
         }
     }
 }

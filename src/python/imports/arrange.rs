@@ -4,7 +4,8 @@ use ruff_python_ast::Stmt;
 
 use super::importer::{Addition, FileEdits};
 use super::list::{self, Entry, Page};
-use super::sheet::{Kind, Sheet};
+use super::sheet::{Kind, Row, Sheet};
+use super::spec::Section;
 use super::{Address, Placement, Spec, header};
 use crate::python::scopes::Import;
 use crate::python::syntax::layout;
@@ -44,11 +45,8 @@ pub(super) fn write<'p>(
         statements.iter().filter(|it| !writer.revise(it)).map(|it| it[0].statement).collect();
     writer.add_statements(&guard);
     writer.remove_statements(&emptied, spent);
-    for (at, gap) in std::mem::take(&mut writer.edits.set_apart) {
-        if let Some(index) = writer.sheet.drafted_at(at) {
-            writer.sheet.part(index + 1, gap);
-            writer.sheet.part(index, gap);
-        }
+    for (at, gaps) in std::mem::take(&mut writer.edits.set_apart) {
+        writer.sheet.set_apart(at, gaps);
     }
     writer.sheet.write(writer.change);
 }
@@ -194,6 +192,10 @@ impl<'p> Writer<'p, '_> {
         let is_for_types = |group: &Vec<Addition>| group[0].placement == Placement::TypesOnly;
         let (types, others): (Vec<_>, Vec<_>) = groups.into_iter().partition(is_for_types);
         others.iter().for_each(|group| self.add_statement(group));
+        for (kind, line) in std::mem::take(&mut self.edits.sorted_in) {
+            let rows = self.rows_within(header::block(self.module));
+            header::insert_sorted(&mut self.sheet, rows, false, kind, line);
+        }
         self.add_for_types(&types, guard);
     }
 
@@ -249,8 +251,7 @@ impl<'p> Writer<'p, '_> {
                 (self.sheet.index_of(block.start()) + 1..self.sheet.index_of(block.end()), margin)
             }
             None => {
-                let rows =
-                    self.rows_within(header::bounds(module, &first[0].spec, super::spec::Section::Standard));
+                let rows = self.rows_within(header::bounds(module, &first[0].spec, Section::Standard));
                 let is_import = |index: &usize| {
                     matches!(self.sheet.rows[*index].kind, Kind::Import(..))
                         && !self.sheet.rows[*index].is_indented()
@@ -322,9 +323,8 @@ impl<'p> Writer<'p, '_> {
     fn empties_block(&self, statement: TextRange, emptied: &[TextRange]) -> bool {
         let Some((block, index)) = self.module.tree().block_of(statement) else { return false };
         let row = self.sheet.row_of(statement).unwrap_or_default();
-        let is_code = |row: &&super::sheet::Row| !matches!(row.kind, Kind::Blank | Kind::Comment);
-        let is_refilled =
-            |row: Option<&super::sheet::Row>| row.is_some_and(|it| it.is_new() && it.is_indented());
+        let is_code = |row: &&Row| !matches!(row.kind, Kind::Blank | Kind::Comment);
+        let is_refilled = |row: Option<&Row>| row.is_some_and(|it| it.is_new() && it.is_indented());
         !self.module.scopes.statements.contains(&statement)
             && index + 1 == block.len()
             && block.iter().all(|it: &Stmt| emptied.contains(&it.range()))
@@ -343,12 +343,7 @@ impl<'p> Writer<'p, '_> {
     }
 
     fn line(&self, group: &[Addition], margin: &str) -> Snippet {
-        let spec = &group[0].spec;
-        let head = if spec.member.is_some() {
-            format!("from {} import ", spec.module)
-        } else {
-            "import ".to_owned()
-        };
+        let head = group[0].spec.head();
         let entries: Vec<_> = group.iter().map(|it| Entry::new(it.spec.entry(), &it.comment)).collect();
         Snippet::from(margin).then(list::statement(&head, &entries, self.page(margin)))
     }

@@ -15,16 +15,26 @@ use crate::text::{Ranged, Snippet, TextLen, TextRange, TextSize};
 /// Where an import that takes the place of `import` belongs.
 pub(super) fn placement_of(module: &Module, import: &Import) -> Placement {
     let is_in = |block: &[Stmt]| block.iter().any(|it| it.range() == import.statement);
-    let body = module.tree().body();
-    let start = usize::from(nodes::docstring(body).is_some());
-    let length = body[start..].iter().take_while(|it| is_import(it)).count();
-    if is_in(&body[start..start + length]) {
+    if is_in(leading(module)) {
         Placement::Top
     } else if types_block(module).is_some_and(|block| is_in(&block.body)) {
         Placement::TypesOnly
     } else {
         Placement::Beside(import.statement)
     }
+}
+
+/// The import statements that open the file.
+pub(super) fn leading(module: &Module) -> &[Stmt] {
+    let body = module.tree().body();
+    let code = &body[usize::from(nodes::docstring(body).is_some())..];
+    &code[..code.iter().take_while(|it| is_import(it)).count()]
+}
+
+/// Their lines.
+pub(super) fn block(module: &Module) -> TextRange {
+    let statements = leading(module).iter().map(Ranged::range).reduce(TextRange::cover);
+    statements.map_or_else(TextRange::default, |it| module.source.full_lines(it))
 }
 
 /// The file's `if TYPE_CHECKING:` that takes more imports.

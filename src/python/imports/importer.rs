@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::sheet::Kind;
 use super::{Address, Spec, address, arrange, header, list, unused};
 use crate::python::scopes::{Import, ScopeId};
+use crate::python::syntax::{labels, layout};
 use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{AppliedChange, Change, FilePath, TextRange, TextSize};
+use crate::text::{AppliedChange, Change, FilePath, Snippet, TextRange, TextSize};
 
 pub(crate) struct Importer<'p> {
     pub(super) program: &'p Program,
@@ -38,8 +40,10 @@ pub(super) struct FileEdits<'p> {
     pub(super) kept: Vec<&'p Import>,
     /// Where whole top-level statements are taken out.
     pub(super) holes: Vec<TextSize>,
-    /// Where whole definitions are inserted, with the blank lines that each wants around it.
-    pub(super) set_apart: Vec<(TextSize, usize)>,
+    /// Where whole statements are inserted, with the blank lines that they want above and below.
+    pub(super) set_apart: Vec<(TextSize, (usize, usize))>,
+    /// Whole statements, each of which is sorted into the import block.
+    pub(super) sorted_in: Vec<(Kind, Snippet)>,
 }
 
 #[derive(Clone, Debug)]
@@ -104,7 +108,12 @@ impl<'p> Importer<'p> {
         let is_rebound = import.binding(module).is_some_and(|it| {
             module.scopes.bindings(it.symbol).count() > 1 && !Spec::of(module, import).binds_top_package()
         });
-        let is_ordered = in_place || is_rebound || module.scopes.imports.iter().any(Import::is_star);
+        // A comment above a statement is about what stands there.
+        let is_introduced = layout::with_comments(module, import.statement).start()
+            < import.statement.start()
+            && module.scopes.statements.first() != Some(&import.statement);
+        let is_ordered =
+            in_place || is_rebound || is_introduced || module.scopes.imports.iter().any(Import::is_star);
         if is_ordered { Placement::Beside(import.statement) } else { header::placement_of(module, import) }
     }
 
@@ -115,10 +124,10 @@ impl<'p> Importer<'p> {
         }
     }
 
-    /// Keeps `gap` blank lines around the whole lines that the change inserts at `at`, whatever becomes of
+    /// Keeps blank lines above and below the whole lines that the change inserts at `at`, whatever becomes of
     /// the imports next to them.
-    pub(crate) fn set_apart(&mut self, module: &'p Module, at: TextSize, gap: usize) {
-        self.file(module).set_apart.push((at, gap));
+    pub(crate) fn set_apart(&mut self, module: &'p Module, at: TextSize, gaps: (usize, usize)) {
+        self.file(module).set_apart.push((at, gaps));
     }
 
     /// How `module` would name the project's file `path`. Without a habit of its own it follows `relative`.
@@ -141,24 +150,6 @@ impl<'p> Importer<'p> {
         import: &Import,
     ) -> Result<Address, Refusal> {
         Address::of_file(self.program, path, module.path(), import.level > 0)
-    }
-
-    /// Makes one statement import `specs` in place of its names, without moving it.
-    pub(crate) fn restate(
-        &mut self,
-        module: &'p Module,
-        statement: &'p [Import],
-        specs: Vec<Spec>,
-        change: &mut Change,
-    ) {
-        let width = self.program.environment().line_length;
-        if let Some(edits) = list::retouch(module, statement, &specs, width) {
-            return edits.into_iter().for_each(|(range, text)| change.replace(&module.source, range, text));
-        }
-        let is_same = |import: &Import, spec: &Spec| Spec::of(module, import) == *spec;
-        for (import, spec) in statement.iter().zip(specs).filter(|(import, spec)| !is_same(import, spec)) {
-            self.redirect(module, import, spec, true);
-        }
     }
 
     /// Writes the edits, and drops the imports whose last use `change` removes. So it is called last.
@@ -195,6 +186,18 @@ impl<'p> Importer<'p> {
         Ok(())
     }
 
+    /// Keeps what `f"{name=}"` prints where `change` spells the name anew.
+    pub(crate) fn keep_labels(&self, change: &mut Change) -> Result<(), Refusal> {
+        for file in Self::preview(change)?.files.iter().filter(|it| !it.replaced.is_empty()) {
+            let Some(before) = &file.before else { continue };
+            let module = self.program.module(&before.path)?;
+            for (range, text) in labels::keep(module, file.replaced.iter().map(|it| it.0))? {
+                change.replace(&module.source, range, text);
+            }
+        }
+        Ok(())
+    }
+
     /// The files as `change` leaves them so far.
     pub(crate) fn preview(change: &Change) -> Result<AppliedChange, Refusal> {
         change.clone().apply().map_err(|overlap| {
@@ -216,6 +219,7 @@ impl<'p> Importer<'p> {
             kept: Vec::new(),
             holes: Vec::new(),
             set_apart: Vec::new(),
+            sorted_in: Vec::new(),
         })
     }
 }

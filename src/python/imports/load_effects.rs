@@ -6,6 +6,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 use rustc_hash::FxHashSet;
 
+use super::paths;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
@@ -74,11 +75,18 @@ impl<'p> Search<'p> {
                 if let Expr::Call(call) = &*statement.value
                     && self.definition(module, &call.func).is_none()
                 {
-                    self.act_on(module, &call.func, class);
+                    self.act_through(module, &call.func, class);
                 }
             }
             AnyNodeRef::ExprCall(call) => self.call(module, &call.func, false),
-            AnyNodeRef::ExprAttribute(it) if !it.ctx.is_load() => self.act_on(module, &it.value, class),
+            AnyNodeRef::ExprAttribute(it) if !it.ctx.is_load() => {
+                self.act_on(module, &it.value, class);
+                if let Some(Meaning::Module(owner)) = self.program.meaning_of(module, &it.value)
+                    && let Meaning::Variable(variable) = self.program.module_attribute(&owner, &it.attr)
+                {
+                    self.targets.push(Target::State(variable));
+                }
+            }
             AnyNodeRef::ExprSubscript(it) if !it.ctx.is_load() => self.act_on(module, &it.value, class),
             AnyNodeRef::StmtGlobal(global) => {
                 let variables = global.names.iter().filter_map(|name| Variable::at(module, name));
@@ -143,6 +151,18 @@ impl<'p> Search<'p> {
         }
     }
 
+    /// A call whose result is dropped changes its receiver, unless it is a hook's call of its own class's method.
+    fn act_through(&mut self, module: &'p Module, callee: &Expr, class: Option<Variable<'p>>) {
+        let own = callee.as_attribute_expr().filter(|it| is_class_parameter(module.text(&*it.value)));
+        let definition =
+            module.tree().path_to(callee.range()).into_iter().rev().find_map(AnyNodeRef::stmt_class_def);
+        match own.zip(definition).and_then(|(it, definition)| methods(definition, &[it.attr.as_str()]).next())
+        {
+            Some(method) => self.enter(module, method, class),
+            None => self.act_on(module, callee, class),
+        }
+    }
+
     /// Notes that the object at the root of `expression` is changed.
     fn act_on(&mut self, module: &'p Module, expression: &Expr, class: Option<Variable<'p>>) {
         let mut root = expression;
@@ -160,8 +180,9 @@ impl<'p> Search<'p> {
             Meaning::Variable(it) if it.scope() == ScopeId::MODULE => Some(Target::State(it)),
             // `cls.registry[name] = cls` is shared; `cls.name = name` and a local's contents are not.
             Meaning::Variable(it) => {
-                let is_shared =
-                    matches!(it.name(), "cls" | "mcs" | "mcls" | "metacls") && !expression.is_name_expr();
+                let is_shared = is_class_parameter(it.name())
+                    && !expression.is_name_expr()
+                    && !is_made_anew(it, root.range());
                 class.filter(|_| is_shared).map(Target::State)
             }
             Meaning::Standard { module, name } if module == "builtins" && name != "print" => None,
@@ -181,6 +202,22 @@ impl<'p> Search<'p> {
         };
         Some((variable, variable.module.tree().body().iter().find(defines)?))
     }
+}
+
+fn is_class_parameter(name: &str) -> bool {
+    matches!(name, "cls" | "mcs" | "mcls" | "metacls")
+}
+
+/// Whether the hook gives each class an empty container of its own under the attribute that follows `read`.
+fn is_made_anew(class: Variable<'_>, read: TextRange) -> bool {
+    let module = class.module;
+    let attribute = |root: TextRange| paths::names_from(module, root).nth(1).map(|it| module.text(it));
+    class.occurrences().filter(|it| it.start() < read.start() && !it.conditional).any(|it| {
+        let line = module.source.line_text(it.start()).trim_end();
+        attribute(it.range) == attribute(read)
+            && module.source.opens_line(it.start())
+            && ["= []", "= {}", "= set()"].iter().any(|empty| line.ends_with(empty))
+    })
 }
 
 fn methods<'p>(

@@ -16,11 +16,15 @@ mod importer;
 mod list;
 pub(crate) mod load_effects;
 pub(crate) mod load_order;
+pub(crate) mod own_name;
 pub(crate) mod paths;
 mod places;
+mod restate;
 mod sheet;
 mod spec;
 mod spelling;
+pub(crate) mod stars;
+pub(crate) mod strings;
 mod unused;
 pub(crate) mod users;
 

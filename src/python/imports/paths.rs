@@ -1,12 +1,10 @@
 //! Dotted paths that go through modules: `a.b.c` in code, and `"a.b.c"` in a string.
 
-use ruff_python_ast::AnyNodeRef;
-
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, Occurrence};
-use crate::python::syntax::{names, nodes};
+use crate::python::syntax::names;
 use crate::python::{Module, Program};
-use crate::text::{FilePath, Ranged, TextLen, TextRange, TextSize, is_word_char, offset};
+use crate::text::{FilePath, TextLen, TextRange, TextSize, is_word_char, offset};
 
 /// One name of a path.
 #[derive(Clone, Debug)]
@@ -14,13 +12,6 @@ pub(crate) struct Link<'p> {
     pub(crate) range: TextRange,
     /// With imports followed.
     pub(crate) meaning: Meaning<'p>,
-}
-
-/// A string that is a dotted name, perhaps with the colon of `package.module:name`.
-pub(crate) struct PathString<'p> {
-    pub(crate) names: Vec<TextRange>,
-    /// The last name of the function that it is passed to.
-    pub(crate) callee: Option<&'p str>,
 }
 
 impl Link<'_> {
@@ -68,36 +59,6 @@ pub(crate) fn in_string<'p>(program: &'p Program, module: &Module, names: &[Text
         links.push(Link { range, meaning });
     }
     links
-}
-
-/// The strings of the file that are nothing but a dotted name, short of docstrings and quoted types.
-pub(crate) fn strings(module: &Module) -> Vec<PathString<'_>> {
-    let (mut found, mut callees) = (Vec::new(), Vec::new());
-    nodes::walk(module.tree().root(), &mut |node| {
-        match node {
-            AnyNodeRef::StmtExpr(statement) => return !statement.value.is_string_literal_expr(),
-            AnyNodeRef::ExprCall(call) => {
-                let arguments =
-                    call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value));
-                callees.extend(
-                    arguments
-                        .filter(|it| it.is_string_literal_expr())
-                        .map(|it| (it.range(), nodes::last_name(&call.func))),
-                );
-            }
-            AnyNodeRef::ExprStringLiteral(string) => {
-                let content =
-                    nodes::plain_content(string).filter(|&it| module.scopes.occurrences_in(it).is_empty());
-                if let Some(names) = content.and_then(|it| split(module.text(it), it.start())) {
-                    let callee = callees.iter().rfind(|it| it.0 == string.range()).and_then(|it| it.1);
-                    found.push(PathString { names, callee });
-                }
-            }
-            _ => {}
-        }
-        true
-    });
-    found
 }
 
 /// The names of `text`, which starts at `start`, if it is a dotted name.

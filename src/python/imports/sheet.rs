@@ -103,6 +103,14 @@ impl<'p> Sheet<'p> {
         index + missing
     }
 
+    /// Has blank lines above and below what the atom inserts at `at`, and two before any definition.
+    pub(super) fn set_apart(&mut self, at: TextSize, (above, below): (usize, usize)) {
+        if let Some(index) = self.drafted_at(at) {
+            self.part(index + 1, below.max(self.gap_before_code(index + 1)));
+            self.part(index, above.max(self.gap_before_code(index)));
+        }
+    }
+
     /// Removes rows, and of the gaps above and below them the one that is no longer needed.
     pub(super) fn remove(&mut self, rows: std::ops::Range<usize>) {
         let (index, margin) = (rows.start, self.rows.get(rows.start).map_or(0, |row| row.margin));

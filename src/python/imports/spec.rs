@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Address;
-use crate::python::modules::ModuleRef;
+use crate::python::modules::{Meaning, ModuleRef};
 use crate::python::scopes::{Import, Occurrence};
 use crate::python::{Module, Program, stdlib};
 use crate::text::FilePath;
@@ -58,6 +58,12 @@ impl Spec {
         Self { alias: (!is_natural).then(|| name.to_owned()), ..self }
     }
 
+    /// `from module import name as name`, which tells tools that the name is there for others.
+    #[must_use]
+    pub(crate) fn re_exported(self) -> Self {
+        Self { alias: self.member.clone(), ..self }
+    }
+
     pub(crate) fn bound_name(&self) -> &str {
         let top = || self.module.parts().next().unwrap_or_default();
         self.alias.as_deref().or(self.member.as_deref()).unwrap_or_else(top)
@@ -77,6 +83,22 @@ impl Spec {
     pub(crate) fn is_same(&self, other: &Self, program: &Program, importer: &FilePath) -> bool {
         (&self.member, self.spelling()) == (&other.member, other.spelling())
             && self.module.resolve(program, importer) == other.module.resolve(program, importer)
+    }
+
+    /// What its name means in `importer`, with imports followed.
+    pub(crate) fn meaning<'p>(&self, program: &'p Program, importer: &FilePath) -> Meaning<'p> {
+        match &self.member {
+            Some(member) => {
+                program.follow(program.module_attribute(&self.module.resolve(program, importer), member))
+            }
+            None if self.alias.is_some() => Meaning::Module(self.module.resolve(program, importer)),
+            None => Meaning::Module(program.find_module(importer, 0, self.bound_name())),
+        }
+    }
+
+    /// The statement up to its names.
+    pub(super) fn head(&self) -> String {
+        self.member.as_ref().map_or_else(|| "import ".to_owned(), |_| format!("from {} import ", self.module))
     }
 
     /// What stands after `import`.
@@ -109,10 +131,7 @@ impl Spec {
 
 impl fmt::Display for Spec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.member {
-            Some(_) => write!(formatter, "from {} import {}", self.module, self.entry()),
-            None => write!(formatter, "import {}", self.entry()),
-        }
+        write!(formatter, "{}{}", self.head(), self.entry())
     }
 }
 

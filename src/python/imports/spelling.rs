@@ -2,9 +2,9 @@
 
 use super::importer::Addition;
 use super::load_order::is_for_types;
-use super::{Address, Importer, Placement, Spec, paths};
+use super::{Address, Importer, Placement, Spec, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
-use crate::python::scopes::{Import, ScopeId, ScopeKind};
+use crate::python::scopes::{Import, Occurrence, ScopeId, ScopeKind};
 use crate::python::{Module, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Ranged, TextRange};
@@ -281,7 +281,7 @@ impl<'p> Importer<'p> {
         let mut between = scopes.ancestors(spot.scope).take_while(|&scope| scope != variable.scope());
         let runs_later =
             between.any(|it| matches!(scopes.scope(it).kind, ScopeKind::Function | ScopeKind::Lambda));
-        let is_ready = |binding: &crate::python::scopes::Occurrence| match scopes.import_of(binding) {
+        let is_ready = |binding: &Occurrence| match scopes.import_of(binding) {
             Some(import) if self.edits(spot.module).is_some_and(|edits| edits.removes(import)) => false,
             Some(import) if import.for_types_only => placement == Placement::TypesOnly,
             Some(_) if binding.conditional && variable.scope() != ScopeId::MODULE => false,
@@ -354,7 +354,13 @@ impl<'p> Importer<'p> {
         let package = ModuleRef::File(module.path().clone());
         let is_submodule = self.program.submodule(&package, name).is_some()
             && spec.module.resolve(self.program, module.path()) != package;
-        !is_submodule && spot.finds(name).into_iter().chain(global).all(is_harmless)
+        let leaks = || {
+            let meaning = spec.meaning(self.program, module.path());
+            stars::captured(self.program, module, name, &meaning).is_ok_and(|it| it.is_some())
+        };
+        !is_submodule
+            && spot.finds(name).into_iter().chain(global).all(is_harmless)
+            && (global.is_some() || !leaks())
     }
 
     /// The import that this step adds under `name`, in sight of `spot`.

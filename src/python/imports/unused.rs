@@ -1,7 +1,7 @@
 //! Finds the imports that a change leaves without a use, and that may therefore go.
 
 use super::importer::FileEdits;
-use super::{Spec, list, load_effects, paths, users};
+use super::{Spec, list, load_effects, paths, stars, strings, users};
 use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, SymbolId};
 use crate::python::{Module, Program};
 use crate::report::Refusal;
@@ -61,12 +61,10 @@ fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bo
     })
 }
 
-/// Type comments and doctests use names where the parser sees none.
+/// Type comments, doctests and `eval` use names where the parser sees none.
 fn is_named_in_text(module: &Module, name: &str) -> bool {
-    module.source.text().lines().any(|line| {
-        let comment = line.split_once("# type:").map(|(_, comment)| comment);
-        comment.or_else(|| line.trim_start().strip_prefix(">>>")).is_some_and(|code| mentions(code, name))
-    })
+    let mut comments = module.source.text().lines().filter_map(|line| line.split_once("# type:"));
+    comments.any(|(_, comment)| mentions(comment, name)) || !strings::in_code(module, name).is_empty()
 }
 
 fn has_other_purpose<'p>(
@@ -102,6 +100,6 @@ fn has_other_purpose<'p>(
     let is_published = module.path().stem() == "__init__"
         && loaded.is_some()
         && !import.for_types_only
-        && users::is_starred(module, spec.bound_name());
+        && stars::is_starred(module, spec.bound_name());
     Ok(is_published || !users::find(program, module, spec.bound_name())?.is_empty())
 }

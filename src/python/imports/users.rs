@@ -2,16 +2,18 @@
 //!
 //! Not here: where the name goes from there. A module that imports it and passes it on is one user.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::paths::{self, Link};
+use super::stars;
+use super::strings::{self, Purpose};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
-use crate::python::scopes::{Exports, Import, Role, ScopeId};
+use crate::python::references::{self, Mention, Owner, Quoted};
+use crate::python::scopes::{Import, Role, ScopeId};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
 use crate::text::{Ranged, TextRange, word_ranges};
-use crate::workspace::FileKind;
 
 #[derive(Clone, Debug)]
 pub(crate) struct User<'p> {
@@ -26,7 +28,7 @@ pub(crate) struct User<'p> {
 pub(crate) enum Way<'p> {
     Import(&'p Import),
     /// A star import whose file reads the name, or passes it on to one that does.
-    Star(&'p Import),
+    Star,
     Attribute {
         owner: TextRange,
         is_written: bool,
@@ -34,13 +36,15 @@ pub(crate) enum Way<'p> {
     /// `"owner.name"`.
     Path {
         owner: TextRange,
-        is_written: bool,
+        purpose: Purpose,
     },
     /// `getattr(owner, "name")`, `patch.object(owner, "name")` and the like.
     Lookup {
         owner: TextRange,
         is_written: bool,
     },
+    /// A patch that cannot be pointed at another module, such as `patch.multiple(owner, name=...)`.
+    Fixed,
 }
 
 impl User<'_> {
@@ -51,10 +55,10 @@ impl User<'_> {
     /// Whether it puts another value in the module, as a test's patch does.
     pub(crate) fn patches(&self) -> bool {
         match self.way {
-            Way::Attribute { is_written, .. }
-            | Way::Path { is_written, .. }
-            | Way::Lookup { is_written, .. } => is_written,
-            Way::Import(_) | Way::Star(_) => false,
+            Way::Attribute { is_written, .. } | Way::Lookup { is_written, .. } => is_written,
+            Way::Path { purpose, .. } => purpose == Purpose::Patch,
+            Way::Fixed => true,
+            Way::Import(_) | Way::Star => false,
         }
     }
 }
@@ -76,14 +80,9 @@ pub(crate) fn find_in<'p>(
     name: &str,
 ) -> Vec<User<'p>> {
     let searches = modules.into_iter().map(|module| Search { program, module, owner, name });
-    searches.flat_map(|it| it.imports().chain(it.attributes()).chain(it.strings())).collect()
-}
-
-/// Whether `from owner import *` binds `name`, given that `owner` does.
-pub(crate) fn is_starred(owner: &Module, name: &str) -> bool {
-    let symbol = owner.scopes.symbol_in(ScopeId::MODULE, name);
-    symbol.is_some_and(|id| Variable { module: owner, id }.is_exported())
-        || !name.starts_with('_') && owner.scopes.exports != Exports::Listed
+    searches
+        .flat_map(|it| it.imports().chain(it.attributes()).chain(it.paths()).chain(it.lookups()))
+        .collect()
 }
 
 fn find_through<'p>(
@@ -94,65 +93,18 @@ fn find_through<'p>(
 ) -> Result<Vec<User<'p>>, Refusal> {
     visited.push(owner);
     let mut users = find_in(program, program.modules_mentioning(&[name])?, owner, name);
-    for (module, star) in star_importers(program, owner, name)? {
+    for (module, star) in stars::importers(program, owner, name)? {
         let variable = module.scopes.symbol_in(ScopeId::MODULE, name).map(|id| Variable { module, id });
-        let is_hidden = variable.is_some_and(|it| {
-            let mut later = it.occurrences().filter(|it| it.start() > star.statement.end());
-            later
-                .find(|it| it.scope == ScopeId::MODULE)
-                .is_some_and(|it| it.role.binds() && !it.role.reads() && !it.conditional)
-                && !it.occurrences().any(|it| it.may_fall_through)
-        });
+        let is_hidden = variable.is_some_and(|it| stars::is_bound_after(it, star));
         let is_read = variable.is_some_and(|it| it.occurrences().any(|it| !matches!(it.role, Role::Bind(_))));
         if !is_hidden
             && !visited.contains(&module)
             && (is_read || !find_through(program, module, name, visited)?.is_empty())
         {
-            users.push(User { module, range: star.imported, way: Way::Star(star) });
+            users.push(User { module, range: star.imported, way: Way::Star });
         }
     }
     Ok(users)
-}
-
-/// The star imports that take `name` from `owner`, whether or not it is used.
-pub(crate) fn star_importers<'p>(
-    program: &'p Program,
-    owner: &Module,
-    name: &str,
-) -> Result<Vec<(&'p Module, &'p Import)>, Refusal> {
-    if !is_starred(owner, name) {
-        return Ok(Vec::new());
-    }
-    let path = owner.path();
-    let mut files = program.snapshot.files_mentioning(FileKind::Python, &[&paths::last_name(path)]);
-    // Bare dots name a package without a word.
-    files.extend(
-        path.parent()
-            .filter(|_| path.stem() == "__init__")
-            .iter()
-            .flat_map(|it| program.snapshot.files_below(it)),
-    );
-    files.sort();
-    files.dedup();
-    files.retain(|file| {
-        matches!(file.extension(), "py" | "pyi")
-            && program.snapshot.read(file).is_ok_and(|it| has_star_import(it.text()))
-    });
-    let imports = program
-        .modules(&files)?
-        .into_iter()
-        .flat_map(|module| module.scopes.imports.iter().map(move |it| (module, it)));
-    Ok(imports
-        .filter(|(module, it)| {
-            it.is_star() && paths::is_file(&program.imported_module(module.path(), it), path)
-        })
-        .collect())
-}
-
-/// Judging by the text alone.
-pub(crate) fn has_star_import(text: &str) -> bool {
-    text.match_indices('*')
-        .any(|(at, _)| text[..at].trim_end_matches([' ', '\t', '\\', '\r', '\n']).ends_with("import"))
 }
 
 #[derive(Clone, Copy)]
@@ -192,39 +144,48 @@ impl<'p> Search<'p, '_> {
             })
     }
 
-    fn strings(self) -> impl Iterator<Item = User<'p>> {
-        let module = self.module;
-        let named = move |it: &paths::PathString<'_>| it.names.iter().any(|&it| module.text(it) == self.name);
-        // Spares most files the parse.
-        let text = module.source.text();
-        let may_hold = word_ranges(text, self.name).any(|it| {
-            text[it.end().to_usize()..].starts_with(['"', '\'', '.'])
-                && text[..it.start().to_usize()].ends_with(['"', '\'', '.', ':'])
-        });
-        may_hold.then(|| paths::strings(module)).into_iter().flatten().filter(named).filter_map(
-            move |string| {
-                let is_written = matches!(string.callee, Some("patch" | "object" | "setattr" | "delattr"));
-                if let [range] = string.names[..] {
-                    return Some(
-                        self.user(range, Way::Lookup { owner: self.owner_before(range)?, is_written }),
-                    );
-                }
-                let (owner, range) = self.split(&paths::in_string(self.program, module, &string.names))?;
-                let is_written = is_written && string.names.last() == Some(&range);
-                Some(self.user(range, Way::Path { owner, is_written }))
-            },
-        )
+    fn paths(self) -> impl Iterator<Item = User<'p>> {
+        strings::dotted(self.module, self.name).into_iter().filter_map(move |string| {
+            let (owner, range) = self.split(&paths::in_string(self.program, self.module, &string.names))?;
+            let purpose = match string.purpose {
+                Purpose::Patch if string.names.last() != Some(&range) => Purpose::Load,
+                purpose => purpose,
+            };
+            Some(self.user(range, Way::Path { owner, purpose }))
+        })
     }
 
-    /// The first argument of the lookup whose second is the string at `name`, if it is the owner.
-    fn owner_before(self, name: TextRange) -> Option<TextRange> {
-        let path = self.module.tree().path_to(name);
-        let call = path.iter().rev().find_map(|node| node.expr_call())?;
-        let [first, second, ..] = &*call.arguments.args else { return None };
-        let callee = nodes::last_name(&call.func)?;
-        let Meaning::Module(module) = self.program.meaning_of(self.module, first)? else { return None };
-        let is_lookup = callee.ends_with("attr") || matches!(callee, "object" | "spy");
-        (is_lookup && second.range().contains_range(name) && self.is_owner(&module)).then(|| first.range())
+    fn lookups(self) -> Vec<User<'p>> {
+        let (module, text) = (self.module, self.module.source.text());
+        // Spares most files the parse.
+        let is_quoted = |hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
+        if !word_ranges(text, self.name).any(is_quoted) && !text.contains("patch.multiple") {
+            return Vec::new();
+        }
+        let way = |word: TextRange, mention| match mention {
+            Mention::Quoted(Quoted::AttributeOf(Owner::Expression(owner))) if self.means_owner(owner) => {
+                Some(Way::Lookup { owner: owner.range(), is_written: is_replaced(module, word) })
+            }
+            // `f"{__name__}.name"`.
+            Mention::Quoted(Quoted::Path { before: "", is_target: true }) if module == self.owner => {
+                Some(Way::Fixed)
+            }
+            Mention::Keyword(call) => references::patched_by_keyword(module, call)
+                .filter(|it| self.means_owner(it))
+                .map(|_| Way::Fixed),
+            _ => None,
+        };
+        let mentions = references::mentions(module, self.name);
+        mentions.filter_map(|(word, mention)| Some(self.user(word, way(word, mention)?))).collect()
+    }
+
+    /// Whether `expression` is the owner, or a string with its name.
+    fn means_owner(self, expression: &Expr) -> bool {
+        match (nodes::string_value(expression), self.program.meaning_of(self.module, expression)) {
+            (Some(dotted), _) => self.is_owner(&self.program.find_module(self.module.path(), 0, dotted)),
+            (None, Some(Meaning::Module(module))) => self.is_owner(&module),
+            _ => false,
+        }
     }
 
     /// The part of a path that stands for the owner, and the name after it.
@@ -247,4 +208,15 @@ impl<'p> Search<'p, '_> {
     fn user(self, range: TextRange, way: Way<'p>) -> User<'p> {
         User { module: self.module, range, way }
     }
+}
+
+/// Whether the lookup of the string at `name` puts another value there.
+fn is_replaced(module: &Module, name: TextRange) -> bool {
+    module.tree().path_to(name).into_iter().rev().any(|node| match node {
+        AnyNodeRef::ExprSubscript(item) => !item.ctx.is_load(),
+        AnyNodeRef::ExprCall(call) => {
+            matches!(nodes::last_name(&call.func), Some("object" | "spy" | "setattr" | "delattr"))
+        }
+        _ => false,
+    })
 }

@@ -378,7 +378,7 @@ fn is_type_comment(module: &Module, word: TextRange) -> bool {
 }
 
 /// The target of `patch.multiple(target, name=...)`.
-pub(super) fn patched_by_keyword<'p>(
+pub(crate) fn patched_by_keyword<'p>(
     module: &Module,
     call: &'p ruff_python_ast::ExprCall,
 ) -> Option<&'p ruff_python_ast::Expr> {

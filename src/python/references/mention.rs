@@ -9,7 +9,7 @@ use crate::text::{Ranged, TextRange, word_ranges};
 
 pub(super) const IN_DAMAGE: &str = "it is in code that does not parse";
 
-pub(super) enum Mention<'p> {
+pub(crate) enum Mention<'p> {
     Name(&'p Occurrence),
     /// With the arguments, if it is called on the spot.
     Attribute(&'p ast::ExprAttribute, Option<&'p ast::Arguments>),
@@ -25,7 +25,7 @@ pub(super) enum Mention<'p> {
 }
 
 /// Each place where `module` has `word`, with what it is there.
-pub(super) fn mentions<'p, 'w>(
+pub(crate) fn mentions<'p, 'w>(
     module: &'p Module,
     word: &'w str,
 ) -> impl Iterator<Item = (TextRange, Mention<'p>)> + use<'p, 'w> {

@@ -22,10 +22,14 @@ mod subject;
 mod usage;
 
 pub(crate) use calls::{Call, Calls, calls};
-pub(crate) use exposure::exposures;
+pub(crate) use exposure::{exposures, is_in_message};
 pub(crate) use family::Family;
+pub(crate) use globals::patched_by_keyword;
 pub(crate) use keywords::documented_parameter;
 pub(crate) use mangled::mangled_mentions;
+pub(crate) use mention::{Mention, mentions};
+pub(crate) use outside::settings_naming;
+pub(crate) use strings::{Owner, Quoted};
 pub(crate) use subject::Subject;
 
 use super::Module;

@@ -16,6 +16,13 @@ pub(super) fn add_settings(program: &Program, variable: Variable<'_>, found: &mu
     });
 }
 
+/// The first place where settings, such as an entry point, may name the global.
+pub(crate) fn settings_naming(program: &Program, variable: Variable<'_>) -> Option<Place> {
+    let mut found = References::default();
+    add_settings(program, variable, &mut found);
+    found.outside_python.into_iter().next().map(|(place, _)| place)
+}
+
 /// `{{ thing.name }}` and `{% if thing.name %}`.
 pub(super) fn add_templates(program: &Program, name: &str, found: &mut References<'_>) {
     add(program, FileKind::Template, name, "this template may read it", found, |before| {

@@ -3,13 +3,14 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr};
 
 use crate::python::Module;
+use crate::python::imports::strings::Purpose;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Type, Types, Value};
 use crate::text::{Ranged, TextRange, is_word_char};
 
-pub(super) enum Quoted<'p> {
+pub(crate) enum Quoted<'p> {
     /// It names an attribute of this owner: `getattr(owner, "name")`, `patch.object(owner, "name")`.
     AttributeOf(Owner<'p>),
     /// The last part of a dotted path. `is_target` says that a call surely looks it up.
@@ -35,7 +36,7 @@ pub(super) enum Quoted<'p> {
 
 /// Whose attribute a lookup by string reads.
 #[derive(Clone, Copy)]
-pub(super) enum Owner<'p> {
+pub(crate) enum Owner<'p> {
     Expression(&'p Expr),
     /// `globals()`.
     ThisModule,
@@ -53,7 +54,7 @@ impl<'p> Owner<'p> {
     }
 
     /// The owner and the name of the lookup that `node` is, whether or not the name is a literal.
-    pub(super) fn of_lookup(node: AnyNodeRef<'p>) -> Option<(Self, &'p Expr)> {
+    pub(crate) fn of_lookup(node: AnyNodeRef<'p>) -> Option<(Self, &'p Expr)> {
         let call = match node {
             AnyNodeRef::ExprSubscript(item) => return Some((Self::of_namespace(&item.value)?, &item.slice)),
             AnyNodeRef::ExprCompare(test) if matches!(*test.ops, [CmpOp::In | CmpOp::NotIn]) => {
@@ -135,10 +136,7 @@ impl<'p> Quoted<'p> {
             {
                 Self::AttributeOf(Owner::Anything)
             } else if before.ends_with(['.', ':']) && is_path(before) && is_path(after) {
-                let is_target = matches!(
-                    callee,
-                    "patch" | "setattr" | "delattr" | "import_string" | "resolve_name" | "locate"
-                );
+                let is_target = call.is_some_and(|call| Purpose::of(module, call, string).is_lookup());
                 Self::Path { before: &before[..before.len() - 1], is_target }
             } else if content == word && string.len() <= word.len() + crate::text::offset(7) {
                 Self::whole(module, string, outer)

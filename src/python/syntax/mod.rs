@@ -2,6 +2,7 @@
 
 mod compile_errors;
 mod damage;
+pub(crate) mod labels;
 pub(crate) mod layout;
 pub(crate) mod lists;
 pub(crate) mod names;

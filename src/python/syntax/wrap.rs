@@ -15,6 +15,9 @@ pub(crate) fn long_lines(program: &Program, applied: &AppliedChange) -> Change {
     let (limit, mut change) = (program.environment().line_length, Change::default());
     for file in &applied.files {
         for (source, line) in grown_lines(file, limit) {
+            if was_there(applied, &source[line]) {
+                continue;
+            }
             let Ok(module) = program.module(&source.path) else { continue };
             let wrapper = Wrapper {
                 module,
@@ -28,6 +31,12 @@ pub(crate) fn long_lines(program: &Program, applied: &AppliedChange) -> Change {
         }
     }
     change
+}
+
+/// A line that only moves stays as its author wrote it.
+fn was_there(applied: &AppliedChange, line: &str) -> bool {
+    let mut sources = applied.files.iter().filter_map(|file| file.before.as_ref());
+    sources.any(|source| source.text().lines().any(|it| it == line))
 }
 
 /// The edited lines that are too long, unless the text that they replace was too.

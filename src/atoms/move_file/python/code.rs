@@ -1,8 +1,6 @@
 //! Lets the import statements of one file, and the dotted paths that rest on them, follow a move.
-//!
-//! Every statement stays where it is, so modules load in the same order as before.
 
-use super::layout::Layout;
+use super::layout::{Layout, file_of};
 use crate::analysis::Rebinding;
 use crate::atoms::{Context, require_intact};
 use crate::python::Module;
@@ -10,17 +8,28 @@ use crate::python::imports::paths::{self, Link};
 use crate::python::imports::users::{self, Way};
 use crate::python::imports::{Address, Importer, Placement, Spec};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
-use crate::python::scopes::{Import, Occurrence, Role, ScopeId};
+use crate::python::scopes::{Import, Occurrence, Role, ScopeId, ScopeKind};
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, TextRange, mentions};
+use crate::text::{TextRange, mentions};
 
+/// What becomes of an import block that was sorted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    Sorted,
+    /// Every statement stays where it is, so modules load in the same order as before.
+    Kept,
+}
+
+/// Answers whether the file's imports now stand in another order.
 pub(super) fn follow<'p>(
     cx: &mut Context<'p>,
     layout: &Layout<'_>,
     importer: &mut Importer<'p>,
     module: &'p Module,
-) -> Result<(), Refusal> {
-    let moves = layout.path(module.path()) != *module.path();
+    order: Order,
+) -> Result<bool, Refusal> {
+    let path = layout.path(module.path());
+    let moves = path != *module.path();
     for damage in &module.scopes.damage {
         let text = module.text(damage.range);
         if mentions(text, layout.old.file_name()) || moves && mentions(text, "import") {
@@ -28,17 +37,13 @@ pub(super) fn follow<'p>(
         }
     }
     let mut file = File { cx, layout, importer, module, respelled: Vec::new() };
-    for statement in module.scopes.imports.chunk_by(|a, b| a.statement == b.statement) {
-        let specs = statement.iter().map(|it| file.new_spec(it)).collect::<Result<Vec<_>, _>>()?;
-        file.importer.restate(module, statement, specs, &mut file.cx.draft.change);
-    }
+    let specs = module.scopes.imports.iter().map(|it| file.new_spec(it)).collect::<Result<Vec<_>, _>>()?;
+    let destination = (order == Order::Sorted).then_some((&layout.after, &path));
+    let is_reordered = file.importer.restate(module, &specs, destination, &mut file.cx.draft.change);
     file.follow_implicit_binding()?;
-    module
-        .scopes
-        .occurrences()
-        .iter()
-        .filter(|it| !it.role.binds())
-        .try_for_each(|root| file.follow_path(root))
+    let mut uses = module.scopes.occurrences().iter().filter(|it| !it.role.binds());
+    uses.try_for_each(|root| file.follow_path(root))?;
+    Ok(is_reordered)
 }
 
 struct File<'a, 'l, 'p> {
@@ -137,7 +142,7 @@ impl<'p> File<'_, '_, 'p> {
             return Ok(());
         };
         let Meaning::Module(subject) = program.meaning(variable) else { return Ok(()) };
-        let Some(file) = super::layout::file_of(&subject).filter(|_| layout.is_subject(&subject)) else {
+        let Some(file) = file_of(&subject).filter(|_| layout.is_subject(&subject)) else {
             return Ok(());
         };
         let name = layout.new.file_name();
@@ -201,7 +206,7 @@ impl<'p> File<'_, '_, 'p> {
     fn reach(&mut self, root: Variable<'p>, links: &[Link<'p>]) -> Result<String, Refusal> {
         let (module, layout) = (self.module, self.layout);
         let at = TextRange::empty(links[0].range.start());
-        let file = links.last().and_then(Link::module).and_then(super::layout::file_of).unwrap_or_default();
+        let file = links.last().and_then(Link::module).and_then(file_of).unwrap_or_default();
         let address =
             Address::of_file(&layout.after, &layout.path(&file), &layout.path(module.path()), false)?;
         let is_top = root.imports().any(|it| it.member.is_none() && it.alias.is_none());
@@ -231,10 +236,10 @@ impl<'p> File<'_, '_, 'p> {
             return Ok(false);
         }
         if variable.scope() != ScopeId::MODULE {
-            return Ok(variable.scope_kind() != crate::python::scopes::ScopeKind::Class);
+            return Ok(variable.scope_kind() != ScopeKind::Class);
         }
         // Who takes a submodule from its package is rewritten too, unless it comes by a star.
-        let follows = |way: Way<'_>| self.is_parent() && !matches!(way, Way::Star(_));
+        let follows = |way: Way<'_>| self.is_parent() && !matches!(way, Way::Star);
         let is_published = variable.occurrences().any(|it| it.role == Role::Export) && !self.is_parent();
         Ok(!is_published && users::find(program, module, variable.name())?.iter().all(|it| follows(it.way)))
     }
@@ -261,8 +266,7 @@ impl<'p> File<'_, '_, 'p> {
 
     /// For a package that a relative import could only name by bare dots.
     fn absolute(&self, address: &Address) -> Result<Address, Refusal> {
-        let file =
-            super::layout::file_of(&address.resolve(self.cx.program, self.module.path())).unwrap_or_default();
+        let file = file_of(&address.resolve(self.cx.program, self.module.path())).unwrap_or_default();
         Address::of_file(
             &self.layout.after,
             &self.layout.path(&file),

@@ -3,11 +3,11 @@
 use ruff_python_ast::{AnyNodeRef, ExprCall};
 
 use super::layout::Layout;
-use super::strings::LOADERS;
 use crate::atoms::Context;
 use crate::python::Module;
-use crate::python::imports::{self, paths};
-use crate::python::modules::ModuleRef;
+use crate::python::imports::strings::{self, LOADERS};
+use crate::python::imports::{self, own_name, paths, stars};
+use crate::python::modules::{Meaning, ModuleRef};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::report::{Code, Grade, Place, Refusal};
@@ -37,13 +37,23 @@ pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
     {
         return Err(hidden);
     }
+    // Once it is loaded, a star import of its package binds it.
+    if let Ok(package) = program.module(&layout.new.parent().unwrap_or_default().join("__init__.py"))
+        && let Some(file) = layout.files.first()
+        && let Some(hidden) =
+            stars::captured(program, package, name, &Meaning::Module(ModuleRef::File(file.clone())))?
+    {
+        let places = hidden.occurrences().take(1).map(|it| hidden.module.place(it));
+        let what = format!("a star import of {} would hide this `{name}`", package.path());
+        return Err(places.fold(taken(what), Refusal::at));
+    }
     let is_subject = |module: &Module| layout.is_subject(&ModuleRef::File(module.path().clone()));
     imports::require_unbound_in_package(program, &layout.new, |package, import| {
         paths::loaded_file(program, package, import).is_some_and(is_subject)
     })
 }
 
-/// Code that moves may find files by its own place, or tell its own name.
+/// Code that moves may find files by its own place.
 pub(super) fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) {
     for module in
         layout.files.iter().filter(|it| it.extension() == "py").filter_map(|it| layout.before.module(it).ok())
@@ -72,12 +82,35 @@ pub(super) fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) {
                 cx.decide(module.place(read), &Grade::Uncertain(reason));
             }
         }
-        if let Some(read) =
-            reads("__name__").find(|it| !module.source.line_text(it.start()).contains("__main__"))
-        {
-            cx.warn(format!("{}: `__name__` changes with the move", module.place(read)));
+    }
+}
+
+/// The name of a module that moves may be printed, compared or made a key of.
+pub(super) fn check_own_name<'p>(
+    cx: &mut Context<'p>,
+    layout: &Layout<'_>,
+    modules: &[&'p Module],
+) -> Result<(), Refusal> {
+    if layout.old == layout.new {
+        return Ok(());
+    }
+    let moves = |path: &FilePath| layout.files.contains(path);
+    let mut places = own_name::of_definitions(&cx.types, |path, _| moves(path))?;
+    places.extend(own_name::of_modules(&cx.types, modules, moves));
+    for &module in modules.iter().filter(|it| moves(it.path())) {
+        let symbol = module.scopes.symbol_in(ScopeId::MODULE, "__name__");
+        for read in symbol.into_iter().flat_map(|it| module.scopes.occurrences_of(it)) {
+            if own_name::is_data(cx.program, module, read.range) {
+                places.push(module.place(read));
+            } else if !module.source.line_text(read.start()).contains("__main__") {
+                cx.warn(format!("{}: `__name__` changes with the move", module.place(read)));
+            }
         }
     }
+    for place in places {
+        cx.decide(place, &Grade::Uncertain("this makes data of the module's name, which changes".to_owned()));
+    }
+    Ok(())
 }
 
 /// An import of `f"package.{name}"`, or of whatever a package holds, may mean the module that moves.
@@ -133,7 +166,14 @@ pub(super) fn warn_of_other_mentions(cx: &mut Context<'_>, layout: &Layout<'_>) 
             });
             let paths = word_ranges(source.text(), path.trim_end_matches('/'))
                 .filter(|it| source.text()[it.start().to_usize()..].starts_with(&path));
-            if let Some(range) = names.chain(paths).next() {
+            // `>>> from package import module`, which does not spell the whole name.
+            let examples = word_ranges(source.text(), layout.old.file_name()).filter(|it| {
+                let line = source.line_text(it.start());
+                name.rsplit_once('.').is_some_and(|(package, _)| {
+                    strings::is_example(line) && line.contains(&format!("from {package} import "))
+                })
+            });
+            if let Some(range) = names.chain(paths).chain(examples).next() {
                 cx.warn(format!(
                     "{} mentions `{}`, and is not updated",
                     Place::new(&source, range),

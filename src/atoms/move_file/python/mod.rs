@@ -5,6 +5,7 @@ mod hazards;
 mod layout;
 mod strings;
 
+use code::Order;
 use layout::Layout;
 
 use super::Relocation;
@@ -17,17 +18,26 @@ use crate::workspace::FileKind;
 pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<(), Refusal> {
     let layout = Layout::new(cx.program, relocation, &mut cx.draft.change)?;
     hazards::require_free_name(&layout)?;
+    let modules = concerned(&layout)?;
     hazards::check_own_location(cx, &layout);
-
-    let mut importer = Importer::new(cx.program);
-    for module in concerned(&layout)? {
-        code::follow(cx, &layout, &mut importer, module)?;
-        strings::follow(cx, &layout, module)?;
-    }
+    hazards::check_own_name(cx, &layout, &modules)?;
     hazards::check_computed_imports(cx, &layout)?;
     hazards::warn_of_other_mentions(cx, &layout);
-    importer.write_exactly(&mut cx.draft.change)?;
+    modules.iter().try_for_each(|module| strings::follow(cx, &layout, module))?;
 
+    let start = cx.draft.change.clone();
+    if follow_code(cx, &layout, &modules, Order::Sorted)? {
+        let change = Importer::preview(&cx.draft.change)?;
+        let after = cx.program.after(&change);
+        if load_order::new_fault(cx.program, &after, &change).is_none()
+            && load_order::disturbed_effect(cx.program, &after, &change).is_none()
+        {
+            return Ok(());
+        }
+        cx.draft.change = start;
+        cx.draft.rebindings.clear();
+        follow_code(cx, &layout, &modules, Order::Kept)?;
+    }
     let change = Importer::preview(&cx.draft.change)?;
     if !layout.keeps_package()
         && let Some(effect) = load_order::disturbed_effect(cx.program, &cx.program.after(&change), &change)
@@ -35,6 +45,23 @@ pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<
         cx.decide(effect.place, &Grade::Uncertain(effect.reason));
     }
     Ok(())
+}
+
+/// Answers whether some imports now stand in another order.
+fn follow_code<'p>(
+    cx: &mut Context<'p>,
+    layout: &Layout<'_>,
+    modules: &[&'p Module],
+    order: Order,
+) -> Result<bool, Refusal> {
+    let (mut importer, mut is_reordered) = (Importer::new(cx.program), false);
+    for module in modules {
+        is_reordered |= code::follow(cx, layout, &mut importer, module, order)?;
+    }
+    importer.keep_labels(&mut cx.draft.change)?;
+    importer.write_exactly(&mut cx.draft.change)?;
+    cx.wrap_long_lines();
+    Ok(is_reordered)
 }
 
 /// The modules that move, and those that may name what moves or its new place.

@@ -1,42 +1,27 @@
 //! Lets the strings of one file that name the moved module follow it.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{AnyNodeRef, ExprCall};
 
-use super::layout::Layout;
+use super::layout::{Layout, file_of};
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::Address;
-use crate::python::imports::paths::{self, Link, PathString};
+use crate::python::imports::paths::{self, Link};
+use crate::python::imports::strings::{self, Embedding, LOADERS, PathString, Purpose};
 use crate::python::modules::Meaning;
+use crate::python::references::Owner;
 use crate::python::syntax::nodes;
 use crate::report::{Grade, Refusal};
-use crate::text::{Ranged, TextLen, TextRange, word_ranges};
+use crate::text::TextRange;
 use crate::workspace::FileKind;
-
-/// Functions that import the module which a string names.
-pub(super) const LOADERS: [&str; 8] = [
-    "import_module",
-    "__import__",
-    "import_string",
-    "find_spec",
-    "run_module",
-    "importorskip",
-    "resolve_name",
-    "locate",
-];
 
 pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<(), Refusal> {
     let mut edits = Vec::new();
-    let strings = paths::strings(module);
-    for string in
-        strings.iter().filter(|it| it.names.iter().any(|&name| module.text(name) == layout.old.file_name()))
-    {
-        edits.extend(dotted(layout, module, string)?);
+    for string in strings::dotted(module, layout.old.file_name()) {
+        edits.extend(dotted(layout, module, &string)?);
     }
     edits.extend(relative(layout, module)?);
-    let is_whole =
-        |range: TextRange| strings.iter().any(|it| it.names.iter().any(|name| name.start() == range.start()));
-    edits.extend(embedded(layout, module).into_iter().filter(|it| !is_whole(it.0)));
+    edits.extend(embedded(layout, module));
     for (range, text, grade) in edits {
         let is_settled = module.text(range) == text && !matches!(grade, Grade::Uncertain(_));
         if !is_settled && cx.decide(module.place(range), &grade) {
@@ -73,11 +58,16 @@ fn grade(
     index: usize,
 ) -> Option<Grade> {
     let line = module.source.line_text(links[0].range.start());
-    let callee = string.callee.unwrap_or_default();
-    let is_patch =
-        string.names.len() > 1 && matches!(callee, "patch" | "setattr" | "delattr" | "dict" | "multiple");
-    if LOADERS.contains(&callee)
-        || is_patch
+    let callee = string.call.and_then(|it| nodes::last_name(&it.func)).unwrap_or_default();
+    let is_bare =
+        |call: &ExprCall| call.arguments.args.len() < 4 && call.arguments.find_keyword("fromlist").is_none();
+    if callee == "__import__" && (index > 0 || !layout.keeps_package()) && string.call.is_some_and(is_bare) {
+        return Some(Grade::Uncertain(
+            "`__import__` returns the top package, and the path from there changes too".to_owned(),
+        ));
+    }
+    if string.purpose == Purpose::Load
+        || string.purpose == Purpose::Patch && string.names.len() > 1
         || line.contains("sys.modules")
         || line.contains("\"-m\"")
         || line.contains("'-m'")
@@ -95,7 +85,7 @@ fn grade(
     };
     let has_member = match links.get(index + 1).and(links.last()).map(|it| &it.meaning) {
         Some(Meaning::Variable(_)) => true,
-        Some(Meaning::Module(inner)) if super::layout::file_of(inner).is_some() => true,
+        Some(Meaning::Module(inner)) if file_of(inner).is_some() => true,
         // `"config.json"` is a file, even if `config` imports `json`.
         Some(_) => return None,
         None => false,
@@ -105,7 +95,7 @@ fn grade(
     let inferred = Grade::Inferred("the string spells the module's full name".to_owned());
     let uncertain = Grade::Uncertain("the string may name the module, or merely read the same".to_owned());
     match callee {
-        "print" | "open" | "Path" | "join" => None,
+        _ if string.purpose == Purpose::Text => None,
         "getLogger" | "assertLogs" | "at_level" | "set_level" => names_itself().then_some(inferred),
         _ if string.names.len() == 1 => {
             (is_settings || is_compared || super::hazards::loads_any_name(layout)).then_some(uncertain)
@@ -118,8 +108,8 @@ fn grade(
 /// `getattr(package, "module")` and `patch.object(package, "module")`.
 fn looked_up(layout: &Layout<'_>, module: &Module, string: &PathString<'_>) -> Option<Edit> {
     let [name] = string.names[..] else { return None };
-    let call = module.tree().path_to(name).into_iter().rev().find_map(AnyNodeRef::expr_call)?;
-    let Meaning::Module(package) = layout.before.meaning_of(module, call.arguments.args.first()?)? else {
+    let (Owner::Expression(owner), _) = Owner::of_lookup(string.call?.into())? else { return None };
+    let Meaning::Module(package) = layout.before.meaning_of(module, owner)? else {
         return None;
     };
     paths::submodule(layout.before, &package, module.text(name)).filter(|it| layout.is_subject(it))?;
@@ -149,9 +139,7 @@ fn relative(layout: &Layout<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> 
             call.and_then(|it| it.arguments.find_argument_value("package", 1)).and_then(nodes::string_value);
         let whole =
             anchor.filter(|_| old.level == 1).map_or(old.clone(), |it| Address::parse(it).child(&old.dotted));
-        if old.dotted.is_empty()
-            || super::layout::file_of(&whole.resolve(layout.before, module.path())).is_none()
-        {
+        if old.dotted.is_empty() || file_of(&whole.resolve(layout.before, module.path())).is_none() {
             continue;
         }
         let new = layout.address(module, &whole)?.to_string();
@@ -170,40 +158,11 @@ fn relative(layout: &Layout<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> 
 /// The full name inside a longer string: code, an entry point, a cross-reference, the start of a computed path.
 fn embedded(layout: &Layout<'_>, module: &Module) -> Vec<Edit> {
     let (Some(old), Some(new)) = (layout.old_name(), layout.new_name()) else { return Vec::new() };
-    let text = module.source.text();
-    let edit = |range: TextRange| {
-        module
-            .tree()
-            .string_parts(range)
-            .first()
-            .filter(|_| module.scopes.occurrences_in(range).is_empty())?;
-        let before = &text[module.source.line_start(range.start()).to_usize()..range.start().to_usize()];
-        let after = &text[TextRange::new(range.end(), text.text_len())];
-        let opens = |word: &str| {
-            before
-                .strip_suffix(word)
-                .is_some_and(|it| it.trim_end().ends_with(['"', '\'', '>', ';']) || it.trim().is_empty())
-        };
-        let is_code = opens("import ") && after.starts_with(['.', ';', '"', '\'', '\r', '\n'])
-            || opens("from ")
-                && after
-                    .trim_start_matches(|it| it == '.' || crate::text::is_word_char(it))
-                    .starts_with(" import ")
-            || before.ends_with("-m ");
-        let is_entry_point = before.trim_end().ends_with('=')
-            && after.trim_start_matches(|it| it == '.' || crate::text::is_word_char(it)).starts_with(':');
-        let is_prefix = before.ends_with(['"', '\''])
-            && [".{", ".%", ".\"", ".'"].iter().any(|it| after.starts_with(it))
-            && (old.contains('.') || layout.is_folder());
-        let is_reference = old.contains('.')
-            && (before.ends_with(['`', '~'])
-                || before.trim_start().starts_with(">>>") && !before.ends_with('.'));
-        let grade = if is_reference {
-            Grade::Resolved
-        } else {
-            Grade::Inferred("the string holds the module's full name".to_owned())
-        };
-        (is_code || is_entry_point || is_prefix || is_reference).then(|| (range.range(), new.clone(), grade))
+    let grade = |embedding| match embedding {
+        Embedding::CrossReference | Embedding::Example => old.contains('.').then_some(Grade::Resolved),
+        Embedding::Prefix if !old.contains('.') && !layout.is_folder() => None,
+        _ => Some(Grade::Inferred("the string holds the module's full name".to_owned())),
     };
-    word_ranges(text, &old).filter_map(edit).collect()
+    let found = strings::embedded(module, &old).into_iter();
+    found.filter_map(|(range, embedding)| Some((range, new.clone(), grade(embedding)?))).collect()
 }

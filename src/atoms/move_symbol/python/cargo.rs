@@ -4,8 +4,8 @@ use ruff_python_ast::{Expr, Stmt};
 
 use crate::python::imports::{load_effects, load_order, users};
 use crate::python::modules::Variable;
-use crate::python::scopes::{Occurrence, Role, ScopeId};
-use crate::python::syntax::{layout, names};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
+use crate::python::syntax::layout;
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
@@ -38,9 +38,7 @@ impl<'p> Cargo<'p> {
                 format!("{} only imports `{name}`; move it from the file that defines it", module.path()),
             );
         }
-        if names::is_dunder(name)
-            && matches!(name, "__all__" | "__getattr__" | "__dir__" | "__path__" | "__doc__")
-        {
+        if matches!(name, "__all__" | "__getattr__" | "__dir__" | "__path__" | "__doc__") {
             let message = format!("Python looks for `{name}` in this very module, so it cannot move");
             return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(*first)));
         }
@@ -53,14 +51,9 @@ impl<'p> Cargo<'p> {
         let cargo = Self { module, variables: vec![variable], statements };
         let is_shared = |it: &&Occurrence| {
             let other = Variable { module, id: it.symbol };
-            it.role.binds()
-                && it.scope == ScopeId::MODULE
-                && other != variable
-                && !other.occurrences().all(|it| cargo.holds(it))
-                || it.role.binds()
-                    && it.scope == ScopeId::MODULE
-                    && other != variable
-                    && other.occurrences().count() == 1
+            let is_temporary =
+                other.occurrences().count() > 1 && other.occurrences().all(|it| cargo.holds(it));
+            it.role.binds() && it.scope == ScopeId::MODULE && other != variable && !is_temporary
         };
         if let Some(other) = cargo.occurrences().find(is_shared) {
             return refuse(
@@ -185,9 +178,15 @@ impl<'p> Cargo<'p> {
         };
         let is_early = |it: &&Occurrence| it.role.reads() && load_order::runs_on_load(program, module, it);
         let rebinding = |read: &Occurrence| {
-            let mut bindings =
-                module.scopes.bindings(read.symbol).filter(|it| module.scopes.import_of(it).is_none());
-            bindings.find(|it| it.scope == ScopeId::MODULE && it.start() > read.start()).map(Ranged::range)
+            let mut later = module
+                .scopes
+                .occurrences_of(read.symbol)
+                .filter(|it| it.scope == ScopeId::MODULE && it.start() > read.start());
+            later
+                .find(|it| {
+                    it.role == Role::Delete || it.role.binds() && module.scopes.import_of(it).is_none()
+                })
+                .map(Ranged::range)
         };
         for read in self.left_behind(self.variables[0]).filter(is_early) {
             rebinding(read).map_or(Ok(()), |write| refuse(read, write))?;
@@ -246,9 +245,7 @@ fn completes(statement: &Stmt, variable: Variable<'_>) -> bool {
         Stmt::Expr(it) => match &*it.value {
             Expr::Call(call)
                 if call.func.is_attribute_expr()
-                    && variable
-                        .bindings()
-                        .all(|it| it.role == Role::Bind(crate::python::scopes::Binder::Assignment)) =>
+                    && variable.bindings().all(|it| it.role == Role::Bind(Binder::Assignment)) =>
             {
                 &call.func
             }

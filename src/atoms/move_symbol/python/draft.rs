@@ -34,6 +34,8 @@ pub(super) struct Loading {
     pub(super) keeps_source: bool,
     /// The source loads the target where the definition stood.
     pub(super) at_definition: bool,
+    /// The target loads what the code needs right above it, so that all before is bound by then.
+    pub(super) needs_late: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +46,8 @@ pub(super) struct Draft<'p> {
     pub(super) warnings: Vec<String>,
     pub(super) doubts: Vec<(Place, String)>,
     pub(super) edges: Vec<Edge<'p>>,
+    /// Whether the source stops offering the symbol to importers outside the project.
+    pub(super) unpublishes: bool,
 }
 
 /// A top-level import that the move adds.
@@ -76,6 +80,7 @@ pub(super) fn write<'p>(
     writer.follow_users(is_kept)?;
     writer.follow_stub()?;
     writer.defer_old_imports();
+    writer.importer.keep_labels(&mut writer.draft.change)?;
     writer.importer.write(&mut writer.draft.change)?;
     Ok(writer.draft)
 }
@@ -136,7 +141,7 @@ impl<'p> Writer<'_, 'p> {
         let source = cargo.module;
         self.draft.moved.extend(&cargo.variables);
         let extents = cargo.extents();
-        let is_definition = |it: &&Stmt| it.is_function_def_stmt() || it.is_class_def_stmt();
+
         for &extent in &extents {
             if !layout::has_own_lines(&source.source, extent) {
                 let inside =
@@ -149,14 +154,16 @@ impl<'p> Writer<'_, 'p> {
         let Some(target) = target else { return Ok(()) };
         self.importer.imitate(target, source);
         let at = self.position(cargo, target);
-        let edits = self.supply(cargo, target, at)?;
-        let gap = if cargo.statements.iter().any(is_definition) && !target.is_stub() { 2 } else { 1 };
+        let (opening, edits) = self.supply(cargo, target, at)?;
+        let gap_at = |it: Option<&Stmt>| 1 + usize::from(it.is_some_and(is_definition) && !target.is_stub());
+        let gap = gap_at(cargo.statements.iter().copied().find(|it| is_definition(it)));
         let pieces = extents.iter().map(|&extent| {
             source.copy_with(extent, edits.iter().filter(|it| extent.contains_range(it.0)).cloned().collect())
         });
-        let text = Snippet::join(pieces, &"\n".repeat(gap + 1)).then("\n");
+        let text = Snippet::join(opening.into_iter().chain(pieces), &"\n".repeat(gap + 1)).then("\n");
         self.draft.change.insert(&target.source, at, text);
-        self.importer.set_apart(target, at, gap);
+        let previous = target.tree().body().iter().rfind(|it| it.end() <= at);
+        self.importer.set_apart(target, at, (gap_at(previous), gap_at(cargo.statements.last().copied())));
         Ok(())
     }
 
@@ -171,15 +178,13 @@ impl<'p> Writer<'_, 'p> {
                 .any(|it| matches!(it.meaning, Meaning::Variable(it) if cargo.variables.contains(&it)))
         };
         let first_use = target.scopes.occurrences().iter().find(|it| it.role.reads() && is_moved(it));
-        let is_constant =
-            !cargo.statements.iter().any(|it| it.is_function_def_stmt() || it.is_class_def_stmt());
+        let is_constant = !cargo.statements.iter().any(|it| is_definition(it));
         let closing = body
             .iter()
             .rposition(|it| !load_effects::is_main_block(target, it.range()))
             .map_or(0, |it| it + 1);
         let wanted = body.iter().position(|it| {
-            first_use.is_some_and(|name| name.start() < it.end())
-                || is_constant && (it.is_function_def_stmt() || it.is_class_def_stmt())
+            first_use.is_some_and(|name| name.start() < it.end()) || is_constant && is_definition(it)
         });
         let mut index = wanted.unwrap_or(closing);
         for (variable, uses) in cargo.needs() {
@@ -199,6 +204,13 @@ impl<'p> Writer<'_, 'p> {
                 let last = bindings.filter(|it| it.scope == ScopeId::MODULE).map(Ranged::start).max();
                 index = index.max(last.map_or(0, |at| body.partition_point(|it| it.start() <= at)));
             }
+        }
+        // A constant joins the code above, and leaves the wider gap to the definition below.
+        if let Some(previous) =
+            index.checked_sub(1).map(|it| &body[it]).filter(|it| is_constant && !is_definition(it))
+            && layout::has_own_lines(&target.source, previous.range())
+        {
+            return target.source.next_line_start(layout::with_comments(target, previous.range()).end());
         }
         let mut rest = body[index..].iter().filter(|it| target.source.opens_line(it.start()));
         rest.next().map_or(target.source.text().text_len(), |it| {
@@ -237,4 +249,8 @@ impl<'p> Writer<'_, 'p> {
     pub(super) fn rebind(&mut self, module: &Module, range: TextRange) {
         self.draft.rebindings.push(Rebinding::Deliberate { file: module.path().clone(), range });
     }
+}
+
+fn is_definition(statement: &Stmt) -> bool {
+    statement.is_function_def_stmt() || statement.is_class_def_stmt()
 }

@@ -4,11 +4,11 @@ use super::draft::Writer;
 use super::exports;
 use crate::python::Module;
 use crate::python::imports::users::{self, User, Way};
-use crate::python::imports::{Address, Placement, Spec, paths};
+use crate::python::imports::{Address, Placement, Spec, paths, stars};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Import, Role, ScopeId};
-use crate::report::{Code, Refusal};
-use crate::text::{Ranged, TextRange};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{Ranged, TextRange, word_ranges};
 
 impl<'p> Writer<'_, 'p> {
     /// Imports the symbol back into the source if that still needs it. Answers whether it stays a global there.
@@ -17,8 +17,7 @@ impl<'p> Writer<'_, 'p> {
         let (source, target, name) = (cargo.module, survey.target, cargo.name());
         let (entries, uses): (Vec<_>, Vec<_>) =
             cargo.left_behind(cargo.variables[0]).partition(|it| it.role == Role::Export);
-        let is_published =
-            source.path().stem() == "__init__" && users::is_starred(source, name) && survey.users.is_empty();
+        let is_published = source.path().stem() == "__init__" && stars::is_starred(source, name);
         let is_wanted = !entries.is_empty() || survey.hidden_use.is_some() || is_published;
         if !entries.is_empty() {
             exports::add(&mut self.draft.change, target, name);
@@ -44,6 +43,7 @@ impl<'p> Writer<'_, 'p> {
         let Some(deferral) = self.edge(source, target.path(), deferral) else {
             let is_late = keeps_order
                 || source.scopes.imports.iter().any(Import::is_star) && self.is_starred_in(source, name);
+            self.doubt_filter_by_module();
             let placement = if is_late { in_place } else { Placement::Top };
             match survey.hidden_use.as_ref().filter(|_| uses.is_empty() && entries.is_empty()) {
                 Some(place) => {
@@ -53,6 +53,9 @@ impl<'p> Writer<'_, 'p> {
                     ));
                     self.importer.add_unread(source, spec, placement);
                 }
+                None if uses.is_empty() && entries.is_empty() => {
+                    self.importer.add(source, spec.re_exported(), placement)
+                }
                 None => self.importer.add(source, spec, placement),
             }
             return Ok(true);
@@ -60,6 +63,13 @@ impl<'p> Writer<'_, 'p> {
         self.defer(source, &spec, &deferral);
         if keeps_order {
             self.load_only(source, target, in_place)?;
+        }
+        self.draft.unpublishes = is_published || !entries.is_empty();
+        if is_published && entries.is_empty() {
+            self.draft.warnings.push(format!(
+                "{} no longer has `{name}`, which it cannot import without a cycle",
+                source.path()
+            ));
         }
         for entry in entries {
             exports::remove(&mut self.draft.change, source, entry);
@@ -74,12 +84,24 @@ impl<'p> Writer<'_, 'p> {
         Ok(false)
     }
 
+    /// Code that walks over a module's names often leaves out those that the module only imports.
+    fn doubt_filter_by_module(&mut self) {
+        let Some(place) = &self.survey.hidden_use else { return };
+        let filter = word_ranges(place.source.text(), "__module__").find(|it| {
+            let line = place.source.line_text(it.start());
+            line.contains("__name__") && ["==", "!="].iter().any(|sign| line.contains(sign))
+        });
+        let reason = format!("this may pass over `{}` once it is only imported", self.choices.cargo.name());
+        self.draft.doubts.extend(filter.map(|it| (Place::new(&place.source, it), reason)));
+    }
+
     /// `is_kept` says that the source still has the symbol as a global.
     pub(super) fn follow_users(&mut self, is_kept: bool) -> Result<(), Refusal> {
         let (survey, cargo) = (self.survey, &self.choices.cargo);
         let is_read_there = cargo.left_behind(cargo.variables[0]).any(|it| it.role.reads());
         // A patch has to replace what the source's own code reads, so whoever reads late keeps reading there.
-        let stays_patched = is_kept && is_read_there && survey.is_patched();
+        let is_fixed = survey.users.iter().any(|it| matches!(it.way, Way::Fixed));
+        let stays_patched = is_kept && (is_read_there || is_fixed) && survey.is_patched();
         if let Some(patch) =
             survey.users.iter().find(|it| it.patches()).filter(|_| stays_patched && self.is_read_in_target())
         {
@@ -144,7 +166,7 @@ impl<'p> Writer<'_, 'p> {
             Way::Attribute { owner, .. } | Way::Lookup { owner, .. } => {
                 (owner, self.spell_target(module, owner)?)
             }
-            Way::Import(_) | Way::Star(_) => return Ok(()),
+            Way::Import(_) | Way::Star | Way::Fixed => return Ok(()),
         };
         self.draft.change.replace(&module.source, owner, text);
         self.rebind(module, owner);

@@ -8,7 +8,10 @@ mod deferral;
 mod draft;
 mod exports;
 mod followers;
+mod inside;
+mod mentions;
 mod needs;
+mod passage;
 mod search;
 mod survey;
 
@@ -20,7 +23,7 @@ use survey::Survey;
 use crate::analysis::Rebinding;
 use crate::atoms::{Context, Cursor, require_intact, require_python};
 use crate::plan::MoveSymbol;
-use crate::python::imports::{self, Importer};
+use crate::python::imports::{self, Importer, own_name};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
 use crate::python::{Module, Program, stdlib};
@@ -67,7 +70,12 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     {
         return Err(refusal);
     }
-    let survey = Survey::of(&staged, source, target, variable.name())?;
+    let mut survey = Survey::of(&staged, source, target, variable.name())?;
+    survey.users.retain(|user| mentions::grade(&staged, user).is_some_and(|it| cx.decide(user.place(), &it)));
+    let moves = |path: &FilePath, range| path == source.path() && survey.cargo.holds(range);
+    for place in own_name::of_definitions(&cx.types, moves)? {
+        cx.decide(place, &Grade::Uncertain("this makes data of the module's name, which changes".to_owned()));
+    }
     let draft = search::best(cx.program, &survey, &created.change)?;
 
     for variable in &draft.moved {
@@ -85,6 +93,7 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
         cx.decide(place, &Grade::Uncertain(reason));
     }
     cx.draft.change = draft.change;
+    cx.wrap_long_lines();
     Ok(())
 }
 

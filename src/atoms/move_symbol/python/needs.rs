@@ -1,41 +1,27 @@
 //! Gives the moved code, in its new file, everything that it had in sight in the old one.
 
-use ruff_python_ast::token::TokenKind;
-
 use super::cargo::Cargo;
-use super::deferral::{self, Deferral};
+use super::deferral::Deferral;
 use super::draft::Writer;
+use super::passage::{Edits, Passage};
 use crate::python::imports::users::{User, Way};
 use crate::python::imports::{self, Address, Placement, Spec, load_order, paths};
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
-use crate::python::syntax::layout;
+
 use crate::python::{Module, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextLen, TextRange, TextSize};
 
-/// The way of one piece of code from its file to another.
-struct Passage<'c, 'p> {
-    cargo: &'c Cargo<'p>,
-    target: &'p Module,
-    /// Where it lands.
-    at: TextSize,
-    /// Whether its annotations are deferred there.
-    defers: bool,
-    edits: Vec<(TextRange, Snippet)>,
-    /// Imports for the inside of functions, each with the statement that it goes before.
-    local_imports: Vec<(TextRange, Spec)>,
-    quoted: Vec<TextRange>,
-}
-
 impl<'p> Writer<'_, 'p> {
-    /// Imports what the code needs into `target`, and answers with the edits to the code itself.
+    /// Imports what the code needs into `target`, and answers with the lines to go above the code and the
+    /// edits to the code itself.
     pub(super) fn supply(
         &mut self,
         cargo: &Cargo<'p>,
         target: &'p Module,
         at: TextSize,
-    ) -> Result<Vec<(TextRange, Snippet)>, Refusal> {
+    ) -> Result<(Option<Snippet>, Edits), Refusal> {
         let defers = self.match_annotations(cargo, target);
         let mut passage = Passage {
             cargo,
@@ -44,6 +30,7 @@ impl<'p> Writer<'_, 'p> {
             defers,
             edits: Vec::new(),
             local_imports: Vec::new(),
+            late_imports: Vec::new(),
             quoted: Vec::new(),
         };
         self.drop_own_imports(&passage)?;
@@ -53,8 +40,10 @@ impl<'p> Writer<'_, 'p> {
                 self.supply_one(&mut passage, variable, &uses)?;
             }
         }
+        self.supply_strings(&passage)?;
         self.translate_inner_imports(&mut passage)?;
-        Ok(passage.finish())
+        self.follow_inner_strings(&mut passage)?;
+        passage.finish()
     }
 
     /// Brings `from __future__ import annotations` along where the code relies on it. Answers whether the
@@ -191,11 +180,24 @@ impl<'p> Writer<'_, 'p> {
         let comes_late = self.choices.loading.at_definition
             && loaded.as_ref() == Some(source.path())
             && variable.bindings().all(is_below);
-        let deferral = match loaded.filter(|_| !is_for_types && !is_there && !target.is_stub()) {
+        let loaded = loaded.filter(|_| !is_for_types && !is_there && !target.is_stub());
+        let may_be_late = self.choices.loading.needs_late && loaded.is_some() && !through_module;
+        let deferral = match loaded {
             Some(_) if comes_late => deferral,
             Some(loaded) => self.edge(target, &loaded, deferral),
             None => None,
         };
+
+        if let [spec] = &specs[..]
+            && may_be_late
+            && deferral.is_none()
+            && !only_types
+            && target.scopes.symbol_in(ScopeId::MODULE, name).is_none()
+            && self.importer.freed(spec.clone(), target) == *spec
+        {
+            passage.late_imports.push(spec.clone());
+            return Ok(());
+        }
 
         // Functions run once the whole file has loaded.
         let is_early = uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
@@ -211,7 +213,7 @@ impl<'p> Writer<'_, 'p> {
         } else {
             Placement::Top
         };
-        let mut spell = |this: &mut Self| match through_module {
+        let spell = |this: &mut Self| match through_module {
             true => this
                 .importer
                 .spell_module(source.path(), target, TextRange::empty(at), placement)
@@ -297,98 +299,5 @@ impl<'p> Writer<'_, 'p> {
             variable.imports().for_each(|it| self.importer.remove(source, it));
         }
         Ok(false)
-    }
-
-    /// Imports inside the moved code may be relative, or name the file that it lands in.
-    fn translate_inner_imports(&mut self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
-        let (source, target) = (passage.cargo.module, passage.target);
-        let statements = source.scopes.imports.chunk_by(|a, b| a.statement == b.statement);
-        for statement in
-            statements.filter(|it| it[0].member.is_some() && passage.cargo.holds(it[0].statement))
-        {
-            let first = &statement[0];
-            let is_defined_there = |it: &crate::python::scopes::Import| {
-                it.alias.is_none()
-                    && it
-                        .member
-                        .as_ref()
-                        .and_then(|it| target.scopes.bound_in(ScopeId::MODULE, it))
-                        .is_some_and(|it| !load_order::is_for_types(Variable { module: target, id: it }))
-            };
-            let has_siblings =
-                source.tree().block_of(first.statement).is_some_and(|(block, index)| index + 1 < block.len());
-            let is_own = paths::is_file(&self.program.imported_module(source.path(), first), target.path());
-            if is_own
-                && statement.iter().all(is_defined_there)
-                && has_siblings
-                && layout::has_own_lines(&source.source, first.statement)
-                && first.scope != ScopeId::MODULE
-            {
-                let mut lines = source.source.full_lines(first.statement);
-                if source.source.line_text(lines.end()).trim().is_empty() {
-                    lines = TextRange::new(lines.start(), source.source.next_line_start(lines.end()));
-                }
-                passage.edits.push((lines, Snippet::new()));
-                continue;
-            }
-            let address = self.importer.translate(source, first, target)?.module;
-            let is_same = Address::of(first).resolve(self.program, target.path())
-                == address.resolve(self.program, target.path());
-            let tokens = source.tree().tokens().in_range(first.statement).iter().skip(1);
-            let range = tokens
-                .take_while(|it| it.kind() != TokenKind::Import)
-                .map(Ranged::range)
-                .reduce(TextRange::cover);
-            passage.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));
-        }
-        Ok(())
-    }
-}
-
-impl Passage<'_, '_> {
-    fn respell(&mut self, uses: &[&Occurrence], spelling: &str) -> Result<(), Refusal> {
-        let source = self.cargo.module;
-        let root = spelling.split('.').next().unwrap_or(spelling);
-        for &occurrence in uses.iter().filter(|it| source.text(**it) != spelling) {
-            let local = source.scopes.lookup(&source.source, occurrence.scope, root);
-            if local.is_some_and(|it| source.scopes.symbol(it).scope != ScopeId::MODULE)
-                || occurrence.role != Role::Read
-            {
-                let message = format!(
-                    "in {} this has to be spelled `{spelling}`, which a local name hides here; rename that first",
-                    self.target.path()
-                );
-                return Err(Refusal::new(Code::NameCapture, message).at(source.place(occurrence)));
-            }
-            self.edits.push((occurrence.range, spelling.into()));
-        }
-        Ok(())
-    }
-
-    fn finish(mut self) -> Vec<(TextRange, Snippet)> {
-        let source = self.cargo.module;
-        self.quoted.sort_by_key(|it| it.start());
-        self.quoted.dedup();
-        for &annotation in &self.quoted {
-            let quote = deferral::quote_for(source, annotation);
-            self.edits.extend(
-                [annotation.start(), annotation.end()].map(|at| (TextRange::empty(at), quote.into())),
-            );
-        }
-        self.local_imports.sort_by_key(|(opening, spec)| (opening.start(), spec.to_string()));
-        for group in self.local_imports.chunk_by(|a, b| a.0 == b.0) {
-            let start = layout::with_comments(source, group[0].0).start();
-            let margin = source.source.indentation(start);
-            let line = |same: &[(TextRange, Spec)]| {
-                let more: String = same[1..].iter().map(|it| format!(", {}", it.1.entry())).collect();
-                format!("{margin}{}{more}\n", same[0].1)
-            };
-            let lines: String = group
-                .chunk_by(|a, b| a.1.module == b.1.module && a.1.member.is_some() && b.1.member.is_some())
-                .map(line)
-                .collect();
-            self.edits.push((TextRange::empty(source.source.line_start(start)), (lines + "\n").into()));
-        }
-        self.edits
     }
 }

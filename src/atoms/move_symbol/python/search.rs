@@ -1,13 +1,16 @@
 //! Looks for the tidiest version of the move that loads as the project did.
 
+use ruff_python_ast::Stmt;
+
 use super::cargo::Cargo;
 use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
 use super::survey::Survey;
-use crate::python::Program;
 use crate::python::imports::Importer;
 use crate::python::imports::load_order::{self, Fault};
+use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
+use crate::python::{Program, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::Change;
 
@@ -20,36 +23,51 @@ const MOST_OLD_COST: usize = 12;
 /// `before` is the project without the new files, which `start` creates.
 pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
     let cargo = first_cargo(survey)?;
-    let attempt = |loading: Loading| {
+    let (mut found, mut is_disturbed) = (None::<Result<Draft<'p>, Refusal>>, false);
+    for loading in loadings() {
+        let is_stuck = matches!(found, Some(Err(_)));
+        if loading.keeps_source && !is_disturbed || loading.needs_late && !is_stuck {
+            continue;
+        }
         let choices =
             Choices { cargo: cargo.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
-        let (mut draft, after) = without_cycles(before, survey, choices, start)?;
+        let (mut draft, after) = match without_cycles(before, survey, choices, start) {
+            Ok(result) => result,
+            Err(refusal) if found.is_none() && refusal.code != Code::ImportCycle => return Err(refusal),
+            Err(refusal) => {
+                found.get_or_insert(Err(refusal));
+                continue;
+            }
+        };
         let effect = load_order::disturbed_effect(before, &after, &Importer::preview(&draft.change)?);
-        let is_clean = effect.is_none();
+        is_disturbed |= effect.is_some();
         draft.doubts.extend(effect.map(|it| (it.place, it.reason)));
-        Ok::<_, Refusal>((draft, is_clean))
-    };
+        if flaws(&draft) == (0, false) {
+            return Ok(draft);
+        } else if !matches!(&found, Some(Ok(best)) if flaws(best) <= flaws(&draft)) {
+            found = Some(Ok(draft));
+        }
+    }
+    found.unwrap_or_else(|| Err(Refusal::new(Code::Internal, "no version of the move was tried")))
+}
+
+/// The tidiest first.
+fn loadings() -> [Loading; 7] {
     let in_place = Loading { in_place: true, ..Loading::default() };
     let at_definition = Loading { at_definition: true, ..in_place };
-    let mut first = attempt(Loading::default());
-    for loading in [
+    [
+        Loading::default(),
         in_place,
         Loading { keeps_source: true, ..in_place },
         at_definition,
         Loading { keeps_source: true, ..at_definition },
-    ] {
-        match &first {
-            Ok((_, true)) => break,
-            Err(refusal) if refusal.code != Code::ImportCycle => break,
+        Loading { needs_late: true, ..in_place },
+        Loading { needs_late: true, ..at_definition },
+    ]
+}
 
-            _ => {}
-        }
-        match attempt(loading) {
-            Ok((draft, is_clean)) if is_clean || first.is_err() => first = Ok((draft, is_clean)),
-            _ => {}
-        }
-    }
-    first.map(|(draft, _)| draft)
+fn flaws(draft: &Draft<'_>) -> (usize, bool) {
+    (draft.doubts.len(), draft.unpublishes)
 }
 
 /// What has to move in any case. A script cannot lend its definitions: importing it would run it again.
@@ -64,10 +82,10 @@ fn first_cargo<'p>(survey: &Survey<'p>) -> Result<Cargo<'p>, Refusal> {
         return Ok(cargo);
     }
     let holds_no_state = |cargo: &Cargo<'_>| {
-        let is_plain = |it: &&ruff_python_ast::Stmt| {
+        let is_plain = |it: &&Stmt| {
             it.is_function_def_stmt() || it.as_assign_stmt().is_some_and(|it| it.value.is_literal_expr())
         };
-        let is_constant = |it: &crate::python::modules::Variable<'_>| it.bindings().count() == 1;
+        let is_constant = |it: &Variable<'_>| it.bindings().count() == 1;
         cargo.statements.iter().filter(|it| !survey.cargo.holds(**it)).all(is_plain)
             && cargo.variables.iter().all(is_constant)
     };
@@ -99,24 +117,7 @@ fn without_cycles<'p>(
         let change = Importer::preview(&draft.change)?;
         let after = before.after(&change);
         let Some(fault) = load_order::new_fault(before, &after, &change) else {
-            let helpers: Vec<_> =
-                choices.cargo.variables[1..].iter().map(|it| format!("`{}`", it.name())).collect();
-            if !helpers.is_empty() {
-                draft.warnings.push(format!(
-                    "{} moved too, since only `{}` uses it",
-                    helpers.join(", "),
-                    choices.cargo.name()
-                ));
-            }
-            if choices.loading.at_definition
-                && draft
-                    .edges
-                    .iter()
-                    .any(|it| it.importer == survey.target && it.loaded == *survey.source().path())
-            {
-                let (source, target) = (survey.source().path(), survey.target.path());
-                draft.warnings.push(format!("{source} and {target} now import each other, so the import in {source} has to stay where the definition was"));
-            }
+            draft.warnings.extend(surprises(survey, &choices, &draft));
             return Ok((draft, after));
         };
         let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.cargo)));
@@ -125,6 +126,26 @@ fn without_cycles<'p>(
         }
         first_refusal = Some(refusal);
     }
+}
+
+/// What the user did not ask for.
+fn surprises(survey: &Survey<'_>, choices: &Choices<'_>, draft: &Draft<'_>) -> Vec<String> {
+    let (source, target, name) = (survey.source().path(), survey.target.path(), choices.cargo.name());
+    let helpers: Vec<_> = choices.cargo.variables[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+    let needs_source = draft.edges.iter().any(|it| it.importer == survey.target && it.loaded == *source);
+    let mut warnings = Vec::new();
+    if !helpers.is_empty() {
+        warnings.push(format!("{} moved too, since only `{name}` uses it", helpers.join(", ")));
+    }
+    if choices.loading.at_definition && needs_source {
+        warnings.push(format!("{source} and {target} now import each other, so the import in {source} has to stay where the definition was"));
+    }
+    if choices.loading.needs_late {
+        warnings.push(format!(
+            "{target} is now part of a cycle, so the imports above `{name}` have to stay there"
+        ));
+    }
+    warnings
 }
 
 /// Chooses the cheapest way to do without one new import on the cycle. False if there is none left.
@@ -177,12 +198,16 @@ fn avoid_old_import<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, fault: &
 fn with_helpers<'p>(survey: &Survey<'p>, cargo: &Cargo<'p>, any: bool) -> Option<Cargo<'p>> {
     let all = cargo.with_all_needs().ok()?;
     let helpers = &all.variables[cargo.variables.len()..];
-    let is_private = |it: &crate::python::modules::Variable<'p>| {
+    let is_private = |it: &Variable<'p>| {
         any || it.name().starts_with('_') || it.bindings().all(|it| it.role == Role::Bind(Binder::TypeAlias))
     };
     let can_go =
         !helpers.is_empty() && helpers.iter().all(|it| is_private(it) && all.owns(survey.program, *it));
-    (can_go && survey.require_room(&all).is_ok()).then_some(all)
+    // `getLogger(__name__)` would be another logger there.
+    let reads_name = all.needs().iter().any(|(need, uses)| {
+        stdlib::is_module_attribute(need.name()) && uses.iter().any(|it| !cargo.holds(*it))
+    });
+    (can_go && (any || !reads_name) && survey.require_room(&all).is_ok()).then_some(all)
 }
 
 fn advice(cargo: &Cargo<'_>) -> String {

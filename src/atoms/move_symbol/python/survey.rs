@@ -1,14 +1,15 @@
 //! What holds for a move however it is written: who uses the symbol, who patches what, and what forbids it.
 
 use super::cargo::Cargo;
+use super::mentions;
 use crate::atoms::require_intact;
 use crate::python::imports::users::{self, User, Way};
-use crate::python::imports::{load_effects, paths};
-use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::{Role, ScopeId};
-use crate::python::{Module, Program};
+use crate::python::imports::{load_effects, paths, stars};
+use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::scopes::{Import, ScopeId};
+use crate::python::{Module, Program, pytest};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{Ranged, mentions, word_ranges};
+use crate::text::mentions;
 use crate::workspace::FileKind;
 
 const HINT_READERS: [&str; 6] =
@@ -47,9 +48,10 @@ impl<'p> Survey<'p> {
                 }
             }
         }
-        let users = users::find(program, source, name)?;
+        let mut users = users::find(program, source, name)?;
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
-        let hidden_use = hidden_use(program, &cargo, &neighbors);
+        users.extend(mentions::embedded(program, &cargo, &neighbors));
+        let hidden_use = mentions::hidden_use(program, &cargo, &neighbors, &users);
         let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &HINT_READERS).is_empty();
         let survey = Self { program, target, cargo, users, neighbors, hidden_use, resolves_hints };
         survey.require_room(&survey.cargo)?;
@@ -66,7 +68,7 @@ impl<'p> Survey<'p> {
         let (program, target) = (self.program, self.target);
         for &moved in &cargo.variables {
             let name = moved.name();
-            let package = crate::python::modules::ModuleRef::File(target.path().clone());
+            let package = ModuleRef::File(target.path().clone());
             if program.submodule(&package, name).is_some()
                 && target.scopes.bound_in(ScopeId::MODULE, name).is_none()
             {
@@ -74,6 +76,16 @@ impl<'p> Survey<'p> {
                     Code::NameCollision,
                     format!("`{name}` is a submodule of {}; rename one of them first", target.path()),
                 ));
+            }
+            if let Some(captured) = stars::captured(program, target, name, &Meaning::Variable(moved))? {
+                let user = captured.module;
+                let message = format!(
+                    "{} star-imports {}, and its own `{name}` would be hidden; rename one of them first",
+                    user.path(),
+                    target.path()
+                );
+                let places = captured.occurrences().take(1).map(|it| user.place(it));
+                return Err(places.fold(Refusal::new(Code::NameCapture, message), Refusal::at));
             }
             let Some(id) = target.scopes.symbol_in(ScopeId::MODULE, name) else { continue };
             let there = Variable { module: target, id };
@@ -140,10 +152,8 @@ impl<'p> Survey<'p> {
         let is_conftest = |module: &Module| module.path().stem() == "conftest";
         let is_in_reach = is_conftest(self.target)
             && source.path().below(&self.target.path().parent().unwrap_or_default()).is_some();
-        let functions = self.cargo.statements.iter().filter_map(|it| it.as_function_def_stmt());
-        let is_fixture = functions
-            .into_iter()
-            .any(|it| crate::python::syntax::nodes::has_decorator(&it.decorator_list, &["fixture"]));
+        let is_fixture =
+            self.cargo.statements.iter().filter_map(|it| it.as_function_def_stmt()).any(pytest::is_fixture);
         let is_hook = is_conftest(source) && variable.name().starts_with("pytest_");
         match variable.bindings().next().filter(|_| (is_fixture || is_hook) && !is_in_reach) {
             Some(binding) => {
@@ -162,64 +172,15 @@ impl<'p> Survey<'p> {
     }
 
     /// The star imports that lose the symbol if the source no longer has it.
-    pub(super) fn star_users(&self) -> Result<Vec<(&'p Module, &'p crate::python::scopes::Import)>, Refusal> {
-        let mut stars = users::star_importers(self.program, self.source(), self.cargo.name())?;
-        let is_used = |module: &Module| {
-            self.users.iter().any(|it| it.module == module && matches!(it.way, Way::Star(_)))
-        };
+    pub(super) fn star_users(&self) -> Result<Vec<(&'p Module, &'p Import)>, Refusal> {
+        let mut found = stars::importers(self.program, self.source(), self.cargo.name())?;
+        let is_used =
+            |module: &Module| self.users.iter().any(|it| it.module == module && matches!(it.way, Way::Star));
         let publishes = |module: &Module| {
             module.path().stem() == "__init__"
                 && module.scopes.bound_in(ScopeId::MODULE, self.cargo.name()).is_none()
         };
-        stars.retain(|(module, _)| *module != self.target && (is_used(module) || publishes(module)));
-        Ok(stars)
+        found.retain(|(module, _)| *module != self.target && (is_used(module) || publishes(module)));
+        Ok(found)
     }
-}
-
-fn hidden_use<'p>(program: &'p Program, cargo: &Cargo<'p>, neighbors: &[&'p Module]) -> Option<Place> {
-    let source = cargo.module;
-    let is_source = |link: Option<&paths::Link<'_>>| {
-        link.and_then(paths::Link::module).is_some_and(|it| paths::is_file(it, source.path()))
-    };
-    let own = ["globals()", "modules[__name__]"].iter().flat_map(|it| word_ranges(source.source.text(), it));
-    let own = own.filter(|&it| !cargo.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it));
-    let escapes = neighbors.iter().flat_map(|&module| {
-        let reads = module.scopes.occurrences().iter().filter(|it| {
-            it.role == Role::Read
-                && module.scopes.bindings(it.symbol).any(|it| module.scopes.import_of(it).is_some())
-        });
-        let bare = reads.filter_map(move |root| {
-            Some(paths::in_code(program, module, root)).filter(|it| is_source(it.last()))?.pop()
-        });
-        // With a literal name after it, it is a lookup that is followed.
-        let is_lookup = move |link: &paths::Link<'_>| {
-            let rest = module.source.text()[link.range.end().to_usize()..].strip_prefix(',');
-            rest.is_some_and(|it| {
-                it.trim_start().starts_with(['"', '\''])
-                    && !it.split(')').next().unwrap_or_default().contains(['+', '%', '{'])
-            })
-        };
-        let names = move |it: &paths::PathString<'_>| {
-            matches!(it.callee, Some("import_module" | "__import__" | "importorskip"))
-                && is_source(paths::in_string(program, module, &it.names).last())
-        };
-        let loaded = paths::strings(module).into_iter().filter(names).map(|it| it.names[0]);
-        bare.filter(move |it| !is_lookup(it))
-            .map(|it| it.range)
-            .chain(loaded)
-            .map(move |it| module.place(it.range()))
-    });
-    let dotted = program.module_name(source.path(), source.path()).unwrap_or_default();
-    let settings = program
-        .snapshot
-        .files_mentioning(FileKind::Configuration, &[cargo.name()])
-        .into_iter()
-        .chain([crate::text::FilePath::new("setup.py")]);
-    let entry_points = settings.filter_map(|path| {
-        let file = program.snapshot.read(&path).ok()?;
-        let spelled = [':', '.'].map(|it| format!("{dotted}{it}{}", cargo.name()));
-        let range = spelled.iter().find_map(|it| word_ranges(file.text(), it).next())?;
-        Some(Place::new(&file, range))
-    });
-    own.chain(entry_points).chain(escapes).next()
 }

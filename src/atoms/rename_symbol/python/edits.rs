@@ -1,17 +1,17 @@
 //! What to write at each site.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::AnyNodeRef;
 
 use super::Renaming;
 use crate::atoms::Context;
-use crate::python::Module;
+
 use crate::python::modules::{Meaning, Variable};
 use crate::python::references::{self, Form, Reference, Subject};
 use crate::python::scopes::{Binder, Import, Role};
-use crate::python::syntax::names;
+use crate::python::syntax::{labels, names};
 use crate::python::types::SourceClass;
 use crate::report::{Code, Grade, Refusal};
-use crate::text::{Ranged, TextLen, TextRange};
+use crate::text::Ranged;
 
 pub(super) fn make<'p>(cx: &mut Context<'p>, renaming: &Renaming<'_, 'p>) -> Result<(), Refusal> {
     for sites in renaming.sites.chunk_by(|a, b| a.module == b.module) {
@@ -23,7 +23,9 @@ pub(super) fn make<'p>(cx: &mut Context<'p>, renaming: &Renaming<'_, 'p>) -> Res
                 None => cx.draft.change.replace(&module.source, site.range, name),
             }
         }
-        keep_printed_names(cx, module, sites)?;
+        for (range, text) in labels::keep(module, sites.iter().map(Ranged::range))? {
+            cx.draft.change.replace(&module.source, range, text);
+        }
     }
     respell_private_members(cx, renaming);
     Ok(())
@@ -83,45 +85,6 @@ fn edit_import<'p>(
         _ => (site.range, name.to_owned()),
     };
     cx.draft.change.replace(&module.source, range, text);
-}
-
-/// `f"{old=}"` prints its own source, so it becomes `f"old={new!r}"`.
-fn keep_printed_names(cx: &mut Context<'_>, module: &Module, sites: &[Reference<'_>]) -> Result<(), Refusal> {
-    let text = module.source.text();
-    let ends_field = |at: usize| text[at + 1..].trim_start().starts_with(['}', '!', ':']);
-    if !memchr::memchr_iter(b'=', text.as_bytes()).any(ends_field) {
-        return Ok(());
-    }
-    let mut fields: Vec<&ast::InterpolatedElement> = Vec::new();
-    for node in sites.iter().flat_map(|site| module.tree().path_to(site.range)) {
-        if let AnyNodeRef::InterpolatedElement(field) = node
-            && !fields.iter().any(|known| known.range == field.range)
-        {
-            fields.push(field);
-        }
-    }
-    for field in fields {
-        let Some(debug) = &field.debug_text else { continue };
-        let printed = debug.as_str();
-        let Some(sign) = printed.rfind('=') else { continue };
-        let source = TextRange::at(field.start() + '{'.text_len(), printed.text_len());
-        if !sites.iter().any(|site| source.contains_range(site.range)) {
-            continue;
-        }
-        let outer = module.tree().path_to(field.range).into_iter().rfind(|it| it.is_expr_f_string());
-        let is_quote = |it: char| outer.is_some_and(|outer| module.text(outer).ends_with(it));
-        if printed.contains(|it| is_quote(it) || "\\\n\r#".contains(it)) {
-            let message =
-                "this field prints its own source, which cannot be kept as text; write it out first";
-            return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(field)));
-        }
-        let literal = printed.replace('{', "{{").replace('}', "}}");
-        let conversion = if field.conversion.is_none() && field.format_spec.is_none() { "!r" } else { "" };
-        let end = TextRange::new(source.start() + printed[..sign].trim_end().text_len(), source.end());
-        cx.draft.change.insert_first(&module.source, field.start(), literal);
-        cx.draft.change.replace(&module.source, end, conversion);
-    }
-    Ok(())
 }
 
 /// A class's name is part of what code outside it calls its private members: `_Vault__pin`.

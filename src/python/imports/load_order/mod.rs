@@ -5,7 +5,9 @@
 
 mod script;
 mod sequence;
+mod submodules;
 mod timing;
+mod trace;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

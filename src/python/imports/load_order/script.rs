@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::timing::{NEVER, bound_at, is_evaluated, runs_with};
-use crate::python::imports::{load_effects, paths, users};
+use crate::python::imports::{load_effects, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::{Module, Program};
@@ -123,7 +123,7 @@ impl<'p> Writer<'p> {
         };
         for symbol in owner.scopes.symbols().filter(|&it| owner.scopes.symbol(it).scope == ScopeId::MODULE) {
             let name = owner.scopes.name(symbol);
-            if users::is_starred(owner, name)
+            if stars::is_starred(owner, name)
                 && is_wanted(name)
                 && bound_at(self.program, owner, name) != Some(NEVER)
             {

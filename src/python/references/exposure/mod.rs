@@ -7,6 +7,8 @@ mod field_name;
 mod own_name;
 mod shown;
 
+pub(crate) use shown::is_in_message;
+
 use super::{Family, References, Subject};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};

@@ -46,7 +46,7 @@ pub(super) fn values(module: &Module) -> Vec<Shown<'_>> {
 }
 
 /// Whether it only ends up in an error, a log, a `repr` or the name of a wrapper.
-pub(super) fn is_in_message(module: &Module, read: TextRange) -> bool {
+pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
     let path = module.tree().path_to(read);
     let holder = path.iter().rev().find_map(|node| match &node.as_stmt_assign()?.targets[..] {
         [Expr::Name(name)] => Variable::at(module, name).filter(|it| it.scope_kind() == ScopeKind::Function),

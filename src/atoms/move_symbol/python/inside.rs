@@ -1,0 +1,105 @@
+//! The imports and strings inside the moved code, which name things as the old file did.
+
+use ruff_python_ast::token::TokenKind;
+
+use super::draft::Writer;
+use super::passage::Passage;
+use crate::python::imports::users::Way;
+use crate::python::imports::{Address, Placement, load_order, paths, strings};
+use crate::python::modules::Variable;
+use crate::python::scopes::{Import, ScopeId};
+use crate::python::syntax::layout;
+use crate::report::Refusal;
+use crate::text::{Ranged, Snippet, TextRange, mentions};
+
+impl<'p> Writer<'_, 'p> {
+    /// Doctests and `eval` use globals that the code itself may not. Only a library's are imported for them,
+    /// since that cannot close a cycle.
+    pub(super) fn supply_strings(&mut self, passage: &Passage<'_, 'p>) -> Result<(), Refusal> {
+        let (cargo, source, target) = (passage.cargo, passage.cargo.module, passage.target);
+        let globals = source.scopes.symbols().map(|id| Variable { module: source, id });
+        let is_left_out = |it: &Variable<'p>| {
+            it.scope() == ScopeId::MODULE
+                && it.bindings().next().is_some()
+                && !it.occurrences().any(|it| cargo.holds(it))
+                && cargo.statements.iter().any(|statement| mentions(source.text(*statement), it.name()))
+        };
+        for variable in globals.filter(is_left_out) {
+            let (name, uses) = (variable.name(), strings::in_code(source, variable.name()));
+            let Some(range) = uses.into_iter().find(|&it| cargo.holds(it)) else { continue };
+            let place = source.place(range);
+            match &self.importer.specs(variable, target)?[..] {
+                _ if self.importer.has(variable, target) => {}
+                [spec]
+                    if self.loaded_by(target, spec).is_none()
+                        && self.importer.freed(spec.clone(), target) == *spec =>
+                {
+                    self.importer.add_unread(target, spec.clone(), Placement::Top);
+                }
+                _ if strings::is_example(source.source.line_text(range.start())) => {
+                    self.draft.warnings.push(format!("the example at {place} has to import `{name}` now"));
+                }
+                _ => self.draft.doubts.push((place, format!("{} will not have `{name}`", target.path()))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Strings in the moved code may spell the symbol's own dotted name.
+    pub(super) fn follow_inner_strings(&self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
+        let (cargo, target) = (passage.cargo, passage.target.path());
+        for user in self.survey.users.iter().filter(|it| it.module == cargo.module && cargo.holds(it.range)) {
+            if let Way::Path { owner, .. } = user.way {
+                passage
+                    .edits
+                    .push((owner, Address::of_file(self.program, target, target, false)?.to_string().into()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Imports inside the moved code may be relative, or name the file that it lands in.
+    pub(super) fn translate_inner_imports(&mut self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
+        let (source, target) = (passage.cargo.module, passage.target);
+        let statements = source.scopes.imports.chunk_by(|a, b| a.statement == b.statement);
+        for statement in
+            statements.filter(|it| it[0].member.is_some() && passage.cargo.holds(it[0].statement))
+        {
+            let first = &statement[0];
+            let is_defined_there = |it: &Import| {
+                it.alias.is_none()
+                    && it
+                        .member
+                        .as_ref()
+                        .and_then(|it| target.scopes.bound_in(ScopeId::MODULE, it))
+                        .is_some_and(|it| !load_order::is_for_types(Variable { module: target, id: it }))
+            };
+            let has_siblings =
+                source.tree().block_of(first.statement).is_some_and(|(block, index)| index + 1 < block.len());
+            let is_own = paths::is_file(&self.program.imported_module(source.path(), first), target.path());
+            if is_own
+                && statement.iter().all(is_defined_there)
+                && has_siblings
+                && layout::has_own_lines(&source.source, first.statement)
+                && first.scope != ScopeId::MODULE
+            {
+                let mut lines = source.source.full_lines(first.statement);
+                if source.source.line_text(lines.end()).trim().is_empty() {
+                    lines = TextRange::new(lines.start(), source.source.next_line_start(lines.end()));
+                }
+                passage.edits.push((lines, Snippet::new()));
+                continue;
+            }
+            let address = self.importer.translate(source, first, target)?.module;
+            let is_same = Address::of(first).resolve(self.program, target.path())
+                == address.resolve(self.program, target.path());
+            let tokens = source.tree().tokens().in_range(first.statement).iter().skip(1);
+            let range = tokens
+                .take_while(|it| it.kind() != TokenKind::Import)
+                .map(Ranged::range)
+                .reduce(TextRange::cover);
+            passage.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! The uses of the symbol that binding does not show: in strings, settings and lookups by a computed name.
+
+use super::cargo::Cargo;
+use crate::python::imports::paths;
+use crate::python::imports::strings::{self, Embedding, LOADERS, Purpose};
+use crate::python::imports::users::{User, Way};
+use crate::python::references::{self, Mention, Owner, Quoted};
+use crate::python::scopes::Role;
+use crate::python::{Module, Program};
+use crate::report::{Grade, Place};
+use crate::text::{Ranged, TextLen, TextRange, is_word_char, mentions, word_ranges};
+use crate::workspace::FileKind;
+
+/// How sure it is that `user` means the symbol. `None` if it is only text.
+pub(super) fn grade(program: &Program, user: &User<'_>) -> Option<Grade> {
+    let loads_by_name = || !program.snapshot.files_mentioning(FileKind::Python, &LOADERS).is_empty();
+    match user.way {
+        Way::Path { purpose: Purpose::Text, .. } => None,
+        Way::Path { purpose: Purpose::Unknown, .. }
+            if user.module.path().contains("settings") || loads_by_name() =>
+        {
+            Some(Grade::Inferred("the string spells the symbol's full name".to_owned()))
+        }
+        Way::Path { purpose: Purpose::Unknown, .. } => {
+            Some(Grade::Uncertain("the string may name the symbol, or merely read the same".to_owned()))
+        }
+        _ => Some(Grade::Resolved),
+    }
+}
+
+/// The entry points, cross-references and imports inside longer strings that can follow the symbol.
+pub(super) fn embedded<'p>(program: &Program, cargo: &Cargo<'p>, neighbors: &[&'p Module]) -> Vec<User<'p>> {
+    let (name, path) = (cargo.name(), cargo.module.path());
+    let Some(dotted) = program.module_name(path, path) else { return Vec::new() };
+    let user = |module: &'p Module, owner: TextRange, embedding| {
+        let joint = match embedding {
+            Embedding::Import => " import ",
+            Embedding::EntryPoint => ":",
+            Embedding::CrossReference => ".",
+            Embedding::Prefix | Embedding::Example => return None,
+        };
+        let rest = module.source.text()[owner.end().to_usize()..].strip_prefix(joint)?.strip_prefix(name)?;
+        let is_alone =
+            !rest.starts_with(|it| is_word_char(it) || it == ',' && embedding == Embedding::Import);
+        let range = TextRange::at(owner.end() + joint.text_len(), name.text_len());
+        is_alone.then_some(User { module, range, way: Way::Path { owner, purpose: Purpose::Load } })
+    };
+    let modules = neighbors.iter().copied().filter(|it| mentions(it.source.text(), name));
+    let found =
+        modules.flat_map(|module| strings::embedded(module, &dotted).into_iter().map(move |it| (module, it)));
+    found.filter_map(|(module, (owner, embedding))| user(module, owner, embedding)).collect()
+}
+
+/// A place that may look the symbol up in the source, and cannot be made to follow as `users` can.
+pub(super) fn hidden_use<'p>(
+    program: &'p Program,
+    cargo: &Cargo<'p>,
+    neighbors: &[&'p Module],
+    users: &[User<'p>],
+) -> Option<Place> {
+    let source = cargo.module;
+    let own = ["globals()", "modules[__name__]"].iter().flat_map(|it| word_ranges(source.source.text(), it));
+    let mut own = own.chain(strings::in_code(source, cargo.name()));
+    let fixed = users.iter().find(|it| matches!(it.way, Way::Fixed)).map(User::place);
+    fixed
+        .or_else(|| {
+            own.find(|&it| !cargo.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it))
+        })
+        .or_else(|| references::settings_naming(program, cargo.variables[0]))
+        .or_else(|| neighbors.iter().find_map(|module| in_example(cargo, module, users)))
+        .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(cargo, module)))
+        .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
+}
+
+/// A line of a doctest that names both the source and the symbol.
+fn in_example(cargo: &Cargo<'_>, module: &Module, users: &[User<'_>]) -> Option<Place> {
+    let owner = paths::last_name(cargo.module.path());
+    let mut hits = word_ranges(module.source.text(), cargo.name());
+    let hit = hits.find(|&hit| {
+        let line = module.source.line_text(hit.start());
+        strings::is_example(line)
+            && (line.contains(&format!("{owner} import "))
+                || line.contains(&format!("{owner}.{}", cargo.name())))
+            && !users.iter().any(|it| it.module == module && it.range == hit)
+    })?;
+    Some(module.place(hit))
+}
+
+/// In a file that imports modules by name: the symbol's name or the source's relative one, as a string.
+fn lazy_lookup(cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
+    let text = module.source.text();
+    if !LOADERS.iter().any(|it| mentions(text, it)) {
+        return None;
+    }
+    let mut names = references::mentions(module, cargo.name());
+    let bare =
+        names.find(|it| matches!(it.1, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_)))).map(|it| it.0);
+    let is_relative = |hit: &TextRange| {
+        let before = text[..hit.start().to_usize()].strip_suffix('.').map(|it| it.trim_end_matches('.'));
+        before.is_some_and(|it| it.ends_with(['"', '\'']))
+            && text[hit.end().to_usize()..].starts_with(['"', '\''])
+    };
+    let owner = paths::last_name(cargo.module.path());
+    bare.or_else(|| word_ranges(text, &owner).find(is_relative)).map(|it| module.place(it))
+}
+
+/// Where `module` gets hold of the source as a value.
+fn escape<'p>(program: &'p Program, source: &Module, module: &'p Module) -> Option<Place> {
+    let scopes = &module.scopes;
+    let source_in = |mut links: Vec<paths::Link<'_>>| {
+        links
+            .pop()
+            .filter(|it| it.module().is_some_and(|it| paths::is_file(it, source.path())))
+            .map(|it| it.range)
+    };
+    let reads = scopes.occurrences().iter().filter(|it| it.role == Role::Read);
+    let imported = reads.filter(|it| scopes.bindings(it.symbol).any(|it| scopes.import_of(it).is_some()));
+    let bare = imported.filter_map(|root| source_in(paths::in_code(program, module, root)));
+    let is_followed = |range: &TextRange| {
+        let call = module.tree().path_to(*range).into_iter().rev().find(|it| it.is_expr_call());
+        matches!(call.and_then(Owner::of_lookup), Some((Owner::Expression(owner), name))
+            if owner.end() == range.end() && name.is_string_literal_expr())
+    };
+    let loads = strings::dotted(module, &paths::last_name(source.path())).into_iter().filter(|it| {
+        it.purpose == Purpose::Load || module.source.line_text(it.names[0].start()).contains("sys.modules")
+    });
+    let loaded = loads.filter_map(|it| source_in(paths::in_string(program, module, &it.names)));
+    bare.filter(|it| !is_followed(it)).chain(loaded).next().map(|it| module.place(it))
+}

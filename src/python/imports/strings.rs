@@ -1,0 +1,177 @@
+//! Strings that spell a module's dotted name: whole, or inside code, an entry point or a docstring.
+
+use ruff_python_ast::{AnyNodeRef, ExprCall};
+
+use super::paths;
+use crate::python::Module;
+use crate::python::references::{self, Mention, Quoted};
+use crate::python::scopes::ScopeId;
+use crate::python::syntax::nodes;
+use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+
+/// Functions that import the module which a string names.
+pub(crate) const LOADERS: [&str; 8] = [
+    "import_module",
+    "__import__",
+    "import_string",
+    "find_spec",
+    "run_module",
+    "importorskip",
+    "resolve_name",
+    "locate",
+];
+
+/// A string that is a dotted name, perhaps with the colon of `package.module:name`.
+pub(crate) struct PathString<'p> {
+    pub(crate) names: Vec<TextRange>,
+    /// The call that it is an argument of.
+    pub(crate) call: Option<&'p ExprCall>,
+    pub(crate) purpose: Purpose,
+}
+
+/// What a call does with a dotted name in a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Puts another value under the last name.
+    Patch,
+    Load,
+    /// Prints it, or takes it for the name of a file.
+    Text,
+    Unknown,
+}
+
+/// How a longer string holds a module's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Embedding {
+    /// `import name`, `from name import ...` or `-m name`.
+    Import,
+    /// `command = name:function`.
+    EntryPoint,
+    /// `"name." + rest`.
+    Prefix,
+    /// In backquotes.
+    CrossReference,
+    /// Elsewhere in a line of a doctest.
+    Example,
+}
+
+impl Purpose {
+    pub(crate) fn of(module: &Module, call: &ExprCall, string: TextRange) -> Self {
+        let first =
+            call.arguments.args.first().or_else(|| Some(&call.arguments.find_keyword("target")?.value));
+        let is_first = first.is_some_and(|it| it.range().contains_range(string));
+        match nodes::last_name(&call.func).unwrap_or_default() {
+            "print" | "open" | "Path" | "join" => Self::Text,
+            _ if !is_first => Self::Unknown,
+            "patch" | "setattr" | "delattr" => Self::Patch,
+            "dict" | "multiple" if module.text(&*call.func).contains("patch.") => Self::Load,
+            callee if LOADERS.contains(&callee) => Self::Load,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub(crate) fn is_lookup(self) -> bool {
+        matches!(self, Self::Patch | Self::Load)
+    }
+}
+
+/// The strings of the file that are nothing but a dotted name with `word` in it, short of docstrings and
+/// quoted types.
+pub(crate) fn dotted<'p>(module: &'p Module, word: &str) -> Vec<PathString<'p>> {
+    let text = module.source.text();
+    // Spares most files the parse.
+    let is_quoted = |hit: &TextRange| {
+        let before =
+            text[..hit.start().to_usize()].trim_end_matches(|it| is_word_char(it) || ".:".contains(it));
+        before.ends_with(['"', '\'']) && text[hit.end().to_usize()..].starts_with(['"', '\'', '.', ':'])
+    };
+    let mut found: Vec<_> =
+        word_ranges(text, word).filter(is_quoted).filter_map(|hit| dotted_at(module, hit)).collect();
+    found.dedup_by(|a, b| a.names == b.names);
+    found
+}
+
+/// The places where a longer string holds the dotted `name`.
+pub(crate) fn embedded(module: &Module, name: &str) -> Vec<(TextRange, Embedding)> {
+    let is_in_string = |range: TextRange| {
+        !module.tree().string_parts(range).is_empty()
+            && module.scopes.occurrences_in(range).is_empty()
+            && dotted_at(module, range).is_none()
+    };
+    word_ranges(module.source.text(), name)
+        .filter_map(|range| Some((range, embedding(module, range)?)))
+        .filter(|it| is_in_string(it.0))
+        .collect()
+}
+
+/// The places where code in a string, for `eval` or in a doctest, uses the global `name` of its module.
+pub(crate) fn in_code(module: &Module, name: &str) -> Vec<TextRange> {
+    let (mut found, text) = (in_examples(module, name), module.source.text());
+    if ["eval", "exec"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some()) {
+        let code =
+            references::mentions(module, name).filter(|it| matches!(it.1, Mention::Quoted(Quoted::Code)));
+        found.extend(code.map(|it| it.0).filter(|it| !text[..it.start().to_usize()].ends_with('.')));
+    }
+    found
+}
+
+/// The places where doctests use the global `name` of their module, rather than one that they import.
+fn in_examples(module: &Module, name: &str) -> Vec<TextRange> {
+    let (source, text) = (&module.source, module.source.text());
+    let hits = word_ranges(text, name).filter(|hit| !text[..hit.start().to_usize()].ends_with('.'));
+    let is_bound = |hit: &TextRange| {
+        source.line_text(hit.start()).contains("import ") || text[hit.end().to_usize()..].starts_with(" = ")
+    };
+    let (bound, mut used): (Vec<_>, Vec<_>) =
+        hits.filter(|hit| is_example(source.line_text(hit.start()))).partition(is_bound);
+    used.retain(|&hit| {
+        let is_own = |string: &TextRange| bound.iter().any(|&it| string.contains_range(it));
+        module.tree().path_to(hit).last().map(Ranged::range).is_some_and(|it| !is_own(&it))
+    });
+    used
+}
+
+pub(crate) fn is_example(line: &str) -> bool {
+    [">>> ", "... "].iter().any(|prompt| line.trim_start().starts_with(prompt))
+}
+
+fn dotted_at(module: &Module, word: TextRange) -> Option<PathString<'_>> {
+    let path = module.tree().path_to(word);
+    let index = path.iter().rposition(|it| it.is_expr_string_literal())?;
+    let string = path[index].expr_string_literal()?;
+    let call = match path[..index] {
+        [.., AnyNodeRef::StmtExpr(_)] => return None,
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
+        | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => Some(call),
+        _ => None,
+    };
+    let content = nodes::plain_content(string).filter(|&it| module.scopes.occurrences_in(it).is_empty())?;
+    let purpose = call.map_or(Purpose::Unknown, |call| Purpose::of(module, call, string.range));
+    Some(PathString { names: paths::split(module.text(content), content.start())?, call, purpose })
+}
+
+fn embedding(module: &Module, range: TextRange) -> Option<Embedding> {
+    let before = module.text(TextRange::new(module.source.line_start(range.start()), range.start()));
+    let after = &module.source.text()[range.end().to_usize()..];
+    let after_path = after.trim_start_matches(|it| it == '.' || is_word_char(it));
+    let opens = |word: &str| {
+        let lead = before.strip_suffix(word).map(str::trim);
+        lead.is_some_and(|it| it.is_empty() || it.ends_with(['"', '\'', '>', ';']))
+    };
+    if opens("import ") && (after.starts_with(['.', ';', '"', '\'', '\r', '\n']) || after.starts_with(" as "))
+        || opens("from ") && after_path.starts_with(" import ")
+        || before.ends_with("-m ")
+    {
+        Some(Embedding::Import)
+    } else if before.trim_end().ends_with('=') && after_path.starts_with(':') {
+        Some(Embedding::EntryPoint)
+    } else if before.ends_with(['"', '\''])
+        && [".{", ".%", ".\"", ".'"].iter().any(|it| after.starts_with(it))
+    {
+        Some(Embedding::Prefix)
+    } else if before.ends_with(['`', '~']) {
+        Some(Embedding::CrossReference)
+    } else {
+        (is_example(before) && !before.ends_with('.')).then_some(Embedding::Example)
+    }
+}
