@@ -2,6 +2,7 @@
 
 use super::meanings;
 use crate::python::Program;
+use crate::python::imports::load_order;
 use crate::python::modules::Meaning;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath};
@@ -14,6 +15,7 @@ pub(super) struct Debt {
     /// The id of the step that incurred it.
     pub(super) step: String,
     pub(super) file: FilePath,
+    /// Dotted, for a submodule that has to be loaded.
     pub(super) name: String,
     /// What the name falls back on for want of its binding, such as a builtin.
     pub(super) stand_in: Option<String>,
@@ -26,6 +28,11 @@ impl Debts {
 
     pub(super) fn find(&self, file: &FilePath, name: &str) -> Option<&Debt> {
         self.0.iter().find(|it| it.file == *file && it.name == name)
+    }
+
+    pub(super) fn with(mut self, debt: Option<Debt>) -> Self {
+        self.0.extend(debt);
+        self
     }
 
     /// The debts after a step that made `change` and incurred `new`.
@@ -48,6 +55,13 @@ impl Debt {
     fn require_paid(&self, program: &Program) -> Result<(), Refusal> {
         let Self { file, name, .. } = self;
         let module = program.module(file)?;
+        if name.contains('.') {
+            let Some(range) = load_order::unloaded_use(program, module, name) else { return Ok(()) };
+            let message =
+                format!("{file} would use `{name}`, and nothing would load it; import it in the same plan");
+            let refusal = Refusal::new(Code::UnboundName, message).at(module.place(range));
+            return Err(Refusal { step: Some(self.step.clone()), ..refusal });
+        }
         let is_due = |meaning: &Meaning<'_>| {
             *meaning == Meaning::Unbound || self.stand_in == Some(meanings::described(meaning))
         };

@@ -1,7 +1,9 @@
 //! Refuses a step after which importing some module reads a name before it is bound.
 
 use super::Step;
+use super::debts::Debt;
 use crate::analysis::Rebinding;
+use crate::plan::Action;
 use crate::python::imports::{Spec, load_order, paths};
 use crate::python::{Module, Program};
 use crate::report::Refusal;
@@ -15,6 +17,20 @@ pub(super) fn check(step: &Step<'_>, rebindings: &[Rebinding]) -> Result<(), Ref
     let advice = "break the cycle first, by importing inside the function that needs the name";
     load_order::new_fault(step.before, step.after, step.change)
         .map_or(Ok(()), |fault| Err(fault.refusal(advice)))
+}
+
+/// `package.module.name` needs an import of the module, which a later step may add.
+pub(super) fn debt(step: &Step<'_>) -> Option<Debt> {
+    let Action::ReplaceCall(call) = &step.instruction.action else { return None };
+    let (owner, _) = call.new_call.rsplit_once('.').filter(|it| it.0.contains('.'))?;
+    let file = step.change.files.first()?.after.as_ref()?.path.clone();
+    let did_work = load_order::unloaded_use(step.before, step.before.module(&file).ok()?, owner).is_some();
+    (!did_work).then(|| Debt {
+        step: step.instruction.id.clone(),
+        file,
+        name: owner.to_owned(),
+        stand_in: None,
+    })
 }
 
 fn loads_differently(step: &Step<'_>, file: &AppliedFile) -> bool {

@@ -54,7 +54,7 @@ pub(crate) fn check(
     compile::require_compiling(step, &changed)?;
     scope::check(step, &changed, past)?;
     load_order::check(step, rebindings)?;
-    Ok(debts)
+    Ok(debts.with(load_order::debt(step)))
 }
 
 impl<'p> Step<'p> {

@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use script::{Event, Kind};
 pub(crate) use sequence::disturbed_effect;
+pub(crate) use submodules::unloaded_use;
 use timing::NEVER;
 pub(crate) use timing::{
     annotation_needing_deferral, defers_annotations, is_evaluated, is_for_types, runs_on_load,

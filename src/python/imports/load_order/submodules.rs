@@ -4,7 +4,7 @@ use super::sequence::Disturbance;
 use super::trace::origin_of;
 use super::{Graph, former_path};
 use crate::python::imports::paths;
-use crate::python::modules::Variable;
+use crate::python::modules::{ModuleRef, Variable};
 use crate::python::{Module, Program};
 use crate::text::{AppliedChange, FilePath, TextRange};
 
@@ -24,6 +24,37 @@ pub(super) fn no_longer_loaded(
             let reason = format!("this relies on other code to import {path}, which none would");
             (loads(before, former, path) && !loads(after, reader, path))
                 .then_some(Disturbance { place, reason })
+        })
+    })
+}
+
+/// A submodule on a path in `module` that starts with the names `dotted`, if nothing there is seen to import it.
+pub(crate) fn unloaded_use<'p>(program: &'p Program, module: &'p Module, dotted: &str) -> Option<TextRange> {
+    let is_loaded = |submodule: &ModuleRef| match submodule {
+        ModuleRef::File(path) if path.is_in_project() => {
+            imported(program, module).any(|it| it == path) || loads(program, module, path)
+        }
+        ModuleRef::Standard(name) if name != "os.path" => {
+            let mut imports = module.scopes.imports.iter();
+            imports.any(|it| {
+                format!("{}.{}.", it.module, it.member.as_deref().unwrap_or_default())
+                    .starts_with(&format!("{name}."))
+            })
+        }
+        _ => true,
+    };
+    let names: Vec<_> = dotted.split('.').collect();
+    let mut roots = module.scopes.occurrences().iter().filter(|root| {
+        paths::names_from(module, root.range)
+            .map(|it| module.text(it))
+            .take(names.len())
+            .eq(names.iter().copied())
+    });
+    roots.find_map(|root| {
+        let links = paths::in_code(program, module, root);
+        links.windows(2).find_map(|pair| {
+            let submodule = paths::submodule(program, pair[0].module()?, module.text(pair[1].range))?;
+            (!is_loaded(&submodule)).then_some(pair[1].range)
         })
     })
 }
