@@ -8,8 +8,7 @@ pub(crate) struct Footprint<V> {
     reads: Vec<State<V>>,
     writes: Vec<State<V>>,
     pub(crate) failure: Failure,
-    /// It calls code of unknown cost, or whose purity is only a fair guess.
-    pub(crate) calls: bool,
+
     /// It may return, break or continue, so that what follows does not run.
     pub(crate) jumps: bool,
 }
@@ -18,8 +17,8 @@ pub(crate) struct Footprint<V> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum State<V> {
     Variable(V),
-    /// The member of that name, in any object.
-    Member(String),
+    /// The member of that name, in the objects of the class that the variable holds, or else in any.
+    Member(String, Option<V>),
     /// A member whose name is computed.
     AnyMember,
     /// The elements of any container that may be shared.
@@ -32,14 +31,8 @@ pub(crate) enum State<V> {
     Outside,
     /// Whatever code that cannot be read has within reach.
     Anything,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
-    None,
-    /// It calls something in which no effect was found, or that cannot be read.
-    Possible,
-    Present,
+    /// Whatever the code that resumes a generator or a coroutine has within reach.
+    Caller,
 }
 
 /// When code raises.
@@ -65,11 +58,15 @@ pub(crate) enum Hazard<V> {
 pub(crate) trait Reach<V> {
     fn may_read(&self, state: &State<V>) -> bool;
     fn may_write(&self, state: &State<V>) -> bool;
+    /// Whether anything may write it, even code that nothing calls, such as that of a script.
+    fn may_change(&self, state: &State<V>) -> bool;
+    /// Whether one object may belong to both classes.
+    fn are_related(&self, a: &V, b: &V) -> bool;
 }
 
 impl<V> Default for Footprint<V> {
     fn default() -> Self {
-        Self { reads: Vec::new(), writes: Vec::new(), failure: Failure::Never, calls: false, jumps: false }
+        Self { reads: Vec::new(), writes: Vec::new(), failure: Failure::Never, jumps: false }
     }
 }
 
@@ -77,13 +74,7 @@ impl<V: Clone + PartialEq> Footprint<V> {
     /// That of code that cannot be read.
     pub(crate) fn opaque() -> Self {
         let anything = vec![State::Anything];
-        Self {
-            reads: anything.clone(),
-            writes: anything,
-            failure: Failure::OnData,
-            calls: true,
-            jumps: false,
-        }
+        Self { reads: anything.clone(), writes: anything, failure: Failure::OnData, jumps: false }
     }
 
     pub(crate) fn reads(&self) -> &[State<V>] {
@@ -114,7 +105,7 @@ impl<V: Clone + PartialEq> Footprint<V> {
         other.reads.iter().for_each(|state| self.read(state.clone()));
         other.writes.iter().for_each(|state| self.write(state.clone()));
         self.may_fail(other.failure);
-        self.calls |= other.calls;
+
         self.jumps |= other.jumps;
     }
 
@@ -122,16 +113,6 @@ impl<V: Clone + PartialEq> Footprint<V> {
     pub(crate) fn retain(&mut self, keep: impl Fn(&State<V>) -> bool) {
         self.reads.retain(&keep);
         self.writes.retain(&keep);
-    }
-
-    pub(crate) fn effect(&self) -> Effect {
-        if self.writes.iter().any(|state| *state != State::Anything) {
-            Effect::Present
-        } else if self.calls || !self.writes.is_empty() {
-            Effect::Possible
-        } else {
-            Effect::None
-        }
     }
 
     /// Whether it does the same at any time.
@@ -164,9 +145,14 @@ impl<V: Clone + PartialEq> Footprint<V> {
             other.reads.iter().chain(&other.writes).find_map(|touched| {
                 let (meets, state) = match (written, touched) {
                     (State::Anything, _) => (reach.may_write(touched), touched),
+                    (State::Caller, _) => (reach.may_change(touched), touched),
                     (_, State::Anything) => (reach.may_read(written), written),
-                    (State::AnyMember, State::Member(_)) => (true, touched),
-                    (State::Member(_), State::AnyMember) => (true, written),
+                    (State::AnyMember, State::Member(..)) => (true, touched),
+                    (State::Member(..), State::AnyMember) => (true, written),
+                    (State::Member(name, class), State::Member(other_name, other_class)) => {
+                        let mut classes = class.iter().zip(other_class);
+                        (name == other_name && classes.all(|(a, b)| reach.are_related(a, b)), written)
+                    }
                     _ => (written == touched, written),
                 };
                 meets.then(|| state.clone())
@@ -189,6 +175,14 @@ mod tests {
 
         fn may_write(&self, state: &State<char>) -> bool {
             self.may_read(state)
+        }
+
+        fn may_change(&self, state: &State<char>) -> bool {
+            self.may_read(state)
+        }
+
+        fn are_related(&self, a: &char, b: &char) -> bool {
+            a == b
         }
     }
 

@@ -101,6 +101,32 @@ impl Snippet {
         result
     }
 
+    /// Swaps each level of indentation `from` for `to`, on each line but the first.
+    #[must_use]
+    pub(crate) fn with_indent_unit(self, from: &str, to: &str) -> Self {
+        let (mut result, mut margin) = (Self::new(), None::<String>);
+        for piece in self.pieces {
+            match (piece, &mut margin) {
+                (Piece::LineEnd { verbatim }, _) => {
+                    margin = (!verbatim).then(String::new);
+                    result.pieces.push(Piece::LineEnd { verbatim });
+                }
+                (Piece::Text { text, origin }, Some(blanks)) => {
+                    let code = text.trim_start_matches([' ', '\t']);
+                    let length = text.len() - code.len();
+                    blanks.push_str(&text[..length]);
+                    if !code.is_empty() {
+                        result.push_text(&blanks.replace(from, to), None);
+                        result.push_text(code, origin.map(|(file, at)| (file, at + super::offset(length))));
+                        margin = None;
+                    }
+                }
+                (piece, None) => result.pieces.push(piece),
+            }
+        }
+        result
+    }
+
     /// The part that `range` covers in the snippet's text.
     pub(crate) fn slice(&self, range: TextRange) -> Self {
         let (mut part, mut start) = (Self::new(), TextSize::new(0));

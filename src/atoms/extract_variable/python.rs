@@ -6,6 +6,7 @@ use ruff_python_ast::{AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
 use crate::analysis::evaluation::Failure;
 use crate::atoms::motion::hoist::{self, Hoist};
 use crate::atoms::motion::naming::{self, Names};
+use crate::atoms::motion::room::Step;
 use crate::atoms::motion::sink::{Use, Value};
 use crate::atoms::motion::unfold::Unfolding;
 use crate::atoms::motion::{self, excerpt, transplant};
@@ -13,13 +14,13 @@ use crate::atoms::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::{nodes, precedence};
-use crate::python::{Module, flow};
+use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
 enum Method<'p> {
     Hoist(Hoist<'p>),
-    Unfold(Unfolding<'p>),
+    Prepare(Step<'p>),
     /// With the code that keeps it from moving.
     InPlace(TextRange),
 }
@@ -44,19 +45,15 @@ pub(super) fn extract<'p>(
         cx.draft.change.replace(&module.source, statement.range, binding.reindented("", margin));
         return Ok(());
     }
+    let mut names = Names::at(module, range);
+    names.taken.push(name.to_owned());
     match method(&Effects::new(&cx.types), module, value, path)? {
         Method::Hoist(hoist) => {
-            let mut names = Names::at(module, range);
-            names.taken.push(name.to_owned());
             hoist.write(cx, &mut names, vec![binding])?;
             cx.wrap_long_lines();
             motion::substitute(cx, module, range, name.into())
         }
-        Method::Unfold(unfolding) => {
-            unfolding.write(&mut cx.draft.change);
-            cx.run_again();
-            Ok(())
-        }
+        Method::Prepare(step) => step.write(cx, &mut names),
         Method::InPlace(obstacle) => bind_in_place(cx, module, range, name, obstacle),
     }
 }
@@ -124,7 +121,8 @@ fn method<'p>(
             && value.footprint.failure != Failure::Never
             || !is_total(effects, module, expression);
         lead.earlier.retain(|it| it.end() > first.node.start());
-        let moves = value.sink(effects, &[Use { module, path, lead }], "extract a function instead");
+        let moves =
+            value.sink(effects, &[Use { module, path: path.clone(), lead }], "extract a function instead");
         match (moves, unfoldings.and_then(|it| it.into_iter().next())) {
             (Ok(()), _) if !is_shielded => {}
             (Err(refusal), _) if is_inner => return Err(refusal),
@@ -135,26 +133,33 @@ fn method<'p>(
                 );
                 return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(expression)));
             }
-            (_, Some(unfolding)) => return Ok(Method::Unfold(line.unwrap_or(unfolding))),
-            (_, None) => return Ok(Method::InPlace(first.node.range())),
+            (_, Some(unfolding)) => return Ok(Method::Prepare(Step::Unfold(line.unwrap_or(unfolding)))),
+            (_, None) => {
+                let step = (!allows_walrus(effects.program(), module, value.range))
+                    .then(|| Step::against(effects, module, &path, first));
+                return Ok(step.flatten().map_or(Method::InPlace(first.node.range()), Method::Prepare));
+            }
         }
     }
     Ok(match Hoist::plan(effects, module, value.range, &value.footprint) {
         Ok(hoist) => line
             .filter(|_| !module.source.opens_line(hoist.statement.start()))
-            .map_or(Method::Hoist(hoist), Method::Unfold),
+            .map_or(Method::Hoist(hoist), |it| Method::Prepare(Step::Unfold(it))),
         Err(obstacle) => Method::InPlace(obstacle),
     })
 }
 
 /// Whether it reads no attribute of something that may be `None`.
 fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p Expr) -> bool {
-    let mut is_total = true;
-    nodes::walk(expression, &mut |node| {
-        is_total &= node.as_expr_attribute().is_none_or(|it| effects.is_never_none(module, &it.value));
-        true
-    });
-    is_total
+    let may_fail =
+        |it: AnyNodeRef<'p>| it.expr_attribute().is_some_and(|it| !effects.is_never_none(module, &it.value));
+    motion::find(expression, may_fail).is_none()
+}
+
+fn allows_walrus(program: &Program, module: &Module, range: TextRange) -> bool {
+    program.environment().version >= PythonVersion::PY38
+        && !module.tree().path_to(range).iter().any(|node| node.is_comprehension())
+        && module.scopes.scope_at(range) == naming::statement_scope(module, range)
 }
 
 fn bind_in_place(
@@ -164,12 +169,8 @@ fn bind_in_place(
     name: &str,
     obstacle: TextRange,
 ) -> Result<(), Refusal> {
-    let path = module.tree().path_to(range);
-    let is_allowed = cx.program.environment().version >= PythonVersion::PY38
-        && !path.iter().any(|node| node.is_comprehension())
-        && module.scopes.scope_at(range) == naming::statement_scope(module, range);
     let reason = format!("{} cannot run ahead of its statement", excerpt(module, range));
-    if !is_allowed {
+    if !allows_walrus(cx.program, module, range) {
         let refusal = Refusal::new(Code::EvaluationOrder, format!("{reason}; split the statement first"));
         return Err(refusal
             .at(module.place(range))

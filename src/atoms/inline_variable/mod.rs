@@ -1,5 +1,6 @@
 //! Replaces each read of a variable with its value and removes the variable.
 
+mod exit;
 mod python;
 mod removal;
 

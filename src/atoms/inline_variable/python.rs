@@ -1,14 +1,15 @@
 //! Finds a variable's one assignment and its reads, and checks that the value may stand at each.
 
-use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
+use super::exit::Exit;
 use super::removal;
 use crate::atoms::motion::sink::{Use, Value};
 use crate::atoms::motion::transplant::{self, Transplant};
 use crate::atoms::motion::users::Users;
-use crate::atoms::motion::{self, excerpt, hoist};
+use crate::atoms::motion::{self, excerpt, hoist, lifetimes};
 use crate::atoms::{Context, require_intact};
-use crate::python::effects::{self, Earlier, Effects, Guard, GuardKind, LeadUp};
+use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State};
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
@@ -42,9 +43,16 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
     let uses = uses.collect::<Result<Vec<_>, _>>()?;
 
-    let effects = Effects::new(&cx.types);
-    let value = Value::of(&effects, home, definition.value);
+    let effects = Effects::new(&cx.types).about(variable, definition.value);
+    definition.require_unnoticed_object(cx, &effects, &uses)?;
+    let value = definition.value(&effects);
     let is_lenient = match value.sink(&effects, &uses, ADVICE) {
+        Err(_) if let Some(exit) = Exit::of(&definition, &uses) => {
+            exit.pull_in(&mut cx.draft.change);
+            drop(effects);
+            cx.run_again();
+            return Ok(());
+        }
         Err(refusal) if !definition.moves_unless_it_misses(cx, &uses) => return Err(refusal),
         outcome => outcome.is_err(),
     };
@@ -143,12 +151,75 @@ impl<'p> Definition<'p> {
         })
     }
 
+    fn value(&self, effects: &Effects<'_, 'p>) -> Value<'p> {
+        let mut value = Value::of(effects, self.variable.module, self.value);
+        // A number or a text is not made of containers.
+        let is_arithmetic = motion::find(self.value, |it| {
+            it.is_expr_call()
+                || it.is_expr_subscript()
+                || it.is_expr_compare()
+                || it.is_expr_bool_op()
+                || it.is_expr_if()
+                || it.is_expr_string_literal()
+                || it.is_expr_unary_op()
+                || it.is_expr_f_string()
+        })
+        .is_none();
+        if self.value.is_bin_op_expr() && is_arithmetic && effects.holds_scalar(self.variable) {
+            value.footprint.retain(|it| *it != State::Contents);
+            value.freshness = Freshness::Same;
+        }
+        value
+    }
+
+    /// Refuses an object that acts when it is freed, or when it is looked up in a class.
+    fn require_unnoticed_object(
+        &self,
+        cx: &Context<'p>,
+        effects: &Effects<'_, 'p>,
+        uses: &[Use<'p>],
+    ) -> Result<(), Refusal> {
+        let module = self.variable.module;
+        let is_kept = |each: &Use<'p>| match each.path[..] {
+            [.., AnyNodeRef::StmtReturn(_), AnyNodeRef::ExprCall(_), AnyNodeRef::Arguments(_), _] => true,
+            [.., parent, _] => {
+                parent.is_statement()
+                    || parent.is_with_item()
+                    || parent.is_expr_await()
+                    || parent.is_comprehension()
+            }
+            _ => false,
+        };
+        let is_file = nodes::last_name(ast::helpers::map_callable(self.value)) == Some("open");
+        let is_freed_early = !is_file
+            && !uses.iter().any(is_kept)
+            && self.variable.bindings().any(|it| lifetimes::keeps_alive(&cx.types, module, it));
+        let is_looked_up = uses.iter().any(|it| it.path.last().is_some_and(|it| it.is_expr_attribute()));
+        let problem = if is_freed_early {
+            "does something when it is freed, which would be sooner"
+        } else if self.variable.scope_kind() == ScopeKind::Class
+            && is_looked_up
+            && !effects.is_data(module, self.value)
+        {
+            "may be a function or another descriptor, which a lookup in the class binds"
+        } else {
+            return Ok(());
+        };
+        let message = format!("{} {problem}; {ADVICE}", excerpt(module, self.value));
+        Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(self.value)))
+    }
+
     /// Whether only a failed lookup or division could tell that the value has moved, and nobody expects one.
     fn moves_unless_it_misses(&self, cx: &Context<'p>, uses: &[Use<'p>]) -> bool {
-        let (effects, home) = (Effects::without_misses(&cx.types), self.variable.module);
-        let mut places = uses.iter().map(|it| (it.module, it.range())).chain([(home, self.name)]);
-        Value::of(&effects, home, self.value).sink(&effects, uses, ADVICE).is_ok()
-            && !places.any(|(module, range)| effects::is_miss_expected(cx.program, module, range))
+        let home = self.variable.module;
+        // The blocks between the assignment and a use are checked on the way there.
+        let elsewhere = uses.iter().filter(|it| it.lead.guard(&[GuardKind::Deferred]).is_some());
+        let places = elsewhere.map(|it| (it.module, it.range())).chain([(home, self.name)]);
+        let mut expected: Vec<_> =
+            places.flat_map(|(module, at)| effects::expected_misses(cx.program, module, at)).collect();
+        expected.extend(uses.iter().flat_map(|it| effects::caught_misses(it.module, it.range())));
+        let effects = Effects::expecting(&cx.types, expected).about(self.variable, self.value);
+        self.value(&effects).sink(&effects, uses, ADVICE).is_ok()
     }
 
     /// The value, with its parentheses if they hold lines together or hold comments.
@@ -167,20 +238,10 @@ impl<'p> Definition<'p> {
             Err(Refusal::new(code, message).at(module.place(range)))
         };
         let occurrence = module.scopes.occurrence_at(range.start());
-        let is_singleton =
-            matches!(self.value, Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) | Expr::EllipsisLiteral(_));
-        let is_made_here = !is_singleton && (self.value.is_literal_expr() || self.value.is_tuple_expr());
-        let parent = path.iter().rev().nth(1);
-        let by_identity = parent
-            .and_then(|it| it.as_expr_compare())
-            .is_some_and(|it| it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot)));
         if occurrence.is_some_and(|it| it.setting == Setting::Quoted) {
             return refuse(Code::NameIsBehavior, "cannot be put into a quoted annotation");
-        } else if is_made_here && by_identity {
-            return refuse(
-                Code::RepeatedEffect,
-                "would be compared by identity, which a literal does not keep",
-            );
+        } else if motion::is_misplaced_literal(self.value, &path) {
+            return refuse(Code::RepeatedEffect, "is a literal, and Python would warn of it here");
         } else if path.iter().any(|it| it.is_pattern()) && !self.suits_pattern() {
             return refuse(Code::NotApplicable, "cannot stand in a pattern");
         } else if transplant::bare_super(self.value).is_some()

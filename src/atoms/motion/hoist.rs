@@ -1,6 +1,6 @@
 //! Evaluates part of a statement ahead of it, together with the earlier operands that it must not overtake.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags};
 
 use super::naming::{self, Names};
 use super::{path_to_expression, substitute, unindented};
@@ -16,7 +16,13 @@ pub(in crate::atoms) struct Hoist<'p> {
     module: &'p Module,
     pub(in crate::atoms) statement: TextRange,
     /// In the order of evaluation.
-    overtaken: Vec<&'p Expr>,
+    overtaken: Vec<Overtaken<'p>>,
+}
+
+enum Overtaken<'p> {
+    Operand(&'p Expr),
+    /// A field of an f-string with these flags: it is formatted before the next one is evaluated.
+    Field(&'p ast::InterpolatedElement, ast::FStringFlags),
 }
 
 impl<'p> Hoist<'p> {
@@ -40,9 +46,21 @@ impl<'p> Hoist<'p> {
             }
             let operand = match earlier {
                 Earlier::Callee(Expr::Attribute(method)) if !clashes(&effects.of_lookup(module, method)) => {
-                    &*method.value
+                    Overtaken::Operand(&method.value)
                 }
-                Earlier::Operand(operand) | Earlier::Callee(operand) if is_value(operand) => operand,
+                Earlier::Operand(operand) | Earlier::Callee(operand) if is_value(operand) => {
+                    Overtaken::Operand(operand)
+                }
+                Earlier::Ran(AnyNodeRef::InterpolatedElement(field)) if field.debug_text.is_none() => {
+                    let string = module
+                        .tree()
+                        .path_to(field.range)
+                        .into_iter()
+                        .rev()
+                        .nth(1)
+                        .and_then(|it| it.f_string());
+                    Overtaken::Field(field, string.ok_or(field.range)?.flags)
+                }
                 _ => return Err(earlier.range()),
             };
             moved.add(&footprint);
@@ -60,10 +78,22 @@ impl<'p> Hoist<'p> {
     ) -> Result<(), Refusal> {
         let (module, source) = (self.module, &self.module.source);
         let mut lines = Vec::new();
-        for operand in self.overtaken {
-            let name = names.fresh(&naming::describing(operand));
-            lines.push(assignment(module, name.as_str(), copy_value(module, operand.range())));
-            substitute(cx, module, operand.range(), name.into())?;
+        for overtaken in self.overtaken {
+            match overtaken {
+                Overtaken::Operand(operand) => {
+                    let name = names.fresh(&naming::describing(operand));
+                    lines.push(assignment(module, name.as_str(), copy_value(module, operand.range())));
+                    substitute(cx, module, operand.range(), name.into())?;
+                }
+                Overtaken::Field(field, flags) => {
+                    let (name, quote) =
+                        (names.fresh(&naming::describing(&field.expression)), flags.quote_str());
+                    lines.push(
+                        Snippet::from(format!("{name} = f{quote}")).then(module.copy(field)).then(quote),
+                    );
+                    cx.draft.change.replace(source, field.range, format!("{{{name}}}"));
+                }
+            }
         }
         let margin = source.indentation(self.statement.start());
         let lines = Snippet::join(lines.into_iter().chain(statements), "\n").reindented("", margin);

@@ -1,17 +1,20 @@
 //! What the atoms that move an evaluation share: up into a statement of its own, or down to where it is used.
 
 pub(super) mod hoist;
+pub(super) mod lifetimes;
+pub(super) mod loops;
 pub(super) mod naming;
+pub(super) mod room;
 pub(super) mod sink;
 pub(super) mod transplant;
 pub(super) mod unfold;
 pub(super) mod users;
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
 
 use crate::python::Module;
-use crate::python::syntax::precedence;
-use crate::report::Refusal;
+use crate::python::syntax::{nodes, precedence};
+use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
 use super::Context;
@@ -37,6 +40,14 @@ pub(super) fn substitute(
     range: TextRange,
     code: Snippet,
 ) -> Result<(), Refusal> {
+    if code.to_string().contains(":=")
+        && module.tree().path_to(range).iter().any(|it| it.is_comprehension())
+        && module.scopes.scope_at(range) == naming::statement_scope(module, range)
+    {
+        let message =
+            "Python allows no `:=` in the iterable of a comprehension; give it a statement of its own first";
+        return Err(Refusal::new(Code::NotApplicable, message).at(module.place(range)));
+    }
     let code = code.reindented("", module.source.indentation(range.start()));
     let (range, code) = precedence::fit(module, range, code, cx.program.environment().version)?;
     cx.draft.change.replace(&module.source, range, code);
@@ -48,4 +59,43 @@ pub(super) fn excerpt(module: &Module, node: impl Ranged) -> String {
     let text = module.text(node);
     let line: String = text.chars().take_while(|it| !matches!(it, '\n' | '\r')).take(40).collect();
     if line.len() < text.len() { format!("`{line}...`") } else { format!("`{line}`") }
+}
+
+/// The first node at or inside `code` that passes `test`.
+pub(super) fn find<'a>(
+    code: impl Into<AnyNodeRef<'a>>,
+    test: impl Fn(AnyNodeRef<'a>) -> bool,
+) -> Option<AnyNodeRef<'a>> {
+    let mut found = None;
+    nodes::walk(code, &mut |node| {
+        found = found.or(test(node).then_some(node));
+        found.is_none()
+    });
+    found
+}
+
+/// Whether the expression at the end of `path` is compared by identity with something other than `None`.
+pub(super) fn is_compared_by_identity(path: &[AnyNodeRef<'_>]) -> bool {
+    let [.., AnyNodeRef::ExprCompare(it), _] = path else { return false };
+    it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot))
+        && !matches!(&*it.comparators, [Expr::NoneLiteral(_)])
+}
+
+/// Whether Python would warn that the literal `value` makes no sense at the end of `path`.
+pub(super) fn is_misplaced_literal(value: &Expr, path: &[AnyNodeRef<'_>]) -> bool {
+    let is_singleton =
+        matches!(value, Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) | Expr::EllipsisLiteral(_));
+    let is_constant = find(value, |it| it.is_expr_name()).is_none();
+    match path {
+        [.., AnyNodeRef::ExprCompare(it), _]
+            if it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot)) =>
+        {
+            !is_singleton && (is_constant || value.is_tuple_expr())
+        }
+        [.., AnyNodeRef::ExprCall(_), _] => is_constant && !value.is_lambda_expr(),
+        [.., AnyNodeRef::ExprSubscript(it), read] => {
+            it.value.range() == read.range() && (is_singleton || value.is_number_literal_expr())
+        }
+        _ => false,
+    }
 }

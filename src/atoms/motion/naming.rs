@@ -8,8 +8,9 @@ use crate::python::{Module, stdlib};
 use crate::text::{Ranged, TextRange};
 
 /// Hands out names that a new variable of one function, class body or module can have.
+#[derive(Clone)]
 pub(in crate::atoms) struct Names<'p> {
-    module: &'p Module,
+    pub(super) module: &'p Module,
     scope: ScopeId,
     pub(in crate::atoms) taken: Vec<String>,
 }
@@ -68,7 +69,7 @@ pub(in crate::atoms) fn describing(expression: &Expr) -> String {
         Expr::Await(it) => Some(describing(&it.value)),
         Expr::Call(call) => nodes::last_name(&call.func).map(result_of),
         Expr::Subscript(it) => nodes::string_value(&it.slice).map(str::to_owned).or(Some("item".to_owned())),
-        Expr::Compare(_) | Expr::BoolOp(_) => Some("condition".to_owned()),
+        _ if super::unfold::is_boolean(expression) => Some("condition".to_owned()),
         Expr::StringLiteral(_) | Expr::FString(_) => Some("text".to_owned()),
         Expr::List(_) | Expr::ListComp(_) | Expr::Generator(_) => Some("items".to_owned()),
         _ => None,

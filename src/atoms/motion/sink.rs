@@ -9,9 +9,11 @@ use crate::python::effects::{
     Earlier, Effects, Footprint, Freshness, GuardKind, Handlers, Hazard, LeadUp, State, Usage,
 };
 use crate::python::modules::Variable;
-use crate::python::scopes::{Binder, Role};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
+
+const NEW_OBJECT: &str = "may make a new object each time, where all uses now share one";
 
 pub(in crate::atoms) struct Value<'p> {
     pub(in crate::atoms) module: &'p Module,
@@ -83,12 +85,33 @@ impl<'p> Check<'_, '_, 'p> {
     fn copies(&self, uses: &[Use<'p>]) -> Result<(), Refusal> {
         let Some(again) = uses.get(1).or(uses.iter().find(|it| it.repeats())) else { return Ok(()) };
         let footprint = &self.value.footprint;
-        if footprint.calls || !footprint.writes().is_empty() {
+        if !footprint.writes().is_empty() {
             return Err(self.refusal(
                 Code::RepeatedEffect,
                 "would not run exactly once",
                 again,
                 "it may run again here",
+            ));
+        }
+        let is_computed = !matches!(
+            self.value.module.tree().path_to(self.value.range).pop(),
+            Some(
+                AnyNodeRef::ExprName(_)
+                    | AnyNodeRef::ExprAttribute(_)
+                    | AnyNodeRef::ExprSubscript(_)
+                    | AnyNodeRef::ExprCompare(_)
+                    | AnyNodeRef::ExprNoneLiteral(_)
+                    | AnyNodeRef::ExprBooleanLiteral(_)
+            )
+        );
+        if let Some(comparison) =
+            uses.iter().find(|it| is_computed && super::is_compared_by_identity(&it.path))
+        {
+            return Err(self.refusal(
+                Code::RepeatedEffect,
+                NEW_OBJECT,
+                comparison,
+                "this compares it by identity",
             ));
         }
         let mut holders =
@@ -118,8 +141,7 @@ impl<'p> Check<'_, '_, 'p> {
             (Freshness::Equal, Some(only), None) if is_last(only) => return Ok(()),
             (_, holder, _) => holder.unwrap_or(again),
         };
-        let problem = "may make a new object each time, where all uses now share one";
-        Err(self.refusal(Code::RepeatedEffect, problem, holder, "this would have an object of its own"))
+        Err(self.refusal(Code::RepeatedEffect, NEW_OBJECT, holder, "this would have an object of its own"))
     }
 
     /// Checks the way to one use, and answers whether that use is sure to be reached.
@@ -196,7 +218,9 @@ impl<'p> Check<'_, '_, 'p> {
         let scopes = &module.scopes;
         let mut between = scopes.ancestors(scopes.scope_at(range)).take_while(|&it| it != variable.scope());
         if variable.module != module || between.any(|it| !scopes.scope(it).kind.is_comprehension()) {
-            return changes.clone().filter(|it| !it.conditional).count() > 1
+            // A module may choose among definitions as it loads.
+            let is_chosen = |it: &&Occurrence| it.conditional && variable.scope() == ScopeId::MODULE;
+            return changes.clone().filter(|it| !is_chosen(it)).count() > 1
                 || changes
                     .any(|it| matches!(it.role, Role::Bind(Binder::Loop) | Role::Update | Role::Delete));
         }
@@ -228,11 +252,11 @@ fn first_line(module: &Module, code: Earlier<'_>) -> TextRange {
 fn described(state: &State<'_>) -> String {
     match state {
         State::Variable(variable) => format!("`{}`", variable.name()),
-        State::Member(name) => format!("the attribute `{name}`"),
+        State::Member(name, _) => format!("the attribute `{name}`"),
         State::ContentsOf(variable) => format!("the elements of `{}`", variable.name()),
         State::AnyMember => "an object's attributes".to_owned(),
         State::Contents => "a container's elements".to_owned(),
         State::Progress => "an iterator".to_owned(),
-        State::Outside | State::Anything => "shared state".to_owned(),
+        State::Outside | State::Anything | State::Caller => "shared state".to_owned(),
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps the meaning of the outer names in code that is copied to another scope or file.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use crate::python::Module;
 use crate::python::imports::Importer;
@@ -74,19 +74,15 @@ impl<'p> Transplant<'p> {
         let meant = |module: &Module, at, name| {
             module.scopes.mangled(&module.source, module.scopes.scope_at(at), name)
         };
-        let mut private = None;
-        for node in self.home.tree().path_to(range).pop() {
-            nodes::walk(node, &mut |node| {
-                if let AnyNodeRef::ExprAttribute(it) = node
-                    && range.contains_range(it.range)
+        let is_crossing = |node: AnyNodeRef<'p>| {
+            node.as_expr_attribute().is_some_and(|it| {
+                range.contains_range(it.range)
                     && names::is_class_private(&it.attr)
                     && meant(self.home, it.range, &it.attr) != meant(self.module, self.at, &it.attr)
-                {
-                    private = Some(&it.attr);
-                }
-                true
-            });
-        }
+            })
+        };
+        let holder = self.home.tree().path_to(range).pop();
+        let private = holder.and_then(|it| super::find(it, is_crossing)?.expr_attribute()).map(|it| &it.attr);
         private.map_or(Ok(()), |name| {
             let message = format!(
                 "`{name}` is private to a class, and would mean another attribute there; rename it first"
@@ -100,17 +96,10 @@ impl<'p> Transplant<'p> {
 
 /// A `super()` in `code`: it works only in the method itself.
 pub(in crate::atoms) fn bare_super<'a>(code: impl Into<AnyNodeRef<'a>>) -> Option<TextRange> {
-    let mut found = None;
-    nodes::walk(code, &mut |node| {
-        if let AnyNodeRef::ExprCall(call) = node
-            && call.arguments.is_empty()
-            && matches!(&*call.func, Expr::Name(name) if name.id == "super")
-        {
-            found = Some(call.range());
-        }
-        true
-    });
-    found
+    let is_bare = |call: &ast::ExprCall| {
+        call.arguments.is_empty() && matches!(&*call.func, Expr::Name(name) if name.id == "super")
+    };
+    super::find(code, |node| node.expr_call().is_some_and(is_bare)).map(|it| it.range())
 }
 
 /// A call in the function or module of `scope` that sees its variables by their names, as `locals()` does.

@@ -130,9 +130,9 @@ impl<'p> Unfolding<'p> {
                     None => Snippet::from(keyword).then(self.operand(value)),
                 };
                 let test = Snippet::from("if ").then(self.operand(&choice.test));
-                let first = self.clause(test, branch(&choice.body)).then("\n");
+                let first = clause(module, test, branch(&choice.body)).then("\n");
                 match keyword {
-                    "" => first.then(self.clause("else".into(), branch(&choice.orelse))),
+                    "" => first.then(clause(module, "else".into(), branch(&choice.orelse))),
                     _ => first.then(branch(&choice.orelse)),
                 }
             }
@@ -143,14 +143,15 @@ impl<'p> Unfolding<'p> {
                 } else {
                     (first, "True")
                 };
-                let early = self.clause(Snippet::from("if ").then(first), format!("return {verdict}").into());
+                let early =
+                    clause(module, Snippet::from("if ").then(first), format!("return {verdict}").into());
                 early.then("\nreturn ").then(rest)
             }
             Form::Steps(value, target) => {
                 let (first, rest) = self.halves(value);
                 let test =
                     format!("if {}{}", if value.op == BoolOp::Or { "not " } else { "" }, module.text(target));
-                let second = self.clause(test.into(), assignment(module, module.copy(target), rest));
+                let second = clause(module, test.into(), assignment(module, module.copy(target), rest));
                 assignment(module, module.copy(target), first).then("\n").then(second)
             }
         };
@@ -190,7 +191,7 @@ impl<'p> Unfolding<'p> {
         let whole = precedence::with_parentheses(module, each.test.range());
         change.replace(source, whole, "True");
         let margin = source.indentation(each.body.first().map_or(each.end(), Ranged::start));
-        let exit = self.clause(Snippet::from("if ").then(stop), "break".into()).reindented("", margin);
+        let exit = clause(module, Snippet::from("if ").then(stop), "break".into()).reindented("", margin);
         change.insert(source, source.line_end(whole.end()), Snippet::from(format!("\n{margin}")).then(exit));
     }
 
@@ -211,11 +212,12 @@ impl<'p> Unfolding<'p> {
     fn operand(&self, value: &Expr) -> Snippet {
         precedence::as_value(copy_value(self.module, value.range()))
     }
+}
 
-    fn clause(&self, header: Snippet, body: Snippet) -> Snippet {
-        let unit = layout::indent_unit(self.module);
-        header.then(format!(":\n{unit}")).then(body.reindented("", unit))
-    }
+/// `header:` with `body` under it.
+pub(in crate::atoms) fn clause(module: &Module, header: Snippet, body: Snippet) -> Snippet {
+    let unit = layout::indent_unit(module);
+    header.then(format!(":\n{unit}")).then(body.reindented("", unit))
 }
 
 /// Whether another statement follows on the line of this one.
@@ -251,7 +253,7 @@ fn sole_target(assign: &ast::StmtAssign) -> Option<&Expr> {
     if let [target] = &assign.targets[..] { Some(target) } else { None }
 }
 
-fn is_boolean(value: &Expr) -> bool {
+pub(super) fn is_boolean(value: &Expr) -> bool {
     match value {
         Expr::Compare(_) => true,
         Expr::UnaryOp(it) => it.op == UnaryOp::Not,
@@ -265,7 +267,7 @@ fn is_boolean(value: &Expr) -> bool {
 }
 
 /// Whether `target` is a variable that nothing can see while `value` is evaluated.
-fn is_private(module: &Module, target: &Expr, value: TextRange) -> bool {
+pub(in crate::atoms) fn is_private(module: &Module, target: &Expr, value: TextRange) -> bool {
     let Some(variable) = target.as_name_expr().and_then(|name| Variable::at(module, name)) else {
         return false;
     };

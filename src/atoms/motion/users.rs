@@ -1,13 +1,13 @@
 //! Who uses a symbol that is about to go.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::Importer;
 use crate::python::references::{self, Form, Reach, Reference, Subject};
 use crate::python::scopes::{Binder, Import, Role};
-use crate::python::syntax::layout;
+use crate::python::syntax::{layout, nodes};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, Ranged, TextRange};
 
@@ -91,6 +91,10 @@ pub(in crate::atoms) fn rival(definition: &Place, other: Place) -> Refusal {
     Refusal::new(Code::NotApplicable, message).at(definition.clone()).related(other, "the other one")
 }
 
+pub(in crate::atoms) fn is_overload(function: &ast::StmtFunctionDef) -> bool {
+    nodes::has_decorator(&function.decorator_list, &["overload"])
+}
+
 impl<'p> Mention<'p> {
     fn of(site: &Reference<'p>, definition: &Place) -> Self {
         let scopes = &site.module.scopes;
@@ -116,6 +120,15 @@ impl<'p> Mention<'p> {
                         .map_or(Self::Harmless, |it| Self::Declaration(it.range())),
                     Some((Role::Bind(Binder::Declaration), _))
                         if *site.module.path() == definition.source.path =>
+                    {
+                        Self::Harmless
+                    }
+                    Some((Role::Bind(Binder::Function), _))
+                        if *site.module.path() == definition.source.path
+                            && path()
+                                .pop()
+                                .and_then(|it| it.stmt_function_def())
+                                .is_some_and(is_overload) =>
                     {
                         Self::Harmless
                     }

@@ -7,10 +7,11 @@ use super::library::{self, Behavior};
 use super::members::is_constructor;
 use super::summaries::{Callee, CalleeKind};
 use super::values::Sort;
-use super::{Earlier, State};
-use crate::python::stdlib;
+use super::{Earlier, Effects, State};
+use crate::analysis::evaluation::Failure;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Value};
+use crate::python::{Module, stdlib};
 use crate::text::Ranged;
 
 impl<'p> Tracer<'_, '_, 'p> {
@@ -43,7 +44,7 @@ impl<'p> Tracer<'_, '_, 'p> {
     }
 
     pub(super) fn special_method(&mut self, receiver: &'p Expr, name: &str) {
-        match self.methods_of(receiver, name) {
+        match self.effects.methods_of(self.module, receiver, name) {
             Some(methods) => self.runs(methods, CalleeKind::Called),
             None => self.runs(self.effects.members.nearby(self.module, name), CalleeKind::Guessed),
         }
@@ -55,14 +56,15 @@ impl<'p> Tracer<'_, '_, 'p> {
             return;
         }
         let members = &self.effects.members;
-        let mut properties =
-            self.methods_of(owner, name).unwrap_or_else(|| members.nearby(self.module, name));
+        let mut properties = self.effects.possible_methods(self.module, owner, name);
         properties.retain(|it| {
             let is_store = nodes::has_decorator(&it.node.decorator_list, &["setter", "deleter"]);
             if is_load { it.is_property() && !is_store } else { is_store }
         });
         self.runs(properties, CalleeKind::Called);
-        let hooks: &[&str] = match (is_load, members.is_declared(self.module, name)) {
+        let is_declared =
+            !members.may_be_computed(self.module, name) || self.effects.stored(name, None).is_some();
+        let hooks: &[&str] = match (is_load, is_declared) {
             (true, true) => &["__getattribute__"],
             (true, false) => &["__getattribute__", "__getattr__"],
             (false, _) => &["__setattr__"],
@@ -80,47 +82,16 @@ impl<'p> Tracer<'_, '_, 'p> {
         self.callees.extend(functions.into_iter().map(|function| Callee { function, kind }));
     }
 
-    /// The project's methods called `name` that `receiver` may have; `None` if its type is unknown.
-    fn methods_of(&self, receiver: &'p Expr, name: &str) -> Option<Vec<Function<'p>>> {
-        if self.effects.members.everywhere(name).is_some_and(|it| it.is_empty()) {
-            return Some(Vec::new());
-        }
-        let found = Some(self.effects.types.of(self.module, receiver)).filter(|it| it.is_known())?;
-        let classes = found.values().iter().filter_map(|value| match value {
-            Value::Instance(class, _) => class.in_project(),
-            Value::Super(class) => Some(*class),
-            _ => None,
-        });
-        Some(classes.flat_map(|class| self.overriding(class, name)).collect())
-    }
-
-    /// The method that `class` has for `name`, and those that its subclasses have.
-    fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
-        let types = self.effects.types;
-        let is_alone = self.effects.members.everywhere(name).is_some_and(|it| it.len() <= 1);
-        let subclasses = if is_alone && !types.definers(class, name).is_empty() {
-            [].into()
-        } else {
-            types.subclasses(class)
-        };
-        let definers = subclasses
-            .iter()
-            .chain([&class])
-            .filter_map(|&it| types.definers(it, name).first()?.in_project());
-        definers.filter_map(|it| it.member_variable(name)).flat_map(Function::all_of).collect()
-    }
-
     fn call_value(&mut self, call: &'p ast::ExprCall, callee: &Value<'p>) {
         match (callee, &*call.func) {
             (Value::None, _) => {}
             (Value::Function(function, _), _) if function.module.path().is_in_project() => {
-                self.own.calls = true;
                 self.runs([*function], CalleeKind::Called);
                 let is_virtual = call.func.as_attribute_expr().is_some_and(|it| {
                     !it.value.is_call_expr() || !self.effects.is_own_receiver(self.module, &it.value)
                 });
                 if let Some(owner) = function.owner().filter(|_| is_virtual) {
-                    self.runs(self.overriding(owner, function.name()), CalleeKind::Called);
+                    self.runs(self.effects.overriding(owner, function.name()), CalleeKind::Called);
                 }
             }
             (Value::Class(class), callee) => {
@@ -134,8 +105,15 @@ impl<'p> Tracer<'_, '_, 'p> {
             (Value::Standard(_, Some((receiver, _))), Expr::Attribute(method))
                 if receiver.class().is_some_and(|it| self.is_plain(it)) =>
             {
-                if !self.builtin_method(call, method) {
-                    self.opaque();
+                let is_scalar = receiver.class().is_some_and(
+                    |it| matches!(it, Class::Standard(it) if library::is_scalar_class(it.path())),
+                );
+                match self.builtin_method(call, method) {
+                    true => {}
+                    false if is_scalar => {
+                        self.behave(call, library::scalar_method(&method.attr), &method.attr)
+                    }
+                    false => self.opaque(),
                 }
             }
             _ => self.opaque(),
@@ -143,13 +121,14 @@ impl<'p> Tracer<'_, '_, 'p> {
     }
 
     fn construct(&mut self, class: Class<'p>) {
-        self.own.calls = true;
         let hierarchy = self.effects.types.hierarchy(class);
         let is_dataclass = |it| nodes::last_name(nodes::decorator_callee(it)) == Some("dataclass");
         let is_customized = hierarchy.sources().any(|it| {
             let metaclass =
                 it.node.keywords().iter().any(|it| nodes::last_name(&it.value) != Some("ABCMeta"));
-            let has_factory = crate::text::mentions(it.module.text(it.node), "default_factory");
+            let mut factories = it.module.text(it.node).split("default_factory=").skip(1);
+            let has_factory =
+                factories.any(|rest| !["dict)", "list)", "set)"].iter().any(|it| rest.starts_with(it)));
             metaclass
                 || has_factory
                 || !it.module.path().is_in_project()
@@ -184,17 +163,21 @@ impl<'p> Tracer<'_, '_, 'p> {
             return;
         }
         let own = members.everywhere(name);
-        self.own.calls |= own.as_ref().is_none_or(|it| !it.is_empty());
+
         let is_known = own
             .as_ref()
-            .is_some_and(|it| (is_listed || !it.is_empty()) && !it.iter().any(|it| it.is_property()));
+            .is_some_and(|it| is_listed || !it.is_empty() && !it.iter().any(|it| it.is_property()));
         if !is_known
             || !is_listed
-                && (members.is_reassigned(name) || stdlib::classes_with_member(name).next().is_some())
+                && (self.effects.is_reassigned(name) || stdlib::classes_with_member(name).next().is_some())
         {
             self.opaque();
         }
-        self.runs(own.unwrap_or_default(), CalleeKind::Called);
+        let methods = own.into_iter().flatten().filter(|it| {
+            !it.node.decorator_list.is_empty()
+                || [true, false].iter().any(|&bound| it.accepts(&call.arguments, bound))
+        });
+        self.runs(methods, CalleeKind::Called);
     }
 
     /// Traces it as a method of a builtin type, if one has that name.
@@ -212,29 +195,90 @@ impl<'p> Tracer<'_, '_, 'p> {
     fn library_call(&mut self, call: &'p ast::ExprCall, name: &str) {
         let arguments = &call.arguments.args;
         let literal = arguments.get(1).and_then(nodes::string_value);
-        let member = || literal.map_or(State::AnyMember, |it| State::Member(it.to_owned()));
+        let member = || literal.map_or(State::AnyMember, |it| State::Member(it.to_owned(), None));
         match (name, arguments.first()) {
             ("getattr" | "hasattr", Some(owner)) => {
                 self.own.read(member());
                 literal.iter().for_each(|name| self.accessors(owner, name, true));
                 if name == "getattr" && arguments.len() < 3 {
-                    self.may_miss();
+                    self.may_miss(&["AttributeError"]);
                 }
             }
             ("setattr" | "delattr", Some(owner)) => {
-                if self.newborn.is_none() || self.variable(owner) != self.newborn {
+                if !self.is_unseen(owner) {
                     self.own.write(member());
                 }
             }
+            // Anything else may be a generator, which may do anything.
+            ("next", Some(source))
+                if source.is_generator_expr() || self.effects.sort(self.module, source) == Sort::Object =>
+            {
+                self.iterate(source);
+                if arguments.len() < 2 {
+                    self.own.may_fail(Failure::OnData);
+                }
+            }
+            ("iter", Some(source)) if arguments.len() == 1 => self.inspect(source, &["__iter__"]),
+            ("dataclasses.replace", Some(original))
+                if self.effects.sort(self.module, original) == Sort::Object =>
+            {
+                self.own.read(State::AnyMember);
+                let found = self.effects.types.of(self.module, original);
+                found.values().iter().filter_map(Value::class).for_each(|class| self.construct(class));
+            }
+            (_, Some(receiver))
+                if let Some((class @ ("dict" | "float" | "int" | "list" | "set" | "str"), method)) =
+                    name.split_once('.') =>
+            {
+                self.unbound_method(call, class, method, receiver);
+            }
             _ => match library::function(name) {
+                Some(behavior @ (Behavior::Computes | Behavior::Prints)) if name != "print" => {
+                    call.arguments.iter_source_order().for_each(|it| self.hand_over(it.value()));
+                    self.behave(call, behavior, name);
+                }
                 Some(behavior) => self.behave(call, behavior, name),
                 None => self.opaque(),
             },
         }
     }
 
+    /// Runs an argument that is plainly a function or an iterator, as a library may.
+    fn hand_over(&mut self, argument: &'p Expr) {
+        match argument {
+            Expr::Lambda(it) => self.code((&*it.body).into()),
+            _ if self.effects.sort(self.module, argument) == Sort::Iterator => self.iterate(argument),
+            _ => {
+                for value in self.effects.types.of(self.module, argument).values() {
+                    if let Value::Function(function, _) = value {
+                        self.runs([*function], CalleeKind::Called);
+                    }
+                }
+            }
+        }
+    }
+
+    /// `dict.get(self, key)` or the like.
+    fn unbound_method(&mut self, call: &'p ast::ExprCall, class: &str, name: &str, receiver: &'p Expr) {
+        match library::method(name, 1) {
+            _ if library::is_scalar_class(&format!(":{class}")) => self.own.may_fail(Failure::OnData),
+            Some(Behavior::Mutates) => {
+                self.mutate(receiver);
+                self.own.may_fail(library::failure(name, Behavior::Mutates));
+            }
+            Some(Behavior::Reads) if call.arguments.len() <= 2 => {
+                self.own.read(State::Contents);
+                self.own.may_fail(library::failure(name, Behavior::Reads));
+            }
+            _ => self.opaque(),
+        }
+    }
+
     fn behave(&mut self, call: &'p ast::ExprCall, behavior: Behavior, name: &str) {
-        self.own.may_fail(library::failure(name));
+        let has_fallback = call.arguments.find_keyword("default").is_some()
+            || name == "pop" && call.arguments.len() == 2
+            || matches!(name, "min" | "max") && call.arguments.args.len() > 1;
+        self.own.may_fail(if has_fallback { Failure::OnBug } else { library::failure(name, behavior) });
         let (name, arguments) = (name.rsplit('.').next().unwrap_or(name), &call.arguments);
         let iterates = library::iterates(name, arguments.args.len());
         for argument in arguments.iter_source_order().map(ast::ArgOrKeyword::value) {
@@ -242,6 +286,7 @@ impl<'p> Tracer<'_, '_, 'p> {
             match behavior {
                 _ if iterates && is_positional => self.iterate(argument),
                 Behavior::Formats | Behavior::Prints => self.format(argument),
+                Behavior::Computes => self.inspect_deeply(argument, &[]),
                 Behavior::Reads if !library::is_text_method(name) => {
                     self.inspect(argument, &[&format!("__{name}__")])
                 }
@@ -256,5 +301,47 @@ impl<'p> Tracer<'_, '_, 'p> {
             Some(other) if self.effects.program().library_name(self.module, other).is_none() => self.opaque(),
             _ => {}
         }
+    }
+}
+
+impl<'p> Effects<'_, 'p> {
+    /// The project's methods called `name` that `receiver` may have, by its type or else by the name.
+    pub(super) fn possible_methods(
+        &self,
+        module: &'p Module,
+        receiver: &'p Expr,
+        name: &str,
+    ) -> Vec<Function<'p>> {
+        self.methods_of(module, receiver, name).unwrap_or_else(|| self.members.nearby(module, name))
+    }
+
+    /// The project's methods called `name` that `receiver` may have; `None` if its type is unknown.
+    fn methods_of(&self, module: &'p Module, receiver: &'p Expr, name: &str) -> Option<Vec<Function<'p>>> {
+        if self.members.everywhere(name).is_some_and(|it| it.is_empty()) {
+            return Some(Vec::new());
+        }
+        let found = Some(self.types.of(module, receiver)).filter(|it| it.is_known())?;
+        let classes = found.values().iter().filter_map(|value| match value {
+            Value::Instance(class, _) => class.in_project(),
+            Value::Super(class) => Some(*class),
+            _ => None,
+        });
+        Some(classes.flat_map(|class| self.overriding(class, name)).collect())
+    }
+
+    /// The method that `class` has for `name`, and those that its subclasses have.
+    fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
+        let types = self.types;
+        let is_alone = self.members.everywhere(name).is_some_and(|it| it.len() <= 1);
+        let subclasses = if is_alone && !types.definers(class, name).is_empty() {
+            [].into()
+        } else {
+            types.subclasses(class)
+        };
+        let definers = subclasses
+            .iter()
+            .chain([&class])
+            .filter_map(|&it| types.definers(it, name).first()?.in_project());
+        definers.filter_map(|it| it.member_variable(name)).flat_map(Function::all_of).collect()
     }
 }

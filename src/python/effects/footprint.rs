@@ -26,11 +26,20 @@ pub(super) struct Tracer<'e, 't, 'p> {
     pub(super) callees: Vec<Callee<'p>>,
     /// The `self` of a constructor: nobody else sees what is stored in it.
     pub(super) newborn: Option<Variable<'p>>,
+    /// Whether only what a caller of this code can notice counts.
+    pub(super) is_called: bool,
 }
 
 impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     pub(super) fn new(effects: &'e Effects<'t, 'p>, module: &'p Module) -> Self {
-        Self { effects, module, own: Footprint::default(), callees: Vec::new(), newborn: None }
+        Self {
+            effects,
+            module,
+            own: Footprint::default(),
+            callees: Vec::new(),
+            newborn: None,
+            is_called: false,
+        }
     }
 
     pub(super) fn finish(self) -> Trace<'p> {
@@ -63,9 +72,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         nodes::walk(node, &mut |inner| self.statement(inner, node.range()) && self.expression(inner));
     }
 
-    /// A lookup or a division may fail.
-    pub(super) fn may_miss(&mut self) {
-        self.own.may_fail(self.effects.miss);
+    /// A lookup or a division may fail, with one of `errors`.
+    pub(super) fn may_miss(&mut self, errors: &[&str]) {
+        let counts =
+            self.effects.expected.as_ref().is_none_or(|it| errors.iter().any(|error| it.contains(error)));
+        self.own.may_fail(if counts { Failure::OnData } else { Failure::OnBug });
     }
 
     pub(super) fn opaque(&mut self) {
@@ -75,7 +86,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     /// Reads the elements of `value`, or runs the special methods that stand for that.
     pub(super) fn inspect(&mut self, value: &'p Expr, special: &[&str]) {
         let sort = self.effects.sort(self.module, value);
-        if !matches!(sort, Sort::Immutable | Sort::Object) {
+        if !matches!(sort, Sort::Immutable | Sort::Object) && !self.effects.is_tuple(self.module, value) {
             self.own.read(self.contents(value));
         }
         if matches!(sort, Sort::Unknown | Sort::Object) {
@@ -113,17 +124,28 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         {
             self.own.write(State::AnyMember);
         }
-        if owner.is_none()
-            || owner != self.newborn
-            || !self.effects.is_made_by_constructor(self.module, value)
-        {
+        let is_newborn = owner.is_some()
+            && owner == self.newborn
+            && self.effects.is_made_by_constructor(self.module, value);
+        if !is_newborn && !self.is_unseen(value) {
             self.own.write(self.contents(value));
         }
     }
 
+    /// Whether the caller cannot have had `object` before the call.
+    pub(super) fn is_unseen(&self, object: &Expr) -> bool {
+        self.newborn.is_some() && self.variable(object) == self.newborn
+            || self.is_called && self.effects.is_made_locally(self.module, object)
+            || self.effects.is_younger(self.module, object)
+    }
+
+    pub(super) fn member(&self, owner: &'p Expr, name: &str) -> State<'p> {
+        State::Member(name.to_owned(), self.effects.class_of(self.module, owner))
+    }
+
     fn contents(&self, value: &Expr) -> State<'p> {
         self.variable(value)
-            .filter(|it| self.effects.is_sole_owner(*it))
+            .filter(|it| self.effects.element == Some(*it) || self.effects.is_sole_owner(*it))
             .map_or(State::Contents, State::ContentsOf)
     }
 
@@ -192,7 +214,14 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                 self.opaque()
             }
             AnyNodeRef::StmtImport(_) | AnyNodeRef::StmtImportFrom(_) => self.own.write(State::Outside),
-            AnyNodeRef::WithItem(_) => self.opaque(),
+            AnyNodeRef::WithItem(it) => {
+                let manager = ast::helpers::map_callable(&it.context_expr);
+                if self.effects.program().library_name(self.module, manager).as_deref()
+                    != Some("contextlib.suppress")
+                {
+                    self.opaque();
+                }
+            }
             AnyNodeRef::StmtFor(it) => self.each(&it.iter, it.is_async),
             AnyNodeRef::StmtAssign(it)
                 if it.targets.iter().any(|it| it.is_tuple_expr() || it.is_list_expr()) =>
@@ -256,7 +285,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             AnyNodeRef::InterpolatedElement(it) => self.format(&it.expression),
             AnyNodeRef::ExprAwait(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_) => {
                 self.opaque();
-                self.own.write(State::Outside);
+                self.own.write(State::Caller);
             }
             _ => {}
         }
@@ -290,20 +319,26 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                 {
                     return;
                 }
-                _ => State::Member(name.to_owned()),
+                _ => State::Member(name.to_owned(), None),
             },
             _ => {
-                self.own.may_fail(Failure::OnBug);
+                let is_method = self.effects.is_method(self.module, attribute);
+                if !is_method || !self.effects.is_never_none(self.module, &attribute.value) {
+                    self.own.may_fail(Failure::OnBug);
+                }
                 self.accessors(&attribute.value, name, attribute.ctx.is_load());
-                if is_called && !self.effects.members.is_reassigned(name) {
+                let is_settled = attribute.ctx.is_load()
+                    && self.effects.sort(self.module, &attribute.value) == Sort::Immutable
+                    && !name.starts_with('_');
+                if (is_called || is_method || is_settled) && !self.effects.is_reassigned(name) {
                     return;
                 }
-                if name == "__dict__" { State::AnyMember } else { State::Member(name.to_owned()) }
+                if name == "__dict__" { State::AnyMember } else { self.member(&attribute.value, name) }
             }
         };
         if attribute.ctx.is_load() || self.is_update_in_waiting(attribute.range()) {
             self.own.read(state);
-        } else if self.newborn.is_none() || self.variable(&attribute.value) != self.newborn {
+        } else if !self.is_unseen(&attribute.value) {
             self.own.write(state);
         }
     }
@@ -316,7 +351,14 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
 
     fn subscript(&mut self, subscript: &'p ast::ExprSubscript) {
         let value = &*subscript.value;
-        if subscript.ctx.is_load() || self.is_update_in_waiting(subscript.range()) {
+        let names_type = self
+            .effects
+            .program()
+            .library_name(self.module, value)
+            .is_some_and(|it| it.starts_with("typing.") || !it.contains('.'));
+        if names_type {
+            return;
+        } else if subscript.ctx.is_load() || self.is_update_in_waiting(subscript.range()) {
             self.inspect(value, &["__getitem__", "__missing__"]);
             if self.effects.fills_itself(self.module, value) {
                 self.mutate(value);
@@ -328,13 +370,8 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             );
             self.mutate(value);
         }
-        let names_type = self
-            .effects
-            .program()
-            .library_name(self.module, value)
-            .is_some_and(|it| it.starts_with("typing.") || !it.contains('.'));
-        let is_total = subscript.slice.is_slice_expr() || names_type;
-        self.own.may_fail(if is_total { Failure::OnBug } else { self.effects.miss });
+        let is_total = subscript.slice.is_slice_expr();
+        self.may_miss(if is_total { &[] } else { self.effects.lookup_errors(self.module, subscript) });
     }
 
     fn update(&mut self, update: &'p ast::StmtAugAssign) {
@@ -352,7 +389,8 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             Expr::Subscript(it) => self.mutate(&it.value),
             Expr::Attribute(it) => match self.effects.program().meaning_of(self.module, &update.target) {
                 Some(Meaning::Variable(variable)) => self.own.write(State::Variable(variable)),
-                _ => self.own.write(State::Member(it.attr.to_string())),
+                _ if self.is_unseen(&it.value) => {}
+                _ => self.own.write(self.member(&it.value, &it.attr)),
             },
             _ => {}
         }
@@ -383,7 +421,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             let is_safe = right.is_string_literal_expr()
                 || right.is_number_literal_expr()
                     && self.module.text(right).contains(|it| ('1'..='9').contains(&it));
-            self.own.may_fail(if is_safe { Failure::Never } else { self.effects.miss });
+            if !is_safe {
+                self.may_miss(&["ZeroDivisionError"]);
+            }
         }
     }
 

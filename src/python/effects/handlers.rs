@@ -6,22 +6,21 @@ use super::Footprint;
 use crate::analysis::evaluation::Failure;
 use crate::python::syntax::{names, nodes};
 use crate::python::{Module, Program};
-use crate::text::{Ranged, TextRange, mentions, word_ranges};
+use crate::text::{Ranged, TextRange, word_ranges};
 
 const OF_BUGS: [&str; 5] = ["AttributeError", "BaseException", "Exception", "NameError", "TypeError"];
-const OF_LOOKUPS: [&str; 8] = [
-    "ArithmeticError",
-    "AttributeError",
-    "BaseException",
-    "Exception",
-    "IndexError",
-    "KeyError",
-    "LookupError",
-    "ZeroDivisionError",
+/// What a failed lookup or division raises, each with the classes that catch it.
+const MISSES: [&[&str]; 4] = [
+    &["AttributeError", "Exception", "BaseException"],
+    &["IndexError", "LookupError", "Exception", "BaseException"],
+    &["KeyError", "LookupError", "Exception", "BaseException"],
+    &["ZeroDivisionError", "ArithmeticError", "Exception", "BaseException"],
 ];
 
 /// How many functions, nearest first, are searched for a handler.
 const MOST_CALLERS: usize = 12;
+/// How many calls away a handler may be.
+const MOST_HOPS: usize = 3;
 
 /// What the `try` and `with` statements around some code, within its function, wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,11 +55,21 @@ impl Handlers {
     }
 }
 
-/// Whether the code at `range`, or one of its nearer callers in the project, may catch a failed lookup or
-/// division. Callers are found by name.
-pub(crate) fn is_miss_expected(program: &Program, module: &Module, range: TextRange) -> bool {
-    let (mut places, mut seen) = (std::collections::VecDeque::from([(module, range)]), Vec::new());
-    while let Some((module, range)) = places.pop_front() {
+/// The errors of failed lookups and divisions that the function around `range` catches there.
+pub(crate) fn caught_misses(module: &Module, range: TextRange) -> impl Iterator<Item = &'static str> {
+    let path = module.tree().path_to(range);
+    MISSES
+        .into_iter()
+        .filter(move |classes| guarding(&path, range).any(|it| catches(it, classes)))
+        .map(|it| it[0])
+}
+
+/// The errors of failed lookups and divisions that the code at `range`, or one of its nearer callers in the
+/// project, may catch. Callers are found by name.
+pub(crate) fn expected_misses(program: &Program, module: &Module, range: TextRange) -> Vec<&'static str> {
+    let (mut places, mut seen) = (std::collections::VecDeque::from([(module, range, 0)]), Vec::new());
+    let mut expected = Vec::new();
+    while let Some((module, range, hops)) = places.pop_front().filter(|_| expected.len() < MISSES.len()) {
         let path = module.tree().path_to(range);
         let is_called = path
             .iter()
@@ -73,19 +82,17 @@ pub(crate) fn is_miss_expected(program: &Program, module: &Module, range: TextRa
         let is_implicit =
             function.is_some_and(|it| names::is_dunder(&it.name) || !it.decorator_list.is_empty());
         // Anything in the file may be what calls it.
-        let is_caught_nearby = || {
-            OF_LOOKUPS.iter().any(|class| {
-                word_ranges(module.source.text(), class)
-                    .any(|at| mentions(module.source.line_text(at.start()), "except"))
-            })
-        };
-        if guarding(&path, range).any(|it| catches(it, &OF_LOOKUPS))
-            || (is_handed_on || is_implicit) && is_caught_nearby()
-        {
-            return true;
+        let nearby = if is_handed_on || is_implicit && hops < 2 { attempts(module) } else { Vec::new() };
+        for classes in MISSES {
+            if !expected.contains(&classes[0])
+                && guarding(&path, range).chain(nearby.iter().copied()).any(|it| expects(it, classes))
+            {
+                expected.push(classes[0]);
+            }
         }
-        let Some(name) =
-            function.map(|it| it.name.as_str()).filter(|it| !seen.contains(it) && seen.len() < MOST_CALLERS)
+        let Some(name) = function
+            .map(|it| it.name.as_str())
+            .filter(|it| !seen.contains(it) && seen.len() < MOST_CALLERS && hops < MOST_HOPS)
         else {
             continue;
         };
@@ -103,10 +110,29 @@ pub(crate) fn is_miss_expected(program: &Program, module: &Module, range: TextRa
                     .last()
                     .is_some_and(|it| it.is_expr_name() || it.is_expr_attribute())
             };
-            places.extend(word_ranges(caller.source.text(), name).filter(is_use).map(|at| (caller, at)));
+            places.extend(
+                word_ranges(caller.source.text(), name).filter(is_use).map(|at| (caller, at, hops + 1)),
+            );
         }
     }
-    false
+    expected
+}
+
+fn attempts(module: &Module) -> Vec<AnyNodeRef<'_>> {
+    let keywords = word_ranges(module.source.text(), "try");
+    keywords.filter_map(|at| module.tree().path_to(at).pop()).filter(|it| it.is_stmt_try()).collect()
+}
+
+/// Like [`catches`], but a catch-all that only cleans up and raises expects nothing in particular.
+fn expects(node: AnyNodeRef<'_>, classes: &[&str]) -> bool {
+    let raises = |ast::ExceptHandler::ExceptHandler(it): &ast::ExceptHandler| {
+        it.body.last().is_some_and(|it| it.is_raise_stmt())
+    };
+    let named = &classes[..classes.len() - 2];
+    match node {
+        AnyNodeRef::StmtTry(it) if it.handlers.iter().all(raises) => catches(node, named),
+        _ => catches(node, classes),
+    }
 }
 
 /// The statements of the innermost function on `path` whose first block holds `range`.

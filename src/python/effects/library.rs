@@ -10,18 +10,29 @@ pub(super) enum Behavior {
     Reads,
     /// It reads its arguments at any depth.
     Formats,
+    /// It reads its arguments at any depth, and may reject them.
+    Computes,
+    /// It formats its arguments, and uses a file, the terminal or the clock.
     Prints,
+
     /// It changes its receiver.
     Mutates,
 }
 
-const HOLDING: &str = "callable id inspect.getmro inspect.isclass isinstance issubclass object slice super type typing.cast functools.partial";
+const HOLDING: &str = "callable id inspect.getmro inspect.isclass isinstance issubclass object slice super type typing.cast functools.partial \
+    contextlib.suppress dataclasses.field operator.attrgetter operator.itemgetter itertools.repeat staticmethod classmethod property";
 const READING: &str = "abs all any bin bool bytearray bytes chr complex dict divmod enumerate float frozenset hash \
     hex int len list max min oct ord pow range reversed round set sorted sum tuple zip collections.Counter \
     collections.OrderedDict collections.defaultdict collections.deque copy.copy datetime.date datetime.datetime \
     datetime.time datetime.timedelta datetime.timezone decimal.Decimal fractions.Fraction os.path.basename \
     os.path.dirname os.path.join os.path.splitext pathlib.Path re.compile re.escape re.findall re.fullmatch \
-    re.match re.search re.split textwrap.dedent";
+    re.match re.search re.split textwrap.dedent dir itertools.chain itertools.chain.from_iterable \
+    itertools.islice itertools.product itertools.zip_longest";
+/// Modules whose functions work on their arguments alone.
+const COMPUTING_MODULES: &str = "base64 binascii calendar colorsys fnmatch html inspect ipaddress keyword shlex string \
+    textwrap unicodedata urllib.parse zlib";
+/// Modules whose functions use the system, but neither change their arguments nor call back.
+const SYSTEM_MODULES: &str = "getpass glob logging os os.path platform posixpath secrets uuid warnings";
 const FORMATTING: &str = "ascii format repr str copy.deepcopy json.dumps";
 
 /// Of strings, bytes, numbers and patterns, with a result that cannot be changed.
@@ -36,16 +47,16 @@ const MUTATING_METHODS: &str = "add append appendleft clear discard extend inser
     reverse setdefault sort update";
 
 const SCALAR_FUNCTIONS: &str = "abs all any ascii bin bool bytes callable chr complex divmod float format frozenset \
-    hasattr hash hex id int isinstance issubclass len oct ord pow range repr round str type os.path.basename \
+    hasattr hash hex id int isinstance issubclass len oct ord pow range repr round str type inspect.getmro inspect.isclass os.path.basename \
     os.path.dirname os.path.join re.escape";
 const COLLECTING_FUNCTIONS: &str = "bytearray dict list set sorted tuple collections.Counter \
     collections.OrderedDict collections.defaultdict collections.deque";
 const SCALAR_CLASSES: &str = ":bool :bytes :complex :float :int :range :str datetime:date datetime:datetime \
     datetime:time datetime:timedelta decimal:Decimal fractions:Fraction re:Pattern";
 const ITERATING: &str = "all any Counter deque dict difference enumerate extend frozenset fsum intersection join list \
-    OrderedDict prod set sorted sum tuple union update zip";
+    OrderedDict prod set sorted sum tuple union update zip chain from_iterable islice product zip_longest";
 const PARTIAL: &str = "bytes chr complex decode divmod encode float group index int max min ord pop popitem popleft \
-    pow remove rindex datetime.date datetime.datetime datetime.time decimal.Decimal fractions.Fraction json.dumps \
+    pow remove rindex __delitem__ __getitem__ datetime.date datetime.datetime datetime.time decimal.Decimal fractions.Fraction json.dumps \
     math.acos math.asin math.factorial math.log math.log10 math.log2 math.sqrt re.compile";
 
 /// `name` is dotted, except for a builtin.
@@ -59,8 +70,23 @@ pub(super) fn function(name: &str) -> Option<Behavior> {
     } else if lists(FORMATTING, name) {
         Some(Behavior::Formats)
     } else {
-        (name == "print").then_some(Behavior::Prints)
+        let (module, own) = name.rsplit_once('.').unwrap_or_default();
+        let sees_stack = matches!(own, "currentframe" | "stack" | "trace" | "getmembers");
+        if lists(COMPUTING_MODULES, module) && !sees_stack
+            || lists("json.loads re.sub re.subn struct.pack struct.unpack", name)
+        {
+            Some(Behavior::Computes)
+        } else {
+            let reads_clock =
+                lists("print time.monotonic time.perf_counter time.time random.randint random.random", name);
+            (reads_clock || lists(SYSTEM_MODULES, module)).then_some(Behavior::Prints)
+        }
     }
+}
+
+/// Any other method of a number, a text or a date.
+pub(super) fn scalar_method(name: &str) -> Behavior {
+    if lists("astimezone now today utcnow", name) { Behavior::Prints } else { Behavior::Computes }
 }
 
 /// A method of the builtin types.
@@ -68,7 +94,11 @@ pub(super) fn method(name: &str, arguments: usize) -> Option<Behavior> {
     match name {
         // Those of a queue or a thread.
         "get" | "join" if arguments == 0 => None,
-        "format" => Some(Behavior::Formats),
+        "format" | "__repr__" | "__str__" => Some(Behavior::Formats),
+        "__setitem__" | "__delitem__" => Some(Behavior::Mutates),
+        "__contains__" | "__eq__" | "__getitem__" | "__iter__" | "__len__" | "__new__" => {
+            Some(Behavior::Reads)
+        }
         _ if lists(MUTATING_METHODS, name) => Some(Behavior::Mutates),
         _ => [SCALAR_METHODS, COLLECTING_METHODS, READING_METHODS]
             .iter()
@@ -78,8 +108,15 @@ pub(super) fn method(name: &str, arguments: usize) -> Option<Behavior> {
 }
 
 /// Of a function or a method.
-pub(super) fn failure(name: &str) -> Failure {
-    if lists(PARTIAL, name) { Failure::OnData } else { Failure::OnBug }
+pub(super) fn failure(name: &str, behavior: Behavior) -> Failure {
+    if lists(PARTIAL, name)
+        || behavior == Behavior::Computes
+        || behavior == Behavior::Prints && name != "print"
+    {
+        Failure::OnData
+    } else {
+        Failure::OnBug
+    }
 }
 
 /// Whether it takes the elements of its positional arguments. `name` is the last part of a dotted one.
@@ -90,7 +127,8 @@ pub(super) fn iterates(name: &str, arguments: usize) -> bool {
 /// Whether it is done with a generator or a key function when it returns.
 pub(super) fn uses_up(name: &str) -> bool {
     matches!(name, "max" | "min" | "next" | "sort")
-        || lists(ITERATING, name) && !matches!(name, "enumerate" | "update" | "zip")
+        || lists(ITERATING, name)
+            && !lists("chain enumerate from_iterable islice update zip zip_longest", name)
 }
 
 pub(super) fn function_gives_scalar(name: &str) -> bool {

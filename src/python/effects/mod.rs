@@ -1,5 +1,5 @@
 //! What evaluating Python code does. Three separate questions can be asked of an expression: has it
-//! effects ([`Effects::of`], then `effect()`), does its value depend on when it runs
+//! effects ([`Effects::of`]), does its value depend on when it runs
 //! ([`Effects::changeable`]), and may it be copied ([`Effects::freshness`]). [`LeadUp`] says what runs
 //! before it, and [`Effects::hazard`] whether two evaluations may change places.
 //!
@@ -20,19 +20,24 @@ mod library;
 mod members;
 mod order;
 mod reach;
+mod stores;
 mod summaries;
 mod values;
 
-pub(crate) use handlers::{Handlers, is_miss_expected};
+pub(crate) use handlers::{Handlers, caught_misses, expected_misses};
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
 pub(crate) use values::{Freshness, Usage};
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use ruff_python_ast::{self as ast, AnyNodeRef};
+use rustc_hash::FxHashMap;
 
 use super::modules::Variable;
 use super::types::Types;
 use super::{Module, Program};
-use crate::analysis::evaluation::{self, Failure, Reach};
+use crate::analysis::evaluation::{self, Reach};
 use footprint::Tracer;
 
 pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
@@ -43,9 +48,14 @@ pub(crate) type State<'p> = evaluation::State<Variable<'p>>;
 pub(crate) struct Effects<'t, 'p> {
     types: &'t Types<'p>,
     members: members::Members<'p>,
+    stores: RefCell<FxHashMap<String, Rc<[stores::Store<'p>]>>>,
     summaries: summaries::Summaries<'p>,
-    /// What a failed lookup or division counts as.
-    miss: Failure,
+    /// The errors of failed lookups and divisions that count as behaviour; `None` for all.
+    expected: Option<Vec<&'static str>>,
+    /// The variable whose value is an element of a container, and so is not that container.
+    element: Option<Variable<'p>>,
+    /// The variable whose value is being moved.
+    moved: Option<Variable<'p>>,
 }
 
 impl<'t, 'p> Effects<'t, 'p> {
@@ -53,14 +63,27 @@ impl<'t, 'p> Effects<'t, 'p> {
         Self {
             types,
             members: members::Members::new(types.program),
+            stores: RefCell::default(),
             summaries: summaries::Summaries::default(),
-            miss: Failure::OnData,
+            expected: None,
+            element: None,
+            moved: None,
         }
     }
 
-    /// For code in which a failed lookup or division is a bug, since nothing catches it.
+    /// For code in which a failed lookup or division is a bug, unless its error is one of those `expected`.
+    pub(crate) fn expecting(types: &'t Types<'p>, expected: Vec<&'static str>) -> Self {
+        Self { expected: Some(expected), ..Self::new(types) }
+    }
+
+    /// For code in which every failed lookup or division is a bug.
     pub(crate) fn without_misses(types: &'t Types<'p>) -> Self {
-        Self { miss: Failure::OnBug, ..Self::new(types) }
+        Self::expecting(types, Vec::new())
+    }
+
+    /// For moving `value`, which `variable` holds: a change to `rows[0]` is none to `rows`.
+    pub(crate) fn about(self, variable: Variable<'p>, value: &ast::Expr) -> Self {
+        Self { element: values::is_element(value).then_some(variable), moved: Some(variable), ..self }
     }
 
     /// What an expression or a statement does, with all that it calls.
@@ -96,11 +119,11 @@ impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn changeable(&self, code: &Footprint<'p>) -> Option<State<'p>> {
         code.reads()
             .iter()
-            .find(|state| matches!(state, State::ContentsOf(_)) || self.may_write(state))
+            .find(|state| matches!(state, State::ContentsOf(_)) || self.may_change(state))
             .cloned()
     }
 
-    fn program(&self) -> &'p Program {
+    pub(crate) fn program(&self) -> &'p Program {
         self.types.program
     }
 }

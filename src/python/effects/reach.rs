@@ -2,7 +2,8 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::values::Usage;
+use super::stores::Timing;
+use super::values::{Usage, assigned_value, collects_arguments};
 use super::{Effects, State};
 use crate::analysis::evaluation::Reach;
 use crate::python::Module;
@@ -10,6 +11,7 @@ use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Occurrence, Role, ScopeKind};
 use crate::python::stdlib::{self, Item};
 use crate::python::syntax::nodes::{self, MethodKind};
+use crate::python::types::{Class, Function, Value};
 use crate::text::Ranged;
 
 impl<'p> Reach<Variable<'p>> for Effects<'_, 'p> {
@@ -22,23 +24,39 @@ impl<'p> Reach<Variable<'p>> for Effects<'_, 'p> {
     }
 
     fn may_write(&self, state: &State<'p>) -> bool {
-        match state {
-            State::Variable(it) => {
-                captures(*it).any(|it| it.role.binds() || it.role == Role::Delete)
-                    || it.scope_kind() == ScopeKind::Module
-                        && it.bindings().any(|binding| {
-                            it.module.scopes.import_of(binding).is_none() && !is_definition(binding)
-                        })
-                        && self.members.is_reassigned(it.name())
-            }
-            State::Member(name) => !self.members.is_fixed(name),
-            State::ContentsOf(_) => false,
-            _ => true,
-        }
+        self.is_written(state, Timing::Anytime)
+    }
+
+    fn may_change(&self, state: &State<'p>) -> bool {
+        self.is_written(state, Timing::Outermost)
+    }
+
+    fn are_related(&self, a: &Variable<'p>, b: &Variable<'p>) -> bool {
+        self.are_kin(*a, *b)
     }
 }
 
 impl<'p> Effects<'_, 'p> {
+    /// Whether code that runs at `timing` or more freely may write `state`.
+    fn is_written(&self, state: &State<'p>, timing: Timing) -> bool {
+        match state {
+            State::Variable(it) => {
+                let is_data =
+                    |binding| it.module.scopes.import_of(binding).is_none() && !is_definition(binding);
+                captures(*it).any(|it| it.role.binds() || it.role == Role::Delete)
+                    || it.scope_kind() == ScopeKind::Module
+                        && it.bindings().any(is_data)
+                        && self.stored(it.name(), None) >= Some(timing)
+            }
+            // One that the project neither assigns nor defines is a library's.
+            State::Member(name, class) => {
+                self.stored(name, *class).map_or_else(|| !self.members.is_defined(name), |it| it >= timing)
+            }
+            State::ContentsOf(_) => false,
+            _ => true,
+        }
+    }
+
     /// Whether the local variable only ever holds new containers, and hands them to nobody before it
     /// returns.
     pub(super) fn is_sole_owner(&self, variable: Variable<'p>) -> bool {
@@ -52,7 +70,8 @@ impl<'p> Effects<'_, 'p> {
                 }
                 Role::Update => true,
                 _ => {
-                    super::values::assigned_value(&path).is_some_and(|it| self.is_new_collection(module, it))
+                    collects_arguments(&path)
+                        || assigned_value(&path).is_some_and(|it| self.is_new_collection(module, it))
                 }
             }
         };
@@ -79,6 +98,22 @@ impl<'p> Effects<'_, 'p> {
                 Meaning::Variable(it) => it.bindings().all(is_definition),
                 _ => true,
             })
+    }
+
+    /// Whether the class of the receiver is known to define it as a plain method.
+    pub(super) fn is_method(&self, module: &'p Module, attribute: &'p ast::ExprAttribute) -> bool {
+        let (found, name) = (self.types.of(module, &attribute.value), attribute.attr.as_str());
+        let defines = |value: &Value<'p>| match value
+            .class()
+            .and_then(|it| self.types.definers(it, name).into_iter().next())
+        {
+            Some(Class::Standard(class)) => matches!(class.member(name), Some(Item::Function(_))),
+            Some(Class::Source(class)) => class.member_variable(name).is_some_and(|it| {
+                it.bindings().all(is_definition) && !Function::all_of(it).any(Function::is_property)
+            }),
+            None => false,
+        };
+        found.is_known() && found.values().iter().all(defines)
     }
 
     /// Whether `value` is the `self` or `cls` of a method, or `super()`.

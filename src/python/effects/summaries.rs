@@ -73,6 +73,7 @@ impl<'p> Effects<'_, 'p> {
     fn summarize(&self, callee: Callee<'p>) -> Trace<'p> {
         let Function { module, node } = callee.function;
         let mut tracer = Tracer::new(self, module);
+        tracer.is_called = true;
         if callee.kind == CalleeKind::Constructor {
             tracer.newborn =
                 nodes::positional(&node.parameters).next().and_then(|it| Variable::at(module, it.name()));
@@ -87,7 +88,7 @@ impl<'p> Effects<'_, 'p> {
             tracer.opaque();
         }
         let mut trace = tracer.finish();
-        (trace.own.jumps, trace.own.calls) = (false, false);
+        trace.own.jumps = false;
         trace.own.retain(|state| match state {
             State::Variable(it) | State::ContentsOf(it) => {
                 let scope = it.module.scopes.scope(it.scope());
@@ -97,8 +98,11 @@ impl<'p> Effects<'_, 'p> {
         });
         if callee.kind == CalleeKind::Guessed {
             let mut writes = Footprint::default();
-            let plain =
-                trace.own.writes().iter().filter(|it| !matches!(it, State::Anything | State::Progress));
+            let plain = trace
+                .own
+                .writes()
+                .iter()
+                .filter(|it| !matches!(it, State::Anything | State::Caller | State::Progress));
             plain.for_each(|state| writes.write(state.clone()));
             writes.may_fail(Failure::OnBug);
             trace = Trace { own: writes, callees: Vec::new() };

@@ -6,9 +6,9 @@ use super::Effects;
 use super::library::{self, Behavior};
 use crate::python::Module;
 use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::Role;
+use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, Type, Value};
+use crate::python::types::{Class, Function, Type, Value};
 use crate::text::Ranged;
 
 /// How many variables are followed to learn a sort.
@@ -49,31 +49,78 @@ pub(super) enum Sort {
 
 impl<'p> Effects<'_, 'p> {
     pub(crate) fn freshness(&self, module: &'p Module, value: &'p Expr) -> Freshness {
-        let most = |parts: &mut dyn Iterator<Item = &'p Expr>| {
-            parts.map(|it| self.freshness(module, it)).max().unwrap_or(Freshness::Same)
+        self.freshness_within(module, value, MOST_HOPS)
+    }
+
+    /// Whether it is a number, a text or a container, and so neither a function nor another descriptor.
+    pub(crate) fn is_data(&self, module: &'p Module, value: &'p Expr) -> bool {
+        let found = self.types.of(module, value);
+        let is_inert = |it: &Value<'p>| match it {
+            Value::Instance(class, _) => self.types.definers(*class, "__get__").is_empty(),
+            _ => matches!(it, Value::Class(_) | Value::Module(_)),
         };
+        matches!(self.sort(module, value), Sort::Immutable | Sort::Collection)
+            || found.is_known() && found.values().iter().all(is_inert)
+    }
+
+    /// That of what a property returns.
+    fn freshness_of_result(&self, Function { module, node }: Function<'p>, hops: usize) -> Freshness {
+        let is_made_here = |name: &Expr| {
+            name.is_name_expr()
+                && module.scopes.occurrence_at(name.start()).is_some_and(|it| {
+                    let variable = Variable { module, id: it.symbol };
+                    variable.bindings().any(|it| {
+                        node.range.contains_range(it.range) && it.role != Role::Bind(Binder::Parameter)
+                    })
+                })
+        };
+        let mut most = if hops == 0 || nodes::is_generator(node) { Freshness::New } else { Freshness::Same };
+        nodes::walk_own_code(&node.body, &mut |inner| {
+            if let Some(value) =
+                inner.as_stmt_return().and_then(|it| it.value.as_deref()).filter(|_| hops > 0)
+            {
+                let is_local = ast::helpers::any_over_expr(value, is_made_here)
+                    && self.sort(module, value) != Sort::Immutable;
+                most = most.max(if is_local {
+                    Freshness::New
+                } else {
+                    self.freshness_within(module, value, hops - 1)
+                });
+            }
+        });
+        if nodes::has_decorator(&node.decorator_list, &["cached_property"]) { Freshness::Same } else { most }
+    }
+
+    fn freshness_within(&self, module: &'p Module, value: &'p Expr, hops: usize) -> Freshness {
+        let own = |part| self.freshness_within(module, part, hops);
+        let most =
+            |parts: &mut dyn Iterator<Item = &'p Expr>| parts.map(own).max().unwrap_or(Freshness::Same);
         let container =
             |elements| if elements == Freshness::Same { Freshness::Equal } else { Freshness::New };
         match value {
             _ if self.sort(module, value) == Sort::Immutable => Freshness::Same,
             Expr::Name(_) => Freshness::Same,
-            Expr::Attribute(it)
-                if self.members.nearby(module, &it.attr).iter().any(|it| it.is_property()) =>
-            {
-                Freshness::Equal
+            Expr::Attribute(it) => {
+                let methods = self.possible_methods(module, &it.value, &it.attr);
+                let results = methods
+                    .into_iter()
+                    .filter(|it| it.is_property())
+                    .map(|it| self.freshness_of_result(it, hops));
+                results.fold(own(&it.value), Freshness::max).min(Freshness::Equal)
             }
-            Expr::Attribute(it) => self.freshness(module, &it.value).min(Freshness::Equal),
             Expr::Subscript(it) if it.slice.is_slice_expr() => Freshness::Equal,
-            Expr::Subscript(it) => self.freshness(module, &it.value).min(Freshness::Equal),
+            Expr::Subscript(it) => own(&it.value).min(Freshness::Equal),
+            Expr::Lambda(_) => Freshness::Equal,
             Expr::Tuple(it) => most(&mut it.elts.iter()),
             Expr::List(ast::ExprList { elts, .. }) | Expr::Set(ast::ExprSet { elts, .. }) => {
                 container(most(&mut elts.iter()))
             }
             Expr::Dict(it) => container(most(&mut it.iter_values())),
-            Expr::Starred(it) => self.freshness(module, &it.value),
-            Expr::Named(it) => self.freshness(module, &it.value),
+            Expr::Starred(it) => own(&it.value),
+            Expr::Named(it) => own(&it.value),
             Expr::BoolOp(it) => most(&mut it.values.iter()),
             Expr::If(it) => most(&mut [&*it.body, &*it.orelse].into_iter()),
+            Expr::BinOp(it) if self.is_tuple(module, &it.left) => own(&it.left).max(own(&it.right)),
             Expr::BinOp(it) => most(&mut [&*it.left, &*it.right].into_iter()).max(Freshness::Equal),
             Expr::UnaryOp(_) => Freshness::Equal,
             Expr::Call(it)
@@ -81,8 +128,17 @@ impl<'p> Effects<'_, 'p> {
             {
                 most(&mut it.arguments.args.iter().skip(1))
             }
+            Expr::Call(it) if nodes::last_name(&it.func) == Some("super") => Freshness::Same,
             _ => Freshness::New,
         }
+    }
+
+    pub(super) fn is_tuple(&self, module: &'p Module, value: &'p Expr) -> bool {
+        let found = self.types.of(module, value);
+        value.is_tuple_expr()
+            || value.as_bin_op_expr().is_some_and(|it| self.is_tuple(module, &it.left))
+            || found.is_known()
+                && found.values().iter().all(|it| it.class().is_some_and(|it| it.is(":tuple")))
     }
 
     /// What is done with the expression at the end of `path`.
@@ -112,6 +168,7 @@ impl<'p> Effects<'_, 'p> {
             AnyNodeRef::Arguments(_) if call.is_some_and(|it| self.only_inspects(module, it)) => {
                 Usage::Inspected
             }
+            AnyNodeRef::ExprCall(_) => Usage::Inspected,
             AnyNodeRef::ExprBoolOp(_) => self.usage(module, &path[..path.len() - 1]),
             AnyNodeRef::ExprIf(it) if !is(&it.test) => self.usage(module, &path[..path.len() - 1]),
             AnyNodeRef::StmtAugAssign(it) if is(&it.target) => Usage::Mutated,
@@ -155,6 +212,30 @@ impl<'p> Effects<'_, 'p> {
             .any(|it| it.is("collections:defaultdict"))
     }
 
+    /// What `lookup` may raise if it finds nothing.
+    pub(super) fn lookup_errors(
+        &self,
+        module: &'p Module,
+        lookup: &'p ast::ExprSubscript,
+    ) -> &'static [&'static str] {
+        let found = self.types.of(module, &lookup.value);
+        let all_are = |base: &str| {
+            let is_one =
+                |it: &Value<'p>| it.class().is_none_or(|it| self.types.hierarchy(it).includes_standard(base));
+            found.is_known() && found.values().iter().all(is_one)
+        };
+        let index = lookup.slice.as_unary_op_expr().map_or(&*lookup.slice, |it| &it.operand);
+        if all_are("typing:Mapping") || index.is_string_literal_expr() {
+            &["KeyError"]
+        } else if all_are("typing:Sequence")
+            || lookup.slice.is_unary_op_expr() && index.is_number_literal_expr()
+        {
+            &["IndexError"]
+        } else {
+            &["IndexError", "KeyError"]
+        }
+    }
+
     fn only_inspects(&self, module: &'p Module, call: &ast::ExprCall) -> bool {
         match self.program().library_name(module, &call.func) {
             Some(name)
@@ -179,7 +260,7 @@ impl<'p> Effects<'_, 'p> {
         }
         let found = self.types.of(module, value);
         match self.sort_of_type(&found) {
-            Sort::Unknown if by_form == Sort::Unknown && self.is_used_as_number(module, value) => {
+            Sort::Unknown if by_form == Sort::Unknown && self.is_used_as_scalar(module, value) => {
                 Sort::Immutable
             }
             Sort::Unknown => by_form,
@@ -230,26 +311,44 @@ impl<'p> Effects<'_, 'p> {
         common(sorts)
     }
 
-    /// Whether it is a variable that its function uses as a bound of a slice or with a number literal.
-    fn is_used_as_number(&self, module: &'p Module, value: &Expr) -> bool {
+    /// Whether it is a variable that is used as only a number or a text can be.
+    pub(super) fn is_used_as_scalar(&self, module: &'p Module, value: &Expr) -> bool {
         let variable = value.as_name_expr().and_then(|name| Variable::at(module, name));
-        variable.into_iter().flat_map(Variable::occurrences).any(|read| {
-            match module.tree().path_to(read.range)[..] {
-                [.., AnyNodeRef::ExprSlice(_), _] => true,
-                [.., AnyNodeRef::ExprBinOp(it), _] => {
-                    matches!(it.op, Operator::Add | Operator::Sub) && it.right.is_number_literal_expr()
+        variable.is_some_and(|it| self.holds_scalar(it))
+    }
+
+    pub(crate) fn holds_scalar(&self, variable: Variable<'p>) -> bool {
+        let module = variable.module;
+        let is_builtin = |method: &str| self.members.everywhere(method).is_some_and(|it| it.is_empty());
+        variable.occurrences().any(|read| match module.tree().path_to(read.range)[..] {
+            [.., AnyNodeRef::ExprSlice(_), _] => true,
+            [.., AnyNodeRef::ExprBinOp(it), _] => {
+                let has_literal = it.right.is_number_literal_expr()
+                    || [&it.left, &it.right].iter().any(|it| it.is_string_literal_expr());
+                matches!(it.op, Operator::Add | Operator::Sub) && has_literal && is_builtin(it.op.dunder())
+            }
+            [.., AnyNodeRef::ExprCompare(it), _] => match (&*it.ops, &*it.comparators) {
+                ([CmpOp::Lt | CmpOp::Gt], [Expr::NumberLiteral(_)]) => {
+                    is_builtin("__lt__") && is_builtin("__gt__")
                 }
-                [.., AnyNodeRef::ExprCompare(it), _] => {
-                    matches!(
-                        (&*it.ops, &*it.comparators),
-                        ([CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE], [Expr::NumberLiteral(_)])
-                    )
-                }
-                [.., AnyNodeRef::ExprCall(it), AnyNodeRef::Arguments(_), _] => {
-                    nodes::last_name(&it.func) == Some("range")
+                ([CmpOp::LtE | CmpOp::GtE], [Expr::NumberLiteral(_)]) => {
+                    is_builtin("__le__") && is_builtin("__ge__")
                 }
                 _ => false,
+            },
+            [.., AnyNodeRef::ExprAttribute(it), _] => {
+                matches!(
+                    it.attr.as_str(),
+                    "startswith" | "endswith" | "strip" | "rstrip" | "lstrip" | "lower" | "upper"
+                ) && is_builtin(&it.attr)
             }
+            [.., AnyNodeRef::ExprCall(it), AnyNodeRef::Arguments(_), _] => match nodes::last_name(&it.func) {
+                Some("getattr" | "hasattr" | "setattr") => {
+                    it.arguments.args.get(1).is_some_and(|it| it.range() == read.range)
+                }
+                name => name == Some("range"),
+            },
+            _ => false,
         })
     }
 
@@ -283,6 +382,9 @@ impl<'p> Effects<'_, 'p> {
                 _ => Sort::Unknown,
             },
             Expr::Call(call) => self.sort_of_result(module, call, hops),
+            Expr::Attribute(it) if matches!(it.attr.as_str(), "__name__" | "__qualname__" | "__module__") => {
+                Sort::Immutable
+            }
             Expr::Name(_) | Expr::Attribute(_) if hops > 0 => {
                 match self.program().meaning_of(module, value) {
                     Some(Meaning::Variable(variable)) => self.sort_of_variable(variable, hops - 1),
@@ -297,6 +399,7 @@ impl<'p> Effects<'_, 'p> {
         match (self.program().library_name(module, &call.func).as_deref(), &*call.func) {
             (Some(name), _) if library::function_gives_scalar(name) => Sort::Immutable,
             (Some(name), _) if library::function_gives_collection(name) => Sort::Collection,
+            (Some(name), _) if name.starts_with("itertools.") => Sort::Iterator,
             (Some("enumerate" | "zip" | "reversed" | "map" | "filter" | "iter"), _) => Sort::Iterator,
             (None, Expr::Attribute(method)) => {
                 let is_builtin = matches!(
@@ -329,6 +432,22 @@ pub(super) fn assigned_value<'a>(path: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
         [.., AnyNodeRef::StmtAnnAssign(it), _] => it.value.as_deref(),
         _ => None,
     }
+}
+
+/// Whether the name at the end of `path` is that of `*args` or `**kwargs`.
+pub(super) fn collects_arguments(path: &[AnyNodeRef<'_>]) -> bool {
+    matches!(path, [.., AnyNodeRef::Parameters(_), AnyNodeRef::Parameter(_)])
+}
+
+/// Whether it is `a.b[c]` or the like, and reads no container but the ones that it looks into.
+pub(super) fn is_element(value: &Expr) -> bool {
+    let Expr::Subscript(lookup) = value else { return false };
+    let is_plain = |it: &Expr| {
+        nodes::dotted_name(it).is_some()
+            || ast::helpers::is_constant(it)
+            || it.as_unary_op_expr().is_some_and(|it| it.operand.is_number_literal_expr())
+    };
+    is_plain(&lookup.slice) && (is_plain(&lookup.value) || is_element(&lookup.value))
 }
 
 fn common(sorts: impl IntoIterator<Item = Sort>) -> Sort {

@@ -35,7 +35,8 @@ pub(crate) fn fit(
     let is_sole_argument = matches!(parent, AnyNodeRef::Arguments(it) if it.len() == 1);
     let is_needed = !shape.fits(path, is_sole_argument)
         || shape.breaks_line && !is_in_brackets(module, outer.start())
-        || shape.is_bare_generator() && !is_sole_argument;
+        || shape.is_bare_generator() && !is_sole_argument
+        || shape.text.starts_with("({") && opens_field(path, range);
     let is_spread = module.source[outer].contains(['\n', '\r']) && outer != range;
     let has_comment = module
         .tree()
@@ -238,8 +239,8 @@ impl Shape {
             AnyNodeRef::ExprIf(it) if is(&it.orelse) => Level::Lambda,
             AnyNodeRef::ExprIf(_) | AnyNodeRef::Comprehension(_) => Level::Or,
             AnyNodeRef::ExprSlice(_) => Level::IfElse,
-            // A colon or a brace would be read as part of the field.
-            AnyNodeRef::InterpolatedElement(_) if self.text.starts_with("({") || self.has_bare_lambda() => {
+            // A colon would be read as part of the field.
+            AnyNodeRef::InterpolatedElement(_) if self.has_bare_lambda() => {
                 return false;
             }
             AnyNodeRef::InterpolatedElement(_) => Level::IfElse,
@@ -333,6 +334,12 @@ fn for_fields(
             Err(Refusal::new(Code::LanguageVersion, message).at(module.place(innermost)))
         }
     }
+}
+
+/// Whether a brace at the start of `range` would join that of an f-string's field.
+fn opens_field(path: &[AnyNodeRef<'_>], range: TextRange) -> bool {
+    path.iter()
+        .any(|it| it.as_interpolated_element().is_some_and(|it| it.expression.start() == range.start()))
 }
 
 fn is_in_brackets(module: &Module, at: TextSize) -> bool {

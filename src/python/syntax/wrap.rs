@@ -108,7 +108,11 @@ impl<'m> Wrapper<'m> {
             self.tokens(TextRange::new(item.end(), inside.end().max(item.end())))
                 .find(|it| it.kind() == TokenKind::Comma)
         };
-        let joints = items.iter().take(items.len() - 1).filter_map(|it| Some(comma(it)?.end()));
+        let joints = items
+            .iter()
+            .take(items.len() - 1)
+            .filter_map(|it| Some(comma(it)?.end()))
+            .chain(self.clause_joints(node));
         let trailing = (items.len() > 1 && comma(last).is_none())
             .then(|| (TextRange::empty(self.module.source.trimmed(inside).end()), ",".to_owned()));
         if self.module.source.trimmed(inside) == self.line {
@@ -128,6 +132,27 @@ impl<'m> Wrapper<'m> {
             opened(Vec::new()),
             opened(joints.map(|at| self.line_end(at, &self.inner())).chain(trailing).collect()),
         ]
+    }
+
+    /// The ends of the tokens before each `for` and `if` of a comprehension.
+    fn clause_joints(&self, node: AnyNodeRef<'m>) -> Vec<TextSize> {
+        let clauses = match node {
+            AnyNodeRef::ExprListComp(it) => &it.generators[..],
+            AnyNodeRef::ExprSetComp(it) => &it.generators,
+            AnyNodeRef::ExprDictComp(it) => &it.generators,
+            AnyNodeRef::Arguments(it) if let ([Expr::Generator(only)], []) = (&*it.args, &*it.keywords) => {
+                &only.generators
+            }
+            _ => &[],
+        };
+        let end_of = |part: &Expr| precedence::with_parentheses(self.module, part.range()).end();
+        let joints = clauses.iter().flat_map(|clause| {
+            let before = self.module.tree().tokens().before(clause.start()).last().map(Ranged::end);
+            before
+                .into_iter()
+                .chain([&clause.iter].into_iter().chain(&clause.ifs).take(clause.ifs.len()).map(end_of))
+        });
+        joints.collect()
     }
 
     /// Parentheses around the value or the test of a statement.

@@ -10,7 +10,7 @@ use super::{Definition, Work, examples, unseen};
 use crate::atoms::motion::excerpt;
 use crate::atoms::{Context, require_intact};
 use crate::python::Module;
-use crate::python::effects::{Effects, Handlers, is_miss_expected};
+use crate::python::effects::{Effects, Handlers, expected_misses};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Call, Calls};
 use crate::python::types::{Function, Value};
@@ -126,10 +126,7 @@ impl<'p> Work<'p> {
     ) -> Result<(), Refusal> {
         let (module, range) = (call.module, call.node.range());
         let Some(first) = options.first() else { return Err(unfit(module, call, site)) };
-        let lenient = || match is_miss_expected(cx.program, module, range) {
-            true => Effects::new(&cx.types),
-            false => Effects::without_misses(&cx.types),
-        };
+        let lenient = || Effects::expecting(&cx.types, expected_misses(cx.program, module, range));
         for index in first.dropped(site.forms.len()) {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();

@@ -6,7 +6,7 @@ mod call;
 mod globals;
 mod hazards;
 mod home;
-mod lifetimes;
+
 mod method;
 mod naming;
 mod selected;

@@ -5,17 +5,16 @@ use std::cmp::Reverse;
 use ruff_python_ast::AnyNodeRef;
 
 use super::globals::Global;
-use super::lifetimes;
+
 use super::selected::Selected;
 use super::survey::Survey;
 use crate::analysis::flow::{Event, Exit, Region};
 use crate::atoms::extract_function::passage::{Passage, Traits};
-
+use crate::atoms::motion::lifetimes;
 use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind, Scopes, SymbolId};
 use crate::python::syntax::nodes;
 use crate::python::types::Types;
 use crate::python::{Module, flow};
-
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Variables<'p> {

@@ -279,3 +279,27 @@ impl Argument<'_> {
         self.expression.is_some_and(|it| transplant::bare_super(it).is_some())
     }
 }
+
+/// The `*values` of a call and the parameters that it must fill, if there is no doubt which those are.
+pub(super) fn unpacked_parameters<'p>(
+    callee: &Callee<'p>,
+    site: &Site<'p>,
+) -> Option<(&'p ast::ExprStarred, Vec<&'p str>)> {
+    let (parameters, given) = (&*callee.node.parameters, &site.call.arguments);
+    let (Expr::Starred(starred), plain) = given.args.split_last()? else { return None };
+    let is_bound = callee.method.is_some_and(|it| it != MethodKind::Static);
+    let through_class = site
+        .call
+        .func
+        .as_attribute_expr()
+        .and_then(|it| nodes::last_name(&it.value))
+        .is_some_and(|it| it.starts_with(char::is_uppercase));
+    let open = nodes::positional(parameters).skip(plain.len() + usize::from(is_bound));
+    let open: Vec<_> = open.take_while(|it| given.find_keyword(it.name()).is_none()).collect();
+    let is_certain = parameters.vararg.is_none()
+        && !(callee.method == Some(MethodKind::Instance) && through_class)
+        && !plain.iter().any(Expr::is_starred_expr)
+        && given.keywords.iter().all(|it| it.arg.is_some() && it.start() > starred.start())
+        && open.iter().all(|it| it.default.is_none());
+    (is_certain && !open.is_empty()).then(|| (starred, open.iter().map(|it| it.name().as_str()).collect()))
+}

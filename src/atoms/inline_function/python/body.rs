@@ -9,7 +9,7 @@ use ruff_python_ast::{self as ast, Expr, OperatorPrecedence, Stmt};
 use super::exits::{self, has_return, leaves};
 use super::expansion::Expansion;
 use super::folding;
-use crate::atoms::motion::hoist;
+use crate::atoms::motion::{self, hoist};
 use crate::python::effects::Effects;
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
@@ -63,7 +63,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
             Stmt::Return(it) => {
                 Some(it.value.as_ref().map_or_else(|| "None".into(), |it| self.expansion.value(it)))
             }
-            Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => self.expression(rest),
+            _ if is_idle(first) => self.expression(rest),
             Stmt::If(choice) => {
                 let (branches, otherwise) = self.branches(choice);
                 let mut code = self.expression(&followed(otherwise, rest))?;
@@ -182,7 +182,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         let returns = ending == Ending::Loop && has_return(std::slice::from_ref(statement));
         let inner = |body: &'p [Stmt]| self.block(&followed(body, &[]), ending);
         match statement {
-            Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::Pass(_) => Ok(Lines::new()),
+            _ if is_idle(statement) => Ok(Lines::new()),
             _ if !folds && !returns => {
                 Ok(vec![self.expansion.copy(statement.range()).then(self.trailing(statement.end()))])
             }
@@ -229,7 +229,13 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
                     && (rest.is_empty() || it.finalbody.is_empty()) =>
             {
                 let returns = has_return(&it.body) || it.handlers.is_empty();
-                if returns && !leaves(&it.body) && !(rest.is_empty() && it.orelse.is_empty()) {
+                // In a handler, a `raise` would chain the exception that was handled.
+                let falls_through =
+                    it.handlers.iter().any(|ast::ExceptHandler::ExceptHandler(it)| !leaves(&it.body));
+                let raises = rest.iter().any(|it| motion::find(*it, |it| it.is_stmt_raise()).is_some());
+                if returns && !leaves(&it.body) && !(rest.is_empty() && it.orelse.is_empty())
+                    || falls_through && raises
+                {
                     return Err(self.stuck(statement));
                 }
                 let mut lines =
@@ -380,6 +386,11 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         site.refusal(Code::ControlFlow, message)
             .related(callee.module.place(TextRange::empty(statement.start())), "because of this")
     }
+}
+
+fn is_idle(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::Pass(_))
+        || statement.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr())
 }
 
 /// `block` and then, if it can end, `rest`.

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
 use crate::atoms::{Context, require_intact};
 use crate::python::Module;
-use crate::python::effects::{GuardKind, LeadUp};
+use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
 use crate::python::scopes::{Occurrence, ScopeId};
@@ -44,10 +44,15 @@ impl<'p> Callee<'p> {
         };
         let variable =
             subject.variable().filter(|it| it.module.path().is_in_project()).ok_or_else(not_a_function)?;
-        let function = Function::all_of(variable).next().ok_or_else(not_a_function)?;
+        let function =
+            Function::all_of(variable).find(|it| !users::is_overload(it.node)).ok_or_else(not_a_function)?;
         let (module, node) = (variable.module, function.node);
         require_intact(module, node.range)?;
-        if let Some(other) = variable.bindings().find(|it| it.range != node.name.range) {
+        let is_own = |at| {
+            Function::all_of(variable)
+                .any(|it| it.node.name.range == at && (it == function || users::is_overload(it.node)))
+        };
+        if let Some(other) = variable.bindings().find(|it| !is_own(it.range)) {
             return Err(users::rival(&module.place(&node.name), module.place(other)));
         }
         let callee = Self {
@@ -64,6 +69,24 @@ impl<'p> Callee<'p> {
 
     pub(super) fn name(&self) -> &'p str {
         &self.node.name
+    }
+
+    /// With its overloads.
+    pub(super) fn definitions(&self) -> impl Iterator<Item = Function<'p>> {
+        Variable::at(self.module, &self.node.name).into_iter().flat_map(Function::all_of)
+    }
+
+    /// Refuses if its `def` statement, which is about to go, does something.
+    pub(super) fn require_idle_definition(&self, effects: &Effects<'_, 'p>) -> Result<(), Refusal> {
+        let mut defaults = self.node.parameters.iter().filter_map(ast::AnyParameterRef::default);
+        defaults.find(|it| !effects.of(self.module, *it).writes().is_empty()).map_or(Ok(()), |default| {
+            let message = format!(
+                "{} runs once, when `{}` is defined; give it a name first",
+                excerpt(self.module, default),
+                self.name()
+            );
+            Err(Refusal::new(Code::RepeatedEffect, message).at(self.module.place(default)))
+        })
     }
 
     pub(super) fn range(&self) -> TextRange {

@@ -32,9 +32,23 @@ pub(super) fn simplify(expansion: &mut Expansion<'_, '_>) -> Result<(), Refusal>
             AnyNodeRef::ExprCompare(it) if let Some(holds) = is_none(expansion, it) => {
                 if holds { "True" } else { "False" }.into()
             }
+            AnyNodeRef::ExprBoolOp(it) if let Some(code) = shortened(expansion, it) => {
+                code.reindented("", home.source.indentation(it.start()))
+            }
+            AnyNodeRef::ExprUnaryOp(it)
+                if it.op == UnaryOp::Not
+                    && let Some(holds) = truth(expansion, &it.operand) =>
+            {
+                if holds { "False" } else { "True" }.into()
+            }
             _ => continue,
         };
-        expansion.edits.push(precedence::fit(home, node.range(), code, expansion.version)?);
+        expansion.edits.push(precedence::fit(
+            home,
+            node.range(),
+            code,
+            expansion.program.environment().version,
+        )?);
     }
     Ok(())
 }
@@ -56,9 +70,31 @@ pub(super) fn truth(expansion: &Expansion<'_, '_>, test: &Expr) -> Option<bool> 
         _ => match argument_at(expansion, test)?.expression? {
             Expr::BooleanLiteral(it) => Some(it.value),
             Expr::NoneLiteral(_) => Some(false),
+            Expr::NumberLiteral(it) => Some(it.value.as_int()?.as_u8() != Some(0)),
             Expr::StringLiteral(it) => Some(!it.value.is_empty()),
             _ => None,
         },
+    }
+}
+
+/// Whether the literal `argument` vanishes at the end of `path`, in a comparison with `None`.
+pub(super) fn settles(argument: &Argument<'_>, path: &[AnyNodeRef<'_>]) -> bool {
+    argument.expression.is_some_and(ast::helpers::is_constant)
+        && matches!(path, [.., AnyNodeRef::ExprCompare(it), _] if matches!(&*it.comparators, [Expr::NoneLiteral(_)]))
+}
+
+/// An `and` or an `or` without the leading operands whose outcome is known, if it has any.
+fn shortened(expansion: &Expansion<'_, '_>, chain: &ast::ExprBoolOp) -> Option<Snippet> {
+    let settles = chain.op == ast::BoolOp::Or;
+    let passed = chain.values.iter().take_while(|it| truth(expansion, it) == Some(!settles)).count();
+    match &chain.values[passed.min(chain.values.len() - 1)..] {
+        [first, ..] if truth(expansion, first).is_some() => Some(expansion.value(first)),
+        _ if passed == 0 => None,
+        [only] => Some(expansion.value(only)),
+        rest => {
+            let start = precedence::with_parentheses(expansion.callee.module, rest.first()?.range()).start();
+            Some(expansion.copy(TextRange::new(start, chain.end())))
+        }
     }
 }
 

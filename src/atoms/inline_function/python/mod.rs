@@ -7,6 +7,8 @@ mod callee;
 mod exits;
 mod expansion;
 mod folding;
+mod generators;
+mod hazards;
 mod placement;
 mod site;
 
@@ -16,10 +18,12 @@ use crate::analysis::Rebinding;
 use crate::atoms::motion::users::Users;
 use crate::atoms::{Context, require_intact};
 use crate::python::Module;
+use crate::python::effects::Effects;
 use crate::python::imports::Importer;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
+use crate::python::types::Types;
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
@@ -44,7 +48,7 @@ pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: 
     let callee = Callee::of(cx, subject, name)?;
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
     let users = Users::find(cx, subject, &definition)?;
-    let sites = users.reads.iter().map(|&(module, range)| Site::at(&callee, module, range));
+    let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
     let sites = sites.collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
         sites.iter().find(|it| it.module == home && callee.node.range.contains_range(it.range))
@@ -57,7 +61,9 @@ pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: 
         let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
     }
-    let mut round = Round::new(cx);
+    let types = Types::new(cx.program);
+    let (effects, mut round) = (Effects::new(&types), Round::new(cx));
+    callee.require_idle_definition(&effects)?;
     for site in &sites {
         let is_inside = |it: &Site<'p>| {
             it.module == site.module && it.range != site.range && site.range.contains_range(it.range)
@@ -65,12 +71,12 @@ pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: 
         if sites.iter().any(is_inside) {
             round.is_last = false;
         } else {
-            round.take(cx, &callee, site)?;
+            round.take(cx, &effects, &callee, site)?;
         }
     }
     if round.is_last {
         users.forget(&mut round.importer, &mut cx.draft.change);
-        round.removals.push((home, callee.node.range));
+        round.removals.extend(callee.definitions().map(|it| (home, it.node.range)));
     }
     round.finish(cx, &callee)
 }
@@ -90,8 +96,8 @@ pub(super) fn inline_one<'p>(
         Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
             .at(module.place(at))
     })?;
-    let mut round = Round::new(cx);
-    round.take(cx, &callee, &Site::at(&callee, module, read.range())?)?;
+    let (types, mut round) = (Types::new(cx.program), Round::new(cx));
+    round.take(cx, &Effects::new(&types), &callee, &Site::at(cx.program, &callee, module, read.range())?)?;
     round.finish(cx, &callee)
 }
 
@@ -133,14 +139,20 @@ impl<'p> Round<'p> {
         Self { importer: Importer::new(cx.program), claims, removals, variables, declarations, is_last: true }
     }
 
-    fn take(&mut self, cx: &mut Context<'p>, callee: &Callee<'p>, site: &Site<'p>) -> Result<(), Refusal> {
+    fn take(
+        &mut self,
+        cx: &mut Context<'p>,
+        effects: &Effects<'_, 'p>,
+        callee: &Callee<'p>,
+        site: &Site<'p>,
+    ) -> Result<(), Refusal> {
         let extent = if site.scope == ScopeId::MODULE {
             site.range
         } else {
             site.module.scopes.scope(site.scope).range
         };
         require_intact(site.module, extent)?;
-        let placement = Placement::choose(cx, self, callee, site)?;
+        let placement = Placement::choose(cx, effects, self, callee, site)?;
         let claim = placement.claim(site);
         if self
             .claims

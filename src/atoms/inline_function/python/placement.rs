@@ -1,26 +1,28 @@
 //! Chooses how the body gets to one call: as an expression, as statements, or after the caller's statement
 //! has been unfolded to make room for them.
 
-use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use super::Round;
-use super::arguments::Matcher;
+use super::arguments::{self, Matcher};
 use super::body::{self, Ending, Outlet, Writer, followed};
 use super::callee::Callee;
 use super::exits::has_return;
 use super::expansion::Expansion;
+use super::generators::{self, Consumer};
 use super::site::{Destination, Site};
+use super::{Round, hazards};
 use crate::atoms::Context;
 use crate::atoms::motion::hoist::{self, Hoist};
+use crate::atoms::motion::loops::{self, Loops};
 use crate::atoms::motion::naming::{self, Names};
+use crate::atoms::motion::room::Step;
 use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt, transplant};
-use crate::python::effects::{Effects, Footprint, GuardKind};
+use crate::atoms::motion::{self, excerpt};
+use crate::python::effects::{Effects, Footprint};
 use crate::python::flow;
 use crate::python::modules::Variable;
-use crate::python::scopes::{Role, ScopeId, ScopeKind};
+use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
-use crate::python::types::Function;
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
@@ -43,9 +45,10 @@ enum Form<'p> {
     Statements(Vec<Snippet>),
     /// Statements go before the call's statement, and an expression takes the place of the call.
     Before(Hoist<'p>, Vec<Snippet>, Snippet),
-    Unfold(Unfolding<'p>),
-    /// The `and`, `or` or conditional expression around the call gets a statement of its own.
-    Lift(Hoist<'p>, TextRange),
+    /// The caller is rearranged, and the call is taken in a later round.
+    Prepare(Step<'p>),
+    /// `*values` is unpacked into variables for these parameters, and the call is taken in a later round.
+    Unpack(Hoist<'p>, &'p ast::ExprStarred, Vec<&'p str>),
 }
 
 struct Chooser<'c, 't, 'p> {
@@ -57,52 +60,44 @@ struct Chooser<'c, 't, 'p> {
 impl<'p> Placement<'p> {
     pub(super) fn choose(
         cx: &Context<'p>,
+        effects: &Effects<'_, 'p>,
         round: &mut Round<'p>,
         callee: &Callee<'p>,
         site: &Site<'p>,
     ) -> Result<Self, Refusal> {
-        let effects = Effects::new(&cx.types);
-        let arguments = Matcher { cx, effects: &effects, callee, site }.arguments(&mut round.importer)?;
+        let chooser = Chooser { effects, callee, site };
         let mut names = Names::at(site.module, site.range);
         let in_use = round.variables.iter().filter(|it| it.0 == site.module && it.1 == site.scope);
         names.taken.extend(in_use.map(|it| it.2.clone()));
-        let mut expansion = Expansion::new(cx.program, callee, site, names);
-        expansion.bind(cx.program, &effects, arguments);
+        let preparing = |form, names| Self { form, names, is_passing: false, declarations: Vec::new() };
+        if let Some(form) = chooser.preparation()? {
+            return Ok(preparing(form, names));
+        }
+        let arguments = Matcher { cx, effects, callee, site }.arguments(&mut round.importer)?;
+        let mut expansion = Expansion::new(cx.program, callee, site, names.clone());
+        expansion.bind(effects, arguments);
         expansion.rewrite(&mut round.importer)?;
-
-        let chooser = Chooser { effects: &effects, callee, site };
-        chooser.require_same_class(&expansion)?;
         let form = chooser.form(&mut expansion)?;
-        let captured = callee
-            .locals()
-            .filter(|it| !expansion.substituted.iter().any(|argument| argument.parameter == Some(*it)));
-        let capture = { captured }.find_map(|it| callee.capture(it));
-        if let Some(capture) = capture.filter(|_| site.is_in_loop()) {
-            let message = "each call gives this closure a variable of its own, but the turns of a loop would share one; keep the function";
-            return Err(site
-                .refusal(Code::NameCapture, message)
-                .related(callee.module.place(capture), "captured here"));
-        }
-        if let Some(call) = transplant::introspection(cx.program, site.module, site.scope)
-            .filter(|_| expansion.has_variables() && site.scope != ScopeId::MODULE)
-        {
-            let message = format!(
-                "{} would see the variables of `{}`; keep the function",
-                excerpt(site.module, call),
-                callee.name()
-            );
-            return Err(Refusal::new(Code::NameIsBehavior, message).at(site.module.place(call)));
-        }
-        let is_passing = capture.is_none() && !is_compound(site.statement);
-        Ok(Self { form, is_passing, declarations: chooser.declarations()?, names: expansion.names })
+        let code = match &form {
+            Form::Expression(code) => code.clone(),
+            Form::Statements(lines) => Snippet::join(lines.clone(), "\n"),
+            Form::Before(_, lines, result) => {
+                Snippet::join(lines.clone(), "\n").then("\n").then(result.clone())
+            }
+            Form::Prepare(_) | Form::Unpack(..) => return Ok(preparing(form, names)),
+        };
+        hazards::check(cx, &expansion, &code.to_string())?;
+        let is_passing = expansion.capture().is_none() && !is_compound(site.statement);
+        Ok(Self { form, is_passing, declarations: chooser.declarations(), names: expansion.names })
     }
 
     /// The text that no other call may touch in this round.
     pub(super) fn claim(&self, site: &Site<'p>) -> TextRange {
         match &self.form {
             Form::Expression(_) => site.range,
-            Form::Unfold(unfolding) => unfolding.range,
-            Form::Lift(_, range) if is_compound(site.statement) => range.cover_offset(site.statement.start()),
+            Form::Prepare(step) if is_compound(site.statement) => step.range(),
+            Form::Prepare(step) => step.range().cover(site.statement.range()),
+            Form::Statements(_) => site.statement.range(),
             _ if is_compound(site.statement) => site.range.cover_offset(site.statement.start()),
             _ => site.statement.range(),
         }
@@ -115,34 +110,36 @@ impl<'p> Placement<'p> {
         site: &Site<'p>,
     ) -> Result<(), Refusal> {
         let (module, statement) = (site.module, site.statement.range());
-        let is_done = !matches!(self.form, Form::Unfold(_) | Form::Lift(..));
-        if is_done {
-            self.declarations.iter().for_each(|declaration| declare(cx, round, site, declaration));
-        }
+        round.is_last &= !matches!(self.form, Form::Prepare(_) | Form::Unpack(..));
+        self.declarations.iter().for_each(|declaration| declare(cx, round, site, declaration));
         match self.form {
             Form::Expression(code) => motion::substitute(cx, module, site.range, code)?,
             Form::Statements(lines) if body::is_empty(&lines) => round.removals.push((module, statement)),
             Form::Statements(lines) => {
                 let code =
                     Snippet::join(lines, "\n").reindented("", module.source.indentation(statement.start()));
-                cx.draft.change.replace(&module.source, statement, code);
+                // The body of a loop has taken its last comment along.
+                let end = if is_compound(site.statement) {
+                    module.source.line_end(statement.end())
+                } else {
+                    statement.end()
+                };
+                cx.draft.change.replace(&module.source, statement.cover_offset(end), code);
             }
             Form::Before(hoist, lines, result) => {
                 hoist.write(cx, &mut self.names, lines)?;
                 motion::substitute(cx, module, site.range, result)?;
             }
-            Form::Unfold(unfolding) => unfolding.write(&mut cx.draft.change),
-            Form::Lift(hoist, range) => {
-                let name = self.names.fresh(if site.statement.is_stmt_if() { "condition" } else { "value" });
-                hoist.write(
-                    cx,
-                    &mut self.names,
-                    vec![hoist::assignment(module, name.as_str(), hoist::copy_value(module, range))],
-                )?;
-                motion::substitute(cx, module, range, name.into())?;
+            Form::Prepare(step) => step.write(cx, &mut self.names)?,
+            Form::Unpack(hoist, starred, parameters) => {
+                let targets = parameters.iter().map(|it| self.names.fresh(it)).collect::<Vec<_>>().join(", ");
+                let pattern = if parameters.len() == 1 { format!("({targets},)") } else { targets.clone() };
+                let unpacking =
+                    hoist::assignment(module, pattern, hoist::copy_value(module, starred.value.range()));
+                hoist.write(cx, &mut self.names, vec![unpacking])?;
+                cx.draft.change.replace(&module.source, starred.range, targets);
             }
         }
-        round.is_last &= is_done;
         if !self.is_passing {
             round.variables.extend(self.names.taken.into_iter().map(|name| (module, site.scope, name)));
         }
@@ -151,15 +148,37 @@ impl<'p> Placement<'p> {
 }
 
 impl<'p> Chooser<'_, '_, 'p> {
+    /// What has to happen to the caller before the arguments can be matched.
+    fn preparation(&self) -> Result<Option<Form<'p>>, Refusal> {
+        let site = self.site;
+        let form = match (site.consumer, arguments::unpacked_parameters(self.callee, site)) {
+            (None | Some(Consumer::Loop(_) | Consumer::Collector), None) => return Ok(None),
+            _ if !site.has_room() => self.making_room()?,
+            (_, Some((starred, parameters))) => {
+                let unpacking = self.effects.of(site.module, starred);
+                Form::Unpack(self.hoist(starred.range, &unpacking)?, starred, parameters)
+            }
+            (Some(Consumer::Comprehension(range)), None) => {
+                let loops = Loops::plan(self.effects, site.module, range);
+                Form::Prepare(Step::Loops(loops.ok_or_else(|| self.no_room("this comprehension"))?))
+            }
+        };
+        Ok(Some(
+            Unfolding::of_line(site.module, &site.path).map_or(form, |it| Form::Prepare(Step::Unfold(it))),
+        ))
+    }
+
     fn form(&self, expansion: &mut Expansion<'_, 'p>) -> Result<Form<'p>, Refusal> {
         let (site, statements) = (self.site, followed(self.callee.body, &[]));
         let line = Unfolding::of_line(site.module, &site.path);
-        let has_room =
-            site.guards.is_empty() && site.module.scopes.scope(site.scope).kind != ScopeKind::Class;
+        let has_room = site.has_room();
         let is_inner = site.module.scopes.scope_at(site.range) != site.scope;
         let expression = Writer::new(expansion, self.effects, Outlet::Return).expression(&statements);
-        let expression =
-            expression.filter(|_| expansion.preamble.is_empty() && !(is_inner && expansion.has_variables()));
+        let expression = expression.filter(|_| {
+            expansion.preamble.is_empty()
+                && site.consumer.is_none()
+                && !(is_inner && expansion.has_variables())
+        });
         let has_comment =
             self.callee.module.tree().comments().any(|it| self.callee.range().contains_range(it));
         let is_neat = |code: &Snippet| match site.destination() {
@@ -170,9 +189,13 @@ impl<'p> Chooser<'_, '_, 'p> {
         if let Some(code) = expression.filter(|code| !has_room || is_neat(code)) {
             return Ok(Form::Expression(code));
         }
-        let form = if has_room { self.statements(expansion, &statements)? } else { self.making_room()? };
+        let form = match site.consumer {
+            _ if !has_room => self.making_room()?,
+            Some(consumer) => self.generating(expansion, &statements, consumer)?,
+            None => self.statements(expansion, &statements)?,
+        };
         let stays_on_line = matches!(&form, Form::Statements(lines) if matches!(&lines[..], [only] if !only.is_multiline() && !only.to_string().contains('#')));
-        Ok(line.filter(|_| !stays_on_line).map_or(form, Form::Unfold))
+        Ok(line.filter(|_| !stays_on_line).map_or(form, |it| Form::Prepare(Step::Unfold(it))))
     }
 
     fn statements(
@@ -181,8 +204,8 @@ impl<'p> Chooser<'_, '_, 'p> {
         statements: &[&'p Stmt],
     ) -> Result<Form<'p>, Refusal> {
         let (site, body) = (self.site, self.callee.body);
-        let last = body.split_last().and_then(|(last, others)| Some((last.as_return_stmt()?, others)));
-        let sole_exit = last.filter(|(_, others)| !has_return(others));
+        let last = body.split_last().and_then(|(last, others)| Some((Some(last.as_return_stmt()?), others)));
+        let sole_exit = Some(last.unwrap_or((None, body))).filter(|(_, others)| !has_return(others));
         let outlet = match site.destination() {
             Destination::Returned => Some(Outlet::Return),
             Destination::Dropped => Some(Outlet::Drop),
@@ -192,7 +215,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             _ => None,
         };
         let result = (outlet.is_none() && sole_exit.is_none())
-            .then(|| expansion.names.fresh(&naming::result_of(self.callee.name())));
+            .then(|| expansion.fresh_name(&naming::result_of(self.callee.name())));
         let mut lines = expansion.preamble.clone();
         if let Some(outlet) = outlet {
             lines.extend(Writer::new(expansion, self.effects, outlet).block(statements, Ending::Function)?);
@@ -203,8 +226,8 @@ impl<'p> Chooser<'_, '_, 'p> {
         let result = match sole_exit {
             Some((exit, others)) => {
                 lines.extend(writer.block(&followed(others, &[]), Ending::Open)?);
-                lines.extend(writer.leading(exit.start(), false));
-                exit.value.as_ref().map_or_else(|| "None".into(), |it| expansion.value(it))
+                lines.extend(exit.iter().flat_map(|it| writer.leading(it.start(), false)));
+                exit.and_then(|it| it.value.as_ref()).map_or_else(|| "None".into(), |it| expansion.value(it))
             }
             None => {
                 lines.extend(writer.block(statements, Ending::Function)?);
@@ -215,10 +238,38 @@ impl<'p> Chooser<'_, '_, 'p> {
             return Ok(Form::Expression(result));
         }
         let mut moved = expansion.preamble_does.clone();
-        if statements.len() > 1 || sole_exit.is_none() {
-            site.path.last().iter().for_each(|call| moved.add(&self.effects.of(site.module, **call)));
+        if !matches!(statements, [Stmt::Return(_)]) {
+            moved.add(&self.whole_call());
         }
         Ok(Form::Before(self.hoist(site.range, &moved)?, lines, result))
+    }
+
+    fn generating(
+        &self,
+        expansion: &mut Expansion<'_, 'p>,
+        statements: &[&'p Stmt],
+        consumer: Consumer<'p>,
+    ) -> Result<Form<'p>, Refusal> {
+        let (site, mut lines) = (self.site, expansion.preamble.clone());
+        let mut list = None;
+        if let Consumer::Loop(each) = consumer {
+            generators::fuse(expansion, each)?;
+        } else {
+            let target = loops::buildable_target(site.module, &site.path).filter(|it| !expansion.spells(it));
+            let name = target.map_or_else(|| expansion.fresh_name("items"), str::to_owned);
+            generators::collect(expansion, &name)?;
+            lines.push(format!("{name} = []").into());
+            list = target.is_none().then_some(name);
+        }
+        lines.extend(Writer::new(expansion, self.effects, Outlet::Drop).block(statements, Ending::Function)?);
+        Ok(match list {
+            Some(name) => Form::Before(self.hoist(site.range, &self.whole_call())?, lines, name.into()),
+            None => Form::Statements(lines),
+        })
+    }
+
+    fn whole_call(&self) -> Footprint<'p> {
+        self.site.path.last().map(|call| self.effects.of(self.site.module, *call)).unwrap_or_default()
     }
 
     /// Whether nothing that runs after a `return`, or catches its failure, can tell that `target` is assigned.
@@ -230,36 +281,24 @@ impl<'p> Chooser<'_, '_, 'p> {
 
     fn making_room(&self) -> Result<Form<'p>, Refusal> {
         let site = self.site;
-        let no_room = |place: &str| {
-            let message = format!(
-                "`{}` needs statements, and none can stand in {place}; move the call out of it first",
-                self.callee.name()
-            );
-            site.refusal(Code::EvaluationOrder, message)
-        };
-        if site.module.scopes.scope_at(site.range) != site.scope {
-            return Err(no_room("a comprehension or a lambda"));
-        }
         let guard =
-            site.guards.first().filter(|_| site.module.scopes.scope(site.scope).kind != ScopeKind::Class);
-        let guard = guard.ok_or_else(|| no_room("a class body without becoming members"))?;
-        if let Some(unfolding) = Unfolding::of_guard(site.module, &site.path, guard) {
-            return Ok(Form::Unfold(unfolding));
-        }
-        let is_operator = matches!(guard.node, AnyNodeRef::ExprBoolOp(_) | AnyNodeRef::ExprIf(_))
-            && guard.kind == GuardKind::Conditional;
-        let is_lifted = site.statement.as_stmt_assign().is_some_and(|it| {
-            it.value.range() == guard.node.range()
-                && matches!(&it.targets[..], [Expr::Name(name)] if Variable::at(site.module, name).is_some_and(|it| it.occurrences().count() <= 2 && it.bindings().count() == 1))
-        });
-        if !is_operator
-            || is_lifted
-            || site.module.tree().comments().any(|it| guard.node.range().contains_range(it))
-        {
-            return Err(no_room("this part of the statement"));
-        }
-        let range = guard.node.range();
-        Ok(Form::Lift(self.hoist(range, &self.effects.of(site.module, guard.node))?, range))
+            site.guards.first().ok_or_else(|| self.no_room("a class body without becoming members"))?;
+        let place = match guard.node {
+            AnyNodeRef::ExprLambda(_) => "a lambda",
+            AnyNodeRef::ExprGenerator(_) => "a generator expression",
+            _ => "this part of the statement",
+        };
+        Step::against(self.effects, site.module, &site.path, guard)
+            .map(Form::Prepare)
+            .ok_or_else(|| self.no_room(place))
+    }
+
+    fn no_room(&self, place: &str) -> Refusal {
+        let name = self.callee.name();
+        let message = format!(
+            "`{name}` needs statements, and none can stand in {place}; move the call out of it first"
+        );
+        self.site.refusal(Code::EvaluationOrder, message)
     }
 
     fn hoist(&self, range: TextRange, moved: &Footprint<'p>) -> Result<Hoist<'p>, Refusal> {
@@ -276,44 +315,9 @@ impl<'p> Chooser<'_, '_, 'p> {
         })
     }
 
-    /// `super()` and `__class__` mean the class that they are written in, and the first parameter.
-    fn require_same_class(&self, expansion: &Expansion<'_, 'p>) -> Result<(), Refusal> {
-        let (callee, site) = (self.callee, self.site);
-        let class_cell =
-            callee.occurrences().iter().find(|it| callee.module.text(*it) == "__class__").map(Ranged::range);
-        let Some(tied) = callee.body.iter().find_map(transplant::bare_super).or(class_cell) else {
-            return Ok(());
-        };
-        let own = Function::around(callee.module, callee.node.name.range);
-        let caller = Function::around(site.module, site.range)
-            .filter(|it| it.scope() == Some(site.module.scopes.scope_at(site.range)));
-        let receiver = own.and_then(Function::receiver).and_then(|it| Variable::at(callee.module, &it.name));
-        let passed =
-            expansion.substituted.iter().find(|it| it.parameter == receiver).map(|it| it.code.to_string());
-        let is_same = caller.and_then(Function::owner) == own.and_then(Function::owner)
-            && caller
-                .and_then(Function::receiver)
-                .is_some_and(|it| Some(it.name.as_str()) == passed.as_deref());
-        if is_same {
-            return Ok(());
-        }
-        let message = format!(
-            "{} works only in a method of its own class, on that method's receiver; keep the method",
-            excerpt(callee.module, tied)
-        );
-        Err(site.refusal(Code::NameCapture, message).related(callee.module.place(tied), "used here"))
-    }
-
     /// The `global` and `nonlocal` statements that the caller lacks.
-    fn declarations(&self) -> Result<Vec<String>, Refusal> {
+    fn declarations(&self) -> Vec<String> {
         let (callee, site) = (self.callee, self.site);
-        if let Some(import) = callee.find(|node| node.as_stmt_import_from().is_some_and(|it| it.level > 0))
-            && callee.module.path().parent() != site.module.path().parent()
-        {
-            let message =
-                "this import is relative to another folder than the caller's; make it absolute first";
-            return Err(Refusal::new(Code::NameCapture, message).at(callee.module.place(import)));
-        }
         let is_declaration = |role| matches!(role, Role::Global | Role::Nonlocal);
         let mut missing = Vec::new();
         for declared in
@@ -335,7 +339,7 @@ impl<'p> Chooser<'_, '_, 'p> {
                 )),
             }
         }
-        Ok(missing)
+        missing
     }
 }
 

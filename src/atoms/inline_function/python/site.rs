@@ -3,11 +3,12 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::callee::Callee;
+use super::generators::Consumer;
 use crate::atoms::motion::{self, hoist, naming};
-use crate::python::Module;
 use crate::python::effects::{Guard, LeadUp};
-use crate::python::scopes::ScopeId;
+use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
+use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 
@@ -23,6 +24,8 @@ pub(super) struct Site<'p> {
     pub(super) scope: ScopeId,
     /// Those within the statement.
     pub(super) guards: Vec<Guard<'p>>,
+    /// What takes the values of a generator, unless that is a `yield from`.
+    pub(super) consumer: Option<Consumer<'p>>,
 }
 
 /// What becomes of the result.
@@ -37,7 +40,12 @@ pub(super) enum Destination<'p> {
 
 impl<'p> Site<'p> {
     /// The call whose callee stands at `read`.
-    pub(super) fn at(callee: &Callee<'p>, module: &'p Module, read: TextRange) -> Result<Self, Refusal> {
+    pub(super) fn at(
+        program: &Program,
+        callee: &Callee<'p>,
+        module: &'p Module,
+        read: TextRange,
+    ) -> Result<Self, Refusal> {
         let (name, mut path) = (callee.name(), motion::path_to_expression(module, read));
         path.pop();
         let call = path.last().and_then(|it| it.as_expr_call().copied()).filter(|it| it.func.range() == read);
@@ -54,7 +62,9 @@ impl<'p> Site<'p> {
                 Some(("yield from", !is_async && parent.is_some_and(|it| it.is_expr_yield_from())))
             }
         };
-        if let Some((keyword, is_there)) = driver {
+        let is_generator = !callee.node.is_async && driver.is_some();
+        let consumer = is_generator.then(|| Consumer::of(program, module, &mut path)).flatten();
+        if let Some((keyword, is_there)) = driver.filter(|_| consumer.is_none()) {
             if !is_there {
                 let message = format!(
                     "without `{keyword}`, this call does not run the body of `{name}` on the spot; keep the function"
@@ -65,7 +75,7 @@ impl<'p> Site<'p> {
         }
         let range = path.last().map_or(call.range(), Ranged::range);
         let (scope, guards) = (naming::statement_scope(module, range), LeadUp::in_statement(&path).guards);
-        Ok(Self { module, call, range, path, statement, scope, guards })
+        Ok(Self { module, call, range, path, statement, scope, guards, consumer })
     }
 
     pub(super) fn destination(&self) -> Destination<'p> {
@@ -77,6 +87,11 @@ impl<'p> Site<'p> {
             }
             _ => Destination::Operand,
         }
+    }
+
+    /// Whether statements can stand before the call's own, and run just when it does.
+    pub(super) fn has_room(&self) -> bool {
+        self.guards.is_empty() && self.module.scopes.scope(self.scope).kind != ScopeKind::Class
     }
 
     /// Whether the statement may run more than once in one run of its function.

@@ -10,7 +10,7 @@ use crate::python::types::{Types, Value};
 use crate::text::mentions;
 
 /// Whether `binding` assigns a new object that does something when it is freed, or must not be freed early.
-pub(super) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, binding: &Occurrence) -> bool {
+pub(in crate::atoms) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, binding: &Occurrence) -> bool {
     let value = module.tree().path_to(binding.range).into_iter().rev().find_map(|node| match node {
         AnyNodeRef::StmtAssign(it) => Some(&*it.value),
         AnyNodeRef::StmtAnnAssign(it) => it.value.as_deref(),

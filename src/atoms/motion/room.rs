@@ -1,0 +1,81 @@
+//! One step towards a place for statements, for a part of a statement that has none.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use super::hoist::{self, Hoist};
+use super::loops::Loops;
+use super::naming::{self, Names};
+use super::unfold::{Unfolding, is_private};
+use crate::atoms::Context;
+use crate::python::Module;
+use crate::python::effects::{Effects, Guard};
+use crate::python::scopes::ScopeKind;
+use crate::report::Refusal;
+use crate::text::{Ranged, TextRange};
+
+/// Each keeps behaviour. The atom then runs again on the result.
+pub(in crate::atoms) enum Step<'p> {
+    Unfold(Unfolding<'p>),
+    /// The `and`, `or` or conditional expression at this range gets a statement of its own.
+    Lift(Hoist<'p>, TextRange),
+    Loops(Loops<'p>),
+}
+
+impl<'p> Step<'p> {
+    /// The step that removes `guard`, the outermost one, from the expression at the end of `path`.
+    pub(in crate::atoms) fn against(
+        effects: &Effects<'_, 'p>,
+        module: &'p Module,
+        path: &[AnyNodeRef<'p>],
+        guard: &Guard<'p>,
+    ) -> Option<Self> {
+        let range = guard.node.range();
+        if module.scopes.scope(naming::statement_scope(module, path.last()?.range())).kind == ScopeKind::Class
+        {
+            return None;
+        }
+        let step = match (Unfolding::of_guard(module, path, guard), guard.node) {
+            (Some(unfolding), _) => Self::Unfold(unfolding),
+            (None, AnyNodeRef::ExprBoolOp(_) | AnyNodeRef::ExprIf(_)) => {
+                let is_lifted = hoist::statement_of(path)?.stmt_assign().is_some_and(|it| {
+                    it.value.range() == range && matches!(&it.targets[..], [name @ Expr::Name(_)] if is_private(module, name, range))
+                });
+                if is_lifted || module.tree().comments().any(|it| range.contains_range(it)) {
+                    return None;
+                }
+                Self::Lift(Hoist::plan(effects, module, range, &effects.of(module, guard.node)).ok()?, range)
+            }
+            (None, _) => Self::Loops(Loops::plan(effects, module, range)?),
+        };
+        Some(Unfolding::of_line(module, path).map_or(step, Self::Unfold))
+    }
+
+    /// The text that it touches, which for a compound statement may be only the header.
+    pub(in crate::atoms) fn range(&self) -> TextRange {
+        match self {
+            Self::Unfold(unfolding) => unfolding.range,
+            Self::Lift(hoist, range) => range.cover_offset(hoist.statement.start()),
+            Self::Loops(loops) => loops.range(),
+        }
+    }
+
+    pub(in crate::atoms) fn write(self, cx: &mut Context<'p>, names: &mut Names<'p>) -> Result<(), Refusal> {
+        let module = names.module;
+        cx.run_again();
+        match self {
+            Self::Unfold(unfolding) => unfolding.write(&mut cx.draft.change),
+            Self::Lift(hoist, range) => {
+                let is_test = module.text(hoist.statement).starts_with("if");
+                let name = names.fresh(if is_test { "condition" } else { "value" });
+                hoist.write(
+                    cx,
+                    names,
+                    vec![hoist::assignment(module, name.as_str(), hoist::copy_value(module, range))],
+                )?;
+                super::substitute(cx, module, range, name.into())?;
+            }
+            Self::Loops(loops) => loops.write(cx, names)?,
+        }
+        Ok(())
+    }
+}
