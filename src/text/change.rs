@@ -10,6 +10,8 @@ use super::{FilePath, Snippet, Source, Storage, TextLen, TextRange, TextSize};
 #[derive(Clone, Default)]
 pub(crate) struct Change {
     files: BTreeMap<FilePath, FileChange>,
+    /// For files that have no line end yet, where no other file of the change shows one.
+    newline: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -77,6 +79,11 @@ impl Change {
         empty
     }
 
+    /// Lets files that have no line end yet take those of `model`.
+    pub(crate) fn end_lines_like(&mut self, model: &Source) {
+        self.newline = Some(model.newline());
+    }
+
     pub(crate) fn move_file(&mut self, source: &Arc<Source>, to: FilePath) {
         self.file(source).destination = Some(to);
     }
@@ -87,7 +94,8 @@ impl Change {
 
     pub(crate) fn apply(self) -> Result<AppliedChange, Overlap> {
         let mut with_lines = self.files.values().filter(|file| file.before.text().contains(['\n', '\r']));
-        let usual_newline = with_lines.next().map_or("\n", |file| file.before.newline());
+        let usual_newline =
+            with_lines.next().map_or(self.newline.unwrap_or("\n"), |file| file.before.newline());
         let files = self.files.into_values().map(|file| file.apply(usual_newline));
         Ok(AppliedChange { files: files.collect::<Result<_, _>>()? })
     }

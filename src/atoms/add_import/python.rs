@@ -1,5 +1,7 @@
 //! Adds a Python import, unless its name already means something else.
 
+use std::sync::Arc;
+
 use crate::atoms::{Context, require_usable_name};
 use crate::plan::AddImport;
 use crate::python::imports::{Address, Importer, Placement, Spec, paths, stars};
@@ -8,6 +10,7 @@ use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::names;
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
+use crate::text::Source;
 
 pub(super) fn add<'p>(cx: &mut Context<'p>, module: &'p Module, step: &AddImport) -> Result<(), Refusal> {
     let program = cx.program;
@@ -23,10 +26,24 @@ pub(super) fn add<'p>(cx: &mut Context<'p>, module: &'p Module, step: &AddImport
         return Ok(());
     }
     require_free(program, module, &spec)?;
+    if let Some(model) = model_for_line_ends(program, module) {
+        cx.draft.change.end_lines_like(&model);
+    }
     let mut importer = Importer::new(program);
     for_types.into_iter().for_each(|import| importer.remove(module, import));
     importer.add(module, spec, Placement::Top);
     importer.write(&mut cx.draft.change)
+}
+
+/// A file without a line end, such as an empty `__init__.py`, follows the modules around it.
+fn model_for_line_ends(program: &Program, module: &Module) -> Option<Arc<Source>> {
+    let has_lines = |source: &Source| source.text().contains(['\n', '\r']);
+    if has_lines(&module.source) {
+        return None;
+    }
+    let files = program.snapshot.files_below(&module.path().parent()?);
+    let modules = files.iter().filter(|it| it.extension() == "py");
+    modules.filter_map(|it| program.snapshot.read(it).ok()).find(|it| has_lines(it))
 }
 
 fn spec_of(step: &AddImport) -> Result<Spec, Refusal> {

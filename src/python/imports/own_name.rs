@@ -9,6 +9,9 @@ use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
 use crate::text::{FilePath, Ranged, TextRange};
 
+/// Why such a place is uncertain.
+pub(crate) const REASON: &str = "this makes data of the module's name, which changes";
+
 /// The reads of `definition.__module__`, for the definitions that `moves` accepts by file and range.
 pub(crate) fn of_definitions(
     types: &Types<'_>,

@@ -3,10 +3,10 @@
 use ruff_python_ast::{AnyNodeRef, ExprCall};
 
 use super::paths;
-use crate::python::Module;
 use crate::python::references::{self, Mention, Quoted};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
+use crate::python::{Module, pytest};
 use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
 
 /// Functions that import the module which a string names.
@@ -20,6 +20,9 @@ pub(crate) const LOADERS: [&str; 8] = [
     "resolve_name",
     "locate",
 ];
+
+/// Why a place of [`in_expectations`] is uncertain.
+pub(crate) const EXPECTED: &str = "this test may expect the module's name in a message";
 
 /// A string that is a dotted name, perhaps with the colon of `package.module:name`.
 pub(crate) struct PathString<'p> {
@@ -93,15 +96,37 @@ pub(crate) fn dotted<'p>(module: &'p Module, word: &str) -> Vec<PathString<'p>> 
 
 /// The places where a longer string holds the dotted `name`.
 pub(crate) fn embedded(module: &Module, name: &str) -> Vec<(TextRange, Embedding)> {
-    let is_in_string = |range: TextRange| {
-        !module.tree().string_parts(range).is_empty()
-            && module.scopes.occurrences_in(range).is_empty()
-            && dotted_at(module, range).is_none()
-    };
     word_ranges(module.source.text(), name)
         .filter_map(|range| Some((range, embedding(module, range)?)))
-        .filter(|it| is_in_string(it.0))
+        .filter(|it| is_in_longer_string(module, it.0))
         .collect()
+}
+
+/// The places where a test's string has the module `dotted` before a name that `is_member` accepts, as the
+/// text of an error or a `repr` does. Each comes with the dot that it uses: a pattern escapes it.
+pub(crate) fn in_expectations(
+    module: &Module,
+    dotted: &str,
+    is_member: impl Fn(&str) -> bool,
+) -> Vec<(TextRange, &'static str)> {
+    let text = module.source.text();
+    let is_expectation = |&(range, dot): &(TextRange, &str)| {
+        let rest =
+            text[range.end().to_usize()..].strip_prefix(dot).map(|it| it.trim_start_matches([')', '?']));
+        rest.and_then(|it| it.split(|it| !is_word_char(it)).next()).is_some_and(&is_member)
+            && !text[..range.start().to_usize()].ends_with('.')
+            && embedding(module, range).is_none_or(|it| it == Embedding::Prefix)
+            && is_in_longer_string(module, range)
+            && !module
+                .tree()
+                .path_to(range)
+                .iter()
+                .any(|it| it.stmt_expr().is_some_and(|it| it.value.is_literal_expr()))
+    };
+    let dots = [".", r"\."].into_iter().filter(|_| pytest::is_test_file(module.path()));
+    let hits = dots
+        .flat_map(|dot| word_ranges(text, &dotted.replace('.', dot)).map(|it| (it, dot)).collect::<Vec<_>>());
+    hits.filter(is_expectation).collect()
 }
 
 /// The places where code in a string, for `eval` or in a doctest, uses the global `name` of its module.
@@ -133,6 +158,12 @@ fn in_examples(module: &Module, name: &str) -> Vec<TextRange> {
 
 pub(crate) fn is_example(line: &str) -> bool {
     [">>> ", "... "].iter().any(|prompt| line.trim_start().starts_with(prompt))
+}
+
+fn is_in_longer_string(module: &Module, range: TextRange) -> bool {
+    !module.tree().string_parts(range).is_empty()
+        && module.scopes.occurrences_in(range).is_empty()
+        && dotted_at(module, range).is_none()
 }
 
 fn dotted_at(module: &Module, word: TextRange) -> Option<PathString<'_>> {

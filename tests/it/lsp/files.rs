@@ -53,6 +53,51 @@ fn imports_follow_the_editors_moves_at_the_old_paths() {
 }
 
 #[test]
+fn a_package_that_goes_down_a_level_has_its_own_imports_edited_in_place() {
+    let project = shop();
+    project.write("shop/pay/__init__.py", "from ..tax import RATE\n");
+    let mut client = Client::new(&project);
+    client.open("main.py", "import shop.pay  # not saved\n");
+    let edit = will_rename(&mut client, &[("shop/pay", "shop/checkout/pay")]);
+    let expected = [
+        ("main.py", "import shop.checkout.pay  # not saved\n"),
+        ("shop/pay/__init__.py", "from ...tax import RATE\n"),
+    ];
+    assert_eq!((client.changed_by(&edit), operations(&edit)), (texts(expected), vec![]));
+    client.assert_told("also create shop/checkout/__init__.py");
+}
+
+#[test]
+fn a_folder_that_is_announced_with_its_files_moves_once() {
+    let project = shop();
+    let mut client = Client::new(&project);
+    let edit = will_rename(&mut client, &[("shop/tax.py", "store/tax.py"), ("shop", "store")]);
+    let expected = [("main.py", "from store.cart import total\nfrom store.tax import RATE\n")];
+    assert_eq!(client.changed_by(&edit), texts(expected));
+}
+
+#[test]
+fn an_entry_point_that_names_the_module_is_reported() {
+    let project = shop();
+    project.write("pyproject.toml", "[project.scripts]\ntotal = \"shop.cart:total\"\n");
+    let mut client = Client::new(&project);
+    assert!(will_rename(&mut client, &[("shop/cart.py", "shop/basket.py")]).is_object());
+    client.assert_told("mentions `shop.cart`, and is not updated");
+}
+
+#[test]
+fn the_servers_own_move_of_a_package_is_not_applied_twice() {
+    let project = shop();
+    let mut client = Client::new(&project);
+    preview(&mut client, json!([move_file("shop", "store")]));
+    for name in ["__init__.py", "cart.py", "tax.py"] {
+        let (from, to) = (format!("shop/{name}"), format!("store/{name}"));
+        assert_eq!(will_rename(&mut client, &[(&from, &to)]), Value::Null);
+    }
+    assert_eq!(client.messages(), [""; 0]);
+}
+
+#[test]
 fn moving_what_is_not_code_is_none_of_the_servers_business() {
     let project = shop();
     project.write("docs/index.md", "");

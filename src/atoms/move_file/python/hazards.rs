@@ -108,7 +108,7 @@ pub(super) fn check_own_name<'p>(
         }
     }
     for place in places {
-        cx.decide(place, &Grade::Uncertain("this makes data of the module's name, which changes".to_owned()));
+        cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::atoms::require_python;
 use crate::python::imports::{self, Address};
 use crate::python::modules::ModuleRef;
 use crate::python::{Module, Program};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, FilePath};
 
 pub(super) struct Layout<'p> {
@@ -51,9 +51,9 @@ impl<'p> Layout<'p> {
             return Err(Refusal::new(Code::NotApplicable, message));
         }
         let example = if *is_folder { from.join("__init__.py") } else { from.clone() };
-        for init in
-            imports::missing_inits(before, to, &example).into_iter().filter(|it| !arrivals.contains(it))
-        {
+        let inits = imports::missing_inits(before, to, &example);
+        let is_wanted = !inits.is_empty() && (*is_folder || !is_script(before, from)?);
+        for init in inits.into_iter().filter(|it| is_wanted && !arrivals.contains(it)) {
             change.create_file(init);
         }
         let after = before.after(&imports::Importer::preview(change)?);
@@ -76,11 +76,7 @@ impl<'p> Layout<'p> {
     }
 
     /// Refuses if it cannot be told whether `module` is the one that moves.
-    pub(super) fn require_unambiguous(
-        &self,
-        module: &ModuleRef,
-        place: crate::report::Place,
-    ) -> Result<(), Refusal> {
+    pub(super) fn require_unambiguous(&self, module: &ModuleRef, place: Place) -> Result<(), Refusal> {
         match module {
             ModuleRef::OneOf(candidates)
                 if candidates.iter().filter_map(file_of).any(|it| self.path(&it) != it) =>
@@ -168,6 +164,17 @@ fn unread_file(importer: &FilePath, address: &Address) -> Option<FilePath> {
     let folder = std::iter::successors(importer.parent(), FilePath::parent)
         .nth(address.level.checked_sub(1)? as usize)?;
     Some(address.parts().fold(folder, |path, part| path.join(part)).join("__init__.py"))
+}
+
+/// A file outside any package that nothing imports. Its new folder need not be a package either.
+fn is_script(program: &Program, path: &FilePath) -> Result<bool, Refusal> {
+    let loads_it = |module: &&Module| {
+        let mut loaded =
+            module.scopes.imports.iter().filter_map(|it| imports::paths::loaded_file(program, module, it));
+        loaded.any(|it| it.path() == path)
+    };
+    let is_in_package = program.snapshot.is_file(&path.parent().unwrap_or_default().join("__init__.py"));
+    Ok(!is_in_package && !program.modules_mentioning(&[path.stem()])?.iter().any(loads_it))
 }
 
 fn module_path(file: &FilePath) -> FilePath {

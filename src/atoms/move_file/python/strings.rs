@@ -164,5 +164,12 @@ fn embedded(layout: &Layout<'_>, module: &Module) -> Vec<Edit> {
         _ => Some(Grade::Inferred("the string holds the module's full name".to_owned())),
     };
     let found = strings::embedded(module, &old).into_iter();
-    found.filter_map(|(range, embedding)| Some((range, new.clone(), grade(embedding)?))).collect()
+    let is_class = |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    let expected = strings::in_expectations(module, &old, is_class)
+        .into_iter()
+        .map(|(range, dot)| (range, new.replace('.', dot), Grade::Uncertain(strings::EXPECTED.to_owned())));
+    found
+        .filter_map(|(range, embedding)| Some((range, new.clone(), grade(embedding)?)))
+        .chain(expected)
+        .collect()
 }

@@ -1,6 +1,7 @@
 //! The uses of the symbol that binding does not show: in strings, settings and lookups by a computed name.
 
 use super::cargo::Cargo;
+use super::survey::Survey;
 use crate::python::imports::paths;
 use crate::python::imports::strings::{self, Embedding, LOADERS, Purpose};
 use crate::python::imports::users::{User, Way};
@@ -49,6 +50,19 @@ pub(super) fn embedded<'p>(program: &Program, cargo: &Cargo<'p>, neighbors: &[&'
     let found =
         modules.flat_map(|module| strings::embedded(module, &dotted).into_iter().map(move |it| (module, it)));
     found.filter_map(|(module, (owner, embedding))| user(module, owner, embedding)).collect()
+}
+
+/// The tests that expect the symbol's full name in a message, each with what would stand for the source there.
+pub(super) fn expectations(survey: &Survey<'_>) -> Vec<(Place, String)> {
+    let name_of = |module: &Module| survey.program.module_name(module.path(), module.path());
+    let (Some(old), Some(new)) = (name_of(survey.source()), name_of(survey.target)) else {
+        return Vec::new();
+    };
+    let of_module = |module: &&Module| {
+        let found = strings::in_expectations(module, &old, |it| it == survey.cargo.name());
+        found.into_iter().map(|(range, dot)| (module.place(range), new.replace('.', dot))).collect::<Vec<_>>()
+    };
+    survey.neighbors.iter().filter(|it| **it != survey.source()).flat_map(of_module).collect()
 }
 
 /// A place that may look the symbol up in the source, and cannot be made to follow as `users` can.

@@ -23,7 +23,7 @@ use survey::Survey;
 use crate::analysis::Rebinding;
 use crate::atoms::{Context, Cursor, require_intact, require_python};
 use crate::plan::MoveSymbol;
-use crate::python::imports::{self, Importer, own_name};
+use crate::python::imports::{self, Importer, own_name, strings};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
 use crate::python::{Module, Program, stdlib};
@@ -71,12 +71,9 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
         return Err(refusal);
     }
     let mut survey = Survey::of(&staged, source, target, variable.name())?;
-    survey.users.retain(|user| mentions::grade(&staged, user).is_some_and(|it| cx.decide(user.place(), &it)));
-    let moves = |path: &FilePath, range| path == source.path() && survey.cargo.holds(range);
-    for place in own_name::of_definitions(&cx.types, moves)? {
-        cx.decide(place, &Grade::Uncertain("this makes data of the module's name, which changes".to_owned()));
-    }
-    let draft = search::best(cx.program, &survey, &created.change)?;
+    let mut start = created.change;
+    decide_mentions(cx, &mut survey, &mut start)?;
+    let draft = search::best(cx.program, &survey, &start)?;
 
     for variable in &draft.moved {
         let (name, file) = (variable.name().to_owned(), variable.module.path().clone());
@@ -94,6 +91,26 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     }
     cx.draft.change = draft.change;
     cx.wrap_long_lines();
+    Ok(())
+}
+
+/// Settles the strings that may spell the symbol, and the code that may tell its module's name.
+fn decide_mentions(
+    cx: &mut Context<'_>,
+    survey: &mut Survey<'_>,
+    change: &mut Change,
+) -> Result<(), Refusal> {
+    let program = survey.program;
+    survey.users.retain(|user| mentions::grade(program, user).is_some_and(|it| cx.decide(user.place(), &it)));
+    for (place, text) in mentions::expectations(survey) {
+        if cx.decide(place.clone(), &Grade::Uncertain(strings::EXPECTED.to_owned())) {
+            change.replace(&place.source, place.range, text);
+        }
+    }
+    let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
+    for place in own_name::of_definitions(&cx.types, moves)? {
+        cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+    }
     Ok(())
 }
 
