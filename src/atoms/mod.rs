@@ -1,8 +1,10 @@
 //! The refactorings, a folder each. An atom checks, then writes its edits into the [`Context`]'s draft.
 
 mod add_import;
+mod add_type_hints;
 mod change_signature;
 mod context;
+mod convert_to_match_case;
 mod extract_function;
 mod extract_variable;
 mod inline_function;
@@ -12,6 +14,7 @@ mod move_file;
 mod move_symbol;
 mod new_member;
 mod offer;
+mod remove_dead_code;
 mod remove_import;
 mod rename_symbol;
 mod replace_call;
@@ -24,38 +27,25 @@ pub(crate) use context::{
 pub(crate) use offer::{Cursor, Offer};
 
 use crate::plan::Action;
-use crate::report::{Code, Refusal};
+use crate::report::Refusal;
 
 pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
-    let unsupported = || Err(Refusal::new(Code::Unsupported, "this action is not built"));
     match action {
         Action::RenameSymbol(step) => rename_symbol::apply(cx, step),
-
         Action::ExtractFunction(step) => extract_function::apply(cx, step),
-
         Action::ExtractVariable(step) => extract_variable::apply(cx, step),
         Action::InlineVariable(step) => inline_variable::apply(cx, step),
-
         Action::InlineFunction(step) => inline_function::apply(cx, step),
-
         Action::MoveSymbol(step) => move_symbol::apply(cx, step),
         Action::MoveFile(step) => move_file::apply(cx, step),
-
         Action::SplitClass(step) => split_class::apply(cx, step),
-
         Action::ChangeSignature(step) => change_signature::apply(cx, step),
-
-        Action::RemoveDeadCode(_) => unsupported(),
-
+        Action::RemoveDeadCode(step) => remove_dead_code::apply(cx, step),
         Action::ReplaceCall(step) => replace_call::apply(cx, step),
-
         Action::AddImport(step) => add_import::apply(cx, step),
         Action::RemoveImport(step) => remove_import::apply(cx, step),
-
-        Action::AddTypeHints(_) => unsupported(),
-
-        Action::ConvertToMatchCase(_) => unsupported(),
-
+        Action::AddTypeHints(step) => add_type_hints::apply(cx, step),
+        Action::ConvertToMatchCase(step) => convert_to_match_case::apply(cx, step),
         Action::Noop(step) => {
             cx.draft.warnings.extend(step.message.clone());
             Ok(())
@@ -73,6 +63,9 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         move_symbol::offers,
         split_class::offers,
         change_signature::offers,
+        convert_to_match_case::offers,
+        add_type_hints::offers,
+        remove_dead_code::offers,
     ];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
 use super::calls::{Call, Calls, is_bound, is_only_inspected};
 use super::mention::{call_at, surroundings};
-use super::{Form, Reach, Subject};
+use super::{Form, Reach, Subject, lists_any, subclass_listings};
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Role, Setting};
@@ -110,7 +110,7 @@ impl<'p> Search<'_, 'p> {
                 true
             });
         }
-        let words = ["__class__", "type", "__subclasses__"];
+        let words = ["__class__", "type"];
         let is_called = |text: &str, hit: TextRange| {
             let rest = &text[hit.end().to_usize()..];
             rest.starts_with('(')
@@ -121,27 +121,14 @@ impl<'p> Search<'_, 'p> {
             for hit in words.iter().flat_map(|word| word_ranges(text, word)).filter(|&it| is_called(text, it))
             {
                 let Some(call) = call_at(module, hit) else { continue };
-                match (&text[hit], &*call.func) {
-                    ("__subclasses__", Expr::Attribute(it)) => {
-                        let owner = self.types.of(module, &it.value);
-                        let mut classes = owner.values().iter().filter_map(|it| it.class()?.source());
-                        if classes.any(|it| relatives.contains(&it)) {
-                            self.found.escape(
-                                module,
-                                hit,
-                                "this lists the class, so its calls cannot be seen",
-                            );
-                        }
-                    }
-                    ("type", _) => {
-                        let outer = surroundings(module, call.range()).0.pop();
-                        outer
-                            .and_then(|it| it.expr_call())
-                            .into_iter()
-                            .for_each(|it| self.add_call(module, it));
-                    }
-                    _ => self.add_call(module, call),
-                }
+                let outer = || surroundings(module, call.range()).0.pop()?.expr_call();
+                let construction = if &text[hit] == "type" { outer() } else { Some(call) };
+                construction.into_iter().for_each(|it| self.add_call(module, it));
+            }
+        }
+        for (module, range, receiver) in subclass_listings(self.types) {
+            if lists_any(&receiver, &relatives) {
+                self.found.escape(module, range, "this lists the class, so its calls cannot be seen");
             }
         }
     }

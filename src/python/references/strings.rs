@@ -138,6 +138,8 @@ impl<'p> Quoted<'p> {
             } else if before.ends_with(['.', ':']) && is_path(before) && is_path(after) {
                 let is_target = call.is_some_and(|call| Purpose::of(module, call, string).is_lookup());
                 Self::Path { before: &before[..before.len() - 1], is_target }
+            } else if let Some(owner) = entry_point_module(before).filter(|it| is_path(it)) {
+                Self::Path { before: owner, is_target: false }
             } else if content == word && string.len() <= word.len() + crate::text::offset(7) {
                 Self::whole(module, string, outer)
             } else if [before, after]
@@ -218,6 +220,11 @@ pub(super) fn path_owner<'p>(
         }
         _ => types.attribute(&owner, part),
     })
+}
+
+/// `package.module` of `command = package.module:`, as `setup.py` declares an entry point.
+fn entry_point_module(before: &str) -> Option<&str> {
+    Some(before.rsplit_once('=')?.1.trim_start().strip_suffix(':')?).filter(|it| !it.is_empty())
 }
 
 /// What the dotted name before the word stands for, if the word is part of a type in a string.

@@ -6,6 +6,7 @@
 mod annotations;
 mod calls;
 mod classes;
+mod decorators;
 mod expected;
 mod expressions;
 mod functions;

@@ -14,7 +14,7 @@ use crate::python::effects::{Effects, Handlers, expected_misses};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Call, Calls};
 use crate::python::types::{Function, Value};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Grade, Refusal};
 use crate::text::Ranged;
 
 impl<'p> Work<'p> {
@@ -47,8 +47,10 @@ impl<'p> Work<'p> {
         let callee = site
             .as_ref()
             .and_then(|site| reached.iter().find(|it| it.change.old.bind(&site.forms).is_some()));
+        let is_plain = site.is_some();
         let (Some(site), Some(callee)) = (site, callee) else {
-            if reached[0].change.is_compatible() {
+            // A call of unproved receiver that does not fit is a call of something else.
+            if reached[0].change.is_compatible() || call.grade != Grade::Resolved && is_plain {
                 return Ok(());
             }
             let reason = "these arguments do not fit the old signature, so they cannot be rearranged";

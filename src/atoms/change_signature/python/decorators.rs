@@ -1,12 +1,12 @@
 //! Tells the decorators that hand a call's arguments on untouched from those that may know the parameters.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::Definition;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
-use crate::python::types::{Function, Types, Value};
+use crate::python::types::{Function, Types};
 use crate::text::{Ranged, TextRange};
 
 const FORWARDING: [&str; 2] = ["contextlib.contextmanager", "contextlib.asynccontextmanager"];
@@ -44,26 +44,7 @@ pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<
 }
 
 fn only_forwards<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
-    let callee = types.of(module, nodes::decorator_callee(decorator));
-    let forwards = |value: &Value<'p>| match *value {
-        Value::Function(factory, _) if decorator.expression.is_call_expr() => {
-            returned_functions(factory).is_some_and(|all| all.into_iter().all(|it| wraps_blindly(types, it)))
-        }
-        Value::Function(function, _) => wraps_blindly(types, function),
-        _ => false,
-    };
-    callee.is_known() && callee.values().iter().all(forwards)
-}
-
-/// `None` unless each `return` names a function.
-fn returned_functions(factory: Function<'_>) -> Option<Vec<Function<'_>>> {
-    let mut returned = Vec::new();
-    nodes::walk_own_code(&factory.node.body, &mut |node| {
-        returned.extend(node.as_stmt_return().map(|it| it.value.as_deref()));
-    });
-    let function =
-        |value: Option<&Expr>| Function::all_of(Variable::at(factory.module, value?.as_name_expr()?)?).next();
-    returned.into_iter().map(function).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
+    types.decorating(module, decorator).is_some_and(|all| all.into_iter().all(|it| wraps_blindly(types, it)))
 }
 
 /// Whether `decorator` only returns the function that it gets, inspects it, or calls it with `*args, **kwargs`.
@@ -74,6 +55,12 @@ fn wraps_blindly<'p>(types: &Types<'p>, decorator: Function<'p>) -> bool {
     let Some(given) = given.and_then(|it| Variable::at(module, it.name())) else { return false };
     let is_blind = |read: TextRange| match module.tree().path_to(read)[..] {
         [.., AnyNodeRef::StmtReturn(_) | AnyNodeRef::ExprCompare(_), _] => true,
+        // The code object as a token, not as a list of parameters.
+        [.., AnyNodeRef::Arguments(_), AnyNodeRef::ExprAttribute(it), _]
+            if it.attr.as_str() == "__code__" =>
+        {
+            true
+        }
         [.., AnyNodeRef::ExprAttribute(it), _] => {
             it.ctx.is_store()
                 || matches!(it.attr.as_str(), "__name__" | "__qualname__" | "__doc__" | "__module__")

@@ -2,6 +2,7 @@
 //! parameter that had it, in every definition that the call may run.
 
 mod arrangement;
+mod callbacks;
 mod callers;
 mod constructors;
 mod decorators;

@@ -93,6 +93,9 @@ impl Reshaping {
                 .map_err(|name| format!("it has no `{}` to stand before `{name}`", parameter.name))?;
             }
         }
+        if is_overload {
+            new.require_by_keyword();
+        }
         let hidden = new.positional().skip_while(|it| !it.is_absorbed).find(|it| !it.is_absorbed);
         match hidden.map(|it| format!("`{}` would have to follow what it takes as `*args`", it.name)) {
             Some(fault) => Err(fault),
@@ -220,6 +223,14 @@ impl Signature {
             parameter.kind = Kind::PositionalOnly;
         }
         self.0.insert(index, parameter);
+    }
+
+    /// A required parameter that has come to follow a default can only be a keyword, like those after it.
+    fn require_by_keyword(&mut self) {
+        let optional =
+            self.0.iter_mut().filter(|it| it.kind == Kind::Either).skip_while(|it| it.default.is_none());
+        optional.skip_while(|it| it.default.is_some()).for_each(|it| it.kind = Kind::KeywordOnly);
+        self.0.sort_by_key(|it| it.kind.group());
     }
 
     /// For a list that lacks the positional parameter of rank `gap`: those after it can only be keywords.

@@ -2,18 +2,16 @@
 
 use ruff_python_ast::AnyNodeRef;
 
-use super::arrangement::{Arrangement, Origin};
 use super::edits::Edits;
-use super::signature::{Form, Kind};
-use super::{Definition, constructors, decorators};
+use super::{Definition, callbacks, constructors, decorators};
 use crate::atoms::Context;
 use crate::python::modules::Variable;
-use crate::python::references::{Calls, Reference};
-use crate::python::syntax::{names, nodes, precedence};
+use crate::python::references::{self, Calls};
+use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::{Snippet, TextRange};
+use crate::text::TextRange;
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
 pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
@@ -66,17 +64,11 @@ pub(super) fn settle<'p>(
     }
     require_own(cx, named.function, found)?;
     for escape in &found.escapes {
-        match (adapter(named, escape), &escape.grade) {
-            (Some((range, code)), grade) if cx.decide(escape.place(), grade) => {
-                let version = cx.program.environment().version;
-                let (range, code) = precedence::fit(escape.module, range, code, version)?;
-                edits.replace(escape.module, range, code);
-            }
-            (None, Grade::Uncertain(reason)) => ask(cx, escape.place(), reason)?,
-            _ => {}
-        }
+        callbacks::settle(cx, edits, definitions, escape)?;
     }
-    let frameworks = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect::<Vec<_>>();
+    let mut frameworks: Vec<_> = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect();
+    frameworks.sort_by_cached_key(|(place, _)| place.to_string());
+    frameworks.dedup_by_key(|(place, _)| place.to_string());
     for (place, reason) in found.outside_python.iter().chain(&frameworks) {
         ask(cx, place.clone(), reason)?;
     }
@@ -87,6 +79,13 @@ pub(super) fn settle<'p>(
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
     let function @ Function { module, node } = definition.function;
     let mut doubts = constructors::doubts(&cx.types, definition);
+    let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
+    let (called, is_member) =
+        constructed.map_or((function.name(), function.owner().is_some()), |it| (it.name(), false));
+    let generated = references::generated_calls(cx.program, called, is_member).into_iter();
+    doubts.extend(
+        generated.map(|(module, range)| (module.place(range), "this string may be run as code".to_owned())),
+    );
     if pytest::is_called_by_pytest(module, node) {
         let reason = "pytest calls it, and sets up a fixture for each parameter, in their order";
         doubts.push((module.place(&node.name), reason.to_owned()));
@@ -125,30 +124,4 @@ pub(super) fn settle_variadics(
             &format!("`{}` will hold other arguments than it does now", module.text(it)),
         )
     })
-}
-
-/// A lambda with the old parameters, to stand where the function is handed on.
-fn adapter(definition: &Definition<'_>, escape: &Reference<'_>) -> Option<(TextRange, Snippet)> {
-    let (module, change) = (escape.module, &definition.change);
-    let path = module.tree().path_to(escape.range);
-    let [.., parent, AnyNodeRef::ExprName(name)] = path[..] else { return None };
-    let is_plain = change.old.iter().all(|it| it.kind <= Kind::Either && it.default.is_none());
-    let is_value =
-        name.ctx.is_load() && !matches!(parent, AnyNodeRef::Decorator(_) | AnyNodeRef::ExprAttribute(_));
-    if !is_plain || !is_value || definition.function.owner().is_some() || change.old.has(&name.id) {
-        return None;
-    }
-    let names: Vec<_> = change.old.iter().map(|it| it.name.as_str()).collect();
-    let arrangement =
-        Arrangement::all(&vec![Form::Positional; names.len()], change, &[]).into_iter().next()?;
-    let arguments = arrangement.0.iter().map(|(origin, form)| {
-        let value = match origin {
-            Origin::Argument(index) => names[*index],
-            Origin::Literal(text) => text,
-        };
-        if let Form::Keyword(name) = form { format!("{name}={value}") } else { value.to_owned() }
-    });
-    let header = format!("lambda {}", names.join(", "));
-    let code = Snippet::from(format!("{}: ", header.trim_end())).then(module.copy(name));
-    Some((name.range, code.then(Snippet::join(arguments, ", ").parenthesized())))
 }

@@ -1,0 +1,214 @@
+//! A return type is written if every path gives it, every override keeps to it, and nothing acts on it.
+
+mod results;
+
+use ruff_python_ast::{self as ast, Stmt};
+
+use crate::atoms::Context;
+use crate::python::Module;
+use crate::python::imports::load_order::defers_annotations;
+use crate::python::references::Subject;
+use crate::python::syntax::{layout, nodes};
+use crate::python::types::{Class, Function, SourceClass, Types};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
+use results::{Certain, Results};
+
+/// Words by which a decorator or a metaclass reads annotations.
+const READING: [&str; 7] = [
+    "__annotations__",
+    "get_annotations",
+    "get_type_hints",
+    "getfullargspec",
+    "return_annotation",
+    "signature",
+    "singledispatch",
+];
+
+/// Why a function gets no annotation, to follow its name in a sentence.
+type Obstacle = &'static str;
+
+pub(super) fn annotate_all<'p>(cx: &mut Context<'p>, module: &'p Module) -> Result<(), Refusal> {
+    let mut functions = Vec::new();
+    nodes::walk(module.tree().root(), &mut |node| {
+        functions.extend(node.stmt_function_def().map(|node| Function { module, node }));
+        !node.is_expression()
+    });
+    annotate(cx, &functions).map_err(|_| {
+        let message = format!(
+            "no function in {} lacks a return type that is certain; annotate the others by hand",
+            module.path()
+        );
+        Refusal::new(Code::NotApplicable, message)
+    })
+}
+
+pub(super) fn annotate_one<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    subject: &Subject<'p>,
+) -> Result<(), Refusal> {
+    let variable = subject.variable().filter(|it| it.module == module);
+    let functions: Vec<_> = variable.into_iter().flat_map(Function::all_of).collect();
+    annotate(cx, &functions).map_err(|obstacle| {
+        let message = format!(
+            "`{}` {obstacle}, so no return type is added; write one by hand if it needs one",
+            subject.name()
+        );
+        Refusal::new(Code::NotApplicable, message).at(subject.place(&cx.types))
+    })
+}
+
+/// The name of the function whose header `range` is on, if it may turn out to have a certain return type.
+pub(super) fn unannotated_at(module: &Module, range: TextRange) -> Option<TextRange> {
+    let function = Function::around(module, range)?;
+    let header = function.node.name.range.cover(function.node.parameters.range);
+    (header.contains_range(range) && require_candidate(function).is_ok()).then_some(function.node.name.range)
+}
+
+/// Fails if none of the functions gets an annotation.
+fn annotate<'p>(cx: &mut Context<'p>, functions: &[Function<'p>]) -> Result<(), Obstacle> {
+    let results = Results::new(&cx.types);
+    let annotations: Vec<_> = functions.iter().map(|&it| annotation(&cx.types, &results, it)).collect();
+    if annotations.iter().all(Result::is_err) {
+        return Err(annotations
+            .into_iter()
+            .find_map(Result::err)
+            .unwrap_or("is not a function of this file"));
+    }
+    for (function, annotation) in functions.iter().zip(annotations) {
+        if let Ok(annotation) = annotation {
+            cx.draft.change.insert(
+                &function.module.source,
+                function.node.parameters.end(),
+                format!(" -> {annotation}"),
+            );
+        }
+    }
+    cx.wrap_long_lines();
+    Ok(())
+}
+
+fn annotation<'p>(
+    types: &Types<'p>,
+    results: &Results<'_, 'p>,
+    function: Function<'p>,
+) -> Result<String, Obstacle> {
+    require_candidate(function)?;
+    if !function.node.decorator_list.iter().all(|it| ignores_annotations(types, function.module, it)) {
+        return Err("has a decorator that may act on its annotations");
+    }
+    let result = results.of(function).ok_or("does not return one certain type on every path")?;
+    if let Some(owner) = function.owner() {
+        if types.hierarchy(owner).is_protocol() {
+            return Err("only describes a protocol");
+        } else if types.hooks(owner).iter().any(|it| it.uses(&["return_annotation", "signature"])) {
+            return Err("is in a class whose decorator or metaclass may act on its annotations");
+        } else if function.name() != "__init__" && !suits_relatives(types, results, function, owner, result) {
+            return Err("overrides, or is overridden by, something that may give another type");
+        }
+    }
+    spelled(types, function, result).ok_or("returns a type whose name means something else here")
+}
+
+/// What can be told from the function's own text.
+fn require_candidate(function: Function<'_>) -> Result<(), Obstacle> {
+    let Function { module, node } = function;
+    let header_end =
+        TextRange::new(node.parameters.end(), node.body.first().map_or(node.end(), Ranged::start));
+    let has_type_comment = module.text(header_end).contains("# type: (");
+    if node.returns.is_some() || has_type_comment {
+        Err("has a return type already")
+    } else if module.is_stub() || is_placeholder(node) {
+        Err("is a placeholder, whose body says nothing of its result")
+    } else if nodes::is_generator(node) {
+        Err("is a generator")
+    } else if module.scopes.damage_at(node.range).is_some() {
+        Err("does not parse")
+    } else {
+        Ok(())
+    }
+}
+
+fn is_placeholder(function: &ast::StmtFunctionDef) -> bool {
+    let is_ellipsis = |it: &Stmt| it.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr());
+    let mut names =
+        function.decorator_list.iter().filter_map(|it| nodes::last_name(nodes::decorator_callee(it)));
+    names.any(|it| it == "overload" || it.starts_with("abstract"))
+        || function.body.last().is_some_and(is_ellipsis) && function.body.len() <= 2
+}
+
+fn ignores_annotations<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
+    let callee = nodes::decorator_callee(decorator);
+    let library = types.program.library_name(module, callee).unwrap_or_default();
+    if nodes::last_name(callee).is_some_and(|it| it.starts_with("singledispatch") || it == "no_type_check") {
+        return false;
+    }
+    types.is_transparent(module, decorator)
+        || ["pytest.", "mock."].iter().any(|it| library.starts_with(it))
+        || types.hook(module, callee).is_none_or(|it| !it.is_opaque() && !it.uses(&READING))
+}
+
+/// Whether each override gives `result` too, and no overridden method promises something else.
+fn suits_relatives<'p>(
+    types: &Types<'p>,
+    results: &Results<'_, 'p>,
+    method: Function<'p>,
+    owner: SourceClass<'p>,
+    result: Certain<'p>,
+) -> bool {
+    let Some(name) = method.variable().map(|it| it.name()) else { return false };
+    let definitions =
+        |class: SourceClass<'p>| class.member_variable(name).into_iter().flat_map(Function::all_of);
+    let is_setter = |it: &Function<'p>| nodes::has_decorator(&it.node.decorator_list, &["setter", "deleter"]);
+    let is_like = |it: &Function<'p>| is_setter(it) == is_setter(&method);
+    let promised = |it: Function<'p>| {
+        it.node.returns.as_deref().map(|returns| it.module.text(returns).trim_matches(['"', '\'']))
+    };
+    let keeps_to_it = |it: Function<'p>| match promised(it) {
+        Some(promise) => promise == result.name(),
+        None => {
+            !nodes::is_generator(it.node)
+                && it.node.is_async == method.node.is_async
+                && (results.of(it) == Some(result) || results.never_returns(it))
+        }
+    };
+    let allows_it = |promise: &str| {
+        matches!(promise, "object" | "Any") || promise.split('|').any(|it| it.trim() == result.name())
+    };
+    // A subclass may take its override from another base.
+    let subclasses = types.subclasses(owner);
+    let mut below = subclasses
+        .iter()
+        .flat_map(|&it| types.definers(it, name).into_iter().take_while(|&it| it != owner.into()));
+    let above = types.definers(owner, name).into_iter().skip(1).filter_map(Class::source);
+    let is_fit = |class: SourceClass<'p>| {
+        definitions(class).next().is_some() && definitions(class).filter(is_like).all(keeps_to_it)
+    };
+    below.all(|it| it.source().is_some_and(is_fit))
+        && above.flat_map(definitions).filter(is_like).filter_map(promised).all(allows_it)
+}
+
+/// The type as the header has to write it, if its name means it there.
+fn spelled<'p>(types: &Types<'p>, function: Function<'p>, result: Certain<'p>) -> Option<String> {
+    let (Function { module, node }, name) = (function, result.name());
+    let scopes = &module.scopes;
+    let in_sight = scopes
+        .lookup(&module.source, scopes.occurrence_at(node.name.start())?.scope, name)
+        .filter(|&it| scopes.is_bound(it));
+    if node.type_params.iter().flat_map(|it| it.iter()).any(|it| it.name().as_str() == name) {
+        return None;
+    }
+    let Certain::Instance(class) = result else {
+        let is_starred = types.program.star_imported(module, name, &mut Vec::new()).is_some();
+        return (name == "None" || in_sight.is_none() && !is_starred).then(|| name.to_owned());
+    };
+    class.variable().filter(|it| it.module == module && Some(it.id) == in_sight)?;
+    let is_ready = class.node.end() <= node.start();
+    let quote = layout::usual_quote(module);
+    Some(if is_ready || defers_annotations(module) {
+        name.to_owned()
+    } else {
+        format!("{quote}{name}{quote}")
+    })
+}

@@ -1,0 +1,38 @@
+//! Deletes a function or class that nothing in the project can reach.
+
+mod python;
+
+use super::{Context, Cursor, Offer};
+use crate::plan::{Action, RemoveDeadCode};
+use crate::report::Refusal;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Function,
+    Class,
+}
+
+pub(super) fn apply(cx: &mut Context<'_>, step: &RemoveDeadCode) -> Result<(), Refusal> {
+    let (kind, name) = match &step.function_name {
+        Some(name) => (Kind::Function, name.as_str()),
+        None => (Kind::Class, step.class_name.as_deref().unwrap_or_default()),
+    };
+    let module = cx.module(&step.target_file)?;
+    let subject = cx.subject(module, name, step.line, step.column)?;
+    python::remove(cx, module, &subject, kind)
+}
+
+pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let offer = python::unused_definition_at(cursor.module, cursor.range).map(|(kind, range)| {
+        let (name, (line, column)) = (cursor.module.text(range), cursor.line_and_column(range.start()));
+        let step = RemoveDeadCode {
+            target_file: cursor.file(),
+            function_name: (kind == Kind::Function).then(|| name.to_owned()),
+            class_name: (kind == Kind::Class).then(|| name.to_owned()),
+            line: Some(line),
+            column: Some(column),
+        };
+        Offer { title: format!("Remove `{name}` if nothing uses it"), action: Action::RemoveDeadCode(step) }
+    });
+    offer.into_iter().collect()
+}

@@ -1,0 +1,137 @@
+//! A definition is dead if no code names it, nobody finds it without naming it, and running it does nothing.
+
+mod discovery;
+mod registration;
+mod uses;
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::Kind;
+use crate::atoms::{Context, require_intact};
+use crate::python::imports::Importer;
+use crate::python::references::Subject;
+use crate::python::scopes::{Binder, Role, ScopeId};
+use crate::python::syntax::{layout, names};
+use crate::python::{Module, Program};
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::{Ranged, TextRange, word_ranges};
+
+/// What is to go.
+struct Dead<'s, 'p> {
+    module: &'p Module,
+    subject: &'s Subject<'p>,
+    /// Where the first definition names it.
+    name: TextRange,
+    /// Several for overloads, accessors and the branches of an `if`.
+    definitions: Vec<AnyNodeRef<'p>>,
+}
+
+pub(super) fn remove<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    subject: &Subject<'p>,
+    kind: Kind,
+) -> Result<(), Refusal> {
+    let dead = Dead::of(cx, module, subject, kind)?;
+    discovery::require_unknown_to_tools(cx, &dead)?;
+    for &definition in &dead.definitions {
+        require_intact(module, definition.range())?;
+        registration::require_inert(cx, &dead, definition)?;
+    }
+    let remains = uses::require_none(cx, &dead)?;
+    discovery::ask_about_unseen_users(cx, &dead)?;
+
+    let mut importer = Importer::new(cx.program);
+    remains.imports.iter().for_each(|&(module, import)| importer.remove(module, import));
+    let mut statements = remains.declarations;
+    statements.extend(dead.definitions.iter().map(|it| (module, it.range())));
+    for in_file in statements.chunk_by(|a, b| a.0 == b.0) {
+        let ranges: Vec<_> = in_file.iter().map(|it| it.1).collect();
+        layout::remove_statements(&mut cx.draft.change, in_file[0].0, &ranges);
+    }
+    if dead.is_published(cx.program) {
+        cx.warn(format!("the package publishes `{}`; code outside the project may use it", dead.spelled()));
+    }
+    importer.write(&mut cx.draft.change)
+}
+
+/// The name of the definition that `range` is on, if the rest of the file does not mention it.
+pub(super) fn unused_definition_at(module: &Module, range: TextRange) -> Option<(Kind, TextRange)> {
+    let definition = module.tree().path_to(range).pop()?;
+    let (kind, name) = match definition {
+        AnyNodeRef::StmtFunctionDef(it) => (Kind::Function, &it.name),
+        AnyNodeRef::StmtClassDef(it) => (Kind::Class, &it.name),
+        _ => return None,
+    };
+    let is_outside = |it: TextRange| !definition.range().contains_range(it);
+    let variable = module.scopes.occurrence_at(name.start())?.symbol;
+    let is_attribute = |it: &TextRange| module.text(TextRange::up_to(it.start())).ends_with('.');
+    let is_member = module.scopes.class_around(module.scopes.symbol(variable).scope).is_some();
+    let is_used = module.scopes.occurrences_of(variable).any(|it| !it.role.binds() && is_outside(it.range))
+        || is_member && word_ranges(module.source.text(), name).filter(is_attribute).any(is_outside);
+    (name.range.contains_range(range) && !is_used && !names::is_dunder(name)).then_some((kind, name.range))
+}
+
+impl<'s, 'p> Dead<'s, 'p> {
+    fn of(
+        cx: &Context<'p>,
+        module: &'p Module,
+        subject: &'s Subject<'p>,
+        kind: Kind,
+    ) -> Result<Self, Refusal> {
+        let (binder, what) = match kind {
+            Kind::Function => (Binder::Function, "function"),
+            Kind::Class => (Binder::Class, "class"),
+        };
+        let bindings =
+            subject.variable().filter(|it| it.module == module).into_iter().flat_map(|it| it.bindings());
+        let names: Vec<_> = bindings.filter(|it| it.role == Role::Bind(binder)).map(Ranged::range).collect();
+        let Some(&name) = names.first() else {
+            let message = format!(
+                "`{}` is not a {what} that {} defines; name the file that defines it, and give a function as \
+                 `function_name` and a class as `class_name`",
+                subject.name(),
+                module.path()
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(subject.place(&cx.types)));
+        };
+        let definitions = names.iter().filter_map(|&name| module.tree().path_to(name).pop()).collect();
+        Ok(Self { module, subject, name, definitions })
+    }
+
+    fn spelled(&self) -> &'p str {
+        self.module.text(self.name)
+    }
+
+    fn holds(&self, module: &Module, range: TextRange) -> bool {
+        module == self.module && self.definitions.iter().any(|it| it.range().contains_range(range))
+    }
+
+    fn is_global(&self) -> bool {
+        self.subject.variable().is_some_and(|it| it.scope() == ScopeId::MODULE)
+    }
+
+    /// Whether it is a public name of its package's `__init__.py`, defined there or brought in by a star.
+    fn is_published(&self, program: &'p Program) -> bool {
+        let package = self.module.path().parent().and_then(|it| program.module(&it.join("__init__.py")).ok());
+        let has_it = |it: &'p Module| {
+            it == self.module || program.star_imported(it, self.spelled(), &mut Vec::new()).is_some()
+        };
+        self.is_global() && !self.spelled().starts_with('_') && package.is_some_and(has_it)
+    }
+
+    /// The refusal for a definition that is alive. `reason` says why, as a sentence.
+    fn kept(&self, code: Code, place: Place, reason: &str) -> Refusal {
+        let advice = if code == Code::StillUsed { "remove that use first" } else { "keep it" };
+        let message = format!("`{}` is not dead: {reason}; {advice}", self.spelled());
+        Refusal::new(code, message).at(place)
+    }
+
+    /// Makes an uncertain site of code that may keep the definition alive.
+    fn ask(&self, cx: &mut Context<'p>, place: Place, reason: &str) -> Result<(), Refusal> {
+        match cx.decide(place.clone(), &Grade::Uncertain(reason.to_owned())) {
+            true => Err(self.kept(Code::StillUsed, place, reason)),
+            false => Ok(()),
+        }
+    }
+}
