@@ -1,11 +1,11 @@
 //! Names that a step has left unbound. A later step may bind them; at the end of the plan they are due.
 
 use super::meanings;
-use crate::python::Program;
 use crate::python::imports::load_order;
 use crate::python::modules::Meaning;
+use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
-use crate::text::{AppliedChange, FilePath};
+use crate::text::{AppliedChange, FilePath, TextRange};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Debts(Vec<Debt>);
@@ -15,10 +15,16 @@ pub(super) struct Debt {
     /// The id of the step that incurred it.
     pub(super) step: String,
     pub(super) file: FilePath,
-    /// Dotted, for a submodule that has to be loaded.
     pub(super) name: String,
-    /// What the name falls back on for want of its binding, such as a builtin.
-    pub(super) stand_in: Option<String>,
+    pub(super) lack: Lack,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Lack {
+    /// With what the name falls back on without one, such as a builtin.
+    Binding(Option<String>),
+    /// The name is that of a submodule, and nothing loads it.
+    Loading,
 }
 
 impl Debts {
@@ -53,35 +59,47 @@ impl Debts {
 
 impl Debt {
     fn require_paid(&self, program: &Program) -> Result<(), Refusal> {
-        let Self { file, name, .. } = self;
-        let module = program.module(file)?;
-        if name.contains('.') {
-            let Some(range) = load_order::unloaded_use(program, module, name) else { return Ok(()) };
-            let message =
-                format!("{file} would use `{name}`, and nothing would load it; import it in the same plan");
-            let refusal = Refusal::new(Code::UnboundName, message).at(module.place(range));
-            return Err(Refusal { step: Some(self.step.clone()), ..refusal });
-        }
-        let is_due = |meaning: &Meaning<'_>| {
-            *meaning == Meaning::Unbound || self.stand_in == Some(meanings::described(meaning))
+        let module = program.module(&self.file)?;
+        let due = match &self.lack {
+            Lack::Binding(stand_in) => self.unbound_uses(program, module, stand_in.as_deref()),
+            Lack::Loading => load_order::unloaded_use(program, module, &self.name).map(|range| {
+                let Self { file, name, .. } = self;
+                (
+                    format!(
+                        "{file} would use `{name}`, and nothing would load it; import it in the same plan"
+                    ),
+                    vec![range],
+                )
+            }),
         };
-        let due: Vec<_> = meanings::of_name(program, module, name).filter(|it| is_due(&it.1)).collect();
-        let Some((first, meaning)) = due.first() else { return Ok(()) };
-        let message = match meaning {
-            _ if module.scopes.imports.iter().any(|it| it.imported == *first) => {
+        let Some((message, ranges)) = due else { return Ok(()) };
+        let refusal = Refusal { step: Some(self.step.clone()), ..Refusal::new(Code::UnboundName, message) };
+        Err(ranges.into_iter().fold(refusal, |refusal, it| refusal.at(module.place(it))))
+    }
+
+    /// What to say, and where.
+    fn unbound_uses(
+        &self,
+        program: &Program,
+        module: &Module,
+        stand_in: Option<&str>,
+    ) -> Option<(String, Vec<TextRange>)> {
+        const ADVICE: &str = "import it or replace its uses in the same plan";
+        let Self { file, name, .. } = self;
+        let is_due = |it: &Meaning<'_>| *it == Meaning::Unbound || stand_in == Some(&meanings::described(it));
+        let (ranges, due): (Vec<_>, Vec<_>) =
+            meanings::of_name(program, module, name).filter(|it| is_due(&it.1)).unzip();
+        let message = match due.first()? {
+            _ if module.scopes.imports.iter().any(|it| ranges.contains(&it.imported)) => {
                 format!(
                     "{file} would import `{name}`, which does not exist there; check the module and the name"
                 )
             }
-            Meaning::Unbound => format!(
-                "{file} would use `{name}`, and nothing would bind it; import it or replace its uses in the same plan"
-            ),
-            other => format!(
-                "`{name}` in {file} would mean {} instead; import it or replace its uses in the same plan",
-                meanings::described(other)
-            ),
+            Meaning::Unbound => format!("{file} would use `{name}`, and nothing would bind it; {ADVICE}"),
+            other => {
+                format!("`{name}` in {file} would mean {} instead; {ADVICE}", meanings::described(other))
+            }
         };
-        let refusal = Refusal { step: Some(self.step.clone()), ..Refusal::new(Code::UnboundName, message) };
-        Err(due.iter().fold(refusal, |refusal, it| refusal.at(module.place(it.0))))
+        Some((message, ranges))
     }
 }

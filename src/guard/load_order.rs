@@ -1,7 +1,7 @@
 //! Refuses a step after which importing some module reads a name before it is bound.
 
 use super::Step;
-use super::debts::Debt;
+use super::debts::{Debt, Lack};
 use crate::analysis::Rebinding;
 use crate::plan::Action;
 use crate::python::imports::{Spec, load_order, paths};
@@ -29,7 +29,7 @@ pub(super) fn debt(step: &Step<'_>) -> Option<Debt> {
         step: step.instruction.id.clone(),
         file,
         name: owner.to_owned(),
-        stand_in: None,
+        lack: Lack::Loading,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Decides what a changed meaning comes to: nothing, a debt or a refusal, and words the refusal.
 
 use super::Review;
-use crate::guard::debts::Debt;
+use crate::guard::debts::{Debt, Lack};
 use crate::guard::{Revision, meanings};
 use crate::plan::Action;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -99,7 +99,12 @@ impl<'p> Review<'_, 'p> {
                 format!("after this step, nothing would bind `{name}` in {file}; change this use first");
             return Err(Refusal::new(Code::UnboundName, message).at(at));
         }
-        self.incurred.push(Debt { step: self.step.instruction.id.clone(), file, name, stand_in });
+        self.incurred.push(Debt {
+            step: self.step.instruction.id.clone(),
+            file,
+            name,
+            lack: Lack::Binding(stand_in),
+        });
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::atoms::{Past, Selection};
 use crate::plan::{Action, MoveSymbol};
 use crate::python::Module;
 use crate::python::imports::paths;
-use crate::python::scopes::{ScopeId, ScopeKind};
+use crate::python::scopes::ScopeId;
 use crate::python::syntax::names;
 use crate::report::Refusal;
 use crate::text::{FilePath, Source, TextRange, mentions};
@@ -25,7 +25,7 @@ pub(crate) struct Licence {
     covers_all_functions: bool,
     edits_imports: bool,
     writes_code: bool,
-    quotes_annotations: bool,
+    leeway: Option<Leeway>,
     /// The old name and the new.
     renaming: Option<(String, String)>,
     /// The file or folder that moves, and where to.
@@ -41,6 +41,14 @@ enum Reach {
     /// With its stub.
     File(FilePath),
     Project,
+}
+
+/// What may change in any node.
+enum Leeway {
+    /// An annotation is quoted where an import has to wait.
+    Quotes,
+    /// A function is also called through aliases, wrappers and its class, which need not be in the diff.
+    Arguments,
 }
 
 impl Licence {
@@ -91,7 +99,7 @@ impl Licence {
             Action::SplitClass(it) => anywhere
                 .naming([&it.class_name, &it.new_class_name])
                 .defining(it.methods_to_move.iter().chain([&it.new_class_name])),
-            Action::ChangeSignature(it) => anywhere.calling(&it.function_name, files),
+            Action::ChangeSignature(it) => anywhere.calling(&it.function_name),
             Action::RemoveDeadCode(it) => anywhere.defining(it.function_name.iter().chain(&it.class_name)),
             Action::ReplaceCall(it) => in_file(&it.target_file)?.naming([&it.old_call, &it.new_call]),
             Action::AddImport(it) => Self { edits_imports: true, ..in_file(&it.target_file)? },
@@ -135,8 +143,12 @@ impl Licence {
         self.edits_imports
     }
 
-    pub(super) fn may_quote(&self) -> bool {
-        self.quotes_annotations
+    pub(super) fn without_leeway(&self, code: String) -> String {
+        match self.leeway {
+            None => code,
+            Some(Leeway::Quotes) => code.replace(['"', '\''], ""),
+            Some(Leeway::Arguments) => without_parentheses(&code),
+        }
     }
 
     /// Whether `new` may be code that is written in place of a part of `old`, which can be anything.
@@ -195,17 +207,12 @@ impl Licence {
         self
     }
 
-    /// A constructor, or another special method, is called without its name.
-    fn calling(mut self, function: &str, files: &[Difference<'_>]) -> Self {
-        let name = last(function);
-        let is_class = |module: &Module| {
-            let mut classes = module.scopes.scopes().filter(|(_, it)| it.kind == ScopeKind::Class);
-            classes.any(|(_, it)| it.name.is_some_and(|it| module.text(it) == name))
-        };
-        if names::is_dunder(&name) || files.iter().filter_map(|it| it.before?.module).any(is_class) {
-            self.fragments.push("(".to_owned());
+    fn calling(mut self, function: &str) -> Self {
+        // A class's docstring lists the parameters of its constructor.
+        if names::is_dunder(&last(function)) {
+            self.words.push("class".to_owned());
         }
-        self.naming([name])
+        Self { leeway: Some(Leeway::Arguments), ..self.naming([function]) }
     }
 
     /// What the symbol needs may go along, and a patch of it follows from the one module to the other.
@@ -236,7 +243,7 @@ impl Licence {
         }
         let modules = [&source, &target].map(paths::last_name);
         Self {
-            quotes_annotations: true,
+            leeway: Some(Leeway::Quotes),
             arrival: Some(target),
             ..self.naming(moved.iter().chain(&modules)).defining(&moved)
         }
@@ -273,6 +280,25 @@ impl Licence {
 /// `total` of `Cart.total`, as Python compares it.
 fn last(qualified: &str) -> String {
     names::normalized(qualified.rsplit('.').next().unwrap_or(qualified)).into_owned()
+}
+
+/// `code` without what is in parentheses, and without those.
+fn without_parentheses(code: &str) -> String {
+    let (mut depth, mut quote, mut is_escaped) = (0_usize, None, false);
+    let is_outside = |&character: &char| {
+        let was_outside = depth == 0;
+        match (character, quote) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            ('\\', Some(_)) => is_escaped = true,
+            (_, Some(open)) if character == open || character == '\n' => quote = None,
+            ('"' | '\'', None) if depth > 0 => quote = Some(character),
+            ('(', None) => depth += 1,
+            (')', None) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        was_outside && depth == 0
+    };
+    code.chars().filter(is_outside).collect()
 }
 
 fn is_or_is_twin(one: &FilePath, other: &FilePath) -> bool {

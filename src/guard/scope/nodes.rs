@@ -1,10 +1,8 @@
 //! Cuts a file into functions, classes and top-level statements, and finds those that differ between two
 //! versions. It reads the scopes only, so a file that was bound without parsing stays unparsed.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Violation;
 use super::licence::Licence;
@@ -34,8 +32,10 @@ pub(super) fn unmatched<'p>(
     // Of two nodes that read the same, the selected one is the one that changed.
     gone.sort_by_key(|node| licences.iter().any(|it| it.selects(node)));
     cancel(&mut gone, &mut fresh, |it| xxh3_64_with_seed(it.module.text(it.range).as_bytes(), it.identity));
-    let ignores_quotes = licences.iter().any(|it| it.may_quote());
-    cancel(&mut gone, &mut fresh, |it| it.fingerprint(ignores_quotes));
+    cancel(&mut gone, &mut fresh, |node| {
+        let code = licences.iter().fold(node.code().join("\n"), |code, it| it.without_leeway(code));
+        xxh3_64_with_seed(code.as_bytes(), node.identity)
+    });
     (gone, fresh)
 }
 
@@ -88,11 +88,12 @@ impl<'p> Node<'p> {
         TextRange::new(self.range.start(), body.map_or(self.range.end(), TextRange::start))
     }
 
-    /// For a statement such as an `if`, the names of the definitions in it.
+    /// For a statement, the variable that it assigns, or the definitions that it holds, as an `if` may.
     pub(super) fn held_names(&self) -> impl Iterator<Item = &'p str> {
-        let held =
-            definitions(self.module).filter(|it| self.scope.is_none() && self.range.contains_range(it.1));
-        held.map(|it| self.module.text(it.2))
+        let held = self.scope.is_none().then(|| definitions(self.module)).into_iter().flatten();
+        held.filter(|it| self.range.contains_range(it.1))
+            .map(|it| self.module.text(it.2))
+            .chain(self.target())
     }
 
     /// The stretches of its text that belong to no definition inside it.
@@ -137,17 +138,6 @@ impl<'p> Node<'p> {
             (!matches!(code, "" | "pass" | "...")).then(|| format!("{margin}{code}"))
         });
         lines.collect()
-    }
-
-    fn fingerprint(&self, ignores_quotes: bool) -> u64 {
-        let mut hasher = Xxh3::with_seed(self.identity);
-        for line in self.code() {
-            let line =
-                if ignores_quotes { Cow::from(line.replace(['"', '\''], "")) } else { Cow::from(line) };
-            hasher.update(line.as_bytes());
-            hasher.update(b"\n");
-        }
-        hasher.digest()
     }
 }
 

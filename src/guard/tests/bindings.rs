@@ -163,7 +163,7 @@ fn a_moved_file_is_followed_by_all_and_follows_its_own_imports() {
     let own = || moved().replace("pkg/a.py", ".b", "..b");
     let imported = || own().replace("user.py", "import pkg.«a»", "sub.a");
     moved().fails(move_file(), Code::UnboundName, "pkg/a.py:1");
-    own().fails(move_file(), Code::UnboundName, "user.py:2");
+    own().fails(move_file(), Code::UnboundName, "user.py:1");
     imported().fails(move_file(), Code::UnboundName, "user.py:2");
     imported().replace("user.py", "pkg.«a».x", "sub.a").passes(move_file());
 }

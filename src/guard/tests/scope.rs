@@ -107,3 +107,12 @@ fn a_noop_changes_nothing() {
         "main.py:1",
     );
 }
+
+#[test]
+fn a_new_signature_explains_arguments_and_nothing_else() {
+    let step = || json!({"action": "change_signature", "function_name": "f", "parameters": []});
+    let program = "def f(a): pass\ng = f\ndef user():\n    return g(')') + 1\n";
+    let changed = || Forgery::main(program).replace("main.py", "(«a»)", "").replace("main.py", "')'", "");
+    changed().passes(step());
+    changed().replace("main.py", "1", "2").fails(step(), Code::ScopeViolation, "main.py:3");
+}
