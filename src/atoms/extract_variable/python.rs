@@ -1,7 +1,7 @@
 //! Chooses where the binding goes: before the statement, in the statement once it is unfolded, or, where a
 //! guard cannot be unfolded, in place with `:=`.
 
-use ruff_python_ast::{AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
 
 use crate::analysis::evaluation::Failure;
 use crate::atoms::motion::hoist::{self, Hoist};
@@ -9,7 +9,7 @@ use crate::atoms::motion::naming::{self, Names};
 use crate::atoms::motion::room::Step;
 use crate::atoms::motion::sink::{Use, Value};
 use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt, transplant};
+use crate::atoms::motion::{self, excerpt, lifetimes, transplant};
 use crate::atoms::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::scopes::{ScopeId, ScopeKind};
@@ -17,6 +17,9 @@ use crate::python::syntax::{nodes, precedence};
 use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
+
+/// Rather than indent more lines than this, the name is bound in place.
+const MOST_INDENTED: u32 = 20;
 
 enum Method<'p> {
     Hoist(Hoist<'p>),
@@ -39,6 +42,7 @@ pub(super) fn extract<'p>(
     }
     require_independent(module, range, scope)?;
     require_free(cx, module, range, scope, name)?;
+    require_unnoticed_end(cx, module, value, &path)?;
     let binding = hoist::assignment(module, name, hoist::copy_value(module, range));
     if let [.., AnyNodeRef::StmtExpr(statement), _] = path[..] {
         let margin = module.source.indentation(range.start());
@@ -74,21 +78,13 @@ fn selected(module: &Module, range: TextRange) -> Result<(&Expr, Vec<AnyNodeRef<
         .filter(|it| hoist::is_value(it))
         .ok_or_else(|| invalid("the selection is not one whole expression; select all of one"))?;
     let path = motion::path_to_expression(module, value.range());
-    let is_target = match value {
-        Expr::Name(it) => !it.ctx.is_load(),
-        Expr::Attribute(it) => !it.ctx.is_load(),
-        Expr::Subscript(it) => !it.ctx.is_load(),
-        Expr::Tuple(it) => !it.ctx.is_load(),
-        Expr::List(it) => !it.ctx.is_load(),
-        _ => false,
-    };
     let is_docstring = |node: &AnyNodeRef<'_>| {
         nodes::blocks(*node)
             .first()
             .and_then(|it| nodes::docstring(it))
             .is_some_and(|it| it.range == value.range())
     };
-    if is_target {
+    if hoist::is_target(value) {
         Err(invalid("the selection is assigned to, not evaluated; select a value"))
     } else if path.iter().any(|node| node.is_pattern()) {
         Err(invalid(
@@ -119,11 +115,14 @@ fn method<'p>(
         // A guard may be just what keeps the value from failing.
         let is_shielded = guards.iter().any(|it| it.kind == GuardKind::Conditional)
             && value.footprint.failure != Failure::Never
-            || !is_total(effects, module, expression);
+            || !is_total(effects, module, expression)
+            || first.node.stmt_while().is_some_and(|it| waits(effects, module, it));
         lead.earlier.retain(|it| it.end() > first.node.start());
         let moves =
             value.sink(effects, &[Use { module, path: path.clone(), lead }], "extract a function instead");
-        match (moves, unfoldings.and_then(|it| it.into_iter().next())) {
+        let may_stay = allows_walrus(effects.program(), module, value.range);
+        let unfolding = unfoldings.and_then(|it| it.into_iter().next());
+        match (moves, unfolding.filter(|it| !may_stay || it.indented_lines() <= MOST_INDENTED)) {
             (Ok(()), _) if !is_shielded => {}
             (Err(refusal), _) if is_inner => return Err(refusal),
             _ if is_inner => {
@@ -135,8 +134,7 @@ fn method<'p>(
             }
             (_, Some(unfolding)) => return Ok(Method::Prepare(Step::Unfold(line.unwrap_or(unfolding)))),
             (_, None) => {
-                let step = (!allows_walrus(effects.program(), module, value.range))
-                    .then(|| Step::against(effects, module, &path, first));
+                let step = (!may_stay).then(|| Step::against(effects, module, &path, first));
                 return Ok(step.flatten().map_or(Method::InPlace(first.node.range()), Method::Prepare));
             }
         }
@@ -147,6 +145,11 @@ fn method<'p>(
             .map_or(Method::Hoist(hoist), |it| Method::Prepare(Step::Unfold(it))),
         Err(obstacle) => Method::InPlace(obstacle),
     })
+}
+
+/// Whether only another thread or a signal handler can end the loop by its test.
+fn waits<'p>(effects: &Effects<'_, 'p>, module: &'p Module, each: &'p ast::StmtWhile) -> bool {
+    effects.of(module, each).changes(&effects.of(module, &*each.test), effects).is_none()
 }
 
 /// Whether it reads no attribute of something that may be `None`.
@@ -177,9 +180,40 @@ fn bind_in_place(
             .related(module.place(TextRange::empty(obstacle.start())), "this comes first"));
     }
     cx.warn(format!("{reason}, so `{name}` is bound in place with `:=`"));
+    cx.wrap_long_lines();
     let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
     let binding = Snippet::from(format!("{name} := ")).then(value);
     motion::substitute(cx, module, range, motion::unindented(module, range, binding))
+}
+
+/// Refuses an object that is freed with its statement now, and does something then.
+fn require_unnoticed_end<'p>(
+    cx: &Context<'p>,
+    module: &'p Module,
+    value: &'p Expr,
+    path: &[AnyNodeRef<'p>],
+) -> Result<(), Refusal> {
+    // A bound method holds its object.
+    let object = match (value, path) {
+        (Expr::Attribute(method), [.., AnyNodeRef::ExprCall(_), _]) => &*method.value,
+        (_, [.., AnyNodeRef::ExprAttribute(_) | AnyNodeRef::StmtExpr(_), _]) => value,
+        (_, [.., AnyNodeRef::StmtExpr(_), AnyNodeRef::ExprCall(_), AnyNodeRef::Arguments(_), _])
+            if value.as_call_expr().is_some_and(|it| nodes::last_name(&it.func) == Some("open")) =>
+        {
+            value
+        }
+        _ => return Ok(()),
+    };
+    let is_last = hoist::statement_of(path).is_some_and(|it| it.is_stmt_return());
+    if is_last || lifetimes::is_file_to_read(object) || !lifetimes::has_noticed_end(&cx.types, module, object)
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "{} does something when it is freed, which a variable would put off; use a `with` statement",
+        excerpt(module, object)
+    );
+    Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(object)))
 }
 
 /// Refuses an expression that uses a variable of a comprehension or a lambda around it.

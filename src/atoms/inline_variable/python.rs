@@ -1,6 +1,6 @@
 //! Finds a variable's one assignment and its reads, and checks that the value may stand at each.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::exit::Exit;
 use super::removal;
@@ -66,7 +66,7 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     drop(effects);
     if is_lenient {
         cx.warn(format!(
-            "if a lookup or a division in or near {} fails, which nothing in the project catches, it may now do so later or not at all",
+            "if a lookup or a division in or near {} fails, which no handler nearby catches, it may now do so later or not at all",
             excerpt(home, definition.value)
         ));
     }
@@ -190,10 +190,10 @@ impl<'p> Definition<'p> {
             }
             _ => false,
         };
-        let is_file = nodes::last_name(ast::helpers::map_callable(self.value)) == Some("open");
-        let is_freed_early = !is_file
+
+        let is_freed_early = !lifetimes::is_file_to_read(self.value)
             && !uses.iter().any(is_kept)
-            && self.variable.bindings().any(|it| lifetimes::keeps_alive(&cx.types, module, it));
+            && lifetimes::has_noticed_end(&cx.types, module, self.value);
         let is_looked_up = uses.iter().any(|it| it.path.last().is_some_and(|it| it.is_expr_attribute()));
         let problem = if is_freed_early {
             "does something when it is freed, which would be sooner"

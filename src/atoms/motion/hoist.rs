@@ -133,8 +133,21 @@ pub(in crate::atoms) fn assignment(module: &Module, target: impl Into<Snippet>, 
 pub(in crate::atoms) fn is_value(expression: &Expr) -> bool {
     match expression {
         Expr::Slice(_) | Expr::Starred(_) => false,
-        Expr::Tuple(tuple) => !tuple.iter().any(Expr::is_slice_expr),
+        // In `grid[*point]`, the tuple has no comma.
+        Expr::Tuple(tuple) => tuple.iter().all(|it| !it.is_slice_expr() && it.range() != tuple.range),
         _ => true,
+    }
+}
+
+/// Whether it is assigned to or deleted.
+pub(in crate::atoms) fn is_target(expression: &Expr) -> bool {
+    match expression {
+        Expr::Name(ast::ExprName { ctx, .. })
+        | Expr::Attribute(ast::ExprAttribute { ctx, .. })
+        | Expr::Subscript(ast::ExprSubscript { ctx, .. })
+        | Expr::List(ast::ExprList { ctx, .. })
+        | Expr::Tuple(ast::ExprTuple { ctx, .. }) => !ctx.is_load(),
+        _ => false,
     }
 }
 

@@ -16,10 +16,21 @@ pub(in crate::atoms) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, b
         AnyNodeRef::StmtAnnAssign(it) => it.value.as_deref(),
         _ => None,
     });
-    let Some(value @ Expr::Call(call)) = value.filter(|_| binding.role == Role::Bind(Binder::Assignment))
-    else {
-        return false;
-    };
+    binding.role == Role::Bind(Binder::Assignment)
+        && value.is_some_and(|it| has_noticed_end(types, module, it))
+}
+
+/// Whether `value` opens a file only to read it, so that it does not matter when it is closed.
+pub(in crate::atoms) fn is_file_to_read(value: &Expr) -> bool {
+    value.as_call_expr().filter(|it| nodes::last_name(&it.func) == Some("open")).is_some_and(|call| {
+        let mode = call.arguments.find_argument_value("mode", 1);
+        mode.is_none_or(|it| nodes::string_value(it).is_some_and(|it| !it.contains(['w', 'a', 'x', '+'])))
+    })
+}
+
+/// Whether `value` makes such an object.
+pub(in crate::atoms) fn has_noticed_end<'p>(types: &Types<'p>, module: &'p Module, value: &'p Expr) -> bool {
+    let Expr::Call(call) = value else { return false };
     if let Some(name) = types.program.library_name(module, &call.func) {
         return name == "open" || name.starts_with("tempfile.") || name.ends_with("create_task");
     }

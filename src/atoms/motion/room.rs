@@ -1,6 +1,6 @@
 //! One step towards a place for statements, for a part of a statement that has none.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::hoist::{self, Hoist};
 use super::loops::Loops;
@@ -11,7 +11,7 @@ use crate::python::Module;
 use crate::python::effects::{Effects, Guard};
 use crate::python::scopes::ScopeKind;
 use crate::report::Refusal;
-use crate::text::{Ranged, TextRange};
+use crate::text::{Ranged, Snippet, TextRange};
 
 /// Each keeps behaviour. The atom then runs again on the result.
 pub(in crate::atoms) enum Step<'p> {
@@ -19,6 +19,8 @@ pub(in crate::atoms) enum Step<'p> {
     /// The `and`, `or` or conditional expression at this range gets a statement of its own.
     Lift(Hoist<'p>, TextRange),
     Loops(Loops<'p>),
+    /// `a.b += c` is done on a variable, which holds the old value while `c` is evaluated.
+    Update(&'p ast::StmtAugAssign),
 }
 
 impl<'p> Step<'p> {
@@ -50,12 +52,33 @@ impl<'p> Step<'p> {
         Some(Unfolding::of_line(module, path).map_or(step, Self::Unfold))
     }
 
+    /// The step that lets statements run after the target of `update` has been read.
+    pub(in crate::atoms) fn within_update(
+        effects: &Effects<'_, 'p>,
+        module: &'p Module,
+        update: &'p ast::StmtAugAssign,
+    ) -> Option<Self> {
+        let is_steady = |part: &'p Expr| {
+            (part.is_name_expr() || part.is_literal_expr())
+                && effects.changeable(&effects.of(module, part)).is_none()
+        };
+        let may_repeat = match &*update.target {
+            Expr::Attribute(it) => is_steady(&it.value),
+            Expr::Subscript(it) => is_steady(&it.value) && is_steady(&it.slice),
+            // Once it is a local, there is nothing more to gain.
+            name => !is_steady(name),
+        };
+        (may_repeat && super::find(&*update.value, |it| it.is_expr_named()).is_none())
+            .then_some(Self::Update(update))
+    }
+
     /// The text that it touches, which for a compound statement may be only the header.
     pub(in crate::atoms) fn range(&self) -> TextRange {
         match self {
             Self::Unfold(unfolding) => unfolding.range,
             Self::Lift(hoist, range) => range.cover_offset(hoist.statement.start()),
             Self::Loops(loops) => loops.range(),
+            Self::Update(update) => update.range,
         }
     }
 
@@ -75,6 +98,18 @@ impl<'p> Step<'p> {
                 super::substitute(cx, module, range, name.into())?;
             }
             Self::Loops(loops) => loops.write(cx, names)?,
+            Self::Update(update) => {
+                let (source, target) = (&module.source, &*update.target);
+                let (name, margin) =
+                    (names.fresh(&naming::describing(target)), source.indentation(update.start()));
+                let load = Snippet::from(format!("{name} = "))
+                    .then(module.copy(target))
+                    .then(format!("\n{margin}{name}"));
+                cx.draft.change.replace(source, target.range(), load);
+                let store =
+                    Snippet::from(format!("\n{margin}")).then(module.copy(target)).then(format!(" = {name}"));
+                cx.draft.change.insert(source, source.line_end(update.end()), store);
+            }
         }
         Ok(())
     }

@@ -98,6 +98,16 @@ impl<'p> Unfolding<'p> {
         Some(Self { module, goal, range: statement.range(), form })
     }
 
+    pub(in crate::atoms) fn indented_lines(&self) -> u32 {
+        let source = &self.module.source;
+        match self.form {
+            Form::Elif(_) | Form::Nested(..) => {
+                source.line_of(self.range.end()) - source.line_of(self.goal.end())
+            }
+            _ => 0,
+        }
+    }
+
     pub(in crate::atoms) fn write(&self, change: &mut Change) {
         let (module, source) = (self.module, &self.module.source);
         let (margin, unit) = (source.indentation(self.range.start()), layout::indent_unit(module));

@@ -114,6 +114,8 @@ pub(super) fn failure(name: &str, behavior: Behavior) -> Failure {
         || behavior == Behavior::Prints && name != "print"
     {
         Failure::OnData
+    } else if lists("callable id isinstance", name) {
+        Failure::Never
     } else {
         Failure::OnBug
     }
@@ -155,7 +157,7 @@ pub(super) fn is_text_method(name: &str) -> bool {
 
 /// Whether the classes of this module of the standard library only hold data.
 pub(super) fn holds_data(module: &str) -> bool {
-    lists("_collections_abc abc builtins collections datetime decimal enum fractions re typing", module)
+    lists("_collections_abc abc builtins collections datetime decimal enum fractions re types typing", module)
 }
 
 /// `path` is `module:Class`.

@@ -9,24 +9,27 @@
 //! - A call does what the functions that it may reach do. Some builtins are known; any other library
 //!   call, a callback, an `await` or a `yield` may do anything.
 //! - "Anything" spares what nobody can write: a variable that only its own scope assigns, a container that
-//!   only one variable holds, and an attribute that the project sets only while it constructs the object.
+//!   only one variable holds, and an attribute that the project sets only in objects of other classes, or
+//!   only where no call leads: in a constructor, a test or a script.
 //! - A failure on bad data (`a[b]`, `a / b`, `int(a)`) is behaviour. One on a wrong type (`a.b`, `a + b`) is
 //!   a bug, unless a handler in the same function waits for it.
 
 mod calls;
+mod copies;
 mod footprint;
 mod handlers;
 mod library;
 mod members;
+mod operators;
 mod order;
 mod reach;
 mod stores;
 mod summaries;
 mod values;
 
+pub(crate) use copies::{Freshness, Usage};
 pub(crate) use handlers::{Handlers, caught_misses, expected_misses};
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
-pub(crate) use values::{Freshness, Usage};
 
 use std::cell::RefCell;
 use std::rc::Rc;

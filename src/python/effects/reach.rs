@@ -2,8 +2,9 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
+use super::copies::Usage;
 use super::stores::Timing;
-use super::values::{Usage, assigned_value, collects_arguments};
+use super::values::{assigned_value, collects_arguments};
 use super::{Effects, State};
 use crate::analysis::evaluation::Reach;
 use crate::python::Module;

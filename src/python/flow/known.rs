@@ -40,6 +40,20 @@ pub(crate) fn reads_variables_by_name(program: &Program, module: &Module, call: 
             .is_some_and(|it| !it.trim_start_matches("builtins.").contains('.'))
 }
 
+/// Whether the result of the call depends on how deep the stack is.
+pub(crate) fn inspects_stack(program: &Program, module: &Module, call: &ast::ExprCall) -> bool {
+    matches!(
+        program.library_name(module, &call.func).as_deref(),
+        Some(
+            "sys._getframe"
+                | "inspect.currentframe"
+                | "inspect.stack"
+                | "traceback.extract_stack"
+                | "traceback.format_stack"
+        )
+    )
+}
+
 /// The generator expressions and key functions that cannot run once `call` has returned.
 pub(super) fn consumed_closures(program: &Program, module: &Module, call: &ast::ExprCall) -> Vec<TextRange> {
     let iterable = call.arguments.args.first().filter(|it| it.is_generator_expr());

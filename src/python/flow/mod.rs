@@ -13,7 +13,7 @@ mod known;
 mod managers;
 mod statements;
 
-pub(crate) use known::reads_variables_by_name;
+pub(crate) use known::{inspects_stack, reads_variables_by_name};
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::scopes::{ScopeId, ScopeKind, Scopes, SymbolId};

@@ -33,6 +33,13 @@ pub(crate) fn fit(
     let code = for_fields(module, path, code, &shape, version)?;
     let outer = with_parentheses(module, range);
     let is_sole_argument = matches!(parent, AnyNodeRef::Arguments(it) if it.len() == 1);
+    if is_sole_argument
+        && outer == range
+        && shape.may_be_arguments()
+        && module.source[parent.range()].len() == module.source[range].len() + 2
+    {
+        return Ok((parent.range(), code));
+    }
     let is_needed = !shape.fits(path, is_sole_argument)
         || shape.breaks_line && !is_in_brackets(module, outer.start())
         || shape.is_bare_generator() && !is_sole_argument
@@ -200,6 +207,13 @@ impl Shape {
 
     fn is_bare_generator(&self) -> bool {
         self.expression.is_generator_expr() && !self.is_enclosed
+    }
+
+    /// Whether its parentheses only hold its lines together, as those of a call would.
+    fn may_be_arguments(&self) -> bool {
+        self.is_enclosed
+            && self.text.contains('\n')
+            && !matches!(self.expression, Expr::Tuple(_) | Expr::Yield(_) | Expr::YieldFrom(_))
     }
 
     fn is_word(&self) -> bool {

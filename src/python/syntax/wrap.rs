@@ -80,6 +80,7 @@ impl<'m> Wrapper<'m> {
             if touches {
                 ways.extend(self.at_brackets(node));
                 ways.extend(self.around_value(node));
+                ways.extend(self.inside_group(node));
             }
             touches
         });
@@ -132,6 +133,14 @@ impl<'m> Wrapper<'m> {
             opened(Vec::new()),
             opened(joints.map(|at| self.line_end(at, &self.inner())).chain(trailing).collect()),
         ]
+    }
+
+    /// Inside the parentheses that group an `and`, an `or` or a conditional expression.
+    fn inside_group(&self, node: AnyNodeRef<'m>) -> Option<Breaks> {
+        let is_chain = node.is_expr_bool_op() || node.is_expr_if();
+        let group = is_chain.then(|| precedence::with_parentheses(self.module, node.range()))?;
+        (group != node.range() && self.line.contains_range(group))
+            .then(|| vec![self.line_end(node.start(), &self.inner()), self.line_end(node.end(), self.margin)])
     }
 
     /// The ends of the tokens before each `for` and `if` of a comprehension.

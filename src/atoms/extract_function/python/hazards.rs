@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::Extraction;
 use super::survey::{range_of, walk_frame};
 use crate::atoms::extract_function::relay::Signal;
+use crate::python::flow::inspects_stack;
 use crate::python::modules::Meaning;
 use crate::python::scopes::{Occurrence, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
@@ -205,20 +206,6 @@ impl Extraction<'_> {
 /// Empty for a bare `except`.
 fn caught_type(ast::ExceptHandler::ExceptHandler(handler): &ast::ExceptHandler) -> TextRange {
     handler.type_.as_deref().map_or(TextRange::empty(handler.start()), Ranged::range)
-}
-
-fn inspects_stack(program: &Program, module: &Module, call: &ast::ExprCall) -> bool {
-    let callee = program.library_name(module, &call.func);
-    matches!(
-        callee.as_deref(),
-        Some(
-            "sys._getframe"
-                | "inspect.currentframe"
-                | "inspect.stack"
-                | "traceback.extract_stack"
-                | "traceback.format_stack"
-        )
-    )
 }
 
 /// The argument that counts frames, and the count that stands for the calling frame itself.

@@ -4,6 +4,7 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use crate::analysis::flow::Jump;
+use crate::atoms::motion::hoist;
 use crate::python::scopes::{Occurrence, ScopeId, ScopeKind, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::python::{Module, flow};
@@ -146,22 +147,9 @@ impl<'p> Selected<'p> {
     /// Why a call cannot stand where the selected expression does.
     fn fault(&self) -> Option<&'static str> {
         let expression = self.expression()?;
-        let is_target = match expression {
-            Expr::Name(ast::ExprName { ctx, .. })
-            | Expr::Attribute(ast::ExprAttribute { ctx, .. })
-            | Expr::Subscript(ast::ExprSubscript { ctx, .. })
-            | Expr::List(ast::ExprList { ctx, .. })
-            | Expr::Tuple(ast::ExprTuple { ctx, .. }) => !ctx.is_load(),
-            _ => false,
-        };
-        let is_slice = |it: &Expr| it.is_slice_expr();
-        if is_target {
+        if hoist::is_target(expression) {
             Some("the selection is assigned to or deleted; select a value, or the whole statement")
-        } else if expression.is_starred_expr()
-            || self.module.text(expression) == "super"
-            || is_slice(expression)
-            || expression.as_tuple_expr().is_some_and(|it| it.elts.iter().any(is_slice))
-        {
+        } else if !hoist::is_value(expression) || self.module.text(expression) == "super" {
             Some("the selection is no value by itself; select the expression around it, or one inside it")
         } else {
             self.ancestors.iter().find_map(|node| self.forbids_call(*node))

@@ -88,9 +88,11 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         for (index, &statement) in statements.iter().enumerate() {
             let (alone, rest) = (std::slice::from_ref(statement), &statements[index + 1..]);
             self.note(statement)?;
-            lines.extend(self.leading(statement.start(), !lines.is_empty()));
+            lines.extend(self.expansion.callee.leading(statement.start(), !lines.is_empty()));
             if let Stmt::Return(it) = statement {
-                let result = self.result(it.value.as_deref()).map(|line| line.then(self.trailing(it.end())));
+                let result = self
+                    .result(it.value.as_deref())
+                    .map(|line| line.then(self.expansion.callee.trailing(it.end())));
                 lines.extend(result.into_iter().chain((ending == Ending::Loop).then(|| "break".into())));
                 return Ok(lines);
             }
@@ -114,30 +116,6 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         }
         lines.extend(self.result(None).filter(|_| ending == Ending::Function));
         Ok(lines)
-    }
-
-    /// The comments above the code at `at`, and if `spaced` a blank line where it has one.
-    pub(super) fn leading(&self, at: TextSize, spaced: bool) -> Lines {
-        let home = self.expansion.callee.module;
-        let before = home.tree().tokens().before(at).iter().rev();
-        let gap: Vec<_> = before
-            .take_while(|it| {
-                it.kind().is_trivia() || matches!(it.kind(), TokenKind::Indent | TokenKind::Dedent)
-            })
-            .collect();
-        let is_blank = |at| home.source.line_text(at).trim().is_empty();
-        let has_blank =
-            gap.iter().any(|it| it.kind() == TokenKind::NonLogicalNewline && is_blank(it.start()));
-        let comments =
-            gap.iter().rev().filter(|it| it.kind() == TokenKind::Comment).map(|it| home.copy(it.range()));
-        (spaced && has_blank).then(Snippet::new).into_iter().chain(comments).collect()
-    }
-
-    /// The comment that ends the line after `end`.
-    pub(super) fn trailing(&self, end: TextSize) -> Snippet {
-        let home = self.expansion.callee.module;
-        let next = home.tree().tokens().after(end).first().filter(|it| it.kind() == TokenKind::Comment);
-        next.map_or_else(Snippet::new, |comment| home.copy(TextRange::new(end, comment.end())))
     }
 
     fn result(&self, value: Option<&'p Expr>) -> Option<Snippet> {
@@ -183,9 +161,9 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         let inner = |body: &'p [Stmt]| self.block(&followed(body, &[]), ending);
         match statement {
             _ if is_idle(statement) => Ok(Lines::new()),
-            _ if !folds && !returns => {
-                Ok(vec![self.expansion.copy(statement.range()).then(self.trailing(statement.end()))])
-            }
+            _ if !folds && !returns => Ok(vec![
+                self.expansion.copy(statement.range()).then(self.expansion.callee.trailing(statement.end())),
+            ]),
             Stmt::For(ast::StmtFor { body, .. }) | Stmt::While(ast::StmtWhile { body, .. })
                 if returns && has_return(body) =>
             {
@@ -277,10 +255,14 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         }
         let mut lines = Lines::new();
         for (index, ((start, condition, statements), body)) in branches.into_iter().zip(bodies).enumerate() {
-            lines.extend(self.leading(start, false).into_iter().filter(|_| start != choice.start()));
+            lines.extend(
+                self.expansion.callee.leading(start, false).into_iter().filter(|_| start != choice.start()),
+            );
             let header = Snippet::from(if index == 0 { "if " } else { "elif " }).then(test(condition));
-            lines
-                .push(self.clause(header.then(":").then(self.trailing(self.colon_before(statements))), body));
+            lines.push(self.clause(
+                header.then(":").then(self.expansion.callee.trailing(self.colon_before(statements))),
+                body,
+            ));
         }
         let is_chain = matches!(&otherwise[..], [only] if only.to_string().starts_with("if "));
         let last = if is_chain {
@@ -343,7 +325,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
             !matches!(it.kind(), TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent)
         });
         let start = line.filter(|it| !it.kind().is_trivia()).last().map_or(end, Ranged::start);
-        self.expansion.copy(TextRange::new(start, end)).then(self.trailing(end))
+        self.expansion.copy(TextRange::new(start, end)).then(self.expansion.callee.trailing(end))
     }
 
     /// The end of the colon that opens `block`.

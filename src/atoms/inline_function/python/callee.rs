@@ -1,10 +1,10 @@
 //! The function to be inlined, and what rules that out wherever it is called.
 
+use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
 use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
 use crate::atoms::{Context, require_intact};
-use crate::python::Module;
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
@@ -12,17 +12,9 @@ use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::Function;
+use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, TextRange};
-
-/// Library functions whose result depends on how deep the stack is.
-const STACK_READERS: [&str; 5] = [
-    "inspect.currentframe",
-    "inspect.stack",
-    "sys._getframe",
-    "traceback.extract_stack",
-    "traceback.format_stack",
-];
+use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Callee<'p> {
     pub(super) module: &'p Module,
@@ -126,6 +118,30 @@ impl<'p> Callee<'p> {
         found
     }
 
+    /// The comments above the code at `at`, and if `spaced` a blank line where it has one.
+    pub(super) fn leading(&self, at: TextSize, spaced: bool) -> Vec<Snippet> {
+        let home = self.module;
+        let before = home.tree().tokens().before(at).iter().rev();
+        let gap: Vec<_> = before
+            .take_while(|it| {
+                it.kind().is_trivia() || matches!(it.kind(), TokenKind::Indent | TokenKind::Dedent)
+            })
+            .collect();
+        let is_blank = |at| home.source.line_text(at).trim().is_empty();
+        let has_blank =
+            gap.iter().any(|it| it.kind() == TokenKind::NonLogicalNewline && is_blank(it.start()));
+        let comments =
+            gap.iter().rev().filter(|it| it.kind() == TokenKind::Comment).map(|it| home.copy(it.range()));
+        (spaced && has_blank).then(Snippet::new).into_iter().chain(comments).collect()
+    }
+
+    /// The comment that ends the line after `end`.
+    pub(super) fn trailing(&self, end: TextSize) -> Snippet {
+        let home = self.module;
+        let next = home.tree().tokens().after(end).first().filter(|it| it.kind() == TokenKind::Comment);
+        next.map_or_else(Snippet::new, |comment| home.copy(TextRange::new(end, comment.end())))
+    }
+
     fn require_plain(&self, cx: &Context<'p>) -> Result<(), Refusal> {
         let (module, name, program) = (self.module, self.name(), cx.program);
         if names::is_dunder(name) || module.is_stub() {
@@ -147,9 +163,7 @@ impl<'p> Callee<'p> {
         let reads_stack = self.find(|node| {
             node.as_expr_call().is_some_and(|call| {
                 call.arguments.find_keyword("stacklevel").is_some()
-                    || program
-                        .library_name(module, &call.func)
-                        .is_some_and(|it| STACK_READERS.contains(&it.as_str()))
+                    || flow::inspects_stack(program, module, call)
             })
         });
         transplant::introspection(program, module, self.scope).or(reads_stack.map(|it| it.range())).map_or(

@@ -6,7 +6,7 @@ use super::expansion::Expansion;
 use crate::atoms::Context;
 use crate::atoms::motion::{excerpt, lifetimes, transplant};
 use crate::python::modules::Variable;
-use crate::python::scopes::{Binder, Role, ScopeId};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange, mentions};
@@ -122,6 +122,18 @@ fn needs_own_frame<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>) -> Optio
     let (callee, site) = (expansion.callee, expansion.site);
     if let Some(at) = read_of(expansion, &["globals"]).filter(|_| site.module != callee.module) {
         return Some((Code::NameIsBehavior, at, "would give the variables of another module"));
+    }
+    let is_shared = |it: &&Occurrence| {
+        it.role == Role::Nonlocal && callee.module.scopes.symbol(it.symbol).scope == callee.scope
+    };
+    if let Some(declared) =
+        callee.occurrences().iter().find(is_shared).filter(|_| site.scope == ScopeId::MODULE)
+    {
+        return Some((
+            Code::NameCapture,
+            declared.range,
+            "is declared `nonlocal`, and would have no function around it",
+        ));
     }
     let is_done_with = |local: Variable<'p>| {
         local.occurrences().any(|it| match callee.module.tree().path_to(it.range)[..] {

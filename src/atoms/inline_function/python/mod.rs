@@ -2,6 +2,7 @@
 //! one that takes the last call also removes the function.
 
 mod arguments;
+mod binding;
 mod body;
 mod callee;
 mod exits;

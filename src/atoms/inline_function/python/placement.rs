@@ -11,6 +11,7 @@ use super::expansion::Expansion;
 use super::generators::{self, Consumer};
 use super::site::{Destination, Site};
 use super::{Round, hazards};
+use crate::analysis::Rebinding;
 use crate::atoms::Context;
 use crate::atoms::motion::hoist::{self, Hoist};
 use crate::atoms::motion::loops::{self, Loops};
@@ -24,7 +25,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, Snippet, TextRange};
+use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 /// A choice among results that is longer than this stays an `if` statement, where one can stand.
 const LONGEST_CHOICE: usize = 60;
@@ -36,6 +37,7 @@ pub(super) struct Placement<'p> {
     is_passing: bool,
     /// `global x` and `nonlocal x`, for the caller.
     declarations: Vec<String>,
+    adopted: Vec<TextSize>,
 }
 
 enum Form<'p> {
@@ -69,7 +71,13 @@ impl<'p> Placement<'p> {
         let mut names = Names::at(site.module, site.range);
         let in_use = round.variables.iter().filter(|it| it.0 == site.module && it.1 == site.scope);
         names.taken.extend(in_use.map(|it| it.2.clone()));
-        let preparing = |form, names| Self { form, names, is_passing: false, declarations: Vec::new() };
+        let preparing = |form, names| Self {
+            form,
+            names,
+            is_passing: false,
+            declarations: Vec::new(),
+            adopted: Vec::new(),
+        };
         if let Some(form) = chooser.preparation()? {
             return Ok(preparing(form, names));
         }
@@ -88,7 +96,13 @@ impl<'p> Placement<'p> {
         };
         hazards::check(cx, &expansion, &code.to_string())?;
         let is_passing = expansion.capture().is_none() && !is_compound(site.statement);
-        Ok(Self { form, is_passing, declarations: chooser.declarations(), names: expansion.names })
+        Ok(Self {
+            form,
+            is_passing,
+            declarations: chooser.declarations(),
+            names: expansion.names,
+            adopted: expansion.adopted,
+        })
     }
 
     /// The text that no other call may touch in this round.
@@ -112,6 +126,9 @@ impl<'p> Placement<'p> {
         let (module, statement) = (site.module, site.statement.range());
         round.is_last &= !matches!(self.form, Form::Prepare(_) | Form::Unpack(..));
         self.declarations.iter().for_each(|declaration| declare(cx, round, site, declaration));
+        for &at in &self.adopted {
+            cx.declare(Rebinding::Carried { file: module.path().clone(), at });
+        }
         match self.form {
             Form::Expression(code) => motion::substitute(cx, module, site.range, code)?,
             Form::Statements(lines) if body::is_empty(&lines) => round.removals.push((module, statement)),
@@ -226,7 +243,7 @@ impl<'p> Chooser<'_, '_, 'p> {
         let result = match sole_exit {
             Some((exit, others)) => {
                 lines.extend(writer.block(&followed(others, &[]), Ending::Open)?);
-                lines.extend(exit.iter().flat_map(|it| writer.leading(it.start(), false)));
+                lines.extend(exit.iter().flat_map(|it| self.callee.leading(it.start(), false)));
                 exit.and_then(|it| it.value.as_ref()).map_or_else(|| "None".into(), |it| expansion.value(it))
             }
             None => {
@@ -241,7 +258,11 @@ impl<'p> Chooser<'_, '_, 'p> {
         if !matches!(statements, [Stmt::Return(_)]) {
             moved.add(&self.whole_call());
         }
-        Ok(Form::Before(self.hoist(site.range, &moved)?, lines, result))
+        let update = || Step::within_update(self.effects, site.module, site.statement.stmt_aug_assign()?);
+        match self.hoist(site.range, &moved) {
+            Ok(hoist) => Ok(Form::Before(hoist, lines, result)),
+            Err(refusal) => update().map(Form::Prepare).ok_or(refusal),
+        }
     }
 
     fn generating(
