@@ -40,6 +40,12 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     definition.require_plain(cx)?;
     let mut importer = Importer::new(cx.program);
     let users = Users::find(cx, subject, &home.place(definition.name))?;
+    if users.reads.is_empty() && variable.scope_kind() != ScopeKind::Function && !cx.has_undecided_sites() {
+        let message = format!(
+            "nothing in the project reads `{name}`, so it may be a setting that a tool looks up; {ADVICE}"
+        );
+        return Err(Refusal::new(Code::NotApplicable, message).at(home.place(definition.name)));
+    }
     let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
     let uses = uses.collect::<Result<Vec<_>, _>>()?;
 

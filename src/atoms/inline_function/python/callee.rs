@@ -11,8 +11,8 @@ use crate::python::references::Subject;
 use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
-use crate::python::types::Function;
-use crate::python::{Module, flow};
+use crate::python::types::{Function, Types};
+use crate::python::{Module, conventions, flow, pytest};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
@@ -66,6 +66,22 @@ impl<'p> Callee<'p> {
     /// With its overloads.
     pub(super) fn definitions(&self) -> impl Iterator<Item = Function<'p>> {
         Variable::at(self.module, &self.node.name).into_iter().flat_map(Function::all_of)
+    }
+
+    /// Refuses a function that has to stay because a test runner or a library finds it by its name.
+    pub(super) fn require_unknown_to_tools(&self, types: &Types<'p>) -> Result<(), Refusal> {
+        let (module, name) = (self.module, self.name());
+        let owner = Function { module, node: self.node }.owner();
+        let is_reachable = owner.is_some() || module.scopes.holder(self.scope) == Some(ScopeId::MODULE);
+        let finder = match owner.and_then(|it| conventions::any_dispatcher(types, it, name)) {
+            Some(base) => format!("`{}`", base.name()),
+            None if is_reachable && pytest::is_discovered(module, name) => "a test runner".to_owned(),
+            None => return Ok(()),
+        };
+        let message = format!(
+            "{finder} calls `{name}` because of its name, so it has to stay; inline single calls instead"
+        );
+        Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)))
     }
 
     /// Refuses if its `def` statement, which is about to go, does something.

@@ -47,6 +47,7 @@ struct Round<'p> {
 
 pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str) -> Result<(), Refusal> {
     let callee = Callee::of(cx, subject, name)?;
+    callee.require_unknown_to_tools(&cx.types)?;
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
     let users = Users::find(cx, subject, &definition)?;
     let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
