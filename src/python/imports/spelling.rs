@@ -121,7 +121,9 @@ impl<'p> Importer<'p> {
     pub(crate) fn has(&self, variable: Variable<'p>, module: &'p Module) -> bool {
         let theirs =
             module.scopes.bound_in(ScopeId::MODULE, variable.name()).map(|id| Variable { module, id });
+        let leaves = |import: &Import| self.edits(module).is_some_and(|edits| edits.removes(import));
         theirs
+            .filter(|it| !it.imports().any(leaves))
             .is_some_and(|it| !is_for_types(it) && self.program.meaning(it) == self.program.meaning(variable))
     }
 

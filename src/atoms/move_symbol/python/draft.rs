@@ -75,11 +75,13 @@ pub(super) fn write<'p>(
     let program = survey.program;
     let draft = Draft { change: start.clone(), ..Draft::default() };
     let mut writer = Writer { program, survey, choices, importer: Importer::new(program), draft };
+    // First, so that no new code comes to rely on them.
+    writer.defer_old_imports();
     writer.transfer(&choices.cargo, Some(survey.target))?;
     let is_kept = writer.serve_source()?;
     writer.follow_users(is_kept)?;
     writer.follow_stub()?;
-    writer.defer_old_imports();
+
     writer.importer.keep_labels(&mut writer.draft.change)?;
     writer.importer.write(&mut writer.draft.change)?;
     Ok(writer.draft)

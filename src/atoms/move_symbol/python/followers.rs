@@ -1,100 +1,17 @@
-//! Lets the users of the moved symbol follow it: the code left in the source, and every other file.
+//! Lets the imports, paths and patches that take the symbol from the source follow it.
 
+use super::deferral::Deferral;
 use super::draft::Writer;
-use super::exports;
+
 use crate::python::Module;
 use crate::python::imports::users::{self, User, Way};
-use crate::python::imports::{Address, Placement, Spec, paths, stars};
+use crate::python::imports::{Address, Placement, Spec, paths};
 use crate::python::modules::Variable;
-use crate::python::scopes::{Import, Role, ScopeId};
-use crate::report::{Code, Place, Refusal};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::python::scopes::{Import, ScopeId};
+use crate::report::{Code, Refusal};
+use crate::text::{Ranged, TextRange};
 
 impl<'p> Writer<'_, 'p> {
-    /// Imports the symbol back into the source if that still needs it. Answers whether it stays a global there.
-    pub(super) fn serve_source(&mut self) -> Result<bool, Refusal> {
-        let (survey, cargo) = (self.survey, &self.choices.cargo);
-        let (source, target, name) = (cargo.module, survey.target, cargo.name());
-        let (entries, uses): (Vec<_>, Vec<_>) =
-            cargo.left_behind(cargo.variables[0]).partition(|it| it.role == Role::Export);
-        let is_published = source.path().stem() == "__init__" && stars::is_starred(source, name);
-        let is_wanted = !entries.is_empty() || survey.hidden_use.is_some() || is_published;
-        if !entries.is_empty() {
-            exports::add(&mut self.draft.change, target, name);
-        }
-        let keeps_order = self.choices.loading.at_definition;
-        let place = cargo
-            .statements
-            .last()
-            .and_then(|last| source.scopes.statements.iter().find(|it| it.start() > last.start()));
-        let in_place = place.map_or(Placement::End, |&it| Placement::Before(it));
-        if uses.is_empty() && !is_wanted {
-            if keeps_order {
-                self.load_only(source, target, in_place)?;
-            }
-            return Ok(false);
-        }
-        let spec = Spec::member(self.importer.address(source, target.path(), false)?, name);
-        let mut deferral =
-            self.deferral(source, &uses).filter(|_| entries.iter().all(|it| exports::can_remove(source, it)));
-        if let Some(deferral) = &mut deferral {
-            deferral.penalty = 6 * entries.len() + if survey.hidden_use.is_some() { 100 } else { 0 };
-        }
-        let Some(deferral) = self.edge(source, target.path(), deferral) else {
-            let is_late = keeps_order
-                || source.scopes.imports.iter().any(Import::is_star) && self.is_starred_in(source, name);
-            self.doubt_filter_by_module();
-            let placement = if is_late { in_place } else { Placement::Top };
-            match survey.hidden_use.as_ref().filter(|_| uses.is_empty() && entries.is_empty()) {
-                Some(place) => {
-                    self.draft.warnings.push(format!(
-                        "{} still imports `{name}`, since {place} may look it up there",
-                        source.path()
-                    ));
-                    self.importer.add_unread(source, spec, placement);
-                }
-                None if uses.is_empty() && entries.is_empty() => {
-                    self.importer.add(source, spec.re_exported(), placement)
-                }
-                None => self.importer.add(source, spec, placement),
-            }
-            return Ok(true);
-        };
-        self.defer(source, &spec, &deferral);
-        if keeps_order {
-            self.load_only(source, target, in_place)?;
-        }
-        self.draft.unpublishes = is_published || !entries.is_empty();
-        if is_published && entries.is_empty() {
-            self.draft.warnings.push(format!(
-                "{} no longer has `{name}`, which it cannot import without a cycle",
-                source.path()
-            ));
-        }
-        for entry in entries {
-            exports::remove(&mut self.draft.change, source, entry);
-            self.draft.warnings.push(format!(
-                "`{name}` leaves the `__all__` of {}, which cannot import it without a cycle",
-                source.path()
-            ));
-        }
-        let reason =
-            format!("this may look up `{name}` in {}, which cannot import it without a cycle", source.path());
-        self.draft.doubts.extend(survey.hidden_use.clone().map(|place| (place, reason)));
-        Ok(false)
-    }
-
-    /// Code that walks over a module's names often leaves out those that the module only imports.
-    fn doubt_filter_by_module(&mut self) {
-        let Some(place) = &self.survey.hidden_use else { return };
-        let filter = word_ranges(place.source.text(), "__module__").find(|it| {
-            let line = place.source.line_text(it.start());
-            line.contains("__name__") && ["==", "!="].iter().any(|sign| line.contains(sign))
-        });
-        let reason = format!("this may pass over `{}` once it is only imported", self.choices.cargo.name());
-        self.draft.doubts.extend(filter.map(|it| (Place::new(&place.source, it), reason)));
-    }
-
     /// `is_kept` says that the source still has the symbol as a global.
     pub(super) fn follow_users(&mut self, is_kept: bool) -> Result<(), Refusal> {
         let (survey, cargo) = (self.survey, &self.choices.cargo);
@@ -222,31 +139,35 @@ impl<'p> Writer<'_, 'p> {
         {
             self.load_only(module, source, Placement::Beside(import.statement))?;
         }
-        if let Some(binding) = import
-            .binding(module)
-            .filter(|_| import.scope == ScopeId::MODULE && !import.for_types_only && !module.is_stub())
+        let is_loaded_at_once =
+            import.scope == ScopeId::MODULE && !import.for_types_only && !module.is_stub();
+        if is_loaded_at_once
+            && let Some(deferral) = self.edge(module, target.path(), self.deferral_of(module, import))
         {
-            let variable = Variable { module, id: binding.symbol };
-            let uses: Vec<_> = variable.occurrences().filter(|it| it.start() != binding.start()).collect();
-            let is_passed_on = || {
-                module.path().stem() == "__init__"
-                    || !users::find(program, module, variable.name()).is_ok_and(|it| it.is_empty())
-            };
-            // Finding out whether others rely on the import is only worth it for a file on a cycle.
-            let is_chosen = self.choices.deferred.iter().any(|it| it.0 == module);
-            let deferral = self.deferral(module, &uses).filter(|_| !(is_chosen && is_passed_on()));
-            if let Some(deferral) = self.edge(module, target.path(), deferral) {
-                self.importer.remove(module, import);
-                self.defer(module, &spec, &deferral);
-                return Ok(());
-            }
+            self.importer.remove(module, import);
+            self.defer(module, &spec, &deferral);
+            return Ok(());
         }
         self.importer.redirect(module, import, spec, self.choices.loading.in_place);
         Ok(())
     }
 
+    /// How `module` could do without a top-level import, unless others take the name from it.
+    fn deferral_of(&self, module: &'p Module, import: &Import) -> Option<Deferral> {
+        let binding = import.binding(module)?;
+        let variable = Variable { module, id: binding.symbol };
+        let uses: Vec<_> = variable.occurrences().filter(|it| it.start() != binding.start()).collect();
+        let is_passed_on = || {
+            module.path().stem() == "__init__"
+                || !users::find(self.program, module, variable.name()).is_ok_and(|it| it.is_empty())
+        };
+        // Finding that out is only worth it for a file on a cycle.
+        let is_chosen = self.choices.deferred.iter().any(|it| it.0 == module);
+        self.deferral(module, &uses).filter(|_| !(is_chosen && is_passed_on()))
+    }
+
     /// Has `module` import `loaded` for the effect alone.
-    fn load_only(
+    pub(super) fn load_only(
         &mut self,
         module: &'p Module,
         loaded: &Module,
@@ -256,11 +177,6 @@ impl<'p> Writer<'_, 'p> {
         let spec = self.importer.freed(spec, module);
         self.importer.add_unread(module, spec, placement);
         Ok(())
-    }
-
-    /// Whether a star import of `module` binds `name` too, so that the order of the imports matters.
-    fn is_starred_in(&self, module: &'p Module, name: &str) -> bool {
-        self.program.star_imported(module, name, &mut Vec::new()).is_some()
     }
 
     /// Whether code that is in the target afterwards reads the symbol from its module each time.

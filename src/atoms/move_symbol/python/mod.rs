@@ -13,11 +13,13 @@ mod mentions;
 mod needs;
 mod passage;
 mod search;
+mod source;
 mod survey;
 
 use std::sync::Arc;
 
 use cargo::Cargo;
+use draft::Draft;
 use survey::Survey;
 
 use crate::analysis::Rebinding;
@@ -31,30 +33,8 @@ use crate::report::{Code, Grade, Refusal};
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 
 pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
-    let named = cx.module(&step.source_file)?;
-    let variable = top_level_variable(cx, named, step)?;
-    let mut target = cx.program.snapshot.project_path(&step.target_file)?;
-    require_python(&target)?;
-    if target.extension() != named.path().extension() {
-        let message = format!("{target} must end in .{}, as {} does", named.path().extension(), named.path());
-        return Err(Refusal::new(Code::InvalidName, message));
-    }
-    if target == *named.path() {
-        return Err(Refusal::new(
-            Code::NotApplicable,
-            format!("`{}` is in {target} already; name another file", variable.name()),
-        ));
-    }
-    // A stub follows its module, not the other way round.
-    let mut source = named;
-    if let Some(module) = cx
-        .program
-        .twin(named)
-        .filter(|it| named.is_stub() && it.scopes.bound_in(ScopeId::MODULE, variable.name()).is_some())
-    {
-        (source, target) = (module, FilePath::new(target.trim_end_matches('i')));
-    }
-
+    let variable = top_level_variable(cx, cx.module(&step.source_file)?, step)?;
+    let (source, target) = files(cx.program, variable, &step.target_file)?;
     let created = new_files(cx.program, source, variable.name(), &target)?;
     let staged = stage(cx.program, &created)?;
     let (source, target) = (staged.module(source.path())?, staged.module(&target)?);
@@ -75,13 +55,42 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     decide_mentions(cx, &mut survey, &mut start)?;
     let draft = search::best(cx.program, &survey, &start)?;
 
+    hand_in(cx, &survey, draft);
+    Ok(())
+}
+
+/// The file that defines `variable` and the path that it goes to. A stub follows its module, not the other
+/// way round.
+fn files<'p>(
+    program: &'p Program,
+    variable: Variable<'p>,
+    target: &str,
+) -> Result<(&'p Module, FilePath), Refusal> {
+    let (named, name, target) = (variable.module, variable.name(), program.snapshot.project_path(target)?);
+    require_python(&target)?;
+    if target.extension() != named.path().extension() {
+        let message = format!("{target} must end in .{}, as {} does", named.path().extension(), named.path());
+        return Err(Refusal::new(Code::InvalidName, message));
+    }
+    if target == *named.path() {
+        return Err(Refusal::new(
+            Code::NotApplicable,
+            format!("`{name}` is in {target} already; name another file"),
+        ));
+    }
+    Ok(match program.twin(named) {
+        Some(module) if named.is_stub() && module.scopes.bound_in(ScopeId::MODULE, name).is_some() => {
+            (module, FilePath::new(target.trim_end_matches('i')))
+        }
+        _ => (named, target),
+    })
+}
+
+fn hand_in(cx: &mut Context<'_>, survey: &Survey<'_>, draft: Draft<'_>) {
     for variable in &draft.moved {
         let (name, file) = (variable.name().to_owned(), variable.module.path().clone());
-        let new_file = if variable.module == source {
-            target.path().clone()
-        } else {
-            FilePath::new(&format!("{}i", target.path()))
-        };
+        let suffix = if variable.module == survey.source() { "" } else { "i" };
+        let new_file = FilePath::new(&format!("{}{suffix}", survey.target.path()));
         cx.declare(Rebinding::TopLevel { file, new_name: name.clone(), name, new_file });
     }
     cx.draft.rebindings.extend(draft.rebindings);
@@ -91,7 +100,6 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     }
     cx.draft.change = draft.change;
     cx.wrap_long_lines();
-    Ok(())
 }
 
 /// Settles the strings that may spell the symbol, and the code that may tell its module's name.

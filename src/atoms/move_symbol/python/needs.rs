@@ -11,7 +11,19 @@ use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 
 use crate::python::{Module, stdlib};
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, Snippet, TextLen, TextRange, TextSize};
+use crate::text::{FilePath, Ranged, Snippet, TextLen, TextRange, TextSize};
+
+/// A global of the source that the moved code uses.
+struct Need<'u, 'p> {
+    variable: Variable<'p>,
+    uses: &'u [&'p Occurrence],
+    /// Whether it is read as `source.name`, because other code gives it new values.
+    through_module: bool,
+    /// The imports that would supply it.
+    specs: Vec<Spec>,
+    /// The project's file that the target would come to load by them.
+    loaded: Option<FilePath>,
+}
 
 impl<'p> Writer<'_, 'p> {
     /// Imports what the code needs into `target`, and answers with the lines to go above the code and the
@@ -149,91 +161,116 @@ impl<'p> Writer<'_, 'p> {
         variable: Variable<'p>,
         uses: &[&'p Occurrence],
     ) -> Result<(), Refusal> {
-        let (source, target, name) = (variable.module, passage.target, variable.name());
-        let is_bound = variable.bindings().next().is_some();
-        if !is_bound && (stdlib::is_module_attribute(name) || name == "globals") {
-            self.doubt_module_attribute(passage, uses);
+        let Some(need) = self.need(passage, variable, uses)? else { return Ok(()) };
+        let (target, name) = (passage.target, variable.name());
+        let possible = Deferral::of(self.program, variable.module, uses, passage.defers);
+        let only_types = possible.as_ref().is_some_and(|it| it.cost() == 0);
+        let deferral = match &need.loaded {
+            Some(_) if self.comes_late(passage, &need) => possible,
+            Some(loaded) => self.edge(target, loaded, possible),
+            None => None,
+        };
+        if let Some(deferral) = deferral {
+            return self.supply_deferred(passage, &need, deferral);
+        }
+        if let Some(spec) = self.late_import(target, &need).filter(|_| !only_types) {
+            passage.late_imports.push(spec);
             return Ok(());
         }
-        if self.program.meaning(variable) == Meaning::Unbound && !is_bound {
-            return Ok(());
+        let theirs = target.scopes.bound_in(ScopeId::MODULE, name).map(|id| Variable { module: target, id });
+        let is_for_types =
+            load_order::is_for_types(variable) || only_types && theirs.is_some_and(load_order::is_for_types);
+        let placement = if is_for_types { Placement::TypesOnly } else { Placement::Top };
+        passage.respell(uses, &self.spell(passage, &need, placement)?)
+    }
+
+    /// `None` if no import can supply the variable.
+    fn need<'u>(
+        &mut self,
+        passage: &Passage<'_, 'p>,
+        variable: Variable<'p>,
+        uses: &'u [&'p Occurrence],
+    ) -> Result<Option<Need<'u, 'p>>, Refusal> {
+        let (source, target, name) = (variable.module, passage.target, variable.name());
+        let (is_bound, meaning) = (variable.bindings().next().is_some(), self.program.meaning(variable));
+        if !is_bound && (stdlib::is_module_attribute(name) || name == "globals") {
+            self.doubt_module_attribute(passage, uses);
+            return Ok(None);
+        } else if !is_bound && meaning == Meaning::Unbound {
+            return Ok(None);
         }
         let is_rebound = variable.bindings().any(|it| it.scope != ScopeId::MODULE);
         let through_module = is_rebound || !source.is_stub() && self.follow_patches(passage, variable)?;
-        let is_builtin = !is_bound
-            && stdlib::is_builtin(name)
-            && matches!(self.program.meaning(variable), Meaning::Standard { .. });
-        let specs = match (through_module, is_builtin) {
-            (true, _) => vec![self.importer.module_spec(target, source.path())?],
-            (_, true) => Vec::new(),
-            _ => self.importer.specs(variable, target)?,
-        };
-        let loaded = specs.iter().find_map(|it| self.loaded_by(target, it)).filter(|it| it != target.path());
-        let is_for_types = load_order::is_for_types(variable);
-        let deferral = Deferral::of(self.program, source, uses, passage.defers);
-        let only_types = deferral.as_ref().is_some_and(|it| it.cost() == 0);
-        let is_there = self.importer.has(variable, target) && !through_module;
-        // While the source waits at the definition, it has only what stands above.
-        let is_below = |it: &Occurrence| {
-            passage.cargo.statements.first().is_some_and(|first| it.start() > first.start())
-        };
-        let comes_late = self.choices.loading.at_definition
-            && loaded.as_ref() == Some(source.path())
-            && variable.bindings().all(is_below);
-        let loaded = loaded.filter(|_| !is_for_types && !is_there && !target.is_stub());
-        let may_be_late = self.choices.loading.needs_late && loaded.is_some() && !through_module;
-        let deferral = match loaded {
-            Some(_) if comes_late => deferral,
-            Some(loaded) => self.edge(target, &loaded, deferral),
-            None => None,
-        };
-
-        if let [spec] = &specs[..]
-            && may_be_late
-            && deferral.is_none()
-            && !only_types
-            && target.scopes.symbol_in(ScopeId::MODULE, name).is_none()
-            && self.importer.freed(spec.clone(), target) == *spec
-        {
-            passage.late_imports.push(spec.clone());
-            return Ok(());
-        }
-
-        // Functions run once the whole file has loaded.
-        let is_early = uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
-        let at = if is_early { passage.at } else { target.source.text().text_len() };
-        let has_types_import = || {
-            target
-                .scopes
-                .bound_in(ScopeId::MODULE, name)
-                .is_some_and(|id| load_order::is_for_types(Variable { module: target, id }))
-        };
-        let placement = if deferral.is_some() || is_for_types || only_types && has_types_import() {
-            Placement::TypesOnly
+        let specs = if through_module {
+            vec![self.importer.module_spec(target, source.path())?]
+        } else if !is_bound && stdlib::is_builtin(name) && matches!(meaning, Meaning::Standard { .. }) {
+            Vec::new()
         } else {
-            Placement::Top
+            self.importer.specs(variable, target)?
         };
-        let spell = |this: &mut Self| match through_module {
-            true => this
-                .importer
-                .spell_module(source.path(), target, TextRange::empty(at), placement)
-                .map(|it| format!("{it}.{name}")),
-            false => this.importer.spell_placed(variable, target, TextRange::empty(at), placement),
-        };
-        let Some(deferral) = deferral else { return passage.respell(uses, &spell(self)?) };
+        let is_there = self.importer.has(variable, target) && !through_module;
+        let is_run = !is_there && !load_order::is_for_types(variable) && !target.is_stub();
+        let loaded =
+            specs.iter().find_map(|it| self.loaded_by(target, it)).filter(|it| is_run && it != target.path());
+        Ok(Some(Need { variable, uses, through_module, specs, loaded }))
+    }
+
+    /// While the source waits at the definition, it has only what stands above.
+    fn comes_late(&self, passage: &Passage<'_, 'p>, need: &Need<'_, 'p>) -> bool {
+        let first = passage.cargo.statements.first();
+        self.choices.loading.at_definition
+            && need.loaded.as_ref() == Some(passage.cargo.module.path())
+            && need.variable.bindings().all(|it| first.is_some_and(|first| it.start() > first.start()))
+    }
+
+    /// The import that can stand right above the code, if that was chosen.
+    fn late_import(&self, target: &'p Module, need: &Need<'_, 'p>) -> Option<Spec> {
+        let [spec] = &need.specs[..] else { return None };
+        let is_late = self.choices.loading.needs_late
+            && need.loaded.is_some()
+            && !need.through_module
+            && target.scopes.symbol_in(ScopeId::MODULE, need.variable.name()).is_none()
+            && self.importer.freed(spec.clone(), target) == *spec;
+        is_late.then(|| spec.clone())
+    }
+
+    fn supply_deferred(
+        &mut self,
+        passage: &mut Passage<'_, 'p>,
+        need: &Need<'_, 'p>,
+        deferral: Deferral,
+    ) -> Result<(), Refusal> {
         let (in_functions, in_annotations): (Vec<_>, Vec<_>) =
-            uses.iter().copied().partition(|it| deferral.serves(it));
+            need.uses.iter().copied().partition(|it| deferral.serves(it));
         if !in_annotations.is_empty() {
-            passage.respell(&in_annotations, &spell(self)?)?;
+            passage.respell(&in_annotations, &self.spell(passage, need, Placement::TypesOnly)?)?;
         }
-        if let (true, [spec]) = (through_module, &specs[..]) {
-            passage.respell(&in_functions, &format!("{}.{name}", spec.spelling()))?;
+        if let (true, [spec]) = (need.through_module, &need.specs[..]) {
+            passage.respell(&in_functions, &format!("{}.{}", spec.spelling(), need.variable.name()))?;
         }
-        passage.local_imports.extend(
-            deferral.openings.iter().flat_map(|&it| specs.iter().map(move |spec| (it, spec.clone()))),
-        );
+        for &opening in &deferral.openings {
+            passage.local_imports.extend(need.specs.iter().map(|spec| (opening, spec.clone())));
+        }
         passage.quoted.extend(deferral.quoted);
         Ok(())
+    }
+
+    /// What the code has to say for the variable in the target, where `placement` takes any new import.
+    fn spell(
+        &mut self,
+        passage: &Passage<'_, 'p>,
+        need: &Need<'_, 'p>,
+        placement: Placement,
+    ) -> Result<String, Refusal> {
+        let (source, target) = (need.variable.module, passage.target);
+        // Functions run once the whole file has loaded.
+        let is_early = need.uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
+        let at = TextRange::empty(if is_early { passage.at } else { target.source.text().text_len() });
+        if need.through_module {
+            let owner = self.importer.spell_module(source.path(), target, at, placement)?;
+            return Ok(format!("{owner}.{}", need.variable.name()));
+        }
+        self.importer.spell_placed(need.variable, target, at, placement)
     }
 
     /// `__name__`, `__file__` and `globals()` are the new module's after the move.

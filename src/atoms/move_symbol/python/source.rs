@@ -1,0 +1,106 @@
+//! What the source keeps of the symbol: for its own code, for its `__all__`, and for lookups by name.
+
+use super::draft::Writer;
+use super::exports;
+use crate::python::imports::{Placement, Spec, stars};
+use crate::python::scopes::{Occurrence, Role};
+use crate::report::{Place, Refusal};
+use crate::text::{Ranged, word_ranges};
+
+/// What deferring the import costs, beside a [`super::deferral::Deferral`], for each entry of `__all__`.
+const ENTRY_COST: usize = 6;
+
+/// Likewise for a lookup by name, which the user then has to decide.
+const LOOKUP_COST: usize = 100;
+
+impl Writer<'_, '_> {
+    /// Imports the symbol back into the source if that still needs it. Answers whether it stays a global there.
+    pub(super) fn serve_source(&mut self) -> Result<bool, Refusal> {
+        let (survey, cargo) = (self.survey, &self.choices.cargo);
+        let (source, target) = (cargo.module, survey.target);
+        let (entries, uses): (Vec<_>, Vec<_>) =
+            cargo.left_behind(cargo.variables[0]).partition(|it| it.role == Role::Export);
+        let is_named = !entries.is_empty() || !uses.is_empty();
+        if !entries.is_empty() {
+            exports::add(&mut self.draft.change, target, cargo.name());
+        }
+        if is_named || survey.hidden_use.is_some() || self.is_published() {
+            let spec = Spec::member(self.importer.address(source, target.path(), false)?, cargo.name());
+            let mut deferral = self
+                .deferral(source, &uses)
+                .filter(|_| entries.iter().all(|it| exports::can_remove(source, it)));
+            if let Some(deferral) = &mut deferral {
+                deferral.penalty =
+                    ENTRY_COST * entries.len() + LOOKUP_COST * usize::from(survey.hidden_use.is_some());
+            }
+            let Some(deferral) = self.edge(source, target.path(), deferral) else {
+                self.import_back(spec, is_named);
+                return Ok(true);
+            };
+            self.defer(source, &spec, &deferral);
+            self.withdraw(&entries);
+        }
+        if self.choices.loading.at_definition {
+            self.load_only(source, target, self.at_definition())?;
+        }
+        Ok(false)
+    }
+
+    /// `is_named` says that the source's code or `__all__` has the name.
+    fn import_back(&mut self, spec: Spec, is_named: bool) {
+        let (source, name) = (self.survey.source(), self.choices.cargo.name());
+        // A star import that binds the name too has to come first.
+        let is_late = self.choices.loading.at_definition
+            || self.program.star_imported(source, name, &mut Vec::new()).is_some();
+        let placement = if is_late { self.at_definition() } else { Placement::Top };
+        self.doubt_filter_by_module();
+        match &self.survey.hidden_use {
+            _ if is_named => self.importer.add(source, spec, placement),
+            Some(place) => {
+                self.draft.warnings.push(format!(
+                    "{} still imports `{name}`, since {place} may look it up there",
+                    source.path()
+                ));
+                self.importer.add_unread(source, spec, placement);
+            }
+            None => self.importer.add(source, spec.re_exported(), placement),
+        }
+    }
+
+    /// The source stops offering the symbol, for which it has `entries` in its `__all__`.
+    fn withdraw(&mut self, entries: &[&Occurrence]) {
+        let (source, name) = (self.survey.source(), self.choices.cargo.name());
+        let why = format!("{}, which cannot import it without a cycle", source.path());
+        entries.iter().for_each(|it| exports::remove(&mut self.draft.change, source, it));
+        self.draft.unpublishes = self.is_published() || !entries.is_empty();
+        if self.draft.unpublishes {
+            self.draft.warnings.push(format!("`{name}` is no longer published by {why}"));
+        }
+        let lookup = self.survey.hidden_use.clone();
+        self.draft.doubts.extend(lookup.map(|place| (place, format!("this may look up `{name}` in {why}"))));
+    }
+
+    /// Code that walks over a module's names often leaves out those that the module only imports.
+    fn doubt_filter_by_module(&mut self) {
+        let Some(place) = &self.survey.hidden_use else { return };
+        let filter = word_ranges(place.source.text(), "__module__").find(|it| {
+            let line = place.source.line_text(it.start());
+            line.contains("__name__") && ["==", "!="].iter().any(|sign| line.contains(sign))
+        });
+        let reason = format!("this may pass over `{}` once it is only imported", self.choices.cargo.name());
+        self.draft.doubts.extend(filter.map(|it| (Place::new(&place.source, it), reason)));
+    }
+
+    /// Whether the source is a package that offers the symbol to importers outside the project.
+    fn is_published(&self) -> bool {
+        let source = self.survey.source();
+        source.path().stem() == "__init__" && stars::is_starred(source, self.choices.cargo.name())
+    }
+
+    fn at_definition(&self) -> Placement {
+        let cargo = &self.choices.cargo;
+        let mut statements = cargo.module.scopes.statements.iter();
+        let next = cargo.statements.last().and_then(|last| statements.find(|it| it.start() > last.start()));
+        next.map_or(Placement::End, |&it| Placement::Before(it))
+    }
+}
