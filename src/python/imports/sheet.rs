@@ -49,6 +49,7 @@ impl<'p> Sheet<'p> {
     ) -> Self {
         let source = &module.source;
         let edits: Vec<_> = draft.into_iter().flat_map(AppliedFile::edits).collect();
+        let mut imports = imports.iter().peekable();
         let (mut rows, mut at) = (Vec::new(), TextSize::new(0));
         loop {
             let inserted =
@@ -57,7 +58,7 @@ impl<'p> Sheet<'p> {
             if at == source.text().text_len() {
                 return Self { module, rows, removed: Vec::new() };
             }
-            let import = imports.iter().find(|(statement, _)| source.line_start(statement.start()) == at);
+            let import = imports.next_if(|(statement, _)| source.line_start(statement.start()) == at);
             let end = source.next_line_start(import.map_or(at, |(statement, _)| statement.end()));
             let lines = TextRange::new(at, end);
             match edits.iter().find(|it| it.range.start() < end && at < it.range.end()) {

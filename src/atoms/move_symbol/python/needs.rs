@@ -173,7 +173,7 @@ impl<'p> Writer<'_, 'p> {
         if let Some(deferral) = deferral {
             return self.supply_deferred(passage, &need, deferral);
         }
-        if let Some(spec) = self.late_import(target, &need).filter(|_| !only_types) {
+        if let Some(spec) = self.late_import(target, &need) {
             passage.late_imports.push(spec);
             return Ok(());
         }
