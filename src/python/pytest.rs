@@ -12,6 +12,13 @@ pub(crate) fn is_test_file(path: &FilePath) -> bool {
     path.stem().starts_with("test") || path.stem().ends_with("_test") || path.stem() == "conftest"
 }
 
+/// A file such as `tests.py` may as well be about something else.
+fn holds_tests(module: &Module) -> bool {
+    let stem = module.path().stem();
+    let is_for_a_runner = || module.scopes.imports.iter().any(|it| it.module.contains("test"));
+    is_test_file(module.path()) && (stem.contains('_') || stem == "conftest" || is_for_a_runner())
+}
+
 /// Whether pytest finds a function, method or class of `module` by this name.
 pub(crate) fn is_discovered(module: &Module, name: &str) -> bool {
     role_of(module, name).is_some()
@@ -26,7 +33,7 @@ pub(crate) fn role_of<'n>(module: &Module, name: &'n str) -> Option<&'n str> {
     let is_hook = name.starts_with("pytest_")
         || matches!(name, "pytestmark" | "collect_ignore" | "setUpModule" | "tearDownModule" | "load_tests");
     let prefix = ["test", "Test"].into_iter().find(|prefix| name.starts_with(prefix));
-    prefix.or((is_setup || is_hook).then_some(name)).filter(|_| is_test_file(module.path()))
+    prefix.or((is_setup || is_hook).then_some(name)).filter(|_| holds_tests(module))
 }
 
 /// Whether it is a fixture that tests ask for by the function's own name.
@@ -43,8 +50,7 @@ pub(crate) fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
 /// Whether pytest calls it, and passes its parameters by name.
 pub(crate) fn is_called_by_pytest(module: &Module, function: &ast::StmtFunctionDef) -> bool {
     nodes::has_decorator(&function.decorator_list, &["fixture"])
-        || is_test_file(module.path())
-            && (function.name.starts_with("test") || function.name.starts_with("pytest_"))
+        || holds_tests(module) && (function.name.starts_with("test") || function.name.starts_with("pytest_"))
 }
 
 /// Where the `parametrize` marks of a test name its parameter.

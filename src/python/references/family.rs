@@ -3,7 +3,7 @@
 use super::computed;
 use crate::python::Module;
 use crate::python::scopes::ScopeKind;
-use crate::python::types::{Class, Function, SourceClass, Types, spellings};
+use crate::python::types::{Class, Function, SourceClass, Types, Value, spellings};
 use crate::report::Refusal;
 use crate::text::{mentions, word_ranges};
 
@@ -39,8 +39,11 @@ impl<'p> Family<'p> {
             builders,
         };
         let mut pending = vec![class];
-        while let Some(next) =
-            pending.pop().or_else(|| family.next_by_structure(types)).or_else(|| family.next_sibling(types))
+        while let Some(next) = pending
+            .pop()
+            .or_else(|| family.next_by_structure(types))
+            .or_else(|| family.next_sibling(types))
+            .or_else(|| family.next_by_metaclass(types))
         {
             types.program.snapshot.check_cancelled()?;
             if !family.heirs.contains(&next) {
@@ -98,6 +101,23 @@ impl<'p> Family<'p> {
         })?;
         self.by_structure
             .push((joining, format!("the protocol `{}` ties it to this member", protocol.name())));
+        Some(joining)
+    }
+
+    /// What a metaclass sets on its instances is a member of the classes that it makes.
+    fn next_by_metaclass(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
+        let makes = |metaclass: SourceClass<'p>, class: SourceClass<'p>| {
+            types.hierarchy(metaclass).includes_standard(":type")
+                && types.metaclass(class.into()).is_none_or(|used| {
+                    let mut used = used.values().iter().filter_map(Value::class);
+                    used.any(|it| types.hierarchy(it).includes(metaclass))
+                })
+                && types.is_declarative(class)
+        };
+        let is_tied =
+            |outsider| self.heirs.iter().any(|&heir| makes(outsider, heir) || makes(heir, outsider));
+        let joining = self.outsiders.iter().copied().find(|&it| is_tied(it))?;
+        self.by_structure.push((joining, "a metaclass shares it with the classes that it makes".to_owned()));
         Some(joining)
     }
 

@@ -6,7 +6,7 @@ use super::calls::{Call, calls};
 use super::literals::{self, Literal};
 use super::mention::{IN_DAMAGE, Mention, call_at, mentions};
 use super::strings::Quoted;
-use super::{Form, References, computed, locals};
+use super::{Form, Reference, References, computed, locals};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
@@ -22,6 +22,8 @@ struct Search<'t, 'p> {
     takers: Vec<Function<'p>>,
     /// Whether one of them can be called in a way that cannot be seen.
     escapes: Vec<&'p Module>,
+    /// Whether a wrapper may take keywords of its own.
+    is_decorated: bool,
 }
 
 /// Does nothing unless `variable` is a parameter.
@@ -34,7 +36,7 @@ pub(super) fn find<'p>(
         return Ok(());
     };
     let (module, name) = (variable.module, variable.module.text(binding));
-    let mut search = Search { types, name, takers: Vec::new(), escapes: Vec::new() };
+    let mut search = Search { types, name, takers: Vec::new(), escapes: Vec::new(), is_decorated: false };
     let Some(function) =
         Function::around(module, binding.range).filter(|_| variable.scope_kind() == ScopeKind::Function)
     else {
@@ -122,7 +124,10 @@ impl<'p> Search<'_, 'p> {
         let is_first = self.takers.is_empty();
         let all = calls(self.types, function)?;
         self.takers.extend(&all.definitions);
-        self.escapes.extend(all.escapes.iter().map(|it| it.module));
+        // Python passes the arguments of other special methods by position.
+        let is_implicit =
+            |it: &&Reference<'p>| it.range == function.node.name.range && function.name() != "__call__";
+        self.escapes.extend(all.escapes.iter().filter(|it| !is_implicit(it)).map(|it| it.module));
         let is_passed = all.calls.iter().any(|it| it.node.arguments.find_keyword(self.name).is_some());
         for &definition in &all.definitions {
             let parameter =
@@ -259,6 +264,7 @@ impl<'p> Search<'_, 'p> {
             function.node.decorator_list.iter().filter(|it| !self.types.is_transparent(module, it))
         {
             self.escapes.push(module);
+            self.is_decorated = true;
             let decorating = self.types.of(module, nodes::decorator_callee(decorator));
             let library = self.types.program.library_name(module, nodes::decorator_callee(decorator));
             let knows_name = |value: &Value<'p>| match value {
@@ -317,7 +323,9 @@ impl<'p> Search<'_, 'p> {
                 let grade = match mention {
                     _ if found.sites.iter().any(|it| it.module == module && it.range == word) => None,
                     Mention::Keyword(call) => self.grade_keyword(module, call),
-                    Mention::Quoted(Quoted::KeyOf(_)) if self.escapes.contains(&module) => {
+                    Mention::Quoted(Quoted::KeyOf(dictionary))
+                        if self.escapes.contains(&module) && !is_only_compared(module, dictionary) =>
+                    {
                         Some(Grade::Uncertain(
                             "the function escapes in this file, and may be called with this key".to_owned(),
                         ))
@@ -346,6 +354,14 @@ impl<'p> Search<'_, 'p> {
         let is_own_keyword = callees
             .iter()
             .all(|it| it.is_some_and(|it| it.has_keyword(self.name) && !self.takers.contains(&it)));
+        let is_direct = !is_handed_over && !self.is_decorated && callees.iter().all(Option::is_none);
+        let rejects_a_keyword = |it: &Function<'p>| {
+            let mut keywords = call.arguments.keywords.iter().filter_map(|it| it.arg.as_ref());
+            it.node.parameters.kwarg.is_none() && keywords.any(|name| !it.has_keyword(name))
+        };
+        if is_direct && !self.takers.is_empty() && self.takers.iter().all(rejects_a_keyword) {
+            return None;
+        }
         let is_possible = is_handed_over && !(is_own_keyword && !callees.is_empty())
             || callees
                 .iter()
@@ -388,6 +404,16 @@ impl<'p> Search<'_, 'p> {
             _ => Vec::new(),
         });
         each.collect()
+    }
+}
+
+fn is_only_compared(module: &Module, dictionary: TextRange) -> bool {
+    match module.tree().path_to(dictionary)[..] {
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] => {
+            nodes::last_name(&call.func).is_some_and(|it| it.starts_with("assert") && it.ends_with("Equal"))
+        }
+        [.., outer, _] => outer.is_expr_compare(),
+        _ => false,
     }
 }
 

@@ -238,6 +238,7 @@ impl<'p> Types<'p> {
             ("importlib.import_module", [name]) if let Some(name) = nodes::string_value(name) => {
                 self.of_meaning(Meaning::Module(self.program.find_module(module.path(), 0, name)))
             }
+            ("staticmethod", [function]) => of(function),
             ("functools.partial", _) => Type::unknown(),
             ("pytest.raises", [class]) => {
                 let caught = Value::Caught(self.instances_of(module, class));

@@ -93,6 +93,7 @@ impl<'p> Search<'_, 'p> {
         let is_of_an_object =
             attribute.value.is_call_expr() || module.text(&*attribute.value).ends_with("__class__");
         self.types.of(module, &attribute.value).values().iter().any(|value| match (value, self.class) {
+            (Value::Class(named), _) if named.is(":object") => is_handed,
             (Value::Class(named), Some(class)) => self.types.hierarchy(class).includes(*named),
             (Value::Function(function, _), _) => function.variable() == Some(self.variable),
             (Value::Unknown, Some(_)) if is_of_an_object => self.makes_instances(module),
@@ -129,15 +130,20 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// A class shows its name; so do a record, an enum's member and, by `repr`, an exception.
+    /// A class shows its name; so may the text of its instances, and by `repr` that of an exception.
     fn add_shown(&self, class: SourceClass<'p>, found: &mut References<'p>) {
         let (types, hierarchy) = (self.types, self.types.hierarchy(class));
-        let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
+        let texts =
+            hierarchy.sources().flat_map(|it| ["__repr__", "__str__"].map(|name| it.member_variable(name)));
+        let texts: Vec<_> = texts.flatten().flat_map(Function::all_of).collect();
+        let has_own_text = texts.iter().any(|it| it.name() == "__repr__");
         let is_record = hierarchy.is_enum() || types.is_record(class) && !hierarchy.is_typed_dict();
+        let is_named_in_text = is_record && !has_own_text
+            || texts.iter().any(|it| name_reads(it.module).any(|read| it.node.range.contains_range(read)));
         let is_error = hierarchy.includes_standard(":BaseException");
         let may_show = |module: &&&'p Module| {
             let text = module.source.text();
-            is_record
+            is_named_in_text
                 || ["print(type(", "{type(", "str(type("].iter().any(|it| text.contains(it))
                 || is_error && text.contains("except ") && text.contains("print(")
         };
@@ -151,7 +157,7 @@ impl<'p> Search<'_, 'p> {
                     }
                     _ => false,
                 });
-                if shows_name || is_record && !has_own_text && shown::holds(types, &[class], &value, true) {
+                if shows_name || is_named_in_text && shown::holds(types, &[class], &value, true) {
                     found.doubt(module, it.value, Form::Indirect, reason(class.name()));
                 }
             }

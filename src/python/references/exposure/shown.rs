@@ -59,7 +59,7 @@ pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
     is_held_for_messages
         || path.into_iter().any(|node| match node {
             AnyNodeRef::StmtRaise(_) | AnyNodeRef::StmtAssert(_) => true,
-            AnyNodeRef::StmtFunctionDef(it) => it.name.contains("repr"),
+            AnyNodeRef::StmtFunctionDef(it) => it.name.contains("repr") || it.name.as_str() == "__str__",
             AnyNodeRef::StmtAssign(it) => it
                 .targets
                 .iter()
@@ -70,6 +70,7 @@ pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
                     it,
                     "warn" | "warning" | "debug" | "info" | "error" | "exception" | "critical" | "getLogger"
                 ) || it.ends_with("Error")
+                    || it.starts_with("assert")
             }),
             _ => false,
         })
