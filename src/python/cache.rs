@@ -24,7 +24,11 @@ struct Entry {
 }
 
 impl ModuleCache {
-    pub(crate) fn analyse(&self, source: Arc<Source>) -> Arc<Module> {
+    pub(crate) fn analyse(
+        &self,
+        source: Arc<Source>,
+        needs_tree: impl FnOnce(&Module) -> bool,
+    ) -> Arc<Module> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
         if let Some(mut entry) = self.entries.get_mut(&source.path) {
             let known = &entry.module.source;
@@ -35,7 +39,12 @@ impl ModuleCache {
                 return entry.module.clone();
             }
         }
-        let module = Arc::new(Module::parse(source));
+        let parsed = Module::parse(source);
+        let module = Arc::new(if needs_tree(&parsed) {
+            parsed
+        } else {
+            Module::without_tree(parsed.source, parsed.scopes)
+        });
         self.entries.insert(module.path().clone(), Entry { module: module.clone(), used });
         module
     }

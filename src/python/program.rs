@@ -55,13 +55,22 @@ impl Program {
     }
 
     pub(crate) fn module(&self, path: &FilePath) -> Result<&Module, Refusal> {
+        self.module_for(path, |_| true)
+    }
+
+    /// If the file has to be parsed, its tree is kept only if `needs_tree`. Trees take most of the memory.
+    pub(crate) fn module_for(
+        &self,
+        path: &FilePath,
+        needs_tree: impl FnOnce(&Module) -> bool,
+    ) -> Result<&Module, Refusal> {
         if let Some(module) = self.modules.get(path) {
             return Ok(module);
         }
         let source = self.snapshot.read(path)?;
         let module = match self.changed.get(&source.path) {
             Some(planned) => planned.module(source),
-            None => self.cache.analyse(source),
+            None => self.cache.analyse(source, needs_tree),
         };
         Ok(self.modules.insert(path.clone(), module))
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::excerpts::Excerpts;
 use super::listing::{Listing, apart};
 use super::rules::Rules;
 use super::settings::Memo;
@@ -23,6 +24,7 @@ pub(super) struct Disk {
     /// For installed packages, by absolute path.
     pub(super) library_index: Index,
     pub(super) sources: Sources,
+    pub(super) excerpts: Excerpts,
     pub(super) settings: Memo,
     stays_open: bool,
     readers: AtomicUsize,
@@ -43,6 +45,7 @@ impl Disk {
             index: Index::new(&root, cache, filter::RECIPE),
             library_index: Index::new(&root, None, filter::RECIPE),
             sources: Sources::default(),
+            excerpts: Excerpts::default(),
             settings: Memo::default(),
             stays_open,
             readers: AtomicUsize::new(0),

@@ -6,6 +6,7 @@
 mod buffers;
 mod disk;
 mod encoding;
+mod excerpts;
 mod filter;
 mod listing;
 mod paths;
@@ -30,6 +31,7 @@ use ropey::Rope;
 use self::buffers::Buffers;
 use self::disk::Disk;
 pub(crate) use self::encoding::character_outside_codec;
+pub(crate) use self::excerpts::Excerpter;
 pub(crate) use self::reads::Reads;
 pub(crate) use self::rules::ENVIRONMENT_MARKERS;
 pub(crate) use self::settings::SettingsReader;

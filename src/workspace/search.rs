@@ -9,6 +9,7 @@ use memchr::memmem;
 use super::encoding;
 use super::filter::{self, Needle};
 use super::listing::Filters;
+use crate::index::Facts;
 use crate::text::{FilePath, mentions};
 
 /// A file that cannot be read as text is searched in pieces of this size, up to a limit.
@@ -18,6 +19,7 @@ const MOST_PIECES: usize = 256;
 /// A file, with those of the words that its filter lets through.
 pub(super) struct Candidate<'a> {
     pub(super) path: &'a FilePath,
+    pub(super) filter: Option<&'a Facts>,
     words: Vec<&'a str>,
 }
 
@@ -28,7 +30,8 @@ pub(super) fn candidates<'a>(filters: &'a Filters, words: &[&'a str]) -> Vec<Can
     for (path, filter) in filters {
         let passes = |(_, needle): &&(&str, Needle)| filter.as_ref().is_none_or(|it| needle.may_be_in(it));
         if needles.iter().any(|it| passes(&it)) {
-            found.push(Candidate { path, words: needles.iter().filter(passes).map(|it| it.0).collect() });
+            let words = needles.iter().filter(passes).map(|it| it.0).collect();
+            found.push(Candidate { path, filter: filter.as_ref(), words });
         }
     }
     found

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::buffers::Buffer;
 use super::view::View;
 use super::walk::Entry;
-use super::{Cancel, FileKind, Reads, SettingsReader, paths, search, sources};
+use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, paths, search, sources};
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, Source};
 
@@ -128,6 +128,20 @@ impl Snapshot {
                 && self.replacement(path).flatten().is_some_and(|it| search::mentions_any(it.text(), words))
         });
         self.merged(self.view.files_mentioning(kind, words, |path| self.is_replaced(path)), replaced)
+    }
+
+    /// What `excerpter` picks out of each of the project's Python files, where that is anything.
+    pub(crate) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
+        self.reads.iter().for_each(|it| it.note_search(&[excerpter.word]));
+        let mut found = self.view.excerpts(excerpter);
+        found.retain(|(path, _)| !self.is_replaced(path));
+        let root = FilePath::default();
+        let replaced = self.replaced_below(&root).filter(|path| FileKind::of(path) == Some(FileKind::Python));
+        let sources = replaced.filter_map(|path| self.replacement(path).flatten());
+        let fresh = sources.map(|it| (it.path.clone(), (excerpter.excerpts)(it.text())));
+        found.extend(fresh.filter(|(_, excerpts)| !excerpts.is_empty()));
+        found.sort();
+        found
     }
 
     /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.

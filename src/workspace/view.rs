@@ -12,7 +12,7 @@ use super::rules::Rules;
 use super::search::{self, Candidate};
 use super::walk::{Entry, Walk};
 use super::watcher::Changes;
-use super::{FileKind, lock, paths, sources};
+use super::{Excerpter, FileKind, lock, paths, sources};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Source};
 
@@ -106,6 +106,17 @@ impl View {
         let files = self.search(self.filters(kind), words, is_replaced);
         self.record(Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect()), &files);
         files
+    }
+
+    pub(super) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
+        let candidates = search::candidates(self.filters(FileKind::Python), &[excerpter.word]);
+        let found = candidates.into_par_iter().with_min_len(FILES_PER_JOB).filter_map(|it| {
+            let compute =
+                || self.glance(it.path).map(|it| (excerpter.excerpts)(it.text())).unwrap_or_default();
+            let excerpts = self.disk.excerpts.get(excerpter, (it.path, it.filter?), compute);
+            (!excerpts.is_empty()).then(|| (it.path.clone(), excerpts))
+        });
+        found.collect()
     }
 
     pub(super) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
 use super::literals::{self, Literal};
-use super::strings::Owner;
+use super::mention::Mention;
+use super::strings::{Owner, chain_before};
 use super::{Form, References};
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
@@ -77,12 +78,22 @@ pub(super) fn modules_spelling<'p>(
         let spells = spellings.iter().any(|word| mentions(text, word));
         let builds = parts.iter().flat_map(|part| word_ranges(text, part)).any(|hit| touches_hole(text, hit))
             && LOOKUP_WORDS.iter().any(|word| mentions(text, word));
-        let module = (spells || builds).then(|| program.module(&path)).transpose()?;
+        let needs_tree =
+            |module: &Module| is_member || builds || spellings.iter().any(|it| hides(module, it));
+        let module = (spells || builds).then(|| program.module_for(&path, needs_tree)).transpose()?;
         Ok((module.filter(|_| spells), module.filter(|_| builds)))
     });
     let (spelling, building): (Vec<_>, Vec<_>) =
         sorted.collect::<Result<Vec<_>, Refusal>>()?.into_iter().unzip();
     Ok((spelling.into_iter().flatten().collect(), building.into_iter().flatten().collect()))
+}
+
+/// Whether it takes the tree to tell what some mention of `name` is, as far as can be told at once.
+fn hides(module: &Module, name: &str) -> bool {
+    word_ranges(module.source.text(), name).any(|word| {
+        let is_imported = chain_before(module, word).is_some_and(|(head, _)| head.imports().next().is_some());
+        !is_imported && Mention::without_tree(module, word).is_none()
+    })
 }
 
 /// Adds each pattern in `modules` that `name` fits, if it may be looked up on something that `may_own` it.

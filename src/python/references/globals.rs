@@ -2,15 +2,15 @@
 
 use std::cell::OnceCell;
 
-use super::mention::{IN_DAMAGE, Mention, mentions};
-use super::strings::{Quoted, path_owner, quoted_type_owner};
+use super::mention::{IN_DAMAGE, Mention};
+use super::strings::{Quoted, module_before, path_owner, quoted_type_owner};
 use super::{Form, Reach, References, computed, locals, outside, rivals};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::types::{Function, Type, Types, Value};
 use crate::python::{Module, pytest, stdlib};
 use crate::report::{Grade, Refusal};
-use crate::text::TextRange;
+use crate::text::{TextRange, word_ranges};
 
 pub(super) fn find<'p>(
     types: &Types<'p>,
@@ -121,7 +121,13 @@ impl<'t, 'p> Search<'t, 'p> {
             }
         }
         for &module in &self.modules {
-            for (word, mention) in mentions(module, self.root.name()) {
+            for word in word_ranges(module.source.text(), self.root.name()) {
+                if let Some(owner) = module_before(self.types.program, module, word) {
+                    let grade = self.grade_owner(&self.types.of_meaning(Meaning::Module(owner)));
+                    grade.into_iter().for_each(|grade| found.add(module, word, Form::Attribute, grade));
+                    continue;
+                }
+                let mention = Mention::at(module, word);
                 let import = match mention {
                     Mention::Name(it) if self.family.contains(&Variable { module, id: it.symbol }) => {
                         continue;

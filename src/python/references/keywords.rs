@@ -166,7 +166,7 @@ impl<'p> Search<'_, 'p> {
         }
         for unpacked in arguments.keywords.iter().filter(|it| it.arg.is_none()) {
             match forwarder(module, &unpacked.value) {
-                Some(outer) if outer.has_keyword(self.name) => {}
+                Some(outer) if outer.has_keyword(self.name) => self.add_keys_of_kwargs(outer, found),
                 Some(outer) => {
                     let mut uses =
                         Variable::at(module, &unpacked.value).into_iter().flat_map(Variable::occurrences);
@@ -180,7 +180,7 @@ impl<'p> Search<'_, 'p> {
                         found,
                     )?;
                 }
-                None => self.add_dictionary(module, unpacked, &grade, found),
+                None => self.add_dictionary(module, &unpacked.value, &grade, found),
             }
         }
         Ok(())
@@ -201,11 +201,11 @@ impl<'p> Search<'_, 'p> {
     fn add_dictionary(
         &self,
         module: &'p Module,
-        unpacked: &'p ast::Keyword,
+        unpacked: &'p Expr,
         grade: &Grade,
         found: &mut References<'p>,
     ) {
-        let keys = literals::keys(self.types, module, &unpacked.value);
+        let keys = literals::keys(self.types, module, unpacked);
         let is_built =
             |key: &Literal<'p>| key.pattern != self.name && computed::fits(&key.pattern, self.name);
         let Some(keys) = keys.filter(|keys| !keys.iter().any(is_built)) else {
@@ -213,7 +213,7 @@ impl<'p> Search<'_, 'p> {
             return found.doubt(module, unpacked, Form::Indirect, reason);
         };
         for key in keys.iter().filter(|key| key.pattern == self.name) {
-            let grade = match serves_only(module, &unpacked.value, key) {
+            let grade = match serves_only(module, unpacked, key) {
                 true => grade.clone(),
                 false => {
                     Grade::Uncertain(format!("this key may reach the call at {}", module.place(unpacked)))
@@ -231,6 +231,14 @@ impl<'p> Search<'_, 'p> {
         else {
             return;
         };
+        for read in kwargs.occurrences() {
+            if let [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method), _] =
+                module.tree().path_to(read.range)[..]
+                && let ("update", [more]) = (method.attr.as_str(), &*call.arguments.args)
+            {
+                self.add_dictionary(module, more, &Grade::Resolved, found);
+            }
+        }
         let is_kwargs = |it: &Expr| it.is_name_expr() && Variable::at(module, it) == Some(kwargs);
         for (word, mention) in
             mentions(module, self.name).filter(|(word, _)| function.node.range.contains_range(*word))
@@ -366,12 +374,31 @@ impl<'p> Search<'_, 'p> {
             || callees
                 .iter()
                 .any(|it| is_ours(it) || it.is_none() && self.may_be_escaped_function(module, call))
-            || callees
-                .iter()
-                .flatten()
-                .any(|it| !it.has_keyword(self.name) && calls_a_variable_with_its_keywords(*it));
+            || callees.iter().flatten().any(|&it| self.may_pass_it_on(it, &mut Vec::new()));
         is_possible.then(|| {
             Grade::Uncertain("the function is used as a value, and may be what is called here".to_owned())
+        })
+    }
+
+    /// Whether it is like `def run(task, **options): task(**options)`, perhaps by way of other functions.
+    fn may_pass_it_on(&self, function: Function<'p>, visited: &mut Vec<Function<'p>>) -> bool {
+        if function.has_keyword(self.name) || visited.contains(&function) {
+            return false;
+        }
+        visited.push(function);
+        let module = function.module;
+        let kwargs = function.node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
+        let mut calls = kwargs.into_iter().flat_map(Variable::occurrences).filter_map(|read| {
+            match module.tree().path_to(read.range)[..] {
+                [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_), _] => Some(call),
+                _ => None,
+            }
+        });
+        calls.any(|call| {
+            self.callees(&self.types.of(module, &call.func)).into_iter().any(|callee| match callee {
+                Some(callee) => self.takers.contains(&callee) || self.may_pass_it_on(callee, visited),
+                None => self.may_be_escaped_function(module, call),
+            })
         })
     }
 
@@ -436,20 +463,4 @@ fn forwarder<'p>(module: &'p Module, value: &Expr) -> Option<Function<'p>> {
     let binding = bindings.next().filter(|_| bindings.next().is_none())?;
     Function::around(module, binding.range)
         .filter(|it| it.node.parameters.kwarg.as_ref().is_some_and(|it| it.name.range == binding.range))
-}
-
-/// Whether it is like `def run(task, **options): task(**options)`.
-fn calls_a_variable_with_its_keywords(function: Function<'_>) -> bool {
-    let module = function.module;
-    let kwargs = function.node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
-    kwargs.into_iter().flat_map(Variable::occurrences).any(|read| match module.tree().path_to(read.range)[..]
-    {
-        [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_), _] => match &*call.func {
-            Expr::Name(name) => {
-                Variable::at(module, name).is_some_and(|it| it.scope_kind() != ScopeKind::Module)
-            }
-            other => other.is_subscript_expr(),
-        },
-        _ => false,
-    })
 }

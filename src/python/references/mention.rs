@@ -34,20 +34,33 @@ pub(crate) fn mentions<'p, 'w>(
 }
 
 impl<'p> Mention<'p> {
-    /// Needs the tree only for what is neither a variable, an import nor a comment.
     pub(super) fn at(module: &'p Module, word: TextRange) -> Self {
+        Self::without_tree(module, word).unwrap_or_else(|| Self::in_tree(module, word))
+    }
+
+    /// For a variable, an import, a comment or a docstring, which the scopes know.
+    pub(super) fn without_tree(module: &'p Module, word: TextRange) -> Option<Self> {
         let scopes = &module.scopes;
         if let Some(occurrence) = scopes.occurrence_at(word.start()) {
-            return Self::Name(occurrence);
+            Some(Self::Name(occurrence))
         } else if scopes.is_comment(word) {
-            return Self::Comment;
+            Some(Self::Comment)
+        } else if scopes.is_in_docstring(word) {
+            Some(Self::Quoted(Quoted::in_docstring(module, word)))
         } else if scopes.damage_at(word).is_some() {
-            return Self::Damaged;
-        } else if let Some(import) = scopes.imports.iter().find(|it| it.statement.contains_range(word)) {
-            let aliased =
-                scopes.imports.iter().find(|it| it.imported == word && it.statement == import.statement);
-            return aliased.filter(|it| it.member.is_some()).map_or(Self::Other, Self::AliasedImport);
+            Some(Self::Damaged)
+        } else {
+            let mut names = scopes.imports.iter().filter(|it| it.statement.contains_range(word)).peekable();
+            names.peek()?;
+            Some(
+                names
+                    .find(|it| it.imported == word && it.member.is_some())
+                    .map_or(Self::Other, Self::AliasedImport),
+            )
         }
+    }
+
+    fn in_tree(module: &'p Module, word: TextRange) -> Self {
         let path = module.tree().path_to(word);
         match path[..] {
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(it)] => {

@@ -2,12 +2,12 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr};
 
-use crate::python::Module;
 use crate::python::imports::strings::Purpose;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Type, Types, Value};
+use crate::python::{Module, Program};
 use crate::text::{Ranged, TextRange, is_word_char};
 
 pub(crate) enum Quoted<'p> {
@@ -114,16 +114,6 @@ impl<'p> Quoted<'p> {
         };
         let (outer, string) = path.split_at(path.iter().rposition(is_string)?);
         let string = string.first()?.range();
-        if matches!(outer.last()?, AnyNodeRef::StmtExpr(_)) {
-            let line = module.source.line_text(word.start()).trim_start();
-            let is_example = line.starts_with(">>> ") || line.starts_with("... ");
-            return Some(if is_example {
-                Self::Example { after_dot: before.ends_with('.') }
-            } else {
-                Self::Prose
-            });
-        }
-
         let call = outer.iter().rev().take(4).find_map(|node| node.as_expr_call().copied());
         let callee = call.and_then(|call| nodes::last_name(&call.func)).unwrap_or_default();
         let is_path = |text: &str| text.chars().all(|it| is_word_char(it) || it == '.' || it == ':');
@@ -154,6 +144,16 @@ impl<'p> Quoted<'p> {
                 Self::Prose
             },
         )
+    }
+
+    pub(super) fn in_docstring(module: &Module, word: TextRange) -> Self {
+        let line = module.source.line_text(word.start()).trim_start();
+        let after_dot = module.text(TextRange::up_to(word.start())).ends_with('.');
+        if line.starts_with(">>> ") || line.starts_with("... ") {
+            Self::Example { after_dot }
+        } else {
+            Self::Prose
+        }
     }
 
     fn whole(module: &Module, string: TextRange, outer: &[AnyNodeRef<'p>]) -> Self {
@@ -233,11 +233,35 @@ pub(super) fn quoted_type_owner<'p>(
     module: &'p Module,
     word: TextRange,
 ) -> Option<Type<'p>> {
+    let (head, parts) = chain_before(module, word)?;
+    Some(parts.fold(types.of_variable(head), |owner, part| types.attribute(&owner, part)))
+}
+
+/// The module that the dotted name before the word stands for, if it is one. This needs no tree.
+pub(super) fn module_before<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    word: TextRange,
+) -> Option<ModuleRef> {
+    let (head, mut parts) = chain_before(module, word)?;
+    let as_module = |meaning| match program.follow(meaning) {
+        Meaning::Module(found) => Some(found),
+        _ => None,
+    };
+    parts.try_fold(as_module(program.meaning(head))?, |owner, part| {
+        as_module(program.module_attribute(&owner, part))
+    })
+}
+
+/// `a`, and then `b` and `c`, for the word in `a.b.c.word`.
+pub(super) fn chain_before(
+    module: &Module,
+    word: TextRange,
+) -> Option<(Variable<'_>, impl Iterator<Item = &str>)> {
     let before = module.text(TextRange::up_to(word.start())).strip_suffix('.')?;
     let start = before.trim_end_matches(|it| is_word_char(it) || it == '.').len();
     let head = module.scopes.occurrence_at(crate::text::offset(start))?;
-    let first = types.of_variable(Variable { module, id: head.symbol });
-    Some(before[start..].split('.').skip(1).fold(first, |owner, part| types.attribute(&owner, part)))
+    Some((Variable { module, id: head.symbol }, before[start..].split('.').skip(1)))
 }
 
 /// Whether the word between the two stands in a `{field}` of a format string.

@@ -53,6 +53,7 @@ impl<'a> Visitor<'a> for Collector<'_> {
         match statement {
             Stmt::FunctionDef(function) => self.function(function),
             Stmt::ClassDef(class) => self.class(class),
+            Stmt::Expr(it) if it.value.is_string_literal_expr() => self.found.docstrings.push(it.range),
             Stmt::TypeAlias(alias) => {
                 self.target(&alias.name, Binder::TypeAlias);
                 self.with_type_parameters(alias.range, None, alias.type_params.as_deref(), |this| {

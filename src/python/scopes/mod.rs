@@ -30,6 +30,8 @@ pub(crate) struct Scopes {
     /// The statements at the top of the file.
     pub(crate) statements: Vec<TextRange>,
     comments: Vec<TextRange>,
+    /// The strings that are statements of their own.
+    docstrings: Vec<TextRange>,
     pub(crate) damage: Vec<Damage>,
 }
 
@@ -329,6 +331,11 @@ impl Scopes {
         let earlier =
             &self.comments[..self.comments.partition_point(|comment| comment.start() <= range.start())];
         !range.is_empty() && earlier.last().is_some_and(|comment| comment.contains_range(range))
+    }
+
+    pub(crate) fn is_in_docstring(&self, range: TextRange) -> bool {
+        let earlier = &self.docstrings[..self.docstrings.partition_point(|it| it.start() <= range.start())];
+        earlier.last().is_some_and(|docstring| docstring.contains_range(range))
     }
 
     pub(crate) fn comments_in(&self, range: TextRange) -> &[TextRange] {

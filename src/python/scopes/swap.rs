@@ -110,8 +110,12 @@ impl Scopes {
             .iter_mut()
             .flat_map(|it| [&mut it.statement, &mut it.imported].into_iter().chain(&mut it.alias));
         let occurrences = self.occurrences.iter_mut().map(|it| &mut it.range);
-        let ranges =
-            occurrences.chain(scopes).chain(imports).chain(&mut self.statements).chain(&mut self.comments);
+        let ranges = occurrences
+            .chain(scopes)
+            .chain(imports)
+            .chain(&mut self.statements)
+            .chain(&mut self.comments)
+            .chain(&mut self.docstrings);
         ranges.for_each(|range| {
             *range = TextRange::new(swaps.follow(range.start()), swaps.follow(range.end()))
         });
@@ -175,7 +179,17 @@ def total(cart):
             format!("{:?}", (it.range, it.scope, it.role, it.setting, meaning))
         });
         let occurrences: Vec<_> = occurrences.collect();
-        format!("{:#?}", (occurrences, &scopes.scopes, &scopes.imports, &scopes.statements, &scopes.comments))
+        format!(
+            "{:#?}",
+            (
+                occurrences,
+                &scopes.scopes,
+                &scopes.imports,
+                &scopes.statements,
+                &scopes.comments,
+                &scopes.docstrings
+            )
+        )
     }
 
     #[test]

@@ -3,6 +3,7 @@
 //! Such places are no references, but a rename changes what they do.
 
 mod class_body;
+mod class_names;
 mod field_name;
 mod own_name;
 mod shown;

@@ -2,10 +2,10 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
+use super::class_names::{self, catchers, is_printed};
 use super::shown::{self, is_in_message};
 use crate::python::Module;
 use crate::python::modules::Variable;
-use crate::python::references::computed::{self, HOLE};
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Form, Reference, References};
@@ -17,7 +17,7 @@ struct Search<'t, 'p> {
     types: &'t Types<'p>,
     variable: Variable<'p>,
     class: Option<SourceClass<'p>>,
-    /// The modules that refer to it, and those of a class's ancestors.
+    /// The modules that may hold it or its instances as values, and those of a class's ancestors.
     users: Vec<&'p Module>,
     /// The code that it is handed to: decorators, a metaclass, functions that it is passed to.
     takers: Vec<(&'p Module, TextRange)>,
@@ -25,7 +25,7 @@ struct Search<'t, 'p> {
 
 pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
     let class = types.of_variable(variable).values().iter().find_map(|it| it.class()?.source());
-    let mut users: Vec<_> = found.sites.iter().map(|it| it.module).collect();
+    let mut users: Vec<_> = found.sites.iter().filter(|it| !is_inert(it)).map(|it| it.module).collect();
     users.extend(
         class.iter().flat_map(|&it| types.hierarchy(it).sources().map(|it| it.module).collect::<Vec<_>>()),
     );
@@ -36,7 +36,7 @@ pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Ref
     let is_read = search.add_reads(found);
     search.add_strings(is_read, found);
     if let Some(class) = class {
-        add_lookups_by_class_name(types, variable.name(), found);
+        class_names::add_lookups(types, variable.name(), found);
         search.add_shown(class, found);
     }
 }
@@ -65,6 +65,9 @@ impl<'p> Search<'_, 'p> {
     fn add_reads(&self, found: &mut References<'p>) -> bool {
         let name = self.variable.name();
         let mut modules = self.users.clone();
+        if self.class.is_some_and(|it| self.types.hierarchy(it).includes_standard(":BaseException")) {
+            modules.extend(catchers(self.types.program).into_iter().filter(|it| !self.users.contains(it)));
+        }
         modules.extend(self.takers.iter().map(|it| it.0).filter(|it| !self.users.contains(it)));
         modules.dedup();
         let reads: Vec<_> =
@@ -84,9 +87,11 @@ impl<'p> Search<'_, 'p> {
     fn may_be_read_at(&self, module: &'p Module, read: TextRange) -> bool {
         let is_handed =
             self.takers.iter().any(|&(home, extent)| home == module && extent.contains_range(read));
-        if !is_handed
-            && !(self.users.contains(&module) && is_near(module, read, self.variable.name(), self.class))
-        {
+        let is_in_sight = match self.users.contains(&module) {
+            true => is_near(module, read, self.variable.name(), self.class),
+            false => self.class.is_some() && is_printed(module.source.line_text(read.start())),
+        };
+        if !is_handed && !is_in_sight {
             return false;
         }
         let Mention::Attribute(attribute, _) = Mention::at(module, read) else { return false };
@@ -104,7 +109,9 @@ impl<'p> Search<'_, 'p> {
 
     fn makes_instances(&self, module: &Module) -> bool {
         let text = module.source.text();
-        word_ranges(text, self.variable.name()).any(|word| text[word.end().to_usize()..].starts_with('('))
+        let is_call = |word: &TextRange| text[word.end().to_usize()..].starts_with('(');
+        let mut calls = word_ranges(text, self.variable.name()).filter(is_call);
+        calls.any(|word| !["raise ", "class "].iter().any(|it| text[..word.start().to_usize()].ends_with(it)))
     }
 
     /// A string that spells the name matters if something may have made a key of `__name__`.
@@ -169,6 +176,20 @@ fn reason(name: &str) -> String {
     format!("this makes data of the name `{name}`")
 }
 
+/// Whether the site only imports, raises, catches or tests for the symbol, judging by the text.
+fn is_inert(site: &Reference<'_>) -> bool {
+    let (module, line) = (site.module, site.module.source.line_text(site.start()).trim_start());
+    site.form == Form::Documentation
+        || module.scopes.imports.iter().any(|it| it.statement.contains_range(site.range))
+        || line.starts_with("raise ")
+        || line.starts_with("except ") && !line.contains(" as ")
+        || callee_before(module, site.range).is_some_and(only_tests)
+}
+
+fn only_tests(callee: &str) -> bool {
+    callee.starts_with("assert") || matches!(callee, "isinstance" | "issubclass" | "raises")
+}
+
 fn is_made_by(module: &Module, value: &Expr, class: &str) -> bool {
     let is_direct = |value: &Expr| match value {
         Expr::Call(call) => nodes::last_name(&call.func) == Some(class),
@@ -203,7 +224,8 @@ fn takers<'p>(
     // `registry.add(handler)` is a decorator written out. One call of each name stands for the others.
     let mut callees = Vec::new();
     for site in sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute)) {
-        if let Some(callee) = callee_before(site.module, site.range).filter(|it| !callees.contains(it))
+        if let Some(callee) =
+            callee_before(site.module, site.range).filter(|it| !only_tests(it) && !callees.contains(it))
             && let Some(call) =
                 site.module.tree().path_to(site.range).iter().rev().find_map(|it| it.as_expr_call())
         {
@@ -230,14 +252,11 @@ fn callee_before(module: &Module, argument: TextRange) -> Option<&str> {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
         depth < 0
     })?;
-    let callee = before[..open].rsplit(|it| !is_word_char(it)).next()?;
-    let only_tests =
-        callee.starts_with("assert") || matches!(callee, "" | "isinstance" | "issubclass" | "raises");
-    (!only_tests).then_some(callee)
+    before[..open].rsplit(|it| !is_word_char(it)).next().filter(|it| !it.is_empty())
 }
 
 /// Where `module` reads the `__name__` or `__qualname__` of something.
-fn name_reads(module: &Module) -> impl Iterator<Item = TextRange> {
+pub(super) fn name_reads(module: &Module) -> impl Iterator<Item = TextRange> {
     let text = module.source.text();
     let hits = ["__name__", "__qualname__"].into_iter().flat_map(move |word| word_ranges(text, word));
     hits.filter(move |hit| {
@@ -264,37 +283,5 @@ fn is_near(module: &Module, read: TextRange, name: &str, class: Option<SourceCla
         Some(class) if is_own => may_derive(class),
         Some(_) => true,
         None => !is_own && !before.ends_with(").") && !before.ends_with("__class__."),
-    }
-}
-
-/// `getattr(self, "visit_" + type(node).__name__)`, where the project has a `visit_` for the class.
-fn add_lookups_by_class_name<'p>(types: &Types<'p>, name: &str, found: &mut References<'p>) {
-    let is_in_pattern = |text: &str, hit: TextRange| {
-        let (before, after) = (
-            text[..hit.start().to_usize()].rsplit('\n').next().unwrap_or_default(),
-            text[hit.end().to_usize()..].lines().next().unwrap_or_default(),
-        );
-        before.ends_with('.')
-            && (["_{", "_%s", "_\"", "_'", "getattr("].iter().any(|it| before.contains(it))
-                || ["}_", "\"_", "'_"].iter().any(|it| after.contains(it)))
-    };
-    for module in types.program.modules_where(&["__name__"], is_in_pattern) {
-        for read in name_reads(module).filter(|&it| is_in_pattern(module.source.text(), it)) {
-            let is_looked_up = Function::around(module, read)
-                .is_some_and(|it| !computed::lookups_within(types, module, it.node.range).is_empty());
-            let Some((built, pattern)) = computed::pattern_around(module, read).filter(|_| is_looked_up)
-            else {
-                continue;
-            };
-            let words = [name.to_owned(), name.to_lowercase()].map(|it| pattern.replacen(HOLE, &it, 1));
-            if !types.program.files_where(&[&words[0], &words[1]], |_, _| true).is_empty() {
-                found.doubt(
-                    module,
-                    built,
-                    Form::Indirect,
-                    format!("this builds a name from the class's name, and finds `{}` or its like", words[0]),
-                );
-            }
-        }
     }
 }

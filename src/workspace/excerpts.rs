@@ -1,0 +1,36 @@
+//! Remembers what a fixed question about a file's text gives, so that asking it again reads no file.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::index::Facts;
+use crate::text::FilePath;
+
+/// Picks pieces out of the Python files that mention `word`.
+pub(crate) struct Excerpter {
+    pub(crate) word: &'static str,
+    pub(crate) excerpts: fn(&str) -> Vec<String>,
+}
+
+/// A file has the same filter for as long as it has the same content.
+#[derive(Default)]
+pub(super) struct Excerpts(DashMap<(&'static str, FilePath), (Facts, Vec<String>), FxBuildHasher>);
+
+impl Excerpts {
+    pub(super) fn get(
+        &self,
+        excerpter: &Excerpter,
+        (path, filter): (&FilePath, &Facts),
+        compute: impl FnOnce() -> Vec<String>,
+    ) -> Vec<String> {
+        let key = (excerpter.word, path.clone());
+        if let Some(known) = self.0.get(&key).filter(|known| Arc::ptr_eq(&known.0, filter)) {
+            return known.1.clone();
+        }
+        let found = compute();
+        self.0.insert(key, (filter.clone(), found.clone()));
+        found
+    }
+}
