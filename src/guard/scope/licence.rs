@@ -77,13 +77,15 @@ impl Licence {
             Action::ExtractFunction(it) => Self {
                 edits_imports: true,
                 ..selecting(&it.target_file, (it.start_line, it.start_column), (it.end_line, it.end_column))?
+                    .naming([&it.function_name])
                     .defining([&it.function_name])
             },
             Action::ExtractVariable(it) => selecting(
                 &it.target_file,
                 (it.start_line, Some(it.start_column)),
                 (it.end_line, Some(it.end_column)),
-            )?,
+            )?
+            .naming([&it.variable_name]),
             Action::ConvertToMatchCase(it) => {
                 selecting(&it.target_file, (it.start_line, None), (it.end_line, None))?
             }
