@@ -2,7 +2,7 @@
 
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, stars, strings, users};
-use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, SymbolId};
+use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId};
 use crate::python::{Module, Program};
 use crate::report::Refusal;
 use crate::text::{AppliedFile, Ranged, mentions};
@@ -26,6 +26,7 @@ pub(super) fn prune<'p>(
         !addition.on_demand
             || addition.placement.scope(module) != ScopeId::MODULE
             || symbol.is_some_and(|symbol| serves(drafted, symbol, &addition.spec, &rivals))
+            || is_read_ahead(drafted, addition.spec.bound_name())
     });
     let old: Vec<_> = module.scopes.imports.iter().map(|it| Spec::of(module, it)).collect();
     for (import, spec) in module.scopes.imports.iter().zip(&old) {
@@ -65,6 +66,15 @@ fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bo
 fn is_named_in_text(module: &Module, name: &str) -> bool {
     let mut comments = module.source.text().lines().filter_map(|line| line.split_once("# type:"));
     comments.any(|(_, comment)| mentions(comment, name)) || !strings::in_code(module, name).is_empty()
+}
+
+/// For want of a global, an annotation in a class is taken to mean the member below it: `def date(day: date)`.
+fn is_read_ahead(module: &Module, name: &str) -> bool {
+    let scopes = &module.scopes;
+    let classes = scopes.scopes().filter(|(_, scope)| scope.kind == ScopeKind::Class);
+    let mut members = classes.filter_map(|(class, _)| scopes.symbol_in(class, name));
+    members
+        .any(|member| scopes.occurrences_of(member).any(|it| it.role.reads() && it.setting != Setting::Code))
 }
 
 fn has_other_purpose<'p>(
