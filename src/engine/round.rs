@@ -1,5 +1,7 @@
 //! One run of an atom and the guards. It changes nothing, so several can be under way at once.
 
+use std::time::Instant;
+
 use crate::atoms::{self, Context, Draft, Past, Uncertain};
 use crate::guard::{self, Debts};
 use crate::plan::Instruction;
@@ -44,6 +46,7 @@ pub(super) struct Advance {
 impl State {
     /// `program` is this state's, or one that records what is read of it.
     pub(super) fn round(&self, program: &Program, step: &Instruction) -> Round {
+        let start = Instant::now();
         let mut cx = Context::new(program, &self.past, step, self.uncertain);
         if let Err(refusal) = atoms::apply(&mut cx, &step.action) {
             return Round { findings: Findings::default(), result: Err(refusal) };
@@ -51,11 +54,12 @@ impl State {
         let mut draft = cx.draft;
         drop(cx.types);
 
-        let findings = Findings::taken_from(&mut draft);
+        let (findings, atom) = (Findings::taken_from(&mut draft), start.elapsed());
         let result = match &findings.undecided[..] {
             [] => self.guarded(program, step, draft),
             sites => Err(uncertain_sites(sites)),
         };
+        tracing::debug!(step = step.id, ?atom, guards = ?(start.elapsed() - atom), "ran");
         Round { findings, result }
     }
 
