@@ -8,11 +8,13 @@ use crate::report::{Code, Refusal};
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
-    let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
+    let subject =
+        python::behind_alias(cx.program, cx.subject(module, &step.function_name, step.line, step.column)?);
+    let at = cx.pointed_at(module, step.line, step.column)?;
     if !step.only_this_call {
-        return python::inline_all(cx, &subject, &step.function_name);
+        return python::inline_all(cx, &subject, &step.function_name, at.map(|at| (module, at)));
     }
-    let at = cx.pointed_at(module, step.line, step.column)?.ok_or_else(|| {
+    let at = at.ok_or_else(|| {
         Refusal::new(Code::InvalidSelection, "`only_this_call` needs the `line` of the call; add it")
     })?;
     python::inline_one(cx, &subject, &step.function_name, module, at)

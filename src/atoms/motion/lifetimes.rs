@@ -6,8 +6,8 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use crate::python::Module;
 use crate::python::scopes::{Binder, Occurrence, Role};
 use crate::python::syntax::nodes;
-use crate::python::types::{Types, Value};
-use crate::text::mentions;
+use crate::python::types::{Class, Function, SourceClass, Types, Value};
+use crate::text::{Ranged, mentions};
 
 /// Whether `binding` assigns a new object that does something when it is freed, or must not be freed early.
 pub(in crate::atoms) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, binding: &Occurrence) -> bool {
@@ -43,7 +43,11 @@ pub(in crate::atoms) fn has_noticed_end<'p>(types: &Types<'p>, module: &'p Modul
         let text = function.module.text(function.node);
         nodes::is_generator(function.node) && ["try", "with"].iter().any(|word| mentions(text, word))
     };
-    let is_referable = |it: &Value<'p>| it.class().is_some_and(|class| class.source().is_some());
+    let function = Function::around(module, call.range());
+    let may_be_watched = |class: SourceClass<'p>| {
+        class.module == module || function.is_none_or(|it| mentions(module.text(it.node), "weakref"))
+    };
+    let is_referable = |it: &Value<'p>| it.class().and_then(Class::source).is_some_and(may_be_watched);
     let made = types.of(module, value);
     mentions(module.source.text(), "weakref") && made.values().iter().any(is_referable)
         || made.values().iter().any(has_finalizer)

@@ -61,7 +61,7 @@ impl<'p> Unfolding<'p> {
         // What holds the guard once the conditional expressions that it is a branch of are unfolded.
         let holder = path[..depth]
             .iter()
-            .rfind(|node| !node.as_expr_if().is_some_and(|it| !it.test.range().contains_range(goal)))?;
+            .rfind(|node| node.as_expr_if().is_none_or(|it| it.test.range().contains_range(goal)))?;
         let form = match (guard.node, *holder) {
             (AnyNodeRef::StmtIf(it), _) => {
                 Form::Elif(it.elif_else_clauses.iter().find(|it| it.range.contains_range(goal))?)

@@ -4,7 +4,7 @@ use super::selected::Selected;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, SymbolId};
 use crate::python::syntax::names;
 use crate::python::{Module, Program};
-use crate::text::{Ranged, TextRange, mentions, word_ranges};
+use crate::text::{TextRange, mentions, word_ranges};
 
 /// A variable of the module, as the module-level selection uses it.
 pub(super) struct Global<'a, 'p> {

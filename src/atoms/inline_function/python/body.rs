@@ -47,6 +47,9 @@ pub(super) enum Ending {
 /// Lines at the left margin; a statement is one entry.
 type Lines = Vec<Snippet>;
 
+/// Where an `if` or an `elif` starts, its test and its block.
+type Branch<'p> = (TextSize, &'p Expr, &'p [Stmt]);
+
 impl<'w, 't, 'p> Writer<'w, 't, 'p> {
     pub(super) fn new(
         expansion: &'w Expansion<'w, 'p>,
@@ -273,8 +276,8 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         Ok(vec![Snippet::join(lines.into_iter().chain(last), "\n")])
     }
 
-    /// The branches that this call may take, each with where it starts, and the one for when none is taken.
-    fn branches(&self, choice: &'p ast::StmtIf) -> (Vec<(TextSize, &'p Expr, &'p [Stmt])>, &'p [Stmt]) {
+    /// The branches that this call may take, and the one for when none is taken.
+    fn branches(&self, choice: &'p ast::StmtIf) -> (Vec<Branch<'p>>, &'p [Stmt]) {
         let later = choice.elif_else_clauses.iter().map(|it| (it.start(), it.test.as_ref(), &it.body[..]));
         let mut branches = Vec::new();
         for (start, test, body) in

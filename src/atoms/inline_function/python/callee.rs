@@ -199,21 +199,17 @@ impl<'p> Callee<'p> {
         let (Some(owner), Some(variable)) = (function.owner(), function.variable()) else { return Ok(()) };
         let (name, place) = (variable.name(), self.module.place(&self.node.name));
         let subclasses = cx.types.subclasses(owner);
-        let definers = subclasses.iter().chain([&owner]).flat_map(|&class| cx.types.definers(class, name));
-        for other in definers.filter(|it| it.source() != Some(owner)) {
-            let Some(class) = other.in_project() else {
-                let message = format!(
-                    "`{name}` overrides a method of `{}`, whose library may call it; keep it",
-                    other.name()
-                );
-                return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
-            };
-            let binding = class.member_variable(name).and_then(|it| it.bindings().next());
-            return Err(users::rival(
-                &place,
-                class.module.place(binding.map_or(class.node.name.range, |it| it.range)),
-            ));
-        }
-        Ok(())
+        let mut definers =
+            subclasses.iter().chain([&owner]).flat_map(|&class| cx.types.definers(class, name));
+        let Some(other) = definers.find(|it| it.source() != Some(owner)) else { return Ok(()) };
+        let Some(class) = other.in_project() else {
+            let message = format!(
+                "`{name}` overrides a method of `{}`, whose library may call it; keep it",
+                other.name()
+            );
+            return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
+        };
+        let binding = class.member_variable(name).and_then(|it| it.bindings().next());
+        Err(users::rival(&place, class.module.place(binding.map_or(class.node.name.range, |it| it.range))))
     }
 }

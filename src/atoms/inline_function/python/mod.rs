@@ -18,13 +18,14 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use crate::analysis::Rebinding;
 use crate::atoms::motion::users::Users;
 use crate::atoms::{Context, require_intact};
-use crate::python::Module;
 use crate::python::effects::Effects;
 use crate::python::imports::Importer;
+use crate::python::modules::Meaning;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::types::Types;
+use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
@@ -45,7 +46,23 @@ struct Round<'p> {
     is_last: bool,
 }
 
-pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str) -> Result<(), Refusal> {
+/// What `subject` imports, if it is an alias.
+pub(super) fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Subject<'p> {
+    match subject {
+        Subject::Variable(alias) if let Meaning::Variable(imported) = program.meaning(alias) => {
+            Subject::Variable(imported)
+        }
+        _ => subject,
+    }
+}
+
+/// `anchor` is where the step points. Each round finds the function from there, so a call there goes last.
+pub(super) fn inline_all<'p>(
+    cx: &mut Context<'p>,
+    subject: &Subject<'p>,
+    name: &str,
+    anchor: Option<(&Module, TextRange)>,
+) -> Result<(), Refusal> {
     let callee = Callee::of(cx, subject, name)?;
     callee.require_unknown_to_tools(&cx.types)?;
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
@@ -66,15 +83,23 @@ pub(super) fn inline_all<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: 
     let types = Types::new(cx.program);
     let (effects, mut round) = (Effects::new(&types), Round::new(cx));
     callee.require_idle_definition(&effects)?;
-    for site in &sites {
-        let is_inside = |it: &Site<'p>| {
+    let is_anchor = |it: &&Site<'p>| {
+        anchor.is_some_and(|(module, at)| module == it.module && it.call.func.range().intersect(at).is_some())
+    };
+    let last = sites.iter().find(is_anchor);
+    let others: Vec<_> = sites.iter().filter(|it| last.is_none_or(|last| !std::ptr::eq(*it, last))).collect();
+    for site in &others {
+        let is_inside = |it: &&Site<'p>| {
             it.module == site.module && it.range != site.range && site.range.contains_range(it.range)
         };
-        if sites.iter().any(is_inside) {
+        if others.iter().any(is_inside) {
             round.is_last = false;
         } else {
             round.take(cx, &effects, &callee, site)?;
         }
+    }
+    if let Some(site) = last.filter(|_| round.is_last) {
+        round.take(cx, &effects, &callee, site)?;
     }
     if round.is_last {
         users.forget(&mut round.importer, &mut cx.draft.change);
