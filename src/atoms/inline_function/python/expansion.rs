@@ -64,7 +64,6 @@ impl<'e, 'p> Expansion<'e, 'p> {
         let (callee, home) = (self.callee, self.callee.module);
         let transplant = Transplant { home, module: self.site.module, at: self.site.range };
         transplant.require_same_mangling(callee.range())?;
-        self.require_enclosing_function()?;
         for occurrence in callee.occurrences() {
             let variable = Variable { module: home, id: occurrence.symbol };
             let is_declaration =
@@ -88,24 +87,6 @@ impl<'e, 'p> Expansion<'e, 'p> {
         self.readdress_imports()?;
         self.drop_annotations();
         folding::simplify(self)
-    }
-
-    /// `nonlocal` in a nested function needs the callee's variable to stay that of a function.
-    fn require_enclosing_function(&self) -> Result<(), Refusal> {
-        let (callee, site) = (self.callee, self.site);
-        let is_shared = |it: &&Occurrence| {
-            it.role == Role::Nonlocal && callee.module.scopes.symbol(it.symbol).scope == callee.scope
-        };
-        let is_in_function = site.module.scopes.scope(site.scope).kind == ScopeKind::Function;
-        callee.occurrences().iter().find(is_shared).filter(|_| !is_in_function).map_or(Ok(()), |shared| {
-            let problem = format!(
-                "`nonlocal {}` needs a function around it, and there is none here; keep the function",
-                callee.module.text(shared)
-            );
-            Err(site
-                .refusal(Code::NameCapture, problem)
-                .related(callee.module.place(shared), "declared here"))
-        })
     }
 
     /// The callee's text at `range`, rewritten, at the left margin.
