@@ -1,8 +1,11 @@
 //! Finds the imports that a change leaves without a use, and that may therefore go.
 
+use ruff_python_ast::Expr;
+
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, stars, strings, users};
 use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId};
+use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::Refusal;
 use crate::text::{AppliedFile, Ranged, mentions};
@@ -65,7 +68,19 @@ fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bo
 /// Type comments, doctests and `eval` use names where the parser sees none.
 fn is_named_in_text(module: &Module, name: &str) -> bool {
     let mut comments = module.source.text().lines().filter_map(|line| line.split_once("# type:"));
-    comments.any(|(_, comment)| mentions(comment, name)) || !strings::in_code(module, name).is_empty()
+    comments.any(|(_, comment)| mentions(comment, name))
+        || !strings::in_code(module, name).is_empty()
+        || is_listed(module, name)
+}
+
+/// A top-level list of names, like `__all__`, may offer it to generated code or to `getattr`.
+fn is_listed(module: &Module, name: &str) -> bool {
+    let values = module.tree().body().iter().filter_map(|it| match &*it.as_assign_stmt()?.value {
+        Expr::List(list) => Some(&list.elts),
+        Expr::Tuple(tuple) => Some(&tuple.elts),
+        _ => None,
+    });
+    values.flatten().any(|it| nodes::string_value(it) == Some(name))
 }
 
 /// For want of a global, an annotation in a class is taken to mean the member below it: `def date(day: date)`.

@@ -82,6 +82,7 @@ pub(super) fn hidden_use<'p>(
         })
         .or_else(|| references::settings_naming(program, cargo.variables[0]))
         .or_else(|| neighbors.iter().find_map(|module| in_example(cargo, module, users)))
+        .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, cargo, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(cargo, module)))
         .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
 }
@@ -98,6 +99,30 @@ fn in_example(cargo: &Cargo<'_>, module: &Module, users: &[User<'_>]) -> Option<
             && !users.iter().any(|it| it.module == module && it.range == hit)
     })?;
     Some(module.place(hit))
+}
+
+/// A string that imports from the source a list which has the symbol, or which is filled in later.
+fn in_generated_code(
+    program: &Program,
+    cargo: &Cargo<'_>,
+    module: &Module,
+    users: &[User<'_>],
+) -> Option<Place> {
+    let (source, name) = (cargo.module, cargo.name());
+    let dotted = program.module_name(source.path(), source.path())?;
+    let may_take_it = |owner: TextRange| {
+        let rest = module.text(TextRange::new(owner.end(), module.source.line_end(owner.end())));
+        let Some(list) = rest.strip_prefix(" import ") else {
+            return !rest.starts_with('.') && module.source.text().contains(&format!("{dotted}.{name}"));
+        };
+        let is_open = list.starts_with(['"', '\'', '{', '%']);
+        let is_followed = users
+            .iter()
+            .any(|it| it.module == module && matches!(it.way, Way::Path { owner: it, .. } if it == owner));
+        is_open || list.starts_with('*') || mentions(list, name) && !is_followed
+    };
+    let mut imports = strings::embedded(module, &dotted).into_iter().filter(|it| it.1 == Embedding::Import);
+    imports.find(|it| may_take_it(it.0)).map(|it| module.place(it.0))
 }
 
 /// In a file that imports modules by name: the symbol's name or the source's relative one, as a string.
