@@ -1,14 +1,15 @@
 //! Where instances of a class are handed to code that knows them only by their members' names.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::family::Family;
 use super::mention::{call_at, surroundings};
 use super::{Form, References};
 use crate::python::modules::Variable;
 use crate::python::scopes::Role;
+use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
-use crate::python::{Module, stdlib};
+use crate::python::{Module, pytest, stdlib};
 use crate::text::{Ranged, TextRange, word_ranges};
 
 /// Functions that take any object and use none of its ordinary members.
@@ -88,16 +89,43 @@ pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &
                 && classes.any(|it| it.source().is_some_and(|it| family.heirs.contains(&it)))
         };
         let uses = instances(types, &[outsider]);
-        let Some(&(module, instance)) =
-            uses.iter().find(|&&(module, it)| types.expected(module, it).is_some_and(asks_for_family))
-        else {
-            continue;
+        let reason = match uses
+            .iter()
+            .find(|&&(module, it)| types.expected(module, it).is_some_and(asks_for_family))
+        {
+            Some(&(module, at)) => {
+                format!("`{}` stands in for this class at {}", outsider.name(), module.place(at))
+            }
+            None if is_double(types, family, outsider) => {
+                format!("`{}` looks like a stand-in for this class", outsider.name())
+            }
+            None => continue,
         };
-        let reason = format!("`{}` stands in for this class at {}", outsider.name(), module.place(instance));
         for name in types.definitions(outsider, &family.name).iter().filter_map(|it| it.range()) {
             found.doubt(outsider.module, name, Form::Name, &reason);
         }
     }
+}
+
+/// A mock or a namespace that a test gives the member by keyword.
+pub(super) fn makes_a_double(module: &Module, call: &ast::ExprCall) -> bool {
+    let is_double =
+        |name: &str| name.ends_with("Mock") || matches!(name, "SimpleNamespace" | "configure_mock");
+    pytest::is_test_file(module.path()) && nodes::last_name(&call.func).is_some_and(is_double)
+}
+
+/// Whether `class` is named as a fake, or is a test's, and has no method that the family lacks.
+fn is_double<'p>(types: &Types<'p>, family: &Family<'p>, class: SourceClass<'p>) -> bool {
+    let is_of_tests = |it: &SourceClass<'p>| pytest::is_test_file(it.module.path());
+    let is_named_so = ["Fake", "Stub", "Mock", "Dummy"].iter().any(|it| class.name().contains(it));
+    let names = class.node.body.iter().filter_map(|it| Some(it.as_function_def_stmt()?.name.as_str()));
+    let methods: Vec<_> = names.filter(|name| !name.starts_with('_')).collect();
+    (is_named_so
+        || is_of_tests(&class)
+            && !family.definers.iter().any(is_of_tests)
+            && methods.contains(&&*family.name))
+        && types.hierarchy(class).order.len() == 2
+        && family.heirs.iter().any(|&heir| methods.iter().all(|name| !types.definers(heir, name).is_empty()))
 }
 
 /// The calls of the classes, the reads of variables that hold their results, and `self` in their methods.

@@ -109,6 +109,9 @@ impl<'p> Search<'_, 'p> {
                 Form::Keyword,
                 match globals::patched_by_keyword(module, call) {
                     Some(owner) => self.grade(&types.of(module, owner)),
+                    None if instances::makes_a_double(module, call) => {
+                        doubt("this object may stand in for the class")
+                    }
                     None => fields::grade_keyword(self, module, call),
                 },
             ),

@@ -135,6 +135,10 @@ impl<'p> References<'p> {
         self.sites.push(Reference { module, range: range.range(), form, grade });
     }
 
+    fn has(&self, module: &Module, range: TextRange) -> bool {
+        self.sites.iter().any(|site| site.module == module && site.range == range)
+    }
+
     fn doubt(&mut self, module: &'p Module, range: impl Ranged, form: Form, reason: impl Into<String>) {
         self.add(module, range, form, Grade::Uncertain(reason.into()));
     }

@@ -1,27 +1,31 @@
 //! References to a parameter from outside its function: keywords, `**kwargs`, overrides and documentation.
 
+mod documentation;
+mod hidden_callers;
+mod unplaced;
+
+pub(crate) use documentation::documented_parameter;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::calls::{Call, calls};
 use super::literals::{self, Literal};
-use super::mention::{IN_DAMAGE, Mention, call_at, mentions};
+use super::mention::{Mention, call_at, mentions};
 use super::strings::Quoted;
 use super::{Form, Reference, References, computed, locals};
+use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
-use crate::python::syntax::nodes;
-use crate::python::types::{Class, Function, Type, Types, Value};
-use crate::python::{Module, pytest};
+use crate::python::types::{Function, Type, Types, Value};
 use crate::report::{Grade, Refusal};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange};
 
 struct Search<'t, 'p> {
     types: &'t Types<'p>,
     name: &'p str,
     /// The functions that take the keyword: those with the parameter, then those that pass it on.
     takers: Vec<Function<'p>>,
-    /// Whether one of them can be called in a way that cannot be seen.
-    escapes: Vec<&'p Module>,
+    /// Where one of them can be called in a way that cannot be seen.
+    escapes: Vec<Reference<'p>>,
     /// Whether a wrapper may take keywords of its own.
     is_decorated: bool,
 }
@@ -44,7 +48,7 @@ pub(super) fn find<'p>(
         search.add_unplaced_keywords(&[module], found);
         return Ok(());
     };
-    add_documentation(function, name, found);
+    documentation::add(function, name, found);
     if !function.has_keyword(name) || function.receiver().is_some_and(|it| it.name.range == binding.range) {
         return Ok(());
     }
@@ -53,46 +57,6 @@ pub(super) fn find<'p>(
         search.add_unplaced_keywords(&types.program.modules_mentioning(&[name])?, found);
     }
     Ok(())
-}
-
-/// Where the docstring of `function`, or for a constructor that of its class, has an entry for the parameter.
-pub(crate) fn documented_parameter(function: Function<'_>, name: &str) -> Vec<TextRange> {
-    let module = function.module;
-    let class = function.owner().filter(|_| function.name() == "__init__");
-    let docstrings = [&function.node.body]
-        .into_iter()
-        .chain(class.map(|it| &it.node.body))
-        .filter_map(|it| nodes::docstring(it));
-    let hits = docstrings
-        .flat_map(|it| word_ranges(module.text(it), name).map(move |hit| (it.start(), hit + it.start())));
-    let entries = hits.filter(|&(start, hit)| {
-        let before = module.text(TextRange::new(module.source.line_start(hit.start()), hit.start()));
-        let before = before.trim_start().trim_start_matches(['"', '\'']).trim_end_matches(['*', '\\']);
-        let after = module.text(TextRange::new(hit.end(), module.source.line_end(hit.end())));
-        let tag = before.strip_prefix([':', '@']).and_then(|it| it.split(' ').next());
-        let is_field =
-            matches!(tag, Some("param" | "parameter" | "arg" | "argument" | "key" | "keyword" | "type"))
-                && !before[1..].contains(':')
-                && after.starts_with(':');
-        let headings = module.text(TextRange::new(start, hit.start())).lines().rev().map(str::trim);
-        let heading = headings
-            .filter(|it| !it.contains(' ') || it.starts_with("Keyword A"))
-            .find(|it| it.starts_with(char::is_uppercase));
-        let is_listed = before.is_empty()
-            && [":", " (", " :"].iter().any(|it| after.starts_with(it))
-            && heading.is_some_and(|it| ["Arg", "Param", "Keyword"].iter().any(|word| it.starts_with(word)));
-        is_field || is_listed
-    });
-    entries.map(|(_, hit)| hit).collect()
-}
-
-fn add_documentation<'p>(function: Function<'p>, name: &str, found: &mut References<'p>) {
-    let module = function.module;
-    documented_parameter(function, name)
-        .into_iter()
-        .for_each(|it| found.add(module, it, Form::Documentation, Grade::Resolved));
-    let marks = pytest::parametrized(module, &function.node.decorator_list, name);
-    marks.into_iter().for_each(|it| found.add(module, it, Form::String, Grade::Resolved));
 }
 
 /// The keyword in each call of the one variable that holds the lambda whose parameter is at `parameter`.
@@ -127,7 +91,7 @@ impl<'p> Search<'_, 'p> {
         // Python passes the arguments of other special methods by position.
         let is_implicit =
             |it: &&Reference<'p>| it.range == function.node.name.range && function.name() != "__call__";
-        self.escapes.extend(all.escapes.iter().filter(|it| !is_implicit(it)).map(|it| it.module));
+        self.escapes.extend(all.escapes.iter().filter(|it| !is_implicit(it)).cloned());
         let is_passed = all.calls.iter().any(|it| it.node.arguments.find_keyword(self.name).is_some());
         for &definition in &all.definitions {
             let parameter =
@@ -136,12 +100,16 @@ impl<'p> Search<'_, 'p> {
                 // An override that names the keyword itself shares it.
                 Some(id) if is_first || is_passed => {
                     locals::find(Variable { module: definition.module, id }, found);
-                    add_documentation(definition, self.name, found);
+                    documentation::add(definition, self.name, found);
                 }
                 Some(_) => {}
                 None => self.add_keys_of_kwargs(definition, found),
             }
             self.add_decorators(definition, is_passed, found);
+        }
+        if is_first {
+            documentation::add_examples(&all.examples, self.name, found);
+            self.add_library_callers(function, &all, found);
         }
         for call in &all.calls {
             self.add_call(function, call, so_far, found)?;
@@ -265,156 +233,6 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// A decorator may call the function by keyword, or know its parameters by name.
-    fn add_decorators(&mut self, function: Function<'p>, is_passed: bool, found: &mut References<'p>) {
-        let module = function.module;
-        for decorator in
-            function.node.decorator_list.iter().filter(|it| !self.types.is_transparent(module, it))
-        {
-            self.escapes.push(module);
-            self.is_decorated = true;
-            let decorating = self.types.of(module, nodes::decorator_callee(decorator));
-            let library = self.types.program.library_name(module, nodes::decorator_callee(decorator));
-            let knows_name = |value: &Value<'p>| match value {
-                Value::Function(it, _) => {
-                    let text = it.module.text(it.node);
-                    let is_named = mentions(it.module, self.name).any(|(word, mention)| {
-                        it.node.range.contains_range(word)
-                            && match mention {
-                                // The wrapper takes the keyword in the function's place.
-                                Mention::Name(it) => is_passed && it.role == Role::Bind(Binder::Parameter),
-                                Mention::Keyword(_) => true,
-                                Mention::Quoted(it) => !matches!(it, Quoted::Prose | Quoted::Example { .. }),
-                                _ => false,
-                            }
-                    });
-                    is_named
-                        || [
-                            "signature",
-                            "co_varnames",
-                            "argspec",
-                            "getcallargs",
-                            "__annotations__",
-                            "get_type_hints",
-                        ]
-                        .iter()
-                        .any(|it| text.contains(it))
-                }
-                _ => false,
-            };
-            let is_framework = library.as_ref().is_some_and(|name| {
-                let package = name.split('.').next().unwrap_or(name);
-                !crate::python::stdlib::has_module(package) && !matches!(package, "pytest" | "mock")
-            }) || decorating.values().contains(&Value::Foreign) && library.is_none();
-            let is_given = word_ranges(module.text(decorator), self.name).any(|word| {
-                let word = word + decorator.start();
-                matches!(Mention::at(module, word), Mention::Quoted(_))
-                    && !found.sites.iter().any(|it| it.module == module && it.range == word)
-            });
-            if function.has_keyword(self.name)
-                && (is_framework || is_given || decorating.values().iter().any(knows_name))
-            {
-                found.doubt(
-                    module,
-                    decorator,
-                    Form::Indirect,
-                    format!("this decorator may know the parameter `{}` by its name", self.name),
-                );
-            }
-        }
-    }
-
-    /// The keywords in calls that do not name one of the takers, which may reach them all the same.
-    fn add_unplaced_keywords(&self, modules: &[&'p Module], found: &mut References<'p>) {
-        for &module in modules {
-            for (word, mention) in mentions(module, self.name) {
-                let grade = match mention {
-                    _ if found.sites.iter().any(|it| it.module == module && it.range == word) => None,
-                    Mention::Keyword(call) => self.grade_keyword(module, call),
-                    Mention::Quoted(Quoted::KeyOf(dictionary))
-                        if self.escapes.contains(&module) && !is_only_compared(module, dictionary) =>
-                    {
-                        Some(Grade::Uncertain(
-                            "the function escapes in this file, and may be called with this key".to_owned(),
-                        ))
-                    }
-                    Mention::Damaged => Some(Grade::Uncertain(IN_DAMAGE.to_owned())),
-                    _ => None,
-                };
-                grade.into_iter().for_each(|grade| found.add(module, word, Form::Keyword, grade));
-            }
-        }
-    }
-
-    fn grade_keyword(&self, module: &'p Module, call: &'p ast::ExprCall) -> Option<Grade> {
-        let is_ours = |it: &Option<Function<'p>>| it.is_some_and(|it| self.takers.contains(&it));
-        let wrapped = call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value));
-        let is_handed_over = wrapped
-            .into_iter()
-            .filter(|it| nodes::last_name(it).is_some())
-            .any(|it| self.callees(&self.types.of(module, it)).iter().any(is_ours));
-        let callees = self.callees(&self.types.of(module, &call.func));
-        if is_handed_over && matches!(nodes::last_name(&call.func), Some("partial" | "partialmethod"))
-            || !callees.is_empty() && callees.iter().all(is_ours)
-        {
-            return Some(Grade::Resolved);
-        }
-        let is_own_keyword = callees
-            .iter()
-            .all(|it| it.is_some_and(|it| it.has_keyword(self.name) && !self.takers.contains(&it)));
-        let is_direct = !is_handed_over && !self.is_decorated && callees.iter().all(Option::is_none);
-        let rejects_a_keyword = |it: &Function<'p>| {
-            let mut keywords = call.arguments.keywords.iter().filter_map(|it| it.arg.as_ref());
-            it.node.parameters.kwarg.is_none() && keywords.any(|name| !it.has_keyword(name))
-        };
-        if is_direct && !self.takers.is_empty() && self.takers.iter().all(rejects_a_keyword) {
-            return None;
-        }
-        let is_possible = is_handed_over && !(is_own_keyword && !callees.is_empty())
-            || callees
-                .iter()
-                .any(|it| is_ours(it) || it.is_none() && self.may_be_escaped_function(module, call))
-            || callees.iter().flatten().any(|&it| self.may_pass_it_on(it, &mut Vec::new()));
-        is_possible.then(|| {
-            Grade::Uncertain("the function is used as a value, and may be what is called here".to_owned())
-        })
-    }
-
-    /// Whether it is like `def run(task, **options): task(**options)`, perhaps by way of other functions.
-    fn may_pass_it_on(&self, function: Function<'p>, visited: &mut Vec<Function<'p>>) -> bool {
-        if function.has_keyword(self.name) || visited.contains(&function) {
-            return false;
-        }
-        visited.push(function);
-        let module = function.module;
-        let kwargs = function.node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
-        let mut calls = kwargs.into_iter().flat_map(Variable::occurrences).filter_map(|read| {
-            match module.tree().path_to(read.range)[..] {
-                [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_), _] => Some(call),
-                _ => None,
-            }
-        });
-        calls.any(|call| {
-            self.callees(&self.types.of(module, &call.func)).into_iter().any(|callee| match callee {
-                Some(callee) => self.takers.contains(&callee) || self.may_pass_it_on(callee, visited),
-                None => self.may_be_escaped_function(module, call),
-            })
-        })
-    }
-
-    /// A method that the project defines is called for itself; a variable or a field may hold any function.
-    fn may_be_escaped_function(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
-        let Expr::Attribute(method) = &*call.func else {
-            return self.types.program.library_name(module, &call.func).is_none();
-        };
-        let is_stored =
-            |text: &str, hit: TextRange| text[hit.end().to_usize()..].trim_start().starts_with(['=', ':']);
-        let is_standard = |it: &Value<'p>| matches!(it.class(), Some(Class::Standard(_)));
-        self.types.program.library_name(module, &call.func).is_none()
-            && !self.types.of(module, &method.value).values().iter().all(is_standard)
-            && !self.types.program.files_where(&[&method.attr], is_stored).is_empty()
-    }
-
     /// The functions that run when a value is called; `None` stands for one that is unknown.
     fn callees(&self, callee: &Type<'p>) -> Vec<Option<Function<'p>>> {
         let special = |class, names: &[&str]| {
@@ -431,16 +249,6 @@ impl<'p> Search<'_, 'p> {
             _ => Vec::new(),
         });
         each.collect()
-    }
-}
-
-fn is_only_compared(module: &Module, dictionary: TextRange) -> bool {
-    match module.tree().path_to(dictionary)[..] {
-        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] => {
-            nodes::last_name(&call.func).is_some_and(|it| it.starts_with("assert") && it.ends_with("Equal"))
-        }
-        [.., outer, _] => outer.is_expr_compare(),
-        _ => false,
     }
 }
 

@@ -1,0 +1,146 @@
+//! Code that may pass the keyword without a call that could be edited: decorators, libraries, introspection.
+
+use ruff_python_ast::AnyNodeRef;
+
+use super::Search;
+use crate::python::references::mention::{Mention, mentions};
+use crate::python::references::strings::Quoted;
+use crate::python::references::{Calls, Form, Reference, References};
+use crate::python::scopes::{Binder, Role};
+use crate::python::stdlib;
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, Value};
+use crate::report::Grade;
+use crate::text::{Ranged, word_ranges};
+
+/// What gives the names of a function's parameters.
+const INTROSPECTION: [&str; 7] = [
+    "signature",
+    "co_varnames",
+    "argspec",
+    "getcallargs",
+    "__annotations__",
+    "get_type_hints",
+    "__kwdefaults__",
+];
+
+impl<'p> Search<'_, 'p> {
+    /// A decorator may call the function by keyword, or know its parameters by name.
+    pub(super) fn add_decorators(
+        &mut self,
+        function: Function<'p>,
+        is_passed: bool,
+        found: &mut References<'p>,
+    ) {
+        let (types, module) = (self.types, function.module);
+        for decorator in function.node.decorator_list.iter().filter(|it| !types.is_transparent(module, it)) {
+            self.escapes.push(Reference {
+                module,
+                range: decorator.range,
+                form: Form::Indirect,
+                grade: Grade::Resolved,
+            });
+            self.is_decorated = true;
+            let callee = nodes::decorator_callee(decorator);
+            let (decorating, library) =
+                (types.of(module, callee), types.program.library_name(module, callee));
+            let is_unknown = match &library {
+                Some(name) => is_framework(name),
+                None => decorating.values().contains(&Value::Foreign),
+            };
+            let is_given = word_ranges(module.text(decorator), self.name).any(|word| {
+                let word = word + decorator.start();
+                matches!(Mention::at(module, word), Mention::Quoted(_)) && !found.has(module, word)
+            });
+            let knows_it =
+                |it: &Value<'p>| matches!(it, Value::Function(it, _) if self.knows_name(*it, is_passed));
+            if function.has_keyword(self.name)
+                && (is_unknown || is_given || decorating.values().iter().any(knows_it))
+            {
+                let reason = format!("this decorator may know the parameter `{}` by its name", self.name);
+                found.doubt(module, decorator, Form::Indirect, reason);
+            }
+        }
+    }
+
+    /// A library calls the methods that override its own, and the functions that it is handed.
+    pub(super) fn add_library_callers(
+        &self,
+        function: Function<'p>,
+        calls: &Calls<'p>,
+        found: &mut References<'p>,
+    ) {
+        let Some(parameter) = function.node.parameters.find(self.name) else { return };
+        let is_optional =
+            parameter.default.is_some() || function.node.parameters.kwonlyargs.contains(parameter);
+        let passes_it = |base: &&Class<'p>| match base {
+            Class::Standard(_) => is_optional && function.name() != "__call__",
+            Class::Source(base) => {
+                mentions(base.module, self.name).any(|(_, it)| matches!(it, Mention::Keyword(_)))
+            }
+        };
+        if let Some(base) = calls.overridden.iter().find(passes_it) {
+            let reason = format!("`{}` may pass `{}` by its name", base.name(), self.name);
+            found.doubt(function.module, &function.node.name, Form::Indirect, reason);
+        }
+        for escape in &calls.escapes {
+            if let Some(taker) = self.taker_that_goes_by_name(escape) {
+                let reason = format!("`{taker}` may know the parameter `{}` by its name", self.name);
+                found.doubt(escape.module, escape, Form::Indirect, reason);
+            }
+        }
+        let ancestors =
+            function.owner().filter(|_| function.name() == "__init__").map(|it| self.types.hierarchy(it));
+        for ancestor in ancestors.iter().flat_map(|it| it.sources()) {
+            let mut lines = ancestor.module.text(ancestor.node).lines();
+            if lines.any(|line| {
+                line.contains("cls.__init__") || line.contains("self.__init__") && is_introspective(line)
+            }) {
+                let reason =
+                    format!("`{}` may read the names of the constructor's parameters", ancestor.name());
+                found.doubt(function.module, &function.node.name, Form::Indirect, reason);
+            }
+        }
+    }
+
+    fn taker_that_goes_by_name(&self, escape: &Reference<'p>) -> Option<String> {
+        let module = escape.module;
+        let path = module.tree().path_to(escape.range);
+        let call = match path[..path.len() - 1] {
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
+            | [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => call,
+            _ => return None,
+        };
+        let name = module.text(&*call.func);
+        let knows_it = |it: &Value<'p>| matches!(it, Value::Function(it, _) if is_introspective(it.module.text(it.node)));
+        let is_by_name = match self.types.program.library_name(module, &call.func) {
+            Some(library) => is_framework(&library) || is_introspective(&library),
+            None => self.types.of(module, &call.func).values().iter().any(knows_it),
+        };
+        is_by_name.then(|| name.to_owned())
+    }
+
+    fn knows_name(&self, decorator: Function<'p>, is_passed: bool) -> bool {
+        let module = decorator.module;
+        let mut inside =
+            mentions(module, self.name).filter(|(word, _)| decorator.node.range.contains_range(*word));
+        is_introspective(module.text(decorator.node))
+            || inside.any(|(_, mention)| match mention {
+                // The wrapper takes the keyword in the function's place.
+                Mention::Name(it) => is_passed && it.role == Role::Bind(Binder::Parameter),
+                Mention::Keyword(_) => true,
+                Mention::Quoted(it) => !matches!(it, Quoted::Prose | Quoted::Example { .. }),
+                _ => false,
+            })
+    }
+}
+
+fn is_introspective(code: &str) -> bool {
+    INTROSPECTION.iter().any(|word| code.contains(word))
+}
+
+/// Whether the dotted name is a library's, other than the standard one and the tools for testing.
+fn is_framework(name: &str) -> bool {
+    name.split_once('.')
+        .is_some_and(|(package, _)| !stdlib::has_module(package) && !matches!(package, "pytest" | "mock"))
+}

@@ -1,0 +1,146 @@
+//! Keywords in calls that may reach a function after it has been used as a value.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::Search;
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::references::mention::{IN_DAMAGE, Mention, mentions};
+use crate::python::references::strings::Quoted;
+use crate::python::references::{Form, References};
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, Value};
+use crate::report::Grade;
+use crate::text::{Ranged, TextRange};
+
+impl<'p> Search<'_, 'p> {
+    /// The keywords in calls that do not name one of the takers, which may reach them all the same.
+    pub(super) fn add_unplaced_keywords(&self, modules: &[&'p Module], found: &mut References<'p>) {
+        for &module in modules {
+            for (word, mention) in mentions(module, self.name) {
+                let grade = match mention {
+                    _ if found.has(module, word) => None,
+                    _ if let Some(reason) = self.may_feed_escaped(module, word, &mention) => {
+                        Some(Grade::Uncertain(reason.to_owned()))
+                    }
+                    Mention::Keyword(call) => self.grade_keyword(module, call),
+                    Mention::Damaged => Some(Grade::Uncertain(IN_DAMAGE.to_owned())),
+                    _ => None,
+                };
+                let form = if matches!(mention, Mention::Quoted(_)) { Form::String } else { Form::Keyword };
+                grade.into_iter().for_each(|grade| found.add(module, word, form, grade));
+            }
+        }
+    }
+
+    /// Why a mention matters in a file where the function is a value, if it does.
+    fn may_feed_escaped(
+        &self,
+        module: &'p Module,
+        word: TextRange,
+        mention: &Mention<'p>,
+    ) -> Option<&'static str> {
+        const AS_KEY: &str = "the function is a value in this file, and may be called with this key";
+        self.escapes.iter().find(|it| it.module == module)?;
+        let (before, after) =
+            (module.text(TextRange::up_to(word.start())), &module.source.text()[word.end().to_usize()..]);
+        match mention {
+            Mention::Quoted(Quoted::KeyOf(dictionary)) => {
+                (!is_only_compared(module, *dictionary)).then_some(AS_KEY)
+            }
+            // A route such as `/users/<int:key>`.
+            Mention::Quoted(_) if before.ends_with(['<', ':']) && after.starts_with('>') => Some(AS_KEY),
+            Mention::Keyword(call) => match nodes::last_name(&call.func)? {
+                "dict" => (!is_only_compared(module, call.range())).then_some(AS_KEY),
+                name if name == "call"
+                    || ["assert_called", "assert_any", "assert_awaited"]
+                        .iter()
+                        .any(|it| name.starts_with(it)) =>
+                {
+                    Some("a mock may stand in for the function here")
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn grade_keyword(&self, module: &'p Module, call: &'p ast::ExprCall) -> Option<Grade> {
+        let is_ours = |it: &Option<Function<'p>>| it.is_some_and(|it| self.takers.contains(&it));
+        let wrapped = call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value));
+        let is_handed_over = wrapped
+            .into_iter()
+            .filter(|it| nodes::last_name(it).is_some())
+            .any(|it| self.callees(&self.types.of(module, it)).iter().any(is_ours));
+        let callees = self.callees(&self.types.of(module, &call.func));
+        if is_handed_over && matches!(nodes::last_name(&call.func), Some("partial" | "partialmethod"))
+            || !callees.is_empty() && callees.iter().all(is_ours)
+        {
+            return Some(Grade::Resolved);
+        }
+        let is_own_keyword = callees
+            .iter()
+            .all(|it| it.is_some_and(|it| it.has_keyword(self.name) && !self.takers.contains(&it)));
+        let is_direct = !is_handed_over && !self.is_decorated && callees.iter().all(Option::is_none);
+        let rejects_a_keyword = |it: &Function<'p>| {
+            let mut keywords = call.arguments.keywords.iter().filter_map(|it| it.arg.as_ref());
+            it.node.parameters.kwarg.is_none() && keywords.any(|name| !it.has_keyword(name))
+        };
+        if is_direct && !self.takers.is_empty() && self.takers.iter().all(rejects_a_keyword) {
+            return None;
+        }
+        let is_possible = is_handed_over && !(is_own_keyword && !callees.is_empty())
+            || callees
+                .iter()
+                .any(|it| is_ours(it) || it.is_none() && self.may_be_escaped_function(module, call))
+            || callees.iter().flatten().any(|&it| self.may_pass_it_on(it, &mut Vec::new()));
+        is_possible.then(|| {
+            Grade::Uncertain("the function is used as a value, and may be what is called here".to_owned())
+        })
+    }
+
+    /// Whether it is like `def run(task, **options): task(**options)`, perhaps by way of other functions.
+    fn may_pass_it_on(&self, function: Function<'p>, visited: &mut Vec<Function<'p>>) -> bool {
+        if function.has_keyword(self.name) || visited.contains(&function) {
+            return false;
+        }
+        visited.push(function);
+        let module = function.module;
+        let kwargs = function.node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
+        let mut calls = kwargs.into_iter().flat_map(Variable::occurrences).filter_map(|read| {
+            match module.tree().path_to(read.range)[..] {
+                [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_), _] => Some(call),
+                _ => None,
+            }
+        });
+        calls.any(|call| {
+            self.callees(&self.types.of(module, &call.func)).into_iter().any(|callee| match callee {
+                Some(callee) => self.takers.contains(&callee) || self.may_pass_it_on(callee, visited),
+                None => self.may_be_escaped_function(module, call),
+            })
+        })
+    }
+
+    /// A method that the project defines is called for itself; a variable or a field may hold any function.
+    fn may_be_escaped_function(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
+        let Expr::Attribute(method) = &*call.func else {
+            return self.types.program.library_name(module, &call.func).is_none();
+        };
+        let is_stored =
+            |text: &str, hit: TextRange| text[hit.end().to_usize()..].trim_start().starts_with(['=', ':']);
+        let is_standard = |it: &Value<'p>| matches!(it.class(), Some(Class::Standard(_)));
+        self.types.program.library_name(module, &call.func).is_none()
+            && !self.types.of(module, &method.value).values().iter().all(is_standard)
+            && !self.types.program.files_where(&[&method.attr], is_stored).is_empty()
+    }
+}
+
+fn is_only_compared(module: &Module, dictionary: TextRange) -> bool {
+    match module.tree().path_to(dictionary)[..] {
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] => {
+            nodes::last_name(&call.func).is_some_and(|it| it.starts_with("assert") && it.ends_with("Equal"))
+        }
+        [.., outer, _] => outer.is_expr_compare(),
+        _ => false,
+    }
+}
