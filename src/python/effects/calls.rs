@@ -9,10 +9,11 @@ use super::summaries::{Callee, CalleeKind};
 use super::values::Sort;
 use super::{Earlier, Effects, State};
 use crate::analysis::evaluation::Failure;
+use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Value};
 use crate::python::{Module, stdlib};
-use crate::text::Ranged;
+use crate::text::{Ranged, word_ranges};
 
 impl<'p> Tracer<'_, '_, 'p> {
     pub(super) fn call(&mut self, call: &'p ast::ExprCall) {
@@ -185,7 +186,9 @@ impl<'p> Tracer<'_, '_, 'p> {
         let Some(behavior) = library::method(&method.attr, call.arguments.len()) else { return false };
         if behavior == Behavior::Mutates {
             self.mutate(&method.value);
-        } else if !library::is_text_method(&method.attr) {
+        } else if !library::is_text_method(&method.attr)
+            || self.effects.sort(self.module, &method.value) == Sort::Collection
+        {
             self.inspect(&method.value, &[]);
         }
         self.behave(call, behavior, &method.attr);
@@ -218,6 +221,11 @@ impl<'p> Tracer<'_, '_, 'p> {
                     self.own.may_fail(Failure::OnData);
                 }
             }
+            ("re.sub" | "re.subn", _)
+                if !arguments.get(1).is_some_and(|it| self.is_readable_replacement(it)) =>
+            {
+                self.opaque()
+            }
             ("iter", Some(source)) if arguments.len() == 1 => self.inspect(source, &["__iter__"]),
             ("dataclasses.replace", Some(original))
                 if self.effects.sort(self.module, original) == Sort::Object =>
@@ -241,6 +249,20 @@ impl<'p> Tracer<'_, '_, 'p> {
                 None => self.opaque(),
             },
         }
+    }
+
+    fn is_readable_replacement(&self, argument: &'p Expr) -> bool {
+        argument.is_lambda_expr() || self.effects.types.of(self.module, argument).is_known()
+    }
+
+    /// A parameter of unknown type may hold one of the file's generators.
+    pub(super) fn resume_generators(&mut self, iterable: &Expr) {
+        let is_parameter = self
+            .variable(iterable)
+            .is_some_and(|it| it.bindings().any(|it| it.role == Role::Bind(Binder::Parameter)));
+        let keywords = word_ranges(self.module.source.text(), "yield").filter(|_| is_parameter);
+        let generators: Vec<_> = keywords.filter_map(|at| Function::around(self.module, at)).collect();
+        self.runs(generators.into_iter().filter(|it| it.node.decorator_list.is_empty()), CalleeKind::Resumed);
     }
 
     /// Runs an argument that is plainly a function or an iterator, as a library may.

@@ -111,7 +111,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             Sort::Iterator if !value.is_name_expr() => {}
             Sort::Iterator => self.opaque(),
             // It may be an iterator, which this uses up.
-            Sort::Unknown | Sort::Object => self.own.write(State::Progress),
+            Sort::Object => self.own.write(State::Progress),
+            Sort::Unknown => {
+                self.own.write(State::Progress);
+                self.resume_generators(value);
+            }
         }
     }
 

@@ -32,7 +32,7 @@ const READING: &str = "abs all any bin bool bytearray bytes chr complex dict div
 const COMPUTING_MODULES: &str = "base64 binascii calendar colorsys fnmatch html inspect ipaddress keyword shlex string \
     textwrap unicodedata urllib.parse zlib";
 /// Modules whose functions use the system, but neither change their arguments nor call back.
-const SYSTEM_MODULES: &str = "getpass glob logging os os.path platform posixpath secrets uuid warnings";
+const SYSTEM_MODULES: &str = "getpass glob os os.path platform posixpath secrets uuid";
 const FORMATTING: &str = "ascii format repr str copy.deepcopy json.dumps";
 
 /// Of strings, bytes, numbers and patterns, with a result that cannot be changed.

@@ -43,6 +43,8 @@ pub(super) enum CalleeKind {
     /// A special method that a value of unknown type may have. Nearly all such values have another, so
     /// only what it plainly writes each time counts.
     Guessed,
+    /// A generator that a value of unknown type may be. Only what it plainly writes counts.
+    Resumed,
 }
 
 #[derive(Default)]
@@ -96,7 +98,7 @@ impl<'p> Effects<'_, 'p> {
             }
             _ => true,
         });
-        if callee.kind == CalleeKind::Guessed {
+        if matches!(callee.kind, CalleeKind::Guessed | CalleeKind::Resumed) {
             let mut writes = Footprint::default();
             let plain = trace
                 .own

@@ -267,7 +267,9 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
                 body,
             ));
         }
-        let is_chain = matches!(&otherwise[..], [only] if only.to_string().starts_with("if "));
+        // In the place of a `yield`, one entry may hold several statements.
+        let is_chain = self.expansion.site.consumer.is_none()
+            && matches!(&otherwise[..], [only] if only.to_string().starts_with("if "));
         let last = if is_chain {
             Some(Snippet::from("el").then(Snippet::join(otherwise, "")))
         } else {
@@ -385,5 +387,5 @@ pub(super) fn followed<'p>(block: &'p [Stmt], rest: &[&'p Stmt]) -> Vec<&'p Stmt
 
 /// Whether there are at most comments.
 pub(super) fn is_empty(lines: &[Snippet]) -> bool {
-    lines.iter().map(ToString::to_string).all(|line| line.is_empty() || line.starts_with('#'))
+    lines.iter().all(|entry| entry.to_string().lines().all(|line| line.is_empty() || line.starts_with('#')))
 }
