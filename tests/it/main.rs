@@ -6,6 +6,7 @@ mod command_line;
 mod docs;
 mod fixtures;
 mod generated_extractions;
+mod generated_signatures;
 mod layers;
 mod lsp;
 mod parallel_plans;

@@ -9,7 +9,7 @@ use crate::python::imports::paths;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::names;
 use crate::report::Refusal;
-use crate::text::{FilePath, Source, TextRange, mentions};
+use crate::text::{FilePath, Ranged, Source, TextRange, mentions};
 
 #[derive(Default)]
 pub(crate) struct Licence {
@@ -88,6 +88,7 @@ impl Licence {
             .naming([&it.variable_name]),
             Action::ConvertToMatchCase(it) => {
                 selecting(&it.target_file, (it.start_line, None), (it.end_line, None))?
+                    .with_whole_chain(files)
             }
             Action::InlineVariable(it) => Self { writes_code: true, ..anywhere.naming([&it.variable_name]) },
             Action::InlineFunction(it) => Self {
@@ -256,6 +257,16 @@ impl Licence {
         self.fragments.extend(["\".", "'."].map(str::to_owned));
         let licence = self.naming([&from, &to].map(paths::last_name));
         Self { arrival: Some(to.clone()), relocation: Some((from, to)), ..licence }
+    }
+
+    /// A selection of a part of an `if` statement stands for all of it.
+    fn with_whole_chain(mut self, files: &[Difference<'_>]) -> Self {
+        let whole = |selection: TextRange| {
+            let path = files.first()?.before?.module?.tree().path_to(TextRange::empty(selection.end()));
+            Some(path.into_iter().rfind(|it| it.is_stmt_if())?.range().cover(selection))
+        };
+        self.selection = self.selection.and_then(whole).or(self.selection);
+        self
     }
 
     /// `import a as b` makes both names the same thing.

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
 use super::literals::{self, Literal};
 use super::mention::Mention;
-use super::strings::{Owner, chain_before};
+use super::strings::{Owner, Quoted, chain_before};
 use super::{Form, References};
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
@@ -125,6 +125,10 @@ pub(super) fn matches<'p>(
             else {
                 continue;
             };
+            // `getattr(base, "_fields")` looks up just that name.
+            if matches!(Mention::at(module, hit), Mention::Quoted(Quoted::AttributeOf(_))) {
+                continue;
+            }
             let extent =
                 Function::around(module, built).map_or(module.tree().root().range(), |it| it.node.range);
             let nearby = lookups_within(types, module, extent);

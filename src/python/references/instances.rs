@@ -46,7 +46,7 @@ fn is_indifferent(function: &str) -> bool {
 /// An object with a `write` is a file to the standard library, whatever its class.
 pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
     let is_duck_type = |class: stdlib::StandardClass| {
-        class.module().starts_with("_typeshed")
+        class.module().starts_with("_typeshed") && !class.name().ends_with("Fallback")
             || class.name().starts_with("Supports")
             || class.path() == "typing:IO"
     };

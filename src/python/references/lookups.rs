@@ -3,7 +3,7 @@
 use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::exposure::is_in_message;
-use super::mention::{Mention, call_at};
+use super::mention::{Mention, call_at, surroundings};
 use super::strings::{Owner, Quoted};
 use super::{Subject, computed};
 use crate::python::imports::paths;
@@ -41,6 +41,8 @@ pub(crate) fn blind_lookups<'p>(types: &Types<'p>, subject: &Subject<'p>) -> Vec
             .and_then(|it| it.in_project())
             .is_some_and(|class| heirs.iter().any(|&heir| types.hierarchy(heir).includes(class))),
     };
+    let is_method = |it: Variable<'p>| Function::all_of(it).next().is_some_and(|it| !it.is_property());
+    let is_data = is_global || !subject.variable().is_some_and(is_method);
     let mut found = Vec::new();
     for module in modules {
         for lookup in computed::dynamic_lookups(types, &[module]) {
@@ -48,6 +50,7 @@ pub(crate) fn blind_lookups<'p>(types: &Types<'p>, subject: &Subject<'p>) -> Vec
             let sees_instance_only = text.contains("__dict__") || text.starts_with("vars");
             if lookup.owner.values().iter().any(|it| owns(it, sees_instance_only))
                 && is_blind(module, lookup.place.range)
+                && (is_data || may_be_called(module, lookup.place.range))
             {
                 found.push(lookup.place);
             }
@@ -115,6 +118,19 @@ fn is_blind(module: &Module, lookup: TextRange) -> bool {
     !is_write
         && !Function::around(module, lookup).is_some_and(is_hook)
         && !name.is_some_and(|it| has_literal_part(module, it))
+}
+
+/// False for a `hasattr`, and for a `getattr` whose result is only read or written out: those are about fields.
+fn may_be_called(module: &Module, lookup: TextRange) -> bool {
+    let is_only_read = match surroundings(module, lookup).0.pop() {
+        Some(AnyNodeRef::ExprCompare(_) | AnyNodeRef::ExprBinOp(_) | AnyNodeRef::InterpolatedElement(_)) => {
+            true
+        }
+        Some(AnyNodeRef::ExprAttribute(it)) => it.attr.as_str() != "__call__",
+        _ => false,
+    };
+    let text = module.text(lookup);
+    !(text.starts_with("hasattr") || text.starts_with("getattr") && is_only_read)
 }
 
 /// Whether the name is built around a string, or is a variable that only ever gets such names.

@@ -127,3 +127,21 @@ fn the_menu_works_beside_half_typed_code() {
         "{changed}"
     );
 }
+
+#[test]
+fn rewrites_that_need_no_input_are_offered() {
+    let text = "def name(kind, old):\n    if kind == 1:\n        return 'a'\n    elif kind == 2:\n        return 'b'\n    \
+                return 'c'\n";
+    let project = Project::new([("a.py", text)]);
+    let mut client = Client::new(&project);
+    let mut picked = |at: &str, kind: &str| {
+        let listed = action(&mut client, at, &format!("refactor.rewrite.{kind}"));
+        let resolved = client.request("codeAction/resolve", listed);
+        client.changed_by(&resolved["edit"])["a.py"].clone()
+    };
+    assert!(picked("old", "signature").starts_with("def name(kind):"));
+    assert!(picked("kind", "signature").starts_with("def name(old, kind):"));
+    assert!(picked("name", "hints").starts_with("def name(kind, old) -> str:"));
+    assert!(picked("elif", "match").contains("    match kind:\n        case 1:\n"));
+    assert_eq!(picked("name", "remove"), "");
+}

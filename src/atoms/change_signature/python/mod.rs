@@ -22,7 +22,7 @@ use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Subject};
 use crate::python::syntax::{names, nodes};
-use crate::python::types::Function;
+use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 use edits::Edits;
@@ -125,14 +125,21 @@ impl<'p> Definition<'p> {
     }
 }
 
-/// The `def` that the plan's list is about: the one pointed at, else the implementation of overloads.
+/// The `def` that the plan's list is about: the one pointed at, else the implementation of overloads. A
+/// class stands for its `__init__`.
 fn named_function<'p>(
     cx: &Context<'p>,
     subject: &Subject<'p>,
     step: &ChangeSignature,
 ) -> Result<Function<'p>, Refusal> {
     let name = &step.function_name;
-    let all: Vec<_> = subject.variable().into_iter().flat_map(Function::all_of).collect();
+    let constructor = |variable: Variable<'p>| {
+        let node =
+            variable.module.tree().path_to(variable.bindings().next()?.range).pop()?.stmt_class_def()?;
+        SourceClass::of_node(variable.module, node)?.member_variable("__init__")
+    };
+    let variable = subject.variable().map(|it| constructor(it).unwrap_or(it));
+    let all: Vec<_> = variable.into_iter().flat_map(Function::all_of).collect();
     let pointed = cx.pointed_at(cx.module(&step.target_file)?, step.line, step.column)?;
     let is_pointed =
         |it: &&Function<'p>| pointed.is_some_and(|at| it.node.name.range.intersect(at).is_some());

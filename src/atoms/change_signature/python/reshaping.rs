@@ -73,7 +73,8 @@ impl Reshaping {
         shared.sort_by_key(|it| (it.kind.group(), rank(it)));
         new.0.iter_mut().filter(|it| rank(it).is_some()).zip(shared).for_each(|(slot, it)| *slot = it);
 
-        let passes_on = [Kind::Rest, Kind::Keywords].iter().any(|&it| self.old.of_kind(it).is_none());
+        let passes_on = old.iter().any(|it| it.is_absorbed)
+            || [Kind::Rest, Kind::Keywords].iter().any(|&it| self.old.of_kind(it).is_none());
         let mut previous = None;
         for parameter in self.new.iter() {
             if !self.old.has(&parameter.name) {

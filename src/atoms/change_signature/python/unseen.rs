@@ -6,7 +6,7 @@ use super::edits::Edits;
 use super::{Definition, callbacks, constructors, decorators};
 use crate::atoms::Context;
 use crate::python::modules::Variable;
-use crate::python::references::{self, Calls};
+use crate::python::references::{self, Calls, Reference};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
@@ -29,7 +29,7 @@ pub(super) fn require_own<'p>(
     found: &Calls<'p>,
 ) -> Result<(), Refusal> {
     let (name, owner) = (function.name(), function.owner());
-    let is_special = names::is_dunder(name) && !matches!(name, "__init__" | "__new__" | "__call__");
+    let is_special = names::is_dunder(name) && !matches!(name, "__init__" | "__new__");
     let library =
         found.overridden.first().copied().or_else(|| conventions::any_dispatcher(&cx.types, owner?, name));
     let (code, caller) = match library {
@@ -60,7 +60,9 @@ pub(super) fn settle<'p>(
         }
     }
     if named.change.is_compatible() {
-        return Ok(());
+        // Old calls go on working, but a stand-in would be passed the new value.
+        let mut stand_ins = found.escapes.iter().filter(|it| is_replacement(it));
+        return stand_ins.try_for_each(|it| callbacks::settle(cx, edits, definitions, it));
     }
     require_own(cx, named.function, found)?;
     for escape in &found.escapes {
@@ -74,6 +76,16 @@ pub(super) fn settle<'p>(
     }
     found.warnings.iter().for_each(|warning| cx.warn(warning));
     Ok(())
+}
+
+/// Whether something else may be put in the function's place here: by a binding, a store or a patch.
+fn is_replacement(escape: &Reference<'_>) -> bool {
+    match escape.module.tree().path_to(escape.range).pop() {
+        Some(AnyNodeRef::ExprName(it)) => !it.ctx.is_load(),
+        Some(AnyNodeRef::ExprAttribute(it)) => !it.ctx.is_load(),
+        Some(AnyNodeRef::StringLiteral(_) | AnyNodeRef::Keyword(_)) => true,
+        _ => false,
+    }
 }
 
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {

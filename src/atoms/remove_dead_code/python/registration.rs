@@ -128,8 +128,13 @@ impl<'p> Survey<'_, 'p> {
         let conduct = match writes[..] {
             [] => Conduct::Inert,
             [State::Anything] if !code.is_stmt_expr() && self.only_makes_values(code) => Conduct::Inert,
-            [State::Anything] => Conduct::Unknown,
-            _ => Conduct::Acts,
+            _ if writes
+                .iter()
+                .any(|it| matches!(it, State::Variable(_) | State::ContentsOf(_) | State::Outside)) =>
+            {
+                Conduct::Acts
+            }
+            _ => Conduct::Unknown,
         };
         self.note(conduct, code);
     }

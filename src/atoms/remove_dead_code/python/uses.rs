@@ -50,6 +50,7 @@ pub(super) fn require_none<'p>(cx: &mut Context<'p>, dead: &Dead<'_, 'p>) -> Res
     for (place, reason) in found.outside_python {
         dead.ask(cx, place, &reason)?;
     }
+    found.warnings.into_iter().for_each(|warning| cx.warn(warning));
     Ok(remains)
 }
 
