@@ -1,11 +1,12 @@
-//! A function that is handed on as a value. A lambda with the old parameters can stand in for it: on request,
-//! or when all that gets the value can be read and only calls it.
+//! A function that is handed on as a value. If all that gets the value can be read and only calls it, the change
+//! may not matter, or a lambda with the old parameters stands in for it. Elsewhere the lambda needs consent.
 
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
 
 use super::arrangement::{Arrangement, Origin};
 use super::edits::Edits;
-use super::signature::{Form, Kind};
+use super::signature::{Feed, Form, Kind, Signature};
+use super::site::Site;
 use super::{Definition, unseen};
 use crate::atoms::Context;
 use crate::atoms::motion::path_to_expression;
@@ -25,17 +26,30 @@ pub(super) fn settle<'p>(
     escape: &Reference<'p>,
 ) -> Result<(), Refusal> {
     let (module, Grade::Uncertain(reason)) = (escape.module, &escape.grade) else { return Ok(()) };
-    let Some((value, code)) = adapter(&cx.types, definitions, escape) else {
+    let Some(value) = handed_on(&cx.types, definitions, escape) else {
         return unseen::ask(cx, escape.place(), reason);
     };
     // A lambda reads the name when it is called, and by then a loop may have bound it again.
     let is_bound_once = root(module, value).is_some_and(|it| it.bindings().all(|it| !it.conditional));
-    let mut trail = Trail { types: &cx.types, may_wait: is_bound_once, followed: Vec::new() };
-    let grade = match trail.is_only_called(module, value.range()) {
-        true => Grade::Inferred(
+    let mut trail =
+        Trail { types: &cx.types, may_wait: is_bound_once, followed: Vec::new(), calls: Vec::new() };
+    let calls = trail.is_only_called(module, value.range()).then_some(trail.calls);
+    let changes: Vec<_> = definitions.iter().map(|it| &it.change).collect();
+    let is_spared = |call: &Vec<Form>| {
+        !call.contains(&Form::Unpacked)
+            && Arrangement::all(call, changes[0], &changes).first().is_some_and(|it| it.is_unchanged(call))
+    };
+    if calls.as_ref().is_some_and(|calls| calls.iter().all(is_spared)) {
+        return Ok(());
+    }
+    let Some(code) = adapter(module, value, definitions, calls.as_deref()) else {
+        return unseen::ask(cx, escape.place(), reason);
+    };
+    let grade = match calls {
+        Some(_) => Grade::Inferred(
             "what gets the function here only calls it, so a lambda keeps the old parameters".to_owned(),
         ),
-        false => escape.grade.clone(),
+        None => escape.grade.clone(),
     };
     if cx.decide(escape.place(), &grade) {
         let (range, code) = precedence::fit(module, value.range(), code, cx.program.environment().version)?;
@@ -44,16 +58,15 @@ pub(super) fn settle<'p>(
     Ok(())
 }
 
-/// The expression that is surely the function, and a lambda that can take its place.
-fn adapter<'p>(
+/// The expression at the escape, if it is surely the function, with its receiver if it has one.
+fn handed_on<'p>(
     types: &Types<'p>,
     definitions: &[Definition<'p>],
     escape: &Reference<'p>,
-) -> Option<(&'p Expr, Snippet)> {
-    let (module, change) = (escape.module, &definitions[0].change);
-    let [.., parent, own] = module.tree().path_to(escape.range)[..] else { return None };
+) -> Option<&'p Expr> {
+    let [.., parent, own] = escape.module.tree().path_to(escape.range)[..] else { return None };
     let is_read = own.expr_name().map(|it| it.ctx).or(own.expr_attribute().map(|it| it.ctx))?.is_load();
-    let value = precedence::expression_at(module, own.range())?;
+    let value = precedence::expression_at(escape.module, own.range())?;
     let is_ours = |it: &Value<'p>| match it {
         Value::Function(function, receiver) => {
             receiver.is_some() == function.receiver().is_some()
@@ -61,24 +74,27 @@ fn adapter<'p>(
         }
         _ => false,
     };
-    let (found, name) = (types.of(module, value), root(module, value)?);
-    let is_steady = name.bindings().count() <= 1
-        && name.scope_kind() != ScopeKind::Class
-        && module.scopes.scope(module.scopes.scope_at(value.range())).kind != ScopeKind::Class
-        && value.as_attribute_expr().is_none_or(|it| it.value.is_name_expr());
-    let is_plain = change
-        .old
-        .iter()
-        .all(|it| it.kind == Kind::Either && it.default.is_some() == it.literal_default().is_some())
-        && definitions.iter().all(|it| it.change.old == change.old && !it.function.node.is_async);
+    let found = types.of(escape.module, value);
     let is_value = is_read && !matches!(parent, AnyNodeRef::Decorator(_) | AnyNodeRef::ExprAttribute(_));
-    if !(is_value && is_steady && is_plain && found.is_known() && found.values().iter().all(is_ours))
-        || change.old.has(name.name())
-    {
-        return None;
-    }
+    (is_value && found.is_known() && found.values().iter().all(is_ours)).then_some(value)
+}
+
+/// A lambda that can take the place of `value`. If all its `calls` are known, it only has to suit those.
+fn adapter(
+    module: &Module,
+    value: &Expr,
+    definitions: &[Definition<'_>],
+    calls: Option<&[Vec<Form>]>,
+) -> Option<Snippet> {
+    let (change, name) = (&definitions[0].change, root(module, value)?);
+    let is_steady = name.bindings().count() <= 1
+        && module.scopes.scope(module.scopes.scope_at(value.range())).kind != ScopeKind::Class
+        && !change.old.has(name.name());
+    let is_plain = change.old.iter().all(|it| it.kind == Kind::Either)
+        && definitions.iter().all(|it| it.change.old == change.old && !it.function.node.is_async);
+    let parameters = old_parameters(&change.old, calls).filter(|_| is_steady && is_plain)?;
     let arrangement =
-        Arrangement::all(&vec![Form::Positional; change.old.0.len()], change, &[]).into_iter().next()?;
+        Arrangement::all(&vec![Form::Positional; parameters.len()], change, &[]).into_iter().next()?;
     let arguments = arrangement.0.iter().map(|(origin, form)| {
         let passed = match origin {
             Origin::Argument(index) => &change.old.0[*index].name,
@@ -86,12 +102,30 @@ fn adapter<'p>(
         };
         if let Form::Keyword(name) = form { format!("{name}={passed}") } else { passed.clone() }
     });
-    let parameters = change.old.iter().map(|it| {
-        it.literal_default().map_or(format!(" {}", it.name), |default| format!(" {}={default}", it.name))
+    let header = format!("lambda {}", parameters.join(", "));
+    let callee = Snippet::from(header.trim_end()).then(": ").then(module.copy(value));
+    Some(callee.then(Snippet::join(arguments, ", ").parenthesized()))
+}
+
+/// As a lambda writes them. A default that is no literal cannot be repeated, so each call must pass its
+/// parameter, or none may pass that one or a later one.
+fn old_parameters(old: &Signature, calls: Option<&[Vec<Form>]>) -> Option<Vec<String>> {
+    let feeds: Option<Vec<_>> = calls.and_then(|calls| calls.iter().map(|it| old.bind(it)).collect());
+    let feeds = feeds.filter(|it| it.iter().flatten().all(|it| matches!(it, Feed::Parameter(_))));
+    let passing =
+        |name: &str| Some(feeds.as_ref()?.iter().filter(|it| it.contains(&Feed::Parameter(name))).count());
+    let count = old
+        .iter()
+        .rposition(|it| it.default.is_none() || passing(&it.name) != Some(0))
+        .map_or(0, |it| it + 1);
+    let is_always_passed = |name: &str| feeds.is_some() && passing(name) == feeds.as_ref().map(Vec::len);
+    let required =
+        old.iter().rposition(|it| it.default.is_none() || is_always_passed(&it.name)).map_or(0, |it| it + 1);
+    let written = old.iter().take(count).enumerate().map(|(index, it)| match index < required {
+        true => (it.default.is_none() || is_always_passed(&it.name)).then(|| it.name.clone()),
+        false => Some(format!("{}={}", it.name, it.literal_default()?)),
     });
-    let code =
-        Snippet::from("lambda").then(Snippet::join(parameters, ",")).then(": ").then(module.copy(value));
-    Some((value, code.then(Snippet::join(arguments, ", ").parenthesized())))
+    written.collect()
 }
 
 fn root<'p>(module: &'p Module, value: &Expr) -> Option<Variable<'p>> {
@@ -104,13 +138,18 @@ struct Trail<'t, 'p> {
     /// Whether the value may be called after the function that gets it has returned.
     may_wait: bool,
     followed: Vec<Variable<'p>>,
+    calls: Vec<Vec<Form>>,
 }
 
 impl<'p> Trail<'_, 'p> {
     /// Whether the value of the expression at `range` is only called, or tested for being there.
     fn is_only_called(&mut self, module: &'p Module, range: TextRange) -> bool {
         match path_to_expression(module, range)[..] {
-            [.., AnyNodeRef::ExprCall(_), _] => true,
+            [.., AnyNodeRef::ExprCall(call), _] => {
+                self.calls
+                    .extend(Site::new(&call.arguments, module.tree().tokens(), false).map(|it| it.forms));
+                true
+            }
             [.., AnyNodeRef::StmtIf(_) | AnyNodeRef::ElifElseClause(_) | AnyNodeRef::StmtAssert(_), _] => {
                 true
             }
