@@ -1,4 +1,4 @@
-//! Refactors Python without breaking it.
+//! Refactors Python and TypeScript without breaking them.
 //!
 //! Open a [`Workspace`], preview a [`plan::Plan`] on it, and read the [`report::Report`]. Nothing is written.
 //!
@@ -35,6 +35,8 @@ mod workspace;
 mod analysis;
 
 mod python;
+
+mod typescript;
 
 mod atoms;
 

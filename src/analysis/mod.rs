@@ -1,7 +1,11 @@
 //! What holds in any language.
 
+mod cache;
+mod damage;
 pub(crate) mod evaluation;
 pub(crate) mod flow;
 mod rebinding;
 
+pub(crate) use cache::{Analysed, ModuleCache};
+pub(crate) use damage::Damage;
 pub(crate) use rebinding::Rebinding;

@@ -1,6 +1,6 @@
 //! What an atom is given to work with, and where it leaves its result.
 
-use crate::analysis::Rebinding;
+use crate::analysis::{Analysed, Rebinding};
 use crate::plan::Instruction;
 use crate::python::references::Subject;
 use crate::python::syntax::names;
@@ -20,14 +20,23 @@ pub enum Uncertain {
     Skip,
 }
 
-pub(crate) struct Context<'p> {
+/// Python's, unless the program and its types are given.
+pub(crate) struct Context<'p, P = Program, T = Types<'p>> {
     /// The project as the earlier steps left it.
-    pub(crate) program: &'p Program,
-    pub(crate) types: Types<'p>,
+    pub(crate) program: &'p P,
+    pub(crate) types: T,
     pub(crate) draft: Draft,
     step: &'p Instruction,
     past: &'p Past,
     uncertain: Uncertain,
+}
+
+/// A step whose turn it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'p> {
+    pub(crate) step: &'p Instruction,
+    pub(crate) past: &'p Past,
+    pub(crate) uncertain: Uncertain,
 }
 
 /// The project before the plan, which positions refer to, and the steps since.
@@ -57,15 +66,6 @@ pub(crate) struct Selection {
 }
 
 impl<'p> Context<'p> {
-    pub(crate) fn new(
-        program: &'p Program,
-        past: &'p Past,
-        step: &'p Instruction,
-        uncertain: Uncertain,
-    ) -> Self {
-        Self { program, types: Types::new(program), draft: Draft::default(), step, past, uncertain }
-    }
-
     /// The module that a step names. It must parse, unless it is being typed in an editor: then the atom
     /// checks the part that it works on with [`require_intact`].
     pub(crate) fn module(&self, spelled: &str) -> Result<&'p Module, Refusal> {
@@ -90,11 +90,19 @@ impl<'p> Context<'p> {
     ) -> Result<Subject<'p>, Refusal> {
         Subject::named(&self.types, module, name, self.pointed_at(module, line, column)?)
     }
+}
+
+impl<'p, P, T> Context<'p, P, T> {
+    /// Goes on with `draft`.
+    pub(super) fn new(program: &'p P, types: T, turn: Turn<'p>, draft: Draft) -> Self {
+        let Turn { step, past, uncertain } = turn;
+        Self { program, types, draft, step, past, uncertain }
+    }
 
     /// Where `line` and `column` point now: a whole line, or an empty range.
     pub(crate) fn pointed_at(
         &self,
-        module: &Module,
+        module: &impl Analysed,
         line: Option<u32>,
         column: Option<u32>,
     ) -> Result<Option<TextRange>, Refusal> {
@@ -102,8 +110,12 @@ impl<'p> Context<'p> {
             .transpose()
     }
 
-    pub(crate) fn selected(&self, module: &Module, selection: Selection) -> Result<TextRange, Refusal> {
-        self.past.selected(module.path(), selection)
+    pub(crate) fn selected(
+        &self,
+        module: &impl Analysed,
+        selection: Selection,
+    ) -> Result<TextRange, Refusal> {
+        self.past.selected(&module.source().path, selection)
     }
 
     /// Whether to edit a site. One that is not proved goes into the report; if it is uncertain and nobody
@@ -203,16 +215,16 @@ impl Past {
 pub(crate) fn require_python(path: &FilePath) -> Result<(), Refusal> {
     match FileKind::of(path) {
         Some(FileKind::Python) => Ok(()),
-        _ => Err(Refusal::new(Code::Unsupported, format!("{path} is not a Python file (.py or .pyi)"))),
+        _ => Err(Refusal::new(
+            Code::Unsupported,
+            format!("{path} is not a Python, TypeScript or JavaScript file"),
+        )),
     }
 }
 
 /// Refuses if code that does not parse touches `range`.
 pub(crate) fn require_intact(module: &Module, range: TextRange) -> Result<(), Refusal> {
-    module.scopes.damage_at(range).map_or(Ok(()), |damage| {
-        let message = format!("{} does not parse; fix this first", module.path());
-        Err(Refusal::new(Code::SyntaxError, message).related(module.place(damage.error), &damage.message))
-    })
+    module.scopes.damage_at(range).map_or(Ok(()), |damage| Err(damage.refusal(&module.source)))
 }
 
 /// Refuses a new name that Python reserves.

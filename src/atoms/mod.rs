@@ -14,22 +14,46 @@ mod move_file;
 mod move_symbol;
 mod new_member;
 mod offer;
+mod programs;
 mod remove_dead_code;
 mod remove_import;
 mod rename_symbol;
 mod replace_call;
 mod split_class;
+pub(crate) mod typescript;
 
 pub use context::Uncertain;
 pub(crate) use context::{
-    Context, Draft, Past, Selection, require_intact, require_python, require_usable_name,
+    Context, Draft, Past, Selection, Turn, require_intact, require_python, require_usable_name,
 };
 pub(crate) use offer::{Cursor, Offer};
+pub(crate) use programs::Programs;
 
 use crate::plan::Action;
 use crate::report::Refusal;
+use crate::workspace::FileKind;
 
-pub(crate) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
+/// Runs the step's atom in the language of its file.
+pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusal> {
+    let action = &turn.step.action;
+    programs.languages(action).into_iter().try_fold(Draft::default(), |draft, language| {
+        if language == FileKind::TypeScript {
+            let types = crate::typescript::types::Types::new(&programs.typescript);
+            let mut cx = Context::new(&programs.typescript, types, turn, draft);
+            typescript::apply(&mut cx, action).map(|()| cx.draft)
+        } else {
+            let mut cx = Context::new(
+                &programs.python,
+                crate::python::types::Types::new(&programs.python),
+                turn,
+                draft,
+            );
+            apply_to_python(&mut cx, action).map(|()| cx.draft)
+        }
+    })
+}
+
+fn apply_to_python(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
     match action {
         Action::RenameSymbol(step) => rename_symbol::apply(cx, step),
         Action::ExtractFunction(step) => extract_function::apply(cx, step),

@@ -1,5 +1,6 @@
 //! The refactorings that make sense at a selection, as an editor's menu lists them.
 
+use crate::analysis::Analysed;
 use crate::plan::Action;
 use crate::python::Module;
 use crate::text::{Columns, TextRange, TextSize};
@@ -11,20 +12,20 @@ pub(crate) struct Offer {
 }
 
 /// What an atom's `offers` looks at.
-pub(crate) struct Cursor<'p> {
-    pub(crate) module: &'p Module,
+pub(crate) struct Cursor<'p, M = Module> {
+    pub(crate) module: &'p M,
     /// Without white space at its ends; empty for a bare cursor.
     pub(crate) range: TextRange,
 }
 
-impl Cursor<'_> {
+impl<M: Analysed> Cursor<'_, M> {
     pub(crate) fn file(&self) -> String {
-        self.module.path().to_string()
+        self.module.source().path.to_string()
     }
 
     /// As a plan counts them.
     pub(crate) fn line_and_column(&self, at: TextSize) -> (u32, u32) {
-        let position = self.module.source.position(at, Columns::CodePoints);
+        let position = self.module.source().position(at, Columns::CodePoints);
         (position.line + 1, position.column)
     }
 }

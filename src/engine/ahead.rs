@@ -94,9 +94,9 @@ impl<'a> Ahead<'a> {
 impl Trial {
     fn run(state: &State, step: &Instruction) -> Self {
         let reads = Arc::new(Reads::default());
-        let mut round = state.round(&state.program.recording(reads.clone()), step);
+        let mut round = state.round(&state.programs.recording(reads.clone()), step);
         if let Ok(advance) = &mut round.result {
-            advance.program = None;
+            advance.programs = None;
         }
         Self { round, reads, changes: state.past.history.steps().len(), debts: state.debts.clone() }
     }

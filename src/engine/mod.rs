@@ -11,13 +11,14 @@ use std::sync::Arc;
 pub(crate) use encoding::file_content;
 pub use run::Outcome;
 
-use crate::atoms::{self, Cursor, Offer, Uncertain};
+use crate::atoms::{self, Cursor, Offer, Programs, Uncertain};
 use crate::plan::Plan;
 use crate::python::references::{self, Reach, Subject};
 use crate::python::types::Types;
 use crate::python::{ModuleCache, Program};
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{FilePath, TextRange, TextSize};
+use crate::typescript;
 use crate::workspace::Snapshot;
 
 /// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
@@ -27,11 +28,13 @@ pub(crate) const STACK_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub(crate) struct Engine {
     python: Arc<ModuleCache>,
+    typescript: Arc<typescript::ModuleCache>,
 }
 
 impl Engine {
     pub(crate) fn run(&self, snapshot: &Snapshot, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        encoding::checked(run::run(self.program(snapshot), plan, uncertain))
+        let programs = Programs { python: self.program(snapshot), typescript: self.typescript(snapshot) };
+        encoding::checked(run::run(programs, plan, uncertain))
     }
 
     /// The menu for a selection. Looks at this file only.
@@ -41,6 +44,11 @@ impl Engine {
         path: &FilePath,
         range: TextRange,
     ) -> Result<Vec<Offer>, Refusal> {
+        if path.is_typescript() {
+            let program = self.typescript(snapshot);
+            let module = program.module(path)?;
+            return Ok(atoms::typescript::offers(&Cursor { module, range: module.source.trimmed(range) }));
+        }
         atoms::require_python(path)?;
         let program = self.program(snapshot);
         let module = program.module(path)?;
@@ -80,6 +88,11 @@ impl Engine {
     /// Frees what exceeds the cache's budget. Best called once an answer has been sent.
     pub(crate) fn trim(&self) {
         self.python.trim();
+        self.typescript.trim();
+    }
+
+    fn typescript(&self, snapshot: &Snapshot) -> typescript::Program {
+        typescript::Program::new(snapshot.clone(), self.typescript.clone())
     }
 
     fn program(&self, snapshot: &Snapshot) -> Program {

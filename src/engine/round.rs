@@ -2,10 +2,9 @@
 
 use std::time::Instant;
 
-use crate::atoms::{self, Context, Draft, Past, Uncertain};
+use crate::atoms::{self, Draft, Past, Programs, Turn, Uncertain};
 use crate::guard::{self, Debts};
 use crate::plan::Instruction;
-use crate::python::Program;
 use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
 use crate::report::{Code, Refusal, Site};
@@ -13,7 +12,7 @@ use crate::text::AppliedChange;
 
 /// Where the steps so far have led.
 pub(super) struct State {
-    pub(super) program: Program,
+    pub(super) programs: Programs,
     pub(super) past: Past,
     pub(super) debts: Debts,
     pub(super) uncertain: Uncertain,
@@ -37,26 +36,25 @@ pub(super) struct Findings {
 pub(super) struct Advance {
     /// The atom's, then perhaps one that breaks long lines.
     changes: Vec<AppliedChange>,
-    /// The program afterwards, with what the guards have analysed. `None` if other steps come in between.
-    pub(super) program: Option<Program>,
+    /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
+    pub(super) programs: Option<Programs>,
     debts: Debts,
     pub(super) runs_again: bool,
 }
 
 impl State {
-    /// `program` is this state's, or one that records what is read of it.
-    pub(super) fn round(&self, program: &Program, step: &Instruction) -> Round {
+    /// `programs` are this state's, or ones that record what is read of them.
+    pub(super) fn round(&self, programs: &Programs, step: &Instruction) -> Round {
         let start = Instant::now();
-        let mut cx = Context::new(program, &self.past, step, self.uncertain);
-        if let Err(refusal) = atoms::apply(&mut cx, &step.action) {
-            return Round { findings: Findings::default(), result: Err(refusal) };
-        }
-        let mut draft = cx.draft;
-        drop(cx.types);
+        let mut draft =
+            match atoms::apply(programs, Turn { step, past: &self.past, uncertain: self.uncertain }) {
+                Ok(draft) => draft,
+                Err(refusal) => return Round { findings: Findings::default(), result: Err(refusal) },
+            };
 
         let (findings, atom) = (Findings::taken_from(&mut draft), start.elapsed());
         let result = match &findings.undecided[..] {
-            [] => self.guarded(program, step, draft),
+            [] => self.guarded(programs, step, draft),
             sites => Err(uncertain_sites(sites)),
         };
         tracing::debug!(step = step.id, ?atom, guards = ?(start.elapsed() - atom), "ran");
@@ -64,28 +62,29 @@ impl State {
     }
 
     pub(super) fn advance(&mut self, advance: Advance) {
-        let Advance { changes, program, debts, .. } = advance;
-        match program {
-            Some(program) => self.program = program,
-            None => changes.iter().for_each(|change| self.program = self.program.after(change)),
+        let Advance { changes, programs, debts, .. } = advance;
+        match programs {
+            Some(programs) => self.programs = programs,
+            None => changes.iter().for_each(|change| self.programs = self.programs.after(change)),
         }
         changes.into_iter().for_each(|change| self.past.history.push(change));
         self.debts = debts;
     }
 
-    fn guarded(&self, before: &Program, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
+    fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
         let mut after = before.after(&change);
-        let checked = guard::Step { instruction: step, before, after: &after, change: &change };
+        let checked =
+            guard::Step { instruction: step, before: &before.python, after: &after.python, change: &change };
         let debts = guard::check(&checked, &self.past, &draft.rebindings, &self.debts)?;
         let wrapping =
-            draft.wraps_long_lines.then(|| wrap::long_lines(&after, &change).apply().ok()).flatten();
+            draft.wraps_long_lines.then(|| wrap::long_lines(&after.python, &change).apply().ok()).flatten();
         let mut changes = vec![change];
         if let Some(wrapping) = wrapping.filter(|it| !it.files.is_empty()) {
             after = after.after(&wrapping);
             changes.push(wrapping);
         }
-        Ok(Advance { changes, program: Some(after), debts, runs_again: draft.runs_again })
+        Ok(Advance { changes, programs: Some(after), debts, runs_again: draft.runs_again })
     }
 }
 

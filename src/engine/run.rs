@@ -2,10 +2,9 @@
 
 use super::ahead::Ahead;
 use super::round::{Findings, Round, State};
-use crate::atoms::{Past, Uncertain};
+use crate::atoms::{Past, Programs, Uncertain};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
-use crate::python::Program;
 use crate::report::{Code, Location, Refusal, Site};
 use crate::text::{FileUpdate, History};
 
@@ -29,9 +28,9 @@ struct Run {
     outcome: Outcome,
 }
 
-pub(super) fn run(program: Program, plan: &Plan, uncertain: Uncertain) -> Outcome {
-    let past = Past { original: program.snapshot.clone(), history: History::default() };
-    let state = State { program, past, debts: Debts::default(), uncertain };
+pub(super) fn run(programs: Programs, plan: &Plan, uncertain: Uncertain) -> Outcome {
+    let past = Past { original: programs.snapshot().clone(), history: History::default() };
+    let state = State { programs, past, debts: Debts::default(), uncertain };
     let mut run = Run { state, outcome: Outcome::default() };
     match run.steps(plan) {
         Ok(()) => run.outcome.updates = run.state.past.history.updates(),
@@ -49,20 +48,20 @@ pub(super) fn run(program: Program, plan: &Plan, uncertain: Uncertain) -> Outcom
 impl Run {
     fn steps(&mut self, plan: &Plan) -> Result<(), Refusal> {
         let steps = plan.validated_steps()?;
-        self.state.program.environment().require_valid()?;
+        self.state.programs.python.environment().require_valid()?;
         let mut ahead = Ahead::new(&steps);
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
-        self.state.debts.require_paid(&self.state.program)
+        self.state.debts.require_paid(&self.state.programs.python)
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {
         for _ in 0..MOST_ROUNDS {
-            self.state.program.snapshot.check_cancelled()?;
-            let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.program, step));
+            self.state.programs.snapshot().check_cancelled()?;
+            let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.programs, step));
             self.note(round.findings);
             let advance = round.result?;
             let runs_again = advance.runs_again;

@@ -1,7 +1,8 @@
 //! Which form each field of each action has, and the rules between fields.
 
-use super::forms::Form::{self, DottedName, Id, Identifier, Literal, Module, Path, Site};
+use super::forms::Form::{self, Id, Path, Site};
 use super::{Action, Instruction, Parameter};
+use crate::text::FilePath;
 
 type Checked = Result<(), String>;
 
@@ -16,23 +17,28 @@ pub(super) fn check(step: &Instruction) -> Checked {
 }
 
 fn check_action(action: &Action) -> Checked {
+    let file = FilePath::new(action.target_file().unwrap_or_default());
+    let [identifier, dotted_name, module, literal] = match file.is_typescript() {
+        true => [Form::ScriptIdentifier, Form::ScriptDottedName, Form::Specifier, Form::ScriptLiteral],
+        false => [Form::Identifier, Form::DottedName, Form::Module, Form::Literal],
+    };
     let target = |path| Path.check("target_file", path);
     match action {
         Action::RenameSymbol(it) => target(&it.target_file)
-            .and(DottedName.check("old_name", &it.old_name))
-            .and(Identifier.check("new_name", &it.new_name))
+            .and(dotted_name.check("old_name", &it.old_name))
+            .and(identifier.check("new_name", &it.new_name))
             .and(pointer(it.line, it.column)),
         Action::ExtractFunction(it) => target(&it.target_file)
-            .and(Identifier.check("function_name", &it.function_name))
+            .and(identifier.check("function_name", &it.function_name))
             .and(selection(it.start_line, it.end_line, it.start_column.zip(it.end_column))),
         Action::ExtractVariable(it) => target(&it.target_file)
-            .and(Identifier.check("variable_name", &it.variable_name))
+            .and(identifier.check("variable_name", &it.variable_name))
             .and(selection(it.start_line, it.end_line, Some((it.start_column, it.end_column)))),
         Action::InlineVariable(it) => target(&it.target_file)
-            .and(DottedName.check("variable_name", &it.variable_name))
+            .and(dotted_name.check("variable_name", &it.variable_name))
             .and(pointer(it.line, it.column)),
         Action::InlineFunction(it) => target(&it.target_file)
-            .and(DottedName.check("function_name", &it.function_name))
+            .and(dotted_name.check("function_name", &it.function_name))
             .and(pointer(it.line, it.column))
             .and(require(
                 it.line.is_some() || !it.only_this_call,
@@ -40,19 +46,19 @@ fn check_action(action: &Action) -> Checked {
             )),
         Action::MoveSymbol(it) => target(&it.target_file)
             .and(Path.check("source_file", &it.source_file))
-            .and(DottedName.check("symbol_name", &it.symbol_name))
+            .and(dotted_name.check("symbol_name", &it.symbol_name))
             .and(pointer(it.line, it.column)),
         Action::MoveFile(it) => target(&it.target_file).and(Path.check("source_file", &it.source_file)),
         Action::SplitClass(it) => target(&it.target_file)
-            .and(DottedName.check("class_name", &it.class_name))
+            .and(dotted_name.check("class_name", &it.class_name))
             .and(require(!it.methods_to_move.is_empty(), "`methods_to_move` must name at least one method"))
-            .and(each(Identifier, "methods_to_move", &it.methods_to_move))
+            .and(each(identifier, "methods_to_move", &it.methods_to_move))
             .and(distinct("methods_to_move", it.methods_to_move.iter()))
-            .and(Identifier.check("new_class_name", &it.new_class_name))
+            .and(identifier.check("new_class_name", &it.new_class_name))
             .and(pointer(it.line, it.column)),
         Action::ChangeSignature(it) => target(&it.target_file)
-            .and(DottedName.check("function_name", &it.function_name))
-            .and(it.parameters.iter().try_for_each(parameter))
+            .and(dotted_name.check("function_name", &it.function_name))
+            .and(it.parameters.iter().try_for_each(|it| parameter(it, [identifier, dotted_name, literal])))
             .and(distinct("parameters", it.parameters.iter().map(|it| &it.name)))
             .and(pointer(it.line, it.column)),
         Action::RemoveDeadCode(it) => target(&it.target_file)
@@ -60,21 +66,25 @@ fn check_action(action: &Action) -> Checked {
                 it.function_name.is_some() != it.class_name.is_some(),
                 "give exactly one of `function_name` and `class_name`",
             ))
-            .and(each(DottedName, "function_name", &it.function_name))
-            .and(each(DottedName, "class_name", &it.class_name))
+            .and(each(dotted_name, "function_name", &it.function_name))
+            .and(each(dotted_name, "class_name", &it.class_name))
             .and(pointer(it.line, it.column)),
         Action::ReplaceCall(it) => target(&it.target_file)
-            .and(DottedName.check("old_call", &it.old_call))
-            .and(DottedName.check("new_call", &it.new_call)),
+            .and(dotted_name.check("old_call", &it.old_call))
+            .and(dotted_name.check("new_call", &it.new_call)),
         Action::AddImport(it) => target(&it.target_file)
-            .and(Module.check("module", &it.module))
-            .and(each(Identifier, "name", &it.name))
-            .and(each(Identifier, "alias", &it.alias)),
+            .and(module.check("module", &it.module))
+            .and(each(
+                identifier,
+                "name",
+                it.name.iter().filter(|name| *name != "*" || !file.is_typescript()),
+            ))
+            .and(each(identifier, "alias", &it.alias)),
         Action::RemoveImport(it) => target(&it.target_file)
-            .and(Module.check("module", &it.module))
-            .and(each(Identifier, "name", it.name.iter().filter(|name| *name != "*"))),
+            .and(module.check("module", &it.module))
+            .and(each(identifier, "name", it.name.iter().filter(|name| *name != "*"))),
         Action::AddTypeHints(it) => target(&it.target_file)
-            .and(each(DottedName, "function_name", &it.function_name))
+            .and(each(dotted_name, "function_name", &it.function_name))
             .and(pointer(it.line, it.column)),
         Action::ConvertToMatchCase(it) => {
             target(&it.target_file).and(selection(it.start_line, it.end_line, None))
@@ -83,12 +93,12 @@ fn check_action(action: &Action) -> Checked {
     }
 }
 
-fn parameter(it: &Parameter) -> Checked {
-    Identifier
+fn parameter(it: &Parameter, [identifier, dotted_name, literal]: [Form; 3]) -> Checked {
+    identifier
         .check("name", &it.name)
-        .and(each(Literal, "value", &it.value))
-        .and(each(Literal, "default", &it.default))
-        .and(each(DottedName, "type", &it.r#type))
+        .and(each(literal, "value", &it.value))
+        .and(each(literal, "default", &it.default))
+        .and(each(dotted_name, "type", &it.r#type))
         .map_err(|fault| format!("parameter `{}`: {fault}", it.name))
 }
 

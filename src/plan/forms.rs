@@ -18,6 +18,11 @@ pub(super) enum Form {
     Path,
     Literal,
     Site,
+    /// The forms of TypeScript, in which a name may hold `$` and start with `#`.
+    ScriptIdentifier,
+    ScriptDottedName,
+    Specifier,
+    ScriptLiteral,
 }
 
 impl Form {
@@ -43,8 +48,16 @@ impl Form {
                 "" => !text.is_empty(),
                 name => Self::DottedName.admits(name),
             },
+            Self::ScriptIdentifier => {
+                oxc_syntax::identifier::is_identifier_name(text.strip_prefix('#').unwrap_or(text))
+            }
+            Self::ScriptDottedName => text.split('.').all(|part| Self::ScriptIdentifier.admits(part)),
+            Self::Specifier => {
+                Self::Path.admits(text) && !text.contains(['"', '\'', '`', '\\', ';', '\u{2028}', '\u{2029}'])
+            }
+            Self::ScriptLiteral => is_short(text) && super::literals::is_typescript_literal(text),
             Self::Path => !text.is_empty() && !text.contains(char::is_control),
-            Self::Literal => is_literal(text),
+            Self::Literal => is_short(text) && is_literal(text),
             Self::Site => matches!(
                 text.rsplitn(3, ':').collect::<Vec<_>>()[..],
                 [column, line, path] if [line, column].iter().all(|it| it.parse::<u32>().is_ok()) && Self::Path.admits(path)
@@ -55,9 +68,11 @@ impl Form {
     fn description(self) -> &'static str {
         match self {
             Self::Id => "ASCII letters, digits and `_.:-`, starting with a letter or a digit",
-            Self::Identifier => "an identifier",
-            Self::DottedName => "a name or a dotted name, such as `Cart.total`",
+            Self::Identifier | Self::ScriptIdentifier => "an identifier",
+            Self::DottedName | Self::ScriptDottedName => "a name or a dotted name, such as `Cart.total`",
             Self::Module => "a module, such as `os.path` or `.util`",
+            Self::Specifier => "a module specifier without quotes, such as `./util` or `@org/pkg`",
+            Self::ScriptLiteral => "a literal on one line, such as `0`, `null` or `'text'` with its quotes",
             Self::Path => "a path relative to the project root",
             Self::Literal => "a literal on one line, such as `0`, `None` or `'text'` with its quotes",
             Self::Site => "`path:line:column`, as the report prints it",
@@ -65,11 +80,13 @@ impl Form {
     }
 }
 
+fn is_short(text: &str) -> bool {
+    text.len() <= LONGEST_LITERAL && !text.contains(char::is_control)
+}
+
 fn is_literal(text: &str) -> bool {
-    text.len() <= LONGEST_LITERAL
-        && !text.contains(char::is_control)
-        && ruff_python_parser::parse_expression(text)
-            .is_ok_and(|it| it.expr().range() == TextRange::up_to(text.text_len()) && is_constant(it.expr()))
+    ruff_python_parser::parse_expression(text)
+        .is_ok_and(|it| it.expr().range() == TextRange::up_to(text.text_len()) && is_constant(it.expr()))
 }
 
 fn is_constant(expr: &Expr) -> bool {
@@ -113,6 +130,28 @@ mod tests {
             &[
                 "", "a", "f()", "f'{a}'", "1, 2", "1 # c", "1 + 1", "[a]", "{**a}", "'a", "1), f(2", "[\n]",
                 "-a",
+            ],
+        );
+    }
+
+    #[test]
+    fn the_forms_of_typescript_are_not_code() {
+        check(Form::ScriptDottedName, &["$a", "a$", "Wallet.#balance"], &["", "#", "a#b", "a()", "a?.b"]);
+        check(Form::Specifier, &["./a", "@org/pkg", "node:fs", "#a/b"], &["", "a\"; f(); \"", "a\n", "a\\"]);
+        check(
+            Form::ScriptLiteral,
+            &["-1n", "null", "undefined", "`a`", "[1, 'a']", "{ a: true }"],
+            &[
+                "",
+                "a",
+                "`${a}`",
+                "1, 2",
+                "1 // c",
+                "{ a }",
+                "{ [f()]: 1 }",
+                "{ a() {} }",
+                "[...a]",
+                "1), f(2",
             ],
         );
     }

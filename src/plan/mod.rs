@@ -6,6 +6,7 @@
 mod actions;
 mod fields;
 mod forms;
+mod literals;
 mod order;
 mod schema;
 mod shape;

@@ -1,6 +1,5 @@
 //! What Python code means.
 
-mod cache;
 pub(crate) mod conventions;
 pub(crate) mod effects;
 pub(crate) mod flow;
@@ -16,6 +15,7 @@ pub(crate) mod stdlib;
 pub(crate) mod syntax;
 pub(crate) mod types;
 
-pub(crate) use cache::ModuleCache;
 pub(crate) use module::Module;
 pub(crate) use program::Program;
+
+pub(crate) type ModuleCache = crate::analysis::ModuleCache<Module>;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::scopes::Scopes;
 use super::syntax::Tree;
+use crate::analysis::Analysed;
 use crate::report::Place;
 use crate::text::{FilePath, Ranged, Snippet, Source, TextRange};
 
@@ -53,18 +54,26 @@ impl Module {
     }
 
     /// The code of `node` with some disjoint parts of it replaced.
-    pub(crate) fn copy_with(
-        &self,
-        node: impl Ranged,
-        mut replacements: Vec<(TextRange, Snippet)>,
-    ) -> Snippet {
-        replacements.sort_by_key(|(range, _)| (range.start(), range.end()));
-        let (mut copy, mut done) = (Snippet::new(), node.start());
-        for (range, replacement) in replacements {
-            copy.push(self.copy(TextRange::new(done, range.start())).then(replacement));
-            done = range.end();
-        }
-        copy.then(self.copy(TextRange::new(done, node.end())))
+    pub(crate) fn copy_with(&self, node: impl Ranged, replacements: Vec<(TextRange, Snippet)>) -> Snippet {
+        Snippet::spliced(node.range(), replacements, |range| self.copy(range))
+    }
+}
+
+impl Analysed for Module {
+    fn parse(source: Arc<Source>) -> Self {
+        Self::parse(source)
+    }
+
+    fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    fn has_tree(&self) -> bool {
+        self.has_tree()
+    }
+
+    fn shed_tree(&self) -> Self {
+        Self::without_tree(self.source.clone(), self.scopes.clone())
     }
 }
 

@@ -165,7 +165,10 @@ impl AppliedFile {
     /// Whether the edit from `old` to `new` replaces one word by another.
     pub(crate) fn swaps_word(&self, old: TextRange, new: TextRange) -> bool {
         let is_word = |source: &Option<Arc<Source>>, range: TextRange| {
-            !range.is_empty() && source.as_ref().is_some_and(|it| it[range].chars().all(super::is_word_char))
+            !range.is_empty()
+                && source
+                    .as_ref()
+                    .is_some_and(|it| it[range].chars().all(|it| super::is_word_char(it) || it == '$'))
         };
         is_word(&self.before, old) && is_word(&self.after, new)
     }

@@ -43,6 +43,11 @@ impl FilePath {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// JavaScript counts too.
+    pub(crate) fn is_typescript(&self) -> bool {
+        matches!(self.extension(), "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs")
+    }
+
     /// `None` for the root.
     pub(crate) fn parent(&self) -> Option<Self> {
         (!self.is_empty()).then(|| Self::new(self.rsplit_once('/').map_or("", |(folder, _)| folder)))

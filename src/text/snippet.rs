@@ -50,6 +50,21 @@ impl Snippet {
         snippet
     }
 
+    /// What `copy` makes of `range`, with some disjoint parts of it replaced.
+    pub(crate) fn spliced(
+        range: TextRange,
+        mut replacements: Vec<(TextRange, Self)>,
+        copy: impl Fn(TextRange) -> Self,
+    ) -> Self {
+        replacements.sort_by_key(|(range, _)| (range.start(), range.end()));
+        let (mut result, mut done) = (Self::new(), range.start());
+        for (range, replacement) in replacements {
+            result.push(copy(TextRange::new(done, range.start())).then(replacement));
+            done = range.end();
+        }
+        result.then(copy(TextRange::new(done, range.end())))
+    }
+
     pub(crate) fn join(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &str) -> Self {
         let mut joined = Self::new();
         for (index, part) in parts.into_iter().enumerate() {

@@ -59,6 +59,10 @@ pub(crate) struct Cancel(Arc<AtomicBool>);
 pub(crate) enum FileKind {
     /// `.py` and `.pyi`.
     Python,
+    /// TypeScript and JavaScript.
+    TypeScript,
+    /// Files of a framework that hold TypeScript among other things, such as `.vue`.
+    Component,
     /// Text in a template language that can read attributes by name.
     Template,
     /// Packaging, tool and deployment settings, which can name modules and functions.
@@ -130,11 +134,14 @@ impl Cancel {
 }
 
 impl FileKind {
-    const ALL: [Self; 3] = [Self::Python, Self::Template, Self::Configuration];
+    const ALL: [Self; 5] =
+        [Self::Python, Self::TypeScript, Self::Component, Self::Template, Self::Configuration];
 
     pub(crate) fn of(path: &FilePath) -> Option<Self> {
         match path.extension() {
             "py" | "pyi" => Some(Self::Python),
+            _ if path.is_typescript() => Some(Self::TypeScript),
+            "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
             "html" | "htm" | "jinja" | "jinja2" | "j2" | "mako" | "tmpl" => Some(Self::Template),
             "toml" | "cfg" | "ini" | "yaml" | "yml" => Some(Self::Configuration),
             _ => None,

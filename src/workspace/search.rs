@@ -37,6 +37,12 @@ pub(super) fn candidates<'a>(filters: &'a Filters, words: &[&'a str]) -> Vec<Can
     found
 }
 
+pub(super) fn lacking(filters: &Filters, words: &[&str]) -> Vec<FilePath> {
+    let needles: Vec<_> = words.iter().map(|it| Needle::new(it)).collect();
+    let lacks = |filter: &Facts| !needles.iter().any(|it| it.may_be_in(filter));
+    filters.iter().filter(|it| it.1.as_ref().is_some_and(lacks)).map(|it| it.0.clone()).collect()
+}
+
 pub(super) fn mentions_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| mentions(text, word))
 }

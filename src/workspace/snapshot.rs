@@ -130,6 +130,16 @@ impl Snapshot {
         self.merged(self.view.files_mentioning(kind, words, |path| self.is_replaced(path)), replaced)
     }
 
+    /// The project's files that hold none of `words`, sorted. It goes by their filters, so it misses a few.
+    pub(crate) fn files_lacking(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
+        let root = FilePath::default();
+        let replaced = self.replaced_below(&root).filter(|path| {
+            FileKind::of(path) == Some(kind)
+                && self.replacement(path).flatten().is_some_and(|it| !search::mentions_any(it.text(), words))
+        });
+        self.merged(search::lacking(self.view.filters(kind), words), replaced)
+    }
+
     /// What `excerpter` picks out of each of the project's Python files, where that is anything.
     pub(crate) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
         self.reads.iter().for_each(|it| it.note_search(&[excerpter.word]));

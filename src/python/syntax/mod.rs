@@ -16,21 +16,13 @@ use ruff_python_parser::{Parsed, parse_unchecked_source};
 
 pub(crate) use compile_errors::{CompileError, compile_errors};
 
+pub(crate) use crate::analysis::Damage;
 use crate::text::{Ranged, Source, TextRange};
 
 pub(crate) struct Tree {
     parsed: Parsed<ModModule>,
     /// What does not parse. The tree leaves it out and is exact for the rest.
     pub(crate) damage: Vec<Damage>,
-}
-
-/// Statements that do not parse.
-#[derive(Clone, Debug)]
-pub(crate) struct Damage {
-    pub(crate) range: TextRange,
-    /// Where the parser gave up, and why.
-    pub(crate) error: TextRange,
-    pub(crate) message: String,
 }
 
 impl Tree {

@@ -5,25 +5,41 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashmap::DashMap;
 
-use super::Module;
 use crate::text::{FilePath, Source};
 
 /// In bytes of source. A tree takes about ten times its source, and scopes about twice.
 const WITH_TREES: usize = 1 << 20;
 const WITH_SCOPES: usize = 6 << 20;
 
-#[derive(Default)]
-pub(crate) struct ModuleCache {
-    entries: DashMap<FilePath, Entry>,
+/// A file with its scopes, and perhaps its tree.
+pub(crate) trait Analysed {
+    fn parse(source: Arc<Source>) -> Self;
+
+    fn source(&self) -> &Arc<Source>;
+
+    fn has_tree(&self) -> bool;
+
+    /// The same module, which parses its text again if its tree is asked for.
+    fn shed_tree(&self) -> Self;
+}
+
+pub(crate) struct ModuleCache<Module> {
+    entries: DashMap<FilePath, Entry<Module>>,
     clock: AtomicU64,
 }
 
-struct Entry {
+struct Entry<Module> {
     module: Arc<Module>,
     used: u64,
 }
 
-impl ModuleCache {
+impl<Module> Default for ModuleCache<Module> {
+    fn default() -> Self {
+        Self { entries: DashMap::new(), clock: AtomicU64::new(0) }
+    }
+}
+
+impl<Module: Analysed> ModuleCache<Module> {
     pub(crate) fn analyse(
         &self,
         source: Arc<Source>,
@@ -31,7 +47,7 @@ impl ModuleCache {
     ) -> Arc<Module> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
         if let Some(mut entry) = self.entries.get_mut(&source.path) {
-            let known = &entry.module.source;
+            let known = entry.module.source();
             if Arc::ptr_eq(known, &source)
                 || (known.storage == source.storage && known.text() == source.text())
             {
@@ -40,12 +56,8 @@ impl ModuleCache {
             }
         }
         let parsed = Module::parse(source);
-        let module = Arc::new(if needs_tree(&parsed) {
-            parsed
-        } else {
-            Module::without_tree(parsed.source, parsed.scopes)
-        });
-        self.entries.insert(module.path().clone(), Entry { module: module.clone(), used });
+        let module = Arc::new(if needs_tree(&parsed) { parsed } else { parsed.shed_tree() });
+        self.entries.insert(module.source().path.clone(), Entry { module: module.clone(), used });
         module
     }
 
@@ -56,14 +68,14 @@ impl ModuleCache {
         by_age.sort_by_key(|(used, _)| std::cmp::Reverse(*used));
         let (mut with_trees, mut with_scopes) = (0, 0);
         for (used, module) in by_age {
-            let size = module.source.text().len();
+            let size = module.source().text().len();
             with_scopes += size;
             with_trees += if module.has_tree() { size } else { 0 };
             if with_scopes > WITH_SCOPES {
-                self.entries.remove(module.path());
+                self.entries.remove(&module.source().path);
             } else if with_trees > WITH_TREES && module.has_tree() {
-                let module = Arc::new(Module::without_tree(module.source.clone(), module.scopes.clone()));
-                self.entries.insert(module.path().clone(), Entry { module, used });
+                let module = Arc::new(module.shed_tree());
+                self.entries.insert(module.source().path.clone(), Entry { module, used });
             }
         }
     }

@@ -1,0 +1,55 @@
+//! One snapshot as each language sees it.
+
+use std::sync::Arc;
+
+use crate::plan::Action;
+use crate::python::Program as Python;
+use crate::text::AppliedChange;
+use crate::typescript::Program as TypeScript;
+use crate::workspace::{FileKind, Reads, Snapshot};
+
+pub(crate) struct Programs {
+    pub(crate) python: Python,
+    pub(crate) typescript: TypeScript,
+}
+
+impl Programs {
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        &self.python.snapshot
+    }
+
+    /// The programs after a step.
+    pub(crate) fn after(&self, change: &AppliedChange) -> Self {
+        let python = self.python.after(change);
+        Self { typescript: self.typescript.after(change, python.snapshot.clone()), python }
+    }
+
+    /// The same programs with nothing looked at yet, noting in `reads` what is.
+    pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
+        Self { python: self.python.recording(reads.clone()), typescript: self.typescript.recording(reads) }
+    }
+
+    /// The languages whose atoms carry out `action`. A folder that moves may hold both.
+    pub(crate) fn languages(&self, action: &Action) -> Vec<FileKind> {
+        let spelled = match action {
+            Action::MoveFile(it) => Some(it.source_file.as_str()),
+            Action::MoveSymbol(it) => Some(it.source_file.as_str()),
+            _ => action.target_file(),
+        };
+        let Some(path) = spelled.and_then(|it| self.snapshot().project_path(it).ok()) else {
+            return vec![FileKind::Python];
+        };
+        let is_move = matches!(action, Action::MoveFile(_));
+        let files = if is_move && self.snapshot().is_folder(&path) {
+            self.snapshot().files_below(&path)
+        } else {
+            vec![path]
+        };
+        let mut languages = vec![FileKind::Python, FileKind::TypeScript];
+        languages.retain(|&kind| files.iter().any(|it| FileKind::of(it) == Some(kind)));
+        if languages.is_empty() {
+            languages.push(FileKind::Python);
+        }
+        languages
+    }
+}

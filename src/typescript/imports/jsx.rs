@@ -1,0 +1,46 @@
+//! The names that JSX uses without spelling them: `<a />` is a call of `React.createElement`, or of another factory.
+
+use oxc_ast::AstKind;
+
+use crate::text::TextRange;
+use crate::typescript::syntax::Spanned;
+use crate::typescript::{Module, Program, Symbol};
+
+impl Program {
+    /// The variables that the module's JSX needs in scope. The automatic runtime needs none.
+    pub(crate) fn jsx_factories(&self, module: &Module) -> Vec<String> {
+        if matches!(module.path().extension(), "ts" | "mts" | "cts") {
+            return Vec::new();
+        }
+        let (config, text) = (self.config(module), module.source.text());
+        let pragma = |name: &str| text.split_once(name).and_then(|it| it.1.split_whitespace().next());
+        if config.text("jsx").is_some_and(|it| it.starts_with("react-jsx")) && pragma("@jsx ").is_none() {
+            return Vec::new();
+        }
+        let element = pragma("@jsx ")
+            .or(config.text("jsxFactory"))
+            .or(config.text("reactNamespace"))
+            .unwrap_or("React");
+        let fragment =
+            pragma("@jsxFrag ").or(config.text("jsxFragmentFactory")).filter(|_| text.contains("<>"));
+        let roots = [element].into_iter().chain(fragment).filter_map(|it| it.split(['.', '*']).next());
+        roots.map(str::to_owned).collect()
+    }
+
+    /// Whether JSX outside `gone` needs the symbol.
+    pub(crate) fn is_used_by_jsx(&self, symbol: Symbol<'_>, gone: &[TextRange]) -> bool {
+        self.jsx_factories(symbol.module).iter().any(|it| it == symbol.name())
+            && symbol.module.jsx().any(|it| {
+                symbol.module.scopes.scope(symbol.scope()).range.contains_range(it)
+                    && !gone.iter().any(|gone| gone.contains_range(it))
+            })
+    }
+}
+
+impl Module {
+    /// The elements and fragments.
+    pub(crate) fn jsx(&self) -> impl Iterator<Item = TextRange> {
+        let nodes = self.nodes().iter().map(|it| it.kind());
+        nodes.filter(|it| matches!(it, AstKind::JSXElement(_) | AstKind::JSXFragment(_))).map(Spanned::range)
+    }
+}

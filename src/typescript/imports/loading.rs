@@ -1,0 +1,161 @@
+//! What loading a module does: which modules it loads in turn, and whether anything can be seen to happen.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Expression, Statement};
+use oxc_semantic::NodeId;
+
+use crate::text::TextRange;
+use crate::typescript::modules::Meaning;
+use crate::typescript::scopes::{Exported, Request, RequestKind, Role, TOP};
+use crate::typescript::syntax::Spanned;
+use crate::typescript::{Module, Program, Space};
+
+impl Program {
+    /// The project's modules that `module` loads before its own code runs, in order. The compiler drops an
+    /// import that only types use.
+    pub(crate) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<(&'p Module, &'p Request)> {
+        let links = &module.scopes.links;
+        let config = self.config(module);
+        let keeps_all = module.is_javascript()
+            || config.is_on("verbatimModuleSyntax")
+            || config.text("importsNotUsedAsValues").is_some_and(|it| it != "remove");
+        let mut is_needed = vec![None; links.requests.len()];
+        links.imports.iter().for_each(|it| is_needed[it.request] = Some(false));
+        for name in module.scopes.occurrences.iter().filter(|it| it.role == Role::Read) {
+            let Some(import) = name
+                .symbol
+                .and_then(|it| links.import_of(it))
+                .filter(|it| is_needed[it.request] != Some(true))
+            else {
+                continue;
+            };
+            let is_value =
+                name.space != Space::ALL || self.meaning_at(module, name, Space::VALUE) != Meaning::Missing;
+            is_needed[import.request] = Some(is_value);
+        }
+        for export in &links.exports {
+            if let Exported::From(request, name, _) = &export.target
+                && is_needed[*request] != Some(true)
+            {
+                let exporter = || self.requested(module, &links.requests[*request]);
+                is_needed[*request] = Some(
+                    !export.is_type_only
+                        && exporter()
+                            .is_none_or(|it| self.export(it, name, Space::VALUE) != Meaning::Missing),
+                );
+            }
+        }
+        let loads = |(request, is_needed): &(&Request, Option<bool>)| match request.kind {
+            RequestKind::Import | RequestKind::Reexport => {
+                !request.is_type_only && (keeps_all || *is_needed != Some(false))
+            }
+            RequestKind::Require => module.runs_on_load(request.node),
+            _ => false,
+        };
+        let requests = links.requests.iter().zip(is_needed).filter(loads).map(|it| it.0);
+        let loaded = requests.filter_map(|request| {
+            let path = self.locate(module.path(), &request.specifier)?.path;
+            let path = self.twin_of(&path).filter(|_| path.contains(".d.")).unwrap_or(path);
+            Some((
+                self.module_for(Some(&path).filter(|it| it.is_in_project() && it.is_typescript())?, |_| {
+                    false
+                })
+                .ok()?,
+                request,
+            ))
+        });
+        loaded.filter(|it| !it.0.is_declaration_file()).collect()
+    }
+
+    /// The modules that run when `entry` is loaded first, in the order in which they do.
+    pub(crate) fn load_order<'p>(&'p self, entry: &'p Module) -> Vec<&'p Module> {
+        order_from(entry, |it| self.loaded_by(it).into_iter().map(|it| it.0).collect())
+    }
+
+    /// Whether something would be missed if the module's request of this index were not loaded.
+    pub(crate) fn has_effects_on_import(&self, module: &Module, request: usize) -> bool {
+        let loaded = self.requested(module, &module.scopes.links.requests[request]).map(|it| it.module);
+        loaded
+            .filter(|it| it.path().is_in_project())
+            .is_some_and(|it| self.load_order(it).iter().any(|it| it.first_effect().is_some()))
+    }
+}
+
+/// Depth first, each module after those that it loads.
+pub(crate) fn order_from<'p>(
+    entry: &'p Module,
+    mut loaded: impl FnMut(&'p Module) -> Vec<&'p Module>,
+) -> Vec<&'p Module> {
+    let (mut order, mut seen) = (Vec::new(), rustc_hash::FxHashSet::from_iter([entry]));
+    let mut stack = vec![(entry, loaded(entry).into_iter())];
+    while let Some((module, rest)) = stack.last_mut() {
+        match rest.find(|it| seen.insert(it)) {
+            Some(next) => stack.push((next, loaded(next).into_iter())),
+            None => {
+                order.push(*module);
+                stack.pop();
+            }
+        }
+    }
+    order
+}
+
+impl Module {
+    /// Whether the node is evaluated when the module loads, and not by a later call or construction.
+    pub(crate) fn runs_on_load(&self, node: NodeId) -> bool {
+        let range = self.node(node).range();
+        let in_decorator = self.ancestors(node).position(|it| matches!(it, AstKind::Decorator(_)));
+        self.ancestors(node).enumerate().all(|(depth, outer)| match outer {
+            // The decorator of a parameter runs with the class.
+            AstKind::Function(_) if in_decorator.is_some_and(|it| it + 3 == depth) => true,
+            AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => false,
+            AstKind::PropertyDefinition(it) => {
+                it.r#static || !it.value.as_ref().is_some_and(|it| it.range().contains_range(range))
+            }
+            _ => true,
+        })
+    }
+
+    /// The first statement at the top that does more than define things.
+    pub(crate) fn first_effect(&self) -> Option<TextRange> {
+        self.ast().body.iter().find(|it| self.has_effect(it)).map(Spanned::range)
+    }
+
+    pub(crate) fn has_effect(&self, statement: &Statement<'_>) -> bool {
+        match statement {
+            Statement::ImportDeclaration(it) => {
+                it.specifiers.is_none() && !it.source.value.starts_with('.')
+                    || it.source.value.ends_with("css")
+            }
+            Statement::EmptyStatement(_) => false,
+            Statement::ExpressionStatement(it) => !self.completes_own_definition(&it.expression),
+            _ if statement.is_declaration() || statement.is_module_declaration() => {
+                let mut names = self.scopes.occurrences_in(statement.range()).iter();
+                names.any(|it| {
+                    it.symbol.is_none() && self.text(it.range) == "console" && self.runs_on_load(it.node)
+                })
+            }
+            _ => true,
+        }
+    }
+
+    /// `f.name = value`, `Object.defineProperty(C.prototype, ...)` or `exports.f = f`, for a thing of this file.
+    fn completes_own_definition(&self, expression: &Expression<'_>) -> bool {
+        let target = match expression {
+            Expression::AssignmentExpression(it) => it.left.range(),
+            Expression::CallExpression(it)
+                if self.text(&it.callee).starts_with("Object.")
+                    && let Some(first) = it.arguments.first() =>
+            {
+                first.range()
+            }
+            _ => return false,
+        };
+        self.scopes.occurrences_in(target).first().is_some_and(|root| {
+            match root.symbol.map(|it| self.symbol(it)) {
+                Some(symbol) => symbol.scope() == TOP && symbol.import().is_none(),
+                None => matches!(self.text(root.range), "module" | "exports"),
+            }
+        })
+    }
+}

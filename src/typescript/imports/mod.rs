@@ -1,0 +1,12 @@
+//! Editing imports and exports, and what loading a module does.
+
+mod block;
+mod importer;
+mod jsx;
+mod list;
+pub(crate) mod loading;
+mod sheet;
+pub(crate) mod specifiers;
+
+pub(crate) use importer::{Importer, Usage};
+pub(crate) use sheet::{Binding, Entry, Verb};

@@ -1,0 +1,296 @@
+//! The imports and exports that one file gains and loses in a step, and the edits that come of them.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{ImportDeclarationSpecifier, Statement};
+
+use super::{block, list};
+use crate::text::{Change, Snippet, TextRange};
+use crate::typescript::syntax::Spanned;
+use crate::typescript::syntax::layout::{self, Habits};
+use crate::typescript::{Module, Program};
+
+/// One name to import or to export again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub(crate) verb: Verb,
+    pub(crate) specifier: String,
+    pub(crate) binding: Binding,
+    pub(crate) is_type_only: bool,
+    /// ` with { type: "json" }`, or nothing.
+    pub(crate) attributes: String,
+    /// The statement that it should stand next to, so that modules load in the order they did.
+    pub(crate) beside: Option<TextRange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verb {
+    Import,
+    Require,
+    Export,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// The module is only loaded.
+    None,
+    /// What the module calls it, which may be `default`, and what this file does.
+    Name(String, String),
+    Namespace(String),
+}
+
+pub(super) struct Sheet<'p> {
+    pub(super) module: &'p Module,
+    pub(super) added: Vec<Entry>,
+    /// A range in each specifier that goes.
+    pub(super) removed: Vec<TextRange>,
+    /// The statements that go, whatever they hold.
+    pub(super) dropped: Vec<TextRange>,
+    /// The statements that stay as `import "m"` if they lose all their names.
+    pub(super) still_loading: Vec<TextRange>,
+}
+
+/// An import or export statement with a list of names.
+struct Listing<'a> {
+    verb: Verb,
+    range: TextRange,
+    specifier: Option<(&'a str, TextRange)>,
+    is_type_only: bool,
+    /// The default and the namespace import.
+    heads: Vec<TextRange>,
+    braces: Option<TextRange>,
+    items: Vec<TextRange>,
+}
+
+impl Entry {
+    pub(crate) fn new(verb: Verb, specifier: String, binding: Binding, is_type_only: bool) -> Self {
+        Self { verb, specifier, binding, is_type_only, attributes: String::new(), beside: None }
+    }
+
+    pub(crate) fn local(&self) -> Option<&str> {
+        match &self.binding {
+            Binding::None => None,
+            Binding::Name(_, local) | Binding::Namespace(local) => Some(local),
+        }
+    }
+
+    /// How it stands between braces, if it does.
+    fn item(&self, is_in_type_statement: bool) -> Option<String> {
+        let Binding::Name(name, local) = &self.binding else { return None };
+        let mark = if self.is_type_only && !is_in_type_statement { "type " } else { "" };
+        match self.verb {
+            Verb::Import if name == "default" => None,
+            _ if name == local => Some(format!("{mark}{name}")),
+            Verb::Require => Some(format!("{name}: {local}")),
+            _ => Some(format!("{mark}{name} as {local}")),
+        }
+    }
+
+    fn head(&self) -> Option<String> {
+        match &self.binding {
+            Binding::Namespace(local) if self.verb != Verb::Require => Some(format!("* as {local}")),
+            _ => self.local().filter(|_| self.item(false).is_none()).map(str::to_owned),
+        }
+    }
+}
+
+impl<'p> Sheet<'p> {
+    pub(super) fn new(module: &'p Module) -> Self {
+        Self {
+            module,
+            added: Vec::new(),
+            removed: Vec::new(),
+            dropped: Vec::new(),
+            still_loading: Vec::new(),
+        }
+    }
+
+    /// `model` shows the habits of a file that is still empty.
+    pub(super) fn write(mut self, program: &Program, model: &Module, change: &mut Change) {
+        let module = self.module;
+        let model = if module.ast().body.is_empty() { model } else { module };
+        let listings: Vec<_> = module.ast().body.iter().filter_map(|it| Listing::of(module, it)).collect();
+        let marks_inline =
+            listings.iter().flat_map(|it| &it.items).any(|it| module.text(*it).starts_with("type "));
+        let mut gone = self.dropped.clone();
+        let is_same_module = |a: &str, b: &str| {
+            let located = |it| program.locate(module.path(), it).map(|it| it.path);
+            a == b
+                || !a.contains('?') && !b.contains('?') && located(a).is_some_and(|it| Some(it) == located(b))
+        };
+        // A statement of types takes types before one of values is asked to.
+        let (of_types, of_values): (Vec<_>, Vec<_>) = listings.iter().partition(|it| it.is_type_only);
+        for listing in of_types.into_iter().chain(of_values).filter(|it| !self.dropped.contains(&it.range)) {
+            let fits = |entry: &mut Entry| {
+                listing.specifier.is_some_and(|it| is_same_module(it.0, &entry.specifier))
+                    && listing.takes(module, entry)
+                    && (entry.is_type_only == listing.is_type_only || entry.is_type_only && marks_inline)
+            };
+            let mut joining: Vec<_> = self.added.extract_if(.., fits).collect();
+            let defaults = joining.iter().filter(|it| it.head().is_some()).count();
+            self.added.extend(joining.extract_if(.., |it| defaults > 1 && it.head().is_some()));
+            if !listing.rewrite(&self, &joining, change) {
+                gone.push(listing.range);
+            }
+        }
+        let statements = new_statements(std::mem::take(&mut self.added), model, marks_inline);
+        block::place(module, statements, gone, change);
+    }
+}
+
+impl<'a> Listing<'a> {
+    fn of(module: &'a Module, statement: &'a Statement<'a>) -> Option<Self> {
+        let range = layout::statement_range(module, statement);
+        let (mut heads, mut items) = (Vec::new(), Vec::new());
+        let (verb, source, is_type_only) = match statement {
+            Statement::ImportDeclaration(it) => {
+                for specifier in it.specifiers.iter().flatten() {
+                    let is_named = matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(_));
+                    if is_named { &mut items } else { &mut heads }.push(specifier.range());
+                }
+                (Verb::Import, Some(&it.source), it.import_kind.is_type())
+            }
+            Statement::ExportFromDeclaration(it) => {
+                items.extend(it.specifiers.iter().map(Spanned::range));
+                (Verb::Export, Some(&it.source), it.export_kind.is_type())
+            }
+            Statement::ExportNamedDeclaration(it) => {
+                items.extend(it.specifiers.iter().map(Spanned::range));
+                (Verb::Export, None, it.export_kind.is_type())
+            }
+            _ => return Self::of_require(module, statement, range),
+        };
+        let specifier = source.map(|it| (it.value.as_str(), it.range()));
+        let braces = list::braces(
+            module,
+            TextRange::new(range.start(), specifier.map_or(range.end(), |it| it.1.start())),
+        );
+        Some(Self { verb, range, specifier, is_type_only, heads, braces, items })
+    }
+
+    fn of_require(module: &'a Module, statement: &'a Statement<'a>, range: TextRange) -> Option<Self> {
+        let links = &module.scopes.links;
+        let (head, pattern) = match statement {
+            Statement::TSImportEqualsDeclaration(it) => (it.id.range(), None),
+            Statement::VariableDeclaration(it) if let [only] = &it.declarations[..] => {
+                (only.id.range(), module.node(only.id.node_id()).as_object_pattern())
+            }
+            _ => return None,
+        };
+        let import = links.imports.iter().find(|it| head.contains_range(it.local))?;
+        let request = &links.requests[import.request];
+        let items = pattern.iter().flat_map(|it| {
+            it.properties.iter().map(Spanned::range).chain(it.rest.iter().map(|it| it.span.range()))
+        });
+        Some(Self {
+            verb: Verb::Require,
+            range,
+            specifier: Some((&request.specifier, request.range)),
+            is_type_only: false,
+            heads: pattern.is_none().then_some(head).into_iter().collect(),
+            braces: pattern.map(|_| head),
+            items: items.collect(),
+        })
+    }
+
+    fn takes(&self, module: &Module, entry: &Entry) -> bool {
+        let has_namespace = self.heads.iter().any(|it| module.text(*it).starts_with('*'));
+        let is_import = self.verb == Verb::Import;
+        self.verb == entry.verb
+            && match &entry.binding {
+                Binding::Name(..) if entry.item(false).is_some() => {
+                    self.braces.is_some()
+                        || is_import && !self.is_type_only && !has_namespace && !self.heads.is_empty()
+                }
+                Binding::Name(..) => {
+                    is_import && !entry.is_type_only && self.heads.is_empty() && self.braces.is_some()
+                }
+                _ => false,
+            }
+    }
+
+    /// Answers whether anything is left of it.
+    fn rewrite(&self, sheet: &Sheet<'_>, joining: &[Entry], change: &mut Change) -> bool {
+        let module = sheet.module;
+        let goes = |part: &&TextRange| sheet.removed.iter().any(|it| part.contains_range(*it));
+        let removed: Vec<_> = self.heads.iter().chain(&self.items).filter(goes).copied().collect();
+        if removed.is_empty() && joining.is_empty() {
+            return true;
+        }
+        let added: Vec<_> = joining.iter().filter_map(|it| it.item(self.is_type_only)).collect();
+        let mut parts: Vec<Snippet> = joining.iter().filter_map(Entry::head).map(Snippet::from).collect();
+        parts.extend(self.heads.iter().filter(|it| !removed.contains(it)).map(|it| module.copy(*it)));
+        if !added.is_empty() || self.items.iter().any(|it| !removed.contains(it)) {
+            parts.push(match self.braces {
+                Some(braces) => Snippet::from("{")
+                    .then(list::rewritten(module, braces, &self.items, &removed, &added))
+                    .then("}"),
+                None => braced(module, &added).into(),
+            });
+        }
+        let clause =
+            self.heads.iter().copied().chain(self.braces).reduce(TextRange::cover).unwrap_or(self.range);
+        match self.specifier {
+            _ if !parts.is_empty() => change.replace(&module.source, clause, Snippet::join(parts, ", ")),
+            Some((_, quoted)) if sheet.still_loading.iter().any(|it| it.intersect(quoted).is_some()) => {
+                let call = module
+                    .scopes
+                    .links
+                    .requests
+                    .iter()
+                    .find(|it| it.range == quoted)
+                    .map(|it| it.holder.start());
+                let lead = TextRange::new(self.range.start(), call.unwrap_or(quoted.start()));
+                change.replace(&module.source, lead, if call.is_some() { "" } else { "import " });
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+fn braced(model: &Module, items: &[String]) -> String {
+    let is_tight = model.source.text().match_indices("import {").next().is_some_and(|(at, opener)| {
+        !model.source.text()[at + opener.len()..].starts_with(char::is_whitespace)
+    });
+    let padding = if is_tight { "" } else { " " };
+    format!("{{{padding}{}{padding}}}", items.join(", "))
+}
+
+/// Each statement, with its first entry.
+fn new_statements(mut entries: Vec<Entry>, model: &Module, marks_inline: bool) -> Vec<(Entry, String)> {
+    let (habits, mut statements) = (model.habits(), Vec::new());
+    entries.sort_by_key(|it| it.is_type_only);
+    while !entries.is_empty() {
+        let first = entries.remove(0);
+        let has_room = first.verb != Verb::Require
+            && !first.is_type_only
+            && !matches!(first.binding, Binding::Namespace(_) | Binding::None);
+        let joins = |it: &mut Entry| {
+            (it.verb, &it.specifier) == (first.verb, &first.specifier)
+                && it.item(false).is_some()
+                && (first.item(false).is_some() || has_room)
+                && (it.is_type_only == first.is_type_only || marks_inline)
+        };
+        let others: Vec<_> = entries.extract_if(.., joins).collect();
+        let mut items: Vec<_> =
+            [&first].into_iter().chain(&others).filter_map(|it| it.item(first.is_type_only)).collect();
+        items.sort_by_key(|it| list::key_ignoring_case(it));
+        let parts: Vec<_> =
+            first.head().into_iter().chain((!items.is_empty()).then(|| braced(model, &items))).collect();
+        let text = statement(&first, &parts.join(", "), habits);
+        statements.push((first, text));
+    }
+    statements
+}
+
+fn statement(entry: &Entry, clause: &str, habits: Habits<'_>) -> String {
+    let (quoted, end) = (habits.quoted(&entry.specifier), habits.semicolon);
+    let (mark, attributes) = (if entry.is_type_only { "type " } else { "" }, &entry.attributes);
+    match entry.verb {
+        Verb::Require if clause.is_empty() => format!("require({quoted}){end}"),
+        Verb::Require => format!("const {clause} = require({quoted}){end}"),
+        _ if clause.is_empty() => format!("import {quoted}{attributes}{end}"),
+        Verb::Import => format!("import {mark}{clause} from {quoted}{attributes}{end}"),
+        Verb::Export => format!("export {mark}{clause} from {quoted}{attributes}{end}"),
+    }
+}

@@ -1,0 +1,152 @@
+//! One TypeScript or JavaScript file with its scopes, and its tree once that is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use oxc_ast::ast::{self, BindingIdentifier, IdentifierReference};
+use oxc_ast::{AstKind, Comment};
+use oxc_semantic::{AstNodes, NodeId, Scoping, Semantic, SymbolId};
+
+use super::Symbol;
+use super::scopes::Scopes;
+use super::syntax::{Spanned, Tree};
+use crate::analysis::Analysed;
+use crate::report::Place;
+use crate::text::{FilePath, Snippet, Source, TextRange};
+
+pub(crate) struct Module {
+    pub(crate) source: Arc<Source>,
+    pub(crate) scopes: Arc<Scopes>,
+    tree: OnceLock<Tree>,
+}
+
+impl Module {
+    pub(crate) fn path(&self) -> &FilePath {
+        &self.source.path
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| {
+            let mut tree = Tree::parse(&self.source);
+            self.scopes.correct(&mut tree);
+            tree
+        })
+    }
+
+    /// Its references are bound as in [`Self::scopes`].
+    pub(crate) fn semantic(&self) -> &Semantic<'_> {
+        self.tree().semantic()
+    }
+
+    pub(crate) fn ast(&self) -> &ast::Program<'_> {
+        self.nodes().program()
+    }
+
+    pub(crate) fn nodes(&self) -> &AstNodes<'_> {
+        self.semantic().nodes()
+    }
+
+    pub(crate) fn scoping(&self) -> &Scoping {
+        self.semantic().scoping()
+    }
+
+    pub(crate) fn comments(&self) -> &[Comment] {
+        self.semantic().comments()
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> AstKind<'_> {
+        self.nodes().kind(id)
+    }
+
+    /// The program is its own parent.
+    pub(crate) fn parent(&self, id: NodeId) -> AstKind<'_> {
+        self.nodes().parent_kind(id)
+    }
+
+    /// From the parent up to the program.
+    pub(crate) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = AstKind<'_>> + Clone {
+        self.nodes().ancestor_kinds(id)
+    }
+
+    pub(crate) fn symbol(&self, id: SymbolId) -> Symbol<'_> {
+        Symbol { module: self, id }
+    }
+
+    /// `None` if this file does not declare or import the name.
+    pub(crate) fn symbol_of(&self, name: &IdentifierReference<'_>) -> Option<Symbol<'_>> {
+        Some(self.symbol(self.scoping().get_reference(name.reference_id.get()?).symbol_id()?))
+    }
+
+    pub(crate) fn declared_by(&self, name: &BindingIdentifier<'_>) -> Option<Symbol<'_>> {
+        Some(self.symbol(name.symbol_id.get()?))
+    }
+
+    pub(crate) fn text(&self, node: impl Spanned) -> &str {
+        &self.source[node.range()]
+    }
+
+    pub(crate) fn place(&self, node: impl Spanned) -> Place {
+        Place::new(&self.source, node.range())
+    }
+
+    /// `.d.ts` and its kin.
+    pub(crate) fn is_declaration_file(&self) -> bool {
+        super::syntax::is_declaration_file(self.path())
+    }
+
+    pub(crate) fn is_javascript(&self) -> bool {
+        matches!(self.path().extension(), "js" | "jsx" | "mjs" | "cjs")
+    }
+
+    /// The code of `node`, to be put elsewhere.
+    pub(crate) fn copy(&self, node: impl Spanned) -> Snippet {
+        let range = node.range();
+        Snippet::copy(&self.source, range, self.tree().verbatim_in(range))
+    }
+
+    /// The code of `node` with some disjoint parts of it replaced.
+    pub(crate) fn copy_with(&self, node: impl Spanned, replacements: Vec<(TextRange, Snippet)>) -> Snippet {
+        Snippet::spliced(node.range(), replacements, |range| self.copy(range))
+    }
+}
+
+impl Analysed for Module {
+    fn parse(source: Arc<Source>) -> Self {
+        let mut tree = Tree::parse(&source);
+        let scopes = Scopes::build(&source, &tree);
+        scopes.correct(&mut tree);
+        Self { scopes: Arc::new(scopes), tree: tree.into(), source }
+    }
+
+    fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    fn has_tree(&self) -> bool {
+        self.tree.get().is_some()
+    }
+
+    fn shed_tree(&self) -> Self {
+        Self { source: self.source.clone(), scopes: self.scopes.clone(), tree: OnceLock::new() }
+    }
+}
+
+/// Within one program, a file is one module.
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Module {}
+
+impl std::hash::Hash for Module {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+impl std::fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path().fmt(formatter)
+    }
+}

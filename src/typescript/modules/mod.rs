@@ -1,0 +1,15 @@
+//! Which file a specifier names, and what a name means across files.
+
+mod config;
+mod globals;
+mod importers;
+mod locate;
+mod meaning;
+mod packages;
+pub(crate) mod paths;
+
+pub(crate) use config::Config;
+pub(crate) use importers::Requester;
+pub(super) use locate::Resolutions;
+pub(crate) use locate::{Located, Route};
+pub(crate) use meaning::{Exporter, Meaning};

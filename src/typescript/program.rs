@@ -1,0 +1,117 @@
+//! The TypeScript and JavaScript files of one snapshot, analysed as they are asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use elsa::sync::FrozenMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Module;
+use super::modules::Resolutions;
+use crate::analysis::{self, Analysed};
+use crate::report::Refusal;
+use crate::text::{AppliedChange, FilePath, Source};
+use crate::workspace::{FileKind, Reads, Snapshot};
+
+pub(crate) type ModuleCache = analysis::ModuleCache<Module>;
+
+pub(crate) struct Program {
+    pub(crate) snapshot: Snapshot,
+    cache: Arc<ModuleCache>,
+    modules: FrozenMap<FilePath, Arc<Module>>,
+    /// The files that a plan has changed: analysed once for all later steps, and not cached beyond the plan.
+    changed: FxHashMap<FilePath, Arc<OnceLock<Arc<Module>>>>,
+    blanks: FrozenMap<FilePath, Arc<Module>>,
+    pub(super) resolutions: Resolutions,
+}
+
+impl Program {
+    pub(crate) fn new(snapshot: Snapshot, cache: Arc<ModuleCache>) -> Self {
+        Self {
+            snapshot,
+            cache,
+            modules: FrozenMap::new(),
+            changed: FxHashMap::default(),
+            blanks: FrozenMap::new(),
+            resolutions: Resolutions::default(),
+        }
+    }
+
+    /// The program after a step, which has led to `snapshot`.
+    pub(crate) fn after(&self, change: &AppliedChange, snapshot: Snapshot) -> Self {
+        let mut next = self.on(snapshot);
+        let paths = change.files.iter().filter_map(|file| Some(&file.after.as_ref()?.path));
+        let code = paths.filter(|path| path.is_typescript());
+        next.changed.extend(code.map(|path| (path.clone(), Arc::default())));
+        next
+    }
+
+    /// The same program with nothing looked at yet, noting in `reads` what is.
+    pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
+        self.on(self.snapshot.recording(reads))
+    }
+
+    pub(crate) fn module(&self, path: &FilePath) -> Result<&Module, Refusal> {
+        self.module_for(path, |_| true)
+    }
+
+    /// If the file has to be parsed, its tree is kept only if `needs_tree`. Trees take most of the memory.
+    pub(crate) fn module_for(
+        &self,
+        path: &FilePath,
+        needs_tree: impl FnOnce(&Module) -> bool,
+    ) -> Result<&Module, Refusal> {
+        if let Some(module) = self.modules.get(path) {
+            return Ok(module);
+        }
+        let source = self.snapshot.read(path)?;
+        if source.path != *path {
+            return self.module_for(&source.path, needs_tree);
+        }
+        let module = match self.changed.get(path) {
+            Some(planned) => planned
+                .get_or_init(|| {
+                    let parsed = Module::parse(source);
+                    Arc::new(if needs_tree(&parsed) { parsed } else { parsed.shed_tree() })
+                })
+                .clone(),
+            None => self.cache.analyse(source, needs_tree),
+        };
+        Ok(self.modules.insert(path.clone(), module))
+    }
+
+    /// The module of a file that a step is creating, from `Change::create_file`.
+    pub(crate) fn blank(&self, source: Arc<Source>) -> &Module {
+        self.blanks.insert(source.path.clone(), Arc::new(Module::parse(source)))
+    }
+
+    /// Analyses the files in parallel.
+    pub(crate) fn modules(&self, paths: &[FilePath]) -> Result<Vec<&Module>, Refusal> {
+        self.modules_for(paths, |_| true)
+    }
+
+    /// [`Self::module_for`] in parallel.
+    pub(crate) fn modules_for(
+        &self,
+        paths: &[FilePath],
+        needs_tree: impl Fn(&Module) -> bool + Sync,
+    ) -> Result<Vec<&Module>, Refusal> {
+        let analyse =
+            |path| self.snapshot.check_cancelled().and_then(|()| self.module_for(path, &needs_tree));
+        paths.par_iter().map(analyse).collect()
+    }
+
+    /// The project's modules that hold one of `words`. Refused if a file that may hold one is unreadable.
+    pub(crate) fn modules_mentioning(&self, words: &[&str]) -> Result<Vec<&Module>, Refusal> {
+        self.modules(&self.files_mentioning(words))
+    }
+
+    /// `$` and `#` are not parts of a word, so `$a` is also found in `b$a`.
+    pub(crate) fn files_mentioning(&self, words: &[&str]) -> Vec<FilePath> {
+        self.snapshot.files_mentioning(FileKind::TypeScript, words)
+    }
+
+    fn on(&self, snapshot: Snapshot) -> Self {
+        Self { changed: self.changed.clone(), ..Self::new(snapshot, self.cache.clone()) }
+    }
+}

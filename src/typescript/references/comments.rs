@@ -1,0 +1,138 @@
+//! The names in documentation comments that refer to code: `{@link a.b}`, `@param a`, and types in braces.
+
+use oxc_ast::AstKind;
+use oxc_syntax::identifier::is_identifier_part;
+
+use super::names::Target;
+use super::{Form, References};
+use crate::text::{TextRange, TextSize};
+use crate::typescript::modules::Meaning;
+use crate::typescript::syntax::Spanned;
+use crate::typescript::syntax::names::name_ranges;
+use crate::typescript::{Module, Program, Space, Symbol};
+
+const LINKS: [&str; 4] = ["{@link", "{@linkcode", "{@linkplain", "@see"];
+const PARAMETER_TAGS: [&str; 5] = ["@param", "@arg", "@argument", "@template", "@typeParam"];
+
+pub(super) fn add<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    target: &Target<'p>,
+    found: &mut References<'p>,
+) {
+    let text = module.source.text();
+    for hit in name_ranges(text, target.name) {
+        let Some(comment) = module.scopes.documentation_at(hit.start()) else { continue };
+        let before = &text[TextRange::new(comment.start(), hit.start())];
+        let lead = before.trim_end_matches(|it| is_identifier_part(it) || it == '.');
+        let owners: Vec<_> = before[lead.len()..].split_terminator('.').collect();
+        let means_it = if owners.is_empty() && names_a_parameter(lead) {
+            target
+                .origins
+                .iter()
+                .filter_map(|it| it.symbol())
+                .any(|it| it.module == module && is_documented_by(it, comment))
+        } else if LINKS.iter().any(|it| lead.trim_end().ends_with(it))
+            || is_in_type(lead, &text[hit.end().to_usize()..])
+        {
+            links_to(program, module, comment.end(), &owners, target)
+        } else {
+            false
+        };
+        if means_it {
+            found.add(module, hit, Form::Documentation);
+        }
+    }
+}
+
+fn links_to<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    at: TextSize,
+    owners: &[&str],
+    target: &Target<'p>,
+) -> bool {
+    let lookup = |name, space| module.scopes.lookup_at(at, name, space).map(|it| module.symbol(it));
+    let Some((first, rest)) = owners.split_first() else {
+        return target.is(Space::ALL, |space| {
+            lookup(target.name, space).map_or(Meaning::Missing, |it| program.origins().of_symbol(it, space))
+        });
+    };
+    lookup(first, Space::NAMESPACE).is_some_and(|start| {
+        let start = program.meaning(start, Space::NAMESPACE);
+        let owner = rest.iter().fold(start, |owner, name| program.member(owner, name, Space::NAMESPACE));
+        target.is_member_of(program, owner, Space::ALL)
+    })
+}
+
+/// Whether the text ends with `@param` and perhaps a type.
+fn names_a_parameter(before: &str) -> bool {
+    let before = before.trim_end_matches(['[', '.']).trim_end();
+    let tagged =
+        if before.ends_with('}') { before.rfind('@').map_or("", |at| &before[at..]) } else { before };
+    let tag =
+        if before.ends_with('}') { tagged.split('{').next().unwrap_or_default().trim_end() } else { tagged };
+    PARAMETER_TAGS.iter().any(|it| tag.ends_with(it))
+}
+
+/// Whether a name between these texts is in the braces after a tag, and neither a key nor in a string.
+fn is_in_type(before: &str, after: &str) -> bool {
+    let Some((outside, tagged)) = before.rsplit_once('@') else { return false };
+    let braced = tagged.trim_start_matches(char::is_alphabetic).trim_start();
+    !outside.ends_with('{')
+        && !tagged.starts_with("example")
+        && braced.starts_with('{')
+        && braced.matches('{').count() > braced.matches('}').count()
+        && !braced.ends_with(['"', '\''])
+        && !after.trim_start_matches('?').starts_with(':')
+}
+
+/// Whether `comment` stands directly before the declaration whose parameter the symbol is.
+fn is_documented_by(symbol: Symbol<'_>, comment: TextRange) -> bool {
+    let module = symbol.module;
+    let is_parameter = |it| {
+        matches!(
+            it,
+            AstKind::FormalParameter(_)
+                | AstKind::FormalParameterRest(_)
+                | AstKind::BindingRestElement(_)
+                | AstKind::TSTypeParameter(_)
+        )
+    };
+    if !symbol.nodes(Space::ALL).any(is_parameter) {
+        return false;
+    }
+    let owner = module.scopes.scope(symbol.scope()).node;
+    let mut holders =
+        std::iter::once(module.node(owner)).chain(module.ancestors(owner).take_while(|it| only_names(*it)));
+    holders.any(|holder| {
+        let comments = module.comments().iter().map(|it| it.span.range());
+        let between = comments.filter(|it| it.start() >= comment.end() && it.end() <= holder.start());
+        let mut start = comment.end();
+        for next in between.chain([holder.range()]) {
+            if next.start() < start || !module.text(TextRange::new(start, next.start())).trim().is_empty() {
+                return false;
+            }
+            start = next.end();
+        }
+        true
+    })
+}
+
+/// Whether the node only gives a name to the function or type in it.
+fn only_names(node: AstKind<'_>) -> bool {
+    matches!(
+        node,
+        AstKind::VariableDeclarator(_)
+            | AstKind::VariableDeclaration(_)
+            | AstKind::ExportDeclaration(_)
+            | AstKind::ExportDefaultDeclaration(_)
+            | AstKind::MethodDefinition(_)
+            | AstKind::PropertyDefinition(_)
+            | AstKind::ObjectProperty(_)
+            | AstKind::AssignmentExpression(_)
+            | AstKind::TSPropertySignature(_)
+            | AstKind::TSTypeAnnotation(_)
+            | AstKind::TSTypeAliasDeclaration(_)
+    )
+}

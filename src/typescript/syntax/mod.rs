@@ -1,0 +1,162 @@
+//! The exact tree of one file, and ways to look into it.
+
+mod damage;
+pub(crate) mod layout;
+pub(crate) mod names;
+pub(crate) mod nodes;
+
+use std::sync::{Arc, OnceLock};
+
+use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
+use oxc_semantic::{Scoping, Semantic, SemanticBuilder};
+use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
+
+use crate::analysis::Damage;
+use crate::text::{FilePath, Source, TextRange, TextSize};
+
+/// A range, or a node of the tree or a reference to one.
+pub(crate) trait Spanned: Copy {
+    fn range(self) -> TextRange;
+
+    fn start(self) -> TextSize {
+        self.range().start()
+    }
+
+    fn end(self) -> TextSize {
+        self.range().end()
+    }
+}
+
+pub(crate) struct Tree {
+    parsed: Parsed,
+    /// What does not parse. The tree leaves it out and is exact for the rest.
+    pub(crate) damage: Vec<Damage>,
+    /// Errors that leave the tree whole, such as a name declared twice.
+    pub(crate) faults: Vec<Fault>,
+    verbatim: OnceLock<Vec<TextRange>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) range: TextRange,
+    pub(crate) message: String,
+}
+
+struct Arena {
+    allocator: Allocator,
+    source: Arc<Source>,
+    /// The text with its damage blanked out.
+    mended: Option<String>,
+}
+
+self_cell::self_cell!(
+    struct Parsed {
+        owner: Arena,
+        #[covariant]
+        dependent: Semantic,
+    }
+);
+
+// SAFETY: the tree owns its arena, and all that points into it moves along.
+unsafe impl Send for Parsed {}
+// SAFETY: the nodes hold their ids in cells, which only the binder writes, before the tree is shared. Nothing
+// allocates in the arena afterwards.
+unsafe impl Sync for Parsed {}
+
+impl Tree {
+    pub(crate) fn parse(source: &Arc<Source>) -> Self {
+        let (tree, is_whole) = Self::of(source, None);
+        if is_whole {
+            return tree;
+        }
+        let (mended, damage) = damage::isolate(source);
+        Self { damage, ..Self::of(source, Some(mended)).0 }
+    }
+
+    pub(crate) fn semantic(&self) -> &Semantic<'_> {
+        self.parsed.borrow_dependent()
+    }
+
+    /// The strings and templates of several lines that `range` touches. Blanks inside them are content.
+    pub(crate) fn verbatim_in(&self, range: TextRange) -> &[TextRange] {
+        let all = self.verbatim.get_or_init(|| {
+            let source = &self.parsed.borrow_owner().source;
+            let kinds = self.semantic().nodes().iter().map(|node| node.kind());
+            let texts =
+                kinds.filter(|it| matches!(it, AstKind::StringLiteral(_) | AstKind::TemplateElement(_)));
+            let mut ranges: Vec<_> =
+                texts.map(Spanned::range).filter(|it| source[*it].contains(['\n', '\r'])).collect();
+            ranges.sort_by_key(|it| it.start());
+            ranges
+        });
+        let rest = &all[all.partition_point(|it| it.end() <= range.start())..];
+        &rest[..rest.partition_point(|it| it.start() < range.end())]
+    }
+
+    pub(super) fn with_scoping(&mut self, change: impl FnOnce(&mut Scoping)) {
+        self.parsed.with_dependent_mut(|_, semantic| change(semantic.scoping_mut()));
+    }
+
+    /// With whether the parser reached the end.
+    fn of(source: &Arc<Source>, mended: Option<String>) -> (Self, bool) {
+        let (mut faults, mut is_whole) = (Vec::new(), true);
+        let arena = Arena { allocator: Allocator::default(), source: source.clone(), mended };
+        let parsed = Parsed::new(arena, |arena| {
+            let text = arena.mended.as_deref().unwrap_or(arena.source.text());
+            let parsed = parse(&arena.allocator, text, &arena.source.path);
+            is_whole = !parsed.panicked;
+            let binder = SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true);
+            let bound = binder.build(arena.allocator.alloc(parsed.program));
+            let errors = parsed.diagnostics.errors().chain(bound.diagnostics.errors());
+            faults.extend(errors.map(|it| Fault::new(&it.message, &it.labels)));
+            bound.semantic
+        });
+        (Self { parsed, damage: Vec::new(), faults, verbatim: OnceLock::new() }, is_whole)
+    }
+}
+
+impl Fault {
+    fn new(message: &str, labels: &[LabeledSpan]) -> Self {
+        let spans = labels.iter().map(|it| Span::sized(it.offset(), it.len()).range());
+        Self { range: spans.max_by_key(|it| it.start()).unwrap_or_default(), message: message.to_owned() }
+    }
+}
+
+pub(crate) fn is_declaration_file(path: &FilePath) -> bool {
+    SourceType::from_path(path.as_str()).is_ok_and(SourceType::is_typescript_definition)
+}
+
+fn parse<'a>(allocator: &'a Allocator, text: &'a str, path: &FilePath) -> ParserReturn<'a> {
+    let kind = SourceType::from_path(path.as_str()).unwrap_or_else(|_| SourceType::ts());
+    // Bundlers take JSX in any JavaScript file.
+    let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
+    let options =
+        ParseOptions { allow_return_outside_function: kind.is_javascript(), ..ParseOptions::default() };
+    Parser::new(allocator, text, kind).with_options(options).parse()
+}
+
+impl Spanned for TextRange {
+    fn range(self) -> TextRange {
+        self
+    }
+}
+
+impl Spanned for Span {
+    fn range(self) -> TextRange {
+        TextRange::new(self.start.into(), self.end.into())
+    }
+}
+
+impl Spanned for AstKind<'_> {
+    fn range(self) -> TextRange {
+        self.span().range()
+    }
+}
+
+impl<T: GetSpan> Spanned for &T {
+    fn range(self) -> TextRange {
+        Spanned::range(self.span())
+    }
+}

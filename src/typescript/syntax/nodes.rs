@@ -1,0 +1,105 @@
+//! Finding nodes, and looking through the syntax that changes no value.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Expression, Statement};
+use oxc_semantic::NodeId;
+
+use super::Spanned;
+use crate::text::{TextRange, TextSize};
+use crate::typescript::Module;
+
+impl Module {
+    /// The nodes that hold `range`, from the program down.
+    pub(crate) fn path_to(&self, range: TextRange) -> Vec<AstKind<'_>> {
+        let mut path = vec![self.node(NodeId::ROOT)];
+        let body = &self.ast().body;
+        let first = body.partition_point(|it| it.end() < range.end());
+        // The decorators of an exported class may stand before the statement's range.
+        for statement in body[first..].iter().take(2) {
+            let inner = self.descendants(statement.node_id()).filter(|it| it.range().contains_range(range));
+            if let Some(deepest) =
+                inner.reduce(|best, it| if it.range().len() <= best.range().len() { it } else { best })
+            {
+                path = std::iter::once(deepest).chain(self.ancestors(deepest.node_id())).collect();
+                path.reverse();
+                break;
+            }
+        }
+        path
+    }
+
+    /// The innermost node that holds `range`.
+    pub(crate) fn node_at(&self, range: TextRange) -> AstKind<'_> {
+        self.path_to(range).pop().unwrap_or_else(|| self.node(NodeId::ROOT))
+    }
+
+    /// The node and all below it, each before its children.
+    pub(crate) fn descendants(&self, id: NodeId) -> impl Iterator<Item = AstKind<'_>> {
+        let nodes = self.nodes();
+        let later = (id.index() + 1..nodes.len()).map(NodeId::from_usize);
+        // Ids are handed out from the top down, so the first node with an earlier parent is outside.
+        let below = later.take_while(move |&it| nodes.parent_id(it) >= id);
+        std::iter::once(id).chain(below).map(|it| nodes.kind(it))
+    }
+
+    /// The outermost expression that is the node with only parentheses, `!` and casts around it.
+    pub(crate) fn with_wrappers(&self, id: NodeId) -> AstKind<'_> {
+        self.ancestors(id).take_while(|it| is_wrapper(*it)).last().unwrap_or_else(|| self.node(id))
+    }
+
+    pub(crate) fn is_in_comment(&self, at: TextSize) -> bool {
+        self.semantic().is_inside_comment(at.into())
+    }
+}
+
+/// Whether the node has the value of the expression in it.
+pub(crate) fn is_wrapper(node: AstKind<'_>) -> bool {
+    matches!(
+        node,
+        AstKind::ParenthesizedExpression(_)
+            | AstKind::TSNonNullExpression(_)
+            | AstKind::TSAsExpression(_)
+            | AstKind::TSSatisfiesExpression(_)
+            | AstKind::TSTypeAssertion(_)
+    )
+}
+
+/// The list of statements that `node` holds directly.
+pub(crate) fn statements_of<'a>(node: AstKind<'a>) -> Option<&'a [Statement<'a>]> {
+    Some(match node {
+        AstKind::Program(it) => &it.body,
+        AstKind::BlockStatement(it) => &it.body,
+        AstKind::FunctionBody(it) => &it.statements,
+        AstKind::StaticBlock(it) => &it.body,
+        AstKind::SwitchCase(it) => &it.consequent,
+        AstKind::TSModuleBlock(it) => &it.body,
+        _ => return None,
+    })
+}
+
+/// `a.b.c`, if the expression is only that.
+pub(crate) fn dotted_name(expression: &Expression<'_>) -> Option<String> {
+    match expression {
+        Expression::Identifier(it) => Some(it.name.to_string()),
+        Expression::ThisExpression(_) => Some("this".to_owned()),
+        Expression::ImportMeta(_) => Some("import.meta".to_owned()),
+        Expression::StaticMemberExpression(it) => {
+            Some(format!("{}.{}", dotted_name(&it.object)?, it.property.name))
+        }
+        _ => None,
+    }
+}
+
+/// The value of a string, or of a template without holes, and its range without the quotes.
+pub(crate) fn string_value<'a>(expression: &Expression<'a>) -> Option<(&'a str, TextRange)> {
+    let value = match expression {
+        Expression::StringLiteral(it) => it.value,
+        Expression::TemplateLiteral(it) if it.expressions.is_empty() => it.quasis.first()?.value.cooked?,
+        _ => return None,
+    };
+    Some((value.as_str(), unquoted(expression.range())))
+}
+
+pub(crate) fn unquoted(string: TextRange) -> TextRange {
+    string.add_start(1.into()).sub_end(1.into())
+}
