@@ -9,6 +9,7 @@ pub(crate) mod modules;
 mod program;
 pub(crate) mod references;
 pub(crate) mod scopes;
+pub(crate) mod stdlib;
 pub(crate) mod syntax;
 pub(crate) mod types;
 

@@ -1,9 +1,12 @@
 //! The exact tree of one file, and ways to look into it.
 
 mod damage;
+mod declarations;
 pub(crate) mod layout;
 pub(crate) mod names;
+mod node;
 pub(crate) mod nodes;
+mod parts;
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +18,8 @@ use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
 
 use crate::analysis::Damage;
 use crate::text::{FilePath, Source, TextRange, TextSize};
+pub(crate) use node::{Access, Node};
+pub(crate) use parts::{Binder, Callable};
 
 /// A range, or a node of the tree or a reference to one.
 pub(crate) trait Spanned: Copy {

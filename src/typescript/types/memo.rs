@@ -1,0 +1,88 @@
+//! Remembers answers, and ends questions that go in a circle, too deep or on for too long.
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+const DEEPEST: u32 = 400;
+/// For one question from outside.
+const MOST_STEPS: u32 = 300_000;
+
+pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, Entry<V>>>);
+
+enum Entry<V> {
+    /// With the depth at which it was asked.
+    Open(u32),
+    Done(V),
+}
+
+pub(super) struct Questions {
+    depth: Cell<u32>,
+    steps: Cell<u32>,
+    /// The depth of the outermost open question that an answer so far has run into.
+    circle: Cell<u32>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl Default for Questions {
+    fn default() -> Self {
+        Self { depth: Cell::new(0), steps: Cell::new(0), circle: Cell::new(u32::MAX) }
+    }
+}
+
+impl Questions {
+    /// `in_circle` answers a question that is asked again before it is answered; `given_up` one that takes too much.
+    pub(super) fn ask<K: Hash + Eq + Clone, V: Clone>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        (in_circle, given_up): (V, V),
+        answer: impl FnOnce() -> V,
+    ) -> V {
+        match memo.0.borrow().get(&key) {
+            Some(Entry::Done(known)) => return known.clone(),
+            Some(Entry::Open(depth)) => {
+                self.circle.set(self.circle.get().min(*depth));
+                return in_circle;
+            }
+            None => {}
+        }
+        let depth = self.depth.get();
+        self.steps.set(if depth == 0 { 0 } else { self.steps.get() + 1 });
+        if depth > DEEPEST || self.steps.get() > MOST_STEPS {
+            return given_up;
+        }
+        memo.0.borrow_mut().insert(key.clone(), Entry::Open(depth));
+        let outer_circle = self.circle.replace(u32::MAX);
+        self.depth.set(depth + 1);
+        let value = answer();
+        self.depth.set(depth);
+        // An answer that rests on an open question may be better once that is answered.
+        let is_provisional = self.circle.get() < depth;
+        self.circle.set(if is_provisional { self.circle.get().min(outer_circle) } else { outer_circle });
+        if is_provisional || depth > 0 && self.steps.get() > MOST_STEPS {
+            memo.0.borrow_mut().remove(&key);
+        } else {
+            memo.0.borrow_mut().insert(key, Entry::Done(value.clone()));
+        }
+        value
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    /// For an answer that cannot lead back to its question.
+    pub(super) fn get_or(&self, key: K, answer: impl FnOnce() -> V) -> V {
+        if let Some(Entry::Done(known)) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = answer();
+        self.0.borrow_mut().insert(key, Entry::Done(value.clone()));
+        value
+    }
+}

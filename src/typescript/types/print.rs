@@ -1,0 +1,508 @@
+//! Writes a type as source that means the same at a given place.
+
+use oxc_ast::AstKind;
+
+use super::instantiate::bound;
+use super::names::declared_symbol;
+use super::shape::{Arity, Bindings, Element, Mutability, Shape, Value};
+use super::signatures::Signature;
+use super::{Node, Type, Types};
+use crate::text::{TextRange, TextSize};
+use crate::typescript::modules::Meaning;
+use crate::typescript::scopes::{Role, ScopeKind};
+use crate::typescript::syntax::layout::Habits;
+use crate::typescript::syntax::names;
+use crate::typescript::{Module, Space, Spanned, Symbol};
+
+const DEEPEST: u32 = 12;
+/// Nobody would write a longer type by hand.
+const LONGEST: usize = 600;
+
+pub(crate) struct Printed<'p> {
+    /// On one line.
+    pub(crate) text: String,
+    /// The symbols of the file that it names: type parameters, local types, imports, variables after `typeof`.
+    pub(crate) symbols: Vec<Symbol<'p>>,
+    /// Whether it has the type `this`.
+    pub(crate) uses_this: bool,
+}
+
+/// Gives a name to a top-level symbol of another file, by importing it.
+pub(crate) type Import<'i, 'p> = &'i mut dyn FnMut(Symbol<'p>, Space) -> Option<String>;
+
+/// What a type can stand in without parentheses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Function,
+    Union,
+    Intersection,
+    Operator,
+    Postfix,
+}
+
+struct Printer<'t, 'i, 'p> {
+    types: &'t Types<'p>,
+    module: &'p Module,
+    at: TextSize,
+    habits: Habits<'p>,
+    import: Import<'i, 'p>,
+    symbols: Vec<Symbol<'p>>,
+    uses_this: bool,
+    /// The type parameters of the signatures that are being written.
+    own_parameters: Vec<Node<'p>>,
+    depth: u32,
+}
+
+impl<'p> Types<'p> {
+    /// `None` if a part of the type is unresolved, or has no name at `at`.
+    pub(crate) fn print(&self, ty: Type, module: &'p Module, at: TextSize) -> Option<Printed<'p>> {
+        self.print_importing(ty, module, at, &mut |_, _| None)
+    }
+
+    /// `import` may be called even if the answer is `None`.
+    pub(crate) fn print_importing(
+        &self,
+        ty: Type,
+        module: &'p Module,
+        at: TextSize,
+        import: Import<'_, 'p>,
+    ) -> Option<Printed<'p>> {
+        let (symbols, uses_this, own_parameters, depth) = Default::default();
+        let mut printer = Printer {
+            types: self,
+            module,
+            at,
+            habits: self.tables.habits.get_or(module, || module.habits()),
+            import,
+            symbols,
+            uses_this,
+            own_parameters,
+            depth,
+        };
+        let text = printer.at_least(ty, Level::Function).filter(|it| it.len() <= LONGEST)?;
+        Some(Printed { text, symbols: printer.symbols, uses_this: printer.uses_this })
+    }
+}
+
+impl<'p> Printer<'_, '_, 'p> {
+    fn at_least(&mut self, ty: Type, level: Level) -> Option<String> {
+        (self.depth < DEEPEST).then_some(())?;
+        self.depth += 1;
+        let written = self.write(ty);
+        self.depth -= 1;
+        written.map(|(text, own)| if own < level { format!("({text})") } else { text })
+    }
+
+    fn list(&mut self, types: &[Type], level: Level, separator: &str) -> Option<String> {
+        Some(types.iter().map(|&it| self.at_least(it, level)).collect::<Option<Vec<_>>>()?.join(separator))
+    }
+
+    fn write(&mut self, ty: Type) -> Option<(String, Level)> {
+        let types = self.types;
+        let text = match types.shape(ty) {
+            Shape::Unresolved | Shape::Slot(_) => return None,
+            Shape::Any(_) => "any".to_owned(),
+            Shape::Unknown => "unknown".to_owned(),
+            Shape::Never => "never".to_owned(),
+            Shape::Void => "void".to_owned(),
+            Shape::Undefined => "undefined".to_owned(),
+            Shape::Null => "null".to_owned(),
+            Shape::String => "string".to_owned(),
+            Shape::Number => "number".to_owned(),
+            Shape::BigInt => "bigint".to_owned(),
+            Shape::Symbol => "symbol".to_owned(),
+            Shape::NonPrimitive => "object".to_owned(),
+            Shape::Empty => "{}".to_owned(),
+            Shape::Literal(it) => self.literal(&it.value)?,
+            Shape::Union(members) => return self.union(members),
+            Shape::Intersection(members) => match self.function_name(ty) {
+                Some(name) => name,
+                None => return Some((self.list(members, Level::Operator, " & ")?, Level::Intersection)),
+            },
+            Shape::Instance(_, arguments) if types.is_standard(ty, &["Array"]) => {
+                self.at_least(arguments[0], Level::Postfix)? + "[]"
+            }
+            Shape::Instance(_, arguments) if types.is_standard(ty, &["ReadonlyArray"]) => {
+                return Some((
+                    format!("readonly {}[]", self.at_least(arguments[0], Level::Postfix)?),
+                    Level::Operator,
+                ));
+            }
+            Shape::Alias(..)
+                if types.is_standard(ty, &["Awaited", "NonNullable", "NoInfer"])
+                    && types.variables(ty).is_empty() =>
+            {
+                return self.write(types.resolve(ty));
+            }
+            Shape::Instance(node, arguments) => self.named(*node, arguments)?,
+            Shape::Alias(node, arguments) => match self.named(*node, arguments) {
+                None if node.kind().as_ts_type_alias_declaration().is_some() => {
+                    return self.write(types.expand(*node, arguments));
+                }
+                named => named?,
+            },
+            Shape::Class(node) => format!("typeof {}", self.name(declared_symbol(*node)?, Space::VALUE)?),
+            Shape::Namespace(entity) => format!("typeof {}", self.visible(*entity, Space::VALUE)?),
+            Shape::Tuple(elements, mutability) => {
+                let each: Option<Vec<_>> = elements.iter().map(|it| self.element(it)).collect();
+                let text = format!("[{}]", each?.join(", "));
+                return Some(if *mutability == Mutability::Readonly {
+                    (format!("readonly {text}"), Level::Operator)
+                } else {
+                    (text, Level::Postfix)
+                });
+            }
+            Shape::Without(object, gone) => {
+                let keys: Vec<_> = gone.iter().map(|it| self.habits.quoted(it)).collect();
+                format!(
+                    "Omit<{}, {}>",
+                    self.at_least(*object, Level::Function)?,
+                    Some(keys.join(" | ")).filter(|it| !it.is_empty())?
+                )
+            }
+            Shape::Object(node, bindings)
+                if node.kind().as_ts_type_literal().is_some() && !node.text().contains('\n') =>
+            {
+                self.copy(*node, bindings)?
+            }
+            Shape::Object(node, _) => self.object(ty, *node)?,
+            Shape::Function(node, bindings) => match self.function_name(ty) {
+                Some(name) => name,
+                None if matches!(node.kind(), AstKind::TSConstructorType(_)) => {
+                    return Some((self.copy(*node, bindings)?, Level::Function));
+                }
+                None => {
+                    return Some((
+                        self.signature(&Signature::of(*node, bindings.clone()), " => ")?,
+                        Level::Function,
+                    ));
+                }
+            },
+            Shape::Keyof(object) => {
+                return Some((
+                    format!("keyof {}", self.at_least(*object, Level::Operator)?),
+                    Level::Operator,
+                ));
+            }
+            Shape::Indexed(..) | Shape::Conditional(..)
+                if !types.is_generic(types.resolve(ty))
+                    && let Some(plain) = self.write(types.resolve(ty)) =>
+            {
+                return Some(plain);
+            }
+            Shape::Indexed(object, key) => format!(
+                "{}[{}]",
+                self.at_least(*object, Level::Postfix)?,
+                self.at_least(*key, Level::Function)?
+            ),
+            Shape::Conditional(node, bindings) => {
+                // With anything but a parameter in the place of one, it would no longer distribute.
+                bindings
+                    .iter()
+                    .all(|it| !matches!(types.shape(types.resolve(it.1)), Shape::Union(_)))
+                    .then_some(())?;
+                return Some((self.copy(*node, bindings)?, Level::Function));
+            }
+            Shape::Mapped(node, bindings) | Shape::Template(node, bindings) => self.copy(*node, bindings)?,
+            Shape::Parameter(node) => self.parameter(*node)?,
+        };
+        let level = if text.starts_with("typeof ") { Level::Operator } else { Level::Postfix };
+        Some((text, level))
+    }
+
+    fn literal(&mut self, value: &Value<'p>) -> Option<String> {
+        Some(match value {
+            Value::String(text) => {
+                self.habits.quoted(Some(text).filter(|it| !it.contains(char::is_control))?)
+            }
+            Value::Number(digits) => digits.to_string(),
+            Value::BigInt(digits) => format!("{digits}n"),
+            Value::Boolean(truth) => truth.to_string(),
+            Value::EnumMember(member) => {
+                let name = member.member_name().filter(|it| names::is_identifier(&it.0))?.0;
+                format!("{}.{name}", self.named(member.owner()?, &[])?)
+            }
+        })
+    }
+
+    fn union(&mut self, members: &[Type]) -> Option<(String, Level)> {
+        let types = self.types;
+        let mut members: Vec<_> = members.iter().map(|&it| types.regular(it)).collect();
+        for index in 0..members.len() {
+            let Some(whole) = types.literal_of(members[index]).map(|it| types.base_of(&it.value)) else {
+                continue;
+            };
+            let all = types.alternatives(whole);
+            if all.iter().all(|it| members.contains(it)) {
+                members.iter_mut().filter(|it| all.contains(it)).for_each(|it| *it = whole);
+            }
+        }
+        members.sort_by_key(|&it| (it == Type::UNDEFINED, it == Type::NULL));
+        let mut texts = Vec::new();
+        for member in members {
+            let text = if member == Type::BOOLEAN {
+                "boolean".to_owned()
+            } else {
+                self.at_least(member, Level::Intersection)?
+            };
+            if !texts.contains(&text) {
+                texts.push(text);
+            }
+        }
+        Some((
+            texts.join(" | "),
+            if texts.len() == 1 && names::is_identifier(&texts[0]) { Level::Postfix } else { Level::Union },
+        ))
+    }
+
+    fn element(&mut self, element: &Element) -> Option<String> {
+        Some(match element.arity {
+            Arity::Required => self.at_least(element.ty, Level::Function)?,
+            Arity::Optional => self.at_least(element.ty, Level::Postfix)? + "?",
+            Arity::Rest => format!("...{}", self.at_least(element.ty, Level::Postfix)?),
+        })
+    }
+
+    fn named(&mut self, declaration: Node<'p>, arguments: &[Type]) -> Option<String> {
+        let types = self.types;
+        let whole = types.applied(declaration, arguments);
+        let has_default = |index: usize| {
+            declaration.type_parameters().nth(index).is_some_and(|it| types.default_of(it).is_some())
+        };
+        let needed = (0..arguments.len())
+            .find(|&count| has_default(count) && types.applied(declaration, &arguments[..count]) == whole);
+        let list = self.list(&arguments[..needed.unwrap_or(arguments.len())], Level::Function, ", ")?;
+        let name = self.name(declared_symbol(declaration)?, Space::TYPE)?;
+        Some(if list.is_empty() { name } else { format!("{name}<{list}>") })
+    }
+
+    fn parameter(&mut self, parameter: Node<'p>) -> Option<String> {
+        let Some(symbol) =
+            declared_symbol(parameter).filter(|_| parameter.kind().as_ts_type_parameter().is_some())
+        else {
+            self.uses_this = true;
+            return (parameter.kind().as_class().is_some()
+                && parameter.module == self.module
+                && parameter.range().contains(self.at))
+            .then(|| "this".to_owned());
+        };
+        if self.own_parameters.contains(&parameter) {
+            return Some(symbol.name().to_owned());
+        }
+        let is_hidden = self
+            .own_parameters
+            .iter()
+            .any(|it| declared_symbol(*it).is_some_and(|it| it.name() == symbol.name()));
+        self.visible(Meaning::Symbol(symbol), Space::TYPE).filter(|_| !is_hidden)
+    }
+
+    /// `typeof name`, for a function whose signatures are several or are the library's.
+    fn function_name(&mut self, ty: Type) -> Option<String> {
+        let types = self.types;
+        let first =
+            if matches!(types.shape(ty), Shape::Intersection(_)) { types.constituents(ty)[0] } else { ty };
+        let (Shape::Function(node, _) | Shape::Class(node)) = types.shape(first) else { return None };
+        let symbol = declared_symbol(*node)
+            .filter(|&it| types.of_symbol(it) == ty && (first != ty || !node.is_in_project()))?;
+        Some(format!("typeof {}", self.name(symbol, Space::VALUE)?))
+    }
+
+    fn object(&mut self, ty: Type, node: Node<'p>) -> Option<String> {
+        let types = self.types;
+        let is_plain = |it: &Node<'p>| {
+            matches!(
+                it.kind(),
+                AstKind::SpreadElement(_) | AstKind::TSIndexSignature(_) | AstKind::ObjectProperty(_)
+            )
+        };
+        let is_generic = types.spreads(node, &[]).iter().any(|it| types.is_generic(types.resolve(it.1)));
+        (types.members(node, false).unnamed.iter().all(is_plain) && !is_generic).then_some(())?;
+        let mut members = Vec::new();
+        for (key, name) in [(Type::STRING, "string"), (Type::NUMBER, "number")] {
+            if let Some(value) = types.index_signature(ty, key).filter(|_| members.is_empty()) {
+                members.push(format!("[key: {name}]: {}", self.at_least(value, Level::Function)?));
+            }
+        }
+        for name in types.keys(ty)?.iter() {
+            let property = types.property(ty, name).found()?;
+            let content = types.content(&property);
+            let value = if property.is_optional {
+                types.filter(content, &|it| it != Type::UNDEFINED)
+            } else {
+                content
+            };
+            let is_bare = names::is_identifier(name) || name.starts_with("[Symbol.");
+            let key = if is_bare {
+                name.to_string()
+            } else {
+                self.habits.quoted(Some(name).filter(|it| !it.starts_with('['))?)
+            };
+            let is_readonly = property.is_readonly
+                || node.kind().as_object_expression().is_some() && types.is_constant_context(node);
+            let (readonly, optional) =
+                (if is_readonly { "readonly " } else { "" }, if property.is_optional { "?" } else { "" });
+            members.push(format!("{readonly}{key}{optional}: {}", self.at_least(value, Level::Function)?));
+        }
+        Some(if members.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", members.join("; ")) })
+    }
+
+    fn signature(&mut self, signature: &Signature<'p>, arrow: &str) -> Option<String> {
+        let (types, header) = (self.types, signature.node.header()?);
+        let outer = self.own_parameters.len();
+        self.own_parameters.extend(&signature.type_parameters);
+        let mut generics = Vec::new();
+        for &parameter in &signature.type_parameters {
+            let mut text = self.parameter(parameter)?;
+            for (word, part) in
+                [(" extends ", types.constraint(parameter)), (" = ", types.default_of(parameter))]
+            {
+                if let Some(part) = part {
+                    text = text + word + &self.at_least(types.seen_from(signature, part), Level::Function)?;
+                }
+            }
+            generics.push(text);
+        }
+        let name = |index: usize| match header.parameters.items.get(index) {
+            Some(it) => {
+                it.pattern.get_identifier_name().map_or_else(|| format!("arg{index}"), |it| it.to_string())
+            }
+            None => header
+                .parameters
+                .rest
+                .as_ref()
+                .filter(|_| index == header.parameters.items.len())
+                .and_then(|it| it.rest.argument.get_identifier_name())
+                .map_or_else(|| format!("arg{index}"), |it| it.to_string()),
+        };
+        let mut parameters = Vec::new();
+        if let Some(this) = types.this_parameter(signature) {
+            parameters.push(format!("this: {}", self.at_least(this, Level::Function)?));
+        }
+        for (index, it) in types.parameters(signature).iter().enumerate() {
+            let (dots, mark) = (
+                if it.arity == Arity::Rest { "..." } else { "" },
+                if it.arity == Arity::Optional { "?" } else { "" },
+            );
+            parameters.push(format!(
+                "{dots}{}{mark}: {}",
+                name(index),
+                self.at_least(it.ty, Level::Function)?
+            ));
+        }
+        let result = match types.predicate(signature) {
+            Some(it) => {
+                let kind = it.ty.map_or(Some(String::new()), |it| {
+                    Some(format!(" is {}", self.at_least(it, Level::Function)?))
+                })?;
+                format!("{}{}{kind}", if it.asserts { "asserts " } else { "" }, name(it.subject?))
+            }
+            None => self.at_least(types.result(signature), Level::Function)?,
+        };
+        self.own_parameters.truncate(outer);
+        let generics = if generics.is_empty() { String::new() } else { format!("<{}>", generics.join(", ")) };
+        Some(format!("{generics}({}){arrow}{result}", parameters.join(", ")))
+    }
+
+    /// The written type, with each name from outside it spelled anew.
+    fn copy(&mut self, node: Node<'p>, bindings: &Bindings) -> Option<String> {
+        let (types, module) = (self.types, node.module);
+        let is_movable =
+            |it: Node<'p>| !matches!(it.kind(), AstKind::TSThisType(_) | AstKind::TSImportType(_));
+        (node.descendants().all(is_movable)
+            && !module.semantic().has_comments_between(oxc_span::GetSpan::span(&node.kind())))
+        .then_some(())?;
+        let (mut text, mut done) = (String::new(), node.start());
+        for name in
+            module.scopes.occurrences_in(node.range()).iter().filter(|it| it.role != Role::Declaration)
+        {
+            let own = name.symbol.map(|it| module.symbol(it));
+            if own.is_some_and(|it| node.range().contains_range(it.place().range)) {
+                continue;
+            }
+            let entity = types.entity(node.to(name.node), name.space);
+            let parameter = types
+                .type_declaration(entity)
+                .filter(|it| matches!(it.kind(), AstKind::TSTypeParameter(_) | AstKind::TSMappedType(_)));
+            text += module.text(TextRange::new(done, name.range.start()));
+            text += &match (parameter, entity) {
+                (Some(it), _) => {
+                    let is_alone = matches!(
+                        node.to(name.node).parent().parent().kind(),
+                        AstKind::TSTypeAnnotation(_) | AstKind::TSTypeParameterInstantiation(_)
+                    );
+                    self.at_least(
+                        bound(bindings, types.make(Shape::Parameter(it))),
+                        if is_alone { Level::Function } else { Level::Postfix },
+                    )?
+                }
+                (_, Meaning::Symbol(symbol)) => self.name(symbol, name.space)?,
+                _ if module == self.module
+                    && module.scopes.lookup_at(self.at, module.text(name.range), name.space)
+                        == name.symbol =>
+                {
+                    module.text(name.range).to_owned()
+                }
+                _ => return None,
+            };
+            done = name.range.end();
+        }
+        text += module.text(TextRange::new(done, node.end()));
+        Some(text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+    }
+
+    fn name(&mut self, symbol: Symbol<'p>, space: Space) -> Option<String> {
+        if let Some(name) = self.visible(Meaning::Symbol(symbol), space) {
+            return Some(name);
+        }
+        match symbol.module.scopes.scope(symbol.scope()).kind {
+            ScopeKind::Members(owner) if symbol.declared().is_exported() => {
+                let space = if space == Space::VALUE { space } else { Space::NAMESPACE };
+                Some(format!("{}.{}", self.name(symbol.module.symbol(owner), space)?, symbol.name()))
+            }
+            ScopeKind::Module if symbol.module != self.module && !self.types.program.is_global(symbol) => {
+                (self.import)(symbol, space)
+            }
+            _ => None,
+        }
+    }
+
+    /// A name that the place already has for `entity`.
+    fn visible(&mut self, entity: Meaning<'p>, space: Space) -> Option<String> {
+        let (program, module) = (self.types.program, self.module);
+        let lookup =
+            |name: &str, space| module.scopes.lookup_at(self.at, name, space).map(|it| module.symbol(it));
+        let own_name = entity.symbol().map(Symbol::name);
+        let is_it = |other: Meaning<'p>| {
+            other == entity
+                || other.symbol().zip(entity.symbol()).is_some_and(|(other, own)| {
+                    other.name() == own.name() && program.merged(other).contains(&own)
+                })
+        };
+        if let Some(name) =
+            own_name.filter(|it| lookup(it, space).is_none() && is_it(self.types.global(it, space)))
+        {
+            return Some(name.to_owned());
+        }
+        let imports = module
+            .scopes
+            .links
+            .imports
+            .iter()
+            .map(|it| module.symbol(it.symbol))
+            .filter(|it| lookup(it.name(), space) == Some(*it));
+        let mut candidates = own_name.and_then(|it| lookup(it, space)).into_iter().chain(imports.clone());
+        let direct =
+            candidates.find(|&it| is_it(program.meaning(it, space))).map(|it| (it, it.name().to_owned()));
+        let (symbol, text) = direct.or_else(|| {
+            let name = own_name?;
+            let owner = imports
+                .into_iter()
+                .find(|&it| is_it(program.member(program.meaning(it, Space::NAMESPACE), name, space)))?;
+            Some((owner, format!("{}.{name}", owner.name())))
+        })?;
+        if !self.symbols.contains(&symbol) {
+            self.symbols.push(symbol);
+        }
+        Some(text)
+    }
+}

@@ -1,0 +1,126 @@
+//! Each `/*= type */` in a sample gives the type of the expression that ends just before it; `?` is none.
+
+use super::*;
+use crate::text::{FilePath, offset};
+use crate::typescript::Spanned;
+
+#[track_caller]
+fn check(sample: &str) {
+    let folder = tempfile::tempdir().expect("a folder");
+    std::fs::write(folder.path().join("tsconfig.json"), r#"{"compilerOptions": {"strict": true}}"#)
+        .expect("settings");
+    std::fs::write(folder.path().join("main.ts"), format!("{sample}\nexport {{}};")).expect("a file");
+    let workspace = crate::Workspace::open(folder.path()).expect("a workspace");
+    let program =
+        Program::new(workspace.snapshot(crate::workspace::Cancel::default()), std::sync::Arc::default());
+    let (types, module) =
+        (Types::new(&program), program.module(&FilePath::new("main.ts")).expect("a module"));
+    let mut wrong = Vec::new();
+    for (at, _) in sample.match_indices("/*= ") {
+        let wanted = sample[at + 4..].split(" */").next().unwrap_or_default();
+        let end = offset(sample[..at].trim_end().len());
+        let ending = module
+            .nodes()
+            .iter()
+            .map(|it| Node::new(module, it.id()))
+            .filter(|it| it.end() == end && it.is_expression());
+        let node = ending
+            .reduce(|outer, it| if outer.access().is_some() || outer.callee().is_some() { outer } else { it })
+            .expect("an expression");
+        let found = types
+            .print(types.of_node(node), module, node.start())
+            .map_or_else(|| "?".to_owned(), |it| it.text);
+        if found != wanted {
+            wrong.push(format!("{}: {found}, not {wanted}", node.text()));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn literals_widen_where_they_can_change() {
+    check(
+        r#"
+        const a = "x"; let b = "x"; const c = { k: 1, l: [true] }; const d = [1, "a"] as const;
+        a /*= "x" */; b /*= string */; c /*= { k: number; l: boolean[] } */; d /*= readonly [1, "a"] */;
+        enum E { A, B } let e = E.A; const f = E.B; function g() { e /*= E */; f /*= E.B */; }
+        const grown = []; grown.push(1); grown /*= number[] */;
+        let late; late = "s"; late /*= string */;
+        const { k, ...rest } = c; rest.l /*= boolean[] */;
+        for (const [key, value] of new Map([["a", 1]])) { key /*= string */; value /*= number */; }
+    "#,
+    );
+}
+
+#[test]
+fn generic_calls_type_their_callbacks() {
+    check(
+        r#"
+        declare const names: (string | undefined)[];
+        names.map((it) => it /*= string | undefined */);
+        names.filter((it) => it !== undefined) /*= string[] */;
+        names.filter((it) => it) /*= (string | undefined)[] */;
+        names.reduce((sum, it) => sum + 1, 0) /*= number */;
+        Promise.resolve(1).then(async (it) => [it]) /*= Promise<number[]> */;
+        async function f() { const [a, b] = await Promise.all([Promise.resolve(1), "s"]); a /*= number */; b /*= string */; }
+        Object.entries({ a: 1 }) /*= [string, number][] */;
+        type Step<A, B> = (value: A) => B;
+        declare function pipe<A, B, C>(value: A, one: Step<A, B>, two: Step<B, C>): C;
+        declare function map<T, R>(change: (value: T) => R): Step<T[], R[]>;
+        pipe([1], map((it) => `${it}`), map((it) => it.length)) /*= number[] */;
+        class Box<T> { constructor(public value: T) {} self() { return this; } }
+        class Crate extends Box<string> {}
+        new Box(1).value /*= number */; new Crate("").self() /*= Crate */;
+    "#,
+    );
+}
+
+#[test]
+fn tests_and_assignments_narrow() {
+    check(
+        r#"
+        type Shape = { kind: "dot" } | { kind: "line"; length: number };
+        function f(a: string | number | null, s: Shape, u: unknown, o?: { n?: number }) {
+            if (a === null) return;
+            a /*= string | number */;
+            if (typeof a === "string") a /*= string */; else a /*= number */;
+            switch (s.kind) { case "dot": break; default: s.length /*= number */; }
+            if (u instanceof Error) u /*= Error */;
+            if (Array.isArray(u)) u /*= any[] */;
+            if (o?.n) { o.n /*= number */; [1].map(() => o.n /*= number | undefined */); }
+            const isText = typeof a === "string";
+            if (isText) a /*= string */;
+            let next: Shape | undefined = s;
+            while (next) { next /*= Shape */; next = o ? s : undefined; }
+            next /*= undefined */;
+        }
+    "#,
+    );
+}
+
+#[test]
+fn type_operators_are_evaluated() {
+    check(
+        r#"
+        interface User { id: number; name?: string }
+        declare const a: Required<User>, b: Omit<User, "name">, c: ReturnType<() => User>, d: Record<string, User>;
+        a.name /*= string */; b.id /*= number */; b.name /*= ? */; c.id /*= number */; d.any /*= User */;
+        declare function get<T, K extends keyof T>(object: T, key: K): T[K];
+        get(c, "id") /*= number */;
+    "#,
+    );
+}
+
+#[test]
+fn what_cannot_be_known_or_named_is_not_printed() {
+    check(
+        r#"
+        import { thing } from "missing";
+        thing /*= ? */; [thing] /*= ? */;
+        function make() { class Local {} return new Local(); }
+        make() /*= ? */;
+        function circle() { return circle2(); } function circle2() { return circle(); }
+        circle() /*= ? */;
+    "#,
+    );
+}
