@@ -88,6 +88,7 @@ impl Change {
         self.file(source).destination = Some(to);
     }
 
+    #[cfg(test)]
     pub(crate) fn delete_file(&mut self, source: &Arc<Source>) {
         self.file(source).destination = None;
     }

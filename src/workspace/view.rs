@@ -150,8 +150,8 @@ impl View {
         {
             return true;
         }
-        let nothing_happened =
-            self.ready().zip(now.ready()).is_some_and(|(then, now)| Arc::ptr_eq(then, now));
+        let seen = self.listing.get().or(self.ready());
+        let nothing_happened = seen.zip(now.ready()).is_some_and(|(then, now)| Arc::ptr_eq(then, now));
         if nothing_happened {
             return false;
         }

@@ -62,6 +62,9 @@ impl<'v> Proposal<'v> {
         if let Some(path) = self.view.outdated_file(updates.iter().filter_map(|it| it.before.as_deref())) {
             return Err(outdated(&path));
         }
+        if self.view.snapshot.changed_on_disk() {
+            return Err(outdated("a file on disk"));
+        }
         let operations = file_operations()?;
         let value = if self.view.editor.takes_versions {
             let changes = entries.into_iter().map(DocumentChangeOperation::Edit).chain(operations);

@@ -1,14 +1,16 @@
 //! Finds the imports that a change leaves without a use, and that may therefore go.
 
+use std::sync::Arc;
+
 use ruff_python_ast::Expr;
 
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, stars, strings, users};
-use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId};
+use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId, TYPING_MODULES};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::Refusal;
-use crate::text::{AppliedFile, Ranged, mentions};
+use crate::text::{AppliedFile, Ranged, Source, mentions};
 
 /// `drafted` is the file with the atom's own edits, which `file` describes.
 pub(super) fn prune<'p>(
@@ -24,7 +26,9 @@ pub(super) fn prune<'p>(
     let mut rivals: Vec<_> = edits.additions.iter().map(|it| it.spec.clone()).collect();
     let lasting = module.scopes.imports.iter().filter(|it| it.scope == ScopeId::MODULE && !edits.removes(it));
     rivals.extend(lasting.map(|it| Spec::of(module, it)));
+    let with_typing = with_typing_imports(drafted, &rivals[..edits.additions.len()]);
     edits.additions.retain(|addition| {
+        let drafted = with_typing.as_ref().unwrap_or(drafted);
         let symbol = drafted.scopes.symbol_in(ScopeId::MODULE, addition.spec.bound_name());
         !addition.on_demand
             || addition.placement.scope(module) != ScopeId::MODULE
@@ -49,6 +53,14 @@ pub(super) fn prune<'p>(
         }
     }
     Ok(())
+}
+
+/// The string in `cast("Cart", item)` holds a name only once `cast` is imported.
+fn with_typing_imports(drafted: &Module, additions: &[Spec]) -> Option<Module> {
+    let typing = additions.iter().filter(|it| TYPING_MODULES.contains(&&*it.module.to_string()));
+    let lines: String = typing.map(|it| format!("{it}\n")).collect();
+    let source = |text| Arc::new(Source::new(drafted.path().clone(), text));
+    (!lines.is_empty()).then(|| Module::parse(source(lines + drafted.source.text())))
 }
 
 /// Whether a use of `symbol` relies on `spec`. Of `import a.b` and `import a.c`, `a.b.f` needs the first.

@@ -6,7 +6,7 @@ use ruff_python_ast::{AnyNodeRef, Arguments};
 
 use super::family::{Family, definers_in};
 use super::mention::{Mention, mentions, surroundings};
-use super::strings::Quoted;
+use super::strings::{Owner, Quoted};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Role, ScopeId, Setting};
 use crate::python::stdlib::{self, Item};
@@ -237,7 +237,10 @@ fn is_only_inspected(module: &Module, read: TextRange) -> bool {
         .into_iter()
         .rev()
         .filter(|it| !matches!(it, AnyNodeRef::ExprAttribute(_)));
-    around.nth(1).and_then(super::strings::Owner::of_lookup).is_some()
+    around.nth(1).is_some_and(|node| {
+        let is_listed = node.as_expr_call().is_some_and(|it| nodes::last_name(&it.func) == Some("dir"));
+        is_listed || Owner::of_lookup(node).is_some()
+    })
 }
 
 /// `io` for `_io`, `xml` for `xml.dom`.

@@ -14,6 +14,9 @@ use rustc_hash::FxHashMap;
 use super::syntax::{Damage, Tree, names};
 use crate::text::{Ranged, Source, TextRange, TextSize};
 
+/// The modules whose functions and generics take types in strings.
+pub(crate) const TYPING_MODULES: [&str; 3] = ["typing", "typing_extensions", "collections.abc"];
+
 #[derive(Clone, Default)]
 pub(crate) struct Scopes {
     scopes: Vec<Scope>,

@@ -2,7 +2,7 @@
 
 use ruff_python_ast::name::Name;
 
-use super::{Import, Scopes};
+use super::{Import, Scopes, TYPING_MODULES};
 use crate::python::syntax::names;
 use crate::text::{Ranged, Source, TextRange, TextSize, is_word_char};
 
@@ -73,7 +73,7 @@ impl Scopes {
 
     fn is_neutral(&self, source: &Source, word: &str) -> bool {
         let is_telling = |import: &Import| {
-            matches!(&*import.module, "typing" | "typing_extensions" | "collections.abc")
+            TYPING_MODULES.contains(&&*import.module)
                 || import.member.as_deref().is_some_and(|it| TELLING_WORDS.contains(&it))
         };
         word.is_ascii()

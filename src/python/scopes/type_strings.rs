@@ -4,8 +4,8 @@ use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_python_parser::parse_string_annotation;
 
-use super::Setting;
 use super::collect::Collector;
+use super::{Setting, TYPING_MODULES};
 use crate::python::syntax::nodes;
 use crate::text::Ranged;
 
@@ -85,7 +85,7 @@ impl Collector<'_> {
         let head = expression.as_attribute_expr().map_or(expression, |attribute| &attribute.value);
         let Expr::Name(head) = head else { return false };
         self.found.imports.iter().any(|import| {
-            matches!(&*import.module, "typing" | "typing_extensions" | "collections.abc")
+            TYPING_MODULES.contains(&&*import.module)
                 && self.source[import.alias.unwrap_or(import.imported)] == *head.id
         })
     }

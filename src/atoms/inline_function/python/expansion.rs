@@ -14,7 +14,7 @@ use crate::python::Program;
 use crate::python::effects::Footprint;
 use crate::python::imports::{Address, Importer};
 use crate::python::modules::Variable;
-use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind, Setting};
+use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Ranged, Snippet, TextRange, TextSize};

@@ -121,6 +121,6 @@ fn quotable_annotation(module: &Module, occurrence: &Occurrence) -> Option<TextR
                 .as_expr_subscript()
                 .is_some_and(|it| matches!(&*it.value, Expr::Name(name) if name.id == "Annotated"))
     });
-    (!is_value && !text.contains(['\n', '\r', '\\', '#']) && !(text.contains('"') && text.contains('\'')))
-        .then_some(whole)
+    let defies_quotes = text.contains(['\n', '\r', '\\', '#']) || text.contains('"') && text.contains('\'');
+    (!is_value && !defies_quotes).then_some(whole)
 }

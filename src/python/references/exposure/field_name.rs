@@ -38,7 +38,7 @@ pub(super) fn add<'p>(
             }
         }
         if hierarchy.is_enum() || is_record && !has_own_text {
-            let indexed = hierarchy.is_enum().then(|| indexed_classes(module)).unwrap_or_default();
+            let indexed = if hierarchy.is_enum() { indexed_classes(module) } else { Vec::new() };
             for value in
                 shown::values(module).iter().map(|it| it.value).chain(indexed).filter(|it| holds_it(it))
             {

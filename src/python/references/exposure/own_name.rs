@@ -9,9 +9,10 @@ use crate::python::modules::Variable;
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Form, Reference, References};
+use crate::python::scopes::ScopeKind;
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
-use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+use crate::python::types::{Function, SourceClass, Type, Types, Value};
+use crate::text::{Ranged, TextLen, TextRange, is_word_char, word_ranges};
 
 struct Search<'t, 'p> {
     types: &'t Types<'p>,
@@ -19,20 +20,26 @@ struct Search<'t, 'p> {
     class: Option<SourceClass<'p>>,
     /// The modules that may hold it or its instances as values, and those of a class's ancestors.
     users: Vec<&'p Module>,
+    /// The parts of those modules that it can get to.
+    holders: Vec<(&'p Module, TextRange)>,
     /// The code that it is handed to: decorators, a metaclass, functions that it is passed to.
     takers: Vec<(&'p Module, TextRange)>,
 }
 
 pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
     let class = types.of_variable(variable).values().iter().find_map(|it| it.class()?.source());
-    let mut users: Vec<_> = found.sites.iter().filter(|it| !is_inert(it)).map(|it| it.module).collect();
-    users.extend(
-        class.iter().flat_map(|&it| types.hierarchy(it).sources().map(|it| it.module).collect::<Vec<_>>()),
-    );
+    let is_error = class.is_some_and(|it| types.hierarchy(it).includes_standard(":BaseException"));
+    let live = found.sites.iter().filter(|it| !is_inert(it, is_error));
+    let mut holders: Vec<_> = live.map(|it| (it.module, extent_of(it, is_error))).collect();
+    for hierarchy in class.map(|it| types.hierarchy(it)).iter() {
+        holders.extend(hierarchy.sources().map(|it| (it.module, all_of(it.module))));
+    }
+    holders.dedup();
+    let mut users: Vec<_> = holders.iter().map(|it| it.0).collect();
     users.sort_by_key(|it| it.path());
     users.dedup();
-    let search =
-        Search { types, variable, class, users, takers: takers(types, variable, class, &found.sites) };
+    let takers = takers(types, variable, class, &found.sites);
+    let search = Search { types, variable, class, users, holders, takers };
     let is_read = search.add_reads(found);
     search.add_strings(is_read, found);
     if let Some(class) = class {
@@ -85,9 +92,11 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn may_be_read_at(&self, module: &'p Module, read: TextRange) -> bool {
-        let is_handed =
-            self.takers.iter().any(|&(home, extent)| home == module && extent.contains_range(read));
-        let is_in_sight = match self.users.contains(&module) {
+        let covers = |&(home, extent): &(&Module, TextRange)| home == module && extent.contains_range(read);
+        let is_handed = self.takers.iter().any(covers);
+        let is_of_a_field = is_attribute_before(module, read);
+        let holds = |it: &(&Module, TextRange)| covers(it) && (it.1 == all_of(module) || !is_of_a_field);
+        let is_in_sight = match self.holders.iter().any(holds) {
             true => is_near(module, read, self.variable.name(), self.class),
             false => self.class.is_some() && is_printed(module.source.line_text(read.start())),
         };
@@ -148,14 +157,17 @@ impl<'p> Search<'_, 'p> {
         let is_named_in_text = is_record && !has_own_text
             || texts.iter().any(|it| name_reads(it.module).any(|read| it.node.range.contains_range(read)));
         let is_error = hierarchy.includes_standard(":BaseException");
-        let may_show = |module: &&&'p Module| {
-            let text = module.source.text();
+        let may_show = |text: &str| {
             is_named_in_text
                 || ["print(type(", "{type(", "str(type("].iter().any(|it| text.contains(it))
                 || is_error && text.contains("except ") && text.contains("print(")
         };
-        for &module in self.users.iter().filter(may_show) {
-            for it in shown::values(module) {
+        for &module in &self.users {
+            let held = self.holders.iter().filter(|it| it.0 == module).map(|it| it.1);
+            let extents: Vec<_> = held.filter(|&it| may_show(module.text(it))).collect();
+            let values = if extents.is_empty() { Vec::new() } else { shown::values(module) };
+            for it in values.iter().filter(|it| extents.iter().any(|at| at.contains_range(it.value.range())))
+            {
                 let value = types.of(module, it.value);
                 let shows_name = value.values().iter().any(|value| match value {
                     Value::Class(shown) => shown.source().is_some() && hierarchy.includes(*shown),
@@ -177,13 +189,34 @@ fn reason(name: &str) -> String {
 }
 
 /// Whether the site only imports, raises, catches or tests for the symbol, judging by the text.
-fn is_inert(site: &Reference<'_>) -> bool {
+fn is_inert(site: &Reference<'_>, is_error: bool) -> bool {
     let (module, line) = (site.module, site.module.source.line_text(site.start()).trim_start());
     site.form == Form::Documentation
         || module.scopes.imports.iter().any(|it| it.statement.contains_range(site.range))
         || line.starts_with("raise ")
+        || is_error && line.starts_with("class ")
         || line.starts_with("except ") && !line.contains(" as ")
         || callee_before(module, site.range).is_some_and(only_tests)
+}
+
+/// An exception stays in the function that catches or makes it, unless that hands it out.
+fn extent_of(site: &Reference<'_>, is_error: bool) -> TextRange {
+    let (module, scopes) = (site.module, &site.module.scopes);
+    let line = module.source.line_text(site.start()).trim_start();
+    let is_kept = is_error && !["return", "yield", "self.", "cls."].iter().any(|it| line.starts_with(it));
+    let around = scopes.ancestors(scopes.scope_at(site.range)).map(|it| scopes.scope(it));
+    let function = around.filter(|it| is_kept && it.kind == ScopeKind::Function).last();
+    function.map_or(all_of(module), |it| it.range)
+}
+
+/// Whether the name is read on an attribute, as in `self.kind.__name__`.
+fn is_attribute_before(module: &Module, read: TextRange) -> bool {
+    let receiver = module.text(TextRange::up_to(read.start())).trim_end_matches('.');
+    !receiver.ends_with("__class__") && receiver.trim_end_matches(is_word_char).ends_with('.')
+}
+
+fn all_of(module: &Module) -> TextRange {
+    TextRange::up_to(module.source.text().text_len())
 }
 
 fn only_tests(callee: &str) -> bool {

@@ -8,7 +8,7 @@ use crate::python::references::strings::Quoted;
 use crate::python::references::{Calls, Form, Reference, References};
 use crate::python::scopes::{Binder, Role};
 use crate::python::stdlib;
-use crate::python::syntax::nodes;
+use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, Value};
 use crate::report::Grade;
 use crate::text::{Ranged, word_ranges};
@@ -73,8 +73,11 @@ impl<'p> Search<'_, 'p> {
         let Some(parameter) = function.node.parameters.find(self.name) else { return };
         let is_optional =
             parameter.default.is_some() || function.node.parameters.kwonlyargs.contains(parameter);
+        // Python passes the arguments of its other special methods by position.
+        let is_special = names::is_dunder(function.name());
+        let is_constructor = matches!(function.name(), "__init__" | "__new__" | "__init_subclass__");
         let passes_it = |base: &&Class<'p>| match base {
-            Class::Standard(_) => is_optional && function.name() != "__call__",
+            Class::Standard(_) => is_optional && (!is_special || is_constructor),
             Class::Source(base) => {
                 mentions(base.module, self.name).any(|(_, it)| matches!(it, Mention::Keyword(_)))
             }

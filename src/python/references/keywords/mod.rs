@@ -5,7 +5,7 @@ mod hidden_callers;
 mod unplaced;
 
 pub(crate) use documentation::documented_parameter;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::calls::{Call, calls};
 use super::literals::{self, Literal};

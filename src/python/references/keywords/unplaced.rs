@@ -46,12 +46,12 @@ impl<'p> Search<'_, 'p> {
             (module.text(TextRange::up_to(word.start())), &module.source.text()[word.end().to_usize()..]);
         match mention {
             Mention::Quoted(Quoted::KeyOf(dictionary)) => {
-                (!is_only_compared(module, *dictionary)).then_some(AS_KEY)
+                (!is_never_unpacked(module, *dictionary)).then_some(AS_KEY)
             }
             // A route such as `/users/<int:key>`.
             Mention::Quoted(_) if before.ends_with(['<', ':']) && after.starts_with('>') => Some(AS_KEY),
             Mention::Keyword(call) => match nodes::last_name(&call.func)? {
-                "dict" => (!is_only_compared(module, call.range())).then_some(AS_KEY),
+                "dict" => (!is_never_unpacked(module, call.range())).then_some(AS_KEY),
                 name if name == "call"
                     || ["assert_called", "assert_any", "assert_awaited"]
                         .iter()
@@ -89,7 +89,7 @@ impl<'p> Search<'_, 'p> {
         if is_direct && !self.takers.is_empty() && self.takers.iter().all(rejects_a_keyword) {
             return None;
         }
-        let is_possible = is_handed_over && !(is_own_keyword && !callees.is_empty())
+        let is_possible = is_handed_over && (!is_own_keyword || callees.is_empty())
             || callees
                 .iter()
                 .any(|it| is_ours(it) || it.is_none() && self.may_be_escaped_function(module, call))
@@ -135,11 +135,13 @@ impl<'p> Search<'_, 'p> {
     }
 }
 
-fn is_only_compared(module: &Module, dictionary: TextRange) -> bool {
+/// Whether the dictionary is only compared, or fills a template.
+fn is_never_unpacked(module: &Module, dictionary: TextRange) -> bool {
     match module.tree().path_to(dictionary)[..] {
         [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] => {
             nodes::last_name(&call.func).is_some_and(|it| it.starts_with("assert") && it.ends_with("Equal"))
         }
+        [.., AnyNodeRef::ExprBinOp(it), _] => it.op == ast::Operator::Mod,
         [.., outer, _] => outer.is_expr_compare(),
         _ => false,
     }
