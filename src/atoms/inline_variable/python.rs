@@ -13,7 +13,7 @@ use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
-use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind, Setting};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{names, nodes, precedence};
 use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
@@ -91,7 +91,9 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
 
 /// The name at `range`, if it is that of a variable with one plain assignment in this file.
 pub(super) fn inlinable_at(module: &Module, range: TextRange) -> Option<TextRange> {
-    let occurrence = module.scopes.occurrences().iter().find(|it| it.range.contains_range(range))?;
+    let is_picked =
+        |it: &&Occurrence| it.range.contains_range(range) || it.role.binds() && it.start() == range.start();
+    let occurrence = module.scopes.occurrences().iter().find(is_picked)?;
     let variable = Variable { module, id: occurrence.symbol };
     let is_read =
         variable.scope() == ScopeId::MODULE || variable.occurrences().any(|it| it.role == Role::Read);

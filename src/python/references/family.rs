@@ -1,6 +1,6 @@
 //! The classes whose member of one name is one symbol: overrides, mixins, stubs and protocols tie them.
 
-use super::computed;
+use super::{borrowing, computed};
 use crate::python::Module;
 use crate::python::scopes::ScopeKind;
 use crate::python::types::{Class, Function, SourceClass, Types, Value, spellings};
@@ -44,6 +44,7 @@ impl<'p> Family<'p> {
             .or_else(|| family.next_by_structure(types))
             .or_else(|| family.next_sibling(types))
             .or_else(|| family.next_by_metaclass(types))
+            .or_else(|| family.next_by_loan(types))
         {
             types.program.snapshot.check_cancelled()?;
             if !family.heirs.contains(&next) {
@@ -118,6 +119,19 @@ impl<'p> Family<'p> {
             |outsider| self.heirs.iter().any(|&heir| makes(outsider, heir) || makes(heir, outsider));
         let joining = self.outsiders.iter().copied().find(|&it| is_tied(it))?;
         self.by_structure.push((joining, "a metaclass shares it with the classes that it makes".to_owned()));
+        Some(joining)
+    }
+
+    /// An outsider that lends the family a method which uses the member, or borrows one from it.
+    fn next_by_loan(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
+        self.outsiders.first()?;
+        let loans = borrowing::loans(types, self.heirs.iter().chain(&self.outsiders).copied(), &self.name);
+        let (joining, lender) = loans.into_iter().find_map(|(lender, borrower)| {
+            let other =
+                [(lender, borrower), (borrower, lender)].into_iter().find(|it| self.heirs.contains(&it.0))?.1;
+            Some((*self.outsiders.iter().find(|&&it| types.hierarchy(other).includes(it))?, lender))
+        })?;
+        self.by_structure.push((joining, format!("a method of `{}` is run on both classes", lender.name())));
         Some(joining)
     }
 

@@ -13,7 +13,7 @@ use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
 use crate::python::{Module, Program, pytest};
 use crate::report::Place;
-use crate::text::{TextRange, word_ranges};
+use crate::text::{TextRange, is_word_char, word_ranges};
 
 /// Where names are listed, or looked up by a wholly computed string, on what surely may own the symbol.
 pub(crate) fn blind_lookups<'p>(types: &Types<'p>, subject: &Subject<'p>) -> Vec<Place> {
@@ -57,6 +57,24 @@ pub(crate) fn blind_lookups<'p>(types: &Types<'p>, subject: &Subject<'p>) -> Vec
         }
     }
     found
+}
+
+/// Whether some code walks over all the names of `home`, and so would come upon a new one.
+pub(crate) fn is_listed<'p>(types: &Types<'p>, home: &'p Module) -> bool {
+    let is_walked = |text: &str, hit: TextRange| {
+        let before = text[..hit.start().to_usize()].trim_end_matches(|it| is_word_char(it) || it == '.');
+        ["getmembers(", "dir(", "vars("].iter().any(|it| before.ends_with(it))
+            || [".__dict__", " as "].iter().any(|it| text[hit.end().to_usize()..].starts_with(it))
+    };
+    let mut modules = types.program.modules_where(&[&paths::last_name(home.path())], is_walked);
+    modules.extend(Some(home).filter(|it| it.source.text().contains("globals()")));
+    let itself = Value::Module(ModuleRef::File(home.path().clone()));
+    computed::dynamic_lookups(types, &modules).iter().any(|lookup| {
+        let is_by_name = types.program.module(&lookup.place.source.path).is_ok_and(|module| {
+            module.tree().path_to(lookup.place.range).pop().and_then(Owner::of_lookup).is_some()
+        });
+        !is_by_name && lookup.owner.values().contains(&itself)
+    })
 }
 
 /// Strings that spell a call of `name`, if the project runs code that it writes as text.

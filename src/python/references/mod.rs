@@ -1,6 +1,7 @@
 //! Finds the references to a symbol: narrow by scope, search the text, confirm each hit by binding or type.
 
 mod bases;
+mod borrowing;
 mod calls;
 mod computed;
 mod constructions;
@@ -27,7 +28,7 @@ pub(crate) use exposure::{exposures, is_in_message};
 pub(crate) use family::Family;
 pub(crate) use globals::patched_by_keyword;
 pub(crate) use keywords::documented_parameter;
-pub(crate) use lookups::{blind_lookups, generated_calls, lists_any, subclass_listings};
+pub(crate) use lookups::{blind_lookups, generated_calls, is_listed, lists_any, subclass_listings};
 pub(crate) use mangled::mangled_mentions;
 pub(crate) use mention::{Mention, mentions};
 pub(crate) use outside::settings_naming;

@@ -1,4 +1,5 @@
-//! Where the new function goes: beside its host if it can, and inside a function only to share variables.
+//! Where the new function goes: beside its host if it can, and inside a function only to share variables
+//! or to hide from code that lists the module's names.
 
 use ruff_python_ast::Stmt;
 
@@ -10,7 +11,7 @@ use crate::atoms::extract_function::passage::Passage;
 use crate::python::scopes::{ScopeId, ScopeKind, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::python::types::Types;
-use crate::python::{Module, flow};
+use crate::python::{Module, flow, references};
 use crate::report::{Code, Refusal};
 use crate::text::{Change, Ranged, Snippet, TextRange, TextSize};
 
@@ -47,7 +48,11 @@ impl<'p> Home<'p> {
             return Ok(Self { method: Some(method), receiver, ..Self::in_scope(selected, scope) });
         }
         let is_outside_class = |scope| scopes.class_around(selected.scope).is_some_and(|class| scope < class);
-        let scope = sharer.unwrap_or(ScopeId::MODULE);
+        let is_hidden = || {
+            scopes.scope(selected.host()).kind == ScopeKind::Function
+                && references::is_listed(types, selected.module)
+        };
+        let scope = sharer.or_else(|| is_hidden().then(|| selected.host())).unwrap_or(ScopeId::MODULE);
         let Some(tie) = survey.class_tie.filter(|_| survey.bare_super.is_some() || is_outside_class(scope))
         else {
             return Ok(Self::in_scope(selected, scope));
