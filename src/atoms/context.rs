@@ -145,6 +145,11 @@ impl<'p, P, T> Context<'p, P, T> {
         self.draft.uncertain.iter().any(|(_, decision)| *decision == Uncertain::Ask)
     }
 
+    /// Whether an earlier step of the plan wrote the text at `place`.
+    pub(crate) fn is_new(&self, place: &Place) -> bool {
+        self.past.history.trace_back(&place.source.path, place.range.start()).is_none()
+    }
+
     /// Says that the edits are only a part of the step: the atom runs again on their result.
     pub(crate) fn run_again(&mut self) {
         self.draft.runs_again = true;

@@ -48,7 +48,10 @@ impl Programs {
         let mut languages = vec![FileKind::Python, FileKind::TypeScript];
         languages.retain(|&kind| files.iter().any(|it| FileKind::of(it) == Some(kind)));
         if languages.is_empty() {
-            languages.push(FileKind::Python);
+            // Style sheets, data and components are imported too.
+            let is_imported =
+                is_move && files.first().is_some_and(|it| self.typescript.package_of(it).is_some());
+            languages.push(if is_imported { FileKind::TypeScript } else { FileKind::Python });
         }
         languages
     }

@@ -18,6 +18,12 @@ pub(crate) type Cursor<'p> = super::Cursor<'p, Module>;
 pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
     match action {
         // Each atom: `Action::X(step) => super::x::typescript::apply(cx, step),`
+        Action::RenameSymbol(step) => super::rename_symbol::typescript::apply(cx, step),
+        Action::MoveSymbol(step) => super::move_symbol::typescript::apply(cx, step),
+        Action::MoveFile(step) => super::move_file::typescript::apply(cx, step),
+        Action::ReplaceCall(step) => super::replace_call::typescript::apply(cx, step),
+        Action::AddImport(step) => super::add_import::typescript::apply(cx, step),
+        Action::RemoveImport(step) => super::remove_import::typescript::apply(cx, step),
         Action::Noop(_) => cx.program.snapshot.check_cancelled(),
 
         _ => Err(Refusal::new(Code::Unsupported, "this action is not built for TypeScript")),
@@ -28,6 +34,7 @@ pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[
         // Each atom, in the order of the Python menu: `super::x::typescript::offers,`
+        super::move_symbol::typescript::offers,
     ];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

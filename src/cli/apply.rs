@@ -53,11 +53,20 @@ pub(super) fn run(workspace: &Workspace, plan: &Plan, options: &ApplyOptions, js
 fn narrow_root_warning(root: &Path) -> Option<String> {
     let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
     let is_project = |folder: &&Path| holds(folder, &PROJECT_FILES);
-    if is_project(&root) || holds(root, &[".git"]) {
+    let is_own = |folder: &&Path| holds(folder, &[".git"]);
+    let has_workspaces = |folder: &&Path| {
+        let manifest = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
+        holds(folder, &["pnpm-workspace.yaml"]) || manifest.contains("\"workspaces\"")
+    };
+    let monorepo = root.ancestors().find(has_workspaces).filter(|_| holds(root, &["package.json"]));
+    if is_project(&root) && monorepo.is_none() || is_own(&root) {
         return None;
     }
     let above_packages = root.ancestors().find(|folder| !holds(folder, &["__init__.py"]));
-    let wider = root.ancestors().find(is_project).or(above_packages).filter(|wider| *wider != root)?;
+    let wider = monorepo
+        .or_else(|| root.ancestors().find(is_project))
+        .or(above_packages)
+        .filter(|wider| *wider != root)?;
     let wider = wider.display();
     Some(format!("the root is only a part of {wider}, and the rest was not searched; pass `--path {wider}`"))
 }

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::short_forms::ShortForm;
 
-/// Refactors Python without breaking it. Prints a diff, and writes only with --write.
+/// Refactors Python and TypeScript without breaking them. Prints a diff, and writes only with --write.
 #[derive(Parser)]
 #[command(
     name = "resect",

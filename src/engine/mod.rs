@@ -5,6 +5,7 @@ mod encoding;
 mod report;
 mod round;
 mod run;
+mod symbols;
 
 use std::sync::Arc;
 
@@ -62,6 +63,9 @@ impl Engine {
         path: &FilePath,
         at: TextSize,
     ) -> Result<Place, Refusal> {
+        if path.is_typescript() {
+            return symbols::name_at(&self.typescript(snapshot), path, at);
+        }
         let program = self.program(snapshot);
         Ok(subject_at(&Types::new(&program), path, at)?.1)
     }
@@ -73,6 +77,9 @@ impl Engine {
         path: &FilePath,
         at: TextSize,
     ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
+        if path.is_typescript() {
+            return symbols::references(&self.typescript(snapshot), path, at);
+        }
         let program = self.program(snapshot);
         let types = Types::new(&program);
         let found = references::find(&types, &subject_at(&types, path, at)?.0, Reach::ThroughAliases)?;

@@ -9,6 +9,7 @@ use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
 use crate::report::{Code, Refusal, Site};
 use crate::text::AppliedChange;
+use crate::workspace::FileKind;
 
 /// Where the steps so far have led.
 pub(super) struct State {
@@ -74,9 +75,18 @@ impl State {
     fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
         let mut after = before.after(&change);
-        let checked =
-            guard::Step { instruction: step, before: &before.python, after: &after.python, change: &change };
-        let debts = guard::check(&checked, &self.past, &draft.rebindings, &self.debts)?;
+        let mut debts = self.debts.clone();
+        for language in before.languages(&step.action) {
+            let (instruction, change, past) = (step, &change, &self.past);
+            debts = if language == FileKind::TypeScript {
+                let step =
+                    guard::Step { instruction, before: &before.typescript, after: &after.typescript, change };
+                guard::typescript::check(&step, past, &draft.rebindings, &debts)?
+            } else {
+                let step = guard::Step { instruction, before: &before.python, after: &after.python, change };
+                guard::check(&step, past, &draft.rebindings, &debts)?
+            };
+        }
         let wrapping =
             draft.wraps_long_lines.then(|| wrap::long_lines(&after.python, &change).apply().ok()).flatten();
         let mut changes = vec![change];

@@ -55,6 +55,7 @@ impl Run {
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
+        self.state.debts.require_paid_in_typescript(&self.state.programs.typescript)?;
         self.state.debts.require_paid(&self.state.programs.python)
     }
 

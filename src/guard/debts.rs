@@ -1,11 +1,14 @@
 //! Names that a step has left unbound. A later step may bind them; at the end of the plan they are due.
 
+use std::sync::Arc;
+
 use super::meanings;
 use crate::python::imports::load_order;
 use crate::python::modules::Meaning;
 use crate::python::{Module, Program};
-use crate::report::{Code, Refusal};
-use crate::text::{AppliedChange, FilePath, TextRange};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{AppliedChange, FilePath, Source, TextRange};
+use crate::typescript;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Debts(Vec<Debt>);
@@ -29,7 +32,14 @@ pub(super) enum Lack {
 
 impl Debts {
     pub(crate) fn require_paid(&self, program: &Program) -> Result<(), Refusal> {
-        self.0.iter().try_for_each(|debt| debt.require_paid(program))
+        self.0.iter().filter(|it| !it.file.is_typescript()).try_for_each(|debt| debt.require_paid(program))
+    }
+
+    pub(crate) fn require_paid_in_typescript(&self, program: &typescript::Program) -> Result<(), Refusal> {
+        self.0.iter().filter(|it| it.file.is_typescript()).try_for_each(|debt| {
+            let module = program.module(&debt.file)?;
+            debt.require_none(&module.source, super::typescript::due(program, module, &debt.name))
+        })
     }
 
     pub(super) fn find(&self, file: &FilePath, name: &str) -> Option<&Debt> {
@@ -72,9 +82,18 @@ impl Debt {
                 )
             }),
         };
+        self.require_none(&module.source, due)
+    }
+
+    /// `due` is what to say, and where.
+    fn require_none(
+        &self,
+        source: &Arc<Source>,
+        due: Option<(String, Vec<TextRange>)>,
+    ) -> Result<(), Refusal> {
         let Some((message, ranges)) = due else { return Ok(()) };
         let refusal = Refusal { step: Some(self.step.clone()), ..Refusal::new(Code::UnboundName, message) };
-        Err(ranges.into_iter().fold(refusal, |refusal, it| refusal.at(module.place(it))))
+        Err(ranges.into_iter().fold(refusal, |refusal, it| refusal.at(Place::new(source, it))))
     }
 
     /// What to say, and where.

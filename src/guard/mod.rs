@@ -11,6 +11,7 @@ mod meanings;
 mod scope;
 #[cfg(test)]
 mod tests;
+pub(crate) mod typescript;
 
 pub(crate) use debts::Debts;
 use rayon::prelude::*;
@@ -24,10 +25,10 @@ use crate::text::{AppliedChange, AppliedFile, Provenance, Source, TextRange};
 use crate::workspace::FileKind;
 
 /// A step that has been applied to the overlay.
-pub(crate) struct Step<'p> {
+pub(crate) struct Step<'p, P = Program> {
     pub(crate) instruction: &'p Instruction,
-    pub(crate) before: &'p Program,
-    pub(crate) after: &'p Program,
+    pub(crate) before: &'p P,
+    pub(crate) after: &'p P,
     pub(crate) change: &'p AppliedChange,
 }
 
@@ -80,12 +81,7 @@ impl Revision<'_> {
             Provenance::Kept(at) => {
                 former.scopes.occurrence_at(at).map_or(TextRange::empty(at), |it| it.range)
             }
-            _ => edits
-                .replaced
-                .iter()
-                .rfind(|it| it.1.start() <= range.start())
-                .map(|it| it.0)
-                .unwrap_or_default(),
+            _ => edits.replaced_at(range.start()),
         };
         former.place(old)
     }

@@ -68,12 +68,13 @@ pub(super) fn update_imports(view: &View, moves: &[Move]) -> Result<Answer<Optio
 }
 
 fn moves_of_code(view: &View, moves: &[Move]) -> Result<Vec<(FilePath, FilePath)>, Refusal> {
-    let is_python = |path: &FilePath| FileKind::of(path) == Some(FileKind::Python);
+    let is_code = |path: &FilePath| {
+        matches!(FileKind::of(path), Some(FileKind::Python | FileKind::TypeScript | FileKind::Component))
+    };
     let mut found = Vec::new();
     for it in moves {
         match (view.project.path_of(&it.from), view.project.path_of(&it.to)) {
-            (Some(from), _)
-                if !is_python(&from) && !view.snapshot.files_below(&from).iter().any(is_python) => {}
+            (Some(from), _) if !is_code(&from) && !view.snapshot.files_below(&from).iter().any(is_code) => {}
             (Some(from), Some(to)) => found.push((from, to)),
             _ => {
                 let message = format!("the move of {} involves another project", it.from.display());

@@ -212,7 +212,10 @@ fn capabilities(editor: &Editor, settings: Settings) -> ServerCapabilities {
         pattern: FileOperationPattern { glob: glob.into(), matches: Some(kind), options: None },
     };
     let filters = vec![
-        filter("**/*.{py,pyi}", FileOperationPatternKind::File),
+        filter(
+            "**/*.{py,pyi,ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte,astro}",
+            FileOperationPatternKind::File,
+        ),
         filter("**", FileOperationPatternKind::Folder),
     ];
     let sync = TextDocumentSyncOptions {

@@ -179,7 +179,7 @@ fn outside(uri: &Url) -> Refusal {
 /// The repository around `path`, or else the project that a settings file marks, or else the folder that
 /// holds its outermost package. An installed library has none.
 fn root_around(path: &Path) -> Option<&Path> {
-    if path.iter().any(|part| part == "site-packages" || part == "dist-packages") {
+    if path.iter().any(|part| part == "site-packages" || part == "dist-packages" || part == "node_modules") {
         return None;
     }
     let home = std::env::home_dir();
@@ -190,6 +190,8 @@ fn root_around(path: &Path) -> Option<&Path> {
         below_home.find(|folder| marks.iter().any(|mark| folder.join(mark).exists()))
     };
     marked(&[".git", ".hg"])
+        .or_else(|| marked(&["pnpm-workspace.yaml", "package-lock.json", "yarn.lock"]))
         .or_else(|| marked(&PROJECT_FILES))
+        .or_else(|| marked(&["tsconfig.json", "jsconfig.json"]))
         .or_else(|| folders().find(|folder| !folder.join("__init__.py").exists()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::text::{Columns, Ranged, Source, TextRange};
+use crate::text::{Columns, Overlap, Ranged, Source, TextRange};
 
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
 #[error("{message}")]
@@ -109,6 +109,13 @@ impl Refusal {
     pub(crate) fn related(mut self, place: Place, label: impl Into<String>) -> Self {
         self.locations.push(Location::new(place, label.into()));
         self
+    }
+}
+
+impl From<Overlap> for Refusal {
+    fn from(overlap: Overlap) -> Self {
+        Self::new(Code::Internal, "two edits of this step overlap; please report this")
+            .at(Place::new(&overlap.source, overlap.range))
     }
 }
 

@@ -93,6 +93,10 @@ impl Change {
         self.file(source).destination = None;
     }
 
+    pub(crate) fn edits_file(&self, source: &Source) -> bool {
+        self.files.get(&source.path).is_some_and(|it| !it.edits.is_empty())
+    }
+
     pub(crate) fn apply(self) -> Result<AppliedChange, Overlap> {
         let mut with_lines = self.files.values().filter(|file| file.before.text().contains(['\n', '\r']));
         let usual_newline =
@@ -161,6 +165,11 @@ impl AppliedFile {
             None if at == new.start() && self.swaps_word(old, new) => Provenance::Kept(old.start()),
             None => Provenance::Written,
         }
+    }
+
+    /// What the last edit that starts at or before `at`, in the text afterwards, replaced.
+    pub(crate) fn replaced_at(&self, at: TextSize) -> TextRange {
+        self.replaced.iter().rfind(|it| it.1.start() <= at).map(|it| it.0).unwrap_or_default()
     }
 
     /// Whether the edit from `old` to `new` replaces one word by another.

@@ -10,7 +10,7 @@ mod source;
 mod update;
 mod words;
 
-pub(crate) use change::{AppliedChange, AppliedFile, Change, Provenance, TextEdit};
+pub(crate) use change::{AppliedChange, AppliedFile, Change, Overlap, Provenance, TextEdit};
 pub(crate) use diff::Diff;
 pub(crate) use lines::{Columns, Position};
 pub(crate) use path::FilePath;

@@ -42,7 +42,8 @@ use crate::report::{Code, Refusal};
 use crate::text::FilePath;
 
 /// Files that stand in the root of a project.
-pub(crate) const PROJECT_FILES: [&str; 4] = ["resect.toml", "pyproject.toml", "setup.py", "setup.cfg"];
+pub(crate) const PROJECT_FILES: [&str; 5] =
+    ["resect.toml", "pyproject.toml", "setup.py", "setup.cfg", "package.json"];
 
 /// One project root, with the editor's unsaved buffers. Dropping it writes the index.
 pub struct Workspace {

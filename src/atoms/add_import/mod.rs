@@ -1,6 +1,7 @@
 //! Adds an import to a file's import block.
 
 mod python;
+pub(super) mod typescript;
 
 use super::Context;
 use crate::plan::AddImport;

@@ -1,6 +1,7 @@
 //! Moves or renames a module or a package; its own imports and every importer follow.
 
 mod python;
+pub(super) mod typescript;
 
 use super::Context;
 use crate::plan::MoveFile;

@@ -1,6 +1,7 @@
 //! Drops one imported name, or every import of a module.
 
 mod python;
+pub(super) mod typescript;
 
 use super::Context;
 use crate::plan::RemoveImport;

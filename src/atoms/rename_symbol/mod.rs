@@ -1,6 +1,7 @@
 //! Renames a symbol, with every reference in the project.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, require_usable_name};
 use crate::plan::RenameSymbol;

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod scope;
+mod typescript;
 
 use std::fs;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::workspace::{Cancel, Workspace};
 struct Forgery {
     _folder: TempDir,
     program: Program,
+    typescript: crate::typescript::Program,
     past: Past,
     debts: Debts,
     change: Change,
@@ -37,6 +39,7 @@ impl Forgery {
         Self {
             _folder: folder,
             program: Program::new(snapshot.clone(), Arc::default()),
+            typescript: crate::typescript::Program::new(snapshot.clone(), Arc::default()),
             past: Past { original: snapshot, history: History::default() },
             debts: Debts::default(),
             change: Change::default(),
@@ -52,28 +55,32 @@ impl Forgery {
         self.program.module(&FilePath::new(path)).unwrap()
     }
 
+    fn source(&self, path: &str) -> Arc<Source> {
+        self.program.snapshot.read(&FilePath::new(path)).unwrap()
+    }
+
     /// `marked` is unique text of the file, with the part that is meant in `«»`, or else all of it.
     fn find(&self, path: &str, marked: &str) -> TextRange {
         let (head, rest) = marked.split_once('«').unwrap_or(("", marked));
         let (part, tail) = rest.split_once('»').unwrap_or((rest, ""));
         let whole = format!("{head}{part}{tail}");
-        let starts: Vec<_> = self.module(path).source.text().match_indices(&whole).map(|it| it.0).collect();
+        let starts: Vec<_> = self.source(path).text().match_indices(&whole).map(|it| it.0).collect();
         assert_eq!(starts.len(), 1, "{whole:?} must occur once in {path}");
         TextRange::at(offset(starts[0] + head.len()), part.text_len())
     }
 
     fn copy(&self, path: &str, marked: &str) -> Snippet {
-        self.module(path).copy(self.find(path, marked))
+        Snippet::copy(&self.source(path), self.find(path, marked), &[])
     }
 
     fn replace(mut self, path: &str, marked: &str, text: impl Into<Snippet>) -> Self {
-        let (source, range) = (self.module(path).source.clone(), self.find(path, marked));
+        let (source, range) = (self.source(path), self.find(path, marked));
         self.change.replace(&source, range, text);
         self
     }
 
     fn replace_word(mut self, path: &str, old: &str, new: &str) -> Self {
-        let source = self.module(path).source.clone();
+        let source = self.source(path);
         crate::text::word_ranges(source.text(), old).for_each(|it| self.change.replace(&source, it, new));
         self
     }
@@ -85,7 +92,7 @@ impl Forgery {
     }
 
     fn relocate(mut self, path: &str, to: Option<&str>) -> Self {
-        let source = self.module(path).source.clone();
+        let source = self.source(path);
         match to {
             Some(to) => self.change.move_file(&source, FilePath::new(to)),
             None => self.change.delete_file(&source),
@@ -108,20 +115,23 @@ impl Forgery {
         let plan = Plan::from_value(json!({ "instructions": [instruction] })).unwrap();
         let change = std::mem::take(&mut self.change).apply().unwrap();
         let after = self.program.after(&change);
-        let step = Step {
-            instruction: &plan.instructions[0],
-            before: &self.program,
-            after: &after,
-            change: &change,
+        let typescript = self.typescript.after(&change, after.snapshot.clone());
+        let (instruction, rebindings) = (&plan.instructions[0], std::mem::take(&mut self.rebindings));
+        self.debts = if instruction.action.target_file().is_some_and(|it| FilePath::new(it).is_typescript()) {
+            let step = Step { instruction, before: &self.typescript, after: &typescript, change: &change };
+            super::typescript::check(&step, &self.past, &rebindings, &self.debts)?
+        } else {
+            let step = Step { instruction, before: &self.program, after: &after, change: &change };
+            check(&step, &self.past, &rebindings, &self.debts)?
         };
-        self.debts = check(&step, &self.past, &std::mem::take(&mut self.rebindings), &self.debts)?;
-        self.program = after;
+        (self.program, self.typescript) = (after, typescript);
         self.past.history.push(change);
         Ok(self)
     }
 
     fn last_step(self, instruction: Value) -> Result<(), Refusal> {
-        self.step(instruction).and_then(|it| it.debts.require_paid(&it.program))
+        let Self { debts, program, typescript, .. } = &self.step(instruction)?;
+        debts.require_paid(program).and(debts.require_paid_in_typescript(typescript))
     }
 
     #[track_caller]

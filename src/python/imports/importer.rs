@@ -7,7 +7,7 @@ use super::{Address, Spec, address, arrange, header, list, unused};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::{labels, layout};
 use crate::python::{Module, Program};
-use crate::report::{Code, Place, Refusal};
+use crate::report::Refusal;
 use crate::text::{AppliedChange, Change, FilePath, Snippet, TextRange, TextSize};
 
 pub(crate) struct Importer<'p> {
@@ -200,10 +200,7 @@ impl<'p> Importer<'p> {
 
     /// The files as `change` leaves them so far.
     pub(crate) fn preview(change: &Change) -> Result<AppliedChange, Refusal> {
-        change.clone().apply().map_err(|overlap| {
-            Refusal::new(Code::Internal, "two edits of this step overlap; please report this")
-                .at(Place::new(&overlap.source, overlap.range))
-        })
+        Ok(change.clone().apply()?)
     }
 
     pub(super) fn edits(&self, module: &Module) -> Option<&FileEdits<'p>> {

@@ -17,6 +17,7 @@ struct Line<'a> {
 /// Inserts the `new` statements and deletes those that are `gone`.
 pub(super) fn place(
     module: &Module,
+    model: &Module,
     mut new: Vec<(Entry, String)>,
     mut gone: Vec<TextRange>,
     change: &mut Change,
@@ -58,9 +59,19 @@ pub(super) fn place(
         change.replace(source, range, texts.join("\n"));
     }
     if !at_top.is_empty() {
-        let (at, gap) = top(module);
+        let (at, gap) = top(module, change.edits_file(source));
         let lead = if at > 0.into() && !source.opens_line(at) { "\n\n" } else { "" };
         change.insert_first(source, at, format!("{lead}{}\n{gap}", at_top.join("\n")));
+    }
+    // A new file keeps what `"use client"` and its kin say of the code that it is made of.
+    if source.text().is_empty()
+        && let Some(last) = model.ast().directives.last()
+    {
+        change.insert_first(
+            source,
+            0.into(),
+            model.copy(model.ast().directives[0].range().cover(last.range())).then("\n\n"),
+        );
     }
     let with_remark = |it: &TextRange| {
         let whole = layout::with_comments(module, *it);
@@ -148,9 +159,9 @@ fn is_about_next_line(module: &Module, statement: TextRange) -> bool {
 }
 
 /// Where the first import of a file goes, and the blank line that has to follow it.
-fn top(module: &Module) -> (TextSize, &'static str) {
+fn top(module: &Module, is_filled: bool) -> (TextSize, &'static str) {
     match module.ast().body.first() {
         Some(first) => (layout::with_comments(module, layout::statement_range(module, first)).start(), "\n"),
-        None => (module.source.text().text_len(), ""),
+        None => (module.source.text().text_len(), if is_filled { "\n" } else { "" }),
     }
 }

@@ -75,7 +75,14 @@ impl<'p> Importer<'p> {
             return Ok(known.name().to_owned());
         }
         let meaning = self.program.meaning(symbol, usage.space);
-        let is_at_home = |it: Symbol<'p>| it.module == usage.module || self.program.is_global(it);
+        // A script whose globals no other file uses is a module in all but form, and can export.
+        let is_shared = |it: Symbol<'p>| {
+            !it.is_top_level()
+                || it.module.is_declaration_file()
+                || self.require_importing(it.module).is_err()
+        };
+        let is_at_home =
+            |it: Symbol<'p>| it.module == usage.module || self.program.is_global(it) && is_shared(it);
         if let Some(own) =
             meaning.symbol().filter(|&it| is_at_home(it)).or(Some(symbol).filter(|it| !it.is_top_level()))
         {
@@ -107,17 +114,7 @@ impl<'p> Importer<'p> {
     /// Adds `entry` under its own name or a free one, and answers with that.
     pub(crate) fn bind(&mut self, mut entry: Entry, usage: Usage<'p>) -> Result<String, Refusal> {
         let (module, wanted) = (usage.module, entry.local().unwrap_or_default().to_owned());
-        if self.program.is_script(module)
-            && !module.ast().body.is_empty()
-            && entry.verb == Verb::Import
-            && self.shares_globals(module)
-        {
-            let message = format!(
-                "an import would turn {} into a module, and other files use its globals; make it one first",
-                module.path()
-            );
-            return Err(Refusal::new(Code::NotApplicable, message));
-        }
+        self.require_importing(module)?;
         let sheet = self.sheet(module);
         let is_free = |name: &str| {
             module
@@ -203,21 +200,29 @@ impl<'p> Importer<'p> {
 
     /// Drops the imports that are used only in `gone`, unless [`Self::name_for`] hands them out.
     pub(crate) fn drop_unused(&mut self, module: &'p Module, gone: &[TextRange]) {
-        let is_gone = |it: &Occurrence| gone.iter().any(|gone| gone.contains_range(it.range));
         let mut used: Vec<SymbolId> =
             gone.iter().flat_map(|it| module.scopes.occurrences_in(*it)).filter_map(|it| it.symbol).collect();
         used.sort();
         used.dedup();
-        for symbol in used
-            .into_iter()
-            .map(|it| module.symbol(it))
-            .filter(|it| it.is_top_level() && it.import().is_some())
+        used.into_iter().for_each(|it| self.drop_if_unused(module.symbol(it), gone));
+    }
+
+    /// [`Self::drop_unused`] for one symbol.
+    pub(crate) fn drop_if_unused(&mut self, symbol: Symbol<'p>, gone: &[TextRange]) {
+        let is_gone = |it: &Occurrence| gone.iter().any(|gone| gone.contains_range(it.range));
+        let is_idle = || symbol.occurrences().all(|it| is_gone(it) != (it.role == Role::Declaration));
+        if symbol.is_top_level()
+            && symbol.import().is_some()
+            && is_idle()
+            && !self.program.is_used_by_jsx(symbol, gone)
         {
-            let is_idle = symbol.occurrences().all(|it| is_gone(it) != (it.role == Role::Declaration));
-            if is_idle && !self.program.is_used_by_jsx(symbol, gone) {
-                self.unused.push(symbol);
-            }
+            self.unused.push(symbol);
         }
+    }
+
+    /// Says that the step writes an `export` into the file, which therefore stays a module.
+    pub(crate) fn note_export(&mut self, module: &'p Module) {
+        self.sheet(module).gains_export = true;
     }
 
     /// Keeps an import that [`Self::drop_unused`] would drop.
@@ -261,27 +266,7 @@ impl<'p> Importer<'p> {
                 format!("`{local}` is imported while {} runs; make that a static import first", owner.path());
             return Err(Refusal::new(Code::NotApplicable, message).at(owner.place(import.local)));
         }
-        let (located, here) = (self.program.locate(owner.path(), &request.specifier), usage.module.path());
-        let (plain, query) = paths::split_query(&request.specifier);
-        let specifier = match located {
-            Some(it) if self.program.locate(here, plain).is_some_and(|other| other.path == it.path) => {
-                plain.to_owned()
-            }
-            Some(it)
-                if it.route == Route::Relative
-                    && !specifiers::is_in_another_package(self.program, usage.module, &it.path) =>
-            {
-                let style = specifiers::Style::of(plain, it.route, &it.path);
-                specifiers::spelled(self.program, here, &it.path, style)
-                    .map_or_else(|| self.specifier(usage.module, &it.path), Ok)?
-            }
-            Some(it) if it.path.is_in_project() => self.specifier(usage.module, &it.path)?,
-            None if paths::is_relative(plain) => paths::relative(
-                &paths::folder_of(here),
-                &paths::joined(&paths::folder_of(owner.path()), plain),
-            ),
-            _ => plain.to_owned(),
-        };
+        let specifier = self.respecified(owner, &request.specifier, usage.module)?;
         let binding = match &import.imported {
             Imported::Name(name, _) => Binding::Name(name.to_string(), local),
             Imported::Namespace => Binding::Namespace(local),
@@ -296,7 +281,38 @@ impl<'p> Importer<'p> {
             self.verb(usage.module)
         };
         let attributes = clause.map(|it| owner.text(it).to_owned()).unwrap_or_default();
-        Ok(Entry { attributes, ..Entry::new(verb, format!("{specifier}{query}"), binding, is_type_only) })
+        Ok(Entry { attributes, ..Entry::new(verb, specifier, binding, is_type_only) })
+    }
+
+    /// How `user` should write what is `specifier` in `owner`.
+    pub(crate) fn respecified(
+        &mut self,
+        owner: &Module,
+        specifier: &str,
+        user: &'p Module,
+    ) -> Result<String, Refusal> {
+        let (located, here) = (self.program.locate(owner.path(), specifier), user.path());
+        let (plain, query) = paths::split_query(specifier);
+        let specifier = match located {
+            Some(it) if self.program.locate(here, plain).is_some_and(|other| other.path == it.path) => {
+                plain.to_owned()
+            }
+            Some(it)
+                if it.route == Route::Relative
+                    && !specifiers::is_in_another_package(self.program, user, &it.path) =>
+            {
+                let style = specifiers::Style::of(plain, it.route, &it.path);
+                specifiers::spelled(self.program, here, &it.path, style)
+                    .map_or_else(|| self.specifier(user, &it.path), Ok)?
+            }
+            Some(it) if it.path.is_in_project() => self.specifier(user, &it.path)?,
+            None if paths::is_relative(plain) => paths::relative(
+                &paths::folder_of(here),
+                &paths::joined(&paths::folder_of(owner.path()), plain),
+            ),
+            _ => plain.to_owned(),
+        };
+        Ok(format!("{specifier}{query}"))
     }
 
     /// Whether an import that only types use should say so.
@@ -371,6 +387,7 @@ impl<'p> Importer<'p> {
         };
         if self.exported.iter().all(|&it| it.module != module || statement(it) != statement(symbol)) {
             self.exported.push(symbol);
+            self.sheet(module).gains_export = true;
         }
         Ok(())
     }
@@ -420,17 +437,25 @@ impl<'p> Importer<'p> {
             .find(serves)
     }
 
-    fn shares_globals(&self, script: &'p Module) -> bool {
-        let names: Vec<_> =
-            script.scopes.symbols().filter(|it| it.1.scope == TOP).map(|it| &*it.1.name).collect();
-        let others = self.program.modules_mentioning(&names).unwrap_or_default();
-        others.iter().any(|other| {
-            other
+    /// Refuses if an import or an export would take a script's globals from the files that use them.
+    pub(crate) fn require_importing(&self, module: &'p Module) -> Result<(), Refusal> {
+        let names = module.scopes.symbols().filter(|it| it.1.scope == TOP).map(|it| &*it.1.name);
+        let names: Vec<_> = if self.program.is_script(module) { names.collect() } else { return Ok(()) };
+        for other in self.program.modules_mentioning(&names)? {
+            if let Some(used) = other
                 .scopes
                 .occurrences
                 .iter()
-                .any(|it| it.symbol.is_none() && names.contains(&other.text(it.range)))
-        })
+                .find(|it| it.symbol.is_none() && names.contains(&other.text(it.range)))
+            {
+                let message = format!(
+                    "{} would become a module, and other files use its globals; make it one first",
+                    module.path()
+                );
+                return Err(Refusal::new(Code::NotApplicable, message).at(other.place(used.range)));
+            }
+        }
+        Ok(())
     }
 
     fn sheet(&mut self, module: &'p Module) -> &mut Sheet<'p> {

@@ -11,9 +11,9 @@ use crate::typescript::syntax::Spanned;
 use crate::typescript::{Module, Program, Space};
 
 impl Program {
-    /// The project's modules that `module` loads before its own code runs, in order. The compiler drops an
-    /// import that only types use.
-    pub(crate) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<(&'p Module, &'p Request)> {
+    /// The requests that load a module before the file's own code runs. The compiler drops an import that only
+    /// types use.
+    pub(crate) fn loading_requests<'p>(&'p self, module: &'p Module) -> Vec<&'p Request> {
         let links = &module.scopes.links;
         let config = self.config(module);
         let keeps_all = module.is_javascript()
@@ -52,8 +52,12 @@ impl Program {
             RequestKind::Require => module.runs_on_load(request.node),
             _ => false,
         };
-        let requests = links.requests.iter().zip(is_needed).filter(loads).map(|it| it.0);
-        let loaded = requests.filter_map(|request| {
+        links.requests.iter().zip(is_needed).filter(loads).map(|it| it.0).collect()
+    }
+
+    /// The project's modules that [`Self::loading_requests`] load, in order.
+    pub(crate) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<(&'p Module, &'p Request)> {
+        let loaded = self.loading_requests(module).into_iter().filter_map(|request| {
             let path = self.locate(module.path(), &request.specifier)?.path;
             let path = self.twin_of(&path).filter(|_| path.contains(".d.")).unwrap_or(path);
             Some((
@@ -114,6 +118,32 @@ impl Module {
             }
             _ => true,
         })
+    }
+
+    /// `__dirname`, `import.meta.url` and their kin, where no specifier goes with them.
+    pub(crate) fn own_location_reads(&self) -> Vec<TextRange> {
+        let is_harmless = |node: AstKind<'_>| match self.parent(node.node_id()) {
+            AstKind::CallExpression(it) => it.callee_name() == Some("createRequire"),
+            AstKind::BinaryExpression(it) => it.operator.is_equality(),
+            outer => self.scopes.links.requests.iter().any(|it| it.node == outer.node_id()),
+        };
+        let is_read = |node: &AstKind<'_>| match node {
+            AstKind::IdentifierReference(it) => {
+                matches!(it.name.as_str(), "__dirname" | "__filename") && self.symbol_of(it).is_none()
+            }
+            AstKind::StaticMemberExpression(it) => {
+                matches!(it.object, Expression::ImportMeta(_))
+                    && matches!(it.property.name.as_str(), "url" | "dirname" | "filename")
+            }
+            _ => false,
+        };
+        self.nodes()
+            .iter()
+            .map(|it| it.kind())
+            .filter(is_read)
+            .filter(|it| !is_harmless(*it))
+            .map(Spanned::range)
+            .collect()
     }
 
     /// The first statement at the top that does more than define things.

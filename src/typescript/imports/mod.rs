@@ -1,6 +1,7 @@
 //! Editing imports and exports, and what loading a module does.
 
 mod block;
+pub(crate) mod cycles;
 mod importer;
 mod jsx;
 mod list;

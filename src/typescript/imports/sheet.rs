@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{ImportDeclarationSpecifier, Statement};
 
 use super::{block, list};
-use crate::text::{Change, Snippet, TextRange};
+use crate::text::{Change, Snippet, TextLen, TextRange};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::layout::{self, Habits};
 use crate::typescript::{Module, Program};
@@ -13,6 +13,7 @@ use crate::typescript::{Module, Program};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Entry {
     pub(crate) verb: Verb,
+    /// Empty for an export of the file's own name.
     pub(crate) specifier: String,
     pub(crate) binding: Binding,
     pub(crate) is_type_only: bool,
@@ -47,6 +48,7 @@ pub(super) struct Sheet<'p> {
     pub(super) dropped: Vec<TextRange>,
     /// The statements that stay as `import "m"` if they lose all their names.
     pub(super) still_loading: Vec<TextRange>,
+    pub(super) gains_export: bool,
 }
 
 /// An import or export statement with a list of names.
@@ -101,6 +103,7 @@ impl<'p> Sheet<'p> {
             removed: Vec::new(),
             dropped: Vec::new(),
             still_loading: Vec::new(),
+            gains_export: false,
         }
     }
 
@@ -109,19 +112,18 @@ impl<'p> Sheet<'p> {
         let module = self.module;
         let model = if module.ast().body.is_empty() { model } else { module };
         let listings: Vec<_> = module.ast().body.iter().filter_map(|it| Listing::of(module, it)).collect();
-        let marks_inline =
-            listings.iter().flat_map(|it| &it.items).any(|it| module.text(*it).starts_with("type "));
+        let marks_inline = model
+            .ast()
+            .body
+            .iter()
+            .filter_map(|it| Listing::of(model, it))
+            .any(|it| it.items.iter().any(|it| model.text(*it).starts_with("type ")));
         let mut gone = self.dropped.clone();
-        let is_same_module = |a: &str, b: &str| {
-            let located = |it| program.locate(module.path(), it).map(|it| it.path);
-            a == b
-                || !a.contains('?') && !b.contains('?') && located(a).is_some_and(|it| Some(it) == located(b))
-        };
         // A statement of types takes types before one of values is asked to.
         let (of_types, of_values): (Vec<_>, Vec<_>) = listings.iter().partition(|it| it.is_type_only);
         for listing in of_types.into_iter().chain(of_values).filter(|it| !self.dropped.contains(&it.range)) {
             let fits = |entry: &mut Entry| {
-                listing.specifier.is_some_and(|it| is_same_module(it.0, &entry.specifier))
+                listing.specifier.is_some_and(|it| program.is_same_module(module, it.0, &entry.specifier))
                     && listing.takes(module, entry)
                     && (entry.is_type_only == listing.is_type_only || entry.is_type_only && marks_inline)
             };
@@ -133,7 +135,24 @@ impl<'p> Sheet<'p> {
             }
         }
         let statements = new_statements(std::mem::take(&mut self.added), model, marks_inline);
-        block::place(module, statements, gone, change);
+        let is_link = |it: &Statement<'_>| {
+            it.is_module_declaration() && !gone.iter().any(|gone| gone.contains(it.start()))
+        };
+        // Without any import or export the file would be a script.
+        let turns_script = module.scopes.links.is_ecmascript
+            && statements.is_empty()
+            && !self.gains_export
+            && !module.ast().body.iter().any(is_link);
+        let is_emptied = module.ast().body.iter().all(|it| gone.iter().any(|gone| gone.contains(it.start())));
+        block::place(module, model, statements, gone, change);
+        if turns_script {
+            let gap = if is_emptied { "" } else { "\n" };
+            change.insert(
+                &module.source,
+                module.source.text().text_len(),
+                format!("{gap}export {{}}{}\n", model.habits().semicolon),
+            );
+        }
     }
 }
 
@@ -284,13 +303,18 @@ fn new_statements(mut entries: Vec<Entry>, model: &Module, marks_inline: bool) -
 }
 
 fn statement(entry: &Entry, clause: &str, habits: Habits<'_>) -> String {
+    let from = if entry.specifier.is_empty() {
+        String::new()
+    } else {
+        format!(" from {}", habits.quoted(&entry.specifier))
+    };
     let (quoted, end) = (habits.quoted(&entry.specifier), habits.semicolon);
     let (mark, attributes) = (if entry.is_type_only { "type " } else { "" }, &entry.attributes);
     match entry.verb {
         Verb::Require if clause.is_empty() => format!("require({quoted}){end}"),
         Verb::Require => format!("const {clause} = require({quoted}){end}"),
         _ if clause.is_empty() => format!("import {quoted}{attributes}{end}"),
-        Verb::Import => format!("import {mark}{clause} from {quoted}{attributes}{end}"),
-        Verb::Export => format!("export {mark}{clause} from {quoted}{attributes}{end}"),
+        Verb::Import => format!("import {mark}{clause}{from}{attributes}{end}"),
+        Verb::Export => format!("export {mark}{clause}{from}{attributes}{end}"),
     }
 }

@@ -7,8 +7,11 @@ use crate::text::FilePath;
 use crate::typescript::scopes::ScopeKind;
 use crate::typescript::syntax::is_declaration_file;
 use crate::typescript::syntax::names::name_ranges;
-use crate::typescript::{Module, Program, Space, Symbol};
+use crate::typescript::{Module, Program, Space, Symbol, stdlib};
 use crate::workspace::FileKind;
+
+const HOST_GLOBALS: &str = "undefined arguments globalThis const process Buffer require module exports global __dirname \
+    __filename setImmediate clearImmediate NodeJS JSX";
 
 const DECLARING_WORDS: [&str; 9] =
     ["var", "let", "const", "function", "class", "interface", "type", "enum", "namespace"];
@@ -34,6 +37,11 @@ impl Program {
     pub(crate) fn is_global(&self, symbol: Symbol<'_>) -> bool {
         symbol.module.scopes.scope(symbol.scope()).kind == ScopeKind::Global
             || symbol.is_top_level() && self.is_script(symbol.module)
+    }
+
+    /// Whether the standard library, Node or a test runner has a global of this name.
+    pub(crate) fn is_known_global(&self, name: &str) -> bool {
+        HOST_GLOBALS.split_whitespace().any(|it| it == name) || stdlib::is_global(name)
     }
 
     /// The project's first declaration of a global. The standard library may declare it too.

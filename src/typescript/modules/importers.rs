@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Located;
 use super::paths::{self, folder_of};
 use crate::report::Refusal;
-use crate::text::{FilePath, is_word_char, word_ranges};
+use crate::text::{FilePath, TextRange, is_word_char, mentions, offset};
 use crate::typescript::scopes::Request;
 use crate::typescript::{Module, Program};
 
@@ -30,24 +30,8 @@ impl Program {
         files: &[FilePath],
         suits: impl Fn(&str, &str) -> bool + Sync,
     ) -> Result<Vec<Requester<'_>>, Refusal> {
-        let (words, mut candidates) = self.specifier_words(files);
-        let words: Vec<_> = words.iter().map(String::as_str).collect();
-        candidates.extend(self.files_mentioning(&words));
-        candidates.sort();
-        candidates.dedup();
-        let names_one = |path: &FilePath| {
-            let Ok(source) = self.snapshot.read(path) else { return true };
-            quoted_with(source.text(), &words).any(|(start, specifier)| {
-                let (before, after) = source.text().split_at(start);
-                let leads_there = |it: &str| self.locate(path, it).is_some_and(|it| files.contains(&it.path));
-                suits(before, after)
-                    && (leads_there(specifier)
-                        || specifier.contains('.') && leads_there(&format!("./{specifier}")))
-            })
-        };
-        let paths: Vec<_> = candidates.into_par_iter().filter(names_one).collect();
         let mut found = Vec::new();
-        for module in self.modules_for(&paths, |_| false)? {
+        for module in self.modules_for(&self.requesting_files(files, suits), |_| false)? {
             for request in &module.scopes.links.requests {
                 let located =
                     self.locate_request(module.path(), request).filter(|it| files.contains(&it.path));
@@ -55,6 +39,35 @@ impl Program {
             }
         }
         Ok(found)
+    }
+
+    /// The files of [`Self::requesters_where`], judging by their text.
+    pub(crate) fn requesting_files(
+        &self,
+        files: &[FilePath],
+        suits: impl Fn(&str, &str) -> bool + Sync,
+    ) -> Vec<FilePath> {
+        if files.is_empty() {
+            return Vec::new();
+        }
+        let (words, mut candidates) = self.specifier_words(files);
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        candidates.extend(self.files_mentioning(&words));
+        candidates.sort();
+        candidates.dedup();
+        let names_one = |path: &FilePath| {
+            let Ok(source) = self.snapshot.read(path) else { return true };
+            quoted_specifiers(source.text()).any(|range| {
+                let (specifier, (before, after)) =
+                    (&source[range], source.text().split_at(range.start().to_usize() - 1));
+                let leads_there = |it: &str| self.locate(path, it).is_some_and(|it| files.contains(&it.path));
+                (words.iter().any(|it| mentions(specifier, it)) || !specifier.contains(char::is_alphanumeric))
+                    && (leads_there(specifier)
+                        || specifier.contains('.') && leads_there(&format!("./{specifier}")))
+                    && suits(before, after)
+            })
+        };
+        candidates.into_par_iter().filter(names_one).collect()
     }
 
     /// One of these words is in each specifier of one of `files`, except in the files that come with them,
@@ -98,18 +111,14 @@ impl Program {
     }
 }
 
-/// The strings in `text` that could be specifiers, and hold one of `words` or no word at all. Each with where
-/// its quote stands.
-fn quoted_with<'a>(text: &'a str, words: &'a [&str]) -> impl Iterator<Item = (usize, &'a str)> {
-    let quotes: Vec<_> = memchr::memchr3_iter(b'"', b'\'', b'`', text.as_bytes()).collect();
-    (1..quotes.len()).filter_map(move |index| {
-        let (start, end) = (quotes[index - 1], quotes[index]);
+/// The strings in `text` that stand where a specifier can, without their quotes.
+pub(crate) fn quoted_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
+    let mut quotes = memchr::memchr3_iter(b'"', b'\'', b'`', text.as_bytes()).peekable();
+    std::iter::from_fn(move || Some((quotes.next()?, *quotes.peek()?))).filter_map(|(start, end)| {
         let before = text[..start].trim_end();
         let follows_request = before.ends_with(['(', '=', '/'])
             || ["from", "import", "module"].iter().any(|it| before.ends_with(it));
-        let content = Some(&text[start + 1..end])
-            .filter(|it| follows_request && !it.is_empty() && !it.contains('\n'))?;
-        let has_word = words.iter().any(|it| word_ranges(content, it).next().is_some());
-        (has_word || !content.contains(is_word_char)).then_some((start, content))
+        (follows_request && start + 1 < end && !text[start..end].contains('\n'))
+            .then(|| TextRange::new(offset(start + 1), offset(end)))
     })
 }

@@ -13,8 +13,8 @@ use serde_json::Value;
 use super::Config;
 use super::paths::{self, folder_of};
 use crate::text::FilePath;
-use crate::typescript::Program;
 use crate::typescript::scopes::{Request, RequestKind};
+use crate::typescript::{Module, Program};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Located {
@@ -80,6 +80,14 @@ impl Program {
             RequestKind::Path => self.locate(from, &format!("./{}", request.specifier)),
             _ => self.locate(from, &request.specifier),
         }
+    }
+
+    /// Whether two specifiers in `module` name one module.
+    pub(crate) fn is_same_module(&self, module: &Module, one: &str, other: &str) -> bool {
+        let located = |it| self.locate(module.path(), it).map(|it| (it.path, it.route == Route::Package));
+        let is_one_file =
+            || located(one).is_some_and(|it| it.0.is_in_project() && Some(it) == located(other));
+        one == other || paths::split_query(one).1 == paths::split_query(other).1 && is_one_file()
     }
 
     /// The file that `path` stands for, with an ending added or swapped, or as a folder.

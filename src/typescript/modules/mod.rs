@@ -9,7 +9,7 @@ mod packages;
 pub(crate) mod paths;
 
 pub(crate) use config::Config;
-pub(crate) use importers::Requester;
+pub(crate) use importers::{Requester, quoted_specifiers};
 pub(super) use locate::Resolutions;
 pub(crate) use locate::{Located, Route};
 pub(crate) use meaning::{Exporter, Meaning};

@@ -33,6 +33,9 @@ impl Scopes {
         scopes.by_name = by_name;
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
+        let mut units = Vec::new();
+        super::units::collect(semantic, &scopes, &semantic.nodes().program().body, &mut units);
+        scopes.units = units;
         scopes
     }
 

@@ -28,6 +28,13 @@ impl Scopes {
         })
     }
 
+    /// Whether a name at `at`, which lies in `scope`, has the symbol in sight unless another hides it.
+    pub(crate) fn sees(&self, scope: ScopeId, at: TextSize, symbol: SymbolId) -> bool {
+        let declared = self.declared(symbol);
+        self.outward(scope).any(|it| it == declared.scope)
+            && declared.declarations.iter().any(|it| self.is_visible(it, declared.scope, at))
+    }
+
     /// What `scope` itself declares under `name`.
     pub(crate) fn binding(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
         self.among(self.named(name), scope).last().copied()

@@ -8,12 +8,14 @@ mod links;
 mod lookup;
 mod requests;
 mod symbol;
+mod units;
 
 use oxc_semantic::{NodeId, Reference, ReferenceId, ScopeId, SymbolFlags, SymbolId};
 
 pub(crate) use links::{Export, Exported, Import, Imported, Links, Star, WHOLE_MODULE};
 pub(crate) use requests::{Request, RequestKind};
 pub(crate) use symbol::{Space, Symbol};
+pub(crate) use units::Unit;
 
 use super::syntax::{Fault, Tree};
 use crate::analysis::Damage;
@@ -33,6 +35,7 @@ pub(crate) struct Scopes {
     /// The comments that start with `/**`.
     documentation: Vec<TextRange>,
     pub(crate) links: Links,
+    pub(crate) units: Vec<Unit>,
     pub(crate) damage: Vec<Damage>,
     pub(crate) faults: Vec<Fault>,
     /// Where oxc binds a reference otherwise than TypeScript does.

@@ -1,0 +1,208 @@
+//! Moves files, then lets every specifier that would lead elsewhere lead to its file again.
+
+mod hazards;
+mod settings;
+
+use std::sync::Arc;
+
+use super::Relocation;
+use crate::analysis::Analysed;
+use crate::atoms::typescript::Context;
+use crate::plan::MoveFile;
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::{FilePath, Source, TextRange};
+use crate::typescript::imports::specifiers::{self, Style};
+use crate::typescript::modules::paths::{self, folder_of};
+use crate::typescript::modules::{Route, quoted_specifiers};
+use crate::typescript::scopes::RequestKind;
+use crate::typescript::{Module, Program};
+use crate::workspace::FileKind;
+
+/// What moves where.
+struct Layout<'p> {
+    before: &'p Program,
+    /// The first is what the step names; a declaration file goes with the file that it describes.
+    relocations: Vec<Relocation>,
+    files: Vec<FilePath>,
+}
+
+pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
+    let (program, snapshot) = (cx.program, &cx.program.snapshot);
+    let layout = Layout::new(program, Relocation::of(snapshot, step)?)?;
+    for file in &layout.files {
+        cx.draft.change.move_file(&snapshot.read_opaque(file)?, layout.moved(file));
+    }
+    settings::follow(&layout, &mut cx.draft.change)?;
+    let moves = cx.draft.change.clone().apply().map_err(Refusal::from)?;
+    let after = program.after(&moves, snapshot.after(&moves));
+
+    let arrivals: Vec<_> = layout.files.iter().map(|it| layout.moved(it)).collect();
+    let mut concerned = layout.files.clone();
+    concerned.extend(program.requesters(&layout.files)?.iter().map(|it| it.module.path().clone()));
+    concerned.extend(
+        after
+            .requesters(&arrivals)?
+            .iter()
+            .map(|it| it.module.path().clone())
+            .filter(|it| !arrivals.contains(it)),
+    );
+    concerned.retain(FilePath::is_typescript);
+    concerned.sort();
+    concerned.dedup();
+    for module in program.modules_for(&concerned, |_| false)? {
+        for request in &module.scopes.links.requests {
+            follow(
+                cx,
+                &layout,
+                &after,
+                Place::new(&module.source, request.range),
+                request.kind == RequestKind::Path,
+            )?;
+        }
+    }
+    for place in unparsed_specifiers(&layout)? {
+        follow(cx, &layout, &after, place, false)?;
+    }
+    hazards::check(cx, &layout)
+}
+
+/// Rewrites the specifier at `place` if it has to be.
+fn follow(
+    cx: &mut Context<'_>,
+    layout: &Layout<'_>,
+    after: &Program,
+    place: Place,
+    is_path: bool,
+) -> Result<(), Refusal> {
+    let (spelled, query) = paths::split_query(&place.source[place.range]);
+    let (from, new_from) = (&place.source.path, layout.moved(&place.source.path));
+    let is_bare_path =
+        is_path && !paths::is_relative(spelled) && !spelled.starts_with('/') && !spelled.contains(':');
+    let specifier = if is_bare_path { format!("./{spelled}") } else { spelled.to_owned() };
+    let new = match layout.before.locate(from, &specifier) {
+        Some(located) => {
+            let target = layout.moved(&located.path);
+            if after.locate(&new_from, &specifier).is_some_and(|it| it.path == target) {
+                return Ok(());
+            }
+            let route = if located.route == Route::Package
+                && target.is_in_project()
+                && layout.before.package_of(from).map(|it| it.0)
+                    == layout.before.package_of(&located.path).map(|it| it.0)
+            {
+                Route::Subpath
+            } else {
+                located.route
+            };
+            let style = Style::of(&specifier, route, &located.path);
+            specifiers::spelled(after, &new_from, &target, style).ok_or_else(|| {
+                let message = format!("`{specifier}` could not name {target}, which its package would not export; change `exports` in its package.json first");
+                Refusal::new(Code::NotApplicable, message).at(place.clone())
+            })?
+        }
+        // A folder, or a file that is yet to be generated.
+        None if paths::is_relative(&specifier) => {
+            let target = layout.moved(&paths::joined(&folder_of(from), &specifier));
+            if paths::joined(&folder_of(&new_from), &specifier) == target {
+                return Ok(());
+            }
+            paths::relative(&folder_of(&new_from), &target) + if specifier.ends_with('/') { "/" } else { "" }
+        }
+        None => return Ok(()),
+    };
+    let new = if is_bare_path { new.trim_start_matches("./") } else { &new };
+    if !place.source.path.is_typescript()
+        || cx.program.module(from)?.scopes.damage_at(place.range).is_none()
+        || cx.decide(place.clone(), &Grade::Inferred("this code does not parse".to_owned()))
+    {
+        cx.draft.change.replace(&place.source, place.range, format!("{new}{query}"));
+    }
+    Ok(())
+}
+
+/// What looks like a specifier in components, in style sheets that move, and in code that does not parse.
+fn unparsed_specifiers(layout: &Layout<'_>) -> Result<Vec<Place>, Refusal> {
+    let (program, snapshot) = (layout.before, &layout.before.snapshot);
+    let words = program.specifier_words(&layout.files).0;
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let is_importing = |it: &&FilePath| {
+        it.is_typescript()
+            || FileKind::of(it) == Some(FileKind::Component)
+            || matches!(it.extension(), "css" | "scss" | "less")
+    };
+    let mut files = snapshot.files_mentioning(FileKind::Component, &words);
+    files.extend(layout.files.iter().filter(is_importing).cloned());
+    files.extend(program.requesting_files(&layout.files, |_, _| true));
+    files.sort();
+    files.dedup();
+    let mut found = Vec::new();
+    for path in &files {
+        let (source, module) =
+            (snapshot.read(path)?, path.is_typescript().then(|| program.module(path)).transpose()?);
+        let is_unparsed = |range: &TextRange| module.is_none_or(|it| it.scopes.damage_at(*range).is_some());
+        found.extend(quoted_specifiers(source.text()).filter(is_unparsed).map(|it| Place::new(&source, it)));
+    }
+    Ok(found)
+}
+
+impl<'p> Layout<'p> {
+    fn new(before: &'p Program, relocation: Relocation) -> Result<Self, Refusal> {
+        let snapshot = &before.snapshot;
+        if relocation.is_folder {
+            if let Some(link) =
+                snapshot.link_below(&relocation.from).filter(|it| !it.contains("node_modules/"))
+            {
+                return Err(Refusal::new(
+                    Code::NotApplicable,
+                    format!("{link} is a link, which would not move along; move it by hand first"),
+                ));
+            }
+            return Ok(Self {
+                before,
+                files: snapshot.files_below(&relocation.from),
+                relocations: vec![relocation],
+            });
+        }
+        require_same_language(before, &relocation)?;
+        let twin = before.twin_of(&relocation.from).map(|from| {
+            let to = FilePath::new(&format!(
+                "{}{}",
+                paths::split_ending(&relocation.to).0,
+                paths::split_ending(&from).1
+            ));
+            Relocation::of(snapshot, &MoveFile { source_file: from.to_string(), target_file: to.to_string() })
+        });
+        let relocations: Vec<_> = [Ok(relocation)].into_iter().chain(twin).collect::<Result<_, _>>()?;
+        Ok(Self { before, files: relocations.iter().map(|it| it.from.clone()).collect(), relocations })
+    }
+
+    /// Where `path` is afterwards.
+    fn moved(&self, path: &FilePath) -> FilePath {
+        self.relocations.iter().find_map(|it| it.moved(path)).unwrap_or_else(|| path.clone())
+    }
+}
+
+/// A new ending must leave the code meaning the same.
+fn require_same_language(program: &Program, Relocation { from, to, .. }: &Relocation) -> Result<(), Refusal> {
+    let [old, new] = [from, to].map(|it| paths::split_ending(it).1);
+    if old == new && (from.is_typescript() || from.extension() == to.extension()) {
+        return Ok(());
+    }
+    let is_typed = |ending: &str| ending.contains("ts");
+    let errors = |module: &Module| module.scopes.damage.len() + module.scopes.faults.len();
+    let is_fit = from.is_typescript()
+        && to.is_typescript()
+        && old.starts_with(".d.") == new.starts_with(".d.")
+        && (is_typed(new) || !is_typed(old))
+        && {
+            let module = program.module(from)?;
+            let links = &module.scopes.links;
+            let keeps_system = !(new == ".cjs" && links.is_ecmascript
+                || matches!(new, ".mjs" | ".mts") && links.is_commonjs && !links.is_ecmascript);
+            keeps_system
+                && errors(&Module::parse(Arc::new(Source::new(to.clone(), module.source.text().to_owned()))))
+                    <= errors(module)
+        };
+    let message = format!("the code of {from} would not mean the same in {to}; keep its ending");
+    if is_fit { Ok(()) } else { Err(Refusal::new(Code::NotApplicable, message)) }
+}

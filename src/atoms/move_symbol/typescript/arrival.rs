@@ -1,0 +1,216 @@
+//! Puts the code into its new file, with the names that it needs there.
+
+use super::Move;
+use super::cargo::Piece;
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Refusal};
+use crate::text::{Snippet, TextLen, TextRange};
+use crate::typescript::imports::{Usage, Verb};
+use crate::typescript::modules::{Exporter, Meaning, paths};
+use crate::typescript::references::namespaces;
+use crate::typescript::scopes::{Form, Occurrence, RequestKind, TOP, WHOLE_MODULE};
+use crate::typescript::syntax::{Spanned, layout};
+use crate::typescript::{Module, Program, Space};
+
+/// The target, and the barrels that would pass the names on, have nothing else called so.
+pub(super) fn require_room<'p>(program: &'p Program, moving: &Move<'_, 'p>) -> Result<(), Refusal> {
+    let (source, target) = (moving.source, moving.target);
+    let is_commonjs = |module: &Module| {
+        module.scopes.links.is_commonjs && !module.scopes.links.is_ecmascript
+            || module.path().extension() == "cjs"
+    };
+    let is_assigned =
+        |module: &Module| !is_commonjs(module) && !module.scopes.links.exports_named(WHOLE_MODULE).is_empty();
+    if is_assigned(target)
+        || is_commonjs(source) != is_commonjs(target)
+            && (is_commonjs(target) || !target.ast().body.is_empty())
+    {
+        let message = format!(
+            "{} and {} export in different ways; choose a file like the first",
+            source.path(),
+            target.path()
+        );
+        return Err(Refusal::new(Code::NotApplicable, message));
+    }
+    moving.importer.require_importing(source)?;
+    moving.importer.require_importing(target)?;
+    let exporters = namespaces::with_stars(program, vec![Exporter::file(target)], |_| true)?;
+    for &symbol in &moving.cargo.symbols {
+        let name = symbol.name();
+        let is_other = |it: &Meaning<'p>| {
+            !matches!(it, Meaning::Missing | Meaning::Unknown) && *it != Meaning::Symbol(symbol)
+        };
+        let bound = target
+            .scopes
+            .binding(TOP, name)
+            .map(|it| target.symbol(it))
+            .filter(|&it| program.meaning(it, Space::ALL) != Meaning::Symbol(symbol));
+        let exporting =
+            exporters.iter().filter(|it| it.module == target || it.exports_named(name).next().is_none());
+        let exported =
+            exporting.map(|&it| (it.module, program.export(it, name, Space::ALL))).find(|it| is_other(&it.1));
+        let taken = bound
+            .map(|it| (target, it.place()))
+            .or(exported.map(|(module, it)| (module, it.symbol().unwrap_or(symbol).place())));
+        if let Some((module, place)) = taken {
+            let message = format!("{} has a `{name}` already; rename one of them first", module.path());
+            return Err(Refusal::new(Code::NameCollision, message).at(place));
+        }
+    }
+    Ok(())
+}
+
+/// `is_wanted` if another file is to import the symbol.
+pub(super) fn write<'p>(
+    cx: &mut Context<'p>,
+    moving: &mut Move<'_, 'p>,
+    is_wanted: bool,
+) -> Result<(), Refusal> {
+    let (program, source, target, cargo) = (cx.program, moving.source, moving.target, moving.cargo);
+    let is_commonjs = moving.importer.verb(target) == Verb::Require;
+    let is_exported = is_wanted || !target.scopes.links.is_ecmascript && !is_commonjs;
+    let mut replacements = Vec::new();
+    // In the order of the old file's imports, which is the order in which they load.
+    let mut needs: Vec<_> = cargo.names().filter_map(|it| Some((cargo.need(it)?, it))).collect();
+    needs.sort_by_key(|it| it.0.place().range.start());
+    if source.jsx().any(|it| cargo.holds(it)) {
+        for factory in program.jsx_factories(source).iter().filter_map(|it| source.scopes.binding(TOP, it)) {
+            moving.importer.name_for(source.symbol(factory), Usage::of_value(target, 0.into()))?;
+            moving.importer.drop_if_unused(source.symbol(factory), &cargo.ranges());
+        }
+    }
+    for (_, name) in needs {
+        replacements.extend(respelled(program, moving, name)?);
+    }
+    for request in source.scopes.links.requests.iter().filter(|it| cargo.holds(it.range)) {
+        let specifier = match request.kind {
+            RequestKind::Path
+                if !paths::is_relative(&request.specifier) && !request.specifier.contains(':') =>
+            {
+                format!("./{}", request.specifier)
+            }
+            _ => request.specifier.to_string(),
+        };
+        replacements.push((request.range, moving.importer.respecified(source, &specifier, target)?.into()));
+    }
+    let mut code = Snippet::new();
+    for (index, piece) in cargo.pieces.iter().enumerate() {
+        let previous = index.checked_sub(1).map(|it| source.source.line_of(cargo.pieces[it].range.end()));
+        code.push(previous.map_or("", |it| {
+            if source.source.line_of(piece.range.start()) <= it + 1 { "\n" } else { "\n\n" }
+        }));
+        code.push(copy(piece, &replacements, is_exported && !is_commonjs && piece.owner == cargo.symbols[0]));
+    }
+    let habits = target.habits();
+    if target.source.text().contains(&format!("\n{}", habits.indent)) {
+        code = code.with_indent_unit(source.habits().indent, habits.indent);
+    }
+    let code = if is_exported && is_commonjs { with_commonjs_export(cx, moving, code)? } else { code };
+    if is_exported {
+        moving.importer.note_export(target);
+    }
+    insert(cx, moving, code);
+    Ok(())
+}
+
+/// How a name that stays behind is written in the target, if that differs.
+fn respelled<'p>(
+    program: &'p Program,
+    moving: &mut Move<'_, 'p>,
+    name: &'p Occurrence,
+) -> Result<Option<(TextRange, Snippet)>, Refusal> {
+    let (source, target) = (moving.source, moving.target);
+    let Some(mut symbol) = moving.cargo.need(name) else { return Ok(None) };
+    let (mut usage, mut range) = (Usage::like(name, target, 0.into()), name.range);
+    // The target needs no namespace for what it declares itself.
+    if let [Meaning::Module(module), Meaning::Symbol(own), ..] = program.meanings_along(source, name)[..]
+        && module.module == target
+        && own.module == target
+    {
+        (symbol, range, usage.space) =
+            (own, source.parent(name.node).range(), source.space_of_member(name, 0));
+    }
+    let spelled = moving.importer.name_for(symbol, usage)?;
+    let key = if name.form == Form::Shorthand { format!("{}: ", source.text(range)) } else { String::new() };
+    Ok((spelled != source.text(range)).then(|| (range, format!("{key}{spelled}").into())))
+}
+
+fn copy(piece: &Piece<'_>, replacements: &[(TextRange, Snippet)], is_exported: bool) -> Snippet {
+    let (module, export) = (piece.owner.module, if is_exported { "export " } else { "" });
+    let mut own: Vec<_> =
+        replacements.iter().filter(|it| piece.range.contains_range(it.0)).cloned().collect();
+    own.extend(piece.modifiers.map(|it| (it, export.into())));
+    let code = module.copy_with(piece.range, own);
+    match piece.shared {
+        Some(shared) => {
+            let head =
+                format!("{export}{}{} ", if shared.declare { "declare " } else { "" }, shared.kind.as_str());
+            Snippet::from(head)
+                .then(code.reindented(module.source.indentation(piece.range.start()), ""))
+                .then(module.habits().semicolon)
+        }
+        None => code,
+    }
+}
+
+/// Joins the name to the target's `module.exports = { ... }`, or exports it after its code.
+fn with_commonjs_export(
+    cx: &mut Context<'_>,
+    moving: &Move<'_, '_>,
+    code: Snippet,
+) -> Result<Snippet, Refusal> {
+    let (target, name) = (moving.target, moving.cargo.symbols[0].name());
+    let (links, end) = (&target.scopes.links, moving.source.habits().semicolon);
+    if let Some(whole) = links.exports_named(WHOLE_MODULE).first() {
+        let message = format!(
+            "{} exports one thing, and has no place for `{name}`; choose another file",
+            target.path()
+        );
+        return Err(Refusal::new(Code::NotApplicable, message).at(target.place(whole.range)));
+    }
+    let listed = links
+        .exports
+        .iter()
+        .filter_map(|it| target.node(it.node).as_object_property())
+        .map(Spanned::range)
+        .max_by_key(|it| it.start());
+    Ok(match listed {
+        Some(last) => {
+            let gap = if target.source.opens_line(last.start()) {
+                format!("\n{}", target.source.indentation(last.start()))
+            } else {
+                " ".to_owned()
+            };
+            cx.draft.change.insert(&target.source, last.end(), format!(",{gap}{name}"));
+            code
+        }
+        None if links.exports.is_empty() => code.then(format!("\n\nmodule.exports = {{ {name} }}{end}")),
+        None => code.then(format!("\n\nmodule.exports.{name} = {name}{end}")),
+    })
+}
+
+/// Before the first statement that reads it as the file loads, else at the end.
+fn insert<'p>(cx: &mut Context<'p>, moving: &Move<'_, 'p>, code: Snippet) {
+    let (program, source, target) = (cx.program, moving.source, moving.target);
+    let reads_it = |range: &TextRange| {
+        let is_export_list = target.text(*range).starts_with("module.exports =");
+        is_export_list
+            || program
+                .load_reads(target, *range)
+                .iter()
+                .any(|it| it.symbol.is_some_and(|it| moving.cargo.symbols.contains(&it)))
+    };
+    let first_reader = target.ast().body.iter().map(|it| layout::statement_range(target, it)).find(reads_it);
+    let text = target.source.text();
+    match first_reader.map(|it| layout::with_comments(target, it).start()) {
+        Some(at) => cx.draft.change.insert(&target.source, at, code.then("\n\n")),
+        None if text.is_empty() => {
+            cx.draft.change.end_lines_like(&source.source);
+            cx.draft.change.insert(&target.source, 0.into(), code.then("\n"));
+        }
+        None => {
+            let gap = if text.ends_with(['\n', '\r']) { "\n" } else { "\n\n" };
+            cx.draft.change.insert(&target.source, text.text_len(), Snippet::from(gap).then(code).then("\n"));
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The code that moves, and whether it can.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Statement, VariableDeclaration};
+
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Grade, Refusal};
+use crate::text::{Change, TextRange, offset};
+use crate::typescript::imports::cycles::LoadRead;
+use crate::typescript::scopes::{Occurrence, Role};
+use crate::typescript::syntax::{Spanned, layout};
+use crate::typescript::{Module, Program, Space, Symbol};
+
+pub(super) struct Cargo<'p> {
+    /// The one that was asked for, then those that go along.
+    pub(super) symbols: Vec<Symbol<'p>>,
+    /// In the order of the file.
+    pub(super) pieces: Vec<Piece<'p>>,
+}
+
+/// A statement that moves, or one of its declarators.
+pub(super) struct Piece<'p> {
+    pub(super) owner: Symbol<'p>,
+    /// With its comments.
+    pub(super) range: TextRange,
+    /// Where `export` and `default` stand, or would. `None` if it declares nothing.
+    pub(super) modifiers: Option<TextRange>,
+    /// The declaration that keeps its other declarators.
+    pub(super) shared: Option<&'p VariableDeclaration<'p>>,
+}
+
+const MUTATORS: [&str; 12] =
+    ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "set", "add", "delete", "clear"];
+
+impl<'p> Cargo<'p> {
+    pub(super) fn of(program: &'p Program, symbol: Symbol<'p>) -> Result<Self, Refusal> {
+        if let Some(other) = program.merged(symbol).into_iter().find(|it| it.module != symbol.module) {
+            let message = format!(
+                "`{}` is also declared in {}, and the declarations would no longer merge",
+                symbol.name(),
+                other.module.path()
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(other.place()));
+        }
+        Ok(Self { symbols: vec![symbol], pieces: pieces(symbol)? })
+    }
+
+    pub(super) fn ranges(&self) -> Vec<TextRange> {
+        self.pieces.iter().map(|it| it.range).collect()
+    }
+
+    pub(super) fn holds(&self, range: TextRange) -> bool {
+        self.pieces.iter().any(|it| it.range.contains_range(range))
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'p Occurrence> {
+        self.pieces.iter().flat_map(|it| it.owner.module.scopes.occurrences_in(it.range))
+    }
+
+    /// The definition or import that stays behind and that a name in the cargo means.
+    pub(super) fn need(&self, name: &Occurrence) -> Option<Symbol<'p>> {
+        let symbol = self.symbols[0].module.symbol(name.symbol?);
+        (symbol.is_top_level() && !self.symbols.contains(&symbol)).then_some(symbol)
+    }
+
+    /// Adds the definitions that nothing else uses. Answers whether there were any.
+    pub(super) fn take_private_needs(&mut self, program: &'p Program) -> bool {
+        let is_private = |cargo: &Self, it: Symbol<'p>| {
+            let is_own = |range| it.declarations(Space::ALL).any(|it| it.range.contains_range(range));
+            it.import().is_none()
+                && it.module.scopes.links.exports_of(it.id).next().is_none()
+                && it.occurrences().all(|it| cargo.holds(it.range) || is_own(it.range))
+        };
+        loop {
+            let mut needs = self.names().filter_map(|it| self.need(it)).filter(|&it| is_private(self, it));
+            let Some(more) = needs.find_map(|it| {
+                Self::of(program, it).ok().filter(|it| it.pieces.iter().all(|it| it.shared.is_none()))
+            }) else {
+                break;
+            };
+            drop(needs);
+            self.symbols.extend(more.symbols);
+            self.pieces.extend(more.pieces);
+        }
+        self.pieces.sort_by_key(|it| it.range.start());
+        self.symbols.len() > 1
+    }
+
+    /// The whole statements that go.
+    pub(super) fn removals(&self) -> impl Iterator<Item = TextRange> {
+        self.pieces.iter().filter(|it| it.shared.is_none()).map(|it| it.range)
+    }
+
+    pub(super) fn cut_declarators(&self, change: &mut Change) {
+        for (piece, shared) in self.pieces.iter().filter_map(|it| Some((it, it.shared?))) {
+            let all = &shared.declarations;
+            let gap = match all.iter().find(|it| it.start() > piece.range.start()) {
+                Some(next) => TextRange::new(piece.range.start(), next.start()),
+                None => TextRange::new(all[all.len() - 2].end(), piece.range.end()),
+            };
+            change.delete(&piece.owner.module.source, gap);
+        }
+    }
+
+    pub(super) fn check(&self, cx: &mut Context<'p>, target: &Module) -> Result<(), Refusal> {
+        let source = self.symbols[0].module;
+        let left_behind =
+            self.symbols.iter().flat_map(|it| it.occurrences()).filter(|it| !self.holds(it.range));
+        if let Some(write) = left_behind
+            .chain(self.names().filter(|it| self.need(it).is_some()))
+            .find(|it| it.role == Role::Write)
+        {
+            let message = format!(
+                "`{}` would be an import here, which cannot be assigned; keep it with the code that assigns it",
+                source.text(write.range)
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(source.place(write.range)));
+        }
+        self.require_same_language(cx.program, target)?;
+        let is_beside = source.path().parent() == target.path().parent();
+        for range in source.own_location_reads().into_iter().filter(|it| self.holds(*it)) {
+            if !is_beside || !source.text(range).contains("dirname") {
+                cx.decide(
+                    source.place(range),
+                    &Grade::Uncertain("this tells which file the code is in".to_owned()),
+                );
+            }
+        }
+        let mut reads = self.pieces.iter().flat_map(|it| cx.program.load_reads(source, it.range));
+        if let Some(read) = reads.find(|it| self.touches_state(it)) {
+            let reason = format!(
+                "this runs while `{}` is set up, which would happen at another time",
+                self.symbols[0].name()
+            );
+            cx.decide(read.module.place(read.name.range), &Grade::Uncertain(reason));
+        }
+        Ok(())
+    }
+
+    fn require_same_language(&self, program: &Program, target: &Module) -> Result<(), Refusal> {
+        let source = self.symbols[0].module;
+        let takes_jsx = target.is_javascript() || target.path().extension() == "tsx";
+        let is_cast = |it: &AstKind<'_>| match it {
+            AstKind::ArrowFunctionExpression(it) => {
+                it.type_parameters.as_ref().is_some_and(|it| !source.text(it.span).contains([',', ' ']))
+            }
+            _ => matches!(it, AstKind::TSTypeAssertion(_)),
+        };
+        let obstacle = match () {
+            () if source.is_javascript() != target.is_javascript()
+                || source.is_declaration_file() != target.is_declaration_file() =>
+            {
+                "is of another kind"
+            }
+            () if !takes_jsx && source.jsx().any(|it| self.holds(it)) => "cannot hold JSX",
+            () if takes_jsx
+                && source.nodes().iter().any(|it| is_cast(&it.kind()) && self.holds(it.kind().range())) =>
+            {
+                "would take `<T>` for JSX"
+            }
+            () if [source, target].iter().any(|it| program.twin_of(it.path()).is_some()) => {
+                "would no longer agree with the declaration file"
+            }
+            () => return Ok(()),
+        };
+        let message = format!("{} {obstacle}; choose a file like {}", target.path(), source.path());
+        Err(Refusal::new(Code::NotApplicable, message).at(self.symbols[0].place()))
+    }
+
+    /// Whether it prints, or uses a variable that changes.
+    fn touches_state(&self, read: &LoadRead<'p>) -> bool {
+        let Some(symbol) = read.symbol else {
+            return matches!(read.module.text(read.name.range), "console" | "globalThis");
+        };
+        let module = symbol.module;
+        let changes_it = |name: &Occurrence| {
+            let Some(&last) = module.scopes.members_after(name).last() else {
+                return name.role == Role::Write || is_written_through(module, name);
+            };
+            MUTATORS.contains(&module.text(last)) || is_written_through(module, name)
+        };
+        !self.symbols.contains(&symbol)
+            && (symbol.flags().is_variable() || symbol.flags().is_class())
+            && symbol.occurrences().any(changes_it)
+    }
+}
+
+/// `name.a = 1`, `name[key]++`.
+fn is_written_through(module: &Module, name: &Occurrence) -> bool {
+    let chain = module
+        .ancestors(name.node)
+        .take_while(|it| it.is_member_expression_kind() && it.start() == name.range.start())
+        .last();
+    chain
+        .and_then(|it| {
+            it.as_member_expression_kind()
+                .map(|member| member.is_assigned_to_in_parent(&module.parent(it.node_id())))
+        })
+        .unwrap_or(false)
+}
+
+fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
+    let (module, mut found) = (symbol.module, Vec::new());
+    for statement in &module.ast().body {
+        let range = layout::statement_range(module, statement);
+        let whole = Piece {
+            owner: symbol,
+            range: layout::with_comments(module, range),
+            modifiers: None,
+            shared: None,
+        };
+        let Some(declaration) = symbol.declarations(Space::ALL).find(|it| range.contains_range(it.name))
+        else {
+            // `f.name = value` is part of the definition.
+            let root = module.scopes.occurrences_in(range).iter().find(|it| it.symbol.is_some());
+            let completes_it =
+                matches!(statement, Statement::ExpressionStatement(_)) && !module.has_effect(statement);
+            let is_exporting =
+                module.text(range).starts_with("module.") || module.text(range).starts_with("exports.");
+            found.extend(
+                (completes_it && !is_exporting && root.is_some_and(|it| it.symbol == Some(symbol.id)))
+                    .then_some(whole),
+            );
+            continue;
+        };
+        let node = module.node(declaration.node);
+        let variables = module.parent(declaration.node).as_variable_declaration();
+        let declared = variables.map_or(node, AstKind::VariableDeclaration);
+        let is_at_top = declared.node_id() == statement.node_id()
+            || statement.is_module_declaration()
+                && module.parent(declared.node_id()).node_id() == statement.node_id();
+        if !is_at_top
+            || node.as_variable_declarator().is_some_and(|it| it.id.get_binding_identifiers().len() > 1)
+        {
+            let message = format!(
+                "`{}` is declared together with other things; give it a statement of its own first",
+                symbol.name()
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(module.place(declaration.name)));
+        }
+        let keywords = ["export default ", "export "]
+            .into_iter()
+            .find(|it| module.text(statement).starts_with(it))
+            .unwrap_or_default();
+        found.push(match variables.filter(|it| it.declarations.len() > 1) {
+            Some(shared) => Piece { range: node.range(), shared: Some(shared), ..whole },
+            None => {
+                Piece { modifiers: Some(TextRange::at(statement.start(), offset(keywords.len()))), ..whole }
+            }
+        });
+    }
+    Ok(found)
+}

@@ -1,0 +1,130 @@
+//! Moves the declarations of a top-level name, imports what they need, and lets their users follow.
+//!
+//! Where a user cannot follow, as with a dynamic import or a mock, the old file exports the name again.
+
+mod arrival;
+mod cargo;
+mod users;
+
+use self::cargo::Cargo;
+use crate::atoms::Offer;
+use crate::atoms::typescript::{Context, Cursor, require_intact};
+use crate::plan::MoveSymbol;
+use crate::report::{Code, Refusal};
+use crate::text::{TextLen, TextRange};
+use crate::typescript::imports::{Importer, cycles};
+use crate::typescript::modules::paths;
+use crate::typescript::references::Subject;
+use crate::typescript::scopes::{Role, TOP};
+use crate::typescript::{Module, Symbol};
+
+/// One attempt at a move.
+struct Move<'m, 'p> {
+    cargo: &'m Cargo<'p>,
+    source: &'p Module,
+    target: &'p Module,
+    importer: Importer<'p>,
+}
+
+pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+    let (program, source) = (cx.program, cx.module(&step.source_file)?);
+    let symbol = named_symbol(cx, source, step)?;
+    let path = program.snapshot.project_path(&step.target_file)?;
+    let target = match program.snapshot.is_file(&path) {
+        true => cx.module(&step.target_file)?,
+        false if path.is_typescript() && !program.snapshot.is_folder(&path) => {
+            program.blank(cx.draft.change.create_file(path))
+        }
+        false => {
+            return Err(Refusal::new(
+                Code::NotApplicable,
+                format!("{path} cannot be a TypeScript or JavaScript file; give another path"),
+            ));
+        }
+    };
+    if target == source {
+        return Err(Refusal::new(
+            Code::NotApplicable,
+            format!("`{}` is in {} already", symbol.name(), source.path()),
+        ));
+    }
+    for module in [source, target] {
+        require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
+    }
+    let (start, mut cargo) = (cx.draft.change.clone(), Cargo::of(program, symbol)?);
+    carry(cx, &cargo, target)?;
+    // A cycle may be avoided if what only the symbol uses goes along.
+    let change = cx.draft.change.clone().apply().map_err(Refusal::from)?;
+    let after = program.after(&change, program.snapshot.after(&change));
+    if cargo.take_private_needs(program) && cycles::require_no_early_read(program, &after, &change).is_err() {
+        cx.draft.change = start;
+        carry(cx, &cargo, target)?;
+        let names: Vec<_> = cargo.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+        cx.warn(format!(
+            "{} moved along, since the files would otherwise need each other as they load",
+            names.join(", ")
+        ));
+    }
+    Ok(())
+}
+
+/// On the name of a top-level definition: a new file beside this one, named after it.
+pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let module = cursor.module;
+    let name = module
+        .scopes
+        .occurrence_at(cursor.range.start())
+        .filter(|it| it.role == Role::Declaration && it.range.contains_range(cursor.range));
+    let symbol = name
+        .and_then(|it| it.symbol)
+        .map(|it| module.symbol(it))
+        .filter(|it| it.is_top_level() && it.import().is_none());
+    let (stem, ending) = paths::split_ending(module.path().file_name());
+    let symbol = symbol.filter(|it| !it.name().eq_ignore_ascii_case(stem));
+    symbol
+        .map(|it| super::offer(module.path(), it.name(), &format!("{}{ending}", it.name())))
+        .into_iter()
+        .collect()
+}
+
+/// A type and a value of one name move together, since their users import them with one word.
+fn named_symbol<'p>(cx: &Context<'p>, source: &'p Module, step: &MoveSymbol) -> Result<Symbol<'p>, Refusal> {
+    let symbol = match source.scopes.binding(TOP, &step.symbol_name) {
+        Some(id) => source.symbol(id),
+        None => match cx.subject(source, &step.symbol_name, step.line, step.column)? {
+            Subject::Variable(symbol, _) if symbol.is_top_level() && symbol.module == source => symbol,
+            other => {
+                let message = format!(
+                    "`{}` is not a top-level definition of {}; only those can move",
+                    other.qualified_name(),
+                    source.path()
+                );
+                return Err(Refusal::new(Code::NotApplicable, message).at(other.place()));
+            }
+        },
+    };
+    if symbol.import().is_some() || symbol.flags().is_import() {
+        let message =
+            format!("{} only imports `{}`; name the file that defines it", source.path(), symbol.name());
+        return Err(Refusal::new(Code::NotApplicable, message).at(symbol.place()));
+    }
+    Ok(symbol)
+}
+
+fn carry<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &'p Module) -> Result<(), Refusal> {
+    let source = cargo.symbols[0].module;
+    let mut importer = Importer::new(cx.program);
+    importer.write_like(source);
+    let mut moving = Move { cargo, source, target, importer };
+    cargo.check(cx, target)?;
+    arrival::require_room(cx.program, &moving)?;
+    let is_wanted = users::follow(cx, &mut moving)?;
+    arrival::write(cx, &mut moving, is_wanted)?;
+    moving.importer.drop_unused(source, &cargo.ranges());
+    for range in cargo.removals() {
+        moving.importer.remove_statement(source, range);
+    }
+    cargo.cut_declarators(&mut cx.draft.change);
+    moving.importer.finish(&mut cx.draft.change);
+    Ok(())
+}

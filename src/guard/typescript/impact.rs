@@ -1,0 +1,105 @@
+//! Which names a step may have given another meaning in files that it did not touch, and which files those are.
+
+use rustc_hash::FxHashSet;
+
+use super::Revision;
+use crate::guard::Step;
+use crate::report::Refusal;
+use crate::text::FilePath;
+use crate::typescript::modules::Exporter;
+use crate::typescript::scopes::{Exported, Imported, ScopeKind, TOP};
+use crate::typescript::{Module, Program};
+
+/// The names that some file exports, or declares as a global, otherwise than before.
+pub(super) fn shifted_names<'p>(step: &Step<'p, Program>, changed: &[Revision<'p>]) -> FxHashSet<&'p str> {
+    let mut names = FxHashSet::default();
+    for revision in changed {
+        let was = revision.former.map(|it| offered(step.before, it)).unwrap_or_default();
+        let is = offered(step.after, revision.module);
+        names.extend(was.symmetric_difference(&is).map(|it| it.0));
+        let stars = |module: &'p Module| {
+            module
+                .scopes
+                .links
+                .stars
+                .iter()
+                .map(|it| &module.scopes.links.requests[it.request].specifier)
+                .collect::<Vec<_>>()
+        };
+        if revision.former.map(stars).unwrap_or_default() != stars(revision.module) && !moves_files(step) {
+            for (program, module) in
+                revision.former.map(|it| (step.before, it)).into_iter().chain([(step.after, revision.module)])
+            {
+                names.extend(program.export_names(Exporter::file(module)));
+            }
+        }
+    }
+    names
+}
+
+/// The unchanged files that mention one of `names`, or a file that came or went.
+pub(super) fn bystanders<'p>(
+    step: &Step<'p, Program>,
+    changed: &[Revision<'p>],
+    names: &FxHashSet<&str>,
+) -> Result<Vec<Revision<'p>>, Refusal> {
+    let words: Vec<_> = names.iter().copied().filter(|it| *it != "default").collect();
+    let mut paths = if words.is_empty() { Vec::new() } else { step.after.files_mentioning(&words) };
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for file in &step.change.files {
+        let [old, new] = [&file.before, &file.after].map(|it| it.as_ref().map(|it| it.path.clone()));
+        if old != new {
+            gone.extend(old);
+            come.extend(new);
+        } else if names.contains("default") {
+            gone.extend(old);
+        }
+    }
+    for (program, files) in
+        [(step.before, gone), (step.after, come)].into_iter().filter(|it| !it.1.is_empty())
+    {
+        paths.extend(program.requesters(&files)?.iter().map(|it| it.module.path().clone()));
+    }
+    let touched: FxHashSet<&FilePath> =
+        changed.iter().flat_map(|it| it.former.into_iter().chain([it.module])).map(Module::path).collect();
+    paths.retain(|it| !touched.contains(it) && step.after.snapshot.is_file(it));
+    paths.sort();
+    paths.dedup();
+    let modules = step.after.modules_for(&paths, |_| false)?.into_iter();
+    Ok(modules
+        .map(|module| Revision { former: step.before.module(module.path()).ok(), module, edits: None })
+        .collect())
+}
+
+pub(super) fn moves_files(step: &Step<'_, Program>) -> bool {
+    step.change.files.iter().any(|it| {
+        it.before.as_ref().is_some_and(|old| it.after.as_ref().is_none_or(|new| new.path != old.path))
+    })
+}
+
+/// Each name that other files can use, with where this file has it from.
+fn offered<'p>(program: &Program, module: &'p Module) -> FxHashSet<(&'p str, &'p str, &'p str, usize)> {
+    let (scopes, links) = (&module.scopes, &module.scopes.links);
+    let exports = links.exports.iter().map(|export| match &export.target {
+        Exported::Declared(symbol, _) | Exported::Local(symbol, _) => match links.import_of(*symbol) {
+            Some(import) => {
+                let name = if let Imported::Name(name, _) = &import.imported { &**name } else { "*" };
+                (&*export.name, &*links.requests[import.request].specifier, name, 0)
+            }
+            None => (
+                &*export.name,
+                "",
+                &*scopes.declared(*symbol).name,
+                scopes.declared(*symbol).declarations.len(),
+            ),
+        },
+        Exported::From(request, name, _) => (&*export.name, &*links.requests[*request].specifier, &**name, 0),
+        Exported::Namespace(request) => (&*export.name, &*links.requests[*request].specifier, "*", 0),
+        Exported::Value(_) => (&*export.name, "", "", 0),
+    });
+    let is_script = program.is_script(module);
+    let globals = scopes
+        .symbols()
+        .filter(|(_, it)| is_script && it.scope == TOP || scopes.scope(it.scope).kind == ScopeKind::Global);
+    exports.chain(globals.map(|(_, it)| (&*it.name, "", "", 0))).collect()
+}
