@@ -97,8 +97,11 @@ impl<'p> Hoist<'p> {
         }
         let margin = source.indentation(self.statement.start());
         let lines = Snippet::join(lines.into_iter().chain(statements), "\n").reindented("", margin);
+        let is_decorated = module.text(self.statement).starts_with('@');
+        let is_set_apart = is_decorated && lines.is_multiline();
+        let gap = if is_set_apart { layout::blank_lines_between_definitions(margin) } else { 0 };
         let at = source.line_start(self.statement.start());
-        cx.draft.change.insert(source, at, Snippet::from(margin).then(lines).then("\n"));
+        cx.draft.change.insert(source, at, Snippet::from(margin).then(lines).then("\n".repeat(gap + 1)));
         Ok(())
     }
 }

@@ -209,7 +209,7 @@ fn width(text: &str) -> usize {
     text.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum()
 }
 
-fn blank_lines_between_definitions(margin: &str) -> usize {
+pub(crate) fn blank_lines_between_definitions(margin: &str) -> usize {
     if margin.is_empty() { 2 } else { 1 }
 }
 
@@ -237,9 +237,12 @@ fn with_surplus_blank_lines(source: &Source, cut: TextRange) -> TextRange {
     let margin = source.indentation(cut.start()).len();
     let opens_block = top == TextSize::new(0) || source.indentation(top - TextSize::new(1)).len() < margin;
     let closes_block = bottom == source.text().text_len() || source.indentation(bottom).len() < margin;
+    // A comment that is left behind goes with the code that follows.
+    let is_introduced =
+        above == 0 && !opens_block && source.line_text(top - TextSize::new(1)).trim_start().starts_with('#');
     if bottom == source.text().text_len() {
         TextRange::new(top, bottom)
-    } else if closes_block || (!opens_block && above <= below) {
+    } else if closes_block || (!opens_block && above <= below && !(is_introduced && margin > 0)) {
         TextRange::new(top, cut.end())
     } else {
         TextRange::new(cut.start(), bottom)

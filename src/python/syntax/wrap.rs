@@ -10,6 +10,9 @@ use crate::text::{AppliedChange, AppliedFile, Change, Ranged, Source, TextRange,
 /// Text that takes the place of the blanks at each range.
 type Breaks = Vec<(TextRange, String)>;
 
+/// A line that stays too long is only broken if that saves so many columns.
+const LEAST_GAIN: usize = 20;
+
 /// Edits to the files after `applied`. They add only line ends, parentheses and trailing commas.
 pub(crate) fn long_lines(program: &Program, applied: &AppliedChange) -> Change {
     let (limit, mut change) = (program.environment().line_length, Change::default());
@@ -62,7 +65,7 @@ struct Wrapper<'m> {
 }
 
 impl<'m> Wrapper<'m> {
-    /// The first way of breaking the line after which all of it fits.
+    /// The first way of breaking the line after which all of it fits, or else the one that gains most.
     fn breaks(&self) -> Option<Breaks> {
         if self.module.tree().comments().any(|it| self.line.contains_range(it)) {
             return None;
@@ -84,7 +87,10 @@ impl<'m> Wrapper<'m> {
             }
             touches
         });
-        ways.into_iter().find(|breaks| self.fits(breaks))
+        let most = self.width(&Vec::new())?.saturating_sub(LEAST_GAIN).max(self.limit);
+        let widths =
+            ways.into_iter().filter_map(|breaks| Some((self.width(&breaks)?.max(self.limit), breaks)));
+        widths.filter(|it| it.0 <= most).min_by_key(|it| it.0).map(|it| it.1)
     }
 
     fn at_brackets(&self, node: AnyNodeRef<'m>) -> Vec<Breaks> {
@@ -164,7 +170,7 @@ impl<'m> Wrapper<'m> {
         joints.collect()
     }
 
-    /// Parentheses around the value or the test of a statement.
+    /// Parentheses around the value or the test of a statement, or the value of a keyword that opens the line.
     fn around_value(&self, node: AnyNodeRef<'m>) -> Vec<Breaks> {
         let value = match node {
             AnyNodeRef::StmtAssign(it) => Some(&*it.value),
@@ -174,6 +180,7 @@ impl<'m> Wrapper<'m> {
             AnyNodeRef::StmtIf(it) => Some(&*it.test),
             AnyNodeRef::ElifElseClause(it) => it.test.as_ref(),
             AnyNodeRef::StmtWhile(it) => Some(&*it.test),
+            AnyNodeRef::Keyword(it) if it.start() == self.line.start() => Some(&it.value),
             _ => None,
         };
         let Some(value) = value.filter(|it| self.line.contains_range(it.range())) else { return Vec::new() };
@@ -202,17 +209,18 @@ impl<'m> Wrapper<'m> {
         vec![enclosed(Vec::new()), enclosed(ends.map(|at| self.line_end(at, &self.inner())).collect())]
     }
 
-    fn fits(&self, breaks: &Breaks) -> bool {
+    /// Of the longest line afterwards. `None` if a break lies outside the line.
+    fn width(&self, breaks: &Breaks) -> Option<usize> {
         let (mut text, mut done) = (self.margin.to_owned(), self.line.start());
         for (range, replacement) in breaks {
             if range.start() < done || range.end() > self.line.end() {
-                return false;
+                return None;
             }
             text.extend([&self.module.source[TextRange::new(done, range.start())], replacement]);
             done = range.end();
         }
         text.push_str(&self.module.source[TextRange::new(done, self.line.end())]);
-        text.lines().all(|line| line.chars().count() <= self.limit)
+        text.lines().map(|line| line.chars().count()).max()
     }
 
     fn line_end(&self, at: TextSize, margin: &str) -> (TextRange, String) {

@@ -48,6 +48,8 @@ pub(super) struct Draft<'p> {
     pub(super) edges: Vec<Edge<'p>>,
     /// Whether the source stops offering the symbol to importers outside the project.
     pub(super) unpublishes: bool,
+    /// How many functions get an import of their own.
+    pub(super) inner_imports: usize,
 }
 
 /// A top-level import that the move adds.
@@ -109,6 +111,7 @@ impl<'p> Writer<'_, 'p> {
     }
 
     pub(super) fn defer(&mut self, module: &'p Module, spec: &Spec, deferral: &Deferral) {
+        self.draft.inner_imports += deferral.openings.len();
         deferral
             .openings
             .iter()

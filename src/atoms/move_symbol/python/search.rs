@@ -20,6 +20,9 @@ const HELPERS_COST: usize = 2;
 /// The most that deferring an import may cost which the move did not add: three imports in functions.
 const MOST_OLD_COST: usize = 12;
 
+/// More imports in functions are clutter, which one import in the middle of a file avoids.
+const MOST_INNER_IMPORTS: usize = 3;
+
 /// `before` is the project without the new files, which `start` creates.
 pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
     let cargo = first_cargo(survey)?;
@@ -42,7 +45,7 @@ pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) ->
         let effect = load_order::disturbed_effect(before, &after, &Importer::preview(&draft.change)?);
         is_disturbed |= effect.is_some();
         draft.doubts.extend(effect.map(|it| (it.place, it.reason)));
-        if flaws(&draft) == (0, false) {
+        if flaws(&draft) == (0, false, false) {
             return Ok(draft);
         } else if !matches!(&found, Some(Ok(best)) if flaws(best) <= flaws(&draft)) {
             found = Some(Ok(draft));
@@ -66,8 +69,8 @@ fn loadings() -> [Loading; 7] {
     ]
 }
 
-fn flaws(draft: &Draft<'_>) -> (usize, bool) {
-    (draft.doubts.len(), draft.unpublishes)
+fn flaws(draft: &Draft<'_>) -> (usize, bool, bool) {
+    (draft.doubts.len(), draft.unpublishes, draft.inner_imports > MOST_INNER_IMPORTS)
 }
 
 /// What has to move in any case. A script cannot lend its definitions: importing it would run it again.
