@@ -20,6 +20,12 @@ pub(crate) struct Module {
 }
 
 impl Module {
+    /// This file once `swaps` have made `source` of it, if that can be told without parsing.
+    pub(super) fn with_swaps(&self, source: &Arc<Source>, swaps: &[(TextRange, TextRange)]) -> Option<Self> {
+        let scopes = Arc::new(self.scopes.with_swaps(&self.source, source, swaps)?);
+        Some(Self { source: source.clone(), scopes, tree: OnceLock::new() })
+    }
+
     pub(crate) fn path(&self) -> &FilePath {
         &self.source.path
     }

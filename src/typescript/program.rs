@@ -10,7 +10,7 @@ use super::Module;
 use super::modules::Resolutions;
 use crate::analysis::{self, Analysed};
 use crate::report::Refusal;
-use crate::text::{AppliedChange, FilePath, Source};
+use crate::text::{AppliedChange, FilePath, Source, TextRange};
 use crate::workspace::{FileKind, Reads, Snapshot};
 
 pub(crate) type ModuleCache = analysis::ModuleCache<Module>;
@@ -20,9 +20,17 @@ pub(crate) struct Program {
     cache: Arc<ModuleCache>,
     modules: FrozenMap<FilePath, Arc<Module>>,
     /// The files that a plan has changed: analysed once for all later steps, and not cached beyond the plan.
-    changed: FxHashMap<FilePath, Arc<OnceLock<Arc<Module>>>>,
+    changed: FxHashMap<FilePath, Arc<Planned>>,
     blanks: FrozenMap<FilePath, Arc<Module>>,
     pub(super) resolutions: Resolutions,
+}
+
+/// A file as a step left it.
+struct Planned {
+    /// The file before the step, if that only swapped words.
+    former: Option<Arc<Module>>,
+    swaps: Vec<(TextRange, TextRange)>,
+    module: OnceLock<Arc<Module>>,
 }
 
 impl Program {
@@ -40,9 +48,15 @@ impl Program {
     /// The program after a step, which has led to `snapshot`.
     pub(crate) fn after(&self, change: &AppliedChange, snapshot: Snapshot) -> Self {
         let mut next = self.on(snapshot);
-        let paths = change.files.iter().filter_map(|file| Some(&file.after.as_ref()?.path));
-        let code = paths.filter(|path| path.is_typescript());
-        next.changed.extend(code.map(|path| (path.clone(), Arc::default())));
+        for file in &change.files {
+            let Some(path) = file.after.as_ref().map(|it| &it.path).filter(|it| it.is_typescript()) else {
+                continue;
+            };
+            let only_swaps = file.replaced.iter().all(|&(old, new)| file.swaps_word(old, new));
+            let former = only_swaps.then(|| self.modules.map_get(path, Arc::clone)).flatten();
+            let swaps = if former.is_some() { file.replaced.clone() } else { Vec::new() };
+            next.changed.insert(path.clone(), Arc::new(Planned { former, swaps, module: OnceLock::new() }));
+        }
         next
     }
 
@@ -70,9 +84,16 @@ impl Program {
         }
         let module = match self.changed.get(path) {
             Some(planned) => planned
+                .module
                 .get_or_init(|| {
-                    let parsed = Module::parse(source);
-                    Arc::new(if needs_tree(&parsed) { parsed } else { parsed.shed_tree() })
+                    let swapped =
+                        planned.former.as_ref().and_then(|it| it.with_swaps(&source, &planned.swaps));
+                    let parsed = swapped.unwrap_or_else(|| Module::parse(source));
+                    Arc::new(if !parsed.has_tree() || needs_tree(&parsed) {
+                        parsed
+                    } else {
+                        parsed.shed_tree()
+                    })
                 })
                 .clone(),
             None => self.cache.analyse(source, needs_tree),

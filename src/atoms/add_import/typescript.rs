@@ -3,7 +3,7 @@
 use crate::atoms::typescript::{Context, require_usable_name};
 use crate::plan::AddImport;
 use crate::report::{Code, Refusal};
-use crate::typescript::imports::{Binding, Entry, Importer};
+use crate::typescript::imports::{Binding, Entry, Importer, Position};
 use crate::typescript::modules::{Meaning, paths};
 use crate::typescript::scopes::{Imported, RequestKind, TOP};
 use crate::typescript::syntax::Spanned;
@@ -39,7 +39,9 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &AddImport) -> Result<(), Refusa
         return Ok(());
     }
     importer.require_importing(module)?;
-    importer.add(module, entry);
+    // What the file loads so far goes on running first.
+    let acts = program.resolve(module, &step.module).is_some_and(|it| program.acts_on_load(it.module));
+    importer.add(module, Entry { position: if acts { Position::Last } else { Position::Sorted }, ..entry });
     // The removal of its last import has left this, to keep the file a module.
     if let Some(mark) = module
         .ast()

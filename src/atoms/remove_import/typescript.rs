@@ -58,19 +58,19 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &RemoveImport) -> Result<(), Ref
             format!("{} does not import {what}`{}`", module.path(), step.module),
         ));
     }
-    // To drop one name is not to ask that its module should no longer run.
-    if let Some(import) = going.first().filter(|_| step.name.is_some() && going.len() == of_module.len()) {
-        let is_loaded = program
-            .loading_requests(module)
-            .iter()
-            .any(|it| it.range == links.requests[import.request].range);
-        let reason =
-            format!("`{}` does something as it loads, and this is its last import here", step.module);
-        if is_loaded
-            && program.has_effects_on_import(module, import.request)
-            && !cx.decide(module.place(import.local), &Grade::Uncertain(reason))
-        {
+    let loaded = program.loading_requests(module);
+    let loading = (0..links.requests.len())
+        .find(|&it| is_meant(it) && loaded.iter().any(|request| request.range == links.requests[it].range));
+    if let Some(request) =
+        loading.filter(|&it| going.len() == of_module.len() && program.has_effects_on_import(module, it))
+    {
+        let reason = format!("`{}` does something as it loads", step.module);
+        // To drop one name is not to ask that its module should no longer run.
+        if let (Some(import), Some(_)) = (going.first(), &step.name) {
             importer.remove(module, import.local, true);
+            cx.warn(format!("{reason}, so it is still imported for that"));
+        } else if !cx.decide(module.place(links.requests[request].range), &Grade::Uncertain(reason)) {
+            return Ok(());
         }
     }
     importer.finish(&mut cx.draft.change);

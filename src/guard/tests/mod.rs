@@ -56,7 +56,12 @@ impl Forgery {
     }
 
     fn source(&self, path: &str) -> Arc<Source> {
-        self.program.snapshot.read(&FilePath::new(path)).unwrap()
+        let file = FilePath::new(path);
+        if file.is_typescript() {
+            self.typescript.module(&file).unwrap().source.clone()
+        } else {
+            self.module(path).source.clone()
+        }
     }
 
     /// `marked` is unique text of the file, with the part that is meant in `«»`, or else all of it.

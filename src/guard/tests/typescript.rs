@@ -123,3 +123,18 @@ fn a_new_callee_is_owed_until_it_is_imported() {
         forgery().step(call()).unwrap().replace("a.ts", "export {};", "import { read } from './b';");
     imported.passes(on("a.ts", json!({"action": "add_import", "module": "./b", "name": "read"})));
 }
+
+#[test]
+fn a_rename_is_bound_without_parsing_as_the_parser_would() {
+    use crate::analysis::Analysed;
+
+    let text = "/** {@link old} */\nexport function old(a = old) {\n  return N.old + a;\n}\nnamespace N { export const z = old; }\n";
+    let forgery = Forgery::of(&[("a.ts", text)]).replace_word("a.ts", "old", "longer");
+    let after = forgery.step(on("a.ts", rename("old", "longer"))).unwrap();
+    let swapped = after.typescript.module(&FilePath::new("a.ts")).unwrap();
+    assert!(!swapped.has_tree());
+    let parsed = crate::typescript::Module::parse(swapped.source.clone());
+    let [found, expected] =
+        [swapped, &parsed].map(|it| format!("{:?} {:?}", it.scopes.occurrences, it.scopes.links.exports));
+    assert_eq!(found, expected);
+}

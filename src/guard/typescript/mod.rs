@@ -43,6 +43,8 @@ pub(crate) fn check(
         // Their specifiers lead to the same files as before, which the binding guard has seen to.
         Action::RenameSymbol(_) | Action::MoveFile(_) => {}
         // These are meant to load other things, or at another time.
+        Action::AddImport(_) | Action::RemoveImport(_)
+            if !changed.iter().any(|it| it.loads_otherwise(step)) => {}
         Action::AddImport(_) | Action::RemoveImport(_) | Action::ReplaceCall(_) => {
             cycles::require_no_early_read(step.before, step.after, step.change)?;
         }
@@ -115,11 +117,12 @@ impl Revision<'_> {
         Refusal::new(Code::Internal, message).at(self.place(range))
     }
 
-    /// Whether the file loads other modules than it did.
+    /// Whether the file loads other modules of the project than it did.
     fn loads_otherwise(&self, step: &Step<'_, Program>) -> bool {
         let loaded = |program: &Program, module: &Module| {
             let requests = program.loading_requests(module).into_iter();
-            requests.map(|it| it.specifier.clone()).collect::<Vec<_>>()
+            let paths = requests.filter_map(|it| Some(program.locate(module.path(), &it.specifier)?.path));
+            paths.filter(|it| it.is_in_project()).collect::<Vec<_>>()
         };
         self.former.is_none_or(|it| loaded(step.before, it) != loaded(step.after, self.module))
     }

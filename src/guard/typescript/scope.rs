@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::Revision;
 use crate::atoms::{Past, Selection};
@@ -166,7 +166,9 @@ impl Licence {
         let (mut gone, mut fresh) = (revision.former.map(units).unwrap_or_default(), units(revision.module));
         // Of two units that read the same, the selected one is the one that changed.
         gone.sort_by_key(|it| self.selects(it));
-        cancel(&mut gone, &mut fresh, |(module, unit)| xxh3_64(module.text(unit.range).as_bytes()));
+        cancel(&mut gone, &mut fresh, |it| {
+            xxh3_64_with_seed(it.0.text(it.1.range).as_bytes(), holder_key(it))
+        });
         cancel(&mut gone, &mut fresh, fingerprint);
         let is_in_reach = self.file.as_ref().is_none_or(|it| it == revision.module.path());
         let is_paired = |one: &Part<'_>, others: &[Part<'_>]| {
@@ -247,8 +249,13 @@ fn own_ranges(module: &Module, unit: &Unit) -> Vec<TextRange> {
     parts
 }
 
+/// Tells apart the members of two classes that read the same.
+fn holder_key((module, unit): &Part<'_>) -> u64 {
+    xxh3_64(module.text(unit.holder.unwrap_or_default()).as_bytes())
+}
+
 fn fingerprint(&(module, unit): &Part<'_>) -> u64 {
-    let (mut hash, parts) = (Xxh3::new(), own_ranges(module, unit));
+    let (mut hash, parts) = (Xxh3::with_seed(holder_key(&(module, unit))), own_ranges(module, unit));
     // What stands between the members of a class is comments.
     let ends = parts.iter().enumerate().filter(|it| !unit.has_members || it.0 == 0);
     let words = ends.flat_map(|it| module.text(*it.1).split(|it: char| it.is_whitespace() || it == ';'));

@@ -1,6 +1,6 @@
 //! Where in a file new import statements go, and taking out the old ones.
 
-use super::{Binding, Entry, Verb};
+use super::{Binding, Entry, Position, Verb};
 use crate::text::{Change, TextLen, TextRange, TextSize};
 use crate::typescript::Module;
 use crate::typescript::modules::paths;
@@ -60,6 +60,9 @@ pub(super) fn place(
     }
     if !at_top.is_empty() {
         let (at, gap) = top(module, change.edits_file(source));
+        let is_emptied = !source.text().is_empty()
+            && module.ast().body.iter().all(|it| gone.iter().any(|gone| gone.contains(it.start())));
+        let gap = if is_emptied { "" } else { gap };
         let lead = if at > 0.into() && !source.opens_line(at) { "\n\n" } else { "" };
         change.insert_first(source, at, format!("{lead}{}\n{gap}", at_top.join("\n")));
     }
@@ -104,9 +107,9 @@ fn lines(module: &Module) -> Vec<Line<'_>> {
 /// The statement to stand next to, and whether before it.
 fn neighbour(module: &Module, lines: &[Line<'_>], entry: &Entry) -> Option<(TextRange, bool)> {
     let key = order(&entry.specifier);
-    if let Some(line) = entry.beside.and_then(|beside| {
-        lines.iter().find(|it| it.range.intersect(beside).is_some_and(|it| !it.is_empty()))
-    }) {
+    if let Position::Beside(beside) = entry.position
+        && let Some(line) = lines.iter().find(|it| it.range.contains(beside.start()))
+    {
         return Some((line.range, key < order(&line.request.specifier)));
     }
     let is_export = entry.verb == Verb::Export;
@@ -124,7 +127,10 @@ fn neighbour(module: &Module, lines: &[Line<'_>], entry: &Entry) -> Option<(Text
     });
     let last = peers.last()?;
     // What is loaded for its effect may prepare the ground for all that follows.
-    let start = peers.iter().position(|it| !it.is_bare).filter(|_| entry.binding != Binding::None);
+    let start = peers
+        .iter()
+        .position(|it| !it.is_bare)
+        .filter(|_| entry.binding != Binding::None && entry.position != Position::Last);
     let named: Vec<_> = peers[start.unwrap_or(peers.len())..].iter().filter(|it| !it.is_bare).collect();
     let group: Vec<_> = named.iter().filter(|it| order(&it.request.specifier).0 == key.0).collect();
     let found = match group.last() {

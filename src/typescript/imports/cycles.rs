@@ -133,17 +133,22 @@ pub(crate) fn require_same_effects(
 ) -> Result<(), Refusal> {
     let (mut old, mut new) = (Graph::new(before), Graph::new(after));
     let (mut pending, mut seen) = (changed_modules(after, change), FxHashSet::default());
+    // A file that only gains or loses a definition is judged as it was.
+    let effect = |module: &Module| {
+        let (program, module) =
+            former_self(before, change, module).map_or((after, module), |it| (before, it));
+        program.first_effect(module).map(|it| module.place(it))
+    };
     while let Some(entry) = pending.pop() {
         let Some(was) = former_self(before, change, entry).filter(|_| seen.insert(entry)) else { continue };
         let (mut then, mut now) = (old.order(was), new.order(entry));
         let is_quiet_newcomer =
-            |it: &Module| former_self(before, change, it).is_none() && it.first_effect().is_none();
+            |it: &Module| former_self(before, change, it).is_none() && after.first_effect(it).is_none();
         now.retain(|it| !is_quiet_newcomer(it));
         let same = then.iter().zip(&now).take_while(|(a, b)| a.path() == b.path()).count();
         for order in [&mut then, &mut now] {
             order.drain(..same);
-            // A file that only gains or loses a definition is judged as it was.
-            order.retain(|it| former_self(before, change, it).unwrap_or(it).first_effect().is_some());
+            order.retain(|it| effect(it).is_some());
         }
         let index = then.iter().zip(&now).take_while(|(a, b)| a.path() == b.path()).count();
         let Some(disturbed) = now.get(index).or(then.get(index)) else { continue };
@@ -158,7 +163,7 @@ pub(crate) fn require_same_effects(
                 entry.path()
             );
             return Err(Refusal::new(Code::EvaluationOrder, message)
-                .at(disturbed.place(disturbed.first_effect().unwrap_or_default())));
+                .at(effect(disturbed).unwrap_or_else(|| disturbed.place(TextRange::default()))));
         }
         pending.extend(users);
     }

@@ -131,7 +131,7 @@ impl<'p> Importer<'p> {
                 && is_same_name
                 && other.local().is_some_and(is_free)
         };
-        if let Some(known) = sheet.added.iter_mut().find(|it| is_same(&it)) {
+        if let Some(known) = sheet.added.iter_mut().find(is_same) {
             known.is_type_only &= entry.is_type_only;
             return Ok(known.local().unwrap_or_default().to_owned());
         }

@@ -1,6 +1,6 @@
 //! The names between the braces of an import or an export, rewritten with their layout and comments.
 
-use crate::text::{Snippet, TextRange, TextSize};
+use crate::text::{Snippet, TextRange, TextSize, offset};
 use crate::typescript::Module;
 use crate::typescript::syntax::Spanned;
 
@@ -79,6 +79,20 @@ pub(super) fn rewritten(
         () if needs_new_line && !tail.is_multiline() => list.then("\n"),
         () => list.then(tail),
     }
+}
+
+/// `{ a, b }` with a line for each name.
+pub(super) fn spread(list: &Snippet, indent: &str) -> Snippet {
+    let (text, mut result, mut start) = (list.to_string(), Snippet::from("{"), 1);
+    for part in text[1..text.len() - 1].split(',') {
+        let item =
+            TextRange::at(offset(start + part.len() - part.trim_start().len()), offset(part.trim().len()));
+        if !item.is_empty() {
+            result = result.then(format!("\n{indent}")).then(list.slice(item)).then(",");
+        }
+        start += part.len() + 1;
+    }
+    result.then("\n}")
 }
 
 /// The braces of a statement, given where its specifier starts or it ends.

@@ -3,14 +3,73 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
 
 use crate::text::TextRange;
 use crate::typescript::modules::Meaning;
-use crate::typescript::scopes::{Exported, Request, RequestKind, Role, TOP};
+use crate::typescript::scopes::{Exported, Occurrence, Request, RequestKind, Role, TOP};
 use crate::typescript::syntax::Spanned;
-use crate::typescript::{Module, Program, Space};
+use crate::typescript::{Module, Program, Space, Symbol};
+
+const MUTATORS: [&str; 12] =
+    ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "set", "add", "delete", "clear"];
 
 impl Program {
+    /// The first statement at the top of the module that does more than define things.
+    pub(crate) fn first_effect(&self, module: &Module) -> Option<TextRange> {
+        let mut entered = Vec::new();
+        let acts = |it: &&Statement<'_>| {
+            module.has_effect(it) || self.acts_beyond(module, module, it.range(), None, &mut entered)
+        };
+        module.ast().body.iter().find(acts).map(Spanned::range)
+    }
+
+    /// Whether the code in `range` that belongs to `function` prints, or changes a variable that is not `home`'s,
+    /// itself or by a plain call.
+    fn acts_beyond<'p>(
+        &'p self,
+        home: &Module,
+        module: &'p Module,
+        range: TextRange,
+        function: Option<NodeId>,
+        entered: &mut Vec<Symbol<'p>>,
+    ) -> bool {
+        let runs = |it: &&Occurrence| match function {
+            Some(_) => {
+                module.ancestors(it.node).find(|it| it.is_function_like()).map(|it| it.node_id()) == function
+            }
+            None => module.runs_on_load(it.node),
+        };
+        let names = module
+            .scopes
+            .occurrences_in(range)
+            .iter()
+            .filter(|it| matches!(it.role, Role::Read | Role::Write));
+        names.filter(runs).any(|name| {
+            let Some(symbol) = name.symbol.map(|it| module.symbol(it)) else {
+                return module.text(name.range) == "console";
+            };
+            let is_called = module.parent(name.node).is_callee_with_span(module.node(name.node).span());
+            if !symbol.is_top_level() || !is_called {
+                return symbol.is_top_level()
+                    && (module != home || symbol.import().is_some())
+                    && module.changes(name);
+            }
+            let callee = self
+                .meaning(symbol, Space::VALUE)
+                .symbol()
+                .filter(|it| it.module.path().is_in_project() && !entered.contains(it));
+            entered.extend(callee);
+            callee.is_some_and(|callee| {
+                let mut functions = callee
+                    .declarations(Space::VALUE)
+                    .filter_map(|it| callee.module.descendants(it.node).find(|it| it.is_function_like()));
+                functions
+                    .any(|it| self.acts_beyond(home, callee.module, it.range(), Some(it.node_id()), entered))
+            })
+        })
+    }
+
     /// The requests that load a module before the file's own code runs. The compiler drops an import that only
     /// types use.
     pub(crate) fn loading_requests<'p>(&'p self, module: &'p Module) -> Vec<&'p Request> {
@@ -78,10 +137,14 @@ impl Program {
 
     /// Whether something would be missed if the module's request of this index were not loaded.
     pub(crate) fn has_effects_on_import(&self, module: &Module, request: usize) -> bool {
-        let loaded = self.requested(module, &module.scopes.links.requests[request]).map(|it| it.module);
-        loaded
-            .filter(|it| it.path().is_in_project())
-            .is_some_and(|it| self.load_order(it).iter().any(|it| it.first_effect().is_some()))
+        self.requested(module, &module.scopes.links.requests[request])
+            .is_some_and(|it| self.acts_on_load(it.module))
+    }
+
+    /// Whether loading the module does more than define things. What a library does is not known.
+    pub(crate) fn acts_on_load(&self, module: &Module) -> bool {
+        module.path().is_in_project()
+            && self.load_order(module).iter().any(|it| self.first_effect(it).is_some())
     }
 }
 
@@ -146,11 +209,21 @@ impl Module {
             .collect()
     }
 
-    /// The first statement at the top that does more than define things.
-    pub(crate) fn first_effect(&self) -> Option<TextRange> {
-        self.ast().body.iter().find(|it| self.has_effect(it)).map(Spanned::range)
+    /// Whether the name is assigned, or what it holds is changed through it: `name.a = 1`, `name.push(1)`.
+    pub(crate) fn changes(&self, name: &Occurrence) -> bool {
+        let chain = self
+            .ancestors(name.node)
+            .take_while(|it| it.is_member_expression_kind() && it.start() == name.range.start());
+        let is_assigned = |it: AstKind<'_>| {
+            it.as_member_expression_kind()
+                .is_some_and(|member| member.is_assigned_to_in_parent(&self.parent(it.node_id())))
+        };
+        name.role == Role::Write
+            || self.scopes.members_after(name).last().is_some_and(|it| MUTATORS.contains(&self.text(*it)))
+            || chain.last().is_some_and(is_assigned)
     }
 
+    /// Whether the statement is there for what it does, and not for what it defines.
     pub(crate) fn has_effect(&self, statement: &Statement<'_>) -> bool {
         match statement {
             Statement::ImportDeclaration(it) => {
@@ -159,13 +232,7 @@ impl Module {
             }
             Statement::EmptyStatement(_) => false,
             Statement::ExpressionStatement(it) => !self.completes_own_definition(&it.expression),
-            _ if statement.is_declaration() || statement.is_module_declaration() => {
-                let mut names = self.scopes.occurrences_in(statement.range()).iter();
-                names.any(|it| {
-                    it.symbol.is_none() && self.text(it.range) == "console" && self.runs_on_load(it.node)
-                })
-            }
-            _ => true,
+            _ => !statement.is_declaration() && !statement.is_module_declaration(),
         }
     }
 

@@ -10,4 +10,4 @@ mod sheet;
 pub(crate) mod specifiers;
 
 pub(crate) use importer::{Importer, Usage};
-pub(crate) use sheet::{Binding, Entry, Verb};
+pub(crate) use sheet::{Binding, Entry, Position, Verb};

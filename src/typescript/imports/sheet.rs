@@ -19,8 +19,16 @@ pub(crate) struct Entry {
     pub(crate) is_type_only: bool,
     /// ` with { type: "json" }`, or nothing.
     pub(crate) attributes: String,
-    /// The statement that it should stand next to, so that modules load in the order they did.
-    pub(crate) beside: Option<TextRange>,
+    pub(crate) position: Position,
+}
+
+/// Where a new statement goes. Modules load in the order of their statements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    Sorted,
+    /// Next to this statement.
+    Beside(TextRange),
+    Last,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +73,7 @@ struct Listing<'a> {
 
 impl Entry {
     pub(crate) fn new(verb: Verb, specifier: String, binding: Binding, is_type_only: bool) -> Self {
-        Self { verb, specifier, binding, is_type_only, attributes: String::new(), beside: None }
+        Self { verb, specifier, binding, is_type_only, attributes: String::new(), position: Position::Sorted }
     }
 
     pub(crate) fn local(&self) -> Option<&str> {
@@ -248,6 +256,14 @@ impl<'a> Listing<'a> {
         }
         let clause =
             self.heads.iter().copied().chain(self.braces).reduce(TextRange::cover).unwrap_or(self.range);
+        let width =
+            self.range.len() - clause.len() + Snippet::join(parts.clone(), ", ").to_string().text_len();
+        if !added.is_empty()
+            && u32::from(width) > line_width(module)
+            && let Some(list) = parts.pop_if(|it| !it.is_multiline())
+        {
+            parts.push(list::spread(&list, module.habits().indent));
+        }
         match self.specifier {
             _ if !parts.is_empty() => change.replace(&module.source, clause, Snippet::join(parts, ", ")),
             Some((_, quoted)) if sheet.still_loading.iter().any(|it| it.intersect(quoted).is_some()) => {
@@ -267,6 +283,13 @@ impl<'a> Listing<'a> {
     }
 }
 
+/// How long an import may grow before it is broken. A file that breaks none gives no reason to.
+fn line_width(module: &Module) -> u32 {
+    let statements = module.scopes.links.requests.iter().map(|it| module.text(it.holder));
+    let (broken, whole): (Vec<_>, Vec<_>) = statements.partition(|it| it.contains('\n'));
+    whole.iter().map(|it| it.len() as u32).fold(if broken.is_empty() { 120 } else { 80 }, u32::max)
+}
+
 fn braced(model: &Module, items: &[String]) -> String {
     let is_tight = model.source.text().match_indices("import {").next().is_some_and(|(at, opener)| {
         !model.source.text()[at + opener.len()..].starts_with(char::is_whitespace)
@@ -278,9 +301,11 @@ fn braced(model: &Module, items: &[String]) -> String {
 /// Each statement, with its first entry.
 fn new_statements(mut entries: Vec<Entry>, model: &Module, marks_inline: bool) -> Vec<(Entry, String)> {
     let (habits, mut statements) = (model.habits(), Vec::new());
-    entries.sort_by_key(|it| it.is_type_only);
     while !entries.is_empty() {
-        let first = entries.remove(0);
+        // Types can join a statement of values, but not the other way round.
+        let of_values =
+            entries.iter().position(|it| !it.is_type_only && it.specifier == entries[0].specifier);
+        let first = entries.remove(of_values.unwrap_or(0));
         let has_room = first.verb != Verb::Require
             && !first.is_type_only
             && !matches!(first.binding, Binding::Namespace(_) | Binding::None);

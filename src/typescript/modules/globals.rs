@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Exporter, paths};
 use crate::text::FilePath;
-use crate::typescript::scopes::ScopeKind;
+use crate::typescript::scopes::{Declaration, ScopeKind};
 use crate::typescript::syntax::is_declaration_file;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol, stdlib};
@@ -77,6 +77,7 @@ impl Program {
             ScopeKind::Members(owner) if is_exported => {
                 self.merged(module.symbol(*owner)).into_iter().flat_map(members).collect()
             }
+            _ if symbol.flags().is_type_parameter() => self.merged_type_parameters(symbol),
             _ if self.is_global(symbol) => self.globals(name),
             ScopeKind::AmbientModule(specifier) => {
                 let original =
@@ -118,6 +119,25 @@ impl Program {
         };
         let declared = || self.modules_with_blocks(specifier).into_iter().find_map(block);
         located.and_then(block).or_else(of_node).or_else(declared)
+    }
+
+    /// The declarations of an interface must all give their type parameters the same names.
+    fn merged_type_parameters<'p>(&'p self, parameter: Symbol<'p>) -> Vec<Symbol<'p>> {
+        let scopes = &parameter.module.scopes;
+        let node = scopes.scope(parameter.scope()).node;
+        let is_generic = |it: &Declaration| it.flags.is_interface() || it.flags.is_class();
+        let owner =
+            scopes.symbols().find(|it| it.1.declarations.iter().any(|it| it.node == node && is_generic(it)));
+        let mut found = Vec::new();
+        for part in owner.into_iter().flat_map(|it| self.merged(parameter.module.symbol(it.0))) {
+            let named = part.module.scopes.named(parameter.name()).iter().map(|&it| part.module.symbol(it));
+            let is_of_part = |it: &Symbol<'p>| {
+                part.declarations(Space::TYPE)
+                    .any(|own| own.node == part.module.scopes.scope(it.scope()).node)
+            };
+            found.extend(named.filter(is_of_part));
+        }
+        found
     }
 
     /// What `declare module` blocks of the project add to an exported symbol.

@@ -1,6 +1,6 @@
 //! The places that spell one name of a symbol.
 
-use oxc_ast::AstKind;
+use oxc_semantic::SymbolFlags;
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Access};
@@ -11,6 +11,7 @@ use crate::typescript::modules::{Exporter, Meaning, paths};
 use crate::typescript::scopes::{
     Export, Exported, Imported, Occurrence, Request, RequestKind, ScopeKind, TOP, WHOLE_MODULE,
 };
+use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol};
 use crate::workspace::FileKind;
@@ -92,9 +93,10 @@ impl<'p> Target<'p> {
 /// Scripts that each declare a function or a constant of one name are separate programs.
 fn can_merge(symbol: Symbol<'_>, space: Space) -> bool {
     symbol.module.is_declaration_file()
-        || symbol
-            .declarations(space)
-            .all(|it| it.flags.is_ambient() || !it.flags.is_const_variable() && !it.flags.is_function())
+        || symbol.declarations(space).all(|it| {
+            it.flags.is_ambient()
+                || !it.flags.contains(SymbolFlags::BlockScopedVariable) && !it.flags.is_function()
+        })
 }
 
 /// The same export in the `.d.ts` file that describes a JavaScript file, or the other way round.
@@ -196,6 +198,17 @@ impl<'p> Search<'_, 'p> {
         {
             self.found.add(module, members[0], Form::Member);
         }
+        // A CommonJS module may use its own exports.
+        let own = match (module.text(start.range), members) {
+            ("exports", [name, ..]) => Some(name),
+            ("module", [exports, name, ..]) if module.text(*exports) == "exports" => Some(name),
+            _ => None,
+        };
+        if let Some(name) = own.filter(|it| start.symbol.is_none() && spells_it(it))
+            && self.target.is_member_of(self.program, Meaning::Module(Exporter::file(module)), Space::VALUE)
+        {
+            self.found.add(module, *name, Form::Member);
+        }
         let owners = self.program.meanings_along(module, start);
         for (index, (&member, owner)) in members.iter().zip(owners).enumerate() {
             if spells_it(&member)
@@ -285,6 +298,24 @@ impl<'p> Search<'_, 'p> {
             has_it(Meaning::Module(it))
         })?;
         let mut is_loose = false;
+        for module in self
+            .exporters
+            .iter()
+            .map(|it| it.module)
+            .filter(|it| !it.scopes.links.is_ecmascript && it.is_javascript())
+        {
+            let reads = module.nodes().iter().filter_map(|it| it.kind().as_static_member_expression());
+            for read in
+                reads.filter(|it| it.property.name == target.name && module.text(&it.object) == "this")
+            {
+                self.found.doubt(
+                    module,
+                    read.property.range(),
+                    Form::Member,
+                    "`this` may be the exports of the module",
+                );
+            }
+        }
         for (module, access) in namespaces::accesses(program, &self.exporters, target.name)? {
             match access {
                 Access::Named(range, form, space) if space.meets(target.space) => {

@@ -8,6 +8,7 @@ use oxc_ast::ast::{self, Argument, BindingPattern, Expression, PropertyKey, TSIm
 use oxc_semantic::NodeId;
 use oxc_syntax::identifier::is_identifier_part;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Form;
 use crate::report::Refusal;
@@ -79,13 +80,14 @@ pub(crate) fn accesses<'p>(
         Follower { module: requester.module, name, found: &mut found }.request(requester.request);
         holders.push(requester.module);
     }
-    let mut done = 0;
+    let (mut done, mut visited, mut followed) = (0, FxHashSet::default(), FxHashSet::default());
     while let Some(&module) = holders.get(done) {
         done += 1;
-        if holders[..done - 1].contains(&module) {
+        // A file is looked at again once the object is known under more names.
+        let known = exported_as.len();
+        if !visited.insert((module, known)) {
             continue;
         }
-        let known = exported_as.len();
         let holds = |symbol| may_hold(program, module, symbol, exporters, &exported_as[..known]);
         let symbols: Vec<_> = module.scopes.symbols().map(|it| it.0).filter(|&it| holds(it)).collect();
         for occurrence in &module.scopes.occurrences {
@@ -118,7 +120,7 @@ pub(crate) fn accesses<'p>(
             };
             let meaning =
                 || program.export(Exporter { module, scope: export.scope }, &export.name, Space::ALL);
-            if !may_be_it || !objects.contains(&meaning()) {
+            if !may_be_it || !objects.contains(&meaning()) || !followed.insert((module, export.node)) {
                 continue;
             }
             if &*export.name == "default" {
@@ -128,7 +130,9 @@ pub(crate) fn accesses<'p>(
             } else if !exported_as.contains(&&*export.name) {
                 holders.extend(program.modules_for(&files_with_bare(program, &export.name), |_| false)?);
             }
-            exported_as.push(&export.name);
+            if !exported_as.contains(&&*export.name) {
+                exported_as.push(&export.name);
+            }
         }
     }
     Ok(found)

@@ -28,13 +28,11 @@ impl Scopes {
             ..Self::default()
         };
         scopes.symbols = scoping.symbol_ids().map(|it| declared(semantic, it)).collect();
-        let mut by_name: Vec<_> = scoping.symbol_ids().collect();
-        by_name.sort_unstable_by_key(|&it| (&scopes.declared(it).name, scopes.declared(it).scope, it));
-        scopes.by_name = by_name;
+        scopes.sort_names();
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
         let mut units = Vec::new();
-        super::units::collect(semantic, &scopes, &semantic.nodes().program().body, &mut units);
+        super::units::collect(semantic, &scopes, &semantic.nodes().program().body, None, &mut units);
         scopes.units = units;
         scopes
     }

@@ -15,7 +15,7 @@ use crate::typescript::syntax::{Spanned, nodes};
 /// The name under which `export =` and `module.exports =` are listed.
 pub(crate) const WHOLE_MODULE: &str = "export=";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Links {
     pub(crate) requests: Vec<Request>,
     /// Sorted by symbol.

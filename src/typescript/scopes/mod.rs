@@ -7,6 +7,7 @@ mod collect;
 mod links;
 mod lookup;
 mod requests;
+mod swap;
 mod symbol;
 mod units;
 
@@ -23,7 +24,7 @@ use crate::text::{TextRange, TextSize};
 
 pub(crate) const TOP: ScopeId = ScopeId::new(0);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scopes {
     scopes: Vec<Scope>,
     symbols: Vec<Declared>,
@@ -42,6 +43,7 @@ pub(crate) struct Scopes {
     corrections: Vec<(ReferenceId, Option<SymbolId>)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Scope {
     pub(crate) kind: ScopeKind,
     pub(crate) parent: Option<ScopeId>,
@@ -69,6 +71,7 @@ pub(crate) enum ScopeKind {
 }
 
 /// All that one scope declares under one name. A type and a value share an entry.
+#[derive(Clone)]
 pub(crate) struct Declared {
     pub(crate) name: Box<str>,
     pub(crate) scope: ScopeId,
@@ -178,6 +181,12 @@ impl Scopes {
 
     pub(crate) fn damage_at(&self, range: TextRange) -> Option<&Damage> {
         self.damage.iter().find(|it| it.range.intersect(range).is_some())
+    }
+
+    fn sort_names(&mut self) {
+        let mut by_name: Vec<_> = self.symbols().map(|it| it.0).collect();
+        by_name.sort_unstable_by_key(|&it| (&self.declared(it).name, self.declared(it).scope, it));
+        self.by_name = by_name;
     }
 
     /// Makes the tree's own bindings agree with these.

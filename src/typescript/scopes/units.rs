@@ -9,10 +9,13 @@ use crate::text::TextRange;
 use crate::typescript::syntax::Spanned;
 
 /// A statement of the file or of a namespace, or a member of a class that is one. Imports and export lists are none.
+#[derive(Clone)]
 pub(crate) struct Unit {
     pub(crate) range: TextRange,
     /// What it declares first.
     pub(crate) name: Option<TextRange>,
+    /// The name of the class or namespace that it is a member of.
+    pub(crate) holder: Option<TextRange>,
     /// Whether it is a class or a namespace, whose members are units too.
     pub(crate) has_members: bool,
 }
@@ -21,6 +24,7 @@ pub(super) fn collect(
     semantic: &Semantic<'_>,
     scopes: &Scopes,
     statements: &[Statement<'_>],
+    holder: Option<TextRange>,
     units: &mut Vec<Unit>,
 ) {
     for statement in statements.iter().filter(|it| !only_links(it, &scopes.links)) {
@@ -33,17 +37,18 @@ pub(super) fn collect(
         let name =
             scopes.occurrences_in(range).iter().find(|it| it.role == Role::Declaration).map(|it| it.range);
         let has_members = matches!(node, AstKind::Class(_) | AstKind::TSNamespaceDeclaration(_));
-        units.push(Unit { range, name, has_members });
+        units.push(Unit { range, name, holder, has_members });
         match node {
             AstKind::Class(class) => units.extend(class.body.body.iter().map(|it| Unit {
                 range: it.range(),
                 name: it.property_key().map(Spanned::range),
+                holder: name,
                 has_members: false,
             })),
             AstKind::TSNamespaceDeclaration(it)
                 if let TSNamespaceDeclarationBody::TSModuleBlock(block) = &it.body =>
             {
-                collect(semantic, scopes, &block.body, units);
+                collect(semantic, scopes, &block.body, name, units);
             }
             _ => {}
         }

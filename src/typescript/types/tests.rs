@@ -10,7 +10,7 @@ fn check(sample: &str) {
     std::fs::write(folder.path().join("tsconfig.json"), r#"{"compilerOptions": {"strict": true}}"#)
         .expect("settings");
     std::fs::write(folder.path().join("main.ts"), format!("{sample}\nexport {{}};")).expect("a file");
-    let workspace = crate::Workspace::open(folder.path()).expect("a workspace");
+    let workspace = crate::workspace::Workspace::open(folder.path()).expect("a workspace");
     let program =
         Program::new(workspace.snapshot(crate::workspace::Cancel::default()), std::sync::Arc::default());
     let (types, module) =

@@ -8,3 +8,4 @@ mod files;
 mod neovim;
 mod protocol;
 mod symbols;
+mod typescript;

@@ -29,9 +29,6 @@ pub(super) struct Piece<'p> {
     pub(super) shared: Option<&'p VariableDeclaration<'p>>,
 }
 
-const MUTATORS: [&str; 12] =
-    ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "set", "add", "delete", "clear"];
-
 impl<'p> Cargo<'p> {
     pub(super) fn of(program: &'p Program, symbol: Symbol<'p>) -> Result<Self, Refusal> {
         if let Some(other) = program.merged(symbol).into_iter().find(|it| it.module != symbol.module) {
@@ -172,31 +169,10 @@ impl<'p> Cargo<'p> {
         let Some(symbol) = read.symbol else {
             return matches!(read.module.text(read.name.range), "console" | "globalThis");
         };
-        let module = symbol.module;
-        let changes_it = |name: &Occurrence| {
-            let Some(&last) = module.scopes.members_after(name).last() else {
-                return name.role == Role::Write || is_written_through(module, name);
-            };
-            MUTATORS.contains(&module.text(last)) || is_written_through(module, name)
-        };
         !self.symbols.contains(&symbol)
             && (symbol.flags().is_variable() || symbol.flags().is_class())
-            && symbol.occurrences().any(changes_it)
+            && symbol.occurrences().any(|it| symbol.module.changes(it))
     }
-}
-
-/// `name.a = 1`, `name[key]++`.
-fn is_written_through(module: &Module, name: &Occurrence) -> bool {
-    let chain = module
-        .ancestors(name.node)
-        .take_while(|it| it.is_member_expression_kind() && it.start() == name.range.start())
-        .last();
-    chain
-        .and_then(|it| {
-            it.as_member_expression_kind()
-                .map(|member| member.is_assigned_to_in_parent(&module.parent(it.node_id())))
-        })
-        .unwrap_or(false)
 }
 
 fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {

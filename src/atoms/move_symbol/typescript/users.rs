@@ -4,7 +4,7 @@ use super::Move;
 use crate::atoms::typescript::Context;
 use crate::report::Refusal;
 use crate::text::{Change, TextRange};
-use crate::typescript::imports::{Binding, Entry, Usage, Verb};
+use crate::typescript::imports::{Binding, Entry, Position, Usage, Verb};
 use crate::typescript::modules::{Exporter, Requester};
 use crate::typescript::references::namespaces::{self, Access};
 use crate::typescript::scopes::{Export, Exported, Form, Import, Imported, RequestKind, Role, WHOLE_MODULE};
@@ -36,8 +36,7 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
         .cargo
         .names()
         .any(|it| it.role == Role::Read && moving.cargo.need(it).is_some_and(|it| it.import().is_none()));
-    let keeps_loading =
-        !loads_source && program.load_order(source).iter().any(|it| it.first_effect().is_some());
+    let keeps_loading = !loads_source && program.acts_on_load(source);
     let mut followers = Followers { program, moving, change: &mut cx.draft.change, symbol, keeps_loading };
     // A mock of the old file has to go on standing in for the symbol.
     let is_mocked = requesters.iter().any(|it| it.request.kind == RequestKind::Mock);
@@ -59,6 +58,22 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
             .flat_map(|it| source.scopes.links.exports_of(symbol.id).map(move |export| (it, export)))
         {
             followers.redirect(requester, export)?;
+        }
+    }
+    // The target may also have it through a barrel.
+    for import in target
+        .scopes
+        .links
+        .imports
+        .iter()
+        .filter(|it| matches!(&it.imported, Imported::Name(name, _) if **name == *symbol.name()))
+    {
+        let is_direct = requesters.iter().any(|it| {
+            it.module == target && it.request.range == target.scopes.links.requests[import.request].range
+        });
+        if !is_direct && program.meaning(target.symbol(import.symbol), Space::ALL).symbol() == Some(symbol) {
+            followers.moving.importer.remove(target, import.local, false);
+            followers.use_own(target.symbol(import.symbol));
         }
     }
     let is_used_at_home = followers.import_at_home(&lists)?;
@@ -137,7 +152,7 @@ impl<'p> Followers<'_, '_, 'p> {
         };
         let name = self.symbol.name();
         let entry = |verb, local: &str, is_type_only| Entry {
-            beside: Some(requester.request.holder),
+            position: Position::Beside(requester.request.holder),
             ..Entry::new(
                 verb,
                 specifier.clone(),
@@ -312,14 +327,8 @@ impl<'p> Followers<'_, '_, 'p> {
         let entry =
             Entry::new(importer.verb(source), specifier, binding, is_erased && importer.marks_types(source));
         // Its code ran after all that the file imports.
-        let last = source
-            .scopes
-            .links
-            .requests
-            .iter()
-            .rfind(|it| it.kind == RequestKind::Import)
-            .filter(|_| self.keeps_loading);
-        importer.add(source, Entry { beside: last.map(|it| it.holder), ..entry });
+        let position = if self.keeps_loading { Position::Last } else { Position::Sorted };
+        importer.add(source, Entry { position, ..entry });
         Ok(true)
     }
 }

@@ -108,6 +108,22 @@ fn require_renamable<'p>(program: &'p Program, subject: Subject<'p>, new_name: &
             format!("`{name}` is only declared here, and what defines it would keep the old name"),
         );
     }
+    let is_parameter = symbol.flags().is_function_scoped_declaration() || symbol.flags().is_type_parameter();
+    if name.starts_with('_')
+        && !new_name.starts_with('_')
+        && !symbol.is_top_level()
+        && symbol.occurrences().all(|it| it.role == Role::Declaration)
+        && program.config(symbol.module).is_on(if is_parameter {
+            "noUnusedParameters"
+        } else {
+            "noUnusedLocals"
+        })
+    {
+        return refuse(
+            Code::InvalidName,
+            format!("`{name}` is unused, which this project allows only with an underscore; keep that"),
+        );
+    }
     if program.is_used_by_jsx(symbol, &[]) {
         return refuse(
             Code::NameIsBehavior,

@@ -1,0 +1,125 @@
+//! The scopes of a file in which only words were swapped, without parsing it again.
+//!
+//! It answers only where each name finds the declaration that it found. Anything else is left to the parser.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::{Exported, Form, Imported, Role, Scopes};
+use crate::text::{Source, TextRange, TextSize};
+use crate::typescript::syntax::names;
+
+/// The words that can change how code parses, or what it imports and exports.
+static TELLING_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    "abstract accessor assert async constructor declare defer exports from get global is meta module namespace of out \
+     override prototype require satisfies set source target type using __proto__ URL vi vitest jest mock"
+        .split(' ')
+        .collect()
+});
+
+impl Scopes {
+    /// `swaps` are the ranges of the words in `before` and in `after`, in order.
+    pub(crate) fn with_swaps(
+        &self,
+        before: &Source,
+        after: &Source,
+        swaps: &[(TextRange, TextRange)],
+    ) -> Option<Self> {
+        let words: FxHashSet<_> = swaps.iter().flat_map(|&(old, new)| [&before[old], &after[new]]).collect();
+        let is_plain = |word: &&str| {
+            names::is_identifier(word)
+                && !names::is_reserved(word)
+                && !names::is_type_keyword(word)
+                && !TELLING_WORDS.contains(word)
+        };
+        let is_safe = |&(old, new): &(TextRange, TextRange)| {
+            let is_tag = self.occurrence_at(old.start()).is_some_and(|it| it.form == Form::Tag)
+                || before.text()[..old.start().to_usize()].ends_with(['<', '/']);
+            self.named(&after[new]).is_empty()
+                && self.links.exports_named(&after[new]).is_empty()
+                && !(is_tag && names::is_intrinsic_tag(&before[old]) != names::is_intrinsic_tag(&after[new]))
+                && !self.links.requests.iter().any(|it| it.range.contains_range(old))
+        };
+        let is_whole = self.damage.is_empty() && self.faults.is_empty() && before.path == after.path;
+        if !is_whole || !words.iter().all(is_plain) || !swaps.iter().all(is_safe) {
+            return None;
+        }
+        let mut scopes = self.clone();
+        scopes.shift(|at| match swaps[..swaps.partition_point(|it| it.0.end() <= at)].last() {
+            Some((old, new)) => new.end() + (at - old.end()),
+            None => at,
+        });
+        scopes.respell(after, &words)?;
+        let mut uses = scopes
+            .occurrences
+            .iter()
+            .filter(|it| it.role != Role::Declaration && words.contains(&after[it.range]));
+        let is_unmoved =
+            uses.all(|it| scopes.lookup(it.scope, it.range.start(), &after[it.range], it.space) == it.symbol);
+        drop(uses);
+        is_unmoved.then_some(scopes)
+    }
+
+    fn shift(&mut self, moved: impl Fn(TextSize) -> TextSize) {
+        let shift = |range: &mut TextRange| *range = TextRange::new(moved(range.start()), moved(range.end()));
+        for scope in &mut self.scopes {
+            shift(&mut scope.range);
+            scope.body_start = moved(scope.body_start);
+        }
+        let declarations = self.symbols.iter_mut().flat_map(|it| &mut it.declarations);
+        declarations.flat_map(|it| [&mut it.name, &mut it.range]).for_each(shift);
+        self.occurrences.iter_mut().map(|it| &mut it.range).for_each(shift);
+        self.member_names.iter_mut().chain(&mut self.documentation).for_each(shift);
+        self.units
+            .iter_mut()
+            .flat_map(|it| it.name.iter_mut().chain(&mut it.holder).chain([&mut it.range]))
+            .for_each(shift);
+        self.links.requests.iter_mut().flat_map(|it| [&mut it.range, &mut it.holder]).for_each(shift);
+        for import in &mut self.links.imports {
+            shift(&mut import.local);
+            if let Imported::Name(_, Some(range)) = &mut import.imported {
+                shift(range);
+            }
+        }
+        for export in &mut self.links.exports {
+            shift(&mut export.range);
+            if let Exported::Local(_, range) | Exported::From(_, _, range) = &mut export.target {
+                shift(range);
+            }
+        }
+    }
+
+    /// `None` if the declarations of one symbol no longer share a name.
+    fn respell(&mut self, after: &Source, words: &FxHashSet<&str>) -> Option<()> {
+        let respell = |name: &mut Box<str>, range: TextRange| {
+            if words.contains(&**name) {
+                *name = after[range].into();
+            }
+        };
+        for symbol in self.symbols.iter_mut().filter(|it| words.contains(&*it.name)) {
+            respell(&mut symbol.name, symbol.declarations.first()?.name);
+            symbol.declarations.iter().all(|it| after[it.name] == *symbol.name).then_some(())?;
+        }
+        for import in &mut self.links.imports {
+            if let Imported::Name(name, Some(range)) = &mut import.imported {
+                respell(name, *range);
+            }
+        }
+        for export in &mut self.links.exports {
+            respell(&mut export.name, export.range);
+            if let Exported::From(_, name, range) = &mut export.target {
+                respell(name, *range);
+            }
+        }
+        self.links.exports.sort_by(|a, b| a.name.cmp(&b.name));
+        self.sort_names();
+        // Two symbols of one scope that now share a name would be one, or an error.
+        let key = |it| (&self.declared(it).name, self.declared(it).scope);
+        let has_twins = self
+            .by_name
+            .windows(2)
+            .any(|pair| key(pair[0]) == key(pair[1]) && words.contains(&**key(pair[0]).0));
+        (!has_twins).then_some(())
+    }
+}
