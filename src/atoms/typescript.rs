@@ -24,6 +24,12 @@ pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
         Action::ReplaceCall(step) => super::replace_call::typescript::apply(cx, step),
         Action::AddImport(step) => super::add_import::typescript::apply(cx, step),
         Action::RemoveImport(step) => super::remove_import::typescript::apply(cx, step),
+        Action::ExtractVariable(step) => super::extract_variable::typescript::apply(cx, step),
+        Action::ExtractFunction(step) => super::extract_function::typescript::apply(cx, step),
+        Action::InlineVariable(step) => super::inline_variable::typescript::apply(cx, step),
+        Action::InlineFunction(step) => super::inline_function::typescript::apply(cx, step),
+        Action::ConvertToMatchCase(step) => super::convert_to_match_case::typescript::apply(cx, step),
+        Action::RemoveDeadCode(step) => super::remove_dead_code::typescript::apply(cx, step),
         Action::Noop(_) => cx.program.snapshot.check_cancelled(),
 
         _ => Err(Refusal::new(Code::Unsupported, "this action is not built for TypeScript")),
@@ -33,6 +39,12 @@ pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
 /// The menu at `cursor`, likeliest first.
 pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[
+        super::extract_variable::typescript::offers,
+        super::extract_function::typescript::offers,
+        super::inline_variable::typescript::offers,
+        super::inline_function::typescript::offers,
+        super::convert_to_match_case::typescript::offers,
+        super::remove_dead_code::typescript::offers,
         // Each atom, in the order of the Python menu: `super::x::typescript::offers,`
         super::move_symbol::typescript::offers,
     ];

@@ -3,6 +3,8 @@
 // Until every action is built.
 #![allow(dead_code, unused_imports)]
 
+pub(crate) mod effects;
+pub(crate) mod flow;
 pub(crate) mod imports;
 mod module;
 pub(crate) mod modules;

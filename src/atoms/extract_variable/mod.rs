@@ -1,23 +1,31 @@
 //! Binds an expression to a new variable, keeping the order and the number of evaluations.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer, Selection, require_usable_name};
+use crate::analysis::Analysed;
 use crate::plan::{Action, ExtractVariable};
+use crate::text::TextRange;
 use crate::report::Refusal;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> Result<(), Refusal> {
     require_usable_name(&step.variable_name)?;
     let module = cx.module(&step.target_file)?;
-    let (start, end) = ((step.start_line, Some(step.start_column)), (step.end_line, Some(step.end_column)));
-    let range = cx.selected(module, Selection { start, end })?;
+    let range = cx.selected(module, selection(step))?;
     python::extract(cx, module, range, &step.variable_name)
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some((range, variable_name)) = python::proposal(cursor.module, cursor.range) else {
-        return Vec::new();
-    };
+    let proposal = python::proposal(cursor.module, cursor.range);
+    proposal.map(|(range, name)| offer(cursor, range, name)).into_iter().collect()
+}
+
+fn selection(step: &ExtractVariable) -> Selection {
+    Selection { start: (step.start_line, Some(step.start_column)), end: (step.end_line, Some(step.end_column)) }
+}
+
+fn offer(cursor: &Cursor<'_, impl Analysed>, range: TextRange, variable_name: String) -> Offer {
     let ((start_line, start_column), (end_line, end_column)) =
         (cursor.line_and_column(range.start()), cursor.line_and_column(range.end()));
     let title = format!("Extract variable `{variable_name}`");
@@ -29,5 +37,5 @@ pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         end_line,
         end_column,
     };
-    vec![Offer { title, action: Action::ExtractVariable(step) }]
+    Offer { title, action: Action::ExtractVariable(step) }
 }

@@ -1,9 +1,12 @@
 //! Replaces the calls of a function with its body, and removes the function.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer};
+use crate::analysis::Analysed;
 use crate::plan::{Action, InlineFunction};
+use crate::text::TextRange;
 use crate::report::{Code, Refusal};
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
@@ -14,17 +17,21 @@ pub(super) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), R
     if !step.only_this_call {
         return python::inline_all(cx, &subject, &step.function_name, at.map(|at| (module, at)));
     }
-    let at = at.ok_or_else(|| {
-        Refusal::new(Code::InvalidSelection, "`only_this_call` needs the `line` of the call; add it")
-    })?;
+    let at = at.ok_or_else(missing_line)?;
     python::inline_one(cx, &subject, &step.function_name, module, at)
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some((name, is_call)) = python::function_name_at(cursor.module, cursor.range) else {
-        return Vec::new();
-    };
-    let (function_name, (line, column)) = (cursor.module.text(name), cursor.line_and_column(name.start()));
+    let name = python::function_name_at(cursor.module, cursor.range);
+    name.map(|(name, is_call)| offers_at(cursor, name, is_call)).unwrap_or_default()
+}
+
+fn missing_line() -> Refusal {
+    Refusal::new(Code::InvalidSelection, "`only_this_call` needs the `line` of the call; add it")
+}
+
+fn offers_at(cursor: &Cursor<'_, impl Analysed>, name: TextRange, is_call: bool) -> Vec<Offer> {
+    let (function_name, (line, column)) = (&cursor.module.source()[name], cursor.line_and_column(name.start()));
     let offer = |title: String, only_this_call| {
         let step = InlineFunction {
             target_file: cursor.file(),

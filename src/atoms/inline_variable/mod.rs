@@ -3,9 +3,12 @@
 mod exit;
 mod python;
 mod removal;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer};
+use crate::analysis::Analysed;
 use crate::plan::{Action, InlineVariable};
+use crate::text::TextRange;
 use crate::report::Refusal;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Result<(), Refusal> {
@@ -15,11 +18,14 @@ pub(super) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Result<(), R
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some(name) = python::inlinable_at(cursor.module, cursor.range) else { return Vec::new() };
+    python::inlinable_at(cursor.module, cursor.range).map(|name| offer(cursor, name)).into_iter().collect()
+}
+
+fn offer(cursor: &Cursor<'_, impl Analysed>, name: TextRange) -> Offer {
     let (variable_name, (line, column)) =
-        (cursor.module.text(name).to_owned(), cursor.line_and_column(name.start()));
+        (cursor.module.source()[name].to_owned(), cursor.line_and_column(name.start()));
     let title = format!("Inline variable `{variable_name}`");
     let step =
         InlineVariable { target_file: cursor.file(), variable_name, line: Some(line), column: Some(column) };
-    vec![Offer { title, action: Action::InlineVariable(step) }]
+    Offer { title, action: Action::InlineVariable(step) }
 }

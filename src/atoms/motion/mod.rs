@@ -7,6 +7,7 @@ pub(super) mod naming;
 pub(super) mod room;
 pub(super) mod sink;
 pub(super) mod transplant;
+pub(super) mod typescript;
 pub(super) mod unfold;
 pub(super) mod users;
 

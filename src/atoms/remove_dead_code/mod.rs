@@ -1,9 +1,12 @@
 //! Deletes a function or class that nothing in the project can reach.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer};
+use crate::analysis::Analysed;
 use crate::plan::{Action, RemoveDeadCode};
+use crate::text::TextRange;
 use crate::report::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,26 +16,32 @@ enum Kind {
 }
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &RemoveDeadCode) -> Result<(), Refusal> {
-    let (kind, name) = match &step.function_name {
-        Some(name) => (Kind::Function, name.as_str()),
-        None => (Kind::Class, step.class_name.as_deref().unwrap_or_default()),
-    };
+    let (kind, name) = named(step);
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, name, step.line, step.column)?;
     python::remove(cx, module, &subject, kind)
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let offer = python::unused_definition_at(cursor.module, cursor.range).map(|(kind, range)| {
-        let (name, (line, column)) = (cursor.module.text(range), cursor.line_and_column(range.start()));
-        let step = RemoveDeadCode {
-            target_file: cursor.file(),
-            function_name: (kind == Kind::Function).then(|| name.to_owned()),
-            class_name: (kind == Kind::Class).then(|| name.to_owned()),
-            line: Some(line),
-            column: Some(column),
-        };
-        Offer { title: format!("Remove `{name}` if nothing uses it"), action: Action::RemoveDeadCode(step) }
-    });
-    offer.into_iter().collect()
+    let definition = python::unused_definition_at(cursor.module, cursor.range);
+    definition.map(|(kind, name)| offer(cursor, kind, name)).into_iter().collect()
+}
+
+fn named(step: &RemoveDeadCode) -> (Kind, &str) {
+    match &step.function_name {
+        Some(name) => (Kind::Function, name),
+        None => (Kind::Class, step.class_name.as_deref().unwrap_or_default()),
+    }
+}
+
+fn offer(cursor: &Cursor<'_, impl Analysed>, kind: Kind, range: TextRange) -> Offer {
+    let (name, (line, column)) = (&cursor.module.source()[range], cursor.line_and_column(range.start()));
+    let step = RemoveDeadCode {
+        target_file: cursor.file(),
+        function_name: (kind == Kind::Function).then(|| name.to_owned()),
+        class_name: (kind == Kind::Class).then(|| name.to_owned()),
+        line: Some(line),
+        column: Some(column),
+    };
+    Offer { title: format!("Remove `{name}` if nothing uses it"), action: Action::RemoveDeadCode(step) }
 }

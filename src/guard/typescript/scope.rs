@@ -148,6 +148,12 @@ impl Licence {
         {
             self.words.extend(pairs.swap_remove(index).map(str::to_owned));
         }
+        // Statements of the module itself narrow its variables for each other.
+        for (module, selection) in changed.iter().filter_map(|it| it.former.zip(self.selection)) {
+            let at_top = module.scopes.occurrences_in(selection).iter().filter(|it| module.runs_on_load(it.node));
+            let variables = at_top.filter_map(|it| it.symbol).map(|it| module.symbol(it)).filter(|it| it.is_top_level() && it.flags().is_variable());
+            self.words.extend(variables.map(|it| it.name().to_owned()));
+        }
         if let Some((None, target)) = &self.arrival {
             let arrived =
                 changed.iter().filter(|it| it.module.path() == target).flat_map(|it| defined(it.module));
@@ -259,7 +265,8 @@ fn fingerprint(&(module, unit): &Part<'_>) -> u64 {
     // What stands between the members of a class is comments.
     let ends = parts.iter().enumerate().filter(|it| !unit.has_members || it.0 == 0);
     let words = ends.flat_map(|it| module.text(*it.1).split(|it: char| it.is_whitespace() || it == ';'));
-    words.filter(|it| *it != "export").for_each(|it| hash.update(it.as_bytes()));
+    // `name!: T` only tells the compiler that an assignment has moved out of its sight.
+    words.filter(|it| *it != "export").for_each(|it| hash.update(it.replace("!:", ":").as_bytes()));
     hash.digest()
 }
 

@@ -15,6 +15,7 @@ use crate::typescript::syntax::{Spanned, names};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 /// Collects the needs of one step. Nothing is edited before [`Importer::finish`].
+#[derive(Clone)]
 pub(crate) struct Importer<'p> {
     program: &'p Program,
     sheets: BTreeMap<FilePath, Sheet<'p>>,

@@ -47,6 +47,7 @@ pub(crate) enum Binding {
     Namespace(String),
 }
 
+#[derive(Clone)]
 pub(super) struct Sheet<'p> {
     pub(super) module: &'p Module,
     pub(super) added: Vec<Entry>,

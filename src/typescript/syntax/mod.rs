@@ -7,6 +7,7 @@ pub(crate) mod names;
 mod node;
 pub(crate) mod nodes;
 mod parts;
+pub(crate) mod precedence;
 
 use std::sync::{Arc, OnceLock};
 

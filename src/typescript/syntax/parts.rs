@@ -100,6 +100,14 @@ impl<'p> Node<'p> {
             && self.parent().kind().as_method_definition().is_some_and(|it| it.kind.is_constructor())
     }
 
+    /// Whether a variable of this written type may be read before it is assigned.
+    pub(crate) fn admits_undefined(self) -> bool {
+        match self.kind() {
+            AstKind::TSUnionType(_) => self.children().any(Self::admits_undefined),
+            _ => matches!(self.text(), "undefined" | "any" | "unknown" | "void"),
+        }
+    }
+
     /// The `value` of `return value` or of `throw value`.
     pub(crate) fn operand(self) -> Option<Self> {
         self.children().next()

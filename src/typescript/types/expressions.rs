@@ -219,6 +219,7 @@ impl<'p> Types<'p> {
     fn logical(&self, operator: LogicalOperator, left: Type, right: &dyn Fn() -> Type) -> Type {
         match operator {
             LogicalOperator::Coalesce => self.best_common([self.non_nullish(left), right()]),
+            LogicalOperator::Or if self.falsy(left) == Type::NEVER => left,
             LogicalOperator::Or => self.best_common([self.truthy(left), right()]),
             LogicalOperator::And => {
                 let falsy = self.alternatives(self.falsy(left)).into_iter().map(|it| match it {

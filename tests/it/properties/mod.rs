@@ -3,7 +3,9 @@
 //! An atom may refuse a site. What it accepts must pass the guards, compile, and print what was printed before.
 //! `PROPERTY_SEED=n` picks other sites, and `PROPERTY_SITES=n` more of them.
 
+mod generator;
 mod sites;
+mod typescript;
 
 use std::env;
 
@@ -58,7 +60,7 @@ fn extracting_a_function_and_inlining_it_keeps_behaviour() {
 /// `property` answers whether all its steps were applied. In each family of programs, at least half of the
 /// sites must get that far.
 fn holds_at(kind: &str, property: impl Fn(&Trial, &Site) -> Result<bool, String> + Sync) {
-    let setting = |name, default| env::var(name).map_or(default, |it| it.parse().unwrap());
+    
     let (seed, count) = (setting("PROPERTY_SEED", 1), setting("PROPERTY_SITES", 30));
     let mut faults = Vec::new();
     for (family, programs) in [("fixtures", sites::fixtures()), ("generated", sites::generated(seed, count))]
@@ -81,6 +83,10 @@ fn holds_at(kind: &str, property: impl Fn(&Trial, &Site) -> Result<bool, String>
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |it| it.parse().unwrap())
 }
 
 /// A copy of a program, in which one file is refactored.

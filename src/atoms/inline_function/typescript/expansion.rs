@@ -1,0 +1,275 @@
+//! Puts the body in the place of one call, as an expression or as statements.
+
+use oxc_ast::AstKind;
+
+use super::callee::{Callee, Site};
+use crate::atoms::motion::typescript::{
+    Dependence, Lines, Mover, Names, Patch, Room, concerned, refusal, rename, trips_the_compiler,
+};
+use crate::report::{Code, Refusal};
+use crate::text::Snippet;
+use crate::typescript::effects::{Footprint, typed};
+use crate::typescript::flow::jumps;
+use crate::typescript::flow::narrowing::{self, FactKind};
+use crate::typescript::syntax::precedence::{Level, Phrase};
+use crate::typescript::syntax::{Node, Spanned, names};
+use crate::typescript::types::{Shape, Type};
+
+pub(super) struct Expansion<'a, 't, 'p> {
+    pub(super) mover: &'a Mover<'t, 'p>,
+    pub(super) callee: &'a Callee<'p>,
+    pub(super) site: &'a Site<'p>,
+    /// The call, with its `await`.
+    pub(super) slot: Node<'p>,
+    /// The edits that turn the body into this site's copy.
+    pub(super) copy: Patch<'p>,
+    pub(super) names: Names,
+    /// Whether an argument gets a variable rather than being written twice.
+    pub(super) is_tidy: bool,
+    /// What runs before the body.
+    pub(super) prelude: Lines<'p>,
+    pub(super) hoisted: Footprint<'p>,
+}
+
+impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
+    pub(super) fn new(mover: &'a Mover<'t, 'p>, callee: &'a Callee<'p>, site: &'a Site<'p>, names: Names, is_tidy: bool) -> Self {
+        let (awaited, call) = (site.call.grouped().parent(), site.call);
+        let slot = if callee.function.is_async && awaited.kind().as_await_expression().is_some() { awaited } else { call };
+        let (copy, prelude) = (Patch::new(callee.body.module), mover.lines(call.module));
+        Self { mover, callee, site, slot, copy, names, is_tidy, prelude, hoisted: Footprint::default() }
+    }
+
+    /// Answers the names that are taken afterwards, and whether statements were added.
+    pub(super) fn write(mut self, patch: &mut Patch<'p>) -> Result<(Names, bool), Refusal> {
+        let (mover, callee, call) = (self.mover, self.callee, self.site.call);
+        self.require_spliceable()?;
+        self.rename_locals();
+        adopt(mover, &mut self.copy, callee, self.site, callee.body, true)?;
+        self.pass_arguments(patch)?;
+        self.keep_narrowing(patch)?;
+        let takes_room = match self.as_expression()? {
+            Some(phrase) if self.prelude.is_empty() => {
+                self.put(patch, phrase);
+                false
+            }
+            expression => {
+                let room = Room::around(call).ok_or_else(|| refusal(Code::EvaluationOrder, call, "stands where no statement can"))?;
+                match expression {
+                    Some(phrase) => {
+                        let mut lines = mover.make_way(patch, room, self.slot, self.hoisted.clone(), &mut self.names)?;
+                        lines.extend(self.prelude.clone());
+                        self.put(patch, phrase);
+                        room.insert(patch, lines);
+                    }
+                    None => self.as_statements(patch, room)?,
+                }
+                true
+            }
+        };
+        Ok((self.names, takes_room))
+    }
+
+    pub(super) fn put(&self, patch: &mut Patch<'p>, phrase: Phrase) {
+        patch.replace(self.slot, Phrase::new(self.indented(phrase.code), phrase.level));
+    }
+
+    pub(super) fn indented(&self, code: Snippet) -> Snippet {
+        indented_for(self.mover, code, self.callee, self.site)
+    }
+
+    pub(super) fn is_typed(&self) -> bool {
+        !self.site.call.module.is_javascript()
+    }
+
+    pub(super) fn spell(&self, ty: Type, about: Node<'p>) -> Result<Snippet, Refusal> {
+        self.mover.spell(ty, self.site.call).ok_or_else(|| unspellable(about))
+    }
+
+    /// A returned value as the value of the call, with the call's type.
+    pub(super) fn result(&self, value: Node<'p>, is_final: bool) -> Result<Phrase, Refusal> {
+        let (mover, slot, types) = (self.mover, self.slot, self.mover.types);
+        let mut phrase = self.copy.phrase(value);
+        let is_settled = matches!(value.unwrapped().kind(), AstKind::AwaitExpression(_)) || !typed::may_be_promise(types, value);
+        if self.callee.function.is_async && !is_settled {
+            phrase = Phrase::new(Snippet::from("await ").then(phrase.at_least(Level::Unary)), Level::Unary);
+        }
+        if !self.is_typed() || self.is_discarded() && mover.loss(value, false) != Dependence::Certain {
+            return Ok(phrase);
+        }
+        let ty = types.of_node(slot);
+        let is_declared = self.callee.function.returns.is_some() || self.callee.function.node.parent().binder().is_some_and(|it| it.annotation.is_some());
+        let is_compared = slot.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality()) || slot.grouped().parent().kind().as_switch_statement().is_some();
+        if is_final && trips_the_compiler(value, slot) && !is_compared {
+            return Err(refusal(Code::NotApplicable, value, "would be a condition that cannot vary"));
+        }
+        let is_narrower = is_compared && value.bare().is_literal();
+        let own = types.instantiate(types.of_node(value), &types.resolved_call(self.site.call).map(|it| it.bindings).unwrap_or_default());
+        let is_same = mover.is_same(own, ty) || mover.is_same(types.without_literals(own), ty);
+        let fits = match mover.loss(value, false) {
+            _ if is_narrower => false,
+            _ if !is_declared => !mover.may_have_excess_members(value, slot),
+            _ if mover.expects(slot, ty) => true,
+            Dependence::None if is_same || mover.is_indifferent(slot) => true,
+            Dependence::None => {
+                let is_opaque = [ty, own].iter().any(|it| types.is_opaque(types.resolve(*it)));
+                !is_opaque && mover.has_fixed_context(slot) && !mover.may_have_excess_members(value, slot)
+            }
+            _ => false,
+        };
+        Ok(if fits { phrase } else { phrase.cast(self.spell(ty, slot)?) })
+    }
+
+    pub(super) fn is_discarded(&self) -> bool {
+        matches!(self.slot.grouped().parent().kind(), AstKind::ExpressionStatement(_))
+    }
+
+    fn require_spliceable(&self) -> Result<(), Refusal> {
+        let (callee, call) = (self.callee, self.site.call);
+        callee.require_same_this(self.site)?;
+        require_same_narrowing(self.mover, callee, self.site)?;
+        let refuse = |about, problem| Err(refusal(Code::ControlFlow, about, problem));
+        let is_tied = |it: &Node<'p>| match it.kind() {
+            AstKind::VariableDeclaration(it) => it.kind.is_var() || it.kind.is_using(),
+            AstKind::LabeledStatement(it) => call.ancestors().any(|outer| outer.kind().as_labeled_statement().is_some_and(|outer| outer.label.name == it.label.name)),
+            kind => matches!(kind, AstKind::Directive(_)),
+        };
+        let escapes_handler = |it: Node<'p>| {
+            jumps::is_protected(it) && it.unwrapped().kind().as_await_expression().is_none() && typed::may_be_promise(self.mover.types, it)
+        };
+        let own = callee.uses_of_call().find(|it| (it.is_name() || it.kind().as_new_target().is_some()) && it.this_frame() == callee.function.node);
+        if callee.function.is_generator || callee.function.is_async && self.slot == call {
+            refuse(call, "does not run its body to the end on the spot")
+        } else if let Some(value) = callee.function.results().into_iter().find(|it| callee.function.is_async && escapes_handler(*it)) {
+            refuse(value, "may be a promise that is awaited only outside the function's `try`")
+        } else if let Some(tied) = callee.body.own_code().find(is_tied).or(own) {
+            refuse(tied, "needs a function of its own")
+        } else if let Some(spread) = call.arguments().into_iter().find(|it| it.kind().as_spread_element().is_some()) {
+            refuse(spread, "hides which argument goes where")
+        } else if self.has_doubtful_type_arguments() {
+            Err(unspellable(call))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether one was inferred as `unknown`, or from several type parameters: there inference is least sure.
+    fn has_doubtful_type_arguments(&self) -> bool {
+        let (types, call) = (self.mover.types, self.site.call);
+        let Some(signature) = types.resolved_call(call).filter(|_| self.is_typed() && call.type_arguments().is_empty()) else { return false };
+        let takes_callback = call.arguments().iter().any(|it| types.is_callable(types.of_node(*it)));
+        self.callee.function.type_variables().into_iter().any(|variable| {
+            let options = types.alternatives(types.instantiate(types.make(Shape::Parameter(variable)), &signature.bindings));
+            takes_callback && (options == [Type::UNKNOWN] || options.iter().filter(|it| types.is_generic(**it)).count() > 1)
+        })
+    }
+
+    /// Its variables must hide nothing that the call's block or the arguments use.
+    fn rename_locals(&mut self) {
+        let (callee, call) = (self.callee, self.site.call);
+        let locals = callee.locals();
+        let free = callee.function.node.descendants().filter(|it| it.is_name() && it.symbol().is_none_or(|it| !locals.contains(&it)));
+        free.for_each(|it| self.names.reserve(it.text()));
+        for symbol in locals.iter().filter(|it| callee.body.range().contains_range(it.place().range)) {
+            let is_outermost = symbol.module.scopes.scope(symbol.scope()).node == callee.function.node.id;
+            let captures = call.descendants().any(|it| it.is_name() && it.text() == symbol.name());
+            if is_outermost || captures {
+                let name = self.fresh(symbol.name());
+                symbol.mentions().filter(|_| name != symbol.name()).for_each(|it| rename(&mut self.copy, it, &name));
+            }
+        }
+    }
+
+    /// `stem` if the call's block is free of it, and else a name that the function does not use either.
+    pub(super) fn fresh(&mut self, stem: &str) -> String {
+        let declared = self.callee.locals().iter().filter(|it| it.name() == stem).count();
+        loop {
+            let name = self.names.fresh(stem);
+            if name == stem && declared <= 1 || names::name_ranges(self.callee.function.node.text(), &name).next().is_none() {
+                return name;
+            }
+        }
+    }
+
+    /// What the call told the compiler about its arguments, a cast now has to.
+    fn keep_narrowing(&self, patch: &mut Patch<'p>) -> Result<(), Refusal> {
+        let (mover, call) = (self.mover, self.site.call);
+        for reference in concerned(call.frame(), &[call]).into_iter().filter(|it| it.start() >= call.end()) {
+            let mut lost = narrowing::facts(mover.types, reference);
+            lost.retain(|it| call.holds(it.test) && it.kind != FactKind::Assigned);
+            if !self.narrows_by_itself(reference) {
+                mover.restore(patch, reference, lost, reference)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the body is one test of its argument, which tells the compiler as much as the predicate did.
+    fn narrows_by_itself(&self, reference: Node<'p>) -> bool {
+        let (function, types) = (self.callee.function, self.mover.types);
+        let (Some(returns), [result], [argument]) = (function.returns, &function.results()[..], &self.site.call.arguments()[..]) else { return false };
+        let Some((name, promised)) = returns.text().split_once(" is ").filter(|_| self.prelude.is_empty() && argument.text() == reference.text()) else { return false };
+        let written = self.copy.phrase(*result).code.to_string();
+        let is_plain = |it: Type| !types.is_opaque(it) && !types.is_generic(it) && !matches!(it, Type::EMPTY | Type::NON_PRIMITIVE);
+        let options = types.alternatives(types.unnarrowed(reference));
+        let kind = if promised.contains("=>") || promised == "Function" { "function" } else { promised };
+        let is_typeof = written.replace('"', "'") == format!("typeof {} === '{kind}'", argument.text());
+        let is_instance = result.text() == format!("{name} instanceof {promised}") && written.starts_with(&format!("{} ", argument.text()));
+        is_instance || is_typeof && (kind != "function" || options.len() > 1 && options.into_iter().all(is_plain))
+    }
+}
+
+/// Respells a part of the function for the call's place. With `instantiates`, its type parameters go too; those of
+/// its class always do.
+pub(super) fn adopt<'p>(
+    mover: &Mover<'_, 'p>,
+    copy: &mut Patch<'p>,
+    callee: &Callee<'p>,
+    site: &Site<'p>,
+    part: Node<'p>,
+    instantiates: bool,
+) -> Result<(), Refusal> {
+    let (types, call, function) = (mover.types, site.call, callee.function.node);
+    let class = callee.member.map(|it| it.0).filter(|it| !(site.is_on_this() && it.holds(call)));
+    let variables: Vec<_> = class.into_iter().chain(instantiates.then_some(function)).flat_map(Node::type_parameters).collect();
+    let mut replaced = Vec::new();
+    for node in part.descendants() {
+        let variable = node.symbol().filter(|_| node.is_name()).and_then(|it| variables.iter().find(|own| own.operand().and_then(Node::symbol) == Some(it)));
+        let ty = match (variable, site.receiver) {
+            (Some(&variable), _) => {
+                let bindings = types.resolved_call(call).map(|it| it.bindings).ok_or_else(|| unspellable(node))?;
+                let own = types.make(Shape::Parameter(variable));
+                Some(types.widen(types.instantiate(own, &bindings))).filter(|it| *it != own || variable.parent().parent().holds(call)).ok_or_else(|| unspellable(node))?
+            }
+            (_, Some(receiver)) if node.kind().as_ts_this_type().is_some() && !site.is_on_this() => types.of_node(receiver),
+            _ => continue,
+        };
+        let text = mover.spell(ty, call).ok_or_else(|| unspellable(node))?;
+        let whole = if node.is_name() { node.parent() } else { node };
+        let is_enclosed = matches!(whole.parent().kind(), AstKind::TSTypeParameterInstantiation(_) | AstKind::TSTypeAnnotation(_) | AstKind::TSAsExpression(_));
+        copy.write_text(node, if is_enclosed || !text.to_string().contains(' ') { text } else { text.parenthesized() });
+        replaced.push(node);
+    }
+    mover.transplant_except(copy, part, function, call, &replaced)
+}
+
+/// Refuses a variable that the compiler has narrowed at the call, and that the function takes for what it is declared.
+pub(super) fn require_same_narrowing<'p>(mover: &Mover<'_, 'p>, callee: &Callee<'p>, site: &Site<'p>) -> Result<(), Refusal> {
+    let is_outer = |it: &Node<'p>| it.is_name() && it.symbol().is_some_and(|it| !callee.function.node.holds(it.frame()) && it.is_reassigned());
+    let mut references = narrowing::references(callee.body).filter(|it| it.module == site.call.module && it.frame() == callee.function.node).filter(is_outer);
+    let is_narrowed = |it: &Node<'p>| {
+        let now = it.symbol().map(|symbol| mover.types.of_symbol_before(symbol, site.call));
+        now.is_some_and(|now| mover.types.alternatives(now).into_iter().all(Type::is_nullish)) && !mover.is_single(*it)
+    };
+    references.find(is_narrowed).map_or(Ok(()), |it| {
+        Err(refusal(Code::NotApplicable, it, "is known to the compiler to be empty at a call, so the body would not compile there; keep the function"))
+    })
+}
+
+pub(super) fn indented_for<'p>(mover: &Mover<'_, 'p>, code: Snippet, callee: &Callee<'p>, site: &Site<'p>) -> Snippet {
+    let [from, to] = [callee.body, site.call].map(|it| mover.lines(it.module).habits.indent);
+    if from == to { code } else { code.with_indent_unit(from, to) }
+}
+
+pub(super) fn unspellable(about: Node<'_>) -> Refusal {
+    refusal(Code::NotApplicable, about, "has a type that is not known or cannot be spelled at a call; give the call type arguments first")
+}

@@ -1,0 +1,91 @@
+//! What the atoms that move TypeScript code share. Moved code must run as it did, and the compiler must still
+//! see the types that it saw: those that tests narrow (`narrowed`), and those that a place gives (`context`).
+
+mod context;
+mod hoist;
+mod lines;
+mod narrowed;
+mod patch;
+pub(in crate::atoms) mod room;
+pub(in crate::atoms) mod selection;
+mod sink;
+mod transplant;
+mod typing;
+pub(in crate::atoms) mod unfold;
+mod users;
+
+pub(in crate::atoms) use context::{Dependence, has_context, trips_the_compiler};
+pub(in crate::atoms) use hoist::Names;
+pub(in crate::atoms) use lines::{Lines, extent, guarded_extent};
+pub(in crate::atoms) use narrowed::concerned;
+pub(in crate::atoms) use patch::{Assertion, Patch};
+pub(in crate::atoms) use room::Room;
+pub(in crate::atoms) use sink::Use;
+pub(in crate::atoms) use transplant::rename;
+pub(in crate::atoms) use typing::Breadth;
+pub(in crate::atoms) use users::Users;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::report::{Code, Refusal};
+use crate::typescript::effects::Effects;
+use crate::typescript::imports::Importer;
+use crate::typescript::syntax::Node;
+use crate::typescript::syntax::layout::{self, Habits};
+use crate::text::TextRange;
+use crate::typescript::types::Types;
+use crate::typescript::{Module, Program};
+
+/// The analyses that one step consults, and the imports that it comes to need.
+pub(in crate::atoms) struct Mover<'t, 'p> {
+    pub(in crate::atoms) program: &'p Program,
+    pub(in crate::atoms) types: &'t Types<'p>,
+    pub(in crate::atoms) effects: Effects<'t, 'p>,
+    pub(in crate::atoms) importer: RefCell<Importer<'p>>,
+    habits: RefCell<FxHashMap<&'p Module, Habits<'p>>>,
+}
+
+impl<'t, 'p> Mover<'t, 'p> {
+    pub(in crate::atoms) fn new(types: &'t Types<'p>) -> Self {
+        let (program, effects) = (types.program, Effects::new(types));
+        Self { program, types, effects, importer: Importer::new(program).into(), habits: RefCell::default() }
+    }
+
+    pub(in crate::atoms) fn lines(&self, module: &'p Module) -> Lines<'p> {
+        Lines::new(*self.habits.borrow_mut().entry(module).or_insert_with(|| module.habits()))
+    }
+
+    /// Deletes statements or members. Each range holds its definition and the comments that go with it.
+    pub(in crate::atoms) fn remove(&self, patch: &mut Patch<'p>, parts: &[(Node<'p>, TextRange)]) {
+        let is_top = |it: Node<'p>| it.parent().parent() == it.parent();
+        let joins_neighbours = |it: Node<'p>| lines::continues(&it.module.source.text()[extent(it).end().to_usize()..]);
+        match *parts {
+            [(only, range)] if only.is_listed() && (!is_top(only) || joins_neighbours(only)) => {
+                room::replace_range(patch, only, range, self.lines(only.module));
+            }
+            // The importer knows what else goes from the top of the file, and keeps it a module.
+            [(first, _), ..] if is_top(first) => parts.iter().for_each(|it| self.importer.borrow_mut().remove_statement(first.module, it.1)),
+            _ => {
+                let ranges: Vec<_> = parts.iter().map(|it| it.1).collect();
+                layout::removal_ranges(patch.module, &ranges).into_iter().for_each(|it| patch.write_text(it, ""));
+            }
+        }
+    }
+
+    /// Tries one way to do the job. If it fails, it leaves no edit and no import behind.
+    pub(in crate::atoms) fn attempt<T>(
+        &self,
+        patch: &mut Patch<'p>,
+        way: impl FnOnce(&mut Patch<'p>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let before = (patch.clone(), self.importer.borrow().clone());
+        way(patch).inspect_err(|_| (*patch, *self.importer.borrow_mut()) = before)
+    }
+}
+
+/// A refusal that starts with the code that it is about.
+pub(in crate::atoms) fn refusal(code: Code, about: Node<'_>, problem: impl std::fmt::Display) -> Refusal {
+    Refusal::new(code, format!("{} {problem}", about.excerpt())).at(about.place())
+}

@@ -1,0 +1,108 @@
+//! The code that uses a definition which is to go, and the imports and exports that go with it.
+
+use oxc_ast::AstKind;
+
+use super::{extent, refusal};
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::atoms::Draft;
+use crate::text::TextRange;
+use crate::typescript::imports::Importer;
+use crate::typescript::references::{self, Form, Reach, Reference};
+use crate::typescript::scopes::Role;
+use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::{Module, Program, Space, Symbol};
+
+#[derive(Default)]
+pub(in crate::atoms) struct Users<'p> {
+    /// Names, and accesses that end in the name.
+    pub(in crate::atoms) reads: Vec<Node<'p>>,
+    /// The names in `export { }` and after `export default`.
+    pub(in crate::atoms) exports: Vec<Node<'p>>,
+    imports: Vec<(&'p Module, TextRange)>,
+}
+
+impl<'p> Users<'p> {
+    pub(in crate::atoms) fn of(cx: &mut Context<'p>, symbol: Symbol<'p>, space: Space) -> Result<Self, Refusal> {
+        let mut found = references::find(cx.program, symbol, space, Reach::ThroughAliases)?;
+        references::exposures(cx.program, symbol, space, &mut found);
+        let mut users = Self::default();
+        for (place, reason) in found.outside {
+            if cx.decide(place.clone(), &Grade::Uncertain(reason)) {
+                return Err(still_used(symbol.name(), place));
+            }
+        }
+        for site in found.sites.iter().filter(|it| it.form != Form::Documentation) {
+            if cx.decide(site.place(), &site.grade) {
+                users.add(site, symbol)?;
+            }
+        }
+        Ok(users)
+    }
+
+    pub(in crate::atoms) fn only(read: Node<'p>) -> Self {
+        Self { reads: vec![read], ..Self::default() }
+    }
+
+    pub(in crate::atoms) fn of_member(_cx: &mut Context<'p>, member: Node<'p>) -> Result<Self, Refusal> {
+        Err(refusal(Code::Unsupported, member, "is a member"))
+    }
+
+    /// Lets `export default name` count as a read, so that the files that import it stay as they are.
+    pub(in crate::atoms) fn read_default_export(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
+        let Some(&name) = self.exports.iter().find(|it| matches!(it.parent().kind(), AstKind::ExportDefaultDeclaration(_))) else {
+            return Ok(());
+        };
+        if self.exports.len() > 1 || symbol.declared().is_exported() {
+            return Err(refusal(Code::StillUsed, name, "is exported both by name and as the default; drop one of the two first"));
+        }
+        *self = Self { reads: symbol.uses().collect(), ..Self::default() };
+        Ok(())
+    }
+
+    /// Drops the imports and the exports of the definition.
+    pub(in crate::atoms) fn forget(&self, importer: &mut Importer<'p>, draft: &mut Draft, program: &'p Program) {
+        if let Some(name) = self.exports.first().filter(|it| it.module.path().file_name().starts_with("index.")) {
+            let (path, name) = (name.module.path(), name.text());
+            draft.warnings.push(format!("{path} no longer exports `{name}`; code outside the project that uses it breaks"));
+        }
+        for &(module, name) in &self.imports {
+            let import = module.scopes.links.imports.iter().find(|it| it.local == name);
+            importer.remove(module, name, import.is_some_and(|it| program.has_effects_on_import(module, it.request)));
+        }
+        for name in &self.exports {
+            match name.parent().kind() {
+                AstKind::ExportSpecifier(_) => importer.remove(name.module, name.range(), false),
+                _ => importer.remove_statement(name.module, extent(name.parent())),
+            }
+        }
+    }
+
+    fn add(&mut self, site: &Reference<'p>, symbol: Symbol<'p>) -> Result<(), Refusal> {
+        let node = Node::around(site.module, site.range);
+        let is_declaration = site.occurrence().is_some_and(|it| it.role == Role::Declaration);
+        match (site.form, node.parent().kind()) {
+            (_, AstKind::ExportSpecifier(_) | AstKind::ExportDefaultDeclaration(_)) if !is_declaration => {
+                if self.exports.iter().all(|it| it.parent() != node.parent()) {
+                    self.exports.push(node);
+                }
+            }
+            (Form::Name, _) if is_declaration => {
+                if site.occurrence().and_then(|it| it.symbol).is_some_and(|it| site.module.symbol(it).import().is_some()) {
+                    self.imports.push((site.module, site.range));
+                } else if site.module != symbol.module {
+                    return Err(refusal(Code::StillUsed, node, "is declared here too; remove this declaration first"));
+                }
+            }
+            (Form::Specifier, _) => {}
+            (Form::Name, _) => self.reads.push(node),
+            (Form::Member, _) => self.reads.push(node.parent()),
+            _ => return Err(still_used(symbol.name(), site.place())),
+        }
+        Ok(())
+    }
+}
+
+fn still_used(name: &str, place: Place) -> Refusal {
+    Refusal::new(Code::StillUsed, format!("`{name}` is used here in a way that cannot be rewritten; change this first")).at(place)
+}
