@@ -17,7 +17,6 @@ pub(crate) type Cursor<'p> = super::Cursor<'p, Module>;
 
 pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
     match action {
-        // Each atom: `Action::X(step) => super::x::typescript::apply(cx, step),`
         Action::RenameSymbol(step) => super::rename_symbol::typescript::apply(cx, step),
         Action::MoveSymbol(step) => super::move_symbol::typescript::apply(cx, step),
         Action::MoveFile(step) => super::move_file::typescript::apply(cx, step),
@@ -30,9 +29,10 @@ pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal
         Action::InlineFunction(step) => super::inline_function::typescript::apply(cx, step),
         Action::ConvertToMatchCase(step) => super::convert_to_match_case::typescript::apply(cx, step),
         Action::RemoveDeadCode(step) => super::remove_dead_code::typescript::apply(cx, step),
+        Action::ChangeSignature(step) => super::change_signature::typescript::apply(cx, step),
+        Action::AddTypeHints(step) => super::add_type_hints::typescript::apply(cx, step),
+        Action::SplitClass(step) => super::split_class::typescript::apply(cx, step),
         Action::Noop(_) => cx.program.snapshot.check_cancelled(),
-
-        _ => Err(Refusal::new(Code::Unsupported, "this action is not built for TypeScript")),
     }
 }
 
@@ -43,10 +43,12 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         super::extract_function::typescript::offers,
         super::inline_variable::typescript::offers,
         super::inline_function::typescript::offers,
-        super::convert_to_match_case::typescript::offers,
-        super::remove_dead_code::typescript::offers,
-        // Each atom, in the order of the Python menu: `super::x::typescript::offers,`
         super::move_symbol::typescript::offers,
+        super::split_class::typescript::offers,
+        super::change_signature::typescript::offers,
+        super::convert_to_match_case::typescript::offers,
+        super::add_type_hints::typescript::offers,
+        super::remove_dead_code::typescript::offers,
     ];
     atoms.iter().flat_map(|offers| offers(cursor)).collect()
 }

@@ -1,6 +1,7 @@
 //! Adds the return types that are certain.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer};
 use crate::plan::{Action, AddTypeHints};
@@ -19,8 +20,11 @@ pub(super) fn apply(cx: &mut Context<'_>, step: &AddTypeHints) -> Result<(), Ref
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let Some(name) = python::unannotated_at(cursor.module, cursor.range) else { return Vec::new() };
-    let (function, (line, column)) = (cursor.module.text(name), cursor.line_and_column(name.start()));
-    let all = AddTypeHints { target_file: cursor.file(), ..AddTypeHints::default() };
+    offers_for(cursor.file(), cursor.module.text(name), cursor.line_and_column(name.start()))
+}
+
+fn offers_for(target_file: String, function: &str, (line, column): (u32, u32)) -> Vec<Offer> {
+    let all = AddTypeHints { target_file, ..AddTypeHints::default() };
     let one = AddTypeHints {
         function_name: Some(function.to_owned()),
         line: Some(line),

@@ -1,6 +1,7 @@
 //! Adds, removes and reorders the parameters of a function. Its overrides and its calls follow.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer};
 use crate::plan::{Action, ChangeSignature, Parameter};
@@ -16,11 +17,22 @@ pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let Some((function, variants)) = python::variants_at(cursor.module, cursor.range) else {
         return Vec::new();
     };
-    let (line, column) = cursor.line_and_column(function.start());
-    let offer = |(title, names): (String, Vec<String>)| {
+    offers_for(
+        &cursor.file(),
+        cursor.module.text(function),
+        cursor.line_and_column(function.start()),
+        variants,
+    )
+}
+
+/// A title for the menu, and the parameters that remain.
+type Variant = (String, Vec<String>);
+
+fn offers_for(file: &str, function: &str, (line, column): (u32, u32), variants: Vec<Variant>) -> Vec<Offer> {
+    let offer = |(title, names): Variant| {
         let step = ChangeSignature {
-            target_file: cursor.file(),
-            function_name: cursor.module.text(function).to_owned(),
+            target_file: file.to_owned(),
+            function_name: function.to_owned(),
             parameters: names.into_iter().map(|name| Parameter { name, ..Parameter::default() }).collect(),
             line: Some(line),
             column: Some(column),

@@ -6,8 +6,8 @@ pub(super) mod typescript;
 use super::{Context, Cursor, Offer, Selection};
 use crate::analysis::Analysed;
 use crate::plan::{Action, ConvertToMatchCase};
-use crate::text::TextRange;
 use crate::report::Refusal;
+use crate::text::TextRange;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &ConvertToMatchCase) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
@@ -16,7 +16,10 @@ pub(super) fn apply(cx: &mut Context<'_>, step: &ConvertToMatchCase) -> Result<(
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    python::chain_at(cursor.module, cursor.range).map(|chain| offer(cursor, chain, "match")).into_iter().collect()
+    python::chain_at(cursor.module, cursor.range)
+        .map(|chain| offer(cursor, chain, "match"))
+        .into_iter()
+        .collect()
 }
 
 fn selection(step: &ConvertToMatchCase) -> Selection {

@@ -6,8 +6,8 @@ pub(super) mod typescript;
 use super::{Context, Cursor, Offer, Selection, require_usable_name};
 use crate::analysis::Analysed;
 use crate::plan::{Action, ExtractVariable};
-use crate::text::TextRange;
 use crate::report::Refusal;
+use crate::text::TextRange;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> Result<(), Refusal> {
     require_usable_name(&step.variable_name)?;
@@ -22,7 +22,10 @@ pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
 }
 
 fn selection(step: &ExtractVariable) -> Selection {
-    Selection { start: (step.start_line, Some(step.start_column)), end: (step.end_line, Some(step.end_column)) }
+    Selection {
+        start: (step.start_line, Some(step.start_column)),
+        end: (step.end_line, Some(step.end_column)),
+    }
 }
 
 fn offer(cursor: &Cursor<'_, impl Analysed>, range: TextRange, variable_name: String) -> Offer {

@@ -6,8 +6,8 @@ pub(super) mod typescript;
 use super::{Context, Cursor, Offer};
 use crate::analysis::Analysed;
 use crate::plan::{Action, InlineFunction};
-use crate::text::TextRange;
 use crate::report::{Code, Refusal};
+use crate::text::TextRange;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
@@ -31,7 +31,8 @@ fn missing_line() -> Refusal {
 }
 
 fn offers_at(cursor: &Cursor<'_, impl Analysed>, name: TextRange, is_call: bool) -> Vec<Offer> {
-    let (function_name, (line, column)) = (&cursor.module.source()[name], cursor.line_and_column(name.start()));
+    let (function_name, (line, column)) =
+        (&cursor.module.source()[name], cursor.line_and_column(name.start()));
     let offer = |title: String, only_this_call| {
         let step = InlineFunction {
             target_file: cursor.file(),

@@ -8,8 +8,8 @@ pub(super) mod typescript;
 use super::{Context, Cursor, Offer};
 use crate::analysis::Analysed;
 use crate::plan::{Action, InlineVariable};
-use crate::text::TextRange;
 use crate::report::Refusal;
+use crate::text::TextRange;
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;

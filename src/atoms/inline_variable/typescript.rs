@@ -35,15 +35,25 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Re
         let message = format!("`{name}` is a member of an object, with no single value");
         return Err(Refusal::new(Code::NotApplicable, message).at(subject.place()));
     };
-    let variable = cx.program.meaning(symbol, Space::VALUE).symbol().filter(|it| it.module.path().is_in_project()).unwrap_or(symbol);
+    let variable = cx
+        .program
+        .meaning(symbol, Space::VALUE)
+        .symbol()
+        .filter(|it| it.module.path().is_in_project())
+        .unwrap_or(symbol);
     let (definition, home) = (Definition::of(variable)?, variable.module);
-    require_intact(home, if variable.is_top_level() { definition.statement } else { variable.frame() }.range())?;
+    require_intact(
+        home,
+        if variable.is_top_level() { definition.statement } else { variable.frame() }.range(),
+    )?;
     room::require_unsuppressed(definition.value)?;
     let mut users = Users::of(cx, variable, Space::VALUE)?;
     users.read_default_export(variable)?;
 
     let mover = Mover::new(&cx.types);
-    let evaluated = users.reads.iter().filter(|it| !it.is_in_type() && !it.ancestors().any(|it| it.kind().as_jsx_closing_element().is_some()));
+    let evaluated = users.reads.iter().filter(|it| {
+        !it.is_in_type() && !it.ancestors().any(|it| it.kind().as_jsx_closing_element().is_some())
+    });
     let uses = evaluated.map(|&it| definition.use_at(&mover, it)).collect::<Result<Vec<_>, _>>()?;
     mover.sink(definition.value, &uses)?;
     let mut patches = vec![Patch::new(home)];
@@ -66,9 +76,14 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Re
 }
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let occurrence = cursor.module.scopes.occurrence_at(cursor.range.start()).filter(|it| it.range.contains_range(cursor.range));
+    let occurrence = cursor
+        .module
+        .scopes
+        .occurrence_at(cursor.range.start())
+        .filter(|it| it.range.contains_range(cursor.range));
     let is_inlinable = |it: Symbol<'_>| {
-        Definition::of(it).is_ok_and(|it| !it.value.is_function()) && (it.is_top_level() || it.uses().next().is_some())
+        Definition::of(it).is_ok_and(|it| !it.value.is_function())
+            && (it.is_top_level() || it.uses().next().is_some())
     };
     let name = occurrence.filter(|it| it.symbol.is_some_and(|it| is_inlinable(cursor.module.symbol(it))));
     name.map(|it| super::offer(cursor, it.range)).into_iter().collect()
@@ -78,12 +93,20 @@ impl<'p> Definition<'p> {
     fn of(variable: Symbol<'p>) -> Result<Self, Refusal> {
         let name = variable.name();
         let refuse = |problem: String| Refusal::new(Code::NotApplicable, problem).at(variable.place());
-        if let Some(assignment) = variable.assignments().next().or(variable.mentions().filter(|it| it.symbol().is_some() && !it.is_name() && it.parent().binder().is_some()).nth(1)) {
-            let message = format!("`{name}` may change after it is declared, so no one value stands for it; give each value its own variable first");
+        if let Some(assignment) = variable.assignments().next().or(variable
+            .mentions()
+            .filter(|it| it.symbol().is_some() && !it.is_name() && it.parent().binder().is_some())
+            .nth(1))
+        {
+            let message = format!(
+                "`{name}` may change after it is declared, so no one value stands for it; give each value its own variable first"
+            );
             return Err(refuse(message).related(assignment.place(), "it may change here"));
         }
         let (Some(binder), Some(value)) = (variable.own_binder(), variable.only_value()) else {
-            return Err(refuse(format!("`{name}` is not declared by a plain `{name} = value`, so there is no value to put in its place")));
+            return Err(refuse(format!(
+                "`{name}` is not declared by a plain `{name} = value`, so there is no value to put in its place"
+            )));
         };
         let declaration = binder.node.parent();
         if declaration.kind().as_variable_declaration().is_some_and(|it| it.kind.is_using() || it.declare) {
@@ -92,45 +115,80 @@ impl<'p> Definition<'p> {
             return Err(refuse(format!("the value of `{name}` mentions `{name}` itself; {ADVICE}")));
         }
         let is_exported = matches!(declaration.parent().kind(), AstKind::ExportDeclaration(_));
-        Ok(Self { variable, binder, value: value.bare(), statement: if is_exported { declaration.parent() } else { declaration } })
+        Ok(Self {
+            variable,
+            binder,
+            value: value.bare(),
+            statement: if is_exported { declaration.parent() } else { declaration },
+        })
     }
 
     fn use_at(&self, mover: &Mover<'_, 'p>, read: Node<'p>) -> Result<Use<'p>, Refusal> {
-        let refuse = |code, problem| refusal(code, self.value, format!("{problem}; {ADVICE}")).related(read.place(), "it is read here");
+        let refuse = |code, problem| {
+            refusal(code, self.value, format!("{problem}; {ADVICE}")).related(read.place(), "it is read here")
+        };
         let is_bound = |it: &Node<'p>| it.depends_on_call() && !self.value.holds(it.this_frame());
         if self.value.descendants().any(|it| is_bound(&it)) && read.this_frame() != self.value.this_frame() {
-            return Err(refuse(Code::NameCapture, "uses `this` or `arguments`, which mean something else in another function"));
+            return Err(refuse(
+                Code::NameCapture,
+                "uses `this` or `arguments`, which mean something else in another function",
+            ));
         } else if read.is_target() {
             return Err(refuse(Code::NotApplicable, "is replaced when the program runs"));
         }
-        let block = self.statement.ancestors().find(|it| it.kind().as_switch_case().is_none()).unwrap_or(self.statement);
+        let block = self
+            .statement
+            .ancestors()
+            .find(|it| it.kind().as_switch_case().is_none())
+            .unwrap_or(self.statement);
         let is_within = block.holds(read) && !self.statement.is_body();
         let is_elsewhere = read.frame() != self.value.frame();
         let is_hoisted = self.statement.text().starts_with("var") && read.module == self.value.module;
         let lead = match LeadUp::after(mover.types, self.binder.node, read).filter(|_| is_within) {
             Some(lead) => lead,
-            None if is_elsewhere && !is_hoisted => {
-                LeadUp { earlier: Vec::new(), guards: vec![Guard { kind: GuardKind::Deferred, node: read.frame(), part: read }] }
+            None if is_elsewhere && !is_hoisted => LeadUp {
+                earlier: Vec::new(),
+                guards: vec![Guard { kind: GuardKind::Deferred, node: read.frame(), part: read }],
+            },
+            None => {
+                return Err(refuse(Code::UnboundName, "may not have been assigned when the variable is read"));
             }
-            None => return Err(refuse(Code::UnboundName, "may not have been assigned when the variable is read")),
         };
         Ok(Use { node: read, lead })
     }
 
-    fn substitute(&self, mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, read: Node<'p>) -> Result<(), Refusal> {
+    fn substitute(
+        &self,
+        mover: &Mover<'_, 'p>,
+        patch: &mut Patch<'p>,
+        read: Node<'p>,
+    ) -> Result<(), Refusal> {
         let (value, mut copy) = (self.value, Patch::new(self.value.module));
         mover.transplant(&mut copy, value, value, read)?;
-        let is_tag = matches!(read.parent().kind(), AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_));
+        let is_tag = matches!(
+            read.parent().kind(),
+            AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_)
+        );
         if read.is_in_type() || is_tag {
             let is_dotted = value.text().split('.').all(names::is_identifier) && !value.is_literal();
             if !is_dotted || is_tag && value.is_name() && names::is_intrinsic_tag(value.text()) {
-                return Err(refusal(Code::NotApplicable, value, format!("cannot stand in a type or a tag; {ADVICE}")).related(read.place(), "it would here"));
+                return Err(refusal(
+                    Code::NotApplicable,
+                    value,
+                    format!("cannot stand in a type or a tag; {ADVICE}"),
+                )
+                .related(read.place(), "it would here"));
             }
             patch.write_text(read, copy.code(value));
             return Ok(());
         }
-        for reference in narrowing::references(value).filter(|it| *it != value || !mover.is_indifferent(read)) {
-            let still = if read.module == value.module { narrowing::facts_at(mover.types, reference, read) } else { Vec::new() };
+        for reference in narrowing::references(value).filter(|it| *it != value || !mover.is_indifferent(read))
+        {
+            let still = if read.module == value.module {
+                narrowing::facts_at(mover.types, reference, read)
+            } else {
+                Vec::new()
+            };
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|it| !still.contains(it) && !value.holds(it.alias.unwrap_or(it.test)));
             mover.restore(&mut copy, reference, lost, read)?;
@@ -139,8 +197,12 @@ impl<'p> Definition<'p> {
         self.keep_narrowing(mover, patch, read, cast.is_some())?;
         let mut phrase = copy.phrase(self.binder.value.unwrap_or(value));
         phrase = cast.into_iter().fold(phrase, |phrase, it| phrase.cast(it));
-        let is_method = value.unwrapped().access().is_some() && typed::qualified(mover.program, value.unwrapped()).is_none();
-        if is_method && read.called().is_some_and(|it| !matches!(it.kind(), AstKind::NewExpression(_))) && !value.text().starts_with("Math.") {
+        let is_method = value.unwrapped().access().is_some()
+            && typed::qualified(mover.program, value.unwrapped()).is_none();
+        if is_method
+            && read.called().is_some_and(|it| !matches!(it.kind(), AstKind::NewExpression(_)))
+            && !value.text().starts_with("Math.")
+        {
             // It was called without a `this`.
             phrase = Phrase::new(Snippet::from("0, ").then(phrase.item()), Level::Sequence);
         }
@@ -151,38 +213,70 @@ impl<'p> Definition<'p> {
     /// The variable's annotation, if the value would have another type without it.
     fn cast_at(&self, mover: &Mover<'_, 'p>, read: Node<'p>) -> Result<Option<Snippet>, Refusal> {
         let value = self.value;
-        let refuse = |problem| Err(refusal(Code::NotApplicable, value, format!("{problem}; {ADVICE}")).related(read.place(), "it would stand here"));
-        let is_compared = matches!(read.grouped().parent().kind(), AstKind::BinaryExpression(_) | AstKind::SwitchStatement(_)) && value.is_literal();
+        let refuse = |problem| {
+            Err(refusal(Code::NotApplicable, value, format!("{problem}; {ADVICE}"))
+                .related(read.place(), "it would stand here"))
+        };
+        let is_compared = matches!(
+            read.grouped().parent().kind(),
+            AstKind::BinaryExpression(_) | AstKind::SwitchStatement(_)
+        ) && value.is_literal();
         let trips = trips_the_compiler(value, read);
         if trips && !is_compared {
             return refuse("is a condition that cannot vary, which the compiler rejects");
         }
         let Some(annotation) = self.binder.annotation.filter(|_| !read.module.is_javascript()) else {
             if is_compared && !self.variable.flags().is_const_variable() && !read.module.is_javascript() {
-                return mover.spell_type_of(read, read).map_or_else(|| refuse("would have a narrower type"), |it| Ok(Some(it)));
+                return mover
+                    .spell_type_of(read, read)
+                    .map_or_else(|| refuse("would have a narrower type"), |it| Ok(Some(it)));
             } else if has_context(read) && mover.may_have_excess_members(value, read) {
-                return refuse("may have members that its place does not ask for, which the compiler rejects in a literal");
+                return refuse(
+                    "may have members that its place does not ask for, which the compiler rejects in a literal",
+                );
             }
             return Ok(None);
         };
         let is_certain = mover.dependence(value, false) == Dependence::Certain;
         let is_idle = mover.expects(read, mover.types.written(annotation))
             || !is_certain && mover.is_indifferent(read)
-            || mover.loss(value, false) == Dependence::None && mover.has_type(value, mover.types.written(annotation));
-        if is_idle && !(is_compared && value.is_literal()) { Ok(None) } else { mover.copy_type(annotation, read).map(Some) }
+            || mover.loss(value, false) == Dependence::None
+                && mover.has_type(value, mover.types.written(annotation));
+        if is_idle && !(is_compared && value.is_literal()) {
+            Ok(None)
+        } else {
+            mover.copy_type(annotation, read).map(Some)
+        }
     }
 
     /// A test of the variable narrows its value too only if that is a reference, and no closure comes between.
-    fn keep_narrowing(&self, mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, read: Node<'p>, is_cast: bool) -> Result<(), Refusal> {
+    fn keep_narrowing(
+        &self,
+        mover: &Mover<'_, 'p>,
+        patch: &mut Patch<'p>,
+        read: Node<'p>,
+        is_cast: bool,
+    ) -> Result<(), Refusal> {
         let is_reference = Path::of(self.value).is_some() && !is_cast;
         let longer = read.ancestors().take_while(|it| it.start() == read.start() && Path::of(*it).is_some());
-        for reference in std::iter::once(read).chain(longer.filter(|it| it.access().is_some() && !it.is_target())) {
+        for reference in
+            std::iter::once(read).chain(longer.filter(|it| it.access().is_some() && !it.is_target()))
+        {
             let mut lost = narrowing::facts(mover.types, reference);
-            let crosses = |test: Node<'p>| test.frame() != read.frame() && !narrowing::survives_closure(self.value, read.frame());
-            let is_from_alias = |it: &narrowing::Fact<'p>| it.alias.is_some() && !narrowing::is_constant(self.value);
-            lost.retain(|it| if it.test == self.binder.node { is_cast } else { !is_reference || crosses(it.test) || is_from_alias(it) });
+            let crosses = |test: Node<'p>| {
+                test.frame() != read.frame() && !narrowing::survives_closure(self.value, read.frame())
+            };
+            let is_from_alias =
+                |it: &narrowing::Fact<'p>| it.alias.is_some() && !narrowing::is_constant(self.value);
+            lost.retain(|it| {
+                if it.test == self.binder.node {
+                    is_cast
+                } else {
+                    !is_reference || crosses(it.test) || is_from_alias(it)
+                }
+            });
             mover.restore(patch, reference, lost, read)?;
-}
+        }
         Ok(())
     }
 
@@ -193,16 +287,23 @@ impl<'p> Definition<'p> {
         let index = all.iter().position(|it| *it == declarator).unwrap_or_default();
         let mut lines = mover.lines(module);
         if must_run && (all.len() > 1 || !self.statement.is_listed()) {
-            return Err(refusal(Code::RepeatedEffect, self.value, "has an effect, which would be lost; give it a statement of its own first"));
+            return Err(refusal(
+                Code::RepeatedEffect,
+                self.value,
+                "has an effect, which would be lost; give it a statement of its own first",
+            ));
         } else if must_run {
             lines.statement(patch.phrase(self.value).statement());
         }
         match (index.checked_sub(1).map(|it| all[it]), all.get(index + 1)) {
             (_, Some(next)) => patch.write_text(TextRange::new(declarator.start(), next.start()), ""),
             (Some(previous), None) => patch.write_text(TextRange::new(previous.end(), declarator.end()), ""),
-            (None, None) if !self.statement.is_listed() => patch.write_text(self.statement, if self.statement.is_body() { ";" } else { "" }),
+            (None, None) if !self.statement.is_listed() => {
+                patch.write_text(self.statement, if self.statement.is_body() { ";" } else { "" })
+            }
             (None, None) => {
-                let (own, commented) = (extent(self.statement), layout::with_comments(module, extent(self.statement)));
+                let (own, commented) =
+                    (extent(self.statement), layout::with_comments(module, extent(self.statement)));
                 let is_documented = module.text(commented).starts_with("/**") || self.variable.is_top_level();
                 if must_run {
                     room::replace_range(patch, self.statement, own, lines);

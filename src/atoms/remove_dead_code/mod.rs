@@ -6,8 +6,8 @@ pub(super) mod typescript;
 use super::{Context, Cursor, Offer};
 use crate::analysis::Analysed;
 use crate::plan::{Action, RemoveDeadCode};
-use crate::text::TextRange;
 use crate::report::Refusal;
+use crate::text::TextRange;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {

@@ -19,7 +19,11 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
     let (declarations, module) = (declarations_of(subject), subject.module());
     let Some(&main) = declarations.iter().rfind(|it| kind_of(**it) == Some(kind)) else {
         let noun = if kind == Kind::Class { "class" } else { "function" };
-        return Err(Refusal::new(Code::NotApplicable, format!("`{name}` is not a {noun} that {} defines", module.path())).at(subject.place()));
+        return Err(Refusal::new(
+            Code::NotApplicable,
+            format!("`{name}` is not a {noun} that {} defines", module.path()),
+        )
+        .at(subject.place()));
     };
     let parts = declarations.iter().map(|&it| part_of(it)).collect::<Result<Vec<_>, _>>()?;
     parts.iter().try_for_each(|it| require_intact(module, it.range()))?;
@@ -27,14 +31,27 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
         Subject::Variable(symbol, space) => Users::of(cx, symbol, space)?,
         _ => Users::of_member(cx, main)?,
     };
-    let mut uses = users.reads.iter().filter(|it| !parts.iter().any(|part| part.holds(**it))).chain(users.exports.iter().filter(|it| it.module != module));
+    let mut uses = users
+        .reads
+        .iter()
+        .filter(|it| !parts.iter().any(|part| part.holds(**it)))
+        .chain(users.exports.iter().filter(|it| it.module != module));
     if let Some(first) = uses.next() {
-        let refusal = Refusal::new(Code::StillUsed, format!("`{name}` is still used; remove its uses first")).at(first.place());
+        let refusal = Refusal::new(Code::StillUsed, format!("`{name}` is still used; remove its uses first"))
+            .at(first.place());
         return Err(uses.take(9).fold(refusal, |refusal, it| refusal.related(it.place(), "and here")));
     }
-    let is_default = parts.iter().copied().chain(users.exports.iter().map(|it| it.parent())).find(|it| it.kind().as_export_default_declaration().is_some());
-    if let Some(export) = is_default.filter(|_| cx.program.requesters(std::slice::from_ref(module.path())).is_ok_and(|it| it.is_empty())) {
-        let reason = Grade::Uncertain("no file imports this one, so a tool or a framework may load its default export".to_owned());
+    let is_default = parts
+        .iter()
+        .copied()
+        .chain(users.exports.iter().map(|it| it.parent()))
+        .find(|it| it.kind().as_export_default_declaration().is_some());
+    if let Some(export) = is_default
+        .filter(|_| cx.program.requesters(std::slice::from_ref(module.path())).is_ok_and(|it| it.is_empty()))
+    {
+        let reason = Grade::Uncertain(
+            "no file imports this one, so a tool or a framework may load its default export".to_owned(),
+        );
         if cx.decide(module.place(TextRange::at(export.start(), 6.into())), &reason) {
             return Err(refusal(Code::StillUsed, export, "is loaded from outside; keep it"));
         }
@@ -42,8 +59,15 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
 
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
     let has_effect = |it: &&Node<'p>| {
-        let code = if it.is_frame() || it.member_name().is_some() { it.children().filter(|it| !it.is_function()).collect() } else { vec![**it] };
-        let statements = it.descendants().filter(|it| matches!(it.kind(), AstKind::TSModuleBlock(_))).flat_map(Node::statements);
+        let code = if it.is_frame() || it.member_name().is_some() {
+            it.children().filter(|it| !it.is_function()).collect()
+        } else {
+            vec![**it]
+        };
+        let statements = it
+            .descendants()
+            .filter(|it| matches!(it.kind(), AstKind::TSModuleBlock(_)))
+            .flat_map(Node::statements);
         code.into_iter().chain(statements).any(|code| {
             let mut footprint = mover.effects.of(code);
             footprint.retain(|state| !matches!(state, crate::typescript::effects::State::Variable(own) if it.range().contains_range(own.place().range) && own.module == module));
@@ -69,12 +93,18 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let definition = name.parent();
     let is_unused = match name.symbol().filter(|_| !name.is_name()) {
         Some(symbol) => symbol.uses().all(|it| definition.holds(it)),
-        None if definition.key().is_some_and(|it| it.range() == name.range()) && definition.class_and_member().is_some() => {
+        None if definition.key().is_some_and(|it| it.range() == name.range())
+            && definition.class_and_member().is_some() =>
+        {
             !cursor.module.source.text().contains(&format!(".{}", name.text()))
         }
         None => false,
     };
-    kind_of(definition).filter(|_| is_unused).map(|kind| super::offer(cursor, kind, name.range())).into_iter().collect()
+    kind_of(definition)
+        .filter(|_| is_unused)
+        .map(|kind| super::offer(cursor, kind, name.range()))
+        .into_iter()
+        .collect()
 }
 
 /// With overloads, accessors and what merges with it.
@@ -83,7 +113,10 @@ fn declarations_of(subject: Subject<'_>) -> Vec<Node<'_>> {
         Subject::Variable(symbol, space) => own_declarations(symbol, space),
         Subject::Member(module, range) => {
             let member = Node::around(module, range).parent();
-            let is_same = |it: &Node<'_>| it.is_static() == member.is_static() && it.member_name().is_some_and(|it| it.0 == subject.name());
+            let is_same = |it: &Node<'_>| {
+                it.is_static() == member.is_static()
+                    && it.member_name().is_some_and(|it| it.0 == subject.name())
+            };
             member.parent().children().filter(is_same).filter(|it| it.class_and_member().is_some()).collect()
         }
         Subject::Export(..) => Vec::new(),
@@ -95,7 +128,10 @@ fn own_declarations(symbol: Symbol<'_>, space: Space) -> Vec<Node<'_>> {
 }
 
 fn kind_of(declaration: Node<'_>) -> Option<Kind> {
-    let value = declaration.initializer().filter(|_| declaration.binder().is_none_or(|it| !it.is_parameter())).map_or(declaration, Node::unwrapped);
+    let value = declaration
+        .initializer()
+        .filter(|_| declaration.binder().is_none_or(|it| !it.is_parameter()))
+        .map_or(declaration, Node::unwrapped);
     match value.kind() {
         AstKind::Class(_) => Some(Kind::Class),
         _ => (value.is_function() && !value.is_constructor()).then_some(Kind::Function),
@@ -104,7 +140,17 @@ fn kind_of(declaration: Node<'_>) -> Option<Kind> {
 
 /// The statement or the member that holds nothing but the declaration.
 fn part_of(declaration: Node<'_>) -> Result<Node<'_>, Refusal> {
-    let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1) && !declaration.is_expression();
-    let part = declaration.upward().take(3).find(|it| it.is_listed() || matches!(it.parent().kind(), AstKind::ClassBody(_)));
-    part.filter(|_| is_alone).ok_or_else(|| refusal(Code::NotApplicable, declaration, "shares its statement with other code; give it one of its own first"))
+    let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1)
+        && !declaration.is_expression();
+    let part = declaration
+        .upward()
+        .take(3)
+        .find(|it| it.is_listed() || matches!(it.parent().kind(), AstKind::ClassBody(_)));
+    part.filter(|_| is_alone).ok_or_else(|| {
+        refusal(
+            Code::NotApplicable,
+            declaration,
+            "shares its statement with other code; give it one of its own first",
+        )
+    })
 }

@@ -3,6 +3,7 @@
 //! Inheritance keeps one object with one state, so no caller, subclass or override has to change.
 
 mod python;
+pub(super) mod typescript;
 
 use super::{Context, Cursor, Offer, require_usable_name};
 use crate::plan::{Action, SplitClass};
@@ -17,10 +18,13 @@ pub(super) fn apply(cx: &mut Context<'_>, step: &SplitClass) -> Result<(), Refus
 }
 
 pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some(step) = python::proposal(cursor) else { return Vec::new() };
+    python::proposal(cursor).map(offer).into_iter().collect()
+}
+
+fn offer(step: SplitClass) -> Offer {
     let title = match &step.methods_to_move[..] {
         [only] => format!("Move `{only}` to a new base class"),
         several => format!("Move {} methods to a new base class", several.len()),
     };
-    vec![Offer { title, action: Action::SplitClass(step) }]
+    Offer { title, action: Action::SplitClass(step) }
 }

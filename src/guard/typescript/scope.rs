@@ -103,7 +103,9 @@ impl Licence {
             Action::SplitClass(it) => naming(
                 &it.methods_to_move.iter().chain([&it.class_name, &it.new_class_name]).collect::<Vec<_>>(),
             ),
-            Action::ChangeSignature(it) => Self { covers_calls: true, ..naming(&[&it.function_name]) },
+            Action::ChangeSignature(it) => {
+                Self { covers_calls: true, writes_code: true, ..naming(&[&it.function_name]) }
+            }
             Action::RemoveDeadCode(it) => {
                 naming(&it.function_name.iter().chain(&it.class_name).collect::<Vec<_>>())
             }
@@ -150,8 +152,12 @@ impl Licence {
         }
         // Statements of the module itself narrow its variables for each other.
         for (module, selection) in changed.iter().filter_map(|it| it.former.zip(self.selection)) {
-            let at_top = module.scopes.occurrences_in(selection).iter().filter(|it| module.runs_on_load(it.node));
-            let variables = at_top.filter_map(|it| it.symbol).map(|it| module.symbol(it)).filter(|it| it.is_top_level() && it.flags().is_variable());
+            let at_top =
+                module.scopes.occurrences_in(selection).iter().filter(|it| module.runs_on_load(it.node));
+            let variables = at_top
+                .filter_map(|it| it.symbol)
+                .map(|it| module.symbol(it))
+                .filter(|it| it.is_top_level() && it.flags().is_variable());
             self.words.extend(variables.map(|it| it.name().to_owned()));
         }
         if let Some((None, target)) = &self.arrival {

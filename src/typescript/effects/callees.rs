@@ -36,8 +36,12 @@ pub(crate) fn value<'p>(program: &'p Program, expression: Node<'p>) -> Node<'p> 
 pub(crate) fn definition<'p>(program: &'p Program, callee: Node<'p>) -> Option<Node<'p>> {
     let value = value(program, callee);
     let declared = meant(program, value).filter(|it| !it.is_reassigned() && !it.flags().is_ambient());
-    let definitions = declared.into_iter().flat_map(|it| it.nodes(Space::VALUE).map(move |node| Node { module: it.module, id: node.node_id() }));
-    let has_code = |it: &Node<'p>| it.callable().is_some_and(|it| it.body.is_some()) || matches!(it.kind(), AstKind::Class(_));
+    let definitions = declared.into_iter().flat_map(|it| {
+        it.nodes(Space::VALUE).map(move |node| Node { module: it.module, id: node.node_id() })
+    });
+    let has_code = |it: &Node<'p>| {
+        it.callable().is_some_and(|it| it.body.is_some()) || matches!(it.kind(), AstKind::Class(_))
+    };
     std::iter::once(value).chain(definitions).find(has_code).filter(|it| !it.module.is_declaration_file())
 }
 
@@ -52,14 +56,16 @@ pub(super) fn global_path(callee: Node<'_>) -> Option<String> {
             let symbol = callee.symbol().filter(|it| it.flags().is_const_variable())?;
             let property = symbol.mentions().find(|it| !it.is_name())?.parent();
             let (binder, key) = (symbol.binder()?, property.kind().as_binding_property()?.key.static_name()?);
-            let owner = binder.value.filter(|it| property.parent() == binder.pattern && typed::is_global(*it))?;
+            let owner =
+                binder.value.filter(|it| property.parent() == binder.pattern && typed::is_global(*it))?;
             Some(format!("{}.{key}", owner.text()))
         }
     }
 }
 
 pub(crate) fn never_returns<'p>(types: &Types<'p>, call: Node<'p>) -> bool {
-    let is_dotted = call.kind().as_call_expression().is_some_and(|it| nodes::dotted_name(&it.callee).is_some());
+    let is_dotted =
+        call.kind().as_call_expression().is_some_and(|it| nodes::dotted_name(&it.callee).is_some());
     let is_never = |it: &Callable<'p>| it.returns.is_some_and(|it| it.text() == "never");
     is_dotted && typed::signature(types, call).as_ref().is_some_and(is_never)
 }
@@ -72,8 +78,11 @@ pub(crate) fn may_give<'p>(types: &Types<'p>, call: Node<'p>, verdict: Verdict) 
         Some(_) => false,
         None => verdict == Verdict::Predicate && may_infer_predicate(signature),
     };
-    match typed::signature(types, call) { Some(signature) => gives(&signature),
-        None if verdict == Verdict::Assertion => ["assert", "invariant"].iter().any(|it| callee.text().to_lowercase().contains(it)),
+    match typed::signature(types, call) {
+        Some(signature) => gives(&signature),
+        None if verdict == Verdict::Assertion => {
+            ["assert", "invariant"].iter().any(|it| callee.text().to_lowercase().contains(it))
+        }
         None => !typed::is_any(types, callee),
     }
 }
@@ -81,6 +90,7 @@ pub(crate) fn may_give<'p>(types: &Types<'p>, call: Node<'p>, verdict: Verdict) 
 /// The compiler infers a predicate for a function whose only result tests a parameter.
 fn may_infer_predicate(function: &Callable<'_>) -> bool {
     let [result] = function.results()[..] else { return false };
-    let is_tested = |it: Node<'_>| it.symbol().and_then(Symbol::own_binder).is_some_and(|it| it.is_parameter());
+    let is_tested =
+        |it: Node<'_>| it.symbol().and_then(Symbol::own_binder).is_some_and(|it| it.is_parameter());
     !function.is_async && !result.is_name() && result.access().is_none() && result.own_code().any(is_tested)
 }

@@ -27,10 +27,17 @@ impl<'p> Effects<'_, 'p> {
             if members::defined(member).is_some_and(|it| it.1 != Role::Method) {
                 return None;
             }
-            let is_final = name.starts_with('#') || member.text().starts_with("private ") || member.class_and_member().is_none();
+            let is_final = name.starts_with('#')
+                || member.text().starts_with("private ")
+                || member.class_and_member().is_none();
             if !is_final && !(member.is_static() && !callee.access()?.object.is_this()) {
-                let overrides = |it: &Node<'p>| it.class_and_member().and_then(|it| it.0.kind().as_class()).is_some_and(|it| it.heritage.is_some());
-                functions.extend(self.members.functions(name, Role::Method).iter().copied().filter(overrides));
+                let overrides = |it: &Node<'p>| {
+                    it.class_and_member()
+                        .and_then(|it| it.0.kind().as_class())
+                        .is_some_and(|it| it.heritage.is_some())
+                };
+                functions
+                    .extend(self.members.functions(name, Role::Method).iter().copied().filter(overrides));
             }
         }
         functions.retain(|it| it.callable().is_some_and(|it| it.body.is_some()));
@@ -43,8 +50,20 @@ impl<'p> Effects<'_, 'p> {
         }
         let name = callee.unwrapped().access()?.name?;
         let Origin::BuiltIn(owner) = typed::origin(self.types, callee.unwrapped()) else { return None };
-        const PLAIN: [&str; 12] =
-            ["String", "Number", "Boolean", "BigInt", "Array", "Map", "Set", "Date", "RegExp", "Object", "Function", "CallableFunction"];
+        const PLAIN: [&str; 12] = [
+            "String",
+            "Number",
+            "Boolean",
+            "BigInt",
+            "Array",
+            "Map",
+            "Set",
+            "Date",
+            "RegExp",
+            "Object",
+            "Function",
+            "CallableFunction",
+        ];
         let is_plain = PLAIN.contains(&owner.trim_start_matches("Readonly").trim_start_matches("Weak"));
         library::of_method(name).filter(|_| is_plain)
     }
@@ -54,7 +73,9 @@ impl<'p> Tracer<'_, '_, 'p> {
     pub(super) fn call(&mut self, call: Node<'p>) {
         call.children().for_each(|it| self.code(it));
         // A class's construction includes that of its base.
-        if let Some(callee) = call.callee().filter(|it| !matches!(it.kind(), AstKind::Super(_)) || !self.constructs()) {
+        if let Some(callee) =
+            call.callee().filter(|it| !matches!(it.kind(), AstKind::Super(_)) || !self.constructs())
+        {
             self.invoke(callee, &call.arguments());
         }
     }
@@ -67,7 +88,8 @@ impl<'p> Tracer<'_, '_, 'p> {
         let access = callee.unwrapped().access().filter(|_| callees::global_path(callee).is_none());
         let name = callee.unwrapped().access().and_then(|it| it.name).unwrap_or(callee.text());
         let receiver = access.map(|it| it.object).filter(|it| !typed::is_primitive(self.effects.types, *it));
-        let is_stateless = matches!(name, "test" | "exec") && receiver.is_some_and(|it| self.is_stateless_pattern(it));
+        let is_stateless =
+            matches!(name, "test" | "exec") && receiver.is_some_and(|it| self.is_stateless_pattern(it));
         match model {
             Model::Changes if is_stateless || receiver.is_some_and(|it| self.is_private(it)) => {}
             Model::Changes => self.write(State::Contents),
@@ -80,12 +102,16 @@ impl<'p> Tracer<'_, '_, 'p> {
         }
         for (index, &argument) in arguments.iter().enumerate() {
             let is_callback = index == 0 && library::calls_back(name)
-                || index == 1 && matches!(name, "from" | "replace" | "replaceAll") && !typed::is_primitive(self.effects.types, argument);
+                || index == 1
+                    && matches!(name, "from" | "replace" | "replaceAll")
+                    && !typed::is_primitive(self.effects.types, argument);
             if is_callback {
                 self.invoke(argument, &[]);
             } else if index == 0 && matches!(name, "from" | "fromEntries" | "Map" | "Set") {
                 self.iterate(argument);
-            } else if model != Model::Changes && !matches!(name, "isArray" | "bind" | "resolve" | "has" | "get" | "includes" | "indexOf") {
+            } else if model != Model::Changes
+                && !matches!(name, "isArray" | "bind" | "resolve" | "has" | "get" | "includes" | "indexOf")
+            {
                 self.inspect(argument);
             }
         }
@@ -94,6 +120,7 @@ impl<'p> Tracer<'_, '_, 'p> {
     /// A regular expression remembers where it stopped only with the flag `g` or `y`.
     fn is_stateless_pattern(&self, pattern: Node<'p>) -> bool {
         let value = callees::value(self.effects.program, pattern);
-        matches!(value.kind(), AstKind::RegExpLiteral(_)) && value.text().rsplit('/').next().is_some_and(|it| !it.contains(['g', 'y']))
+        matches!(value.kind(), AstKind::RegExpLiteral(_))
+            && value.text().rsplit('/').next().is_some_and(|it| !it.contains(['g', 'y']))
     }
 }

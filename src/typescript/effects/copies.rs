@@ -21,9 +21,13 @@ impl<'p> Effects<'_, 'p> {
         let place = place.wrapped();
         match (place.accessed(), place.parent().kind()) {
             (Some(access), _) => match place.parent().called() {
-                Some(call) => matches!(self.model(place.parent(), call.arguments().len()), Some(Model::Reads | Model::Checks)),
+                Some(call) => matches!(
+                    self.model(place.parent(), call.arguments().len()),
+                    Some(Model::Reads | Model::Checks)
+                ),
                 None => {
-                    let is_scalar = access.name == Some("length") || typed::is_primitive(self.types, place.parent());
+                    let is_scalar =
+                        access.name == Some("length") || typed::is_primitive(self.types, place.parent());
                     !place.parent().is_target() && (is_scalar || self.only_inspects(place.parent()))
                 }
             },
@@ -56,13 +60,18 @@ impl<'p> Effects<'_, 'p> {
             _ if typed::is_primitive(self.types, value) => value.text().starts_with("Symbol("),
             _ if let Some(access) = value.access() => {
                 let getters = typed::getters(self.types, value);
-                self.may_be_new(access.object, hops) || getters.into_iter().any(|it| self.may_return_new(it, hops))
+                self.may_be_new(access.object, hops)
+                    || getters.into_iter().any(|it| self.may_return_new(it, hops))
             }
             AstKind::CallExpression(it) => match self.targets(value.of(&it.callee)) {
                 Some(targets) => targets.into_iter().any(|it| self.may_return_new(it, hops)),
                 None => {
-                    let access = value.of(&it.callee).access().filter(|it| matches!(it.name, Some("get" | "at" | "find")));
-                    self.model(value.of(&it.callee), 1).is_none() || access.is_none_or(|it| self.may_be_new(it.object, hops))
+                    let access = value
+                        .of(&it.callee)
+                        .access()
+                        .filter(|it| matches!(it.name, Some("get" | "at" | "find")));
+                    self.model(value.of(&it.callee), 1).is_none()
+                        || access.is_none_or(|it| self.may_be_new(it.object, hops))
                 }
             },
             _ => true,
@@ -72,19 +81,25 @@ impl<'p> Effects<'_, 'p> {
     fn may_return_new(&self, function: Node<'p>, hops: usize) -> bool {
         let is_local = |it: Node<'p>| it.symbol().is_some_and(|it| it.frame() == function);
         let is_new = |it: Node<'p>| it.own_code().any(is_local) || self.may_be_new(it, hops - 1);
-        hops == 0 || function.callable().is_none_or(|it| it.is_async || it.is_generator || it.results().into_iter().any(is_new))
+        hops == 0
+            || function
+                .callable()
+                .is_none_or(|it| it.is_async || it.is_generator || it.results().into_iter().any(is_new))
     }
 
     fn is_only_called(&self, place: Node<'p>, hops: usize) -> bool {
         let (place, parent) = (place.wrapped(), place.wrapped().parent());
-        let holder_calls = |it: Symbol<'p>| hops > 0 && it.uses().all(|it| it.is_target() || self.is_only_called(it, hops - 1));
+        let holder_calls = |it: Symbol<'p>| {
+            hops > 0 && it.uses().all(|it| it.is_target() || self.is_only_called(it, hops - 1))
+        };
         if let Some((call, index)) = place.passed() {
             let Some(callee) = call.callee() else { return false };
             let Some(targets) = self.targets(callee) else {
                 return library::only_calls(callee.access().and_then(|it| it.name).unwrap_or(callee.text()));
             };
             return targets.into_iter().all(|target| {
-                let has_body = |it: &Node<'p>| it.is_constructor() && it.callable().is_some_and(|it| it.body.is_some());
+                let has_body =
+                    |it: &Node<'p>| it.is_constructor() && it.callable().is_some_and(|it| it.body.is_some());
                 let function = target.callable().or_else(|| target.descendants().find(has_body)?.callable());
                 let parameter = function.and_then(|it| it.binders().get(index).copied());
                 let is_plain = |it: &crate::typescript::syntax::Binder<'p>| {
@@ -96,7 +111,9 @@ impl<'p> Effects<'_, 'p> {
         match parent.kind() {
             AstKind::CallExpression(_) | AstKind::UnaryExpression(_) | AstKind::IfStatement(_) => true,
             AstKind::ConditionalExpression(it) => place.is(&it.test) || self.is_only_called(parent, hops),
-            AstKind::LogicalExpression(it) => it.operator.is_and() && place.is(&it.left) || self.is_only_called(parent, hops),
+            AstKind::LogicalExpression(it) => {
+                it.operator.is_and() && place.is(&it.left) || self.is_only_called(parent, hops)
+            }
             _ => place.accessed().is_some_and(|it| matches!(it.name, Some("call" | "apply" | "bind"))),
         }
     }

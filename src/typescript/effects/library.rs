@@ -17,8 +17,20 @@ pub(super) enum Model {
 }
 
 const CALLS_BACK: [&str; 14] = [
-    "map", "filter", "forEach", "some", "every", "find", "findIndex", "findLast", "findLastIndex", "flatMap", "reduce",
-    "reduceRight", "sort", "toSorted",
+    "map",
+    "filter",
+    "forEach",
+    "some",
+    "every",
+    "find",
+    "findIndex",
+    "findLast",
+    "findLastIndex",
+    "flatMap",
+    "reduce",
+    "reduceRight",
+    "sort",
+    "toSorted",
 ];
 
 /// Of `Math.max`, `String` or `new Map`.
@@ -28,13 +40,22 @@ pub(super) fn of_global(path: &str, argument_count: usize) -> Option<Model> {
         ("Math", "random") | ("Date" | "performance", "now") => Model::Varies,
         ("Date", "") if argument_count == 0 => Model::Varies,
         ("console", _) => Model::Prints,
-        ("JSON", _) | ("BigInt" | "RegExp" | "URL" | "decodeURIComponent" | "decodeURI" | "atob" | "btoa", "") => Model::Checks,
+        ("JSON", _)
+        | ("BigInt" | "RegExp" | "URL" | "decodeURIComponent" | "decodeURI" | "atob" | "btoa", "") => {
+            Model::Checks
+        }
         ("Math" | "Number" | "String" | "Boolean" | "Date" | "Symbol", _)
         | ("Array", "" | "isArray" | "from" | "of")
         | ("ArrayBuffer", "isView")
         | ("Promise", "resolve")
         | ("Object", "keys" | "values" | "entries" | "fromEntries" | "is" | "hasOwn" | "create")
-        | ("Object", "getPrototypeOf" | "getOwnPropertyNames" | "prototype.hasOwnProperty.call" | "prototype.toString.call")
+        | (
+            "Object",
+            "getPrototypeOf"
+            | "getOwnPropertyNames"
+            | "prototype.hasOwnProperty.call"
+            | "prototype.toString.call",
+        )
         | ("parseInt" | "parseFloat" | "isNaN" | "isFinite" | "encodeURIComponent" | "encodeURI", "")
         | ("Map" | "Set" | "WeakMap" | "WeakSet" | "Error" | "TypeError" | "RangeError", "") => Model::Reads,
         _ => return None,
@@ -44,16 +65,16 @@ pub(super) fn of_global(path: &str, argument_count: usize) -> Option<Model> {
 /// Of a method of a string, a number, an array, a map, a set, a date or a function.
 pub(super) fn of_method(name: &str) -> Option<Model> {
     Some(match name {
-        "push" | "pop" | "shift" | "unshift" | "splice" | "sort" | "reverse" | "fill" | "set" | "add" | "delete" | "clear" => {
-            Model::Changes
-        }
+        "push" | "pop" | "shift" | "unshift" | "splice" | "sort" | "reverse" | "fill" | "set" | "add"
+        | "delete" | "clear" => Model::Changes,
         "test" | "exec" => Model::Changes,
         "repeat" | "toISOString" | "normalize" => Model::Checks,
-        "at" | "slice" | "concat" | "join" | "flat" | "keys" | "values" | "entries" | "get" | "has" | "toReversed" | "bind"
-        | "indexOf" | "lastIndexOf" | "includes" | "startsWith" | "endsWith" | "charAt" | "charCodeAt" | "codePointAt"
-        | "substring" | "substr" | "split" | "trim" | "trimStart" | "trimEnd" | "padStart" | "padEnd" | "replace"
-        | "replaceAll" | "match" | "search" | "toLowerCase" | "toUpperCase" | "localeCompare" | "toString" | "toFixed"
-        | "valueOf" | "getTime" | "hasOwnProperty" => Model::Reads,
+        "at" | "slice" | "concat" | "join" | "flat" | "keys" | "values" | "entries" | "get" | "has"
+        | "toReversed" | "bind" | "indexOf" | "lastIndexOf" | "includes" | "startsWith" | "endsWith"
+        | "charAt" | "charCodeAt" | "codePointAt" | "substring" | "substr" | "split" | "trim"
+        | "trimStart" | "trimEnd" | "padStart" | "padEnd" | "replace" | "replaceAll" | "match" | "search"
+        | "toLowerCase" | "toUpperCase" | "localeCompare" | "toString" | "toFixed" | "valueOf"
+        | "getTime" | "hasOwnProperty" => Model::Reads,
         _ if CALLS_BACK.contains(&name) => Model::Reads,
         _ => return None,
     })
@@ -61,7 +82,20 @@ pub(super) fn of_method(name: &str) -> Option<Model> {
 
 /// Whether a built-in method of this name makes an array that nothing else holds.
 pub(super) fn makes_array(name: &str) -> bool {
-    matches!(name, "slice" | "concat" | "map" | "filter" | "flat" | "flatMap" | "split" | "keys" | "values" | "entries" | "from")
+    matches!(
+        name,
+        "slice"
+            | "concat"
+            | "map"
+            | "filter"
+            | "flat"
+            | "flatMap"
+            | "split"
+            | "keys"
+            | "values"
+            | "entries"
+            | "from"
+    )
 }
 
 pub(super) fn calls_back(name: &str) -> bool {
@@ -70,7 +104,8 @@ pub(super) fn calls_back(name: &str) -> bool {
 
 /// Whether a method or function of this name only calls the functions that it is given, now or later.
 pub(super) fn only_calls(name: &str) -> bool {
-    calls_back(name) || matches!(name, "then" | "catch" | "finally" | "setTimeout" | "setInterval" | "queueMicrotask")
+    calls_back(name)
+        || matches!(name, "then" | "catch" | "finally" | "setTimeout" | "setInterval" | "queueMicrotask")
 }
 
 /// The call that is done with `function` when it returns, if its method is one of those of arrays.

@@ -15,10 +15,18 @@ impl<'p> Effects<'_, 'p> {
     pub(super) fn only_holder(&self, name: Node<'p>) -> Option<Symbol<'p>> {
         let symbol = name.unwrapped().symbol().filter(|it| !it.is_top_level() && !it.is_reassigned())?;
         let is_new = |value: Node<'p>| {
-            let makes_array = value.callee().filter(|it| self.model(*it, 1) == Some(Model::Reads)).and_then(Node::access).and_then(|it| it.name);
-            matches!(value.kind(), AstKind::ArrayExpression(_)) || makes_array.is_some_and(|it| library::makes_array(it) && !matches!(it, "values" | "keys" | "entries"))
+            let makes_array = value
+                .callee()
+                .filter(|it| self.model(*it, 1) == Some(Model::Reads))
+                .and_then(Node::access)
+                .and_then(|it| it.name);
+            matches!(value.kind(), AstKind::ArrayExpression(_))
+                || makes_array.is_some_and(|it| {
+                    library::makes_array(it) && !matches!(it, "values" | "keys" | "entries")
+                })
         };
-        let is_own = symbol.own_binder().is_some_and(|it| it.is_rest) || symbol.only_value().is_some_and(|it| is_new(it.unwrapped()));
+        let is_own = symbol.own_binder().is_some_and(|it| it.is_rest)
+            || symbol.only_value().is_some_and(|it| is_new(it.unwrapped()));
         (is_own && symbol.uses().all(|it| self.keeps_to_itself(it, MOST_HOPS))).then_some(symbol)
     }
 
@@ -30,16 +38,22 @@ impl<'p> Effects<'_, 'p> {
     pub(super) fn may_change_list(&self, name: Node<'p>) -> bool {
         let (whole, parent) = (name.wrapped(), name.wrapped().parent());
         whole.passed().is_some()
-            || whole.accessed().is_some() && (parent.is_target() || parent.called().is_some() && self.model(parent, 1) != Some(Model::Reads))
+            || whole.accessed().is_some()
+                && (parent.is_target()
+                    || parent.called().is_some() && self.model(parent, 1) != Some(Model::Reads))
     }
 
     fn keeps_to_itself(&self, name: Node<'p>, hops: usize) -> bool {
         let (whole, parent) = (name.wrapped(), name.wrapped().parent());
         if let Some((call, index)) = whole.passed() {
-            let function = call.callee().and_then(|it| callees::definition(self.program, it)).and_then(Node::callable);
+            let function =
+                call.callee().and_then(|it| callees::definition(self.program, it)).and_then(Node::callable);
             let function = function.filter(|it| !it.is_async && !it.is_generator && hops > 0);
-            let parameter = function.and_then(|it| it.binders().get(index).filter(|it| !it.is_rest)?.variable());
-            return parameter.is_some_and(|own| own.uses().all(|it| it.frame() == own.frame() && self.keeps_to_itself(it, hops - 1)));
+            let parameter =
+                function.and_then(|it| it.binders().get(index).filter(|it| !it.is_rest)?.variable());
+            return parameter.is_some_and(|own| {
+                own.uses().all(|it| it.frame() == own.frame() && self.keeps_to_itself(it, hops - 1))
+            });
         }
         match (whole.accessed(), parent.called()) {
             // These answer with the array itself, or hand it to a callback's third parameter.
@@ -47,7 +61,10 @@ impl<'p> Effects<'_, 'p> {
                 let takes_list = |it: &Node<'p>| it.callable().is_none_or(|it| it.binders().len() > 2);
                 access.name.is_some_and(|name| {
                     library::of_method(name).is_some()
-                        && !matches!(name, "sort" | "reverse" | "fill" | "valueOf" | "values" | "keys" | "entries")
+                        && !matches!(
+                            name,
+                            "sort" | "reverse" | "fill" | "valueOf" | "values" | "keys" | "entries"
+                        )
                         && !(library::calls_back(name) && call.arguments().first().is_some_and(takes_list))
                 })
             }

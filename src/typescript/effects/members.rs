@@ -32,7 +32,9 @@ impl<'p> Members<'p> {
     /// Whether a member of this name may be written after its object has been constructed.
     pub(super) fn is_reassigned(&self, name: &str) -> bool {
         *self.reassigned.borrow_mut().entry(name.to_owned()).or_insert_with(|| {
-            let may_store = |text: &str| text.contains("Object.assign(") || text.contains("this[") || may_assign(text, name);
+            let may_store = |text: &str| {
+                text.contains("Object.assign(") || text.contains("this[") || may_assign(text, name)
+            };
             let Some(modules) = self.modules(name, may_store) else { return true };
             modules.into_iter().flat_map(all_nodes).any(|it| stores(it, name))
         })
@@ -47,12 +49,18 @@ impl<'p> Members<'p> {
                     match role {
                         Role::Getter => before.ends_with("get"),
                         Role::Setter => before.ends_with("set"),
-                        Role::Method => !before.ends_with('.') && text[it.end().to_usize()..].trim_start().starts_with(['(', '<']),
+                        Role::Method => {
+                            !before.ends_with('.')
+                                && text[it.end().to_usize()..].trim_start().starts_with(['(', '<'])
+                        }
                     }
                 })
             };
             let nodes = self.modules(name, defines).into_iter().flatten().flat_map(all_nodes);
-            nodes.filter_map(|it| defined(it).filter(|it| it.0 == name && it.1 == role)).map(|it| it.2).collect()
+            nodes
+                .filter_map(|it| defined(it).filter(|it| it.0 == name && it.1 == role))
+                .map(|it| it.2)
+                .collect()
         };
         self.functions.borrow_mut().entry((name.to_owned(), role)).or_insert_with(find).clone()
     }
@@ -76,8 +84,12 @@ pub(super) fn defined(member: Node<'_>) -> Option<(&str, Role, Node<'_>)> {
             };
             (&it.key, role, it.value.node_id())
         }
-        AstKind::ObjectProperty(it) if it.kind == PropertyKind::Get => (&it.key, Role::Getter, it.value.node_id()),
-        AstKind::ObjectProperty(it) if it.kind == PropertyKind::Set => (&it.key, Role::Setter, it.value.node_id()),
+        AstKind::ObjectProperty(it) if it.kind == PropertyKind::Get => {
+            (&it.key, Role::Getter, it.value.node_id())
+        }
+        AstKind::ObjectProperty(it) if it.kind == PropertyKind::Set => {
+            (&it.key, Role::Setter, it.value.node_id())
+        }
         AstKind::ObjectProperty(it) if it.method => (&it.key, Role::Method, it.value.node_id()),
         _ => return None,
     };
@@ -93,7 +105,9 @@ fn may_assign(text: &str, name: &str) -> bool {
         let (before, after) = (&text[..it.start().to_usize()], text[it.end().to_usize()..].trim_start());
         let line = before.rsplit('\n').next().unwrap_or_default();
         let is_member = before.ends_with(['.', '"', '\'']);
-        is_member && (!after.starts_with(['(', '.', ')', ';']) || ["++", "--", "delete"].iter().any(|it| line.contains(it)))
+        is_member
+            && (!after.starts_with(['(', '.', ')', ';'])
+                || ["++", "--", "delete"].iter().any(|it| line.contains(it)))
     })
 }
 
@@ -103,7 +117,8 @@ fn stores(node: Node<'_>, name: &str) -> bool {
     // Nothing is known of the keys, so these count for all members of the class.
     let may_have_it = |object: Node<'_>| {
         let owner = object.this_frame().class_and_member().filter(|_| object.unwrapped().is_this());
-        owner.is_some_and(|(class, _)| names::name_ranges(class.text(), name).next().is_some()) && !is_under_construction(object)
+        owner.is_some_and(|(class, _)| names::name_ranges(class.text(), name).next().is_some())
+            && !is_under_construction(object)
     };
     match node.access() {
         Some(access) if node.is_target() => match access.name {
@@ -111,10 +126,16 @@ fn stores(node: Node<'_>, name: &str) -> bool {
             None => may_have_it(access.object),
         },
         _ if node.callee().is_some_and(|it| it.text() == "Object.assign") => match &node.arguments()[..] {
-            [target, ..] if matches!(target.kind(), AstKind::ObjectExpression(_)) || is_under_construction(*target) => false,
+            [target, ..]
+                if matches!(target.kind(), AstKind::ObjectExpression(_))
+                    || is_under_construction(*target) =>
+            {
+                false
+            }
             [target, sources @ ..] => {
                 may_have_it(*target)
-                    || !target.is_this() && sources.iter().any(|it| !it.text().starts_with('{') || it.text().contains(name))
+                    || !target.is_this()
+                        && sources.iter().any(|it| !it.text().starts_with('{') || it.text().contains(name))
             }
             [] => false,
         },

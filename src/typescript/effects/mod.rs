@@ -76,7 +76,12 @@ impl<'t, 'p> Effects<'t, 'p> {
     }
 
     /// What goes wrong if two evaluations change places.
-    pub(crate) fn hazard(&self, a: &Footprint<'p>, b: &Footprint<'p>, is_protected: bool) -> Option<Hazard<'p>> {
+    pub(crate) fn hazard(
+        &self,
+        a: &Footprint<'p>,
+        b: &Footprint<'p>,
+        is_protected: bool,
+    ) -> Option<Hazard<'p>> {
         watched(a, is_protected).hazard(&watched(b, is_protected), is_protected, self)
     }
 

@@ -3,9 +3,9 @@
 use oxc_ast::AstKind;
 
 use super::{library, typed};
-use crate::typescript::types::Types;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::types::Types;
 
 /// The way from the start of some code down to a node in it.
 #[derive(Clone, Default)]
@@ -61,7 +61,8 @@ impl<'p> LeadUp<'p> {
         let top = start.ancestors().find(|it| it.holds(node)).filter(|_| start.end() <= node.start())?;
         let mut lead = Self::default();
         for part in start.upward().take_while(|it| it.parent() != top) {
-            lead.earlier.extend(part.parent().children().filter(|it| it.start() >= part.end()).map(Earlier::Ran));
+            lead.earlier
+                .extend(part.parent().children().filter(|it| it.start() >= part.end()).map(Earlier::Ran));
         }
         let rest = Self::within(types, top, node);
         let is_ahead = |it: &Earlier<'p>| it.node().start() >= start.end() || it.node().holds(node);
@@ -87,13 +88,18 @@ impl<'p> LeadUp<'p> {
                 (before().take(1).collect(), (!is_first).then_some(GuardKind::Conditional))
             }
             AstKind::SwitchStatement(_) => {
-                let reached = before().map(|it| if jumps::never_ends(it) { it.operand().filter(|it| !it.is_listed()) } else { Some(it) });
+                let reached = before().map(|it| {
+                    if jumps::never_ends(it) { it.operand().filter(|it| !it.is_listed()) } else { Some(it) }
+                });
                 (reached.flatten().collect(), (!is_first).then_some(GuardKind::Conditional))
             }
-            AstKind::TryStatement(_) => {
-                (before().collect(), Some(if is_first { GuardKind::Protected } else { GuardKind::Conditional }))
+            AstKind::TryStatement(_) => (
+                before().collect(),
+                Some(if is_first { GuardKind::Protected } else { GuardKind::Conditional }),
+            ),
+            AstKind::ForStatement(it) if it.init.as_ref().is_some_and(|it| it.node_id() == part.id) => {
+                (Vec::new(), None)
             }
-            AstKind::ForStatement(it) if it.init.as_ref().is_some_and(|it| it.node_id() == part.id) => (Vec::new(), None),
             AstKind::ForInStatement(it) if part.is(&it.right) => (Vec::new(), None),
             AstKind::ForOfStatement(it) if part.is(&it.right) => (Vec::new(), None),
             _ if node.is_loop() => (vec![node], Some(GuardKind::Repeated)),
@@ -101,15 +107,23 @@ impl<'p> LeadUp<'p> {
                 self.earlier.extend(before().map(Earlier::Addressed));
                 (Vec::new(), it.operator.is_logical().then_some(GuardKind::Conditional))
             }
-            AstKind::AssignmentExpression(_) if !part.is_expression() => (vec![node], Some(GuardKind::Conditional)),
-            AstKind::VariableDeclarator(it) if it.id.node_id() == part.id => (vec![node], Some(GuardKind::Conditional)),
+            AstKind::AssignmentExpression(_) if !part.is_expression() => {
+                (vec![node], Some(GuardKind::Conditional))
+            }
+            AstKind::VariableDeclarator(it) if it.id.node_id() == part.id => {
+                (vec![node], Some(GuardKind::Conditional))
+            }
             AstKind::VariableDeclarator(_) => (Vec::new(), None),
             AstKind::Program(_) | AstKind::TSModuleBlock(_) => (before().collect(), None),
-            _ if node.is_frame() => match library::callback_of(node).filter(|&it| typed::calls_array_method(types, it)) {
-                Some(call) => (vec![call], Some(GuardKind::Repeated)),
-                None => (Vec::new(), Some(GuardKind::Deferred)),
-            },
-            _ => (before().collect(), (!is_first && may_short_circuit(node)).then_some(GuardKind::Conditional)),
+            _ if node.is_frame() => {
+                match library::callback_of(node).filter(|&it| typed::calls_array_method(types, it)) {
+                    Some(call) => (vec![call], Some(GuardKind::Repeated)),
+                    None => (Vec::new(), Some(GuardKind::Deferred)),
+                }
+            }
+            _ => {
+                (before().collect(), (!is_first && may_short_circuit(node)).then_some(GuardKind::Conditional))
+            }
         };
         self.earlier.extend(earlier.into_iter().map(Earlier::Ran));
         self.guards.extend(guard.map(|kind| Guard { kind, node, part }));

@@ -7,7 +7,9 @@ use crate::typescript::Symbol;
 impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
     fn may_read(&self, state: &State<'p>) -> bool {
         match state {
-            State::Variable(it) | State::ContentsOf(it) => it.is_top_level() || it.uses().any(|name| name.frame() != it.frame()),
+            State::Variable(it) | State::ContentsOf(it) => {
+                it.is_top_level() || it.uses().any(|name| name.frame() != it.frame())
+            }
             _ => true,
         }
     }

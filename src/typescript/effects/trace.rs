@@ -35,11 +35,15 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         let mut tracer = Self { function: Some(function), ..Self::new(effects, None) };
         match function.callable() {
             Some(it) if it.is_generator || it.body.is_none() => tracer.opaque(),
-            Some(_) => function.children().skip_while(|it| it.symbol().is_some()).for_each(|it| tracer.code(it)),
+            Some(_) => {
+                function.children().skip_while(|it| it.symbol().is_some()).for_each(|it| tracer.code(it))
+            }
             None => tracer.construction(function),
         }
         let mut trace = tracer.trace;
-        trace.footprint.retain(|it| !matches!(it, State::Variable(it) | State::ContentsOf(it) if function.holds(it.frame())));
+        trace.footprint.retain(
+            |it| !matches!(it, State::Variable(it) | State::ContentsOf(it) if function.holds(it.frame())),
+        );
         trace.footprint.jumps = false;
         trace
     }
@@ -51,12 +55,20 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     pub(super) fn code(&mut self, node: Node<'p>) {
         match node.kind() {
             _ if node.is_type() || node.is_frame() => {}
-            _ if node.is_body() && self.passed.is_some_and(|it| leaves(node, it)) => self.trace.footprint.jumps = true,
+            _ if node.is_body() && self.passed.is_some_and(|it| leaves(node, it)) => {
+                self.trace.footprint.jumps = true
+            }
             AstKind::IdentifierReference(_) => self.name(node),
             // Only code that names a variable before its declaration can tell when that runs.
             AstKind::BindingIdentifier(_) => {
-                let is_early = |it: Node<'p>| it.start() < node.start() || it.ancestors().any(|it| it.is_function() && it.is_listed() && !it.holds(node));
-                node.symbol().filter(|it| it.is_top_level() || it.mentions().any(is_early)).into_iter().for_each(|it| self.write(State::Variable(it)));
+                let is_early = |it: Node<'p>| {
+                    it.start() < node.start()
+                        || it.ancestors().any(|it| it.is_function() && it.is_listed() && !it.holds(node))
+                };
+                node.symbol()
+                    .filter(|it| it.is_top_level() || it.mentions().any(is_early))
+                    .into_iter()
+                    .for_each(|it| self.write(State::Variable(it)));
             }
             AstKind::Class(_) => self.class(node),
             _ if node.access().is_some() => self.member(node),
@@ -68,12 +80,18 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     AstKind::AwaitExpression(_) | AstKind::YieldExpression(_) => self.suspend(),
                     AstKind::ForOfStatement(it) if it.r#await => self.suspend(),
                     AstKind::ForOfStatement(it) => self.iterate(node.of(&it.right)),
-                    AstKind::SpreadElement(it) if !matches!(node.parent().kind(), AstKind::ObjectExpression(_)) => {
+                    AstKind::SpreadElement(it)
+                        if !matches!(node.parent().kind(), AstKind::ObjectExpression(_)) =>
+                    {
                         self.iterate(node.of(&it.argument));
                     }
                     AstKind::BindingProperty(it) => self.key(it.key.static_name().as_deref()),
-                    AstKind::AssignmentTargetPropertyIdentifier(it) => self.key(Some(it.binding.name.as_str())),
-                    AstKind::AssignmentTargetPropertyProperty(it) => self.key(it.name.static_name().as_deref()),
+                    AstKind::AssignmentTargetPropertyIdentifier(it) => {
+                        self.key(Some(it.binding.name.as_str()))
+                    }
+                    AstKind::AssignmentTargetPropertyProperty(it) => {
+                        self.key(it.name.static_name().as_deref())
+                    }
                     AstKind::SpreadElement(_)
                     | AstKind::JSXSpreadAttribute(_)
                     | AstKind::ForInStatement(_)
@@ -81,9 +99,15 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     | AstKind::ArrayAssignmentTarget(_) => self.key(None),
                     AstKind::BindingRestElement(_) if node.parent().binder().is_none() => self.key(None),
                     AstKind::BinaryExpression(it) if it.operator.is_in() => self.key(None),
-                    AstKind::TemplateLiteral(it) => it.expressions.iter().for_each(|it| self.inspect(node.of(it))),
-                    AstKind::BinaryExpression(it) if it.operator.as_str() == "+" => node.children().for_each(|it| self.inspect(it)),
-                    AstKind::ImportExpression(_) | AstKind::Decorator(_) | AstKind::WithStatement(_) => self.opaque(),
+                    AstKind::TemplateLiteral(it) => {
+                        it.expressions.iter().for_each(|it| self.inspect(node.of(it)))
+                    }
+                    AstKind::BinaryExpression(it) if it.operator.as_str() == "+" => {
+                        node.children().for_each(|it| self.inspect(it))
+                    }
+                    AstKind::ImportExpression(_) | AstKind::Decorator(_) | AstKind::WithStatement(_) => {
+                        self.opaque()
+                    }
                     AstKind::VariableDeclaration(it) if it.kind.is_using() => self.opaque(),
                     _ => self.trace.footprint.jumps |= jumps::kind_of(node).is_some(),
                 }
@@ -135,13 +159,21 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         let object = object.unwrapped();
         let is_new = |value: Node<'p>| {
             let method = value.callee().and_then(Node::access).and_then(|it| it.name);
-            matches!(value.kind(), AstKind::ArrayExpression(_) | AstKind::ObjectExpression(_) | AstKind::RegExpLiteral(_))
-                || matches!(value.kind(), AstKind::NewExpression(_))
+            matches!(
+                value.kind(),
+                AstKind::ArrayExpression(_) | AstKind::ObjectExpression(_) | AstKind::RegExpLiteral(_)
+            ) || matches!(value.kind(), AstKind::NewExpression(_))
                 || method.is_some_and(super::library::makes_array)
         };
         let is_own = |it: &Symbol<'p>| self.function.is_some_and(|function| function.holds(it.frame()));
-        is_new(object) || self.effects.only_holder(object).is_some() || object.is_this() && self.constructs()
-            || object.symbol().filter(is_own).and_then(Symbol::only_value).is_some_and(|it| is_new(it.unwrapped()))
+        is_new(object)
+            || self.effects.only_holder(object).is_some()
+            || object.is_this() && self.constructs()
+            || object
+                .symbol()
+                .filter(is_own)
+                .and_then(Symbol::only_value)
+                .is_some_and(|it| is_new(it.unwrapped()))
     }
 
     pub(super) fn constructs(&self) -> bool {
@@ -157,7 +189,13 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         }
         let origin = |it: Symbol<'p>| self.effects.program.meaning(it, Space::VALUE).symbol().unwrap_or(it);
         let state = match name.symbol().map(origin) {
-            Some(symbol) if symbol.flags().is_ambient() && !symbol.flags().is_const_variable() && symbol.flags().is_variable() => State::Outside,
+            Some(symbol)
+                if symbol.flags().is_ambient()
+                    && !symbol.flags().is_const_variable()
+                    && symbol.flags().is_variable() =>
+            {
+                State::Outside
+            }
             Some(symbol) => State::Variable(symbol),
             // The host's `innerWidth` changes; its `Array` and `setTimeout` do not.
             None if name.is_target() || is_volatile_global(name) => State::Outside,
@@ -174,7 +212,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     fn member(&mut self, node: Node<'p>) {
         let Some(access) = node.access() else { return };
         if let Some(symbol) = typed::qualified(self.effects.program, node) {
-            return if node.is_target() { self.write(State::Variable(symbol)) } else { self.read(State::Variable(symbol)) };
+            return if node.is_target() {
+                self.write(State::Variable(symbol))
+            } else {
+                self.read(State::Variable(symbol))
+            };
         }
         node.children().for_each(|it| self.code(it));
         if !access.object.is_this() && !access.is_optional {
@@ -198,9 +240,13 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         if node.is_target() && !node.is_updated() || typed::is_primitive(self.effects.types, access.object) {
             return;
         }
-        let Some(name) = access.name else { return if is_index { self.read(State::Contents) } else { self.key(None) } };
+        let Some(name) = access.name else {
+            return if is_index { self.read(State::Contents) } else { self.key(None) };
+        };
         self.read(State::Member(name.to_owned(), None));
-        let is_constant = node.called().is_some() || name == "prototype" || typed::is_global(access.object) && !is_volatile_global(access.object);
+        let is_constant = node.called().is_some()
+            || name == "prototype"
+            || typed::is_global(access.object) && !is_volatile_global(access.object);
         if !matches!(origin, Origin::Project(_)) && !is_constant {
             self.read(State::Contents);
         }
@@ -219,7 +265,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
 
     fn accessors(&mut self, name: &str, origin: &Origin<'p>, role: Role) {
         let may_be_one = match origin {
-            Origin::Project(declarations) => declarations.iter().any(|&it| members::defined(it).is_some_and(|it| it.1 != Role::Method)),
+            Origin::Project(declarations) => {
+                declarations.iter().any(|&it| members::defined(it).is_some_and(|it| it.1 != Role::Method))
+            }
             Origin::BuiltIn(_) => false,
             Origin::Library | Origin::Unknown => true,
         };
@@ -271,7 +319,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         let Some(definition) = class.kind().as_class() else { return self.opaque() };
         for member in class.to(definition.body.node_id()).children().filter(|it| !it.is_static()) {
             initial_value(member).into_iter().for_each(|it| self.code(it));
-            let constructor = member.children().find(|it| it.is_constructor() && it.callable().is_some_and(|it| it.body.is_some()));
+            let constructor = member
+                .children()
+                .find(|it| it.is_constructor() && it.callable().is_some_and(|it| it.body.is_some()));
             constructor.into_iter().for_each(|it| self.calls(it));
         }
         definition.heritage_expression().into_iter().for_each(|base| self.invoke(class.of(base), &[]));
@@ -282,11 +332,14 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
 }
 
 fn leaves(branch: Node<'_>, whole: Node<'_>) -> bool {
-    jumps::never_ends(branch) && jumps::leaving(branch).all(|it| !whole.holds(jumps::target(it))) && !jumps::is_protected(branch)
+    jumps::never_ends(branch)
+        && jumps::leaving(branch).all(|it| !whole.holds(jumps::target(it)))
+        && !jumps::is_protected(branch)
 }
 
 fn is_volatile_global(name: Node<'_>) -> bool {
-    let is_fixed = matches!(name.text(), "undefined" | "arguments" | "console") || name.text().starts_with(char::is_uppercase);
+    let is_fixed = matches!(name.text(), "undefined" | "arguments" | "console")
+        || name.text().starts_with(char::is_uppercase);
     !is_fixed && name.called().is_none()
 }
 
@@ -297,4 +350,3 @@ fn initial_value(member: Node<'_>) -> Option<Node<'_>> {
         _ => None,
     }
 }
-

@@ -17,13 +17,19 @@ pub(crate) enum Origin<'p> {
 }
 
 pub(crate) fn origin<'p>(types: &Types<'p>, access: Node<'p>) -> Origin<'p> {
-    let Some((object, name)) = access.access().and_then(|it| Some((it.object, it.name?))) else { return Origin::Unknown };
+    let Some((object, name)) = access.access().and_then(|it| Some((it.object, it.name?))) else {
+        return Origin::Unknown;
+    };
     let property = types.property(types.upper_bound(types.non_nullish(types.of_node(object))), name).found();
-    let Some(declarations) = property.filter(|it| !it.is_partial).map(|it| it.declarations.clone()) else { return Origin::Unknown };
+    let Some(declarations) = property.filter(|it| !it.is_partial).map(|it| it.declarations.clone()) else {
+        return Origin::Unknown;
+    };
     match declarations.first() {
         None if name == "length" => Origin::BuiltIn("Array"),
         None => Origin::Unknown,
-        Some(_) if declarations.iter().all(|it| it.is_in_project() && !it.module.is_declaration_file()) => Origin::Project(declarations),
+        Some(_) if declarations.iter().all(|it| it.is_in_project() && !it.module.is_declaration_file()) => {
+            Origin::Project(declarations)
+        }
         Some(first) if declarations.iter().all(|it| stdlib::is_standard(it.module)) => {
             Origin::BuiltIn(first.owner().and_then(Node::operand).map_or("", Node::text))
         }
@@ -36,7 +42,10 @@ pub(crate) fn qualified<'p>(program: &'p Program, access: Node<'p>) -> Option<Sy
     let chain: Vec<_> = std::iter::successors(Some(access), |it| Some(it.access()?.object)).collect();
     let root = chain.last().filter(|it| it.is_name() && chain.len() > 1)?;
     root.symbol().filter(|it| !it.flags().is_variable() || it.import().is_some())?;
-    program.meanings_along(root.module, root.module.scopes.occurrence_at(root.start())?).get(chain.len() - 1)?.symbol()
+    program
+        .meanings_along(root.module, root.module.scopes.occurrence_at(root.start())?)
+        .get(chain.len() - 1)?
+        .symbol()
 }
 
 pub(crate) fn is_global(name: Node<'_>) -> bool {
@@ -49,7 +58,12 @@ pub(crate) fn signature<'p>(types: &Types<'p>, call: Node<'p>) -> Option<Callabl
 
 pub(super) fn getters<'p>(types: &Types<'p>, access: Node<'p>) -> Vec<Node<'p>> {
     let Origin::Project(declarations) = origin(types, access) else { return Vec::new() };
-    declarations.into_iter().filter_map(members::defined).filter(|it| it.1 == Role::Getter).map(|it| it.2).collect()
+    declarations
+        .into_iter()
+        .filter_map(members::defined)
+        .filter(|it| it.1 == Role::Getter)
+        .map(|it| it.2)
+        .collect()
 }
 
 pub(super) fn calls_array_method<'p>(types: &Types<'p>, call: Node<'p>) -> bool {
@@ -80,14 +94,23 @@ pub(crate) fn is_boolean<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
 /// Whether going through it runs no code.
 pub(super) fn is_collection<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
     is_always(types, value, |it| {
-        types.is_primitive(it) || types.list_element(it, None).is_some() || types.is_standard(it, &["Map", "Set", "ReadonlyMap", "ReadonlySet"])
+        types.is_primitive(it)
+            || types.list_element(it, None).is_some()
+            || types.is_standard(it, &["Map", "Set", "ReadonlyMap", "ReadonlySet"])
     })
 }
 
 pub(crate) fn may_be_promise<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
-    let ty = value.symbol().filter(|_| !value.is_name()).map_or_else(|| types.of_node(value), |it| types.of_symbol(it));
+    let ty = value
+        .symbol()
+        .filter(|_| !value.is_name())
+        .map_or_else(|| types.of_node(value), |it| types.of_symbol(it));
     let options = types.alternatives(types.upper_bound(ty));
-    options.into_iter().any(|it| types.is_opaque(it) || matches!(it, Type::EMPTY | Type::NON_PRIMITIVE) || types.property(it, "then").found().is_some())
+    options.into_iter().any(|it| {
+        types.is_opaque(it)
+            || matches!(it, Type::EMPTY | Type::NON_PRIMITIVE)
+            || types.property(it, "then").found().is_some()
+    })
 }
 
 /// A member of that name in the class, a base or a subclass.
@@ -99,7 +122,13 @@ pub(crate) fn namesake_in_family<'p>(types: &Types<'p>, class: Node<'p>, name: &
     };
     has_it(class).or_else(|| {
         let modules = types.program.modules_mentioning(&[name]).ok()?.into_iter();
-        let classes = modules.flat_map(|module| module.nodes().iter().filter(|it| it.kind().as_class().is_some()).map(move |it| Node::new(module, it.id())));
+        let classes = modules.flat_map(|module| {
+            module
+                .nodes()
+                .iter()
+                .filter(|it| it.kind().as_class().is_some())
+                .map(move |it| Node::new(module, it.id()))
+        });
         classes.filter(|it| types.as_base(types.own_type(*it), class).is_some()).find_map(has_it)
     })
 }

@@ -11,10 +11,14 @@ impl<'p> Search<'_, 'p> {
     /// `outcome` is `None` where the way here may have taken either.
     pub(super) fn test(&mut self, test: Node<'p>, outcome: Option<bool>) {
         match test.kind() {
-            AstKind::ParenthesizedExpression(_) | AstKind::TSNonNullExpression(_) | AstKind::ChainExpression(_) => {
+            AstKind::ParenthesizedExpression(_)
+            | AstKind::TSNonNullExpression(_)
+            | AstKind::ChainExpression(_) => {
                 test.operand().into_iter().for_each(|it| self.test(it, outcome));
             }
-            AstKind::UnaryExpression(it) if it.operator.is_not() => self.test(test.of(&it.argument), outcome.map(|it| !it)),
+            AstKind::UnaryExpression(it) if it.operator.is_not() => {
+                self.test(test.of(&it.argument), outcome.map(|it| !it))
+            }
             AstKind::LogicalExpression(it) => {
                 let both = outcome.filter(|&outcome| outcome == (it.operator == LogicalOperator::And));
                 let known = self.facts.len();
@@ -25,19 +29,26 @@ impl<'p> Search<'_, 'p> {
                     self.facts.pop();
                 }
             }
-            AstKind::SequenceExpression(it) => it.expressions.last().into_iter().for_each(|it| self.test(test.of(it), outcome)),
+            AstKind::SequenceExpression(it) => {
+                it.expressions.last().into_iter().for_each(|it| self.test(test.of(it), outcome))
+            }
             AstKind::AssignmentExpression(it) => {
                 self.test(test.to(it.left.node_id()), outcome);
                 self.test(test.of(&it.right), outcome);
             }
             AstKind::BinaryExpression(it) if it.operator.is_equality() => {
-                let is_equal = matches!(it.operator, BinaryOperator::Equality | BinaryOperator::StrictEquality);
+                let is_equal =
+                    matches!(it.operator, BinaryOperator::Equality | BinaryOperator::StrictEquality);
                 let (left, right) = (test.of(&it.left).bare(), test.of(&it.right).bare());
                 self.comparison(test, left, right, outcome.map(|it| it == is_equal));
                 self.comparison(test, right, left, outcome.map(|it| it == is_equal));
             }
-            AstKind::BinaryExpression(it) if it.operator.is_instance_of() => self.looked_at(test, test.of(&it.left), FactKind::Guarded),
-            AstKind::BinaryExpression(it) if it.operator.is_in() => self.looked_at(test, test.of(&it.right), FactKind::Guarded),
+            AstKind::BinaryExpression(it) if it.operator.is_instance_of() => {
+                self.looked_at(test, test.of(&it.left), FactKind::Guarded)
+            }
+            AstKind::BinaryExpression(it) if it.operator.is_in() => {
+                self.looked_at(test, test.of(&it.right), FactKind::Guarded)
+            }
             AstKind::PrivateInExpression(it) => self.looked_at(test, test.of(&it.right), FactKind::Guarded),
             AstKind::CallExpression(it) => {
                 if outcome != Some(false) {
@@ -59,7 +70,11 @@ impl<'p> Search<'_, 'p> {
         let Some(switch) = statement.kind().as_switch_statement() else { return };
         let subject = statement.of(&switch.discriminant).bare();
         if subject.text() == "true" {
-            switch.cases.iter().filter_map(|it| it.test.as_ref()).for_each(|it| self.test(statement.of(it), None));
+            switch
+                .cases
+                .iter()
+                .filter_map(|it| it.test.as_ref())
+                .for_each(|it| self.test(statement.of(it), None));
         } else {
             self.looked_at(statement, typeof_operand(subject).unwrap_or(subject), FactKind::Compared);
         }
@@ -77,7 +92,10 @@ impl<'p> Search<'_, 'p> {
 
     /// Notes that the reference is present if `chain` has gone on past a `?.` behind it.
     pub(super) fn optional_links(&mut self, chain: Node<'p>, user: Node<'p>, test: Node<'p>) {
-        let is_optional = user.access().map_or_else(|| user.kind().as_call_expression().is_some_and(|it| it.optional), |it| it.is_optional);
+        let is_optional = user.access().map_or_else(
+            || user.kind().as_call_expression().is_some_and(|it| it.optional),
+            |it| it.is_optional,
+        );
         if is_optional && Path::of(chain).as_ref() == Some(&self.path) {
             self.note(FactKind::Present, test, chain);
         } else if let Some(inner) = chain.access().map(|it| it.object).or(chain.callee()) {
@@ -101,7 +119,9 @@ impl<'p> Search<'_, 'p> {
             Some(operand) if other.text().contains("undefined") => self.looked_at(test, operand, presence),
             Some(operand) => self.looked_at(test, operand, FactKind::Compared),
             None if other.is_nullish() => self.looked_at(test, side, presence),
-            None if matches!(other.kind(), AstKind::BooleanLiteral(_)) && Path::of(side).is_none() => self.test(side, None),
+            None if matches!(other.kind(), AstKind::BooleanLiteral(_)) && Path::of(side).is_none() => {
+                self.test(side, None)
+            }
             None => self.looked_at(test, side, FactKind::Compared),
         }
     }
@@ -118,15 +138,24 @@ impl<'p> Search<'_, 'p> {
             Some(1) => self.note(FactKind::Discriminated, test, subject),
             _ => {}
         }
-        if let Some(inner) = subject.access().map(|it| it.object).or(subject.callee()).filter(|_| kind != FactKind::Absent) {
+        if let Some(inner) =
+            subject.access().map(|it| it.object).or(subject.callee()).filter(|_| kind != FactKind::Absent)
+        {
             self.optional_links(inner, subject, test);
         }
-        let Some(binder) = subject.symbol().filter(|it| !it.is_reassigned()).and_then(|it| it.binder()) else { return };
+        let Some(binder) = subject.symbol().filter(|it| !it.is_reassigned()).and_then(|it| it.binder())
+        else {
+            return;
+        };
         let depth = binder.value.and_then(Path::of).and_then(|it| it.beyond(&self.path));
-        let is_member = depth == Some(usize::from(binder.variable().is_some())) && narrowing::is_constant(self.reference);
-        let is_sibling = self.reference.symbol().and_then(|it| it.binder()).is_some_and(|it| it.node == binder.node);
+        let is_member =
+            depth == Some(usize::from(binder.variable().is_some())) && narrowing::is_constant(self.reference);
+        let is_sibling =
+            self.reference.symbol().and_then(|it| it.binder()).is_some_and(|it| it.node == binder.node);
         if is_member || is_sibling {
-            self.through(subject, |this| this.note(FactKind::Discriminated, binder.node, binder.value.unwrap_or(subject)));
+            self.through(subject, |this| {
+                this.note(FactKind::Discriminated, binder.node, binder.value.unwrap_or(subject))
+            });
         }
     }
 

@@ -24,7 +24,9 @@ impl<'p> Builder<'_, 'p> {
                 let (target, value) = (node.to(it.left.node_id()), node.of(&it.right));
                 self.assignment(target.unwrapped(), Some(value), it.operator.is_logical());
             }
-            AstKind::UpdateExpression(it) => self.assignment(node.to(it.argument.node_id()).unwrapped(), None, false),
+            AstKind::UpdateExpression(it) => {
+                self.assignment(node.to(it.argument.node_id()).unwrapped(), None, false)
+            }
             AstKind::LogicalExpression(it) => {
                 self.emit(node, Event::Pass);
                 self.code(node.of(&it.left));
@@ -58,7 +60,10 @@ impl<'p> Builder<'_, 'p> {
                 }
                 node.children().for_each(|it| self.code(it));
                 let runs_code = node.callee().is_some()
-                    || matches!(kind, AstKind::AwaitExpression(_) | AstKind::YieldExpression(_) | AstKind::SpreadElement(_));
+                    || matches!(
+                        kind,
+                        AstKind::AwaitExpression(_) | AstKind::YieldExpression(_) | AstKind::SpreadElement(_)
+                    );
                 if runs_code {
                     self.emit(node, Event::Call);
                 } else if node.access().is_some() || matches!(kind, AstKind::BinaryExpression(_)) {

@@ -17,14 +17,16 @@ pub(crate) fn kind_of(statement: Node<'_>) -> Option<Jump> {
 /// The frame, loop, `switch` or labelled statement that `jump` leaves or goes on with.
 pub(crate) fn target(jump: Node<'_>) -> Node<'_> {
     let label = jump.operand().map(Node::text);
-    let is_labelled =
-        |it: Node<'_>| it.kind().as_labeled_statement().is_some_and(|it| Some(it.label.name.as_str()) == label);
+    let is_labelled = |it: Node<'_>| {
+        it.kind().as_labeled_statement().is_some_and(|it| Some(it.label.name.as_str()) == label)
+    };
     let is_target = |&it: &Node<'_>| match (kind_of(jump), label) {
         (Some(Jump::Break), None) => it.is_loop() || matches!(it.kind(), AstKind::SwitchStatement(_)),
         (Some(Jump::Break), Some(_)) => is_labelled(it),
         (Some(Jump::Continue), None) => it.is_loop(),
         (Some(Jump::Continue), Some(_)) => {
-            let mut labels = it.ancestors().take_while(|it| matches!(it.kind(), AstKind::LabeledStatement(_)));
+            let mut labels =
+                it.ancestors().take_while(|it| matches!(it.kind(), AstKind::LabeledStatement(_)));
             it.is_loop() && labels.any(is_labelled)
         }
         _ => false,
@@ -39,7 +41,8 @@ pub(crate) fn leaving(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// Whether the syntax alone shows that what follows `statement` is not reached from it.
 pub(crate) fn never_ends(statement: Node<'_>) -> bool {
-    let is_left = || statement.own_code().any(|it| kind_of(it) == Some(Jump::Break) && target(it) == statement);
+    let is_left =
+        || statement.own_code().any(|it| kind_of(it) == Some(Jump::Break) && target(it) == statement);
     let never = |it: &oxc_ast::ast::Statement<'_>| never_ends(statement.to(it.node_id()));
     match statement.kind() {
         AstKind::ThrowStatement(_) => true,
@@ -68,7 +71,9 @@ pub(crate) fn implied_after(statement: Node<'_>) -> Option<(Jump, Node<'_>)> {
     }
     match parent.kind() {
         AstKind::FunctionBody(_) => Some((Jump::Return, parent.parent())),
-        AstKind::BlockStatement(_) | AstKind::IfStatement(_) | AstKind::CatchClause(_) => implied_after(parent),
+        AstKind::BlockStatement(_) | AstKind::IfStatement(_) | AstKind::CatchClause(_) => {
+            implied_after(parent)
+        }
         AstKind::TryStatement(it) if it.finalizer.as_ref().is_none_or(|it| it.node_id() != statement.id) => {
             implied_after(parent)
         }
@@ -81,7 +86,8 @@ pub(crate) fn is_protected(code: Node<'_>) -> bool {
     let disposes = |it: &Node<'_>| it.kind().as_variable_declaration().is_some_and(|it| it.kind.is_using());
     code.upward().take_while(|it| *it == code || !it.is_frame()).any(|it| match it.parent().kind() {
         AstKind::TryStatement(outer) => {
-            it.id == outer.block.node_id() || outer.finalizer.as_ref().is_some_and(|last| last.node_id() != it.id)
+            it.id == outer.block.node_id()
+                || outer.finalizer.as_ref().is_some_and(|last| last.node_id() != it.id)
         }
         _ => it.parent().statements().iter().take_while(|earlier| **earlier != it).any(disposes),
     })

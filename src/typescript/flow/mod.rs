@@ -20,8 +20,13 @@ pub(crate) type Flow = Graph<SymbolId>;
 
 /// The graph of the code that runs in `frame`.
 pub(crate) fn of<'p>(types: &Types<'p>, frame: Node<'p>) -> Flow {
-    let mut builder =
-        Builder { types, graph: Graph::new(), open: vec![NodeId::START], handler: NodeId::END, enclosures: Vec::new() };
+    let mut builder = Builder {
+        types,
+        graph: Graph::new(),
+        open: vec![NodeId::START],
+        handler: NodeId::END,
+        enclosures: Vec::new(),
+    };
     match frame.callable() {
         Some(function) => {
             function.binders().iter().for_each(|it| builder.parameter(it));

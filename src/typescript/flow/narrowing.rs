@@ -7,10 +7,10 @@ use oxc_ast::ast::LogicalOperator;
 use oxc_semantic::SymbolId;
 
 use super::jumps;
+use crate::typescript::Symbol;
 use crate::typescript::effects::callees;
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::types::Types;
-use crate::typescript::Symbol;
 
 /// What the compiler tracks: a variable or `this`, then members.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,9 +60,9 @@ impl<'p> Path<'p> {
             AstKind::IdentifierReference(_) | AstKind::BindingIdentifier(_) | AstKind::ThisExpression(_) => {
                 Some(Self { root: node.symbol().map(|it| it.id), steps: vec![node.text()] })
             }
-            AstKind::ParenthesizedExpression(_) | AstKind::TSNonNullExpression(_) | AstKind::ChainExpression(_) => {
-                Self::of(node.operand()?)
-            }
+            AstKind::ParenthesizedExpression(_)
+            | AstKind::TSNonNullExpression(_)
+            | AstKind::ChainExpression(_) => Self::of(node.operand()?),
             _ => {
                 let access = node.access()?;
                 let is_fixed = access.key.is_name() || access.key.is_literal();
@@ -120,11 +120,14 @@ pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'
 pub(crate) fn survives_closure(reference: Node<'_>, place: impl Spanned) -> bool {
     let is_settled = |symbol: Symbol<'_>| {
         let is_done = |it: Node<'_>| {
-            let mut around = it.ancestors().take_while(|it| !it.is_frame() && it.start() > symbol.place().range.start());
+            let mut around =
+                it.ancestors().take_while(|it| !it.is_frame() && it.start() > symbol.place().range.start());
             it.frame() == symbol.frame() && around.all(|it| it.end() <= place.start())
         };
-        let is_local = symbol.binder().is_some_and(|it| it.is_parameter() || it.node.parent().text().starts_with("let"));
-        symbol.flags().is_const_variable() || is_local && !symbol.declared().is_exported() && symbol.assignments().all(is_done)
+        let is_local =
+            symbol.binder().is_some_and(|it| it.is_parameter() || it.node.parent().text().starts_with("let"));
+        symbol.flags().is_const_variable()
+            || is_local && !symbol.declared().is_exported() && symbol.assignments().all(is_done)
     };
     reference.is_this() || reference.symbol().is_some_and(is_settled)
 }
@@ -159,17 +162,22 @@ impl<'p> Search<'_, 'p> {
                     AstKind::ForStatement(it) => it.test.as_ref(),
                     _ => None,
                 };
-                test.filter(|it| it.end() <= child.start()).into_iter().for_each(|it| self.test(parent.of(it), Some(true)));
+                test.filter(|it| it.end() <= child.start())
+                    .into_iter()
+                    .for_each(|it| self.test(parent.of(it), Some(true)));
                 self.assignments(parent);
             }
             _ if parent.is_frame() && !child.is_listed() => {
                 let is_made_here = parent.is_expression() && !self.declares(parent);
-                return is_made_here && (parent.called().is_some() || survives_closure(self.reference, parent));
+                return is_made_here
+                    && (parent.called().is_some() || survives_closure(self.reference, parent));
             }
             AstKind::IfStatement(_) | AstKind::VariableDeclarator(_) => {}
             AstKind::AssignmentExpression(_) => {}
             _ => {
-                if parent.callee().is_some() && parent.callee() != Some(child) || parent.access().is_some_and(|it| it.key == child) {
+                if parent.callee().is_some() && parent.callee() != Some(child)
+                    || parent.access().is_some_and(|it| it.key == child)
+                {
                     parent.operand().into_iter().for_each(|it| self.optional_links(it, parent, parent));
                 }
                 let earlier: Vec<_> = parent.children().take_while(|it| *it != child).collect();
@@ -188,10 +196,13 @@ impl<'p> Search<'_, 'p> {
         let part = |it: &oxc_ast::ast::Statement<'_>| code.to(it.node_id());
         match code.kind() {
             AstKind::IfStatement(it) => {
-                let (yes, no, known) = (part(&it.consequent), it.alternate.as_ref().map(part), self.facts.len());
+                let (yes, no, known) =
+                    (part(&it.consequent), it.alternate.as_ref().map(part), self.facts.len());
                 let leaves = |it: Node<'p>| {
                     let last = it.statements().pop().unwrap_or(it).kind().as_expression_statement();
-                    jumps::never_ends(it) || last.is_some_and(|last| callees::never_returns(self.types, it.of(&last.expression)))
+                    jumps::never_ends(it)
+                        || last
+                            .is_some_and(|last| callees::never_returns(self.types, it.of(&last.expression)))
                 };
                 let (ends_yes, ends_no) = (!leaves(yes), !no.is_some_and(leaves));
                 for branch in [Some(yes).filter(|_| ends_yes), no.filter(|_| ends_no)].into_iter().flatten() {
@@ -224,7 +235,8 @@ impl<'p> Search<'_, 'p> {
                 let expression = code.of(&it.expression).bare();
                 self.assertion(expression);
                 self.assignments(code);
-                let target = expression.kind().as_assignment_expression().filter(|it| it.operator.is_assign());
+                let target =
+                    expression.kind().as_assignment_expression().filter(|it| it.operator.is_assign());
                 let target = target.and_then(|it| Path::of(code.to(it.left.node_id())));
                 return target.is_none_or(|it| self.path.beyond(&it).is_none());
             }
@@ -241,8 +253,13 @@ impl<'p> Search<'_, 'p> {
             let subject = match node.binder() {
                 Some(binder) => {
                     let evolves = binder.value.is_none_or(Node::is_nullish);
-                    let is_boolean = binder.value.is_some_and(|it| matches!(it.kind(), AstKind::BooleanLiteral(_)));
-                    let narrows = if binder.annotation.is_some() { binder.value.is_some() } else { evolves || is_boolean };
+                    let is_boolean =
+                        binder.value.is_some_and(|it| matches!(it.kind(), AstKind::BooleanLiteral(_)));
+                    let narrows = if binder.annotation.is_some() {
+                        binder.value.is_some()
+                    } else {
+                        evolves || is_boolean
+                    };
                     Some(binder.pattern).filter(|_| narrows && !node.parent().parent().is_loop())
                 }
                 None => Some(node).filter(|it| (it.is_name() || it.access().is_some()) && it.is_target()),

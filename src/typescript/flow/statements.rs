@@ -45,8 +45,12 @@ impl<'p> Builder<'_, 'p> {
                 self.open.clone().into_iter().for_each(|from| self.graph.connect(from, head));
                 self.open.extend(breaks);
             }
-            AstKind::ForInStatement(it) => self.iterate(node, node.to(it.left.node_id()), node.of(&it.right), part(&it.body)),
-            AstKind::ForOfStatement(it) => self.iterate(node, node.to(it.left.node_id()), node.of(&it.right), part(&it.body)),
+            AstKind::ForInStatement(it) => {
+                self.iterate(node, node.to(it.left.node_id()), node.of(&it.right), part(&it.body))
+            }
+            AstKind::ForOfStatement(it) => {
+                self.iterate(node, node.to(it.left.node_id()), node.of(&it.right), part(&it.body))
+            }
             AstKind::SwitchStatement(it) => self.switch(node, it),
             AstKind::LabeledStatement(it) => {
                 let breaks = self.enclosed(node, |this| this.statement(part(&it.body)));
@@ -84,7 +88,9 @@ impl<'p> Builder<'_, 'p> {
 
     fn jump(&mut self, jump: Jump, statement: Node<'p>, at: TextRange) {
         let (node, target) = (self.emit(at, Event::Jump(jump)), jumps::target(statement));
-        let stops = |it: &&mut Enclosure<'p>| it.statement == target || matches!(it.statement.kind(), AstKind::TryStatement(_));
+        let stops = |it: &&mut Enclosure<'p>| {
+            it.statement == target || matches!(it.statement.kind(), AstKind::TryStatement(_))
+        };
         match self.enclosures.iter_mut().rev().find(stops) {
             Some(enclosure) => enclosure.jumps.push((jump, statement, node)),
             None => self.graph.connect(node, NodeId::END),
@@ -93,7 +99,11 @@ impl<'p> Builder<'_, 'p> {
     }
 
     /// Builds code, and answers the jumps that stop at `statement`.
-    fn enclosed(&mut self, statement: Node<'p>, build: impl FnOnce(&mut Self)) -> Vec<(Jump, Node<'p>, NodeId)> {
+    fn enclosed(
+        &mut self,
+        statement: Node<'p>,
+        build: impl FnOnce(&mut Self),
+    ) -> Vec<(Jump, Node<'p>, NodeId)> {
         self.enclosures.push(Enclosure { statement, jumps: Vec::new() });
         build(self);
         self.enclosures.pop().map(|it| it.jumps).unwrap_or_default()
@@ -192,5 +202,8 @@ impl<'p> Builder<'_, 'p> {
 
 fn declared_function(statement: Node<'_>) -> Option<Node<'_>> {
     let is_declaration = |it: &Node<'_>| it.kind().as_function().is_some_and(|it| it.is_declaration());
-    statement.descendants().take(if statement.kind().is_module_declaration() { 2 } else { 1 }).find(is_declaration)
+    statement
+        .descendants()
+        .take(if statement.kind().is_module_declaration() { 2 } else { 1 })
+        .find(is_declaration)
 }

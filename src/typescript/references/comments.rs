@@ -11,7 +11,7 @@ use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol};
 
-const LINKS: [&str; 4] = ["{@link", "{@linkcode", "{@linkplain", "@see"];
+pub(super) const LINKS: [&str; 4] = ["{@link", "{@linkcode", "{@linkplain", "@see"];
 const PARAMETER_TAGS: [&str; 5] = ["@param", "@arg", "@argument", "@template", "@typeParam"];
 
 pub(super) fn add<'p>(

@@ -3,6 +3,7 @@
 
 mod comments;
 mod exposure;
+pub(crate) mod members;
 mod names;
 pub(crate) mod namespaces;
 mod subject;
@@ -83,7 +84,7 @@ pub(crate) fn find<'p>(
     search(program, names::Target::of_symbol(program, symbol, space), reach)
 }
 
-/// [`find`] for any subject but a member, whose references are a matter of types.
+/// [`find`] for any subject.
 pub(crate) fn of_subject<'p>(
     program: &'p Program,
     subject: Subject<'p>,
@@ -94,7 +95,7 @@ pub(crate) fn of_subject<'p>(
         Subject::Export(module, export) => {
             search(program, names::Target::of_export(module, export, Space::ALL), reach)
         }
-        Subject::Member(..) => Ok(References::default()),
+        Subject::Member(module, name) => members::find(program, module, name),
     }
 }
 

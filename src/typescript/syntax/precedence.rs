@@ -96,7 +96,9 @@ impl Phrase {
             AstKind::ObjectProperty(it) if it.shorthand && text != slot.text() => {
                 return Snippet::from(format!("{}: ", slot.text())).then(self.item());
             }
-            AstKind::JSXElement(_) | AstKind::JSXFragment(_) | AstKind::JSXAttribute(_) if !text.starts_with('<') => {
+            AstKind::JSXElement(_) | AstKind::JSXFragment(_) | AstKind::JSXAttribute(_)
+                if !text.starts_with('<') =>
+            {
                 return Snippet::from("{").then(self.item()).then("}");
             }
             _ => {}
@@ -110,9 +112,9 @@ impl Level {
     pub(crate) fn of(node: Node<'_>) -> Self {
         match node.kind() {
             AstKind::SequenceExpression(_) => Self::Sequence,
-            AstKind::AssignmentExpression(_) | AstKind::ArrowFunctionExpression(_) | AstKind::YieldExpression(_) => {
-                Self::Assignment
-            }
+            AstKind::AssignmentExpression(_)
+            | AstKind::ArrowFunctionExpression(_)
+            | AstKind::YieldExpression(_) => Self::Assignment,
             AstKind::ConditionalExpression(_) => Self::Conditional,
             AstKind::TSAsExpression(_) | AstKind::TSSatisfiesExpression(_) => Self::Cast,
             AstKind::LogicalExpression(it) => match it.operator {
@@ -122,7 +124,9 @@ impl Level {
             },
             AstKind::BinaryExpression(it) => Self::of_operator(it.operator),
             AstKind::PrivateInExpression(_) => Self::Relation,
-            AstKind::UnaryExpression(_) | AstKind::AwaitExpression(_) | AstKind::TSTypeAssertion(_) => Self::Unary,
+            AstKind::UnaryExpression(_) | AstKind::AwaitExpression(_) | AstKind::TSTypeAssertion(_) => {
+                Self::Unary
+            }
             AstKind::UpdateExpression(_) => Self::Update,
             AstKind::NewExpression(_) if !node.text().ends_with(')') => Self::Open,
             AstKind::ChainExpression(_)
@@ -132,9 +136,9 @@ impl Level {
             | AstKind::Class(_)
             | AstKind::JSXElement(_)
             | AstKind::JSXFragment(_) => Self::Open,
-            AstKind::CallExpression(_) | AstKind::ImportExpression(_) | AstKind::TaggedTemplateExpression(_) => {
-                Self::Call
-            }
+            AstKind::CallExpression(_)
+            | AstKind::ImportExpression(_)
+            | AstKind::TaggedTemplateExpression(_) => Self::Call,
             // Its first operand may have been replaced by a call.
             AstKind::TSNonNullExpression(_) => Self::Call,
             _ if node.access().is_some() => Self::Call,
@@ -165,13 +169,23 @@ pub(crate) fn fits(level: Level, slot: Node<'_>) -> bool {
         AstKind::LogicalExpression(_) if own == Level::Coalesce => level >= Level::BitOr || level == own,
         // These operators are associative, in their values and in the order of their effects.
         AstKind::LogicalExpression(_) => level >= own,
-        AstKind::BinaryExpression(_) if own == Level::Power => level >= if is_first { Level::Update } else { own },
+        AstKind::BinaryExpression(_) if own == Level::Power => {
+            level >= if is_first { Level::Update } else { own }
+        }
         AstKind::BinaryExpression(_) if own == Level::Equality => level > own,
-        AstKind::BinaryExpression(_) | AstKind::PrivateInExpression(_) => level > own || is_first && level == own,
+        AstKind::BinaryExpression(_) | AstKind::PrivateInExpression(_) => {
+            level > own || is_first && level == own
+        }
         AstKind::ConditionalExpression(_) if is_first => level > Level::Cast,
-        AstKind::TSAsExpression(_) | AstKind::TSSatisfiesExpression(_) => level == own || level >= Level::Unary,
-        AstKind::UnaryExpression(_) | AstKind::AwaitExpression(_) | AstKind::TSTypeAssertion(_) => level >= Level::Unary,
-        AstKind::UpdateExpression(_) | AstKind::Class(_) | AstKind::TSInstantiationExpression(_) => level >= Level::Call,
+        AstKind::TSAsExpression(_) | AstKind::TSSatisfiesExpression(_) => {
+            level == own || level >= Level::Unary
+        }
+        AstKind::UnaryExpression(_) | AstKind::AwaitExpression(_) | AstKind::TSTypeAssertion(_) => {
+            level >= Level::Unary
+        }
+        AstKind::UpdateExpression(_) | AstKind::Class(_) | AstKind::TSInstantiationExpression(_) => {
+            level >= Level::Call
+        }
         AstKind::AssignmentExpression(_) if is_first => level >= Level::Call,
         AstKind::TSNonNullExpression(_) => level >= Level::Call,
         AstKind::Decorator(_) => level == Level::Primary,
@@ -200,7 +214,11 @@ fn misreads(text: &str, slot: Node<'_>) -> bool {
         is_chain && matches!(it.parent().kind(), AstKind::NewExpression(new) if it.is(&new.callee))
     });
     let is_loop_header = |it: Node<'_>| {
-        it.parent().kind().as_for_statement().and_then(|it| it.init.as_ref()).is_some_and(|init| init.range() == it.range())
+        it.parent()
+            .kind()
+            .as_for_statement()
+            .and_then(|it| it.init.as_ref())
+            .is_some_and(|init| init.range() == it.range())
     };
     let before = slot.module.source.text()[..slot.start().to_usize()].chars().next_back();
     opens_statement && opens_like_a_statement(text)

@@ -49,6 +49,7 @@ impl<'p> Types<'p> {
         let is_object = |it: Type| !self.is_primitive(self.resolve(it)) && !it.is_nullish();
         let is_literal = |it: Type| matches!(self.shape(it), Shape::Object(node, _) if node.kind().as_object_expression().is_some());
         let mut kept = members.to_vec();
+        kept.retain(|&it| it != Type::UNDEFINED || !members.contains(&Type::VOID));
         for &own in members.iter().rev().filter(|&&it| is_object(it) && members.len() <= 12) {
             let covers = |other: Type| match is_literal(own) && is_literal(other) {
                 true => self.keys(own) == self.keys(other) && self.assignable(own, other) == Verdict::Yes,
@@ -217,7 +218,14 @@ impl<'p> Types<'p> {
     }
 
     fn logical(&self, operator: LogicalOperator, left: Type, right: &dyn Fn() -> Type) -> Type {
+        let is_sure = |rest: Type| rest == Type::NEVER && !self.is_generic(self.resolve(left));
         match operator {
+            LogicalOperator::Coalesce
+                if is_sure(self.filter(left, &|it| it.is_nullish() || self.is_opaque(it))) =>
+            {
+                left
+            }
+            LogicalOperator::Or if is_sure(self.falsy(left)) => left,
             LogicalOperator::Coalesce => self.best_common([self.non_nullish(left), right()]),
             LogicalOperator::Or if self.falsy(left) == Type::NEVER => left,
             LogicalOperator::Or => self.best_common([self.truthy(left), right()]),

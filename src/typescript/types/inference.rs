@@ -10,6 +10,7 @@ use crate::text::TextSize;
 use crate::typescript::Spanned;
 
 const DEEPEST: u32 = 5;
+const MOST_PAIRS: usize = 2000;
 
 pub(super) struct Inference<'t, 'p> {
     types: &'t Types<'p>,
@@ -114,7 +115,10 @@ impl<'t, 'p> Inference<'t, 'p> {
     /// Learns what it can from `source` being given where `target` is wanted.
     pub(super) fn infer(&mut self, source: Type, target: Type) {
         let types = self.types;
-        if !types.has_slots(target) || !self.seen.insert((source, target, self.is_contravariant)) {
+        if !types.has_slots(target)
+            || self.seen.len() > MOST_PAIRS
+            || !self.seen.insert((source, target, self.is_contravariant))
+        {
             return;
         }
         match (types.shape(source), types.shape(target)) {
@@ -137,9 +141,8 @@ impl<'t, 'p> Inference<'t, 'p> {
             (Shape::Indexed(..), Shape::Indexed(..)) => {
                 self.pairwise(&types.constituents(whole), &types.constituents(target))
             }
-            (_, Shape::Conditional(..)) => self.ranked(1, |it| {
-                types.branches(target).into_iter().for_each(|branch| it.infer(source, branch))
-            }),
+            (_, Shape::Conditional(..)) => self
+                .deeper(|it| types.branches(target).into_iter().for_each(|branch| it.infer(source, branch))),
             (_, Shape::Keyof(_) | Shape::Indexed(..)) => {}
             (_, Shape::Template(..)) => self.add_to_all(target, Type::UNRESOLVED),
             (_, Shape::Mapped(node, bindings)) if types.is_generic(target) => {
@@ -214,6 +217,15 @@ impl<'t, 'p> Inference<'t, 'p> {
         self.rank = rank.saturating_add(lower_by).min(200);
         infer(self);
         self.rank = rank;
+    }
+
+    /// A conditional type may be recursive, and what its branches tell counts for less.
+    fn deeper(&mut self, infer: impl FnOnce(&mut Self)) {
+        if self.depth < DEEPEST {
+            self.depth += 2;
+            self.ranked(1, infer);
+            self.depth -= 2;
+        }
     }
 
     fn pairwise(&mut self, sources: &[Type], targets: &[Type]) {
@@ -305,11 +317,15 @@ impl<'t, 'p> Inference<'t, 'p> {
     fn by_structure(&mut self, source: Type, target: Type) {
         let types = self.types;
         let keys = types.keys(target).unwrap_or_default();
-        let lacks = |name: &str| {
-            types.property(target, name).found().is_some_and(|it| !it.is_optional)
-                && matches!(types.property(source, name), super::Lookup::Absent)
+        let lacks = |one: Type, other: Type| {
+            types.keys(other).unwrap_or_default().iter().any(|name| {
+                types.property(other, name).found().is_some_and(|it| !it.is_optional)
+                    && matches!(types.property(one, name), super::Lookup::Absent)
+            })
         };
-        if self.depth >= DEEPEST || keys.iter().any(|it| lacks(it)) || types.differ_in_tag(source, target) {
+        // A result is matched against a wider type, and an argument against a wider parameter.
+        let is_unrelated = || lacks(source, target) && (self.rank == 0 || lacks(target, source));
+        if self.depth >= DEEPEST || is_unrelated() || types.differ_in_tag(source, target) {
             return;
         }
         self.depth += 1;

@@ -65,7 +65,7 @@ impl<'p> Types<'p> {
             return whole;
         }
         if let Shape::Mapped(node, bindings) = self.shape(whole)
-            && (self.is_generic(index) || self.is_generic(whole))
+            && self.is_generic(index)
             && mapped(*node).is_some_and(|it| it.name_type.is_none() && it.optional.is_none())
         {
             return self.mapped_value(*node, bindings, key);
@@ -101,7 +101,11 @@ impl<'p> Types<'p> {
 
     /// The element of an array or a tuple at `index`, or at any index.
     pub(crate) fn list_element(&self, ty: Type, index: Option<usize>) -> Option<Type> {
-        let Shape::Tuple(elements, _) = self.shape(self.resolve(ty)) else { return self.array_element(ty) };
+        let elements = match self.shape(self.resolve(ty)) {
+            Shape::Tuple(elements, _) => elements,
+            Shape::Mapped(node, bindings) => return self.array_element(self.mapped_list(*node, bindings)?),
+            _ => return self.array_element(ty),
+        };
         let one = |it: &Element| match it.arity {
             Arity::Required => it.ty,
             Arity::Optional => self.or_undefined(it.ty),
@@ -196,6 +200,13 @@ impl<'p> Types<'p> {
                 })
             }
         }
+    }
+
+    /// The array that a mapped type is, if it runs over a type parameter that stands for one.
+    pub(super) fn mapped_list(&self, node: Node<'p>, bindings: &Bindings) -> Option<Type> {
+        let &Shape::Keyof(model) = self.shape(self.mapped_keys(node, bindings)) else { return None };
+        self.list_element(self.upper_bound(model), None)?;
+        Some(self.array(self.mapped_value(node, bindings, Type::NUMBER)))
     }
 
     pub(super) fn mapped_value(&self, node: Node<'p>, bindings: &Bindings, key: Type) -> Type {

@@ -103,7 +103,7 @@ impl<'p> Types<'p> {
     }
 
     /// The name under which a member is looked up. A well-known symbol is `[Symbol.name]`.
-    pub(super) fn declared_name(&self, member: Node<'p>) -> Option<Name> {
+    pub(crate) fn declared_name(&self, member: Node<'p>) -> Option<Name> {
         if member.kind().as_method_definition().is_some_and(|it| it.kind == MethodDefinitionKind::Constructor)
         {
             return None;

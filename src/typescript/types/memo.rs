@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 const DEEPEST: u32 = 400;
 /// For one question from outside.
-const MOST_STEPS: u32 = 300_000;
+const MOST_STEPS: u32 = 100_000;
 
 pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, Entry<V>>>);
 
@@ -75,7 +75,16 @@ impl Questions {
     }
 }
 
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
+    /// For a question whose answer may be assumed while it is open. What rests on that is kept: recursive types would
+    /// otherwise be compared once for each path through them.
+    pub(super) fn assuming(&self, key: K, assumed: V, answer: impl FnOnce() -> V) -> V {
+        self.get_or(key.clone(), || {
+            self.0.borrow_mut().insert(key, Entry::Done(assumed));
+            answer()
+        })
+    }
+
     /// For an answer that cannot lead back to its question.
     pub(super) fn get_or(&self, key: K, answer: impl FnOnce() -> V) -> V {
         if let Some(Entry::Done(known)) = self.0.borrow().get(&key) {

@@ -10,6 +10,7 @@ mod functions;
 mod inference;
 mod instantiate;
 mod keys;
+mod listing;
 mod literals;
 mod members;
 mod memo;
@@ -49,6 +50,8 @@ pub(crate) struct Types<'p> {
     tables: Box<Tables<'p>>,
     /// How many structures are being compared, one inside the other.
     comparing: Cell<u32>,
+    /// The same, for all kinds of type.
+    nesting: Cell<u32>,
     /// The name of a member whose every spelling is told apart.
     traced: Option<Name>,
     notes: RefCell<Vec<Note<'p>>>,
@@ -98,8 +101,8 @@ struct Tables<'p> {
 
 impl<'p> Types<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
-        let (interner, questions, tables, comparing, notes) = Default::default();
-        Self { program, interner, questions, tables, comparing, traced: None, notes }
+        let (interner, questions, tables, comparing, nesting, notes) = Default::default();
+        Self { program, interner, questions, tables, comparing, nesting, traced: None, notes }
     }
 
     /// Types in which each string that spells `name` has a literal type of its own, and leaves [`Note`]s.

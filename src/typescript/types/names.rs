@@ -8,7 +8,7 @@ use oxc_ast::ast::BindingIdentifier;
 use super::shape::{Name, Origin, Shape, Value};
 use super::{Node, Type, Types};
 use crate::typescript::modules::Meaning;
-use crate::typescript::scopes::TOP;
+use crate::typescript::scopes::{ScopeKind, TOP};
 use crate::typescript::{Module, Space, Spanned, Symbol, stdlib};
 
 impl<'p> Types<'p> {
@@ -17,7 +17,7 @@ impl<'p> Types<'p> {
         match name.kind() {
             AstKind::IdentifierReference(it) => match name.symbol() {
                 Some(symbol) => self.program.meaning(symbol, space),
-                None => self.global(&it.name, space),
+                None => self.global_in(name.module, &it.name, space),
             },
             AstKind::TSQualifiedName(it) if name.to(it.left.node_id()).text() == "globalThis" => {
                 self.global(&it.right.name, space)
@@ -60,6 +60,18 @@ impl<'p> Types<'p> {
         standard_symbol(name, space)
             .or_else(|| self.program.global(name, space))
             .map_or(Meaning::Global, Meaning::Symbol)
+    }
+
+    /// A library's `declare global` is seen only from its own file.
+    fn global_in(&self, module: &'p Module, name: &str, space: Space) -> Meaning<'p> {
+        let named = module.scopes.named(name).iter().map(|&it| module.symbol(it));
+        let mut own = named.filter(|it| {
+            module.scopes.scope(it.scope()).kind == ScopeKind::Global && it.declared().space().meets(space)
+        });
+        match self.global(name, space) {
+            Meaning::Global => own.next().map_or(Meaning::Global, Meaning::Symbol),
+            found => found,
+        }
     }
 
     pub(super) fn entity_member(&self, owner: Meaning<'p>, name: &str, space: Space) -> Meaning<'p> {
@@ -155,7 +167,7 @@ impl<'p> Types<'p> {
         let library = self.program.resolve(module, config.text("jsxImportSource").unwrap_or("react"));
         let spaces = [
             library.map(|it| self.program.export(it, "JSX", Space::NAMESPACE)),
-            Some(self.global("JSX", Space::NAMESPACE)),
+            Some(self.global_in(library.map_or(module, |it| it.module), "JSX", Space::NAMESPACE)),
         ];
         let found = spaces
             .into_iter()

@@ -6,7 +6,9 @@ use super::signatures::{Invocation, Signature};
 use super::{Type, Types};
 
 /// How deep structures are compared before the rest is taken to fit.
-const DEEPEST: u32 = 6;
+const DEEPEST: u32 = 4;
+/// Type arguments can grow without end.
+const MOST_NESTED: u32 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
@@ -53,11 +55,13 @@ impl<'p> Types<'p> {
             (Shape::Any(_), _) => (target != Type::NEVER).into(),
             (Shape::Literal(own), Shape::Literal(other)) => self.same_value(&own.value, &other.value).into(),
             _ if source == target => Verdict::Yes,
-            _ => {
-                let answers = (Verdict::Yes, Verdict::Maybe);
-                self.questions
-                    .ask(&self.tables.relations, (source, target), answers, || self.relate(source, target))
-            }
+            _ if self.nesting.get() > MOST_NESTED => Verdict::Maybe,
+            _ => self.tables.relations.assuming((source, target), Verdict::Yes, || {
+                self.nesting.set(self.nesting.get() + 1);
+                let verdict = self.relate(source, target);
+                self.nesting.set(self.nesting.get() - 1);
+                verdict
+            }),
         }
     }
 
@@ -173,9 +177,15 @@ impl<'p> Types<'p> {
                     };
                 };
                 let arguments = self.constituents(base).into_iter().zip(wanted.iter());
-                match Verdict::all(arguments.map(|(own, &wanted)| self.assignable(own, wanted))) {
+                let is_apart = |(own, &wanted): (Type, &Type)| {
+                    self.assignable(own, wanted).max(self.assignable(wanted, own)) == Verdict::No
+                };
+                match Verdict::all(arguments.clone().map(|(own, &wanted)| self.assignable(own, wanted))) {
                     // The parameter may be one that the type only takes in.
-                    Verdict::No if !crate::typescript::stdlib::is_standard(declaration.module) => {
+                    Verdict::No
+                        if !crate::typescript::stdlib::is_standard(declaration.module)
+                            && !arguments.clone().any(is_apart) =>
+                    {
                         self.by_structure(base, target)
                     }
                     verdict => verdict,

@@ -28,10 +28,10 @@ pub(crate) struct Signature<'p> {
 }
 
 /// `value is T`, or `asserts value`.
-pub(super) struct Predicate {
+pub(crate) struct Predicate {
     /// The index of the parameter; `None` for `this`.
-    pub(super) subject: Option<usize>,
-    pub(super) ty: Option<Type>,
+    pub(crate) subject: Option<usize>,
+    pub(crate) ty: Option<Type>,
     pub(super) asserts: bool,
 }
 
@@ -97,7 +97,7 @@ impl<'p> Types<'p> {
     }
 
     /// A type that is written in the signature, as its callers see it.
-    pub(super) fn seen_from(&self, signature: &Signature<'p>, ty: Type) -> Type {
+    pub(crate) fn seen_from(&self, signature: &Signature<'p>, ty: Type) -> Type {
         let own = signature.inheritance.iter().fold(ty, |ty, step| self.instantiate(ty, step));
         self.instantiate(own, &signature.bindings)
     }
@@ -172,7 +172,7 @@ impl<'p> Types<'p> {
         }
     }
 
-    pub(super) fn this_parameter(&self, signature: &Signature<'p>) -> Option<Type> {
+    pub(crate) fn this_parameter(&self, signature: &Signature<'p>) -> Option<Type> {
         Some(self.seen_from(
             signature,
             self.annotated(signature.node.to(signature.node.header()?.this?.node_id()))?,
@@ -192,7 +192,7 @@ impl<'p> Types<'p> {
         signatures.first().map_or(Type::UNRESOLVED, |it| self.result(&self.erased(it, Type::UNRESOLVED)))
     }
 
-    pub(super) fn predicate(&self, signature: &Signature<'p>) -> Option<Predicate> {
+    pub(crate) fn predicate(&self, signature: &Signature<'p>) -> Option<Predicate> {
         let (node, header) = (signature.node, signature.node.header()?);
         let Some(result) = header.result else {
             let (index, ty) = self.inferred_predicate(node)?;

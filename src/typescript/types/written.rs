@@ -156,6 +156,10 @@ impl<'p> Types<'p> {
                 let Some(name) = &it.qualifier else { return Type::UNRESOLVED };
                 self.referenced(node, self.qualified(module, name, Space::TYPE))
             }
+            // It stands only in `Window & typeof globalThis`.
+            AstKind::TSTypeQuery(_) if node.text() == "typeof globalThis" && !node.is_in_project() => {
+                Type::UNKNOWN
+            }
             AstKind::TSTypeQuery(it) if it.type_arguments.is_some() => Type::UNRESOLVED,
             AstKind::TSTypeQuery(it) => {
                 let name = node.to(it.expr_name.node_id());

@@ -75,7 +75,8 @@ impl Generated {
     }
 
     pub(super) fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.state =
+            self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.state >> 33) as usize % limit
     }
 
@@ -104,12 +105,28 @@ impl Generated {
                 return self.variables.push((name, is_let));
             }
             3..=9 => {
-                let simple = ["@ = #", "@ += #", "note(#)", "flip() && note(#)", "text = maybe()", "box.count = #", "list.push(#)", "keep(() => $)", "keep(() => @++)", "poke()"];
+                let simple = [
+                    "@ = #",
+                    "@ += #",
+                    "note(#)",
+                    "flip() && note(#)",
+                    "text = maybe()",
+                    "box.count = #",
+                    "list.push(#)",
+                    "keep(() => $)",
+                    "keep(() => @++)",
+                    "poke()",
+                ];
                 let choice = simple[self.below(simple.len())];
                 return self.line(depth, choice);
             }
             10 | 11 => {
-                let jumps = ["if (flip()) return #", "if (flip()) throw new Error()", "if (flip()) break", "if (flip()) continue"];
+                let jumps = [
+                    "if (flip()) return #",
+                    "if (flip()) throw new Error()",
+                    "if (flip()) break",
+                    "if (flip()) continue",
+                ];
                 let choice = jumps[self.below(if is_in_loop { 4 } else { 2 })];
                 return self.line(depth, choice);
             }
@@ -146,7 +163,12 @@ impl Generated {
             match character {
                 '#' => self.number(budget),
                 '$' | '@' => {
-                    let names: Vec<_> = self.variables.iter().filter(|it| it.1 || character == '$').map(|it| it.0.clone()).collect();
+                    let names: Vec<_> = self
+                        .variables
+                        .iter()
+                        .filter(|it| it.1 || character == '$')
+                        .map(|it| it.0.clone())
+                        .collect();
                     let index = self.below(names.len());
                     self.text.push_str(&names[index]);
                 }

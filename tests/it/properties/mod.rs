@@ -60,7 +60,6 @@ fn extracting_a_function_and_inlining_it_keeps_behaviour() {
 /// `property` answers whether all its steps were applied. In each family of programs, at least half of the
 /// sites must get that far.
 fn holds_at(kind: &str, property: impl Fn(&Trial, &Site) -> Result<bool, String> + Sync) {
-    
     let (seed, count) = (setting("PROPERTY_SEED", 1), setting("PROPERTY_SITES", 30));
     let mut faults = Vec::new();
     for (family, programs) in [("fixtures", sites::fixtures()), ("generated", sites::generated(seed, count))]

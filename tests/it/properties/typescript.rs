@@ -12,10 +12,13 @@ use crate::fixtures::node;
 
 #[test]
 fn renaming_there_and_back_restores_the_bytes() {
-    let histories = histories(|it| &it.bindings, |text, site| {
-        let rename = |old, new| json!({"action": "rename_symbol", "old_name": old, "new_name": new});
-        [rename(&text[site.clone()], NEW_NAME), rename(NEW_NAME, &text[site])]
-    });
+    let histories = histories(
+        |it| &it.bindings,
+        |text, site| {
+            let rename = |old, new| json!({"action": "rename_symbol", "old_name": old, "new_name": new});
+            [rename(&text[site.clone()], NEW_NAME), rename(NEW_NAME, &text[site])]
+        },
+    );
     for (seed, versions) in histories {
         assert_eq!((versions.len(), versions.first()), (3, versions.last()), "generated program {seed}");
     }
@@ -23,28 +26,38 @@ fn renaming_there_and_back_restores_the_bytes() {
 
 #[test]
 fn extracting_a_variable_and_inlining_it_keeps_behaviour() {
-    keep_behaviour(&histories(|it| &it.expressions, |text, site| {
-        let ((start_line, start_column), (end_line, end_column)) = (position(text, site.start), position(text, site.end));
-        let extract = json!({
-            "action": "extract_variable", "variable_name": NEW_NAME,
-            "start_line": start_line, "start_column": start_column, "end_line": end_line, "end_column": end_column,
-        });
-        [extract, json!({"action": "inline_variable", "variable_name": NEW_NAME})]
-    }));
+    keep_behaviour(&histories(
+        |it| &it.expressions,
+        |text, site| {
+            let ((start_line, start_column), (end_line, end_column)) =
+                (position(text, site.start), position(text, site.end));
+            let extract = json!({
+                "action": "extract_variable", "variable_name": NEW_NAME,
+                "start_line": start_line, "start_column": start_column, "end_line": end_line, "end_column": end_column,
+            });
+            [extract, json!({"action": "inline_variable", "variable_name": NEW_NAME})]
+        },
+    ));
 }
 
 #[test]
 fn extracting_a_function_and_inlining_it_keeps_behaviour() {
-    keep_behaviour(&histories(|it| &it.statements, |text, site| {
-        let (start_line, end_line) = (position(text, site.start).0, position(text, site.end).0);
-        let extract = json!({"action": "extract_function", "function_name": NEW_NAME, "start_line": start_line, "end_line": end_line});
-        [extract, json!({"action": "inline_function", "function_name": NEW_NAME})]
-    }));
+    keep_behaviour(&histories(
+        |it| &it.statements,
+        |text, site| {
+            let (start_line, end_line) = (position(text, site.start).0, position(text, site.end).0);
+            let extract = json!({"action": "extract_function", "function_name": NEW_NAME, "start_line": start_line, "end_line": end_line});
+            [extract, json!({"action": "inline_function", "function_name": NEW_NAME})]
+        },
+    ));
 }
 
 #[test]
 fn inlining_a_variable_keeps_behaviour() {
-    let histories = histories(|it| &it.bindings, |text, site| [json!({"action": "inline_variable", "variable_name": text[site]})]);
+    let histories = histories(
+        |it| &it.bindings,
+        |text, site| [json!({"action": "inline_variable", "variable_name": text[site]})],
+    );
     assert!(histories.iter().any(|it| it.1.len() == 2));
     compare(&histories);
 }
@@ -59,11 +72,15 @@ fn histories<const STEPS: usize>(
         let mut program = Generated::new(seed);
         let index = program.below(sites(&program).len().max(1));
         let site = sites(&program).get(index)?.clone();
-        let project = node::project(&vec![("world.ts".to_owned(), WORLD.to_owned()), ("host.ts".to_owned(), program.text.clone())]);
+        let project = node::project(&vec![
+            ("world.ts".to_owned(), WORLD.to_owned()),
+            ("host.ts".to_owned(), program.text.clone()),
+        ]);
         let mut versions = vec![program.text.clone()];
         for mut step in steps(&program.text, site) {
             (step["id"], step["target_file"]) = (json!("step"), json!("host.ts"));
-            let report = project.apply(&json!({ "instructions": [step] }).to_string(), &["--write", "--json"]).json();
+            let report =
+                project.apply(&json!({ "instructions": [step] }).to_string(), &["--write", "--json"]).json();
             if let Some(message) = report["refusal"]["message"].as_str() {
                 let is_fault = message.contains("please report") || message.starts_with("after this step");
                 assert!(!is_fault, "generated program {seed}, {step}: {message}\n{}", versions.join("\n"));
@@ -85,22 +102,31 @@ fn keep_behaviour(histories: &[(u64, Vec<String>)]) {
 }
 
 fn compare(histories: &[(u64, Vec<String>)]) {
-    let (mut sources, mut main) = (vec![("world.ts".to_owned(), WORLD.to_owned())], "import { observe } from './world';\n".to_owned());
+    let (mut sources, mut main) =
+        (vec![("world.ts".to_owned(), WORLD.to_owned())], "import { observe } from './world';\n".to_owned());
     for (seed, versions) in histories {
         for (index, text) in versions.iter().enumerate() {
             let name = format!("seed{seed}_step{index}");
             sources.push((format!("{name}.ts"), text.clone()));
             main += &format!("import {{ host as {name} }} from './{name}';\n");
-            main += &format!("if (observe({name}) !== observe(seed{seed}_step0)) console.log('{name}.ts behaves differently');\n");
+            main += &format!(
+                "if (observe({name}) !== observe(seed{seed}_step0)) console.log('{name}.ts behaves differently');\n"
+            );
         }
     }
     sources.push(("main.ts".to_owned(), main));
     let (Ok(faults) | Err(faults)) = node::behaviours(&[sources]).remove(0);
     let mut changes = String::new();
     for (seed, versions) in histories {
-        for (index, pair) in versions.windows(2).enumerate().filter(|it| faults.contains(&format!("seed{seed}_step{}.ts", it.0 + 1))).take(1) {
+        for (index, pair) in versions
+            .windows(2)
+            .enumerate()
+            .filter(|it| faults.contains(&format!("seed{seed}_step{}.ts", it.0 + 1)))
+            .take(1)
+        {
             let diff = similar::TextDiff::from_lines(&pair[0], &pair[1]);
-            changes += &format!("\nseed {seed}, step {}:\n{}", index + 1, diff.unified_diff().context_radius(6));
+            changes +=
+                &format!("\nseed {seed}, step {}:\n{}", index + 1, diff.unified_diff().context_radius(6));
         }
     }
     assert!(faults.is_empty(), "{faults}{changes}");

@@ -15,6 +15,7 @@ mod signature;
 mod site;
 mod unseen;
 
+use super::Variant;
 use crate::atoms::{Context, require_intact};
 use crate::plan::ChangeSignature;
 use crate::python::Module;
@@ -43,9 +44,6 @@ struct Work<'p> {
     /// The functions that pass their arguments on, and whose own calls have followed.
     forwarders: Vec<Function<'p>>,
 }
-
-/// A title for the menu, and the parameters that remain.
-type Variant = (String, Vec<String>);
 
 pub(super) fn change<'p>(
     cx: &mut Context<'p>,

@@ -11,8 +11,8 @@ use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 
 use crate::typescript::flow::jumps;
-use crate::typescript::syntax::precedence::{Level, Phrase};
 use crate::typescript::syntax::Node;
+use crate::typescript::syntax::precedence::{Level, Phrase};
 
 /// A header that would be wider has each parameter on a line of its own.
 const WIDEST_HEADER: usize = 100;
@@ -45,7 +45,11 @@ impl<'p> Extraction<'_, '_, 'p> {
     }
 
     /// The declarations that stay in the host, and the body.
-    pub(super) fn body(&self, patch: &mut Patch<'p>, signature: &Signature<'p>) -> Result<(Lines<'p>, Lines<'p>), Refusal> {
+    pub(super) fn body(
+        &self,
+        patch: &mut Patch<'p>,
+        signature: &Signature<'p>,
+    ) -> Result<(Lines<'p>, Lines<'p>), Refusal> {
         let (selected, module) = (self.selected, patch.module);
         let (mut outside, mut body) = (self.mover.lines(module), self.mover.lines(module));
         for (symbol, annotation) in &signature.locals {
@@ -53,7 +57,11 @@ impl<'p> Extraction<'_, '_, 'p> {
         }
         if let Some(value) = selected.expression() {
             let phrase = patch.take(value, Phrase::name(self.name));
-            body.give_back(if signature.is_boxed { object(vec![Snippet::from("value: ").then(phrase.item())]) } else { phrase });
+            body.give_back(if signature.is_boxed {
+                object(vec![Snippet::from("value: ").then(phrase.item())])
+            } else {
+                phrase
+            });
             return Ok((outside, body));
         }
         let mut inner = patch.clone();
@@ -76,31 +84,59 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     pub(super) fn definition(&self, signature: &Signature<'p>, body: Lines<'p>) -> Result<Snippet, Refusal> {
         let (name, selected, habits) = (self.name, self.selected, body.habits);
-        let (prefix, star) = (if selected.awaits() { "async " } else { "" }, if selected.yields() { "*" } else { "" });
-        let variables: Vec<_> = signature.type_variables.iter().map(|it| match constraint(*it) {
-            Some(bound) => format!("{} extends {}", it.name(), Patch::new(bound.module).code(bound)),
-            None => it.name().to_owned(),
-        }).collect();
-        let generics = if variables.is_empty() { String::new() } else { format!("<{}>", variables.join(", ")) };
+        let (prefix, star) =
+            (if selected.awaits() { "async " } else { "" }, if selected.yields() { "*" } else { "" });
+        let variables: Vec<_> = signature
+            .type_variables
+            .iter()
+            .map(|it| match constraint(*it) {
+                Some(bound) => format!("{} extends {}", it.name(), Patch::new(bound.module).code(bound)),
+                None => it.name().to_owned(),
+            })
+            .collect();
+        let generics =
+            if variables.is_empty() { String::new() } else { format!("<{}>", variables.join(", ")) };
         let (head, arrow, end) = match self.home {
             Home::Top => (format!("{prefix}function{star} {name}"), "", ""),
             Home::Method(member) => {
-                let is_private = !selected.module().is_javascript() && member.parent().parent().kind().as_class().is_some_and(|it| it.is_declaration());
-                let modifiers = [(is_private, "private "), (member.is_static(), "static ")].map(|it| if it.0 { it.1 } else { "" });
+                let is_private = !selected.module().is_javascript()
+                    && member.parent().parent().kind().as_class().is_some_and(|it| it.is_declaration());
+                let modifiers = [(is_private, "private "), (member.is_static(), "static ")]
+                    .map(|it| if it.0 { it.1 } else { "" });
                 (format!("{}{prefix}{star}{name}", modifiers.concat()), "", "")
             }
-            Home::Nested if !selected.yields() => (format!("const {name} = {prefix}"), " =>", habits.semicolon),
+            Home::Nested if !selected.yields() => {
+                (format!("const {name} = {prefix}"), " =>", habits.semicolon)
+            }
             Home::Nested => match selected.uses_of_call().next() {
-                Some(this) => return Err(refusal(Code::NameCapture, this, "would mean something else in a new generator; put it into a variable first")),
+                Some(this) => {
+                    return Err(refusal(
+                        Code::NameCapture,
+                        this,
+                        "would mean something else in a new generator; put it into a variable first",
+                    ));
+                }
                 None => (format!("const {name} = {prefix}function* "), "", habits.semicolon),
             },
         };
-        let parameters: Vec<_> = signature.parameters.iter().map(|it| format!("{}{}", it.symbol.name(), suffix(it.annotation.as_deref()))).collect();
-        let header = |list: Snippet| Snippet::from(format!("{head}{generics}(")).then(list).then(format!("){}{arrow} ", suffix(signature.returns.as_deref())));
+        let parameters: Vec<_> = signature
+            .parameters
+            .iter()
+            .map(|it| format!("{}{}", it.symbol.name(), suffix(it.annotation.as_deref())))
+            .collect();
+        let header = |list: Snippet| {
+            Snippet::from(format!("{head}{generics}("))
+                .then(list)
+                .then(format!("){}{arrow} ", suffix(signature.returns.as_deref())))
+        };
         let flat = header(parameters.join(", ").into());
         let is_wide = flat.is_multiline() || flat.to_string().len() > WIDEST_HEADER;
-        let column = || Snippet::from(format!("\n{}", parameters.join(",\n"))).reindented("", habits.indent).then("\n");
-        Ok(if is_wide && !parameters.is_empty() { header(column()) } else { flat }.then(body.block()).then(end))
+        let column = || {
+            Snippet::from(format!("\n{}", parameters.join(",\n"))).reindented("", habits.indent).then("\n")
+        };
+        Ok(if is_wide && !parameters.is_empty() { header(column()) } else { flat }
+            .then(body.block())
+            .then(end))
     }
 
     pub(super) fn label(&self, exit: Exit) -> String {
@@ -121,11 +157,16 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     fn rewrite_jump(&self, patch: &mut Patch<'p>, jump: Node<'p>, signature: &Signature<'p>) {
         let Some(kind) = jumps::kind_of(jump) else { return };
-        let is_unchanged = matches!(self.answer(), Answer::Plain | Answer::Value) && !signature.is_boxed && self.relay.carries_value;
+        let is_unchanged = matches!(self.answer(), Answer::Plain | Answer::Value)
+            && !signature.is_boxed
+            && self.relay.carries_value;
         if kind == Jump::Return && is_unchanged {
             return;
         }
-        let value = jump.operand().filter(|_| kind == Jump::Return && self.relay.carries_value).map(|it| patch.phrase(it));
+        let value = jump
+            .operand()
+            .filter(|_| kind == Jump::Return && self.relay.carries_value)
+            .map(|it| patch.phrase(it));
         let mut lines = self.mover.lines(jump.module);
         match self.handed_back(Exit::Jump(kind), value, signature) {
             Some(answer) => lines.give_back(answer),
@@ -137,8 +178,14 @@ impl<'p> Extraction<'_, '_, 'p> {
     fn handed_back(&self, exit: Exit, value: Option<Phrase>, signature: &Signature<'p>) -> Option<Phrase> {
         let (exit, [value_key, exit_key]) = (self.relay.effective(exit), self.keys());
         let returns = exit == RETURN && self.relay.carries_value;
-        let boxed = || Snippet::from(format!("{value_key}: ")).then(value.clone().map_or("undefined".into(), Phrase::item));
-        let results: Vec<_> = self.results().filter(|it| exit != RETURN && (exit == Exit::End || it.role != Role::Declared)).collect();
+        let boxed = || {
+            Snippet::from(format!("{value_key}: "))
+                .then(value.clone().map_or("undefined".into(), Phrase::item))
+        };
+        let results: Vec<_> = self
+            .results()
+            .filter(|it| exit != RETURN && (exit == Exit::End || it.role != Role::Declared))
+            .collect();
         let members = results.iter().map(|it| Snippet::from(it.symbol.name()));
         let is_typed = !self.selected.module().is_javascript();
         // The compiler would widen `"left" | "right"` to `string`.
@@ -148,14 +195,22 @@ impl<'p> Extraction<'_, '_, 'p> {
             Answer::Plain if returns && signature.is_boxed => object(vec![boxed()]),
             Answer::Plain if returns => return value,
             Answer::Plain if results.is_empty() => return None,
-            Answer::Plain if results.len() == 1 && !signature.is_boxed && !keeps_literals => Phrase::name(results[0].symbol.name()),
+            Answer::Plain if results.len() == 1 && !signature.is_boxed && !keeps_literals => {
+                Phrase::name(results[0].symbol.name())
+            }
             Answer::Plain => exact(object(members.collect())),
             Answer::Value => value.unwrap_or(Phrase::name("undefined")),
-            Answer::Flag => Phrase::name(if self.relay.exits.first() == Some(&exit) { "true" } else { "false" }),
+            Answer::Flag => {
+                Phrase::name(if self.relay.exits.first() == Some(&exit) { "true" } else { "false" })
+            }
             Answer::Boxed if returns => object(vec![boxed()]),
             Answer::Boxed => Phrase::name("undefined"),
             Answer::Tagged => {
-                let tag = format!("{exit_key}: {}{}", self.label(exit), if is_typed && !keeps_literals { " as const" } else { "" });
+                let tag = format!(
+                    "{exit_key}: {}{}",
+                    self.label(exit),
+                    if is_typed && !keeps_literals { " as const" } else { "" }
+                );
                 exact(object(std::iter::once(tag.into()).chain(returns.then(boxed)).chain(members).collect()))
             }
         })
@@ -165,22 +220,37 @@ impl<'p> Extraction<'_, '_, 'p> {
         let value = variable.symbol.only_value().filter(|_| variable.symbol.flags().is_const_variable());
         let is_unwritten = variable.symbol.own_binder().is_some_and(|it| it.annotation.is_none());
         let is_literal = value.is_some_and(|it| {
-            matches!(self.mover.dependence(it, true), Dependence::Literals(_)) && self.mover.dependence(it, false) == Dependence::None
+            matches!(self.mover.dependence(it, true), Dependence::Literals(_))
+                && self.mover.dependence(it, false) == Dependence::None
         });
         let is_needed = |it: Node<'p>| !self.selected.holds(it) && self.mover.may_expect_literal(it);
-        !variable.symbol.module.is_javascript() && is_unwritten && is_literal && variable.symbol.uses().any(is_needed)
+        !variable.symbol.module.is_javascript()
+            && is_unwritten
+            && is_literal
+            && variable.symbol.uses().any(is_needed)
     }
 
     /// Declares the variable in the host. Answers its statement if nothing of that is left.
-    fn leave_behind(&self, patch: &mut Patch<'p>, variable: &Variable<'p>, outside: &mut Lines<'p>) -> Result<Option<Node<'p>>, Refusal> {
+    fn leave_behind(
+        &self,
+        patch: &mut Patch<'p>,
+        variable: &Variable<'p>,
+        outside: &mut Lines<'p>,
+    ) -> Result<Option<Node<'p>>, Refusal> {
         let Some(binder) = variable.symbol.own_binder() else { return Ok(None) };
         let (statement, name) = (binder.node.parent(), variable.symbol.name());
         let (Role::Split, Some(value)) = (variable.role, binder.value) else {
-            outside.push(patch.code(crate::atoms::motion::typescript::room::with_comments_in(statement, self.selected.text)));
+            outside.push(patch.code(crate::atoms::motion::typescript::room::with_comments_in(
+                statement,
+                self.selected.text,
+            )));
             return Ok(Some(statement));
         };
-        let annotation = (!patch.module.is_javascript()).then(|| self.declared_type(variable.symbol, binder.pattern)).transpose()?;
-        let is_read_directly = variable.symbol.uses().any(|it| !self.selected.holds(it) && it.frame() == statement.frame());
+        let annotation = (!patch.module.is_javascript())
+            .then(|| self.declared_type(variable.symbol, binder.pattern))
+            .transpose()?;
+        let is_read_directly =
+            variable.symbol.uses().any(|it| !self.selected.holds(it) && it.frame() == statement.frame());
         let mark = if is_read_directly && annotation.is_some() { "!" } else { "" };
         outside.statement(format!("let {name}{mark}{}", suffix(annotation.as_deref())));
         let mut lines = self.mover.lines(patch.module);

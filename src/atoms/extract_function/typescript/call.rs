@@ -14,7 +14,13 @@ use crate::typescript::syntax::{Node, Spanned};
 
 impl<'p> Extraction<'_, '_, 'p> {
     /// `lines` are the declarations that stay in the host.
-    pub(super) fn place(&self, patch: &mut Patch<'p>, signature: &Signature<'p>, mut lines: Lines<'p>, body: Lines<'p>) -> Result<(), Refusal> {
+    pub(super) fn place(
+        &self,
+        patch: &mut Patch<'p>,
+        signature: &Signature<'p>,
+        mut lines: Lines<'p>,
+        body: Lines<'p>,
+    ) -> Result<(), Refusal> {
         let (selected, definition) = (self.selected, self.definition(signature, body)?);
         if self.home == Home::Nested {
             lines.push(definition);
@@ -23,17 +29,41 @@ impl<'p> Extraction<'_, '_, 'p> {
         }
         if let Some(value) = selected.expression() {
             let call = self.call(signature, true);
-            patch.replace(value, if signature.is_boxed { Phrase::new(call.at_least(Level::Call).then(".value"), Level::Call) } else { call });
+            patch.replace(
+                value,
+                if signature.is_boxed {
+                    Phrase::new(call.at_least(Level::Call).then(".value"), Level::Call)
+                } else {
+                    call
+                },
+            );
             if self.home == Home::Nested {
                 let is_in_sight = |room: &Room<'p>| {
-                    let mut declarations = value.descendants().filter_map(Node::symbol).map(|it| it.place().range);
-                    !room.anchor.is_loop() || declarations.all(|it| value.range().contains_range(it) || !room.anchor.range().contains_range(it))
+                    let mut declarations =
+                        value.descendants().filter_map(Node::symbol).map(|it| it.place().range);
+                    !room.anchor.is_loop()
+                        || declarations.all(|it| {
+                            value.range().contains_range(it) || !room.anchor.range().contains_range(it)
+                        })
                 };
-                let problem = "needs a closure, and no statement can stand beside it; select the statement around it";
-                let room = Room::around(value).filter(is_in_sight).ok_or_else(|| refusal(Code::NameCapture, value, problem))?;
-                let is_guarded = |it: Node<'p>| narrowing::facts(self.mover.types, it).iter().any(|it| room.anchor.holds(it.test) && !value.holds(it.test));
-                for reference in narrowing::references(value).filter(|it| is_guarded(*it) && narrowing::survives_closure(*it, value)) {
-                    if self.mover.restoration(reference, narrowing::facts(self.mover.types, reference), value)?.is_some() {
+                let problem =
+                    "needs a closure, and no statement can stand beside it; select the statement around it";
+                let room = Room::around(value)
+                    .filter(is_in_sight)
+                    .ok_or_else(|| refusal(Code::NameCapture, value, problem))?;
+                let is_guarded = |it: Node<'p>| {
+                    narrowing::facts(self.mover.types, it)
+                        .iter()
+                        .any(|it| room.anchor.holds(it.test) && !value.holds(it.test))
+                };
+                for reference in narrowing::references(value)
+                    .filter(|it| is_guarded(*it) && narrowing::survives_closure(*it, value))
+                {
+                    if self
+                        .mover
+                        .restoration(reference, narrowing::facts(self.mover.types, reference), value)?
+                        .is_some()
+                    {
                         return Err(refusal(Code::NameCapture, value, problem));
                     }
                 }
@@ -57,7 +87,11 @@ impl<'p> Extraction<'_, '_, 'p> {
             annotations.any(|it| it.trim_end_matches("[]") == name)
         };
         let variables: Vec<_> = signature.type_variables.iter().map(|it| it.name()).collect();
-        let generics = if variables.iter().all(|it| is_inferred(it)) { String::new() } else { format!("<{}>", variables.join(", ")) };
+        let generics = if variables.iter().all(|it| is_inferred(it)) {
+            String::new()
+        } else {
+            format!("<{}>", variables.join(", "))
+        };
         let arguments: Vec<_> = signature.parameters.iter().map(|it| it.symbol.name()).collect();
         let call = format!("{owner}{}{generics}({})", self.name, arguments.join(", "));
         if self.selected.yields() {
@@ -77,7 +111,9 @@ impl<'p> Extraction<'_, '_, 'p> {
         let declaration = Snippet::from(format!("const {answer} = ")).then(call.clone().item());
         let (first, last) = (self.relay.exits.first().copied(), self.relay.exits.last().copied());
         let test = |test: String, exit: Option<Exit>, value: &str, lines: &mut Lines<'p>| {
-            exit.and_then(|it| self.jump(it, value)).into_iter().for_each(|jump| lines.statement(Snippet::from(format!("if ({test}) ")).then(jump)));
+            exit.and_then(|it| self.jump(it, value))
+                .into_iter()
+                .for_each(|jump| lines.statement(Snippet::from(format!("if ({test}) ")).then(jump)));
         };
         match self.answer() {
             Answer::Plain if self.relay.returns_call() && signature.is_boxed => {
@@ -89,7 +125,11 @@ impl<'p> Extraction<'_, '_, 'p> {
                 return Ok(());
             }
             // The compiler takes only a plain call of a declared function for a dead end.
-            Answer::Plain if last.is_none() && !self.selected.module().is_javascript() && (self.home == Home::Nested || call.level != Level::Call) => {
+            Answer::Plain
+                if last.is_none()
+                    && !self.selected.module().is_javascript()
+                    && (self.home == Home::Nested || call.level != Level::Call) =>
+            {
                 let may_return = self.selected.host().is_some_and(|it| !it.node.is_constructor());
                 lines.statement(Snippet::from(if may_return { "return " } else { "throw " }).then(call.code));
             }
@@ -111,7 +151,12 @@ impl<'p> Extraction<'_, '_, 'p> {
                         self.assign(lines, &answer);
                     }
                     let value = format!("{answer}.{value_key}");
-                    test(format!("{answer}.{exit_key} === {}", self.label(exit)), Some(exit).filter(|_| Some(exit) != last), &value, lines);
+                    test(
+                        format!("{answer}.{exit_key} === {}", self.label(exit)),
+                        Some(exit).filter(|_| Some(exit) != last),
+                        &value,
+                        lines,
+                    );
                 }
                 self.declare(lines, &answer)?;
             }
@@ -120,7 +165,13 @@ impl<'p> Extraction<'_, '_, 'p> {
         Ok(())
     }
 
-    fn receive_results(&self, lines: &mut Lines<'p>, call: Phrase, signature: &Signature<'p>, answer: &str) -> Result<(), Refusal> {
+    fn receive_results(
+        &self,
+        lines: &mut Lines<'p>,
+        call: Phrase,
+        signature: &Signature<'p>,
+        answer: &str,
+    ) -> Result<(), Refusal> {
         let results: Vec<_> = self.results().collect();
         let names: Vec<_> = results.iter().map(|it| it.symbol.name()).collect();
         let pattern = format!("{{ {} }}", names.join(", "));
@@ -129,7 +180,9 @@ impl<'p> Extraction<'_, '_, 'p> {
             [only] if !signature.is_boxed && !self.has_literal_type(only) && only.role == Role::Declared => {
                 self.declare_one(lines, only, call.item())?;
             }
-            [only] if !signature.is_boxed && only.role != Role::Declared => lines.statement(Snippet::from(format!("{} = ", names[0])).then(call.item())),
+            [only] if !signature.is_boxed && only.role != Role::Declared => {
+                lines.statement(Snippet::from(format!("{} = ", names[0])).then(call.item()))
+            }
             _ if results.iter().all(|it| it.role != Role::Declared) => {
                 lines.statement(Snippet::from(format!("{pattern} = ")).then(call.item()).parenthesized());
             }
@@ -154,19 +207,32 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     fn declare(&self, lines: &mut Lines<'p>, answer: &str) -> Result<(), Refusal> {
         let mut declared = self.results().filter(|it| it.role == Role::Declared);
-        declared.try_for_each(|it| self.declare_one(lines, it, format!("{answer}.{}", it.symbol.name()).into()))
+        declared
+            .try_for_each(|it| self.declare_one(lines, it, format!("{answer}.{}", it.symbol.name()).into()))
     }
 
-    fn declare_one(&self, lines: &mut Lines<'p>, variable: &Variable<'p>, value: Snippet) -> Result<(), Refusal> {
+    fn declare_one(
+        &self,
+        lines: &mut Lines<'p>,
+        variable: &Variable<'p>,
+        value: Snippet,
+    ) -> Result<(), Refusal> {
         let (symbol, name) = (variable.symbol, variable.symbol.name());
-        let is_open = !symbol.flags().is_const_variable() && symbol.own_binder().is_some_and(|it| it.value.is_none_or(Node::is_nullish));
+        let is_open = !symbol.flags().is_const_variable()
+            && symbol.own_binder().is_some_and(|it| it.value.is_none_or(Node::is_nullish));
         if self.needs_annotation(variable) && self.evolves(symbol) && is_open {
             lines.statement(format!("{} {name}", keyword(variable)));
             lines.statement(Snippet::from(format!("{name} = ")).then(value));
             return Ok(());
         }
-        let annotation = self.needs_annotation(variable).then(|| self.declared_type(symbol, variable.first)).transpose()?;
-        lines.statement(Snippet::from(format!("{} {name}{} = ", keyword(variable), suffix(annotation.as_deref()))).then(value));
+        let annotation = self
+            .needs_annotation(variable)
+            .then(|| self.declared_type(symbol, variable.first))
+            .transpose()?;
+        lines.statement(
+            Snippet::from(format!("{} {name}{} = ", keyword(variable), suffix(annotation.as_deref())))
+                .then(value),
+        );
         Ok(())
     }
 
@@ -175,17 +241,21 @@ impl<'p> Extraction<'_, '_, 'p> {
         let symbol = variable.symbol;
         let mut later = symbol.uses().filter(|it| !self.selected.holds(*it));
         let is_list = symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]");
-        let grows = |it: Node<'p>| it.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
+        let grows =
+            |it: Node<'p>| it.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
         let is_narrowed = || !self.mover.is_single(variable.first) || self.evolves(symbol);
         let is_annotated = symbol.own_binder().is_some_and(|it| it.annotation.is_some());
         !symbol.module.is_javascript()
-            && (symbol.assignments().any(|it| !self.selected.holds(it)) && is_narrowed() && (is_annotated || !self.mover.is_boolean(variable.first))
+            && (symbol.assignments().any(|it| !self.selected.holds(it))
+                && is_narrowed()
+                && (is_annotated || !self.mover.is_boolean(variable.first))
                 || is_list && self.evolves(symbol) && later.any(grows))
     }
 
     fn jump(&self, exit: Exit, value: &str) -> Option<Snippet> {
         let Exit::Jump(jump) = exit else { return None };
-        let original = self.selected.jumps_of(jump).next().and_then(Node::operand).map(|it| it.module.copy(it.bare()));
+        let original =
+            self.selected.jumps_of(jump).next().and_then(Node::operand).map(|it| it.module.copy(it.bare()));
         let (keyword, operand) = match jump {
             Jump::Return if self.relay.carries_value => ("return", Some(value.into())),
             Jump::Return => ("return", original),

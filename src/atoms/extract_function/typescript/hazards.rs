@@ -19,29 +19,45 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             kind if is_own && (kind.is_module_declaration() || node.text().starts_with("declare ")) => {
                 (Code::NotApplicable, "can stand only at the top level")
             }
-            AstKind::TSNamespaceDeclaration(_) | AstKind::TSImportEqualsDeclaration(_) => (Code::NotApplicable, "can stand only at the top level"),
+            AstKind::TSNamespaceDeclaration(_) | AstKind::TSImportEqualsDeclaration(_) => {
+                (Code::NotApplicable, "can stand only at the top level")
+            }
             AstKind::VariableDeclaration(it) if is_own && it.kind.is_using() && !ends_block => {
                 (Code::EvaluationOrder, "would be disposed of when the new function ends")
             }
             AstKind::Super(_) if node.called().is_some() && !selected.holds(node.this_frame()) => {
                 (Code::NotApplicable, "can be called only by the constructor itself")
             }
-            AstKind::IdentifierReference(it) if it.name == "eval" => (Code::NameIsBehavior, "sees the variables around it"),
-            _ if is_expando(node, selected) => (Code::NotApplicable, "declares a member, which works only beside its function"),
+            AstKind::IdentifierReference(it) if it.name == "eval" => {
+                (Code::NameIsBehavior, "sees the variables around it")
+            }
+            _ if is_expando(node, selected) => {
+                (Code::NotApplicable, "declares a member, which works only beside its function")
+            }
             _ => continue,
         };
         return Err(refusal(code, node, format!("{problem}; leave it out of the selection")));
     }
     if let Some(name) = selected.frame().own_code().find(|it| it.is_name() && it.text() == "eval") {
-        return Err(refusal(Code::NameIsBehavior, name, "may look up a variable that would move; remove it first"));
+        return Err(refusal(
+            Code::NameIsBehavior,
+            name,
+            "may look up a variable that would move; remove it first",
+        ));
     }
-    if let Some(outer) = selected.first().ancestors().find(|it| matches!(it.kind(), AstKind::WithStatement(_))) {
+    if let Some(outer) =
+        selected.first().ancestors().find(|it| matches!(it.kind(), AstKind::WithStatement(_)))
+    {
         return Err(refusal(Code::NameCapture, outer, "changes what names mean; remove it first"));
     }
     for kind in [Jump::Break, Jump::Continue] {
         let first = selected.jumps_of(kind).next().map(jumps::target);
         if let Some(other) = selected.jumps_of(kind).find(|it| Some(jumps::target(*it)) != first) {
-            return Err(refusal(Code::ControlFlow, other, "leaves another statement than an earlier jump does; select less, or the whole inner loop"));
+            return Err(refusal(
+                Code::ControlFlow,
+                other,
+                "leaves another statement than an earlier jump does; select less, or the whole inner loop",
+            ));
         }
     }
     Ok(())
@@ -49,11 +65,19 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
 
 /// `f.name = value`, where that gives the function `f` a member.
 fn is_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
-    let Some(owner) = node.access().filter(|it| node.is_target() && it.name != Some("prototype")).and_then(|it| it.object.symbol()) else {
+    let Some(owner) = node
+        .access()
+        .filter(|it| node.is_target() && it.name != Some("prototype"))
+        .and_then(|it| it.object.symbol())
+    else {
         return false;
     };
-    let is_constant_function = owner.own_binder().is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(Node::is_function));
-    let is_parted = !selected.holds(owner.place().range) && owner.frame() == selected.frame() && node.frame() == selected.frame();
+    let is_constant_function = owner
+        .own_binder()
+        .is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(Node::is_function));
+    let is_parted = !selected.holds(owner.place().range)
+        && owner.frame() == selected.frame()
+        && node.frame() == selected.frame();
     !node.module.is_javascript() && is_parted && (owner.flags().is_function() || is_constant_function)
 }
 
@@ -63,22 +87,39 @@ impl<'p> Extraction<'_, '_, 'p> {
         if patch.module.is_javascript() {
             return Ok(());
         }
-        let is_list = |it: &Variable<'p>| it.symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]");
-        for variable in self.variables.iter().filter(|it| matches!(it.role, Role::Shared | Role::Left) || it.is_input() && is_list(it)) {
+        let is_list = |it: &Variable<'p>| {
+            it.symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]")
+        };
+        for variable in self
+            .variables
+            .iter()
+            .filter(|it| matches!(it.role, Role::Shared | Role::Left) || it.is_input() && is_list(it))
+        {
             let Some(binder) = variable.symbol.own_binder().filter(|it| !it.is_parameter()) else { continue };
             let is_loop_variable = binder.node.parent().parent().is_loop() && binder.value.is_none();
             let is_caught = matches!(binder.node.kind(), AstKind::CatchParameter(_));
             let mut uses = variable.symbol.uses();
-            if binder.annotation.is_none() && !is_loop_variable && !is_caught && self.evolves(variable.symbol) {
-                let is_inside = |it: &Node<'p>| self.selected.holds(*it) && it.frame() == variable.symbol.frame();
+            if binder.annotation.is_none() && !is_loop_variable && !is_caught && self.evolves(variable.symbol)
+            {
+                let is_inside =
+                    |it: &Node<'p>| self.selected.holds(*it) && it.frame() == variable.symbol.frame();
                 if uses.any(|it| is_inside(&it)) {
                     let declared = self.evolved_type(variable.symbol)?;
                     let mark = if binder.value.is_none() { "!" } else { "" };
                     patch.write_text(TextRange::empty(binder.pattern.end()), format!("{mark}: {declared}"));
                 }
-            } else if variable.is_assigned && variable.may_be_unassigned && !binder.node.text().contains("!:") && binder.annotation.is_some() {
-                let is_read_directly = uses.any(|it| !self.selected.holds(it) && it.frame() == variable.symbol.frame() && !it.is_target());
-                patch.write_text(TextRange::empty(binder.pattern.end()), if is_read_directly { "!" } else { "" });
+            } else if variable.is_assigned
+                && variable.may_be_unassigned
+                && !binder.node.text().contains("!:")
+                && binder.annotation.is_some()
+            {
+                let is_read_directly = uses.any(|it| {
+                    !self.selected.holds(it) && it.frame() == variable.symbol.frame() && !it.is_target()
+                });
+                patch.write_text(
+                    TextRange::empty(binder.pattern.end()),
+                    if is_read_directly { "!" } else { "" },
+                );
             }
         }
         self.keep_initialisation(patch)
@@ -89,19 +130,38 @@ impl<'p> Extraction<'_, '_, 'p> {
         let frame = self.selected.frame();
         let initialises = frame.is_constructor() || matches!(frame.kind(), AstKind::StaticBlock(_));
         let Some((class, member)) = frame.class_and_member().filter(|_| initialises) else { return Ok(()) };
-        let is_checked = self.mover.program.config(class.module).is_on("strictPropertyInitialization") && frame.is_constructor();
+        let is_checked = self.mover.program.config(class.module).is_on("strictPropertyInitialization")
+            && frame.is_constructor();
         let mut marked = Vec::new();
         for target in self.selected.own_code().filter(|it| it.is_target()) {
-            let Some(name) = target.access().filter(|it| it.object.is_this()).and_then(|it| it.name) else { continue };
-            let field = member.parent().children().filter_map(|it| it.kind().as_property_definition()).find(|it| class.module.text(&it.key) == name);
+            let Some(name) = target.access().filter(|it| it.object.is_this()).and_then(|it| it.name) else {
+                continue;
+            };
+            let field = member
+                .parent()
+                .children()
+                .filter_map(|it| it.kind().as_property_definition())
+                .find(|it| class.module.text(&it.key) == name);
             let mut parameters = frame.callable().into_iter().flat_map(|it| it.binders());
-            let parameter = parameters.find(|it| it.pattern.text() == name).and_then(|it| it.node.kind().as_formal_parameter());
-            if field.is_some_and(|it| it.readonly || it.type_annotation.is_none() && it.value.is_none()) || parameter.is_some_and(|it| it.readonly) {
-                return Err(refusal(Code::NotApplicable, target, "can be initialised only by the constructor itself; leave it out of the selection"));
+            let parameter = parameters
+                .find(|it| it.pattern.text() == name)
+                .and_then(|it| it.node.kind().as_formal_parameter());
+            if field.is_some_and(|it| it.readonly || it.type_annotation.is_none() && it.value.is_none())
+                || parameter.is_some_and(|it| it.readonly)
+            {
+                return Err(refusal(
+                    Code::NotApplicable,
+                    target,
+                    "can be initialised only by the constructor itself; leave it out of the selection",
+                ));
             }
             let is_open = |it: &&oxc_ast::ast::PropertyDefinition<'_>| {
                 let annotation = class.annotated(it.type_annotation.as_deref());
-                it.value.is_none() && !it.optional && !it.definite && !it.declare && !annotation.is_some_and(Node::admits_undefined)
+                it.value.is_none()
+                    && !it.optional
+                    && !it.definite
+                    && !it.declare
+                    && !annotation.is_some_and(Node::admits_undefined)
             };
             if let Some(field) = field.filter(is_open).filter(|_| is_checked && !marked.contains(&name)) {
                 patch.write_text(TextRange::empty(field.key.end()), "!");

@@ -23,16 +23,25 @@ pub(super) enum Home<'p> {
 impl<'p> Home<'p> {
     /// `None` if only a closure has what the selection needs.
     pub(super) fn preferred(mover: &Mover<'_, 'p>, selected: &Selected<'p>) -> Option<Self> {
-        let needs_class = selected.descendants().any(|it| mover.is_hidden_from(it, selected.first(), selected.container().parent()));
+        let needs_class = selected
+            .descendants()
+            .any(|it| mover.is_hidden_from(it, selected.first(), selected.container().parent()));
         if !selected.uses_this() && !needs_class {
             return Some(Self::Top);
         }
         let frame = selected.first().this_frame();
         let (class, member) = frame.class_and_member()?;
-        let precedes_super = frame.own_code().any(|it| matches!(it.kind(), AstKind::Super(_)) && it.called().is_some_and(|it| it.end() > selected.first().start()));
+        let precedes_super = frame.own_code().any(|it| {
+            matches!(it.kind(), AstKind::Super(_))
+                && it.called().is_some_and(|it| it.end() > selected.first().start())
+        });
         let has_own_this = frame.kind().as_function().is_some_and(|it| it.this_param.is_some());
-        let needs_the_call = selected.uses_of_call().any(|it| it.is_name() || matches!(it.kind(), AstKind::NewTarget(_)));
-        let fits = !precedes_super && !has_own_this && !needs_the_call && (member.is_static() || !is_used_as_a_shape(mover, class));
+        let needs_the_call =
+            selected.uses_of_call().any(|it| it.is_name() || matches!(it.kind(), AstKind::NewTarget(_)));
+        let fits = !precedes_super
+            && !has_own_this
+            && !needs_the_call
+            && (member.is_static() || !is_used_as_a_shape(mover, class));
         fits.then_some(Self::Method(member))
     }
 
@@ -46,21 +55,57 @@ impl<'p> Home<'p> {
         }
     }
 
-    pub(super) fn require_free(self, mover: &Mover<'_, 'p>, selected: &Selected<'p>, name: &str) -> Result<(), Refusal> {
+    pub(super) fn require_free(
+        self,
+        mover: &Mover<'_, 'p>,
+        selected: &Selected<'p>,
+        name: &str,
+    ) -> Result<(), Refusal> {
         let module = selected.module();
-        let taken = |place| Err(Refusal::new(Code::NameCollision, format!("`{name}` is already in use here; choose another name")).at(place));
+        let taken = |place| {
+            Err(Refusal::new(
+                Code::NameCollision,
+                format!("`{name}` is already in use here; choose another name"),
+            )
+            .at(place))
+        };
         if let Self::Method(member) = self {
-            const CALLED_BY_NAME: [&str; 6] = ["constructor", "then", "toJSON", "toString", "valueOf", "prototype"];
+            const CALLED_BY_NAME: [&str; 6] =
+                ["constructor", "then", "toJSON", "toString", "valueOf", "prototype"];
             if CALLED_BY_NAME.contains(&name) {
-                return Err(Refusal::new(Code::NameIsBehavior, format!("the language calls a method named `{name}`; choose another name")));
+                return Err(Refusal::new(
+                    Code::NameIsBehavior,
+                    format!("the language calls a method named `{name}`; choose another name"),
+                ));
             }
-            return typed::namesake_in_family(mover.types, member.parent().parent(), name).map_or(Ok(()), taken);
+            return typed::namesake_in_family(mover.types, member.parent().parent(), name)
+                .map_or(Ok(()), taken);
         }
-        let block = if self == Self::Top { selected.container().parent() } else { selected.first().ancestors().find(|it| it.is_frame() || !it.statements().is_empty() && it.kind().as_switch_case().is_none()).unwrap_or(selected.frame()) };
-        let visible = module.scopes.lookup_at(selected.first().start(), name, Space::VALUE).map(|it| module.symbol(it).place());
-        let mut namesakes = module.scopes.occurrences_in(block.range()).iter().filter(|it| module.text(it.range) == name);
-        let hidden = namesakes.find(|it| it.symbol.is_none() || selected.holds(it.range) && self == Self::Nested).map(|it| module.place(it.range));
-        let global = mover.program.global(name, Space::VALUE).filter(|_| mover.program.is_script(module)).map(Symbol::place);
+        let block = if self == Self::Top {
+            selected.container().parent()
+        } else {
+            selected
+                .first()
+                .ancestors()
+                .find(|it| {
+                    it.is_frame() || !it.statements().is_empty() && it.kind().as_switch_case().is_none()
+                })
+                .unwrap_or(selected.frame())
+        };
+        let visible = module
+            .scopes
+            .lookup_at(selected.first().start(), name, Space::VALUE)
+            .map(|it| module.symbol(it).place());
+        let mut namesakes =
+            module.scopes.occurrences_in(block.range()).iter().filter(|it| module.text(it.range) == name);
+        let hidden = namesakes
+            .find(|it| it.symbol.is_none() || selected.holds(it.range) && self == Self::Nested)
+            .map(|it| module.place(it.range));
+        let global = mover
+            .program
+            .global(name, Space::VALUE)
+            .filter(|_| mover.program.is_script(module))
+            .map(Symbol::place);
         visible.or(hidden).or(global).map_or(Ok(()), taken)
     }
 
@@ -69,42 +114,72 @@ impl<'p> Home<'p> {
         if let Self::Method(member) = self {
             let margin = source.indentation(member.start());
             let end = layout::with_comments(module, member.range()).end();
-            let is_open = member.kind().as_method_definition().is_none() && !member.text().ends_with(';') && definition.to_string().starts_with('*');
+            let is_open = member.kind().as_method_definition().is_none()
+                && !member.text().ends_with(';')
+                && definition.to_string().starts_with('*');
             let code = Snippet::from(if is_open { ";\n\n" } else { "\n\n" }).then(definition);
             return patch.write_indented(TextRange::empty(end), code.reindented("", margin));
         }
         let container = selected.container();
-        let name = |it: Node<'p>| it.descendants().take(2).find_map(|it| it.kind().as_function()).and_then(|it| it.name());
+        let name = |it: Node<'p>| {
+            it.descendants().take(2).find_map(|it| it.kind().as_function()).and_then(|it| it.name())
+        };
         let earlier = container.parent().statements().into_iter().rev().skip_while(|it| *it != container);
-        let first = earlier.take_while(|it| *it == container || name(*it).is_some() && name(*it) == name(container)).last().unwrap_or(container);
+        let first = earlier
+            .take_while(|it| *it == container || name(*it).is_some() && name(*it) == name(container))
+            .last()
+            .unwrap_or(container);
         let own = crate::atoms::motion::typescript::guarded_extent(first).cover(extent(first));
         let start = layout::with_comments(module, own).start().min(selected.text.start());
         let margin = source.indentation(start);
         let before = source.text()[..start.to_usize()].trim_end_matches([' ', '\t']);
-        let follows_code = before.trim_end().len() + source.newline().len() >= before.len() && !before.trim_end().ends_with('{') && !before.is_empty();
+        let follows_code = before.trim_end().len() + source.newline().len() >= before.len()
+            && !before.trim_end().ends_with('{')
+            && !before.is_empty();
         if follows_code {
-            patch.write_indented(TextRange::empty(source.line_start(start).max(crate::text::offset(before.len()))), "\n".into());
+            patch.write_indented(
+                TextRange::empty(source.line_start(start).max(crate::text::offset(before.len()))),
+                "\n".into(),
+            );
         }
-        patch.write_indented(TextRange::empty(start), definition.reindented("", margin).then("\n\n").then(margin));
+        patch.write_indented(
+            TextRange::empty(start),
+            definition.reindented("", margin).then("\n\n").then(margin),
+        );
     }
 }
 
 /// Whether other objects pass for instances of the class, and would lack a new method.
 fn is_used_as_a_shape<'p>(mover: &Mover<'_, 'p>, class: Node<'p>) -> bool {
-    let Some(definition) = class.kind().as_class().filter(|_| !class.module.is_javascript()) else { return false };
+    let Some(definition) = class.kind().as_class().filter(|_| !class.module.is_javascript()) else {
+        return false;
+    };
     let is_hidden = |it: Node<'p>| it.is_hidden() || it.text().starts_with('#');
     let members = class.to(definition.body.node_id()).children();
-    let mut parts = members.flat_map(|it| std::iter::once(it).chain(it.children().filter_map(Node::callable).flat_map(|it| it.binders()).map(|it| it.node)));
+    let mut parts = members.flat_map(|it| {
+        std::iter::once(it)
+            .chain(it.children().filter_map(Node::callable).flat_map(|it| it.binders()).map(|it| it.node))
+    });
     let Some(name) = definition.name().filter(|_| !parts.any(is_hidden)) else { return false };
     let Ok(modules) = mover.program.modules_mentioning(&[name.as_str()]) else { return true };
     modules.into_iter().any(|module| {
         let mentions = module.scopes.occurrences.iter().filter(|it| module.text(it.range) == name.as_str());
-        let mut types = mentions.map(|it| Node { module, id: it.node }).filter(|it| it.is_in_type()).peekable();
+        let mut types =
+            mentions.map(|it| Node { module, id: it.node }).filter(|it| it.is_in_type()).peekable();
         let is_taken_apart = |it: Node<'p>| match it.parent().parent().kind() {
-            AstKind::TSTypeParameterInstantiation(_) => ["Omit", "Pick", "Partial", "Readonly", "Required"].iter().any(|name| it.parent().parent().parent().text().starts_with(name)),
-            _ => matches!(it.parent().kind(), AstKind::TSClassImplements(_) | AstKind::TSInterfaceHeritage(_)),
+            AstKind::TSTypeParameterInstantiation(_) => ["Omit", "Pick", "Partial", "Readonly", "Required"]
+                .iter()
+                .any(|name| it.parent().parent().parent().text().starts_with(name)),
+            _ => {
+                matches!(it.parent().kind(), AstKind::TSClassImplements(_) | AstKind::TSInterfaceHeritage(_))
+            }
         };
-        let mut literals = module.nodes().iter().map(|it| Node { module, id: it.id() }).filter(|it| matches!(it.kind(), AstKind::ObjectExpression(_)));
-        types.peek().is_some() && (types.any(is_taken_apart) || literals.any(|it| mover.expects_instance_of(it, class)))
+        let mut literals = module
+            .nodes()
+            .iter()
+            .map(|it| Node { module, id: it.id() })
+            .filter(|it| matches!(it.kind(), AstKind::ObjectExpression(_)));
+        types.peek().is_some()
+            && (types.any(is_taken_apart) || literals.any(|it| mover.expects_instance_of(it, class)))
     })
 }

@@ -63,22 +63,28 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> R
         failed => {
             Home::Nested.require_free(&mover, &selected, name)?;
             let done = extract(Home::Nested)?;
-            cx.draft.warnings.extend(failed.and_then(Result::err).map(|it| format!("`{name}` stays beside its call: {it}")));
+            cx.draft.warnings.extend(
+                failed.and_then(Result::err).map(|it| format!("`{name}` stays beside its call: {it}")),
+            );
             done
         }
     };
-    cx.draft.rebindings.extend(carried.into_iter().map(|at| Rebinding::Carried { file: module.path().clone(), at }));
+    cx.draft
+        .rebindings
+        .extend(carried.into_iter().map(|at| Rebinding::Carried { file: module.path().clone(), at }));
     patch.write(&mut cx.draft.change);
     mover.importer.into_inner().finish(&mut cx.draft.change);
     Ok(())
 }
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let selected = (!cursor.range.is_empty()).then(|| Selected::at(cursor.module, cursor.range).ok()).flatten();
+    let selected =
+        (!cursor.range.is_empty()).then(|| Selected::at(cursor.module, cursor.range).ok()).flatten();
     let is_worth_it = |it: &Selected<'_>| it.expression().is_none_or(|it| !it.is_name() && !it.is_literal());
     let offer = selected.filter(is_worth_it).map(|it| {
         let is_method = it.uses_this() && it.first().this_frame().class_and_member().is_some();
-        let (title, stem) = if is_method { ("Extract method", "newMethod") } else { ("Extract function", "newFunction") };
+        let (title, stem) =
+            if is_method { ("Extract method", "newMethod") } else { ("Extract function", "newFunction") };
         super::offer(cursor, title, names::unused_name(stem, cursor.module.source.text()))
     });
     offer.into_iter().collect()
@@ -96,7 +102,12 @@ impl<'a, 't, 'p> Extraction<'a, 't, 'p> {
         let variables = variables::sort(selected, region, home)?;
         let jumps = selected.jumps.iter().filter_map(|it| flow::jumps::kind_of(*it)).map(Exit::Jump);
         let exits = jumps.chain(reaches_end.then_some(Exit::End)).collect();
-        let relay = Relay::choose(exits, selected.implied_jump(), selected.returned(), variables.iter().any(Variable::is_result));
+        let relay = Relay::choose(
+            exits,
+            selected.implied_jump(),
+            selected.returned(),
+            variables.iter().any(Variable::is_result),
+        );
         Ok(Self { mover, name, selected, home, variables, relay, reaches_end })
     }
 

@@ -8,14 +8,20 @@ use crate::typescript::flow::narrowing::{self, Fact, FactKind, Path};
 use crate::typescript::syntax::{Node, Spanned};
 
 impl<'p> Extraction<'_, '_, 'p> {
-    pub(super) fn keep_narrowing(&self, patch: &mut Patch<'p>, parameters: &[Parameter<'p>]) -> Result<(), Refusal> {
+    pub(super) fn keep_narrowing(
+        &self,
+        patch: &mut Patch<'p>,
+        parameters: &[Parameter<'p>],
+    ) -> Result<(), Refusal> {
         if patch.module.is_javascript() {
             return Ok(());
         }
         let (mover, selected) = (self.mover, self.selected);
         for reference in selected.nodes.iter().flat_map(|it| narrowing::references(*it)) {
-            let is_passed = parameters.iter().any(|it| it.is_narrowed && Some(it.symbol) == reference.symbol());
-            let is_seen = self.home == Home::Nested && narrowing::survives_closure(reference, selected.range());
+            let is_passed =
+                parameters.iter().any(|it| it.is_narrowed && Some(it.symbol) == reference.symbol());
+            let is_seen =
+                self.home == Home::Nested && narrowing::survives_closure(reference, selected.range());
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|fact| {
                 let inside = fact.nodes().filter(|it| self.moves(*it)).count();
@@ -24,17 +30,25 @@ impl<'p> Extraction<'_, '_, 'p> {
             let assertion = mover.restoration(reference, lost, selected.first())?;
             if let Some(Assertion::Cast(to)) = &assertion {
                 // A closure needs no cast for a constant.
-                if reference.is_name() && self.home != Home::Nested && narrowing::survives_closure(reference, selected.range()) {
+                if reference.is_name()
+                    && self.home != Home::Nested
+                    && narrowing::survives_closure(reference, selected.range())
+                {
                     return Err(refusal(Code::NotApplicable, reference, "would need a cast"));
                 }
                 self.require_visible(&to.to_string())?;
             }
             assertion.map_or(Ok(()), |it| mover.assert(patch, reference, it, selected.first()))?;
         }
-        for reference in concerned(selected.frame(), &selected.nodes).into_iter().filter(|it| !selected.holds(*it)) {
+        for reference in
+            concerned(selected.frame(), &selected.nodes).into_iter().filter(|it| !selected.holds(*it))
+        {
             let is_result = self.results().any(|it| Some(it.symbol) == reference.symbol());
             let mut lost = narrowing::facts(mover.types, reference);
-            lost.retain(|fact| fact.nodes().any(|it| self.moves(it)) && !(is_result && fact.alias.is_none_or(|it| self.moves(it))));
+            lost.retain(|fact| {
+                fact.nodes().any(|it| self.moves(it))
+                    && !(is_result && fact.alias.is_none_or(|it| self.moves(it)))
+            });
             if lost.iter().any(|it| it.kind == FactKind::Assigned) {
                 self.forget_earlier(patch, reference)?;
             }
@@ -57,22 +71,32 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     /// The compiler no longer sees the selection assign `reference`, and would go on trusting what it knew before.
     fn forget_earlier(&self, patch: &mut Patch<'p>, reference: Node<'p>) -> Result<(), Refusal> {
-        let Some(part) = self.selected.first().upward().find(|it| it.parent().holds(reference)) else { return Ok(()) };
+        let Some(part) = self.selected.first().upward().find(|it| it.parent().holds(reference)) else {
+            return Ok(());
+        };
         let place = if reference.start() < part.start() { reference } else { part };
         let mut stale = narrowing::facts_at(self.mover.types, reference, place);
         stale.retain(|it| it.kind != FactKind::Present && !self.selected.holds(it.test));
-        let left = self.variables.iter().find(|it| it.role == Role::Left && Some(it.symbol) == reference.symbol());
+        let left =
+            self.variables.iter().find(|it| it.role == Role::Left && Some(it.symbol) == reference.symbol());
         let mut tests: Vec<_> = self.mover.effective(reference, stale).iter().map(|it| it.test).collect();
         tests.extend(left.and_then(|it| it.symbol.definition()).filter(|_| !self.mover.is_single(reference)));
         for test in tests {
-            let value = test.binder().map_or_else(|| test.kind().as_assignment_expression().map(|it| test.of(&it.right)), |it| it.value);
+            let value = test.binder().map_or_else(
+                || test.kind().as_assignment_expression().map(|it| test.of(&it.right)),
+                |it| it.value,
+            );
             let is_variable = Path::of(reference).is_some_and(|it| it.is_variable());
-            match value.filter(|it| it.bare().is_literal() && is_variable).zip(self.mover.spell_declared(reference, test)) {
+            match value
+                .filter(|it| it.bare().is_literal() && is_variable)
+                .zip(self.mover.spell_declared(reference, test))
+            {
                 Some((value, declared)) => patch.assert(value, Assertion::Cast(declared)),
                 None if test.binder().is_some() && value.is_none() => {}
                 None => {
                     let problem = "is assigned by the selection, and the compiler would go on trusting what it knew before; select more or less";
-                    return Err(refusal(Code::NotApplicable, reference, problem).related(test.place(), "this narrows it"));
+                    return Err(refusal(Code::NotApplicable, reference, problem)
+                        .related(test.place(), "this narrows it"));
                 }
             }
         }

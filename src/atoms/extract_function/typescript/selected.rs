@@ -24,17 +24,28 @@ pub(super) struct Selected<'p> {
 impl<'p> Selected<'p> {
     pub(super) fn at(module: &'p Module, range: TextRange) -> Result<Self, Refusal> {
         let code = without_comments(module, range);
-        let is_selected = |it: &Node<'p>| code.contains_range(without_semicolon(*it)) && !without_semicolon(*it).is_empty();
+        let is_selected =
+            |it: &Node<'p>| code.contains_range(without_semicolon(*it)) && !without_semicolon(*it).is_empty();
         let around = Node::around(module, code);
-        let body = around.upward().take_while(|it| code.contains_range(without_semicolon(*it))).find(|it| it.is_body());
-        let runs = around.upward().map(|it| it.statements().into_iter().filter(is_selected).collect::<Vec<_>>());
+        let body = around
+            .upward()
+            .take_while(|it| code.contains_range(without_semicolon(*it)))
+            .find(|it| it.is_body());
+        let runs =
+            around.upward().map(|it| it.statements().into_iter().filter(is_selected).collect::<Vec<_>>());
         let is_all = |run: &Vec<Node<'p>>| {
-            run.first().zip(run.last()).is_some_and(|(first, last)| guarded_extent(*first).cover(last.range()).contains_range(code))
+            run.first()
+                .zip(run.last())
+                .is_some_and(|(first, last)| guarded_extent(*first).cover(last.range()).contains_range(code))
         };
         let block = body.map(|it| if it.statements().is_empty() { vec![it] } else { it.statements() });
         if let Some(nodes) = runs.into_iter().find(is_all).or(block) {
             let own = guarded_extent(nodes[0]).cover(extent(nodes[nodes.len() - 1]));
-            let text = if nodes[0].is_listed() && nodes[0].parent().range().contains_range(range) { with_comments(module, own, range) } else { own };
+            let text = if nodes[0].is_listed() && nodes[0].parent().range().contains_range(range) {
+                with_comments(module, own, range)
+            } else {
+                own
+            };
             let jumps = nodes.iter().flat_map(|it| jumps::leaving(*it)).collect();
             return Ok(Self { nodes, text, jumps, is_expression: false });
         }
@@ -44,9 +55,15 @@ impl<'p> Selected<'p> {
             Refusal::new(Code::InvalidSelection, message).at(module.place(range))
         })?;
         selection::require_value(value)?;
-        let is_cut = effects::may_short_circuit(value) && value.parent().start() == value.start() && effects::may_short_circuit(value.parent());
+        let is_cut = effects::may_short_circuit(value)
+            && value.parent().start() == value.start()
+            && effects::may_short_circuit(value.parent());
         if is_cut || value.unwrapped().access().is_some() && value.called().is_some() {
-            return Err(refusal(Code::InvalidSelection, value, "works only together with what follows it; select that too"));
+            return Err(refusal(
+                Code::InvalidSelection,
+                value,
+                "works only together with what follows it; select that too",
+            ));
         }
         Ok(Self { nodes: vec![value], text: value.range(), jumps: Vec::new(), is_expression: true })
     }
@@ -85,7 +102,8 @@ impl<'p> Selected<'p> {
 
     /// The statement of the module or the namespace in which it starts.
     pub(super) fn container(&self) -> Node<'p> {
-        let is_top = |it: &Node<'p>| matches!(it.parent().kind(), AstKind::Program(_) | AstKind::TSModuleBlock(_));
+        let is_top =
+            |it: &Node<'p>| matches!(it.parent().kind(), AstKind::Program(_) | AstKind::TSModuleBlock(_));
         self.first().upward().find(is_top).unwrap_or(self.first())
     }
 
@@ -100,7 +118,9 @@ impl<'p> Selected<'p> {
     /// Its uses of the host's `this`, `super`, `arguments` and `new.target`.
     pub(super) fn uses_of_call(&self) -> impl Iterator<Item = Node<'p>> {
         let is_ours = |it: &Node<'p>| it.this_frame() == self.first().this_frame();
-        self.descendants().filter(|it| it.depends_on_call() || matches!(it.kind(), AstKind::TSThisType(_))).filter(is_ours)
+        self.descendants()
+            .filter(|it| it.depends_on_call() || matches!(it.kind(), AstKind::TSThisType(_)))
+            .filter(is_ours)
     }
 
     pub(super) fn uses_this(&self) -> bool {
@@ -139,11 +159,15 @@ impl<'p> Selected<'p> {
     pub(super) fn returned(&self) -> Returned {
         let values: Vec<_> = self.returned_values().map(Node::bare).collect();
         let Some(first) = values.first() else { return Returned::Nothing };
-        let is_fixed = |it: crate::typescript::Symbol<'p>| it.is_top_level() && !it.is_reassigned() && !self.holds(it.place().range);
+        let is_fixed = |it: crate::typescript::Symbol<'p>| {
+            it.is_top_level() && !it.is_reassigned() && !self.holds(it.place().range)
+        };
         let is_constant = first.is_literal() || first.is_this() || first.symbol().is_some_and(is_fixed);
         if values.len() < self.jumps_of(Jump::Return).count() {
             Returned::Anything
-        } else if is_constant && values.iter().all(|it| it.text() == first.text() && it.symbol() == first.symbol()) {
+        } else if is_constant
+            && values.iter().all(|it| it.text() == first.text() && it.symbol() == first.symbol())
+        {
             Returned::Constant
         } else if values.iter().all(|it| is_plainly_present(*it)) {
             Returned::NeverNull
@@ -160,7 +184,10 @@ pub(super) fn is_plainly_present(value: Node<'_>) -> bool {
         AstKind::ConditionalExpression(_) => value.children().skip(1).all(is_plainly_present),
         AstKind::UnaryExpression(it) => !it.operator.is_void(),
         AstKind::ObjectExpression(_) => value.children().all(|it| !it.text().starts_with("then")),
-        AstKind::BinaryExpression(_) | AstKind::TemplateLiteral(_) | AstKind::ArrayExpression(_) | AstKind::JSXElement(_) => true,
+        AstKind::BinaryExpression(_)
+        | AstKind::TemplateLiteral(_)
+        | AstKind::ArrayExpression(_)
+        | AstKind::JSXElement(_) => true,
         kind => kind.is_literal() || value.is_function(),
     }
 }
@@ -188,7 +215,8 @@ fn without_comments(module: &Module, mut range: TextRange) -> TextRange {
 /// `own` with the comments in `selected`, and with a directive just above it.
 fn with_comments(module: &Module, own: TextRange, selected: TextRange) -> TextRange {
     let directive = crate::atoms::motion::typescript::room::suppression_above(module, own.start());
-    let comments = module.comments().iter().map(|it| it.span.range()).filter(|it| selected.contains_range(*it));
+    let comments =
+        module.comments().iter().map(|it| it.span.range()).filter(|it| selected.contains_range(*it));
     let is_apart = |at: TextSize| !module.source.opens_line(at);
     comments.chain(directive.filter(|it| !is_apart(it.start()))).fold(own, TextRange::cover)
 }

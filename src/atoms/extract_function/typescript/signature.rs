@@ -38,25 +38,43 @@ impl<'p> Extraction<'_, '_, 'p> {
         inputs.into_iter().map(|it| self.parameter(it)).collect()
     }
 
-    pub(super) fn signature(&self, patch: &mut Patch<'p>, parameters: Vec<Parameter<'p>>) -> Result<Signature<'p>, Refusal> {
+    pub(super) fn signature(
+        &self,
+        patch: &mut Patch<'p>,
+        parameters: Vec<Parameter<'p>>,
+    ) -> Result<Signature<'p>, Refusal> {
         let is_typed = !patch.module.is_javascript();
-        let unread = self.variables.iter().filter(|it| matches!(it.role, Role::Copied { is_input: false, .. }));
+        let unread =
+            self.variables.iter().filter(|it| matches!(it.role, Role::Copied { is_input: false, .. }));
         let annotated = |it: &Variable<'p>| is_typed && !self.evolves(it.symbol);
-        let locals = unread.map(|it| Ok((it.symbol, annotated(it).then(|| self.declared_type(it.symbol, it.first)).transpose()?)));
+        let locals = unread.map(|it| {
+            Ok((it.symbol, annotated(it).then(|| self.declared_type(it.symbol, it.first)).transpose()?))
+        });
         let locals = locals.collect::<Result<Vec<_>, Refusal>>()?;
         let is_boxed = self.is_boxed();
         let returns = if is_typed { self.returns(patch, is_boxed)? } else { None };
 
-        let spelled = parameters.iter().map(|it| &it.annotation).chain(locals.iter().map(|it| &it.1)).chain([&returns]).flatten();
+        let spelled = parameters
+            .iter()
+            .map(|it| &it.annotation)
+            .chain(locals.iter().map(|it| &it.1))
+            .chain([&returns])
+            .flatten();
         let texts: Vec<_> = spelled.cloned().chain(patch.casts_in(self.selected.range())).collect();
         texts.iter().try_for_each(|it| self.require_visible(it))?;
-        let mut type_variables: Vec<_> = texts.iter().flat_map(|it| self.named_in(it)).chain(self.selected.descendants().filter_map(Node::symbol)).collect();
+        let mut type_variables: Vec<_> = texts
+            .iter()
+            .flat_map(|it| self.named_in(it))
+            .chain(self.selected.descendants().filter_map(Node::symbol))
+            .collect();
         let mut done = 0;
         type_variables.retain(|it| self.is_foreign(*it) && it.flags().is_type_parameter());
         while let Some(next) = type_variables.get(done).map(|it| constraint(*it)) {
             next.map_or(Ok(()), |it| self.require_visible(it.text()))?;
-            let more: Vec<_> = next.into_iter().flat_map(Node::descendants).filter_map(Node::symbol).collect();
-            for symbol in more.into_iter().filter(|it| self.is_foreign(*it) && it.flags().is_type_parameter()) {
+            let more: Vec<_> =
+                next.into_iter().flat_map(Node::descendants).filter_map(Node::symbol).collect();
+            for symbol in more.into_iter().filter(|it| self.is_foreign(*it) && it.flags().is_type_parameter())
+            {
                 if !type_variables.contains(&symbol) {
                     type_variables.push(symbol);
                 }
@@ -71,7 +89,9 @@ impl<'p> Extraction<'_, '_, 'p> {
     /// Whether the compiler gives the variable the type of whatever is put into it.
     pub(super) fn evolves(&self, symbol: Symbol<'p>) -> bool {
         symbol.own_binder().is_some_and(|it| {
-            let is_open = it.value.map_or(!it.node.parent().parent().is_loop(), |value| value.text() == "[]" || value.is_nullish() && !symbol.flags().is_const_variable());
+            let is_open = it.value.map_or(!it.node.parent().parent().is_loop(), |value| {
+                value.text() == "[]" || value.is_nullish() && !symbol.flags().is_const_variable()
+            });
             matches!(it.node.kind(), AstKind::VariableDeclarator(_)) && it.annotation.is_none() && is_open
         })
     }
@@ -80,21 +100,38 @@ impl<'p> Extraction<'_, '_, 'p> {
     pub(super) fn evolved_type(&self, symbol: Symbol<'p>) -> Result<String, Refusal> {
         let at = symbol.definition().unwrap_or(self.selected.first());
         self.mover.spell_evolved(symbol, at).map(|it| it.to_string()).ok_or_else(|| {
-            refusal(Code::NotApplicable, at, "has a type that only its own function can work out; give it an annotation first")
+            refusal(
+                Code::NotApplicable,
+                at,
+                "has a type that only its own function can work out; give it an annotation first",
+            )
         })
     }
 
     pub(super) fn declared_type(&self, symbol: Symbol<'p>, mention: Node<'p>) -> Result<String, Refusal> {
-        let spelled = if self.evolves(symbol) { None } else { self.mover.spell_declared(mention, self.selected.first()) };
-        spelled.map_or_else(|| self.evolved_type(symbol).map_err(|_| unspellable(mention)), |it| Ok(it.to_string()))
+        let spelled = if self.evolves(symbol) {
+            None
+        } else {
+            self.mover.spell_declared(mention, self.selected.first())
+        };
+        spelled.map_or_else(
+            || self.evolved_type(symbol).map_err(|_| unspellable(mention)),
+            |it| Ok(it.to_string()),
+        )
     }
 
     /// Refuses a type that names what the new function cannot see.
     pub(super) fn require_visible(&self, spelled: &str) -> Result<(), Refusal> {
-        let is_local = |it: &Symbol<'p>| !it.flags().is_type_parameter() && (self.is_foreign(*it) || self.selected.holds(it.place().range));
-        let needs_class = self.home == Home::Top && names::name_ranges(spelled, "this").any(|it| !spelled[it.end().to_usize()..].starts_with(':'));
+        let is_local = |it: &Symbol<'p>| {
+            !it.flags().is_type_parameter() && (self.is_foreign(*it) || self.selected.holds(it.place().range))
+        };
+        let needs_class = self.home == Home::Top
+            && names::name_ranges(spelled, "this").any(|it| !spelled[it.end().to_usize()..].starts_with(':'));
         if needs_class || self.named_in(spelled).iter().any(is_local) {
-            return Err(Refusal::new(Code::NotApplicable, format!("the type `{spelled}` cannot be spelled outside the function")));
+            return Err(Refusal::new(
+                Code::NotApplicable,
+                format!("the type `{spelled}` cannot be spelled outside the function"),
+            ));
         }
         Ok(())
     }
@@ -106,9 +143,15 @@ impl<'p> Extraction<'_, '_, 'p> {
     /// What the words of a type mean in the selection.
     fn named_in(&self, spelled: &str) -> Vec<Symbol<'p>> {
         let module = self.selected.module();
-        let words: Vec<_> = spelled.split(|it: char| !it.is_alphanumeric() && !"_$".contains(it)).filter(|it| !it.is_empty()).collect();
-        let space = |index: usize| if index > 0 && words[index - 1] == "typeof" { Space::VALUE } else { Space::TYPE };
-        let found = words.iter().enumerate().filter_map(|(index, word)| module.scopes.lookup_at(self.selected.first().start(), word, space(index)));
+        let words: Vec<_> = spelled
+            .split(|it: char| !it.is_alphanumeric() && !"_$".contains(it))
+            .filter(|it| !it.is_empty())
+            .collect();
+        let space =
+            |index: usize| if index > 0 && words[index - 1] == "typeof" { Space::VALUE } else { Space::TYPE };
+        let found = words.iter().enumerate().filter_map(|(index, word)| {
+            module.scopes.lookup_at(self.selected.first().start(), word, space(index))
+        });
         found.map(|it| module.symbol(it)).collect()
     }
 
@@ -118,9 +161,16 @@ impl<'p> Extraction<'_, '_, 'p> {
             return Ok(Parameter { symbol, annotation: None, is_narrowed: false });
         }
         let mut uses = symbol.uses().filter(|it| self.selected.holds(*it));
-        let is_needed = !self.facts_on_entry(first).is_empty() && uses.any(|it| !self.mover.is_indifferent(it));
-        let is_narrowed = !variable.is_assigned && (is_needed || self.evolves(symbol) && symbol.own_binder().and_then(|it| it.value).is_none_or(Node::is_nullish));
-        let narrowed = is_narrowed.then(|| self.mover.spell_on_entry(first, self.selected.first())).flatten().map(|it| it.to_string());
+        let is_needed =
+            !self.facts_on_entry(first).is_empty() && uses.any(|it| !self.mover.is_indifferent(it));
+        let is_narrowed = !variable.is_assigned
+            && (is_needed
+                || self.evolves(symbol)
+                    && symbol.own_binder().and_then(|it| it.value).is_none_or(Node::is_nullish));
+        let narrowed = is_narrowed
+            .then(|| self.mover.spell_on_entry(first, self.selected.first()))
+            .flatten()
+            .map(|it| it.to_string());
         let is_narrowed = narrowed.is_some();
         let annotation = narrowed.map_or_else(|| self.declared_type(symbol, first), Ok)?;
         Ok(Parameter { symbol, annotation: Some(annotation), is_narrowed })
@@ -128,14 +178,22 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     fn is_boxed(&self) -> bool {
         let may_be_promise = |it: Node<'p>| {
-            !is_plainly_present(it) && !matches!(it.unwrapped().kind(), AstKind::AwaitExpression(_)) && typed::may_be_promise(self.mover.types, it)
+            !is_plainly_present(it)
+                && !matches!(it.unwrapped().kind(), AstKind::AwaitExpression(_))
+                && typed::may_be_promise(self.mover.types, it)
         };
         let results: Vec<_> = self.results().collect();
         self.selected.awaits()
             && match (self.selected.expression(), &results[..]) {
                 (Some(value), _) => may_be_promise(value),
-                (_, [only]) => only.symbol.only_value().is_none_or(may_be_promise) && may_be_promise(only.first),
-                _ => self.relay.returns_call() && jumps::is_protected(self.selected.first()) && self.selected.returned_values().any(may_be_promise),
+                (_, [only]) => {
+                    only.symbol.only_value().is_none_or(may_be_promise) && may_be_promise(only.first)
+                }
+                _ => {
+                    self.relay.returns_call()
+                        && jumps::is_protected(self.selected.first())
+                        && self.selected.returned_values().any(may_be_promise)
+                }
             }
     }
 
@@ -144,11 +202,17 @@ impl<'p> Extraction<'_, '_, 'p> {
         let plain = match (selected.expression(), &results[..], self.relay.signal) {
             (Some(value), ..) if !is_boxed => {
                 let needed = self.mover.keep_context(patch, value, true, value)?;
-                needed.or_else(|| self.mover.spell_primitive(value).filter(|_| !self.mover.expects_literal(value))).map(|it| it.to_string())
+                needed
+                    .or_else(|| {
+                        self.mover.spell_primitive(value).filter(|_| !self.mover.expects_literal(value))
+                    })
+                    .map(|it| it.to_string())
             }
             (Some(_), ..) => None,
             _ if self.relay.carries_value => self.returned_type(patch, is_boxed || !results.is_empty())?,
-            (_, [], Signal::None) => Some(if self.relay.exits.is_empty() { "never" } else { "void" }.to_owned()),
+            (_, [], Signal::None) => {
+                Some(if self.relay.exits.is_empty() { "never" } else { "void" }.to_owned())
+            }
             (_, [], Signal::Flag) => Some("boolean".to_owned()),
             (_, [only], Signal::None) if !is_boxed => self.result_type(only),
             _ => None,
@@ -160,13 +224,24 @@ impl<'p> Extraction<'_, '_, 'p> {
     }
 
     fn result_type(&self, result: &Variable<'p>) -> Option<String> {
-        let after = result.symbol.uses().find(|it| it.start() >= self.selected.range().end() && !it.is_target()).unwrap_or(result.first);
-        if !self.mover.is_single(result.first) || !self.mover.effective(after, narrowing::facts(self.mover.types, after)).is_empty() {
+        let after = result
+            .symbol
+            .uses()
+            .find(|it| it.start() >= self.selected.range().end() && !it.is_target())
+            .unwrap_or(result.first);
+        if !self.mover.is_single(result.first)
+            || !self.mover.effective(after, narrowing::facts(self.mover.types, after)).is_empty()
+        {
             return None;
         }
         let written = result.symbol.own_binder().and_then(|it| it.annotation).map(|it| it.text().to_owned());
-        let is_literal = result.symbol.flags().is_const_variable() && result.symbol.only_value().is_some_and(|it| self.mover.dependence(it, true) != Dependence::None);
-        let spelled = written.or_else(|| self.mover.spell_primitive(after).filter(|_| !is_literal).map(|it| it.to_string()));
+        let is_literal = result.symbol.flags().is_const_variable()
+            && result
+                .symbol
+                .only_value()
+                .is_some_and(|it| self.mover.dependence(it, true) != Dependence::None);
+        let spelled = written
+            .or_else(|| self.mover.spell_primitive(after).filter(|_| !is_literal).map(|it| it.to_string()));
         spelled.filter(|it| self.require_visible(it).is_ok() && !it.contains('\n'))
     }
 
@@ -176,13 +251,20 @@ impl<'p> Extraction<'_, '_, 'p> {
         let Some(host) = selected.host() else { return Ok(None) };
         let written = host.returns.filter(|_| !host.is_generator).and_then(|it| match it.kind() {
             AstKind::TSTypePredicate(_) => Some("boolean".to_owned()),
-            _ if host.is_async => type_arguments(it).first().filter(|_| it.text().starts_with("Promise<")).map(|it| self.spelled(*it)),
+            _ if host.is_async => type_arguments(it)
+                .first()
+                .filter(|_| it.text().starts_with("Promise<"))
+                .map(|it| self.spelled(*it)),
             _ => Some(self.spelled(it)),
         });
-        let is_settled = |it: &Node<'p>| is_plainly_present(*it) || !typed::may_be_promise(self.mover.types, *it);
+        let is_settled =
+            |it: &Node<'p>| is_plainly_present(*it) || !typed::may_be_promise(self.mover.types, *it);
         let is_awaited = self.relay.returns_call() && selected.awaits() && !is_boxed;
         let written = written.filter(|it| self.require_visible(it).is_ok());
-        if let Some(result) = written.clone().filter(|_| !is_boxed && (!host.is_async || is_awaited || values.iter().all(is_settled))) {
+        if let Some(result) = written
+            .clone()
+            .filter(|_| !is_boxed && (!host.is_async || is_awaited || values.iter().all(is_settled)))
+        {
             match self.relay.signal {
                 Signal::None => return Ok(Some(result)),
                 Signal::Value if result.contains("=>") => return Ok(Some(format!("({result}) | undefined"))),
@@ -191,20 +273,33 @@ impl<'p> Extraction<'_, '_, 'p> {
                 Signal::Label => {}
             }
         }
-        let has_others = host.return_statements().any(|it| !selected.holds(it)) || self.relay.signal != Signal::None;
+        let has_others =
+            host.return_statements().any(|it| !selected.holds(it)) || self.relay.signal != Signal::None;
         // A returned `[]` fits any array by itself.
         for &value in values.iter().filter(|it| it.text() != "[]") {
             let dependence = self.mover.loss(value, true);
             let cast = match &written {
-                Some(result) if dependence != Dependence::None && is_settled(&value) => Some(result.as_str().into()),
+                Some(result) if dependence != Dependence::None && is_settled(&value) => {
+                    Some(result.as_str().into())
+                }
                 _ => self.mover.keep_context(patch, value, true, value)?,
             };
             match cast {
-                Some(cast) if values.len() == 1 && self.relay.returns_call() && !is_boxed && !self.reaches_end && !host.is_async => {
+                Some(cast)
+                    if values.len() == 1
+                        && self.relay.returns_call()
+                        && !is_boxed
+                        && !self.reaches_end
+                        && !host.is_async =>
+                {
                     return Ok(Some(cast.to_string()));
                 }
                 Some(cast) => patch.assert(value, Assertion::Cast(cast.to_string().into())),
-                None if has_others && host.returns.is_none() && matches!(value.kind(), AstKind::StringLiteral(_)) && selected.jumps_of(Jump::Return).count() < host.results().len() => {
+                None if has_others
+                    && host.returns.is_none()
+                    && matches!(value.kind(), AstKind::StringLiteral(_))
+                    && selected.jumps_of(Jump::Return).count() < host.results().len() =>
+                {
                     patch.assert(value, Assertion::Cast("const".into()));
                 }
                 None => {}
@@ -217,15 +312,22 @@ impl<'p> Extraction<'_, '_, 'p> {
     fn generator_type(&self, returns: Option<String>) -> Result<Option<String>, Refusal> {
         let host = self.selected.host().and_then(|it| it.returns);
         let arguments = host.map(type_arguments).unwrap_or_default();
-        let yields: Vec<_> = self.selected.own_code().filter(|it| matches!(it.kind(), AstKind::YieldExpression(_))).collect();
+        let yields: Vec<_> =
+            self.selected.own_code().filter(|it| matches!(it.kind(), AstKind::YieldExpression(_))).collect();
         let name = if self.selected.awaits() { "AsyncGenerator" } else { "Generator" };
-        let is_used = |it: &&Node<'p>| !matches!(it.grouped().parent().kind(), AstKind::ExpressionStatement(_));
-        let sent = arguments.get(2).map(|it| self.spelled(*it)).or_else(|| yields.iter().find(is_used).map(|_| "any".to_owned()));
+        let is_used =
+            |it: &&Node<'p>| !matches!(it.grouped().parent().kind(), AstKind::ExpressionStatement(_));
+        let sent = arguments
+            .get(2)
+            .map(|it| self.spelled(*it))
+            .or_else(|| yields.iter().find(is_used).map(|_| "any".to_owned()));
         if let Some((yielded, returns)) = arguments.first().zip(returns) {
             let all = [Some(self.spelled(*yielded)), Some(returns), sent].into_iter().flatten();
             return Ok(Some(format!("{name}<{}>", all.collect::<Vec<_>>().join(", "))));
         }
-        let needs_type = |it: &&Node<'p>| is_used(it) || it.operand().is_some_and(|it| self.mover.dependence(it, true) != Dependence::None);
+        let needs_type = |it: &&Node<'p>| {
+            is_used(it) || it.operand().is_some_and(|it| self.mover.dependence(it, true) != Dependence::None)
+        };
         yields.iter().find(needs_type).filter(|_| host.is_some()).map_or(Ok(None), |it| Err(unspellable(*it)))
     }
 
@@ -245,5 +347,9 @@ fn type_arguments(annotation: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn unspellable(code: Node<'_>) -> Refusal {
-    refusal(Code::NotApplicable, code, "has a type that is not known or cannot be spelled; give it an annotation first")
+    refusal(
+        Code::NotApplicable,
+        code,
+        "has a type that is not known or cannot be spelled; give it an annotation first",
+    )
 }

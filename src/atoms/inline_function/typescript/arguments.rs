@@ -3,7 +3,9 @@
 use oxc_ast::AstKind;
 
 use super::expansion::{Expansion, adopt, unspellable};
-use crate::atoms::motion::typescript::{Breadth, Dependence, Patch, Use, refusal, rename, trips_the_compiler};
+use crate::atoms::motion::typescript::{
+    Breadth, Dependence, Patch, Use, refusal, rename, trips_the_compiler,
+};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{Earlier, GuardKind, LeadUp, typed};
@@ -33,18 +35,45 @@ impl<'p> Expansion<'_, '_, 'p> {
         let later = |from: usize| values.iter().skip(from).copied().chain(defaults(from)).collect::<Vec<_>>();
         if let Some(receiver) = self.site.receiver.filter(|_| !self.site.is_on_this()) {
             let (uses, ty) = (self.callee.uses_of_call().collect(), types.of_node(receiver));
-            self.pass(Argument { value: Some(receiver), phrase: patch.phrase(receiver), parameter: None, uses, ty, later: later(0) })?;
-        } else if let Some(member) = self.callee.uses_of_call().find(|it| it.is_this() && self.narrows_for_the_host(*it, "this")) {
-            return Err(refusal(Code::NotApplicable, member.parent(), "is tested by the caller too, and the compiler would mix the two up"));
+            self.pass(Argument {
+                value: Some(receiver),
+                phrase: patch.phrase(receiver),
+                parameter: None,
+                uses,
+                ty,
+                later: later(0),
+            })?;
+        } else if let Some(member) =
+            self.callee.uses_of_call().find(|it| it.is_this() && self.narrows_for_the_host(*it, "this"))
+        {
+            return Err(refusal(
+                Code::NotApplicable,
+                member.parent(),
+                "is tested by the caller too, and the compiler would mix the two up",
+            ));
         }
         let declared = types.resolved_call(call).map(|it| types.parameters(&it)).unwrap_or_default();
         for (index, &parameter) in parameters.iter().enumerate() {
-            let given = values.get(index).copied().filter(|it| parameter.value.is_none() || it.text() != "undefined");
-            let mut ty = if parameter.is_rest { declared.get(index).map(|it| it.ty) } else { types.parameter_at(&declared, index) }.unwrap_or(Type::UNRESOLVED);
+            let given =
+                values.get(index).copied().filter(|it| parameter.value.is_none() || it.text() != "undefined");
+            let mut ty = if parameter.is_rest {
+                declared.get(index).map(|it| it.ty)
+            } else {
+                types.parameter_at(&declared, index)
+            }
+            .unwrap_or(Type::UNRESOLVED);
             if let Some(default) = parameter.value {
-                let is_defined = |it: Node<'p>| it.is_literal() || matches!(self.mover.breadth_of(types.of_node(it)), Breadth::Single) || it.is_function();
+                let is_defined = |it: Node<'p>| {
+                    it.is_literal()
+                        || matches!(self.mover.breadth_of(types.of_node(it)), Breadth::Single)
+                        || it.is_function()
+                };
                 if given.is_some_and(|it| !is_defined(it) && !typed::is_boolean(types, it)) {
-                    return Err(refusal(Code::EvaluationOrder, default, "is a default that may or may not be needed"));
+                    return Err(refusal(
+                        Code::EvaluationOrder,
+                        default,
+                        "is a default that may or may not be needed",
+                    ));
                 }
                 ty = types.filter(ty, &|it| it != Type::UNDEFINED);
             } else if parameter.is_optional {
@@ -54,22 +83,47 @@ impl<'p> Expansion<'_, '_, 'p> {
                 _ if parameter.is_rest => {
                     let elements = values.iter().skip(index).map(|it| patch.phrase(*it).item());
                     values.iter().skip(index).for_each(|it| self.hoisted.add(&self.mover.effects.of(*it)));
-                    (None, Phrase::new(Snippet::from("[").then(Snippet::join(elements, ", ")).then("]"), Level::Primary))
+                    (
+                        None,
+                        Phrase::new(
+                            Snippet::from("[").then(Snippet::join(elements, ", ")).then("]"),
+                            Level::Primary,
+                        ),
+                    )
                 }
                 (Some(value), _) => (Some(value), patch.phrase(value)),
                 (None, Some(default)) => {
-                    if values.iter().skip(index + 1).any(|it| !it.is_literal()) && !self.mover.effects.of(default).may_be_skipped() {
-                        return Err(refusal(Code::EvaluationOrder, default, "would run before the later arguments"));
+                    if values.iter().skip(index + 1).any(|it| !it.is_literal())
+                        && !self.mover.effects.of(default).may_be_skipped()
+                    {
+                        return Err(refusal(
+                            Code::EvaluationOrder,
+                            default,
+                            "would run before the later arguments",
+                        ));
                     }
                     adopt(self.mover, &mut self.copy, self.callee, self.site, default, true)?;
                     (Some(default), self.copy.phrase(default))
                 }
                 (None, None) => (None, Phrase::name("undefined")),
             };
-            let uses = parameter.variable().into_iter().flat_map(|it| it.uses()).filter(|it| !it.is_in_type() || self.callee.body.holds(*it)).collect();
-            self.pass(Argument { value, phrase, parameter: Some(parameter), uses, ty, later: later(index + 1) })?;
+            let uses = parameter
+                .variable()
+                .into_iter()
+                .flat_map(|it| it.uses())
+                .filter(|it| !it.is_in_type() || self.callee.body.holds(*it))
+                .collect();
+            self.pass(Argument {
+                value,
+                phrase,
+                parameter: Some(parameter),
+                uses,
+                ty,
+                later: later(index + 1),
+            })?;
         }
-        for &extra in values.iter().skip(parameters.len()).filter(|_| parameters.iter().all(|it| !it.is_rest)) {
+        for &extra in values.iter().skip(parameters.len()).filter(|_| parameters.iter().all(|it| !it.is_rest))
+        {
             self.run_for_effect(extra, patch.phrase(extra));
         }
         Ok(())
@@ -83,7 +137,9 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
         let substitutes = if is_pattern { None } else { self.substitutes(&argument) };
         match substitutes {
-            Some(substitutes) => substitutes.into_iter().for_each(|(place, phrase)| self.copy.replace(place, phrase)),
+            Some(substitutes) => {
+                substitutes.into_iter().for_each(|(place, phrase)| self.copy.replace(place, phrase))
+            }
             None => self.bind(argument)?,
         }
         Ok(())
@@ -101,7 +157,12 @@ impl<'p> Expansion<'_, '_, 'p> {
     fn substitutes(&self, argument: &Argument<'p>) -> Option<Vec<(Node<'p>, Phrase)>> {
         let (mover, body) = (self.mover, self.callee.body);
         let is_plain_use = |it: &Node<'p>| {
-            let is_tag = matches!(it.parent().kind(), AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_));
+            let is_tag = matches!(
+                it.parent().kind(),
+                AstKind::JSXOpeningElement(_)
+                    | AstKind::JSXClosingElement(_)
+                    | AstKind::JSXMemberExpression(_)
+            );
             body.holds(*it) && !it.is_target() && !it.is_in_type() && !is_tag
         };
         if argument.parameter.is_some_and(|it| it.is_rest) || !argument.uses.iter().all(is_plain_use) {
@@ -109,10 +170,14 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
         if let Some(value) = argument.value {
             let is_simple = value.is_literal() || Path::of(value.unwrapped()).is_some();
-            let is_method = value.unwrapped().access().is_some() && typed::qualified(mover.program, value.unwrapped()).is_none();
-            let is_bound = value.descendants().any(|it| it.depends_on_call() && !value.holds(it.this_frame()));
+            let is_method = value.unwrapped().access().is_some()
+                && typed::qualified(mover.program, value.unwrapped()).is_none();
+            let is_bound =
+                value.descendants().any(|it| it.depends_on_call() && !value.holds(it.this_frame()));
             let is_displaced = |it: &Node<'p>| {
-                is_method && it.called().is_some() || is_bound && it.this_frame() != body.this_frame() || self.is_tidy && value.bare().is_function() && it.called().is_some()
+                is_method && it.called().is_some()
+                    || is_bound && it.this_frame() != body.this_frame()
+                    || self.is_tidy && value.bare().is_function() && it.called().is_some()
             };
             let lead = |node: Node<'p>| {
                 let mut lead = LeadUp::within(mover.types, body, node);
@@ -120,13 +185,25 @@ impl<'p> Expansion<'_, '_, 'p> {
                 Use { node, lead }
             };
             let uses: Vec<_> = argument.uses.iter().copied().map(lead).collect();
-            let is_default = self.callee.function.node.holds(value) && !value.is_literal() && !value.is_name();
-            let is_wordy = self.is_tidy && !is_simple && (uses.len() > 1 || uses.iter().any(|it| it.lead.repeats()));
-            if is_default || is_wordy || argument.uses.iter().any(is_displaced) || mover.sink(value, &uses).is_err() {
+            let is_default =
+                self.callee.function.node.holds(value) && !value.is_literal() && !value.is_name();
+            let is_wordy =
+                self.is_tidy && !is_simple && (uses.len() > 1 || uses.iter().any(|it| it.lead.repeats()));
+            if is_default
+                || is_wordy
+                || argument.uses.iter().any(is_displaced)
+                || mover.sink(value, &uses).is_err()
+            {
                 return None;
             }
-            let is_deferred = uses.iter().any(|it| it.lead.repeats() && it.node.frame() != self.callee.function.node || it.lead.guard(&[GuardKind::Deferred]).is_some());
-            let is_narrowed = |it: Node<'p>| !narrowing::survives_closure(it, self.site.call) && !mover.effective(it, narrowing::facts(mover.types, it)).is_empty();
+            let is_deferred = uses.iter().any(|it| {
+                it.lead.repeats() && it.node.frame() != self.callee.function.node
+                    || it.lead.guard(&[GuardKind::Deferred]).is_some()
+            });
+            let is_narrowed = |it: Node<'p>| {
+                !narrowing::survives_closure(it, self.site.call)
+                    && !mover.effective(it, narrowing::facts(mover.types, it)).is_empty()
+            };
             if is_deferred && narrowing::references(value).any(is_narrowed) {
                 return None;
             }
@@ -141,71 +218,136 @@ impl<'p> Expansion<'_, '_, 'p> {
             return plain;
         }
         let Some(value) = argument.value else {
-            return plain.filter(|_| place.passed().is_some() && mover.has_fixed_context(place) || mover.takes_anything(place));
+            return plain.filter(|_| {
+                place.passed().is_some() && mover.has_fixed_context(place) || mover.takes_anything(place)
+            });
         };
         let loss = mover.loss(value, false);
         let is_exact = loss == Dependence::None && mover.is_same(mover.types.of_node(value), argument.ty);
-        let is_compared = place.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality()) || place.parent().kind().as_switch_statement().is_some();
+        let is_compared = place
+            .grouped()
+            .parent()
+            .kind()
+            .as_binary_expression()
+            .is_some_and(|it| it.operator.is_equality())
+            || place.parent().kind().as_switch_statement().is_some();
         let longer = place.upward().take_while(|it| it.start() == place.start() && Path::of(*it).is_some());
-        let facts: Vec<_> = longer.filter(|it| !mover.is_indifferent(*it)).flat_map(|it| mover.effective(it, narrowing::facts(mover.types, it))).collect();
-        let stays_narrowed = Path::of(value).is_some() && (place.frame() == self.callee.function.node || narrowing::survives_closure(value, self.site.call));
-        if trips_the_compiler(value, place) || self.narrows_for_the_host(place, value.text()) || !facts.is_empty() && !(is_exact && stays_narrowed) {
+        let facts: Vec<_> = longer
+            .filter(|it| !mover.is_indifferent(*it))
+            .flat_map(|it| mover.effective(it, narrowing::facts(mover.types, it)))
+            .collect();
+        let stays_narrowed = Path::of(value).is_some()
+            && (place.frame() == self.callee.function.node
+                || narrowing::survives_closure(value, self.site.call));
+        if trips_the_compiler(value, place)
+            || self.narrows_for_the_host(place, value.text())
+            || !facts.is_empty() && !(is_exact && stays_narrowed)
+        {
             return None;
         } else if is_exact {
             return plain;
         }
-        let is_loose = [argument.ty, mover.types.of_node(value)].iter().any(|it| mover.types.is_opaque(mover.types.resolve(*it)));
-        let is_kept = place.parent().binder().is_some_and(|it| it.annotation.is_none()) || place.parent().kind().as_ts_as_expression().is_some() && !mover.is_indifferent(place);
+        let is_loose = [argument.ty, mover.types.of_node(value)]
+            .iter()
+            .any(|it| mover.types.is_opaque(mover.types.resolve(*it)));
+        let is_kept = place.parent().binder().is_some_and(|it| it.annotation.is_none())
+            || place.parent().kind().as_ts_as_expression().is_some() && !mover.is_indifferent(place);
         let fits = match loss {
             _ if is_compared => {
                 let overlaps = |other: Node<'p>| {
                     let [own, other] = [value, other].map(|it| mover.types.of_node(it));
-                    mover.types.assignable(own, other) == Verdict::Yes && !mover.types.is_opaque(other) || mover.types.assignable(other, own) == Verdict::Yes
+                    mover.types.assignable(own, other) == Verdict::Yes && !mover.types.is_opaque(other)
+                        || mover.types.assignable(other, own) == Verdict::Yes
                 };
                 let mut others = place.grouped().parent().children().filter(|it| !it.holds(place));
-                loss == Dependence::None && others.all(|it| it.is_nullish() || it.is_expression() && (it.is_literal() || it.is_this() || it.access().is_some()) && overlaps(it))
+                loss == Dependence::None
+                    && others.all(|it| {
+                        it.is_nullish()
+                            || it.is_expression()
+                                && (it.is_literal() || it.is_this() || it.access().is_some())
+                                && overlaps(it)
+                    })
             }
             Dependence::None if mover.is_indifferent(place) => true,
             Dependence::None if is_loose || is_kept => false,
             Dependence::None => {
                 let is_widened = mover.has_type(value, argument.ty);
-                is_widened || mover.has_fixed_context(place) && !mover.may_have_excess_members(value, place)
-                    || place.accessed().is_some() && Path::of(value).is_some() && mover.breadth_of(argument.ty) == Breadth::Single && self.has_member(value, place)
+                is_widened
+                    || mover.has_fixed_context(place) && !mover.may_have_excess_members(value, place)
+                    || place.accessed().is_some()
+                        && Path::of(value).is_some()
+                        && mover.breadth_of(argument.ty) == Breadth::Single
+                        && self.has_member(value, place)
             }
-            _ => mover.expects(place, mover.types.of_node(place)) && mover.is_same(mover.types.of_node(place), argument.ty),
+            _ => {
+                mover.expects(place, mover.types.of_node(place))
+                    && mover.is_same(mover.types.of_node(place), argument.ty)
+            }
         };
         if fits {
             return plain;
         }
-        (argument.uses.len() == 1 || !self.is_tidy).then(|| Some(argument.phrase.clone().cast(mover.spell(argument.ty, self.site.call)?))).flatten()
+        (argument.uses.len() == 1 || !self.is_tidy)
+            .then(|| Some(argument.phrase.clone().cast(mover.spell(argument.ty, self.site.call)?)))
+            .flatten()
     }
 
     fn has_member(&self, value: Node<'p>, place: Node<'p>) -> bool {
         let types = self.mover.types;
         let name = place.accessed().and_then(|it| it.name);
-        name.is_some_and(|name| !place.parent().is_target() && self.mover.is_same(types.member(types.of_node(value), name), types.unnarrowed(place.parent())))
+        name.is_some_and(|name| {
+            !place.parent().is_target()
+                && self
+                    .mover
+                    .is_same(types.member(types.of_node(value), name), types.unnarrowed(place.parent()))
+        })
     }
 
     /// Whether the body and the caller both test or assign one member of this object, so that each would narrow
     /// it for the other.
     fn narrows_for_the_host(&self, place: Node<'p>, object: &str) -> bool {
-        let is_told = |it: Node<'p>| it.is_target() || it.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality());
-        let Some(name) = place.accessed().and_then(|it| it.name).filter(|_| self.is_typed() && is_told(place.parent())) else { return false };
-        let is_same = |it: Node<'p>| it.access().is_some_and(|it| it.name == Some(name) && it.object.text() == object);
+        let is_told = |it: Node<'p>| {
+            it.is_target()
+                || it
+                    .grouped()
+                    .parent()
+                    .kind()
+                    .as_binary_expression()
+                    .is_some_and(|it| it.operator.is_equality())
+        };
+        let Some(name) =
+            place.accessed().and_then(|it| it.name).filter(|_| self.is_typed() && is_told(place.parent()))
+        else {
+            return false;
+        };
+        let is_same =
+            |it: Node<'p>| it.access().is_some_and(|it| it.name == Some(name) && it.object.text() == object);
         let is_other_call = |it: Node<'p>| it != self.site.read && it.text() == self.site.read.text();
         self.mover.breadth(place.parent()) == Breadth::Union
-            && self.site.call.frame().children().flat_map(Node::own_code).any(|it| is_same(it) && is_told(it) || is_other_call(it))
+            && self
+                .site
+                .call
+                .frame()
+                .children()
+                .flat_map(Node::own_code)
+                .any(|it| is_same(it) && is_told(it) || is_other_call(it))
     }
 
     fn bind(&mut self, argument: Argument<'p>) -> Result<(), Refusal> {
         let (mover, mut phrase) = (self.mover, argument.phrase);
-        let is_assigned = argument.parameter.is_some_and(|it| it.pattern.descendants().filter_map(Node::symbol).any(|it| it.is_reassigned()));
+        let is_assigned = argument
+            .parameter
+            .is_some_and(|it| it.pattern.descendants().filter_map(Node::symbol).any(|it| it.is_reassigned()));
         let declared = match argument.parameter {
             Some(parameter) => {
                 adopt(mover, &mut self.copy, self.callee, self.site, parameter.pattern, true)?;
-                for symbol in parameter.pattern.own_code().filter(|it| !it.is_name()).filter_map(Node::symbol) {
+                for symbol in parameter.pattern.own_code().filter(|it| !it.is_name()).filter_map(Node::symbol)
+                {
                     let name = self.fresh(symbol.name());
-                    symbol.mentions().filter(|_| name != symbol.name()).for_each(|it| rename(&mut self.copy, it, &name));
+                    symbol
+                        .mentions()
+                        .filter(|_| name != symbol.name())
+                        .for_each(|it| rename(&mut self.copy, it, &name));
                 }
                 self.copy.code(parameter.pattern)
             }
@@ -217,18 +359,31 @@ impl<'p> Expansion<'_, '_, 'p> {
         };
         let is_exact = argument.value.is_some_and(|it| {
             let is_widened = mover.has_type(it, argument.ty) && (is_assigned || !it.is_literal());
-            mover.loss(it, false) == Dependence::None && (is_widened || mover.is_same(mover.types.of_node(it), argument.ty))
+            mover.loss(it, false) == Dependence::None
+                && (is_widened || mover.is_same(mover.types.of_node(it), argument.ty))
         });
         let mut annotation = Snippet::new();
         if self.is_typed() && !is_exact && argument.parameter.is_some() {
-            let ty = mover.spell(argument.ty, self.site.call).ok_or_else(|| unspellable(argument.parameter.map_or(self.site.call, |it| it.pattern)))?;
+            let ty = mover
+                .spell(argument.ty, self.site.call)
+                .ok_or_else(|| unspellable(argument.parameter.map_or(self.site.call, |it| it.pattern)))?;
             // An annotation would let the compiler narrow a union to the argument.
-            if mover.types.alternatives(argument.ty).len() > 1 { phrase = phrase.cast(ty) } else { annotation = Snippet::from(": ").then(ty) }
+            if mover.types.alternatives(argument.ty).len() > 1 {
+                phrase = phrase.cast(ty)
+            } else {
+                annotation = Snippet::from(": ").then(ty)
+            }
         }
         argument.value.into_iter().for_each(|it| self.hoisted.add(&mover.effects.of(it)));
-        argument.parameter.filter(|it| it.variable().is_none()).into_iter().for_each(|it| self.hoisted.add(&mover.effects.of(it.pattern)));
+        argument
+            .parameter
+            .filter(|it| it.variable().is_none())
+            .into_iter()
+            .for_each(|it| self.hoisted.add(&mover.effects.of(it.pattern)));
         let keyword = if is_assigned { "let " } else { "const " };
-        self.prelude.statement(Snippet::from(keyword).then(declared).then(annotation).then(" = ").then(phrase.item()));
+        self.prelude.statement(
+            Snippet::from(keyword).then(declared).then(annotation).then(" = ").then(phrase.item()),
+        );
         Ok(())
     }
 }

@@ -31,43 +31,79 @@ pub(super) struct Site<'p> {
 
 impl<'p> Callee<'p> {
     pub(super) fn of(cx: &Context<'p>, subject: Subject<'p>) -> Result<Self, Refusal> {
-        let refuse = |problem: &str| Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", subject.name())).at(subject.place()));
+        let refuse = |problem: &str| {
+            Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", subject.name()))
+                .at(subject.place()))
+        };
         let declarations: Vec<_> = match subject {
             Subject::Variable(symbol, _) => {
                 let symbol = cx.program.meaning(symbol, Space::VALUE).symbol().unwrap_or(symbol);
                 if symbol.is_reassigned() {
                     return refuse("may be given another function, so no one body stands for it");
                 }
-                symbol.declared().declarations.iter().filter(|it| it.space() != Space::TYPE).map(|it| Node::new(symbol.module, it.node)).collect()
+                symbol
+                    .declared()
+                    .declarations
+                    .iter()
+                    .filter(|it| it.space() != Space::TYPE)
+                    .map(|it| Node::new(symbol.module, it.node))
+                    .collect()
             }
             Subject::Member(module, range) => {
                 let holder = Node::around(module, range).parent();
                 match typed::origin(&cx.types, holder) {
                     typed::Origin::Project(declarations) => declarations,
-                    _ => holder.parent().children().filter(|it| it.is_static() == holder.is_static() && it.member_name().is_some_and(|it| it.0 == subject.name())).collect(),
+                    _ => holder
+                        .parent()
+                        .children()
+                        .filter(|it| {
+                            it.is_static() == holder.is_static()
+                                && it.member_name().is_some_and(|it| it.0 == subject.name())
+                        })
+                        .collect(),
                 }
             }
             Subject::Export(..) => Vec::new(),
         };
-        let Some(&declaration) = declarations.last() else { return refuse("is not a function of the project") };
+        let Some(&declaration) = declarations.last() else {
+            return refuse("is not a function of the project");
+        };
         let function = declaration.callable().or_else(|| declaration.initializer()?.bare().callable());
-        let Some((function, body)) = function.and_then(|it| Some((it, it.body?))) else { return refuse("is not a function with a body") };
+        let Some((function, body)) = function.and_then(|it| Some((it, it.body?))) else {
+            return refuse("is not a function with a body");
+        };
         let member = declaration.class_and_member().filter(|_| !declaration.is_function());
-        let is_plain = declaration.kind().as_method_definition().is_none_or(|it| it.kind.is_method()) && !declaration.children().any(|it| it.kind().as_decorator().is_some());
-        let statement = declaration.upward().take(3).find(|it| it.is_listed()).filter(|_| !declaration.is_expression());
+        let is_plain = declaration.kind().as_method_definition().is_none_or(|it| it.kind.is_method())
+            && !declaration.children().any(|it| it.kind().as_decorator().is_some());
+        let statement =
+            declaration.upward().take(3).find(|it| it.is_listed()).filter(|_| !declaration.is_expression());
         let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1);
         let Some(definition) = member.map(|it| it.1).or(statement).filter(|_| is_plain && is_alone) else {
-            return refuse("is not a plain function, constant or method of a class; give it a declaration of its own first");
+            return refuse(
+                "is not a plain function, constant or method of a class; give it a declaration of its own first",
+            );
         };
         if !declaration.is_in_project() {
-            return Err(Refusal::new(Code::LibrarySymbol, format!("`{}` belongs to a library", subject.name())).at(subject.place()));
+            return Err(Refusal::new(
+                Code::LibrarySymbol,
+                format!("`{}` belongs to a library", subject.name()),
+            )
+            .at(subject.place()));
         } else if declarations.len() > 1 {
-            return refuse("has overloads or a namespace, whose types its body does not have; merge them first");
-        } else if member.is_none() && function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node) {
+            return refuse(
+                "has overloads or a namespace, whose types its body does not have; merge them first",
+            );
+        } else if member.is_none()
+            && function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node)
+        {
             return refuse("uses a `this` that its callers do not give it");
         }
         require_intact(declaration.module, definition.range())?;
-        let name = declaration.key().map(|it| declaration.to(it.node_id())).or(declaration.operand()).unwrap_or(declaration);
+        let name = declaration
+            .key()
+            .map(|it| declaration.to(it.node_id()))
+            .or(declaration.operand())
+            .unwrap_or(declaration);
         Ok(Self { name, function, body, definition, member })
     }
 
@@ -83,7 +119,12 @@ impl<'p> Callee<'p> {
     pub(super) fn locals(&self) -> Vec<Symbol<'p>> {
         let names = self.function.node.descendants().filter(|it| !it.is_name() && *it != self.name);
         let mut symbols: Vec<_> = names.filter_map(Node::symbol).collect();
-        symbols.extend(self.member.into_iter().flat_map(|it| it.0.type_parameters()).filter_map(|it| it.operand()?.symbol()));
+        symbols.extend(
+            self.member
+                .into_iter()
+                .flat_map(|it| it.0.type_parameters())
+                .filter_map(|it| it.operand()?.symbol()),
+        );
         symbols.dedup();
         symbols
     }
@@ -99,27 +140,52 @@ impl<'p> Callee<'p> {
         let is_at_home = match self.member {
             Some((class, member)) => {
                 let here = site.call.this_frame().class_and_member();
-                site.is_on_this() && here.is_some_and(|it| it.0 == class && it.1.is_static() == member.is_static())
+                site.is_on_this()
+                    && here.is_some_and(|it| it.0 == class && it.1.is_static() == member.is_static())
             }
-            None => site.call.this_frame() == self.body.this_frame() || self.body.this_frame() == self.function.node,
+            None => {
+                site.call.this_frame() == self.body.this_frame()
+                    || self.body.this_frame() == self.function.node
+            }
         };
-        let mut bound = self.uses_of_call().filter(|it| self.member.is_none() || matches!(it.kind(), AstKind::Super(_)));
+        let mut bound =
+            self.uses_of_call().filter(|it| self.member.is_none() || matches!(it.kind(), AstKind::Super(_)));
         bound.find(|_| !is_at_home).map_or(Ok(()), |it| {
-            Err(refusal(Code::NameCapture, it, "would mean something else at a call; keep the function").related(site.call.place(), "this call"))
+            Err(refusal(Code::NameCapture, it, "would mean something else at a call; keep the function")
+                .related(site.call.place(), "this call"))
         })
     }
 }
 
 impl<'p> Site<'p> {
     pub(super) fn at(callee: &Callee<'p>, read: Node<'p>) -> Result<Self, Refusal> {
-        let call = read.called().filter(|it| matches!(it.kind(), AstKind::CallExpression(_)) && !read.is_in_type());
-        let call = call.ok_or_else(|| refusal(Code::StillUsed, read, "is used here as a value or a type, not called; wrap it in a function first"))?;
+        let call =
+            read.called().filter(|it| matches!(it.kind(), AstKind::CallExpression(_)) && !read.is_in_type());
+        let call = call.ok_or_else(|| {
+            refusal(
+                Code::StillUsed,
+                read,
+                "is used here as a value or a type, not called; wrap it in a function first",
+            )
+        })?;
         if callee.member.is_some() && effects::may_short_circuit(call) {
-            return Err(refusal(Code::EvaluationOrder, call, "is skipped if its receiver is missing; test that with an `if` first"));
+            return Err(refusal(
+                Code::EvaluationOrder,
+                call,
+                "is skipped if its receiver is missing; test that with an `if` first",
+            ));
         } else if call.callee().is_some_and(|it| it.bare() != read) {
-            return Err(refusal(Code::NotApplicable, call, "calls the function under another type; remove the cast first"));
+            return Err(refusal(
+                Code::NotApplicable,
+                call,
+                "calls the function under another type; remove the cast first",
+            ));
         }
-        Ok(Self { read, call, receiver: read.access().map(|it| it.object).filter(|_| callee.member.is_some()) })
+        Ok(Self {
+            read,
+            call,
+            receiver: read.access().map(|it| it.object).filter(|_| callee.member.is_some()),
+        })
     }
 
     pub(super) fn is_on_this(&self) -> bool {
@@ -128,11 +194,21 @@ impl<'p> Site<'p> {
 
     /// The callee, if that goes without a trace, then the arguments that do.
     pub(super) fn dropped(&self, callee: &Callee<'p>) -> impl Iterator<Item = TextRange> + use<'p> {
-        let keeps_receiver = self.receiver.is_some_and(|it| !it.text().split('.').all(crate::typescript::syntax::names::is_identifier) || callee.uses_of_call().next().is_some());
-        let own = if keeps_receiver || self.read.is_name() { TextRange::empty(self.call.start()) } else { self.read.range() };
+        let keeps_receiver = self.receiver.is_some_and(|it| {
+            !it.text().split('.').all(crate::typescript::syntax::names::is_identifier)
+                || callee.uses_of_call().next().is_some()
+        });
+        let own = if keeps_receiver || self.read.is_name() {
+            TextRange::empty(self.call.start())
+        } else {
+            self.read.range()
+        };
         let parameters = callee.function.binders();
-        let is_unused = move |index: usize| parameters.get(index).and_then(|it| it.variable()).is_some_and(|it| it.uses().next().is_none());
-        let unused = self.call.arguments().into_iter().enumerate().filter(move |it| it.1.is_name() && is_unused(it.0));
+        let is_unused = move |index: usize| {
+            parameters.get(index).and_then(|it| it.variable()).is_some_and(|it| it.uses().next().is_none())
+        };
+        let unused =
+            self.call.arguments().into_iter().enumerate().filter(move |it| it.1.is_name() && is_unused(it.0));
         std::iter::once(own).chain(unused.map(|it| it.1.range()))
     }
 }

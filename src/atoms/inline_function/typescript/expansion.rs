@@ -32,9 +32,19 @@ pub(super) struct Expansion<'a, 't, 'p> {
 }
 
 impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
-    pub(super) fn new(mover: &'a Mover<'t, 'p>, callee: &'a Callee<'p>, site: &'a Site<'p>, names: Names, is_tidy: bool) -> Self {
+    pub(super) fn new(
+        mover: &'a Mover<'t, 'p>,
+        callee: &'a Callee<'p>,
+        site: &'a Site<'p>,
+        names: Names,
+        is_tidy: bool,
+    ) -> Self {
         let (awaited, call) = (site.call.grouped().parent(), site.call);
-        let slot = if callee.function.is_async && awaited.kind().as_await_expression().is_some() { awaited } else { call };
+        let slot = if callee.function.is_async && awaited.kind().as_await_expression().is_some() {
+            awaited
+        } else {
+            call
+        };
         let (copy, prelude) = (Patch::new(callee.body.module), mover.lines(call.module));
         Self { mover, callee, site, slot, copy, names, is_tidy, prelude, hoisted: Footprint::default() }
     }
@@ -53,10 +63,12 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
                 false
             }
             expression => {
-                let room = Room::around(call).ok_or_else(|| refusal(Code::EvaluationOrder, call, "stands where no statement can"))?;
+                let room = Room::around(call)
+                    .ok_or_else(|| refusal(Code::EvaluationOrder, call, "stands where no statement can"))?;
                 match expression {
                     Some(phrase) => {
-                        let mut lines = mover.make_way(patch, room, self.slot, self.hoisted.clone(), &mut self.names)?;
+                        let mut lines =
+                            mover.make_way(patch, room, self.slot, self.hoisted.clone(), &mut self.names)?;
                         lines.extend(self.prelude.clone());
                         self.put(patch, phrase);
                         room.insert(patch, lines);
@@ -89,7 +101,8 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     pub(super) fn result(&self, value: Node<'p>, is_final: bool) -> Result<Phrase, Refusal> {
         let (mover, slot, types) = (self.mover, self.slot, self.mover.types);
         let mut phrase = self.copy.phrase(value);
-        let is_settled = matches!(value.unwrapped().kind(), AstKind::AwaitExpression(_)) || !typed::may_be_promise(types, value);
+        let is_settled = matches!(value.unwrapped().kind(), AstKind::AwaitExpression(_))
+            || !typed::may_be_promise(types, value);
         if self.callee.function.is_async && !is_settled {
             phrase = Phrase::new(Snippet::from("await ").then(phrase.at_least(Level::Unary)), Level::Unary);
         }
@@ -97,13 +110,19 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             return Ok(phrase);
         }
         let ty = types.of_node(slot);
-        let is_declared = self.callee.function.returns.is_some() || self.callee.function.node.parent().binder().is_some_and(|it| it.annotation.is_some());
-        let is_compared = slot.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality()) || slot.grouped().parent().kind().as_switch_statement().is_some();
+        let is_declared = self.callee.function.returns.is_some()
+            || self.callee.function.node.parent().binder().is_some_and(|it| it.annotation.is_some());
+        let is_compared =
+            slot.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality())
+                || slot.grouped().parent().kind().as_switch_statement().is_some();
         if is_final && trips_the_compiler(value, slot) && !is_compared {
             return Err(refusal(Code::NotApplicable, value, "would be a condition that cannot vary"));
         }
         let is_narrower = is_compared && value.bare().is_literal();
-        let own = types.instantiate(types.of_node(value), &types.resolved_call(self.site.call).map(|it| it.bindings).unwrap_or_default());
+        let own = types.instantiate(
+            types.of_node(value),
+            &types.resolved_call(self.site.call).map(|it| it.bindings).unwrap_or_default(),
+        );
         let is_same = mover.is_same(own, ty) || mover.is_same(types.without_literals(own), ty);
         let fits = match mover.loss(value, false) {
             _ if is_narrower => false,
@@ -130,20 +149,30 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         let refuse = |about, problem| Err(refusal(Code::ControlFlow, about, problem));
         let is_tied = |it: &Node<'p>| match it.kind() {
             AstKind::VariableDeclaration(it) => it.kind.is_var() || it.kind.is_using(),
-            AstKind::LabeledStatement(it) => call.ancestors().any(|outer| outer.kind().as_labeled_statement().is_some_and(|outer| outer.label.name == it.label.name)),
+            AstKind::LabeledStatement(it) => call.ancestors().any(|outer| {
+                outer.kind().as_labeled_statement().is_some_and(|outer| outer.label.name == it.label.name)
+            }),
             kind => matches!(kind, AstKind::Directive(_)),
         };
         let escapes_handler = |it: Node<'p>| {
-            jumps::is_protected(it) && it.unwrapped().kind().as_await_expression().is_none() && typed::may_be_promise(self.mover.types, it)
+            jumps::is_protected(it)
+                && it.unwrapped().kind().as_await_expression().is_none()
+                && typed::may_be_promise(self.mover.types, it)
         };
-        let own = callee.uses_of_call().find(|it| (it.is_name() || it.kind().as_new_target().is_some()) && it.this_frame() == callee.function.node);
+        let own = callee.uses_of_call().find(|it| {
+            (it.is_name() || it.kind().as_new_target().is_some()) && it.this_frame() == callee.function.node
+        });
         if callee.function.is_generator || callee.function.is_async && self.slot == call {
             refuse(call, "does not run its body to the end on the spot")
-        } else if let Some(value) = callee.function.results().into_iter().find(|it| callee.function.is_async && escapes_handler(*it)) {
+        } else if let Some(value) =
+            callee.function.results().into_iter().find(|it| callee.function.is_async && escapes_handler(*it))
+        {
             refuse(value, "may be a promise that is awaited only outside the function's `try`")
         } else if let Some(tied) = callee.body.own_code().find(is_tied).or(own) {
             refuse(tied, "needs a function of its own")
-        } else if let Some(spread) = call.arguments().into_iter().find(|it| it.kind().as_spread_element().is_some()) {
+        } else if let Some(spread) =
+            call.arguments().into_iter().find(|it| it.kind().as_spread_element().is_some())
+        {
             refuse(spread, "hides which argument goes where")
         } else if self.has_doubtful_type_arguments() {
             Err(unspellable(call))
@@ -155,11 +184,18 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     /// Whether one was inferred as `unknown`, or from several type parameters: there inference is least sure.
     fn has_doubtful_type_arguments(&self) -> bool {
         let (types, call) = (self.mover.types, self.site.call);
-        let Some(signature) = types.resolved_call(call).filter(|_| self.is_typed() && call.type_arguments().is_empty()) else { return false };
+        let Some(signature) =
+            types.resolved_call(call).filter(|_| self.is_typed() && call.type_arguments().is_empty())
+        else {
+            return false;
+        };
         let takes_callback = call.arguments().iter().any(|it| types.is_callable(types.of_node(*it)));
         self.callee.function.type_variables().into_iter().any(|variable| {
-            let options = types.alternatives(types.instantiate(types.make(Shape::Parameter(variable)), &signature.bindings));
-            takes_callback && (options == [Type::UNKNOWN] || options.iter().filter(|it| types.is_generic(**it)).count() > 1)
+            let options = types
+                .alternatives(types.instantiate(types.make(Shape::Parameter(variable)), &signature.bindings));
+            takes_callback
+                && (options == [Type::UNKNOWN]
+                    || options.iter().filter(|it| types.is_generic(**it)).count() > 1)
         })
     }
 
@@ -167,14 +203,21 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     fn rename_locals(&mut self) {
         let (callee, call) = (self.callee, self.site.call);
         let locals = callee.locals();
-        let free = callee.function.node.descendants().filter(|it| it.is_name() && it.symbol().is_none_or(|it| !locals.contains(&it)));
+        let free = callee
+            .function
+            .node
+            .descendants()
+            .filter(|it| it.is_name() && it.symbol().is_none_or(|it| !locals.contains(&it)));
         free.for_each(|it| self.names.reserve(it.text()));
         for symbol in locals.iter().filter(|it| callee.body.range().contains_range(it.place().range)) {
             let is_outermost = symbol.module.scopes.scope(symbol.scope()).node == callee.function.node.id;
             let captures = call.descendants().any(|it| it.is_name() && it.text() == symbol.name());
             if is_outermost || captures {
                 let name = self.fresh(symbol.name());
-                symbol.mentions().filter(|_| name != symbol.name()).for_each(|it| rename(&mut self.copy, it, &name));
+                symbol
+                    .mentions()
+                    .filter(|_| name != symbol.name())
+                    .for_each(|it| rename(&mut self.copy, it, &name));
             }
         }
     }
@@ -184,7 +227,9 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         let declared = self.callee.locals().iter().filter(|it| it.name() == stem).count();
         loop {
             let name = self.names.fresh(stem);
-            if name == stem && declared <= 1 || names::name_ranges(self.callee.function.node.text(), &name).next().is_none() {
+            if name == stem && declared <= 1
+                || names::name_ranges(self.callee.function.node.text(), &name).next().is_none()
+            {
                 return name;
             }
         }
@@ -206,15 +251,29 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     /// Whether the body is one test of its argument, which tells the compiler as much as the predicate did.
     fn narrows_by_itself(&self, reference: Node<'p>) -> bool {
         let (function, types) = (self.callee.function, self.mover.types);
-        let (Some(returns), [result], [argument]) = (function.returns, &function.results()[..], &self.site.call.arguments()[..]) else { return false };
-        let Some((name, promised)) = returns.text().split_once(" is ").filter(|_| self.prelude.is_empty() && argument.text() == reference.text()) else { return false };
+        let (Some(returns), [result], [argument]) =
+            (function.returns, &function.results()[..], &self.site.call.arguments()[..])
+        else {
+            return false;
+        };
+        let Some((name, promised)) = returns
+            .text()
+            .split_once(" is ")
+            .filter(|_| self.prelude.is_empty() && argument.text() == reference.text())
+        else {
+            return false;
+        };
         let written = self.copy.phrase(*result).code.to_string();
-        let is_plain = |it: Type| !types.is_opaque(it) && !types.is_generic(it) && !matches!(it, Type::EMPTY | Type::NON_PRIMITIVE);
+        let is_plain = |it: Type| {
+            !types.is_opaque(it) && !types.is_generic(it) && !matches!(it, Type::EMPTY | Type::NON_PRIMITIVE)
+        };
         let options = types.alternatives(types.unnarrowed(reference));
         let kind = if promised.contains("=>") || promised == "Function" { "function" } else { promised };
         let is_typeof = written.replace('"', "'") == format!("typeof {} === '{kind}'", argument.text());
-        let is_instance = result.text() == format!("{name} instanceof {promised}") && written.starts_with(&format!("{} ", argument.text()));
-        is_instance || is_typeof && (kind != "function" || options.len() > 1 && options.into_iter().all(is_plain))
+        let is_instance = result.text() == format!("{name} instanceof {promised}")
+            && written.starts_with(&format!("{} ", argument.text()));
+        is_instance
+            || is_typeof && (kind != "function" || options.len() > 1 && options.into_iter().all(is_plain))
     }
 }
 
@@ -230,46 +289,82 @@ pub(super) fn adopt<'p>(
 ) -> Result<(), Refusal> {
     let (types, call, function) = (mover.types, site.call, callee.function.node);
     let class = callee.member.map(|it| it.0).filter(|it| !(site.is_on_this() && it.holds(call)));
-    let variables: Vec<_> = class.into_iter().chain(instantiates.then_some(function)).flat_map(Node::type_parameters).collect();
+    let variables: Vec<_> =
+        class.into_iter().chain(instantiates.then_some(function)).flat_map(Node::type_parameters).collect();
     let mut replaced = Vec::new();
     for node in part.descendants() {
-        let variable = node.symbol().filter(|_| node.is_name()).and_then(|it| variables.iter().find(|own| own.operand().and_then(Node::symbol) == Some(it)));
+        let variable = node
+            .symbol()
+            .filter(|_| node.is_name())
+            .and_then(|it| variables.iter().find(|own| own.operand().and_then(Node::symbol) == Some(it)));
         let ty = match (variable, site.receiver) {
             (Some(&variable), _) => {
-                let bindings = types.resolved_call(call).map(|it| it.bindings).ok_or_else(|| unspellable(node))?;
+                let bindings =
+                    types.resolved_call(call).map(|it| it.bindings).ok_or_else(|| unspellable(node))?;
                 let own = types.make(Shape::Parameter(variable));
-                Some(types.widen(types.instantiate(own, &bindings))).filter(|it| *it != own || variable.parent().parent().holds(call)).ok_or_else(|| unspellable(node))?
+                Some(types.widen(types.instantiate(own, &bindings)))
+                    .filter(|it| *it != own || variable.parent().parent().holds(call))
+                    .ok_or_else(|| unspellable(node))?
             }
-            (_, Some(receiver)) if node.kind().as_ts_this_type().is_some() && !site.is_on_this() => types.of_node(receiver),
+            (_, Some(receiver)) if node.kind().as_ts_this_type().is_some() && !site.is_on_this() => {
+                types.of_node(receiver)
+            }
             _ => continue,
         };
         let text = mover.spell(ty, call).ok_or_else(|| unspellable(node))?;
         let whole = if node.is_name() { node.parent() } else { node };
-        let is_enclosed = matches!(whole.parent().kind(), AstKind::TSTypeParameterInstantiation(_) | AstKind::TSTypeAnnotation(_) | AstKind::TSAsExpression(_));
-        copy.write_text(node, if is_enclosed || !text.to_string().contains(' ') { text } else { text.parenthesized() });
+        let is_enclosed = matches!(
+            whole.parent().kind(),
+            AstKind::TSTypeParameterInstantiation(_)
+                | AstKind::TSTypeAnnotation(_)
+                | AstKind::TSAsExpression(_)
+        );
+        copy.write_text(
+            node,
+            if is_enclosed || !text.to_string().contains(' ') { text } else { text.parenthesized() },
+        );
         replaced.push(node);
     }
     mover.transplant_except(copy, part, function, call, &replaced)
 }
 
 /// Refuses a variable that the compiler has narrowed at the call, and that the function takes for what it is declared.
-pub(super) fn require_same_narrowing<'p>(mover: &Mover<'_, 'p>, callee: &Callee<'p>, site: &Site<'p>) -> Result<(), Refusal> {
-    let is_outer = |it: &Node<'p>| it.is_name() && it.symbol().is_some_and(|it| !callee.function.node.holds(it.frame()) && it.is_reassigned());
-    let mut references = narrowing::references(callee.body).filter(|it| it.module == site.call.module && it.frame() == callee.function.node).filter(is_outer);
+pub(super) fn require_same_narrowing<'p>(
+    mover: &Mover<'_, 'p>,
+    callee: &Callee<'p>,
+    site: &Site<'p>,
+) -> Result<(), Refusal> {
+    let is_outer = |it: &Node<'p>| {
+        it.is_name()
+            && it.symbol().is_some_and(|it| !callee.function.node.holds(it.frame()) && it.is_reassigned())
+    };
+    let mut references = narrowing::references(callee.body)
+        .filter(|it| it.module == site.call.module && it.frame() == callee.function.node)
+        .filter(is_outer);
     let is_narrowed = |it: &Node<'p>| {
         let now = it.symbol().map(|symbol| mover.types.of_symbol_before(symbol, site.call));
-        now.is_some_and(|now| mover.types.alternatives(now).into_iter().all(Type::is_nullish)) && !mover.is_single(*it)
+        now.is_some_and(|now| mover.types.alternatives(now).into_iter().all(Type::is_nullish))
+            && !mover.is_single(*it)
     };
     references.find(is_narrowed).map_or(Ok(()), |it| {
         Err(refusal(Code::NotApplicable, it, "is known to the compiler to be empty at a call, so the body would not compile there; keep the function"))
     })
 }
 
-pub(super) fn indented_for<'p>(mover: &Mover<'_, 'p>, code: Snippet, callee: &Callee<'p>, site: &Site<'p>) -> Snippet {
+pub(super) fn indented_for<'p>(
+    mover: &Mover<'_, 'p>,
+    code: Snippet,
+    callee: &Callee<'p>,
+    site: &Site<'p>,
+) -> Snippet {
     let [from, to] = [callee.body, site.call].map(|it| mover.lines(it.module).habits.indent);
     if from == to { code } else { code.with_indent_unit(from, to) }
 }
 
 pub(super) fn unspellable(about: Node<'_>) -> Refusal {
-    refusal(Code::NotApplicable, about, "has a type that is not known or cannot be spelled at a call; give the call type arguments first")
+    refusal(
+        Code::NotApplicable,
+        about,
+        "has a type that is not known or cannot be spelled at a call; give the call type arguments first",
+    )
 }

@@ -10,40 +10,80 @@ use crate::text::{Snippet, TextRange};
 use crate::typescript::syntax::precedence::{Level, Phrase};
 use crate::typescript::syntax::{Node, Spanned, names};
 
-pub(super) fn write<'p>(mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, callee: &Callee<'p>, site: &Site<'p>) -> Result<(), Refusal> {
+pub(super) fn write<'p>(
+    mover: &Mover<'_, 'p>,
+    patch: &mut Patch<'p>,
+    callee: &Callee<'p>,
+    site: &Site<'p>,
+) -> Result<(), Refusal> {
     let (function, call, node) = (callee.function, site.call, callee.function.node);
     callee.require_same_this(site)?;
     expansion::require_same_narrowing(mover, callee, site)?;
     let is_typed = !call.module.is_javascript();
     let annotation = node.parent().binder().and_then(|it| it.annotation).filter(|_| is_typed);
     let mut copy = Patch::new(node.module);
-    let parts: Vec<_> = node.children().filter(|it| *it != callee.name && it.kind().as_ts_this_parameter().is_none()).collect();
+    let parts: Vec<_> = node
+        .children()
+        .filter(|it| *it != callee.name && it.kind().as_ts_this_parameter().is_none())
+        .collect();
     parts.iter().try_for_each(|it| expansion::adopt(mover, &mut copy, callee, site, *it, false))?;
-    if let Some(it) = function.returns.filter(|it| it.kind().as_ts_type_predicate().is_some_and(|it| it.asserts || it.parameter_name.range().len() == 4.into() && node.module.text(&it.parameter_name) == "this")) {
-        return Err(refusal(Code::NotApplicable, it, "works only for a function with a name; keep the function"));
+    if let Some(it) = function.returns.filter(|it| {
+        it.kind().as_ts_type_predicate().is_some_and(|it| {
+            it.asserts
+                || it.parameter_name.range().len() == 4.into()
+                    && node.module.text(&it.parameter_name) == "this"
+        })
+    }) {
+        return Err(refusal(
+            Code::NotApplicable,
+            it,
+            "works only for a function with a name; keep the function",
+        ));
     }
 
     let own = node.to(function.parameters.node_id());
     let mut parameters: Vec<_> = own.children().map(|it| copy.code(it)).collect();
-    let needs_function = function.is_generator || callee.uses_of_call().any(|it| !it.is_this() && it.this_frame() == node && it.kind().as_super().is_none());
+    let needs_function = function.is_generator
+        || callee
+            .uses_of_call()
+            .any(|it| !it.is_this() && it.this_frame() == node && it.kind().as_super().is_none());
     let uses_this = callee.uses_of_call().any(Node::is_this);
-    if let Some(receiver) = site.receiver.filter(|it| uses_this && (needs_function || !site.is_on_this()) || !mover.effects.of(*it).may_be_skipped()) {
+    if let Some(receiver) = site.receiver.filter(|it| {
+        uses_this && (needs_function || !site.is_on_this()) || !mover.effects.of(*it).may_be_skipped()
+    }) {
         if let Some(it) = callee.uses_of_call().find(|it| !it.is_this()) {
-            return Err(refusal(Code::NameCapture, it, "would see the receiver among the arguments; keep the method"));
+            return Err(refusal(
+                Code::NameCapture,
+                it,
+                "would see the receiver among the arguments; keep the method",
+            ));
         }
         let name = names::unused_name("self", node.text());
         callee.uses_of_call().for_each(|it| copy.replace(it, Phrase::name(&name)));
-        let ty = is_typed.then(|| mover.spell(mover.types.of_node(receiver), call).ok_or_else(|| expansion::unspellable(receiver))).transpose()?;
+        let ty = is_typed
+            .then(|| {
+                mover
+                    .spell(mover.types.of_node(receiver), call)
+                    .ok_or_else(|| expansion::unspellable(receiver))
+            })
+            .transpose()?;
         parameters = own.children().map(|it| copy.code(it)).collect();
         parameters.insert(0, Snippet::join(std::iter::once(name.into()).chain(ty), ": "));
         let value = if site.is_on_this() { "this".into() } else { patch.phrase(receiver).item() };
         let at = call.arguments().first().map_or(call.end() - crate::text::TextSize::new(1), |it| it.start());
-        patch.write_text(TextRange::empty(at), value.then(if call.arguments().is_empty() { "" } else { ", " }));
+        patch.write_text(
+            TextRange::empty(at),
+            value.then(if call.arguments().is_empty() { "" } else { ", " }),
+        );
     }
 
     let variables: Vec<_> = function.type_variables().into_iter().map(|it| copy.code(it)).collect();
     let comma = if call.module.path().extension() == "ts" { "" } else { "," };
-    let generics = if variables.is_empty() { Snippet::new() } else { Snippet::from("<").then(Snippet::join(variables, ", ")).then(comma).then(">") };
+    let generics = if variables.is_empty() {
+        Snippet::new()
+    } else {
+        Snippet::from("<").then(Snippet::join(variables, ", ")).then(comma).then(">")
+    };
     let keyword = match (needs_function, function.is_generator) {
         (_, true) => "function* ",
         (true, _) => "function ",
@@ -54,7 +94,10 @@ pub(super) fn write<'p>(mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, callee: &C
         AstKind::FunctionBody(_) => copy.code(callee.body),
         _ => copy.phrase(callee.body).fitted(callee.body),
     };
-    let code = Snippet::from(if function.is_async { "async " } else { "" }).then(keyword).then(generics).then(Snippet::join(parameters, ", ").parenthesized());
+    let code = Snippet::from(if function.is_async { "async " } else { "" })
+        .then(keyword)
+        .then(generics)
+        .then(Snippet::join(parameters, ", ").parenthesized());
     let code = code.then(returns).then(if needs_function { " " } else { " => " }).then(body);
     let mut phrase = Phrase::new(expansion::indented_for(mover, code, callee, site), Level::Assignment);
     if let Some(annotation) = annotation {

@@ -46,10 +46,17 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let (module, name) = (cx.module(&step.target_file)?, step.function_name.as_str());
     let callee = Callee::of(cx, cx.subject(module, name, step.line, step.column)?)?;
     let at = cx.pointed_at(module, step.line, step.column)?;
-    let users = if step.only_this_call { one_call(module, name, at.ok_or_else(super::missing_line)?)? } else { callee.users(cx)? };
+    let users = if step.only_this_call {
+        one_call(module, name, at.ok_or_else(super::missing_line)?)?
+    } else {
+        callee.users(cx)?
+    };
     let mut sites = users.reads.iter().map(|&it| Site::at(&callee, it)).collect::<Result<Vec<_>, _>>()?;
-    if let Some(site) = sites.iter().find(|it| callee.function.node.holds(it.call)).filter(|_| !step.only_this_call) {
-        let message = format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
+    if let Some(site) =
+        sites.iter().find(|it| callee.function.node.holds(it.call)).filter(|_| !step.only_this_call)
+    {
+        let message =
+            format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
         return Err(Refusal::new(Code::NotApplicable, message).at(site.call.place()));
     } else if cx.has_undecided_sites() {
         return Ok(());
@@ -58,11 +65,14 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
         return Err(Refusal::new(Code::NotApplicable, message).at(callee.name.place()));
     }
     // Each round finds the function from where the step points, so a call there goes last.
-    let is_anchor = |it: &Site<'_>| it.call.module == module && at.is_some_and(|at| it.read.range().intersect(at).is_some());
+    let is_anchor = |it: &Site<'_>| {
+        it.call.module == module && at.is_some_and(|at| it.read.range().intersect(at).is_some())
+    };
     sites.sort_by_key(|it| (is_anchor(it), it.call.module.path(), it.call.end()));
 
     let mover = Mover::new(&cx.types);
-    let mut round = Round { mover: &mover, callee: &callee, files: Vec::new(), is_last: true, warnings: Vec::new() };
+    let mut round =
+        Round { mover: &mover, callee: &callee, files: Vec::new(), is_last: true, warnings: Vec::new() };
     for site in &sites {
         require_intact(site.call.module, site.call.range())?;
         room::require_unsuppressed(site.call)?;
@@ -73,7 +83,8 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let Round { mut files, is_last, warnings, .. } = round;
     let (home, is_removed) = (callee.name.module, is_last && !step.only_this_call);
     if is_removed {
-        let (range, file) = (layout::with_comments(home, extent(callee.definition)), file_of(&mut files, home));
+        let (range, file) =
+            (layout::with_comments(home, extent(callee.definition)), file_of(&mut files, home));
         mover.remove(&mut file.patch, &[(callee.definition, range)]);
         file.gone.push(range);
     }
@@ -95,21 +106,34 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let node = Node::around(cursor.module, cursor.range);
-    let read = if node.parent().access().is_some_and(|it| it.key == node && it.object.is_this()) { node.parent() } else { node };
+    let read = if node.parent().access().is_some_and(|it| it.key == node && it.object.is_this()) {
+        node.parent()
+    } else {
+        node
+    };
     let is_function = |it: Node<'_>| it.is_function() || it.initializer().is_some_and(|it| it.is_function());
     let is_own = node.symbol().is_some_and(|it| it.definition().is_some_and(is_function));
-    let is_imported = node.symbol().and_then(|it| it.import()).is_some_and(|it| cursor.module.scopes.links.requests[it.request].specifier.starts_with(['.', '@', '#', '~']));
-    let is_method = node.parent().kind().as_method_definition().is_some_and(|it| it.key.range() == node.range() && it.kind.is_method());
+    let is_imported = node.symbol().and_then(|it| it.import()).is_some_and(|it| {
+        cursor.module.scopes.links.requests[it.request].specifier.starts_with(['.', '@', '#', '~'])
+    });
+    let is_method = node
+        .parent()
+        .kind()
+        .as_method_definition()
+        .is_some_and(|it| it.key.range() == node.range() && it.kind.is_method());
     let is_call = read.called().is_some_and(|it| it.kind().as_call_expression().is_some());
     let is_offered = is_own || is_method || is_call && (is_imported || read != node);
     if is_offered { super::offers_at(cursor, node.range(), is_call) } else { Vec::new() }
 }
 
 fn one_call<'p>(module: &'p Module, name: &str, at: TextRange) -> Result<Users<'p>, Refusal> {
-    let mentions = names::name_ranges(module.source.text(), name.rsplit('.').next().unwrap_or(name)).filter(|it| it.intersect(at).is_some());
-    let mut reads = mentions.map(|it| Node::around(module, it)).map(|it| if it.is_name() { it } else { it.parent() });
+    let mentions = names::name_ranges(module.source.text(), name.rsplit('.').next().unwrap_or(name))
+        .filter(|it| it.intersect(at).is_some());
+    let mut reads =
+        mentions.map(|it| Node::around(module, it)).map(|it| if it.is_name() { it } else { it.parent() });
     let read = reads.find(|it| it.called().is_some()).ok_or_else(|| {
-        Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one")).at(module.place(at))
+        Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
+            .at(module.place(at))
     })?;
     Ok(Users::only(read))
 }
@@ -117,7 +141,12 @@ fn one_call<'p>(module: &'p Module, name: &str, at: TextRange) -> Result<Users<'
 fn file_of<'f, 'p>(files: &'f mut Vec<File<'p>>, module: &'p Module) -> &'f mut File<'p> {
     let index = files.iter().position(|it| it.patch.module == module).unwrap_or(files.len());
     if index == files.len() {
-        files.push(File { patch: Patch::new(module), claims: Vec::new(), gone: Vec::new(), names: Vec::new() });
+        files.push(File {
+            patch: Patch::new(module),
+            claims: Vec::new(),
+            gone: Vec::new(),
+            names: Vec::new(),
+        });
     }
     &mut files[index]
 }
@@ -128,7 +157,9 @@ impl<'p> Round<'_, '_, 'p> {
         let file = file_of(&mut self.files, call.module);
         let room = Room::around(call);
         let reach = room.map_or(call.range(), |it| it.anchor.range());
-        let overlaps = |range: TextRange| file.claims.iter().any(|it| it.intersect(range).is_some_and(|it| !it.is_empty()));
+        let overlaps = |range: TextRange| {
+            file.claims.iter().any(|it| it.intersect(range).is_some_and(|it| !it.is_empty()))
+        };
         if overlaps(call.range()) {
             self.is_last = false;
             return Ok(());
@@ -144,7 +175,11 @@ impl<'p> Round<'_, '_, 'p> {
         for is_tidy in [true, false] {
             let expansion = mover.attempt(&mut file.patch, |patch| {
                 let expansion = Expansion::new(mover, callee, site, names.clone(), is_tidy).write(patch)?;
-                if expansion.1 && is_crowded { Err(refusal(Code::Cancelled, call, "waits for the next round")) } else { Ok(expansion) }
+                if expansion.1 && is_crowded {
+                    Err(refusal(Code::Cancelled, call, "waits for the next round"))
+                } else {
+                    Ok(expansion)
+                }
             });
             match expansion {
                 Ok((names, takes_room)) => {
@@ -162,9 +197,14 @@ impl<'p> Round<'_, '_, 'p> {
             }
         }
         file.names.push((block, names));
-        let is_guarded = failure.as_ref().is_some_and(|it| it.code == Code::EvaluationOrder && it.locations.iter().any(|it| it.label == "this decides"));
+        let is_guarded = failure.as_ref().is_some_and(|it| {
+            it.code == Code::EvaluationOrder && it.locations.iter().any(|it| it.label == "this decides")
+        });
         let is_statement = room.is_some_and(|it| it.anchor.kind().as_expression_statement().is_some());
-        if is_guarded && is_statement && (is_crowded || room.is_some_and(|room| unfold::once(mover, &mut file.patch, room, call))) {
+        if is_guarded
+            && is_statement
+            && (is_crowded || room.is_some_and(|room| unfold::once(mover, &mut file.patch, room, call)))
+        {
             file.claims.extend((!is_crowded).then_some(reach));
             self.is_last = false;
             return Ok(());
@@ -172,7 +212,10 @@ impl<'p> Round<'_, '_, 'p> {
         literal::write(mover, &mut file.patch, callee, site)?;
         file.claims.push(call.range());
         file.gone.extend(site.dropped(callee).take(1));
-        self.warnings.extend(failure.map(|it| format!("the call at {} becomes a call of a function literal: {it}", call.place())));
+        self.warnings
+            .extend(failure.map(|it| {
+                format!("the call at {} becomes a call of a function literal: {it}", call.place())
+            }));
         Ok(())
     }
 }

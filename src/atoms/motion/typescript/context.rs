@@ -35,11 +35,19 @@ impl<'p> Dependence<'p> {
 impl<'p> Mover<'_, 'p> {
     /// `widens` where a literal by itself loses its type, as in a member or a function's result.
     pub(in crate::atoms) fn dependence(&self, value: Node<'p>, widens: bool) -> Dependence<'p> {
-        let all = |parts: Vec<Node<'p>>, widens| parts.into_iter().fold(Dependence::None, |all, it| all.and(self.dependence(it, widens)));
+        let all = |parts: Vec<Node<'p>>, widens| {
+            parts.into_iter().fold(Dependence::None, |all, it| all.and(self.dependence(it, widens)))
+        };
         let parts = |skipped| value.children().skip(skipped).collect::<Vec<_>>();
         match value.kind() {
             _ if value.module.is_javascript() || value.is_nullish() => Dependence::None,
-            _ if value.is_literal() => if widens { Dependence::Literals(vec![value]) } else { Dependence::None },
+            _ if value.is_literal() => {
+                if widens {
+                    Dependence::Literals(vec![value])
+                } else {
+                    Dependence::None
+                }
+            }
             AstKind::TemplateLiteral(_) if self.expects_literal(value) => Dependence::Literals(vec![value]),
             AstKind::ParenthesizedExpression(_)
             | AstKind::TSNonNullExpression(_)
@@ -48,7 +56,9 @@ impl<'p> Mover<'_, 'p> {
             | AstKind::SpreadElement(_)
             | AstKind::LogicalExpression(_) => all(parts(0), widens),
             AstKind::ConditionalExpression(_) => all(parts(1), widens),
-            AstKind::SequenceExpression(_) | AstKind::ObjectProperty(_) => all(value.children().last().into_iter().collect(), widens),
+            AstKind::SequenceExpression(_) | AstKind::ObjectProperty(_) => {
+                all(value.children().last().into_iter().collect(), widens)
+            }
             AstKind::ObjectExpression(_) => all(parts(0), true),
             AstKind::ArrayExpression(it) if it.elements.is_empty() => Dependence::Certain,
             AstKind::ArrayExpression(_) if self.expects_list(value) => all(parts(0), true),
@@ -61,10 +71,21 @@ impl<'p> Mover<'_, 'p> {
             _ if value.callee().is_some() => self.dependence_of_call(value),
             _ => match callees::meant(self.program, value) {
                 Some(it) if widens && it.flags().is_enum_member() => Dependence::Literals(vec![value]),
-                Some(it) if widens && it.flags().is_const_variable() && it.own_binder().is_some_and(|it| it.annotation.is_none()) => {
-                    let is_text = |it: Node<'p>| it.own_code().any(|it| matches!(it.kind(), AstKind::StringLiteral(_)));
-                    let may_widen = it.only_value().is_some_and(|it| is_text(it) && self.dependence(it, true) != self.dependence(it, false));
-                    if may_widen && self.may_expect_literal(value) { Dependence::Possible } else { Dependence::None }
+                Some(it)
+                    if widens
+                        && it.flags().is_const_variable()
+                        && it.own_binder().is_some_and(|it| it.annotation.is_none()) =>
+                {
+                    let is_text =
+                        |it: Node<'p>| it.own_code().any(|it| matches!(it.kind(), AstKind::StringLiteral(_)));
+                    let may_widen = it.only_value().is_some_and(|it| {
+                        is_text(it) && self.dependence(it, true) != self.dependence(it, false)
+                    });
+                    if may_widen && self.may_expect_literal(value) {
+                        Dependence::Possible
+                    } else {
+                        Dependence::None
+                    }
                 }
                 _ => Dependence::None,
             },
@@ -83,11 +104,22 @@ impl<'p> Mover<'_, 'p> {
     }
 
     /// Lets `value` keep its type away from its place: answers an annotation for `at`, or marks its literals.
-    pub(in crate::atoms) fn keep_context(&self, patch: &mut Patch<'p>, value: Node<'p>, widens: bool, at: Node<'p>) -> Result<Option<Snippet>, Refusal> {
+    pub(in crate::atoms) fn keep_context(
+        &self,
+        patch: &mut Patch<'p>,
+        value: Node<'p>,
+        widens: bool,
+        at: Node<'p>,
+    ) -> Result<Option<Snippet>, Refusal> {
         let dependence = self.loss(value, widens);
-        let is_constant = value.ancestors().take_while(|it| is_transparent(*it) || it.is_expression() && it.callee().is_none() && !it.is_frame());
+        let is_constant = value.ancestors().take_while(|it| {
+            is_transparent(*it) || it.is_expression() && it.callee().is_none() && !it.is_frame()
+        });
         if is_constant.into_iter().any(|it| it.text().ends_with(" as const")) {
-            if matches!(value.kind(), AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::TemplateLiteral(_)) {
+            if matches!(
+                value.kind(),
+                AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::TemplateLiteral(_)
+            ) {
                 patch.assert(value, Assertion::Cast("const".into()));
             }
             return Ok(None);
@@ -117,23 +149,39 @@ impl<'p> Mover<'_, 'p> {
         }
         let types = self.types;
         let Some(signature) = types.called_signature(call) else {
-let is_open = matches!(call.kind(), AstKind::NewExpression(_)) && arguments.is_empty() || arguments.iter().any(|it| it.is_function());
+            let is_open = matches!(call.kind(), AstKind::NewExpression(_)) && arguments.is_empty()
+                || arguments.iter().any(|it| it.is_function());
             let is_any = call.callee().is_some_and(|it| typed::is_any(self.types, it));
             return if is_open && !is_any { Dependence::Possible } else { Dependence::None };
         };
-        let (parameters, result, mut dependence) = (types.parameters(&signature), types.result(&signature), Dependence::None);
+        let (parameters, result, mut dependence) =
+            (types.parameters(&signature), types.result(&signature), Dependence::None);
         for variable in signature.type_parameters.iter().map(|it| types.make(Shape::Parameter(*it))) {
             let mentions = |ty: Type| ty == Type::UNRESOLVED || types.variables(ty).contains(&variable);
-            let is_result_of = |ty: Type| types.alternatives(ty).into_iter().any(|it| {
-                types.signatures(it, Invocation::Call).first().is_some_and(|it| mentions(types.result(it)))
-            });
+            let is_result_of = |ty: Type| {
+                types.alternatives(ty).into_iter().any(|it| {
+                    types
+                        .signatures(it, Invocation::Call)
+                        .first()
+                        .is_some_and(|it| mentions(types.result(it)))
+                })
+            };
             let settling = arguments.iter().enumerate().filter_map(|(index, argument)| {
-                let ty = types.parameter_at(&parameters, index).filter(|it| mentions(*it) && !argument.is_nullish())?;
+                let ty = types
+                    .parameter_at(&parameters, index)
+                    .filter(|it| mentions(*it) && !argument.is_nullish())?;
                 match argument.bare().callable() {
-                    Some(function) if is_result_of(ty) => {
-                        Some(function.results().into_iter().fold(Dependence::None, |all, it| all.and(self.dependence(it, true))))
+                    Some(function) if is_result_of(ty) => Some(
+                        function
+                            .results()
+                            .into_iter()
+                            .fold(Dependence::None, |all, it| all.and(self.dependence(it, true))),
+                    ),
+                    Some(function)
+                        if is_untyped(&function) || function.binders().is_empty() && ty != variable =>
+                    {
+                        None
                     }
-                    Some(function) if is_untyped(&function) || function.binders().is_empty() && ty != variable => None,
                     _ => Some(self.dependence(*argument, true)),
                 }
             });
@@ -148,22 +196,32 @@ let is_open = matches!(call.kind(), AstKind::NewExpression(_)) && arguments.is_e
 /// Whether the place of `value` may give it a type.
 pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
     let parent = value.parent();
-    let of_function = |it: Node<'_>| it.callable().is_some_and(|it| it.returns.is_some()) || it.is_expression() && has_context(it);
+    let of_function = |it: Node<'_>| {
+        it.callable().is_some_and(|it| it.returns.is_some()) || it.is_expression() && has_context(it)
+    };
     match parent.kind() {
         _ if value.passed().is_some() => true,
         _ if value.is_arrow_body() => of_function(parent),
         AstKind::ReturnStatement(_) | AstKind::YieldExpression(_) => of_function(parent.frame()),
         AstKind::ConditionalExpression(it) if value.is(&it.test) => false,
         AstKind::LogicalExpression(it) if value.is(&it.left) && it.operator.is_and() => false,
-        AstKind::LogicalExpression(it) if value.is(&it.right) && !it.operator.is_and() && value.is_function() => true,
+        AstKind::LogicalExpression(it)
+            if value.is(&it.right) && !it.operator.is_and() && value.is_function() =>
+        {
+            true
+        }
         AstKind::SequenceExpression(_) if parent.children().last() != Some(value) => false,
         AstKind::ObjectProperty(it) if !value.is(&it.value) => false,
         AstKind::TSAsExpression(it) => !matches!(value.module.text(&it.type_annotation), "any" | "unknown"),
         AstKind::AssignmentExpression(it) => value.is(&it.right) && !it.operator.is_arithmetic(),
         AstKind::PropertyDefinition(it) => it.type_annotation.is_some(),
-        AstKind::TSSatisfiesExpression(_) | AstKind::TSTypeAssertion(_) | AstKind::AssignmentPattern(_) => true,
+        AstKind::TSSatisfiesExpression(_) | AstKind::TSTypeAssertion(_) | AstKind::AssignmentPattern(_) => {
+            true
+        }
         AstKind::JSXExpressionContainer(_) | AstKind::JSXSpreadAttribute(_) => true,
-        _ if let Some(binder) = parent.binder() => binder.annotation.is_some() || binder.pattern.text().starts_with('['),
+        _ if let Some(binder) = parent.binder() => {
+            binder.annotation.is_some() || binder.pattern.text().starts_with('[')
+        }
         _ => is_transparent(parent) && has_context(parent),
     }
 }
@@ -172,20 +230,33 @@ pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
 /// literal that is compared with another.
 pub(in crate::atoms) fn trips_the_compiler(value: Node<'_>, slot: Node<'_>) -> bool {
     let (inner, whole) = (value.unwrapped(), slot.wrapped());
-    let is_object = matches!(inner.kind(), AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::RegExpLiteral(_))
-        || inner.is_function()
+    let is_object = matches!(
+        inner.kind(),
+        AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::RegExpLiteral(_)
+    ) || inner.is_function()
         || matches!(inner.kind(), AstKind::Class(_) | AstKind::JSXElement(_));
     let is_fixed = is_object || inner.is_literal() && !matches!(inner.text(), "true" | "false" | "0" | "1");
-    let is_computed = matches!(inner.kind(), AstKind::BinaryExpression(_) | AstKind::UnaryExpression(_) | AstKind::TemplateLiteral(_));
+    let is_computed = matches!(
+        inner.kind(),
+        AstKind::BinaryExpression(_) | AstKind::UnaryExpression(_) | AstKind::TemplateLiteral(_)
+    );
     let is_widened = value.bare() != inner;
     let trips = match whole.parent().kind() {
-        AstKind::LogicalExpression(it) if it.operator.is_coalesce() => whole.is(&it.left) && (is_object || is_computed || inner.is_literal()),
+        AstKind::LogicalExpression(it) if it.operator.is_coalesce() => {
+            whole.is(&it.left) && (is_object || is_computed || inner.is_literal())
+        }
         AstKind::LogicalExpression(it) => whole.is(&it.left) && is_fixed,
         AstKind::ConditionalExpression(it) => whole.is(&it.test) && is_fixed,
         AstKind::UnaryExpression(it) => it.operator.is_not() && is_fixed,
-        AstKind::IfStatement(_) | AstKind::WhileStatement(_) | AstKind::DoWhileStatement(_) | AstKind::ForStatement(_) => is_fixed,
+        AstKind::IfStatement(_)
+        | AstKind::WhileStatement(_)
+        | AstKind::DoWhileStatement(_)
+        | AstKind::ForStatement(_) => is_fixed,
         AstKind::BinaryExpression(it) if it.operator.is_equality() => {
-            is_object || inner.is_literal() && !is_widened && whole.parent().children().all(|it| it == whole || it.bare().is_literal())
+            is_object
+                || inner.is_literal()
+                    && !is_widened
+                    && whole.parent().children().all(|it| it == whole || it.bare().is_literal())
         }
         AstKind::SwitchStatement(_) => inner.is_literal() && !is_widened,
         _ => inner.is_nullish() && !is_widened && (whole.accessed().is_some() || whole.called().is_some()),
@@ -196,9 +267,13 @@ pub(in crate::atoms) fn trips_the_compiler(value: Node<'_>, slot: Node<'_>) -> b
 /// Whether the node hands its own context to its parts.
 fn is_transparent(node: Node<'_>) -> bool {
     use AstKind::*;
-    matches!(node.kind(), ParenthesizedExpression(_) | TSNonNullExpression(_) | ChainExpression(_) | AwaitExpression(_))
-        || matches!(node.kind(), ConditionalExpression(_) | LogicalExpression(_) | SequenceExpression(_) | SpreadElement(_))
-        || matches!(node.kind(), ArrayExpression(_) | ObjectExpression(_) | ObjectProperty(_))
+    matches!(
+        node.kind(),
+        ParenthesizedExpression(_) | TSNonNullExpression(_) | ChainExpression(_) | AwaitExpression(_)
+    ) || matches!(
+        node.kind(),
+        ConditionalExpression(_) | LogicalExpression(_) | SequenceExpression(_) | SpreadElement(_)
+    ) || matches!(node.kind(), ArrayExpression(_) | ObjectExpression(_) | ObjectProperty(_))
 }
 
 fn is_untyped(function: &Callable<'_>) -> bool {
@@ -206,4 +281,3 @@ fn is_untyped(function: &Callable<'_>) -> bool {
     let uses_this = || function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node);
     function.binders().iter().any(|it| it.annotation.is_none()) || !declares_this && uses_this()
 }
-

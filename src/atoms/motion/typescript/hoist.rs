@@ -21,15 +21,25 @@ pub(in crate::atoms) struct Names {
 impl Names {
     /// For a variable that is declared beside `anchor`.
     pub(in crate::atoms) fn beside(anchor: Node<'_>) -> Self {
-        let block = anchor.ancestors().find(|it| !matches!(it.kind(), AstKind::SwitchCase(_))).unwrap_or(anchor);
-        let has_parameters = matches!(block.kind(), AstKind::FunctionBody(_)) || block.parent().kind().as_catch_clause().is_some();
+        let block =
+            anchor.ancestors().find(|it| !matches!(it.kind(), AstKind::SwitchCase(_))).unwrap_or(anchor);
+        let has_parameters = matches!(block.kind(), AstKind::FunctionBody(_))
+            || block.parent().kind().as_catch_clause().is_some();
         let (scope, module) = (if has_parameters { block.parent() } else { block }, anchor.module);
         let own = module.scopes.scope(module.scopes.scope_at(anchor.start())).range;
         let is_private = |it: &&Occurrence| {
             let home = it.symbol.map(|it| module.scopes.scope(module.symbol(it).scope()).range);
-            home.is_some_and(|home| home != own && own.contains_range(home) && !home.contains_range(scope.range())) && !anchor.range().contains_range(it.range)
+            home.is_some_and(|home| {
+                home != own && own.contains_range(home) && !home.contains_range(scope.range())
+            }) && !anchor.range().contains_range(it.range)
         };
-        let spelled: Vec<_> = module.scopes.occurrences_in(scope.range()).iter().filter(|it| !is_private(it)).map(|it| module.text(it.range)).collect();
+        let spelled: Vec<_> = module
+            .scopes
+            .occurrences_in(scope.range())
+            .iter()
+            .filter(|it| !is_private(it))
+            .map(|it| module.text(it.range))
+            .collect();
         Self { taken: spelled.join(" ") }
     }
 
@@ -47,13 +57,27 @@ impl Names {
     pub(in crate::atoms) fn for_value(&mut self, value: Node<'_>) -> String {
         let key = value.parent().kind().as_object_property().and_then(|it| it.key.static_name());
         let (inner, is_call) = value.unwrapped().callee().map_or((value.unwrapped(), false), |it| (it, true));
-        let word = inner.access().and_then(|it| it.name).or(Some(inner.text()).filter(|_| inner.is_name())).unwrap_or("value");
-        let noun = ["get", "create", "make", "to"].iter().find_map(|verb| word.strip_prefix(verb).filter(|it| it.starts_with(char::is_uppercase)));
+        let word = inner
+            .access()
+            .and_then(|it| it.name)
+            .or(Some(inner.text()).filter(|_| inner.is_name()))
+            .unwrap_or("value");
+        let noun = ["get", "create", "make", "to"]
+            .iter()
+            .find_map(|verb| word.strip_prefix(verb).filter(|it| it.starts_with(char::is_uppercase)));
         let is_new = matches!(value.unwrapped().kind(), AstKind::NewExpression(_));
-        let word = key.as_deref().or(noun).unwrap_or(if is_call && !is_new { "result" } else { word }).trim_start_matches(['#', '_']);
+        let word = key
+            .as_deref()
+            .or(noun)
+            .unwrap_or(if is_call && !is_new { "result" } else { word })
+            .trim_start_matches(['#', '_']);
         let mut letters = word.chars();
         let stem: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        self.fresh(if names::is_identifier(&stem) && word.contains(char::is_lowercase) { &stem } else { "value" })
+        self.fresh(if names::is_identifier(&stem) && word.contains(char::is_lowercase) {
+            &stem
+        } else {
+            "value"
+        })
     }
 }
 
@@ -74,18 +98,27 @@ impl<'p> Mover<'_, 'p> {
                 GuardKind::Conditional => (Code::EvaluationOrder, "runs only under a condition"),
                 _ => (Code::RepeatedEffect, "may run more than once"),
             };
-            let problem = format!("{problem}, so it cannot move before its statement; give it a statement of its own first");
+            let problem = format!(
+                "{problem}, so it cannot move before its statement; give it a statement of its own first"
+            );
             return Err(refusal(kind, code, problem).related(guard.node.place(), "this decides"));
         }
         self.require_visible(code, room.anchor)?;
         let (mut spilled, mut pending) = (Vec::new(), lead.earlier);
         while let Some(earlier) = pending.pop() {
             let (node, footprint) = (earlier.node(), self.effects.of_earlier(earlier));
-            let Some(hazard) = self.effects.hazard(&moved, &footprint, jumps::is_protected(code)) else { continue };
+            let Some(hazard) = self.effects.hazard(&moved, &footprint, jumps::is_protected(code)) else {
+                continue;
+            };
             let is_method = node.unwrapped().access().is_some() && node.called().is_some();
-            let is_spillable = node.is_expression() && matches!(earlier, Earlier::Ran(_)) && !is_method && !effects::may_short_circuit(node);
+            let is_spillable = node.is_expression()
+                && matches!(earlier, Earlier::Ran(_))
+                && !is_method
+                && !effects::may_short_circuit(node);
             let parts: Vec<_> = node.unwrapped().children().filter(|it| it.is_expression()).collect();
-            let is_holder = is_method || matches!(node.kind(), AstKind::ObjectProperty(_)) || node.access().is_some() && !node.is_updated();
+            let is_holder = is_method
+                || matches!(node.kind(), AstKind::ObjectProperty(_))
+                || node.access().is_some() && !node.is_updated();
             if is_spillable {
                 moved.add(&footprint);
                 spilled.push(node);
@@ -104,7 +137,13 @@ impl<'p> Mover<'_, 'p> {
     }
 
     /// Puts `name` in the place of `value`, and answers its declaration.
-    pub(in crate::atoms) fn bind(&self, patch: &mut Patch<'p>, room: Room<'p>, value: Node<'p>, name: &str) -> Result<Snippet, Refusal> {
+    pub(in crate::atoms) fn bind(
+        &self,
+        patch: &mut Patch<'p>,
+        room: Room<'p>,
+        value: Node<'p>,
+        name: &str,
+    ) -> Result<Snippet, Refusal> {
         let annotation = match self.keep_context(patch, value, false, room.anchor)? {
             None if self.feeds_itself(value) => Some(self.spell_type_of(value, room.anchor).ok_or_else(|| {
                 refusal(Code::NotApplicable, value, "depends on a variable that it is assigned to in a loop, so it needs a type that is not known")
@@ -112,11 +151,17 @@ impl<'p> Mover<'_, 'p> {
             annotation => annotation,
         };
         self.keep_narrowing(patch, room, value, name, |reference, fact| {
-            let is_discriminant = fact.kind == FactKind::Discriminated && fact.subject.range() == value.range();
-            annotation.is_none() && narrowing::is_constant(reference) && (value.holds(fact.test) || is_discriminant)
+            let is_discriminant =
+                fact.kind == FactKind::Discriminated && fact.subject.range() == value.range();
+            annotation.is_none()
+                && narrowing::is_constant(reference)
+                && (value.holds(fact.test) || is_discriminant)
         })?;
         let annotation = annotation.map_or_else(Snippet::new, |it| Snippet::from(": ").then(it));
-        let declaration = Snippet::from(format!("const {name}")).then(annotation).then(" = ").then(patch.take(value, Phrase::name(name)).item());
+        let declaration = Snippet::from(format!("const {name}"))
+            .then(annotation)
+            .then(" = ")
+            .then(patch.take(value, Phrase::name(name)).item());
         close_gap(patch, value.grouped());
         Ok(declaration)
     }
@@ -131,17 +176,28 @@ impl<'p> Mover<'_, 'p> {
         survives: impl Fn(Node<'p>, &Fact<'p>) -> bool,
     ) -> Result<(), Refusal> {
         let is_moved = |fact: &Fact<'p>| {
-            value.holds(fact.alias.unwrap_or(fact.subject)) && !(fact.kind == FactKind::Assigned && value.holds(fact.test))
+            value.holds(fact.alias.unwrap_or(fact.subject))
+                && !(fact.kind == FactKind::Assigned && value.holds(fact.test))
         };
-        for reference in concerned(value.frame(), &[value]).into_iter().filter(|it| it.end() >= value.end() && !value.holds(*it)) {
+        for reference in concerned(value.frame(), &[value])
+            .into_iter()
+            .filter(|it| it.end() >= value.end() && !value.holds(*it))
+        {
             let mut lost = narrowing::facts(self.types, reference);
             if !reference.holds(value) {
                 lost.retain(|it| is_moved(it) && !survives(reference, it));
             }
             let assertion = self.attempt(patch, |_| self.restoration(reference, lost.clone(), reference));
-            let twin = reference.descendants().find(|it| it.start() == reference.start() && Path::of(*it).is_some_and(|it| Some(it) == Path::of(value)));
-            let can_share = |it: &Node<'p>| !reference.holds(value) && !name.is_empty() && self.is_unchanged_at(room, value, *it);
-            match twin.filter(|_| !matches!(assertion, Ok(None | Some(super::Assertion::Cast(_))))).filter(can_share) {
+            let twin = reference.descendants().find(|it| {
+                it.start() == reference.start() && Path::of(*it).is_some_and(|it| Some(it) == Path::of(value))
+            });
+            let can_share = |it: &Node<'p>| {
+                !reference.holds(value) && !name.is_empty() && self.is_unchanged_at(room, value, *it)
+            };
+            match twin
+                .filter(|_| !matches!(assertion, Ok(None | Some(super::Assertion::Cast(_)))))
+                .filter(can_share)
+            {
                 Some(twin) => patch.replace(twin, Phrase::name(name)),
                 None => assertion?.map_or(Ok(()), |it| self.assert(patch, reference, it, reference))?,
             }
@@ -155,13 +211,19 @@ impl<'p> Mover<'_, 'p> {
         let is_guarded = |reference: Node<'p>| {
             let mut facts = narrowing::facts(self.types, reference);
             facts.retain(|it| room.anchor.holds(it.alias.unwrap_or(it.test)) && !value.holds(it.test));
-            let is_needed = reference.is_name() && reference.symbol().is_none() || reference.accessed().is_some();
-            is_needed && facts.iter().any(|it| it.kind != FactKind::Discriminated) || !self.effective(reference, facts).is_empty()
+            let is_needed =
+                reference.is_name() && reference.symbol().is_none() || reference.accessed().is_some();
+            is_needed && facts.iter().any(|it| it.kind != FactKind::Discriminated)
+                || !self.effective(reference, facts).is_empty()
         };
         let exists = |object: Node<'p>| {
-            let is_parameter = object.symbol().and_then(|it| it.own_binder()).is_some_and(|it| it.is_parameter());
+            let is_parameter =
+                object.symbol().and_then(|it| it.own_binder()).is_some_and(|it| it.is_parameter());
             let is_declared = callees::meant(self.program, object).is_some_and(|it| {
-                !it.flags().is_variable() || it.is_top_level() && it.flags().is_const_variable() && self.breadth(object) == Breadth::Single
+                !it.flags().is_variable()
+                    || it.is_top_level()
+                        && it.flags().is_const_variable()
+                        && self.breadth(object) == Breadth::Single
             });
             object.is_this() || is_declared || is_parameter && self.breadth(object) == Breadth::Single
         };
@@ -177,7 +239,10 @@ impl<'p> Mover<'_, 'p> {
             && !value.own_code().any(may_fail)
             && !narrowing::references(value).any(is_guarded)
             && self.require_visible(value, room.anchor).is_ok()
-            && lead.earlier.iter().all(|it| self.effects.hazard(&footprint, &self.effects.of_earlier(*it), false).is_none())
+            && lead
+                .earlier
+                .iter()
+                .all(|it| self.effects.hazard(&footprint, &self.effects.of_earlier(*it), false).is_none())
     }
 
     /// Refuses if `code` uses a variable that `anchor` declares.
@@ -185,10 +250,16 @@ impl<'p> Mover<'_, 'p> {
         let is_inner = |it: &Node<'p>| {
             let declaration = it.symbol().map(|it| it.place().range);
             let is_ready = it.frame() != code.frame() && anchor.kind().as_variable_declaration().is_some();
-            declaration.is_some_and(|it| anchor.range().contains_range(it) && !code.range().contains_range(it)) && !is_ready
+            declaration
+                .is_some_and(|it| anchor.range().contains_range(it) && !code.range().contains_range(it))
+                && !is_ready
         };
         code.descendants().find(is_inner).map_or(Ok(()), |name| {
-            Err(refusal(Code::UnboundName, name, "is declared by this statement, so it cannot be used before it; split the statement first"))
+            Err(refusal(
+                Code::UnboundName,
+                name,
+                "is declared by this statement, so it cannot be used before it; split the statement first",
+            ))
         })
     }
 
@@ -201,8 +272,13 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether `later`, which spells the same as `value`, is sure to have the same value.
     fn is_unchanged_at(&self, room: Room<'p>, value: Node<'p>, later: Node<'p>) -> bool {
-        let is_in_scope = room.anchor.holds(later) || room.anchor.is_listed() && room.anchor.parent().holds(later);
-        let Some(lead) = LeadUp::after(self.types, value, later).filter(|_| is_in_scope && !later.is_target()) else { return false };
+        let is_in_scope =
+            room.anchor.holds(later) || room.anchor.is_listed() && room.anchor.parent().holds(later);
+        let Some(lead) =
+            LeadUp::after(self.types, value, later).filter(|_| is_in_scope && !later.is_target())
+        else {
+            return false;
+        };
         let footprint = self.effects.of(value);
         let is_method = later.access().is_some() && later.called().is_some();
         !is_method && self.check_way(value, &footprint, &super::Use { node: later, lead }).is_ok()
@@ -211,9 +287,16 @@ impl<'p> Mover<'_, 'p> {
     /// In a loop, the compiler cannot infer a constant from a variable that is then narrowed by that constant.
     fn feeds_itself(&self, value: Node<'p>) -> bool {
         let mut around = value.ancestors().take_while(|it| !it.is_frame());
-        let assigned = around.clone().find_map(|it| Path::of(it.to(it.kind().as_assignment_expression()?.left.node_id())));
-        let is_fed = |it: Node<'p>| Path::of(it) == assigned && !matches!(self.breadth(it), Breadth::Single | Breadth::Any);
-        !value.module.is_javascript() && assigned.is_some() && around.any(Node::is_loop) && narrowing::references(value).any(is_fed)
+        let assigned = around
+            .clone()
+            .find_map(|it| Path::of(it.to(it.kind().as_assignment_expression()?.left.node_id())));
+        let is_fed = |it: Node<'p>| {
+            Path::of(it) == assigned && !matches!(self.breadth(it), Breadth::Single | Breadth::Any)
+        };
+        !value.module.is_javascript()
+            && assigned.is_some()
+            && around.any(Node::is_loop)
+            && narrowing::references(value).any(is_fed)
     }
 }
 
@@ -224,10 +307,13 @@ fn close_gap<'p>(patch: &mut Patch<'p>, slot: Node<'p>) {
         let text = &slot.module.source.text()[..slot.start().to_usize()];
         let before = TextRange::new(text.trim_end().text_len(), slot.start());
         let after = TextRange::new(slot.end(), parent.end() - TextSize::new(1));
-        if text.trim_end().ends_with('(') && slot.module.text(after).trim_start_matches(',').trim().is_empty() {
+        if text.trim_end().ends_with('(') && slot.module.text(after).trim_start_matches(',').trim().is_empty()
+        {
             [before, after].into_iter().filter(|it| !it.is_empty()).for_each(|it| patch.write_text(it, ""));
         }
-    } else if let (AstKind::SequenceExpression(_), Some(next)) = (parent.kind(), parent.children().find(|it| it.start() >= slot.end())) {
+    } else if let (AstKind::SequenceExpression(_), Some(next)) =
+        (parent.kind(), parent.children().find(|it| it.start() >= slot.end()))
+    {
         // The compiler rejects an operand of a comma that does nothing.
         patch.write_text(TextRange::new(slot.start(), next.start()), "");
     }

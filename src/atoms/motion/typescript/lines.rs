@@ -63,7 +63,11 @@ impl<'p> Lines<'p> {
     /// The same, where more code may follow `statement` on its line.
     pub(in crate::atoms) fn instead_of(self, statement: Node<'_>) -> Snippet {
         let is_open = self.items.last().is_some_and(|it| !it.to_string().ends_with(';'));
-        self.after(statement).then(if is_open && statement.module.text(extent(statement)).ends_with(';') { ";" } else { "" })
+        self.after(statement).then(if is_open && statement.module.text(extent(statement)).ends_with(';') {
+            ";"
+        } else {
+            ""
+        })
     }
 
     /// Between braces.
@@ -124,7 +128,10 @@ fn ends_with_block(statement: Node<'_>) -> bool {
         }
         AstKind::DoWhileStatement(_) => false,
         _ if statement.is_loop() => statement.children().last().is_some_and(ends_with_block),
-        AstKind::BlockStatement(_) | AstKind::SwitchStatement(_) | AstKind::TryStatement(_) | AstKind::Class(_) => true,
+        AstKind::BlockStatement(_)
+        | AstKind::SwitchStatement(_)
+        | AstKind::TryStatement(_)
+        | AstKind::Class(_) => true,
         kind => kind.as_function().is_some_and(|it| it.body.is_some()),
     }
 }
@@ -132,7 +139,13 @@ fn ends_with_block(statement: Node<'_>) -> bool {
 fn without_leading_comments(mut code: &str) -> &str {
     loop {
         code = code.trim_start();
-        let end = if code.starts_with("//") { "\n" } else if code.starts_with("/*") { "*/" } else { return code };
+        let end = if code.starts_with("//") {
+            "\n"
+        } else if code.starts_with("/*") {
+            "*/"
+        } else {
+            return code;
+        };
         code = code.split_once(end).map_or("", |it| it.1);
     }
 }

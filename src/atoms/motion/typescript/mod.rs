@@ -30,11 +30,11 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::report::{Code, Refusal};
+use crate::text::TextRange;
 use crate::typescript::effects::Effects;
 use crate::typescript::imports::Importer;
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::layout::{self, Habits};
-use crate::text::TextRange;
 use crate::typescript::types::Types;
 use crate::typescript::{Module, Program};
 
@@ -60,16 +60,21 @@ impl<'t, 'p> Mover<'t, 'p> {
     /// Deletes statements or members. Each range holds its definition and the comments that go with it.
     pub(in crate::atoms) fn remove(&self, patch: &mut Patch<'p>, parts: &[(Node<'p>, TextRange)]) {
         let is_top = |it: Node<'p>| it.parent().parent() == it.parent();
-        let joins_neighbours = |it: Node<'p>| lines::continues(&it.module.source.text()[extent(it).end().to_usize()..]);
+        let joins_neighbours =
+            |it: Node<'p>| lines::continues(&it.module.source.text()[extent(it).end().to_usize()..]);
         match *parts {
             [(only, range)] if only.is_listed() && (!is_top(only) || joins_neighbours(only)) => {
                 room::replace_range(patch, only, range, self.lines(only.module));
             }
             // The importer knows what else goes from the top of the file, and keeps it a module.
-            [(first, _), ..] if is_top(first) => parts.iter().for_each(|it| self.importer.borrow_mut().remove_statement(first.module, it.1)),
+            [(first, _), ..] if is_top(first) => {
+                parts.iter().for_each(|it| self.importer.borrow_mut().remove_statement(first.module, it.1))
+            }
             _ => {
                 let ranges: Vec<_> = parts.iter().map(|it| it.1).collect();
-                layout::removal_ranges(patch.module, &ranges).into_iter().for_each(|it| patch.write_text(it, ""));
+                layout::removal_ranges(patch.module, &ranges)
+                    .into_iter()
+                    .for_each(|it| patch.write_text(it, ""));
             }
         }
     }

@@ -32,17 +32,33 @@ impl<'p> Mover<'_, 'p> {
     }
 
     /// Asserts the type that `reference` loses with the `lost` facts.
-    pub(in crate::atoms) fn restore(&self, patch: &mut Patch<'p>, reference: Node<'p>, lost: Vec<Fact<'p>>, at: Node<'p>) -> Result<(), Refusal> {
+    pub(in crate::atoms) fn restore(
+        &self,
+        patch: &mut Patch<'p>,
+        reference: Node<'p>,
+        lost: Vec<Fact<'p>>,
+        at: Node<'p>,
+    ) -> Result<(), Refusal> {
         self.restoration(reference, lost, at)?.map_or(Ok(()), |it| self.assert(patch, reference, it, at))
     }
 
     /// No test narrows the members of a cast, so those need assertions of their own.
-    pub(in crate::atoms) fn assert(&self, patch: &mut Patch<'p>, reference: Node<'p>, assertion: Assertion, at: Node<'p>) -> Result<(), Refusal> {
+    pub(in crate::atoms) fn assert(
+        &self,
+        patch: &mut Patch<'p>,
+        reference: Node<'p>,
+        assertion: Assertion,
+        at: Node<'p>,
+    ) -> Result<(), Refusal> {
         let is_cast = matches!(assertion, Assertion::Cast(_));
         patch.assert(reference, assertion);
-        let longer = reference.ancestors().take_while(|it| is_cast && it.start() == reference.start() && Path::of(*it).is_some());
+        let longer = reference
+            .ancestors()
+            .take_while(|it| is_cast && it.start() == reference.start() && Path::of(*it).is_some());
         for member in longer.filter(|it| it.access().is_some() && !it.is_target()) {
-            self.restoration(member, narrowing::facts(self.types, member), at)?.into_iter().for_each(|it| patch.assert(member, it));
+            self.restoration(member, narrowing::facts(self.types, member), at)?
+                .into_iter()
+                .for_each(|it| patch.assert(member, it));
         }
         Ok(())
     }
@@ -71,13 +87,17 @@ impl<'p> Mover<'_, 'p> {
             Narrowed::Other => self.spell_type_of(reference, at).map(Assertion::Cast),
             Narrowed::Unknown => None,
         };
-        let is_tag = matches!(reference.parent().kind(), AstKind::JSXOpeningElement(_) | AstKind::JSXMemberExpression(_));
+        let is_tag = matches!(
+            reference.parent().kind(),
+            AstKind::JSXOpeningElement(_) | AstKind::JSXMemberExpression(_)
+        );
         match assertion {
             Some(Assertion::NonNull) if copes_with_absence(reference) => Ok(None),
             Some(assertion) if !is_tag => Ok(Some(assertion)),
             _ => {
                 let problem = "would lose the narrower type that it has here; put it into a constant with an annotation first";
-                Err(refusal(Code::NotApplicable, reference, problem).related(cause.test.place(), "this narrows it"))
+                Err(refusal(Code::NotApplicable, reference, problem)
+                    .related(cause.test.place(), "this narrows it"))
             }
         }
     }
@@ -85,17 +105,22 @@ impl<'p> Mover<'_, 'p> {
 
 /// The references in `scope` that tests or assignments in `code` may narrow.
 pub(in crate::atoms) fn concerned<'p>(scope: Node<'p>, code: &[Node<'p>]) -> Vec<Node<'p>> {
-    let names = |code: Node<'p>| code.descendants().filter(|it| it.is_name() || it.is_this() || it.symbol().is_some());
+    let names = |code: Node<'p>| {
+        code.descendants().filter(|it| it.is_name() || it.is_this() || it.symbol().is_some())
+    };
     let mut found: Vec<_> = code.iter().flat_map(|it| names(*it)).collect();
     // A constant may stand for a test, or for a member that tells alternatives apart.
     for _ in 0..2 {
         let binders: Vec<_> = found.iter().filter_map(|it| it.symbol()?.binder()).collect();
-        let is_alias = |it: &&crate::typescript::syntax::Binder<'p>| it.value.is_none_or(|it| !it.is_function());
+        let is_alias =
+            |it: &&crate::typescript::syntax::Binder<'p>| it.value.is_none_or(|it| !it.is_function());
         found.extend(binders.iter().filter(is_alias).flat_map(|it| names(it.node)));
         found.sort_by_key(|it| it.text());
         found.dedup_by_key(|it| it.text());
     }
-    let is_concerned = |it: &Node<'p>| Path::of(*it).is_some_and(|path| found.iter().any(|it| it.text() == path.root_name()));
+    let is_concerned = |it: &Node<'p>| {
+        Path::of(*it).is_some_and(|path| found.iter().any(|it| it.text() == path.root_name()))
+    };
     narrowing::references(scope).filter(is_concerned).collect()
 }
 
@@ -108,7 +133,9 @@ fn is_indifferent(value: Node<'_>) -> bool {
         AstKind::TemplateLiteral(_) => parent.parent().callee().is_none(),
         AstKind::TSAsExpression(it) => matches!(value.module.text(&it.type_annotation), "any" | "unknown"),
         AstKind::ConditionalExpression(it) if value.is(&it.test) => true,
-        AstKind::LogicalExpression(_) | AstKind::ChainExpression(_) | AstKind::ConditionalExpression(_) => is_indifferent(parent),
+        AstKind::LogicalExpression(_) | AstKind::ChainExpression(_) | AstKind::ConditionalExpression(_) => {
+            is_indifferent(parent)
+        }
         AstKind::IfStatement(_) | AstKind::WhileStatement(_) | AstKind::DoWhileStatement(_) => true,
         AstKind::ForStatement(_) | AstKind::ExpressionStatement(_) | AstKind::ThrowStatement(_) => true,
         _ => false,
@@ -118,12 +145,14 @@ fn is_indifferent(value: Node<'_>) -> bool {
 /// Code seldom relies on a value being absent, or being the constant that was just assigned.
 fn is_negative(fact: &Fact<'_>) -> bool {
     let is_blank = |it: Node<'_>| it.is_nullish() || matches!(it.kind(), AstKind::BooleanLiteral(_));
-    fact.kind == FactKind::Absent || fact.kind == FactKind::Assigned && fact.test.children().last().is_some_and(is_blank)
+    fact.kind == FactKind::Absent
+        || fact.kind == FactKind::Assigned && fact.test.children().last().is_some_and(is_blank)
 }
 
 /// `a` in another test of `a.kind`.
 fn is_tested_again(reference: Node<'_>, lost: &[Fact<'_>]) -> bool {
-    let is_same = |it: &Fact<'_>| it.kind == FactKind::Discriminated && it.subject.text() == reference.parent().text();
+    let is_same =
+        |it: &Fact<'_>| it.kind == FactKind::Discriminated && it.subject.text() == reference.parent().text();
     lost.iter().all(is_same) && is_indifferent(reference.parent())
 }
 

@@ -72,9 +72,11 @@ impl<'p> Patch<'p> {
 
     /// The edited expression, without its parentheses unless they hold a comment.
     pub(in crate::atoms) fn phrase(&self, expression: Node<'p>) -> Phrase {
-        let is_plain = expression.text().trim_matches(|it: char| it.is_whitespace() || "()".contains(it)).len()
-            <= expression.bare().text().len();
-        let node = whole_chain(if is_plain && !self.is_edited(expression) { expression.bare() } else { expression });
+        let is_plain =
+            expression.text().trim_matches(|it: char| it.is_whitespace() || "()".contains(it)).len()
+                <= expression.bare().text().len();
+        let node =
+            whole_chain(if is_plain && !self.is_edited(expression) { expression.bare() } else { expression });
         let phrase = self.indented_phrase(node);
         Phrase::new(phrase.code.reindented(self.module.source.indentation(node.start()), ""), phrase.level)
     }
@@ -109,7 +111,10 @@ impl<'p> Patch<'p> {
 
     fn indented_phrase(&self, node: Node<'p>) -> Phrase {
         let phrase = match self.phrases.iter().find(|it| it.0 == node) {
-            Some((_, it)) => Phrase::new(it.code.clone().reindented("", self.module.source.indentation(node.start())), it.level),
+            Some((_, it)) => Phrase::new(
+                it.code.clone().reindented("", self.module.source.indentation(node.start())),
+                it.level,
+            ),
             None => Phrase::new(self.indented(node.range(), Some(node)), Level::of(node)),
         };
         self.assertions.iter().filter(|it| it.0 == node).fold(phrase, |phrase, it| it.1.around(phrase))
@@ -117,21 +122,28 @@ impl<'p> Patch<'p> {
 
     /// The edits in `range` that no other there holds. With `below`, only those inside that node.
     fn outermost(&self, range: TextRange, below: Option<Node<'p>>) -> Vec<(TextRange, Snippet)> {
-        let is_inside = |it: &Node<'p>| range.contains_range(it.range()) && below.is_none_or(|below| it.id > below.id);
-        let nodes = self.phrases.iter().map(|it| it.0).chain(self.assertions.iter().map(|it| it.0)).filter(is_inside);
+        let is_inside =
+            |it: &Node<'p>| range.contains_range(it.range()) && below.is_none_or(|below| it.id > below.id);
+        let nodes =
+            self.phrases.iter().map(|it| it.0).chain(self.assertions.iter().map(|it| it.0)).filter(is_inside);
         let is_text_inside = |it: &&(TextRange, Snippet)| {
-            range.contains_range(it.0) && (below.is_none() || it.0 != range && !(it.0.is_empty() && it.0.start() == range.start()))
+            range.contains_range(it.0)
+                && (below.is_none() || it.0 != range && !(it.0.is_empty() && it.0.start() == range.start()))
         };
         let texts = self.texts.iter().filter(is_text_inside).map(|it| (it.0, None, Some(&it.1)));
         let mut edits: Vec<_> = texts.chain(nodes.map(|it| (it.range(), Some(it.id), None))).collect();
-        edits.sort_by_key(|(range, node, _)| (range.start(), !range.is_empty(), std::cmp::Reverse(range.end()), *node));
+        edits.sort_by_key(|(range, node, _)| {
+            (range.start(), !range.is_empty(), std::cmp::Reverse(range.end()), *node)
+        });
         let (mut done, mut result) = (range.start(), Vec::new());
         for (edited, id, text) in edits {
             if edited.start() < done {
                 continue;
             }
             let edit = match id {
-                Some(id) => self.fitted(Node { module: self.module, id }, TextRange::new(done, range.end()), below),
+                Some(id) => {
+                    self.fitted(Node { module: self.module, id }, TextRange::new(done, range.end()), below)
+                }
                 None => (edited, text.cloned().unwrap_or_default()),
             };
             done = edit.0.end();
@@ -145,13 +157,22 @@ impl<'p> Patch<'p> {
         let sheds_parentheses = phrase.level >= Level::Open
             && within.contains_range(grouped.range())
             && below.is_none_or(|it| grouped.id > it.id)
-            && !self.module.semantic().has_comments_between(oxc_span::Span::new(grouped.start().into(), node.start().into()))
-            && !self.module.semantic().has_comments_between(oxc_span::Span::new(node.end().into(), grouped.end().into()));
+            && !self
+                .module
+                .semantic()
+                .has_comments_between(oxc_span::Span::new(grouped.start().into(), node.start().into()))
+            && !self
+                .module
+                .semantic()
+                .has_comments_between(oxc_span::Span::new(node.end().into(), grouped.end().into()));
         let slot = if sheds_parentheses { grouped } else { node };
         let (code, text) = (phrase.fitted(slot), self.module.source.text());
         let led = slot.ancestors().take_while(|it| it.start() == slot.start());
-        let statement = led.filter(|_| slot.start() > within.start()).find(|it| matches!(it.kind(), AstKind::ExpressionStatement(_)));
-        let code = if statement.is_some_and(lines::follows_open_statement) { lines::guarded(code) } else { code };
+        let statement = led
+            .filter(|_| slot.start() > within.start())
+            .find(|it| matches!(it.kind(), AstKind::ExpressionStatement(_)));
+        let code =
+            if statement.is_some_and(lines::follows_open_statement) { lines::guarded(code) } else { code };
         let before = if text[..slot.start().to_usize()].ends_with(is_word_char) { " " } else { "" };
         let after = if text[slot.end().to_usize()..].starts_with(is_word_char) { " " } else { "" };
         (slot.range(), Snippet::from(before).then(code).then(after))

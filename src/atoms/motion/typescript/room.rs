@@ -20,7 +20,9 @@ impl<'p> Room<'p> {
     /// `None` in a parameter or a field.
     pub(in crate::atoms) fn around(code: Node<'p>) -> Option<Self> {
         let is_anchor = |it: Node<'p>| {
-            it.is_listed() || it.is_arrow_body() || it.is_body() && !matches!(it.parent().kind(), AstKind::LabeledStatement(_))
+            it.is_listed()
+                || it.is_arrow_body()
+                || it.is_body() && !matches!(it.parent().kind(), AstKind::LabeledStatement(_))
         };
         let anchor = code.upward().find(|&it| is_anchor(it) || it.parent().is_frame())?;
         is_anchor(anchor).then_some(Self { anchor })
@@ -37,7 +39,11 @@ impl<'p> Room<'p> {
         }
         let range = lines::guarded_extent(anchor);
         let own = patch.code(lines::extent(anchor));
-        if !anchor.is_listed() || !source.opens_line(range.start()) || range != lines::extent(anchor) || lines::continues(&own.to_string()) {
+        if !anchor.is_listed()
+            || !source.opens_line(range.start())
+            || range != lines::extent(anchor)
+            || lines::continues(&own.to_string())
+        {
             new.push(own);
             return self.replace(patch, new);
         }
@@ -59,26 +65,44 @@ impl<'p> Room<'p> {
         if anchor.is_body() && new.len() == 1 && !declares && !text.contains('\n') {
             return patch.write_text(range, new.instead_of(anchor));
         }
-        let (before, after) = (&source.text()[..range.start().to_usize()], &source.text()[range.end().to_usize()..]);
+        let (before, after) =
+            (&source.text()[..range.start().to_usize()], &source.text()[range.end().to_usize()..]);
         let head = before.trim_end().text_len();
         let start = if anchor.module.is_in_comment(head - TextSize::new(1)) { range.start() } else { head };
-        let is_before_else = anchor.parent().kind().as_if_statement().is_some_and(|it| it.alternate.is_some())
-            && anchor.end() < anchor.parent().end()
-            && after.trim_start().starts_with("else");
+        let is_before_else =
+            anchor.parent().kind().as_if_statement().is_some_and(|it| it.alternate.is_some())
+                && anchor.end() < anchor.parent().end()
+                && after.trim_start().starts_with("else");
         let gap = if is_before_else { after.text_len() - after.trim_start().text_len() } else { 0.into() };
-        let block = Snippet::from(if start == head { " " } else { "" }).then(new.block()).then(if is_before_else { " " } else { "" });
-        let margin = source.indentation(if anchor.is_arrow_body() || source.opens_line(range.start()) { start } else { range.start() });
+        let block = Snippet::from(if start == head { " " } else { "" })
+            .then(new.block())
+            .then(if is_before_else { " " } else { "" });
+        let margin = source.indentation(if anchor.is_arrow_body() || source.opens_line(range.start()) {
+            start
+        } else {
+            range.start()
+        });
         patch.write_indented(TextRange::new(start, range.end() + gap), block.reindented("", margin));
     }
 }
 
 /// Puts `new` in the place of some statements of a list.
-pub(in crate::atoms) fn replace_run<'p>(patch: &mut Patch<'p>, first: Node<'p>, last: Node<'p>, new: Lines<'p>) {
+pub(in crate::atoms) fn replace_run<'p>(
+    patch: &mut Patch<'p>,
+    first: Node<'p>,
+    last: Node<'p>,
+    new: Lines<'p>,
+) {
     replace_range(patch, first, lines::guarded_extent(first).cover(lines::extent(last)), new);
 }
 
 /// The same, for a `range` that starts with `first` or with comments before it.
-pub(in crate::atoms) fn replace_range<'p>(patch: &mut Patch<'p>, first: Node<'p>, range: TextRange, new: Lines<'p>) {
+pub(in crate::atoms) fn replace_range<'p>(
+    patch: &mut Patch<'p>,
+    first: Node<'p>,
+    range: TextRange,
+    new: Lines<'p>,
+) {
     let source = &patch.module.source;
     let after = &source.text()[range.end().to_usize()..];
     let previous = first.parent().statements().into_iter().take_while(|it| *it != first).last();
@@ -86,23 +110,31 @@ pub(in crate::atoms) fn replace_range<'p>(patch: &mut Patch<'p>, first: Node<'p>
     if new.is_empty() {
         let is_needed = is_open && lines::continues(after);
         let removed = if is_needed { vec![range] } else { layout::removal_ranges(patch.module, &[range]) };
-        return removed.into_iter().for_each(|it| patch.write_indented(it, if is_needed { ";" } else { "" }.into()));
+        return removed
+            .into_iter()
+            .for_each(|it| patch.write_indented(it, if is_needed { ";" } else { "" }.into()));
     }
     let indent = new.habits.indent;
     let mut code = if is_open { lines::guarded(new.code()) } else { new.code() };
     let rest = source[TextRange::new(range.end(), source.line_end(range.end()))].trim();
     let is_followed = lines::continues(after) || !rest.is_empty() && !rest.starts_with(['}', '/', ';']);
     let text = code.to_string();
-    if text.lines().last().is_some_and(|it| it.contains("//")) && !rest.is_empty() && !rest.starts_with("//") {
+    if text.lines().last().is_some_and(|it| it.contains("//")) && !rest.is_empty() && !rest.starts_with("//")
+    {
         code.push("\n");
     } else if is_followed && !text.ends_with(';') {
         code.push(";");
     }
     let (block, opening) = (first.parent(), first.parent().start() + TextSize::new(1));
-    let is_crowded = block.text().starts_with('{') && source.line_of(block.start()) == source.line_of(range.start());
+    let is_crowded =
+        block.text().starts_with('{') && source.line_of(block.start()) == source.line_of(range.start());
     if is_crowded && code.is_multiline() && source.line_of(block.end()) == source.line_of(range.end()) {
-        let (before, after) = (TextRange::new(opening, range.start()), TextRange::new(range.end(), block.end() - TextSize::new(1)));
-        let others = [before, after].map(|it| Some(source.trimmed(it)).filter(|it| !it.is_empty()).map(|it| patch.code(it)));
+        let (before, after) = (
+            TextRange::new(opening, range.start()),
+            TextRange::new(range.end(), block.end() - TextSize::new(1)),
+        );
+        let others = [before, after]
+            .map(|it| Some(source.trimmed(it)).filter(|it| !it.is_empty()).map(|it| patch.code(it)));
         let [before, after] = others;
         let all = Snippet::join([before, Some(code), after].into_iter().flatten(), "\n");
         return patch.write_text(block, Snippet::from("{\n").then(all).reindented("", indent).then("\n}"));
@@ -122,7 +154,11 @@ pub(in crate::atoms) fn around(module: &Module, range: TextRange, statements: &[
     gaps.sort_by_key(|it| it.start());
     let starts = std::iter::once(range.start()).chain(gaps.iter().map(|it| it.end()));
     let ends = gaps.iter().map(|it| it.start()).chain([range.end()]);
-    starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| module.source.trimmed(TextRange::new(start, end))).collect()
+    starts
+        .zip(ends)
+        .filter(|(start, end)| start < end)
+        .map(|(start, end)| module.source.trimmed(TextRange::new(start, end)))
+        .collect()
 }
 
 /// Refuses to move or split `code` if a comment tells the compiler to overlook errors on its first line.

@@ -18,31 +18,62 @@ pub(in crate::atoms) fn expression_at(module: &Module, range: TextRange) -> Opti
 pub(in crate::atoms) fn require_value(expression: Node<'_>) -> Result<(), Refusal> {
     let parent = expression.grouped().parent();
     let is_header = |it: Node<'_>| {
-        matches!(it.kind(), AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) | AstKind::ExportAllDeclaration(_))
-            || matches!(it.kind(), AstKind::ExportSpecifier(_) | AstKind::TSImportEqualsDeclaration(_) | AstKind::TSEnumMember(_))
+        matches!(
+            it.kind(),
+            AstKind::ImportDeclaration(_)
+                | AstKind::ExportFromDeclaration(_)
+                | AstKind::ExportAllDeclaration(_)
+        ) || matches!(
+            it.kind(),
+            AstKind::ExportSpecifier(_) | AstKind::TSImportEqualsDeclaration(_) | AstKind::TSEnumMember(_)
+        )
     };
-    let is_key = |key: TextRange, is_computed: bool| key == expression.range() && !is_computed && !expression.is_name();
+    let is_key = |key: TextRange, is_computed: bool| {
+        key == expression.range() && !is_computed && !expression.is_name()
+    };
     let problem = match parent.kind() {
         _ if expression.is_in_type() => "is part of a type",
         _ if expression.is_target() => "is assigned or deleted here, not read",
-        _ if expression.ancestors().any(is_header) => "is read by the compiler, which takes no variable or call there",
+        _ if expression.ancestors().any(is_header) => {
+            "is read by the compiler, which takes no variable or call there"
+        }
         AstKind::Directive(_) => "is a directive",
-        AstKind::ObjectProperty(it) if is_key(it.key.range(), it.computed) || it.method || it.kind.is_accessor() => "is no value by itself",
+        AstKind::ObjectProperty(it)
+            if is_key(it.key.range(), it.computed) || it.method || it.kind.is_accessor() =>
+        {
+            "is no value by itself"
+        }
         AstKind::BindingProperty(it) if is_key(it.key.range(), it.computed) => "is no value by itself",
         AstKind::PropertyDefinition(it) if it.key.range() == expression.range() => "is the name of a member",
         AstKind::MethodDefinition(_) => "is part of a method's definition",
         AstKind::TaggedTemplateExpression(it) if it.quasi.node_id() == expression.id => "belongs to its tag",
-        AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_) => "is a tag",
-        AstKind::JSXAttribute(_) if expression.text().contains(['&', '\\', '\n']) && expression.is_literal() => {
+        AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_) => {
+            "is a tag"
+        }
+        AstKind::JSXAttribute(_)
+            if expression.text().contains(['&', '\\', '\n']) && expression.is_literal() =>
+        {
             "would be read differently outside JSX"
         }
-        AstKind::UnaryExpression(it) if it.operator.is_typeof() && expression.is_name() && expression.symbol().is_none() => {
+        AstKind::UnaryExpression(it)
+            if it.operator.is_typeof() && expression.is_name() && expression.symbol().is_none() =>
+        {
             "may not exist, which only `typeof` can find out"
         }
-        AstKind::ImportExpression(_) if expression.is_literal() => "names a module, which the compiler must see",
-        _ if parent.callee().is_some_and(|it| it.text() == "require") => "names a module, which the compiler must see",
-        _ if expression.text() == "eval" || expression.callee().is_some_and(|it| it.text() == "super") => "works only where it stands",
+        AstKind::ImportExpression(_) if expression.is_literal() => {
+            "names a module, which the compiler must see"
+        }
+        _ if parent.callee().is_some_and(|it| it.text() == "require") => {
+            "names a module, which the compiler must see"
+        }
+        _ if expression.text() == "eval" || expression.callee().is_some_and(|it| it.text() == "super") => {
+            "works only where it stands"
+        }
         _ => return Ok(()),
     };
-    Err(refusal(Code::InvalidSelection, expression, format!("{problem}; select an expression that is evaluated")))
+    Err(refusal(
+        Code::InvalidSelection,
+        expression,
+        format!("{problem}; select an expression that is evaluated"),
+    ))
 }

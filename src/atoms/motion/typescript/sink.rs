@@ -3,10 +3,10 @@
 use super::{Mover, refusal};
 use crate::analysis::evaluation::Failure;
 use crate::report::{Code, Refusal};
+use crate::typescript::Symbol;
 use crate::typescript::effects::{self, Footprint, GuardKind, Hazard, LeadUp, State};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
-use crate::typescript::Symbol;
 
 const ADVICE: &str = "keep the variable";
 
@@ -32,7 +32,12 @@ impl<'p> Mover<'_, 'p> {
     }
 
     /// Checks the way to one use, and answers whether that use is sure to be reached.
-    pub(super) fn check_way(&self, value: Node<'p>, footprint: &Footprint<'p>, to: &Use<'p>) -> Result<bool, Refusal> {
+    pub(super) fn check_way(
+        &self,
+        value: Node<'p>,
+        footprint: &Footprint<'p>,
+        to: &Use<'p>,
+    ) -> Result<bool, Refusal> {
         let refuse = |code, problem: &str, other: Node<'p>, label| {
             Err(refusal(code, value, format!("{problem}; {ADVICE}")).related(other.place(), label))
         };
@@ -42,10 +47,17 @@ impl<'p> Mover<'_, 'p> {
         for guard in &to.lead.guards {
             match guard.kind {
                 GuardKind::Protected if footprint.failure != Failure::Never => {
-                    return refuse(Code::ControlFlow, "may throw, and would be moved into a `try`", guard.node, "this block");
+                    return refuse(
+                        Code::ControlFlow,
+                        "may throw, and would be moved into a `try`",
+                        guard.node,
+                        "this block",
+                    );
                 }
                 GuardKind::Protected => {}
-                _ if !may_be_skipped => return refuse(Code::EvaluationOrder, skipped, to.node, "this may not be reached"),
+                _ if !may_be_skipped => {
+                    return refuse(Code::EvaluationOrder, skipped, to.node, "this may not be reached");
+                }
                 GuardKind::Deferred if let Some(state) = self.changes_later(value, footprint) => {
                     let problem = format!("depends on {}, which may change", effects::described(&state));
                     return refuse(Code::EvaluationOrder, &problem, to.node, "this runs later");
@@ -57,8 +69,13 @@ impl<'p> Mover<'_, 'p> {
         for &earlier in to.lead.earlier.iter().filter(|_| !footprint.is_constant()) {
             let crossed = self.effects.of_earlier(earlier);
             let problem = match self.effects.hazard(footprint, &crossed, is_protected) {
-                Some(Hazard::Shared(state)) => format!("would change places with code that may also touch {}", effects::described(&state)),
-                Some(Hazard::Failure) => "would change places with other code, and one of the two may throw".to_owned(),
+                Some(Hazard::Shared(state)) => format!(
+                    "would change places with code that may also touch {}",
+                    effects::described(&state)
+                ),
+                Some(Hazard::Failure) => {
+                    "would change places with other code, and one of the two may throw".to_owned()
+                }
                 None if crossed.jumps && !may_be_skipped => skipped.to_owned(),
                 None => {
                     is_sure &= !crossed.jumps;
@@ -70,35 +87,68 @@ impl<'p> Mover<'_, 'p> {
         Ok(is_sure)
     }
 
-    fn check_copies(&self, value: Node<'p>, footprint: &Footprint<'p>, uses: &[Use<'p>]) -> Result<(), Refusal> {
+    fn check_copies(
+        &self,
+        value: Node<'p>,
+        footprint: &Footprint<'p>,
+        uses: &[Use<'p>],
+    ) -> Result<(), Refusal> {
         let Some(again) = uses.get(1).or(uses.iter().find(|it| it.lead.repeats())) else { return Ok(()) };
         let is_harmless = |it: &Use<'p>| {
-            if value.unwrapped().is_function() { self.effects.only_calls(it.node) } else { self.effects.only_inspects(it.node) }
+            if value.unwrapped().is_function() {
+                self.effects.only_calls(it.node)
+            } else {
+                self.effects.only_inspects(it.node)
+            }
         };
         let keeps_position = value.unwrapped().kind().as_reg_exp_literal().is_some()
             && value.unwrapped().text().rsplit('/').next().is_some_and(|flags| !flags.contains(['g', 'y']))
-            && uses.iter().all(|it| it.node.accessed().is_some() || it.node.passed().is_some_and(|it| it.0.callee().and_then(Node::access).is_some()));
+            && uses.iter().all(|it| {
+                it.node.accessed().is_some()
+                    || it.node.passed().is_some_and(|it| it.0.callee().and_then(Node::access).is_some())
+            });
         let (problem, at) = if !footprint.writes().is_empty() {
             ("would not run exactly once", again)
-        } else if let Some(holder) = uses.iter().find(|it| !keeps_position && self.effects.is_fresh(value) && !is_harmless(it)) {
+        } else if let Some(holder) =
+            uses.iter().find(|it| !keeps_position && self.effects.is_fresh(value) && !is_harmless(it))
+        {
             ("may make a new object each time, where all uses now share one", holder)
         } else {
             return Ok(());
         };
-        Err(refusal(Code::RepeatedEffect, value, format!("{problem}; {ADVICE}")).related(at.node.place(), "it would be evaluated here"))
+        Err(refusal(Code::RepeatedEffect, value, format!("{problem}; {ADVICE}"))
+            .related(at.node.place(), "it would be evaluated here"))
     }
 
     /// Something that `value` reads and that may be different at a later time.
     fn changes_later(&self, value: Node<'p>, footprint: &Footprint<'p>) -> Option<State<'p>> {
         let is_settled = |variable: Symbol<'p>| {
-            let shares_loop = |it: Node<'p>| it.ancestors().any(|it| it.is_loop() && it.holds(value) && !it.range().contains_range(variable.place().range));
-            let is_done = |it: Node<'p>| it.frame() == variable.frame() && it.frame() == value.frame() && it.end() <= value.start() && !shares_loop(it);
+            let shares_loop = |it: Node<'p>| {
+                it.ancestors().any(|it| {
+                    it.is_loop() && it.holds(value) && !it.range().contains_range(variable.place().range)
+                })
+            };
+            let is_done = |it: Node<'p>| {
+                it.frame() == variable.frame()
+                    && it.frame() == value.frame()
+                    && it.end() <= value.start()
+                    && !shares_loop(it)
+            };
             let is_hoisted = variable.binder().is_some_and(|it| it.node.parent().text().starts_with("var"));
-            variable.assignments().chain(self.effects.list_changes(variable).filter(|_| footprint.reads().contains(&State::ContentsOf(variable)))).all(is_done) && !(is_hoisted && value.ancestors().any(Node::is_loop))
+            variable
+                .assignments()
+                .chain(
+                    self.effects
+                        .list_changes(variable)
+                        .filter(|_| footprint.reads().contains(&State::ContentsOf(variable))),
+                )
+                .all(is_done)
+                && !(is_hoisted && value.ancestors().any(Node::is_loop))
         };
         let mut rest = footprint.clone();
         rest.retain(|it| !matches!(it, State::Variable(_)));
-        let variable = footprint.reads().iter().find(|it| matches!(it, State::Variable(it) if !is_settled(*it)));
+        let variable =
+            footprint.reads().iter().find(|it| matches!(it, State::Variable(it) if !is_settled(*it)));
         variable.cloned().or_else(|| self.effects.changeable(&rest))
     }
 }

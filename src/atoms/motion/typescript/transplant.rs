@@ -15,15 +15,36 @@ use crate::typescript::{Space, Symbol};
 
 impl<'p> Mover<'_, 'p> {
     /// Respells the names in `code` for `at`, but for those that `owner` declares.
-    pub(in crate::atoms) fn transplant(&self, patch: &mut Patch<'p>, code: Node<'p>, owner: Node<'p>, at: Node<'p>) -> Result<(), Refusal> {
+    pub(in crate::atoms) fn transplant(
+        &self,
+        patch: &mut Patch<'p>,
+        code: Node<'p>,
+        owner: Node<'p>,
+        at: Node<'p>,
+    ) -> Result<(), Refusal> {
         self.transplant_except(patch, code, owner, at, &[])
     }
 
     /// The same, where the names in `replaced` are gone.
-    pub(in crate::atoms) fn transplant_except(&self, patch: &mut Patch<'p>, code: Node<'p>, owner: Node<'p>, at: Node<'p>, replaced: &[Node<'p>]) -> Result<(), Refusal> {
+    pub(in crate::atoms) fn transplant_except(
+        &self,
+        patch: &mut Patch<'p>,
+        code: Node<'p>,
+        owner: Node<'p>,
+        at: Node<'p>,
+        replaced: &[Node<'p>],
+    ) -> Result<(), Refusal> {
         let module = code.module;
-        let is_free = |it: &&Occurrence| it.symbol.is_none_or(|it| !owner.range().contains_range(module.symbol(it).place().range));
-        for occurrence in module.scopes.occurrences_in(code.range()).iter().filter(is_free).filter(|it| !replaced.contains(&code.to(it.node))) {
+        let is_free = |it: &&Occurrence| {
+            it.symbol.is_none_or(|it| !owner.range().contains_range(module.symbol(it).place().range))
+        };
+        for occurrence in module
+            .scopes
+            .occurrences_in(code.range())
+            .iter()
+            .filter(is_free)
+            .filter(|it| !replaced.contains(&code.to(it.node)))
+        {
             let name = code.to(occurrence.node);
             let spelled = self.respelled(name, occurrence, at)?;
             if spelled != name.text() {
@@ -42,19 +63,34 @@ impl<'p> Mover<'_, 'p> {
 
     fn respelled(&self, name: Node<'p>, occurrence: &Occurrence, at: Node<'p>) -> Result<String, Refusal> {
         let symbol = occurrence.symbol.map(|it| name.module.symbol(it));
-        let found = at.module.scopes.lookup_at(at.start(), name.text(), occurrence.space).map(|it| at.module.symbol(it));
+        let found = at
+            .module
+            .scopes
+            .lookup_at(at.start(), name.text(), occurrence.space)
+            .map(|it| at.module.symbol(it));
         match symbol {
             _ if symbol == found => {
-                found.filter(|it| it.import().is_some()).into_iter().for_each(|it| self.importer.borrow_mut().keep(it));
+                found
+                    .filter(|it| it.import().is_some())
+                    .into_iter()
+                    .for_each(|it| self.importer.borrow_mut().keep(it));
                 Ok(name.text().to_owned())
             }
-            Some(symbol) if occurrence.role == Role::Write && symbol.module != at.module => {
-                Err(refusal(Code::NameCapture, name, format!("is assigned here, which {} cannot do; keep the code where it is", at.module.path())))
-            }
+            Some(symbol) if occurrence.role == Role::Write && symbol.module != at.module => Err(refusal(
+                Code::NameCapture,
+                name,
+                format!("is assigned here, which {} cannot do; keep the code where it is", at.module.path()),
+            )),
             Some(symbol) => self.name_for(symbol, Usage::like(occurrence, at.module, at.start())),
             None => {
-                let refusal = refusal(Code::NameCapture, name, "would mean something else at its new place; rename what hides it first");
-                Err(found.into_iter().fold(refusal, |refusal, it| refusal.related(it.place(), "this hides it")))
+                let refusal = refusal(
+                    Code::NameCapture,
+                    name,
+                    "would mean something else at its new place; rename what hides it first",
+                );
+                Err(found
+                    .into_iter()
+                    .fold(refusal, |refusal, it| refusal.related(it.place(), "this hides it")))
             }
         }
     }
@@ -63,7 +99,11 @@ impl<'p> Mover<'_, 'p> {
         match symbol.module.scopes.scope(symbol.scope()).kind {
             ScopeKind::Members(owner) if symbol.declared().is_exported() => {
                 let space = if usage.space == Space::VALUE { Space::VALUE } else { Space::NAMESPACE };
-                Ok(format!("{}.{}", self.name_for(symbol.module.symbol(owner), Usage { space, ..usage })?, symbol.name()))
+                Ok(format!(
+                    "{}.{}",
+                    self.name_for(symbol.module.symbol(owner), Usage { space, ..usage })?,
+                    symbol.name()
+                ))
             }
             _ => self.importer.borrow_mut().name_for(symbol, usage),
         }
@@ -74,19 +114,29 @@ impl<'p> Mover<'_, 'p> {
         let is_relative = || node.text().contains("\".") || node.text().contains("'.");
         let is_of_file = match node.kind() {
             AstKind::ImportMeta(_) => true,
-            AstKind::IdentifierReference(it) => node.symbol().is_none() && matches!(&*it.name, "__dirname" | "__filename" | "module" | "exports"),
+            AstKind::IdentifierReference(it) => {
+                node.symbol().is_none()
+                    && matches!(&*it.name, "__dirname" | "__filename" | "module" | "exports")
+            }
             AstKind::ImportExpression(_) | AstKind::TSImportType(_) => is_relative(),
             _ => node.callee().is_some_and(|it| it.text() == "require") && is_relative(),
         };
         let is_foreign = match node.kind() {
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => matches!(extension, "ts" | "mts" | "cts"),
             AstKind::TSTypeAssertion(_) => extension != "ts",
-            AstKind::ArrowFunctionExpression(it) if it.type_parameters.is_some() => extension != "ts" && extension != node.module.path().extension(),
-            _ => at.module.is_javascript() && (node.is_type() || node.kind().as_ts_non_null_expression().is_some()),
+            AstKind::ArrowFunctionExpression(it) if it.type_parameters.is_some() => {
+                extension != "ts" && extension != node.module.path().extension()
+            }
+            _ => {
+                at.module.is_javascript()
+                    && (node.is_type() || node.kind().as_ts_non_null_expression().is_some())
+            }
         };
         let (code, problem) = if moves && is_of_file {
             (Code::NameIsBehavior, "depends on the file that it is in")
-        } else if moves && (is_foreign || node.module.is_javascript() && !at.module.is_javascript() && node.is_function()) {
+        } else if moves
+            && (is_foreign || node.module.is_javascript() && !at.module.is_javascript() && node.is_function())
+        {
             (Code::NotApplicable, "cannot be written in the other file's dialect")
         } else if node.is_name() && node.text() == "eval" {
             (Code::NameIsBehavior, "sees the variables around it")
@@ -105,13 +155,21 @@ impl<'p> Mover<'_, 'p> {
         let declarations = match (node.kind(), typed::origin(self.types, node)) {
             (AstKind::PrivateIdentifier(_), _) => return true,
             (_, Origin::Project(declarations)) => declarations,
-            (AstKind::NewExpression(it), _) if home.kind().as_class().and_then(|it| it.name()).is_some_and(|name| it.callee.is_specific_id(&name)) => {
+            (AstKind::NewExpression(it), _)
+                if home
+                    .kind()
+                    .as_class()
+                    .and_then(|it| it.name())
+                    .is_some_and(|name| it.callee.is_specific_id(&name)) =>
+            {
                 home.descendants().filter(|it| it.is_constructor()).map(Node::parent).collect()
             }
             _ => return false,
         };
-        let is_for_heirs = class_of(at).and_then(|it| it.kind().as_class()).is_some_and(|it| it.heritage.is_some());
-        let is_own = at.own_code().any(|it| it.is_this() && it.accessed().is_some() && it.start() == at.start());
+        let is_for_heirs =
+            class_of(at).and_then(|it| it.kind().as_class()).is_some_and(|it| it.heritage.is_some());
+        let is_own =
+            at.own_code().any(|it| it.is_this() && it.accessed().is_some() && it.start() == at.start());
         declarations.iter().any(|it| match it.accessibility() {
             Some(TSAccessibility::Private) => true,
             Some(TSAccessibility::Protected) => !(is_for_heirs && is_own),
@@ -127,7 +185,8 @@ pub(in crate::atoms) fn rename<'p>(patch: &mut Patch<'p>, name: Node<'p>, new: &
         AstKind::AssignmentTargetPropertyIdentifier(_) => it.start() == name.start(),
         _ => false,
     });
-    let is_tag = matches!(name.parent().kind(), AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_));
+    let is_tag =
+        matches!(name.parent().kind(), AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_));
     if is_key {
         patch.write_text(name, format!("{}: {new}", name.text()));
     } else if name.is_name() && !name.is_in_type() && !is_tag {

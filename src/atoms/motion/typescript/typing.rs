@@ -33,13 +33,31 @@ impl<'p> Mover<'_, 'p> {
     /// As source for `at`, with the imports that it needs. No file is made to export more for it.
     pub(in crate::atoms) fn spell(&self, ty: Type, at: Node<'p>) -> Option<Snippet> {
         let mut importer = self.importer.borrow().clone();
-        let printed = self.types.print_importing(ty, at.module, at.start(), &mut |symbol: Symbol<'p>, space: Space| {
-            symbol.module.scopes.links.exports_of(symbol.id).next().filter(|_| symbol.module.path().is_in_project())?;
-            importer.name_for(symbol, Usage { space, ..Usage::of_type(at.module, at.start()) }).ok()
-        })?;
+        let printed = self.types.print_importing(
+            ty,
+            at.module,
+            at.start(),
+            &mut |symbol: Symbol<'p>, space: Space| {
+                symbol
+                    .module
+                    .scopes
+                    .links
+                    .exports_of(symbol.id)
+                    .next()
+                    .filter(|_| symbol.module.path().is_in_project())?;
+                importer.name_for(symbol, Usage { space, ..Usage::of_type(at.module, at.start()) }).ok()
+            },
+        )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());
         // A type argument that inference has missed comes out as `unknown`.
-        let is_doubtful = names::name_ranges(&printed.text, "unknown").next().is_some() && !at.upward().take_while(|it| it.parent() != *it).last().unwrap_or(at).text().contains("unknown");
+        let is_doubtful = names::name_ranges(&printed.text, "unknown").next().is_some()
+            && !at
+                .upward()
+                .take_while(|it| it.parent() != *it)
+                .last()
+                .unwrap_or(at)
+                .text()
+                .contains("unknown");
         if printed.uses_this && is_static || is_doubtful && ty != Type::UNKNOWN {
             return None;
         }
@@ -55,7 +73,10 @@ impl<'p> Mover<'_, 'p> {
     /// `string`, `number`, `bigint` or `boolean`, if the value is one.
     pub(in crate::atoms) fn spell_primitive(&self, value: Node<'p>) -> Option<Snippet> {
         let ty = self.types.widen(self.types.of_node(value));
-        [Type::STRING, Type::NUMBER, Type::BIGINT, Type::BOOLEAN].into_iter().find(|it| self.is_same(*it, ty)).and_then(|it| self.spell(it, value))
+        [Type::STRING, Type::NUMBER, Type::BIGINT, Type::BOOLEAN]
+            .into_iter()
+            .find(|it| self.is_same(*it, ty))
+            .and_then(|it| self.spell(it, value))
     }
 
     /// The type of a reference or a variable before any narrowing; as it is written, if it is.
@@ -64,8 +85,11 @@ impl<'p> Mover<'_, 'p> {
         let binder = symbol.own_binder().filter(|it| !it.is_optional);
         let written = binder.and_then(|it| it.annotation).and_then(|it| self.copy_type(it, at).ok());
         let ty = self.types.of_symbol(symbol);
-        let is_missed = ty == Type::UNKNOWN && symbol.binder().is_some_and(|it| it.is_parameter() && it.annotation.is_none());
-        written.map(|it| it.to_string().into()).or_else(|| self.spell(self.settled(symbol, Some(ty).filter(|_| !is_missed)?), at))
+        let is_missed = ty == Type::UNKNOWN
+            && symbol.binder().is_some_and(|it| it.is_parameter() && it.annotation.is_none());
+        written
+            .map(|it| it.to_string().into())
+            .or_else(|| self.spell(self.settled(symbol, Some(ty).filter(|_| !is_missed)?), at))
     }
 
     pub(in crate::atoms) fn spell_on_entry(&self, name: Node<'p>, place: Node<'p>) -> Option<Snippet> {
@@ -76,36 +100,71 @@ impl<'p> Mover<'_, 'p> {
     /// One type for a variable that has the type of whatever it is given.
     pub(in crate::atoms) fn spell_evolved(&self, symbol: Symbol<'p>, at: Node<'p>) -> Option<Snippet> {
         let all = self.types.of_symbol(symbol);
-        let is_assigned = |it: Node<'p>| it.is_target() || !self.types.alternatives(self.types.of_node(it)).contains(&Type::UNDEFINED);
-        self.spell(if symbol.uses().all(is_assigned) { self.types.filter(all, &|it| it != Type::UNDEFINED) } else { all }, at)
+        let is_assigned = |it: Node<'p>| {
+            it.is_target() || !self.types.alternatives(self.types.of_node(it)).contains(&Type::UNDEFINED)
+        };
+        self.spell(
+            if symbol.uses().all(is_assigned) {
+                self.types.filter(all, &|it| it != Type::UNDEFINED)
+            } else {
+                all
+            },
+            at,
+        )
     }
 
     /// An annotation under which `value` has the type that its place gives it. `Ok(None)` if it needs none.
     pub(super) fn spell_context(&self, value: Node<'p>, at: Node<'p>) -> Result<Option<Snippet>, ()> {
         let types = self.types;
-        let is_taken_apart = value.grouped().parent().binder().is_some() || value.grouped().parent().kind().as_spread_element().is_some();
+        let is_taken_apart = value.grouped().parent().binder().is_some()
+            || value.grouped().parent().kind().as_spread_element().is_some();
         let expected = match types.expected(value) {
             Some(it) if types.is_top(types.resolve(it)) || it == Type::VOID => return Ok(None),
             None if !is_taken_apart => return Ok(None),
             expected => expected,
         };
         let own = types.of_node(value);
-        let is_operand = value.grouped().parent().kind().as_logical_expression().is_some_and(|it| value.grouped().is(&it.left))
-            || matches!(value.grouped().parent().kind(), AstKind::TSNonNullExpression(_) | AstKind::AwaitExpression(_) | AstKind::SpreadElement(_));
-        let is_exact = value.unwrapped().callee().is_some() || is_operand || expected.is_none_or(|it| self.has_slots(it));
+        let is_operand = value
+            .grouped()
+            .parent()
+            .kind()
+            .as_logical_expression()
+            .is_some_and(|it| value.grouped().is(&it.left))
+            || matches!(
+                value.grouped().parent().kind(),
+                AstKind::TSNonNullExpression(_) | AstKind::AwaitExpression(_) | AstKind::SpreadElement(_)
+            );
+        let is_exact = value.unwrapped().callee().is_some()
+            || is_operand
+            || expected.is_none_or(|it| self.has_slots(it));
         let wanted = types.destination(value).filter(|_| !is_operand).map(|it| match value.bare().kind() {
-            AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::ArrowFunctionExpression(_) | AstKind::Function(_) => {
-                types.filter(it, &|it| !it.is_nullish() && !types.is_primitive(it) && !types.is_standard(it, &["PromiseLike"]))
-            }
+            AstKind::ObjectExpression(_)
+            | AstKind::ArrayExpression(_)
+            | AstKind::ArrowFunctionExpression(_)
+            | AstKind::Function(_) => types.filter(it, &|it| {
+                !it.is_nullish() && !types.is_primitive(it) && !types.is_standard(it, &["PromiseLike"])
+            }),
             _ => it,
         });
         let is_function = value.bare().is_function();
-        let candidates = if is_exact && value.unwrapped().callee().is_some() || is_operand || is_function { [Some(own), wanted] } else { [wanted, Some(own).filter(|_| is_exact)] };
-        candidates.into_iter().flatten().filter(|it| *it != Type::NEVER).find_map(|it| self.spell(it, at)).map(Some).ok_or(())
+        let candidates = if is_exact && value.unwrapped().callee().is_some() || is_operand || is_function {
+            [Some(own), wanted]
+        } else {
+            [wanted, Some(own).filter(|_| is_exact)]
+        };
+        candidates
+            .into_iter()
+            .flatten()
+            .filter(|it| *it != Type::NEVER)
+            .find_map(|it| self.spell(it, at))
+            .map(Some)
+            .ok_or(())
     }
 
     pub(in crate::atoms) fn breadth(&self, reference: Node<'p>) -> Breadth {
-        let declared = reference.symbol().map_or_else(|| self.types.unnarrowed(reference), |it| self.types.of_symbol(it));
+        let declared = reference
+            .symbol()
+            .map_or_else(|| self.types.unnarrowed(reference), |it| self.types.of_symbol(it));
         self.breadth_of(declared)
     }
 
@@ -115,7 +174,12 @@ impl<'p> Mover<'_, 'p> {
         match present[..] {
             _ if options.contains(&Type::UNRESOLVED) => Breadth::Unknown,
             [only] if matches!(self.types.shape(only), Shape::Any(_)) => Breadth::Any,
-            [only] if matches!(only, Type::UNKNOWN | Type::EMPTY | Type::NON_PRIMITIVE) || self.types.is_generic(only) => Breadth::Union,
+            [only]
+                if matches!(only, Type::UNKNOWN | Type::EMPTY | Type::NON_PRIMITIVE)
+                    || self.types.is_generic(only) =>
+            {
+                Breadth::Union
+            }
             [_] if options.len() == 1 => Breadth::Single,
             [_] => Breadth::Nullable,
             _ => Breadth::Union,
@@ -124,7 +188,9 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether an assignment leaves the type of the reference as it is.
     pub(in crate::atoms) fn is_single(&self, reference: Node<'p>) -> bool {
-        let declared = reference.symbol().map_or_else(|| self.types.unnarrowed(reference), |it| self.types.of_symbol(it));
+        let declared = reference
+            .symbol()
+            .map_or_else(|| self.types.unnarrowed(reference), |it| self.types.of_symbol(it));
         matches!(self.types.alternatives(declared)[..], [only] if only != Type::UNRESOLVED)
     }
 
@@ -139,27 +205,41 @@ impl<'p> Mover<'_, 'p> {
             return Narrowed::Unknown;
         }
         let will_do = |ty: Type| {
-            let wanted = types.expected(reference).filter(|it| !self.has_slots(*it) && reference.grouped().parent().kind().as_logical_expression().is_none());
+            let wanted = types.expected(reference).filter(|it| {
+                !self.has_slots(*it) && reference.grouped().parent().kind().as_logical_expression().is_none()
+            });
             let has_member = |name| {
-                let in_all = types.alternatives(ty).into_iter().all(|it| !it.is_nullish() && types.property(it, name).found().is_some());
-                in_all && self.is_same(types.member(ty, name), types.member(now, name)) && reference.parent().called().is_none()
+                let in_all = types
+                    .alternatives(ty)
+                    .into_iter()
+                    .all(|it| !it.is_nullish() && types.property(it, name).found().is_some());
+                in_all
+                    && self.is_same(types.member(ty, name), types.member(now, name))
+                    && reference.parent().called().is_none()
             };
             self.is_same(ty, now)
-                || wanted.is_some_and(|it| types.assignable(ty, it) == Verdict::Yes) && reference.passed().is_some()
+                || wanted.is_some_and(|it| types.assignable(ty, it) == Verdict::Yes)
+                    && reference.passed().is_some()
                 || reference.accessed().and_then(|it| it.name).is_some_and(has_member)
         };
         match () {
             () if will_do(declared) => Narrowed::Same,
             () if will_do(types.non_nullish(declared)) => Narrowed::NonNull,
             // The compiler's ways of narrowing a type parameter are not all known.
-            () if types.alternatives(now).into_iter().any(|it| matches!(types.shape(it), Shape::Intersection(_)) && !types.variables(it).is_empty()) && types.alternatives(now).len() > 1 => Narrowed::Unknown,
+            () if types.alternatives(now).into_iter().any(|it| {
+                matches!(types.shape(it), Shape::Intersection(_)) && !types.variables(it).is_empty()
+            }) && types.alternatives(now).len() > 1 =>
+            {
+                Narrowed::Unknown
+            }
             () => Narrowed::Other,
         }
     }
 
     pub(in crate::atoms) fn takes_anything(&self, value: Node<'p>) -> bool {
         let whole = value.grouped();
-        let is_consumed = whole.passed().is_some() || matches!(whole.parent().kind(), AstKind::ObjectProperty(_) | AstKind::ArrayExpression(_));
+        let is_consumed = whole.passed().is_some()
+            || matches!(whole.parent().kind(), AstKind::ObjectProperty(_) | AstKind::ArrayExpression(_));
         is_consumed && self.types.expected(value).is_some_and(|it| self.types.is_top(self.types.resolve(it)))
     }
 
@@ -170,8 +250,12 @@ impl<'p> Mover<'_, 'p> {
             || matches!(parent.kind(), AstKind::ReturnStatement(_) | AstKind::ObjectProperty(_))
             || value.grouped().is_arrow_body()
             || parent.binder().is_some()
-            || parent.kind().as_assignment_expression().is_some() && self.is_single(parent.operand().unwrap_or(parent));
-        is_end && self.types.expected(value).is_some_and(|it| !self.has_slots(it) && !self.types.alternatives(it).contains(&Type::UNRESOLVED))
+            || parent.kind().as_assignment_expression().is_some()
+                && self.is_single(parent.operand().unwrap_or(parent));
+        is_end
+            && self.types.expected(value).is_some_and(|it| {
+                !self.has_slots(it) && !self.types.alternatives(it).contains(&Type::UNRESOLVED)
+            })
     }
 
     pub(in crate::atoms) fn expects(&self, place: Node<'p>, ty: Type) -> bool {
@@ -184,39 +268,59 @@ impl<'p> Mover<'_, 'p> {
     }
 
     pub(in crate::atoms) fn expects_literal(&self, value: Node<'p>) -> bool {
-        let is_exact = |it: Type| self.types.literal_of(it).is_some() || matches!(self.types.shape(it), Shape::Template(..) | Shape::Keyof(_));
-        let (own, options) = (self.types.without_literals(self.types.of_node(value)), self.types.destination(value));
-        options.is_some_and(|all| self.types.alternatives(all).into_iter().any(is_exact) && self.types.assignable(own, all) != Verdict::Yes)
+        let is_exact = |it: Type| {
+            self.types.literal_of(it).is_some()
+                || matches!(self.types.shape(it), Shape::Template(..) | Shape::Keyof(_))
+        };
+        let (own, options) =
+            (self.types.without_literals(self.types.of_node(value)), self.types.destination(value));
+        options.is_some_and(|all| {
+            self.types.alternatives(all).into_iter().any(is_exact)
+                && self.types.assignable(own, all) != Verdict::Yes
+        })
     }
 
     pub(in crate::atoms) fn may_expect_literal(&self, value: Node<'p>) -> bool {
-        let is_key = value.parent().access().is_some_and(|it| it.key == value) && !crate::typescript::effects::typed::is_number(self.types, value);
+        let is_key = value.parent().access().is_some_and(|it| it.key == value)
+            && !crate::typescript::effects::typed::is_number(self.types, value);
         is_key
             || self.expects_literal(value)
-            || self.types.destination(value).is_some_and(|it| self.types.alternatives(it).contains(&Type::UNRESOLVED))
+            || self
+                .types
+                .destination(value)
+                .is_some_and(|it| self.types.alternatives(it).contains(&Type::UNRESOLVED))
     }
 
     /// Whether an array literal here is a plain array, and no tuple.
     pub(super) fn expects_list(&self, value: Node<'p>) -> bool {
         let is_open = |it: Type| matches!(self.types.shape(it), Shape::Tuple(..) | Shape::Unresolved);
-        let is_taken_apart = value.parent().binder().is_some() || value.parent().kind().as_spread_element().is_some();
-        self.types.destination(value).map_or(!is_taken_apart, |all| !self.types.alternatives(all).into_iter().any(is_open))
+        let is_taken_apart =
+            value.parent().binder().is_some() || value.parent().kind().as_spread_element().is_some();
+        self.types
+            .destination(value)
+            .map_or(!is_taken_apart, |all| !self.types.alternatives(all).into_iter().any(is_open))
     }
 
     pub(in crate::atoms) fn expects_instance_of(&self, value: Node<'p>, class: Node<'p>) -> bool {
         let options = self.types.expected(value).map(|it| self.types.alternatives(it)).unwrap_or_default();
-        options.into_iter().any(|it| matches!(self.types.shape(it), Shape::Instance(node, _) if *node == class))
+        options
+            .into_iter()
+            .any(|it| matches!(self.types.shape(it), Shape::Instance(node, _) if *node == class))
     }
 
     /// Whether the compiler may find a member too many if the literals of `value` stand at `place`.
     pub(in crate::atoms) fn may_have_excess_members(&self, value: Node<'p>, place: Node<'p>) -> bool {
-        !place.module.is_javascript() && self.types.expected(place).is_some_and(|it| self.may_exceed(value, it))
+        !place.module.is_javascript()
+            && self.types.expected(place).is_some_and(|it| self.may_exceed(value, it))
     }
 
     pub(in crate::atoms) fn is_same(&self, a: Type, b: Type) -> bool {
         let options = |ty: Type| {
-            let each = self.types.alternatives(self.types.regular(ty)).into_iter().map(|it| self.types.regular(it));
-            let mut all: Vec<_> = each.map(|it| if matches!(self.types.shape(it), Shape::Any(_)) { Type::ANY } else { it }).collect();
+            let each =
+                self.types.alternatives(self.types.regular(ty)).into_iter().map(|it| self.types.regular(it));
+            let mut all: Vec<_> = each
+                .map(|it| if matches!(self.types.shape(it), Shape::Any(_)) { Type::ANY } else { it })
+                .collect();
             all.sort();
             all.dedup();
             all
@@ -226,16 +330,22 @@ impl<'p> Mover<'_, 'p> {
 
     fn may_exceed(&self, value: Node<'p>, wanted: Type) -> bool {
         let types = self.types;
-        let options: Vec<_> = types.alternatives(wanted).into_iter().filter(|it| !it.is_nullish() && !types.is_primitive(*it)).collect();
+        let options: Vec<_> = types
+            .alternatives(wanted)
+            .into_iter()
+            .filter(|it| !it.is_nullish() && !types.is_primitive(*it))
+            .collect();
         let is_open = |it: &Type| {
-            types.is_top(*it) || matches!(*it, Type::EMPTY | Type::NON_PRIMITIVE) || matches!(types.shape(*it), Shape::Slot(_))
+            types.is_top(*it)
+                || matches!(*it, Type::EMPTY | Type::NON_PRIMITIVE)
+                || matches!(types.shape(*it), Shape::Slot(_))
                 || types.index_signature(*it, Type::STRING).is_some()
         };
         match value.kind() {
             _ if options.is_empty() || options.iter().any(is_open) => false,
-            AstKind::ParenthesizedExpression(_) | AstKind::ConditionalExpression(_) | AstKind::LogicalExpression(_) => {
-                value.children().any(|it| self.may_exceed(it, wanted))
-            }
+            AstKind::ParenthesizedExpression(_)
+            | AstKind::ConditionalExpression(_)
+            | AstKind::LogicalExpression(_) => value.children().any(|it| self.may_exceed(it, wanted)),
             AstKind::ArrayExpression(_) => {
                 let element = types.union(options.iter().map(|it| types.iterated(*it)));
                 value.children().any(|it| self.may_exceed(it, element))
@@ -244,7 +354,9 @@ impl<'p> Mover<'_, 'p> {
                 let Some((name, _)) = member.member_name() else { return false };
                 let mut lookups = options.iter().map(|it| types.property(*it, &name));
                 match lookups.find_map(Lookup::found) {
-                    Some(_) => member.initializer().is_some_and(|it| self.may_exceed(it, types.member(wanted, &name))),
+                    Some(_) => member
+                        .initializer()
+                        .is_some_and(|it| self.may_exceed(it, types.member(wanted, &name))),
                     None => true,
                 }
             }),
@@ -259,6 +371,10 @@ impl<'p> Mover<'_, 'p> {
     /// A literal widens, unless some use needs it.
     fn settled(&self, symbol: Symbol<'p>, ty: Type) -> Type {
         let widened = self.types.widen(ty);
-        if widened != ty && symbol.uses().any(|it| !it.is_target() && self.may_expect_literal(it)) { ty } else { widened }
+        if widened != ty && symbol.uses().any(|it| !it.is_target() && self.may_expect_literal(it)) {
+            ty
+        } else {
+            widened
+        }
     }
 }

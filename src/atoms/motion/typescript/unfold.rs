@@ -26,7 +26,12 @@ struct Unfolder<'a, 't, 'p> {
 }
 
 /// Takes away the outermost guard of `value`, if all its guards can go.
-pub(in crate::atoms) fn once<'p>(mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, room: Room<'p>, value: Node<'p>) -> bool {
+pub(in crate::atoms) fn once<'p>(
+    mover: &Mover<'_, 'p>,
+    patch: &mut Patch<'p>,
+    room: Room<'p>,
+    value: Node<'p>,
+) -> bool {
     let anchor = room.anchor;
     let (top, purpose) = match anchor.kind() {
         _ if anchor.is_arrow_body() => (Some(anchor), Purpose::Result),
@@ -42,7 +47,10 @@ pub(in crate::atoms) fn once<'p>(mover: &Mover<'_, 'p>, patch: &mut Patch<'p>, r
     if anchor.is_loop() {
         return unfolder.is_free_in(top) && unfolder.open_loop(patch, anchor, top);
     }
-    let has_comments = anchor.module.semantic().has_comments_between(oxc_span::Span::new(top.start().into(), top.end().into()));
+    let has_comments = anchor
+        .module
+        .semantic()
+        .has_comments_between(oxc_span::Span::new(top.start().into(), top.end().into()));
     if unfolder.is_free_in(top) || !unfolder.can_free(top) || has_comments && !unfolder.keeps_comments(top) {
         return false;
     }
@@ -68,7 +76,9 @@ impl<'p> Unfolder<'_, '_, 'p> {
                 let is_supported = match self.purpose {
                     _ if it.operator.is_coalesce() => false,
                     Purpose::Effect => true,
-                    Purpose::Result => head.is_some_and(|it| self.is_boolean(it) || Path::of(it).is_some_and(|it| it.is_variable())),
+                    Purpose::Result => head.is_some_and(|it| {
+                        self.is_boolean(it) || Path::of(it).is_some_and(|it| it.is_variable())
+                    }),
                     Purpose::Condition => it.operator.is_and(),
                 };
                 let is_last = tail.end() == expression.end();
@@ -85,7 +95,12 @@ impl<'p> Unfolder<'_, '_, 'p> {
             Some(head) => vec![head.range(), tail.range().cover_offset(top.bare().end())],
             None => top.bare().children().map(Spanned::range).collect(),
         };
-        let mut comments = top.module.comments().iter().map(|it| it.span.range()).filter(|it| top.range().contains_range(*it));
+        let mut comments = top
+            .module
+            .comments()
+            .iter()
+            .map(|it| it.span.range())
+            .filter(|it| top.range().contains_range(*it));
         comments.all(|comment| parts.iter().any(|it| it.contains_range(comment)))
     }
 
@@ -109,7 +124,8 @@ impl<'p> Unfolder<'_, '_, 'p> {
             match anchor.kind() {
                 AstKind::IfStatement(it) => {
                     let body = TextRange::new(it.consequent.start(), extent(anchor).end());
-                    let rest = top.module.copy(body).reindented(top.module.source.indentation(anchor.start()), "");
+                    let rest =
+                        top.module.copy(body).reindented(top.module.source.indentation(anchor.start()), "");
                     lines.push(Snippet::from("if (").then(phrase.code).then(") ").then(rest));
                 }
                 _ if self.purpose == Purpose::Result => lines.give_back(phrase),
@@ -117,23 +133,35 @@ impl<'p> Unfolder<'_, '_, 'p> {
             }
             lines
         };
-        let branch = |test: Phrase, body: Lines<'p>| Snippet::from("if (").then(test.code).then(") ").then(body.block());
+        let branch = |test: Phrase, body: Lines<'p>| {
+            Snippet::from("if (").then(test.code).then(") ").then(body.block())
+        };
         let mut all = lines();
         if let Some(it) = top.kind().as_conditional_expression() {
-            let [test, yes, no] = [&it.test, &it.consequent, &it.alternate].map(|it| patch.phrase(top.of(it)));
+            let [test, yes, no] =
+                [&it.test, &it.consequent, &it.alternate].map(|it| patch.phrase(top.of(it)));
             if self.purpose == Purpose::Result {
                 all.push(branch(test, outcome(yes)));
                 all.extend(outcome(no));
             } else {
                 all.push(branch(test, outcome(yes)).then(" else ").then(outcome(no).block()));
             }
-        } else if let (Some(it), (Some(head), first)) = (top.kind().as_logical_expression(), self.split(top)) {
+        } else if let (Some(it), (Some(head), first)) = (top.kind().as_logical_expression(), self.split(top))
+        {
             let is_and = it.operator == LogicalOperator::And;
             let is_last = first.end() == top.end();
-            let tail = if is_last { patch.phrase(first) } else { Phrase::new(patch.code(first.range().cover_offset(top.end())), Level::of(top)) };
+            let tail = if is_last {
+                patch.phrase(first)
+            } else {
+                Phrase::new(patch.code(first.range().cover_offset(top.end())), Level::of(top))
+            };
             let test = |is_true| if is_true { patch.phrase(head) } else { negated(patch, head) };
             if self.purpose == Purpose::Result {
-                let short = if self.is_boolean(head) { Phrase::name(if is_and { "false" } else { "true" }) } else { patch.phrase(head) };
+                let short = if self.is_boolean(head) {
+                    Phrase::name(if is_and { "false" } else { "true" })
+                } else {
+                    patch.phrase(head)
+                };
                 all.push(branch(test(!is_and), outcome(short)));
                 all.extend(outcome(tail));
             } else {
@@ -147,21 +175,30 @@ impl<'p> Unfolder<'_, '_, 'p> {
     fn open_loop(&self, patch: &mut Patch<'p>, statement: Node<'p>, test: Node<'p>) -> bool {
         let Some(body) = statement.children().last() else { return false };
         let is_block = matches!(body.kind(), AstKind::BlockStatement(_));
-        let declared = |it: Node<'p>| it.symbol().is_some() && !it.is_name() && test.descendants().any(|name| name.is_name() && name.text() == it.text());
+        let declared = |it: Node<'p>| {
+            it.symbol().is_some()
+                && !it.is_name()
+                && test.descendants().any(|name| name.is_name() && name.text() == it.text())
+        };
         if body.descendants().any(declared) || is_block && body.statements().is_empty() {
             return false;
         }
         let mut lines = self.mover.lines(test.module);
         lines.statement(Snippet::from("if (").then(negated(patch, test).code).then(") break"));
         Room { anchor: body.statements().first().copied().unwrap_or(body) }.insert(patch, lines);
-        patch.write_text(test, if matches!(statement.kind(), AstKind::WhileStatement(_)) { "true" } else { "" });
+        patch.write_text(
+            test,
+            if matches!(statement.kind(), AstKind::WhileStatement(_)) { "true" } else { "" },
+        );
         true
     }
 
     fn is_boolean(&self, test: Node<'p>) -> bool {
         match test.bare().kind() {
             AstKind::UnaryExpression(it) => it.operator.is_not(),
-            AstKind::BinaryExpression(it) => it.operator.is_equality() || it.operator.is_compare() || it.operator.is_relational(),
+            AstKind::BinaryExpression(it) => {
+                it.operator.is_equality() || it.operator.is_compare() || it.operator.is_relational()
+            }
             AstKind::LogicalExpression(_) => test.bare().children().all(|it| self.is_boolean(it)),
             _ => typed::is_boolean(self.mover.types, test),
         }
@@ -172,10 +209,13 @@ pub(in crate::atoms) fn negated<'p>(patch: &Patch<'p>, test: Node<'p>) -> Phrase
     let test = test.bare();
     match test.kind() {
         AstKind::UnaryExpression(it) if it.operator.is_not() => patch.phrase(test.of(&it.argument)),
-        AstKind::BinaryExpression(it) if let Some(inverse) = it.operator.equality_inverse_operator().map(BinaryOperator::as_str) => {
+        AstKind::BinaryExpression(it)
+            if let Some(inverse) = it.operator.equality_inverse_operator().map(BinaryOperator::as_str) =>
+        {
             let between = TextRange::new(it.left.end(), it.right.start());
             let mut flipped = patch.clone();
-            flipped.write_indented(between, test.module.copy(between).replaced(it.operator.as_str(), inverse));
+            flipped
+                .write_indented(between, test.module.copy(between).replaced(it.operator.as_str(), inverse));
             flipped.phrase(test)
         }
         _ => patch.phrase(test).negated(),

@@ -3,9 +3,9 @@
 use oxc_ast::AstKind;
 
 use super::{extent, refusal};
+use crate::atoms::Draft;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::atoms::Draft;
 use crate::text::TextRange;
 use crate::typescript::imports::Importer;
 use crate::typescript::references::{self, Form, Reach, Reference};
@@ -23,7 +23,11 @@ pub(in crate::atoms) struct Users<'p> {
 }
 
 impl<'p> Users<'p> {
-    pub(in crate::atoms) fn of(cx: &mut Context<'p>, symbol: Symbol<'p>, space: Space) -> Result<Self, Refusal> {
+    pub(in crate::atoms) fn of(
+        cx: &mut Context<'p>,
+        symbol: Symbol<'p>,
+        space: Space,
+    ) -> Result<Self, Refusal> {
         let mut found = references::find(cx.program, symbol, space, Reach::ThroughAliases)?;
         references::exposures(cx.program, symbol, space, &mut found);
         let mut users = Self::default();
@@ -50,25 +54,44 @@ impl<'p> Users<'p> {
 
     /// Lets `export default name` count as a read, so that the files that import it stay as they are.
     pub(in crate::atoms) fn read_default_export(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
-        let Some(&name) = self.exports.iter().find(|it| matches!(it.parent().kind(), AstKind::ExportDefaultDeclaration(_))) else {
+        let Some(&name) =
+            self.exports.iter().find(|it| matches!(it.parent().kind(), AstKind::ExportDefaultDeclaration(_)))
+        else {
             return Ok(());
         };
         if self.exports.len() > 1 || symbol.declared().is_exported() {
-            return Err(refusal(Code::StillUsed, name, "is exported both by name and as the default; drop one of the two first"));
+            return Err(refusal(
+                Code::StillUsed,
+                name,
+                "is exported both by name and as the default; drop one of the two first",
+            ));
         }
         *self = Self { reads: symbol.uses().collect(), ..Self::default() };
         Ok(())
     }
 
     /// Drops the imports and the exports of the definition.
-    pub(in crate::atoms) fn forget(&self, importer: &mut Importer<'p>, draft: &mut Draft, program: &'p Program) {
-        if let Some(name) = self.exports.first().filter(|it| it.module.path().file_name().starts_with("index.")) {
+    pub(in crate::atoms) fn forget(
+        &self,
+        importer: &mut Importer<'p>,
+        draft: &mut Draft,
+        program: &'p Program,
+    ) {
+        if let Some(name) =
+            self.exports.first().filter(|it| it.module.path().file_name().starts_with("index."))
+        {
             let (path, name) = (name.module.path(), name.text());
-            draft.warnings.push(format!("{path} no longer exports `{name}`; code outside the project that uses it breaks"));
+            draft.warnings.push(format!(
+                "{path} no longer exports `{name}`; code outside the project that uses it breaks"
+            ));
         }
         for &(module, name) in &self.imports {
             let import = module.scopes.links.imports.iter().find(|it| it.local == name);
-            importer.remove(module, name, import.is_some_and(|it| program.has_effects_on_import(module, it.request)));
+            importer.remove(
+                module,
+                name,
+                import.is_some_and(|it| program.has_effects_on_import(module, it.request)),
+            );
         }
         for name in &self.exports {
             match name.parent().kind() {
@@ -88,10 +111,18 @@ impl<'p> Users<'p> {
                 }
             }
             (Form::Name, _) if is_declaration => {
-                if site.occurrence().and_then(|it| it.symbol).is_some_and(|it| site.module.symbol(it).import().is_some()) {
+                if site
+                    .occurrence()
+                    .and_then(|it| it.symbol)
+                    .is_some_and(|it| site.module.symbol(it).import().is_some())
+                {
                     self.imports.push((site.module, site.range));
                 } else if site.module != symbol.module {
-                    return Err(refusal(Code::StillUsed, node, "is declared here too; remove this declaration first"));
+                    return Err(refusal(
+                        Code::StillUsed,
+                        node,
+                        "is declared here too; remove this declaration first",
+                    ));
                 }
             }
             (Form::Specifier, _) => {}
@@ -104,5 +135,9 @@ impl<'p> Users<'p> {
 }
 
 fn still_used(name: &str, place: Place) -> Refusal {
-    Refusal::new(Code::StillUsed, format!("`{name}` is used here in a way that cannot be rewritten; change this first")).at(place)
+    Refusal::new(
+        Code::StillUsed,
+        format!("`{name}` is used here in a way that cannot be rewritten; change this first"),
+    )
+    .at(place)
 }

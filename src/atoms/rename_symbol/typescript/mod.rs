@@ -2,6 +2,7 @@
 
 mod capture;
 mod edits;
+mod members;
 
 use oxc_semantic::SymbolFlags;
 
@@ -37,9 +38,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &RenameSymbol) -> Result<(), Ref
             .at(subject.place()));
     }
     match subject {
-        Subject::Member(..) => {
-            Err(Refusal::new(Code::Unsupported, "renaming a member is not built for TypeScript"))
-        }
+        Subject::Member(module, name) => members::rename(cx, module, name, &step.new_name),
         _ => rename(cx, subject, &step.new_name),
     }
 }

@@ -134,6 +134,12 @@ impl<'p> Walk<'_, 'p> {
     /// The property of the path that `node` reads, itself or through a constant.
     fn tag_read_by(&self, node: Node<'p>) -> Option<Name> {
         let node = node.unwrapped();
+        if let Some(pattern) = self.pattern.and_then(|it| it.kind().as_object_pattern()) {
+            let symbol = node.symbol().filter(|it| !it.is_reassigned())?;
+            let own =
+                pattern.properties.iter().find(|it| node.to(it.value.node_id()).symbol() == Some(symbol))?;
+            return own.key.static_name().map(Name::from);
+        }
         if let Some(access) = node.access() {
             return access.name.filter(|_| self.is_at(access.object)).map(Name::from);
         }

@@ -140,10 +140,21 @@ impl Types<'_> {
         if !holds {
             return self.filter(ty, &|it| !kinds.iter().any(|&kind| is_a(it, kind)));
         }
-        let narrowed = self.narrow_each(ty, &|it| match () {
+        let is_plain = |it: Type| !self.is_generic(it);
+        let has_match = self
+            .alternatives(ty)
+            .into_iter()
+            .any(|it| is_plain(it) && kinds.iter().any(|&kind| is_a(it, kind)));
+        let possible = self.filter(ty, &|it| !has_match || self.upper_bound(it) != Type::UNKNOWN);
+        let narrowed = self.narrow_each(possible, &|it| match () {
             () if kinds.iter().any(|&kind| is_a(it, kind)) => it,
             () if it == Type::UNKNOWN => kind,
             () if self.is_standard(it, &["ReadonlyArray"]) => Type::NEVER,
+            () if is_nominal
+                && matches!(self.shape(it), Shape::Instance(own, _) if own.kind().as_class().is_some()) =>
+            {
+                self.filter(kind, &|kind| is_a(kind, it))
+            }
             () => self.filter(kind, &|kind| self.assignable(kind, it) != Verdict::No),
         });
         match narrowed {

@@ -37,6 +37,8 @@ struct Walk<'t, 'p> {
     mentions: Rc<[TextSize]>,
     /// The targets that assign it or a part before its end, in order.
     writes: Vec<Node<'p>>,
+    /// If the question is about the union that this pattern has taken apart, and not about the path.
+    pattern: Option<Node<'p>>,
     known: RefCell<FxHashMap<NodeId, Type>>,
 }
 
@@ -71,7 +73,11 @@ impl<'p> Types<'p> {
             .and_then(|it| self.evolving(it))
             .filter(|it| !is_written && it.initializer().is_none_or(Node::is_nullish));
         // What such a variable is given later may depend on this very read.
-        let declared = if evolving.is_some() { Type::UNRESOLVED } else { self.unnarrowed(reference) };
+        let declared = if evolving.is_some() {
+            Type::UNRESOLVED
+        } else {
+            self.by_siblings(reference).unwrap_or_else(|| self.unnarrowed(reference))
+        };
         let walk =
             self.path_of(reference).filter(|_| !is_written).and_then(|it| self.walk(it, declared, reference));
         walk.map_or(declared, |it| it.before(reference))
@@ -85,7 +91,7 @@ impl<'p> Types<'p> {
     }
 
     /// The parameter that a function without a return type narrows, and to what.
-    pub(super) fn inferred_predicate(&self, function: Node<'p>) -> Option<(usize, Type)> {
+    pub(crate) fn inferred_predicate(&self, function: Node<'p>) -> Option<(usize, Type)> {
         self.questions.ask(&self.tables.predicates, function, (None, None), || {
             let mut parameters = function.header()?.parameters.items.iter().enumerate();
             parameters.find_map(|(index, it)| {
@@ -96,13 +102,32 @@ impl<'p> Types<'p> {
     }
 
     /// Whether the function would be a predicate if it were given these parameters.
-    pub(super) fn narrows_own_parameter(&self, function: Node<'p>, given: &[super::Element]) -> bool {
+    pub(crate) fn narrows_own_parameter(&self, function: Node<'p>, given: &[super::Element]) -> bool {
         let first = function.header().and_then(|it| {
             function.module.declared_by(it.parameters.items.first()?.pattern.get_binding_identifier()?)
         });
         first
             .zip(given.first())
             .is_some_and(|(symbol, given)| self.predicate_on(function, symbol, &|| given.ty).is_some())
+    }
+
+    /// The type of `value` after `const { done, value } = result` and a test of `done`.
+    fn by_siblings(&self, reference: Node<'p>) -> Option<Type> {
+        let symbol = reference.symbol().filter(|it| it.flags().is_variable())?;
+        let name = reference.to(reference.module.scopes.occurrence_at(symbol.place().range.start())?.node);
+        let (property, pattern) = (name.parent(), name.parent().parent());
+        let siblings = &pattern.kind().as_object_pattern().filter(|_| !symbol.is_reassigned())?.properties;
+        let whole = Some(self.declared(pattern)).filter(|&it| self.alternatives(it).len() > 1)?;
+        let mut walk = self.walk(Path { root: None, names: vec!["[pattern]".into()] }, whole, reference)?;
+        let words = siblings.iter().filter_map(|it| it.value.get_identifier_name());
+        let mut mentions: Vec<_> = words
+            .flat_map(|it| word_ranges(reference.module.source.text(), it.as_str()))
+            .map(|it| it.start())
+            .collect();
+        mentions.sort_unstable();
+        (walk.mentions, walk.pattern) = (mentions.into(), Some(pattern));
+        let narrowed = Some(walk.before(reference)).filter(|&it| it != whole && it != Type::NEVER)?;
+        Some(self.member(narrowed, &self.declared_name(property)?))
     }
 
     fn predicate_on(
@@ -189,7 +214,16 @@ impl<'p> Types<'p> {
             .filter(|it| path.root.is_none() && !it.starts_with('['))
             .map_or(root, |it| it.trim_start_matches('#'));
         let mentions = survey.mentions_of(place.module, word);
-        Some(Walk { types: self, path, declared, is_evolving, mentions, writes, known: RefCell::default() })
+        Some(Walk {
+            types: self,
+            path,
+            declared,
+            is_evolving,
+            mentions,
+            writes,
+            pattern: None,
+            known: RefCell::default(),
+        })
     }
 }
 

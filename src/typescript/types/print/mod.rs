@@ -1,18 +1,17 @@
 //! Writes a type as source that means the same at a given place.
 
+mod naming;
+
 use oxc_ast::AstKind;
 
-use super::instantiate::bound;
 use super::names::declared_symbol;
-use super::shape::{Arity, Bindings, Element, Mutability, Shape, Value};
+use super::shape::{Arity, Element, Mutability, Shape, Value};
 use super::signatures::Signature;
 use super::{Node, Type, Types};
-use crate::text::{TextRange, TextSize};
-use crate::typescript::modules::Meaning;
-use crate::typescript::scopes::{Role, ScopeKind};
+use crate::text::TextSize;
 use crate::typescript::syntax::layout::Habits;
 use crate::typescript::syntax::names;
-use crate::typescript::{Module, Space, Spanned, Symbol};
+use crate::typescript::{Module, Space, Symbol};
 
 const DEEPEST: u32 = 12;
 /// Nobody would write a longer type by hand.
@@ -133,6 +132,18 @@ impl<'p> Printer<'_, '_, 'p> {
                     && types.variables(ty).is_empty() =>
             {
                 return self.write(types.resolve(ty));
+            }
+            Shape::Alias(node, arguments)
+                if !arguments.is_empty()
+                    && matches!(types.shape(types.expand(*node, arguments)), Shape::Conditional(..))
+                    && !types
+                        .alternatives(ty)
+                        .iter()
+                        .any(|&it| matches!(types.shape(it), Shape::Conditional(..)))
+                    && types.alternatives(ty).len() <= 4
+                    && let Some(plain) = self.write(types.resolve(ty)) =>
+            {
+                return Some(plain);
             }
             Shape::Instance(node, arguments) => self.named(*node, arguments)?,
             Shape::Alias(node, arguments) => match self.named(*node, arguments) {
@@ -263,50 +274,6 @@ impl<'p> Printer<'_, '_, 'p> {
         })
     }
 
-    fn named(&mut self, declaration: Node<'p>, arguments: &[Type]) -> Option<String> {
-        let types = self.types;
-        let whole = types.applied(declaration, arguments);
-        let has_default = |index: usize| {
-            declaration.type_parameters().nth(index).is_some_and(|it| types.default_of(it).is_some())
-        };
-        let needed = (0..arguments.len())
-            .find(|&count| has_default(count) && types.applied(declaration, &arguments[..count]) == whole);
-        let list = self.list(&arguments[..needed.unwrap_or(arguments.len())], Level::Function, ", ")?;
-        let name = self.name(declared_symbol(declaration)?, Space::TYPE)?;
-        Some(if list.is_empty() { name } else { format!("{name}<{list}>") })
-    }
-
-    fn parameter(&mut self, parameter: Node<'p>) -> Option<String> {
-        let Some(symbol) =
-            declared_symbol(parameter).filter(|_| parameter.kind().as_ts_type_parameter().is_some())
-        else {
-            self.uses_this = true;
-            return (parameter.kind().as_class().is_some()
-                && parameter.module == self.module
-                && parameter.range().contains(self.at))
-            .then(|| "this".to_owned());
-        };
-        if self.own_parameters.contains(&parameter) {
-            return Some(symbol.name().to_owned());
-        }
-        let is_hidden = self
-            .own_parameters
-            .iter()
-            .any(|it| declared_symbol(*it).is_some_and(|it| it.name() == symbol.name()));
-        self.visible(Meaning::Symbol(symbol), Space::TYPE).filter(|_| !is_hidden)
-    }
-
-    /// `typeof name`, for a function whose signatures are several or are the library's.
-    fn function_name(&mut self, ty: Type) -> Option<String> {
-        let types = self.types;
-        let first =
-            if matches!(types.shape(ty), Shape::Intersection(_)) { types.constituents(ty)[0] } else { ty };
-        let (Shape::Function(node, _) | Shape::Class(node)) = types.shape(first) else { return None };
-        let symbol = declared_symbol(*node)
-            .filter(|&it| types.of_symbol(it) == ty && (first != ty || !node.is_in_project()))?;
-        Some(format!("typeof {}", self.name(symbol, Space::VALUE)?))
-    }
-
     fn object(&mut self, ty: Type, node: Node<'p>) -> Option<String> {
         let types = self.types;
         let is_plain = |it: &Node<'p>| {
@@ -401,108 +368,5 @@ impl<'p> Printer<'_, '_, 'p> {
         self.own_parameters.truncate(outer);
         let generics = if generics.is_empty() { String::new() } else { format!("<{}>", generics.join(", ")) };
         Some(format!("{generics}({}){arrow}{result}", parameters.join(", ")))
-    }
-
-    /// The written type, with each name from outside it spelled anew.
-    fn copy(&mut self, node: Node<'p>, bindings: &Bindings) -> Option<String> {
-        let (types, module) = (self.types, node.module);
-        let is_movable =
-            |it: Node<'p>| !matches!(it.kind(), AstKind::TSThisType(_) | AstKind::TSImportType(_));
-        (node.descendants().all(is_movable)
-            && !module.semantic().has_comments_between(oxc_span::GetSpan::span(&node.kind())))
-        .then_some(())?;
-        let (mut text, mut done) = (String::new(), node.start());
-        for name in
-            module.scopes.occurrences_in(node.range()).iter().filter(|it| it.role != Role::Declaration)
-        {
-            let own = name.symbol.map(|it| module.symbol(it));
-            if own.is_some_and(|it| node.range().contains_range(it.place().range)) {
-                continue;
-            }
-            let entity = types.entity(node.to(name.node), name.space);
-            let parameter = types
-                .type_declaration(entity)
-                .filter(|it| matches!(it.kind(), AstKind::TSTypeParameter(_) | AstKind::TSMappedType(_)));
-            text += module.text(TextRange::new(done, name.range.start()));
-            text += &match (parameter, entity) {
-                (Some(it), _) => {
-                    let is_alone = matches!(
-                        node.to(name.node).parent().parent().kind(),
-                        AstKind::TSTypeAnnotation(_) | AstKind::TSTypeParameterInstantiation(_)
-                    );
-                    self.at_least(
-                        bound(bindings, types.make(Shape::Parameter(it))),
-                        if is_alone { Level::Function } else { Level::Postfix },
-                    )?
-                }
-                (_, Meaning::Symbol(symbol)) => self.name(symbol, name.space)?,
-                _ if module == self.module
-                    && module.scopes.lookup_at(self.at, module.text(name.range), name.space)
-                        == name.symbol =>
-                {
-                    module.text(name.range).to_owned()
-                }
-                _ => return None,
-            };
-            done = name.range.end();
-        }
-        text += module.text(TextRange::new(done, node.end()));
-        Some(text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
-    }
-
-    fn name(&mut self, symbol: Symbol<'p>, space: Space) -> Option<String> {
-        if let Some(name) = self.visible(Meaning::Symbol(symbol), space) {
-            return Some(name);
-        }
-        match symbol.module.scopes.scope(symbol.scope()).kind {
-            ScopeKind::Members(owner) if symbol.declared().is_exported() => {
-                let space = if space == Space::VALUE { space } else { Space::NAMESPACE };
-                Some(format!("{}.{}", self.name(symbol.module.symbol(owner), space)?, symbol.name()))
-            }
-            ScopeKind::Module if symbol.module != self.module && !self.types.program.is_global(symbol) => {
-                (self.import)(symbol, space)
-            }
-            _ => None,
-        }
-    }
-
-    /// A name that the place already has for `entity`.
-    fn visible(&mut self, entity: Meaning<'p>, space: Space) -> Option<String> {
-        let (program, module) = (self.types.program, self.module);
-        let lookup =
-            |name: &str, space| module.scopes.lookup_at(self.at, name, space).map(|it| module.symbol(it));
-        let own_name = entity.symbol().map(Symbol::name);
-        let is_it = |other: Meaning<'p>| {
-            other == entity
-                || other.symbol().zip(entity.symbol()).is_some_and(|(other, own)| {
-                    other.name() == own.name() && program.merged(other).contains(&own)
-                })
-        };
-        if let Some(name) =
-            own_name.filter(|it| lookup(it, space).is_none() && is_it(self.types.global(it, space)))
-        {
-            return Some(name.to_owned());
-        }
-        let imports = module
-            .scopes
-            .links
-            .imports
-            .iter()
-            .map(|it| module.symbol(it.symbol))
-            .filter(|it| lookup(it.name(), space) == Some(*it));
-        let mut candidates = own_name.and_then(|it| lookup(it, space)).into_iter().chain(imports.clone());
-        let direct =
-            candidates.find(|&it| is_it(program.meaning(it, space))).map(|it| (it, it.name().to_owned()));
-        let (symbol, text) = direct.or_else(|| {
-            let name = own_name?;
-            let owner = imports
-                .into_iter()
-                .find(|&it| is_it(program.member(program.meaning(it, Space::NAMESPACE), name, space)))?;
-            Some((owner, format!("{}.{name}", owner.name())))
-        })?;
-        if !self.symbols.contains(&symbol) {
-            self.symbols.push(symbol);
-        }
-        Some(text)
     }
 }

@@ -1,0 +1,383 @@
+//! The new parameters of one function or signature.
+
+use oxc_ast::AstKind;
+
+use super::documentation;
+use super::lists::{Edits, Item, Piece};
+use super::order::{self, Order, Parameter, Slot};
+use crate::atoms::typescript::Context;
+use crate::plan;
+use crate::report::{Code, Refusal};
+use crate::text::{TextRange, mentions};
+use crate::typescript::effects::Effects;
+use crate::typescript::references::members::Family;
+use crate::typescript::syntax::{Node, names};
+use crate::typescript::types::Types;
+use crate::typescript::{Space, Spanned};
+
+pub(super) fn rewrite<'p>(
+    cx: &mut Context<'p>,
+    edits: &mut Edits<'p>,
+    order: &Order<'_>,
+    function: Node<'p>,
+    principal: Node<'p>,
+) -> Result<(), Refusal> {
+    let (module, Some(header)) = (function.module, function.header()) else { return Ok(()) };
+    let old = order::parameters(function);
+    let fixed = old.iter().filter(|it| !it.is_rest).count();
+    if fixed < old.len() && fixed < order.old_count() && !order.is_compatible() {
+        return require_forwarding(function, old[fixed]);
+    }
+    let beyond = (order.old_count()..old.len()).filter(|_| !order.drops_rest).map(Slot::Kept);
+    let mut slots: Vec<_> = order.slots.iter().copied().chain(beyond).collect();
+    // One that leaves out its last parameters goes on doing so, unless calls pass something new.
+    let is_needed = |it: &Slot<'_>| match it {
+        Slot::Kept(index) => *index < old.len(),
+        Slot::New(new) => fixed >= order.old_count() || new.value.is_some() && !is_typed_by_place(function),
+    };
+    slots.truncate(slots.iter().rposition(is_needed).map_or(0, |it| it + 1));
+    if slots.iter().copied().eq((0..old.len()).map(Slot::Kept))
+        || fixed < old.len() && fixed < order.old_count()
+    {
+        return Ok(());
+    }
+    require_no_arguments(function, order)?;
+    for (_, &gone) in old.iter().enumerate().filter(|it| !slots.contains(&Slot::Kept(it.0))) {
+        require_unused(&cx.types, function, gone, &old, &slots)?;
+    }
+    require_same_defaults(cx, function, &old, &slots)?;
+
+    let is_required = |it: &Slot<'_>| match *it {
+        Slot::Kept(index) => old
+            .get(index)
+            .is_some_and(|it| !it.is_rest && !it.node.is_optional() && it.node.initializer().is_none()),
+        Slot::New(new) => new.default.is_none(),
+    };
+    let required = slots.iter().rposition(is_required).map_or(0, |it| it + 1);
+    let is_typed = !module.is_javascript() && !is_typed_by_place(function);
+    let this = header.this.map(Spanned::range);
+    let mut items: Vec<_> = this.map(|it| Item::kept(0, it)).into_iter().collect();
+    for (position, slot) in slots.iter().enumerate() {
+        let may_be_left_out = position >= required;
+        items.push(match *slot {
+            Slot::Kept(index) if let Some(own) = old.get(index) => Item {
+                was: Some(index + usize::from(this.is_some())),
+                pieces: kept(own.node, may_be_left_out),
+            },
+            Slot::Kept(index) => {
+                let name = names::unused_name(
+                    &format!("_{}", order.old_names[index].trim_start_matches('_')),
+                    function.text(),
+                );
+                Item::written(format!(
+                    "{name}{}",
+                    match (is_typed, may_be_left_out) {
+                        (false, _) => "",
+                        (true, true) => "?: unknown",
+                        (true, false) => ": unknown",
+                    }
+                ))
+            }
+            Slot::New(new) => {
+                require_free(function, &new.name, &old, &slots)?;
+                Item::written(written(
+                    function,
+                    new,
+                    is_typed || function == principal && !module.is_javascript(),
+                    may_be_left_out,
+                )?)
+            }
+        });
+    }
+    let list = header.parameters.range();
+    if module.text(list).starts_with('(') {
+        let ranges: Vec<_> = this.into_iter().chain(old.iter().map(|it| it.node.range())).collect();
+        edits.relist(module, list.add_start(1.into()).sub_end(1.into()), &ranges, items);
+    } else {
+        let inner = items.into_iter().enumerate().flat_map(|(index, it)| {
+            [Piece::Text(if index == 0 { "" } else { ", " }.to_owned())].into_iter().chain(it.pieces)
+        });
+        edits.replace(
+            module,
+            list,
+            [Piece::Text("(".to_owned())]
+                .into_iter()
+                .chain(inner)
+                .chain([Piece::Text(")".to_owned())])
+                .collect(),
+        );
+    }
+    documentation::follow(edits, function, &old, &slots);
+    Ok(())
+}
+
+/// Whether the function's parameters take their types from where it stands.
+fn is_typed_by_place(function: Node<'_>) -> bool {
+    let is_bare = |it: &Parameter<'_>| it.node.annotation().is_none() && it.node.initializer().is_none();
+    function.is_expression() && order::parameters(function).iter().any(is_bare)
+}
+
+/// Before a required parameter, `a?: T` has to be `a: T | undefined`.
+fn kept(parameter: Node<'_>, may_be_left_out: bool) -> Vec<Piece> {
+    let Some(own) = parameter.kind().as_formal_parameter().filter(|it| it.optional && !may_be_left_out)
+    else {
+        return vec![Piece::Copy(parameter.range())];
+    };
+    let head =
+        parameter.module.text(TextRange::new(parameter.start(), own.pattern.end())).trim_end_matches('?');
+    let name = Piece::Copy(TextRange::at(parameter.start(), crate::text::offset(head.len())));
+    let Some(ty) = parameter.annotation() else { return vec![name] };
+    let (open, close) = match parameter.to(ty.node_id()).kind() {
+        AstKind::TSAnyKeyword(_) | AstKind::TSUnknownKeyword(_) => ("", ""),
+        _ if ty.is_maybe_undefined() => ("", ""),
+        AstKind::TSFunctionType(_) | AstKind::TSConstructorType(_) | AstKind::TSConditionalType(_) => {
+            ("(", ") | undefined")
+        }
+        _ => ("", " | undefined"),
+    };
+    vec![name, Piece::Text(format!(": {open}")), Piece::Copy(ty.range()), Piece::Text(close.to_owned())]
+}
+
+fn written(
+    function: Node<'_>,
+    new: &plan::Parameter,
+    is_typed: bool,
+    may_be_left_out: bool,
+) -> Result<String, Refusal> {
+    let (name, has_body) = (&new.name, function.header().is_some_and(|it| it.body.is_some()));
+    let literal = new.default.as_deref().or(new.value.as_deref()).unwrap_or_default();
+    let default = new.default.as_ref().filter(|_| has_body).map_or_else(String::new, |it| format!(" = {it}"));
+    if !is_typed || new.r#type.is_none() && !default.is_empty() && type_of_literal(literal).is_some() {
+        return Ok(format!("{name}{default}"));
+    }
+    let ty = new.r#type.as_deref().or_else(|| type_of_literal(literal)).ok_or_else(|| {
+        Refusal::new(
+            Code::NotApplicable,
+            format!("`{literal}` does not tell the type of `{name}`; give it a `type`"),
+        )
+        .at(function.place())
+    })?;
+    let literals = [&new.default, &new.value];
+    let missing = ["null", "undefined"].into_iter().find(|word| {
+        literals.iter().any(|it| it.as_deref() == Some(*word)) && !matches!(ty, "any" | "unknown")
+    });
+    let ty = missing.map_or_else(|| ty.to_owned(), |it| format!("{ty} | {it}"));
+    Ok(match new.default.is_some() && !has_body {
+        true if may_be_left_out => format!("{name}?: {ty}"),
+        true if missing != Some("undefined") => format!("{name}: {ty} | undefined"),
+        _ => format!("{name}: {ty}{default}"),
+    })
+}
+
+fn type_of_literal(literal: &str) -> Option<&'static str> {
+    match literal.trim_start_matches(['-', '+']).chars().next()? {
+        '"' | '\'' | '`' => Some("string"),
+        '0'..='9' | '.' => Some(if literal.ends_with('n') { "bigint" } else { "number" }),
+        _ => matches!(literal, "true" | "false").then_some("boolean"),
+    }
+}
+
+/// An override that takes `...args` can stay if it only hands them on.
+fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Refusal> {
+    let uses = rest.node.binder().and_then(|it| it.variable()).map(|it| it.uses().collect::<Vec<_>>());
+    let own_name = super::reach::name_of(function).map(|it| function.module.text(it));
+    let is_handed_on = |it: &Node<'_>| {
+        it.parent()
+            .passed()
+            .is_some_and(|(call, index)| index == 0 && call.callee().and_then(Node::last_name) == own_name)
+    };
+    let is_loose = rest.node.annotation().is_none_or(|it| {
+        ["any[]", "unknown[]", "Parameters<"].iter().any(|start| function.module.text(it).starts_with(start))
+    });
+    if order::parameters(function).len() == 1
+        && is_loose
+        && uses.is_some_and(|it| it.iter().all(is_handed_on))
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "another definition takes these arguments as {}, so it cannot follow; spell its parameters out first",
+        rest.node.excerpt()
+    );
+    Err(Refusal::new(Code::NotApplicable, message).at(rest.node.place()))
+}
+
+fn require_no_arguments(function: Node<'_>, order: &Order<'_>) -> Result<(), Refusal> {
+    let mut uses = function
+        .descendants()
+        .filter(|it| it.is_name() && it.text() == "arguments" && it.this_frame() == function);
+    uses.next().filter(|_| !order.is_compatible()).map_or(Ok(()), |it| {
+        Err(Refusal::new(
+            Code::NotApplicable,
+            "`arguments` would see the new positions; use the parameters instead first",
+        )
+        .at(it.place()))
+    })
+}
+
+fn require_unused<'p>(
+    types: &Types<'p>,
+    function: Node<'p>,
+    gone: Parameter<'p>,
+    old: &[Parameter<'p>],
+    slots: &[Slot<'_>],
+) -> Result<(), Refusal> {
+    let stays = |node: Node<'p>| {
+        old.iter().enumerate().all(|(index, it)| !it.node.holds(node) || slots.contains(&Slot::Kept(index)))
+    };
+    let used = |place: crate::report::Place, what: &str| {
+        let message = format!("{what} is still used, so it cannot be removed; keep it in the list");
+        Err(Refusal::new(Code::StillUsed, message).at(place).related(gone.node.place(), "this would go"))
+    };
+    let variables = gone
+        .node
+        .descendants()
+        .filter(|it| it.kind().as_binding_identifier().is_some())
+        .filter_map(Node::symbol);
+    let mut uses = variables
+        .flat_map(|it| it.uses())
+        .filter(|&it| stays(it) && !is_dropped_argument(it, function, slots));
+    if let Some(read) = uses.next() {
+        return used(read.place(), &read.excerpt());
+    }
+    if let Some((name, range)) = gone
+        .node
+        .member_name()
+        .filter(|_| gone.node.kind().as_formal_parameter().is_some_and(|it| it.has_modifier()))
+    {
+        let family = Family::of(&Types::tracing(types.program, &name), function.module, range)?;
+        let other = family.sites.iter().find(|it| it.node != gone.node).map(|it| it.place());
+        if let Some(place) = other.or(family.doubts.first().map(|it| it.node.place())) {
+            return used(place, &format!("the property `{name}`"));
+        }
+    }
+    // Calls would infer `unknown` for it.
+    let result =
+        function.header().and_then(|it| it.result).map(|it| function.module.text(it)).unwrap_or_default();
+    for name in
+        function.type_parameters().filter_map(|it| Some(it.kind().as_ts_type_parameter()?.name.name.as_str()))
+    {
+        if mentions(result, name)
+            && mentions(gone.node.text(), name)
+            && !old.iter().any(|it| stays(it.node) && mentions(it.node.text(), name))
+        {
+            return used(
+                gone.node.place(),
+                &format!("the type of {}, from which `{name}` is inferred,", gone.node.excerpt()),
+            );
+        }
+    }
+    match gone.node.initializer().filter(|&it| !Effects::new(types).of(it).may_be_skipped()) {
+        Some(default) => Err(Refusal::new(
+            Code::RepeatedEffect,
+            format!("the default {} may have an effect, which would be lost", default.excerpt()),
+        )
+        .at(default.place())),
+        None => Ok(()),
+    }
+}
+
+/// Whether a read is itself an argument that goes, of a recursive call or of one through `super`.
+fn is_dropped_argument(read: Node<'_>, function: Node<'_>, slots: &[Slot<'_>]) -> bool {
+    let Some((callee, index)) = read.passed().and_then(|(call, index)| Some((call.callee()?, index))) else {
+        return false;
+    };
+    let own = super::reach::name_of(function).map(|it| function.module.text(it));
+    let is_own = match callee.receiver() {
+        Some(object) => {
+            function.parent().key().is_some()
+                && (object.is_this() && object.this_frame() == function || object.text() == "super")
+        }
+        None => callee.symbol().is_some_and(|it| {
+            Some(it.place().range) == super::reach::name_of(function) || it.definition() == Some(function)
+        }),
+    };
+    is_own && callee.last_name() == own && !slots.contains(&Slot::Kept(index))
+}
+
+/// Defaults are evaluated from left to right, and may read the parameters before them.
+fn require_same_defaults<'p>(
+    cx: &mut Context<'p>,
+    function: Node<'p>,
+    old: &[Parameter<'p>],
+    slots: &[Slot<'_>],
+) -> Result<(), Refusal> {
+    let kept: Vec<_> = slots
+        .iter()
+        .filter_map(|it| if let Slot::Kept(index) = it { Some(old.get(*index)?.node) } else { None })
+        .collect();
+    let pairs = kept
+        .iter()
+        .enumerate()
+        .flat_map(|(index, &first)| kept[index + 1..].iter().map(move |&second| (first, second)));
+    let (effects, mut moves_properties) = (Effects::new(&cx.types), false);
+    for (first, second) in pairs.filter(|(first, second)| second.start() < first.start()) {
+        let reads = first.own_code().any(|it| {
+            it.is_name() && it.symbol().is_some_and(|it| second.range().contains_range(it.place().range))
+        });
+        let interferes = || {
+            first.initializer().zip(second.initializer()).is_some_and(|(one, other)| {
+                effects.hazard(&effects.of(one), &effects.of(other), false).is_some()
+            })
+        };
+        if reads || interferes() {
+            let message = format!(
+                "the default of {} depends on {}, which would come after it; keep their order",
+                first.excerpt(),
+                second.excerpt()
+            );
+            return Err(Refusal::new(Code::EvaluationOrder, message).at(first.place()));
+        }
+        moves_properties |= [first, second]
+            .iter()
+            .all(|it| it.kind().as_formal_parameter().is_some_and(|it| it.has_modifier()));
+    }
+    for property in kept.iter().filter(|_| moves_properties).take(1) {
+        let Some((name, range)) = property.member_name() else { continue };
+        let family = Family::of(&Types::tracing(cx.program, &name), function.module, range)?;
+        for doubt in family.doubts.iter().filter(|it| it.reason.starts_with("its name is")) {
+            cx.decide(
+                doubt.node.place(),
+                &crate::report::Grade::Uncertain(
+                    "this shows the object's properties, whose order would change".to_owned(),
+                ),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn require_free(
+    function: Node<'_>,
+    name: &str,
+    old: &[Parameter<'_>],
+    slots: &[Slot<'_>],
+) -> Result<(), Refusal> {
+    let (module, scopes) = (function.module, &function.module.scopes);
+    let is_gone = |range: TextRange| {
+        old.iter()
+            .enumerate()
+            .any(|(index, it)| it.node.range().contains_range(range) && !slots.contains(&Slot::Kept(index)))
+    };
+    let inside = function
+        .header()
+        .map_or(function.range(), |it| TextRange::new(it.parameters.start(), function.end()));
+    for other in scopes
+        .occurrences_in(inside)
+        .iter()
+        .filter(|it| module.text(it.range) == name && it.space.meets(Space::VALUE) && !is_gone(it.range))
+    {
+        let home = other.symbol.map(|it| scopes.scope(scopes.declared(it).scope));
+        let (code, fault) = match home {
+            Some(scope) if scope.node == function.id => (Code::NameCollision, "has a variable"),
+            Some(scope) if inside.contains_range(scope.range) => continue,
+            _ => (Code::NameCapture, "uses an outer"),
+        };
+        return Err(Refusal::new(
+            code,
+            format!("the function {fault} `{name}`; choose another name for the parameter"),
+        )
+        .at(module.place(other.range)));
+    }
+    Ok(())
+}

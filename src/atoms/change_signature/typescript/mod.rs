@@ -1,0 +1,83 @@
+//! Finds all that shares the function's parameters, rewrites each list, then rearranges each call. Arguments go by
+//! position, so one [`Order`] serves them all.
+
+mod calls;
+mod documentation;
+mod escapes;
+mod header;
+mod lists;
+mod order;
+mod reach;
+
+use super::Variant;
+use crate::atoms::Offer;
+use crate::atoms::typescript::{Context, Cursor, require_intact};
+use crate::plan::ChangeSignature;
+use crate::report::Refusal;
+use crate::typescript::Spanned;
+use crate::typescript::imports::Importer;
+use crate::typescript::syntax::Node;
+use lists::Edits;
+use order::Order;
+
+pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
+    let mut reach = reach::of(cx.program, subject)?;
+    let principal = reach.principal(subject)?;
+    let order = Order::planned(principal, &step.parameters)?;
+    reach.settle(cx, &order)?;
+
+    let mut edits = Edits::default();
+    for &definition in &reach.definitions {
+        require_intact(definition.module, definition.range())?;
+        header::rewrite(cx, &mut edits, &order, definition, principal)?;
+    }
+    for &value in &reach.escapes {
+        escapes::adapt(cx, &mut edits, &order, value)?;
+    }
+    calls::rewrite(cx, &mut edits, &order, &reach.calls)?;
+    let mut importer = Importer::new(cx.program);
+    edits.write(&mut cx.draft.change, &mut importer);
+    importer.finish(&mut cx.draft.change);
+    Ok(())
+}
+
+/// The changes that need no typed input, for a cursor on a parameter.
+pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let Some((name, variants)) = variants_at(cursor) else { return Vec::new() };
+    super::offers_for(
+        &cursor.file(),
+        cursor.module.text(name),
+        cursor.line_and_column(name.start()),
+        variants,
+    )
+}
+
+fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Variant>)> {
+    let parameter = Node::around(cursor.module, cursor.range)
+        .upward()
+        .find(|it| it.kind().as_formal_parameter().is_some())?;
+    let function = parameter.parent().parent();
+    let old = order::parameters(function);
+    let index = old.iter().position(|it| it.node == parameter)?;
+    let names: Vec<_> = old.iter().map(|it| it.name.map(str::to_owned)).collect::<Option<_>>()?;
+    let (name, mut variants) = (&names[index], Vec::new());
+    let is_property = parameter.kind().as_formal_parameter().is_some_and(|it| it.has_modifier());
+    if !is_property
+        && parameter.binder()?.variable()?.uses().next().is_none()
+        && function.header()?.body.is_some()
+    {
+        let mut rest = names.clone();
+        rest.remove(index);
+        variants.push((format!("Remove unused parameter `{name}`"), rest));
+    }
+    for (side, other) in [("left", index.checked_sub(1)), ("right", Some(index + 1))] {
+        if let Some(other) = other.filter(|&it| old.get(it).is_some_and(|it| !it.is_rest)) {
+            let mut swapped = names.clone();
+            swapped.swap(index, other);
+            variants.push((format!("Move `{name}` {side}"), swapped));
+        }
+    }
+    Some((reach::name_of(function)?, variants))
+}

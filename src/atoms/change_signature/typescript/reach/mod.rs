@@ -1,0 +1,353 @@
+//! All that shares a function's parameters: overloads, overrides, aliases and heirs of a constructor, and their uses.
+
+mod uses;
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind, TSType};
+use rustc_hash::FxHashSet;
+
+use super::order::Order;
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::TextRange;
+use crate::typescript::references::members::{Family, Role};
+use crate::typescript::references::{self, Form, Subject};
+use crate::typescript::syntax::Node;
+use crate::typescript::types::Types;
+use crate::typescript::{Program, Space, Spanned, Symbol};
+
+pub(super) struct Reach<'p> {
+    program: &'p Program,
+    /// Functions and signatures.
+    pub(super) definitions: Vec<Node<'p>>,
+    pub(super) calls: Vec<Call<'p>>,
+    /// Where the function is a value that goes out of sight.
+    pub(super) escapes: Vec<Node<'p>>,
+    /// The calls that are not proved to be the function's.
+    graded: Vec<(Call<'p>, Place, Grade)>,
+    /// Code that may rely on the old parameters, and cannot be edited.
+    doubts: Vec<(Place, String)>,
+    /// What stops any change that calls would notice.
+    obstacles: Vec<Refusal>,
+    symbols: FxHashSet<Symbol<'p>>,
+    members: FxHashSet<Node<'p>>,
+    /// The values that are stored in a member of the family, and so have not escaped.
+    stored: Vec<Node<'p>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Call<'p> {
+    /// A call, a `new`, or the array that `apply` is given.
+    pub(super) node: Node<'p>,
+    /// How many arguments come before the function's own, as `this` does for `call`.
+    pub(super) skipped: usize,
+}
+
+pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach<'p>, Refusal> {
+    let (definitions, calls, escapes, graded, doubts, obstacles, symbols, members, stored) =
+        Default::default();
+    let mut reach =
+        Reach { program, definitions, calls, escapes, graded, doubts, obstacles, symbols, members, stored };
+    match subject {
+        Subject::Variable(symbol, _) => reach.add_variable(symbol)?,
+        Subject::Member(module, name) if module.text(name) == "constructor" => {
+            Node::around(module, name).owner().into_iter().try_for_each(|it| reach.add_class(it))?;
+        }
+        Subject::Member(module, name) => reach.add_member(Node::around(module, name), name)?,
+        Subject::Export(module, export) => {
+            if let crate::typescript::scopes::Exported::Value(value) = export.target {
+                reach.add_value(Node::new(module, value))?;
+            }
+            reach.add_references(subject, false)?;
+        }
+    }
+    let stored = std::mem::take(&mut reach.stored);
+    reach.escapes.retain(|it| !stored.iter().any(|value| value.holds(*it)));
+    Ok(reach)
+}
+
+/// The name by which a plan finds a function or a signature.
+pub(super) fn name_of(function: Node<'_>) -> Option<TextRange> {
+    let holder = if function.key().is_some() { function } else { function.parent() };
+    match (function.kind(), holder.kind()) {
+        (AstKind::Function(it), _) if it.is_declaration() => Some(it.id.as_ref()?.range()),
+        (_, AstKind::VariableDeclarator(it)) => Some(it.id.get_binding_identifier()?.range()),
+        (AstKind::TSFunctionType(_), _) => {
+            holder.parent().key().and_then(|_| Some(holder.parent().member_name()?.1))
+        }
+        _ => holder.key().and_then(|_| Some(holder.member_name()?.1)),
+    }
+}
+
+impl<'p> Reach<'p> {
+    /// The definition whose parameters the plan names: the subject's own, and of overloads the implementation.
+    pub(super) fn principal(&self, subject: Subject<'p>) -> Result<Node<'p>, Refusal> {
+        let owner = |it: Node<'p>| it.owner().filter(|_| matches!(subject, Subject::Member(..)));
+        let own_owner = owner(Node::around(subject.module(), subject.range()));
+        let rank = |it: &&Node<'p>| {
+            (
+                it.module != subject.module(),
+                owner(**it) != own_owner,
+                it.header().is_some_and(|it| it.body.is_none()),
+            )
+        };
+        self.definitions.iter().min_by_key(rank).copied().ok_or_else(|| {
+            self.obstacles.first().cloned().unwrap_or_else(|| {
+                let message = format!(
+                    "`{}` is not a function, a method or a class with a constructor; name one",
+                    subject.name()
+                );
+                Refusal::new(Code::NotApplicable, message).at(subject.place())
+            })
+        })
+    }
+
+    /// Refuses, or has the doubtful places decided, as far as this change concerns them.
+    pub(super) fn settle(&mut self, cx: &mut Context<'p>, order: &Order<'_>) -> Result<(), Refusal> {
+        let is_shared_type = |it: &Refusal| {
+            it.code == Code::NotApplicable
+                && self.definitions.iter().any(|it| it.parent().annotation().is_some())
+        };
+        if let Some(obstacle) = self.obstacles.iter().find(|it| !order.is_compatible() || is_shared_type(it))
+        {
+            return Err(obstacle.clone());
+        }
+        for (call, place, grade) in std::mem::take(&mut self.graded) {
+            if !order.suits(call.arguments().len()) && cx.decide(place, &grade) {
+                self.calls.push(call);
+            }
+        }
+        for (place, reason) in std::mem::take(&mut self.doubts).into_iter().filter(|_| !order.is_compatible())
+        {
+            cx.decide(place, &Grade::Uncertain(reason));
+        }
+        Ok(())
+    }
+
+    fn add_variable(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
+        if !self.symbols.insert(symbol) {
+            return Ok(());
+        } else if !symbol.module.path().is_in_project() || symbol.import().is_some() {
+            self.obstacles.push(Refusal::new(
+                Code::LibrarySymbol,
+                format!("`{}` belongs to a library, so its parameters cannot be changed", symbol.name()),
+            ));
+            return Ok(());
+        }
+        let twin = self.program.twin_of(symbol.module.path()).and_then(|it| self.program.module(&it).ok());
+        let described = twin
+            .and_then(|it| Some(it.symbol(it.scopes.binding(crate::typescript::scopes::TOP, symbol.name())?)))
+            .filter(|_| symbol.is_top_level());
+        described.into_iter().try_for_each(|it| self.add_variable(it))?;
+        for node in symbol.declarations(Space::VALUE).map(|it| Node::new(symbol.module, it.node)) {
+            match node.kind() {
+                AstKind::Class(_) => return self.add_class(node),
+                AstKind::Function(it) if it.declare || node.module.is_declaration_file() => {
+                    self.define(node);
+                    let message = format!(
+                        "`{}` is only declared here, and what defines it would keep the old parameters",
+                        symbol.name()
+                    );
+                    self.obstacles.extend(
+                        twin.is_none().then(|| Refusal::new(Code::LibrarySymbol, message).at(symbol.place())),
+                    );
+                }
+                AstKind::Function(_) => self.define(node),
+                _ if node.binder().is_some_and(|it| it.variable().is_some()) => self.add_holder(node)?,
+                _ => {}
+            }
+        }
+        self.add_references(Subject::Variable(symbol, Space::VALUE), false)
+    }
+
+    fn add_references(&mut self, subject: Subject<'p>, is_class: bool) -> Result<(), Refusal> {
+        let found = references::of_subject(self.program, subject, references::Reach::ThroughAliases)?;
+        self.doubts.extend(found.outside);
+        for site in found.sites {
+            let word = Node::around(site.module, site.range);
+            let is_declaration =
+                site.occurrence().is_some_and(|it| it.role == crate::typescript::scopes::Role::Declaration);
+            match (site.form, &site.grade) {
+                (Form::Specifier | Form::Documentation, _) => {}
+                (Form::Indirect | Form::Key | Form::ShorthandKey, Grade::Uncertain(reason)) => {
+                    self.doubts.push((site.place(), reason.clone()))
+                }
+                (Form::Key | Form::ShorthandKey, _)
+                    if let Some(property) =
+                        word.ancestors().take(2).find(|it| it.kind().as_binding_property().is_some()) =>
+                {
+                    self.add_use(property, &site.grade)?
+                }
+                (Form::Key, _) => self.doubts.push((
+                    site.place(),
+                    "what stands in for it here may expect the old parameters".to_owned(),
+                )),
+                _ if is_declaration => {}
+                _ => {
+                    let value = if site.form == Form::Member {
+                        word.parent()
+                    } else {
+                        site.occurrence().map_or(word, |it| word.to(it.node))
+                    };
+                    if is_class { self.add_class_use(value)? } else { self.add_use(value, &site.grade)? }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_member(&mut self, word: Node<'p>, name: TextRange) -> Result<(), Refusal> {
+        if word.upward().take(2).any(|it| self.members.contains(&it)) {
+            return Ok(());
+        }
+        let text = word.module.text(name);
+        let family = Family::of(&Types::tracing(self.program, text), word.module, name)?;
+        self.members.extend(family.sites.iter().map(|it| it.node));
+        if family.declarations.iter().any(|it| !it.is_in_project()) {
+            let message = format!(
+                "`{text}` is, or has to match, a member of a library, which passes it the old parameters"
+            );
+            self.obstacles.push(Refusal::new(Code::LibrarySymbol, message).at(word.place()));
+        } else if matches!(text, "toJSON" | "then" | "handleEvent") {
+            self.obstacles.push(
+                Refusal::new(
+                    Code::NameIsBehavior,
+                    format!("the language calls `{text}` with the old parameters"),
+                )
+                .at(word.place()),
+            );
+        }
+        self.doubts.extend(
+            family.doubts.iter().filter(|it| it.may_use).map(|it| (it.node.place(), it.reason.to_owned())),
+        );
+        self.doubts.extend(family.prose.into_iter().filter_map(|(place, grade)| {
+            if let Grade::Uncertain(it) = grade { Some((place, it)) } else { None }
+        }));
+        for site in &family.sites {
+            let access = site.node.wrapped().parent();
+            match (site.role, &site.grade) {
+                (Role::Declaration, Grade::Uncertain(reason)) => {
+                    self.doubts.push((site.place(), reason.clone()))
+                }
+                (Role::Declaration, _) if !site.node.is_target() => self.add_holder(site.node)?,
+                (Role::String, _) if access.access().is_some() => self.add_use(access, &site.grade)?,
+                (Role::String, _) if access.kind().as_binary_expression().is_some() => {}
+                (Role::String, _) if site.node.is_in_type() && !is_taken_apart(site.node) => {}
+                (Role::String, _) => self.doubts.push((
+                    site.place(),
+                    "it is reached by its name here, perhaps with the old parameters".to_owned(),
+                )),
+                _ => self.add_use(site.node, &site.grade)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// A variable or a member that holds the function, with the type and the value that it is declared with.
+    fn add_holder(&mut self, holder: Node<'p>) -> Result<(), Refusal> {
+        let is_accessor = match holder.kind() {
+            AstKind::MethodDefinition(it) => it.kind != MethodDefinitionKind::Method,
+            AstKind::TSMethodSignature(it) => it.kind != TSMethodSignatureKind::Method,
+            AstKind::ObjectProperty(it) => it.kind != PropertyKind::Init,
+            _ => false,
+        };
+        let options = holder.annotation().map_or_else(Vec::new, |it| match it.without_parenthesized() {
+            TSType::TSUnionType(union) => union.types.iter().map(TSType::without_parenthesized).collect(),
+            only => vec![only],
+        });
+        for option in options.into_iter().filter(|it| !it.is_keyword_or_literal()) {
+            match option {
+                TSType::TSFunctionType(it) => self.define(holder.to(it.node_id())),
+                TSType::TSTypeQuery(_) | TSType::TSIndexedAccessType(_) => {}
+                _ => self.cannot_follow(
+                    holder,
+                    "has a type that others may share; write its signature out here first",
+                ),
+            }
+        }
+        match holder.initializer() {
+            _ if is_accessor => self.cannot_follow(holder, "is an accessor, whose parameters are fixed"),
+            Some(value) => self.add_value(value)?,
+            None if holder.header().is_some() => self.define(holder),
+            None if holder.kind().as_formal_parameter().is_some() => {
+                self.cannot_follow(holder, "holds whatever function it is given")
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// A value that a holder of the function is given.
+    fn add_value(&mut self, value: Node<'p>) -> Result<(), Refusal> {
+        let value = value
+            .kind()
+            .as_jsx_expression_container()
+            .map_or(value, |it| value.to(it.expression.node_id()))
+            .unwrapped();
+        let bound = value
+            .callee()
+            .filter(|it| it.last_name() == Some("bind") && value.arguments().len() == 1)
+            .and_then(Node::receiver);
+        let source = bound.map_or(value, Node::unwrapped);
+        let meant = source.symbol().and_then(|it| self.program.meaning(it, Space::VALUE).symbol());
+        match source.kind() {
+            _ if source.is_nullish() => {}
+            AstKind::Class(_) => self.add_class(source)?,
+            _ if source.is_function() => {
+                self.define(source);
+                let own_name =
+                    source.kind().as_function().and_then(|it| source.module.declared_by(it.id.as_ref()?));
+                own_name.into_iter().try_for_each(|it| self.add_variable(it))?;
+            }
+            _ if let Some(symbol) = meant.filter(|it| !it.binder().is_some_and(|it| it.is_parameter())) => {
+                self.stored.push(value);
+                self.add_variable(symbol)?;
+            }
+            AstKind::StaticMemberExpression(_) | AstKind::PrivateFieldExpression(_)
+                if let Some((subject, _)) = source
+                    .member_name()
+                    .and_then(|it| Subject::at(self.program, source.module, it.1.start())) =>
+            {
+                self.stored.push(value);
+                match subject {
+                    Subject::Variable(symbol, _) => self.add_variable(symbol)?,
+                    _ => self.add_member(source, subject.range())?,
+                }
+            }
+            _ => self.doubts.push((
+                value.place(),
+                "this value takes its place, and may expect the old parameters".to_owned(),
+            )),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, function: Node<'p>) {
+        if !self.definitions.contains(&function) {
+            self.definitions.push(function);
+        }
+    }
+
+    fn cannot_follow(&mut self, holder: Node<'p>, fault: &str) {
+        self.obstacles.push(
+            Refusal::new(Code::NotApplicable, format!("{} {fault}", holder.excerpt())).at(holder.place()),
+        );
+    }
+}
+
+impl<'p> Call<'p> {
+    pub(super) fn arguments(self) -> Vec<Node<'p>> {
+        match self.node.kind() {
+            AstKind::ArrayExpression(it) => it.elements.iter().map(|it| self.node.to(it.node_id())).collect(),
+            _ => self.node.arguments().into_iter().skip(self.skipped).collect(),
+        }
+    }
+}
+
+/// Whether a type that names the function may look at its parameters, or be given to another function.
+fn is_taken_apart(name: Node<'_>) -> bool {
+    let mut around = name.ancestors().filter_map(|it| it.kind().as_ts_type_reference());
+    !around.next().is_some_and(|it| {
+        matches!(name.module.text(&it.type_name), "ReturnType" | "InstanceType" | "Pick" | "Omit")
+    })
+}

@@ -1,0 +1,180 @@
+//! Finds the statements in which a value that has the member can appear, though they may never spell its name.
+//!
+//! A top-level definition carries the member if it declares it, or if its type may depend on one that does. Only
+//! statements that name a carrier are looked at.
+
+use rustc_hash::FxHashSet;
+
+use super::graph::Graph;
+use crate::report::Refusal;
+use crate::text::TextSize;
+use crate::typescript::scopes::{Imported, Occurrence, Role, ScopeKind, TOP};
+use crate::typescript::syntax::Node;
+use crate::typescript::{Module, Program, Spanned};
+
+/// Flows are followed through this many bytes of code at most.
+const MOST_BYTES: u32 = 3_000_000;
+
+struct Carriers<'p> {
+    program: &'p Program,
+    /// The statements whose names have been passed on.
+    carrying: FxHashSet<Node<'p>>,
+    exported: FxHashSet<&'p str>,
+    /// Names that are yet to be searched for: in one file, or in all.
+    waiting: Vec<(Option<&'p Module>, &'p str)>,
+}
+
+impl<'p> Graph<'_, 'p> {
+    /// Scans all code that can tie something to `start`. `false` if there was too much of it.
+    pub(super) fn follow_flows(&mut self, start: Node<'p>) -> Result<bool, Refusal> {
+        let program = self.types.program;
+        let mut carriers = Carriers {
+            program,
+            carrying: FxHashSet::default(),
+            exported: FxHashSet::default(),
+            waiting: Vec::new(),
+        };
+        let (mut scanned, mut bytes) = (FxHashSet::default(), 0);
+        let mut statements: Vec<_> = self
+            .spellings
+            .iter()
+            .filter(|it| it.role != super::Role::Use)
+            .filter_map(|it| statement_at(it.node.module, it.range.start()))
+            .collect();
+        statements.sort_by_key(|it| it.module != start.module);
+        loop {
+            for statement in statements.into_iter().filter(|&it| scanned.insert(it)) {
+                program.snapshot.check_cancelled()?;
+                bytes += u32::from(statement.range().len());
+                if bytes > MOST_BYTES {
+                    return Ok(false);
+                }
+                self.scan(statement);
+            }
+            let relatives = self.relatives(start);
+            // Nothing outside a class can stand in for a private method, or show its name.
+            let is_sealed = |it: &Node<'p>| {
+                it.kind()
+                    .as_method_definition()
+                    .is_some_and(|it| it.accessibility.is_some_and(|it| it.is_private()))
+            };
+            if !relatives.iter().any(is_sealed) {
+                let declared = relatives
+                    .into_iter()
+                    .filter(|it| it.is_in_project() && it.receiver().is_none_or(|_| it.is_target()));
+                declared.for_each(|it| carriers.pass_on(it.module, it.start()));
+            }
+            if carriers.waiting.is_empty() {
+                return Ok(true);
+            }
+            statements = carriers.search()?;
+        }
+    }
+}
+
+impl<'p> Carriers<'p> {
+    /// Makes a carrier of the statement that holds `at`, unless a written return type hides what is there.
+    fn pass_on(&mut self, module: &'p Module, at: TextSize) {
+        let Some(statement) = statement_at(module, at).filter(|it| !self.carrying.contains(it)) else {
+            return;
+        };
+        let scopes = &module.scopes;
+        let is_hidden = scopes
+            .outward(scopes.scope_at(at))
+            .map(|it| scopes.scope(it))
+            .filter(|it| it.kind == ScopeKind::Function)
+            .any(|it| {
+                Node::new(module, it.node)
+                    .header()
+                    .and_then(|it| it.result)
+                    .is_some_and(|result| result.end() <= at)
+            });
+        if is_hidden {
+            return;
+        }
+        self.carrying.insert(statement);
+        let declared =
+            scopes.occurrences_in(statement.range()).iter().filter(|it| it.role == Role::Declaration);
+        for symbol in declared.filter_map(|it| Some(module.symbol(it.symbol?))) {
+            let is_global =
+                matches!(scopes.scope(symbol.scope()).kind, ScopeKind::Global | ScopeKind::AmbientModule(_))
+                    || symbol.is_top_level() && self.program.is_global(symbol);
+            if is_global {
+                self.export(symbol.name());
+            } else if symbol.is_top_level() {
+                self.waiting.push((Some(module), symbol.name()));
+            }
+        }
+        for export in scopes
+            .links
+            .exports
+            .iter()
+            .filter(|it| it.scope == TOP && statement.range().contains_range(it.range))
+        {
+            match &*export.name {
+                "default" | crate::typescript::scopes::WHOLE_MODULE => self.follow_default(module),
+                name => self.export(name),
+            }
+        }
+    }
+
+    fn export(&mut self, name: &'p str) {
+        if self.exported.insert(name) {
+            self.waiting.push((None, name));
+        }
+    }
+
+    fn follow_default(&mut self, module: &'p Module) {
+        for importer in self.program.requesters(std::slice::from_ref(module.path())).unwrap_or_default() {
+            self.pass_on(importer.module, importer.request.range.start());
+        }
+    }
+
+    /// The statements that use a name that is waiting.
+    fn search(&mut self) -> Result<Vec<Node<'p>>, Refusal> {
+        let waiting = std::mem::take(&mut self.waiting);
+        let everywhere: Vec<_> = waiting.iter().filter(|it| it.0.is_none()).map(|it| it.1).collect();
+        let paths =
+            if everywhere.is_empty() { Vec::new() } else { self.program.files_mentioning(&everywhere) };
+        let mut modules = self.program.modules(&paths)?;
+        modules.extend(waiting.iter().filter_map(|it| it.0));
+        modules.sort_by_key(|it| it.path());
+        modules.dedup();
+        let (everywhere, mut found): (FxHashSet<_>, _) = (everywhere.into_iter().collect(), Vec::new());
+        for module in modules {
+            let (scopes, links) = (&module.scopes, &module.scopes.links);
+            let aliases = links
+                .imports
+                .iter()
+                .filter(|it| matches!(&it.imported, Imported::Name(name, _) if everywhere.contains(&**name)));
+            let own = waiting.iter().filter(|it| it.0 == Some(module)).map(|it| it.1);
+            let local: FxHashSet<_> = aliases.map(|it| module.text(it.local)).chain(own).collect();
+            let names_one = |it: &&Occurrence| match it.symbol.map(|it| module.symbol(it)) {
+                _ if it.role == Role::Declaration => false,
+                None => everywhere.contains(module.text(it.range)),
+                Some(symbol) => {
+                    (symbol.is_top_level() || symbol.import().is_some()) && local.contains(symbol.name())
+                        || symbol.import().is_some()
+                            && scopes.members_after(it).iter().any(|it| everywhere.contains(module.text(*it)))
+                        || symbol.is_top_level()
+                            && symbol.import().is_none()
+                            && !links.is_ecmascript
+                            && everywhere.contains(symbol.name())
+                }
+            };
+            let renamed = links.exports.iter().filter(|it| matches!(&it.target, crate::typescript::scopes::Exported::From(_, name, _) if everywhere.contains(&**name)));
+            renamed.for_each(|it| self.export(&it.name));
+            for at in scopes.occurrences.iter().filter(names_one).map(|it| it.range.start()) {
+                found.extend(statement_at(module, at));
+                self.pass_on(module, at);
+            }
+        }
+        found.dedup();
+        Ok(found)
+    }
+}
+
+fn statement_at(module: &Module, at: TextSize) -> Option<Node<'_>> {
+    let body = &module.ast().body;
+    body.get(body.partition_point(|it| it.end() <= at)).map(|it| Node::new(module, it.node_id()))
+}

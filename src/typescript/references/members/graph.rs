@@ -1,0 +1,101 @@
+//! Which spellings of a name are tied together, and what has been seen of each.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Doubt;
+use super::spellings::Spelling;
+use crate::typescript::syntax::Node;
+use crate::typescript::types::{Origin, Type, Types};
+
+pub(super) struct Graph<'t, 'p> {
+    pub(super) types: &'t Types<'p>,
+    pub(super) name: &'t str,
+    pub(super) spellings: Vec<Spelling<'p>>,
+    pub(super) marks: Vec<(Node<'p>, Mark<'p>)>,
+    /// The pairs of types that have been related.
+    pub(super) related: FxHashSet<(Type, Type)>,
+    pub(super) reachable: FxHashMap<Type, Rc<[Node<'p>]>>,
+    /// Each vertex in the order in which it was met, with the index of one that it is tied to.
+    vertices: Vec<(Node<'p>, usize)>,
+    indices: FxHashMap<Node<'p>, usize>,
+}
+
+#[derive(Clone)]
+pub(super) enum Mark<'p> {
+    /// A use on a receiver whose type says nothing.
+    Untyped(Origin),
+    /// A use on a receiver that may have any key.
+    Entry,
+    /// A value that has it becomes `any` or `unknown`.
+    Leaks,
+    /// `any` or `unknown` becomes a value that has it.
+    Enters,
+    /// A value that has it goes where inference gave up.
+    Lost,
+    /// A value that has it is taken for a dictionary, or a dictionary for it.
+    Listed,
+    /// An object that has it is read with a key that may be any string.
+    LookedUp(Node<'p>),
+    /// A string that may be a key of the object that has this declaration.
+    MayName(Node<'p>),
+    Holder(Type),
+    Doubt(Doubt<'p>),
+}
+
+impl<'t, 'p> Graph<'t, 'p> {
+    pub(super) fn new(types: &'t Types<'p>, name: &'t str) -> Self {
+        let (spellings, marks, related, reachable, vertices, indices) = Default::default();
+        Self { types, name, spellings, marks, related, reachable, vertices, indices }
+    }
+
+    pub(super) fn tie(&mut self, one: Node<'p>, others: &[Node<'p>]) {
+        for &other in others {
+            let (one, other) = (self.group(one), self.group(other));
+            self.vertices[one.max(other)].1 = one.min(other);
+        }
+    }
+
+    /// The same number for all that is tied together.
+    pub(super) fn group(&mut self, node: Node<'p>) -> usize {
+        let mut index = *self.indices.entry(node).or_insert_with(|| {
+            self.vertices.push((node, self.vertices.len()));
+            self.vertices.len() - 1
+        });
+        while self.vertices[index].1 != index {
+            self.vertices[index].1 = self.vertices[self.vertices[index].1].1;
+            index = self.vertices[index].1;
+        }
+        index
+    }
+
+    /// All that is tied to `node`.
+    pub(super) fn relatives(&mut self, node: Node<'p>) -> Vec<Node<'p>> {
+        let group = self.group(node);
+        let all: Vec<_> = self.vertices.iter().map(|it| it.0).collect();
+        all.into_iter().filter(|&it| self.group(it) == group).collect()
+    }
+
+    pub(super) fn mark(&mut self, nodes: &[Node<'p>], mark: &Mark<'p>) {
+        self.marks.extend(nodes.iter().map(|&it| (it, mark.clone())));
+    }
+
+    /// Notes code that sees the name of these declarations.
+    pub(super) fn shown(&mut self, declarations: &[Node<'p>], node: Node<'p>, reason: &'static str) {
+        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, may_use: false }));
+    }
+
+    /// Notes code that may use these declarations by their name.
+    pub(super) fn used_unseen(&mut self, declarations: &[Node<'p>], node: Node<'p>, reason: &'static str) {
+        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, may_use: true }));
+    }
+
+    /// The declarations of the name in `ty`, which is noted as their holder.
+    pub(super) fn declarations_in(&mut self, ty: Type) -> Vec<Node<'p>> {
+        let found =
+            self.types.property(ty, self.name).found().map(|it| it.declarations.clone()).unwrap_or_default();
+        self.mark(&found[..found.len().min(1)], &Mark::Holder(ty));
+        found
+    }
+}

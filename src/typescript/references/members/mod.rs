@@ -1,0 +1,106 @@
+//! Finds the references to a property, a method or an enum member.
+//!
+//! Types are structural, so one member may have declarations that never name each other. Every spelling of the name
+//! is a vertex; inheritance, accesses and each value that flows from one type to another tie vertices together. The
+//! [`Family`] is all that is tied to the one that was asked for.
+
+mod carriers;
+mod escapes;
+mod flows;
+mod graph;
+mod prose;
+mod relate;
+mod spellings;
+mod verdicts;
+
+use graph::Graph;
+
+use super::{Form, Reference, References};
+use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::TextRange;
+use crate::typescript::syntax::Node;
+use crate::typescript::types::{Type, Types};
+use crate::typescript::{Module, Program};
+
+pub(crate) use spellings::{Role, owner_type, spellings};
+
+/// The declarations that have to keep one name, and all that may use them.
+#[derive(Default)]
+pub(crate) struct Family<'p> {
+    /// Those of libraries too.
+    pub(crate) declarations: Vec<Node<'p>>,
+    /// In the project, declarations included, sorted by file and position.
+    pub(crate) sites: Vec<Site<'p>>,
+    /// Mentions in documentation, in code that does not parse and in other languages.
+    pub(crate) prose: Vec<(Place, Grade)>,
+    /// Code that may depend on the name without spelling it.
+    pub(crate) doubts: Vec<Doubt<'p>>,
+    /// The types that have the member, or that take or give a value that has it.
+    pub(crate) holders: Vec<Type>,
+    pub(crate) warnings: Vec<String>,
+}
+
+pub(crate) struct Site<'p> {
+    /// The declaration, the access, the property of a pattern or the string.
+    pub(crate) node: Node<'p>,
+    /// The name alone.
+    pub(crate) range: TextRange,
+    pub(crate) role: Role,
+    pub(crate) grade: Grade,
+}
+
+#[derive(Clone)]
+pub(crate) struct Doubt<'p> {
+    pub(crate) node: Node<'p>,
+    pub(crate) reason: &'static str,
+    /// Whether code out of sight may use the member, and not only see its name.
+    pub(crate) may_use: bool,
+}
+
+impl<'p> Family<'p> {
+    /// The family of the member that is spelled at `name`. `types` must trace that name.
+    pub(crate) fn of(types: &Types<'p>, module: &'p Module, name: TextRange) -> Result<Self, Refusal> {
+        let (program, word) = (types.program, module.text(name));
+        let unknown = || {
+            let message =
+                format!("nothing tells which declaration this `{word}` means; point at the declaration");
+            Refusal::new(Code::SymbolNotFound, message).at(module.place(name))
+        };
+        let start = spellings(module, word).into_iter().find(|it| it.range == name).ok_or_else(unknown)?.node;
+        let is_lexical = start.kind().as_string_literal().is_none() && word.starts_with('#');
+        let modules = if is_lexical { vec![module] } else { program.modules_mentioning(&[word])? };
+        let mut graph = Graph::new(types, word);
+        for &module in &modules {
+            program.snapshot.check_cancelled()?;
+            graph.add_spellings(module);
+        }
+        let is_complete = is_lexical || graph.follow_flows(start)?;
+        let mut family = graph.family_of(start, is_complete);
+        if family.declarations.is_empty() {
+            return Err(unknown());
+        }
+        prose::add(types, &modules, word, &mut family);
+        Ok(family)
+    }
+}
+
+impl Site<'_> {
+    pub(crate) fn place(&self) -> Place {
+        self.node.module.place(self.range)
+    }
+}
+
+pub(super) fn find<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    name: TextRange,
+) -> Result<References<'p>, Refusal> {
+    let family = Family::of(&Types::tracing(program, module.text(name)), module, name)?;
+    let sites = family.sites.into_iter().map(|it| Reference {
+        module: it.node.module,
+        range: it.range,
+        form: Form::Member,
+        grade: it.grade,
+    });
+    Ok(References { sites: sites.collect(), ..References::default() })
+}

@@ -1,0 +1,233 @@
+//! Grades each spelling, once all ties are known.
+
+use oxc_ast::AstKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::{Graph, Mark};
+use super::spellings::{Role, owner_type};
+use super::{Doubt, Family, Site};
+use crate::report::Grade;
+use crate::typescript::syntax::Node;
+use crate::typescript::types::{Origin, Shape, Type, Types};
+use crate::typescript::{Spanned, stdlib};
+
+/// What is known of the spellings that are tied together.
+#[derive(Default)]
+struct Group<'p> {
+    declarations: Vec<Node<'p>>,
+    untyped: Option<Origin>,
+    is_entry: bool,
+    leaks: bool,
+    enters: bool,
+    is_lost: bool,
+    is_listed: bool,
+    lookups: Vec<Node<'p>>,
+    possible_names: Vec<Node<'p>>,
+    holders: Vec<Type>,
+    doubts: Vec<Doubt<'p>>,
+}
+
+impl<'p> Graph<'_, 'p> {
+    pub(super) fn family_of(mut self, start: Node<'p>, is_complete: bool) -> Family<'p> {
+        let spellings = std::mem::take(&mut self.spellings);
+        let mut groups = self.groups();
+        for spelling in spellings.iter().filter(|it| it.role == Role::Declaration) {
+            groups.entry(self.group(spelling.node)).or_default().declarations.push(spelling.node);
+        }
+        let own_id = self.group(start);
+        let mut own = groups.remove(&own_id).unwrap_or_default();
+        let (foreign, exports): (Vec<_>, Vec<_>) = {
+            let relatives = self.relatives(start).into_iter();
+            relatives
+                .filter(|it| !it.is_in_project() || it.kind().as_binding_identifier().is_some())
+                .partition(|it| !it.is_in_project())
+        };
+        own.doubts.extend(exports.into_iter().map(|node| Doubt {
+            node,
+            reason: "this export stands in for it, and would keep its name",
+            may_use: true,
+        }));
+        own.doubts.extend(
+            own.declarations
+                .iter()
+                .filter_map(|&it| self.doubt_about(it, spellings.iter().any(|it| it.role == Role::Use))),
+        );
+        (own.leaks, own.enters) = (own.leaks || !is_complete, own.enters || !is_complete);
+
+        let has_rivals = groups.values().any(|it| !it.declarations.is_empty())
+            || stdlib::owners_of(self.name).next().is_some();
+        let (mut grades, mut sites) = (FxHashMap::default(), Vec::new());
+        for spelling in spellings {
+            let (id, node) = (self.group(spelling.node), spelling.node);
+            let grade = match groups.get(&id) {
+                _ if id == own_id => Some(Grade::Resolved),
+                Some(other) => grades
+                    .entry(id)
+                    .or_insert_with(|| self.grade(&own, other, node, has_rivals, is_complete))
+                    .clone(),
+                None => None,
+            };
+            let may_name = || {
+                own.possible_names.contains(&node) || own.lookups.iter().any(|it| it.module == node.module)
+            };
+            let is_loose = spelling.role == Role::String
+                && grade.is_none()
+                && groups.get(&id).is_none_or(|it| it.declarations.is_empty());
+            let grade = grade.or_else(|| {
+                (is_loose && may_name())
+                    .then(|| Grade::Uncertain("this string may be used as its key".to_owned()))
+            });
+            sites.extend(grade.map(|grade| Site { node, range: spelling.range, role: spelling.role, grade }));
+        }
+        sites.sort_by_key(|it| (it.node.module.path(), it.range.start()));
+        own.doubts.sort_by_key(|it| (it.node.module.path(), it.node.start(), !it.may_use));
+        own.doubts.dedup_by_key(|it| (it.node.module, it.node.start()));
+        own.doubts.retain(|it| it.node.is_in_project());
+        let mut warnings: Vec<_> = own
+            .lookups
+            .first()
+            .map(|it| {
+                format!("{} looks a member up by a computed key, which may be `{}`", it.place(), self.name)
+            })
+            .into_iter()
+            .collect();
+        warnings.extend((!is_complete).then(|| format!("too much code handles objects with `{}` to follow them all; check what prints or serialises them", self.name)));
+        let mut seen = FxHashSet::default();
+        own.holders.retain(|&it| seen.insert(it));
+        Family {
+            declarations: [own.declarations, foreign].concat(),
+            sites,
+            prose: Vec::new(),
+            doubts: own.doubts,
+            holders: own.holders,
+            warnings,
+        }
+    }
+
+    fn groups(&mut self) -> FxHashMap<usize, Group<'p>> {
+        let mut groups = FxHashMap::<_, Group<'p>>::default();
+        for (node, mark) in std::mem::take(&mut self.marks) {
+            let group = groups.entry(self.group(node)).or_default();
+            match mark {
+                Mark::Untyped(origin) => group.untyped = group.untyped.max(Some(origin)),
+                Mark::Entry => group.is_entry = true,
+                Mark::Leaks => group.leaks = true,
+                Mark::Enters => group.enters = true,
+                Mark::Lost => group.is_lost = true,
+                Mark::Listed => group.is_listed = true,
+                Mark::LookedUp(place) => group.lookups.push(place),
+                Mark::MayName(string) => group.possible_names.push(string),
+                Mark::Holder(ty) => group.holders.push(ty),
+                Mark::Doubt(doubt) => group.doubts.push(doubt),
+            }
+        }
+        groups
+    }
+
+    /// How sure it is that another group, of which `node` is one, is the family after all. `None` if it is not.
+    fn grade(
+        &mut self,
+        own: &Group<'p>,
+        other: &Group<'p>,
+        node: Node<'p>,
+        has_rivals: bool,
+        is_complete: bool,
+    ) -> Option<Grade> {
+        let (types, name) = (self.types, self.name);
+        let uncertain = |reason: &str| Some(Grade::Uncertain(reason.to_owned()));
+        if name.starts_with('#') {
+            return None;
+        } else if !other.declarations.is_empty() {
+            let may_meet =
+                |from: &Group<'p>, to: &Group<'p>| from.is_lost || from.leaks && to.enters || !is_complete;
+            let fit = |from: &Group<'p>, to: &Group<'p>| {
+                from.declarations
+                    .iter()
+                    .any(|&from| to.declarations.iter().any(|&to| may_pass_for(types, from, to)))
+            };
+            let is_possible = may_meet(other, own) && fit(other, own)
+                || may_meet(own, other) && to_is_written(other) && fit(own, other);
+            return is_possible.then(|| {
+                uncertain("it has the same shape, and a value may get from one to the other untyped")
+            })?;
+        } else if self
+            .relatives(node)
+            .iter()
+            .any(|it| !it.is_in_project() || it.kind().as_binding_identifier().is_some())
+        {
+            return None;
+        }
+        match other.untyped {
+            Some(Origin::Parsed) => uncertain("the receiver is data from outside"),
+            Some(Origin::Library) => uncertain("the receiver comes from a library, without a type"),
+            Some(Origin::Project) if has_rivals => {
+                uncertain(&format!("the receiver's type is unknown, and other types have a `{name}`"))
+            }
+            Some(Origin::Project) => Some(Grade::Inferred(format!(
+                "the receiver's type is unknown, but nothing else has a `{name}`"
+            ))),
+            None if other.is_entry && (own.is_listed || own.leaks && !has_rivals) => {
+                uncertain("the receiver is a dictionary, which may be such an object")
+            }
+            None => None,
+        }
+    }
+
+    /// Why code outside the project may know a declaration by its name.
+    fn doubt_about(&self, node: Node<'p>, is_used: bool) -> Option<Doubt<'p>> {
+        let types = self.types;
+        let is_decorated = |it: Node<'p>| match it.kind() {
+            AstKind::Class(it) => !it.decorators.is_empty(),
+            AstKind::MethodDefinition(it) => !it.decorators.is_empty(),
+            AstKind::PropertyDefinition(it) => !it.decorators.is_empty(),
+            AstKind::AccessorProperty(it) => !it.decorators.is_empty(),
+            _ => false,
+        };
+        let is_ambient = |it: Node<'p>| match it.kind() {
+            AstKind::Class(it) => it.declare || node.module.is_declaration_file(),
+            AstKind::TSEnumDeclaration(it) => {
+                !it.r#const && (it.declare || node.module.is_declaration_file())
+            }
+            AstKind::VariableDeclaration(it) => it.declare,
+            AstKind::TSExternalModuleDeclaration(it) => !it.id.value.starts_with('.'),
+            AstKind::TSInterfaceDeclaration(_) => !types.parts(it)[0].is_in_project(),
+            _ => false,
+        };
+        let class = node.owner().filter(|it| it.kind().as_class().is_some() && !is_used && !node.is_hidden());
+        let has_foreign_base = |class: Node<'p>| {
+            types.bases(class).iter().any(|&it| matches!(types.shape(it), Shape::Instance(base, _) if !base.is_in_project() && !stdlib::is_standard(base.module) || base.module.path().stem().starts_with("HTML")))
+        };
+        let (reason, may_use) = if is_decorated(node) {
+            ("its decorator is given its name", false)
+        } else if node.ancestors().any(is_ambient) && types.program.twin_of(node.module.path()).is_none() {
+            ("it is only declared here, and what defines it is out of sight", true)
+        } else if class.is_some_and(|it| is_decorated(it) || has_foreign_base(it)) {
+            ("nothing in the project uses it, so a framework may", true)
+        } else {
+            return None;
+        };
+        Some(Doubt { node, reason, may_use })
+    }
+}
+
+/// Whether a value can be taken for one of the group's types: an object literal's type is never asked for.
+fn to_is_written(group: &Group<'_>) -> bool {
+    group.enters && group.declarations.iter().any(|it| !is_in_literal(*it))
+}
+
+fn is_in_literal(declaration: Node<'_>) -> bool {
+    matches!(declaration.kind(), AstKind::ObjectProperty(_) | AstKind::JSXAttribute(_))
+}
+
+/// Whether an object with the first declaration has the keys to be used as one with the second.
+fn may_pass_for<'p>(types: &Types<'p>, given: Node<'p>, wanted: Node<'p>) -> bool {
+    let (source, target) = (owner_type(types, given), owner_type(types, wanted));
+    let (Some(own), Some(keys)) = (types.keys(source), types.keys(target)) else {
+        return !wanted.is_hidden();
+    };
+    let is_needed = |name: &str| types.property(target, name).found().is_some_and(|it| !it.is_optional);
+    // A literal may be a mock or a patch, with only some of the keys.
+    let is_part = is_in_literal(given) && own.iter().all(|it| keys.contains(it));
+    let is_whole = !is_in_literal(wanted) && keys.iter().all(|it| own.contains(it) || !is_needed(it));
+    (is_part || is_whole) && !wanted.is_hidden() && !types.differ_in_tag(source, target)
+}
