@@ -4,6 +4,7 @@
 mod context;
 mod hoist;
 mod lines;
+mod methods;
 mod narrowed;
 mod patch;
 pub(in crate::atoms) mod room;

@@ -48,10 +48,6 @@ impl<'p> Users<'p> {
         Self { reads: vec![read], ..Self::default() }
     }
 
-    pub(in crate::atoms) fn of_member(_cx: &mut Context<'p>, member: Node<'p>) -> Result<Self, Refusal> {
-        Err(refusal(Code::Unsupported, member, "is a member"))
-    }
-
     /// Lets `export default name` count as a read, so that the files that import it stay as they are.
     pub(in crate::atoms) fn read_default_export(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
         let Some(&name) =
