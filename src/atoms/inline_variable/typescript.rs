@@ -151,7 +151,10 @@ impl<'p> Definition<'p> {
                 guards: vec![Guard { kind: GuardKind::Deferred, node: read.frame(), part: read }],
             },
             None => {
-                return Err(refuse(Code::UnboundName, "may not have been assigned when the variable is read"));
+                return Err(refuse(
+                    Code::UnboundName,
+                    "may not have been assigned when the variable is read",
+                ));
             }
         };
         Ok(Use { node: read, lead })
