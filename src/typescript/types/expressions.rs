@@ -12,7 +12,7 @@ use crate::typescript::Space;
 use crate::typescript::modules::Meaning;
 
 impl<'p> Types<'p> {
-    /// [`Self::of`], for any node that has a value.
+    /// With narrowing. A literal's type is fresh: [`Self::widen`] gives that of a `let` that starts with it.
     pub(crate) fn of_node(&self, node: Node<'p>) -> Type {
         self.ask(&self.tables.expressions, node, || self.compute(node))
     }

@@ -31,14 +31,12 @@ use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use oxc_ast::ast::Expression;
-
 use super::syntax::Node;
 use super::{Module, Program, Symbol};
 pub(crate) use functions::this_holder;
 use memo::{Memo, Questions};
-pub(crate) use print::Printed;
-pub(crate) use properties::{Lookup, Property};
+
+pub(crate) use properties::Lookup;
 pub(crate) use relation::Verdict;
 pub(crate) use shape::{Arity, Element, Name, Origin, Shape, Type, Value};
 pub(crate) use signatures::{Invocation, Signature};
@@ -108,11 +106,6 @@ impl<'p> Types<'p> {
     /// Types in which each string that spells `name` has a literal type of its own, and leaves [`Note`]s.
     pub(crate) fn tracing(program: &'p Program, name: &str) -> Self {
         Self { traced: Some(name.into()), ..Self::new(program) }
-    }
-
-    /// With narrowing. A literal's type is fresh: [`Self::widen`] gives that of a `let` that starts with it.
-    pub(crate) fn of(&self, module: &'p Module, expression: &Expression<'_>) -> Type {
-        self.of_node(Node::new(module, expression.node_id()))
     }
 
     /// Those that were left since the last call.

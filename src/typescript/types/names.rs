@@ -9,7 +9,7 @@ use super::shape::{Name, Origin, Shape, Value};
 use super::{Node, Type, Types};
 use crate::typescript::modules::Meaning;
 use crate::typescript::scopes::{ScopeKind, TOP};
-use crate::typescript::{Module, Space, Spanned, Symbol, stdlib};
+use crate::typescript::{Module, Space, Symbol, stdlib};
 
 impl<'p> Types<'p> {
     /// What an identifier or a qualified name means. A standard global is a symbol too.

@@ -251,11 +251,6 @@ impl<'p> Types<'p> {
         self.standard("Promise", &[value])
     }
 
-    pub(crate) fn tuple(&self, elements: impl IntoIterator<Item = Type>) -> Type {
-        let elements = elements.into_iter().map(|ty| Element { ty, arity: Arity::Required });
-        self.make(Shape::Tuple(elements.collect(), Mutability::Mutable))
-    }
-
     pub(super) fn literal(&self, value: Value<'p>, is_fresh: bool) -> Type {
         self.make(Shape::Literal(Literal { value, is_fresh, spelled_by: None }))
     }

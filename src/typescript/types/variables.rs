@@ -243,7 +243,7 @@ impl<'p> Types<'p> {
                 })
             };
             match name.accessed() {
-                _ if name.is_target() && !name.parent().kind().as_update_expression().is_some() => {
+                _ if name.is_target() && name.parent().kind().as_update_expression().is_none() => {
                     let value = assigned(name).unwrap_or(Type::UNRESOLVED);
                     given.push(if is_array { self.iterated(value) } else { value });
                 }

@@ -1,5 +1,6 @@
 //! Which spellings of a name are tied together, and what has been seen of each.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Doubt;
 use super::spellings::Spelling;
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Origin, Type, Types};
+use crate::typescript::types::{Name, Origin, Type, Types};
 
 pub(super) struct Graph<'t, 'p> {
     pub(super) types: &'t Types<'p>,
@@ -17,6 +18,7 @@ pub(super) struct Graph<'t, 'p> {
     /// The pairs of types that have been related.
     pub(super) related: FxHashSet<(Type, Type)>,
     pub(super) reachable: FxHashMap<Type, Rc<[Node<'p>]>>,
+    pub(super) shared_keys: RefCell<FxHashMap<(Type, Type, bool), Vec<Name>>>,
     /// Each vertex in the order in which it was met, with the index of one that it is tied to.
     vertices: Vec<(Node<'p>, usize)>,
     indices: FxHashMap<Node<'p>, usize>,
@@ -46,8 +48,8 @@ pub(super) enum Mark<'p> {
 
 impl<'t, 'p> Graph<'t, 'p> {
     pub(super) fn new(types: &'t Types<'p>, name: &'t str) -> Self {
-        let (spellings, marks, related, reachable, vertices, indices) = Default::default();
-        Self { types, name, spellings, marks, related, reachable, vertices, indices }
+        let (spellings, marks, related, reachable, shared_keys, vertices, indices) = Default::default();
+        Self { types, name, spellings, marks, related, reachable, shared_keys, vertices, indices }
     }
 
     pub(super) fn tie(&mut self, one: Node<'p>, others: &[Node<'p>]) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::graph::{Graph, Mark};
 use super::spellings::is_universal;
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Arity, Invocation, Lookup, Note, Origin, Shape, Type, Verdict};
+use crate::typescript::types::{Arity, Invocation, Lookup, Name, Note, Origin, Shape, Type, Verdict};
 
 const DEEPEST: u32 = 5;
 /// The most types that are looked through for the members inside a value.
@@ -46,19 +46,13 @@ impl<'p> Graph<'_, 'p> {
     pub(super) fn relate_members(&mut self, place: Node<'p>, source: Type, target: Type, depth: u32) {
         let types = self.types;
         self.relate_own(place, source, target);
-        for name in types.keys(target).unwrap_or_default().iter() {
+        for name in self.keys_to_relate(source, target, depth) {
             let Some((own, wanted)) =
-                types.property(source, name).found().zip(types.property(target, name).found())
+                types.property(source, &name).found().zip(types.property(target, &name).found())
             else {
                 continue;
             };
-            let is_method = !wanted.declarations.is_empty()
-                && wanted
-                    .declarations
-                    .iter()
-                    .all(|it| it.annotation().is_none() && it.kind().as_object_property().is_none());
-            // Methods lead to ever new types, so deep inside a value only data is followed.
-            if !is_method || depth < 3 && own.declarations != wanted.declarations {
+            if own.declarations != wanted.declarations || !is_method(&wanted.declarations) {
                 self.relate(place, types.content(&own), types.content(&wanted), depth + 1);
             }
         }
@@ -116,12 +110,21 @@ impl<'p> Graph<'_, 'p> {
                 _ => {
                     let own = types.property(part, self.name).found();
                     found.extend(own.iter().flat_map(|it| &it.declarations).filter(|it| !is_universal(**it)));
-                    let keys = types.keys(part).unwrap_or_default();
-                    let data = keys.iter().filter_map(|it| types.property(part, it).found()).filter(|it| {
-                        it.declarations
-                            .iter()
-                            .all(|it| is_stored(*it) && !it.initializer().is_some_and(Node::is_function))
-                    });
+                    let general = if let Shape::Instance(it, _) = types.shape(part) {
+                        types.own_type(*it)
+                    } else {
+                        part
+                    };
+                    let is_data = |name: &&Name| {
+                        types.property(general, name).found().is_some_and(|it| {
+                            !is_method(&it.declarations)
+                                && it.declarations.iter().all(|it| {
+                                    is_stored(*it) && !it.initializer().is_some_and(Node::is_function)
+                                })
+                        })
+                    };
+                    let keys = types.keys(general).unwrap_or_default();
+                    let data = keys.iter().filter(is_data).filter_map(|it| types.property(part, it).found());
                     data.map(|it| types.content(&it))
                         .chain(types.index_signature(part, Type::STRING))
                         .collect()
@@ -212,8 +215,37 @@ impl<'p> Graph<'_, 'p> {
                     .zip(wanted.iter())
                     .for_each(|(&own, &wanted)| self.relate(place, own, wanted, depth + 1));
             }
+            // Each member of a union of classes would be held against each other, though one is seldom taken for its sibling.
+            (Shape::Instance(one, _), Shape::Instance(other, _))
+                if depth > 1 && [one, other].iter().all(|it| it.kind().as_class().is_some()) =>
+            {
+                self.relate_own(place, source, target)
+            }
             _ => self.relate_members(place, source, target, depth),
         }
+    }
+
+    /// The keys that two types share. Methods lead to ever new types, so they are left out deep inside a value, and
+    /// where the two have them from one declaration.
+    fn keys_to_relate(&self, source: Type, target: Type, depth: u32) -> Vec<Name> {
+        let types = self.types;
+        // What a generic type declares is the same for all its arguments.
+        let general =
+            |ty: Type| if let Shape::Instance(it, _) = types.shape(ty) { types.own_type(*it) } else { ty };
+        let (source, target) = (general(source), general(target));
+        let keys = self.shared_keys.borrow().get(&(source, target, depth < 3)).cloned();
+        keys.unwrap_or_else(|| {
+            let matters = |name: &&Name| {
+                let Some(own) = types.property(source, name).found() else { return false };
+                types.property(target, name).found().is_some_and(|it| {
+                    !is_method(&it.declarations) || depth < 3 && it.declarations != own.declarations
+                })
+            };
+            let keys: Vec<_> =
+                types.keys(target).unwrap_or_default().iter().filter(matters).cloned().collect();
+            self.shared_keys.borrow_mut().insert((source, target, depth < 3), keys.clone());
+            keys
+        })
     }
 
     /// Ties the member itself.
@@ -277,6 +309,19 @@ impl<'p> Graph<'_, 'p> {
         let inside = self.reachable(ty);
         self.mark(&inside, mark);
     }
+}
+
+/// A member without a written type counts too if it only gives a method another name.
+fn is_method(declarations: &[Node<'_>]) -> bool {
+    let is_alias = |it: &Node<'_>| {
+        it.kind().as_property_definition().is_some()
+            && it.initializer().is_some_and(|it| it.is_function() || it.receiver().is_some_and(Node::is_this))
+    };
+    !declarations.is_empty()
+        && declarations.iter().all(|it| {
+            it.annotation().is_none()
+                && (it.header().is_some() || it.kind().as_method_definition().is_some() || is_alias(it))
+        })
 }
 
 /// Whether it is a property that an object has itself, and that printing or copying the object shows.

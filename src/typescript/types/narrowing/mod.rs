@@ -59,13 +59,6 @@ impl<'p> Types<'p> {
             .map_or(declared, |it| it.before(place))
     }
 
-    /// The same, once the statement has run to its end.
-    pub(crate) fn of_symbol_after(&self, symbol: Symbol<'p>, statement: Node<'p>) -> Type {
-        let declared = self.of_symbol(symbol);
-        self.walk(Path { root: Some(symbol), names: Vec::new() }, declared, statement)
-            .map_or(declared, |it| it.after(statement))
-    }
-
     pub(super) fn narrowed(&self, reference: Node<'p>) -> Type {
         let is_written = reference.is_target() && !reference.is_updated();
         let evolving = reference

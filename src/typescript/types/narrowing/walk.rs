@@ -193,7 +193,7 @@ impl<'p> Walk<'_, 'p> {
     fn on_entry(&self, frame: Node<'p>) -> Type {
         let is_inline = frame.is_function()
             && frame.is_expression()
-            && !frame.parent().parent().kind().as_class_body().is_some();
+            && frame.parent().parent().kind().as_class_body().is_none();
         let is_called_here =
             frame.called().is_some() && frame.callable().is_some_and(|it| !it.is_async && !it.is_generator);
         let Some(symbol) = self.path.root.filter(|_| self.path.names.is_empty()) else {
