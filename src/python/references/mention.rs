@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::strings::Quoted;
 use crate::python::Module;
 use crate::python::scopes::{Import, Occurrence};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
 
 pub(super) const IN_DAMAGE: &str = "it is in code that does not parse";
 
@@ -93,4 +93,14 @@ pub(super) fn surroundings(module: &Module, name: TextRange) -> (Vec<AnyNodeRef<
     let mut path = module.tree().path_to(name);
     let own = path.pop().map_or(name, |node| node.range());
     (path, own)
+}
+
+/// The name before the parenthesis that is open at the end of `before`, judging by the text.
+pub(super) fn open_callee(before: &str) -> Option<&str> {
+    let mut depth = 0;
+    let (open, _) = before.bytes().enumerate().rev().take(400).find(|&(_, byte)| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth < 0
+    })?;
+    before[..open].rsplit(|it| !is_word_char(it)).next().filter(|it| !it.is_empty())
 }

@@ -31,7 +31,7 @@ pub(super) fn add_templates(program: &Program, name: &str, found: &mut Reference
     });
 }
 
-fn add(
+pub(super) fn add(
     program: &Program,
     kind: FileKind,
     name: &str,

@@ -8,6 +8,7 @@ mod deferral;
 mod draft;
 mod exports;
 mod followers;
+mod hooks;
 mod inside;
 mod mentions;
 mod needs;
@@ -118,6 +119,10 @@ fn decide_mentions(
     let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
     for place in own_name::of_definitions(&cx.types, moves)? {
         cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+    }
+    for place in hooks::replaced_later(&cx.types, &survey.cargo) {
+        let reason = "this changes how classes are made, and the moved class may now be made after it";
+        cx.decide(place, &Grade::Uncertain(reason.to_owned()));
     }
     Ok(())
 }

@@ -3,9 +3,9 @@
 use super::own_name::name_reads;
 use crate::python::references::computed::{self, HOLE};
 use crate::python::references::{Form, References};
-use crate::python::types::{Function, Types};
+use crate::python::types::{Function, SourceClass, Types};
 use crate::python::{Module, Program};
-use crate::text::{is_word_char, word_ranges};
+use crate::text::{TextRange, is_word_char, mentions, word_ranges};
 use crate::workspace::Excerpter;
 
 /// The lines that may build a name from a `__name__`, or print one.
@@ -41,6 +41,33 @@ pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut Referen
             }
         }
     }
+}
+
+/// The functions that name an ancestor of `class`, and read the name of some object's class.
+pub(super) fn readers_of_ancestors<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+) -> Vec<(&'p Module, TextRange)> {
+    let hierarchy = types.hierarchy(class);
+    let ancestors = hierarchy.order.iter().skip(1).filter_map(|it| it.in_project());
+    let names: Vec<_> = ancestors.map(SourceClass::name).collect();
+    let is_of_an_object = |text: &str, read: TextRange| {
+        let before = &text[..read.start().to_usize()];
+        [").", ".__class__."].iter().any(|it| before.ends_with(it))
+            && !["type(self).", "self.__class__."].iter().any(|it| before.ends_with(it))
+    };
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let reads_one = |text: &str, _| word_ranges(text, LINES.word).any(|read| is_of_an_object(text, read));
+    let mut found = Vec::new();
+    for module in types.program.modules_where(&names, reads_one) {
+        let reads = name_reads(module).filter(|&it| is_of_an_object(module.source.text(), it));
+        let functions = reads.filter_map(|it| Function::around(module, it)).map(|it| it.node.range);
+        let readers = functions.filter(|&it| names.iter().any(|name| mentions(module.text(it), name)));
+        found.extend(readers.map(|it| (module, it)));
+    }
+    found
 }
 
 /// The modules that print the name of a class, as those do that report any exception.

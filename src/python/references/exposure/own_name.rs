@@ -6,7 +6,7 @@ use super::class_names::{self, catchers, is_printed};
 use super::shown::{self, is_in_message};
 use crate::python::Module;
 use crate::python::modules::Variable;
-use crate::python::references::mention::{Mention, mentions};
+use crate::python::references::mention::{Mention, mentions, open_callee};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Form, Reference, References};
 use crate::python::scopes::ScopeKind;
@@ -34,6 +34,7 @@ pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Ref
     for hierarchy in class.map(|it| types.hierarchy(it)).iter() {
         holders.extend(hierarchy.sources().map(|it| (it.module, all_of(it.module))));
     }
+    holders.extend(class.into_iter().flat_map(|it| class_names::readers_of_ancestors(types, it)));
     holders.dedup();
     let mut users: Vec<_> = holders.iter().map(|it| it.0).collect();
     users.sort_by_key(|it| it.path());
@@ -277,15 +278,7 @@ fn takers<'p>(
 fn callee_before(module: &Module, argument: TextRange) -> Option<&str> {
     let (before, after) =
         (module.text(TextRange::up_to(argument.start())), &module.source.text()[argument.end().to_usize()..]);
-    if !after.trim_start().starts_with([',', ')', ']']) {
-        return None;
-    }
-    let mut depth = 0;
-    let (open, _) = before.bytes().enumerate().rev().take(400).find(|&(_, byte)| {
-        depth += i32::from(byte == b')') - i32::from(byte == b'(');
-        depth < 0
-    })?;
-    before[..open].rsplit(|it| !is_word_char(it)).next().filter(|it| !it.is_empty())
+    open_callee(before).filter(|_| after.trim_start().starts_with([',', ')', ']']))
 }
 
 /// Where `module` reads the `__name__` or `__qualname__` of something.

@@ -2,6 +2,7 @@
 
 mod documentation;
 mod hidden_callers;
+mod templates;
 mod unplaced;
 
 pub(crate) use documentation::documented_parameter;
@@ -53,8 +54,11 @@ pub(super) fn find<'p>(
         return Ok(());
     }
     search.follow(function, &Grade::Resolved, found)?;
+    search.add_kept_keywords(found);
     if !search.escapes.is_empty() {
-        search.add_unplaced_keywords(&types.program.modules_mentioning(&[name])?, found);
+        let modules = types.program.modules_mentioning(&[name])?;
+        search.add_unplaced_keywords(&modules, found);
+        search.add_calls_in_templates(&modules, found);
     }
     Ok(())
 }

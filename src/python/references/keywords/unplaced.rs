@@ -33,6 +33,28 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
+    /// `**kwargs` may be stored, and then read as in `job.kwargs["name"]` or `job.kwargs == {"name": 1}`.
+    pub(super) fn add_kept_keywords(&self, found: &mut References<'p>) {
+        if self.takers.iter().all(|it| it.node.parameters.kwarg.is_none()) {
+            return;
+        }
+        let is_quoted = |text: &str, hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
+        for module in self.types.program.modules_where(&[self.name], is_quoted) {
+            for (word, mention) in mentions(module, self.name) {
+                let is_key = match mention {
+                    Mention::Quoted(Quoted::KeyInto(container)) => holds_keywords(container),
+                    Mention::Quoted(Quoted::KeyOf(dictionary)) => {
+                        neighbors(module, dictionary).any(holds_keywords)
+                    }
+                    _ => false,
+                };
+                if is_key && !found.has(module, word) {
+                    found.doubt(module, word, Form::String, "these may be the stored keywords of a call");
+                }
+            }
+        }
+    }
+
     /// Why a mention matters in a file where the function is a value, if it does.
     fn may_feed_escaped(
         &self,
@@ -145,4 +167,19 @@ fn is_never_unpacked(module: &Module, dictionary: TextRange) -> bool {
         [.., outer, _] => outer.is_expr_compare(),
         _ => false,
     }
+}
+
+fn holds_keywords(value: &Expr) -> bool {
+    let is_named_so = |name: &str| name.ends_with("kwargs") || matches!(name, "kw" | "kwds" | "keywords");
+    value.as_attribute_expr().is_some_and(|it| is_named_so(&it.attr))
+}
+
+/// What the dictionary is compared with, by an operator or in an assertion.
+fn neighbors(module: &Module, dictionary: TextRange) -> impl Iterator<Item = &Expr> {
+    let operands: Vec<&Expr> = match module.tree().path_to(dictionary)[..] {
+        [.., AnyNodeRef::ExprCompare(it), _] => it.comparators.iter().chain([&*it.left]).collect(),
+        [.., AnyNodeRef::Arguments(it), _] => it.args.iter().collect(),
+        _ => Vec::new(),
+    };
+    operands.into_iter()
 }
