@@ -220,7 +220,8 @@ impl<'p> Search<'_, 'p> {
     /// The first of `order` that has the constructor, written or made from its fields.
     fn provider(&self, order: &[Class<'p>]) -> Option<SourceClass<'p>> {
         let name = self.function.name();
-        let is_generated = |it| name == "__init__" && it != self.class && self.types.is_record(it);
+        let is_generated =
+            |it| name == "__init__" && it != self.class && self.types.generates_initializer(it);
         order
             .iter()
             .filter_map(|it| it.source())

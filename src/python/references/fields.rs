@@ -161,9 +161,9 @@ fn is_value_in_body(search: &Search<'_, '_>, class: SourceClass<'_>) -> bool {
 
 fn has_own_initializer<'p>(search: &Search<'_, 'p>, class: Class<'p>) -> bool {
     let hierarchy = search.types.hierarchy(class);
-    let mut below_record = hierarchy
-        .sources()
-        .take_while(|&it| !search.types.is_record(it) || it.member_variable("__init__").is_some());
+    let mut below_record = hierarchy.sources().take_while(|&it| {
+        !search.types.generates_initializer(it) || it.member_variable("__init__").is_some()
+    });
     below_record.any(|it| {
         it.member_variable("__init__")
             .into_iter()

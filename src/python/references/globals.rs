@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::mention::{IN_DAMAGE, Mention};
 use super::strings::{Quoted, module_before, path_owner, quoted_type_owner};
-use super::{Form, Reach, References, computed, locals, outside, rivals};
+use super::{Form, Reach, References, computed, locals, namespaces, outside, rivals};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::types::{Function, Type, Types, Value};
@@ -155,6 +155,12 @@ impl<'t, 'p> Search<'t, 'p> {
                     None => self.add_mention(module, word, &mention, found),
                 }
             }
+        }
+        for &variable in self.family.iter().filter(|it| it.scope() == ScopeId::MODULE) {
+            namespaces::add_format_fields(variable, found);
+        }
+        for namesake in self.modules.iter().filter_map(|it| global(it, self.root.name())) {
+            namespaces::add_mirror(self.types, namesake, found);
         }
         locals::add_own_name(self.types, self.root, found);
         locals::add_readers_by_name(self.root, found);

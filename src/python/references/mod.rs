@@ -17,6 +17,7 @@ mod lookups;
 mod mangled;
 mod members;
 mod mention;
+mod namespaces;
 mod outside;
 mod rivals;
 mod strings;

@@ -149,6 +149,15 @@ impl<'p> Types<'p> {
             || class.node.decorator_list.iter().any(makes_record)
     }
 
+    /// Whether it is a record that does not leave the constructor to its own code or to a base.
+    pub(crate) fn generates_initializer(&self, class: SourceClass<'p>) -> bool {
+        let mut calls = class.node.decorator_list.iter().filter_map(|it| it.expression.as_call_expr());
+        let opts_out = calls.any(|it| {
+            it.arguments.find_keyword("init").is_some_and(|it| class.module.text(&it.value) != "True")
+        });
+        self.is_record(class) && !opts_out
+    }
+
     pub(crate) fn metaclass(&self, class: Class<'p>) -> Option<Type<'p>> {
         self.hierarchy(class).sources().find_map(|ancestor| {
             Some(

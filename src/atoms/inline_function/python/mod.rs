@@ -25,8 +25,8 @@ use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::types::Types;
-use crate::python::{Module, Program};
-use crate::report::{Code, Refusal};
+use crate::python::{Module, Program, references};
+use crate::report::{Code, Grade, Refusal};
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
 use placement::Placement;
@@ -75,6 +75,14 @@ pub(super) fn inline_all<'p>(
         let message =
             format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(site.range)));
+    }
+    let has_variables =
+        home.scopes.occurrences_in(callee.node.range).iter().filter(|it| it.role.binds()).count() > 1;
+    for site in sites.iter().filter(|it| it.module.scopes.scope_at(it.range) == ScopeId::MODULE) {
+        if (has_variables || site.module != home) && references::is_listed(&cx.types, site.module) {
+            let reason = "the body may add names to this module, and some code lists its names".to_owned();
+            cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+        }
     }
     if sites.is_empty() && !cx.has_undecided_sites() {
         let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");

@@ -3,6 +3,7 @@
 use ruff_python_ast::Expr;
 
 use super::cargo::Cargo;
+use crate::python::Program;
 use crate::python::types::{SourceClass, Type, Types, Value};
 use crate::report::Place;
 use crate::text::Ranged;
@@ -10,8 +11,8 @@ use crate::text::Ranged;
 const MAKERS: [&str; 4] = ["__new__", "__init__", "__init_subclass__", "__prepare__"];
 
 /// Top-level assignments such as `Meta.__new__ = refuse`, to the metaclass or an ancestor of a moved class.
-pub(super) fn replaced_later<'p>(types: &Types<'p>, cargo: &Cargo<'p>) -> Vec<Place> {
-    let module = cargo.module;
+pub(super) fn replaced_later(cargo: &Cargo<'_>, program: &Program) -> Vec<Place> {
+    let (module, types) = (cargo.module, &Types::new(program));
     let definitions = cargo.statements.iter().filter_map(|it| it.as_class_def_stmt());
     let mut found = Vec::new();
     for class in definitions.filter_map(|it| SourceClass::of_node(module, it)) {

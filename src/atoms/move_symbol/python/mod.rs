@@ -120,7 +120,7 @@ fn decide_mentions(
     for place in own_name::of_definitions(&cx.types, moves)? {
         cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
     }
-    for place in hooks::replaced_later(&cx.types, &survey.cargo) {
+    for place in hooks::replaced_later(&survey.cargo, program) {
         let reason = "this changes how classes are made, and the moved class may now be made after it";
         cx.decide(place, &Grade::Uncertain(reason.to_owned()));
     }

@@ -1,0 +1,61 @@
+//! Code that uses a module's namespace as a whole, and so a global without spelling it as a name.
+
+use ruff_python_ast::{AnyNodeRef, Expr, Operator};
+
+use super::mention::{Mention, mentions};
+use super::{Form, References, is_listed};
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::scopes::{Binder, Role};
+use crate::python::types::Types;
+use crate::report::Grade;
+use crate::text::{Ranged, TextRange, word_ranges};
+
+/// `"{name}".format(**globals())` and `"%(name)s" % globals()`.
+pub(super) fn add_format_fields<'p>(variable: Variable<'p>, found: &mut References<'p>) {
+    let (module, text) = (variable.module, variable.module.source.text());
+    if !["**globals()", "_map(globals())", "% globals()"].iter().any(|it| text.contains(it)) {
+        return;
+    }
+    for (word, mention) in mentions(module, variable.name()) {
+        let before = module.text(TextRange::up_to(word.start()));
+        let opens_field =
+            before.ends_with("%(") || before.bytes().rev().take_while(|&it| it == b'{').count() % 2 == 1;
+        if opens_field && matches!(mention, Mention::Quoted(_)) && !module.scopes.is_in_docstring(word) {
+            let grade = match is_filled_from_globals(module, word) {
+                true => Grade::Resolved,
+                false => Grade::Uncertain("this field may be filled from `globals()`".to_owned()),
+            };
+            found.add(module, word, Form::String, grade);
+        }
+    }
+}
+
+/// `name = wrap(other.name)` in a module whose names are listed, as a check that two modules agree does.
+/// `namesake` is the symbol itself, or another global that is made from it.
+pub(super) fn add_mirror<'p>(types: &Types<'p>, namesake: Variable<'p>, found: &mut References<'p>) {
+    let (module, dotted) = (namesake.module, format!(".{}", namesake.name()));
+    for binding in namesake.bindings().filter(|it| it.role == Role::Bind(Binder::Assignment)) {
+        let mut statements = module.scopes.statements.iter();
+        let Some(&statement) = statements.find(|it| it.start() == binding.start()) else { continue };
+        let mut words = word_ranges(module.text(statement), namesake.name()).map(|it| it + statement.start());
+        let original = words.find(|it| module.text(TextRange::up_to(it.end())).ends_with(&dotted));
+        if original.is_some_and(|it| found.has(module, it) != found.has(module, binding.range))
+            && is_listed(types, module)
+        {
+            let reason = "this repeats another module's name, and some code lists the names of this one";
+            found.doubt(module, statement, Form::Indirect, reason);
+        }
+    }
+}
+
+fn is_filled_from_globals(module: &Module, field: TextRange) -> bool {
+    let is_globals = |it: &Expr| module.text(it) == "globals()";
+    match module.tree().path_to(field)[..] {
+        [.., AnyNodeRef::ExprBinOp(it), _, _] => it.op == Operator::Mod && is_globals(&it.right),
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(_), _, _] => {
+            !call.arguments.is_empty() && call.arguments.iter_source_order().all(|it| is_globals(it.value()))
+        }
+        _ => false,
+    }
+}
