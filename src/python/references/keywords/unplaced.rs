@@ -35,7 +35,7 @@ impl<'p> Search<'_, 'p> {
 
     /// `**kwargs` may be stored, and then read as in `job.kwargs["name"]` or `job.kwargs == {"name": 1}`.
     pub(super) fn add_kept_keywords(&self, found: &mut References<'p>) {
-        if self.takers.iter().all(|it| it.node.parameters.kwarg.is_none()) {
+        if found.sites.iter().all(|it| it.form != Form::Keyword) {
             return;
         }
         let is_quoted = |text: &str, hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
