@@ -1,8 +1,5 @@
 //! What the TypeScript half of each atom is given, and which of them runs.
 
-// Until every action is built.
-#![allow(dead_code)]
-
 use super::Offer;
 use crate::plan::Action;
 use crate::report::{Code, Refusal};

@@ -1,8 +1,5 @@
 //! What TypeScript and JavaScript code means.
 
-// Until every action is built.
-#![allow(dead_code, unused_imports)]
-
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod imports;

@@ -30,7 +30,7 @@ impl<'p> Effects<'_, 'p> {
             let is_final = name.starts_with('#')
                 || member.text().starts_with("private ")
                 || member.class_and_member().is_none();
-            if !is_final && !(member.is_static() && !callee.access()?.object.is_this()) {
+            if !is_final && (!member.is_static() || callee.access()?.object.is_this()) {
                 let overrides = |it: &Node<'p>| {
                     it.class_and_member()
                         .and_then(|it| it.0.kind().as_class())

@@ -14,8 +14,10 @@ use crate::typescript::{Module, Program};
 pub(super) struct Members<'p> {
     program: &'p Program,
     reassigned: RefCell<FxHashMap<String, bool>>,
-    functions: RefCell<FxHashMap<(String, Role), Rc<[Node<'p>]>>>,
+    functions: RefCell<FxHashMap<(String, Role), Functions<'p>>>,
 }
+
+type Functions<'p> = Rc<[Node<'p>]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {

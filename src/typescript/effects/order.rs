@@ -27,8 +27,6 @@ pub(crate) enum Earlier<'p> {
 pub(crate) struct Guard<'p> {
     pub(crate) kind: GuardKind,
     pub(crate) node: Node<'p>,
-    /// The part of the node that holds the code.
-    pub(crate) part: Node<'p>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +124,7 @@ impl<'p> LeadUp<'p> {
             }
         };
         self.earlier.extend(earlier.into_iter().map(Earlier::Ran));
-        self.guards.extend(guard.map(|kind| Guard { kind, node, part }));
+        self.guards.extend(guard.map(|kind| Guard { kind, node }));
     }
 }
 

@@ -2,7 +2,6 @@
 
 use crate::text::{Snippet, TextRange, TextSize, offset};
 use crate::typescript::Module;
-use crate::typescript::syntax::Spanned;
 
 struct Item {
     /// The blanks and comments before it.

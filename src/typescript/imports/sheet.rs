@@ -1,6 +1,5 @@
 //! The imports and exports that one file gains and loses in a step, and the edits that come of them.
 
-use oxc_ast::AstKind;
 use oxc_ast::ast::{ImportDeclarationSpecifier, Statement};
 
 use super::{block, list};

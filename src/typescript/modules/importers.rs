@@ -4,18 +4,16 @@
 
 use rayon::prelude::*;
 
-use super::Located;
 use super::paths::{self, folder_of};
 use crate::report::Refusal;
 use crate::text::{FilePath, TextRange, is_word_char, mentions, offset};
 use crate::typescript::scopes::Request;
 use crate::typescript::{Module, Program};
 
-/// A request, and the file that it leads to.
+/// A request, and the file that makes it.
 pub(crate) struct Requester<'p> {
     pub(crate) module: &'p Module,
     pub(crate) request: &'p Request,
-    pub(crate) located: Located,
 }
 
 impl Program {
@@ -35,7 +33,7 @@ impl Program {
             for request in &module.scopes.links.requests {
                 let located =
                     self.locate_request(module.path(), request).filter(|it| files.contains(&it.path));
-                found.extend(located.map(|located| Requester { module, request, located }));
+                found.extend(located.map(|_| Requester { module, request }));
             }
         }
         Ok(found)

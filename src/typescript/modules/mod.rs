@@ -11,5 +11,5 @@ pub(crate) mod paths;
 pub(crate) use config::Config;
 pub(crate) use importers::{Requester, quoted_specifiers};
 pub(super) use locate::Resolutions;
-pub(crate) use locate::{Located, Route};
+pub(crate) use locate::Route;
 pub(crate) use meaning::{Exporter, Meaning};

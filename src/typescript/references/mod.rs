@@ -11,7 +11,7 @@ mod subject;
 pub(crate) use exposure::exposures;
 pub(crate) use subject::{Subject, qualifier_of};
 
-use super::modules::{Exporter, Meaning};
+use super::modules::Exporter;
 use super::scopes::Occurrence;
 use super::{Module, Program, Space, Symbol};
 use crate::report::{Grade, Place, Refusal};

@@ -6,11 +6,9 @@ use rustc_hash::FxHashMap;
 use super::namespaces::{self, Access};
 use super::{Form, References, comments};
 use crate::report::{Place, Refusal};
-use crate::text::{FilePath, TextRange, mentions};
+use crate::text::TextRange;
 use crate::typescript::modules::{Exporter, Meaning, paths};
-use crate::typescript::scopes::{
-    Export, Exported, Imported, Occurrence, Request, RequestKind, ScopeKind, TOP, WHOLE_MODULE,
-};
+use crate::typescript::scopes::{Export, Exported, Imported, Occurrence, Request, WHOLE_MODULE};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol};

@@ -2,13 +2,13 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentTarget, Expression, PropertyKey};
-use oxc_semantic::{NodeId, SymbolFlags};
+use oxc_semantic::SymbolFlags;
 use oxc_syntax::identifier::is_identifier_part;
 
 use crate::report::{Code, Place, Refusal};
 use crate::text::{TextLen, TextRange, TextSize, offset};
 use crate::typescript::modules::{Exporter, Meaning};
-use crate::typescript::scopes::{Export, Exported, Imported, TOP};
+use crate::typescript::scopes::{Export, Exported, Imported};
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::syntax::{Spanned, nodes};
 use crate::typescript::{Module, Program, Space, Symbol};

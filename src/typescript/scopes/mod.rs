@@ -13,7 +13,7 @@ mod units;
 
 use oxc_semantic::{NodeId, Reference, ReferenceId, ScopeId, SymbolFlags, SymbolId};
 
-pub(crate) use links::{Export, Exported, Import, Imported, Links, Star, WHOLE_MODULE};
+pub(crate) use links::{Export, Exported, Import, Imported, Links, WHOLE_MODULE};
 pub(crate) use requests::{Request, RequestKind};
 pub(crate) use symbol::{Space, Symbol};
 pub(crate) use units::Unit;

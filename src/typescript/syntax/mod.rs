@@ -19,7 +19,7 @@ use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
 
 use crate::analysis::Damage;
 use crate::text::{FilePath, Source, TextRange, TextSize};
-pub(crate) use node::{Access, Node};
+pub(crate) use node::Node;
 pub(crate) use parts::{Binder, Callable};
 
 /// A range, or a node of the tree or a reference to one.

@@ -241,7 +241,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 || narrowing::survives_closure(value, self.site.call));
         if trips_the_compiler(value, place)
             || self.narrows_for_the_host(place, value.text())
-            || !facts.is_empty() && !(is_exact && stays_narrowed)
+            || !(facts.is_empty() || is_exact && stays_narrowed)
         {
             return None;
         } else if is_exact {

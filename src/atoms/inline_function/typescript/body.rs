@@ -156,7 +156,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             _ => {}
         }
         if let Some(label) =
-            label.filter(|_| !jumps::implied_after(statement).is_some_and(|it| it.0 == Jump::Return))
+            label.filter(|_| jumps::implied_after(statement).is_none_or(|it| it.0 != Jump::Return))
         {
             lines.statement(format!("break {label}"));
         }
