@@ -248,7 +248,9 @@ impl<'p> Writer<'p, '_> {
         let (mut rows, margin) = match header::types_block(module) {
             Some(block) => {
                 let margin = block.body.first().map_or("", |it| module.source.indentation(it.start()));
-                (self.sheet.index_of(block.start()) + 1..self.sheet.index_of(block.end()), margin)
+                // An `else` branch runs, and so is no place for these.
+                let end = block.body.last().map_or(block.end(), Ranged::end);
+                (self.sheet.index_of(block.start()) + 1..self.sheet.index_of(end), margin)
             }
             None => {
                 let rows = self.rows_within(header::bounds(module, &first[0].spec, Section::Standard));

@@ -121,6 +121,7 @@ pub(super) fn bound_at(program: &Program, module: &Module, name: &str) -> Option
                     scopes.statements.get(index).filter(|it| !module.text(*it).starts_with("with"));
                 statement.map_or(binding.end(), |it| it.end())
             }
+            (_, Role::Bind(Binder::Function | Binder::Class)) => binding.start(),
             _ => scopes.statements.get(index).map_or(binding.start(), |it| it.start()),
         }
     });
