@@ -48,8 +48,8 @@ fn it_renames_extracts_and_inlines_in_unsaved_buffers() {
         keys('3GV')
         pick('refactor.extract.function')
         local text = table.concat(lines('cart.py'), '\n')
-        local name = assert(text:match('def ([%w_]+)%(net, rate%):\n    print%(net %+ net %* rate%)'), text)
-        assert(text:find('    net = sum(items)\n    ' .. name .. '(net, rate)', 1, true), text)
+        local name = assert(text:match('def ([%w_]+)%(rate, net%):\n    print%(net %+ net %* rate%)'), text)
+        assert(text:find('    net = sum(items)\n    ' .. name .. '(rate, net)', 1, true), text)
     "#;
     drive(&project, script);
     assert_eq!(project.files(), on_disk);
