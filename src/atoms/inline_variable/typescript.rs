@@ -148,7 +148,7 @@ impl<'p> Definition<'p> {
             Some(lead) => lead,
             None if is_elsewhere && !is_hoisted => LeadUp {
                 earlier: Vec::new(),
-                guards: vec![Guard { kind: GuardKind::Deferred, node: read.frame(), part: read }],
+                guards: vec![Guard { kind: GuardKind::Deferred, node: read.frame() }],
             },
             None => {
                 return Err(refuse(
