@@ -23,13 +23,20 @@ impl<'p> Search<'_, 'p> {
         let is_argument = |before: &str| {
             before.trim_end().ends_with(['(', ',']) && open_callee(before).is_some_and(is_registered)
         };
+        // In `f"{{ rows | arrange({arguments}) }}"`, they are a string of their own.
+        let fills_in_arguments = |module: &Module| {
+            let text = module.source.text();
+            let mut holes = ["({", "(%s"].into_iter().flat_map(|it| text.match_indices(it));
+            holes.any(|(at, _)| is_argument(&text[..=at]))
+        };
         for &module in modules {
             for (word, mention) in mentions(module, self.name) {
+                let before = module.text(TextRange::up_to(word.start()));
                 let after = module.source.text()[word.end().to_usize()..].trim_start();
                 if matches!(mention, Mention::Quoted(Quoted::Prose | Quoted::Code))
                     && !module.scopes.is_in_docstring(word)
                     && after.starts_with('=')
-                    && is_argument(module.text(TextRange::up_to(word.start())))
+                    && (is_argument(before) || before.ends_with(['"', '\'']) && fills_in_arguments(module))
                 {
                     found.doubt(module, word, Form::String, REASON);
                 }
