@@ -4,6 +4,7 @@
 //! [`Value::Unknown`] or [`Value::Foreign`] rather than a guess. Annotations are believed.
 
 mod annotations;
+mod callers;
 mod calls;
 mod classes;
 mod decorators;

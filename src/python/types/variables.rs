@@ -211,7 +211,9 @@ impl<'p> Types<'p> {
             let is_class = MethodKind::of(function.node) == MethodKind::Class;
             return Some(if is_class { Value::Class(class) } else { Value::instance(class) }.into());
         }
-        declared.or_else(|| self.injected(function, parameter))
+        declared
+            .or_else(|| self.injected(function, parameter))
+            .or_else(|| self.passed_by_callers(function, &parameter.name))
     }
 }
 

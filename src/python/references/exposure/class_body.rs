@@ -1,12 +1,13 @@
 //! Code that is told the names in a class body: descriptors, metaclasses, decorators, `__init_subclass__`.
 
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::references::{Family, Form, References};
+use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, Hook, Type, Types, Value};
+use crate::python::{Module, stdlib};
 use crate::text::{Ranged, TextRange};
 
 pub(super) fn add<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
@@ -49,7 +50,11 @@ impl<'p> Member<'_, 'p> {
         hook.walks_over_members().into_iter().any(|(module, walk)| {
             let mut verdicts = Vec::new();
             nodes::walk(walk, &mut |node| {
-                verdicts.extend(node.as_expr_call().and_then(|test| self.passes(module, test)));
+                verdicts.extend(match node {
+                    AnyNodeRef::ExprCall(test) => self.passes(module, test),
+                    AnyNodeRef::StmtTry(attempt) => probed_attribute(attempt).map(|it| self.may_have(it)),
+                    _ => None,
+                });
                 true
             });
             verdicts.is_empty() || verdicts.contains(&true)
@@ -77,7 +82,7 @@ impl<'p> Member<'_, 'p> {
             }
             ("issubclass" | "isclass", _) => values.any(|it| matches!(it, Value::Class(_))),
             ("callable" | "isfunction" | "isroutine", _) => is_method,
-            ("hasattr" | "getattr", [_, Expr::StringLiteral(_), ..]) => self.is_object() || self.is_marked(),
+            ("hasattr" | "getattr", [_, Expr::StringLiteral(name), ..]) => self.may_have(name.value.to_str()),
             ("startswith", [start]) => {
                 let start = nodes::string_value(start).filter(|it| it.contains(char::is_alphabetic))?;
                 self.variable.name().starts_with(start)
@@ -94,8 +99,29 @@ impl<'p> Member<'_, 'p> {
         })
     }
 
-    fn is_marked(&self) -> bool {
+    /// Whether its value may have an attribute by which members are picked.
+    fn may_have(&self, attribute: &str) -> bool {
         let mut decorators = Function::all_of(self.variable).flat_map(|it| &it.node.decorator_list);
-        decorators.any(|it| !self.types.is_transparent(self.variable.module, it))
+        self.is_object()
+            || stdlib::classes_with_member(attribute).next().is_some()
+            || decorators.any(|it| !self.types.is_transparent(self.variable.module, it))
+            // The class body may mark it: `method.is_hook = True`.
+            || self.variable.occurrences().any(|it| it.role == Role::Read)
     }
+}
+
+/// `name`, for `try: value = member.name` whose handler passes over a member without it.
+fn probed_attribute(attempt: &ast::StmtTry) -> Option<&str> {
+    let ([probe], [ast::ExceptHandler::ExceptHandler(handler)]) = (&attempt.body[..], &attempt.handlers[..])
+    else {
+        return None;
+    };
+    let value = match probe {
+        Stmt::Assign(it) => &it.value,
+        Stmt::AnnAssign(it) => it.value.as_ref()?,
+        _ => return None,
+    };
+    let passes_over = nodes::last_name(handler.type_.as_ref()?) == Some("AttributeError")
+        && matches!(handler.body[..], [Stmt::Pass(_) | Stmt::Continue(_)]);
+    Some(value.as_attribute_expr().filter(|it| passes_over && it.value.is_name_expr())?.attr.as_str())
 }

@@ -144,6 +144,7 @@ fn is_introspective(code: &str) -> bool {
 
 /// Whether the dotted name is a library's, other than the standard one and the tools for testing.
 fn is_framework(name: &str) -> bool {
-    name.split_once('.')
-        .is_some_and(|(package, _)| !stdlib::has_module(package) && !matches!(package, "pytest" | "mock"))
+    name.split_once('.').is_some_and(|(head, _)| {
+        !stdlib::has_module(head) && !stdlib::is_builtin(head) && !matches!(head, "pytest" | "mock")
+    })
 }
