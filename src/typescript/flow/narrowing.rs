@@ -65,7 +65,8 @@ impl<'p> Path<'p> {
             | AstKind::ChainExpression(_) => Self::of(node.operand()?),
             _ => {
                 let access = node.access()?;
-                let is_fixed = access.key.is_name() || access.key.is_literal();
+                let is_fixed = access.key.is_literal()
+                    || access.key.is_name() && access.key.symbol().is_none_or(|it| !it.is_reassigned());
                 let key = node.module.text(access.key.range().sub_start(1.into()));
                 let mut path = Self::of(access.object)?;
                 path.steps.push(access.name.or(is_fixed.then_some(key))?);

@@ -1,90 +1,19 @@
-//! What code reads while its module loads, and what a change does to the order in which modules load.
+//! What a change does to the order in which modules load.
 
-use oxc_ast::AstKind;
-use oxc_semantic::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::load_reads::LoadRead;
 use super::loading::order_from;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, TextRange};
-use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::{Module, Program, Space, Symbol};
-
-/// A name that may be evaluated while a statement at the top runs.
-#[derive(Clone, Copy)]
-pub(crate) struct LoadRead<'p> {
-    pub(crate) module: &'p Module,
-    pub(crate) name: &'p Occurrence,
-    /// The top-level definition of the project that it means.
-    pub(crate) symbol: Option<Symbol<'p>>,
-}
 
 /// The imports of one program, followed as they are asked for.
 struct Graph<'p> {
     program: &'p Program,
     edges: FxHashMap<&'p Module, Vec<&'p Module>>,
     reads: FxHashMap<&'p Module, Vec<(TextRange, LoadRead<'p>)>>,
-}
-
-impl Program {
-    /// The names that running `statement` may evaluate, in it and in whatever it may call.
-    pub(crate) fn load_reads<'p>(&'p self, module: &'p Module, statement: TextRange) -> Vec<LoadRead<'p>> {
-        let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
-        let mut pending = vec![(module, statement, false)];
-        while let Some((module, range, is_called)) = pending.pop() {
-            for name in module
-                .scopes
-                .occurrences_in(range)
-                .iter()
-                .filter(|it| matches!(it.role, Role::Read | Role::Write))
-            {
-                let is_local = name.symbol.is_some_and(|it| !module.symbol(it).is_top_level());
-                let is_listed = || matches!(module.parent(name.node), AstKind::ExportSpecifier(_));
-                if is_local || !is_called && (is_listed() || !may_run_on_load(module, name.node)) {
-                    continue;
-                }
-                let mut symbols = self.meanings_along(module, name).into_iter().filter_map(|it| it.symbol());
-                let symbol = symbols.find(|it| it.is_top_level() && it.module.path().is_in_project());
-                let symbol =
-                    symbol.filter(|it| it.declarations(Space::VALUE).any(|it| !it.flags.is_ambient()));
-                found.push(LoadRead { module, name, symbol });
-                if let Some(symbol) =
-                    symbol.filter(|&it| (is_called || is_in_call(module, name.node)) && entered.insert(it))
-                {
-                    pending
-                        .extend(symbol.declarations(Space::VALUE).map(|it| (symbol.module, it.range, true)));
-                }
-            }
-        }
-        found
-    }
-}
-
-/// A function that is passed to a call, or called at once, may run.
-fn may_run_on_load(module: &Module, node: NodeId) -> bool {
-    let mut functions = module.ancestors(node).filter(|it| it.is_function_like());
-    let is_passed = |it: AstKind<'_>| {
-        matches!(
-            module.parent(module.with_wrappers(it.node_id()).node_id()),
-            AstKind::CallExpression(_) | AstKind::NewExpression(_)
-        )
-    };
-    module.runs_on_load(node)
-        || functions.clone().last().is_some_and(|it| module.runs_on_load(it.node_id()))
-            && functions.all(is_passed)
-}
-
-fn is_in_call(module: &Module, node: NodeId) -> bool {
-    module.ancestors(node).any(|it| {
-        matches!(
-            it,
-            AstKind::CallExpression(_)
-                | AstKind::NewExpression(_)
-                | AstKind::TaggedTemplateExpression(_)
-                | AstKind::Decorator(_)
-        )
-    })
 }
 
 /// Refuses if, with some module loaded first, a name would be read before it is set, and was not so before.

@@ -5,6 +5,7 @@ pub(crate) mod cycles;
 mod importer;
 mod jsx;
 mod list;
+pub(crate) mod load_reads;
 pub(crate) mod loading;
 mod sheet;
 pub(crate) mod specifiers;

@@ -41,3 +41,7 @@ pub(crate) fn unused_name(stem: &str, text: &str) -> String {
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
     names.find(|name| !is_reserved(name) && name_ranges(text, name).next().is_none()).unwrap_or_default()
 }
+
+/// The methods that the language or the standard library calls on any object that has them.
+pub(crate) const HOOKS: [&str; 6] =
+    ["toString", "valueOf", "toJSON", "toLocaleString", "then", "handleEvent"];

@@ -132,6 +132,7 @@ impl<'p> Types<'p> {
         }
         let arguments = call.operands();
         let has_spread = arguments.iter().any(|it| matches!(it.kind(), AstKind::SpreadElement(_)));
+        let ends_with_spread = arguments.last().is_some_and(|it| it.kind().as_spread_element().is_some());
         let takes_count = |it: &&Signature<'p>| {
             let parameters = self.parameters(it);
             let required =
@@ -142,6 +143,8 @@ impl<'p> Types<'p> {
                 && (matches!(call.kind(), AstKind::JSXOpeningElement(_))
                     || if has_spread {
                         has_rest
+                            && !(ends_with_spread
+                                && parameters.last().is_some_and(|it| it.arity == Arity::Required))
                     } else {
                         required <= arguments.len() && (has_rest || arguments.len() <= parameters.len())
                     })

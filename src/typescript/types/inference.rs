@@ -379,10 +379,10 @@ impl<'t, 'p> Inference<'t, 'p> {
             for (index, it) in given.iter().enumerate() {
                 match it.arity {
                     Arity::Rest => self.infer(types.parameters_from(&taken, index), it.ty),
-                    _ => types
-                        .parameter_at(&taken, index)
-                        .into_iter()
-                        .for_each(|taken| self.infer(taken, it.ty)),
+                    _ => {
+                        let pair = types.parameter_at(&taken, index).zip(types.parameter_at(&given, index));
+                        pair.into_iter().for_each(|(taken, given)| self.infer(taken, given));
+                    }
                 }
             }
             self.is_contravariant ^= true;

@@ -10,7 +10,7 @@ use crate::atoms::motion::typescript::{Dependence, Lines, Patch, Room, extent, r
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 
-use crate::typescript::flow::jumps;
+use crate::typescript::flow::{jumps, narrowing};
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::precedence::{Level, Phrase};
 
@@ -224,10 +224,18 @@ impl<'p> Extraction<'_, '_, 'p> {
                 && self.mover.dependence(it, false) == Dependence::None
         });
         let is_needed = |it: Node<'p>| !self.selected.holds(it) && self.mover.may_expect_literal(it);
+        // A test can rule out `0`, but not `number`.
+        let types = self.mover.types;
+        let options = types.alternatives(types.of_symbol(variable.symbol));
+        let is_mixed = options.iter().any(|&it| types.widen(it) != it)
+            && options.iter().any(|&it| !types.is_primitive(it) && !it.is_nullish());
+        let is_tested = |it: Node<'p>| !self.selected.holds(it) && !narrowing::facts(types, it).is_empty();
         !variable.symbol.module.is_javascript()
             && is_unwritten
-            && is_literal
-            && variable.symbol.uses().any(is_needed)
+            && variable
+                .symbol
+                .uses()
+                .any(|it| is_literal && is_needed(it) || value.is_some() && is_mixed && is_tested(it))
     }
 
     /// Declares the variable in the host. Answers its statement if nothing of that is left.

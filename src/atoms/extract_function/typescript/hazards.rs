@@ -31,12 +31,14 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             AstKind::IdentifierReference(it) if it.name == "eval" => {
                 (Code::NameIsBehavior, "sees the variables around it")
             }
-            _ if is_expando(node, selected) => {
-                (Code::NotApplicable, "declares a member, which works only beside its function")
-            }
             _ => continue,
         };
         return Err(refusal(code, node, format!("{problem}; leave it out of the selection")));
+    }
+    let mut host = selected.frame().children().flat_map(Node::own_code);
+    if let Some(member) = host.find(|it| parts_an_expando(*it, selected)) {
+        let problem = "declares a member, which works only beside its function; select both, or neither";
+        return Err(refusal(Code::NotApplicable, member, problem));
     }
     if let Some(name) = selected.frame().own_code().find(|it| it.is_name() && it.text() == "eval") {
         return Err(refusal(
@@ -63,8 +65,9 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// `f.name = value`, where that gives the function `f` a member.
-fn is_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
+/// Whether `node` is the target of `f.name = value`, which gives the function `f` a member, and only one of the two
+/// is selected.
+fn parts_an_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
     let Some(owner) = node
         .access()
         .filter(|it| node.is_target() && it.name != Some("prototype"))
@@ -75,9 +78,8 @@ fn is_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
     let is_constant_function = owner
         .own_binder()
         .is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(Node::is_function));
-    let is_parted = !selected.holds(owner.place().range)
-        && owner.frame() == selected.frame()
-        && node.frame() == selected.frame();
+    let is_parted =
+        selected.holds(owner.place().range) != selected.holds(node) && owner.frame() == selected.frame();
     !node.module.is_javascript() && is_parted && (owner.flags().is_function() || is_constant_function)
 }
 

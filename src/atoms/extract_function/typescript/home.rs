@@ -7,7 +7,7 @@ use crate::atoms::motion::typescript::{Mover, Patch, extent};
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::typed;
-use crate::typescript::syntax::{Node, Spanned, layout};
+use crate::typescript::syntax::{Node, Spanned, layout, names};
 use crate::typescript::{Space, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,9 +70,7 @@ impl<'p> Home<'p> {
             .at(place))
         };
         if let Self::Method(member) = self {
-            const CALLED_BY_NAME: [&str; 6] =
-                ["constructor", "then", "toJSON", "toString", "valueOf", "prototype"];
-            if CALLED_BY_NAME.contains(&name) {
+            if names::HOOKS.contains(&name) || matches!(name, "constructor" | "prototype") {
                 return Err(Refusal::new(
                     Code::NameIsBehavior,
                     format!("the language calls a method named `{name}`; choose another name"),

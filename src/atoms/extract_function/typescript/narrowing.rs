@@ -44,12 +44,17 @@ impl<'p> Extraction<'_, '_, 'p> {
             concerned(selected.frame(), &selected.nodes).into_iter().filter(|it| !selected.holds(*it))
         {
             let is_result = self.results().any(|it| Some(it.symbol) == reference.symbol());
+            // A value that passes through comes back with the parameter's type.
+            let is_widened = is_result
+                && parameters.iter().any(|it| !it.is_narrowed && Some(it.symbol) == reference.symbol())
+                && reference.start() >= selected.range().end();
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|fact| {
-                fact.nodes().any(|it| self.moves(it))
-                    && !(is_result && fact.alias.is_none_or(|it| self.moves(it)))
+                is_widened && fact.test.end() <= selected.first().start()
+                    || fact.nodes().any(|it| self.moves(it))
+                        && !(is_result && fact.alias.is_none_or(|it| self.moves(it)))
             });
-            if lost.iter().any(|it| it.kind == FactKind::Assigned) {
+            if lost.iter().any(|it| it.kind == FactKind::Assigned && self.moves(it.test)) {
                 self.forget_earlier(patch, reference)?;
             }
             mover.restore(patch, reference, lost, reference)?;

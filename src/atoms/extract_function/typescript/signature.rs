@@ -8,6 +8,7 @@ use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Signal;
 use crate::atoms::motion::typescript::{Assertion, Dependence, Patch, refusal};
 use crate::report::{Code, Refusal};
+use crate::text::mentions;
 use crate::typescript::effects::typed;
 use crate::typescript::flow::{jumps, narrowing};
 use crate::typescript::syntax::{Node, Spanned, names};
@@ -71,8 +72,14 @@ impl<'p> Extraction<'_, '_, 'p> {
         type_variables.retain(|it| self.is_foreign(*it) && it.flags().is_type_parameter());
         while let Some(next) = type_variables.get(done).map(|it| constraint(*it)) {
             next.map_or(Ok(()), |it| self.require_visible(it.text()))?;
-            let more: Vec<_> =
-                next.into_iter().flat_map(Node::descendants).filter_map(Node::symbol).collect();
+            let is_outer =
+                |it: &Symbol<'p>| next.is_some_and(|own| !own.range().contains_range(it.place().range));
+            let more: Vec<_> = next
+                .into_iter()
+                .flat_map(Node::descendants)
+                .filter_map(Node::symbol)
+                .filter(is_outer)
+                .collect();
             for symbol in more.into_iter().filter(|it| self.is_foreign(*it) && it.flags().is_type_parameter())
             {
                 if !type_variables.contains(&symbol) {
@@ -160,10 +167,14 @@ impl<'p> Extraction<'_, '_, 'p> {
         if symbol.module.is_javascript() {
             return Ok(Parameter { symbol, annotation: None, is_narrowed: false });
         }
-        let mut uses = symbol.uses().filter(|it| self.selected.holds(*it));
-        let is_needed =
-            !self.facts_on_entry(first).is_empty() && uses.any(|it| !self.mover.is_indifferent(it));
-        let is_narrowed = !variable.is_assigned
+        let uses: Vec<_> = symbol.uses().filter(|it| self.selected.holds(*it)).collect();
+        if let Some(&doubtful) = uses.iter().find(|it| self.mover.is_misjudged(**it)) {
+            return Err(unspellable(doubtful));
+        }
+        let is_needed = !self.facts_on_entry(first).is_empty()
+            && (variable.is_result() || uses.iter().any(|it| !self.mover.is_indifferent(*it)));
+        let keeps_type = |target: Node<'p>| self.mover.assigns_as_on_entry(target, self.selected.first());
+        let is_narrowed = uses.iter().filter(|it| it.is_target()).all(|it| keeps_type(*it))
             && (is_needed
                 || self.evolves(symbol)
                     && symbol.own_binder().and_then(|it| it.value).is_none_or(Node::is_nullish));
@@ -269,8 +280,10 @@ impl<'p> Extraction<'_, '_, 'p> {
                 Signal::None => return Ok(Some(result)),
                 Signal::Value if result.contains("=>") => return Ok(Some(format!("({result}) | undefined"))),
                 Signal::Value => return Ok(Some(format!("{result} | undefined"))),
-                Signal::Flag => return Ok(Some(format!("{{ value: {result} }} | undefined"))),
-                Signal::Label => {}
+                Signal::Flag if !mentions(&result, "this") => {
+                    return Ok(Some(format!("{{ value: {result} }} | undefined")));
+                }
+                Signal::Flag | Signal::Label => {}
             }
         }
         let has_others =

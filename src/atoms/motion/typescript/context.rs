@@ -6,7 +6,7 @@ use super::{Assertion, Mover, Patch, refusal};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{callees, typed};
-use crate::typescript::syntax::{Callable, Node};
+use crate::typescript::syntax::{Callable, Node, names};
 use crate::typescript::types::{Invocation, Shape, Type};
 
 /// What an expression would lose without its context.
@@ -111,6 +111,18 @@ impl<'p> Mover<'_, 'p> {
         widens: bool,
         at: Node<'p>,
     ) -> Result<Option<Snippet>, Refusal> {
+        // Only under its own name does a symbol select a member.
+        let is_key = value.grouped().parent().access().is_some_and(|it| it.key == value.grouped())
+            || value.parent().key().is_some_and(|it| it.node_id() == value.id);
+        let is_symbol =
+            value.text().starts_with("Symbol.") || is_key && self.types.of_node(value) == Type::SYMBOL;
+        if is_key
+            && is_symbol
+            && !value.module.is_javascript()
+            && value.text().split('.').all(names::is_identifier)
+        {
+            return Ok(Some(Snippet::from("typeof ").then(value.module.copy(value))));
+        }
         let dependence = self.loss(value, widens);
         let is_constant = value.ancestors().take_while(|it| {
             is_transparent(*it) || it.is_expression() && it.callee().is_none() && !it.is_frame()
@@ -156,6 +168,10 @@ impl<'p> Mover<'_, 'p> {
         };
         let (parameters, result, mut dependence) =
             (types.parameters(&signature), types.result(&signature), Dependence::None);
+        let is_callable =
+            |ty: Type| ty == Type::UNRESOLVED || !types.signatures(ty, Invocation::Call).is_empty();
+        let is_generic_function =
+            |ty: Type| types.signatures(ty, Invocation::Call).iter().any(|it| !it.type_parameters.is_empty());
         for variable in signature.type_parameters.iter().map(|it| types.make(Shape::Parameter(*it))) {
             let mentions = |ty: Type| ty == Type::UNRESOLVED || types.variables(ty).contains(&variable);
             let is_result_of = |ty: Type| {
@@ -182,6 +198,16 @@ impl<'p> Mover<'_, 'p> {
                     {
                         None
                     }
+                    // An interface such as `{ call(...) }` is met by what every function has.
+                    Some(_)
+                        if !types
+                            .alternatives(ty)
+                            .into_iter()
+                            .any(|it| it == variable || is_callable(it)) =>
+                    {
+                        None
+                    }
+                    None if is_generic_function(types.of_node(*argument)) && ty != variable => None,
                     _ => Some(self.dependence(*argument, true)),
                 }
             });

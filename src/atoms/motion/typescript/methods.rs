@@ -7,10 +7,8 @@ use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Refusal};
 use crate::typescript::references::members::{Family, Role};
 use crate::typescript::syntax::Node;
+use crate::typescript::syntax::names::HOOKS;
 use crate::typescript::types::Types;
-
-/// The language calls these on any object that has them.
-const HOOKS: [&str; 6] = ["toString", "valueOf", "toJSON", "toLocaleString", "then", "handleEvent"];
 
 impl<'p> Users<'p> {
     /// Refused if anything but a plain access needs the member of a class.

@@ -97,6 +97,32 @@ impl<'p> Mover<'_, 'p> {
         self.spell(self.settled(symbol, self.types.of_symbol_before(symbol, place)), place)
     }
 
+    /// Whether the variable at `target` is given a value of the type that it has just before `place`.
+    pub(in crate::atoms) fn assigns_as_on_entry(&self, target: Node<'p>, place: Node<'p>) -> bool {
+        let assignment =
+            target.parent().kind().as_assignment_expression().filter(|it| it.operator.is_assign());
+        assignment.zip(target.symbol()).is_some_and(|(assignment, symbol)| {
+            let given = self.types.of_node(target.of(&assignment.right));
+            !self.types.is_opaque(self.types.resolve(given))
+                && self.types.assignable(given, self.types.of_symbol_before(symbol, place)) == Verdict::Yes
+        })
+    }
+
+    /// Whether a member is read that the inferred type may lack. The code compiles, so inference has gone wrong.
+    pub(in crate::atoms) fn is_misjudged(&self, reference: Node<'p>) -> bool {
+        let (types, Some(access)) = (self.types, reference.accessed()) else { return false };
+        let options = types.alternatives(types.upper_bound(types.of_node(reference)));
+        let lacks = |object: &Type| {
+            !object.is_nullish()
+                && access.name.is_some_and(|name| matches!(types.property(*object, name), Lookup::Absent))
+                && types.index_signature(*object, Type::STRING).is_none()
+                && !matches!(types.shape(*object), Shape::Object(it, _) if it.kind().as_object_expression().is_some())
+        };
+        options.len() > 1
+            && reference.parent().kind().as_static_member_expression().is_some()
+            && options.iter().any(lacks)
+    }
+
     /// One type for a variable that has the type of whatever it is given.
     pub(in crate::atoms) fn spell_evolved(&self, symbol: Symbol<'p>, at: Node<'p>) -> Option<Snippet> {
         let all = self.types.of_symbol(symbol);
@@ -201,7 +227,9 @@ impl<'p> Mover<'_, 'p> {
     pub(super) fn narrowed(&self, reference: Node<'p>) -> Narrowed {
         let types = self.types;
         let (declared, now) = (types.unnarrowed(reference), types.of_node(reference));
-        if [declared, now].iter().any(|it| types.alternatives(*it).contains(&Type::UNRESOLVED)) {
+        if [declared, now].iter().any(|it| types.alternatives(*it).contains(&Type::UNRESOLVED))
+            || self.is_misjudged(reference)
+        {
             return Narrowed::Unknown;
         }
         let will_do = |ty: Type| {

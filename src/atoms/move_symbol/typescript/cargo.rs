@@ -6,7 +6,7 @@ use oxc_ast::ast::{Statement, VariableDeclaration};
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Refusal};
 use crate::text::{Change, TextRange, offset};
-use crate::typescript::imports::cycles::LoadRead;
+use crate::typescript::imports::load_reads::LoadRead;
 use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::{Spanned, layout};
 use crate::typescript::{Module, Program, Space, Symbol};

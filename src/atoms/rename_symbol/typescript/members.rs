@@ -11,8 +11,6 @@ use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Type, Types};
 use crate::typescript::{Module, Space, Spanned, scopes, stdlib};
 
-/// The methods that the language or the standard library calls on any object that has them.
-const HOOKS: [&str; 6] = ["toString", "valueOf", "toJSON", "toLocaleString", "then", "handleEvent"];
 /// The attributes of a JSX tag that never reach its component as they are.
 const RESERVED_ATTRIBUTES: [&str; 3] = ["key", "ref", "children"];
 
@@ -116,7 +114,7 @@ fn require_own(family: &Family<'_>, old_name: &str, new_name: &str) -> Result<()
     let is_attribute = family.declarations.iter().any(|it| matches!(it.kind(), AstKind::JSXAttribute(_)));
     for name in [old_name, new_name] {
         let user = match () {
-            () if is_method && HOOKS.contains(&name) => "the language calls a method",
+            () if is_method && names::HOOKS.contains(&name) => "the language calls a method",
             () if is_attribute && RESERVED_ATTRIBUTES.contains(&name) => {
                 "JSX has its own use for an attribute"
             }

@@ -42,7 +42,7 @@ impl<'p> Graph<'_, 'p> {
                 let shown = if exposure == Exposure::Printed { &arguments[..] } else { &arguments[..1] };
                 shown
                     .iter()
-                    .filter(|_| exposure != Exposure::Listed || !only_indexes(call))
+                    .filter(|_| exposure != Exposure::Listed || !only_indexes(types, call))
                     .for_each(|&it| self.expose(it, exposure));
                 return true;
             }
@@ -88,7 +88,8 @@ impl<'p> Graph<'_, 'p> {
         {
             let parameter =
                 signature.as_ref().and_then(|it| types.parameter_at(&types.parameters(it), index));
-            if !is_foreign && !parameter.is_some_and(|it| is_vague(types, it)) {
+            if !is_foreign && !parameter.is_some_and(|it| is_vague(types, it)) || is_dependency_list(argument)
+            {
                 continue;
             }
             match &signature {
@@ -114,7 +115,8 @@ impl<'p> Graph<'_, 'p> {
                         .copied()
                         .filter(|&it| is_stored(it) || own.contains(&it) && !it.is_hidden())
                         .collect();
-                    inside.retain(|it| !is_host || own.contains(it));
+                    let sees_top_only = is_host || parameter.is_some_and(|it| only_keeps_values(types, it));
+                    inside.retain(|it| !sees_top_only || own.contains(it));
                     self.used_unseen(
                         &inside,
                         argument,
@@ -128,7 +130,7 @@ impl<'p> Graph<'_, 'p> {
 
     /// `for (key in object)`.
     pub(super) fn visit_enumeration(&mut self, statement: Node<'p>, object: Node<'p>) {
-        if !loop_variable(statement).is_some_and(is_only_index) {
+        if !loop_variable(statement).is_some_and(|it| is_only_index(self.types, it)) {
             self.expose(object, Exposure::Listed);
         }
     }
@@ -248,19 +250,45 @@ fn exposure_by(call: Node<'_>) -> Option<Exposure> {
     })
 }
 
-/// Whether the listed keys are only counted, or used to look members up.
-fn only_indexes(listing: Node<'_>) -> bool {
-    let whole = listing.wrapped();
-    let key = match whole.accessed() {
-        Some(access) if access.name == Some("length") => return true,
+/// React only compares the identities of what a hook depends on.
+fn is_dependency_list(argument: Node<'_>) -> bool {
+    const HOOKS: [&str; 6] = [
+        "useEffect",
+        "useLayoutEffect",
+        "useInsertionEffect",
+        "useMemo",
+        "useCallback",
+        "useImperativeHandle",
+    ];
+    argument.kind().as_array_expression().is_some()
+        && argument.parent().callee().and_then(Node::last_name).is_some_and(|it| HOOKS.contains(&it))
+}
+
+/// Whether the keys that this call lists are only counted, or used to look members up.
+fn only_indexes<'p>(types: &Types<'p>, listing: Node<'p>) -> bool {
+    let stored = listing.wrapped().parent().binder().and_then(|it| it.variable());
+    let is_idle = |list: Node<'p>| {
+        list.wrapped().accessed().is_some_and(|it| it.name == Some("length"))
+            || listing.callee().and_then(Node::last_name) != Some("entries")
+                && walked_by(list).is_some_and(|it| is_only_index(types, it))
+    };
+    match stored.filter(|it| !it.is_top_level()) {
+        Some(list) => list.uses().all(is_idle),
+        None => is_idle(listing),
+    }
+}
+
+/// The variable that takes each element of a list in turn.
+fn walked_by(list: Node<'_>) -> Option<Symbol<'_>> {
+    let whole = list.wrapped();
+    match whole.accessed() {
         Some(_) => whole
             .parent()
             .called()
             .and_then(|it| parameter_of(*it.arguments().first()?, 0))
             .filter(|_| matches!(whole.parent().last_name(), Some("forEach" | "every" | "some" | "map"))),
         None => loop_variable(whole.parent()),
-    };
-    listing.callee().and_then(Node::last_name) != Some("entries") && key.is_some_and(is_only_index)
+    }
 }
 
 fn loop_variable(statement: Node<'_>) -> Option<Symbol<'_>> {
@@ -282,15 +310,21 @@ fn loop_variable(statement: Node<'_>) -> Option<Symbol<'_>> {
 }
 
 /// Whether a key is only ever used to read a member, of the object or of another like it.
-fn is_only_index(key: Symbol<'_>) -> bool {
-    let objects: Vec<_> = key
-        .uses()
-        .map(|it| it.wrapped())
-        .map(|it| {
-            it.parent().access().filter(|access| access.key == it).map(|it| it.object.unwrapped().text())
-        })
-        .collect();
-    objects.iter().all(|it| it.is_some() && *it == objects[0])
+fn is_only_index<'p>(types: &Types<'p>, key: Symbol<'p>) -> bool {
+    let indexed = |it: Node<'p>| Some(it.parent().access().filter(|own| own.key == it)?.object.unwrapped());
+    let Some(objects) = key.uses().map(|it| indexed(it.wrapped())).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    // Objects of one type have the member under one name.
+    let kind = |object: Node<'p>| {
+        let ty = types.filter(types.unnarrowed(object), &|it| !it.is_nullish());
+        let is_parameter = matches!(types.shape(ty), Shape::Parameter(_));
+        Some(ty).filter(|_| is_parameter || ty != Type::UNRESOLVED && !is_vague(types, ty))
+    };
+    let are_alike = |pair: &[Node<'p>]| {
+        pair[0].text() == pair[1].text() || kind(pair[0]).is_some_and(|it| Some(it) == kind(pair[1]))
+    };
+    objects.windows(2).all(are_alike)
 }
 
 fn parameter_of(function: Node<'_>, index: usize) -> Option<Symbol<'_>> {
@@ -309,6 +343,16 @@ fn is_vague(types: &Types<'_>, parameter: Type) -> bool {
     })
 }
 
+/// Whether a parameter is a dictionary of a type parameter, whose values the function cannot look into.
+fn only_keeps_values(types: &Types<'_>, parameter: Type) -> bool {
+    let mut vague = types.alternatives(parameter).into_iter().filter(|&it| is_vague(types, it));
+    vague.all(|it| {
+        types.index_signature(it, Type::STRING).is_some_and(|value| {
+            matches!(types.shape(value), Shape::Parameter(_)) && types.upper_bound(value) == Type::UNKNOWN
+        })
+    })
+}
+
 /// What a function does with the keys of an argument, itself or through those that it passes it to.
 fn exposure_of<'p>(types: &Types<'p>, parameter: Symbol<'p>, depth: u32) -> Option<Exposure> {
     parameter.uses().find_map(|read| {
@@ -323,11 +367,12 @@ fn exposure_of<'p>(types: &Types<'p>, parameter: Symbol<'p>, depth: u32) -> Opti
         };
         let value = read.wrapped().ancestors().take_while(is_container).last().unwrap_or(read.wrapped());
         if value.parent().kind().as_for_in_statement().is_some() {
-            return (!loop_variable(value.parent()).is_some_and(is_only_index)).then_some(Exposure::Listed);
+            return (!loop_variable(value.parent()).is_some_and(|it| is_only_index(types, it)))
+                .then_some(Exposure::Listed);
         }
         let (call, index) = value.passed()?;
         match exposure_by(call) {
-            Some(Exposure::Listed) if only_indexes(call) => None,
+            Some(Exposure::Listed) if only_indexes(types, call) => None,
             None if depth < DEEPEST => {
                 exposure_of(types, parameter_of(types.called_signature(call)?.node, index)?, depth + 1)
             }

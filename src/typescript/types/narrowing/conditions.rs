@@ -161,11 +161,15 @@ impl<'p> Walk<'_, 'p> {
         if self.is_at(subject) {
             return narrow(ty);
         }
-        let Some(name) =
-            self.tag_read_by(subject).filter(|_| types.alternatives(types.upper_bound(ty)).len() > 1)
-        else {
+        let Some(name) = self.tag_read_by(subject) else { return ty };
+        // The last alternative of a tagged union can be ruled out too.
+        let tagged = types.alternatives(types.upper_bound(self.declared)).into_iter().filter(|&it| {
+            let tags = types.alternatives(types.member(it, &name));
+            !it.is_nullish() && tags.iter().any(|&it| types.literal_of(it).is_some())
+        });
+        if types.alternatives(types.upper_bound(ty)).len() < 2 && tagged.count() < 2 {
             return ty;
-        };
+        }
         let tag = |object: Type| match types.property(object, &name) {
             Lookup::Found(it) => types.content(&it),
             _ if object.is_nullish() => Type::UNDEFINED,

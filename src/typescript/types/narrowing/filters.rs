@@ -102,7 +102,11 @@ impl Types<'_> {
             {
                 it
             }
-            _ if is_loose && !it.is_nullish() => it,
+            Type::STRING | Type::NUMBER | Type::TRUE | Type::FALSE
+                if is_loose && matches!(self.resolve(value), Type::STRING | Type::NUMBER | Type::BOOLEAN) =>
+            {
+                it
+            }
             _ => Type::NEVER,
         })
     }
@@ -140,11 +144,10 @@ impl Types<'_> {
         if !holds {
             return self.filter(ty, &|it| !kinds.iter().any(|&kind| is_a(it, kind)));
         }
-        let is_plain = |it: Type| !self.is_generic(it);
         let has_match = self
             .alternatives(ty)
             .into_iter()
-            .any(|it| is_plain(it) && kinds.iter().any(|&kind| is_a(it, kind)));
+            .any(|it| self.upper_bound(it) != Type::UNKNOWN && kinds.iter().any(|&kind| is_a(it, kind)));
         let possible = self.filter(ty, &|it| !has_match || self.upper_bound(it) != Type::UNKNOWN);
         let narrowed = self.narrow_each(possible, &|it| match () {
             () if kinds.iter().any(|&kind| is_a(it, kind)) => it,

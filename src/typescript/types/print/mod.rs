@@ -155,6 +155,9 @@ impl<'p> Printer<'_, '_, 'p> {
             Shape::Class(node) => format!("typeof {}", self.name(declared_symbol(*node)?, Space::VALUE)?),
             Shape::Namespace(entity) => format!("typeof {}", self.visible(*entity, Space::VALUE)?),
             Shape::Tuple(elements, mutability) => {
+                let is_open =
+                    |it: &&Element| it.arity == Arity::Rest && self.types.variables(it.ty).is_empty();
+                (elements.iter().filter(is_open).count() < 2).then_some(())?;
                 let each: Option<Vec<_>> = elements.iter().map(|it| self.element(it)).collect();
                 let text = format!("[{}]", each?.join(", "));
                 return Some(if *mutability == Mutability::Readonly {
@@ -284,7 +287,7 @@ impl<'p> Printer<'_, '_, 'p> {
         };
         let is_generic = types.spreads(node, &[]).iter().any(|it| types.is_generic(types.resolve(it.1)));
         (types.members(node, false).unnamed.iter().all(is_plain) && !is_generic).then_some(())?;
-        let mut members = Vec::new();
+        let (mut members, used_this) = (Vec::new(), std::mem::take(&mut self.uses_this));
         for (key, name) in [(Type::STRING, "string"), (Type::NUMBER, "number")] {
             if let Some(value) = types.index_signature(ty, key).filter(|_| members.is_empty()) {
                 members.push(format!("[key: {name}]: {}", self.at_least(value, Level::Function)?));
@@ -310,6 +313,8 @@ impl<'p> Printer<'_, '_, 'p> {
                 (if is_readonly { "readonly " } else { "" }, if property.is_optional { "?" } else { "" });
             members.push(format!("{readonly}{key}{optional}: {}", self.at_least(value, Level::Function)?));
         }
+        // Inside braces, `this` is not the class's.
+        (!std::mem::replace(&mut self.uses_this, used_this)).then_some(())?;
         Some(if members.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", members.join("; ")) })
     }
 
