@@ -154,6 +154,9 @@ impl<'p> Types<'p> {
             (Shape::Tuple(own, from), Shape::Tuple(wanted, to)) => {
                 Verdict::from(*from == Mutability::Mutable || from == to).min(self.tuple_fits(own, wanted))
             }
+            (Shape::Mapped(node, bindings), Shape::Tuple(..)) => {
+                self.mapped_list(*node, bindings).map_or(Verdict::Maybe, |it| self.assignable(it, target))
+            }
             (_, Shape::Tuple(..)) => Verdict::No,
             _ if self.is_generic(target) => Verdict::Maybe,
             (_, Shape::Instance(declaration, wanted)) => {

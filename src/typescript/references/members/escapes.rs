@@ -315,11 +315,10 @@ fn is_only_index<'p>(types: &Types<'p>, key: Symbol<'p>) -> bool {
     let Some(objects) = key.uses().map(|it| indexed(it.wrapped())).collect::<Option<Vec<_>>>() else {
         return false;
     };
-    // Objects of one type have the member under one name.
+    // Objects of one type have the member under one name. One type parameter may stand for two types.
     let kind = |object: Node<'p>| {
         let ty = types.filter(types.unnarrowed(object), &|it| !it.is_nullish());
-        let is_parameter = matches!(types.shape(ty), Shape::Parameter(_));
-        Some(ty).filter(|_| is_parameter || ty != Type::UNRESOLVED && !is_vague(types, ty))
+        Some(ty).filter(|_| ty != Type::UNRESOLVED && !types.is_generic(ty) && !is_vague(types, ty))
     };
     let are_alike = |pair: &[Node<'p>]| {
         pair[0].text() == pair[1].text() || kind(pair[0]).is_some_and(|it| Some(it) == kind(pair[1]))

@@ -226,7 +226,15 @@ impl<'p> Graph<'_, 'p> {
         let types = self.types;
         let found = self.declarations_in(object);
         self.tie(node, &found);
-        for part in types.alternatives(types.upper_bound(object)).into_iter().filter(|it| !it.is_nullish()) {
+        let parts = types.alternatives(types.upper_bound(object));
+        let has_none = |it: &Type| {
+            it.is_nullish() || types.is_primitive(*it) && types.property(*it, self.name).found().is_none()
+        };
+        // The code compiles, so inference has gone wrong.
+        if node.receiver().is_some() && parts.iter().all(has_none) {
+            self.mark(&[node], &Mark::Untyped(Origin::Project));
+        }
+        for part in parts.into_iter().filter(|it| !it.is_nullish()) {
             let mark = match (types.shape(part), types.property(part, self.name)) {
                 (_, Lookup::Found(_)) => continue,
                 (Shape::Any(origin), _) => Mark::Untyped(*origin),
