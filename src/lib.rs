@@ -44,6 +44,8 @@ mod guard;
 
 mod engine;
 
+mod verify;
+
 mod land;
 
 mod lsp;

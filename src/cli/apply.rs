@@ -5,13 +5,16 @@ use std::process::ExitCode;
 use std::time::Instant;
 use std::{fs, io};
 
-use super::arguments::{ApplyOptions, Decision};
-use super::{bad_call, output};
+use super::arguments::{ApplyOptions, Decision, GateOptions};
+use super::summary::Summary;
+use super::{bad_call, gates, output};
 use crate::atoms::Uncertain;
+use crate::engine::Engine;
 use crate::land;
 use crate::plan::Plan;
-use crate::report::Refusal;
-use crate::workspace::{PROJECT_FILES, Workspace};
+use crate::report::{Code, Refusal, Verdict};
+use crate::verify::{self, Subject};
+use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
     let json = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
@@ -20,33 +23,68 @@ pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
     )
 }
 
-pub(super) fn run(workspace: &Workspace, plan: &Plan, options: &ApplyOptions, json: bool) -> ExitCode {
+pub(super) fn run(
+    workspace: &Workspace,
+    plan: &Plan,
+    options: &ApplyOptions,
+    json: bool,
+) -> Result<ExitCode, Refusal> {
     let uncertain = match options.uncertain {
         None => Uncertain::Ask,
         Some(Decision::Include) => Uncertain::Include,
         Some(Decision::Skip) => Uncertain::Skip,
     };
-    let started = Instant::now();
-    let mut outcome = workspace.preview(plan, uncertain);
+    let (started, engine, cancel) = (Instant::now(), Engine::default(), Cancel::default());
+    let snapshot = workspace.snapshot(cancel.clone());
+    let mut outcome = engine.run(&snapshot, plan, uncertain);
     tracing::info!(files = outcome.updates.len(), elapsed = ?started.elapsed(), "ran the plan");
     outcome.warnings.extend(narrow_root_warning(workspace.root()));
-    if options.write {
+    verify::require_scope(&outcome, &options.review.scope)?;
+
+    let subject =
+        Subject { engine: &engine, snapshot: &snapshot, outcome: &outcome, plan: Some((plan, uncertain)) };
+    let wants_gates = options.verify || options.layers || options.gates != GateOptions::default();
+    let is_checked = wants_gates && !outcome.updates.is_empty();
+    let verification =
+        is_checked.then(|| gates::run(subject, &options.gates, options.layers, &cancel)).transpose()?;
+    let summary = match &verification {
+        Some(verification) => Some(Summary::of(verification)),
+        None => options.review.markdown.then(|| Summary::unverified(&verify::review(subject))),
+    };
+    let verdict = verification.as_ref().map(|it| it.verdict);
+    if let Some(verification) =
+        verification.as_ref().filter(|_| options.gates.require_safe && verdict == Some(Verdict::Unproven))
+    {
+        outcome.refuse(Refusal::new(
+            Code::NotProved,
+            format!("the change is not proved safe: {}", verification.reason),
+        ));
+    }
+    outcome.verification = verification;
+
+    let writes = options.write && verdict != Some(Verdict::Unsafe);
+    if writes && is_checked && snapshot.changed_on_disk() {
+        outcome.refuse(Refusal::new(
+            Code::FileChanged,
+            "the project changed while it was verified, so nothing was written; run again",
+        ));
+    } else if writes {
         match land::write(workspace.root(), &outcome.updates) {
             Ok(warnings) => outcome.warnings.extend(warnings),
             Err(refusal) => outcome.refuse(refusal),
         }
     }
-    let written = options.write && !outcome.updates.is_empty();
+    let written = writes && !outcome.updates.is_empty();
     if json {
         let mut report = outcome.report();
         report.written = written;
-        return output::report(&report);
+        return Ok(output::report(&report));
     }
     // To name the step helps only where there are several.
     if let (Some(refusal), [_]) = (&mut outcome.refusal, &plan.instructions[..]) {
         refusal.step = None;
     }
-    output::outcome(&outcome, written)
+    Ok(output::outcome(&outcome, summary.as_ref(), options.review.markdown, written))
 }
 
 /// The root defaults to the working folder, and references outside it are missed without a trace.

@@ -1,5 +1,6 @@
 //! The commands and their flags. The comments are the text of `--help`.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -11,7 +12,7 @@ use super::short_forms::ShortForm;
 #[command(
     name = "resect",
     version,
-    after_help = "Exit status: 0 done, 1 refused, 2 bad call or invalid plan."
+    after_help = "Exit status: 0 done, 1 refused or UNSAFE, 2 bad call or invalid plan."
 )]
 pub(super) struct Arguments {
     #[command(subcommand)]
@@ -35,6 +36,17 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Short(ShortForm),
+    /// Run the project's checks on anyone's unified diff, in a copy: SAFE, UNSAFE or UNPROVEN
+    VerifyDiff {
+        /// A file, or - for standard input. It is not applied yet
+        diff: PathBuf,
+        #[command(flatten)]
+        review: ReviewOptions,
+        #[command(flatten)]
+        gates: GateOptions,
+    },
+    /// Say which interpreter, test runners, checkers and confinement the gates would use
+    Doctor,
     /// Serve an editor, on standard input and output
     Lsp {
         /// Some editors pass this to every server
@@ -62,6 +74,57 @@ pub(super) struct ApplyOptions {
     /// What to do with sites that may or may not mean the symbol [default: refuse and list them]
     #[arg(long, value_name = "CHOICE")]
     pub(super) uncertain: Option<Decision>,
+    #[command(flatten)]
+    pub(super) review: ReviewOptions,
+    /// Run the project's checks on the change first, in a copy. On UNSAFE nothing is written
+    #[arg(long, help_heading = GATES)]
+    pub(super) verify: bool,
+    /// Verify after each layer of the plan too, and stop at the first regression
+    #[arg(long, help_heading = GATES)]
+    pub(super) layers: bool,
+    #[command(flatten)]
+    pub(super) gates: GateOptions,
+}
+
+#[derive(Args)]
+pub(super) struct ReviewOptions {
+    /// Refuse a change to any file that no such pattern matches, as in .gitignore (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub(super) scope: Vec<String>,
+    /// Print a summary for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub(super) markdown: bool,
+}
+
+const GATES: &str = "Verification (each of these implies --verify)";
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = GATES)]
+pub(super) struct GateOptions {
+    /// Treat UNPROVEN as a failure
+    #[arg(long)]
+    pub(super) require_safe: bool,
+    /// The command that runs the tests [default: pytest, unittest, vitest or jest, as found]
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) test_cmd: Option<String>,
+    /// More arguments for pytest
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(super) pytest_args: Option<String>,
+    /// What mypy is to check
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(super) mypy_target: Option<String>,
+    /// Call each changed function before and after, and compare [default: for a plan, not for a diff]
+    #[arg(long, overrides_with = "no_differential")]
+    pub(super) differential: bool,
+    /// Do not
+    #[arg(long)]
+    pub(super) no_differential: bool,
+    /// How long each program may run [default: RESECT_TIMEOUT, or 600]
+    #[arg(long, value_name = "SECONDS")]
+    pub(super) timeout: Option<NonZeroU64>,
+    /// Do without bubblewrap, for tests that need the network or files outside the project
+    #[arg(long)]
+    pub(super) no_confine: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

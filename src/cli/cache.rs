@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::diagnostics::counted;
 use super::output;
 use crate::index;
 use crate::report::{Code, Refusal};
+use crate::text::counted;
 
 pub(super) fn run(root: &Path, clear: bool, json: bool) -> Result<ExitCode, Refusal> {
     if clear {

@@ -4,6 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::engine::Outcome;
 use crate::report::{Code, Location, Refusal, Site};
+use crate::text::counted;
 
 /// How many places of a list are shown.
 const MOST_SHOWN: usize = 12;
@@ -30,10 +31,6 @@ pub(super) fn notes(outcome: &Outcome) -> Vec<String> {
     let warnings =
         outcome.warnings.iter().map(|it| render(Group::with_title(Level::WARNING.primary_title(it))));
     sites.into_iter().flatten().chain(warnings).collect()
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A project's text must not steer the terminal.

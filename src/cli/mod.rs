@@ -4,9 +4,11 @@ mod apply;
 mod arguments;
 mod cache;
 mod diagnostics;
+mod gates;
 mod output;
 mod process;
 mod short_forms;
+mod summary;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -36,12 +38,16 @@ pub fn main() -> ExitCode {
 fn run(Arguments { command, path, json }: Arguments) -> Result<ExitCode, Refusal> {
     match command {
         Command::Apply { plan, options } => {
-            Ok(apply::run(&open(&path)?, &apply::read_plan(&plan)?, &options, json))
+            apply::run(&open(&path)?, &apply::read_plan(&plan)?, &options, json)
         }
         Command::Short(form) => {
             let (plan, options) = form.into_plan()?;
-            Ok(apply::run(&open(&path)?, &plan, &options, json))
+            apply::run(&open(&path)?, &plan, &options, json)
         }
+        Command::VerifyDiff { diff, review, gates } => {
+            gates::verify_diff(&open(&path)?, &diff, &review, &gates, json)
+        }
+        Command::Doctor => gates::doctor(&open(&path)?, json),
         Command::Lsp { .. } => Ok(crate::lsp::serve(crate::engine::STACK_BYTES)),
         Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
         Command::Cache { stats: _, clear_cache } => cache::run(open(&path)?.root(), clear_cache, json),

@@ -7,16 +7,17 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::diagnostics::{self, counted};
+use super::diagnostics;
+use super::summary::Summary;
 use crate::engine::Outcome;
 use crate::report::{Refusal, Report, Status};
-use crate::text::Diff;
+use crate::text::{Diff, counted};
 
 const REFUSED: u8 = 1;
 const BAD_CALL: u8 = 2;
 
 pub(super) fn refusal(refusal: Refusal, json: bool) -> ExitCode {
-    if json { report(&refusal.into()) } else { outcome(&refusal.into(), false) }
+    if json { report(&refusal.into()) } else { outcome(&refusal.into(), None, false, false) }
 }
 
 pub(super) fn report(report: &Report) -> ExitCode {
@@ -30,18 +31,29 @@ pub(super) fn json(value: &impl Serialize, status: ExitCode) -> ExitCode {
     })
 }
 
-/// For a person: the diff, and beside it all that the diff does not tell.
-pub(super) fn outcome(outcome: &Outcome, written: bool) -> ExitCode {
-    if let Some(refusal) = &outcome.refusal {
-        tell(&diagnostics::refusal(refusal));
-        return exit_code(Report::from(refusal.clone()).status);
+/// For a person: the diff, and beside it all that the diff does not tell. As Markdown, the summary takes its place.
+pub(super) fn outcome(
+    outcome: &Outcome,
+    summary: Option<&Summary>,
+    as_markdown: bool,
+    written: bool,
+) -> ExitCode {
+    let state = Report::new(outcome.refusal.clone(), outcome.verification.clone()).status;
+    let is_refused = outcome.refusal.is_some() && outcome.verification.is_none();
+    let status = match summary.filter(|_| as_markdown && !is_refused) {
+        Some(summary) => print(exit_code(state), |stdout| stdout.write_all(summary.markdown().as_bytes())),
+        None => print(exit_code(state), |stdout| write_diff(stdout, &Diff::of(&outcome.updates))),
+    };
+    if !is_refused {
+        diagnostics::notes(outcome).iter().for_each(|note| tell(note));
+        summary.iter().filter(|_| !as_markdown).for_each(|it| tell(&it.text()));
     }
-    let status = print(ExitCode::SUCCESS, |stdout| write_diff(stdout, &Diff::of(&outcome.updates)));
-    diagnostics::notes(outcome).iter().for_each(|note| tell(note));
-    tell(&match (outcome.updates.len(), written) {
-        (0, _) => "Nothing to change.".to_owned(),
-        (files, true) => format!("Changed {}.", counted(files, "file")),
-        (files, false) => format!("Would change {}. Add --write to do so.", counted(files, "file")),
+    tell(&match (&outcome.refusal, outcome.updates.len(), written) {
+        (Some(refusal), ..) => diagnostics::refusal(refusal),
+        _ if state == Status::Unsafe => "Nothing was written.".to_owned(),
+        (_, 0, _) => "Nothing to change.".to_owned(),
+        (_, files, true) => format!("Changed {}.", counted(files, "file")),
+        (_, files, false) => format!("Would change {}. Add --write to do so.", counted(files, "file")),
     });
     status
 }
@@ -58,15 +70,15 @@ pub(super) fn print(status: ExitCode, write: impl FnOnce(&mut dyn Write) -> io::
     }
 }
 
-fn tell(message: &str) {
+pub(super) fn tell(message: &str) {
     // If stderr is closed, there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{message}");
 }
 
-fn exit_code(status: Status) -> ExitCode {
+pub(super) fn exit_code(status: Status) -> ExitCode {
     match status {
         Status::Applied => ExitCode::SUCCESS,
-        Status::Refused => ExitCode::from(REFUSED),
+        Status::Refused | Status::Unsafe => ExitCode::from(REFUSED),
         Status::Invalid => ExitCode::from(BAD_CALL),
     }
 }

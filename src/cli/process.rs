@@ -22,7 +22,7 @@ pub(super) fn run<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> 
 }
 
 /// An empty variable counts as unset.
-fn setting<T: FromStr>(name: &str, expected: &str) -> Result<Option<T>, Refusal> {
+pub(super) fn setting<T: FromStr>(name: &str, expected: &str) -> Result<Option<T>, Refusal> {
     let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
     let parsed = value.to_str().and_then(|value| value.parse().ok());
     parsed.map(Some).ok_or_else(|| bad_call(format!("{name} must be {expected}, not {value:?}")))

@@ -34,8 +34,11 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn run(&self, snapshot: &Snapshot, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        let programs = Programs { python: self.program(snapshot), typescript: self.typescript(snapshot) };
-        encoding::checked(run::run(programs, plan, uncertain))
+        encoding::checked(run::run(self.programs(snapshot), plan, uncertain))
+    }
+
+    pub(crate) fn programs(&self, snapshot: &Snapshot) -> Programs {
+        Programs { python: self.program(snapshot), typescript: self.typescript(snapshot) }
     }
 
     /// The menu for a selection. Looks at this file only.

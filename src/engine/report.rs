@@ -16,7 +16,7 @@ impl Workspace {
 
 impl Outcome {
     pub fn report(&self) -> Report {
-        let mut report = Report::new(self.refusal.clone());
+        let mut report = Report::new(self.refusal.clone(), self.verification.clone());
         report.changes = self.updates.iter().filter_map(file_change).collect();
         report.diff = Diff::of(&self.updates).to_string();
         report.inferred.clone_from(&self.inferred);

@@ -5,7 +5,7 @@ use super::round::{Findings, Round, State};
 use crate::atoms::{Past, Programs, Uncertain};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
-use crate::report::{Code, Location, Refusal, Site};
+use crate::report::{Code, Location, Refusal, Site, Verification};
 use crate::text::{FileUpdate, History};
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
@@ -21,6 +21,7 @@ pub struct Outcome {
     /// Those that stopped the plan, or else those that were decided.
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
+    pub(crate) verification: Option<Verification>,
 }
 
 struct Run {

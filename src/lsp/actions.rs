@@ -1,11 +1,12 @@
 //! Code actions: listed from one file, and worked out when one is picked.
 
-use lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, Range, Url, WorkspaceEdit};
+use lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, Command, Range, Url};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::edit::{self, Proposal};
 use super::editor::Brand;
+use super::gates;
 use super::messages::{self, Answer};
 use super::view::View;
 use crate::atoms::Offer;
@@ -39,16 +40,25 @@ pub(super) fn list(
 ) -> Result<Vec<CodeAction>, Refusal> {
     let source = view.source()?;
     let (uri, fingerprint) = (view.uri(&view.path)?, fingerprint(&source));
-    let mut actions = Vec::new();
+    let (mut actions, wants_gates) = (Vec::new(), view.session.lock().wants_gates());
     for Offer { title, action } in offers(view, &source, range)? {
         let kind = kind_of(&action);
         if only.is_some_and(|only| !only.iter().any(|it| is_within(kind, it.as_str()))) {
             continue;
         }
         let listed = CodeAction { title, kind: Some(kind.into()), ..CodeAction::default() };
-        if view.editor.resolves_actions {
-            let ticket = Ticket { uri: uri.clone(), fingerprint: fingerprint.clone(), action };
-            actions.push(CodeAction { data: serde_json::to_value(ticket).ok(), ..listed });
+        let ticket = |action| {
+            serde_json::to_value(Ticket { uri: uri.clone(), fingerprint: fingerprint.clone(), action }).ok()
+        };
+        if wants_gates {
+            let command = Command::new(
+                listed.title.clone(),
+                gates::VERIFY.to_owned(),
+                ticket(action).map(|it| vec![it]),
+            );
+            actions.push(CodeAction { command: Some(command), ..listed });
+        } else if view.editor.resolves_actions {
+            actions.push(CodeAction { data: ticket(action), ..listed });
         } else {
             actions.extend(worked_out(view, listed, action));
         }
@@ -56,11 +66,13 @@ pub(super) fn list(
     Ok(actions)
 }
 
-pub(super) fn resolve(view: &View, ticket: Ticket) -> Result<Answer<WorkspaceEdit>, Refusal> {
-    if fingerprint(&*view.source()?) != ticket.fingerprint {
-        return Err(edit::outdated(&view.path));
+impl Ticket {
+    pub(super) fn plan(self, view: &View) -> Result<Plan, Refusal> {
+        if fingerprint(&*view.source()?) != self.fingerprint {
+            return Err(edit::outdated(&view.path));
+        }
+        Ok(Plan::single(self.action))
     }
-    Proposal::new(view, &Plan::single(ticket.action)).edit()
 }
 
 fn offers(view: &View, source: &Source, range: Range) -> Result<Vec<Offer>, Refusal> {

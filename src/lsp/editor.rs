@@ -35,6 +35,7 @@ pub(super) struct Settings {
     pub(super) rename: bool,
     pub(super) update_imports_on_move: bool,
     pub(super) progress_after_ms: u64,
+    pub(super) verify: bool,
 }
 
 impl Editor {
@@ -97,7 +98,7 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { rename: true, update_imports_on_move: true, progress_after_ms: 300 }
+        Self { rename: true, update_imports_on_move: true, progress_after_ms: 300, verify: false }
     }
 }
 

@@ -7,6 +7,7 @@ mod document;
 mod edit;
 mod editor;
 mod file_moves;
+mod gates;
 mod messages;
 mod preview;
 mod server;
@@ -35,6 +36,7 @@ pub(crate) fn serve(stack_bytes: usize) -> ExitCode {
         Ok(runtime) => {
             let status = runtime.block_on(converse());
             runtime.shutdown_background();
+            crate::verify::wait_for_removal();
             status
         }
         Err(error) => {
@@ -46,8 +48,10 @@ pub(crate) fn serve(stack_bytes: usize) -> ExitCode {
 
 async fn converse() -> ExitCode {
     let (input, ended) = transport::input();
-    let (service, socket) =
-        LspService::build(Server::new).custom_method("resect/preview", Server::preview).finish();
+    let (service, socket) = LspService::build(Server::new)
+        .custom_method("resect/preview", Server::preview)
+        .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
+        .finish();
     let server = tower_lsp::Server::new(input, transport::Output, socket);
     let serving = tokio::spawn(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
     let status = ended.await.unwrap_or(ExitCode::FAILURE);

@@ -9,13 +9,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::{Client, LanguageServer};
 
 use super::actions::{self, Ticket};
+use super::edit::Proposal;
 use super::editor::{Editor, Settings};
+use super::gates::{self, Order};
 use super::messages::{self, Answer};
 use super::preview::{Preview, PreviewParams};
 use super::session::SharedSession;
 use super::view::View;
 use super::{edit, file_moves, symbols, work};
-use crate::report::{Code, Refusal};
+use crate::plan::Plan;
+use crate::report::{Code, Refusal, Report};
 
 type Attempt<T> = std::result::Result<T, Refusal>;
 
@@ -31,11 +34,36 @@ impl Server {
     }
 
     pub(super) async fn preview(&self, params: PreviewParams) -> Result<Preview> {
-        let uri = params.uri.or_else(|| self.session.lock().default_uri());
-        let uri =
-            uri.ok_or_else(|| Error::invalid_params("no folder is open; name the project with `uri`"))?;
+        let uri = self.project_uri(params.uri)?;
         let preview = self.attempt("Refactoring", &uri, |view| Preview::of(view, params.plan)).await;
         Ok(preview.unwrap_or_else(Preview::refused))
+    }
+
+    pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        if let ProgressToken::String(name) = params.token {
+            self.session.lock().cancels.get(&name).inspect(|it| it.cancel());
+        }
+    }
+
+    fn project_uri(&self, given: Option<Url>) -> Result<Url> {
+        let uri = given.or_else(|| self.session.lock().default_uri());
+        uri.ok_or_else(|| Error::invalid_params("no folder is open; name the project with `uri`"))
+    }
+
+    async fn verify(&self, order: Order) -> Result<Report> {
+        let uri = match &order {
+            Order::Action(ticket) => ticket.uri.clone(),
+            Order::Plan(params) => self.project_uri(params.uri.clone())?,
+        };
+        let view = View::take(&self.session, &uri).map_err(|it| Error::invalid_params(it.message))?;
+        let _cancel = work::CancelOnDrop(view.cancel.clone());
+        let plan = |view: &View| match order {
+            Order::Action(ticket) => ticket.plan(view),
+            Order::Plan(params) => Plan::from_value(params.plan),
+        };
+        tokio::spawn(gates::verify_and_apply(self.client.clone(), view, plan))
+            .await
+            .map_err(|_| Error::internal_error())
     }
 
     async fn attempt<T: Send + 'static>(
@@ -164,7 +192,8 @@ impl LanguageServer for Server {
         let ticket: Ticket =
             serde_json::from_value(data).map_err(|it| Error::invalid_params(it.to_string()))?;
         let uri = ticket.uri.clone();
-        let attempt = self.attempt("Refactoring", &uri, |view| actions::resolve(view, ticket));
+        let attempt =
+            self.attempt("Refactoring", &uri, |view| Proposal::new(view, &ticket.plan(view)?).edit());
         Ok(CodeAction { edit: self.present(attempt.await).await, ..action })
     }
 
@@ -185,9 +214,32 @@ impl LanguageServer for Server {
             return Ok(None);
         }
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let rename = move |view: &View| symbols::rename(view, position, &params.new_name);
-        let edit = self.present(self.attempt("Renaming", &text_document.uri, rename).await).await;
+        let plan = move |view: &View| symbols::rename(view, position, &params.new_name);
+        let wants_gates = self.session.lock().wants_gates();
+        let edit = if wants_gates && let Ok(view) = View::take(&self.session, &text_document.uri) {
+            tokio::spawn(gates::verify_and_apply(self.client.clone(), view, plan));
+            None
+        } else {
+            let rename = move |view: &View| Proposal::new(view, &plan(view)?).edit();
+            self.present(self.attempt("Renaming", &text_document.uri, rename).await).await
+        };
         Ok(Some(edit.unwrap_or_else(|| edit::empty(self.session.lock().editor.takes_versions))))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        match params.command.as_str() {
+            gates::VERIFY_NEXT => {
+                self.session.lock().verifies_next = true;
+                self.say(MessageType::INFO, "the next refactoring will be verified").await;
+                Ok(None)
+            }
+            gates::VERIFY => {
+                let order = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default());
+                let report = self.verify(order.map_err(|it| Error::invalid_params(it.to_string()))?).await?;
+                Ok(serde_json::to_value(report).ok())
+            }
+            other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
+        }
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
@@ -235,6 +287,10 @@ fn capabilities(editor: &Editor, settings: Settings) -> ServerCapabilities {
         text_document_sync: Some(sync.into()),
         code_action_provider: Some(actions.into()),
         rename_provider: settings.rename.then_some(OneOf::Right(rename)),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: [gates::VERIFY, gates::VERIFY_NEXT].map(Into::into).into(),
+            ..Default::default()
+        }),
         references_provider: Some(OneOf::Left(true)),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(WorkspaceFoldersServerCapabilities {

@@ -14,7 +14,7 @@ use super::file_moves::OwnMoves;
 use crate::engine::Engine;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
-use crate::workspace::{PROJECT_FILES, Workspace};
+use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 #[derive(Clone, Default)]
 pub(super) struct SharedSession(Arc<Mutex<Session>>);
@@ -24,6 +24,10 @@ pub(super) struct Session {
     pub(super) editor: Editor,
     pub(super) settings: Settings,
     pub(super) own_moves: OwnMoves,
+    /// Whether the user has asked for the gates on the next refactoring.
+    pub(super) verifies_next: bool,
+    /// The work behind each progress that the user can cancel.
+    pub(super) cancels: BTreeMap<String, Cancel>,
     folders: Vec<Arc<Project>>,
     /// The projects found around files that lie in no folder.
     strays: Vec<Arc<Project>>,
@@ -44,6 +48,10 @@ impl SharedSession {
 }
 
 impl Session {
+    pub(super) fn wants_gates(&self) -> bool {
+        self.settings.verify || self.verifies_next
+    }
+
     pub(super) fn add_folder(&mut self, uri: &Url) {
         match spelled_path(uri).and_then(|root| self.open_project(root)) {
             Ok(project) => self.folders.push(project),

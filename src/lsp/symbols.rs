@@ -1,8 +1,7 @@
 //! The requests about the symbol at a position: its name, its references, renaming it.
 
-use lsp_types::{Location, Position, PrepareRenameResponse, WorkspaceEdit};
+use lsp_types::{Location, Position, PrepareRenameResponse};
 
-use super::edit::Proposal;
 use super::messages::{self, Answer};
 use super::view::View;
 use crate::plan::{Action, Plan, RenameSymbol};
@@ -19,11 +18,7 @@ pub(super) fn prepare_rename(
     }))
 }
 
-pub(super) fn rename(
-    view: &View,
-    position: Position,
-    new_name: &str,
-) -> Result<Answer<WorkspaceEdit>, Refusal> {
+pub(super) fn rename(view: &View, position: Position, new_name: &str) -> Result<Plan, Refusal> {
     let name = name_at(view, position)?;
     let (line, column) = name.line_and_column();
     let step = RenameSymbol {
@@ -33,7 +28,7 @@ pub(super) fn rename(
         line: Some(line),
         column: Some(column),
     };
-    Proposal::new(view, &Plan::single(Action::RenameSymbol(step))).edit()
+    Ok(Plan::single(Action::RenameSymbol(step)))
 }
 
 /// A location cannot say that it is uncertain, so such sites are named in a warning instead.

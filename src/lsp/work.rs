@@ -7,9 +7,9 @@ use lsp_types::notification::Progress;
 use lsp_types::request::WorkDoneProgressCreate;
 use lsp_types::{
     ProgressParams, ProgressParamsValue, ProgressToken, WorkDoneProgress, WorkDoneProgressBegin,
-    WorkDoneProgressCreateParams, WorkDoneProgressEnd,
+    WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
-use tokio::sync::oneshot;
+use tokio::sync::mpsc;
 use tower_lsp::Client;
 
 use super::view::View;
@@ -20,7 +20,7 @@ use crate::workspace::Cancel;
 const TRIM_DELAY: Duration = Duration::from_millis(2);
 
 /// tower-lsp cancels a request by dropping its future, and this with it.
-struct CancelOnDrop(Cancel);
+pub(super) struct CancelOnDrop(pub(super) Cancel);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -43,7 +43,7 @@ pub(super) async fn run<T: Send + 'static>(
     let joined = match tokio::time::timeout(patience, &mut running).await {
         Ok(joined) => joined,
         Err(_) => {
-            let _until_done = shows_progress.then(|| show_progress(client.clone(), title));
+            let _until_done = shows_progress.then(|| show_progress(client.clone(), title, None));
             running.await
         }
     };
@@ -58,27 +58,52 @@ pub(super) async fn run<T: Send + 'static>(
     })
 }
 
-/// Shows progress until the result is dropped. It has a task of its own because tower-lsp panics if the
-/// editor answers a request that nobody awaits any more.
-fn show_progress(client: Client, title: &'static str) -> oneshot::Sender<()> {
+/// Shows what is sent, until the sender is dropped. With a view, the user can cancel its work. It has a task of its
+/// own because tower-lsp panics if the editor answers a request that nobody awaits any more.
+pub(super) fn show_progress(
+    client: Client,
+    title: &'static str,
+    view: Option<&View>,
+) -> mpsc::UnboundedSender<String> {
     static TOKENS: AtomicI32 = AtomicI32::new(0);
-    let token = ProgressToken::String(format!("resect/{}", TOKENS.fetch_add(1, Ordering::Relaxed)));
-    let (until_done, done) = oneshot::channel();
+    let name = format!("resect/{}", TOKENS.fetch_add(1, Ordering::Relaxed));
+    let session = view.map(|view| {
+        view.session.lock().cancels.insert(name.clone(), view.cancel.clone());
+        view.session.clone()
+    });
+    let (sender, mut messages) = mpsc::unbounded_channel();
     tokio::spawn(async move {
-        let create = WorkDoneProgressCreateParams { token: token.clone() };
-        if client.send_request::<WorkDoneProgressCreate>(create).await.is_err() {
-            return;
-        }
+        let (token, cancellable) = (ProgressToken::String(name.clone()), session.as_ref().map(|_| true));
         let report = |progress| {
             let value = ProgressParamsValue::WorkDone(progress);
             client.send_notification::<Progress>(ProgressParams { token: token.clone(), value })
         };
-        report(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: title.into(), ..Default::default() }))
+        if client
+            .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
+            .await
+            .is_ok()
+        {
+            report(WorkDoneProgress::Begin(WorkDoneProgressBegin {
+                title: title.into(),
+                cancellable,
+                ..Default::default()
+            }))
             .await;
-        done.await.ok();
-        report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+            while let message @ Some(_) = messages.recv().await {
+                report(WorkDoneProgress::Report(WorkDoneProgressReport {
+                    message,
+                    cancellable,
+                    percentage: None,
+                }))
+                .await;
+            }
+            report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+        }
+        if let Some(session) = session {
+            session.lock().cancels.remove(&name);
+        }
     });
-    until_done
+    sender
 }
 
 #[cfg(test)]

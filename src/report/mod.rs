@@ -3,9 +3,14 @@
 mod refusal;
 mod site;
 mod summary;
+mod verification;
 
 pub(crate) use refusal::Place;
 pub use refusal::{Code, Location, Refusal};
 pub(crate) use site::Grade;
 pub use site::Site;
 pub use summary::{ChangeKind, FileChange, Report, Status};
+pub use verification::{
+    Coverage, Culprit, Difference, Gate, GateStatus, Layer, MissingTest, NotCompared, Recommendation, Review,
+    SiteCounts, SymbolChanges, TestCounts, Verdict, Verification,
+};

@@ -67,6 +67,8 @@ pub enum Code {
     LanguageVersion,
     /// The edit changes code that the plan does not explain.
     ScopeViolation,
+    /// The gates have not shown the change to be safe, and that was required.
+    NotProved,
     Cancelled,
     /// Not built.
     Unsupported,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Code, Refusal, Site};
+use super::{Code, Refusal, Site, Verdict, Verification};
 
 /// What `--json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -20,8 +20,8 @@ pub struct Report {
     pub inferred: Vec<Site>,
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
-    /// Null: resect does not run the project's code.
-    pub verification: (),
+    /// `None` unless the gates were run.
+    pub verification: Option<Verification>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,6 +32,8 @@ pub enum Status {
     Refused,
     /// The plan or the call is not well formed.
     Invalid,
+    /// The project's own checks reject the change.
+    Unsafe,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -54,9 +56,10 @@ pub enum ChangeKind {
 }
 
 impl Report {
-    /// A report with nothing in it but the refusal, if there is one.
-    pub(crate) fn new(refusal: Option<Refusal>) -> Self {
+    /// A report with nothing in it but what decides its status.
+    pub(crate) fn new(refusal: Option<Refusal>, verification: Option<Verification>) -> Self {
         let status = match refusal.as_ref().map(|it| it.code) {
+            None if verification.as_ref().is_some_and(|it| it.verdict == Verdict::Unsafe) => Status::Unsafe,
             None => Status::Applied,
             Some(Code::InvalidPlan | Code::InvalidCall) => Status::Invalid,
             Some(_) => Status::Refused,
@@ -71,13 +74,13 @@ impl Report {
             inferred: Vec::new(),
             uncertain: Vec::new(),
             warnings: Vec::new(),
-            verification: (),
+            verification,
         }
     }
 }
 
 impl From<Refusal> for Report {
     fn from(refusal: Refusal) -> Self {
-        Self::new(Some(refusal))
+        Self::new(Some(refusal), None)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::snippet::Copied;
-use super::{FilePath, Snippet, Source, Storage, TextLen, TextRange, TextSize};
+use super::{FilePath, FileUpdate, Snippet, Source, Storage, TextLen, TextRange, TextSize};
 
 /// Edits and file operations, all in terms of the files before the step.
 #[derive(Clone, Default)]
@@ -152,6 +152,21 @@ pub(crate) enum Provenance<'a> {
 }
 
 impl AppliedFile {
+    pub(crate) fn of(update: &FileUpdate) -> Self {
+        let (mut old_done, mut new_done) = (TextSize::new(0), TextSize::new(0));
+        let replaced = update.edits.iter().map(|edit| {
+            let new = TextRange::at(new_done + (edit.range.start() - old_done), edit.text.text_len());
+            (old_done, new_done) = (edit.range.end(), new.end());
+            (edit.range, new)
+        });
+        Self {
+            before: update.before.clone(),
+            after: update.after.clone(),
+            replaced: replaced.collect(),
+            copies: Vec::new(),
+        }
+    }
+
     /// Where the character now at `at` stood before.
     pub(crate) fn provenance(&self, at: TextSize) -> Provenance<'_> {
         let index = self.replaced.partition_point(|(_, new)| new.start() <= at);
@@ -202,6 +217,10 @@ impl AppliedFile {
 }
 
 impl AppliedChange {
+    pub(crate) fn of(updates: &[FileUpdate]) -> Self {
+        Self { files: updates.iter().map(AppliedFile::of).collect() }
+    }
+
     /// The file that was at `path` before the change.
     pub(crate) fn from(&self, path: &FilePath) -> Option<&AppliedFile> {
         self.files.iter().find(|file| file.before.as_ref().is_some_and(|before| before.path == *path))

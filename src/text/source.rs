@@ -41,6 +41,11 @@ impl Source {
         &self.text
     }
 
+    /// Whether its bytes are no text, and each stands as one character.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.storage.encoding == encoding_rs::X_USER_DEFINED
+    }
+
     /// The line end that new lines should have: that of the first line.
     pub(crate) fn newline(&self) -> &'static str {
         let end = self.line_end(TextSize::new(0));

@@ -28,3 +28,7 @@ pub(crate) fn unused_name(stem: &str, text: &str) -> String {
 pub(crate) fn mentions(text: &str, word: &str) -> bool {
     word_ranges(text, word).next().is_some()
 }
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

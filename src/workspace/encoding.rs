@@ -36,6 +36,11 @@ pub(super) fn decode(path: &FilePath, bytes: &[u8]) -> Result<Source, String> {
     Ok(Source::stored_as(path.clone(), text.into_owned(), Storage { encoding, byte_order_mark }))
 }
 
+/// As text, if it is any.
+pub(crate) fn decode_any(path: &FilePath, bytes: &[u8]) -> Source {
+    decode(path, bytes).unwrap_or_else(|_| decode_opaque(path, bytes))
+}
+
 /// Any bytes, as one character each.
 pub(super) fn decode_opaque(path: &FilePath, bytes: &[u8]) -> Source {
     let text = X_USER_DEFINED.decode_without_bom_handling(bytes).0.into_owned();

@@ -9,6 +9,7 @@ mod encoding;
 mod excerpts;
 mod filter;
 mod listing;
+mod own_settings;
 mod paths;
 mod reads;
 mod rules;
@@ -30,10 +31,11 @@ use ropey::Rope;
 
 use self::buffers::Buffers;
 use self::disk::Disk;
-pub(crate) use self::encoding::character_outside_codec;
+pub(crate) use self::encoding::{character_outside_codec, decode_any};
 pub(crate) use self::excerpts::Excerpter;
+pub(crate) use self::own_settings::{faulty_settings, own_settings};
 pub(crate) use self::reads::Reads;
-pub(crate) use self::rules::ENVIRONMENT_MARKERS;
+pub(crate) use self::rules::{ENVIRONMENT_MARKERS, is_foreign};
 pub(crate) use self::settings::SettingsReader;
 pub(crate) use self::snapshot::Snapshot;
 use self::view::View;
@@ -127,6 +129,15 @@ impl Drop for Workspace {
 impl Cancel {
     pub(crate) fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Lets Ctrl-C and its like cancel, where they would have ended the process.
+    pub(crate) fn on_signals(&self) {
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, self.0.clone()).ok();
+        for &signal in signal_hook::consts::TERM_SIGNALS {
+            signal_hook::flag::register(signal, self.0.clone()).ok();
+        }
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

@@ -23,7 +23,7 @@ struct Layer {
 }
 
 /// Names that only tools give. `venv`, `env` and `build` are not among them: packages have those too.
-pub(super) fn is_foreign(name: &str) -> bool {
+pub(crate) fn is_foreign(name: &str) -> bool {
     match name.strip_prefix('.') {
         Some("git" | "hg" | "svn" | "jj" | "bzr") => true,
         Some("venv" | "tox" | "nox" | "eggs" | "direnv" | "pixi" | "ipynb_checkpoints") => true,

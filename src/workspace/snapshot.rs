@@ -103,6 +103,11 @@ impl Snapshot {
         !self.buffers.is_empty() && self.buffers.contains_key(&self.view.real(path))
     }
 
+    /// The editor's text of each open file of the project.
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = &Source> {
+        self.buffers.iter().filter(|it| it.0.is_in_project()).map(|it| &**it.1.source())
+    }
+
     /// The project's files of any kind below `folder`, sorted, without links, and without ignored ones
     /// unless they are open.
     pub(crate) fn files_below(&self, folder: &FilePath) -> Vec<FilePath> {

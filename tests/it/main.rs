@@ -12,3 +12,4 @@ mod lsp;
 mod parallel_plans;
 mod plans;
 mod properties;
+mod verify;

@@ -30,12 +30,18 @@ impl Project {
     pub(crate) fn new(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Self {
         let project = Self { folder: TempDir::new().unwrap() };
         fs::create_dir(project.root()).unwrap();
+        fs::create_dir(project.scratch()).unwrap();
         files.into_iter().for_each(|(path, content)| project.write(path.as_ref(), content));
         project
     }
 
     pub(crate) fn root(&self) -> PathBuf {
         self.folder.path().join("project")
+    }
+
+    /// Beside the root. It is resect's temporary folder.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.folder.path().join("scratch")
     }
 
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -51,9 +57,17 @@ impl Project {
     /// `program`, to be run in the root without the settings of whoever runs the tests.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        for name in
-            ["RESECT_LOG", "RESECT_MAX_WORKERS", "VIRTUAL_ENV", "CONDA_PREFIX", "NO_COLOR", "CLICOLOR_FORCE"]
-        {
+        for name in [
+            "RESECT_LOG",
+            "RESECT_MAX_WORKERS",
+            "RESECT_TIMEOUT",
+            "PYTEST_ADDOPTS",
+            "PYTHONPATH",
+            "VIRTUAL_ENV",
+            "CONDA_PREFIX",
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+        ] {
             command.env_remove(name);
         }
         command.current_dir(self.root()).env("RESECT_CACHE_DIR", self.folder.path().join("cache"));
@@ -62,7 +76,7 @@ impl Project {
 
     pub(crate) fn resect(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_resect"));
-        command.args(arguments);
+        command.args(arguments).env("TMPDIR", self.scratch());
         command
     }
 
@@ -101,6 +115,13 @@ pub(crate) fn action_schemas() -> &'static [Value] {
 /// A path in this repository.
 pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// What `scripts/test` has installed.
+pub(crate) fn tool(path: &str) -> PathBuf {
+    let path = repository(".tools").join(path);
+    assert!(path.exists(), "{} is missing; run scripts/test", path.display());
+    path
 }
 
 pub(crate) fn files_below(root: &Path) -> Files {

@@ -18,6 +18,8 @@ use crate::report::{Code, Refusal, Site};
 pub(super) struct Proposal<'v> {
     view: &'v View,
     pub(super) outcome: Outcome,
+    /// What the plan was told to do with uncertain sites.
+    pub(super) uncertain: Uncertain,
     /// The uncertain sites that the user is to confirm. Each has an edit of its own.
     doubts: Vec<Site>,
 }
@@ -32,10 +34,10 @@ impl<'v> Proposal<'v> {
                 outcome.uncertain.iter().filter(|it| !is_decided(it, plan)).cloned().collect();
             let has_edit = |site| outcome.updates.iter().any(|update| text::has_edit_of(update, site));
             if doubts.iter().all(has_edit) {
-                return Self { view, outcome, doubts };
+                return Self { view, outcome, uncertain: Uncertain::Include, doubts };
             }
         }
-        Self { view, outcome: run(Uncertain::Ask), doubts: Vec::new() }
+        Self { view, outcome: run(Uncertain::Ask), uncertain: Uncertain::Ask, doubts: Vec::new() }
     }
 
     /// The changes to text, and after them those to the set of files.

@@ -120,7 +120,11 @@ impl Client {
             if message["method"] == "window/showMessage" {
                 self.shown.push(message["params"]["message"].as_str().unwrap().to_owned());
             } else if message["method"].is_string() && !message["id"].is_null() {
-                let result = (message["method"] == "workspace/configuration").then(|| json!([self.settings]));
+                let result = match message["method"].as_str() {
+                    Some("workspace/configuration") => json!([self.settings]),
+                    Some("workspace/applyEdit") => json!({"applied": true}),
+                    _ => Value::Null,
+                };
                 self.send_raw(frame(json!({"jsonrpc": "2.0", "id": message["id"], "result": result})));
             }
             if wanted(&message) {

@@ -5,6 +5,7 @@ mod client;
 mod actions;
 mod documents;
 mod files;
+mod gates;
 mod neovim;
 mod protocol;
 mod symbols;

@@ -12,6 +12,7 @@ use crate::workspace::{ENVIRONMENT_MARKERS, SettingsReader};
 pub(super) struct Installation {
     pub(super) version: Option<PythonVersion>,
     /// Absolute, as are the others.
+    pub(super) prefix: Option<PathBuf>,
     pub(super) libraries: Vec<PathBuf>,
     /// The project's own folders that `.pth` files put on the import path.
     pub(super) editable: Vec<PathBuf>,
@@ -44,7 +45,7 @@ impl Installation {
             let bases = setting("home").into_iter().flat_map(|home| Path::new(home).ancestors().take(2));
             found.extend(bases.flat_map(|base| site_packages(reader, base, version)));
         }
-        let mut installation = Self { version, ..Self::default() };
+        let mut installation = Self { version, prefix: Some(prefix.to_owned()), ..Self::default() };
         for (_, folder) in found {
             installation.add_site(reader, folder);
         }

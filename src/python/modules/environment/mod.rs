@@ -43,6 +43,10 @@ const LINE_LENGTHS: [(&str, &str); 14] = [
 pub(crate) struct Environment {
     /// The oldest Python that the code must run on.
     pub(crate) version: PythonVersion,
+    /// The same, but the latest if nothing states one: no code is blamed for a guess.
+    pub(crate) known_version: PythonVersion,
+    /// The folder of its virtual or conda environment.
+    pub(crate) prefix: Option<PathBuf>,
     /// Folders below the root that the project's settings put on the import path.
     pub(crate) roots: Vec<FilePath>,
     /// Absolute folders of installed packages.
@@ -79,9 +83,12 @@ impl Environment {
             roots.extend(root.filter(|root| !root.is_empty() && !roots.contains(root)));
         }
         let by_tools = || LINE_LENGTHS.iter().find_map(|(file, key)| files.number(file, key));
-        let version = version::required(&files).or(installed.version).unwrap_or(PythonVersion::PY310);
+        let version = version::required(&files).or(installed.version);
+        let version = version.map(|it| it.clamp(PythonVersion::lowest(), PythonVersion::latest_preview()));
         Self {
-            version: version.clamp(PythonVersion::lowest(), PythonVersion::latest_preview()),
+            version: version.unwrap_or(PythonVersion::PY310),
+            known_version: version.unwrap_or(PythonVersion::latest()),
+            prefix: installed.prefix,
             roots,
             site_packages: installed
                 .libraries

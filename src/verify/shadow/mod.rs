@@ -1,0 +1,85 @@
+//! A temporary copy of the project, in which its code may run.
+//!
+//! Files are copied, never linked, so that nothing a test writes reaches the project. One tree shows the project
+//! before or after the change in turn, and forgets what was written to it in between.
+
+mod copy;
+mod folder;
+mod packages;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use copy::Copy;
+use folder::Folder;
+pub(crate) use folder::wait_for_removal;
+
+use crate::engine::file_content;
+use crate::report::{Code, Refusal};
+use crate::text::FilePath;
+use crate::workspace::Snapshot;
+
+/// Files in place of those on disk. `None` takes one away.
+pub(super) type Overlay = BTreeMap<FilePath, Option<Vec<u8>>>;
+
+pub(super) struct Shadow {
+    /// The real project.
+    pub(super) root: PathBuf,
+    pub(super) tree: PathBuf,
+    /// For what the tools write, beside the tree.
+    pub(super) scratch: PathBuf,
+    /// Environments and installed packages, which are too large to copy: each real folder, and its place in the tree.
+    pub(super) borrowed: Vec<(PathBuf, PathBuf)>,
+    copy: RefCell<Copy>,
+    buffers: Overlay,
+    _folder: Folder,
+}
+
+impl Shadow {
+    /// With `is_mounted`, the tree will be mounted over the project, and the borrowed folders into the tree.
+    pub(super) fn new(snapshot: &Snapshot, is_mounted: bool) -> Result<Self, Refusal> {
+        let (folder, root) = (Folder::new().map_err(failure)?, snapshot.root().to_owned());
+        let (tree, scratch) = (folder.path().join("tree"), folder.path().join("scratch"));
+        fs::create_dir_all(scratch.join("tmp")).map_err(failure)?;
+        let (copy, foreign) = Copy::new(&root, &tree).map_err(failure)?;
+        snapshot.check_cancelled()?;
+        let mut borrowed = Vec::new();
+        for relative in foreign {
+            let place = packages::lend(&root, &tree, &relative, is_mounted).map_err(failure)?;
+            borrowed.extend(place.map(|it| (root.join(&relative), it)));
+        }
+        let buffers = snapshot.buffers().map(|it| Ok((it.path.clone(), Some(file_content(it)?))));
+        let buffers = buffers.collect::<Result<_, Refusal>>()?;
+        Ok(Self { root, tree, scratch, borrowed, copy: copy.into(), buffers, _folder: folder })
+    }
+
+    /// Makes the tree the project with its unsaved buffers and `overlay`, and nothing else.
+    pub(super) fn show(&self, overlay: &Overlay) -> Result<(), Refusal> {
+        let mut wanted = self.buffers.clone();
+        wanted.extend(overlay.clone());
+        self.copy.borrow_mut().show(&wanted).map_err(failure)
+    }
+
+    /// Writes a file for a tool, and answers its path.
+    pub(super) fn provide(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf, Refusal> {
+        let path = self.scratch.join(name);
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(&path, content))
+            .map_err(failure)?;
+        Ok(path)
+    }
+
+    /// An empty folder for the results of one run.
+    pub(super) fn fresh_folder(&self) -> Result<PathBuf, Refusal> {
+        Ok(tempfile::tempdir_in(&self.scratch).map_err(failure)?.keep())
+    }
+}
+
+fn failure(error: io::Error) -> Refusal {
+    let message =
+        format!("cannot set up a copy of the project in {}: {error}", std::env::temp_dir().display());
+    Refusal::new(Code::InvalidCall, message)
+}
