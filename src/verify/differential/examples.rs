@@ -76,15 +76,13 @@ impl Kind {
                 let window = |start: usize, length| {
                     items.iter().cycle().skip(start).take(length).cloned().collect::<Vec<_>>().join(", ")
                 };
-                let several = [0, 3]
+                let several = [0, 2, 3]
                     .into_iter()
                     .chain(constants.lengths())
                     .enumerate()
                     .map(|(start, length)| window(start, length));
-                let lists = interleaved(vec![
-                    several.collect(),
-                    (0..items.len()).map(|it| window(it, 1 + it % 2)).collect(),
-                ]);
+                let lists =
+                    interleaved(vec![several.collect(), (0..items.len()).map(|it| window(it, 1)).collect()]);
                 lists.iter().map(|it| format!("{open}{it}{close}")).collect()
             }
             Self::Each(open, items, close) => {
