@@ -17,7 +17,7 @@ use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Settin
 use crate::python::syntax::{names, nodes, precedence};
 use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, TextRange};
+use crate::text::{Ranged, Snippet, TextRange};
 
 const ADVICE: &str = "keep the variable";
 
@@ -80,6 +80,7 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     for each in &uses {
         let transplant = Transplant { home, module: each.module, at: each.range() };
         let code = transplant.expression(&mut importer, definition.copied_range())?;
+        let code = realigned(code, (home, definition.copied_range()), (each.module, each.range()));
         motion::substitute(cx, each.module, each.range(), code)?;
     }
     let must_run = uses.is_empty() && !value.footprint.may_be_skipped();
@@ -87,6 +88,18 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     users.forget(&mut importer, &mut cx.draft.change);
     cx.wrap_long_lines();
     importer.write(&mut cx.draft.change)
+}
+
+/// Lines that stand under an opening bracket of the first keep doing so.
+fn realigned(code: Snippet, from: (&Module, TextRange), to: (&Module, TextRange)) -> Snippet {
+    let [old, new] = [from, to].map(|(module, range)| {
+        let before = TextRange::new(module.source.line_start(range.start()), range.start());
+        " ".repeat(module.source[before].trim_start().chars().count())
+    });
+    let text = code.to_string();
+    let is_aligned = text.lines().skip(1).all(|it| it.starts_with(&old))
+        && !text.lines().next().is_some_and(|it| it.ends_with(['(', '[', '{']));
+    if is_aligned { code.reindented(&old, &new) } else { code }
 }
 
 /// The name at `range`, if it is that of a variable with one plain assignment in this file.

@@ -140,10 +140,11 @@ impl<'p> Unfolding<'p> {
                     None => Snippet::from(keyword).then(self.operand(value)),
                 };
                 let test = Snippet::from("if ").then(self.operand(&choice.test));
-                let first = clause(module, test, branch(&choice.body)).then("\n");
+                let first = clause(module, test, branch(&choice.body));
                 match keyword {
-                    "" => first.then(clause(module, "else".into(), branch(&choice.orelse))),
-                    _ => first.then(branch(&choice.orelse)),
+                    "" if target.is_none() && choice.orelse.is_none_literal_expr() => first,
+                    "" => first.then("\n").then(clause(module, "else".into(), branch(&choice.orelse))),
+                    _ => first.then("\n").then(branch(&choice.orelse)),
                 }
             }
             Form::Verdict(test) => {
