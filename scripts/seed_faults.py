@@ -47,7 +47,7 @@ def is_caught(root: Path, path: Path, text: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(root, folder, ignore=shutil.ignore_patterns(".venv", "__pycache__"), dirs_exist_ok=True)
         (folder / path).write_text(text)
-        command = [root / ".venv/bin/python", "-B", "-m", "pytest", "-qx"]
+        command = [f"{root}/.venv/bin/python", "-B", "-m", "pytest", "-qx"]
         variables = {**os.environ, "PYTHONPATH": f"{folder}/src"}
         try:
             run = subprocess.run(command, cwd=folder, env=variables, capture_output=True, timeout=20, check=False)
