@@ -161,6 +161,19 @@ impl<V: Clone + PartialEq> Footprint<V> {
     }
 }
 
+/// How a construct changes whether, how often and when the code inside it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GuardKind {
+    /// It runs once or not at all.
+    Conditional,
+    /// It runs any number of times.
+    Repeated,
+    /// It runs any number of times, at any later time.
+    Deferred,
+    /// It runs where a `try` or a `with` sees what it raises.
+    Protected,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -38,7 +38,7 @@ pub(super) fn outcome(
     as_markdown: bool,
     written: bool,
 ) -> ExitCode {
-    let state = Report::new(outcome.refusal.clone(), outcome.verification.clone()).status;
+    let state = Status::of(outcome.refusal.as_ref(), outcome.verification.as_ref());
     let is_refused = outcome.refusal.is_some() && outcome.verification.is_none();
     let status = match summary.filter(|_| as_markdown && !is_refused) {
         Some(summary) => print(exit_code(state), |stdout| stdout.write_all(summary.markdown().as_bytes())),

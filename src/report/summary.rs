@@ -55,18 +55,23 @@ pub enum ChangeKind {
     },
 }
 
+impl Status {
+    pub(crate) fn of(refusal: Option<&Refusal>, verification: Option<&Verification>) -> Self {
+        match refusal.map(|it| it.code) {
+            None if verification.is_some_and(|it| it.verdict == Verdict::Unsafe) => Self::Unsafe,
+            None => Self::Applied,
+            Some(Code::InvalidPlan | Code::InvalidCall) => Self::Invalid,
+            Some(_) => Self::Refused,
+        }
+    }
+}
+
 impl Report {
     /// A report with nothing in it but what decides its status.
     pub(crate) fn new(refusal: Option<Refusal>, verification: Option<Verification>) -> Self {
-        let status = match refusal.as_ref().map(|it| it.code) {
-            None if verification.as_ref().is_some_and(|it| it.verdict == Verdict::Unsafe) => Status::Unsafe,
-            None => Status::Applied,
-            Some(Code::InvalidPlan | Code::InvalidCall) => Status::Invalid,
-            Some(_) => Status::Refused,
-        };
         Self {
             report_version: 1,
-            status,
+            status: Status::of(refusal.as_ref(), verification.as_ref()),
             written: false,
             changes: Vec::new(),
             diff: String::new(),

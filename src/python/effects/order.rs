@@ -2,6 +2,7 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
+pub(crate) use crate::analysis::evaluation::GuardKind;
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange};
 
@@ -33,18 +34,6 @@ pub(crate) struct Guard<'a> {
     pub(crate) kind: GuardKind,
     /// The `if`, `and`, loop, lambda or `try`.
     pub(crate) node: AnyNodeRef<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GuardKind {
-    /// It runs once or not at all.
-    Conditional,
-    /// It runs any number of times.
-    Repeated,
-    /// It runs any number of times, at any later time.
-    Deferred,
-    /// It runs where a `try` or a `with` sees what it raises.
-    Protected,
 }
 
 impl Ranged for Earlier<'_> {

@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 
 use super::{library, typed};
+pub(crate) use crate::analysis::evaluation::GuardKind;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::types::Types;
@@ -27,16 +28,6 @@ pub(crate) enum Earlier<'p> {
 pub(crate) struct Guard<'p> {
     pub(crate) kind: GuardKind,
     pub(crate) node: Node<'p>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GuardKind {
-    Conditional,
-    Repeated,
-    /// It runs at some later time, any number of times.
-    Deferred,
-    /// It lies in a `try`.
-    Protected,
 }
 
 impl<'p> Earlier<'p> {

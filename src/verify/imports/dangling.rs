@@ -8,7 +8,7 @@ use oxc_semantic::NodeId;
 use crate::atoms::Programs;
 use crate::python::modules::{Meaning, Variable};
 use crate::report::Place;
-use crate::text::{FilePath, word_ranges};
+use crate::text::{FilePath, mentions, word_ranges};
 use crate::typescript::syntax::Node;
 use crate::verify::change::{Change, Side, is_code, is_python};
 use crate::verify::outline::Outline;
@@ -72,7 +72,7 @@ fn names(programs: &Programs, path: &FilePath) -> BTreeMap<String, Option<Place>
 /// Where `.name` is read although nothing defines it any more. If it has only moved, where it is read from `home`.
 fn member_read(change: &Change<'_>, home: &FilePath, name: &str, has_moved: bool) -> Option<Place> {
     let (snapshot, kind) = (change.after.snapshot(), FileKind::of(home)?);
-    let is_passed_on = snapshot.read(home).is_ok_and(|it| word_ranges(it.text(), name).next().is_some());
+    let is_passed_on = snapshot.read(home).is_ok_and(|it| mentions(it.text(), name));
     let owner = if has_moved { format!("{}.", home.stem()) } else { ".".to_owned() };
     let paths = snapshot.files_mentioning(kind, &[name]);
     let read = paths.iter().filter_map(|it| snapshot.read(it).ok()).find_map(|source| {
