@@ -46,9 +46,17 @@ mod engine;
 
 mod verify;
 
+mod http;
+
+mod planner;
+
 mod land;
 
+mod workflows;
+
 mod lsp;
+
+mod mcp;
 
 pub mod cli;
 

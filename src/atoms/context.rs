@@ -65,6 +65,21 @@ pub(crate) struct Selection {
     pub(crate) end: (u32, Option<u32>),
 }
 
+/// `LINE[:COLUMN][-LINE[:COLUMN]]`
+impl std::str::FromStr for Selection {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let point = |text: &str| match text.split_once(':') {
+            Some((line, column)) => Some((line.parse().ok()?, Some(column.parse().ok()?))),
+            None => Some((text.parse().ok()?, None)),
+        };
+        let (start, end) = text.split_once('-').unwrap_or((text, text));
+        let (start, end) = point(start).zip(point(end)).ok_or("expected 12, 12-15 or 12:8-12:20")?;
+        Ok(Self { start, end })
+    }
+}
+
 impl<'p> Context<'p> {
     /// The module that a step names. It must parse, unless it is being typed in an editor: then the atom
     /// checks the part that it works on with [`require_intact`].

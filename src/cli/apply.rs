@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use std::time::Instant;
 use std::{fs, io};
 
-use super::arguments::{ApplyOptions, Decision, GateOptions};
+use super::arguments::{ApplyOptions, CheckOptions};
 use super::summary::Summary;
-use super::{bad_call, gates, output};
-use crate::atoms::Uncertain;
-use crate::engine::Engine;
-use crate::land;
+use super::{bad_call, diagnostics, output};
+use crate::engine::{Engine, Outcome};
 use crate::plan::Plan;
-use crate::report::{Code, Refusal, Verdict};
+use crate::report::Refusal;
+use crate::text::counted;
 use crate::verify::{self, Subject};
+use crate::workflows::{self, Job, Landing};
 use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
@@ -29,62 +29,70 @@ pub(super) fn run(
     options: &ApplyOptions,
     json: bool,
 ) -> Result<ExitCode, Refusal> {
-    let uncertain = match options.uncertain {
-        None => Uncertain::Ask,
-        Some(Decision::Include) => Uncertain::Include,
-        Some(Decision::Skip) => Uncertain::Skip,
-    };
-    let (started, engine, cancel) = (Instant::now(), Engine::default(), Cancel::default());
-    let snapshot = workspace.snapshot(cancel.clone());
-    let mut outcome = engine.run(&snapshot, plan, uncertain);
+    let (started, flags) = (Instant::now(), &options.checks);
+    let landing = Landing::new(workspace.root(), options.write, options.commit)?;
+    let (engine, snapshot) = (&Engine::default(), &workspace.snapshot(Cancel::default()));
+    let job =
+        Job { engine, snapshot, checks: flags.checks(flags.asks_for_gates())?, progress: &output::progress };
+    if job.checks.gates.is_some() {
+        snapshot.cancel().on_signals();
+    }
+    let mut outcome = job.try_plan(plan, flags.uncertain());
     tracing::info!(files = outcome.updates.len(), elapsed = ?started.elapsed(), "ran the plan");
-    outcome.warnings.extend(narrow_root_warning(workspace.root()));
-    verify::require_scope(&outcome, &options.review.scope)?;
+    let summary = summary(&job, &outcome, Some(plan), flags);
+    job.land(&mut outcome, plan, &landing);
+    Ok(show(&job, outcome, Some(plan), summary, flags, json))
+}
 
-    let subject =
-        Subject { engine: &engine, snapshot: &snapshot, outcome: &outcome, plan: Some((plan, uncertain)) };
-    let wants_gates = options.verify || options.layers || options.gates != GateOptions::default();
-    let is_checked = wants_gates && !outcome.updates.is_empty();
-    let verification =
-        is_checked.then(|| gates::run(subject, &options.gates, options.layers, &cancel)).transpose()?;
-    let summary = match &verification {
-        Some(verification) => Some(Summary::of(verification)),
-        None => options.review.markdown.then(|| Summary::unverified(&verify::review(subject))),
-    };
-    let verdict = verification.as_ref().map(|it| it.verdict);
-    if let Some(verification) =
-        verification.as_ref().filter(|_| options.gates.require_safe && verdict == Some(Verdict::Unproven))
-    {
-        outcome.refuse(Refusal::new(
-            Code::NotProved,
-            format!("the change is not proved safe: {}", verification.reason),
-        ));
-    }
-    outcome.verification = verification;
-
-    let writes = options.write && verdict != Some(Verdict::Unsafe);
-    if writes && is_checked && snapshot.changed_on_disk() {
-        outcome.refuse(Refusal::new(
-            Code::FileChanged,
-            "the project changed while it was verified, so nothing was written; run again",
-        ));
-    } else if writes {
-        match land::write(workspace.root(), &outcome.updates) {
-            Ok(warnings) => outcome.warnings.extend(warnings),
-            Err(refusal) => outcome.refuse(refusal),
-        }
-    }
-    let written = writes && !outcome.updates.is_empty();
+pub(super) fn undo(root: &Path, json: bool) -> Result<ExitCode, Refusal> {
+    let report = workflows::undo(root)?;
     if json {
-        let mut report = outcome.report();
-        report.written = written;
         return Ok(output::report(&report));
     }
+    report.warnings.iter().for_each(|it| output::tell(&diagnostics::warning(it)));
+    let status = output::print(ExitCode::SUCCESS, |stdout| {
+        report.changes.iter().try_for_each(|it| writeln!(stdout, "{}", diagnostics::printable(&it.path)))
+    });
+    output::tell(&format!("Took back the change to {}.", counted(report.changes.len(), "file")));
+    Ok(status)
+}
+
+/// To be made before the files change.
+pub(super) fn summary(
+    job: &Job<'_>,
+    outcome: &Outcome,
+    plan: Option<&Plan>,
+    flags: &CheckOptions,
+) -> Option<Summary> {
+    let subject = Subject {
+        engine: job.engine,
+        snapshot: job.snapshot,
+        outcome,
+        plan: plan.map(|it| (it, flags.uncertain())),
+    };
+    let unverified = || flags.review.markdown.then(|| Summary::unverified(&verify::review(subject)));
+    outcome.verification.as_ref().map(Summary::of).or_else(unverified)
+}
+
+pub(super) fn show(
+    job: &Job<'_>,
+    mut outcome: Outcome,
+    plan: Option<&Plan>,
+    summary: Option<Summary>,
+    flags: &CheckOptions,
+    json: bool,
+) -> ExitCode {
+    outcome.warnings.extend(narrow_root_warning(job.snapshot.root()));
+    if json {
+        return output::report(&outcome.report());
+    }
     // To name the step helps only where there are several.
-    if let (Some(refusal), [_]) = (&mut outcome.refusal, &plan.instructions[..]) {
+    if let Some(refusal) =
+        outcome.refusal.as_mut().filter(|_| plan.is_some_and(|it| it.instructions.len() == 1))
+    {
         refusal.step = None;
     }
-    Ok(output::outcome(&outcome, summary.as_ref(), options.review.markdown, written))
+    output::outcome(&outcome, summary.as_ref(), flags.review.markdown)
 }
 
 /// The root defaults to the working folder, and references outside it are missed without a trace.

@@ -1,11 +1,12 @@
 //! The commands and their flags. The comments are the text of `--help`.
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::short_forms::ShortForm;
+use crate::planner::Dialect;
 
 /// Refactors Python and TypeScript without breaking them. Prints a diff, and writes only with --write.
 #[derive(Parser)]
@@ -17,9 +18,9 @@ use super::short_forms::ShortForm;
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
-    /// The project's root, which the paths of its files are relative to
-    #[arg(long, global = true, value_name = "DIR", default_value = ".", display_order = 100)]
-    pub(super) path: PathBuf,
+    /// The project's root, which the paths of its files are relative to [default: .]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub(super) path: Option<PathBuf>,
     /// Print the result as JSON, failures included
     #[arg(long, global = true, display_order = 100)]
     pub(super) json: bool,
@@ -36,6 +37,10 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Short(ShortForm),
+    /// Say what you want: it is planned, applied, verified and committed
+    Refactor(Box<RefactorOptions>),
+    /// Take back the last write, unless its files have changed since
+    Undo,
     /// Run the project's checks on anyone's unified diff, in a copy: SAFE, UNSAFE or UNPROVEN
     VerifyDiff {
         /// A file, or - for standard input. It is not applied yet
@@ -52,6 +57,16 @@ pub(super) enum Command {
         /// Some editors pass this to every server
         #[arg(long = "stdio", hide = true)]
         _stdio: bool,
+        #[command(flatten)]
+        model: ModelFlags,
+    },
+    /// Serve a coding agent by the Model Context Protocol, on standard input and output
+    Mcp {
+        /// Another folder that it may act in, besides --path and the client's roots (repeatable)
+        #[arg(long, value_name = "DIR")]
+        root: Vec<PathBuf>,
+        #[command(flatten)]
+        model: ModelFlags,
     },
     /// Print the JSON Schema of a plan
     Schema,
@@ -71,6 +86,60 @@ pub(super) struct ApplyOptions {
     /// Change the files: all of them, or none
     #[arg(long)]
     pub(super) write: bool,
+    /// Change the files and commit them, and nothing else
+    #[arg(long)]
+    pub(super) commit: bool,
+    #[command(flatten)]
+    pub(super) checks: CheckOptions,
+}
+
+#[derive(Args)]
+pub(super) struct RefactorOptions {
+    /// A sentence. `rename X to Y`, `move X to FILE`, `inline X`, `remove X` and the like need no model
+    pub(super) intent: String,
+    /// Only print the diff. The gates run only with --verify
+    #[arg(long)]
+    pub(super) dry_run: bool,
+    /// Do not ask before committing a change that no test runs
+    #[arg(long, short)]
+    pub(super) yes: bool,
+    /// More for the model to know
+    #[arg(long, value_name = "TEXT")]
+    pub(super) context: Option<String>,
+    /// Files to show the model in full. FILE:LINE-LINE selects code
+    #[arg(long, value_name = "FILE", num_args = 1.., value_delimiter = ',')]
+    pub(super) files: Vec<String>,
+    /// Delete the project's index first
+    #[arg(long)]
+    pub(super) clear_cache: bool,
+    #[command(flatten)]
+    pub(super) checks: CheckOptions,
+    #[command(flatten)]
+    pub(super) model: ModelFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Model")]
+pub(super) struct ModelFlags {
+    /// [default: RESECT_API_TYPE, or ollama]
+    #[arg(long, value_name = "TYPE", ignore_case = true)]
+    pub(super) api_type: Option<Dialect>,
+    /// [default: RESECT_MODEL, or for Ollama qwen2.5-coder:7b]
+    #[arg(long, value_name = "NAME")]
+    pub(super) model: Option<String>,
+    /// [default: RESECT_BASE_URL, or that of the API's maker; for Ollama http://localhost:11434]
+    #[arg(long, visible_alias = "ollama", value_name = "URL")]
+    pub(super) base_url: Option<String>,
+    /// Other programs can read a command's arguments, so prefer RESECT_API_KEY
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    pub(super) api_key: Option<String>,
+    /// How many plans to try [default: 3]
+    #[arg(long, value_name = "N")]
+    pub(super) max_attempts: Option<NonZeroU32>,
+}
+
+#[derive(Args)]
+pub(super) struct CheckOptions {
     /// What to do with sites that may or may not mean the symbol [default: refuse and list them]
     #[arg(long, value_name = "CHOICE")]
     pub(super) uncertain: Option<Decision>,

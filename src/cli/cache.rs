@@ -8,10 +8,14 @@ use crate::index;
 use crate::report::{Code, Refusal};
 use crate::text::counted;
 
-pub(super) fn run(root: &Path, clear: bool, json: bool) -> Result<ExitCode, Refusal> {
-    if clear {
-        index::clear(root)
-            .map_err(|error| Refusal::new(Code::WriteFailed, format!("cannot delete the index: {error}")))?;
+pub(super) fn clear(root: &Path) -> Result<(), Refusal> {
+    index::clear(root)
+        .map_err(|error| Refusal::new(Code::WriteFailed, format!("cannot delete the index: {error}")))
+}
+
+pub(super) fn run(root: &Path, clears: bool, json: bool) -> Result<ExitCode, Refusal> {
+    if clears {
+        clear(root)?;
     }
     let stats = index::stats(root);
     if json {

@@ -28,9 +28,11 @@ pub(super) fn notes(outcome: &Outcome) -> Vec<String> {
         sites(&outcome.inferred, "edited by inference, without proof"),
         sites(&outcome.uncertain, "uncertain, and decided as you said"),
     ];
-    let warnings =
-        outcome.warnings.iter().map(|it| render(Group::with_title(Level::WARNING.primary_title(it))));
-    sites.into_iter().flatten().chain(warnings).collect()
+    sites.into_iter().flatten().chain(outcome.warnings.iter().map(|it| warning(it))).collect()
+}
+
+pub(super) fn warning(text: &str) -> String {
+    render(Group::with_title(Level::WARNING.primary_title(text)))
 }
 
 /// A project's text must not steer the terminal.

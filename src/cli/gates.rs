@@ -8,24 +8,11 @@ use std::{fs, io};
 use super::arguments::{GateOptions, ReviewOptions};
 use super::diagnostics::printable;
 use super::summary::Summary;
-use super::{bad_call, output, process};
+use super::{bad_call, output, settings};
 use crate::engine::Engine;
-use crate::report::{Refusal, Status, Verdict, Verification};
-use crate::verify::{self, Options, Subject};
+use crate::report::{Refusal, Status, Verdict};
+use crate::verify::{self, Subject};
 use crate::workspace::{Cancel, Workspace};
-
-/// `cancel` is that of the subject's snapshot.
-pub(super) fn run(
-    subject: Subject<'_>,
-    flags: &GateOptions,
-    by_layers: bool,
-    cancel: &Cancel,
-) -> Result<Verification, Refusal> {
-    cancel.on_signals();
-    verify::verify(subject, &Options { by_layers, ..options(flags)? }, &|doing| {
-        output::tell(&format!("{}…", printable(doing)))
-    })
-}
 
 pub(super) fn verify_diff(
     workspace: &Workspace,
@@ -45,8 +32,9 @@ pub(super) fn verify_diff(
     let snapshot = workspace.snapshot(cancel.clone());
     let outcome = verify::read_diff(&snapshot, &diff)?;
     verify::require_scope(&outcome, &review.scope)?;
+    cancel.on_signals();
     let subject = Subject { engine: &Engine::default(), snapshot: &snapshot, outcome: &outcome, plan: None };
-    let verification = run(subject, flags, false, &cancel)?;
+    let verification = verify::verify(subject, &settings::gates(flags)?, &output::progress)?;
     let status = output::exit_code(match verification.verdict {
         Verdict::Unsafe => Status::Unsafe,
         Verdict::Unproven if flags.require_safe => Status::Refused,
@@ -64,8 +52,11 @@ pub(super) fn verify_diff(
 pub(super) fn doctor(workspace: &Workspace, json: bool) -> Result<ExitCode, Refusal> {
     let cancel = Cancel::default();
     cancel.on_signals();
-    let findings =
-        verify::doctor(&Engine::default(), &workspace.snapshot(cancel), &options(&GateOptions::default())?)?;
+    let findings = verify::doctor(
+        &Engine::default(),
+        &workspace.snapshot(cancel),
+        &settings::gates(&GateOptions::default())?,
+    )?;
     if json {
         return Ok(output::json(&findings, ExitCode::SUCCESS));
     }
@@ -81,18 +72,4 @@ pub(super) fn doctor(workspace: &Workspace, json: bool) -> Result<ExitCode, Refu
             )
         })
     }))
-}
-
-fn options(flags: &GateOptions) -> Result<Options, Refusal> {
-    Ok(Options {
-        test_command: flags.test_cmd.clone(),
-        pytest_arguments: flags.pytest_args.clone(),
-        mypy_target: flags.mypy_target.clone(),
-        timeout_seconds: flags
-            .timeout
-            .or(process::setting("RESECT_TIMEOUT", "a number of seconds from 1 up")?),
-        differential: (flags.differential || flags.no_differential).then_some(flags.differential),
-        by_layers: false,
-        unconfined: flags.no_confine,
-    })
 }

@@ -7,6 +7,8 @@ mod diagnostics;
 mod gates;
 mod output;
 mod process;
+mod refactor;
+mod settings;
 mod short_forms;
 mod summary;
 
@@ -16,6 +18,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::Parser;
 
+use crate::land::Writer;
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
 use crate::workspace::Workspace;
@@ -35,23 +38,37 @@ pub fn main() -> ExitCode {
     process::run(|| run(arguments)).unwrap_or_else(|refusal| output::refusal(refusal, json))
 }
 
-fn run(Arguments { command, path, json }: Arguments) -> Result<ExitCode, Refusal> {
+fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, Refusal> {
+    let path = given.as_deref().unwrap_or(Path::new("."));
     match command {
         Command::Apply { plan, options } => {
-            apply::run(&open(&path)?, &apply::read_plan(&plan)?, &options, json)
+            apply::run(&recovered(path)?, &apply::read_plan(&plan)?, &options, json)
         }
         Command::Short(form) => {
             let (plan, options) = form.into_plan()?;
-            apply::run(&open(&path)?, &plan, &options, json)
+            apply::run(&recovered(path)?, &plan, &options, json)
         }
+        Command::Refactor(options) => refactor::run(&recovered(path)?, &options, json),
+        Command::Undo => apply::undo(open(path)?.root(), json),
         Command::VerifyDiff { diff, review, gates } => {
-            gates::verify_diff(&open(&path)?, &diff, &review, &gates, json)
+            gates::verify_diff(&recovered(path)?, &diff, &review, &gates, json)
         }
-        Command::Doctor => gates::doctor(&open(&path)?, json),
-        Command::Lsp { .. } => Ok(crate::lsp::serve(crate::engine::STACK_BYTES)),
+        Command::Doctor => gates::doctor(&recovered(path)?, json),
+        Command::Lsp { model, .. } => crate::lsp::serve(settings::for_server(&model)?),
+        Command::Mcp { root, model } => {
+            let roots = given.iter().chain(&root).map(|it| Ok(open(it)?.root().to_owned()));
+            crate::mcp::serve(roots.collect::<Result<_, Refusal>>()?, settings::for_server(&model)?)
+        }
         Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
-        Command::Cache { stats: _, clear_cache } => cache::run(open(&path)?.root(), clear_cache, json),
+        Command::Cache { stats: _, clear_cache } => cache::run(open(path)?.root(), clear_cache, json),
     }
+}
+
+/// The project, without the half of a write that was killed.
+fn recovered(root: &Path) -> Result<Workspace, Refusal> {
+    let workspace = open(root)?;
+    Writer::new(workspace.root()).recover()?.iter().for_each(|it| output::tell(&diagnostics::warning(it)));
+    Ok(workspace)
 }
 
 fn open(root: &Path) -> Result<Workspace, Refusal> {

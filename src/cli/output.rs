@@ -17,7 +17,7 @@ const REFUSED: u8 = 1;
 const BAD_CALL: u8 = 2;
 
 pub(super) fn refusal(refusal: Refusal, json: bool) -> ExitCode {
-    if json { report(&refusal.into()) } else { outcome(&refusal.into(), None, false, false) }
+    if json { report(&refusal.into()) } else { outcome(&refusal.into(), None, false) }
 }
 
 pub(super) fn report(report: &Report) -> ExitCode {
@@ -32,13 +32,15 @@ pub(super) fn json(value: &impl Serialize, status: ExitCode) -> ExitCode {
 }
 
 /// For a person: the diff, and beside it all that the diff does not tell. As Markdown, the summary takes its place.
-pub(super) fn outcome(
-    outcome: &Outcome,
-    summary: Option<&Summary>,
-    as_markdown: bool,
-    written: bool,
-) -> ExitCode {
-    let state = Status::of(outcome.refusal.as_ref(), outcome.verification.as_ref());
+pub(super) fn outcome(outcome: &Outcome, summary: Option<&Summary>, as_markdown: bool) -> ExitCode {
+    let state = outcome.status();
+    if let Some(planning) = outcome.planning.as_ref().filter(|it| it.attempts > 0) {
+        let by_model =
+            |it| format!("Planned by {it}, in {}.", counted(planning.attempts as usize, "attempt"));
+        tell(&diagnostics::printable(
+            &planning.model.as_ref().map_or("No model was used.".to_owned(), by_model),
+        ));
+    }
     let is_refused = outcome.refusal.is_some() && outcome.verification.is_none();
     let status = match summary.filter(|_| as_markdown && !is_refused) {
         Some(summary) => print(exit_code(state), |stdout| stdout.write_all(summary.markdown().as_bytes())),
@@ -48,11 +50,16 @@ pub(super) fn outcome(
         diagnostics::notes(outcome).iter().for_each(|note| tell(note));
         summary.iter().filter(|_| !as_markdown).for_each(|it| tell(&it.text()));
     }
-    tell(&match (&outcome.refusal, outcome.updates.len(), written) {
+    let commit =
+        outcome.commit.as_ref().map(|id| format!(", and committed that as {id:.10}")).unwrap_or_default();
+    tell(&match (&outcome.refusal, outcome.updates.len(), outcome.written) {
         (Some(refusal), ..) => diagnostics::refusal(refusal),
         _ if state == Status::Unsafe => "Nothing was written.".to_owned(),
         (_, 0, _) => "Nothing to change.".to_owned(),
-        (_, files, true) => format!("Changed {}.", counted(files, "file")),
+        (_, files, true) => format!("Changed {}{commit}.", counted(files, "file")),
+        (_, files, false) if outcome.planning.is_some() => {
+            format!("Would change {}.", counted(files, "file"))
+        }
         (_, files, false) => format!("Would change {}. Add --write to do so.", counted(files, "file")),
     });
     status
@@ -73,6 +80,10 @@ pub(super) fn print(status: ExitCode, write: impl FnOnce(&mut dyn Write) -> io::
 pub(super) fn tell(message: &str) {
     // If stderr is closed, there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{message}");
+}
+
+pub(super) fn progress(doing: &str) {
+    tell(&format!("{}…", diagnostics::printable(doing)));
 }
 
 pub(super) fn exit_code(status: Status) -> ExitCode {

@@ -1,11 +1,10 @@
 //! A command for each action, which stands for a plan of one step. The comments are the text of `--help`.
 
-use std::str::FromStr;
-
 use clap::{Args, Subcommand};
 
 use super::arguments::ApplyOptions;
 use super::bad_call;
+use crate::atoms::Selection;
 use crate::plan::{self, Action, Parameter, Plan};
 use crate::report::Refusal;
 
@@ -124,27 +123,6 @@ impl Symbol {
     }
 }
 
-/// `LINE[:COLUMN][-LINE[:COLUMN]]`
-#[derive(Clone)]
-struct Range {
-    start: (u32, Option<u32>),
-    end: (u32, Option<u32>),
-}
-
-impl FromStr for Range {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let point = |text: &str| match text.split_once(':') {
-            Some((line, column)) => Some((line.parse().ok()?, Some(column.parse().ok()?))),
-            None => Some((text.parse().ok()?, None)),
-        };
-        let (start, end) = text.split_once('-').unwrap_or((text, text));
-        let (start, end) = point(start).zip(point(end)).ok_or("expected 12, 12-15 or 12:8-12:20")?;
-        Ok(Self { start, end })
-    }
-}
-
 #[derive(Args)]
 pub(super) struct Rename {
     #[command(flatten)]
@@ -161,13 +139,13 @@ fn rename(target_file: String, Rename { symbol, new_name }: Rename) -> Action {
 #[derive(Args)]
 pub(super) struct Extract {
     /// Lines (12-15), or with columns from 0 an expression (12:8-12:20, the end excluded)
-    range: Range,
+    range: Selection,
     /// The name to give it
     name: String,
 }
 
 fn extract_function(target_file: String, Extract { range, name }: Extract) -> Action {
-    let Range { start: (start_line, start_column), end: (end_line, end_column) } = range;
+    let Selection { start: (start_line, start_column), end: (end_line, end_column) } = range;
     Action::ExtractFunction(plan::ExtractFunction {
         target_file,
         function_name: name,
@@ -179,7 +157,8 @@ fn extract_function(target_file: String, Extract { range, name }: Extract) -> Ac
 }
 
 fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Result<Action, Refusal> {
-    let Range { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range else {
+    let Selection { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range
+    else {
         return Err(bad_call("the range of an expression needs columns, as in 12:8-12:20"));
     };
     Ok(Action::ExtractVariable(plan::ExtractVariable {
@@ -269,7 +248,8 @@ pub(super) struct ChangeSignature {
 }
 
 fn change_signature(target_file: String, fields: ChangeSignature) -> Result<Action, Refusal> {
-    let mut parameters: Vec<_> = fields.parameters.iter().map(|text| parameter(text)).collect();
+    let mut parameters: Vec<_> =
+        fields.parameters.iter().map(|text| Parameter::from_spelling(text)).collect();
     for text in &fields.value {
         let (name, value) = split(text, '=');
         let parameter = parameters.iter_mut().find(|it| it.name == name && value.is_some());
@@ -285,12 +265,6 @@ fn change_signature(target_file: String, fields: ChangeSignature) -> Result<Acti
         line,
         column,
     }))
-}
-
-fn parameter(text: &str) -> Parameter {
-    let (head, default) = split(text, '=');
-    let (name, r#type) = split(head, ':');
-    Parameter { name: name.to_owned(), value: None, default, r#type }
 }
 
 fn split(text: &str, at: char) -> (&str, Option<String>) {
@@ -373,7 +347,7 @@ fn add_type_hints(target_file: String, AddTypeHints { name, at }: AddTypeHints) 
 #[derive(Args)]
 pub(super) struct ConvertToMatchCase {
     /// The lines of the chain: 12-19
-    range: Range,
+    range: Selection,
 }
 
 fn convert_to_match_case(target_file: String, ConvertToMatchCase { range }: ConvertToMatchCase) -> Action {

@@ -18,7 +18,7 @@ use crate::python::references::{self, Reach, Subject};
 use crate::python::types::Types;
 use crate::python::{ModuleCache, Program};
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::{FilePath, TextRange, TextSize};
+use crate::text::{Change, FilePath, TextRange, TextSize};
 use crate::typescript;
 use crate::workspace::Snapshot;
 
@@ -32,9 +32,33 @@ pub(crate) struct Engine {
     typescript: Arc<typescript::ModuleCache>,
 }
 
+/// Picks a symbol in a file.
+#[derive(Clone, Copy)]
+pub(crate) enum Pointer<'a> {
+    At(TextSize),
+    /// As a plan names it, perhaps with a place to pick among several.
+    Named(&'a str, Option<TextRange>),
+}
+
 impl Engine {
     pub(crate) fn run(&self, snapshot: &Snapshot, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        encoding::checked(run::run(self.programs(snapshot), plan, uncertain))
+        self.run_without(snapshot, None, plan, uncertain)
+    }
+
+    /// First deletes the comment that asked for the plan. Positions still count it.
+    pub(crate) fn run_without(
+        &self,
+        snapshot: &Snapshot,
+        comment: Option<&Place>,
+        plan: &Plan,
+        uncertain: Uncertain,
+    ) -> Outcome {
+        let deletion = comment.and_then(|it| {
+            let mut change = Change::default();
+            change.delete(&it.source, it.range);
+            change.apply().ok()
+        });
+        encoding::checked(run::run(self.programs(snapshot), deletion, plan, uncertain))
     }
 
     pub(crate) fn programs(&self, snapshot: &Snapshot) -> Programs {
@@ -73,19 +97,24 @@ impl Engine {
         Ok(subject_at(&Types::new(&program), path, at)?.1)
     }
 
-    /// Every possible reference to the symbol at a position, with its grade and whether it is a definition.
+    /// Every possible reference to a symbol, with its grade and whether it is a definition.
     pub(crate) fn references(
         &self,
         snapshot: &Snapshot,
         path: &FilePath,
-        at: TextSize,
+        symbol: Pointer<'_>,
     ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
         if path.is_typescript() {
-            return symbols::references(&self.typescript(snapshot), path, at);
+            return symbols::references(&self.typescript(snapshot), path, symbol);
         }
+        atoms::require_python(path)?;
         let program = self.program(snapshot);
         let types = Types::new(&program);
-        let found = references::find(&types, &subject_at(&types, path, at)?.0, Reach::ThroughAliases)?;
+        let subject = match symbol {
+            Pointer::At(at) => subject_at(&types, path, at)?.0,
+            Pointer::Named(name, near) => Subject::named(&types, program.module(path)?, name, near)?,
+        };
+        let found = references::find(&types, &subject, Reach::ThroughAliases)?;
         let sites = found.sites.into_iter().map(|site| {
             let occurrence = site.module.scopes.occurrence_at(site.range.start());
             let defines =

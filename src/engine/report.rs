@@ -3,7 +3,7 @@
 use super::{Engine, Outcome};
 use crate::atoms::Uncertain;
 use crate::plan::Plan;
-use crate::report::{ChangeKind, FileChange, Refusal, Report};
+use crate::report::{ChangeKind, FileChange, Refusal, Report, Status};
 use crate::text::{Diff, FileUpdate};
 use crate::workspace::{Cancel, Workspace};
 
@@ -22,7 +22,14 @@ impl Outcome {
         report.inferred.clone_from(&self.inferred);
         report.uncertain.clone_from(&self.uncertain);
         report.warnings.clone_from(&self.warnings);
+        report.planning.clone_from(&self.planning);
+        report.commit.clone_from(&self.commit);
+        report.written = self.written;
         report
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        Status::of(self.refusal.as_ref(), self.verification.as_ref())
     }
 
     /// Withdraws the changes.

@@ -5,8 +5,8 @@ use super::round::{Findings, Round, State};
 use crate::atoms::{Past, Programs, Uncertain};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
-use crate::report::{Code, Location, Refusal, Site, Verification};
-use crate::text::{FileUpdate, History};
+use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
+use crate::text::{AppliedChange, FileUpdate, History};
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
 const MOST_ROUNDS: usize = 200;
@@ -22,6 +22,9 @@ pub struct Outcome {
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
     pub(crate) verification: Option<Verification>,
+    pub(crate) planning: Option<Planning>,
+    pub(crate) written: bool,
+    pub(crate) commit: Option<String>,
 }
 
 struct Run {
@@ -29,8 +32,17 @@ struct Run {
     outcome: Outcome,
 }
 
-pub(super) fn run(programs: Programs, plan: &Plan, uncertain: Uncertain) -> Outcome {
-    let past = Past { original: programs.snapshot().clone(), history: History::default() };
+pub(super) fn run(
+    mut programs: Programs,
+    first: Option<AppliedChange>,
+    plan: &Plan,
+    uncertain: Uncertain,
+) -> Outcome {
+    let mut past = Past { original: programs.snapshot().clone(), history: History::default() };
+    if let Some(change) = first {
+        programs = programs.after(&change);
+        past.history.push(change);
+    }
     let state = State { programs, past, debts: Debts::default(), uncertain };
     let mut run = Run { state, outcome: Outcome::default() };
     match run.steps(plan) {

@@ -1,5 +1,6 @@
 //! An editor's questions about the symbol at a position in TypeScript.
 
+use super::Pointer;
 use crate::atoms::typescript::require_intact;
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{FilePath, TextRange, TextSize};
@@ -15,9 +16,13 @@ pub(super) fn name_at(program: &Program, path: &FilePath, at: TextSize) -> Resul
 pub(super) fn references(
     program: &Program,
     path: &FilePath,
-    at: TextSize,
+    symbol: Pointer<'_>,
 ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
-    let found = references::of_subject(program, subject_at(program, path, at)?.0, Reach::ThroughAliases)?;
+    let subject = match symbol {
+        Pointer::At(at) => subject_at(program, path, at)?.0,
+        Pointer::Named(name, near) => Subject::named(program, program.module(path)?, name, near)?,
+    };
+    let found = references::of_subject(program, subject, Reach::ThroughAliases)?;
     let sites = found.sites.into_iter().map(|site| {
         let declared = site.occurrence().filter(|it| it.role == Role::Declaration).and_then(|it| it.symbol);
         (site.place(), site.grade, declared.is_some_and(|it| site.module.symbol(it).import().is_none()))

@@ -75,10 +75,12 @@ struct Record {
 
 /// Where resect keeps what it can make again.
 pub(crate) fn cache_folder() -> Option<PathBuf> {
-    match std::env::var_os("RESECT_CACHE_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => std::path::absolute(folder).ok(),
-        None => Some(directories::ProjectDirs::from("", "", "resect")?.cache_dir().to_owned()),
-    }
+    chosen_cache_folder()
+        .or_else(|| Some(directories::ProjectDirs::from("", "", "resect")?.cache_dir().to_owned()))
+}
+
+pub(crate) fn chosen_cache_folder() -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os("RESECT_CACHE_DIR")?).ok()
 }
 
 /// `root` is a workspace's root. An unusable index counts no files.

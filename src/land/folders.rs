@@ -2,29 +2,40 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{fs, io, iter};
+use std::{fs, io};
 
-use crate::text::{FilePath, FileUpdate};
+use super::record::{Record, Side};
 
 const BYTECODE_FOLDER: &str = "__pycache__";
 
 /// The answer is a warning for each package that is gone, but whose folder has to stay.
-pub(super) fn remove_emptied(root: &Path, updates: &[FileUpdate]) -> Vec<String> {
-    let sources = updates.iter().filter_map(|update| Some(&update.before.as_ref()?.path));
-    let gone: Vec<_> = sources.filter(|path| !root.join(path.as_str()).exists()).collect();
-    let above = gone.iter().flat_map(|path| iter::successors(path.parent(), FilePath::parent));
-    let folders: BTreeSet<_> = above.filter(|folder| !folder.is_empty()).collect();
-    for folder in folders.iter().rev() {
-        // A folder that holds anything else stays, as it should.
-        let _ = remove_if_empty(&root.join(folder.as_str()));
-    }
-    let packages = gone.iter().filter(|path| path.file_name() == "__init__.py").filter_map(|it| it.parent());
+pub(super) fn remove_emptied(root: &Path, record: &Record) -> Vec<String> {
+    let gone = || record.files.iter().filter(|it| it.state(Side::New).is_none()).map(|it| it.path.as_path());
+    let above: BTreeSet<_> = gone().flat_map(|path| path.ancestors().skip(1)).collect();
+    remove_those_empty(root, above.into_iter());
+    let packages = gone().filter(|path| path.ends_with("__init__.py")).filter_map(Path::parent);
     packages
-        .filter(|folder| !folder.is_empty() && root.join(folder.as_str()).exists())
-        .map(|folder| {
-            format!("{folder}/ still holds something that did not move, so Python can still import it")
+        .filter(|folder| *folder != "" && root.join(folder).exists())
+        .map(|it| {
+            format!(
+                "{}/ still holds something that did not move, so Python can still import it",
+                it.display()
+            )
         })
         .collect()
+}
+
+/// For a write that is taken back.
+pub(super) fn remove_new(root: &Path, record: &Record) {
+    remove_those_empty(root, record.new_folders.iter().map(PathBuf::as_path));
+}
+
+/// `folders` are sorted.
+fn remove_those_empty<'a>(root: &Path, folders: impl DoubleEndedIterator<Item = &'a Path>) {
+    for folder in folders.rev().filter(|it| *it != "") {
+        // A folder that holds anything else stays, as it should.
+        let _ = remove_if_empty(&root.join(folder));
+    }
 }
 
 /// Compiled bytecode counts as nothing.

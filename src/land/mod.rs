@@ -1,92 +1,180 @@
-//! The only writer of users' files. It changes all the files of a plan, or none.
+//! The only writer of users' files. It changes all the files of a plan, or none, and can take that back.
 //!
-//! Whatever can fail for lack of space or of rights happens first, on copies beside the targets. What is left
-//! are renames, and each of them is undone if a later one fails.
+//! Invariant: while a project's files may be half changed, its journal holds both sides of each.
 
+mod commit;
 mod folders;
+mod journal;
+mod record;
+mod switch;
 #[cfg(test)]
 mod tests;
-mod transaction;
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use transaction::{Operation, Transaction};
+pub(crate) use commit::Checkout;
+use journal::Journal;
+use record::{Record, Side};
+use switch::{Cause, Failure};
 
-use crate::engine::file_content;
-use crate::report::{Code, Refusal};
-use crate::text::{FileUpdate, Source};
+use crate::report::{ChangeKind, Code, FileChange, Refusal};
+use crate::text::FileUpdate;
 
-/// Writes `updates` below `root`, which has no links in it. The answer is warnings for the user.
-pub(crate) fn write(root: &Path, updates: &[FileUpdate]) -> Result<Vec<String>, Refusal> {
-    let mut transaction = Transaction::new(root);
-    for operation in operations(root, updates)? {
-        transaction.stage(operation)?;
-    }
-    // As late as can be, to leave an editor the least time to save in between.
-    let mut sources = updates.iter().filter_map(|update| update.before.as_ref());
-    sources.try_for_each(|source| require_unchanged(root, source))?;
-    transaction.commit()?;
-    Ok(folders::remove_emptied(root, updates))
+/// Writes to one project.
+pub(crate) struct Writer<'a> {
+    /// It has no links in it.
+    root: &'a Path,
+    journal: Option<PathBuf>,
 }
 
-/// Removals come first, since they may free a path for a new file.
-fn operations(root: &Path, updates: &[FileUpdate]) -> Result<Vec<Operation>, Refusal> {
-    let (mut removals, mut creations, mut replacements) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for FileUpdate { before, after, .. } in updates {
-        if let (Some(old), Some(new)) = (before, after)
-            && old.path == new.path
-        {
-            let content = file_content(new)?;
-            if replacements.insert(real_path(root, old)?, content.clone()).is_some_and(|it| it != content) {
-                return Err(linked(old, "is a link to a file that the plan changes in another way"));
-            }
-            continue;
+/// What an undo or a recovery has done.
+pub(crate) struct Reverted {
+    pub(crate) changes: Vec<FileChange>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(root: &'a Path) -> Self {
+        Self { root, journal: journal::folder_of(root) }
+    }
+
+    /// The answer is warnings for the user.
+    pub(crate) fn write(&self, updates: &[FileUpdate]) -> Result<Vec<String>, Refusal> {
+        let journal = self.journal()?;
+        let mut warnings = self.settle(&journal)?.map_or(Vec::new(), |it| it.warnings);
+        let record = Record::of(self.root, updates)?;
+        journal.begin(&record).map_err(no_journal)?;
+        let written = switch::all(self.root, &record, Side::New).map_err(refusal).and_then(|()| {
+            warnings.extend(folders::remove_emptied(self.root, &record));
+            journal.finish().map_err(no_journal)
+        });
+        written.map(|()| warnings).map_err(|it| aftermath(it, self.revert(&journal, &record)))
+    }
+
+    /// Takes back the last write, or else one that was cut short.
+    pub(crate) fn undo(&self) -> Result<Reverted, Refusal> {
+        let journal = self.journal()?;
+        if let Some(recovered) = self.settle(&journal)? {
+            return Ok(recovered);
         }
-        if let Some(old) = before {
-            if root.join(&*old.path).is_symlink() {
-                return Err(linked(old, "is a symbolic link, which could point elsewhere after a move"));
-            }
-            removals.push(Operation::Remove { path: real_path(root, old)? });
+        let record = journal.last().map_err(no_journal)?.ok_or_else(|| {
+            Refusal::new(Code::NothingToUndo, format!("no write to {} is on record", self.root.display()))
+        })?;
+        if let Some(edited) = record.files.iter().find(|it| !it.is_on_disk(self.root, Side::New)) {
+            let path = edited.path.display();
+            let message = format!(
+                "{path} has changed since resect wrote it, and an undo would lose that; nothing was changed"
+            );
+            return Err(Refusal::new(Code::FileChanged, message));
         }
-        if let Some(new) = after {
-            let like = before.as_ref().map(|old| root.join(&*old.path));
-            creations.push(Operation::Create {
-                path: root.join(&*new.path),
-                content: file_content(new)?,
-                like,
+        journal.reopen_last().map_err(no_journal)?;
+        if let Err(failure) = switch::all(self.root, &record, Side::Old) {
+            let restored = switch::rest(self.root, &record, Side::New).map_err(refusal).and_then(|()| {
+                folders::remove_emptied(self.root, &record);
+                journal.finish().map_err(no_journal)
             });
+            return Err(aftermath(refusal(failure), restored));
+        }
+        self.revert(&journal, &record)?;
+        Ok(Reverted { changes: reverted_files(&record), warnings: Vec::new() })
+    }
+
+    /// Takes back a write that was cut short, if there is one. The answer is warnings for the user.
+    pub(crate) fn recover(&self) -> Result<Vec<String>, Refusal> {
+        let is_due = self.journal.as_deref().is_some_and(journal::has_pending);
+        let reverted = if is_due { self.settle(&self.journal()?)? } else { None };
+        Ok(reverted.map_or(Vec::new(), |it| it.warnings))
+    }
+
+    fn journal(&self) -> Result<Journal, Refusal> {
+        let folder = self.journal.as_deref().ok_or_else(|| io::Error::other("there is no home folder"));
+        folder.and_then(Journal::open).map_err(no_journal)
+    }
+
+    fn settle(&self, journal: &Journal) -> Result<Option<Reverted>, Refusal> {
+        let Some(record) = journal.pending().map_err(no_journal)? else { return Ok(None) };
+        let holds = |it: &record::Entry, side| it.is_on_disk(self.root, side);
+        let edited = record
+            .files
+            .iter()
+            .find(|it| !holds(it, Side::Old) && !holds(it, Side::New) && !it.is_torn(self.root));
+        let Some(edited) = edited else {
+            self.revert(journal, &record)?;
+            let warning =
+                "an earlier run was cut short while it changed files; they are as before that change again";
+            return Ok(Some(Reverted {
+                changes: reverted_files(&record),
+                warnings: vec![warning.to_owned()],
+            }));
+        };
+        // The user has worked on, perhaps to finish the change by hand.
+        switch::unstage(self.root, &record.files);
+        let kept = journal.set_aside().map_err(no_journal)?;
+        let missed: Vec<_> = record
+            .files
+            .iter()
+            .filter(|it| holds(it, Side::Old))
+            .map(|it| it.path.display().to_string())
+            .collect();
+        let warning = format!(
+            "an earlier run was cut short while it changed files, and {} has been edited since, so all were left as \
+             they are. Without the change: {}. Both versions of each file are in {}",
+            edited.path.display(),
+            if missed.is_empty() { "none".to_owned() } else { missed.join(", ") },
+            kept.display(),
+        );
+        Ok(Some(Reverted { changes: Vec::new(), warnings: vec![warning] }))
+    }
+
+    fn revert(&self, journal: &Journal, record: &Record) -> Result<(), Refusal> {
+        switch::rest(self.root, record, Side::Old).map_err(refusal)?;
+        folders::remove_new(self.root, record);
+        journal.discard().map_err(no_journal)
+    }
+}
+
+fn reverted_files(record: &Record) -> Vec<FileChange> {
+    let change = |entry: &record::Entry| FileChange {
+        path: entry.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        kind: match (entry.state(Side::Old), entry.state(Side::New)) {
+            (None, _) => ChangeKind::Deleted,
+            (_, None) => ChangeKind::Created,
+            _ => ChangeKind::Modified,
+        },
+    };
+    record.files.iter().map(change).collect()
+}
+
+fn refusal(Failure { path, cause }: Failure) -> Refusal {
+    match cause {
+        Cause::Edited => changed(&path),
+        Cause::Io(error) if error.kind() == io::ErrorKind::AlreadyExists => Refusal::new(
+            Code::FileExists,
+            format!("something is in the way of {}, and is never overwritten", path.display()),
+        ),
+        Cause::Io(error) => {
+            Refusal::new(Code::WriteFailed, format!("cannot write {}: {error}", path.display()))
         }
     }
-    let replacements = replacements.into_iter().map(|(path, content)| Operation::Replace { path, content });
-    Ok(removals.into_iter().chain(creations).chain(replacements).collect())
 }
 
-/// The file behind any links, which are thereby kept.
-fn real_path(root: &Path, source: &Source) -> Result<PathBuf, Refusal> {
-    let path = root.join(&*source.path).canonicalize().map_err(|_| changed(source))?;
-    if !path.starts_with(root) {
-        let message =
-            format!("{} is a link to a file outside the project, which is never written", source.path);
-        return Err(Refusal::new(Code::OutsideProject, message));
-    }
-    Ok(path)
+/// Adds what state the files are in.
+fn aftermath(refusal: Refusal, restored: Result<(), Refusal>) -> Refusal {
+    let state = match restored {
+        Ok(()) => "nothing was changed".to_owned(),
+        Err(stuck) => format!("nor could that be taken back ({stuck}); mend the cause and run `resect undo`"),
+    };
+    Refusal { message: format!("{refusal}; {state}"), ..refusal }
 }
 
-fn require_unchanged(root: &Path, source: &Source) -> Result<(), Refusal> {
-    let expected = file_content(source)?;
-    match fs::read(root.join(&*source.path)) {
-        Ok(content) if content == expected => Ok(()),
-        _ => Err(changed(source)),
-    }
+fn changed(path: &Path) -> Refusal {
+    Refusal::new(Code::FileChanged, format!("{} changed after it was read, so run again", path.display()))
 }
 
-fn changed(source: &Source) -> Refusal {
-    let message = format!("{} changed after it was read, so nothing was written; run again", source.path);
-    Refusal::new(Code::FileChanged, message)
-}
-
-fn linked(source: &Source, fault: &str) -> Refusal {
-    Refusal::new(Code::WriteFailed, format!("{} {fault}; replace the link by a file first", source.path))
+fn no_journal(error: io::Error) -> Refusal {
+    let message = format!(
+        "cannot use the journal that makes a write safe: {error} (RESECT_CACHE_DIR can name another folder)"
+    );
+    Refusal::new(Code::WriteFailed, message)
 }

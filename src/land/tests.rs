@@ -1,12 +1,15 @@
 //! Writing, and the printed diff, tried on real folders.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::process::Command;
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use super::*;
-use crate::text::{Diff, FilePath, Storage};
+use crate::engine::file_content;
+use crate::text::{Diff, FilePath, Source, Storage};
 
 /// Each file with its content, and each folder with `/`.
 type Tree = BTreeMap<String, Vec<u8>>;
@@ -21,7 +24,8 @@ struct Scene {
 impl Scene {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = folder.path().canonicalize().unwrap().join("project");
+        fs::create_dir(&root).unwrap();
         Self { _folder: folder, root, updates: Vec::new(), storage: Storage::default() }
     }
 
@@ -50,14 +54,18 @@ impl Scene {
         self.update(Some((old, text)), Some((new, text)));
     }
 
+    fn writer(&self) -> Writer<'_> {
+        Writer { root: &self.root, journal: Some(self.root.with_file_name("journals").join("own")) }
+    }
+
     fn write(&self) -> Vec<String> {
-        write(&self.root, &self.updates).unwrap()
+        self.writer().write(&self.updates).unwrap()
     }
 
     #[track_caller]
     fn assert_refused(&self, code: Code) {
         let before = self.tree();
-        assert_eq!(write(&self.root, &self.updates).unwrap_err().code, code);
+        assert_eq!(self.writer().write(&self.updates).unwrap_err().code, code);
         assert_eq!(self.tree(), before);
     }
 
@@ -103,7 +111,7 @@ fn every_operation_lands_and_nothing_staged_is_left() {
 }
 
 #[test]
-fn a_target_that_exists_undoes_what_was_done_before_it() {
+fn a_target_that_exists_stops_all() {
     let mut scene = every_operation();
     scene.rename("z.py", "taken.py", "z\n");
     scene.put("taken.py", "someone's work\n");
@@ -111,29 +119,72 @@ fn a_target_that_exists_undoes_what_was_done_before_it() {
 }
 
 #[test]
-fn replacements_are_undone_too() {
-    let scene = Scene::new();
-    scene.put("a.py", "a");
-    scene.put("b.py", "b");
-    fs::hard_link(scene.root.join("b.py"), scene.root.join("c.py")).unwrap();
-    let (before, mut transaction) = (scene.tree(), Transaction::new(&scene.root));
-    for name in ["a.py", "b.py"] {
-        transaction
-            .stage(Operation::Replace { path: scene.root.join(name), content: b"new".into() })
-            .unwrap();
+fn undo_goes_back_write_by_write() {
+    let mut scene = every_operation();
+    let first = scene.tree();
+    scene.write();
+    let second = scene.tree();
+    scene.updates.clear();
+    scene.modify("a.py", "new\n", "newer\n");
+    scene.write();
+    for expected in [second, first] {
+        scene.writer().undo().unwrap();
+        assert_eq!(scene.tree(), expected);
     }
-    transaction
-        .stage(Operation::Create { path: scene.root.join("a.py"), content: Vec::new(), like: None })
-        .unwrap();
-    assert_eq!(transaction.commit().unwrap_err().code, Code::FileExists);
+    assert_eq!(scene.writer().undo().err().unwrap().code, Code::NothingToUndo);
+}
+
+#[test]
+fn undo_overwrites_no_later_work() {
+    for path in ["a.py", "gone.py", "new/b.py"] {
+        let scene = every_operation();
+        scene.write();
+        scene.put(path, "later\n");
+        let before = scene.tree();
+        assert_eq!(scene.writer().undo().err().unwrap().code, Code::FileChanged);
+        assert_eq!(scene.tree(), before);
+    }
+}
+
+#[test]
+fn recovery_touches_nothing_once_the_user_has_worked_on() {
+    let scene = every_operation();
+    scene.write();
+    scene.writer().journal().unwrap().reopen_last().unwrap();
+    scene.put("gone.py", "gone\n");
+    scene.put("a.py", "by hand\n");
+    let (before, warnings) = (scene.tree(), scene.writer().recover().unwrap());
     assert_eq!(scene.tree(), before);
+    assert!(warnings[0].contains("Without the change: gone.py."), "{warnings:?}");
+    assert!(scene.writer().recover().unwrap().is_empty());
+}
+
+#[test]
+fn a_journal_of_version_1_is_undone() {
+    let scene = Scene::new();
+    scene.put("new/a.py", "a");
+    let stored = r#"{"journal_version": 1, "new_folders": ["new"], "files": [
+        {"path": "a.py", "old": {"content": [255], "access": {"mode": 33188, "user": 0, "group": 0}}, "new": null},
+        {"path": "new/a.py", "old": null, "new": {"content": "a", "access": null}}]}"#;
+    scene.put("../journals/own/7.json", stored);
+    scene.writer().undo().unwrap();
+    scene.assert_holds(&[("a.py", b"\xff")]);
+}
+
+#[test]
+fn a_read_only_file_stops_all() {
+    let scene = every_operation();
+    let mut permissions = scene.root.join("a.py").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(scene.root.join("a.py"), permissions).unwrap();
+    scene.assert_refused(Code::WriteFailed);
 }
 
 #[test]
 fn a_file_that_cannot_be_staged_stops_all() {
     let mut scene = every_operation();
     scene.update(None, Some(("a.py/inside.py", "")));
-    scene.assert_refused(Code::WriteFailed);
+    scene.assert_refused(Code::FileExists);
 }
 
 #[test]

@@ -1,30 +1,35 @@
 //! Code actions: listed from one file, and worked out when one is picked.
 
-use lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, Command, Range, Url};
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use lsp_types::{
+    CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind, Command, Range,
+    Url,
+};
+use serde_json::json;
 
-use super::edit::{self, Proposal};
+use super::commands;
+use super::edit::{Asking, Proposal};
 use super::editor::Brand;
-use super::gates;
 use super::messages::{self, Answer};
+use super::order::{Order, fingerprint};
+use super::questions::{self, Question};
 use super::view::View;
 use crate::atoms::Offer;
 use crate::plan::{Action, Plan};
+use crate::planner::Intent;
 use crate::report::Refusal;
-use crate::text::{Source, TextRange};
+use crate::text::{Source, TextRange, shortened};
 
 /// Every action's kind lies below one of these.
 pub(super) const FAMILIES: [&str; 4] =
     ["refactor.extract", "refactor.inline", "refactor.move", "refactor.rewrite"];
+const AI: &str = "refactor.rewrite.ai";
 
-/// What a listed action carries until it is picked.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Ticket {
-    pub(super) uri: Url,
-    /// Of the text that the action's positions refer to. Unlike a version, a closed file has one too.
+/// The actions for one selection.
+struct Menu<'v> {
+    view: &'v View,
+    uri: Url,
     fingerprint: String,
-    action: Action,
+    wants_gates: bool,
 }
 
 /// Whether a request for the kinds `only` can be worth any work.
@@ -36,48 +41,90 @@ pub(super) fn may_match(only: Option<&[CodeActionKind]>) -> bool {
 pub(super) fn list(
     view: &View,
     range: Range,
-    only: Option<&[CodeActionKind]>,
+    context: &CodeActionContext,
 ) -> Result<Vec<CodeAction>, Refusal> {
-    let source = view.source()?;
-    let (uri, fingerprint) = (view.uri(&view.path)?, fingerprint(&source));
-    let (mut actions, wants_gates) = (Vec::new(), view.session.lock().wants_gates());
-    for Offer { title, action } in offers(view, &source, range)? {
-        let kind = kind_of(&action);
-        if only.is_some_and(|only| !only.iter().any(|it| is_within(kind, it.as_str()))) {
-            continue;
+    let only = context.only.as_deref().filter(|it| !it.is_empty());
+    let is_wanted = |kind: &str| only.is_none_or(|only| only.iter().any(|it| is_within(kind, it.as_str())));
+    let (source, wants_gates) = (view.source()?, view.session.lock().wants_gates());
+    let menu = Menu { view, uri: view.uri(&view.path)?, fingerprint: fingerprint(&source), wants_gates };
+    let selection = view.selection(&source, range);
+
+    let offers = offers(view, &source, selection)
+        .inspect_err(|it| tracing::debug!("no actions: {it}"))
+        .unwrap_or_default();
+    let mut entries: Vec<_> = offers
+        .into_iter()
+        .map(|offer| match view.editor.plugin.prompts.then(|| questions::of(&offer, &source)).flatten() {
+            Some((title, questions)) => (Offer { title, ..offer }, questions),
+            None => (offer, Vec::new()),
+        })
+        .collect();
+    // What an editor asks unprompted only lights its bulb, which should not be on at every position.
+    let is_asked_for = context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC)
+        || !selection.is_empty()
+        || !entries.is_empty();
+    entries.extend(
+        (view.editor.plugin.prompts && is_asked_for)
+            .then(|| questions::signature(&source, selection))
+            .flatten(),
+    );
+    let entries = entries.into_iter().filter(|it| is_wanted(kind_of(&it.0.action)));
+    let mut actions: Vec<_> = entries.filter_map(|(offer, questions)| menu.entry(offer, questions)).collect();
+
+    match Intent::from_comment(&source, selection) {
+        _ if !is_wanted(AI) => {}
+        Some(intent) => actions
+            .insert(0, menu.ai(format!("Refactor with AI: {}", shortened(&intent.text, 60)), range, false)),
+        None if is_asked_for => {
+            actions.push(menu.ai("Refactor with AI".to_owned(), range, view.editor.plugin.prompts))
         }
-        let listed = CodeAction { title, kind: Some(kind.into()), ..CodeAction::default() };
-        let ticket = |action| {
-            serde_json::to_value(Ticket { uri: uri.clone(), fingerprint: fingerprint.clone(), action }).ok()
-        };
-        if wants_gates {
-            let command = Command::new(
-                listed.title.clone(),
-                gates::VERIFY.to_owned(),
-                ticket(action).map(|it| vec![it]),
-            );
-            actions.push(CodeAction { command: Some(command), ..listed });
-        } else if view.editor.resolves_actions {
-            actions.push(CodeAction { data: ticket(action), ..listed });
-        } else {
-            actions.extend(worked_out(view, listed, action));
-        }
+        None => {}
     }
     Ok(actions)
 }
 
-impl Ticket {
-    pub(super) fn plan(self, view: &View) -> Result<Plan, Refusal> {
-        if fingerprint(&*view.source()?) != self.fingerprint {
-            return Err(edit::outdated(&view.path));
+impl Menu<'_> {
+    fn entry(&self, Offer { title, action }: Offer, questions: Vec<Question>) -> Option<CodeAction> {
+        let listed = CodeAction { title, kind: Some(kind_of(&action).into()), ..CodeAction::default() };
+        let order = Order { action: json!(action).as_object().cloned(), ..self.order() };
+        match () {
+            () if !questions.is_empty() => Some(self.prompting(listed, &order, questions)),
+            () if self.wants_gates => Some(with_command(listed, commands::VERIFY, json!(order))),
+            () if self.view.editor.resolves_actions => {
+                Some(CodeAction { data: Some(json!(order)), ..listed })
+            }
+            () => worked_out(self.view, listed, action),
         }
-        Ok(Plan::single(self.action))
+    }
+
+    fn ai(&self, title: String, range: Range, prompts: bool) -> CodeAction {
+        let listed = CodeAction { title, kind: Some(AI.into()), ..CodeAction::default() };
+        let order = Order { range: Some(range), ..self.order() };
+        if prompts {
+            self.prompting(listed, &order, vec![questions::intent()])
+        } else {
+            with_command(listed, commands::AI, json!(order))
+        }
+    }
+
+    fn prompting(&self, listed: CodeAction, order: &Order, questions: Vec<Question>) -> CodeAction {
+        let root = self.view.project.uri_of(&Default::default()).ok();
+        with_command(listed, commands::PROMPT, json!({"order": order, "questions": questions, "root": root}))
+    }
+
+    fn order(&self) -> Order {
+        Order { uri: Some(self.uri.clone()), fingerprint: Some(self.fingerprint.clone()), ..Order::default() }
     }
 }
 
-fn offers(view: &View, source: &Source, range: Range) -> Result<Vec<Offer>, Refusal> {
-    let (start, end) = (view.offset(source, range.start), view.offset(source, range.end));
-    let selection = TextRange::new(start.min(end), start.max(end));
+fn with_command(listed: CodeAction, name: &str, argument: serde_json::Value) -> CodeAction {
+    CodeAction {
+        command: Some(Command::new(listed.title.clone(), name.to_owned(), Some(vec![argument]))),
+        ..listed
+    }
+}
+
+fn offers(view: &View, source: &Source, selection: TextRange) -> Result<Vec<Offer>, Refusal> {
     let offers = |range| view.project.engine.offers(&view.snapshot, &view.path, range);
     // A block cursor is sent as a selection of one character, and in Helix every cursor is one.
     let may_be_cursor = source[selection].chars().count() == 1 || &source[selection] == "\r\n";
@@ -88,7 +135,7 @@ fn offers(view: &View, source: &Source, range: Range) -> Result<Vec<Offer>, Refu
 
 /// The server will not hear of it when this action is picked, so its warnings go into its title.
 fn worked_out(view: &View, listed: CodeAction, action: Action) -> Option<CodeAction> {
-    match Proposal::new(view, &Plan::single(action)).edit() {
+    match Proposal::new(view, Plan::single(action), None, Asking::InTheEdit).edit(view) {
         Ok(Answer { value, warnings }) => {
             let title = warnings.iter().fold(listed.title, |title, warning| format!("{title} ({warning})"));
             Some(CodeAction { title, edit: Some(value), ..listed })
@@ -123,9 +170,4 @@ fn kind_of(action: &Action) -> &'static str {
 fn is_within(kind: &str, family: &str) -> bool {
     family.is_empty()
         || kind.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// A string, since editors round large numbers.
-fn fingerprint(source: &Source) -> String {
-    format!("{:x}", xxh3_64(source.text().as_bytes()))
 }

@@ -4,6 +4,7 @@ use lsp_types::{InitializeParams, PositionEncodingKind, ResourceOperationKind};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::planner::ModelOptions;
 use crate::text::Columns;
 
 #[derive(Clone)]
@@ -19,6 +20,32 @@ pub(super) struct Editor {
     pub(super) shows_disabled_actions: bool,
     pub(super) shows_progress: bool,
     pub(super) serves_settings: bool,
+    pub(super) plugin: Plugin,
+}
+
+/// What a plug-in of ours announces under `capabilities.experimental.resect`.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Plugin {
+    /// It has the command `resect.prompt`, which asks an order's questions.
+    pub(super) prompts: bool,
+    /// It shows `resect/showPreview` whole.
+    pub(super) previews: bool,
+    /// The editor has a preview of its own for edits that need confirmation. The plug-in answers `resect/showPreview`
+    /// with a decision on its sites.
+    pub(super) refactor_preview: bool,
+    /// It shows `resect/showVerdict`.
+    pub(super) verdicts: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Previewing {
+    /// For several files, a model's plan, and uncertain sites.
+    #[default]
+    Auto,
+    Always,
+    Never,
 }
 
 /// The editors whose habits their capabilities do not tell.
@@ -29,13 +56,18 @@ pub(super) enum Brand {
     Other,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Settings {
     pub(super) rename: bool,
     pub(super) update_imports_on_move: bool,
     pub(super) progress_after_ms: u64,
     pub(super) verify: bool,
+    pub(super) preview: Previewing,
+    /// If not, no code of the project is run.
+    pub(super) trusted: bool,
+    #[serde(flatten)]
+    pub(super) model: ModelOptions,
 }
 
 impl Editor {
@@ -72,7 +104,16 @@ impl Editor {
             shows_disabled_actions: actions.disabled_support == Some(true),
             shows_progress: capabilities.window.is_some_and(|it| it.work_done_progress == Some(true)),
             serves_settings: workspace.configuration == Some(true),
+            plugin: capabilities
+                .experimental
+                .and_then(|it| Plugin::deserialize(&it["resect"]).ok())
+                .unwrap_or_default(),
         }
+    }
+
+    /// Whether the server can show a diff there, and wait for the user's word.
+    pub(super) fn holds_previews(&self) -> bool {
+        self.plugin.previews || self.brand != Brand::Other
     }
 
     pub(super) fn encoding(&self) -> PositionEncodingKind {
@@ -98,7 +139,15 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { rename: true, update_imports_on_move: true, progress_after_ms: 300, verify: false }
+        Self {
+            rename: true,
+            update_imports_on_move: true,
+            progress_after_ms: 300,
+            verify: false,
+            preview: Previewing::Auto,
+            trusted: true,
+            model: ModelOptions::default(),
+        }
     }
 }
 

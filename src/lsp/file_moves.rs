@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use lsp_types::{FileRename, Url, WorkspaceEdit};
 
-use super::edit::Proposal;
+use super::edit::{Asking, Proposal};
 use super::messages::Answer;
 use super::session::real_path;
 use super::view::View;
@@ -59,8 +59,8 @@ pub(super) fn update_imports(view: &View, moves: &[Move]) -> Result<Answer<Optio
         if moves.is_empty() {
             return Ok(Answer::default());
         }
-        let proposal = Proposal::new(view, &plan(&moves));
-        let mut answer = proposal.edit_in_place()?;
+        let proposal = Proposal::new(view, plan(&moves), None, Asking::InTheEdit);
+        let mut answer = proposal.edit_in_place(view)?;
         answer.warnings.extend(proposal.outcome.updates.iter().filter_map(|it| left_to_the_user(it, &moves)));
         Ok(answer.map(Some))
     });

@@ -44,8 +44,9 @@ pub(super) fn list(mut places: Vec<String>) -> String {
     places.join("; ")
 }
 
+/// VS Code would turn `[text](command:name)` in a project's or a model's words into a link that runs it.
 pub(super) fn one_line(text: &str) -> String {
-    format!("resect: {}", text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+    format!("resect: {}", text.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace("](", "] ("))
 }
 
 fn describe(location: &Location) -> String {

@@ -3,13 +3,19 @@
 //! Not here: any knowledge of refactoring, and any write to a project's file.
 
 mod actions;
+mod capabilities;
+mod commands;
+mod delivery;
 mod document;
 mod edit;
 mod editor;
 mod file_moves;
-mod gates;
 mod messages;
+mod order;
+mod pending;
 mod preview;
+mod questions;
+mod scratch;
 mod server;
 mod session;
 mod symbols;
@@ -22,7 +28,10 @@ use std::time::Duration;
 
 use tower_lsp::LspService;
 
-use server::Server;
+use self::server::Server;
+use self::session::SharedSession;
+use crate::report::Refusal;
+use crate::workflows::{self, Defaults};
 
 /// With the default of four, a few slow requests would hold up all others, cancellations included.
 const CONCURRENT_MESSAGES: usize = 64;
@@ -30,25 +39,17 @@ const CONCURRENT_MESSAGES: usize = 64;
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Serves one editor on standard input and output. Succeeds if the editor asked to shut down.
-pub(crate) fn serve(stack_bytes: usize) -> ExitCode {
-    let mut builder = tokio::runtime::Builder::new_current_thread();
-    match builder.enable_time().thread_stack_size(stack_bytes).build() {
-        Ok(runtime) => {
-            let status = runtime.block_on(converse());
-            runtime.shutdown_background();
-            crate::verify::wait_for_removal();
-            status
-        }
-        Err(error) => {
-            tracing::error!("cannot start: {error}");
-            ExitCode::FAILURE
-        }
-    }
+pub(crate) fn serve(defaults: Defaults) -> Result<ExitCode, Refusal> {
+    let session = SharedSession::default();
+    session.lock().defaults = defaults;
+    let status = workflows::host(converse(session.clone()));
+    session.end();
+    status
 }
 
-async fn converse() -> ExitCode {
+async fn converse(session: SharedSession) -> ExitCode {
     let (input, ended) = transport::input();
-    let (service, socket) = LspService::build(Server::new)
+    let (service, socket) = LspService::build(|client| Server { client, session })
         .custom_method("resect/preview", Server::preview)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .finish();

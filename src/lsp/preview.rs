@@ -4,7 +4,7 @@ use lsp_types::{Url, WorkspaceEdit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::edit::Proposal;
+use super::edit::{Asking, Proposal};
 use super::view::View;
 use crate::engine::Outcome;
 use crate::plan::Plan;
@@ -25,8 +25,8 @@ pub(super) struct Preview {
 
 impl Preview {
     pub(super) fn of(view: &View, plan: Value) -> Result<Self, Refusal> {
-        let proposal = Proposal::new(view, &Plan::from_value(plan)?);
-        let edit = proposal.outcome.refusal.is_none().then(|| proposal.edit()).transpose()?;
+        let proposal = Proposal::new(view, Plan::from_value(plan)?, None, Asking::InTheEdit);
+        let edit = proposal.outcome.refusal.is_none().then(|| proposal.edit(view)).transpose()?;
         Ok(Self { edit: edit.map(|it| it.value), report: proposal.outcome.report() })
     }
 

@@ -8,31 +8,28 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::{Client, LanguageServer};
 
-use super::actions::{self, Ticket};
-use super::edit::Proposal;
+use super::edit::{Asking, Proposal};
 use super::editor::{Editor, Settings};
-use super::gates::{self, Order};
 use super::messages::{self, Answer};
+use super::order::{Order, Wish};
 use super::preview::{Preview, PreviewParams};
 use super::session::SharedSession;
 use super::view::View;
-use super::{edit, file_moves, symbols, work};
+use super::{actions, capabilities, edit, file_moves, symbols, work};
 use crate::plan::Plan;
-use crate::report::{Code, Refusal, Report};
+use crate::report::{Code, Refusal};
+use crate::text::FilePath;
+use crate::workspace::FileKind;
 
 type Attempt<T> = std::result::Result<T, Refusal>;
 
 #[derive(Clone)]
 pub(super) struct Server {
-    client: Client,
-    session: SharedSession,
+    pub(super) client: Client,
+    pub(super) session: SharedSession,
 }
 
 impl Server {
-    pub(super) fn new(client: Client) -> Self {
-        Self { client, session: SharedSession::default() }
-    }
-
     pub(super) async fn preview(&self, params: PreviewParams) -> Result<Preview> {
         let uri = self.project_uri(params.uri)?;
         let preview = self.attempt("Refactoring", &uri, |view| Preview::of(view, params.plan)).await;
@@ -45,25 +42,41 @@ impl Server {
         }
     }
 
-    fn project_uri(&self, given: Option<Url>) -> Result<Url> {
+    pub(super) fn project_uri(&self, given: Option<Url>) -> Result<Url> {
         let uri = given.or_else(|| self.session.lock().default_uri());
         uri.ok_or_else(|| Error::invalid_params("no folder is open; name the project with `uri`"))
     }
 
-    async fn verify(&self, order: Order) -> Result<Report> {
-        let uri = match &order {
-            Order::Action(ticket) => ticket.uri.clone(),
-            Order::Plan(params) => self.project_uri(params.uri.clone())?,
+    /// Whether the next refactoring is to be verified. A wish for only the next one is used up.
+    pub(super) fn takes_gates(&self) -> bool {
+        let mut session = self.session.lock();
+        let wants_gates = session.wants_gates();
+        session.verifies_next = false;
+        wants_gates
+    }
+
+    /// The edit for a request that waits for one. `None` if it is refused, or has to go through a preview.
+    async fn edit(
+        &self,
+        title: &'static str,
+        uri: &Url,
+        plan: impl FnOnce(&View) -> Attempt<Plan> + Send + 'static,
+    ) -> Option<WorkspaceEdit> {
+        let attempt = async {
+            let view = View::take(&self.session, uri)?;
+            let job = |view: &View| {
+                let proposal = Proposal::new(view, plan(view)?, None, Asking::AlsoInAPreview);
+                if proposal.waits(view) { Ok(Err(proposal)) } else { proposal.edit(view).map(Ok) }
+            };
+            match work::run(&self.client, Some(title), view.clone(), job).await? {
+                Ok(answer) => Ok(answer.map(Some)),
+                Err(waiting) => {
+                    self.open_preview(view, waiting).await;
+                    Ok(Answer::plain(None))
+                }
+            }
         };
-        let view = View::take(&self.session, &uri).map_err(|it| Error::invalid_params(it.message))?;
-        let _cancel = work::CancelOnDrop(view.cancel.clone());
-        let plan = |view: &View| match order {
-            Order::Action(ticket) => ticket.plan(view),
-            Order::Plan(params) => Plan::from_value(params.plan),
-        };
-        tokio::spawn(gates::verify_and_apply(self.client.clone(), view, plan))
-            .await
-            .map_err(|_| Error::internal_error())
+        self.present(attempt.await).await.flatten()
     }
 
     async fn attempt<T: Send + 'static>(
@@ -72,12 +85,12 @@ impl Server {
         uri: &Url,
         job: impl FnOnce(&View) -> Attempt<T> + Send + 'static,
     ) -> Attempt<T> {
-        work::run(&self.client, title, View::take(&self.session, uri)?, job).await
+        work::run(&self.client, Some(title), View::take(&self.session, uri)?, job).await
     }
 
     /// Shows the warnings, or the refusal. A message is the one form that every editor shows: some swallow
     /// an error, and some hand the request to another server.
-    async fn present<T>(&self, attempt: Attempt<Answer<T>>) -> Option<T> {
+    pub(super) async fn present<T>(&self, attempt: Attempt<Answer<T>>) -> Option<T> {
         match attempt {
             Ok(Answer { value, warnings }) => {
                 if !warnings.is_empty() {
@@ -86,15 +99,18 @@ impl Server {
                 Some(value)
             }
             Err(refusal) => {
-                let kind =
-                    if refusal.code == Code::Internal { MessageType::ERROR } else { MessageType::WARNING };
-                self.say(kind, &messages::explain(&refusal)).await;
+                self.complain(&refusal).await;
                 None
             }
         }
     }
 
-    async fn say(&self, kind: MessageType, text: &str) {
+    pub(super) async fn complain(&self, refusal: &Refusal) {
+        let kind = if refusal.code == Code::Internal { MessageType::ERROR } else { MessageType::WARNING };
+        self.say(kind, &messages::explain(refusal)).await;
+    }
+
+    pub(super) async fn say(&self, kind: MessageType, text: &str) {
         tracing::info!("{text}");
         self.client.show_message(kind, messages::one_line(text)).await;
     }
@@ -122,8 +138,8 @@ impl Server {
         }
     }
 
-    fn settings(&self) -> Settings {
-        self.session.lock().settings
+    pub(super) fn settings(&self) -> Settings {
+        self.session.lock().settings.clone()
     }
 }
 
@@ -138,7 +154,10 @@ impl LanguageServer for Server {
         }
         self.configure(&params.initialization_options.unwrap_or_default()).await;
         let info = ServerInfo { name: "resect".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-        Ok(InitializeResult { capabilities: capabilities(&editor, self.settings()), server_info: Some(info) })
+        Ok(InitializeResult {
+            capabilities: capabilities::of(&editor, &self.settings()),
+            server_info: Some(info),
+        })
     }
 
     async fn initialized(&self, _: InitializedParams) {
@@ -176,25 +195,33 @@ impl LanguageServer for Server {
 
     /// Editors ask unprompted, so a file that cannot be refactored has no actions and no message.
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let only = params.context.only.filter(|only| !only.is_empty());
-        if !actions::may_match(only.as_deref()) {
-            return Ok(Some(Vec::new()));
-        }
-        let list = move |view: &View| actions::list(view, params.range, only.as_deref());
-        let listed = self.attempt("Listing refactorings", &params.text_document.uri, list).await;
-        let listed =
-            listed.inspect_err(|refusal| tracing::debug!("no actions: {refusal}")).unwrap_or_default();
-        Ok(Some(listed.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
+        let CodeActionParams { text_document: TextDocumentIdentifier { uri }, range, context, .. } = params;
+        // Helix also sends every diff that it opens, which belongs to no project.
+        let is_code =
+            matches!(FileKind::of(&FilePath::new(uri.path())), Some(FileKind::Python | FileKind::TypeScript));
+        let listed = if is_code && actions::may_match(context.only.as_deref().filter(|it| !it.is_empty())) {
+            let listed = self
+                .attempt("Listing refactorings", &uri, move |view| actions::list(view, range, &context))
+                .await;
+            listed.inspect_err(|refusal| tracing::debug!("no actions: {refusal}")).ok()
+        } else {
+            self.scratch_actions(&uri)
+        };
+        Ok(Some(listed.into_iter().flatten().map(CodeActionOrCommand::CodeAction).collect()))
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         let Some(data) = action.data.clone() else { return Ok(action) };
-        let ticket: Ticket =
+        let order: Order =
             serde_json::from_value(data).map_err(|it| Error::invalid_params(it.to_string()))?;
-        let uri = ticket.uri.clone();
-        let attempt =
-            self.attempt("Refactoring", &uri, |view| Proposal::new(view, &ticket.plan(view)?).edit());
-        Ok(CodeAction { edit: self.present(attempt.await).await, ..action })
+        let uri = self.project_uri(order.uri.clone())?;
+        let plan = |view: &View| match order.wish(view)? {
+            Wish::Plan(plan) => Ok(plan),
+            Wish::Intent(_) => {
+                Err(Refusal::new(Code::InvalidCall, "an intent needs the command `resect.ai`"))
+            }
+        };
+        Ok(CodeAction { edit: self.edit("Refactoring", &uri, plan).await, ..action })
     }
 
     async fn prepare_rename(
@@ -215,31 +242,22 @@ impl LanguageServer for Server {
         }
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let plan = move |view: &View| symbols::rename(view, position, &params.new_name);
-        let wants_gates = self.session.lock().wants_gates();
-        let edit = if wants_gates && let Ok(view) = View::take(&self.session, &text_document.uri) {
-            tokio::spawn(gates::verify_and_apply(self.client.clone(), view, plan));
+        let edit = if self.takes_gates()
+            && let Ok(view) = View::take(&self.session, &text_document.uri)
+        {
+            let server = self.clone();
+            tokio::spawn(async move {
+                server.carry_out(view, true, move |view| plan(view).map(Wish::Plan)).await
+            });
             None
         } else {
-            let rename = move |view: &View| Proposal::new(view, &plan(view)?).edit();
-            self.present(self.attempt("Renaming", &text_document.uri, rename).await).await
+            self.edit("Renaming", &text_document.uri, plan).await
         };
         Ok(Some(edit.unwrap_or_else(|| edit::empty(self.session.lock().editor.takes_versions))))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        match params.command.as_str() {
-            gates::VERIFY_NEXT => {
-                self.session.lock().verifies_next = true;
-                self.say(MessageType::INFO, "the next refactoring will be verified").await;
-                Ok(None)
-            }
-            gates::VERIFY => {
-                let order = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default());
-                let report = self.verify(order.map_err(|it| Error::invalid_params(it.to_string()))?).await?;
-                Ok(serde_json::to_value(report).ok())
-            }
-            other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
-        }
+        self.execute(params).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
@@ -255,55 +273,5 @@ impl LanguageServer for Server {
         let attempt =
             self.attempt("Updating imports", &uri, move |view| file_moves::update_imports(view, &moves));
         Ok(self.present(attempt.await).await.flatten())
-    }
-}
-
-fn capabilities(editor: &Editor, settings: Settings) -> ServerCapabilities {
-    let filter = |glob: &str, kind| FileOperationFilter {
-        scheme: Some("file".into()),
-        pattern: FileOperationPattern { glob: glob.into(), matches: Some(kind), options: None },
-    };
-    let filters = vec![
-        filter(
-            "**/*.{py,pyi,ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte,astro}",
-            FileOperationPatternKind::File,
-        ),
-        filter("**", FileOperationPatternKind::Folder),
-    ];
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::INCREMENTAL),
-        ..Default::default()
-    };
-    let actions = CodeActionOptions {
-        code_action_kinds: Some(actions::FAMILIES.map(CodeActionKind::from).to_vec()),
-        resolve_provider: Some(true),
-        ..Default::default()
-    };
-    let rename =
-        RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
-    ServerCapabilities {
-        position_encoding: Some(editor.encoding()),
-        text_document_sync: Some(sync.into()),
-        code_action_provider: Some(actions.into()),
-        rename_provider: settings.rename.then_some(OneOf::Right(rename)),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: [gates::VERIFY, gates::VERIFY_NEXT].map(Into::into).into(),
-            ..Default::default()
-        }),
-        references_provider: Some(OneOf::Left(true)),
-        workspace: Some(WorkspaceServerCapabilities {
-            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
-                supported: Some(true),
-                change_notifications: Some(OneOf::Left(true)),
-            }),
-            file_operations: settings.update_imports_on_move.then(|| {
-                WorkspaceFileOperationsServerCapabilities {
-                    will_rename: Some(FileOperationRegistrationOptions { filters }),
-                    ..Default::default()
-                }
-            }),
-        }),
-        ..Default::default()
     }
 }

@@ -11,9 +11,11 @@ use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 use super::document::Document;
 use super::editor::{Editor, Settings};
 use super::file_moves::OwnMoves;
+use super::pending::Pending;
 use crate::engine::Engine;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
+use crate::workflows::Defaults;
 use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 #[derive(Clone, Default)]
@@ -23,7 +25,10 @@ pub(super) struct SharedSession(Arc<Mutex<Session>>);
 pub(super) struct Session {
     pub(super) editor: Editor,
     pub(super) settings: Settings,
+    pub(super) defaults: Defaults,
     pub(super) own_moves: OwnMoves,
+    /// The preview that waits for the user's word. A new one takes its place.
+    pub(super) pending: Option<Pending>,
     /// Whether the user has asked for the gates on the next refactoring.
     pub(super) verifies_next: bool,
     /// The work behind each progress that the user can cancel.
@@ -45,11 +50,24 @@ impl SharedSession {
     pub(super) fn lock(&self) -> MutexGuard<'_, Session> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    /// A preview refers to the session, which would keep its file and the indexes from being put away.
+    pub(super) fn end(&self) {
+        let _pending = self.lock().pending.take();
+    }
 }
 
 impl Session {
     pub(super) fn wants_gates(&self) -> bool {
-        self.settings.verify || self.verifies_next
+        self.settings.verify && self.settings.trusted || self.verifies_next
+    }
+
+    /// The open file that an editor's name for it, absolute or from any folder, stands for.
+    pub(super) fn uri_named(&self, name: &str) -> Option<Url> {
+        let spelled = |it: &&Document| {
+            spelled_path(&it.uri).is_ok_and(|it| it.ends_with(name.trim_start_matches("~/")))
+        };
+        self.documents.values().filter(spelled).map(|it| it.uri.clone()).min_by_key(|it| it.as_str().len())
     }
 
     pub(super) fn add_folder(&mut self, uri: &Url) {

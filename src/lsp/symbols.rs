@@ -4,14 +4,23 @@ use lsp_types::{Location, Position, PrepareRenameResponse};
 
 use super::messages::{self, Answer};
 use super::view::View;
+use crate::engine::Pointer;
 use crate::plan::{Action, Plan, RenameSymbol};
 use crate::report::{Code, Grade, Place, Refusal};
+use crate::text::word_around;
 
 pub(super) fn prepare_rename(
     view: &View,
     position: Position,
 ) -> Result<Option<PrepareRenameResponse>, Refusal> {
-    let name = unless_blank(name_at(view, position))?;
+    let name = match unless_blank(name_at(view, position)) {
+        // VS Code would hand the rename to another server. So it goes on, and is refused once it has a name.
+        Err(_) if view.editor.plugin.refactor_preview => {
+            let source = view.source()?;
+            Some(Place::new(&source, word_around(source.text(), view.offset(&source, position))))
+        }
+        name => name?,
+    };
     Ok(name.map(|Place { source, range }| PrepareRenameResponse::RangeWithPlaceholder {
         range: view.range(&source, range),
         placeholder: source[range].to_owned(),
@@ -38,7 +47,7 @@ pub(super) fn references(
     with_definitions: bool,
 ) -> Result<Answer<Vec<Location>>, Refusal> {
     let at = view.offset(&*view.source()?, position);
-    let sites = unless_blank(view.project.engine.references(&view.snapshot, &view.path, at))?;
+    let sites = unless_blank(view.project.engine.references(&view.snapshot, &view.path, Pointer::At(at)))?;
     let (mut value, mut uncertain) = (Vec::new(), Vec::new());
     for (place, grade, defines) in sites.unwrap_or_default() {
         if matches!(grade, Grade::Uncertain(_)) {

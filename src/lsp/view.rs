@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lsp_types::{Position, Range, Url};
 
 use super::document::Document;
-use super::editor::Editor;
+use super::editor::{Editor, Previewing};
 use super::session::{Project, SharedSession};
 use crate::report::Refusal;
 use crate::text::{self, FilePath, Source, TextRange, TextSize};
@@ -15,29 +15,28 @@ use crate::workspace::{Cancel, Snapshot};
 pub(super) struct View {
     pub(super) session: SharedSession,
     pub(super) editor: Editor,
+    pub(super) previewing: Previewing,
     pub(super) project: Arc<Project>,
     /// The file or folder that the request is about.
     pub(super) path: FilePath,
     pub(super) snapshot: Snapshot,
-    pub(super) cancel: Cancel,
     documents: BTreeMap<FilePath, Document>,
 }
 
 impl View {
     /// Must be taken before a handler's first `await`, or later changes would get in.
-    pub(super) fn take(shared: &SharedSession, uri: &Url) -> Result<Self, Refusal> {
+    pub(super) fn take(shared: &SharedSession, uri: &Url) -> Result<Arc<Self>, Refusal> {
         let mut session = shared.lock();
         let (project, path) = session.locate(uri)?;
-        let cancel = Cancel::default();
-        Ok(Self {
+        Ok(Arc::new(Self {
+            previewing: session.settings.preview,
             session: shared.clone(),
             editor: session.editor.clone(),
-            snapshot: project.workspace.snapshot(cancel.clone()),
+            snapshot: project.workspace.snapshot(Cancel::default()),
             documents: session.documents_in(&project),
             project,
             path,
-            cancel,
-        })
+        }))
     }
 
     /// Refused for a library's file.
@@ -48,6 +47,11 @@ impl View {
     pub(super) fn offset(&self, source: &Source, position: Position) -> TextSize {
         let column = position.character.saturating_sub(self.hidden_columns(source, position.line));
         source.offset(text::Position { line: position.line, column }, self.editor.columns)
+    }
+
+    pub(super) fn selection(&self, source: &Source, range: Range) -> TextRange {
+        let (start, end) = (self.offset(source, range.start), self.offset(source, range.end));
+        TextRange::new(start.min(end), start.max(end))
     }
 
     pub(super) fn range(&self, source: &Source, range: TextRange) -> Range {

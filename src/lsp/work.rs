@@ -1,5 +1,6 @@
 //! Runs a request's work off the thread that reads messages, with cancellation and progress.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,31 +15,21 @@ use tower_lsp::Client;
 
 use super::view::View;
 use crate::report::{Code, Refusal};
-use crate::workspace::Cancel;
 
 /// Long enough for an answer to be on its way.
 const TRIM_DELAY: Duration = Duration::from_millis(2);
 
-/// tower-lsp cancels a request by dropping its future, and this with it.
-pub(super) struct CancelOnDrop(pub(super) Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
-/// A panic in `job` costs this one answer.
+/// A panic in `job` costs this one answer. With a `title`, progress is shown if it takes long.
 pub(super) async fn run<T: Send + 'static>(
     client: &Client,
-    title: &'static str,
-    view: View,
+    title: Option<&'static str>,
+    view: Arc<View>,
     job: impl FnOnce(&View) -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    let (started, project, _cancel) =
-        (Instant::now(), view.project.clone(), CancelOnDrop(view.cancel.clone()));
+    let (started, project, cancel) = (Instant::now(), view.project.clone(), view.snapshot.cancel().on_drop());
     let patience = Duration::from_millis(view.session.lock().settings.progress_after_ms);
-    let shows_progress = view.editor.shows_progress;
+    let (shows_progress, title) =
+        (view.editor.shows_progress && title.is_some(), title.unwrap_or("A command"));
     let mut running = tokio::task::spawn_blocking(move || job(&view));
     let joined = match tokio::time::timeout(patience, &mut running).await {
         Ok(joined) => joined,
@@ -47,6 +38,7 @@ pub(super) async fn run<T: Send + 'static>(
             running.await
         }
     };
+    cancel.disarm();
     tracing::debug!("{title} took {:?}", started.elapsed());
     tokio::spawn(async move {
         tokio::time::sleep(TRIM_DELAY).await;
@@ -68,7 +60,7 @@ pub(super) fn show_progress(
     static TOKENS: AtomicI32 = AtomicI32::new(0);
     let name = format!("resect/{}", TOKENS.fetch_add(1, Ordering::Relaxed));
     let session = view.map(|view| {
-        view.session.lock().cancels.insert(name.clone(), view.cancel.clone());
+        view.session.lock().cancels.insert(name.clone(), view.snapshot.cancel().clone());
         view.session.clone()
     });
     let (sender, mut messages) = mpsc::unbounded_channel();
@@ -119,11 +111,14 @@ mod tests {
 
     fn client() -> Client {
         let mut kept = None;
-        let _service = LspService::new(|client| Server::new(kept.insert(client).clone()));
+        let _service = LspService::new(|client| Server {
+            client: kept.insert(client).clone(),
+            session: SharedSession::default(),
+        });
         kept.unwrap()
     }
 
-    fn view(folder: &tempfile::TempDir) -> View {
+    fn view(folder: &tempfile::TempDir) -> Arc<View> {
         let (session, uri) = (SharedSession::default(), Url::from_file_path(folder.path()).unwrap());
         session.lock().add_folder(&uri);
         View::take(&session, &uri).unwrap()
@@ -132,7 +127,7 @@ mod tests {
     #[tokio::test]
     async fn a_panic_becomes_a_refusal() {
         let folder = tempfile::tempdir().unwrap();
-        let result = run::<()>(&client(), "Testing", view(&folder), |_| panic!("on purpose")).await;
+        let result = run::<()>(&client(), Some("Testing"), view(&folder), |_| panic!("on purpose")).await;
         assert_eq!(result.unwrap_err().code, Code::Internal);
     }
 
@@ -140,7 +135,7 @@ mod tests {
     async fn dropping_a_request_cancels_its_work() {
         let (folder, client) = (tempfile::tempdir().unwrap(), client());
         let ((resume, paused), (tell, told)) = (mpsc::channel(), mpsc::channel());
-        let request = run(&client, "Testing", view(&folder), move |view| {
+        let request = run(&client, Some("Testing"), view(&folder), move |view| {
             paused.recv().unwrap();
             tell.send(view.snapshot.check_cancelled()).unwrap();
             Ok(())

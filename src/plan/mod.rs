@@ -4,12 +4,14 @@
 //! dependencies when it runs, since a program can also build one by hand.
 
 mod actions;
+mod describe;
 mod fields;
 mod forms;
 mod literals;
 mod order;
 mod schema;
 mod shape;
+mod spelling;
 
 pub use actions::*;
 use schemars::JsonSchema;
@@ -85,6 +87,18 @@ impl Plan {
     /// The JSON Schema of a plan.
     pub fn schema() -> &'static Value {
         &schema::PLAN
+    }
+
+    /// The schema of a step, for each action.
+    pub(crate) fn step_schemas() -> impl Iterator<Item = &'static Value> {
+        schema::items(&schema::PLAN["properties"]["instructions"]["items"]["anyOf"])
+    }
+
+    /// Its summary, or else its actions.
+    pub(crate) fn goal(&self) -> String {
+        let actions =
+            || self.instructions.iter().map(|it| it.action.describe()).collect::<Vec<_>>().join("; ");
+        self.summary.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(actions)
     }
 
     /// Checks every field, and gives the steps in the order in which they run.

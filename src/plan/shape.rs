@@ -23,7 +23,7 @@ fn check_step(step: &Value) -> Result<(), String> {
     fn tag(schema: &Value) -> &str {
         schema["properties"]["action"]["const"].as_str().unwrap_or_default()
     }
-    let schemas = || items(&schema::PLAN["properties"]["instructions"]["items"]["anyOf"]);
+    let schemas = super::Plan::step_schemas;
     let action =
         step["action"].as_str().ok_or("a step is an object whose `action` is the name of an action")?;
     let schema = schemas().find(|schema| tag(schema) == action).ok_or_else(|| {

@@ -9,7 +9,7 @@ pub(crate) use refusal::Place;
 pub use refusal::{Code, Location, Refusal};
 pub(crate) use site::Grade;
 pub use site::Site;
-pub use summary::{ChangeKind, FileChange, Report, Status};
+pub use summary::{ChangeKind, FileChange, Planning, Report, Status};
 pub use verification::{
     Coverage, Culprit, Difference, Gate, GateStatus, Layer, MissingTest, NotCompared, Recommendation, Review,
     SiteCounts, SymbolChanges, TestCounts, Verdict, Verification,

@@ -69,6 +69,15 @@ pub enum Code {
     ScopeViolation,
     /// The gates have not shown the change to be safe, and that was required.
     NotProved,
+    /// The command needs a git repository with a commit.
+    NoRepository,
+    NothingToUndo,
+    /// No model answers at the endpoint, or it does not accept the key.
+    ModelUnavailable,
+    /// The model gave no usable answer.
+    ModelFailed,
+    /// The intent can mean several things. The message is a question.
+    AmbiguousIntent,
     Cancelled,
     /// Not built.
     Unsupported,

@@ -22,6 +22,24 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// `None` unless the gates were run.
     pub verification: Option<Verification>,
+    /// The id of the commit that was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// `None` unless the plan was made from an intent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub planning: Option<Planning>,
+}
+
+/// How an intent became a plan.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Planning {
+    /// `None` if no model was used.
+    pub model: Option<String>,
+    /// How many plans were tried.
+    pub attempts: u32,
+    /// The last of them.
+    pub plan: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,7 +78,9 @@ impl Status {
         match refusal.map(|it| it.code) {
             None if verification.is_some_and(|it| it.verdict == Verdict::Unsafe) => Self::Unsafe,
             None => Self::Applied,
-            Some(Code::InvalidPlan | Code::InvalidCall) => Self::Invalid,
+            Some(Code::InvalidPlan | Code::InvalidCall | Code::NoRepository | Code::ModelUnavailable) => {
+                Self::Invalid
+            }
             Some(_) => Self::Refused,
         }
     }
@@ -80,6 +100,8 @@ impl Report {
             uncertain: Vec::new(),
             warnings: Vec::new(),
             verification,
+            commit: None,
+            planning: None,
         }
     }
 }

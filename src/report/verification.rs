@@ -78,6 +78,8 @@ pub struct Coverage {
     pub deleted: usize,
     /// Those that ran before the change.
     pub deleted_run: usize,
+    /// Those, of both kinds, that no tool could count.
+    pub unmeasured: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -168,6 +170,17 @@ pub struct SymbolChanges {
     pub removed: Vec<String>,
     pub renamed: Vec<String>,
     pub moved: Vec<String>,
+}
+
+impl Verification {
+    /// Whether it is known that no test runs any of the change.
+    pub(crate) fn is_untested(&self) -> bool {
+        let is_missed = |it: Coverage| {
+            it.changed + it.deleted > 0 && it.changed_run + it.deleted_run + it.unmeasured == 0
+        };
+        self.verdict == Verdict::Unproven
+            && (self.tests.as_ref().is_none_or(|it| it.run == 0) || self.coverage.is_some_and(is_missed))
+    }
 }
 
 impl SiteCounts {

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{TextLen, TextRange, offset};
+use super::{TextLen, TextRange, TextSize, offset};
 
 pub(crate) fn is_word_char(character: char) -> bool {
     unicode_ident::is_xid_continue(character)
@@ -31,4 +31,16 @@ pub(crate) fn mentions(text: &str, word: &str) -> bool {
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `most` characters, with a mark if there were more.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Empty if no word touches `at`.
+pub(crate) fn word_around(text: &str, at: TextSize) -> TextRange {
+    let (before, after) = text.split_at(at.into());
+    let end = text.len() - after.trim_start_matches(is_word_char).len();
+    TextRange::new(offset(before.trim_end_matches(is_word_char).len()), offset(end))
 }

@@ -16,3 +16,11 @@ pub(crate) use module::Module;
 pub(crate) use program::{ModuleCache, Program};
 pub(crate) use scopes::{Space, Symbol};
 pub(crate) use syntax::Spanned;
+
+/// The grammar that tree-sitter reads a file with.
+pub(crate) fn grammar(path: &crate::text::FilePath) -> tree_sitter::Language {
+    match path.extension() {
+        "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        _ => tree_sitter_typescript::LANGUAGE_TSX.into(),
+    }
+}

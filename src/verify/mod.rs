@@ -30,7 +30,7 @@ use std::time::Instant;
 use change::Change;
 pub(crate) use doctor::doctor;
 use gates::Session;
-pub(crate) use patch::read_diff;
+pub(crate) use patch::{read_diff, update_between};
 pub(crate) use scope::require_scope;
 pub(crate) use settings::Options;
 use settings::Settings;

@@ -85,10 +85,15 @@ fn update(snapshot: &Snapshot, file: &FilePatch<'_, [u8]>) -> Result<FileUpdate,
                 ),
             )
         })?;
-    let after = to.map(|path| Arc::new(decode_any(&path, &content)));
-    let before = before.filter(|_| !file.operation().is_copy());
+    Ok(update_between(
+        before.filter(|_| !file.operation().is_copy()),
+        to.map(|path| decode_any(&path, &content)),
+    ))
+}
+
+pub(crate) fn update_between(before: Option<Arc<Source>>, after: Option<Source>) -> FileUpdate {
     let edits = after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
-    Ok(FileUpdate { before, after, edits: edits.unwrap_or_default() })
+    FileUpdate { before, after: after.map(Arc::new), edits: edits.unwrap_or_default() }
 }
 
 /// A file keeps its own line ends and byte order mark where the diff was made without them.

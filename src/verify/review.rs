@@ -3,6 +3,7 @@
 use super::change::{Change, File, Side, serves_tests};
 use super::outline::Definition;
 use crate::engine::Outcome;
+use crate::plan::Plan;
 use crate::report::{Review, SiteCounts, SymbolChanges};
 use crate::text::{AppliedFile, Source, TextRange};
 
@@ -27,11 +28,7 @@ pub(super) fn of(change: &Change<'_>, outcome: &Outcome) -> Review {
     let undecided = outcome.uncertain.iter().map(|it| format!("{}: {}", it.site, it.reason));
     let too_many = format!("{total} sites change, more than {MANY_SITES}; consider smaller steps");
     Review {
-        goal: change.plan.map(|plan| {
-            let actions =
-                || plan.instructions.iter().map(|it| it.action.name()).collect::<Vec<_>>().join(", ");
-            plan.summary.clone().unwrap_or_else(actions)
-        }),
+        goal: change.plan.map(Plan::goal),
         files: outcome.updates.iter().filter_map(|it| Some(it.path()?.to_string())).collect(),
         sites,
         symbols: symbol_changes(change),

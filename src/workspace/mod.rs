@@ -57,6 +57,9 @@ pub struct Workspace {
 #[derive(Clone, Default)]
 pub(crate) struct Cancel(Arc<AtomicBool>);
 
+/// For work behind a future, since a server cancels a request by dropping that.
+pub(crate) struct CancelOnDrop(Option<Cancel>);
+
 /// A family of files to search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
@@ -140,8 +143,28 @@ impl Cancel {
         }
     }
 
+    pub(crate) fn on_drop(&self) -> CancelOnDrop {
+        CancelOnDrop(Some(self.clone()))
+    }
+
+    pub(crate) fn refusal() -> Refusal {
+        Refusal::new(Code::Cancelled, "the request was cancelled")
+    }
+
     pub(crate) fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl CancelOnDrop {
+    pub(crate) fn disarm(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Cancel::cancel);
     }
 }
 

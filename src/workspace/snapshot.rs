@@ -193,9 +193,13 @@ impl Snapshot {
         Self { reads: Some(reads), ..self.clone() }
     }
 
+    pub(crate) fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
     pub(crate) fn check_cancelled(&self) -> Result<(), Refusal> {
         match self.cancel.is_cancelled() {
-            true => Err(Refusal::new(Code::Cancelled, "the request was cancelled")),
+            true => Err(Cancel::refusal()),
             false => Ok(()),
         }
     }

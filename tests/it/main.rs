@@ -1,14 +1,19 @@
 //! Tests of the real binary. They are one program, because linking is most of a test's cost.
 
+mod scripted;
 mod support;
 
 mod command_line;
 mod docs;
+mod editors;
 mod fixtures;
 mod generated_extractions;
 mod generated_signatures;
+mod intents;
+mod landing;
 mod layers;
 mod lsp;
+mod mcp;
 mod parallel_plans;
 mod plans;
 mod properties;

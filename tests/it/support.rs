@@ -61,6 +61,11 @@ impl Project {
             "RESECT_LOG",
             "RESECT_MAX_WORKERS",
             "RESECT_TIMEOUT",
+            "RESECT_API_TYPE",
+            "RESECT_API_KEY",
+            "RESECT_MODEL",
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
             "PYTEST_ADDOPTS",
             "PYTHONPATH",
             "VIRTUAL_ENV",
@@ -71,7 +76,34 @@ impl Project {
             command.env_remove(name);
         }
         command.current_dir(self.root()).env("RESECT_CACHE_DIR", self.folder.path().join("cache"));
+        // No URL, so that a test which names no model of its own cannot reach the user's.
+        command.env("RESECT_BASE_URL", "unset").env("GIT_CONFIG_GLOBAL", "/dev/null");
         command
+    }
+
+    /// Makes it a repository whose one commit holds all its files.
+    pub(crate) fn committed(self) -> Self {
+        self.git(&["init", "--quiet", "--initial-branch=main"]);
+        self.git(&["config", "user.name", "Ada"]);
+        self.git(&["config", "user.email", "ada@example.com"]);
+        self.commit("Start");
+        self
+    }
+
+    pub(crate) fn commit(&self, message: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--message", message]);
+    }
+
+    #[track_caller]
+    pub(crate) fn git(&self, arguments: &[&str]) -> String {
+        let run = run(self.command("git").args(arguments), "");
+        assert_eq!(run.status, Some(0), "{run:#?}");
+        run.stdout.trim_end().to_owned()
+    }
+
+    pub(crate) fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
     pub(crate) fn resect(&self, arguments: &[&str]) -> Command {

@@ -51,6 +51,21 @@ pub(super) fn annotation(site: &Site) -> (String, ChangeAnnotation) {
     (site.site.clone(), ChangeAnnotation { label, needs_confirmation: Some(true), description })
 }
 
+/// Adds an empty edit that needs confirmation. It opens a preview in which the real edits start ticked.
+pub(super) fn mark(entry: &mut TextDocumentEdit, label: String) -> (String, ChangeAnnotation) {
+    const ID: &str = "preview";
+    let text_edit = lsp_types::TextEdit::default();
+    entry.edits.insert(0, OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: ID.to_owned() }));
+    (
+        ID.to_owned(),
+        ChangeAnnotation {
+            label,
+            needs_confirmation: Some(true),
+            description: Some("This row changes nothing".to_owned()),
+        },
+    )
+}
+
 /// An edit that reaches beyond the site does other work too, which declining it would undo.
 fn is_edit_of(source: &Source, edit: &TextEdit, site: &Site) -> bool {
     site.place.range.contains_range(edit.range) && site.place.source.path == source.path

@@ -65,12 +65,11 @@ fn is_balanced(code: &str) -> bool {
 
 /// The statements and members around the last error that tree-sitter sees up to `error`.
 fn statements_with_errors(source: &Source, text: &str, error: TextSize) -> Vec<TextRange> {
-    let language = match source.path.extension() {
-        "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        _ => tree_sitter_typescript::LANGUAGE_TSX,
-    };
     let mut parser = Parser::new();
-    let Some(tree) = parser.set_language(&language.into()).ok().and_then(|()| parser.parse(text, None))
+    let Some(tree) = parser
+        .set_language(&crate::typescript::grammar(&source.path))
+        .ok()
+        .and_then(|()| parser.parse(text, None))
     else {
         return Vec::new();
     };

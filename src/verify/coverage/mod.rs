@@ -68,6 +68,7 @@ fn add_statements(
         };
         *all += 1;
         *run += usize::from(ran == Ok(true));
+        coverage.unmeasured += usize::from(matches!(ran, Err(evidence::Lack::Tool(_))));
         let line = source.line_of(statement.range.start()) + 1;
         let excerpt: String =
             source[statement.range].lines().next().unwrap_or_default().chars().take(60).collect();

@@ -6,7 +6,7 @@ mod actions;
 mod documents;
 mod files;
 mod gates;
-mod neovim;
+mod intents;
 mod protocol;
 mod symbols;
 mod typescript;

@@ -7,7 +7,7 @@ mod differential;
 mod layers;
 mod python;
 mod shadow;
-mod typescript;
+pub(crate) mod typescript;
 
 use std::fs;
 use std::os::unix::fs::symlink;

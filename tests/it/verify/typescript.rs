@@ -31,7 +31,7 @@ test("total", () => {
 const SETTINGS: &str =
     r#"{"compilerOptions": {"strict": true, "module": "nodenext", "skipLibCheck": true, "types": []}}"#;
 
-pub(super) fn with_vitest(more: &[(&str, &str)]) -> Project {
+pub(crate) fn with_vitest(more: &[(&str, &str)]) -> Project {
     let manifest = ("package.json", r#"{"type": "module", "scripts": {"test": "vitest"}}"#);
     let project = Project::new(
         [manifest, ("src/cart.ts", CART), ("src/cart.test.ts", TEST)].iter().chain(more).copied(),

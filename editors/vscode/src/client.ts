@@ -1,0 +1,47 @@
+// Which server runs, and what it is told.
+//
+// The manifest gives the server's path, the endpoint and `verify` the scope `machine`, so no workspace can set them.
+
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { type InitializeParams, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+
+export const API_KEY = "apiKey";
+export const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact"].map(
+  (language) => ({ language, scheme: "file" }),
+);
+
+class Client extends LanguageClient {
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { resect: { prompts: true, refactorPreview: true, verdicts: true } };
+  }
+}
+
+export async function createClient(
+  context: vscode.ExtensionContext,
+  outputChannel: vscode.LogOutputChannel,
+): Promise<LanguageClient> {
+  const bundled = context.asAbsolutePath(process.platform === "win32" ? "server/resect.exe" : "server/resect");
+  const chosen = vscode.workspace.getConfiguration("resect").get<string>("serverPath");
+  const key = await context.secrets.get(API_KEY);
+  // The key is not among the settings, which a trace of the protocol would show. The folder is not the
+  // workspace, where Windows would look for the program first.
+  const options = { cwd: homedir(), env: key ? { ...process.env, RESECT_API_KEY: key } : process.env };
+  const server = { command: chosen || (existsSync(bundled) ? bundled : "resect"), args: ["lsp"], options };
+  return new Client("resect", "resect", server, {
+    documentSelector: LANGUAGES,
+    outputChannel,
+    revealOutputChannelOn: RevealOutputChannelOn.Never,
+    initializationOptions: settings,
+    middleware: { workspace: { configuration: () => [settings()] } },
+  });
+}
+
+function settings(): Record<string, unknown> {
+  const all = vscode.workspace.getConfiguration("resect");
+  const names = ["preview", "verify", "rename", "updateImportsOnMove", "apiType", "model", "baseUrl"];
+  const set = names.map((name) => [name, all.get(name)]).filter(([, value]) => value !== "");
+  return { ...Object.fromEntries(set), trusted: vscode.workspace.isTrusted };
+}

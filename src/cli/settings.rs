@@ -1,0 +1,76 @@
+//! What the flags ask for, and under them the environment.
+
+use std::num::NonZeroU64;
+
+use clap::ValueEnum;
+
+use super::arguments::{CheckOptions, Decision, GateOptions, ModelFlags};
+use super::bad_call;
+use super::process::setting;
+use crate::atoms::Uncertain;
+use crate::planner::{Dialect, ModelOptions};
+use crate::report::Refusal;
+use crate::verify::Options;
+use crate::workflows::{Checks, Defaults};
+
+pub(super) fn for_server(flags: &ModelFlags) -> Result<Defaults, Refusal> {
+    Ok(Defaults { model: model(flags, None)?, gates: gates(&GateOptions::default())? })
+}
+
+pub(super) fn model(flags: &ModelFlags, timeout: Option<NonZeroU64>) -> Result<ModelOptions, Refusal> {
+    let text = |name| std::env::var(name).ok().filter(|it| !it.is_empty());
+    let api_type =
+        text("RESECT_API_TYPE").filter(|_| flags.api_type.is_none()).map(|it| Dialect::from_str(&it, true));
+    let from_environment = ModelOptions {
+        api_type: api_type
+            .transpose()
+            .map_err(|_| bad_call("RESECT_API_TYPE must be ollama, openai or anthropic"))?,
+        model: text("RESECT_MODEL"),
+        base_url: text("RESECT_BASE_URL"),
+        api_key: text("RESECT_API_KEY"),
+        max_attempts: None,
+        timeout: timeout_variable()?,
+    };
+    let ModelFlags { api_type, model, base_url, api_key, max_attempts } = flags.clone();
+    Ok(ModelOptions { api_type, model, base_url, api_key, max_attempts, timeout }.over(&from_environment))
+}
+
+pub(super) fn gates(flags: &GateOptions) -> Result<Options, Refusal> {
+    Ok(Options {
+        test_command: flags.test_cmd.clone(),
+        pytest_arguments: flags.pytest_args.clone(),
+        mypy_target: flags.mypy_target.clone(),
+        timeout_seconds: flags.timeout.or(timeout_variable()?),
+        differential: (flags.differential || flags.no_differential).then_some(flags.differential),
+        by_layers: false,
+        unconfined: flags.no_confine,
+    })
+}
+
+impl CheckOptions {
+    /// Any flag of the gates asks for them.
+    pub(super) fn asks_for_gates(&self) -> bool {
+        self.verify || self.layers || self.gates != GateOptions::default()
+    }
+
+    pub(super) fn checks(&self, with_gates: bool) -> Result<Checks, Refusal> {
+        let options = with_gates.then(|| gates(&self.gates)).transpose()?;
+        Ok(Checks {
+            scope: self.review.scope.clone(),
+            gates: options.map(|it| Options { by_layers: self.layers, ..it }),
+            require_safe: self.gates.require_safe,
+        })
+    }
+
+    pub(super) fn uncertain(&self) -> Uncertain {
+        match self.uncertain {
+            None => Uncertain::Ask,
+            Some(Decision::Include) => Uncertain::Include,
+            Some(Decision::Skip) => Uncertain::Skip,
+        }
+    }
+}
+
+fn timeout_variable() -> Result<Option<NonZeroU64>, Refusal> {
+    setting("RESECT_TIMEOUT", "a number of seconds from 1 up")
+}

@@ -1,0 +1,100 @@
+//! What a plug-in asks the user before an action runs, so that no plug-in knows an action's fields.
+
+use serde::Serialize;
+
+use crate::atoms::Offer;
+use crate::plan::{Action, ChangeSignature, Parameter};
+use crate::planner::outline::{self, Kind};
+use crate::text::{Columns, Source, TextRange};
+
+#[derive(Serialize)]
+pub(super) struct Question {
+    /// The key of its answer in the order's `answers`.
+    field: &'static str,
+    prompt: String,
+    #[serde(flatten)]
+    input: Input,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Input {
+    Text {
+        value: String,
+    },
+    /// From the project's root.
+    File {
+        value: String,
+    },
+    /// The answer is a list.
+    Choices {
+        choices: Vec<String>,
+        picked: Vec<String>,
+    },
+}
+
+pub(super) fn intent() -> Question {
+    text("intent", "What should be done?", "")
+}
+
+/// With the title that the offer has if they are asked. `None` if it takes no input.
+pub(super) fn of(Offer { title, action }: &Offer, source: &Source) -> Option<(String, Vec<Question>)> {
+    Some(match action {
+        Action::ExtractFunction(it) => {
+            (format!("{title}…"), vec![text("function_name", "Name of the new function", &it.function_name)])
+        }
+        Action::ExtractVariable(it) => {
+            (format!("{title}…"), vec![text("variable_name", "Name of the new variable", &it.variable_name)])
+        }
+        Action::MoveSymbol(it) => {
+            let (prompt, input) =
+                (format!("Move {} to", it.symbol_name), Input::File { value: it.target_file.clone() });
+            (
+                format!("Move `{}` to another file…", it.symbol_name),
+                vec![Question { field: "target_file", prompt, input }],
+            )
+        }
+        Action::SplitClass(it) => {
+            let is_own = |method: &outline::Definition| {
+                method.kind == Kind::Function && method.name.rsplit('.').nth(1) == Some(&it.class_name)
+            };
+            let methods =
+                outline::definitions(source).into_iter().filter(is_own).map(|it| it.own_name().to_owned());
+            let mut choices: Vec<_> = methods.filter(|it| it != "__init__" && it != "constructor").collect();
+            choices.dedup();
+            let input = Input::Choices { choices, picked: it.methods_to_move.clone() };
+            let methods = Question { field: "methods_to_move", prompt: "Methods to move".to_owned(), input };
+            (
+                format!("Split class `{}`…", it.class_name),
+                vec![methods, text("new_class_name", "Name of the new class", &it.new_class_name)],
+            )
+        }
+        _ => return None,
+    })
+}
+
+/// For a cursor in a function's header. It is no atom's offer, since without an answer it changes nothing.
+pub(super) fn signature(source: &Source, selection: TextRange) -> Option<(Offer, Vec<Question>)> {
+    let function = outline::definitions(source)
+        .into_iter()
+        .rfind(|it| it.header.contains_range(source.trimmed(selection)))?;
+    let (names, at) =
+        (function.parameters.as_ref()?, source.position(function.name_range.start(), Columns::CodePoints));
+    let step = ChangeSignature {
+        target_file: source.path.to_string(),
+        function_name: function.own_name().to_owned(),
+        parameters: names.iter().map(|it| Parameter::from_spelling(it)).collect(),
+        line: Some(at.line + 1),
+        column: Some(at.column),
+    };
+    let prompt = "Parameters: reorder or delete names; add `name = default`, or `name <- value` to pass that at each call";
+    let offer = Offer {
+        title: format!("Change the signature of `{}`…", function.own_name()),
+        action: Action::ChangeSignature(step),
+    };
+    Some((offer, vec![text("parameters", prompt, &names.join(", "))]))
+}
+
+fn text(field: &'static str, prompt: &str, value: &str) -> Question {
+    Question { field, prompt: prompt.to_owned(), input: Input::Text { value: value.to_owned() } }
+}

@@ -1,0 +1,37 @@
+//! Each action in a few words, for a commit's subject or the title of a preview.
+
+use super::Action;
+
+impl Action {
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::RenameSymbol(it) => format!("Rename {} to {}", it.old_name, it.new_name),
+            Self::ExtractFunction(it) => format!("Extract the function {}", it.function_name),
+            Self::ExtractVariable(it) => format!("Extract the variable {}", it.variable_name),
+            Self::InlineVariable(it) => format!("Inline {}", it.variable_name),
+            Self::InlineFunction(it) => format!("Inline {}", it.function_name),
+            Self::MoveSymbol(it) => format!("Move {} to {}", it.symbol_name, it.target_file),
+            Self::MoveFile(it) => format!("Move {} to {}", it.source_file, it.target_file),
+            Self::SplitClass(it) => format!("Split {} off {}", it.new_class_name, it.class_name),
+            Self::ChangeSignature(it) => format!("Change the signature of {}", it.function_name),
+            Self::RemoveDeadCode(it) => {
+                format!(
+                    "Remove {}",
+                    it.function_name.as_deref().or(it.class_name.as_deref()).unwrap_or_default()
+                )
+            }
+            Self::ReplaceCall(it) => format!("Call {} in place of {}", it.new_call, it.old_call),
+            Self::AddImport(it) => {
+                format!("Import {} in {}", it.name.as_ref().unwrap_or(&it.module), it.target_file)
+            }
+            Self::RemoveImport(it) => {
+                format!("Stop importing {} in {}", it.name.as_ref().unwrap_or(&it.module), it.target_file)
+            }
+            Self::AddTypeHints(it) => {
+                format!("Add return types to {}", it.function_name.as_ref().unwrap_or(&it.target_file))
+            }
+            Self::ConvertToMatchCase(it) => format!("Convert a chain of conditions in {}", it.target_file),
+            Self::Noop(_) => "Change nothing".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Sentences that are plain enough to need no model, such as `rename X to Y`.
+
+use super::Intent;
+use super::outline::Kind;
+use super::symbols::{Search, Symbol};
+use crate::engine::Engine;
+use crate::plan::{self, Action, Parameter};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{FilePath, is_word_char};
+use crate::workspace::{FileKind, Snapshot};
+
+/// `None` if the intent is no plain command.
+type Reading = Result<Option<Action>, Refusal>;
+
+const NOUNS: [&str; 8] = ["function", "method", "class", "variable", "constant", "type", "file", "module"];
+
+pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Reading {
+    let sentence = intent.text.trim().trim_end_matches('.');
+    let (sentence, parameters) = sentence
+        .split_once(" to (")
+        .map_or((sentence, None), |(head, list)| (head, Some(format!("({list}"))));
+    let words = sentence.split([' ', '\t', '\n', '\r', ',']).map(|it| it.trim_matches(['`', '\'', '"']));
+    let mut words: Vec<_> = words.filter(|it| !it.is_empty() && *it != "the").collect();
+    let Some(verb) = (!words.is_empty()).then(|| words.remove(0).to_lowercase()) else { return Ok(None) };
+    let mut search = Search { snapshot, intent, within: None };
+    if let Some(at) = words
+        .windows(2)
+        .position(|it| (it[0] == "in" || it[0] == "from" && verb == "move") && is_code_file(it[1]))
+    {
+        search.within = Some(snapshot.read(&snapshot.project_path(words[at + 1])?)?);
+        words.drain(at..at + 2);
+    }
+    let has_noun =
+        matches!(words[..], [noun, next, ..] if NOUNS.contains(&noun) && next != "to" && verb != "add");
+    let noun = has_noun.then(|| words.remove(0));
+    let reader = Reader { engine, search };
+    match (verb.as_str(), &words[..], parameters) {
+        ("change", ["signature"], Some(list)) => reader.on(None, |it| signature(it, &list)),
+        ("change", ["signature", "of", name], Some(list)) => reader.on(Some(name), |it| signature(it, &list)),
+        (_, _, Some(_)) => Ok(None),
+        ("rename" | "move", [from, "to", to], _) if reader.is_path(from) => {
+            Ok(Some(Action::MoveFile(plan::MoveFile {
+                source_file: (*from).into(),
+                target_file: (*to).into(),
+            })))
+        }
+        ("rename", [old @ .., "to", new], _) if old.len() < 2 && is_name(new) => {
+            reader.on_known(old.first(), |it| rename(it, new))
+        }
+        ("move", [name @ .., "to", file], _) if name.len() < 2 && is_code_file(file) => {
+            reader.on_known(name.first(), |it| moved(it, file))
+        }
+        ("inline", [] | [_], _) => reader.on(words.first().copied(), inline),
+        ("remove", ["import", module], _) => reader.import(module, None, false),
+        ("remove", ["import", name, "from", module], _) => reader.import(module, Some(name), false),
+        ("remove" | "delete", [] | [_], _) => reader.on(words.first().copied(), remove),
+        ("extract", ["as", name] | ["this" | "selection", "as", name], _) if is_name(name) => {
+            reader.extract(noun, name)
+        }
+        ("split", [class, "into", new, "with", methods @ ..], _) if !methods.is_empty() => {
+            reader.on(Some(class), |it| split(it, new, methods))
+        }
+        ("import", [module], _) => reader.import(module, None, true),
+        ("import", [name, "from", module], _) => reader.import(module, Some(name), true),
+        ("replace", ["call", old, "with", new], _) => Ok(reader.file().map(|target_file| {
+            Action::ReplaceCall(plan::ReplaceCall {
+                target_file,
+                old_call: (*old).into(),
+                new_call: (*new).into(),
+            })
+        })),
+        ("add", ["type", "hints"] | ["return", "types"], _) => Ok(reader.file().map(|target_file| {
+            Action::AddTypeHints(plan::AddTypeHints { target_file, ..Default::default() })
+        })),
+        ("convert", ["to", "match" | "switch"], _) => {
+            reader.offered(|it| matches!(it, Action::ConvertToMatchCase(_))).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+struct Reader<'a> {
+    engine: &'a Engine,
+    search: Search<'a>,
+}
+
+impl Reader<'_> {
+    /// With no name, on the symbol at the cursor.
+    fn on(&self, name: Option<&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
+        let symbol = match name.filter(|it| !matches!(*it, "this" | "it")) {
+            Some(name) if is_name(name) => self.search.named(name)?,
+            Some(_) => None,
+            None => self.search.at_cursor(),
+        };
+        Ok(symbol.map(action))
+    }
+
+    /// For a sentence that can mean nothing else, where a name that no file has is a slip.
+    fn on_known(&self, name: Option<&&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
+        match (self.on(name.copied(), action)?, name) {
+            (None, Some(name)) if is_name(name) && !self.search.is_mentioned(name) => {
+                Err(Refusal::new(Code::SymbolNotFound, format!("no file of the project has `{name}`")))
+            }
+            (action, _) => Ok(action),
+        }
+    }
+
+    fn is_path(&self, word: &str) -> bool {
+        let snapshot = self.search.snapshot;
+        is_code_file(word)
+            || word.contains('/') && snapshot.project_path(word).is_ok_and(|it| snapshot.is_folder(&it))
+    }
+
+    /// The one file that the command is about.
+    fn file(&self) -> Option<String> {
+        let intent = self.search.intent;
+        let only = intent.files.first().filter(|_| intent.files.len() == 1);
+        self.search
+            .within
+            .as_ref()
+            .or(intent.focus.as_ref().map(|it| &it.source))
+            .or(only)
+            .map(|it| it.path.to_string())
+    }
+
+    fn import(&self, module: &str, name: Option<&str>, adds: bool) -> Reading {
+        let (module, name) = (module.to_owned(), name.map(str::to_owned));
+        Ok(self.file().map(|target_file| match adds {
+            true => Action::AddImport(plan::AddImport { target_file, module, name, alias: None }),
+            false => Action::RemoveImport(plan::RemoveImport { target_file, module, name }),
+        }))
+    }
+
+    /// Without a noun, an expression becomes a variable, and statements a function.
+    fn extract(&self, noun: Option<&str>, name: &str) -> Reading {
+        let is_whole_lines = self
+            .search
+            .intent
+            .focus
+            .as_ref()
+            .is_some_and(|it| it.source.trimmed(it.source.full_lines(it.range)) == it.range);
+        let mut action = self.offered(|action| match (action, noun) {
+            (Action::ExtractVariable(_), None) => !is_whole_lines,
+            (Action::ExtractVariable(_), Some("variable" | "constant"))
+            | (Action::ExtractFunction(_), None | Some("function" | "method")) => true,
+            _ => false,
+        })?;
+        if let Action::ExtractVariable(plan::ExtractVariable { variable_name: own, .. })
+        | Action::ExtractFunction(plan::ExtractFunction { function_name: own, .. }) = &mut action
+        {
+            name.clone_into(own);
+        }
+        Ok(Some(action))
+    }
+
+    /// What an editor's menu has for the selection.
+    fn offered(&self, is_wanted: impl Fn(&Action) -> bool) -> Result<Action, Refusal> {
+        let place @ Place { source, range } = self.search.intent.focus.as_ref().ok_or_else(|| {
+            Refusal::new(
+                Code::InvalidCall,
+                "select the code first; on the command line, with `--files FILE:LINE-LINE`",
+            )
+        })?;
+        let offers = self.engine.offers(self.search.snapshot, &source.path, *range)?;
+        offers.into_iter().map(|it| it.action).find(is_wanted).ok_or_else(|| {
+            Refusal::new(
+                Code::InvalidSelection,
+                "that cannot be done with this selection; select one expression, or whole statements",
+            )
+            .at(place.clone())
+        })
+    }
+}
+
+fn rename(Symbol { file, name, line, column, .. }: Symbol, new: &str) -> Action {
+    let new_name = new.rsplit('.').next().unwrap_or(new).to_owned();
+    Action::RenameSymbol(plan::RenameSymbol { target_file: file, old_name: name, new_name, line, column })
+}
+
+fn moved(Symbol { file, name, line, column, .. }: Symbol, to: &str) -> Action {
+    Action::MoveSymbol(plan::MoveSymbol {
+        source_file: file,
+        target_file: to.into(),
+        symbol_name: name,
+        line,
+        column,
+    })
+}
+
+fn inline(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Action {
+    match kind {
+        Kind::Function => Action::InlineFunction(plan::InlineFunction {
+            target_file,
+            function_name: name,
+            line,
+            column,
+            only_this_call: false,
+        }),
+        _ => Action::InlineVariable(plan::InlineVariable { target_file, variable_name: name, line, column }),
+    }
+}
+
+fn remove(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Action {
+    let (function_name, class_name) =
+        if kind == Kind::Class { (None, Some(name)) } else { (Some(name), None) };
+    Action::RemoveDeadCode(plan::RemoveDeadCode { target_file, function_name, class_name, line, column })
+}
+
+fn split(
+    Symbol { file: target_file, name, line, column, .. }: Symbol,
+    new: &str,
+    methods: &[&str],
+) -> Action {
+    let methods_to_move = methods.iter().filter(|it| **it != "and").map(|it| (*it).to_owned()).collect();
+    Action::SplitClass(plan::SplitClass {
+        target_file,
+        class_name: name,
+        methods_to_move,
+        new_class_name: new.into(),
+        line,
+        column,
+    })
+}
+
+fn signature(Symbol { file: target_file, name, line, column, .. }: Symbol, list: &str) -> Action {
+    let parameters = Parameter::list_from_spelling(list);
+    Action::ChangeSignature(plan::ChangeSignature {
+        target_file,
+        function_name: name,
+        parameters,
+        line,
+        column,
+    })
+}
+
+fn is_name(word: &str) -> bool {
+    word.chars().all(|it| is_word_char(it) || matches!(it, '.' | '#' | '$'))
+}
+
+fn is_code_file(word: &str) -> bool {
+    matches!(FileKind::of(&FilePath::new(word)), Some(FileKind::Python | FileKind::TypeScript))
+}

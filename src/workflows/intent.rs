@@ -1,0 +1,99 @@
+//! From a sentence to a change: plan, try, and hand what failed back to the model.
+
+use super::Job;
+use crate::atoms::{Past, Selection};
+use crate::engine::Outcome;
+use crate::plan::Plan;
+use crate::planner::{self, Answer, Intent, Model, ModelOptions, Planner};
+use crate::report::{Code, Place, Planning, Refusal, Status};
+use crate::text::{History, counted};
+use crate::workspace::Snapshot;
+
+type Attempt<'a> = &'a mut dyn FnMut(&Plan) -> Outcome;
+
+impl Job<'_> {
+    /// Gives what came of the last plan, and that plan. `attempt` runs and checks one.
+    pub(crate) fn pursue(
+        &self,
+        intent: &Intent,
+        model: &ModelOptions,
+        attempt: Attempt<'_>,
+    ) -> (Outcome, Option<Plan>) {
+        let (mut planning, mut last) = (Planning::default(), None);
+        let mut counted_attempt = |plan: &Plan| {
+            planning.attempts += 1;
+            attempt(last.insert(plan.clone()))
+        };
+        let mut name = None;
+        let outcome = match planner::commands::read(self.engine, self.snapshot, intent) {
+            _ if intent.text.trim().is_empty() => {
+                Err(Refusal::new(Code::InvalidCall, "the intent is empty; say what to do"))
+            }
+            Ok(Some(action)) => Ok(counted_attempt(&Plan::single(action))),
+            Ok(None) => Model::new(model, self.snapshot).and_then(|model| {
+                name = Some(model.name.clone());
+                self.converse(&model, intent, &mut counted_attempt)
+            }),
+            Err(refusal) => Err(refusal),
+        };
+        let planning = Planning {
+            model: name,
+            plan: last.as_ref().and_then(|it| serde_json::to_value(it).ok()),
+            ..planning
+        };
+        (Outcome { planning: Some(planning), ..outcome.unwrap_or_else(Outcome::from) }, last)
+    }
+
+    fn converse(&self, model: &Model, intent: &Intent, attempt: Attempt<'_>) -> Result<Outcome, Refusal> {
+        let (mut planner, mut rejected) = (Planner::new(model, self.snapshot, intent), None);
+        for round in 1..=model.most_attempts {
+            (self.progress)(&format!("asking {} (attempt {round} of {})", model.name, model.most_attempts));
+            let plan = match planner.ask()? {
+                Answer::Question(question) => return Err(Refusal::new(Code::AmbiguousIntent, question)),
+                // To give up is no success: what stopped the plan before is the answer.
+                Answer::Plan(plan) if planner::does_nothing(&plan) && rejected.is_some() => break,
+                Answer::Plan(plan) => plan,
+            };
+            let mut outcome = attempt(&plan);
+            let decided: usize =
+                plan.instructions.iter().map(|it| it.include_sites.len() + it.exclude_sites.len()).sum();
+            if decided > 0 {
+                outcome.warnings.push(format!(
+                    "the model decided {}; look them over",
+                    counted(decided, "uncertain site")
+                ));
+            }
+            let code = outcome.refusal.as_ref().map(|it| it.code);
+            if outcome.status() == Status::Applied
+                || matches!(code, Some(Code::Cancelled | Code::InvalidCall | Code::NotProved))
+            {
+                return Ok(outcome);
+            }
+            planner.reject(&outcome);
+            rejected = Some(outcome);
+        }
+        Ok(rejected.unwrap_or_default())
+    }
+}
+
+/// Adds files to an intent. One that is spelled `FILE:LINE-LINE`, or with `LINE:COLUMN`, is the selection.
+pub(crate) fn read_files(
+    snapshot: &Snapshot,
+    spelled: &[String],
+    intent: &mut Intent,
+) -> Result<(), Refusal> {
+    for text in spelled {
+        let split = text
+            .match_indices(':')
+            .find_map(|(at, _)| Some((&text[..at], text[at + 1..].parse::<Selection>().ok()?)));
+        let source = snapshot.read(&snapshot.project_path(split.map_or(text, |it| it.0))?)?;
+        match split {
+            Some((_, selection)) => {
+                let past = Past { original: snapshot.clone(), history: History::default() };
+                intent.focus = Some(Place::new(&source, past.selected(&source.path, selection)?));
+            }
+            None => intent.files.push(source),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! What the front ends share: trying a plan, pursuing an intent, and landing the result.
+
+mod intent;
+mod landing;
+
+pub(crate) use intent::read_files;
+pub(crate) use landing::{Landing, is_untested, require_tested, undo};
+
+use crate::atoms::Uncertain;
+use crate::engine::{Engine, Outcome, STACK_BYTES};
+use crate::plan::Plan;
+use crate::planner::ModelOptions;
+use crate::report::{Code, Refusal, Verdict};
+use crate::verify::{self, Progress, Subject};
+use crate::workspace::Snapshot;
+
+/// One request's work on one state of a project.
+pub(crate) struct Job<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) snapshot: &'a Snapshot,
+    pub(crate) checks: Checks,
+    pub(crate) progress: Progress<'a>,
+}
+
+/// What a change must pass, besides the guards.
+#[derive(Clone, Default)]
+pub(crate) struct Checks {
+    pub(crate) scope: Vec<String>,
+    /// `None` runs no code of the project.
+    pub(crate) gates: Option<verify::Options>,
+    pub(crate) require_safe: bool,
+}
+
+/// What a server was started with.
+#[derive(Clone, Default)]
+pub(crate) struct Defaults {
+    pub(crate) model: ModelOptions,
+    pub(crate) gates: verify::Options,
+}
+
+impl Job<'_> {
+    pub(crate) fn try_plan(&self, plan: &Plan, uncertain: Uncertain) -> Outcome {
+        self.checked(self.engine.run(self.snapshot, plan, uncertain), Some((plan, uncertain)))
+    }
+
+    /// With its verdict, or refused.
+    pub(crate) fn checked(&self, mut outcome: Outcome, plan: Option<(&Plan, Uncertain)>) -> Outcome {
+        if let Err(refusal) = self.check(&mut outcome, plan) {
+            outcome.refuse(refusal);
+        }
+        outcome
+    }
+
+    fn check(&self, outcome: &mut Outcome, plan: Option<(&Plan, Uncertain)>) -> Result<(), Refusal> {
+        verify::require_scope(outcome, &self.checks.scope)?;
+        let Some(options) = self.checks.gates.as_ref().filter(|_| !outcome.updates.is_empty()) else {
+            return Ok(());
+        };
+        let subject = Subject { engine: self.engine, snapshot: self.snapshot, outcome, plan };
+        let verification = verify::verify(subject, options, self.progress)?;
+        let verification = outcome.verification.insert(verification);
+        if self.checks.require_safe && verification.verdict == Verdict::Unproven {
+            return Err(Refusal::new(
+                Code::NotProved,
+                format!("the change is not proved safe: {}", verification.reason),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Runs a server to its end. Work that is still running is cancelled by then, and gets time to clean up.
+pub(crate) fn host<T>(server: impl Future<Output = T>) -> Result<T, Refusal> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let runtime =
+        runtime.map_err(|error| Refusal::new(Code::InvalidCall, format!("cannot start: {error}")))?;
+    let result = runtime.block_on(server);
+    runtime.shutdown_background();
+    verify::wait_for_removal();
+    Ok(result)
+}

@@ -1,0 +1,79 @@
+//! Sentences that are read without a model.
+
+use super::*;
+
+fn project() -> Project {
+    let project = sample();
+    project.write(
+        "web/price.ts",
+        "const half = (n: number) => n / 2;\nfunction idle() {}\nexport const cut = half(8);\n",
+    );
+    project
+}
+
+fn say(project: &Project, sentence: &str, files: &[&str]) -> Run {
+    let files = files.iter().flat_map(|it| ["--files", it]);
+    run(project.resect(&["refactor", sentence, "--dry-run", "--json"]).args(files), "")
+}
+
+#[test]
+fn each_plain_command_makes_its_change() {
+    let project = project();
+    for (sentence, files, line) in [
+        ("Rename `Cart.total` to `subtotal`.", &[][..], "+    def subtotal(self)"),
+        ("rename the function carrier to shipper", &[], "+def shipper(region):"),
+        ("rename total to net in shop/cart.py", &[], "+    def net(self)"),
+        ("rename total to net", &["shop/cart.py"], "+    def net(self)"),
+        ("rename region to area", &[], "+def carrier(area):"),
+        ("rename to Voucher", &["shop/legacy.py:4"], "+class Voucher:"),
+        ("move Invoice to shop/invoice.py", &[], "+++ b/shop/invoice.py"),
+        ("move shop/cart.py to shop/basket.py", &[], "+from .basket import Cart"),
+        ("inline checkout.invoice", &[], "-    invoice = "),
+        ("inline Cart.total", &[], "round(sum(cart.prices) * 1.2"),
+        ("inline half", &[], "+export const cut = 8 / 2;"),
+        ("remove Coupon", &[], "-class Coupon:"),
+        ("delete idle", &[], "-function idle"),
+        ("extract as make_invoice", &["shop/checkout.py:12"], "+def make_invoice(cart"),
+        ("extract as with_tax", &["shop/checkout.py:12:28-12:56"], "+    with_tax = round("),
+        ("extract function as with_tax", &["shop/checkout.py:12:28-12:56"], "+def with_tax(cart"),
+        ("split Cart into Totals with total", &[], "+class Totals"),
+        (
+            "change signature of checkout to (cart, rush: bool = False)",
+            &[],
+            "cart: Cart, rush: bool = False)",
+        ),
+        ("import Decimal from decimal in shop/cart.py", &[], "+from decimal import Decimal"),
+        ("remove import os in shop/legacy.py", &[], "-import os"),
+        ("replace call round with max in shop/checkout.py", &[], "total=max("),
+        ("add type hints in shop/legacy.py", &[], "+def carrier(region) -> str:"),
+        ("convert to match", &["shop/legacy.py:9-14"], "+    match region:"),
+    ] {
+        let report = say(&project, sentence, files).json();
+        assert!(report["diff"].as_str().unwrap().contains(line), "{sentence}: {report:#}");
+        assert!(report["planning"]["model"].is_null() && report["planning"]["attempts"] == 1);
+    }
+    assert!(
+        run(&mut project.resect(&["refactor", "remove Coupon", "--dry-run"]), "")
+            .stderr
+            .contains("No model was used.")
+    );
+}
+
+#[test]
+fn what_is_not_plain_is_asked_about_refused_or_left_to_the_model() {
+    let project = project();
+    assert_refused(
+        &say(&project, "rename total to net", &[]),
+        1,
+        "ambiguous_intent",
+        "`Cart.total in shop/cart.py` or `Invoice.total",
+    );
+    assert_refused(&say(&project, "rename totl to net", &[]), 1, "symbol_not_found", "totl");
+    assert_refused(&say(&project, "extract as net", &[]), 2, "invalid_call", "select the code");
+    assert_refused(&say(&project, " ", &[]), 2, "invalid_call", "empty");
+    for sentence in
+        ["remove duplication", "rename carrier to something clearer", "rename Cart to Basket and inline half"]
+    {
+        assert_refused(&say(&project, sentence, &[]), 2, "invalid_call", "base URL");
+    }
+}

@@ -1,0 +1,112 @@
+"""Plays a coding agent in the working folder. Usage: agent.py SCENE RESECT"""
+
+import asyncio
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters, types
+
+ROOT = Path.cwd()
+CART = ROOT / "shop/cart.py"
+
+
+def connect(*flags, **options):
+    server = StdioServerParameters(command=sys.argv[2], args=["mcp", *flags], env=dict(os.environ), cwd="/")
+    return Client(server, **options)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    content = result.structured_content
+    assert result.is_error == (content["status"] != "applied" and "verdict" not in content), content
+    return content
+
+
+def plan(action, **fields):
+    return {"instructions": [{"id": "1", "action": action, "target_file": "shop/cart.py", **fields}]}
+
+
+async def reading(client):
+    listed = (await client.list_tools()).tools
+    assert {tool.name: tool.annotations.read_only_hint for tool in listed} == {
+        "list_available_actions": True,
+        "find_references": True,
+        "preview_plan": True,
+        "execute_plan": False,
+        "verify_change": False,
+        "refactor_smart": False,
+        "undo": False,
+    }
+    assert "move_symbol" in str(listed[2].input_schema["properties"]["plan"])
+    assert len((await call(client, "list_available_actions"))["actions"]) == 16
+
+    assert (await call(client, "find_references", file="shop/cart.py", symbol="total"))["count"] == 4
+    late = ROOT / "late.py"
+    late.write_text("from shop.cart import total\n" + "print(total([1]), 'a long line of text')\n" * 900)
+    found = await call(client, "find_references", file="shop/cart.py", symbol="total")
+    assert (found["count"], found["truncated"], found["sites"][0]["grade"]) == (905, ["sites"], "resolved")
+    preview = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="due"))
+    assert not preview["written"] and preview["truncated"] == ["diff"] and len(preview["diff"]) < 17_000
+    late.unlink()
+
+    refused = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="untested"))
+    assert refused["refusal"]["code"] == "name_collision" and "another name" in refused["next_step"]
+    assert (await call(client, "preview_plan", plans={}))["status"] == "invalid"
+
+
+async def verifying(client):
+    harmless = {"path": "shop/cart.py", "oldText": "sum(prices)", "newText": "sum(list(prices))"}
+    assert (await call(client, "verify_change", repoRoot=str(ROOT), edits=[harmless]))["verdict"] == "SAFE"
+    whole = {"path": "shop/cart.py", "newContent": CART.read_text().replace("-=", "+=")}
+    assert (await call(client, "verify_change", edits=[whole], testCmd="pytest -q"))["verdict"] == "UNSAFE"
+    diff = "--- /dev/null\n+++ b/shop/new.py\n@@ -0,0 +1 @@\n+X = 1\n"
+    assert (await call(client, "verify_change", unifiedDiff=diff))["verdict"] == "UNPROVEN"
+
+
+async def writing(client):
+    before = CART.read_text()
+    unsafe = await call(client, "execute_plan", plan=plan("replace_call", old_call="sum", new_call="max"))
+    assert (unsafe["status"], unsafe["written"], CART.read_text()) == ("unsafe", False, before)
+
+    steps = []
+
+    async def note(_progress, _total, message):
+        steps.append(message)
+
+    smart = (await client.call_tool("refactor_smart", {"intent": "name it better"}, None, note)).structured_content
+    assert smart["written"] and "due = sum" in CART.read_text() and "running pytest" in steps, smart
+    assert (await call(client, "undo"))["written"] and CART.read_text() == before
+
+    done = await call(client, "execute_plan", plan=plan("rename_symbol", old_name="total", new_name="due"), commit=True)
+    assert done["verification"]["verdict"] == "SAFE" and "def due" in CART.read_text()
+    assert done["commit"] == subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+
+
+async def tools():
+    async with connect("--path", str(ROOT)) as client:
+        await reading(client)
+        await verifying(client)
+        await writing(client)
+
+
+async def roots():
+    async def own_roots(_context):
+        return types.ListRootsResult(roots=[types.Root(uri=ROOT.as_uri())])
+
+    symbol = {"file": "shop/cart.py", "symbol": "total"}
+    (ROOT / "way_out").symlink_to(ROOT.parent)
+    for mode in ["legacy", "auto"]:
+        async with connect(mode=mode, list_roots_callback=own_roots) as client:
+            assert (await call(client, "find_references", **symbol))["count"] == 4
+            for outside in [str(ROOT.parent), "..", "way_out"]:
+                assert (await call(client, "undo", repoRoot=outside))["refusal"]["code"] == "outside_project"
+            edit = {"path": "../a.py", "newContent": ""}
+            assert (await call(client, "verify_change", edits=[edit]))["refusal"]["code"] == "outside_project"
+    async with connect() as client:
+        refusal = (await call(client, "find_references", repoRoot=str(ROOT), **symbol))["refusal"]
+        assert "no root" in refusal["message"]
+
+
+asyncio.run({"tools": tools, "roots": roots}[sys.argv[1]]())
