@@ -8,11 +8,10 @@ use serde_json::json;
 
 use super::commands;
 use super::edit::{Asking, Proposal};
-use super::editor::Brand;
 use super::messages::{self, Answer};
 use super::order::{Order, fingerprint};
 use super::questions::{self, Question};
-use super::view::View;
+use super::view::{View, may_be_cursor};
 use crate::atoms::Offer;
 use crate::plan::{Action, Plan};
 use crate::planner::Intent;
@@ -48,6 +47,10 @@ pub(super) fn list(
     let (source, wants_gates) = (view.source()?, view.session.lock().wants_gates());
     let menu = Menu { view, uri: view.uri(&view.path)?, fingerprint: fingerprint(&source), wants_gates };
     let selection = view.selection(&source, range);
+    // The user has said what they want, and some editors would sort other actions above it.
+    if let Some(intent) = Intent::from_comment(&source, selection).filter(|_| is_wanted(AI)) {
+        return Ok(vec![menu.ai(format!("Refactor with AI: {}", shortened(&intent.text, 60)), range, false)]);
+    }
 
     let offers = offers(view, &source, selection)
         .inspect_err(|it| tracing::debug!("no actions: {it}"))
@@ -71,14 +74,8 @@ pub(super) fn list(
     let entries = entries.into_iter().filter(|it| is_wanted(kind_of(&it.0.action)));
     let mut actions: Vec<_> = entries.filter_map(|(offer, questions)| menu.entry(offer, questions)).collect();
 
-    match Intent::from_comment(&source, selection) {
-        _ if !is_wanted(AI) => {}
-        Some(intent) => actions
-            .insert(0, menu.ai(format!("Refactor with AI: {}", shortened(&intent.text, 60)), range, false)),
-        None if is_asked_for => {
-            actions.push(menu.ai("Refactor with AI".to_owned(), range, view.editor.plugin.prompts))
-        }
-        None => {}
+    if is_asked_for && is_wanted(AI) {
+        actions.push(menu.ai("Refactor with AI".to_owned(), range, view.editor.plugin.prompts));
     }
     Ok(actions)
 }
@@ -126,11 +123,12 @@ fn with_command(listed: CodeAction, name: &str, argument: serde_json::Value) -> 
 
 fn offers(view: &View, source: &Source, selection: TextRange) -> Result<Vec<Offer>, Refusal> {
     let offers = |range| view.project.engine.offers(&view.snapshot, &view.path, range);
-    // A block cursor is sent as a selection of one character, and in Helix every cursor is one.
-    let may_be_cursor = source[selection].chars().count() == 1 || &source[selection] == "\r\n";
-    let found =
-        if may_be_cursor && view.editor.brand == Brand::Helix { Vec::new() } else { offers(selection)? };
-    if may_be_cursor && found.is_empty() { offers(TextRange::empty(selection.start())) } else { Ok(found) }
+    let found = offers(selection)?;
+    if found.is_empty() && may_be_cursor(&source[selection]) {
+        offers(TextRange::empty(selection.start()))
+    } else {
+        Ok(found)
+    }
 }
 
 /// The server will not hear of it when this action is picked, so its warnings go into its title.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lsp_types::{Position, Range, Url};
 
 use super::document::Document;
-use super::editor::{Editor, Previewing};
+use super::editor::{Brand, Editor, Previewing};
 use super::session::{Project, SharedSession};
 use crate::report::Refusal;
 use crate::text::{self, FilePath, Source, TextRange, TextSize};
@@ -51,7 +51,13 @@ impl View {
 
     pub(super) fn selection(&self, source: &Source, range: Range) -> TextRange {
         let (start, end) = (self.offset(source, range.start), self.offset(source, range.end));
-        TextRange::new(start.min(end), start.max(end))
+        let range = TextRange::new(start.min(end), start.max(end));
+        // In Helix every cursor is a block.
+        if self.editor.brand == Brand::Helix && may_be_cursor(&source[range]) {
+            TextRange::empty(range.start())
+        } else {
+            range
+        }
     }
 
     pub(super) fn range(&self, source: &Source, range: TextRange) -> Range {
@@ -87,4 +93,9 @@ impl View {
     fn hidden_columns(&self, source: &Source, line: u32) -> u32 {
         self.documents.get(&source.path).map_or(0, |open| open.hidden_columns(line, self.editor.columns))
     }
+}
+
+/// A block cursor is sent as a selection of one character.
+pub(super) fn may_be_cursor(selected: &str) -> bool {
+    selected.chars().count() == 1 || selected == "\r\n"
 }

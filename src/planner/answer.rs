@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
@@ -15,12 +15,15 @@ pub(crate) enum Answer {
 /// The plan's schema with a question, in the keywords that every runner can turn into a grammar.
 pub(super) fn schema() -> &'static Value {
     static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-        let mut instructions = Plan::schema()["properties"]["instructions"].clone();
-        simplify(&mut instructions);
+        // Ollama cuts its grammar at 32 KiB, and then crashes. The rules are named after these short keys.
+        let mut steps: Map<_, _> = Plan::step_schemas().zip(1..).map(|(it, number)| (format!("s{number}"), it.clone())).collect();
+        steps.values_mut().for_each(simplify);
+        let choices: Vec<_> = steps.keys().map(|it| json!({"$ref": format!("#/$defs/{it}")})).collect();
+        let instructions = json!({"type": "array", "items": {"anyOf": choices}});
         let text = json!({"type": "string"});
         // The summary is first, so that a model says what it means to do before it has to choose an action.
         let properties = json!({"summary": text, "instructions": instructions, "question": text});
-        json!({"type": "object", "properties": properties, "required": ["summary", "instructions"], "additionalProperties": false})
+        json!({"type": "object", "properties": properties, "required": ["summary", "instructions"], "additionalProperties": false, "$defs": steps})
     });
     &SCHEMA
 }
@@ -58,10 +61,9 @@ fn simplify(schema: &mut Value) {
     for (name, value) in keywords {
         match (name.as_str(), value) {
             ("properties", Value::Object(fields)) => {
-                fields.shift_remove("reasoning");
+                fields.retain(|name, _| name != "reasoning" && name != "depends_on");
                 fields.values_mut().for_each(simplify);
             }
-            ("anyOf", Value::Array(choices)) => choices.iter_mut().for_each(simplify),
             ("items", items) => simplify(items),
             // An optional field is left out, not null.
             ("type", types) if types.is_array() => *types = types[0].take(),

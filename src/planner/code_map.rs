@@ -13,7 +13,8 @@ use crate::text::{Columns, FilePath, Source, TextRange, is_word_char, shortened}
 use crate::workspace::{FileKind, Snapshot};
 
 const BUDGET_TOKENS: usize = 5000;
-/// How many of the likeliest files are outlined, to rank them by their definitions.
+/// How many of the likeliest files are ranked again by their text, and how many of those by their definitions.
+const MOST_READ: usize = 2000;
 const MOST_OUTLINED: usize = 200;
 const LINES_AROUND_SELECTION: u32 = 25;
 const LONGEST_LINE: usize = 200;
@@ -137,21 +138,28 @@ fn ranked(snapshot: &Snapshot, intent: &Intent) -> Vec<Outlined> {
         let rarity = (scores.len() as f64 / files.len().max(1) as f64).ln();
         files.iter().for_each(|it| _ = scores.get_mut(it).map(|score| *score += rarity));
     }
-    let mut likeliest: Vec<_> = scores.into_iter().collect();
-    likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
-    likeliest.truncate(MOST_OUTLINED);
-
-    let outlined = likeliest.into_par_iter().filter_map(|(path, score)| {
+    // The search above finds whole words only, and `cart` may be a part of `cartTotal`.
+    let read = best(scores.into_iter().collect(), MOST_READ).into_par_iter().filter_map(|(path, score)| {
         let source = snapshot.read(&path).ok()?;
+        let text = source.text().to_lowercase();
+        Some((source, score + parts.iter().filter(|it| text.contains(*it)).count() as f64))
+    });
+    let outlined = best(read.collect(), MOST_OUTLINED).into_par_iter().map(|(source, score)| {
         let scored = |it: Definition| (likeness(it.own_name()), it);
         let definitions: Vec<_> =
             outline::definitions(&source).into_iter().map(scored).map(|it| (it.1, it.0)).collect();
         let best = definitions.iter().map(|it| it.1).max().unwrap_or(0);
-        Some(Outlined { source, definitions, score: score + 3.0 * best as f64 })
+        Outlined { source, definitions, score: score + 3.0 * best as f64 }
     });
     let mut outlined: Vec<_> = outlined.collect();
     outlined.sort_by(|a, b| b.score.total_cmp(&a.score));
     outlined
+}
+
+fn best<T>(mut scored: Vec<(T, f64)>, most: usize) -> Vec<(T, f64)> {
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scored.truncate(most);
+    scored
 }
 
 /// `parseHeaders` and `parse_header` both give `parse` and `header`.

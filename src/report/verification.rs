@@ -78,8 +78,9 @@ pub struct Coverage {
     pub deleted: usize,
     /// Those that ran before the change.
     pub deleted_run: usize,
-    /// Those, of both kinds, that no tool could count.
-    pub unmeasured: usize,
+    /// Whether any ran, or could not be counted, besides the headers of functions, which run on import.
+    #[serde(skip)]
+    pub(crate) may_be_reached: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -175,9 +176,7 @@ pub struct SymbolChanges {
 impl Verification {
     /// Whether it is known that no test runs any of the change.
     pub(crate) fn is_untested(&self) -> bool {
-        let is_missed = |it: Coverage| {
-            it.changed + it.deleted > 0 && it.changed_run + it.deleted_run + it.unmeasured == 0
-        };
+        let is_missed = |it: Coverage| !it.may_be_reached && !self.missing_tests.is_empty();
         self.verdict == Verdict::Unproven
             && (self.tests.as_ref().is_none_or(|it| it.run == 0) || self.coverage.is_some_and(is_missed))
     }

@@ -35,7 +35,15 @@ export async function createClient(
     outputChannel,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: settings,
-    middleware: { workspace: { configuration: () => [settings()] } },
+    middleware: {
+      workspace: { configuration: () => [settings()] },
+      // The menu mixes them with another server's, which have much the same titles.
+      async provideCodeActions(document, range, context, token, next) {
+        const actions = await next(document, range, context, token);
+        for (const action of actions ?? []) action.title += " (resect)";
+        return actions;
+      },
+    },
   });
 }
 

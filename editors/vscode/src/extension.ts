@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { type LanguageClient, RenameRequest } from "vscode-languageclient/node";
 import { API_KEY, LANGUAGES, createClient } from "./client";
 import { type Form, askIntent, fillIn } from "./prompts";
-import { askAboutSites, showVerdict } from "./review";
+import { askAboutSites, showMessage, showVerdict } from "./review";
 
 let client: LanguageClient | undefined;
 
@@ -44,6 +44,8 @@ async function start(context: vscode.ExtensionContext, output: vscode.LogOutputC
     client.onNotification("resect/showVerdict", showVerdict);
     client.onNotification("resect/showPreview", askAboutSites);
     await client.start();
+    // Only now, since the start puts a handler of its own in place.
+    client.onNotification("window/showMessage", showMessage);
   } catch (error) {
     const message = `resect has not started (${String(error)}). Install it, or say where it is.`;
     void vscode.window.showErrorMessage(message, "Open Settings").then((choice) => {

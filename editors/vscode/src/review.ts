@@ -1,6 +1,7 @@
-// What the user is shown besides Refactor Preview: the verdict, and uncertain sites that have no edit to tick.
+// What the user is shown besides Refactor Preview: refusals, the verdict, and uncertain sites that have no edit to tick.
 
 import * as vscode from "vscode";
+import { MessageType, type ShowMessageParams } from "vscode-languageclient/node";
 
 interface Verdict {
   verdict: "SAFE" | "UNSAFE" | "UNPROVEN";
@@ -13,8 +14,16 @@ interface Preview {
   sites: { site: string; text: string; reason: string; included: boolean }[];
 }
 
+const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
+
+/** A notification without a button is cut to one line, which is too short for a refusal. */
+export function showMessage({ type, message }: ShowMessageParams): void {
+  if (type === MessageType.Error) void showErrorMessage(message, "Close");
+  else if (type === MessageType.Warning) void showWarningMessage(message, "Close");
+  else void showInformationMessage(message);
+}
+
 export async function showVerdict({ verdict, message }: Verdict): Promise<void> {
-  const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { SAFE: showInformationMessage, UNPROVEN: showWarningMessage, UNSAFE: showErrorMessage }[verdict];
   if (await show(message, "Show Output")) await vscode.commands.executeCommand("resect.showOutput");
 }

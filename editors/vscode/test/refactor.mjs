@@ -31,7 +31,7 @@ await withWorkbench(home, pictures, { "resect.baseUrl": model }, async (code) =>
 
   await code.goTo("bills.ts", 2, 4);
   await code.rename("settle");
-  const [certain, uncertain] = [0, 1].map((index) => code.previewRow("new Bill()").nth(index));
+  const [certain, uncertain] = ["Bill().paysettle", "item.paysettle"].map((it) => code.previewRow(it));
   assert.deepEqual([await certain.isChecked(), await uncertain.isChecked()], [true, false]);
   await code.preview.locator(".monaco-list-row", { hasText: "new Bill()" }).first().click();
   await code.page.locator(".monaco-diff-editor .view-line", { hasText: "settle" }).first().waitFor();
@@ -42,7 +42,6 @@ await withWorkbench(home, pictures, { "resect.baseUrl": model }, async (code) =>
 
   await code.goTo("bills.ts", 2, 5);
   await code.keyboard.press("Control+Z");
-  await code.page.getByRole("button", { name: "Undo in 2 Files" }).click();
   await code.expect("desk.ts", "new Bill().pay() + item.pay()");
   assert(!readFileSync("src/bills.ts", "utf8").includes("settle"));
 

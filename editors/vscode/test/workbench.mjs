@@ -8,7 +8,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 // Only something that hangs takes this long.
-const PATIENCE = 120_000;
+const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
 const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"].map((it) => `--disable-${it}`);
 
 const which = (program) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
@@ -21,12 +21,15 @@ export async function withWorkbench(home, pictures, settings, drive) {
     "chat.disableAIFeatures": true,
     "typescript.disableAutomaticTypeAcquisition": true,
     "editor.minimap.enabled": false,
+    "remote.autoForwardPorts": false,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
   };
   writeFileSync(`${home}/data/User/settings.json`, JSON.stringify({ ...plain, ...settings }));
   // It brings its own Node.
   const program = realpathSync(which("code-server"));
   const own = `${dirname(which("code-server"))}/../code-server/bin`;
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", PATH: `${own}:${process.env.PATH}` };
+  // Without VSCODE_CLI it would take the PATH from a login shell.
+  const env = { ...process.env, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", PATH: `${own}:${process.env.PATH}` };
   const folders = ["--user-data-dir", `${home}/data`, "--extensions-dir", `${home}/extensions`];
   execFileSync(program, [...folders, "--install-extension", `${import.meta.dirname}/../resect.vsix`], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
@@ -97,10 +100,11 @@ class Workbench {
 
   async refactor(title) {
     const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    let timeout = 1000;
     await this.until(title, async () => {
-      if (await this.page.locator(".action-widget").isVisible()) await this.keyboard.press("Escape");
+      if (await this.page.locator(".action-widget").first().isVisible()) await this.keyboard.press("Escape");
       await this.keyboard.press("Control+Shift+R");
-      return row.waitFor({ timeout: 3000 }).then(() => true, () => false);
+      return row.waitFor({ timeout: (timeout *= 2) }).then(() => true, () => false);
     });
     while (!(await row.getAttribute("class")).includes("focused")) await this.keyboard.press("ArrowDown");
     await this.picture("menu");

@@ -68,7 +68,13 @@ fn add_statements(
         };
         *all += 1;
         *run += usize::from(ran == Ok(true));
-        coverage.unmeasured += usize::from(matches!(ran, Err(evidence::Lack::Tool(_))));
+        let is_header = matches!(statement.nature, Nature::Executable | Nature::Declaration)
+            && outline
+                .definitions
+                .iter()
+                .any(|it| it.is_function && statement.range.contains_range(it.name_range));
+        coverage.may_be_reached |=
+            ran == Ok(true) && !is_header || matches!(ran, Err(evidence::Lack::Tool(_)));
         let line = source.line_of(statement.range.start()) + 1;
         let excerpt: String =
             source[statement.range].lines().next().unwrap_or_default().chars().take(60).collect();

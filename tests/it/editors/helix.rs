@@ -43,7 +43,8 @@ impl<'a> Helix<'a> {
 
     #[track_caller]
     fn until(&self, what: &str, holds: impl Fn() -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(120);
+        let deadline = Instant::now()
+            + Duration::from_secs(std::env::var("PATIENCE_SECONDS").map_or(120, |it| it.parse().unwrap()));
         while !holds() {
             assert!(Instant::now() < deadline, "waited in vain for {what}:\n{}", self.screen());
             std::thread::sleep(Duration::from_millis(50));
@@ -112,7 +113,7 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
     helix.see("# Name the shouting");
     assert!(project.read("shop/cart.py").contains("def untested"));
     helix.act("Discard", 0, "ai");
-    helix.see("shop/cart.py[+]");
+    helix.see("shop/cart.py [+]");
     helix.saves("shop/cart.py", "def shout(");
 
     helix.keys("Space <imove shout to shop/text.py> Enter");
@@ -131,6 +132,6 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
     helix.act("Apply, and leave 1 uncertain site unchanged", 2, "rename");
     helix.see("[x] shop/desk.py:5:31");
     helix.act("Leave out shop/desk.py:5:31", 0, "included");
-    helix.see("shop/bills.py[+]");
+    helix.see("shop/bills.py [+]");
     helix.saves("shop/desk.py", "Bill().settle() + item.settle()");
 }

@@ -1,7 +1,9 @@
 //! `resect refactor`, with plain commands and with a scripted model.
 
+mod benchmark;
 mod commands;
 mod dialects;
+mod ollama;
 mod rounds;
 
 use serde_json::{Value, json};

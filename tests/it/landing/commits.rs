@@ -19,7 +19,7 @@ fn project() -> Project {
 }
 
 fn commit(project: &Project, words: &str) -> Value {
-    let run = run(project.resect(&["--path", "app", "--commit", "--json"]).args(words.split(' ')), "");
+    let run = run(project.resect(&["--path", "app", "--json"]).args(words.split(' ')).arg("--commit"), "");
     assert_eq!(run.status, Some(0), "{run:#?}");
     run.json()
 }

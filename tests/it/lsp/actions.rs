@@ -111,7 +111,7 @@ fn in_helix_one_character_is_a_cursor() {
     let block = client.range("a.py", "x");
     let cursor = list(&mut client, json!({"start": block["start"], "end": block["start"]}), &[]);
     assert!(kinds(&cursor).contains(&"refactor.inline.variable"));
-    assert_eq!(list(&mut client, block, &[]), cursor);
+    assert_eq!(kinds(&list(&mut client, block, &[])), kinds(&cursor));
 }
 
 #[test]
