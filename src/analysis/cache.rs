@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashmap::DashMap;
 
+use crate::report::Refusal;
 use crate::text::{FilePath, Source};
 
 /// In bytes of source. A tree takes about ten times its source, and scopes about twice.
@@ -44,7 +45,7 @@ impl<Module: Analysed> ModuleCache<Module> {
         &self,
         source: Arc<Source>,
         needs_tree: impl FnOnce(&Module) -> bool,
-    ) -> Arc<Module> {
+    ) -> Result<Arc<Module>, Refusal> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
         if let Some(mut entry) = self.entries.get_mut(&source.path) {
             let known = entry.module.source();
@@ -52,13 +53,14 @@ impl<Module: Analysed> ModuleCache<Module> {
                 || (known.storage == source.storage && known.text() == source.text())
             {
                 entry.used = used;
-                return entry.module.clone();
+                return Ok(entry.module.clone());
             }
         }
+        super::limits::require_within(&source)?;
         let parsed = Module::parse(source);
         let module = Arc::new(if needs_tree(&parsed) { parsed } else { parsed.shed_tree() });
         self.entries.insert(module.source().path.clone(), Entry { module: module.clone(), used });
-        module
+        Ok(module)
     }
 
     /// Drops the trees, and then the scopes, that were used longest ago.

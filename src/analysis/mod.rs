@@ -4,6 +4,7 @@ mod cache;
 mod damage;
 pub(crate) mod evaluation;
 pub(crate) mod flow;
+pub(crate) mod limits;
 mod rebinding;
 
 pub(crate) use cache::{Analysed, ModuleCache};

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
-use std::{fs, io};
 
 use super::arguments::{ApplyOptions, CheckOptions};
 use super::summary::Summary;
-use super::{bad_call, diagnostics, output};
+use super::{bad_call, diagnostics, output, read_input};
 use crate::engine::{Engine, Outcome};
 use crate::plan::Plan;
 use crate::report::Refusal;
@@ -16,8 +15,10 @@ use crate::verify::{self, Subject};
 use crate::workflows::{self, Job, Landing};
 use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
+const MOST_PLAN_BYTES: usize = 8 << 20;
+
 pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
-    let json = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
+    let json = String::from_utf8(read_input(path, "plan", MOST_PLAN_BYTES)?);
     Plan::from_json(
         &json.map_err(|error| bad_call(format!("cannot read the plan {}: {error}", path.display())))?,
     )

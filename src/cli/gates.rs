@@ -1,18 +1,18 @@
 //! The commands that run the gates, or say what they would use.
 
-use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
-use std::{fs, io};
 
 use super::arguments::{GateOptions, ReviewOptions};
 use super::diagnostics::printable;
 use super::summary::Summary;
-use super::{bad_call, output, settings};
+use super::{output, read_input, settings};
 use crate::engine::Engine;
 use crate::report::{Refusal, Status, Verdict};
 use crate::verify::{self, Subject};
 use crate::workspace::{Cancel, Workspace};
+
+const MOST_DIFF_BYTES: usize = 64 << 20;
 
 pub(super) fn verify_diff(
     workspace: &Workspace,
@@ -21,13 +21,7 @@ pub(super) fn verify_diff(
     flags: &GateOptions,
     json: bool,
 ) -> Result<ExitCode, Refusal> {
-    let mut diff = Vec::new();
-    let read = if file == "-" {
-        io::stdin().read_to_end(&mut diff).map(drop)
-    } else {
-        fs::read(file).map(|it| diff = it)
-    };
-    read.map_err(|error| bad_call(format!("cannot read the diff {}: {error}", file.display())))?;
+    let diff = read_input(file, "diff", MOST_DIFF_BYTES)?;
     let cancel = Cancel::default();
     let snapshot = workspace.snapshot(cancel.clone());
     let outcome = verify::read_diff(&snapshot, &diff)?;

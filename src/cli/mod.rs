@@ -12,6 +12,8 @@ mod settings;
 mod short_forms;
 mod summary;
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -79,6 +81,20 @@ fn open(root: &Path) -> Result<Workspace, Refusal> {
         )));
     }
     Workspace::open(root)
+}
+
+/// A file, or standard input for `-`.
+fn read_input(path: &Path, what: &str, most: usize) -> Result<Vec<u8>, Refusal> {
+    let mut bytes = Vec::new();
+    let mut read = |input: &mut dyn Read| input.take(most as u64 + 1).read_to_end(&mut bytes);
+    match if path == "-" { read(&mut io::stdin()) } else { File::open(path).and_then(|mut it| read(&mut it)) }
+    {
+        Ok(length) if length > most => {
+            Err(bad_call(format!("the {what} is larger than the limit of {} MiB", most >> 20)))
+        }
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(bad_call(format!("cannot read the {what} {}: {error}", path.display()))),
+    }
 }
 
 /// For arguments that do not parse.

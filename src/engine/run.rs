@@ -55,6 +55,10 @@ pub(super) fn run(
             run.outcome.refusal = Some(refusal);
         }
     }
+    let unsearched = run.state.past.original.unsearched_folders().iter();
+    run.outcome
+        .warnings
+        .extend(unsearched.map(|it| format!("{it} may not be read, and so was not searched")));
     run.outcome
 }
 

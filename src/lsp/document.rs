@@ -12,12 +12,14 @@ pub(super) struct Document {
     /// As the editor spells it.
     pub(super) uri: Url,
     pub(super) version: i32,
+    /// Whether an edit to it may have been missed.
+    pub(super) is_in_doubt: bool,
     rope: Rope,
 }
 
 impl Document {
     pub(super) fn new(item: TextDocumentItem) -> Self {
-        Self { uri: item.uri, version: item.version, rope: Rope::from_str(&item.text) }
+        Self { uri: item.uri, version: item.version, is_in_doubt: false, rope: Rope::from_str(&item.text) }
     }
 
     pub(super) fn change(&mut self, change: &TextDocumentContentChangeEvent, columns: Columns) {

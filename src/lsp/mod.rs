@@ -52,6 +52,7 @@ async fn converse(session: SharedSession) -> ExitCode {
     let (service, socket) = LspService::build(|client| Server { client, session })
         .custom_method("resect/preview", Server::preview)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
+        .custom_method(transport::MISSED, Server::miss_message)
         .finish();
     let server = tower_lsp::Server::new(input, transport::Output, socket);
     let serving = tokio::spawn(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));

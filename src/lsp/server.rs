@@ -42,6 +42,11 @@ impl Server {
         }
     }
 
+    pub(super) async fn miss_message(&self) {
+        self.session.lock().doubt_documents();
+        self.say(MessageType::ERROR, "skipped a message that is larger than the limit of 64 MiB").await;
+    }
+
     pub(super) fn project_uri(&self, given: Option<Url>) -> Result<Url> {
         let uri = given.or_else(|| self.session.lock().default_uri());
         uri.ok_or_else(|| Error::invalid_params("no folder is open; name the project with `uri`"))

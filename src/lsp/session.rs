@@ -103,6 +103,10 @@ impl Session {
         self.share(&path);
     }
 
+    pub(super) fn doubt_documents(&mut self) {
+        self.documents.values_mut().for_each(|it| it.is_in_doubt = true);
+    }
+
     pub(super) fn close(&mut self, uri: &Url) {
         let closed: Vec<_> = self.documents.extract_if(.., |_, it| same_file(&it.uri, uri)).collect();
         closed.iter().for_each(|(path, _)| self.share(path));

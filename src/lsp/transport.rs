@@ -12,6 +12,12 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
+/// Room for the largest file, with its escapes.
+const MOST_BYTES: u64 = 64 << 20;
+const LONGEST_HEADER: u64 = 4096;
+/// Tells the server that it has missed a message, which may have been an edit.
+pub(super) const MISSED: &str = "resect/missedMessage";
+
 /// The sound frames, and the exit status once there are no more.
 pub(super) fn input() -> (DuplexStream, oneshot::Receiver<ExitCode>) {
     // Unbounded, so that an editor which writes without reading cannot block both sides.
@@ -82,7 +88,7 @@ fn read_frame(input: &mut impl BufRead) -> Option<String> {
     let mut length = None;
     let length = loop {
         let mut line = Vec::new();
-        input.read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
+        input.take(LONGEST_HEADER).read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         match (line.rsplit_once("content-length:"), length) {
             (Some((_, number)), _) => length = number.trim().parse::<u64>().ok(),
@@ -90,6 +96,11 @@ fn read_frame(input: &mut impl BufRead) -> Option<String> {
             (None, _) => {}
         }
     };
+    if length > MOST_BYTES {
+        return io::copy(&mut input.take(length), &mut io::sink())
+            .ok()
+            .map(|_| Request::build(MISSED).finish().to_string());
+    }
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok().filter(|&count| count as u64 == length)?;
     Some(String::from_utf8(body).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))

@@ -8,7 +8,7 @@ use lsp_types::{Position, Range, Url};
 use super::document::Document;
 use super::editor::{Brand, Editor, Previewing};
 use super::session::{Project, SharedSession};
-use crate::report::Refusal;
+use crate::report::{Code, Refusal};
 use crate::text::{self, FilePath, Source, TextRange, TextSize};
 use crate::workspace::{Cancel, Snapshot};
 
@@ -28,12 +28,18 @@ impl View {
     pub(super) fn take(shared: &SharedSession, uri: &Url) -> Result<Arc<Self>, Refusal> {
         let mut session = shared.lock();
         let (project, path) = session.locate(uri)?;
+        let documents = session.documents_in(&project);
+        if let Some((path, _)) = documents.iter().find(|it| it.1.is_in_doubt) {
+            let message =
+                format!("an edit to {path} may have been too large to read; close it and open it again");
+            return Err(Refusal::new(Code::UnreadableFile, message));
+        }
         Ok(Arc::new(Self {
             previewing: session.settings.preview,
             session: shared.clone(),
             editor: session.editor.clone(),
             snapshot: project.workspace.snapshot(Cancel::default()),
-            documents: session.documents_in(&project),
+            documents,
             project,
             path,
         }))

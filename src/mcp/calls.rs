@@ -173,7 +173,7 @@ fn edited(snapshot: &Snapshot, edits: Vec<Edit>) -> Result<Outcome, Refusal> {
         let storage = before.as_ref().map(|it| it.storage).unwrap_or_default();
         let after = text.map(|it| Source::stored_as(path, it, storage));
         if before.as_deref().map(Source::text) != after.as_ref().map(Source::text) {
-            outcome.updates.push(verify::update_between(before, after));
+            outcome.updates.push(verify::update_between(before, after)?);
         }
     }
     if outcome.updates.is_empty() {

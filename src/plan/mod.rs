@@ -20,6 +20,8 @@ use serde_json::Value;
 
 use crate::report::{Code, Refusal};
 
+const MOST_STEPS: usize = 5000;
+
 /// Steps that apply whole or not at all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -103,6 +105,9 @@ impl Plan {
 
     /// Checks every field, and gives the steps in the order in which they run.
     pub(crate) fn validated_steps(&self) -> Result<Vec<&Instruction>, Refusal> {
+        if self.instructions.len() > MOST_STEPS {
+            return Err(invalid(format!("the plan has more steps than the limit of {MOST_STEPS}; split it")));
+        }
         for step in &self.instructions {
             fields::check(step).map_err(|message| invalid_step(&step.id, message))?;
         }

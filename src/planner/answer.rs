@@ -16,7 +16,8 @@ pub(crate) enum Answer {
 pub(super) fn schema() -> &'static Value {
     static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         // Ollama cuts its grammar at 32 KiB, and then crashes. The rules are named after these short keys.
-        let mut steps: Map<_, _> = Plan::step_schemas().zip(1..).map(|(it, number)| (format!("s{number}"), it.clone())).collect();
+        let mut steps: Map<_, _> =
+            Plan::step_schemas().zip(1..).map(|(it, number)| (format!("s{number}"), it.clone())).collect();
         steps.values_mut().for_each(simplify);
         let choices: Vec<_> = steps.keys().map(|it| json!({"$ref": format!("#/$defs/{it}")})).collect();
         let instructions = json!({"type": "array", "items": {"anyOf": choices}});

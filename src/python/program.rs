@@ -70,7 +70,7 @@ impl Program {
         let source = self.snapshot.read(path)?;
         let module = match self.changed.get(&source.path) {
             Some(planned) => planned.module(source),
-            None => self.cache.analyse(source, needs_tree),
+            None => self.cache.analyse(source, needs_tree)?,
         };
         Ok(self.modules.insert(path.clone(), module))
     }

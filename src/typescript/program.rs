@@ -96,7 +96,7 @@ impl Program {
                     })
                 })
                 .clone(),
-            None => self.cache.analyse(source, needs_tree),
+            None => self.cache.analyse(source, needs_tree)?,
         };
         Ok(self.modules.insert(path.clone(), module))
     }

@@ -6,6 +6,8 @@ use diffy::Patch;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
 use similar::{Algorithm, DiffTag};
 
+use super::change::is_code;
+use crate::analysis::limits;
 use crate::engine::{Outcome, file_content};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, FileUpdate, Source, TextEdit, TextLen, TextRange, TextSize};
@@ -85,15 +87,16 @@ fn update(snapshot: &Snapshot, file: &FilePatch<'_, [u8]>) -> Result<FileUpdate,
                 ),
             )
         })?;
-    Ok(update_between(
-        before.filter(|_| !file.operation().is_copy()),
-        to.map(|path| decode_any(&path, &content)),
-    ))
+    update_between(before.filter(|_| !file.operation().is_copy()), to.map(|path| decode_any(&path, &content)))
 }
 
-pub(crate) fn update_between(before: Option<Arc<Source>>, after: Option<Source>) -> FileUpdate {
+pub(crate) fn update_between(
+    before: Option<Arc<Source>>,
+    after: Option<Source>,
+) -> Result<FileUpdate, Refusal> {
+    after.iter().filter(|it| is_code(&it.path)).try_for_each(limits::require_within)?;
     let edits = after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
-    FileUpdate { before, after: after.map(Arc::new), edits: edits.unwrap_or_default() }
+    Ok(FileUpdate { before, after: after.map(Arc::new), edits: edits.unwrap_or_default() })
 }
 
 /// A file keeps its own line ends and byte order mark where the diff was made without them.

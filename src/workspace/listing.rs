@@ -12,6 +12,8 @@ use crate::text::FilePath;
 
 pub(super) struct Listing {
     pub(super) tree: Arc<Folder>,
+    /// The folders that the user may not read.
+    pub(super) forbidden: Vec<FilePath>,
     files: Vec<(FilePath, Arc<File>)>,
     filters: [OnceLock<Filters>; FileKind::ALL.len()],
 }
@@ -21,9 +23,9 @@ pub(super) type Filters = Vec<(FilePath, Option<Facts>)>;
 
 impl Listing {
     pub(super) fn new(tree: Arc<Folder>) -> Self {
-        let mut files = Vec::new();
-        tree.collect_files(&mut files);
-        Self { tree, files, filters: Default::default() }
+        let (mut files, mut forbidden) = (Vec::new(), Vec::new());
+        tree.collect_files(&mut files, &mut forbidden);
+        Self { tree, forbidden, files, filters: Default::default() }
     }
 
     pub(super) fn contains(&self, path: &FilePath) -> bool {

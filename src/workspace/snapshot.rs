@@ -176,6 +176,11 @@ impl Snapshot {
         self.view.is_outdated()
     }
 
+    /// The folders that searches have had to leave out.
+    pub(crate) fn unsearched_folders(&self) -> &[FilePath] {
+        self.view.unsearched_folders()
+    }
+
     /// The project after a step.
     #[must_use]
     pub(crate) fn after(&self, change: &AppliedChange) -> Self {

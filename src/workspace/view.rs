@@ -139,6 +139,11 @@ impl View {
         self.listing().filters(kind, &self.disk.index, &FilePath::default())
     }
 
+    /// Empty if nothing was searched for.
+    pub(super) fn unsearched_folders(&self) -> &[FilePath] {
+        self.listing.get().map_or(&[], |it| &it.forbidden)
+    }
+
     /// Asks again all that was asked of the project's files.
     pub(super) fn is_outdated(&self) -> bool {
         let now = Self::new(self.disk.clone());

@@ -20,6 +20,7 @@ pub(super) struct Folder {
     rules: Rules,
     /// Sorted. `None` if the folder is unreadable or generated.
     children: Option<Vec<Child>>,
+    is_forbidden: bool,
 }
 
 struct Child {
@@ -80,7 +81,10 @@ impl Walk<'_> {
             watcher.watch(&native, prefix);
         }
         let is_generated = |(name, _): &(String, FileType)| rules::marks_as_generated(&native, name);
-        let entries = entries_of(&native).filter(|it| prefix.is_empty() || !it.iter().any(is_generated));
+        let entries = entries_of(&native);
+        let is_forbidden =
+            entries.as_ref().is_err_and(|it| it.kind() == std::io::ErrorKind::PermissionDenied);
+        let entries = entries.ok().filter(|it| prefix.is_empty() || !it.iter().any(is_generated));
         let rules = match self.reads_ignore_files
             && entries.iter().flatten().any(|(name, _)| name == IGNORE_FILE)
         {
@@ -91,7 +95,7 @@ impl Walk<'_> {
         };
         let children =
             entries.map(|entries| self.children(prefix, entries, &rules, earlier.map(Arc::as_ref)));
-        Arc::new(Folder { inherited: inherited.clone(), rules, children })
+        Arc::new(Folder { inherited: inherited.clone(), rules, children, is_forbidden })
     }
 
     fn children(
@@ -134,9 +138,9 @@ impl Walk<'_> {
 }
 
 /// A name that is not Unicode can be neither imported nor named in a plan.
-fn entries_of(folder: &Path) -> Option<Vec<(String, FileType)>> {
-    let entries = folder.read_dir().ok()?.map_while(Result::ok);
-    Some(entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.file_type().ok()?))).collect())
+fn entries_of(folder: &Path) -> std::io::Result<Vec<(String, FileType)>> {
+    let entries = folder.read_dir()?.map_while(Result::ok);
+    Ok(entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.file_type().ok()?))).collect())
 }
 
 impl Folder {
@@ -145,11 +149,16 @@ impl Folder {
     }
 
     /// In the order of their paths.
-    pub(super) fn collect_files(&self, files: &mut Vec<(FilePath, Arc<File>)>) {
+    pub(super) fn collect_files(
+        &self,
+        files: &mut Vec<(FilePath, Arc<File>)>,
+        forbidden: &mut Vec<FilePath>,
+    ) {
         for Child { path, node } in self.children.iter().flatten() {
             match node {
                 Node::File(file) => files.push((path.clone(), file.clone())),
-                Node::Folder(folder) => folder.collect_files(files),
+                Node::Folder(folder) if folder.is_forbidden => forbidden.push(path.clone()),
+                Node::Folder(folder) => folder.collect_files(files, forbidden),
                 Node::Unlisted => {}
             }
         }

@@ -12,6 +12,7 @@ mod generated_signatures;
 mod intents;
 mod landing;
 mod layers;
+mod limits;
 mod lsp;
 mod mcp;
 mod parallel_plans;

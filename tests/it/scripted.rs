@@ -50,8 +50,9 @@ impl Reply {
 }
 
 impl Server {
-    pub(crate) fn new(replies: impl IntoIterator<Item = Reply>) -> Self {
-        let (listener, replies) = (TcpListener::bind("127.0.0.1:0").unwrap(), Vec::from_iter(replies));
+    /// Each reply is drawn once its request has come.
+    pub(crate) fn new(replies: impl IntoIterator<Item = Reply> + Send + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server =
             Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let requests = server.requests.clone();

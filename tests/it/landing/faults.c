@@ -1,5 +1,6 @@
 // Loaded into resect, it counts the calls that change the disk. From call number FAULT_AT on, FAULT says what
 // happens: `kill` ends the process just before the call, and `full` fails each call that needs space.
+// With `watches`, it is the limit on watches that is reached at that number.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,7 +17,7 @@
 
 static int fails(int needs_space) {
     static int calls;
-    if (++calls < atoi(getenv("FAULT_AT"))) return 0;
+    if (strcmp(getenv("FAULT"), "watches") == 0 || ++calls < atoi(getenv("FAULT_AT"))) return 0;
     if (strcmp(getenv("FAULT"), "kill") == 0) raise(SIGKILL);
     if (needs_space) errno = ENOSPC;
     return needs_space;
@@ -42,3 +44,10 @@ int mkdir(const char *path, mode_t mode) { return fails(access(path, F_OK) != 0)
 int rename(const char *from, const char *to) { return fails(0) ? -1 : REAL(rename)(from, to); }
 int unlink(const char *path) { return fails(0) ? -1 : REAL(unlink)(path); }
 int rmdir(const char *path) { return fails(0) ? -1 : REAL(rmdir)(path); }
+
+int inotify_add_watch(int queue, const char *path, uint32_t mask) {
+    static _Atomic int watches;
+    if (++watches < atoi(getenv("FAULT_AT"))) return REAL(inotify_add_watch)(queue, path, mask);
+    errno = ENOSPC;
+    return -1;
+}

@@ -8,7 +8,7 @@ use crate::support::{Files, Project, repository, run};
 
 const MOVE: [&str; 4] = ["move-file", "pkg", "lib/pkg", "--write"];
 
-static SHIM: LazyLock<PathBuf> = LazyLock::new(|| {
+pub(crate) static SHIM: LazyLock<PathBuf> = LazyLock::new(|| {
     let shim = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("faults-{}.so", std::process::id()));
     let mut cc = std::process::Command::new("cc");
     let built = run(

@@ -1,7 +1,7 @@
 //! Writing, committing and undoing with the real binary, real git, and faults in the system calls.
 
 mod commits;
-mod faults;
+pub(crate) mod faults;
 
 use crate::support::{Project, run};
 

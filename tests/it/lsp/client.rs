@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -77,8 +77,15 @@ impl Client {
     }
 
     pub(super) fn uninitialized(project: &Project) -> Self {
-        let mut server =
-            project.resect(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::started(project, &mut project.resect(&["lsp"]))
+    }
+
+    pub(super) fn pid(&self) -> u32 {
+        self.server.id()
+    }
+
+    pub(super) fn started(project: &Project, command: &mut Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut stdout, (sender, output)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_frame(&mut stdout)).try_for_each(|it| sender.send(it))
@@ -298,7 +305,7 @@ impl Client {
         path.strip_prefix(&self.root).unwrap().to_str().unwrap().replace('\\', "/")
     }
 
-    fn width(&self, character: char) -> usize {
+    pub(super) fn width(&self, character: char) -> usize {
         match self.capabilities["positionEncoding"].as_str() {
             Some("utf-8") => character.len_utf8(),
             Some("utf-32") => 1,

@@ -4,6 +4,7 @@ mod client;
 
 mod actions;
 mod documents;
+mod endurance;
 mod files;
 mod gates;
 mod intents;

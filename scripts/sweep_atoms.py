@@ -1,0 +1,133 @@
+"""Tries every action at random places in a project, and has the real compiler check the syntax of each result.
+
+Usage: sweep_atoms.py RESECT FOLDER PLACES [SEED], after scripts/install-tools. Nothing is written to FOLDER.
+It fails on a crash, a refusal that is resect's own fault, or a result that does not compile.
+"""
+
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlparse
+
+from server import Server, started
+
+TSC = Path(__file__).resolve().parent.parent / ".tools/node/node_modules/.bin/tsc"
+OWN_FAULTS = ("internal", "scope_violation")
+SLOW_SECONDS = 5
+
+Step = dict[str, Any]
+
+
+def steps_at(server: Server, root: Path, path: Path, chance: random.Random) -> Iterator[Step]:
+    """What the menu offers around a random name, and one step that nothing has offered."""
+    lines, file = path.read_text().split("\n"), str(path.relative_to(root))
+    words = [(row, it) for row, line in enumerate(lines) for it in re.finditer(r"[A-Za-z_]\w*", line)]
+    heads = [it for it in words if re.search(r"\b(def|class|function|const) $", it[1].string[: it[1].start()])]
+    row, word = chance.choice(heads if heads and chance.random() < 0.3 else words)
+    last = min(row + chance.randrange(5), len(lines) - 1)
+    closers = [it.end() for it in re.finditer(r"[\w)\]]\b|[)\]]", lines[row]) if it.end() >= word.end()]
+    cursor, end = (row, word.start()), (row, chance.choice(closers or [word.end()]))
+    for ends in ((cursor, cursor), (cursor, end), ((row, 0), (last, len(lines[last])))):
+        span = {side: {"line": it[0], "character": it[1]} for side, it in zip(("start", "end"), ends, strict=True)}
+        params = {"textDocument": {"uri": path.as_uri()}, "range": span, "context": {"diagnostics": []}}
+        yield from (it["data"]["action"] for it in server.request("textDocument/codeAction", params) if "data" in it)
+
+    at, name = {"line": row + 1, "column": word.start()}, word[0]
+    rows, other = {"start_line": row + 1, "end_line": last + 1}, str(Path(file).with_stem("swept"))
+    columns = {"start_column": word.start(), "end_line": row + 1, "end_column": end[1]}
+    blind: dict[str, Step] = {
+        "rename_symbol": {"old_name": name, "new_name": "swept", **at},
+        "extract_function": {"function_name": "swept", **rows},
+        "extract_variable": {"variable_name": "swept", **rows, **columns},
+        "inline_variable": {"variable_name": name, **at},
+        "inline_function": {"function_name": name, **at},
+        "move_symbol": {"source_file": file, "target_file": other, "symbol_name": name, **at},
+        "move_file": {"source_file": file, "target_file": other},
+        "split_class": {"class_name": name, "methods_to_move": [chance.choice(words)[1][0]], "new_class_name": "Swept"},
+        "change_signature": {"function_name": name, "parameters": [{"name": "swept", "value": "0"}], **at},
+        "remove_dead_code": {"function_name": name, **at},
+        "replace_call": {"old_call": name, "new_call": chance.choice(words)[1][0]},
+        "add_import": {"module": "json", "name": "swept"},
+        "remove_import": {"module": name},
+        "add_type_hints": {},
+        "convert_to_match_case": rows,
+    }
+    action = chance.choice([*blind, "rename_symbol", "rename_symbol"])
+    yield {"action": action, "target_file": file, **blind[action]}
+
+
+def results(edit: Any) -> Iterator[tuple[Path, str, str]]:
+    """Each edited file, before and after."""
+    for change in (it for it in edit["documentChanges"] if "edits" in it):
+        path = Path(unquote(urlparse(change["textDocument"]["uri"]).path))
+        try:
+            before = text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+        except UnicodeDecodeError:
+            continue
+        starts = [0, *(it.end() for it in re.finditer(r"\r\n?|\n", text)), len(text)]
+        for one in reversed(change["edits"]):
+            start, end = (starts[it["line"]] + it["character"] for it in (one["range"]["start"], one["range"]["end"]))
+            text = text[:start] + one["newText"] + text[end:]
+        yield path, before, text
+
+
+def python_error(text: str) -> str:
+    try:
+        compile(text, "result", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return str(error)
+    return ""
+
+
+def typescript_errors(folder: Path, origins: list[Step]) -> list[str]:
+    options = {"noCheck": True, "noResolve": True, "noEmit": True, "target": "esnext", "types": []}
+    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    output = subprocess.run([TSC], cwd=folder, capture_output=True, text=True, check=False).stdout if origins else ""
+    return [f"{json.dumps(origins[int(it[1])])}: {it[0]}" for it in re.finditer(r"^(\d+)\..*", output, re.MULTILINE)]
+
+
+def is_source(path: Path) -> bool:
+    if path.suffix not in (".py", ".ts") or {"node_modules", "site-packages"} & set(path.parts):
+        return False
+    return path.is_file() and path.stat().st_size > 500 and path.read_bytes().isascii()
+
+
+def main() -> int:
+    warnings.simplefilter("ignore")
+    root, chance = Path(sys.argv[2]).resolve(), random.Random(int(sys.argv[4]) if len(sys.argv) > 4 else 1)
+    files = sorted(filter(is_source, root.rglob("*")))
+    faults: list[str] = []
+    origins: list[Step] = []
+    tally: Counter[str] = Counter()
+    with started(sys.argv[1], root) as server, tempfile.TemporaryDirectory() as folder:
+        for path in chance.choices(files, k=int(sys.argv[3])):
+            for step in steps_at(server, root, path, chance):
+                began, answer = time.perf_counter(), server.preview(step)
+                if time.perf_counter() - began > SLOW_SECONDS:
+                    print(f"slow: {json.dumps(step)}", flush=True)
+                refusal = answer["report"]["refusal"]
+                tally["refused" if refusal else "applied"] += 1
+                if refusal and refusal["code"] in OWN_FAULTS:
+                    faults.append(f"{json.dumps(step)}: {refusal['message']}")
+                for file, before, after in results(answer["edit"]) if answer["edit"] else ():
+                    if file.suffix == ".ts":
+                        Path(folder, f"{len(origins)}{''.join(file.suffixes)}").write_text(after)
+                        origins.append(step)
+                    elif file.suffix == ".py" and (error := python_error(after)) and not python_error(before):
+                        faults.append(f"{json.dumps(step)}: {error}")
+        faults += typescript_errors(Path(folder), origins)
+    print(*faults, f"{tally['applied']} applied, {tally['refused']} refused, {len(faults)} faults", sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
