@@ -7,7 +7,8 @@ use oxc_ast::{AstKind, Comment};
 use oxc_semantic::{AstNodes, NodeId, Scoping, Semantic, SymbolId};
 
 use super::Symbol;
-use super::scopes::Scopes;
+use super::scopes::{Occurrence, Scopes};
+use super::syntax::names::name_ranges;
 use super::syntax::{Spanned, Tree};
 use crate::analysis::Analysed;
 use crate::report::Place;
@@ -16,6 +17,8 @@ use crate::text::{FilePath, Snippet, Source, TextRange};
 pub(crate) struct Module {
     pub(crate) source: Arc<Source>,
     pub(crate) scopes: Arc<Scopes>,
+    /// Whether it has the scopes of its former self, in which only the swapped words can mean something else.
+    pub(crate) is_respelled: bool,
     tree: OnceLock<Tree>,
 }
 
@@ -23,7 +26,7 @@ impl Module {
     /// This file once `swaps` have made `source` of it, if that can be told without parsing.
     pub(super) fn with_swaps(&self, source: &Arc<Source>, swaps: &[(TextRange, TextRange)]) -> Option<Self> {
         let scopes = Arc::new(self.scopes.with_swaps(&self.source, source, swaps)?);
-        Some(Self { source: source.clone(), scopes, tree: OnceLock::new() })
+        Some(Self { source: source.clone(), scopes, is_respelled: true, tree: OnceLock::new() })
     }
 
     pub(crate) fn path(&self) -> &FilePath {
@@ -86,6 +89,16 @@ impl Module {
         Some(self.symbol(name.symbol_id.get()?))
     }
 
+    /// The occurrences that are one of `names`, or have one among their members, in order. It goes by the text, and so
+    /// costs far less than a look at each.
+    pub(crate) fn occurrences_spelling(&self, names: &[&str]) -> Vec<&Occurrence> {
+        let hits = names.iter().flat_map(|it| name_ranges(self.source.text(), it));
+        let mut found: Vec<_> = hits.filter_map(|it| self.scopes.occurrence_reaching(it)).collect();
+        found.sort_by_key(|it| it.range.start());
+        found.dedup_by_key(|it| it.range);
+        found
+    }
+
     pub(crate) fn text(&self, node: impl Spanned) -> &str {
         &self.source[node.range()]
     }
@@ -120,7 +133,7 @@ impl Analysed for Module {
         let mut tree = Tree::parse(&source);
         let scopes = Scopes::build(&source, &tree);
         scopes.correct(&mut tree);
-        Self { scopes: Arc::new(scopes), tree: tree.into(), source }
+        Self { scopes: Arc::new(scopes), is_respelled: false, tree: tree.into(), source }
     }
 
     fn source(&self) -> &Arc<Source> {
@@ -132,7 +145,7 @@ impl Analysed for Module {
     }
 
     fn shed_tree(&self) -> Self {
-        Self { source: self.source.clone(), scopes: self.scopes.clone(), tree: OnceLock::new() }
+        Self { source: self.source.clone(), scopes: self.scopes.clone(), tree: OnceLock::new(), ..*self }
     }
 }
 

@@ -69,7 +69,11 @@ async function pickFile(title: string, proposed: string, root: vscode.Uri): Prom
   list("");
   return new Promise<string | undefined>((resolve) => {
     picker.onDidChangeValue(list);
-    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].label));
+    picker.onDidAccept(() => {
+      // The list lags behind quick typing.
+      const path = picker.selectedItems[0]?.label ?? picker.value.trim();
+      if (posix.extname(path)) resolve(path);
+    });
     picker.onDidHide(() => resolve(undefined));
     picker.show();
   }).finally(() => picker.dispose());

@@ -99,12 +99,12 @@ class Workbench {
   }
 
   async refactor(title) {
-    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: new RegExp(title) });
     let timeout = 1000;
     await this.until(title, async () => {
       if (await this.page.locator(".action-widget").first().isVisible()) await this.keyboard.press("Escape");
       await this.keyboard.press("Control+Shift+R");
-      return row.waitFor({ timeout: (timeout *= 2) }).then(() => true, () => false);
+      return row.waitFor({ timeout: (timeout += 2000) }).then(() => true, () => false);
     });
     while (!(await row.getAttribute("class")).includes("focused")) await this.keyboard.press("ArrowDown");
     await this.picture("menu");

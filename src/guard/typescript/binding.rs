@@ -107,7 +107,7 @@ impl<'p> Guard<'_, 'p> {
         self.check_requests(revision)?;
         self.check_reexports(revision)?;
         let (module, mut debts, mut agreed) = (revision.module, Vec::new(), FxHashMap::default());
-        for start in &module.scopes.occurrences {
+        for start in impact::exposed(revision, &self.shifted) {
             let members = module.scopes.members_after(start);
             for (depth, &range) in std::iter::once(&start.range).chain(members).enumerate() {
                 let (now, name) = (Name { module, start, depth }, module.text(range));

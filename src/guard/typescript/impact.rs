@@ -1,5 +1,6 @@
 //! Which names a step may have given another meaning in files that it did not touch, and which files those are.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Revision;
@@ -7,16 +8,17 @@ use crate::guard::Step;
 use crate::report::Refusal;
 use crate::text::FilePath;
 use crate::typescript::modules::Exporter;
-use crate::typescript::scopes::{Exported, Imported, ScopeKind, TOP};
+use crate::typescript::scopes::{Exported, Imported, Occurrence, ScopeKind, TOP};
 use crate::typescript::{Module, Program};
 
 /// The names that some file exports, or declares as a global, otherwise than before.
 pub(super) fn shifted_names<'p>(step: &Step<'p, Program>, changed: &[Revision<'p>]) -> FxHashSet<&'p str> {
-    let mut names = FxHashSet::default();
-    for revision in changed {
+    let differing = |revision: &Revision<'p>| {
         let was = revision.former.map(|it| offered(step.before, it)).unwrap_or_default();
-        let is = offered(step.after, revision.module);
-        names.extend(was.symmetric_difference(&is).map(|it| it.0));
+        was.symmetric_difference(&offered(step.after, revision.module)).map(|it| it.0).collect::<Vec<_>>()
+    };
+    let mut names: FxHashSet<_> = changed.par_iter().flat_map_iter(differing).collect();
+    for revision in changed {
         let stars = |module: &'p Module| {
             module
                 .scopes
@@ -69,6 +71,33 @@ pub(super) fn bystanders<'p>(
     Ok(modules
         .map(|module| Revision { former: step.before.module(module.path()).ok(), module, edits: None })
         .collect())
+}
+
+/// The occurrences in a file that may have another meaning now. That is all of them, unless its scopes are as before.
+pub(super) fn exposed<'p>(revision: &Revision<'p>, shifted: &FxHashSet<&str>) -> Vec<&'p Occurrence> {
+    /// With more names, looking for each costs more than looking at every occurrence.
+    const FEW: usize = 16;
+    let (module, swaps) = (revision.module, revision.edits.map_or(&[][..], |it| &it.replaced));
+    let mut names: Vec<_> = shifted.iter().copied().collect();
+    names.extend(
+        revision
+            .former
+            .iter()
+            .flat_map(|former| swaps.iter().flat_map(|it| [former.text(it.0), module.text(it.1)])),
+    );
+    let aliases = module
+        .scopes
+        .links
+        .imports
+        .iter()
+        .filter(|it| matches!(&it.imported, Imported::Name(name, _) if names.contains(&&**name)));
+    names.extend(aliases.map(|it| module.text(it.local)).collect::<Vec<_>>());
+    names.sort_unstable();
+    names.dedup();
+    match names.len() <= FEW && (revision.edits.is_none() || module.is_respelled) {
+        true => module.occurrences_spelling(&names),
+        false => module.scopes.occurrences.iter().collect(),
+    }
 }
 
 pub(super) fn moves_files(step: &Step<'_, Program>) -> bool {

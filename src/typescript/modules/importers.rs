@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::paths::{self, folder_of};
 use crate::report::Refusal;
-use crate::text::{FilePath, TextRange, is_word_char, mentions, offset};
+use crate::text::{FilePath, TextRange, is_word_char, offset, word_ranges};
 use crate::typescript::scopes::Request;
 use crate::typescript::{Module, Program};
 
@@ -48,22 +48,27 @@ impl Program {
         if files.is_empty() {
             return Vec::new();
         }
-        let (words, mut candidates) = self.specifier_words(files);
+        let (words, mut inside) = self.specifier_words(files);
         let words: Vec<_> = words.iter().map(String::as_str).collect();
-        candidates.extend(self.files_mentioning(&words));
+        inside.sort();
+        let mut candidates = [self.files_mentioning(&words), inside.clone()].concat();
         candidates.sort();
         candidates.dedup();
         let names_one = |path: &FilePath| {
             let Ok(source) = self.snapshot.read(path) else { return true };
-            quoted_specifiers(source.text()).any(|range| {
+            let is_request = |range: TextRange| {
                 let (specifier, (before, after)) =
                     (&source[range], source.text().split_at(range.start().to_usize() - 1));
                 let leads_there = |it: &str| self.locate(path, it).is_some_and(|it| files.contains(&it.path));
-                (words.iter().any(|it| mentions(specifier, it)) || !specifier.contains(char::is_alphanumeric))
+                suits(before, after)
                     && (leads_there(specifier)
                         || specifier.contains('.') && leads_there(&format!("./{specifier}")))
-                    && suits(before, after)
-            })
+            };
+            let mut hits = words.iter().flat_map(|it| word_ranges(source.text(), it));
+            let wordless =
+                || quoted_specifiers(source.text()).filter(|it| !source[*it].contains(char::is_alphanumeric));
+            hits.any(|it| specifier_around(source.text(), it).is_some_and(is_request))
+                || inside.binary_search(path).is_ok() && wordless().any(is_request)
         };
         candidates.into_par_iter().filter(names_one).collect()
     }
@@ -112,11 +117,23 @@ impl Program {
 /// The strings in `text` that stand where a specifier can, without their quotes.
 pub(crate) fn quoted_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
     let mut quotes = memchr::memchr3_iter(b'"', b'\'', b'`', text.as_bytes()).peekable();
-    std::iter::from_fn(move || Some((quotes.next()?, *quotes.peek()?))).filter_map(|(start, end)| {
-        let before = text[..start].trim_end();
-        let follows_request = before.ends_with(['(', '=', '/'])
-            || ["from", "import", "module"].iter().any(|it| before.ends_with(it));
-        (follows_request && start + 1 < end && !text[start..end].contains('\n'))
-            .then(|| TextRange::new(offset(start + 1), offset(end)))
-    })
+    std::iter::from_fn(move || Some((quotes.next()?, *quotes.peek()?)))
+        .filter_map(|(start, end)| specifier_between(text, start, end))
+}
+
+/// The one of [`quoted_specifiers`] that holds `word`.
+fn specifier_around(text: &str, word: TextRange) -> Option<TextRange> {
+    let (bytes, is_stop) = (text.as_bytes(), |it: &u8| matches!(it, b'"' | b'\'' | b'`' | b'\n'));
+    let start = bytes[..word.start().into()].iter().rposition(is_stop).filter(|&it| bytes[it] != b'\n')?;
+    let end = word.end().to_usize() + bytes[word.end().into()..].iter().position(is_stop)?;
+    specifier_between(text, start, end).filter(|_| bytes[end] != b'\n')
+}
+
+/// `start` and `end` are those of two quotes with no other between them.
+fn specifier_between(text: &str, start: usize, end: usize) -> Option<TextRange> {
+    let before = text[..start].trim_end();
+    let follows_request = before.ends_with(['(', '=', '/'])
+        || ["from", "import", "module"].iter().any(|it| before.ends_with(it));
+    (follows_request && start + 1 < end && !text[start..end].contains('\n'))
+        .then(|| TextRange::new(offset(start + 1), offset(end)))
 }

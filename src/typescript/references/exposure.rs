@@ -57,9 +57,14 @@ pub(crate) fn exposures<'p>(
     });
     if class.is_some() || symbol.nodes(Space::VALUE).any(names_a_function) {
         let reason = || format!("this shows the name `{name}` when the program runs");
-        let shown =
-            found.sites.iter().filter_map(|it| Some((it.module, shown_at(it, class.is_some())?, reason())));
-        seen.extend(shown);
+        for sites in found.sites.chunk_by(|a, b| a.module == b.module) {
+            let logs = !sites[0].module.occurrences_spelling(&["console"]).is_empty();
+            seen.extend(
+                sites
+                    .iter()
+                    .filter_map(|it| Some((it.module, shown_at(it, class.is_some(), logs)?, reason()))),
+            );
+        }
         let mut reads = class.map(|it| own_name_reads(program, module, it)).unwrap_or_default();
         reads.extend(found.sites.iter().filter(|_| class.is_some()).flat_map(name_reads_near_instance));
         seen.extend(reads.into_iter().map(|(module, range)| (module, range, reason())));
@@ -94,10 +99,10 @@ fn names_a_function(declaration: AstKind<'_>) -> bool {
 }
 
 /// `f.name`, and `console.log(f)` or of an instance.
-fn shown_at(site: &Reference<'_>, is_class: bool) -> Option<TextRange> {
+fn shown_at(site: &Reference<'_>, is_class: bool, file_logs: bool) -> Option<TextRange> {
     let module = site.module;
     let after = &module.source.text()[site.range.end().to_usize()..];
-    let may_show = after.starts_with(".name") || module.source.text().contains("console.");
+    let may_show = after.starts_with(".name") || file_logs;
     if !may_show
         || !matches!(site.form, Form::Name | Form::Member)
         || site.occurrence().is_some_and(|it| it.role != Role::Read)

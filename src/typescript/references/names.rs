@@ -144,7 +144,7 @@ impl<'p> Search<'_, 'p> {
     fn visit(&mut self, module: &'p Module) {
         let (name, mut verdicts) = (self.target.name, FxHashMap::default());
         let first_site = self.found.sites.len();
-        for occurrence in &module.scopes.occurrences {
+        for occurrence in module.occurrences_spelling(&[name]) {
             if module.text(occurrence.range) == name
                 && *verdicts
                     .entry((occurrence.symbol, occurrence.space))
@@ -157,7 +157,8 @@ impl<'p> Search<'_, 'p> {
         self.visit_imports(module);
         self.visit_exports(module, first_site);
         comments::add(self.program, module, self.target, self.found);
-        for hit in name_ranges(module.source.text(), name).filter(|_| !module.scopes.damage.is_empty()) {
+        for hit in name_ranges(if module.scopes.damage.is_empty() { "" } else { module.source.text() }, name)
+        {
             if module.scopes.damage_at(hit).is_some() && self.is_in_reach(module, hit) {
                 self.found.doubt(module, hit, Form::Key, "this code does not parse");
             }

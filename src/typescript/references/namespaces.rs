@@ -89,8 +89,23 @@ pub(crate) fn accesses<'p>(
             continue;
         }
         let holds = |symbol| may_hold(program, module, symbol, exporters, &exported_as[..known]);
-        let symbols: Vec<_> = module.scopes.symbols().map(|it| it.0).filter(|&it| holds(it)).collect();
-        for occurrence in &module.scopes.occurrences {
+        let own =
+            objects.iter().filter_map(|it| it.symbol()).filter(|it| it.module == module).map(|it| it.id);
+        let symbols: Vec<_> = module
+            .scopes
+            .links
+            .imports
+            .iter()
+            .map(|it| it.symbol)
+            .chain(own)
+            .filter(|&it| holds(it))
+            .collect();
+        let names: Vec<_> = symbols
+            .iter()
+            .map(|&it| module.symbol(it).name())
+            .chain(exported_as[..known].iter().copied())
+            .collect();
+        for occurrence in module.occurrences_spelling(&names) {
             let members = module.scopes.members_after(occurrence);
             let ends_in_name =
                 members.last().is_some_and(|it| exported_as[..known].contains(&module.text(*it)));

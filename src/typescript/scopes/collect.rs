@@ -6,6 +6,8 @@ use oxc_ast::ast::{
 };
 use oxc_semantic::{AstNodes, NodeId, ScopeId, Semantic, SymbolFlags, SymbolId};
 use oxc_span::Span;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
 use super::{Declaration, Declared, Form, Links, Occurrence, Role, Scope, ScopeKind, Scopes, Space};
 use crate::text::{Source, TextLen, TextRange};
@@ -28,6 +30,7 @@ impl Scopes {
             ..Self::default()
         };
         scopes.symbols = scoping.symbol_ids().map(|it| declared(semantic, it)).collect();
+        scopes.by_name = scoping.symbol_ids().collect();
         scopes.sort_names();
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
@@ -40,6 +43,11 @@ impl Scopes {
     fn add_occurrences(&mut self, semantic: &Semantic<'_>) {
         let nodes = semantic.nodes();
         self.occurrences.reserve_exact(semantic.scoping().references_len() + self.symbols.len());
+        // Quicker than a search for each use.
+        let scoping = semantic.scoping();
+        let by_name = self.by_name.clone();
+        let groups = by_name.chunk_by(|&a, &b| self.declared(a).name == self.declared(b).name);
+        let named: FxHashMap<_, _> = groups.map(|it| (scoping.symbol_name(it[0]), it)).collect();
         // The last decorator of a parameter, which is evaluated outside the function.
         let mut decorator = None;
         for node in nodes.iter() {
@@ -52,7 +60,12 @@ impl Scopes {
                     let is_outside =
                         decorator.is_some_and(|(range, of)| of == scope && range.contains(it.start()));
                     let outer = self.scope(scope).parent.filter(|_| is_outside);
-                    self.add_use(semantic, it, outer.unwrap_or(scope));
+                    self.add_use(
+                        semantic,
+                        it,
+                        outer.unwrap_or(scope),
+                        named.get(it.name.as_str()).unwrap_or(&&[][..]),
+                    );
                 }
                 AstKind::BindingIdentifier(it) => {
                     self.add_declaration(it.symbol_id.get(), it.range(), id, form(nodes, id));
@@ -81,6 +94,11 @@ impl Scopes {
             }
         }
         self.occurrences.sort_by_key(|it| it.range.start());
+        let straddles = |pair: &[Occurrence]| {
+            self.members_after(&pair[0]).last().is_some_and(|it| pair[1].range.start() < it.end())
+        };
+        self.straddling =
+            self.occurrences.windows(2).zip(0..).filter(|it| straddles(it.0)).map(|it| it.1).collect();
     }
 
     fn add_declaration(&mut self, symbol: Option<SymbolId>, range: TextRange, node: NodeId, form: Form) {
@@ -92,12 +110,18 @@ impl Scopes {
         self.occurrences.push(Occurrence { range, node, scope, symbol, space, role, form, members: 0..0 });
     }
 
-    fn add_use(&mut self, semantic: &Semantic<'_>, name: &IdentifierReference<'_>, scope: ScopeId) {
+    fn add_use(
+        &mut self,
+        semantic: &Semantic<'_>,
+        name: &IdentifierReference<'_>,
+        scope: ScopeId,
+        named: &[SymbolId],
+    ) {
         let Some(reference_id) = name.reference_id.get() else { return };
         let (nodes, reference) = (semantic.nodes(), semantic.scoping().get_reference(reference_id));
         let (node, range) = (name.node_id(), name.range());
         let (space, is_erased) = space_of_use(nodes, node);
-        let symbol = self.lookup(scope, range.start(), &name.name, space);
+        let symbol = self.lookup_among(named, scope, range.start(), space);
         if symbol != reference.symbol_id() {
             self.corrections.push((reference_id, symbol));
         }
@@ -165,7 +189,7 @@ fn declared(semantic: &Semantic<'_>, id: SymbolId) -> Declared {
     };
     let flags = scoping.symbol_flags(id);
     let declarations = match scoping.symbol_redeclarations(id) {
-        [] => vec![declaration(scoping.symbol_span(id), scoping.symbol_declaration(id), flags)],
+        [] => smallvec![declaration(scoping.symbol_span(id), scoping.symbol_declaration(id), flags)],
         several => several.iter().map(|it| declaration(it.span, it.declaration, it.flags)).collect(),
     };
     let mut scope = scoping.symbol_scope_id(id);

@@ -116,7 +116,7 @@ impl Links {
             let mut exported = declared.declarations.iter().filter(|it| it.is_exported).peekable();
             let Some((range, node)) = exported.peek().map(|it| (it.name, it.node)) else { continue };
             let target = Exported::Declared(id, exported.fold(Space::NONE, |space, it| space | it.space()));
-            let (name, scope) = (declared.name.clone(), declared.scope);
+            let (name, scope) = (declared.name.as_str().into(), declared.scope);
             links.exports.push(Export { name, range, scope, target, node, is_type_only: false });
         }
         links.requests.extend(Request::in_comments(source, semantic));

@@ -13,10 +13,18 @@ impl Scopes {
 
     /// What `name` means at `at`, which lies in `scope`.
     pub(crate) fn lookup(&self, scope: ScopeId, at: TextSize, name: &str, space: Space) -> Option<SymbolId> {
-        let named = self.named(name);
-        if named.is_empty() {
-            return None;
-        }
+        self.lookup_among(self.named(name), scope, at, space)
+    }
+
+    /// `named` are all the symbols of one name.
+    pub(super) fn lookup_among(
+        &self,
+        named: &[SymbolId],
+        scope: ScopeId,
+        at: TextSize,
+        space: Space,
+    ) -> Option<SymbolId> {
+        let name = &self.declared(*named.first()?).name;
         self.outward(scope).find_map(|scope| {
             let is_visible = |it: &Declaration| it.space().meets(space) && self.is_visible(it, scope, at);
             let own = self.among(named, scope).iter().copied();

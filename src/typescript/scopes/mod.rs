@@ -11,7 +11,9 @@ mod swap;
 mod symbol;
 mod units;
 
+use compact_str::CompactString;
 use oxc_semantic::{NodeId, Reference, ReferenceId, ScopeId, SymbolFlags, SymbolId};
+use smallvec::SmallVec;
 
 pub(crate) use links::{Export, Exported, Import, Imported, Links, WHOLE_MODULE};
 pub(crate) use requests::{Request, RequestKind};
@@ -33,6 +35,8 @@ pub(crate) struct Scopes {
     /// Every declaration and every use of a variable, type or namespace, in order.
     pub(crate) occurrences: Vec<Occurrence>,
     member_names: Vec<TextRange>,
+    /// The indices of the occurrences that have others before their last member, as `a` has in `(a as B).c`.
+    straddling: Vec<u32>,
     /// The comments that start with `/**`.
     documentation: Vec<TextRange>,
     pub(crate) links: Links,
@@ -73,9 +77,9 @@ pub(crate) enum ScopeKind {
 /// All that one scope declares under one name. A type and a value share an entry.
 #[derive(Clone)]
 pub(crate) struct Declared {
-    pub(crate) name: Box<str>,
+    pub(crate) name: CompactString,
     pub(crate) scope: ScopeId,
-    pub(crate) declarations: Vec<Declaration>,
+    pub(crate) declarations: SmallVec<[Declaration; 1]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -171,6 +175,16 @@ impl Scopes {
         &self.member_names[occurrence.members.start as usize..occurrence.members.end as usize]
     }
 
+    /// The occurrence that is at `name`, or has it among its members.
+    pub(crate) fn occurrence_reaching(&self, name: TextRange) -> Option<&Occurrence> {
+        let last = self.occurrences
+            [..self.occurrences.partition_point(|it| it.range.start() <= name.start())]
+            .last();
+        let mut candidates =
+            last.into_iter().chain(self.straddling.iter().map(|&it| &self.occurrences[it as usize]));
+        candidates.find(|it| it.range == name || self.members_after(it).contains(&name))
+    }
+
     /// The documentation comment that holds `at`.
     pub(crate) fn documentation_at(&self, at: TextSize) -> Option<TextRange> {
         self.documentation
@@ -183,9 +197,10 @@ impl Scopes {
         self.damage.iter().find(|it| it.range.intersect(range).is_some())
     }
 
+    /// A stable sort, which is quick where only a few names have changed.
     fn sort_names(&mut self) {
-        let mut by_name: Vec<_> = self.symbols().map(|it| it.0).collect();
-        by_name.sort_unstable_by_key(|&it| (&self.declared(it).name, self.declared(it).scope, it));
+        let mut by_name = std::mem::take(&mut self.by_name);
+        by_name.sort_by_key(|&it| (self.declared(it).name.as_str(), self.declared(it).scope, it));
         self.by_name = by_name;
     }
 

@@ -26,7 +26,9 @@ impl Scopes {
         after: &Source,
         swaps: &[(TextRange, TextRange)],
     ) -> Option<Self> {
-        let words: FxHashSet<_> = swaps.iter().flat_map(|&(old, new)| [&before[old], &after[new]]).collect();
+        let mut words: Vec<_> = swaps.iter().flat_map(|&(old, new)| [&before[old], &after[new]]).collect();
+        words.sort_unstable();
+        words.dedup();
         let is_plain = |word: &&str| {
             names::is_identifier(word)
                 && !names::is_reserved(word)
@@ -51,13 +53,15 @@ impl Scopes {
             None => at,
         });
         scopes.respell(after, &words)?;
-        let mut uses = scopes
-            .occurrences
-            .iter()
-            .filter(|it| it.role != Role::Declaration && words.contains(&after[it.range]));
-        let is_unmoved =
-            uses.all(|it| scopes.lookup(it.scope, it.range.start(), &after[it.range], it.space) == it.symbol);
-        drop(uses);
+        let is_unmoved = words.iter().all(|word| {
+            let hits = names::name_ranges(after.text(), word);
+            let mut uses =
+                hits.filter_map(|hit| scopes.occurrence_at(hit.start()).filter(|it| it.range == hit));
+            uses.all(|it| {
+                it.role == Role::Declaration
+                    || scopes.lookup(it.scope, it.range.start(), word, it.space) == it.symbol
+            })
+        });
         is_unmoved.then_some(scopes)
     }
 
@@ -91,14 +95,14 @@ impl Scopes {
     }
 
     /// `None` if the declarations of one symbol no longer share a name.
-    fn respell(&mut self, after: &Source, words: &FxHashSet<&str>) -> Option<()> {
+    fn respell(&mut self, after: &Source, words: &[&str]) -> Option<()> {
         let respell = |name: &mut Box<str>, range: TextRange| {
-            if words.contains(&**name) {
+            if words.contains(&&**name) {
                 *name = after[range].into();
             }
         };
-        for symbol in self.symbols.iter_mut().filter(|it| words.contains(&*it.name)) {
-            respell(&mut symbol.name, symbol.declarations.first()?.name);
+        for symbol in self.symbols.iter_mut().filter(|it| words.contains(&it.name.as_str())) {
+            symbol.name = after[symbol.declarations.first()?.name].into();
             symbol.declarations.iter().all(|it| after[it.name] == *symbol.name).then_some(())?;
         }
         for import in &mut self.links.imports {
@@ -115,11 +119,8 @@ impl Scopes {
         self.links.exports.sort_by(|a, b| a.name.cmp(&b.name));
         self.sort_names();
         // Two symbols of one scope that now share a name would be one, or an error.
-        let key = |it| (&self.declared(it).name, self.declared(it).scope);
-        let has_twins = self
-            .by_name
-            .windows(2)
-            .any(|pair| key(pair[0]) == key(pair[1]) && words.contains(&**key(pair[0]).0));
+        let mut pairs = words.iter().flat_map(|it| self.named(it).windows(2));
+        let has_twins = pairs.any(|it| self.declared(it[0]).scope == self.declared(it[1]).scope);
         (!has_twins).then_some(())
     }
 }

@@ -97,12 +97,13 @@ fn require_free(renaming: &Renaming<'_, '_>, symbol: Symbol<'_>) -> Result<(), R
     let spaces = if symbol.import().is_some() { Space::ALL } else { renaming.space };
     let would_be_caught = |it: &&scopes::Occurrence| {
         module.text(it.range) == name
+            && home.range.contains_range(it.range)
             && it.space.meets(spaces)
             && it.symbol.is_none_or(|it| !is_inside(it))
             && it.role != Role::Declaration
             && scopes.sees(it.scope, it.range.start(), symbol.id)
     };
-    match scopes.occurrences_in(home.range).iter().find(would_be_caught) {
+    match module.occurrences_spelling(&[name]).into_iter().find(would_be_caught) {
         Some(caught) => {
             let message = format!("this `{name}` would come to mean the renamed symbol; choose another name");
             Err(Refusal::new(Code::NameCapture, message)
