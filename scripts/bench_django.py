@@ -24,7 +24,7 @@ STEPS: dict[str, dict[str, Any]] = {
         "action": "rename_symbol",
         "target_file": "django/db/models/base.py",
         "old_name": "Model.save",
-        "new_name": "store",
+        "new_name": "save_to_database",
     },
     "move a function": {
         "action": "move_symbol",

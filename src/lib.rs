@@ -60,6 +60,9 @@ mod mcp;
 
 pub mod cli;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 pub use atoms::Uncertain;
 pub use engine::Outcome;
 pub use workspace::Workspace;

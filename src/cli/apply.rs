@@ -18,7 +18,7 @@ use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 const MOST_PLAN_BYTES: usize = 8 << 20;
 
 pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
-    let json = String::from_utf8(read_input(path, "plan", MOST_PLAN_BYTES)?);
+    let json = std::io::read_to_string(&read_input(path, "plan", MOST_PLAN_BYTES)?[..]);
     Plan::from_json(
         &json.map_err(|error| bad_call(format!("cannot read the plan {}: {error}", path.display())))?,
     )

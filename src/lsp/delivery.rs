@@ -4,6 +4,7 @@
 //! All of it must run in a task of its own: tower-lsp panics if the editor answers a request that nobody awaits.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use lsp_types::notification::Notification;
 use lsp_types::request::ApplyWorkspaceEdit;
@@ -71,8 +72,11 @@ impl Server {
         work: impl FnOnce(&View, &Job<'_>) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let title = if verifies { "Verifying" } else { "Refactoring" };
-        let shown =
-            view.editor.shows_progress.then(|| work::show_progress(self.client.clone(), title, Some(view)));
+        let (shown, showing) = view
+            .editor
+            .shows_progress
+            .then(|| work::show_progress(self.client.clone(), title, Some(view)))
+            .unzip();
         let checks = Checks {
             gates: verifies.then(|| self.session.lock().defaults.gates.clone()),
             ..Checks::default()
@@ -81,7 +85,12 @@ impl Server {
             let progress = &|doing: &str| _ = shown.as_ref().map(|it| it.send(doing.to_owned()));
             work(view, &Job { engine: &view.project.engine, snapshot: &view.snapshot, checks, progress })
         };
-        work::run(&self.client, None, view.clone(), job).await
+        let result = work::run(&self.client, None, view.clone(), job).await;
+        if let Some(showing) = showing {
+            // An editor that has not answered by then is not showing it.
+            let _ = tokio::time::timeout(Duration::from_secs(1), showing).await;
+        }
+        result
     }
 
     /// `was_previewed` keeps it in a preview even if it would no longer get one.

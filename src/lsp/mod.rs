@@ -19,7 +19,7 @@ mod scratch;
 mod server;
 mod session;
 mod symbols;
-mod transport;
+pub(crate) mod transport;
 mod view;
 mod work;
 

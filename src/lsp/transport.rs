@@ -26,7 +26,11 @@ pub(super) fn input() -> (DuplexStream, oneshot::Receiver<ExitCode>) {
     let runtime = Handle::current();
     std::thread::spawn(move || {
         let stdin = io::BufReader::with_capacity(1 << 16, io::stdin().lock());
-        end.send(pump(stdin, |body| runtime.block_on(sink.write_all(&framed(body)))))
+        end.send(pump(
+            stdin,
+            |body| runtime.block_on(sink.write_all(&framed(body))),
+            |body| write(&framed(body)),
+        ))
     });
     (frames, ended)
 }
@@ -58,7 +62,12 @@ fn framed(body: &str) -> Vec<u8> {
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }
 
-fn pump(mut input: impl BufRead, mut forward: impl FnMut(&str) -> io::Result<()>) -> ExitCode {
+/// `forward` gets the sound messages, and `answer` the errors for the others.
+pub(crate) fn pump(
+    mut input: impl BufRead,
+    mut forward: impl FnMut(&str) -> io::Result<()>,
+    answer: impl Fn(&str) -> io::Result<()>,
+) -> ExitCode {
     let mut status = ExitCode::FAILURE;
     while let Some(mut body) = read_frame(&mut input) {
         let message = serde_json::from_str::<Request>(&body).or_else(|_| {
@@ -74,7 +83,7 @@ fn pump(mut input: impl BufRead, mut forward: impl FnMut(&str) -> io::Result<()>
                 forward(&Request::build("shutdown").id(id).finish().to_string())
             }
             Ok(_) => forward(&body),
-            Err(error) => reject(&body, &error),
+            Err(error) => answer(&rejection(&body, &error)),
         };
         if passed.is_err() {
             break;
@@ -106,7 +115,7 @@ fn read_frame(input: &mut impl BufRead) -> Option<String> {
     Some(String::from_utf8(body).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))
 }
 
-fn reject(body: &str, cause: &serde_json::Error) -> io::Result<()> {
+fn rejection(body: &str, cause: &serde_json::Error) -> String {
     tracing::warn!("skipped a message: {cause}");
     let response = match serde_json::from_str::<Value>(body) {
         Ok(message) => {
@@ -115,7 +124,7 @@ fn reject(body: &str, cause: &serde_json::Error) -> io::Result<()> {
         }
         Err(_) => Response::from_error(Id::Null, Error::parse_error()),
     };
-    write(&framed(&serde_json::to_string(&response)?))
+    serde_json::json!(response).to_string()
 }
 
 /// An editor that counts in UTF-16 can hold half a character, which no Rust string can. U+FFFD is as wide,

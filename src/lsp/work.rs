@@ -11,6 +11,7 @@ use lsp_types::{
     WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 use tower_lsp::Client;
 
 use super::view::View;
@@ -50,13 +51,16 @@ pub(super) async fn run<T: Send + 'static>(
     })
 }
 
-/// Shows what is sent, until the sender is dropped. With a view, the user can cancel its work. It has a task of its
+/// Shows what is sent, until the sender is dropped. Its end wipes the last message off Helix's screen, so it does not
+/// begin once the work is done, and a message should wait for the task.
+///
+/// With a view, the user can cancel its work. It has a task of its
 /// own because tower-lsp panics if the editor answers a request that nobody awaits any more.
 pub(super) fn show_progress(
     client: Client,
     title: &'static str,
     view: Option<&View>,
-) -> mpsc::UnboundedSender<String> {
+) -> (mpsc::UnboundedSender<String>, JoinHandle<()>) {
     static TOKENS: AtomicI32 = AtomicI32::new(0);
     let name = format!("resect/{}", TOKENS.fetch_add(1, Ordering::Relaxed));
     let session = view.map(|view| {
@@ -64,7 +68,7 @@ pub(super) fn show_progress(
         view.session.clone()
     });
     let (sender, mut messages) = mpsc::unbounded_channel();
-    tokio::spawn(async move {
+    let task = tokio::spawn(async move {
         let (token, cancellable) = (ProgressToken::String(name.clone()), session.as_ref().map(|_| true));
         let report = |progress| {
             let value = ProgressParamsValue::WorkDone(progress);
@@ -74,6 +78,7 @@ pub(super) fn show_progress(
             .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
             .await
             .is_ok()
+            && !messages.is_closed()
         {
             report(WorkDoneProgress::Begin(WorkDoneProgressBegin {
                 title: title.into(),
@@ -95,7 +100,7 @@ pub(super) fn show_progress(
             session.lock().cancels.remove(&name);
         }
     });
-    sender
+    (sender, task)
 }
 
 #[cfg(test)]

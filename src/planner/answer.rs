@@ -30,7 +30,7 @@ pub(super) fn schema() -> &'static Value {
 }
 
 /// Reads the JSON in a reply, which may have thoughts before it and a code fence around it.
-pub(super) fn read(reply: &str) -> Result<Answer, Refusal> {
+pub(crate) fn read(reply: &str) -> Result<Answer, Refusal> {
     let invalid = |message| Refusal::new(Code::InvalidPlan, message);
     let reply = reply.rsplit("</think>").next().unwrap_or(reply);
     let reply = reply.split_once("```json").map_or(reply, |it| it.1);

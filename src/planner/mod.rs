@@ -2,7 +2,7 @@
 //!
 //! Invariant: a model's words reach the project only as a validated plan, which holds no code.
 
-mod answer;
+pub(crate) mod answer;
 mod code_map;
 pub(crate) mod commands;
 mod comment;

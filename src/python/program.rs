@@ -10,7 +10,7 @@ use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
 use super::{Module, ModuleCache};
 use crate::report::Refusal;
-use crate::text::{AppliedChange, FilePath, TextRange, word_ranges};
+use crate::text::{AppliedChange, FilePath, TextRange, Words};
 use crate::workspace::{FileKind, Reads, Snapshot};
 
 pub(crate) struct Program {
@@ -95,13 +95,11 @@ impl Program {
         suits: impl Fn(&str, TextRange) -> bool + Sync,
     ) -> Vec<FilePath> {
         let files = self.snapshot.files_mentioning(FileKind::Python, words).into_par_iter();
+        let words = Words::new(words);
         let suited = files.filter(|path| {
-            self.snapshot.read(path).is_ok_and(|source| {
-                words
-                    .iter()
-                    .flat_map(|word| word_ranges(source.text(), word))
-                    .any(|hit| suits(source.text(), hit))
-            })
+            self.snapshot
+                .read(path)
+                .is_ok_and(|source| words.ranges(source.text()).any(|hit| suits(source.text(), hit)))
         });
         suited.collect()
     }

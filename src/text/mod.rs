@@ -18,7 +18,9 @@ pub(crate) use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
 pub(crate) use snippet::Snippet;
 pub(crate) use source::{Source, Storage};
 pub(crate) use update::{FileUpdate, History};
-pub(crate) use words::{counted, is_word_char, mentions, shortened, unused_name, word_around, word_ranges};
+pub(crate) use words::{
+    Words, counted, is_word_char, mentions, shortened, unused_name, word_around, word_ranges,
+};
 
 /// The offset of a byte index. Files are far smaller than 4 GiB, so nothing is cut off.
 pub(crate) fn offset(index: usize) -> TextSize {

@@ -1,6 +1,7 @@
 //! Finds a name in text as a whole word.
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use super::{TextLen, TextRange, TextSize, offset};
 
@@ -17,6 +18,35 @@ pub(crate) fn word_ranges<'a>(text: &'a str, word: &'a str) -> impl Iterator<Ite
                 && !text[start + word.len()..].starts_with(is_word_char)
         })
         .map(move |start| TextRange::at(offset(start), word.text_len()))
+}
+
+/// Words to look for together.
+pub(crate) struct Words<'a> {
+    /// Each is looked for on its own.
+    few: Vec<&'a str>,
+    /// With these it is quicker to look each word of a text up.
+    many: FxHashSet<&'a str>,
+}
+
+impl<'a> Words<'a> {
+    pub(crate) fn new(words: &[&'a str]) -> Self {
+        let is_looked_up =
+            |word: &&str| words.len() > 32 && !word.is_empty() && word.chars().all(is_word_char);
+        let (many, few): (Vec<_>, _) = words.iter().copied().partition(is_looked_up);
+        Self { few, many: many.into_iter().collect() }
+    }
+
+    /// In no particular order.
+    pub(crate) fn ranges(&self, text: &'a str) -> impl Iterator<Item = TextRange> {
+        let all = if self.many.is_empty() { &text[..0] } else { text }.split(|it| !is_word_char(it));
+        let range = move |word: &str| {
+            TextRange::at(offset(word.as_ptr().addr() - text.as_ptr().addr()), word.text_len())
+        };
+        self.few
+            .iter()
+            .flat_map(move |it| word_ranges(text, it))
+            .chain(all.filter(|it| self.many.contains(it)).map(range))
+    }
 }
 
 /// `stem`, numbered if `text` has that word.
@@ -43,4 +73,19 @@ pub(crate) fn word_around(text: &str, at: TextSize) -> TextRange {
     let (before, after) = text.split_at(at.into());
     let end = text.len() - after.trim_start_matches(is_word_char).len();
     TextRange::new(offset(before.trim_end_matches(is_word_char).len()), offset(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_words_are_found_where_each_alone_is() {
+        let names: Vec<_> = (0..40).map(|it| format!("é{it}")).chain(["a.b".to_owned()]).collect();
+        let (words, text) =
+            (names.iter().map(String::as_str).collect::<Vec<_>>(), "é1 é11(é2_) →é39,a.b é40 é0");
+        let mut found: Vec<_> = Words::new(&words).ranges(text).map(|it| &text[it]).collect();
+        found.sort_unstable();
+        assert_eq!(found, ["a.b", "é0", "é1", "é11", "é39"]);
+    }
 }

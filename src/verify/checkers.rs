@@ -8,7 +8,7 @@ use super::diagnostics::{self, Diagnostic};
 use super::gates::{Log, Session, listed};
 use super::settings::Settings;
 use super::tools::Bench;
-use crate::report::Refusal;
+use crate::report::{Gate, Refusal, Verification};
 use crate::text::{FilePath, counted};
 
 /// Its name while there is no checker to name.
@@ -116,6 +116,27 @@ fn lists_own_files(mypy_settings: &str) -> bool {
     let mut keys =
         section.take_while(|it| !it.starts_with('[')).filter_map(|it| Some(it.split_once('=')?.0.trim()));
     keys.any(|it| matches!(it, "files" | "packages" | "modules"))
+}
+
+/// How a part of a change fails the checker that has `failed` on the whole. A fault of another kind does not count,
+/// since a later step mends it, as with an import before its use.
+pub(super) fn same_failure(
+    session: &Session<'_>,
+    part: &Change<'_>,
+    failed: &Gate,
+) -> Result<Option<String>, Refusal> {
+    let mut scratch = Verification::default();
+    let mut log = Log::new(&mut scratch);
+    let checkers = configured(session.bench()?, session.settings, &part.paths().collect::<Vec<_>>());
+    for job in checkers.iter().filter(|it| it.name == failed.name).filter_map(|it| it.job.as_ref()) {
+        compare(session, part, &failed.name, job, &mut log)?;
+    }
+    let lasting = diagnostics::read(&failed.detail);
+    let lasts = |fault: &Diagnostic| lasting.iter().any(|it| it.rule() == fault.rule());
+    Ok(log
+        .failure()
+        .map(|it| it.detail.clone())
+        .filter(|it| lasting.is_empty() || diagnostics::read(it).iter().any(lasts)))
 }
 
 fn compare(

@@ -5,7 +5,7 @@ use similar::{Algorithm, DiffOp};
 use super::change::{Change, Side};
 use super::renames::words;
 
-pub(super) struct Diagnostic {
+pub(crate) struct Diagnostic {
     path: String,
     /// From 1.
     line: usize,
@@ -13,7 +13,7 @@ pub(super) struct Diagnostic {
 }
 
 /// Those in `output` that name a file and a line. Notes are left out.
-pub(super) fn read(output: &str) -> Vec<Diagnostic> {
+pub(crate) fn read(output: &str) -> Vec<Diagnostic> {
     let is_remark =
         |it: &Diagnostic| ["note:", "info", "hint:"].iter().any(|start| it.message.starts_with(start));
     output.lines().filter_map(|it| Diagnostic::read(it.trim())).filter(|it| !is_remark(it)).collect()

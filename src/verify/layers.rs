@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Change, Side, holds_tests, is_code, is_python, sets_tests_up};
 use super::gates::{self, Kind, Log, Session};
-use super::{Subject, testing};
+use super::{Subject, checkers, testing};
 use crate::engine::Outcome;
 use crate::plan::{Instruction, Plan};
 use crate::python::imports::paths;
-use crate::report::{Culprit, GateStatus, Layer, Refusal, Verification};
+use crate::report::{Culprit, Gate, GateStatus, Layer, Refusal, Verification};
 use crate::text::{Diff, FilePath, FileUpdate, counted};
 use crate::workspace::FileKind;
 
@@ -16,6 +16,8 @@ struct Climb<'a, 's> {
     session: &'a Session<'s>,
     subject: Subject<'a>,
     gate: Kind,
+    /// How the whole plan fails, if that is known.
+    known: Option<Gate>,
     /// The steps that are known to do no harm, and what they come to.
     green: Vec<&'a Instruction>,
     updates: Vec<FileUpdate>,
@@ -35,33 +37,32 @@ pub(super) fn run<'a>(
     verification: &mut Verification,
 ) -> Result<(), Refusal> {
     let layers = subject.plan.map(|it| layers(it.0)).transpose()?.unwrap_or_default();
-    let climb = |gate| Climb { session, subject, gate, green: Vec::new(), updates: Vec::new() };
+    let climb = |gate, known| Climb { session, subject, gate, known, green: Vec::new(), updates: Vec::new() };
     if session.settings.by_layers && layers.len() > 1 {
-        climb(Kind::Tests).through(&layers, None, verification)?;
+        climb(Kind::Tests, None).through(&layers, verification)?;
         if let Some(failure) = verification.culprit.as_ref().map(|it| it.failure.clone()) {
             Log::new(verification).failed(testing::GATE, failure);
             return Ok(());
         }
     }
     let Some(gate) = gates::run_all(session, verification)? else { return Ok(()) };
-    let failure = Log::new(verification).failure().map(|it| it.detail.clone());
+    let failure = Log::new(verification).failure().cloned();
     verification.layers.clear();
-    climb(gate).through(&layers, failure, verification)
+    climb(gate, failure).through(&layers, verification)
 }
 
 impl<'a> Climb<'a, '_> {
-    /// Stops at the first layer that is red. `known` is how the whole plan fails, if it does.
+    /// Stops at the first layer that is red.
     fn through(
         mut self,
         layers: &[Vec<&'a Instruction>],
-        known: Option<String>,
         verification: &mut Verification,
     ) -> Result<(), Refusal> {
         let mut open = Vec::new();
         for (index, layer) in layers.iter().enumerate() {
             open.extend(layer);
-            let standing = match known.clone().filter(|_| index + 1 == layers.len()) {
-                Some(failure) => Standing::Red(failure, self.subject.outcome.updates.clone()),
+            let standing = match self.known.clone().filter(|_| index + 1 == layers.len()) {
+                Some(failure) => Standing::Red(failure.detail, self.subject.outcome.updates.clone()),
                 None => self.standing(&open, &format!("layer {} of {}", index + 1, layers.len()))?,
             };
             let (status, detail) = match standing {
@@ -136,6 +137,9 @@ impl<'a> Climb<'a, '_> {
         let verdict = if self.gate == Kind::Tests {
             let count = testing::check_some(self.session, &change, &reaching_tests(&change))?;
             count.map(|it| format!("{} reach it, and none fails anew", counted(it, "test")))
+        } else if let Some(failed) = self.known.as_ref().filter(|_| self.gate == Kind::Checkers) {
+            checkers::same_failure(self.session, &change, failed)?
+                .map_or(Ok(format!("{} does not find that yet", failed.name)), Err)
         } else {
             let mut scratch = Verification::default();
             let mut log = Log::new(&mut scratch);

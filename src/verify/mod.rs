@@ -7,7 +7,7 @@ mod change;
 mod checkers;
 mod child;
 mod coverage;
-mod diagnostics;
+pub(crate) mod diagnostics;
 mod differential;
 mod doctor;
 mod gates;

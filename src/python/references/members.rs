@@ -17,6 +17,7 @@ pub(super) struct Search<'t, 'p> {
     pub(super) types: &'t Types<'p>,
     pub(super) family: &'t Family<'p>,
     rivals: Rivals<'t, 'p>,
+    usage: usage::Usage<'p>,
 }
 
 /// What a site tells about its receiver, besides the receiver's type.
@@ -31,7 +32,7 @@ pub(super) fn find<'p>(
     family: &Family<'p>,
     found: &mut References<'p>,
 ) -> Result<(), Refusal> {
-    let search = Search { types, family, rivals: Rivals::new(types, family) };
+    let search = Search { types, family, rivals: Rivals::new(types, family), usage: usage::Usage::default() };
     search.add_definitions(found);
     let mut bare_strings = Vec::new();
     for &module in &family.modules {
@@ -251,7 +252,7 @@ impl<'p> Search<'_, 'p> {
         clues.arguments.is_none_or(|arguments| rivals::accepts(class, &self.family.name, arguments))
             && clues
                 .receiver
-                .is_none_or(|(module, receiver)| usage::allows(self.types, module, receiver, class))
+                .is_none_or(|(module, receiver)| self.usage.allows(self.types, module, receiver, class))
     }
 
     fn may_own(&self, owner: &Type<'p>) -> bool {

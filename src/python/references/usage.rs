@@ -1,6 +1,9 @@
 //! Rules a class out as a receiver by the other attributes that the code surely reads on the same object.
 
+use std::cell::RefCell;
+
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
+use rustc_hash::FxHashMap;
 
 use crate::python::Module;
 use crate::python::modules::Variable;
@@ -8,24 +11,36 @@ use crate::python::syntax::names;
 use crate::python::types::{Class, Types};
 use crate::text::{Ranged, TextRange};
 
-/// False if, whenever `receiver` is evaluated, the code also reads an attribute of it that neither `class`
-/// nor a subclass has.
-pub(super) fn allows<'p>(
-    types: &Types<'p>,
-    module: &'p Module,
-    receiver: &'p Expr,
-    class: Class<'p>,
-) -> bool {
-    let Some(variable) = receiver.as_name_expr().and_then(|name| Variable::at(module, name)) else {
-        return true;
-    };
-    if variable.bindings().count() != 1 {
-        return true;
+/// With more, a search for the subclasses of each takes too long, and a class is not ruled out.
+const MOST_DEFINERS: usize = 8;
+
+/// Whether a class may have an attribute. Many sites ask the same.
+#[derive(Default)]
+pub(super) struct Usage<'p>(RefCell<FxHashMap<(Class<'p>, &'p str), bool>>);
+
+impl<'p> Usage<'p> {
+    /// False if, whenever `receiver` is evaluated, the code also reads an attribute of it that neither `class`
+    /// nor a subclass has.
+    pub(super) fn allows(
+        &self,
+        types: &Types<'p>,
+        module: &'p Module,
+        receiver: &'p Expr,
+        class: Class<'p>,
+    ) -> bool {
+        let Some(variable) = receiver.as_name_expr().and_then(|name| Variable::at(module, name)) else {
+            return true;
+        };
+        if variable.bindings().count() != 1 {
+            return true;
+        }
+        let others = variable.occurrences().filter(|it| it.range != receiver.range() && it.role.reads());
+        let mut required =
+            others.filter_map(|read| attribute_read_along_with(module, read.range, receiver.range()));
+        required.all(|name| {
+            *self.0.borrow_mut().entry((class, name)).or_insert_with(|| may_have(types, class, name))
+        })
     }
-    let others = variable.occurrences().filter(|it| it.range != receiver.range() && it.role.reads());
-    let mut required =
-        others.filter_map(|read| attribute_read_along_with(module, read.range, receiver.range()));
-    required.all(|name| may_have(types, class, name))
 }
 
 /// The attribute that is read on the name at `read`, if that happens on every run that passes `site`.
@@ -66,11 +81,17 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
     if has(class) || names::is_class_private(name) {
         return true;
     }
-    // Any class that defines it and derives from `class` will do. If none defines it, it is set from outside.
+    let inherits = |own| types.subclasses(own).iter().any(|&it| !types.definers(it, name).is_empty());
+    if class.source().is_some_and(inherits) {
+        return true;
+    }
+    // If no class defines it, it is set from outside. A standard class's subclasses can only be found from below.
     let Ok(definers) = super::family::all_definers(types, name) else { return true };
     let shares_subclass = |&definer| {
         types.hierarchy(definer).includes(class)
             || types.subclasses(definer).iter().any(|&it| types.hierarchy(it).includes(class))
     };
-    definers.is_empty() || definers.iter().any(shares_subclass)
+    definers.is_empty()
+        || class.source().is_none()
+            && (definers.len() > MOST_DEFINERS || definers.iter().any(shares_subclass))
 }

@@ -11,7 +11,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::stdlib::StandardClass;
 use crate::python::syntax::nodes;
-use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+use crate::text::{Ranged, TextRange, Words, is_word_char};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Class<'p> {
@@ -133,7 +133,15 @@ impl<'p> Types<'p> {
 
     /// The project's classes that derive from `class`, at any depth.
     pub(crate) fn subclasses(&self, class: SourceClass<'p>) -> Rc<[SourceClass<'p>]> {
-        self.subclasses.get(class, || self.find_subclasses(class).into()).unwrap_or_default()
+        let search = || match self.hierarchy(class).sources().find_map(|it| self.subclasses.known(&it)) {
+            Some(of_base) => of_base
+                .iter()
+                .copied()
+                .filter(|&it| it != class && self.hierarchy(it).includes(class))
+                .collect(),
+            None => self.find_subclasses(class).into(),
+        };
+        self.subclasses.get(class, search).unwrap_or_default()
     }
 
     /// Whether it is a class whose constructor is made from its fields.
@@ -296,10 +304,10 @@ impl<'p> Types<'p> {
             let modules = self
                 .program
                 .modules_where(&words, |text, hit| may_be_base(text, hit) || alias_at(text, hit).is_some());
-            let mut next = Vec::new();
+            let (mut next, sought) = (Vec::new(), Words::new(&words));
             for module in modules {
                 let text = module.source.text();
-                for hit in words.iter().flat_map(|word| word_ranges(text, word)) {
+                for hit in sought.ranges(text) {
                     next.extend(alias_at(text, hit).map(str::to_owned));
                     let derived = may_be_base(text, hit).then(|| class_deriving(module, hit)).flatten();
                     if let Some(derived) =
@@ -322,14 +330,15 @@ impl<'p> Types<'p> {
 
 /// Whether the brackets that are open at `hit` start right after `class Name`.
 fn may_be_base(text: &str, hit: TextRange) -> bool {
-    let before = &text[..hit.start().to_usize()];
+    const LONGEST_HEADER: usize = 2000;
+    let before = &text
+        [text.ceil_char_boundary(hit.start().to_usize().saturating_sub(LONGEST_HEADER))..hit.start().into()];
     let header = memchr::memmem::rfind(before.as_bytes(), b"class ").map_or("", |start| &before[start..]);
     let mut depth = 0;
-    let stays_open = header.len() < 2000
-        && header.bytes().all(|byte| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            byte != b')' || depth > 0
-        });
+    let stays_open = header.bytes().all(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        byte != b')' || depth > 0
+    });
     stays_open && depth > 0
 }
 

@@ -82,6 +82,10 @@ impl<'p> Types<'p> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+    fn known(&self, key: &K) -> Option<V> {
+        self.0.borrow().get(key)?.clone()
+    }
+
     /// `None` while the answer for `key` is being worked out.
     fn get(&self, key: K, compute: impl FnOnce() -> V) -> Option<V> {
         if let Some(known) = self.0.borrow().get(&key) {

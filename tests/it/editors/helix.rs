@@ -94,7 +94,9 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
     let (project, model) = scene();
     let helix = Helix::start(&project, &model.url);
 
-    helix.keys("<2GO# resect: extract as reduced> Escape");
+    helix.keys("<2GO# resect: extract as reduced>");
+    helix.see("# resect: extract as reduced");
+    helix.keys("Escape");
     helix.see("NOR");
     helix.keys("<xxxx>");
     helix.act("Refactor with AI: extract as reduced", 0, "menu");

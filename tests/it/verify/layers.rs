@@ -33,3 +33,13 @@ fn a_call_before_its_import_is_checked_with_the_next_layer() {
     let verification = planned(&shop(&[]), steps, "--layers", "SAFE");
     assert_eq!([0, 1].map(|it| text(&verification["layers"][it]["status"])), ["skipped", "passed"]);
 }
+
+#[test]
+fn a_fault_that_a_later_step_mends_is_not_blamed_for_one_that_stays() {
+    let project = shop(&[("ruff.toml", ""), ("mypy.ini", "[mypy]\n")]);
+    let steps = json!([
+        {"id": "import", "action": "add_import", "target_file": "shop/cart.py", "module": "math", "name": "fsum"},
+        {"id": "call", "action": "replace_call", "target_file": "shop/cart.py", "old_call": "sum", "new_call": "fsum"},
+    ]);
+    assert_eq!(planned(&project, steps, "--verify", "UNSAFE: mypy")["culprit"]["step"], "call");
+}
