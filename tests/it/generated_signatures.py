@@ -55,7 +55,7 @@ def arguments(parameters, removed):
         positional[-1] = f"*[{positional[-1]}]"
     written = [f"{name}={it}" for name, it in keywords]
     if keywords and random.random() < 0.1:
-        written[-1] = "**{'%s': %s}" % keywords[-1]
+        written[-1] = "**{{'{}': {}}}".format(*keywords[-1])
     return listing(positional + written)
 
 

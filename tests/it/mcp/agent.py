@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -81,7 +80,7 @@ async def writing(client):
 
     done = await call(client, "execute_plan", plan=plan("rename_symbol", old_name="total", new_name="due"), commit=True)
     assert done["verification"]["verdict"] == "SAFE" and "def due" in CART.read_text()
-    assert done["commit"] == subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+    assert done["commit"] == (ROOT / ".git/refs/heads/main").read_text().strip()
 
 
 async def tools():
