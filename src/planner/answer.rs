@@ -7,6 +7,9 @@ use serde_json::{Map, Value, json};
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
 
+/// A model's steps run as they are written, and are numbered for it.
+const UNASKED: [&str; 3] = ["id", "depends_on", "reasoning"];
+
 pub(crate) enum Answer {
     Plan(Plan),
     Question(String),
@@ -48,6 +51,10 @@ pub(crate) fn read(reply: &str) -> Result<Answer, Refusal> {
     {
         return Ok(Answer::Question(question.trim().to_owned()));
     }
+    let steps = value.get_mut("instructions").and_then(Value::as_array_mut).into_iter().flatten();
+    for (step, number) in steps.filter_map(Value::as_object_mut).zip(1..) {
+        step.entry("id").or_insert_with(|| json!(format!("{number}")));
+    }
     let plan = Plan::from_value(value)?;
     plan.validated_steps()?;
     Ok(Answer::Plan(plan))
@@ -62,9 +69,10 @@ fn simplify(schema: &mut Value) {
     for (name, value) in keywords {
         match (name.as_str(), value) {
             ("properties", Value::Object(fields)) => {
-                fields.retain(|name, _| name != "reasoning" && name != "depends_on");
+                fields.retain(|name, _| !UNASKED.contains(&name.as_str()));
                 fields.values_mut().for_each(simplify);
             }
+            ("required", Value::Array(names)) => names.retain(|it| it != "id"),
             ("items", items) => simplify(items),
             // An optional field is left out, not null.
             ("type", types) if types.is_array() => *types = types[0].take(),

@@ -7,8 +7,7 @@ fn a_model_that_knows_all_but_two_answers_gets_all_but_two_right() {
     let cases: Vec<Value> =
         serde_json::from_slice(&std::fs::read(repository("fixtures/intents/intents.json")).unwrap()).unwrap();
     let reply = |case: &Value| {
-        let mut steps = case["steps"].as_array().cloned().unwrap_or_default();
-        steps.iter_mut().zip(1..).for_each(|(step, number)| step["id"] = json!(format!("{number}")));
+        let steps = case["steps"].as_array().cloned().unwrap_or_default();
         Reply::ollama(json!({"instructions": steps, "question": "Which?"}))
     };
     let model =
