@@ -105,28 +105,33 @@ def main() -> int:
     warnings.simplefilter("ignore")
     root, chance = Path(sys.argv[2]).resolve(), random.Random(int(sys.argv[4]) if len(sys.argv) > 4 else 1)
     files = sorted(filter(is_source, root.rglob("*")))
-    faults: list[str] = []
     origins: list[Step] = []
     tally: Counter[str] = Counter()
+
+    def fault(text: str) -> None:
+        tally["faults"] += 1
+        print(text, flush=True)
+
     with started(sys.argv[1], root) as server, tempfile.TemporaryDirectory() as folder:
         for path in chance.choices(files, k=int(sys.argv[3])):
             for step in steps_at(server, root, path, chance):
                 began, answer = time.perf_counter(), server.preview(step)
-                if time.perf_counter() - began > SLOW_SECONDS:
-                    print(f"slow: {json.dumps(step)}", flush=True)
+                if (seconds := time.perf_counter() - began) > SLOW_SECONDS:
+                    print(f"{seconds:.0f} s: {json.dumps(step)}", flush=True)
                 refusal = answer["report"]["refusal"]
                 tally["refused" if refusal else "applied"] += 1
                 if refusal and refusal["code"] in OWN_FAULTS:
-                    faults.append(f"{json.dumps(step)}: {refusal['message']}")
+                    fault(f"{json.dumps(step)}: {refusal['message']}")
                 for file, before, after in results(answer["edit"]) if answer["edit"] else ():
                     if file.suffix == ".ts":
                         Path(folder, f"{len(origins)}{''.join(file.suffixes)}").write_text(after)
                         origins.append(step)
                     elif file.suffix == ".py" and (error := python_error(after)) and not python_error(before):
-                        faults.append(f"{json.dumps(step)}: {error}")
-        faults += typescript_errors(Path(folder), origins)
-    print(*faults, f"{tally['applied']} applied, {tally['refused']} refused, {len(faults)} faults", sep="\n")
-    return bool(faults)
+                        fault(f"{json.dumps(step)}: {error}")
+        for error in typescript_errors(Path(folder), origins):
+            fault(error)
+    print(f"{tally['applied']} applied, {tally['refused']} refused, {tally['faults']} faults")
+    return bool(tally["faults"])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, StatusCode, Url};
 use serde_json::Value;
 
@@ -25,6 +25,8 @@ pub(crate) struct Service {
     pub(crate) timeout: Duration,
     pub(crate) secret: Option<String>,
     pub(crate) headers: Vec<(&'static str, String)>,
+    /// How long to wait after so many tries, if another may fare better.
+    pub(crate) pause: fn(&Method, &Reply, u32) -> Option<Duration>,
 }
 
 pub(crate) struct Reply {
@@ -94,7 +96,8 @@ impl Service {
         loop {
             let request = client.request(method.clone(), &url);
             let reply = self.read(body.into_iter().fold(request, reqwest::RequestBuilder::json)).await?;
-            match reply.pause(tries).filter(|it| tries < MOST_TRIES && *it <= LONGEST_PAUSE) {
+            match (self.pause)(&method, &reply, tries).filter(|it| tries < MOST_TRIES && *it <= LONGEST_PAUSE)
+            {
                 Some(pause) => tokio::time::sleep(pause).await,
                 None => return Ok(reply),
             }
@@ -164,20 +167,23 @@ impl Service {
 }
 
 impl Reply {
-    /// How long to wait before the next try, if one may fare better.
-    fn pause(&self, tries: u32) -> Option<Duration> {
-        let asked = self.headers.get(RETRY_AFTER).and_then(|it| it.to_str().ok()).and_then(|text| {
-            let seconds = text.trim().parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-            seconds.or_else(|| {
-                Some(
-                    httpdate::parse_http_date(text)
-                        .ok()?
-                        .duration_since(SystemTime::now())
-                        .unwrap_or_default(),
-                )
-            })
-        });
-        let is_busy = self.status == StatusCode::TOO_MANY_REQUESTS || self.status.is_server_error();
-        is_busy.then(|| asked.unwrap_or(FIRST_PAUSE * 2u32.pow(tries - 1)))
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim())
     }
+
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        let text = self.header("retry-after")?;
+        let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+        seconds.or_else(|| Some(time_until(httpdate::parse_http_date(text).ok()?)))
+    }
+}
+
+/// For calls that may be repeated without harm.
+pub(crate) fn pause_if_busy(_: &Method, reply: &Reply, tries: u32) -> Option<Duration> {
+    let is_busy = reply.status == StatusCode::TOO_MANY_REQUESTS || reply.status.is_server_error();
+    is_busy.then(|| reply.retry_after().unwrap_or(FIRST_PAUSE * 2u32.pow(tries - 1)))
+}
+
+pub(crate) fn time_until(moment: SystemTime) -> Duration {
+    moment.duration_since(SystemTime::now()).unwrap_or_default()
 }

@@ -48,7 +48,11 @@ mod verify;
 
 mod http;
 
+mod github;
+
 mod planner;
+
+mod git;
 
 mod land;
 
@@ -57,6 +61,8 @@ mod workflows;
 mod lsp;
 
 mod mcp;
+
+mod web;
 
 pub mod cli;
 

@@ -26,6 +26,8 @@ pub(crate) trait Analysed {
 
 pub(crate) struct ModuleCache<Module> {
     entries: DashMap<FilePath, Entry<Module>>,
+    /// Former versions. To free a tree takes a tenth of the time that building it does, so `trim` does that.
+    outdated: DashMap<FilePath, Entry<Module>>,
     clock: AtomicU64,
 }
 
@@ -36,7 +38,7 @@ struct Entry<Module> {
 
 impl<Module> Default for ModuleCache<Module> {
     fn default() -> Self {
-        Self { entries: DashMap::new(), clock: AtomicU64::new(0) }
+        Self { entries: DashMap::new(), outdated: DashMap::new(), clock: AtomicU64::new(0) }
     }
 }
 
@@ -59,12 +61,16 @@ impl<Module: Analysed> ModuleCache<Module> {
         super::limits::require_within(&source)?;
         let parsed = Module::parse(source);
         let module = Arc::new(if needs_tree(&parsed) { parsed } else { parsed.shed_tree() });
-        self.entries.insert(module.source().path.clone(), Entry { module: module.clone(), used });
+        let path = &module.source().path;
+        if let Some(former) = self.entries.insert(path.clone(), Entry { module: module.clone(), used }) {
+            self.outdated.insert(path.clone(), former);
+        }
         Ok(module)
     }
 
     /// Drops the trees, and then the scopes, that were used longest ago.
     pub(crate) fn trim(&self) {
+        self.outdated.clear();
         let mut by_age: Vec<_> =
             self.entries.iter().map(|entry| (entry.used, entry.module.clone())).collect();
         by_age.sort_by_key(|(used, _)| std::cmp::Reverse(*used));

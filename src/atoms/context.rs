@@ -11,7 +11,8 @@ use crate::text::{Change, Columns, FilePath, History, Position, TextRange};
 use crate::workspace::{FileKind, Snapshot};
 
 /// What to do with the uncertain sites that a step does not decide itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Uncertain {
     /// Refuse the step and list them.
     #[default]

@@ -5,14 +5,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use super::arguments::{ApplyOptions, CheckOptions};
-use super::summary::Summary;
 use super::{bad_call, diagnostics, output, read_input};
 use crate::engine::{Engine, Outcome};
 use crate::plan::Plan;
 use crate::report::Refusal;
 use crate::text::counted;
 use crate::verify::{self, Subject};
-use crate::workflows::{self, Job, Landing};
+use crate::workflows::{self, Job, Landing, Summary};
 use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 const MOST_PLAN_BYTES: usize = 8 << 20;
@@ -45,15 +44,31 @@ pub(super) fn run(
     Ok(show(&job, outcome, Some(plan), summary, flags, json))
 }
 
+pub(super) fn references(
+    workspace: &Workspace,
+    file: &str,
+    name: &str,
+    line: Option<u32>,
+    json: bool,
+) -> Result<ExitCode, Refusal> {
+    let sites =
+        super::with_job(workspace, workflows::Checks::default(), |job| job.references(file, name, line))?;
+    if json {
+        return Ok(output::json(&serde_json::json!({"sites": sites}), ExitCode::SUCCESS));
+    }
+    Ok(output::lines(
+        ExitCode::SUCCESS,
+        sites.iter().map(|it| format!("{:9} {}  {}", it.grade, it.site, it.text)),
+    ))
+}
+
 pub(super) fn undo(root: &Path, json: bool) -> Result<ExitCode, Refusal> {
     let report = workflows::undo(root)?;
     if json {
         return Ok(output::report(&report));
     }
     report.warnings.iter().for_each(|it| output::tell(&diagnostics::warning(it)));
-    let status = output::print(ExitCode::SUCCESS, |stdout| {
-        report.changes.iter().try_for_each(|it| writeln!(stdout, "{}", diagnostics::printable(&it.path)))
-    });
+    let status = output::lines(ExitCode::SUCCESS, report.changes.iter().map(|it| it.path.clone()));
     output::tell(&format!("Took back the change to {}.", counted(report.changes.len(), "file")));
     Ok(status)
 }

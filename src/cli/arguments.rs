@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::repository::{AuditOptions, ExportOptions, TimeTravelOptions};
+use super::services::{BotOptions, WebOptions};
 use super::short_forms::ShortForm;
 use crate::planner::Dialect;
 
@@ -37,6 +39,16 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Short(ShortForm),
+    /// List the places that may mean a symbol, each as resolved, inferred or uncertain
+    References {
+        /// A file that has the symbol, relative to the project's root
+        file: String,
+        /// The symbol, bare or qualified: total, Cart.total
+        name: String,
+        /// A line where the name occurs, to pick among several symbols
+        #[arg(long)]
+        line: Option<u32>,
+    },
     /// Say what you want: it is planned, applied, verified and committed
     Refactor(Box<RefactorOptions>),
     /// Take back the last write, unless its files have changed since
@@ -50,6 +62,18 @@ pub(super) enum Command {
         #[command(flatten)]
         gates: GateOptions,
     },
+    /// Judge what has changed since a commit, by the project's checks and perhaps by a plan
+    Audit(AuditOptions),
+    /// Install a pre-commit hook that audits what is staged
+    InstallHook {
+        /// Set someone else's hook aside
+        #[arg(long)]
+        force: bool,
+    },
+    /// Refactor at an earlier commit, and replay the later ones onto it as a new branch
+    TimeTravel(Box<TimeTravelOptions>),
+    /// Turn the commits that are plain refactorings into samples for training a planner
+    ExportSft(ExportOptions),
     /// Say which interpreter, test runners, checkers and confinement the gates would use
     Doctor,
     /// Serve an editor, on standard input and output
@@ -68,6 +92,14 @@ pub(super) enum Command {
         #[command(flatten)]
         model: ModelFlags,
     },
+    /// Serve a console for the browser
+    Web(Box<WebOptions>),
+    /// Turn a GitHub issue into a pull request
+    Bot(Box<BotOptions>),
+    /// Answer one event of a serverless platform, from standard input
+    Handle,
+    /// Print the script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of a plan
     Schema,
     /// Describe or delete the project's index, which only saves time
@@ -118,7 +150,7 @@ pub(super) struct RefactorOptions {
     pub(super) model: ModelFlags,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Model")]
 pub(super) struct ModelFlags {
     /// [default: RESECT_API_TYPE, or ollama]
@@ -145,7 +177,7 @@ pub(super) struct CheckOptions {
     pub(super) uncertain: Option<Decision>,
     #[command(flatten)]
     pub(super) review: ReviewOptions,
-    /// Run the project's checks on the change first, in a copy. On UNSAFE nothing is written
+    /// Run the project's checks on the change first, in a copy; the flags below imply it. On UNSAFE nothing is written
     #[arg(long, help_heading = GATES)]
     pub(super) verify: bool,
     /// Verify after each layer of the plan too, and stop at the first regression
@@ -165,7 +197,7 @@ pub(super) struct ReviewOptions {
     pub(super) markdown: bool,
 }
 
-const GATES: &str = "Verification (each of these implies --verify)";
+const GATES: &str = "Verification";
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = GATES)]

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::engine::Outcome;
 use crate::report::{Code, Location, Refusal, Site};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// How many places of a list are shown.
 const MOST_SHOWN: usize = 12;
@@ -33,11 +33,6 @@ pub(super) fn notes(outcome: &Outcome) -> Vec<String> {
 
 pub(super) fn warning(text: &str) -> String {
     render(Group::with_title(Level::WARNING.primary_title(text)))
-}
-
-/// A project's text must not steer the terminal.
-pub(super) fn printable(line: &str) -> String {
-    line.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
 }
 
 fn sites(sites: &[Site], state: &str) -> Option<String> {

@@ -4,12 +4,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::arguments::{GateOptions, ReviewOptions};
-use super::diagnostics::printable;
-use super::summary::Summary;
 use super::{output, read_input, settings};
 use crate::engine::Engine;
 use crate::report::{Refusal, Status, Verdict};
 use crate::verify::{self, Subject};
+use crate::workflows::Summary;
 use crate::workspace::{Cancel, Workspace};
 
 const MOST_DIFF_BYTES: usize = 64 << 20;
@@ -54,16 +53,8 @@ pub(super) fn doctor(workspace: &Workspace, json: bool) -> Result<ExitCode, Refu
     if json {
         return Ok(output::json(&findings, ExitCode::SUCCESS));
     }
-    Ok(output::print(ExitCode::SUCCESS, |stdout| {
-        let mut lines = findings.iter();
-        lines.try_for_each(|it| {
-            writeln!(
-                stdout,
-                "{:8}{:12} {}",
-                if it.found { "found" } else { "missing" },
-                it.name,
-                printable(&it.detail)
-            )
-        })
-    }))
+    let lines = findings
+        .iter()
+        .map(|it| format!("{:8}{:12} {}", if it.found { "found" } else { "missing" }, it.name, it.detail));
+    Ok(output::lines(ExitCode::SUCCESS, lines))
 }

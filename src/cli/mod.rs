@@ -4,38 +4,44 @@ mod apply;
 mod arguments;
 mod cache;
 mod diagnostics;
+mod examples;
 mod gates;
 mod output;
 mod process;
 mod refactor;
+mod repository;
+mod services;
 mod settings;
 mod short_forms;
-mod summary;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::FromArgMatches;
 
+use crate::engine::Engine;
 use crate::land::Writer;
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
-use crate::workspace::Workspace;
+use crate::workflows::{Checks, Job};
+use crate::workspace::{Cancel, Workspace};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() && asks_for_json() => {
-            let text = error.to_string();
-            let message = text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
-            return output::refusal(bad_call(message.trim_end()), true);
-        }
-        Err(error) => error.exit(),
-    };
+    let arguments =
+        match examples::command().try_get_matches().and_then(|it| Arguments::from_arg_matches(&it)) {
+            Ok(arguments) => arguments,
+            Err(error) if error.use_stderr() && asks_for_json() => {
+                let text = error.to_string();
+                let message =
+                    text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
+                return output::refusal(bad_call(message.trim_end()), true);
+            }
+            Err(error) => error.exit(),
+        };
     let json = arguments.json;
     process::run(|| run(arguments)).unwrap_or_else(|refusal| output::refusal(refusal, json))
 }
@@ -50,16 +56,30 @@ fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, 
             let (plan, options) = form.into_plan()?;
             apply::run(&recovered(path)?, &plan, &options, json)
         }
+        Command::References { file, name, line } => {
+            apply::references(&recovered(path)?, &file, &name, line, json)
+        }
         Command::Refactor(options) => refactor::run(&recovered(path)?, &options, json),
         Command::Undo => apply::undo(open(path)?.root(), json),
         Command::VerifyDiff { diff, review, gates } => {
             gates::verify_diff(&recovered(path)?, &diff, &review, &gates, json)
         }
+        Command::Audit(options) => repository::audit(&open(path)?, options, json),
+        Command::InstallHook { force } => repository::install_hook(open(path)?.root(), force, json),
+        Command::TimeTravel(options) => repository::time_travel(&open(path)?, *options, json),
+        Command::ExportSft(options) => repository::export(&open(path)?, &options, json),
         Command::Doctor => gates::doctor(&recovered(path)?, json),
         Command::Lsp { model, .. } => crate::lsp::serve(settings::for_server(&model)?),
         Command::Mcp { root, model } => {
-            let roots = given.iter().chain(&root).map(|it| Ok(open(it)?.root().to_owned()));
-            crate::mcp::serve(roots.collect::<Result<_, Refusal>>()?, settings::for_server(&model)?)
+            crate::mcp::serve(roots(given.iter().chain(&root))?, settings::for_server(&model)?)
+        }
+        Command::Web(options) => services::web(given, *options),
+        Command::Bot(options) => services::bot(&options, json),
+        Command::Handle => Ok(services::handle()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut examples::command(), "resect", &mut script);
+            Ok(output::print(ExitCode::SUCCESS, |stdout| stdout.write_all(&script)))
         }
         Command::Schema => Ok(output::json(Plan::schema(), ExitCode::SUCCESS)),
         Command::Cache { stats: _, clear_cache } => cache::run(open(path)?.root(), clear_cache, json),
@@ -81,6 +101,17 @@ fn open(root: &Path) -> Result<Workspace, Refusal> {
         )));
     }
     Workspace::open(root)
+}
+
+fn roots(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>, Refusal> {
+    folders.into_iter().map(|it| Ok(open(it.as_ref())?.root().to_owned())).collect()
+}
+
+/// Work that Ctrl-C ends in good order.
+fn with_job<T>(workspace: &Workspace, checks: Checks, work: impl FnOnce(&Job<'_>) -> T) -> T {
+    let snapshot = &workspace.snapshot(Cancel::default());
+    snapshot.cancel().on_signals();
+    work(&Job { engine: &Engine::default(), snapshot, checks, progress: &output::progress })
 }
 
 /// A file, or standard input for `-`.

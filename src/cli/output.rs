@@ -8,10 +8,10 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::diagnostics;
-use super::summary::Summary;
 use crate::engine::Outcome;
 use crate::report::{Refusal, Report, Status};
-use crate::text::{Diff, counted};
+use crate::text::{Diff, counted, printable};
+use crate::workflows::Summary;
 
 const REFUSED: u8 = 1;
 const BAD_CALL: u8 = 2;
@@ -31,15 +31,22 @@ pub(super) fn json(value: &impl Serialize, status: ExitCode) -> ExitCode {
     })
 }
 
+/// With the summary of its gates, if they ran.
+pub(super) fn verified(result: &Outcome, json: bool) -> ExitCode {
+    if json {
+        report(&result.report())
+    } else {
+        outcome(result, result.verification.as_ref().map(Summary::of).as_ref(), false)
+    }
+}
+
 /// For a person: the diff, and beside it all that the diff does not tell. As Markdown, the summary takes its place.
 pub(super) fn outcome(outcome: &Outcome, summary: Option<&Summary>, as_markdown: bool) -> ExitCode {
     let state = outcome.status();
     if let Some(planning) = outcome.planning.as_ref().filter(|it| it.attempts > 0) {
         let by_model =
             |it| format!("Planned by {it}, in {}.", counted(planning.attempts as usize, "attempt"));
-        tell(&diagnostics::printable(
-            &planning.model.as_ref().map_or("No model was used.".to_owned(), by_model),
-        ));
+        tell(&printable(&planning.model.as_ref().map_or("No model was used.".to_owned(), by_model)));
     }
     let is_refused = outcome.refusal.is_some() && outcome.verification.is_none();
     let status = match summary.filter(|_| as_markdown && !is_refused) {
@@ -55,6 +62,14 @@ pub(super) fn outcome(outcome: &Outcome, summary: Option<&Summary>, as_markdown:
     tell(&match (&outcome.refusal, outcome.updates.len(), outcome.written) {
         (Some(refusal), ..) => diagnostics::refusal(refusal),
         _ if state == Status::Unsafe => "Nothing was written.".to_owned(),
+        _ if let Some(branch) = &outcome.branch => {
+            let (tip, address) =
+                (outcome.commit.as_deref().unwrap_or_default(), outcome.pull_request.as_deref());
+            printable(&format!(
+                "Made the branch {branch}, at {tip:.10}.{}",
+                address.map(|it| format!(" Review it at {it}")).unwrap_or_default()
+            ))
+        }
         (_, 0, _) => "Nothing to change.".to_owned(),
         (_, files, true) => format!("Changed {}{commit}.", counted(files, "file")),
         (_, files, false) if outcome.planning.is_some() => {
@@ -63,6 +78,10 @@ pub(super) fn outcome(outcome: &Outcome, summary: Option<&Summary>, as_markdown:
         (_, files, false) => format!("Would change {}. Add --write to do so.", counted(files, "file")),
     });
     status
+}
+
+pub(super) fn lines(status: ExitCode, lines: impl IntoIterator<Item = String>) -> ExitCode {
+    print(status, |stdout| lines.into_iter().try_for_each(|it| writeln!(stdout, "{}", printable(&it))))
 }
 
 /// Gives `status`, unless the output was lost. A reader that has left, as `head` does, has lost nothing.
@@ -83,7 +102,7 @@ pub(super) fn tell(message: &str) {
 }
 
 pub(super) fn progress(doing: &str) {
-    tell(&format!("{}…", diagnostics::printable(doing)));
+    tell(&format!("{}…", printable(doing)));
 }
 
 pub(super) fn exit_code(status: Status) -> ExitCode {
@@ -103,7 +122,7 @@ fn write_diff(stdout: &mut dyn Write, diff: &Diff) -> io::Result<()> {
         let header = file.header.lines().map(|line| (Style::new().bold(), line));
         for (style, line) in header.chain(file.hunks.lines().map(|line| (line_style(line), line))) {
             let style = if has_colour { style } else { Style::new() };
-            writeln!(stdout, "{style}{}{style:#}", diagnostics::printable(line))?;
+            writeln!(stdout, "{style}{}{style:#}", printable(line))?;
         }
     }
     Ok(())

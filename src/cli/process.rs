@@ -8,7 +8,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::bad_call;
 use crate::engine::STACK_BYTES;
-use crate::report::{Code, Refusal};
+use crate::report::Refusal;
 
 pub(super) fn run<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> Result<T, Refusal> {
     let level = setting("RESECT_LOG", "off, error, warn, info, debug or trace")?.unwrap_or(LevelFilter::WARN);
@@ -28,13 +28,16 @@ pub(super) fn setting<T: FromStr>(name: &str, expected: &str) -> Result<Option<T
     parsed.map(Some).ok_or_else(|| bad_call(format!("{name} must be {expected}, not {value:?}")))
 }
 
-fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> Result<T, Refusal> {
+/// A panic becomes a refusal.
+pub(super) fn on_large_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send,
+) -> Result<T, Refusal> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         thread.map_err(cannot_start)?.join().unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");
-            Err(Refusal::new(Code::Internal, format!("resect has a bug ({cause}); please report this")))
+            Err(Refusal::bug(cause))
         })
     })
 }
@@ -46,6 +49,7 @@ fn cannot_start(error: impl std::error::Error) -> Refusal {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::Code;
 
     #[test]
     fn a_panic_becomes_a_refusal() {

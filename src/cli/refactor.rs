@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::arguments::RefactorOptions;
-use super::{apply, cache, diagnostics, output, settings};
+use super::{apply, cache, output, settings};
 use crate::engine::{Engine, Outcome};
 use crate::planner::Intent;
 use crate::report::Refusal;
-use crate::text::Diff;
+use crate::text::{Diff, printable};
 use crate::workflows::{self, Job, Landing};
 use crate::workspace::{Cancel, Workspace};
 
@@ -43,7 +43,7 @@ fn is_confirmed(outcome: &Outcome) -> bool {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return false;
     }
-    Diff::of(&outcome.updates).to_string().lines().for_each(|it| output::tell(&diagnostics::printable(it)));
+    Diff::of(&outcome.updates).to_string().lines().for_each(|it| output::tell(&printable(it)));
     output::tell("No test runs any of this change. Commit it all the same? [y/N]");
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")

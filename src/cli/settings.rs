@@ -35,6 +35,15 @@ pub(super) fn model(flags: &ModelFlags, timeout: Option<NonZeroU64>) -> Result<M
     Ok(ModelOptions { api_type, model, base_url, api_key, max_attempts, timeout }.over(&from_environment))
 }
 
+/// For a command whose gates run unless they are turned off.
+pub(super) fn checks(flags: &GateOptions, with_gates: bool) -> Result<Checks, Refusal> {
+    Ok(Checks {
+        scope: Vec::new(),
+        gates: with_gates.then(|| gates(flags)).transpose()?,
+        require_safe: flags.require_safe,
+    })
+}
+
 pub(super) fn gates(flags: &GateOptions) -> Result<Options, Refusal> {
     Ok(Options {
         test_command: flags.test_cmd.clone(),
@@ -42,8 +51,8 @@ pub(super) fn gates(flags: &GateOptions) -> Result<Options, Refusal> {
         mypy_target: flags.mypy_target.clone(),
         timeout_seconds: flags.timeout.or(timeout_variable()?),
         differential: (flags.differential || flags.no_differential).then_some(flags.differential),
-        by_layers: false,
         unconfined: flags.no_confine,
+        ..Options::default()
     })
 }
 
@@ -54,12 +63,9 @@ impl CheckOptions {
     }
 
     pub(super) fn checks(&self, with_gates: bool) -> Result<Checks, Refusal> {
-        let options = with_gates.then(|| gates(&self.gates)).transpose()?;
-        Ok(Checks {
-            scope: self.review.scope.clone(),
-            gates: options.map(|it| Options { by_layers: self.layers, ..it }),
-            require_safe: self.gates.require_safe,
-        })
+        let plain = checks(&self.gates, with_gates)?;
+        let gates = plain.gates.map(|it| Options { by_layers: self.layers, ..it });
+        Ok(Checks { scope: self.review.scope.clone(), gates, ..plain })
     }
 
     pub(super) fn uncertain(&self) -> Uncertain {

@@ -24,6 +24,8 @@ impl Outcome {
         report.warnings.clone_from(&self.warnings);
         report.planning.clone_from(&self.planning);
         report.commit.clone_from(&self.commit);
+        report.branch.clone_from(&self.branch);
+        report.pull_request.clone_from(&self.pull_request);
         report.written = self.written;
         report
     }

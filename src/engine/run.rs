@@ -25,6 +25,8 @@ pub struct Outcome {
     pub(crate) planning: Option<Planning>,
     pub(crate) written: bool,
     pub(crate) commit: Option<String>,
+    pub(crate) branch: Option<String>,
+    pub(crate) pull_request: Option<String>,
 }
 
 struct Run {

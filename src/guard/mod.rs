@@ -6,8 +6,10 @@
 mod binding;
 mod compile;
 mod debts;
+pub(crate) mod fingerprints;
 mod load_order;
 mod meanings;
+pub(crate) mod replay;
 mod scope;
 #[cfg(test)]
 mod tests;

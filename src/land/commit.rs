@@ -3,49 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use git2::build::TreeUpdateBuilder;
-use git2::{
-    AttrCheckFlags, AttrValue, FileMode, IndexEntryExtendedFlag, IndexEntryFlag, Repository, RepositoryState,
-};
+use git2::{AttrCheckFlags, AttrValue, FileMode, RepositoryState};
 
-use crate::report::{Code, Refusal};
+use crate::git::{Checkout, is_unwatched};
 use crate::text::FileUpdate;
-
-/// The working tree that a project lies in.
-pub(crate) struct Checkout {
-    pub(crate) repository: Repository,
-    /// Without links.
-    pub(crate) top: PathBuf,
-    root: PathBuf,
-}
 
 /// Files, from the top, that hold nothing uncommitted.
 pub(crate) struct Clean(Vec<PathBuf>);
 
 impl Checkout {
-    pub(crate) fn open(root: &Path) -> Result<Self, Refusal> {
-        let missing = |why: &str| {
-            Refusal::new(
-                Code::NoRepository,
-                format!("{} is not in a git working tree: {why}", root.display()),
-            )
-        };
-        let repository = Repository::discover(root).map_err(|error| missing(error.message()))?;
-        let top = repository.workdir().and_then(|it| it.canonicalize().ok());
-        Ok(Self {
-            top: top.ok_or_else(|| missing("the repository is bare"))?,
-            repository,
-            root: root.to_owned(),
-        })
-    }
-
-    pub(crate) fn with_commit(root: &Path) -> Result<Self, Refusal> {
-        let checkout = Self::open(root)?;
-        if checkout.repository.head().is_err() {
-            return Err(Refusal::new(Code::NoRepository, "the repository has no commit yet; make one first"));
-        }
-        Ok(checkout)
-    }
-
     /// To be asked before the write. The error says why a commit would hold more than the change.
     pub(crate) fn clean_files(&self, updates: &[FileUpdate]) -> Result<Clean, String> {
         if self.repository.state() != RepositoryState::Clean {
@@ -98,10 +64,7 @@ impl Checkout {
 
     fn obstacle(&self, path: &Path) -> Result<Option<&'static str>, git2::Error> {
         let repository = &self.repository;
-        let is_unwatched = repository.index()?.get_path(path, 0).is_some_and(|it| {
-            IndexEntryFlag::from_bits_truncate(it.flags).is_valid()
-                || IndexEntryExtendedFlag::from_bits_truncate(it.flags_extended).is_skip_worktree()
-        });
+        let is_unwatched = repository.index()?.get_path(path, 0).is_some_and(|it| is_unwatched(&it));
         let filter =
             AttrValue::from_string(repository.get_attr(path, "filter", AttrCheckFlags::default())?);
         let is_nested =

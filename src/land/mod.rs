@@ -13,7 +13,6 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use commit::Checkout;
 use journal::Journal;
 use record::{Record, Side};
 use switch::{Cause, Failure};

@@ -19,7 +19,6 @@ use super::{actions, capabilities, edit, file_moves, symbols, work};
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
-use crate::workspace::FileKind;
 
 type Attempt<T> = std::result::Result<T, Refusal>;
 
@@ -202,8 +201,7 @@ impl LanguageServer for Server {
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document: TextDocumentIdentifier { uri }, range, context, .. } = params;
         // Helix also sends every diff that it opens, which belongs to no project.
-        let is_code =
-            matches!(FileKind::of(&FilePath::new(uri.path())), Some(FileKind::Python | FileKind::TypeScript));
+        let is_code = FilePath::new(uri.path()).is_code();
         let listed = if is_code && actions::may_match(context.only.as_deref().filter(|it| !it.is_empty())) {
             let listed = self
                 .attempt("Listing refactorings", &uri, move |view| actions::list(view, range, &context))

@@ -10,16 +10,15 @@ use super::arguments::{
     Edit, ExecutePlan, FindReferences, PreviewPlan, Project, RefactorSmart, VerifyChange,
 };
 use super::results;
-use super::roots::Roots;
 use crate::atoms::Uncertain;
-use crate::engine::{Engine, Outcome, Pointer};
+use crate::engine::{Engine, Outcome};
 use crate::land::Writer;
 use crate::plan::Plan;
 use crate::planner::Intent;
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Source};
 use crate::verify::{self, Options};
-use crate::workflows::{self, Checks, Defaults, Job, Landing};
+use crate::workflows::{self, Checks, Defaults, Job, Landing, Roots};
 use crate::workspace::{Cancel, Snapshot, Workspace};
 
 type Answer = Result<Value, Refusal>;
@@ -37,19 +36,12 @@ impl Call {
         FindReferences { repo_root, file, symbol, line }: FindReferences,
     ) -> Answer {
         self.with_job(repo_root, Checks::default(), |job| {
-            let source = job.snapshot.read(&job.snapshot.project_path(&file)?)?;
-            let near = line.map(|it| {
-                source
-                    .line_range(it.wrapping_sub(1))
-                    .ok_or_else(|| invalid(format!("{file} has no line {it}")))
-            });
-            let symbol = Pointer::Named(&symbol, near.transpose()?);
-            Ok(results::references(job.engine.references(job.snapshot, &source.path, symbol)?))
+            Ok(results::references(&job.references(&file, &symbol, line)?))
         })
     }
 
     pub(super) fn preview_plan(&self, PreviewPlan { repo_root, plan, uncertain }: PreviewPlan) -> Answer {
-        let plan = read_plan(plan)?;
+        let plan = Plan::from_field(plan)?;
         self.with_job(repo_root, Checks::default(), |job| {
             Ok(results::report(&job.try_plan(&plan, uncertain.into()).report()))
         })
@@ -57,7 +49,7 @@ impl Call {
 
     pub(super) fn execute_plan(&self, arguments: ExecutePlan) -> Answer {
         let ExecutePlan { repo_root, plan, uncertain, commit, require_safe, test_cmd } = arguments;
-        let plan = read_plan(plan)?;
+        let plan = Plan::from_field(plan)?;
         self.with_job(repo_root, Checks { require_safe, ..self.gates(test_cmd, None) }, |job| {
             let landing = Landing::new(job.snapshot.root(), true, commit)?;
             let mut outcome = job.try_plan(&plan, uncertain.into());
@@ -124,14 +116,6 @@ impl Call {
             warnings.extend(recovery.into_iter().map(Value::from));
         }
         Ok(answer)
-    }
-}
-
-/// Some clients send a nested object as text.
-fn read_plan(plan: Value) -> Result<Plan, Refusal> {
-    match plan {
-        Value::String(json) => Plan::from_json(&json),
-        plan => Plan::from_value(plan),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod calls;
+mod input;
 mod results;
 mod roots;
 mod tools;
@@ -18,8 +19,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
 use self::calls::Call;
-use self::roots::Roots;
-use crate::report::{Code, Refusal};
+use crate::report::Refusal;
 use crate::workflows::{self, Defaults};
 use crate::workspace::Cancel;
 
@@ -40,7 +40,7 @@ pub(crate) fn serve(roots: Vec<PathBuf>, defaults: Defaults) -> Result<ExitCode,
             tracing::error!("the session has failed: {error}");
             ExitCode::FAILURE
         };
-        match (Server { roots, defaults }).serve(rmcp::transport::stdio()).await {
+        match (Server { roots, defaults }).serve((input::bounded(), tokio::io::stdout())).await {
             Ok(session) => session.waiting().await.map_or_else(|it| failed(&it), |_| ExitCode::SUCCESS),
             Err(error) => failed(&error),
         }
@@ -71,7 +71,7 @@ impl ServerHandler for Server {
         let tool = tool
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
         let roots = match roots::of_client(&request, &context).await {
-            Ok(of_client) => Roots::new(&self.roots, of_client),
+            Ok(of_client) => roots::joined(&self.roots, &of_client),
             Err(question) => return Ok(question.into()),
         };
         let (cancel, (progress, mut doings)) = (Cancel::default(), tokio::sync::mpsc::unbounded_channel());
@@ -91,8 +91,6 @@ impl ServerHandler for Server {
                 },
             }
         };
-        let bug =
-            |panic| Err(Refusal::new(Code::Internal, format!("this is a bug, please report it: {panic}")));
-        Ok(results::of(joined.unwrap_or_else(bug)).into())
+        Ok(results::of(joined.unwrap_or_else(|panic| Err(Refusal::bug(panic)))).into())
     }
 }

@@ -4,8 +4,9 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 use crate::plan::Plan;
-use crate::report::{Code, Grade, Place, Refusal, Report, Status, Verdict};
+use crate::report::{Code, Refusal, Report, Status, Verdict};
 use crate::text::shortened;
+use crate::workflows::Reference;
 
 const MOST_DIFF_CHARACTERS: usize = 16_000;
 const MOST_CHARACTERS: usize = 4000;
@@ -44,20 +45,8 @@ pub(super) fn actions() -> Value {
     })
 }
 
-pub(super) fn references(sites: Vec<(Place, Grade, bool)>) -> Value {
-    let site = |(place, grade, defines): &(Place, Grade, bool)| {
-        let (grade, reason) = match grade {
-            Grade::Resolved => ("resolved", None),
-            Grade::Inferred(reason) => ("inferred", Some(reason)),
-            Grade::Uncertain(reason) => ("uncertain", Some(reason)),
-        };
-        let text = place.source.line_text(place.range.start()).trim();
-        json!({"site": place.to_string(), "grade": grade, "reason": reason, "is_definition": defines, "text": shortened(text, 200)})
-    };
-    // The doubtful ones come first, so that no cut hides them.
-    let mut sites: Vec<_> = sites.iter().collect();
-    sites.sort_by_key(|it| (it.1 == Grade::Resolved, !matches!(it.1, Grade::Uncertain(_))));
-    json!({"status": Status::Applied, "written": false, "count": sites.len(), "sites": sites.into_iter().map(site).collect::<Vec<_>>(), "warnings": []})
+pub(super) fn references(sites: &[Reference]) -> Value {
+    json!({"status": Status::Applied, "written": false, "count": sites.len(), "sites": sites, "warnings": []})
 }
 
 pub(super) fn report(report: &Report) -> Value {

@@ -13,12 +13,10 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 
-use crate::report::{Code, Refusal};
+use crate::workflows::Roots;
 
 const QUESTION: &str = "roots";
 const PATIENCE: Duration = Duration::from_secs(10);
-
-pub(super) struct Roots(Vec<PathBuf>);
 
 /// The error is the answer that makes a client of the stateless protocol call again, with its roots.
 pub(super) async fn of_client(
@@ -44,34 +42,11 @@ pub(super) async fn of_client(
     Ok(listed.iter().flat_map(|it| &it.roots).filter_map(|it| folder(&it.uri)).collect())
 }
 
-impl Roots {
-    /// With none, it is the folder that the server was started in, unless that is too wide to be anyone's choice.
-    pub(super) fn new(of_user: &[PathBuf], of_client: Vec<PathBuf>) -> Self {
-        let mut roots = [of_user, &of_client].concat();
-        let home = std::env::home_dir().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
-        let here =
-            Path::new(".").canonicalize().ok().filter(|it| it.parent().is_some() && !home.starts_with(it));
-        roots.extend(here.filter(|_| of_user.is_empty() && of_client.is_empty()));
-        Self(roots)
-    }
-
-    /// A relative path counts from the first root.
-    pub(super) fn project(&self, spelled: Option<&Path>) -> Result<PathBuf, Refusal> {
-        let refuse = |message| Refusal::new(Code::OutsideProject, message);
-        let first = self.0.first().ok_or_else(|| {
-            refuse("the server has no root; the user must start it with `--path DIR`".to_owned())
-        })?;
-        let path = first.join(spelled.unwrap_or(first));
-        path.canonicalize()
-            .ok()
-            .filter(|it| it.is_dir() && self.0.iter().any(|root| it.starts_with(root)))
-            .ok_or_else(|| {
-                let roots: Vec<_> = self.0.iter().map(|it| it.display().to_string()).collect();
-                refuse(format!(
-                    "{} is no folder inside the server's roots: {}",
-                    path.display(),
-                    roots.join(", ")
-                ))
-            })
-    }
+/// With none, it is the folder that the server was started in, unless that is too wide to be anyone's choice.
+pub(super) fn joined(of_user: &[PathBuf], of_client: &[PathBuf]) -> Roots {
+    let mut roots = [of_user, of_client].concat();
+    let home = std::env::home_dir().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
+    let here = Path::new(".").canonicalize().ok().filter(|it| it.parent().is_some() && !home.starts_with(it));
+    roots.extend(here.filter(|_| of_user.is_empty() && of_client.is_empty()));
+    Roots(roots)
 }

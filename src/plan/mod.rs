@@ -56,18 +56,18 @@ pub struct Instruction {
     pub exclude_sites: Vec<String>,
 }
 
+impl Instruction {
+    /// A step that depends on no other, and decides no site.
+    pub fn new(id: String, action: Action) -> Self {
+        let (depends_on, include_sites, exclude_sites) = Default::default();
+        Self { id, action, depends_on, reasoning: None, include_sites, exclude_sites }
+    }
+}
+
 impl Plan {
     /// A plan of one step.
     pub fn single(action: Action) -> Self {
-        let instruction = Instruction {
-            id: "step".to_owned(),
-            action,
-            depends_on: Vec::new(),
-            reasoning: None,
-            include_sites: Vec::new(),
-            exclude_sites: Vec::new(),
-        };
-        Self { instructions: vec![instruction], summary: None }
+        Self { instructions: vec![Instruction::new("step".to_owned(), action)], summary: None }
     }
 
     /// Parses a plan. A refusal names the step and the field at fault.
@@ -84,6 +84,14 @@ impl Plan {
     pub fn from_value(value: Value) -> Result<Self, Refusal> {
         shape::check(&value)?;
         serde_json::from_value(value).map_err(|error| invalid(error.to_string()))
+    }
+
+    /// For a field that holds a plan, or its JSON as text.
+    pub(crate) fn from_field(value: Value) -> Result<Self, Refusal> {
+        match value {
+            Value::String(json) => Self::from_json(&json),
+            value => Self::from_value(value),
+        }
     }
 
     /// The JSON Schema of a plan.
@@ -135,6 +143,15 @@ impl Action {
             Self::AddTypeHints(_) => "add_type_hints",
             Self::ConvertToMatchCase(_) => "convert_to_match_case",
             Self::Noop(_) => "noop",
+        }
+    }
+
+    /// The file that it starts from, and that its positions are in.
+    pub(crate) fn subject_file(&self) -> Option<&str> {
+        match self {
+            Self::MoveSymbol(MoveSymbol { source_file, .. })
+            | Self::MoveFile(MoveFile { source_file, .. }) => Some(source_file),
+            _ => self.target_file(),
         }
     }
 

@@ -10,7 +10,7 @@ use super::dialect::BYTES_PER_TOKEN;
 use super::outline::{self, Definition, Kind};
 use super::symbols::files_mentioning;
 use crate::text::{Columns, FilePath, Source, TextRange, is_word_char, shortened};
-use crate::workspace::{FileKind, Snapshot};
+use crate::workspace::Snapshot;
 
 const BUDGET_TOKENS: usize = 5000;
 /// How many of the likeliest files are ranked again by their text, and how many of those by their definitions.
@@ -32,7 +32,7 @@ struct Outlined {
     score: f64,
 }
 
-pub(super) fn of(snapshot: &Snapshot, intent: &Intent) -> String {
+pub(crate) fn of(snapshot: &Snapshot, intent: &Intent) -> String {
     let budget = BUDGET_TOKENS * BYTES_PER_TOKEN;
     let mut map = Map { text: String::new(), room: budget / 3 };
     if let Some(focus) = &intent.focus {
@@ -41,6 +41,9 @@ pub(super) fn of(snapshot: &Snapshot, intent: &Intent) -> String {
     for (index, source) in intent.files.iter().enumerate() {
         map.room = (budget * 2 / 3).saturating_sub(map.text.len()) / (intent.files.len() - index);
         map.code(source, 0..=source.line_count() - 1);
+    }
+    if intent.shows_only_files {
+        return map.text;
     }
     let files = ranked(snapshot, intent);
     // An extraction needs the lines of the function that the intent names.
@@ -123,13 +126,12 @@ fn ranked(snapshot: &Snapshot, intent: &Intent) -> Vec<Outlined> {
         4 * usize::from(words.contains(name)) + parts_of(name).iter().filter(|it| parts.contains(*it)).count()
     };
 
-    let is_code = |it: &FilePath| matches!(FileKind::of(it), Some(FileKind::Python | FileKind::TypeScript));
     let pointed_at = || intent.focus.iter().map(|it| &it.source).chain(&intent.files);
     let by_path = |path: &FilePath| {
         let is_named = said.contains(path.file_name()) || pointed_at().any(|it| it.path == *path);
         100.0 * f64::from(is_named) + likeness(path.stem()) as f64 - 0.01 * path.matches('/').count() as f64
     };
-    let all = snapshot.files_below(&FilePath::default()).into_iter().filter(is_code);
+    let all = snapshot.files_below(&FilePath::default()).into_iter().filter(FilePath::is_code);
     let mut scores: BTreeMap<_, _> = all.map(|it| (it.clone(), by_path(&it))).collect();
     for word in &words {
         let capitalised: String =

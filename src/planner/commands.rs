@@ -7,7 +7,7 @@ use crate::engine::Engine;
 use crate::plan::{self, Action, Parameter};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, is_word_char};
-use crate::workspace::{FileKind, Snapshot};
+use crate::workspace::Snapshot;
 
 /// `None` if the intent is no plain command.
 type Reading = Result<Option<Action>, Refusal>;
@@ -238,5 +238,5 @@ fn is_name(word: &str) -> bool {
 }
 
 fn is_code_file(word: &str) -> bool {
-    matches!(FileKind::of(&FilePath::new(word)), Some(FileKind::Python | FileKind::TypeScript))
+    FilePath::new(word).is_code()
 }

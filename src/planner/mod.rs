@@ -8,7 +8,8 @@ pub(crate) mod commands;
 mod comment;
 mod dialect;
 pub(crate) mod outline;
-mod prompt;
+pub(crate) mod prompt;
+pub(crate) mod reconstruction;
 mod settings;
 mod symbols;
 
@@ -33,6 +34,8 @@ pub(crate) struct Intent {
     pub(crate) focus: Option<Place>,
     /// To be shown whole, as far as they fit.
     pub(crate) files: Vec<Arc<Source>>,
+    /// Leaves out the map of the rest.
+    pub(crate) shows_only_files: bool,
     pub(crate) context: Option<String>,
     /// The comment that the text is from, which goes with the change.
     pub(crate) comment: Option<Place>,

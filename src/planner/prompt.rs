@@ -1,7 +1,8 @@
 //! All that a model is told: its job, the request with the code, and why a plan was turned down.
 
+use super::Intent;
+pub(crate) use super::code_map::of as code;
 use super::dialect::Message;
-use super::{Intent, code_map};
 use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::report::{Code, GateStatus, Location, Refusal};
@@ -17,7 +18,7 @@ pub(super) const NOTHING_PLANNED: &str = "That plan changes nothing. Look at the
 pub(crate) fn opening(snapshot: &Snapshot, intent: &Intent) -> Vec<Message> {
     let context =
         intent.context.as_ref().map(|it| format!("Context from the user:\n{it}\n\n")).unwrap_or_default();
-    let request = format!("{}{context}Request: {}", code_map::of(snapshot, intent), intent.text);
+    let request = format!("{}{context}Request: {}", code(snapshot, intent), intent.text);
     vec![Message { role: "system", content: system() }, Message { role: "user", content: request }]
 }
 

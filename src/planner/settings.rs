@@ -74,7 +74,13 @@ impl Model {
             || std::env::var(dialect.key_variable().filter(|_| options.base_url.is_none())?).ok();
         let secret = options.api_key.or_else(vendors_key).filter(|it| !it.is_empty());
         let timeout = options.timeout.map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.get()));
-        let service = Service { base, timeout, headers: dialect.headers(secret.as_deref()), secret };
+        let service = Service {
+            base,
+            timeout,
+            headers: dialect.headers(secret.as_deref()),
+            secret,
+            pause: http::pause_if_busy,
+        };
         Ok(Self {
             name,
             most_attempts: options.max_attempts.map_or(DEFAULT_ATTEMPTS, NonZeroU32::get),

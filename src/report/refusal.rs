@@ -71,6 +71,15 @@ pub enum Code {
     NotProved,
     /// The command needs a git repository with a commit.
     NoRepository,
+    /// Git could not read or change the repository, or reach its remote.
+    GitFailed,
+    /// A later commit cannot be replayed on the refactoring.
+    Conflict,
+    GithubFailed,
+    /// Whoever asks may not.
+    NotAllowed,
+    /// Another run in the same project has not ended.
+    Busy,
     NothingToUndo,
     /// No model answers at the endpoint, or it does not accept the key.
     ModelUnavailable,
@@ -111,9 +120,21 @@ impl Refusal {
         Self { step: None, code, message: message.into(), locations: Vec::new() }
     }
 
+    /// For a panic.
+    pub(crate) fn bug(cause: impl std::fmt::Display) -> Self {
+        Self::new(Code::Internal, format!("resect has a bug ({cause}); please report this"))
+    }
+
     #[must_use]
     pub(crate) fn at(self, place: Place) -> Self {
         self.related(place, "")
+    }
+
+    /// Adds it if what was done before the failure could not be taken back.
+    #[must_use]
+    pub(crate) fn despite(self, taken_back: Result<(), Self>) -> Self {
+        let Err(cause) = taken_back else { return self };
+        Self { message: format!("{self}. What was done could not be taken back: {cause}"), ..self }
     }
 
     #[must_use]

@@ -25,6 +25,11 @@ pub struct Report {
     /// The id of the commit that was made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// The branch that was made for that commit, and the address of its pull request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<String>,
     /// `None` unless the plan was made from an intent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub planning: Option<Planning>,
@@ -87,6 +92,17 @@ impl Status {
 }
 
 impl Report {
+    pub(crate) fn http_status(&self) -> u16 {
+        match (self.refusal.as_ref().map(|it| it.code), self.status) {
+            (Some(Code::Internal), _) => 500,
+            (Some(Code::ModelUnavailable | Code::ModelFailed), _) => 502,
+            (Some(Code::Busy), _) => 409,
+            (_, Status::Applied) => 200,
+            (_, Status::Invalid) => 400,
+            _ => 422,
+        }
+    }
+
     /// A report with nothing in it but what decides its status.
     pub(crate) fn new(refusal: Option<Refusal>, verification: Option<Verification>) -> Self {
         Self {
@@ -101,6 +117,8 @@ impl Report {
             warnings: Vec::new(),
             verification,
             commit: None,
+            branch: None,
+            pull_request: None,
             planning: None,
         }
     }

@@ -32,6 +32,9 @@ pub struct Verification {
     /// All that it took, of which [`Self::tool_seconds`] went to other programs.
     pub seconds: f64,
     pub tool_seconds: f64,
+    /// What the program printed that a gate has failed by.
+    #[serde(skip)]
+    pub(crate) tool_output: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -174,6 +177,10 @@ pub struct SymbolChanges {
 }
 
 impl Verification {
+    pub(crate) fn failure(&self) -> Option<&Gate> {
+        self.gates.iter().find(|it| it.status == GateStatus::Failed)
+    }
+
     /// Whether it is known that no test runs any of the change.
     pub(crate) fn is_untested(&self) -> bool {
         let is_missed = |it: Coverage| !it.may_be_reached && !self.missing_tests.is_empty();

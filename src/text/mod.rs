@@ -19,7 +19,8 @@ pub(crate) use snippet::Snippet;
 pub(crate) use source::{Source, Storage};
 pub(crate) use update::{FileUpdate, History};
 pub(crate) use words::{
-    Words, counted, is_word_char, mentions, shortened, unused_name, word_around, word_ranges,
+    Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, unused_name,
+    word_around, word_ranges,
 };
 
 /// The offset of a byte index. Files are far smaller than 4 GiB, so nothing is cut off.

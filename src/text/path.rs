@@ -43,6 +43,14 @@ impl FilePath {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    pub(crate) fn is_code(&self) -> bool {
+        self.is_python() || self.is_typescript()
+    }
+
+    pub(crate) fn is_python(&self) -> bool {
+        matches!(self.extension(), "py" | "pyi")
+    }
+
     /// JavaScript counts too.
     pub(crate) fn is_typescript(&self) -> bool {
         matches!(self.extension(), "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs")

@@ -20,6 +20,11 @@ pub(crate) fn word_ranges<'a>(text: &'a str, word: &'a str) -> impl Iterator<Ite
         .map(move |start| TextRange::at(offset(start), word.text_len()))
 }
 
+pub(crate) fn all_words(text: &str) -> impl Iterator<Item = TextRange> {
+    let words = text.split(|it| !is_word_char(it)).filter(|it| !it.is_empty());
+    words.map(move |word| TextRange::at(offset(word.as_ptr().addr() - text.as_ptr().addr()), word.text_len()))
+}
+
 /// Words to look for together.
 pub(crate) struct Words<'a> {
     /// Each is looked for on its own.
@@ -38,14 +43,11 @@ impl<'a> Words<'a> {
 
     /// In no particular order.
     pub(crate) fn ranges(&self, text: &'a str) -> impl Iterator<Item = TextRange> {
-        let all = if self.many.is_empty() { &text[..0] } else { text }.split(|it| !is_word_char(it));
-        let range = move |word: &str| {
-            TextRange::at(offset(word.as_ptr().addr() - text.as_ptr().addr()), word.text_len())
-        };
+        let all = all_words(if self.many.is_empty() { "" } else { text });
         self.few
             .iter()
             .flat_map(move |it| word_ranges(text, it))
-            .chain(all.filter(|it| self.many.contains(it)).map(range))
+            .chain(all.filter(move |&it| self.many.contains(&text[it])))
     }
 }
 
@@ -66,6 +68,15 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// The first `most` characters, with a mark if there were more.
 pub(crate) fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+pub(crate) fn last_characters(text: &str, most: usize) -> &str {
+    &text[text.char_indices().rev().take(most).last().map_or(0, |it| it.0)..]
+}
+
+/// A project's text must not steer a terminal.
+pub(crate) fn printable(line: &str) -> String {
+    line.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
 }
 
 /// Empty if no word touches `at`.

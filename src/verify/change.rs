@@ -95,18 +95,10 @@ impl Side {
     pub(super) const BOTH: [Self; 2] = [Self::Before, Self::After];
 }
 
-pub(super) fn is_code(path: &FilePath) -> bool {
-    path.is_typescript() || is_python(path)
-}
-
-pub(super) fn is_python(path: &FilePath) -> bool {
-    matches!(path.extension(), "py" | "pyi")
-}
-
 /// Whether a runner takes tests from a file of this name.
 pub(super) fn holds_tests(path: &FilePath) -> bool {
     let stem = path.stem();
-    if is_python(path) {
+    if path.is_python() {
         return stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests";
     }
     path.is_typescript()

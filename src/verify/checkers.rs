@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::change::{Change, Side, is_code, is_python};
+use super::change::{Change, Side};
 use super::child::{Ending, Finished, Job};
 use super::diagnostics::{self, Diagnostic};
 use super::gates::{Log, Session, listed};
@@ -66,7 +66,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
 pub(super) fn configured(bench: &Bench<'_>, settings: &Settings, paths: &[&FilePath]) -> Vec<Checker> {
     let mut checkers = Vec::new();
     for (name, arguments, signs) in
-        PYTHON_TOOLS.into_iter().filter(|_| paths.iter().any(|it| is_python(it) || !is_code(it)))
+        PYTHON_TOOLS.into_iter().filter(|_| paths.iter().any(|it| it.is_python() || !it.is_code()))
     {
         let texts = signs.iter().filter_map(|(file, sign)| bench.text(file).filter(|it| it.contains(sign)));
         let (text, target) =
@@ -103,7 +103,7 @@ pub(super) fn configured(bench: &Bench<'_>, settings: &Settings, paths: &[&FileP
 /// The root, and the folder nearest to each file, if they have a `tsconfig.json`.
 fn compiler_folders(bench: &Bench<'_>, paths: &[&FilePath]) -> BTreeSet<FilePath> {
     let has_settings = |it: &FilePath| bench.text(&it.join("tsconfig.json")).is_some();
-    let folders = paths.iter().filter(|it| !is_python(it)).flat_map(|path| {
+    let folders = paths.iter().filter(|it| !it.is_python()).flat_map(|path| {
         let nearest = std::iter::successors(path.parent(), FilePath::parent).find(has_settings);
         nearest.into_iter().chain(Some(FilePath::default()).filter(has_settings))
     });
@@ -176,6 +176,9 @@ fn compare(
             [style, faults].map(|all| all.iter().map(Diagnostic::to_string).collect::<Vec<_>>());
         log.verification.warnings.extend((!style.is_empty()).then(|| format!("{name}: {}", listed(&style))));
         log.judged(name, &faults, format!("nothing new but style; {} before", counted(known, "diagnostic")));
+    }
+    if log.failure().is_some() {
+        log.verification.tool_output = after.output;
     }
     Ok(())
 }

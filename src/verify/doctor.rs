@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::child::{Job, find_program};
 use super::settings::{Options, Settings};
 use super::tools::Bench;
-use super::{change, checkers, suites};
+use super::{checkers, suites};
 use crate::engine::Engine;
 use crate::report::Refusal;
 use crate::text::FilePath;
@@ -25,12 +25,12 @@ pub(crate) fn doctor(
 ) -> Result<Vec<Finding>, Refusal> {
     let (programs, settings) = (engine.programs(snapshot), Settings::new(snapshot, options, None)?);
     let (bench, files) = (Bench::new(&programs, &settings)?, snapshot.files_below(&FilePath::default()));
-    let code: Vec<_> = files.iter().filter(|it| change::is_code(it)).collect();
+    let code: Vec<_> = files.iter().filter(|it| FilePath::is_code(it)).collect();
     let mut findings = Vec::new();
     let mut add = |name, result: Result<String, String>| {
         findings.push(Finding { name, found: result.is_ok(), detail: result.unwrap_or_else(|lack| lack) });
     };
-    if code.iter().any(|it| change::is_python(it)) {
+    if code.iter().any(|it| FilePath::is_python(it)) {
         let python = bench.python()?;
         add(
             "python",

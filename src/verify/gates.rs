@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::time::Instant;
 
 use super::change::{Change, Side};
-use super::settings::Settings;
+use super::settings::{GateListener, Settings};
 use super::shadow::Overlay;
 use super::testing::{self, Baselines};
 use super::tools::Bench;
@@ -35,6 +35,7 @@ pub(super) enum Kind {
 pub(super) struct Log<'v> {
     pub(super) verification: &'v mut Verification,
     since: Instant,
+    listener: Option<GateListener>,
 }
 
 impl<'a> Session<'a> {
@@ -105,7 +106,8 @@ pub(super) fn run_all(
     session: &Session<'_>,
     verification: &mut Verification,
 ) -> Result<Option<Kind>, Refusal> {
-    let (mut log, mut failed) = (Log::new(verification), None);
+    let (mut log, mut failed) =
+        (Log { listener: session.settings.on_gate.clone(), ..Log::new(verification) }, None);
     for kind in Kind::ALL {
         if failed.is_some() {
             kind.names().iter().for_each(|name| log.skipped(name, AFTER_A_FAILURE));
@@ -121,7 +123,7 @@ pub(super) const AFTER_A_FAILURE: &str = "an earlier gate has failed";
 
 impl<'v> Log<'v> {
     pub(super) fn new(verification: &'v mut Verification) -> Self {
-        Self { verification, since: Instant::now() }
+        Self { verification, since: Instant::now(), listener: None }
     }
 
     pub(super) fn passed(&mut self, gate: &str, detail: impl Into<String>) {
@@ -151,12 +153,14 @@ impl<'v> Log<'v> {
     }
 
     pub(super) fn failure(&self) -> Option<&Gate> {
-        self.verification.gates.iter().find(|it| it.status == GateStatus::Failed)
+        self.verification.failure()
     }
 
     fn add(&mut self, gate: &str, status: GateStatus, detail: String) {
         let seconds = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
-        self.verification.gates.push(Gate { name: gate.to_owned(), status, detail, seconds });
+        let gate = Gate { name: gate.to_owned(), status, detail, seconds };
+        self.listener.iter().for_each(|tell| tell(&gate));
+        self.verification.gates.push(gate);
     }
 }
 

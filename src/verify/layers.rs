@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::change::{Change, Side, holds_tests, is_code, is_python, sets_tests_up};
+use super::change::{Change, Side, holds_tests, sets_tests_up};
 use super::gates::{self, Kind, Log, Session};
 use super::{Subject, checkers, testing};
 use crate::engine::Outcome;
@@ -170,10 +170,11 @@ fn layers(plan: &Plan) -> Result<Vec<Vec<&Instruction>>, Refusal> {
 /// The test files that may load a changed file: they mention its name, or that of a file which does, and so on.
 fn reaching_tests(change: &Change<'_>) -> Vec<FilePath> {
     let (snapshot, typescript) = (change.after.snapshot(), &change.after.typescript);
-    let mut pending: Vec<_> = change.sources(Side::After).map(|it| it.path.clone()).filter(is_code).collect();
+    let mut pending: Vec<_> =
+        change.sources(Side::After).map(|it| it.path.clone()).filter(FilePath::is_code).collect();
     let mut reached: BTreeSet<_> = pending.iter().cloned().collect();
     while !pending.is_empty() {
-        let (python, others): (Vec<_>, Vec<_>) = pending.into_iter().partition(is_python);
+        let (python, others): (Vec<_>, Vec<_>) = pending.into_iter().partition(FilePath::is_python);
         let names: Vec<_> = python.iter().map(paths::last_name).collect();
         let names: Vec<_> = names.iter().map(String::as_str).collect();
         pending =

@@ -39,7 +39,7 @@ pub(crate) use shadow::wait_for_removal;
 use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome};
 use crate::plan::Plan;
-use crate::report::{GateStatus, Recommendation, Refusal, Review, Verdict, Verification};
+use crate::report::{Recommendation, Refusal, Review, Verdict, Verification};
 use crate::workspace::Snapshot;
 
 /// A change to a snapshot, from a plan or from anyone's diff.
@@ -77,9 +77,9 @@ pub(crate) fn verify(
     Ok(verification)
 }
 
-fn conclude(verification: &mut Verification) {
-    let failed = verification.gates.iter().find(|it| it.status == GateStatus::Failed);
-    let (verdict, reason) = match (failed, &verification.unproved[..]) {
+/// Gives the verdict that the gates and what is unproved come to.
+pub(crate) fn conclude(verification: &mut Verification) {
+    let (verdict, reason) = match (verification.failure(), &verification.unproved[..]) {
         (Some(gate), _) => {
             (Verdict::Unsafe, format!("{}: {}", gate.name, gate.detail.lines().next().unwrap_or_default()))
         }

@@ -6,7 +6,6 @@ use diffy::Patch;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
 use similar::{Algorithm, DiffTag};
 
-use super::change::is_code;
 use crate::analysis::limits;
 use crate::engine::{Outcome, file_content};
 use crate::report::{Code, Refusal};
@@ -94,7 +93,7 @@ pub(crate) fn update_between(
     before: Option<Arc<Source>>,
     after: Option<Source>,
 ) -> Result<FileUpdate, Refusal> {
-    after.iter().filter(|it| is_code(&it.path)).try_for_each(limits::require_within)?;
+    after.iter().filter(|it| it.path.is_code()).try_for_each(limits::require_within)?;
     let edits = after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
     Ok(FileUpdate { before, after: after.map(Arc::new), edits: edits.unwrap_or_default() })
 }

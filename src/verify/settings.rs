@@ -1,15 +1,19 @@
 //! How the gates are run: by what the caller asks, or else by the project's settings before the change.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use crate::plan::{Action, Plan};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Gate, Refusal};
 use crate::workspace::{Snapshot, own_settings};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Is told of each gate as it ends.
+pub(super) type GateListener = Arc<dyn Fn(&Gate) + Send + Sync>;
 
 /// What a flag, a variable or an editor's setting says.
 #[derive(Clone, Default)]
@@ -23,6 +27,7 @@ pub(crate) struct Options {
     pub(crate) by_layers: bool,
     /// Never a project's choice.
     pub(crate) unconfined: bool,
+    pub(crate) on_gate: Option<GateListener>,
 }
 
 pub(super) struct Settings {
@@ -36,6 +41,7 @@ pub(super) struct Settings {
     pub(super) no_differential: Option<&'static str>,
     pub(super) by_layers: bool,
     pub(super) unconfined: bool,
+    pub(super) on_gate: Option<GateListener>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -71,6 +77,7 @@ impl Settings {
             no_differential,
             by_layers: options.by_layers,
             unconfined: options.unconfined,
+            on_gate: options.on_gate,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::change::{Change, Side, is_code};
+use super::change::{Change, Side};
 use super::child::Ending;
 use super::coverage;
 use super::gates::{AFTER_A_FAILURE, Log, Session, listed};
@@ -37,6 +37,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
     let Findings { counts, faults, doubts, trials } = compare(session, change, None)?;
     log.verification.tests = Some(counts.clone());
     if !faults.is_empty() {
+        log.verification.tool_output = trials.iter().map(|it| it.after.finished.output.as_str()).collect();
         log.failed(GATE, listed(&faults));
         log.skipped(coverage::GATE, AFTER_A_FAILURE);
         return Ok(());
@@ -190,11 +191,11 @@ fn id_after(change: &Change<'_>, id: &str) -> String {
         .into_iter()
         .find_map(|(old, new)| Some(dotted(&new.path) + file.strip_prefix(&dotted(&old.path))?));
     let file = by_module
-        .filter(|_| rest.is_empty() && !is_code(&FilePath::new(file)))
+        .filter(|_| rest.is_empty() && !FilePath::new(file).is_code())
         .unwrap_or_else(|| change.renames.path(file).to_owned());
     change.renames.applied_to(&(file + rest))
 }
 
 fn measured<'a>(change: &Change<'a>, side: Side) -> Vec<&'a FilePath> {
-    change.sources(side).map(|it| &it.path).filter(|it| is_code(it)).collect()
+    change.sources(side).map(|it| &it.path).filter(|it| it.is_code()).collect()
 }

@@ -11,7 +11,37 @@ use crate::workspace::Snapshot;
 
 type Attempt<'a> = &'a mut dyn FnMut(&Plan) -> Outcome;
 
+/// What a user asks for.
+pub(crate) enum Goal {
+    Intent(Box<Intent>),
+    Plan(Plan),
+}
+
+impl Goal {
+    /// From a request that has to give exactly one of the two.
+    pub(crate) fn new(intent: Option<String>, plan: Option<Plan>) -> Result<Self, Refusal> {
+        match (intent, plan) {
+            (Some(text), None) => Ok(Self::Intent(Box::new(Intent { text, ..Intent::default() }))),
+            (None, Some(plan)) => Ok(Self::Plan(plan)),
+            _ => Err(Refusal::new(Code::InvalidCall, "give either an intent or a plan")),
+        }
+    }
+}
+
 impl Job<'_> {
+    /// Like [`Self::pursue`]. A plan is tried once.
+    pub(crate) fn reach(
+        &self,
+        goal: &Goal,
+        model: &ModelOptions,
+        attempt: Attempt<'_>,
+    ) -> (Outcome, Option<Plan>) {
+        match goal {
+            Goal::Intent(intent) => self.pursue(intent, model, attempt),
+            Goal::Plan(plan) => (attempt(plan), Some(plan.clone())),
+        }
+    }
+
     /// Gives what came of the last plan, and that plan. `attempt` runs and checks one.
     pub(crate) fn pursue(
         &self,

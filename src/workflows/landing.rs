@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::Job;
 use crate::engine::Outcome;
-use crate::land::{Checkout, Writer};
+use crate::git::Checkout;
+use crate::land::Writer;
 use crate::plan::Plan;
 use crate::report::{Code, Refusal, Report, Status, Verification};
 use crate::text::shortened;
@@ -93,7 +94,7 @@ pub(crate) fn undo(root: &Path) -> Result<Report, Refusal> {
     Ok(report)
 }
 
-fn message(plan: &Plan, outcome: &Outcome) -> String {
+pub(super) fn message(plan: &Plan, outcome: &Outcome) -> String {
     let subject = shortened(&plan.goal().split_whitespace().collect::<Vec<_>>().join(" "), 72);
     let steps = plan.instructions.iter().filter(|_| plan.summary.is_some() || plan.instructions.len() > 1);
     let steps: String = steps.map(|it| format!("- {}\n", it.action.describe())).collect();

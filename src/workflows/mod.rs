@@ -1,10 +1,21 @@
-//! What the front ends share: trying a plan, pursuing an intent, and landing the result.
+//! What the front ends do with the engine: try a plan, pursue an intent, land the result, and work on a repository.
 
+pub(crate) mod audit;
+pub(crate) mod bot;
+pub(crate) mod event;
 mod intent;
 mod landing;
+mod references;
+mod roots;
+pub(crate) mod samples;
+mod summary;
+pub(crate) mod time_travel;
 
-pub(crate) use intent::read_files;
+pub(crate) use intent::{Goal, read_files};
 pub(crate) use landing::{Landing, is_untested, require_tested, undo};
+pub(crate) use references::Reference;
+pub(crate) use roots::Roots;
+pub(crate) use summary::Summary;
 
 use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome, STACK_BYTES};
@@ -38,7 +49,21 @@ pub(crate) struct Defaults {
     pub(crate) gates: verify::Options,
 }
 
-impl Job<'_> {
+impl Defaults {
+    pub(crate) fn checks(&self, with_gates: bool) -> Checks {
+        Checks { gates: with_gates.then(|| self.gates.clone()), ..Checks::default() }
+    }
+}
+
+impl<'a> Job<'a> {
+    /// The same work on another state of the project.
+    fn on<'b>(&self, snapshot: &'b Snapshot) -> Job<'b>
+    where
+        'a: 'b,
+    {
+        Job { engine: self.engine, snapshot, checks: self.checks.clone(), progress: self.progress }
+    }
+
     pub(crate) fn try_plan(&self, plan: &Plan, uncertain: Uncertain) -> Outcome {
         self.checked(self.engine.run(self.snapshot, plan, uncertain), Some((plan, uncertain)))
     }

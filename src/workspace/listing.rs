@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::FileKind;
+use super::search::Filters;
 use super::walk::{File, Folder};
-use crate::index::{Facts, Index};
+use crate::index::Index;
 use crate::text::FilePath;
 
 pub(super) struct Listing {
@@ -17,9 +18,6 @@ pub(super) struct Listing {
     files: Vec<(FilePath, Arc<File>)>,
     filters: [OnceLock<Filters>; FileKind::ALL.len()],
 }
-
-/// Sorted. A file that could not be read has none.
-pub(super) type Filters = Vec<(FilePath, Option<Facts>)>;
 
 impl Listing {
     pub(super) fn new(tree: Arc<Folder>) -> Self {
@@ -51,7 +49,7 @@ impl Listing {
                 let facts = file.facts.get_or_init(|| index.facts(&path, scratch).ok()).clone();
                 (path, facts)
             };
-            apart(|| files.into_par_iter().map_init(Vec::new, filter).collect())
+            Filters::new(apart(|| files.into_par_iter().map_init(Vec::new, filter).collect()))
         })
     }
 }

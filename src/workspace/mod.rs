@@ -37,7 +37,7 @@ pub(crate) use self::own_settings::{faulty_settings, own_settings};
 pub(crate) use self::reads::Reads;
 pub(crate) use self::rules::{ENVIRONMENT_MARKERS, is_foreign};
 pub(crate) use self::settings::SettingsReader;
-pub(crate) use self::snapshot::Snapshot;
+pub(crate) use self::snapshot::{Files, Snapshot};
 use self::view::View;
 use crate::index;
 use crate::report::{Code, Refusal};

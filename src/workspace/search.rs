@@ -3,18 +3,29 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
+use dashmap::DashMap;
 use memchr::memmem;
+use rustc_hash::FxBuildHasher;
 
 use super::encoding;
 use super::filter::{self, Needle};
-use super::listing::Filters;
 use crate::index::Facts;
 use crate::text::{FilePath, mentions};
 
 /// A file that cannot be read as text is searched in pieces of this size, up to a limit.
 const PIECE: u64 = 4 << 20;
 const MOST_PIECES: usize = 256;
+
+const MOST_REMEMBERED: usize = 512;
+
+pub(super) struct Filters {
+    /// Sorted. A file that could not be read has no filter.
+    pub(super) files: Vec<(FilePath, Option<Facts>)>,
+    /// For the words that were asked for, the files that may hold each. Requests ask for much the same.
+    passed: DashMap<Box<str>, Arc<[u32]>, FxBuildHasher>,
+}
 
 /// A file, with those of the words that its filter lets through.
 pub(super) struct Candidate<'a> {
@@ -23,24 +34,47 @@ pub(super) struct Candidate<'a> {
     words: Vec<&'a str>,
 }
 
-pub(super) fn candidates<'a>(filters: &'a Filters, words: &[&'a str]) -> Vec<Candidate<'a>> {
-    let needles: Vec<_> =
-        words.iter().filter(|word| !word.is_empty()).map(|&it| (it, Needle::new(it))).collect();
-    let mut found = Vec::new();
-    for (path, filter) in filters {
-        let passes = |(_, needle): &&(&str, Needle)| filter.as_ref().is_none_or(|it| needle.may_be_in(it));
-        if needles.iter().any(|it| passes(&it)) {
-            let words = needles.iter().filter(passes).map(|it| it.0).collect();
-            found.push(Candidate { path, filter: filter.as_ref(), words });
-        }
+impl Filters {
+    pub(super) fn new(files: Vec<(FilePath, Option<Facts>)>) -> Self {
+        Self { files, passed: DashMap::default() }
     }
-    found
+
+    fn passed_by(&self, word: &str) -> Arc<[u32]> {
+        if let Some(known) = self.passed.get(word) {
+            return known.clone();
+        }
+        let needle = Needle::new(word);
+        let passed = self
+            .files
+            .iter()
+            .zip(0..)
+            .filter(|((_, it), _)| it.as_ref().is_none_or(|it| needle.may_be_in(it)));
+        let passed: Arc<[u32]> = passed.map(|it| it.1).collect();
+        if self.passed.len() >= MOST_REMEMBERED {
+            self.passed.clear();
+        }
+        self.passed.insert(word.into(), passed.clone());
+        passed
+    }
+}
+
+pub(super) fn candidates<'a>(filters: &'a Filters, words: &[&'a str]) -> Vec<Candidate<'a>> {
+    let mut passed = Vec::new();
+    for &word in words.iter().filter(|word| !word.is_empty()) {
+        passed.extend(filters.passed_by(word).iter().map(|&file| (file, word)));
+    }
+    passed.sort_by_key(|it| it.0);
+    let candidates = passed.chunk_by(|a, b| a.0 == b.0).map(|of_file| {
+        let (path, filter) = &filters.files[of_file[0].0 as usize];
+        Candidate { path, filter: filter.as_ref(), words: of_file.iter().map(|it| it.1).collect() }
+    });
+    candidates.collect()
 }
 
 pub(super) fn lacking(filters: &Filters, words: &[&str]) -> Vec<FilePath> {
     let needles: Vec<_> = words.iter().map(|it| Needle::new(it)).collect();
     let lacks = |filter: &Facts| !needles.iter().any(|it| it.may_be_in(filter));
-    filters.iter().filter(|it| it.1.as_ref().is_some_and(lacks)).map(|it| it.0.clone()).collect()
+    filters.files.iter().filter(|it| it.1.as_ref().is_some_and(lacks)).map(|it| it.0.clone()).collect()
 }
 
 pub(super) fn mentions_any(text: &str, words: &[&str]) -> bool {

@@ -10,11 +10,14 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::lock;
+use super::snapshot::Files;
 use crate::index::{self, Stamp};
+use crate::text::{FilePath, Source};
 
 /// Looks at the disk, and notes where. Paths are absolute, or relative to the root.
 pub(crate) struct SettingsReader<'a> {
     root: &'a Path,
+    replaced: &'a Files,
     seen: RefCell<FxHashMap<PathBuf, Seen>>,
 }
 
@@ -34,8 +37,8 @@ enum Seen {
 }
 
 impl<'a> SettingsReader<'a> {
-    pub(crate) fn new(root: &'a Path) -> Self {
-        Self { root, seen: RefCell::default() }
+    pub(crate) fn new(root: &'a Path, replaced: &'a Files) -> Self {
+        Self { root, replaced, seen: RefCell::default() }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -43,7 +46,8 @@ impl<'a> SettingsReader<'a> {
     }
 
     pub(crate) fn text(&self, file: impl AsRef<Path>) -> Option<String> {
-        read_text(&self.note(file.as_ref()))
+        let file = self.note(file.as_ref());
+        self.replacement(&file).map_or_else(|| read_text(&file), |it| Some(it?.text().to_owned()))
     }
 
     /// Sorted. Empty if it is no folder.
@@ -55,12 +59,17 @@ impl<'a> SettingsReader<'a> {
     }
 
     pub(crate) fn holds(&self, folder: impl AsRef<Path>, name: &str) -> bool {
-        self.note(folder.as_ref()).join(name).exists()
+        let path = self.note(folder.as_ref()).join(name);
+        self.replacement(&path).map_or_else(|| path.exists(), |it| it.is_some())
     }
 
     /// The absolute path of an existing folder, with links resolved.
     pub(crate) fn folder(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
         self.note(path.as_ref()).canonicalize().ok().filter(|path| path.is_dir())
+    }
+
+    fn replacement(&self, file: &Path) -> Option<Option<&Source>> {
+        Some(self.replaced.get(&FilePath::from_native(file.strip_prefix(self.root).ok()?)?)?.as_deref())
     }
 
     fn note(&self, path: &Path) -> PathBuf {
@@ -75,6 +84,7 @@ impl Memo {
     pub(super) fn get<T: Any + Clone + Send + Sync>(
         &self,
         root: &Path,
+        replaced: &Files,
         compute: fn(&SettingsReader) -> T,
     ) -> T {
         let known = lock(&self.0).iter().find(|known| known.value.is::<T>()).cloned();
@@ -83,7 +93,7 @@ impl Memo {
         if let Some(value) = current.and_then(|known| known.value.downcast_ref().cloned()) {
             return value;
         }
-        let reader = SettingsReader::new(root);
+        let reader = SettingsReader::new(root, replaced);
         let value = compute(&reader);
         let mut all = lock(&self.0);
         all.retain(|known| !known.value.is::<T>());

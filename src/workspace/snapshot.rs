@@ -6,17 +6,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::buffers::Buffer;
+use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
 use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, paths, search, sources};
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, Source};
 
+/// Files in place of those on disk. `None` takes one away.
+pub(crate) type Files = BTreeMap<FilePath, Option<Arc<Source>>>;
+
 /// Cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    /// `None` for a file that the plan has removed.
-    planned: Arc<BTreeMap<FilePath, Option<Arc<Source>>>>,
+    planned: Arc<Files>,
+    /// What stands for the disk in another version of the project, and the settings there. `planned` starts as this.
+    version: Option<Arc<(Files, Memo)>>,
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
     view: Arc<View>,
     cancel: Cancel,
@@ -27,6 +32,7 @@ impl Snapshot {
     pub(super) fn new(view: View, buffers: BTreeMap<FilePath, Arc<Buffer>>, cancel: Cancel) -> Self {
         Self {
             planned: Arc::default(),
+            version: None,
             buffers: Arc::new(buffers),
             view: Arc::new(view),
             cancel,
@@ -108,6 +114,23 @@ impl Snapshot {
         self.buffers.iter().filter(|it| it.0.is_in_project()).map(|it| &**it.1.source())
     }
 
+    /// How the project differs from the disk before any plan.
+    pub(crate) fn unsaved(&self) -> impl Iterator<Item = (&FilePath, Option<&Source>)> {
+        let of_version =
+            self.version.iter().flat_map(|it| &it.0).map(|(path, source)| (path, source.as_deref()));
+        of_version.chain(self.buffers().map(|it| (&it.path, Some(it))))
+    }
+
+    /// The project as it would be with `files` saved. It keeps its environment and its ignored files.
+    #[must_use]
+    pub(crate) fn with_saved(&self, files: Files) -> Self {
+        Self {
+            planned: Arc::new(files.clone()),
+            version: Some(Arc::new((files, Memo::default()))),
+            ..self.clone()
+        }
+    }
+
     /// The project's files of any kind below `folder`, sorted, without links, and without ignored ones
     /// unless they are open.
     pub(crate) fn files_below(&self, folder: &FilePath) -> Vec<FilePath> {
@@ -147,7 +170,7 @@ impl Snapshot {
 
     /// What `excerpter` picks out of each of the project's Python files, where that is anything.
     pub(crate) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
-        self.reads.iter().for_each(|it| it.note_search(&[excerpter.word]));
+        self.reads.iter().for_each(|it| it.note_search(excerpter.words));
         let mut found = self.view.excerpts(excerpter);
         found.retain(|(path, _)| !self.is_replaced(path));
         let root = FilePath::default();
@@ -167,7 +190,10 @@ impl Snapshot {
     /// What `compute` makes of the saved settings. It runs again only when something that it looked at has
     /// changed.
     pub(crate) fn settings<T: Any + Clone + Send + Sync>(&self, compute: fn(&SettingsReader) -> T) -> T {
-        self.view.disk.settings.get(self.root(), compute)
+        match self.version.as_deref() {
+            Some((files, settings)) => settings.get(self.root(), files, compute),
+            None => self.view.disk.settings.get(self.root(), &Files::new(), compute),
+        }
     }
 
     /// Whether the disk now gives another answer to something that this snapshot, or one made from it, asked:

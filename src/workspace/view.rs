@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::disk::Disk;
-use super::listing::{Filters, Listing, apart};
+use super::listing::{Listing, apart};
 use super::rules::Rules;
-use super::search::{self, Candidate};
+use super::search::{self, Candidate, Filters};
 use super::walk::{Entry, Walk};
 use super::watcher::Changes;
 use super::{Excerpter, FileKind, lock, paths, sources};
@@ -109,7 +109,7 @@ impl View {
     }
 
     pub(super) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
-        let candidates = search::candidates(self.filters(FileKind::Python), &[excerpter.word]);
+        let candidates = search::candidates(self.filters(FileKind::Python), excerpter.words);
         let found = candidates.into_par_iter().with_min_len(FILES_PER_JOB).filter_map(|it| {
             let compute =
                 || self.glance(it.path).map(|it| (excerpter.excerpts)(it.text())).unwrap_or_default();
@@ -121,7 +121,7 @@ impl View {
 
     pub(super) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
         if self.entry(library) == Entry::File {
-            return self.search(&vec![(library.clone(), None)], words, |_| false);
+            return self.search(&Filters::new(vec![(library.clone(), None)]), words, |_| false);
         }
         let listing = once(&self.libraries, library, || {
             let walk = Walk {

@@ -64,6 +64,8 @@ impl Project {
             "RESECT_API_TYPE",
             "RESECT_API_KEY",
             "RESECT_MODEL",
+            "GITHUB_TOKEN",
+            "GITHUB_REPOSITORY",
             "GIT_DIR",
             "GIT_INDEX_FILE",
             "PYTEST_ADDOPTS",
@@ -78,6 +80,7 @@ impl Project {
         command.current_dir(self.root()).env("RESECT_CACHE_DIR", self.folder.path().join("cache"));
         // No URL, so that a test which names no model of its own cannot reach the user's.
         command.env("RESECT_BASE_URL", "unset").env("GIT_CONFIG_GLOBAL", "/dev/null");
+        command.env("GITHUB_API_URL", "unset").env("GITHUB_SERVER_URL", "unset");
         command
     }
 
@@ -106,6 +109,31 @@ impl Project {
         fs::read_to_string(self.root().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    /// Replaces a text that has to be there.
+    #[track_caller]
+    pub(crate) fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "{path} lacks {old}");
+        self.write(path, text.replace(old, new));
+    }
+
+    /// A new bare repository at `remotes/acme/shop.git` beside the root, with the branch `main`.
+    pub(crate) fn with_remote(self) -> Self {
+        self.git(&["clone", "--quiet", "--bare", ".", "../remotes/acme/shop.git"]);
+        self.git(&["remote", "add", "origin", "../remotes/acme/shop.git"]);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn remote_git(&self, arguments: &[&str]) -> String {
+        self.git(&[&["-C", "../remotes/acme/shop.git"], arguments].concat())
+    }
+
+    /// `resect` with the words of `line`.
+    pub(crate) fn call(&self, line: &str) -> Run {
+        run(self.resect(&[]).args(shlex::split(line).unwrap()), "")
+    }
+
     pub(crate) fn resect(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_resect"));
         command.args(arguments).env("TMPDIR", self.scratch());
@@ -119,6 +147,16 @@ impl Project {
 }
 
 impl Run {
+    /// Asserts its exit status, and that one of its streams holds `text`.
+    #[track_caller]
+    pub(crate) fn ended(&self, status: i32, text: &str) -> &Self {
+        assert!(
+            self.status == Some(status) && (self.stdout.contains(text) || self.stderr.contains(text)),
+            "{self:#?}"
+        );
+        self
+    }
+
     #[track_caller]
     pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
@@ -137,6 +175,12 @@ pub(crate) fn output(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     // A program that rejects its arguments may end before it reads.
     let _ = child.stdin.take().unwrap().write_all(input.as_ref());
     child.wait_with_output().unwrap()
+}
+
+/// The `PATH` of someone who has installed this build.
+pub(crate) fn path_with_resect() -> String {
+    let folder = Path::new(env!("CARGO_BIN_EXE_resect")).parent().unwrap();
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
 }
 
 /// The JSON Schema of a step, for each action.

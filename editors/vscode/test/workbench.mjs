@@ -5,13 +5,7 @@ import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
-import { chromium } from "playwright-core";
-
-// Only something that hangs takes this long.
-const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
-const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"].map((it) => `--disable-${it}`);
-
-const which = (program) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
+import { launchChromium, PATIENCE, which } from "./chromium.mjs";
 
 export async function withWorkbench(home, pictures, settings, drive) {
   mkdirSync(`${home}/data/User`, { recursive: true });
@@ -35,7 +29,7 @@ export async function withWorkbench(home, pictures, settings, drive) {
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
   const options = { env, detached: true, stdio: ["ignore", "pipe", "ignore"] };
   const server = spawn(program, [...folders, ...flags.split(" "), "--disable-workspace-trust"], options);
-  const browser = await chromium.launch({ executablePath: which("chromium"), args: QUIET });
+  const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
   const workbench = new Workbench(page, pictures);
   try {

@@ -1,7 +1,7 @@
 //! The scope guard: the instructions explain every function, class, top-level statement and file that changed.
 //!
-//! [`violations`] needs only the files before and after and a [`Licence`] for each instruction, not the edits,
-//! so it holds for a diff from any source. Not here: what changed inside a node that may change.
+//! [`violations`] needs only the files before and after and a [`Licence`] for each instruction, not the edits.
+//! Not here: what changed inside a node that may change. For anyone's diff, [`super::replay`] sees that too.
 
 mod licence;
 mod nodes;

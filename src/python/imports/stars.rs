@@ -36,8 +36,7 @@ pub(crate) fn importers<'p>(
     files.sort();
     files.dedup();
     files.retain(|file| {
-        matches!(file.extension(), "py" | "pyi")
-            && program.snapshot.read(file).is_ok_and(|it| has_star_import(it.text()))
+        file.is_python() && program.snapshot.read(file).is_ok_and(|it| has_star_import(it.text()))
     });
     let imports = program
         .modules(&files)?

@@ -6,6 +6,7 @@ use crate::python::scopes::ScopeKind;
 use crate::python::types::{Class, Function, SourceClass, Types, Value, spellings};
 use crate::report::Refusal;
 use crate::text::{mentions, word_ranges};
+use crate::workspace::FileKind;
 
 pub(crate) struct Family<'p> {
     /// Mangled if it is private.
@@ -155,6 +156,23 @@ impl<'p> Family<'p> {
 /// The project's classes that define a member `name`.
 pub(super) fn all_definers<'p>(types: &Types<'p>, name: &str) -> Result<Vec<SourceClass<'p>>, Refusal> {
     Ok(definers_in(types, &types.program.modules_mentioning(&spellings(name))?, name))
+}
+
+/// At least `enough` of them, if there are so many. Few files are analysed for a common name.
+pub(super) fn first_definers<'p>(
+    types: &Types<'p>,
+    name: &str,
+    enough: usize,
+) -> Result<Vec<SourceClass<'p>>, Refusal> {
+    let (files, mut found) =
+        (types.program.snapshot.files_mentioning(FileKind::Python, &spellings(name)), Vec::new());
+    for some in files.chunks(8) {
+        found.extend(definers_in(types, &types.program.modules(some)?, name));
+        if found.len() >= enough {
+            break;
+        }
+    }
+    Ok(found)
 }
 
 pub(super) fn definers_in<'p>(types: &Types<'p>, modules: &[&'p Module], name: &str) -> Vec<SourceClass<'p>> {

@@ -86,7 +86,8 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
         return true;
     }
     // If no class defines it, it is set from outside. A standard class's subclasses can only be found from below.
-    let Ok(definers) = super::family::all_definers(types, name) else { return true };
+    let enough = if class.source().is_some() { 1 } else { MOST_DEFINERS + 1 };
+    let Ok(definers) = super::family::first_definers(types, name, enough) else { return true };
     let shares_subclass = |&definer| {
         types.hierarchy(definer).includes(class)
             || types.subclasses(definer).iter().any(|&it| types.hierarchy(it).includes(class))

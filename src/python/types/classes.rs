@@ -1,4 +1,4 @@
-//! Classes, their ancestors in the order of lookup, and their subclasses in the project.
+//! Classes, and their ancestors in the order of lookup.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::stdlib::StandardClass;
 use crate::python::syntax::nodes;
-use crate::text::{Ranged, TextRange, Words, is_word_char};
+use crate::text::{Ranged, TextRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Class<'p> {
@@ -129,19 +129,6 @@ impl<'p> Types<'p> {
         let class = class.into();
         let alone = || Rc::new(Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() });
         self.hierarchies.get(class, || Rc::new(self.linearize(class))).unwrap_or_else(alone)
-    }
-
-    /// The project's classes that derive from `class`, at any depth.
-    pub(crate) fn subclasses(&self, class: SourceClass<'p>) -> Rc<[SourceClass<'p>]> {
-        let search = || match self.hierarchy(class).sources().find_map(|it| self.subclasses.known(&it)) {
-            Some(of_base) => of_base
-                .iter()
-                .copied()
-                .filter(|&it| it != class && self.hierarchy(it).includes(class))
-                .collect(),
-            None => self.find_subclasses(class).into(),
-        };
-        self.subclasses.get(class, search).unwrap_or_default()
     }
 
     /// Whether it is a class whose constructor is made from its fields.
@@ -294,76 +281,6 @@ impl<'p> Types<'p> {
         }
         bases
     }
-
-    /// Searches for the names of the subclasses found so far, round by round.
-    fn find_subclasses(&self, class: SourceClass<'p>) -> Vec<SourceClass<'p>> {
-        let (mut found, mut searched) = (Vec::new(), Vec::new());
-        let mut names = vec![class.name().to_owned()];
-        while !names.is_empty() {
-            let words: Vec<_> = names.iter().map(String::as_str).collect();
-            let modules = self
-                .program
-                .modules_where(&words, |text, hit| may_be_base(text, hit) || alias_at(text, hit).is_some());
-            let (mut next, sought) = (Vec::new(), Words::new(&words));
-            for module in modules {
-                let text = module.source.text();
-                for hit in sought.ranges(text) {
-                    next.extend(alias_at(text, hit).map(str::to_owned));
-                    let derived = may_be_base(text, hit).then(|| class_deriving(module, hit)).flatten();
-                    if let Some(derived) =
-                        derived.filter(|&it| it != class && self.hierarchy(it).includes(class))
-                        && !found.contains(&derived)
-                    {
-                        found.push(derived);
-                        next.push(derived.name().to_owned());
-                    }
-                }
-            }
-            searched.append(&mut names);
-            next.sort();
-            next.dedup();
-            names = next.into_iter().filter(|name| !searched.contains(name)).collect();
-        }
-        found
-    }
-}
-
-/// Whether the brackets that are open at `hit` start right after `class Name`.
-fn may_be_base(text: &str, hit: TextRange) -> bool {
-    const LONGEST_HEADER: usize = 2000;
-    let before = &text
-        [text.ceil_char_boundary(hit.start().to_usize().saturating_sub(LONGEST_HEADER))..hit.start().into()];
-    let header = memchr::memmem::rfind(before.as_bytes(), b"class ").map_or("", |start| &before[start..]);
-    let mut depth = 0;
-    let stays_open = header.bytes().all(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        byte != b')' || depth > 0
-    });
-    stays_open && depth > 0
-}
-
-/// The other name in `hit as Name` and in `Name = module.hit`.
-fn alias_at(text: &str, hit: TextRange) -> Option<&str> {
-    let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
-    if let Some(alias) = after.strip_prefix(" as ") {
-        return alias
-            .split(|it| !is_word_char(it))
-            .next()
-            .filter(|it| it.starts_with(|it: char| !it.is_lowercase()));
-    }
-    let target = before.trim_end_matches(|it| is_word_char(it) || it == '.').strip_suffix(" = ")?;
-    let target = target.strip_suffix(": TypeAlias").unwrap_or(target);
-    let is_whole_value = after.starts_with(['\n', '\r', '[']) || after.starts_with("  #");
-    target.rsplit(|it| !is_word_char(it)).next().filter(|name| is_whole_value && !name.is_empty())
-}
-
-fn class_deriving(module: &Module, base: TextRange) -> Option<SourceClass<'_>> {
-    module.tree().path_to(base).into_iter().rev().find_map(|node| match node {
-        AnyNodeRef::StmtClassDef(node) if node.arguments.as_ref()?.range.contains_range(base) => {
-            SourceClass::of_node(module, node)
-        }
-        _ => None,
-    })
 }
 
 impl<'p> From<SourceClass<'p>> for Class<'p> {

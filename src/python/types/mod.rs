@@ -15,6 +15,7 @@ mod hooks;
 mod members;
 mod narrowing;
 mod standard;
+mod subclasses;
 mod value;
 mod variables;
 
@@ -42,6 +43,7 @@ pub(crate) struct Types<'p> {
     results: Memo<Function<'p>, Type<'p>>,
     hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
+    derivations: subclasses::Derivations,
     definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
     assigned_elsewhere: Memo<(SourceClass<'p>, String), Type<'p>>,
     depth: Cell<usize>,
@@ -58,6 +60,7 @@ impl<'p> Types<'p> {
             results: Memo::default(),
             hierarchies: Memo::default(),
             subclasses: Memo::default(),
+            derivations: subclasses::Derivations::default(),
             definitions: Memo::default(),
             assigned_elsewhere: Memo::default(),
             depth: Cell::new(0),

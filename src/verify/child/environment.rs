@@ -11,6 +11,8 @@ const SECRET_WORDS: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD",
 /// These lead back to the real repository, to the user's desktop, or into a measurement that is not ours.
 const DROPPED_STARTS: [&str; 7] =
     ["GIT_", "RESECT_", "COVERAGE_", "COV_CORE_", "DBUS_", "OLDPWD", "FORCE_COLOR"];
+/// A shorter one is a placeholder, and may be a part of any value.
+const SHORTEST_TOKEN: usize = 12;
 
 pub(super) fn variables(runner: &Runner<'_>, folder: &Path) -> Vec<(OsString, OsString)> {
     let is_kept = |name: &OsString| {
@@ -21,7 +23,11 @@ pub(super) fn variables(runner: &Runner<'_>, folder: &Path) -> Vec<(OsString, Os
     let own_packages = folder.ancestors().take_while(|it| it.starts_with(runner.root()));
     let programs = own_packages.map(|it| it.join("node_modules/.bin")).chain(runner.program_folders.clone());
     let (scratch, mut variables) = (&runner.shadow.scratch, vec![("PYTHONHASHSEED".into(), "0".into())]);
-    variables.extend(env::vars_os().filter(|it| is_kept(&it.0)));
+    // Workflows often pass the token under a second name, or inside a URL.
+    let token = env::var("GITHUB_TOKEN").ok().filter(|it| it.len() >= SHORTEST_TOKEN);
+    let holds_token =
+        |value: &OsString| token.as_ref().is_some_and(|it| value.to_string_lossy().contains(it));
+    variables.extend(env::vars_os().filter(|(name, value)| is_kept(name) && !holds_token(value)));
     let own: [(&str, OsString); 9] = [
         ("PATH", env::join_paths(programs.chain(search_path())).unwrap_or_default()),
         ("PWD", folder.into()),

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::text::last_characters;
+
 /// How much of the start of the output is kept, and how much of its end.
 const HEAD_BYTES: usize = 4 << 20;
 const TAIL_BYTES: usize = 16 << 10;
@@ -57,14 +59,13 @@ impl Finished {
     /// How it ended, and the last that it said.
     pub(in crate::verify) fn summary(&self) -> String {
         let text = self.output.trim();
-        let start = text.char_indices().rev().take(SHOWN_CHARACTERS).last().map_or(0, |it| it.0);
         let ending = match self.ending {
             Ending::Status(status) => format!("exit status {status}"),
             Ending::Signal => "it was killed".to_owned(),
             Ending::TimedOut => format!("it did not end in {} s", self.time.as_secs()),
             Ending::NotStarted => return text.to_owned(),
         };
-        format!("{ending}\n{}", &text[start..]).trim_end().to_owned()
+        format!("{ending}\n{}", last_characters(text, SHOWN_CHARACTERS)).trim_end().to_owned()
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use crate::text::{FilePath, Source};
-use crate::verify::change::{Change, Side, holds_tests, is_python, serves_tests};
+use crate::verify::change::{Change, Side, holds_tests, serves_tests};
 use crate::verify::outline::{Nature, Outline, Statement};
 use crate::verify::suites::{Outcome, Run};
 use crate::verify::testing::Trial;
@@ -47,7 +47,7 @@ impl<'a> Evidence<'a> {
             let body: Vec<_> =
                 outline.statements.iter().filter(is_inside).map(|it| self.ran(source, outline, it)).collect();
             if body.contains(&Ok(true)) { Ok(true) } else { body.into_iter().next().unwrap_or(Ok(true)) }
-        } else if is_python(&source.path) {
+        } else if source.path.is_python() {
             self.in_python(source, outline, statement)
         } else {
             self.in_typescript(source, outline, statement)

@@ -5,7 +5,7 @@ mod test_edits;
 
 use evidence::Evidence;
 
-use super::change::{Change, File, Side, holds_tests, is_code, serves_tests, sets_tests_up};
+use super::change::{Change, File, Side, holds_tests, serves_tests, sets_tests_up};
 use super::gates::Log;
 use super::outline::Nature;
 use super::testing::Trial;
@@ -104,7 +104,7 @@ fn unmeasurable(change: &Change<'_>, file: &File<'_>) -> Option<String> {
     let is_new = file.source(Side::Before).is_none();
     let was = file.source(Side::Before).map_or(path, |it| &it.path);
     Some(match () {
-        () if !is_code(path) || !is_code(was) => {
+        () if !path.is_code() || !was.is_code() => {
             format!("{path} is not code, so no run shows what its change does")
         }
         () if change.plan.is_some() => return None,

@@ -1,7 +1,7 @@
 //! Tells new tests from edits to old ones.
 
 use crate::text::Source;
-use crate::verify::change::{File, Side, is_python};
+use crate::verify::change::{File, Side};
 use crate::verify::outline::Statement;
 
 /// Whether nothing goes, and all that comes is an import or lies in a test that is new as a whole.
@@ -25,7 +25,7 @@ pub(super) fn only_adds_tests(file: &File<'_>) -> bool {
 }
 
 fn is_new_test(file: &File<'_>, source: &Source, statement: &Statement) -> bool {
-    if !is_python(&source.path) {
+    if !source.path.is_python() {
         let callee = source[statement.range].split(['(', '.']).next();
         return matches!(callee, Some("it" | "test" | "describe"));
     }

@@ -9,7 +9,7 @@ use super::examples::{Constants, Kind, combinations};
 use super::{Form, Function, Parameter, Passing, python, typescript};
 use crate::plan::Action;
 use crate::text::mentions;
-use crate::verify::change::{Change, Side, is_python};
+use crate::verify::change::{Change, Side};
 use crate::verify::renames::words;
 use crate::verify::review::Symbol;
 
@@ -49,7 +49,7 @@ enum Origin {
 
 /// The error says why there are none.
 pub(super) fn for_both(change: &Change<'_>, old: Symbol<'_>, new: Symbol<'_>) -> Result<[Calls; 2], String> {
-    let in_python = is_python(&old.source.path);
+    let in_python = old.source.path.is_python();
     let read = |side, it: Symbol<'_>| match in_python {
         true => python::function(&change.programs(side).python, &it.source.path, it.definition),
         false => typescript::function(&change.programs(side).typescript, &it.source.path, it.definition),

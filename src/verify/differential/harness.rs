@@ -12,7 +12,7 @@ use crate::plan::Action;
 use crate::report::Refusal;
 use crate::text::FilePath;
 use crate::typescript::Program;
-use crate::verify::change::{Change, Side, is_python};
+use crate::verify::change::{Change, Side};
 use crate::verify::child::{Job, find_program};
 use crate::verify::gates::Session;
 
@@ -51,7 +51,7 @@ pub(super) fn run(
     } else {
         "calling the changed functions"
     });
-    let (bench, in_python) = (session.showing(change, side)?, is_python(&first.symbol.source.path));
+    let (bench, in_python) = (session.showing(change, side)?, first.symbol.source.path.is_python());
     let shadow = &bench.runner.shadow;
     let job = if in_python {
         let job =

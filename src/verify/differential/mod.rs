@@ -12,7 +12,7 @@ use calls::Calls;
 use examples::{Constants, Kind};
 use harness::Answer;
 
-use super::change::{Change, Side, is_python, serves_tests};
+use super::change::{Change, Side, serves_tests};
 use super::gates::{Log, Session, listed};
 use super::review::{self, Symbol};
 use crate::report::{Difference, NotCompared, Refusal};
@@ -83,7 +83,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
             Err(reason) => findings.skip(new, reason),
         }
     }
-    let (in_python, in_typescript) = pairs.into_iter().partition(|it| is_python(&it.symbol.source.path));
+    let (in_python, in_typescript) = pairs.into_iter().partition(|it| it.symbol.source.path.is_python());
     findings.add(session, change, in_python)?;
     findings.add(session, change, in_typescript)?;
 

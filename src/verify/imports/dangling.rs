@@ -10,7 +10,7 @@ use crate::python::modules::{Meaning, Variable};
 use crate::report::Place;
 use crate::text::{FilePath, mentions, word_ranges};
 use crate::typescript::syntax::Node;
-use crate::verify::change::{Change, Side, is_code, is_python};
+use crate::verify::change::{Change, Side};
 use crate::verify::outline::Outline;
 use crate::verify::review;
 use crate::workspace::FileKind;
@@ -19,7 +19,7 @@ pub(super) fn doubts(change: &Change<'_>) -> Vec<String> {
     let mut found = Vec::new();
     for file in &change.files {
         let Some((old, new)) =
-            file.source(Side::Before).zip(file.source(Side::After)).filter(|it| is_code(&it.1.path))
+            file.source(Side::Before).zip(file.source(Side::After)).filter(|it| it.1.path.is_code())
         else {
             continue;
         };
@@ -53,7 +53,7 @@ fn names(programs: &Programs, path: &FilePath) -> BTreeMap<String, Option<Place>
         let known = names.entry(name.to_owned()).or_default();
         *known = known.take().or(place);
     };
-    if is_python(path)
+    if path.is_python()
         && let Ok(module) = programs.python.module(path)
     {
         for read in module.scopes.occurrences().iter().filter(|it| it.role.reads()) {

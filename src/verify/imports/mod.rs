@@ -6,7 +6,7 @@ mod typescript;
 
 use rayon::prelude::*;
 
-use super::change::{Change, Side, is_code, is_python};
+use super::change::{Change, Side};
 use super::gates::{Log, Session};
 use crate::atoms::Programs;
 use crate::report::{Place, Refusal};
@@ -37,7 +37,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
     let mut bystanders = [python::affected(change), typescript::affected(change)?].concat();
     bystanders.retain(|path| change.paths().all(|it| it != path));
     let [old, new] = Side::BOTH.map(|side| {
-        let changed = change.sources(side).map(|it| &it.path).filter(|it| is_code(it));
+        let changed = change.sources(side).map(|it| &it.path).filter(|it| it.is_code());
         let paths: Vec<_> = changed.chain(&bystanders).collect();
         (
             paths.len(),
@@ -62,7 +62,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
         }
     }
     let (in_python, in_typescript): (Vec<_>, Vec<_>) =
-        doubts.into_iter().partition(|it| is_python(&it.place.source.path));
+        doubts.into_iter().partition(|it| it.place.source.path.is_python());
     faults.extend(in_typescript.into_iter().filter(|it| !typescript::is_provided(change, it)));
     let mut reasons = if change.plan.is_none() { dangling::doubts(change) } else { Vec::new() };
     match python::unavailable(session, change, &in_python)? {
@@ -80,7 +80,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
 }
 
 fn imports(programs: &Programs, path: &FilePath) -> Vec<Import> {
-    match is_python(path) {
+    match path.is_python() {
         true => programs.python.module(path).map(|it| python::imports(&programs.python, it)),
         false => programs.typescript.module(path).map(|it| typescript::imports(&programs.typescript, it)),
     }

@@ -11,7 +11,7 @@ use crate::python::scopes::{self, ScopeId};
 use crate::python::{Module, Program, stdlib};
 use crate::report::Refusal;
 use crate::text::{FilePath, Ranged, mentions};
-use crate::verify::change::{Change, Side, is_python};
+use crate::verify::change::{Change, Side};
 use crate::verify::gates::Session;
 use crate::workspace::FileKind;
 
@@ -20,7 +20,7 @@ const IMPORTER: &str = include_str!("../probes/try_imports.py");
 /// The files that mention a module or a top-level name that the change takes away.
 pub(super) fn affected(change: &Change<'_>) -> Vec<FilePath> {
     let mut words = BTreeSet::new();
-    for old in change.sources(Side::Before).filter(|it| is_python(&it.path)) {
+    for old in change.sources(Side::Before).filter(|it| it.path.is_python()) {
         let [before, after] = Side::BOTH.map(|side| change.programs(side).python.module(&old.path).ok());
         let (Some(before), kept) = (before, after.map(top_level_names).unwrap_or_default()) else { continue };
         let stars = |it: &Module| it.scopes.imports.iter().filter(|it| it.is_star()).count();

@@ -5,7 +5,6 @@ mod typescript;
 
 use similar::{Algorithm, DiffOp};
 
-use super::change::is_python;
 use crate::atoms::Programs;
 use crate::text::{FilePath, TextRange, TextSize};
 
@@ -52,7 +51,7 @@ pub(super) struct Definition {
 impl Outline {
     pub(super) fn of(programs: &Programs, path: &FilePath) -> Self {
         let outline = match () {
-            () if is_python(path) => programs.python.module(path).map(python::outline).ok(),
+            () if path.is_python() => programs.python.module(path).map(python::outline).ok(),
             () if path.is_typescript() => programs.typescript.module(path).map(typescript::outline).ok(),
             () => None,
         };

@@ -33,7 +33,7 @@ pub(super) struct Shadow {
     /// Environments and installed packages, which are too large to copy: each real folder, and its place in the tree.
     pub(super) borrowed: Vec<(PathBuf, PathBuf)>,
     copy: RefCell<Copy>,
-    buffers: Overlay,
+    unsaved: Overlay,
     _folder: Folder,
 }
 
@@ -50,14 +50,15 @@ impl Shadow {
             let place = packages::lend(&root, &tree, &relative, is_mounted).map_err(failure)?;
             borrowed.extend(place.map(|it| (root.join(&relative), it)));
         }
-        let buffers = snapshot.buffers().map(|it| Ok((it.path.clone(), Some(file_content(it)?))));
-        let buffers = buffers.collect::<Result<_, Refusal>>()?;
-        Ok(Self { root, tree, scratch, borrowed, copy: copy.into(), buffers, _folder: folder })
+        let unsaved =
+            snapshot.unsaved().map(|(path, it)| Ok((path.clone(), it.map(file_content).transpose()?)));
+        let unsaved = unsaved.collect::<Result<_, Refusal>>()?;
+        Ok(Self { root, tree, scratch, borrowed, copy: copy.into(), unsaved, _folder: folder })
     }
 
-    /// Makes the tree the project with its unsaved buffers and `overlay`, and nothing else.
+    /// Makes the tree the project with what is unsaved and `overlay`, and nothing else.
     pub(super) fn show(&self, overlay: &Overlay) -> Result<(), Refusal> {
-        let mut wanted = self.buffers.clone();
+        let mut wanted = self.unsaved.clone();
         wanted.extend(overlay.clone());
         self.copy.borrow_mut().show(&wanted).map_err(failure)
     }

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) use istanbul::FileCounts;
 use serde::Deserialize;
 
-use super::change::{holds_tests, is_code, is_python};
+use super::change::holds_tests;
 use super::child::{Ending, Finished, Job};
 use super::settings::Settings;
 use super::tools::Bench;
@@ -76,7 +76,11 @@ pub(super) fn detect(
     paths: &[&FilePath],
 ) -> Result<Vec<Result<Suite, String>>, Refusal> {
     let tests = |of_python| {
-        project.iter().filter(|it| holds_tests(it) && is_python(it) == of_python).cloned().collect::<Vec<_>>()
+        project
+            .iter()
+            .filter(|it| holds_tests(it) && it.is_python() == of_python)
+            .cloned()
+            .collect::<Vec<_>>()
     };
     if let Some(line) = &settings.test_command {
         let given = Job::of_line(line);
@@ -85,9 +89,9 @@ pub(super) fn detect(
         return Ok(vec![Ok(suite)]);
     }
     // Any suite may read a data file.
-    let has_data = paths.iter().any(|it| !is_code(it));
+    let has_data = paths.iter().any(|it| !it.is_code());
     let is_wanted = |of_python| {
-        paths.iter().any(|it| is_code(it) && is_python(it) == of_python)
+        paths.iter().any(|it| it.is_code() && it.is_python() == of_python)
             || has_data && !tests(of_python).is_empty()
     };
     let mut suites = Vec::new();

@@ -9,7 +9,6 @@ use serde_json::json;
 use super::{Run, Runner, Suite, Test, selection};
 use crate::report::Refusal;
 use crate::text::{FilePath, mentions};
-use crate::verify::change::is_python;
 use crate::verify::child::Job;
 use crate::verify::settings::Settings;
 use crate::verify::tools::Bench;
@@ -74,7 +73,7 @@ pub(super) fn run(
         "results": results,
         "root": runner.root(),
         "original": runner.sandbox.is_err().then_some(&runner.shadow.root),
-        "measured": measured.iter().filter(|it| is_python(it)).map(|it| it.as_str()).collect::<Vec<_>>(),
+        "measured": measured.iter().filter(|it| it.is_python()).map(|it| it.as_str()).collect::<Vec<_>>(),
         "unittest": suite.runner != Runner::Pytest,
     });
     runner.shadow.provide("probe/task.json", task.to_string())?;

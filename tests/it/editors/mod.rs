@@ -60,7 +60,7 @@ fn home(project: &Project) -> PathBuf {
 }
 
 /// Where a test leaves what the editor showed, for a person to look at.
-fn pictures() -> PathBuf {
+pub(crate) fn pictures() -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pictures");
     std::fs::create_dir_all(&folder).unwrap();
     folder

@@ -15,6 +15,14 @@ fn drive(scene: &str, replies: Vec<Reply>) {
 }
 
 #[test]
+fn a_message_over_the_limit_is_skipped() {
+    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let start = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client});
+    let input = format!("{}\n{start}\n", "x".repeat(65 << 20));
+    run(&mut shop(&[]).resect(&["mcp"]), input).ended(0, "limit of 64 MiB").ended(0, "serverInfo");
+}
+
+#[test]
 fn an_agent_uses_every_tool() {
     let step = json!({"action": "rename_symbol", "target_file": "shop/cart.py", "old_name": "total.amount", "new_name": "due"});
     drive("tools", vec![Reply::planning("Say what is due", step)]);

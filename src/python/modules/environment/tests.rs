@@ -21,7 +21,7 @@ fn project(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn read(files: &[(&str, &str)]) -> Environment {
-    Environment::read(&SettingsReader::new(project(files).path()), &[])
+    Environment::read(&SettingsReader::new(project(files).path(), &Default::default()), &[])
 }
 
 fn names(paths: &[FilePath]) -> Vec<&str> {
@@ -118,7 +118,11 @@ fn an_environment_is_found_under_any_name_and_layout() {
 fn the_active_environment_serves_a_project_that_has_none() {
     let elsewhere = project(&[("lib/python3.13/site-packages/", "")]);
     let version = |files| {
-        Environment::read(&SettingsReader::new(project(files).path()), &[elsewhere.path().into()]).version
+        Environment::read(
+            &SettingsReader::new(project(files).path(), &Default::default()),
+            &[elsewhere.path().into()],
+        )
+        .version
     };
     assert_eq!(version(&[]), PythonVersion::PY313);
     assert_eq!(

@@ -9,7 +9,8 @@ use crate::text::{TextRange, is_word_char, mentions, word_ranges};
 use crate::workspace::Excerpter;
 
 /// The lines that may build a name from a `__name__`, or print one.
-const LINES: Excerpter = Excerpter { word: "__name__", excerpts: telling_lines };
+const OWN_NAME: &str = "__name__";
+const LINES: Excerpter = Excerpter { words: &[OWN_NAME], excerpts: telling_lines };
 
 /// `getattr(self, "visit_" + type(node).__name__)`, where the project has a `visit_` for the class `name`.
 pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut References<'p>) {
@@ -59,7 +60,7 @@ pub(super) fn readers_of_ancestors<'p>(
     if names.is_empty() {
         return Vec::new();
     }
-    let reads_one = |text: &str, _| word_ranges(text, LINES.word).any(|read| is_of_an_object(text, read));
+    let reads_one = |text: &str, _| word_ranges(text, OWN_NAME).any(|read| is_of_an_object(text, read));
     let mut found = Vec::new();
     for module in types.program.modules_where(&names, reads_one) {
         let reads = name_reads(module).filter(|&it| is_of_an_object(module.source.text(), it));
@@ -83,7 +84,7 @@ pub(super) fn is_printed(line: &str) -> bool {
 }
 
 fn telling_lines(text: &str) -> Vec<String> {
-    let lines = word_ranges(text, LINES.word).filter_map(|hit| {
+    let lines = word_ranges(text, OWN_NAME).filter_map(|hit| {
         let (before, after) = text.split_at(hit.start().to_usize());
         let start = before.rfind('\n').map_or(0, |at| at + 1);
         before.ends_with('.').then(|| &text[start..before.len() + after.find('\n').unwrap_or(after.len())])

@@ -1,13 +1,12 @@
 //! A verification for a person to read: in a terminal, or in a pull request.
 
-use super::diagnostics::printable;
 use crate::report::{GateStatus, Recommendation, Review, Verification};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// How many items of a section are shown.
 const MOST_SHOWN: usize = 20;
 
-pub(super) struct Summary {
+pub(crate) struct Summary {
     verdict: String,
     reason: String,
     sections: Vec<(&'static str, Vec<Item>)>,
@@ -17,7 +16,7 @@ pub(super) struct Summary {
 type Item = (String, String);
 
 impl Summary {
-    pub(super) fn unverified(review: &Review) -> Self {
+    pub(crate) fn unverified(review: &Review) -> Self {
         let (sites, symbols) = (review.sites, &review.symbols);
         let kinds = [
             (sites.definition, "definition"),
@@ -48,7 +47,7 @@ impl Summary {
         Self { verdict: "Not verified".to_owned(), reason: "the gates were not run".to_owned(), sections }
     }
 
-    pub(super) fn of(verification: &Verification) -> Self {
+    pub(crate) fn of(verification: &Verification) -> Self {
         let Verification { gates, layers, culprit, tests, differences, not_compared, missing_tests, .. } =
             verification;
         let counts = tests.iter().map(|it| {
@@ -108,7 +107,7 @@ impl Summary {
     }
 
     /// The verdict comes last, where a terminal leaves it in sight.
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let item = |(label, text): &Item| {
             let lines: Vec<_> = text.lines().map(printable).collect();
             format!("  {}\n", format!("{label} {}", lines.join("\n      ")).trim())
@@ -119,7 +118,7 @@ impl Summary {
         format!("{}\n{}: {}", sections.collect::<String>(), self.verdict, printable(&self.reason))
     }
 
-    pub(super) fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
         let item = |(label, text): &Item| format!("- {}\n", format!("{label} {}", as_code(text)).trim());
         let sections = self
             .shown()
@@ -149,7 +148,7 @@ fn first_line(text: &str) -> &str {
 }
 
 /// Only in code does no text become markup, a link or a mention. Further lines go into a block in the list item.
-fn as_code(text: &str) -> String {
+pub(super) fn as_code(text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let (ticks, fence) = ("`".repeat(longest + 1), "`".repeat(longest.max(2) + 1));
     let mut lines = text.lines().map(printable);

@@ -1,0 +1,46 @@
+//! Lists where a symbol may be used, for whoever writes a plan.
+
+use serde::Serialize;
+
+use super::Job;
+use crate::engine::Pointer;
+use crate::report::{Code, Grade, Refusal};
+use crate::text::shortened;
+
+#[derive(Serialize)]
+pub(crate) struct Reference {
+    pub(crate) site: String,
+    pub(crate) grade: &'static str,
+    reason: Option<String>,
+    is_definition: bool,
+    pub(crate) text: String,
+}
+
+impl Job<'_> {
+    /// The doubtful ones come first, so that no cut hides them. `line` picks among several symbols.
+    pub(crate) fn references(
+        &self,
+        file: &str,
+        symbol: &str,
+        line: Option<u32>,
+    ) -> Result<Vec<Reference>, Refusal> {
+        let source = self.snapshot.read(&self.snapshot.project_path(file)?)?;
+        let near = line.map(|it| {
+            let missing = || Refusal::new(Code::InvalidCall, format!("{file} has no line {it}"));
+            source.line_range(it.wrapping_sub(1)).ok_or_else(missing)
+        });
+        let mut sites =
+            self.engine.references(self.snapshot, &source.path, Pointer::Named(symbol, near.transpose()?))?;
+        sites.sort_by_key(|it| (it.1 == Grade::Resolved, !matches!(it.1, Grade::Uncertain(_))));
+        let references = sites.into_iter().map(|(place, grade, is_definition)| {
+            let (grade, reason) = match grade {
+                Grade::Resolved => ("resolved", None),
+                Grade::Inferred(reason) => ("inferred", Some(reason.to_string())),
+                Grade::Uncertain(reason) => ("uncertain", Some(reason.to_string())),
+            };
+            let text = shortened(place.source.line_text(place.range.start()).trim(), 200);
+            Reference { site: place.to_string(), grade, reason, is_definition, text }
+        });
+        Ok(references.collect())
+    }
+}
