@@ -1,6 +1,6 @@
 """Times the heavy steps on Django 5.2 against a plain rename, and looks at an idle server (Linux).
 
-Usage: bench_django.py RESECT FOLDER, where FOLDER holds Django's source release.
+Usage: bench_django.py RESECT
 """
 
 import statistics
@@ -9,9 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+import releases
 from server import started
 
-RUNS = 7
+DJANGO = releases.python_source("django==5.2.20")
+RUNS = 5
 LOADING = "django/utils/module_loading.py"
 STEPS: dict[str, dict[str, Any]] = {
     "rename a function": {
@@ -38,7 +40,7 @@ STEPS: dict[str, dict[str, Any]] = {
 def measure(step: dict[str, Any]) -> tuple[float, float, str]:
     """Seconds from the server's start to its answer, seconds for the same step again, and what came of it."""
     start = time.perf_counter()
-    with started(sys.argv[1], Path(sys.argv[2])) as server:
+    with started(sys.argv[1], DJANGO) as server:
         server.preview(step)
         first = time.perf_counter()
         report = server.preview(step)["report"]
@@ -50,7 +52,7 @@ def measure(step: dict[str, Any]) -> tuple[float, float, str]:
 
 
 def idle_ticks() -> int:
-    with started(sys.argv[1], Path(sys.argv[2])) as server:
+    with started(sys.argv[1], DJANGO) as server:
         server.preview(STEPS["rename a function"])
         ticks = []
         for seconds in (2, 5):

@@ -1,4 +1,4 @@
-"""`resect lsp` as the benchmarks and the sweep talk to it. Columns count code points."""
+"""A language server as the benchmarks and the sweep talk to it. Columns count code points."""
 
 import json
 import os
@@ -16,17 +16,24 @@ class Server:
         self.input, self.output = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
 
     def notify(self, method: str, params: Any, **more: int) -> None:
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self.send({"method": method, "params": params, **more})
+
+    def send(self, message: dict[str, Any]) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.input.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
         self.input.flush()
 
     def request(self, method: str, params: Any) -> Any:
         self.notify(method, params, id=1)
         while header := self.output.readline():
-            self.output.readline()
+            while self.output.readline().strip():
+                pass
             message = json.loads(self.output.read(int(header.split()[1])))
             if "method" not in message:
-                return message["result"]
+                return message.get("result")
+            if "id" in message:
+                wanted = (message.get("params") or {}).get("items")
+                self.send({"id": message["id"], "result": wanted and [None] * len(wanted)})
         raise ConnectionError("the server has ended")
 
     def preview(self, step: dict[str, Any]) -> Any:
@@ -35,20 +42,26 @@ class Server:
 
 @contextmanager
 def started(program: str, root: Path) -> Iterator[Server]:
-    """With no index on disk."""
-    with tempfile.TemporaryDirectory() as cache:
-        pipe, env = subprocess.PIPE, os.environ | {"RESECT_CACHE_DIR": cache}
-        with subprocess.Popen([program, "lsp"], stdin=pipe, stdout=pipe, env=env) as process:
-            edits = {"documentChanges": True, "resourceOperations": ["create", "rename", "delete"]}
-            capabilities = {
-                "general": {"positionEncodings": ["utf-32"]},
-                "workspace": {"workspaceEdit": edits},
-                "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},
-            }
-            server = Server(process)
-            try:
-                server.request("initialize", {"rootUri": root.resolve().as_uri(), "capabilities": capabilities})
-                server.notify("initialized", {})
-                yield server
-            finally:
-                process.kill()
+    """resect, with no index on disk."""
+    with tempfile.TemporaryDirectory() as cache, launched([program, "lsp"], root, Path(cache)) as server:
+        yield server
+
+
+@contextmanager
+def launched(command: list[str], root: Path, cache: Path, options: Any = None) -> Iterator[Server]:
+    pipe, env = subprocess.PIPE, os.environ | {"RESECT_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env) as process:
+        edits = {"documentChanges": True, "resourceOperations": ["create", "rename", "delete"]}
+        capabilities = {
+            "general": {"positionEncodings": ["utf-32"]},
+            "workspace": {"workspaceEdit": edits},
+            "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},
+        }
+        uri, server = root.resolve().as_uri(), Server(process)
+        place = {"processId": None, "rootUri": uri, "workspaceFolders": [{"uri": uri, "name": root.name}]}
+        try:
+            server.request("initialize", {**place, "capabilities": capabilities, "initializationOptions": options})
+            server.notify("initialized", {})
+            yield server
+        finally:
+            process.kill()

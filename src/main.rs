@@ -1,3 +1,5 @@
+//! The `resect` program.
+
 fn main() -> std::process::ExitCode {
     resect::cli::main()
 }

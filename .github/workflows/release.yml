@@ -26,6 +26,8 @@ jobs:
         with:
           node-version: 22
       - run: rustup default 1.95.0
+      - if: runner.os == 'Windows'
+        run: cargo test --locked --lib windows
       - run: python scripts/package.py
       - run: python scripts/test_install.py wheel npm vsix skill
       - uses: actions/upload-artifact@v5

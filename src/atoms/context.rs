@@ -10,11 +10,10 @@ use crate::report::{Code, Grade, Place, Refusal, Site};
 use crate::text::{Change, Columns, FilePath, History, Position, TextRange};
 use crate::workspace::{FileKind, Snapshot};
 
-/// What to do with the uncertain sites that a step does not decide itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+/// What to do with the uncertain sites that a step does not decide itself. `ask` refuses and lists them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Uncertain {
-    /// Refuse the step and list them.
     #[default]
     Ask,
     Include,

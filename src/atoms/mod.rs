@@ -29,7 +29,7 @@ pub(crate) use context::{
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
 
-use crate::plan::Action;
+use crate::plan::{Action, for_all_actions};
 use crate::report::Refusal;
 use crate::workspace::FileKind;
 
@@ -40,7 +40,7 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
         if language == FileKind::TypeScript {
             let types = crate::typescript::types::Types::new(&programs.typescript);
             let mut cx = Context::new(&programs.typescript, types, turn, draft);
-            typescript::apply(&mut cx, action).map(|()| cx.draft)
+            apply_to_typescript(&mut cx, action).map(|()| cx.draft)
         } else {
             let mut cx = Context::new(
                 &programs.python,
@@ -53,43 +53,32 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
     })
 }
 
-fn apply_to_python(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
-    match action {
-        Action::RenameSymbol(step) => rename_symbol::apply(cx, step),
-        Action::ExtractFunction(step) => extract_function::apply(cx, step),
-        Action::ExtractVariable(step) => extract_variable::apply(cx, step),
-        Action::InlineVariable(step) => inline_variable::apply(cx, step),
-        Action::InlineFunction(step) => inline_function::apply(cx, step),
-        Action::MoveSymbol(step) => move_symbol::apply(cx, step),
-        Action::MoveFile(step) => move_file::apply(cx, step),
-        Action::SplitClass(step) => split_class::apply(cx, step),
-        Action::ChangeSignature(step) => change_signature::apply(cx, step),
-        Action::RemoveDeadCode(step) => remove_dead_code::apply(cx, step),
-        Action::ReplaceCall(step) => replace_call::apply(cx, step),
-        Action::AddImport(step) => add_import::apply(cx, step),
-        Action::RemoveImport(step) => remove_import::apply(cx, step),
-        Action::AddTypeHints(step) => add_type_hints::apply(cx, step),
-        Action::ConvertToMatchCase(step) => convert_to_match_case::apply(cx, step),
-        Action::Noop(step) => {
-            cx.draft.warnings.extend(step.message.clone());
+/// Each atom's folder has `apply` and `typescript::apply`, and beside each `offers` if it is in the menu.
+macro_rules! dispatch {
+    ($($fields:ident $atom:ident $($kind:literal)?,)*) => {
+        fn apply_to_python(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
+            match action {
+                $(Action::$fields(step) => $atom::apply(cx, step)?,)*
+                Action::Noop(step) => cx.draft.warnings.extend(step.message.clone()),
+            }
             Ok(())
         }
-    }
-}
 
-/// The menu at `cursor`, likeliest first.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[
-        extract_variable::offers,
-        extract_function::offers,
-        inline_variable::offers,
-        inline_function::offers,
-        move_symbol::offers,
-        split_class::offers,
-        change_signature::offers,
-        convert_to_match_case::offers,
-        add_type_hints::offers,
-        remove_dead_code::offers,
-    ];
-    atoms.iter().flat_map(|offers| offers(cursor)).collect()
+        fn apply_to_typescript(cx: &mut typescript::Context<'_>, action: &Action) -> Result<(), Refusal> {
+            match action {
+                $(Action::$fields(step) => $atom::typescript::apply(cx, step),)*
+                Action::Noop(_) => Ok(()),
+            }
+        }
+
+        /// The menu at `cursor`, likeliest first.
+        pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+            [$($(($kind, $atom::offers(cursor)),)?)*].into_iter().flat_map(|it| it.1).collect()
+        }
+
+        pub(crate) fn typescript_offers(cursor: &typescript::Cursor<'_>) -> Vec<Offer> {
+            [$($(($kind, $atom::typescript::offers(cursor)),)?)*].into_iter().flat_map(|it| it.1).collect()
+        }
+    };
 }
+for_all_actions!(dispatch);

@@ -31,12 +31,7 @@ impl Programs {
 
     /// The languages whose atoms carry out `action`. A folder that moves may hold both.
     pub(crate) fn languages(&self, action: &Action) -> Vec<FileKind> {
-        let spelled = match action {
-            Action::MoveFile(it) => Some(it.source_file.as_str()),
-            Action::MoveSymbol(it) => Some(it.source_file.as_str()),
-            _ => action.target_file(),
-        };
-        let Some(path) = spelled.and_then(|it| self.snapshot().project_path(it).ok()) else {
+        let Some(path) = action.subject_file().and_then(|it| self.snapshot().project_path(it).ok()) else {
             return vec![FileKind::Python];
         };
         let is_move = matches!(action, Action::MoveFile(_));

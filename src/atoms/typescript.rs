@@ -1,7 +1,5 @@
-//! What the TypeScript half of each atom is given, and which of them runs.
+//! What the TypeScript half of each atom is given.
 
-use super::Offer;
-use crate::plan::Action;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::references::Subject;
@@ -11,44 +9,6 @@ use crate::typescript::{Module, Program};
 
 pub(crate) type Context<'p> = super::Context<'p, Program, Types<'p>>;
 pub(crate) type Cursor<'p> = super::Cursor<'p, Module>;
-
-pub(super) fn apply(cx: &mut Context<'_>, action: &Action) -> Result<(), Refusal> {
-    match action {
-        Action::RenameSymbol(step) => super::rename_symbol::typescript::apply(cx, step),
-        Action::MoveSymbol(step) => super::move_symbol::typescript::apply(cx, step),
-        Action::MoveFile(step) => super::move_file::typescript::apply(cx, step),
-        Action::ReplaceCall(step) => super::replace_call::typescript::apply(cx, step),
-        Action::AddImport(step) => super::add_import::typescript::apply(cx, step),
-        Action::RemoveImport(step) => super::remove_import::typescript::apply(cx, step),
-        Action::ExtractVariable(step) => super::extract_variable::typescript::apply(cx, step),
-        Action::ExtractFunction(step) => super::extract_function::typescript::apply(cx, step),
-        Action::InlineVariable(step) => super::inline_variable::typescript::apply(cx, step),
-        Action::InlineFunction(step) => super::inline_function::typescript::apply(cx, step),
-        Action::ConvertToMatchCase(step) => super::convert_to_match_case::typescript::apply(cx, step),
-        Action::RemoveDeadCode(step) => super::remove_dead_code::typescript::apply(cx, step),
-        Action::ChangeSignature(step) => super::change_signature::typescript::apply(cx, step),
-        Action::AddTypeHints(step) => super::add_type_hints::typescript::apply(cx, step),
-        Action::SplitClass(step) => super::split_class::typescript::apply(cx, step),
-        Action::Noop(_) => cx.program.snapshot.check_cancelled(),
-    }
-}
-
-/// The menu at `cursor`, likeliest first.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let atoms: &[fn(&Cursor<'_>) -> Vec<Offer>] = &[
-        super::extract_variable::typescript::offers,
-        super::extract_function::typescript::offers,
-        super::inline_variable::typescript::offers,
-        super::inline_function::typescript::offers,
-        super::move_symbol::typescript::offers,
-        super::split_class::typescript::offers,
-        super::change_signature::typescript::offers,
-        super::convert_to_match_case::typescript::offers,
-        super::add_type_hints::typescript::offers,
-        super::remove_dead_code::typescript::offers,
-    ];
-    atoms.iter().flat_map(|offers| offers(cursor)).collect()
-}
 
 impl<'p> Context<'p> {
     /// The module that a step names. It must parse, unless it is being typed in an editor: then the atom

@@ -75,7 +75,7 @@ impl Engine {
         if path.is_typescript() {
             let program = self.typescript(snapshot);
             let module = program.module(path)?;
-            return Ok(atoms::typescript::offers(&Cursor { module, range: module.source.trimmed(range) }));
+            return Ok(atoms::typescript_offers(&Cursor { module, range: module.source.trimmed(range) }));
         }
         atoms::require_python(path)?;
         let program = self.program(snapshot);

@@ -5,8 +5,9 @@ use super::round::{Findings, Round, State};
 use crate::atoms::{Past, Programs, Uncertain};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
-use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
-use crate::text::{AppliedChange, FileUpdate, History};
+use crate::report::{Code, Location, Place, Planning, Refusal, Site, Verification};
+use crate::text::{AppliedChange, AppliedFile, FileUpdate, History, TextRange};
+use crate::workspace::Snapshot;
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
 const MOST_ROUNDS: usize = 200;
@@ -51,7 +52,8 @@ pub(super) fn run(
         Ok(()) => run.outcome.updates = run.state.past.history.updates(),
         Err(mut refusal) => {
             for location in &mut refusal.locations {
-                let place = run.state.past.original_place(location.place.clone());
+                let place =
+                    run.state.past.original_place(undrafted(run.state.programs.snapshot(), &location.place));
                 *location = Location::new(place, location.label.clone());
             }
             run.outcome.refusal = Some(refusal);
@@ -106,6 +108,19 @@ impl Run {
             self.outcome.uncertain = findings.undecided;
         }
     }
+}
+
+/// A refused step may point into the text that it would have made. This is the same place as the file is.
+fn undrafted(snapshot: &Snapshot, place: &Place) -> Place {
+    let current = snapshot.read(&place.source.path).ok().filter(|it| it.text() != place.source.text());
+    let same = current.and_then(|current| {
+        let start = AppliedFile::of(&FileUpdate::between(Some(place.source.clone()), Some(current.clone())))
+            .follow(place.range.start())
+            .ok()?;
+        let is_whole = current.text()[start.to_usize()..].starts_with(&place.source[place.range]);
+        Some(Place::new(&current, TextRange::at(start, if is_whole { place.range.len() } else { 0.into() })))
+    });
+    same.unwrap_or_else(|| place.clone())
 }
 
 /// A later round of a step meets the same sites again.

@@ -16,6 +16,7 @@ pub(crate) use history::describe;
 pub(crate) use remote::Remote;
 
 use crate::report::{Code, Refusal};
+use crate::workspace::RealPath;
 
 /// The working tree that a project lies in.
 pub(crate) struct Checkout {
@@ -34,7 +35,7 @@ impl Checkout {
             )
         };
         let repository = Repository::discover(root).map_err(|error| missing(error.message()))?;
-        let top = repository.workdir().and_then(|it| dunce::canonicalize(it).ok());
+        let top = repository.workdir().and_then(|it| it.real().ok());
         Ok(Self {
             top: top.ok_or_else(|| missing("the repository is bare"))?,
             repository,

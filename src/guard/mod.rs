@@ -9,6 +9,7 @@ mod debts;
 pub(crate) mod fingerprints;
 mod load_order;
 mod meanings;
+mod pairs;
 pub(crate) mod replay;
 mod scope;
 #[cfg(test)]

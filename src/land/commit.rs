@@ -7,6 +7,7 @@ use git2::{AttrCheckFlags, AttrValue, FileMode, RepositoryState};
 
 use crate::git::{Checkout, is_unwatched};
 use crate::text::FileUpdate;
+use crate::workspace::RealPath;
 
 /// Files, from the top, that hold nothing uncommitted.
 pub(crate) struct Clean(Vec<PathBuf>);
@@ -20,7 +21,7 @@ impl Checkout {
         let mut paths = Vec::new();
         for source in updates.iter().flat_map(|it| [&it.before, &it.after]).flatten() {
             let spelled = self.root.join(source.path.as_str());
-            let real = spelled.canonicalize().unwrap_or(spelled);
+            let real = spelled.real().unwrap_or(spelled);
             let path = real
                 .strip_prefix(&self.top)
                 .map_err(|_| format!("{} is outside the repository", source.path))?;

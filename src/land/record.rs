@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::file_content;
 use crate::report::{Code, Refusal};
 use crate::text::{FileUpdate, Source};
+use crate::workspace::RealPath;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -112,7 +113,7 @@ impl Entry {
     /// Where names ignore case, a file does not count under another spelling than its own.
     fn found(&self, root: &Path) -> Option<Vec<u8>> {
         let path = root.join(&self.path);
-        fs::read(path.canonicalize().ok().filter(|real| *real == path)?).ok()
+        fs::read(path.real().ok().filter(|real| *real == path)?).ok()
     }
 }
 
@@ -177,7 +178,7 @@ pub(super) fn has_hard_links(_: &Path) -> bool {
 /// The file behind any links, which are thereby kept.
 fn real_path(root: &Path, source: &Source) -> Result<PathBuf, Refusal> {
     let spelled = Path::new(source.path.as_str());
-    let real = root.join(spelled).canonicalize().map_err(|_| super::changed(spelled))?;
+    let real = root.join(spelled).real().map_err(|_| super::changed(spelled))?;
     real.strip_prefix(root).map(Path::to_owned).map_err(|_| {
         let message =
             format!("{} is a link to a file outside the project, which is never written", source.path);

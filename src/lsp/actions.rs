@@ -71,7 +71,7 @@ pub(super) fn list(
             .then(|| questions::signature(&source, selection))
             .flatten(),
     );
-    let entries = entries.into_iter().filter(|it| is_wanted(kind_of(&it.0.action)));
+    let entries = entries.into_iter().filter(|it| is_wanted(it.0.action.code_action_kind()));
     let mut actions: Vec<_> = entries.filter_map(|(offer, questions)| menu.entry(offer, questions)).collect();
 
     if is_asked_for && is_wanted(AI) {
@@ -82,7 +82,8 @@ pub(super) fn list(
 
 impl Menu<'_> {
     fn entry(&self, Offer { title, action }: Offer, questions: Vec<Question>) -> Option<CodeAction> {
-        let listed = CodeAction { title, kind: Some(kind_of(&action).into()), ..CodeAction::default() };
+        let listed =
+            CodeAction { title, kind: Some(action.code_action_kind().into()), ..CodeAction::default() };
         let order = Order { action: json!(action).as_object().cloned(), ..self.order() };
         match () {
             () if !questions.is_empty() => Some(self.prompting(listed, &order, questions)),
@@ -142,26 +143,6 @@ fn worked_out(view: &View, listed: CodeAction, action: Action) -> Option<CodeAct
             let disabled = Some(CodeActionDisabled { reason: messages::explain(&refusal) });
             view.editor.shows_disabled_actions.then_some(CodeAction { disabled, ..listed })
         }
-    }
-}
-
-fn kind_of(action: &Action) -> &'static str {
-    match action {
-        Action::ExtractFunction(_) => "refactor.extract.function",
-        Action::ExtractVariable(_) => "refactor.extract.variable",
-        Action::SplitClass(_) => "refactor.extract.class",
-        Action::InlineVariable(_) => "refactor.inline.variable",
-        Action::InlineFunction(_) => "refactor.inline.function",
-        Action::MoveSymbol(_) | Action::MoveFile(_) => "refactor.move",
-        Action::ChangeSignature(_) => "refactor.rewrite.signature",
-        Action::ConvertToMatchCase(_) => "refactor.rewrite.match",
-        Action::AddTypeHints(_) => "refactor.rewrite.hints",
-        Action::RemoveDeadCode(_) => "refactor.rewrite.remove",
-        Action::RenameSymbol(_)
-        | Action::ReplaceCall(_)
-        | Action::AddImport(_)
-        | Action::RemoveImport(_)
-        | Action::Noop(_) => "refactor.rewrite",
     }
 }
 

@@ -17,6 +17,7 @@ use super::pending::Shown;
 use super::server::Server;
 use super::view::View;
 use crate::text::{counted, shortened};
+use crate::workspace::RealPath;
 
 /// Each has a new name, since an editor goes on showing the old text of an open file.
 pub(super) struct ScratchFile {
@@ -44,8 +45,8 @@ impl ScratchFile {
         let header: String = lines.iter().map(|it| format!("# {it}").trim_end().to_owned() + "\n").collect();
         let mut file = tempfile::Builder::new().prefix("resect-preview-").suffix(".diff").tempfile()?;
         write!(file, "{header}\n{}", shown.diff.replace("\r\n", "\n"))?;
-        let uri = Url::from_file_path(file.path().canonicalize()?)
-            .map_err(|()| io::Error::other("it has no address"))?;
+        let uri =
+            Url::from_file_path(file.path().real()?).map_err(|()| io::Error::other("it has no address"))?;
         Ok(Self { uri, _path: file.into_temp_path() })
     }
 }

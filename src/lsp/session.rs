@@ -16,6 +16,7 @@ use crate::engine::Engine;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
 use crate::workflows::Defaults;
+use crate::workspace::RealPath;
 use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
 
 #[derive(Clone, Default)]
@@ -128,7 +129,7 @@ impl Session {
             Some(known) => known.clone(),
             None => {
                 let spelled = spelled_path(uri)?;
-                let same = spelled.ancestors().find(|it| it.canonicalize().is_ok_and(|it| it == root));
+                let same = spelled.ancestors().find(|it| it.real().is_ok_and(|it| it == root));
                 let project = self.open_project(same.unwrap_or(root).to_owned())?;
                 self.strays.push(project.clone());
                 project
@@ -184,7 +185,7 @@ impl Project {
 pub(super) fn real_path(uri: &Url) -> Result<PathBuf, Refusal> {
     let path = spelled_path(uri)?;
     let real = path.ancestors().find_map(|existing| {
-        let mut real = existing.canonicalize().ok()?;
+        let mut real = existing.real().ok()?;
         real.extend(path.strip_prefix(existing).ok()?);
         Some(real)
     });
@@ -224,4 +225,21 @@ fn root_around(path: &Path) -> Option<&Path> {
         .or_else(|| marked(&PROJECT_FILES))
         .or_else(|| marked(&["tsconfig.json", "jsconfig.json"]))
         .or_else(|| folders().find(|folder| !folder.join("__init__.py").exists()))
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_editors_spell_a_drive_in_several_ways() {
+        let folder = tempfile::tempdir().unwrap();
+        let usual = Url::from_file_path(folder.path().real().unwrap().join(r"src\a b.py")).unwrap();
+        let (drive, rest) = usual.path()[1..].split_once(':').unwrap();
+        let of_vscode = Url::parse(&format!("file:///{}%3A{rest}", drive.to_lowercase())).unwrap();
+        assert!(same_file(&usual, &of_vscode));
+        let project = Session::default().open_project(folder.path().real().unwrap()).unwrap();
+        let path = project.path_of(&real_path(&of_vscode).unwrap()).unwrap();
+        assert_eq!((path.as_str(), project.uri_of(&path).unwrap()), ("src/a b.py", usual));
+    }
 }

@@ -38,7 +38,7 @@ pub(super) struct PreviewPlan {
     pub(super) repo_root: Root,
     pub(super) plan: Value,
     #[serde(default)]
-    pub(super) uncertain: Decision,
+    pub(super) uncertain: Uncertain,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,7 +47,7 @@ pub(super) struct ExecutePlan {
     pub(super) repo_root: Root,
     pub(super) plan: Value,
     #[serde(default)]
-    pub(super) uncertain: Decision,
+    pub(super) uncertain: Uncertain,
     /// Also commit the changed files, and no others.
     #[serde(default)]
     pub(super) commit: bool,
@@ -108,24 +108,4 @@ pub(super) struct RefactorSmart {
     /// Write even a change that no test runs.
     #[serde(default)]
     pub(super) allow_untested: bool,
-}
-
-/// What to do with uncertain sites that no step has decided: `ask` refuses and lists them.
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Decision {
-    #[default]
-    Ask,
-    Include,
-    Skip,
-}
-
-impl From<Decision> for Uncertain {
-    fn from(decision: Decision) -> Self {
-        match decision {
-            Decision::Ask => Self::Ask,
-            Decision::Include => Self::Include,
-            Decision::Skip => Self::Skip,
-        }
-    }
 }

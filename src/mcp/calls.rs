@@ -43,7 +43,7 @@ impl Call {
     pub(super) fn preview_plan(&self, PreviewPlan { repo_root, plan, uncertain }: PreviewPlan) -> Answer {
         let plan = Plan::from_field(plan)?;
         self.with_job(repo_root, Checks::default(), |job| {
-            Ok(results::report(&job.try_plan(&plan, uncertain.into()).report()))
+            Ok(results::report(&job.try_plan(&plan, uncertain).report()))
         })
     }
 
@@ -52,7 +52,7 @@ impl Call {
         let plan = Plan::from_field(plan)?;
         self.with_job(repo_root, Checks { require_safe, ..self.gates(test_cmd, None) }, |job| {
             let landing = Landing::new(job.snapshot.root(), true, commit)?;
-            let mut outcome = job.try_plan(&plan, uncertain.into());
+            let mut outcome = job.try_plan(&plan, uncertain);
             job.land(&mut outcome, &plan, &landing);
             Ok(results::report(&outcome.report()))
         })

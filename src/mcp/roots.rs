@@ -14,6 +14,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 
 use crate::workflows::Roots;
+use crate::workspace::RealPath;
 
 const QUESTION: &str = "roots";
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -36,17 +37,16 @@ pub(super) async fn of_client(
             return Err(InputRequiredResult::from_input_requests([question].into()));
         }
     };
-    let folder = |uri: &str| {
-        Url::parse(uri).ok().filter(|it| it.scheme() == "file")?.to_file_path().ok()?.canonicalize().ok()
-    };
+    let folder =
+        |uri: &str| Url::parse(uri).ok().filter(|it| it.scheme() == "file")?.to_file_path().ok()?.real().ok();
     Ok(listed.iter().flat_map(|it| &it.roots).filter_map(|it| folder(&it.uri)).collect())
 }
 
 /// With none, it is the folder that the server was started in, unless that is too wide to be anyone's choice.
 pub(super) fn joined(of_user: &[PathBuf], of_client: &[PathBuf]) -> Roots {
     let mut roots = [of_user, of_client].concat();
-    let home = std::env::home_dir().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
-    let here = Path::new(".").canonicalize().ok().filter(|it| it.parent().is_some() && !home.starts_with(it));
+    let home = std::env::home_dir().and_then(|it| it.real().ok()).unwrap_or_default();
+    let here = Path::new(".").real().ok().filter(|it| it.parent().is_some() && !home.starts_with(it));
     roots.extend(here.filter(|_| of_user.is_empty() && of_client.is_empty()));
     Roots(roots)
 }

@@ -3,28 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "action", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Action {
-    RenameSymbol(RenameSymbol),
-    ExtractFunction(ExtractFunction),
-    ExtractVariable(ExtractVariable),
-    InlineVariable(InlineVariable),
-    InlineFunction(InlineFunction),
-    MoveSymbol(MoveSymbol),
-    MoveFile(MoveFile),
-    SplitClass(SplitClass),
-    ChangeSignature(ChangeSignature),
-    RemoveDeadCode(RemoveDeadCode),
-    ReplaceCall(ReplaceCall),
-    AddImport(AddImport),
-    RemoveImport(RemoveImport),
-    AddTypeHints(AddTypeHints),
-    ConvertToMatchCase(ConvertToMatchCase),
-    Noop(Noop),
-}
-
 /// Renames a symbol and every reference to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

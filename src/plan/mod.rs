@@ -7,6 +7,7 @@ mod actions;
 mod describe;
 mod fields;
 mod forms;
+mod list;
 mod literals;
 mod order;
 mod schema;
@@ -14,6 +15,8 @@ mod shape;
 mod spelling;
 
 pub use actions::*;
+pub use list::Action;
+pub(crate) use list::for_all_actions;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -120,61 +123,6 @@ impl Plan {
             fields::check(step).map_err(|message| invalid_step(&step.id, message))?;
         }
         order::sorted(&self.instructions)
-    }
-}
-
-impl Action {
-    /// As a plan spells it.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::RenameSymbol(_) => "rename_symbol",
-            Self::ExtractFunction(_) => "extract_function",
-            Self::ExtractVariable(_) => "extract_variable",
-            Self::InlineVariable(_) => "inline_variable",
-            Self::InlineFunction(_) => "inline_function",
-            Self::MoveSymbol(_) => "move_symbol",
-            Self::MoveFile(_) => "move_file",
-            Self::SplitClass(_) => "split_class",
-            Self::ChangeSignature(_) => "change_signature",
-            Self::RemoveDeadCode(_) => "remove_dead_code",
-            Self::ReplaceCall(_) => "replace_call",
-            Self::AddImport(_) => "add_import",
-            Self::RemoveImport(_) => "remove_import",
-            Self::AddTypeHints(_) => "add_type_hints",
-            Self::ConvertToMatchCase(_) => "convert_to_match_case",
-            Self::Noop(_) => "noop",
-        }
-    }
-
-    /// The file that it starts from, and that its positions are in.
-    pub(crate) fn subject_file(&self) -> Option<&str> {
-        match self {
-            Self::MoveSymbol(MoveSymbol { source_file, .. })
-            | Self::MoveFile(MoveFile { source_file, .. }) => Some(source_file),
-            _ => self.target_file(),
-        }
-    }
-
-    /// `None` for `noop`.
-    pub(crate) fn target_file(&self) -> Option<&str> {
-        match self {
-            Self::RenameSymbol(RenameSymbol { target_file, .. })
-            | Self::ExtractFunction(ExtractFunction { target_file, .. })
-            | Self::ExtractVariable(ExtractVariable { target_file, .. })
-            | Self::InlineVariable(InlineVariable { target_file, .. })
-            | Self::InlineFunction(InlineFunction { target_file, .. })
-            | Self::MoveSymbol(MoveSymbol { target_file, .. })
-            | Self::MoveFile(MoveFile { target_file, .. })
-            | Self::SplitClass(SplitClass { target_file, .. })
-            | Self::ChangeSignature(ChangeSignature { target_file, .. })
-            | Self::RemoveDeadCode(RemoveDeadCode { target_file, .. })
-            | Self::ReplaceCall(ReplaceCall { target_file, .. })
-            | Self::AddImport(AddImport { target_file, .. })
-            | Self::RemoveImport(RemoveImport { target_file, .. })
-            | Self::AddTypeHints(AddTypeHints { target_file, .. })
-            | Self::ConvertToMatchCase(ConvertToMatchCase { target_file, .. }) => Some(target_file),
-            Self::Noop(_) => None,
-        }
     }
 }
 

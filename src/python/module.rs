@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::scopes::Scopes;
 use super::syntax::Tree;
-use crate::analysis::Analysed;
+use crate::analysis::{Analysed, known_by_address};
 use crate::report::Place;
 use crate::text::{FilePath, Ranged, Snippet, Source, TextRange};
 
@@ -77,23 +77,4 @@ impl Analysed for Module {
     }
 }
 
-/// Within one program, a file is one module.
-impl PartialEq for Module {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl Eq for Module {}
-
-impl std::hash::Hash for Module {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self, state);
-    }
-}
-
-impl std::fmt::Debug for Module {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path().fmt(formatter)
-    }
-}
+known_by_address!(Module);

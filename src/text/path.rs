@@ -18,8 +18,12 @@ impl FilePath {
 
     /// `None` if the path is not Unicode.
     pub(crate) fn from_native(path: &Path) -> Option<Self> {
-        let path = path.to_str()?;
-        Some(if cfg!(windows) { Self::new(&path.replace('\\', "/")) } else { Self::new(path) })
+        Some(Self::spelled(path.to_str()?, std::path::MAIN_SEPARATOR))
+    }
+
+    /// From a platform that parts folders by `separator`.
+    pub(crate) fn spelled(path: &str, separator: char) -> Self {
+        if separator == '/' { Self::new(path) } else { Self::new(&path.replace(separator, "/")) }
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -97,5 +101,18 @@ impl fmt::Display for FilePath {
 impl fmt::Debug for FilePath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backslash_parts_folders_on_windows_alone() {
+        let path = FilePath::spelled(r"C:\shop\.venv\Lib\cart.py", '\\');
+        assert_eq!((path.stem(), path.below("C:/shop/.venv")), ("cart", Some("Lib/cart.py")));
+        assert_eq!(path.parent(), Some(FilePath::new("C:/shop/.venv/Lib")));
+        assert_eq!(FilePath::spelled(r"odd\name.py", '/').stem(), r"odd\name");
     }
 }

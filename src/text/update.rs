@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use similar::{Algorithm, DiffTag};
+
 use super::{
     AppliedChange, AppliedFile, FilePath, Provenance, Source, TextEdit, TextLen, TextRange, TextSize,
 };
@@ -88,6 +90,13 @@ impl History {
 }
 
 impl FileUpdate {
+    /// Its edits replace whole lines.
+    pub(crate) fn between(before: Option<Arc<Source>>, after: Option<Arc<Source>>) -> Self {
+        let edits =
+            after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
+        Self { before, after, edits: edits.unwrap_or_default() }
+    }
+
     /// The path afterwards, or that of a deleted file.
     pub(crate) fn path(&self) -> Option<&FilePath> {
         self.after.as_ref().or(self.before.as_ref()).map(|source| &source.path)
@@ -104,6 +113,19 @@ impl FileUpdate {
         };
         Some(Self { before, after, edits })
     }
+}
+
+fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
+    let [old, new] = [old, new].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
+    let (mut edits, mut done) = (Vec::new(), TextSize::new(0));
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let range = TextRange::at(done, old[operation.old_range()].iter().map(|it| it.text_len()).sum());
+        if operation.tag() != DiffTag::Equal {
+            edits.push(TextEdit { range, text: new[operation.new_range()].concat() });
+        }
+        done = range.end();
+    }
+    edits
 }
 
 /// The edits between the stretches of `old` that no step touched.

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use diffy::Patch;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
-use similar::{Algorithm, DiffTag};
 
 use crate::analysis::limits;
 use crate::engine::{Outcome, file_content};
 use crate::report::{Code, Refusal};
-use crate::text::{FilePath, FileUpdate, Source, TextEdit, TextLen, TextRange, TextSize};
+use crate::text::{FilePath, FileUpdate, Source};
 use crate::workspace::{Snapshot, decode_any};
 
 pub(crate) fn read_diff(snapshot: &Snapshot, diff: &[u8]) -> Result<Outcome, Refusal> {
@@ -94,8 +93,7 @@ pub(crate) fn update_between(
     after: Option<Source>,
 ) -> Result<FileUpdate, Refusal> {
     after.iter().filter(|it| it.path.is_code()).try_for_each(limits::require_within)?;
-    let edits = after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
-    Ok(FileUpdate { before, after: after.map(Arc::new), edits: edits.unwrap_or_default() })
+    Ok(FileUpdate::between(before, after.map(Arc::new)))
 }
 
 /// A file keeps its own line ends and byte order mark where the diff was made without them.
@@ -117,19 +115,6 @@ fn project_path(snapshot: &Snapshot, spelled: &[u8]) -> Result<FilePath, Refusal
         ));
     }
     snapshot.project_path(&spelled)
-}
-
-fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
-    let [old, new] = [old, new].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
-    let (mut edits, mut done) = (Vec::new(), TextSize::new(0));
-    for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let range = TextRange::at(done, old[operation.old_range()].iter().map(|it| it.text_len()).sum());
-        if operation.tag() != DiffTag::Equal {
-            edits.push(TextEdit { range, text: new[operation.new_range()].concat() });
-        }
-        done = range.end();
-    }
-    edits
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

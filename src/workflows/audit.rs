@@ -14,6 +14,7 @@ use crate::plan::Plan;
 use crate::report::{Code, Recommendation, Refusal, Verdict, Verification};
 use crate::text::{FileUpdate, last_characters};
 use crate::verify::{self, Subject};
+use crate::workspace::RealPath;
 
 const MOST_OUTPUT: usize = 4000;
 
@@ -67,7 +68,7 @@ impl Job<'_> {
         let base = checkout.snapshot_at(self.snapshot, tree.as_ref())?;
         let version = if request.is_staged { Version::Staged } else { Version::Working };
         let Difference { mut updates, special } = checkout.difference(&base, tree.as_ref(), &version)?;
-        let own: Vec<_> = request.own_files.iter().filter_map(|it| dunce::canonicalize(it).ok()).collect();
+        let own: Vec<_> = request.own_files.iter().filter_map(|it| it.real().ok()).collect();
         updates.retain(|it| {
             it.before.is_some() || !it.path().is_some_and(|it| own.contains(&base.root().join(it.as_str())))
         });

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::report::{Code, Refusal};
+use crate::workspace::RealPath;
 
 /// They have no links in them.
 pub(crate) struct Roots(pub(crate) Vec<PathBuf>);
@@ -15,7 +16,7 @@ impl Roots {
             refuse("the server has no root; the user must start it with `--path DIR`".to_owned())
         })?;
         let path = first.join(spelled.unwrap_or(first));
-        path.canonicalize()
+        path.real()
             .ok()
             .filter(|it| it.is_dir() && self.0.iter().any(|root| it.starts_with(root)))
             .ok_or_else(|| {

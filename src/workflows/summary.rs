@@ -5,6 +5,8 @@ use crate::text::{counted, printable};
 
 /// How many items of a section are shown.
 const MOST_SHOWN: usize = 20;
+/// Of the diff and the failure of the step that is to blame.
+const MOST_LINES: usize = 30;
 
 pub(crate) struct Summary {
     verdict: String,
@@ -79,7 +81,7 @@ impl Summary {
                     })
                     .collect(),
             ),
-            ("First regression", blame.map(|(label, text)| (label.to_owned(), text.clone())).collect()),
+            ("First regression", blame.map(|(label, text)| (label.to_owned(), first_lines(text))).collect()),
             (
                 "Behaviour differences",
                 items(
@@ -141,6 +143,12 @@ fn items(label: &str, texts: impl IntoIterator<Item = impl ToString>) -> Vec<Ite
 
 fn word(status: GateStatus) -> String {
     format!("{status:?}").to_lowercase()
+}
+
+fn first_lines(text: &str) -> String {
+    let rest = text.lines().count().saturating_sub(MOST_LINES);
+    let more = (rest > 0).then(|| format!("and {} more", counted(rest, "line")));
+    text.lines().take(MOST_LINES).chain(more.as_deref()).collect::<Vec<_>>().join("\n")
 }
 
 fn first_line(text: &str) -> &str {

@@ -34,6 +34,7 @@ use self::disk::Disk;
 pub(crate) use self::encoding::{character_outside_codec, decode_any};
 pub(crate) use self::excerpts::Excerpter;
 pub(crate) use self::own_settings::{faulty_settings, own_settings};
+pub(crate) use self::paths::RealPath;
 pub(crate) use self::reads::Reads;
 pub(crate) use self::rules::{ENVIRONMENT_MARKERS, is_foreign};
 pub(crate) use self::settings::SettingsReader;
@@ -113,7 +114,7 @@ impl Workspace {
     }
 
     pub(crate) fn new(root: &Path, cache: Option<PathBuf>, stays_open: bool) -> Result<Self, Refusal> {
-        let root = root.canonicalize().map_err(|error| {
+        let root = root.real().map_err(|error| {
             Refusal::new(
                 Code::FileNotFound,
                 format!("the project at {} cannot be opened: {error}", root.display()),

@@ -1,9 +1,21 @@
 //! Gives each file one name: no `..`, no links, and absolute unless the project may edit it.
 
-use std::path::{Component, Path};
+use std::io;
+use std::path::{Component, Path, PathBuf};
 
 use super::rules::{self, ENVIRONMENT_MARKERS};
 use crate::text::FilePath;
+
+pub(crate) trait RealPath {
+    /// Without links. On Windows `canonicalize` would give a `\\?\` path, which takes no `/` and which tools reject.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
 
 /// `None` if the path leaves the root. Does not look at the disk.
 pub(super) fn normalised(root: &Path, spelled: &str) -> Option<FilePath> {
@@ -31,12 +43,12 @@ pub(super) fn real(root: &Path, path: &FilePath) -> FilePath {
 pub(super) fn real_in(root: &Path, folder: &FilePath, name: &str) -> FilePath {
     let path = folder.join(name);
     let native = root.join(path.as_str());
-    let absolute = |native: &Path| FilePath::new(&native.to_string_lossy());
+    let absolute = |native: &Path| FilePath::spelled(&native.to_string_lossy(), std::path::MAIN_SEPARATOR);
     if !path.is_in_project() || rules::is_foreign(name) {
         return absolute(&native);
     }
     match native.symlink_metadata() {
-        Ok(metadata) if metadata.is_symlink() => match native.canonicalize() {
+        Ok(metadata) if metadata.is_symlink() => match native.real() {
             Ok(target) => match target.strip_prefix(root).ok().and_then(FilePath::from_native) {
                 Some(inside) => real(root, &inside),
                 None => absolute(&target),
@@ -50,5 +62,24 @@ pub(super) fn real_in(root: &Path, folder: &FilePath, name: &str) -> FilePath {
             absolute(&native)
         }
         _ => path,
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_paths_with_a_drive_or_backslashes_name_the_same_file() {
+        let named = |spelled| normalised(Path::new(r"C:\shop"), spelled);
+        for spelled in
+            [r"src\cart.py", r"c:\shop\src\cart.py", "C:/shop/src/cart.py", r".\lib\..\src/cart.py"]
+        {
+            assert_eq!(named(spelled), Some(FilePath::new("src/cart.py")), "{spelled}");
+        }
+        for spelled in [r"D:\shop\cart.py", "C:cart.py", r"\cart.py", r"..\cart.py", r"\\server\shop\cart.py"]
+        {
+            assert_eq!(named(spelled), None, "{spelled}");
+        }
     }
 }

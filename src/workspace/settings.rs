@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::lock;
 use super::snapshot::Files;
+use super::{RealPath, lock};
 use crate::index::{self, Stamp};
 use crate::text::{FilePath, Source};
 
@@ -65,7 +65,7 @@ impl<'a> SettingsReader<'a> {
 
     /// The absolute path of an existing folder, with links resolved.
     pub(crate) fn folder(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
-        self.note(path.as_ref()).canonicalize().ok().filter(|path| path.is_dir())
+        self.note(path.as_ref()).real().ok().filter(|path| path.is_dir())
     }
 
     fn replacement(&self, file: &Path) -> Option<Option<&Source>> {

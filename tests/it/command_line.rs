@@ -82,6 +82,28 @@ fn a_step_that_is_refused_takes_the_earlier_ones_with_it() {
 }
 
 #[test]
+fn a_refusal_points_at_the_file_as_it_is_and_not_as_it_would_be() {
+    let code = "export class Base {}\nexport class Part extends Base {\n  size = 1;\n}\nexport const part = new Part();\n";
+    let project = Project::new([("a.ts", code)]);
+    let refusal =
+        project.call("move-symbol a.ts Part b.ts --json").ended(1, "import_cycle").json()["refusal"].take();
+    let places = refusal["locations"].as_array().unwrap().iter().filter(|it| it["path"] == "a.ts");
+    let lines: Vec<_> =
+        places.map(|it| (it["line"].as_u64().unwrap(), it["column"].as_u64().unwrap())).collect();
+    assert!(lines == [(1, 13)] || lines == [(5, 24)], "{refusal:#}");
+}
+
+#[test]
+fn references_are_listed_with_their_grade() {
+    let code =
+        "class A:\n    def go(self): ...\nclass B:\n    def go(self): ...\ndef run(it):\n    it.go()\n";
+    let project = Project::new([("a.py", code)]);
+    let listed = "uncertain a.py:6:7  it.go()\nresolved  a.py:2:8  def go(self): ...\n";
+    assert_eq!(project.call("references a.py A.go").stdout, listed);
+    assert_eq!(project.call("references a.py go --line 4 --json").json()["sites"][1]["site"], "a.py:4:8");
+}
+
+#[test]
 fn bad_calls() {
     let project = project();
     project.write("plan.json", b"\xff\xfe{\0}\0");

@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Violation;
 use super::licence::Licence;
+use crate::guard::pairs::cancel;
 use crate::python::Module;
 use crate::python::imports::Spec;
 use crate::python::scopes::{ScopeId, ScopeKind};
@@ -186,18 +187,4 @@ fn outside(whole: TextRange, mut cuts: Vec<TextRange>) -> Vec<TextRange> {
         done = done.max(cut.end());
     }
     parts
-}
-
-/// Strikes out the pairs with the same key, the earliest first.
-fn cancel<'p>(gone: &mut Vec<Node<'p>>, fresh: &mut Vec<Node<'p>>, key: impl Fn(&Node<'p>) -> u64) {
-    let mut waiting: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for (index, node) in fresh.iter().enumerate().rev() {
-        waiting.entry(key(node)).or_default().push(index);
-    }
-    let mut is_matched = vec![false; fresh.len()];
-    gone.retain(|node| {
-        waiting.get_mut(&key(node)).and_then(Vec::pop).inspect(|&it| is_matched[it] = true).is_none()
-    });
-    let mut is_matched = is_matched.into_iter();
-    fresh.retain(|_| is_matched.next() == Some(false));
 }

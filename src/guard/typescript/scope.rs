@@ -4,12 +4,12 @@
 //! comments between statements and white space do not count.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::Revision;
 use crate::atoms::{Past, Selection};
 use crate::guard::Step;
+use crate::guard::pairs::cancel;
 use crate::plan::Action;
 use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, TextRange};
@@ -274,18 +274,4 @@ fn fingerprint(&(module, unit): &Part<'_>) -> u64 {
     // `name!: T` only tells the compiler that an assignment has moved out of its sight.
     words.filter(|it| *it != "export").for_each(|it| hash.update(it.replace("!:", ":").as_bytes()));
     hash.digest()
-}
-
-/// Strikes out the pairs with the same key, the earliest first.
-fn cancel<'p>(gone: &mut Vec<Part<'p>>, fresh: &mut Vec<Part<'p>>, key: impl Fn(&Part<'p>) -> u64) {
-    let mut waiting: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for (index, node) in fresh.iter().enumerate().rev() {
-        waiting.entry(key(node)).or_default().push(index);
-    }
-    let mut is_matched = vec![false; fresh.len()];
-    gone.retain(|node| {
-        waiting.get_mut(&key(node)).and_then(Vec::pop).inspect(|&it| is_matched[it] = true).is_none()
-    });
-    let mut is_matched = is_matched.into_iter();
-    fresh.retain(|_| is_matched.next() == Some(false));
 }

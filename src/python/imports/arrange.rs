@@ -147,7 +147,7 @@ impl<'p> Writer<'p, '_> {
             || !self.may_share_line(spec)
             || !self.may_share_line(&Spec::of(module, import))
             || Address::of(import) != spec.module
-            || header::has_one_name_per_line(self.edits.model)
+            || self.edits.has_one_name_per_line
         {
             return false;
         }
@@ -172,7 +172,7 @@ impl<'p> Writer<'p, '_> {
 
     fn add_statements(&mut self, guard: &str) {
         let mut groups: Vec<Vec<Addition>> = Vec::new();
-        let one_each = header::has_one_name_per_line(self.edits.model);
+        let one_each = self.edits.has_one_name_per_line;
         for addition in std::mem::take(&mut self.edits.additions) {
             let is_listed = |it: &Addition| {
                 it.spec.member.as_deref().is_some_and(|name| name != "*")

@@ -138,8 +138,8 @@ pub(super) fn opening(sheet: &Sheet<'_>, start: usize) -> usize {
         .map_or_else(|| sheet.header_length(code), |it| it + 1)
 }
 
-/// Whether the file gives each name a statement of its own.
-pub(super) fn has_one_name_per_line(module: &Module) -> bool {
+/// Whether the file gives each name a statement of its own. `None` if it takes no two from one module.
+pub(super) fn has_one_name_per_line(module: &Module) -> Option<bool> {
     let pairs = module
         .scopes
         .imports
@@ -153,7 +153,7 @@ pub(super) fn has_one_name_per_line(module: &Module) -> bool {
                 && it[0].for_types_only == it[1].for_types_only
         })
         .peekable();
-    siblings.peek().is_some() && siblings.all(|it| it[0].statement != it[1].statement)
+    siblings.peek().is_some().then(|| siblings.all(|it| it[0].statement != it[1].statement))
 }
 
 pub(super) fn is_import(statement: &Stmt) -> bool {

@@ -34,6 +34,7 @@ pub(super) struct FileEdits<'p> {
     pub(super) module: &'p Module,
     /// The file whose habits new imports follow.
     pub(super) model: &'p Module,
+    pub(super) has_one_name_per_line: bool,
     pub(super) additions: Vec<Addition>,
     pub(super) removals: Vec<&'p Import>,
     /// Imports that stay even if they end up unused.
@@ -117,8 +118,10 @@ impl<'p> Importer<'p> {
         if is_ordered { Placement::Beside(import.statement) } else { header::placement_of(module, import) }
     }
 
-    /// Lets a file that has no imports of its own write them as `model` does.
+    /// Lets a file write its imports as `model` does, where its own show no habit.
     pub(crate) fn imitate(&mut self, module: &'p Module, model: &'p Module) {
+        let habit = header::has_one_name_per_line(module).or_else(|| header::has_one_name_per_line(model));
+        self.file(module).has_one_name_per_line = habit == Some(true);
         if module.scopes.imports.is_empty() {
             self.file(module).model = model;
         }
@@ -210,6 +213,7 @@ impl<'p> Importer<'p> {
         self.files.entry(module.path().clone()).or_insert_with(|| FileEdits {
             module,
             model: module,
+            has_one_name_per_line: header::has_one_name_per_line(module) == Some(true),
             additions: Vec::new(),
             removals: Vec::new(),
             kept: Vec::new(),

@@ -134,8 +134,9 @@ fn has_other_purpose<'p>(
     if import.scope != ScopeId::MODULE {
         return Ok(false);
     }
+    // A package offers what it takes from its own modules.
     let is_published = module.path().stem() == "__init__"
-        && loaded.is_some()
+        && loaded.is_some_and(|it| it.path().below(&module.path().parent().unwrap_or_default()).is_some())
         && !import.for_types_only
         && stars::is_starred(module, spec.bound_name());
     Ok(is_published || !users::find(program, module, spec.bound_name())?.is_empty())

@@ -10,6 +10,7 @@ use super::config::strings;
 use super::paths::{self, folder_of};
 use crate::text::FilePath;
 use crate::typescript::Program;
+use crate::workspace::RealPath;
 
 const CONDITIONS: [&str; 4] = ["types", "import", "require", "node"];
 const ENTRY_FIELDS: [&str; 4] = ["types", "typings", "module", "main"];
@@ -95,7 +96,7 @@ impl Program {
                 self.package_above(folder).filter(|it| it.1["name"] == name && it.1.get("exports").is_some());
             let installed = |above: FilePath| {
                 let native = self.snapshot.root().join(above.join("node_modules").join(name).as_str());
-                let real = native.is_dir().then(|| native.canonicalize().ok())??;
+                let real = native.is_dir().then(|| native.real().ok())??;
                 Some(self.true_path(&FilePath::from_native(&real)?))
             };
             let found = itself.map(|it| it.0).or_else(|| self.folders_above(folder).find_map(installed));

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::environment::{find_program, search_path};
 use super::process;
 use crate::verify::shadow::Shadow;
+use crate::workspace::RealPath;
 
 const ISOLATION: [&str; 11] = [
     "--ro-bind",
@@ -49,7 +50,7 @@ impl Sandbox {
             words.extend(paths.iter().map(Into::into));
         };
         // Some tests write to `/tmp` by name. It can be replaced only if nothing there is needed.
-        let borrowed = shadow.borrowed.iter().filter_map(|it| it.0.canonicalize().ok());
+        let borrowed = shadow.borrowed.iter().filter_map(|it| it.0.real().ok());
         let mut needed =
             borrowed.chain(search_path()).chain(program_folders.iter().cloned()).chain([shadow.root.clone()]);
         if !needed.any(|it| it.starts_with("/tmp")) {

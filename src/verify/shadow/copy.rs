@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Overlay;
 use super::folder::{PREFIX, remove};
 use super::packages::FOLDER as PACKAGES;
+use crate::workspace::RealPath;
 use crate::workspace::{ENVIRONMENT_MARKERS, is_foreign};
 
 pub(super) struct Copy {
@@ -154,7 +155,7 @@ impl Copy {
 /// Where the copy of the link at `relative` has to point. One into the project stays inside the copy, wherever that
 /// is mounted. `None` if it leads nowhere, or to a folder from which the project can be reached.
 pub(super) fn link_target(root: &Path, relative: &Path) -> Option<PathBuf> {
-    let real = root.join(relative).canonicalize().ok()?;
+    let real = root.join(relative).real().ok()?;
     match real.strip_prefix(root) {
         Ok(inside) => {
             let up = relative.components().skip(1).map(|_| Component::ParentDir);

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use crate::workspace::RealPath;
+
 pub(super) const PREFIX: &str = "resect-shadow-";
 /// Held by the owner. The system lets go of it when a process dies, however that happens.
 const LOCK: &str = "lock";
@@ -21,7 +23,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub(super) fn new() -> io::Result<Self> {
-        let parent = std::env::temp_dir().canonicalize()?;
+        let parent = std::env::temp_dir().real()?;
         sweep(&parent);
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]

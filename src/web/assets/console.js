@@ -170,7 +170,7 @@ async function follow(response) {
     unread = blocks.pop() ?? "";
     for (const block of blocks) {
       const [, name, data] = /^event: (\w+)\ndata: (.*)$/s.exec(block) ?? [];
-      if (data) listeners[/** @type {keyof listeners} */ (name)](JSON.parse(data));
+      if (data) listeners[/** @type {keyof typeof listeners} */ (name)](JSON.parse(data));
       isDone ||= name === "done";
     }
   };

@@ -6,6 +6,9 @@ use crate::scripted::{Reply, Server};
 const CART: &str = "import json\n\n\nclass Cart:\n    def total(self, rate):\n        return round(rate)\n\n\ndef label():\n    return 'cart'\n";
 const MAIN: &str = "from cart import Cart, label\n\nprint(Cart().total(1), label())\n";
 
+/// A file, a text in it, and what takes its place. With no text, the file is created.
+type Edit<'a> = (&'a str, &'a str, &'a str);
+
 fn exported(project: &Project, flags: &str) -> (Value, Vec<Value>) {
     let before = project.files();
     let counts =
@@ -15,7 +18,7 @@ fn exported(project: &Project, flags: &str) -> (Value, Vec<Value>) {
 }
 
 /// Commits each list of edits, and asserts the actions of the samples, which are none for a mixed commit.
-fn assert_samples(project: &Project, commits: &[(&str, &[(&str, &str, &str)])]) {
+fn assert_samples(project: &Project, commits: &[(&str, &[Edit<'_>])]) {
     for (actions, edits) in commits {
         for &(path, old, new) in *edits {
             match old {

@@ -158,6 +158,10 @@ fn relative(layout: &Layout<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> 
 /// The full name inside a longer string: code, an entry point, a cross-reference, the start of a computed path.
 fn embedded(layout: &Layout<'_>, module: &Module) -> Vec<Edit> {
     let (Some(old), Some(new)) = (layout.old_name(), layout.new_name()) else { return Vec::new() };
+    // A module that becomes a package keeps its name.
+    if old == new {
+        return Vec::new();
+    }
     let grade = |embedding| match embedding {
         Embedding::CrossReference | Embedding::Example => old.contains('.').then_some(Grade::Resolved),
         Embedding::Prefix if !old.contains('.') && !layout.is_folder() => None,

@@ -55,6 +55,13 @@ impl Writer<'_, '_> {
         let placement = if is_late { self.at_definition() } else { Placement::Top };
         self.doubt_filter_by_module();
         match &self.survey.hidden_use {
+            // Type checkers and linters take a plain import for the package's private affair.
+            _ if is_named
+                && self.is_published()
+                && !source.scopes.occurrences().iter().any(|it| it.role == Role::Export) =>
+            {
+                self.importer.add(source, spec.re_exported(), placement);
+            }
             _ if is_named => self.importer.add(source, spec, placement),
             Some(place) => {
                 self.draft.warnings.push(format!(
