@@ -1,6 +1,6 @@
 """Tries every action at random places in a project, and has the real compiler check the syntax of each result.
 
-Usage: sweep_atoms.py RESECT FOLDER PLACES [SEED], after scripts/install-tools. Nothing is written to FOLDER.
+Usage: sweep_atoms.py RESECT FOLDER SECONDS [SEED], after scripts/install-tools. Nothing is written to FOLDER.
 It fails on a crash, a refusal that is resect's own fault, or a result that does not compile.
 """
 
@@ -113,8 +113,11 @@ def main() -> int:
         print(text, flush=True)
 
     with started(sys.argv[1], root) as server, tempfile.TemporaryDirectory() as folder:
-        for path in chance.choices(files, k=int(sys.argv[3])):
-            for step in steps_at(server, root, path, chance):
+        deadline = time.monotonic() + float(sys.argv[3])
+        while time.monotonic() < deadline:
+            path, tally["places"] = chance.choice(files), tally["places"] + 1
+            # The three selections of a place are often offered the same.
+            for step in {json.dumps(it): it for it in steps_at(server, root, path, chance)}.values():
                 began, answer = time.perf_counter(), server.preview(step)
                 if (seconds := time.perf_counter() - began) > SLOW_SECONDS:
                     print(f"{seconds:.0f} s: {json.dumps(step)}", flush=True)
@@ -130,7 +133,7 @@ def main() -> int:
                         fault(f"{json.dumps(step)}: {error}")
         for error in typescript_errors(Path(folder), origins):
             fault(error)
-    print(f"{tally['applied']} applied, {tally['refused']} refused, {tally['faults']} faults")
+    print(", ".join(f"{tally[it]} {it}" for it in ("places", "applied", "refused", "faults")))
     return bool(tally["faults"])
 
 

@@ -1,9 +1,10 @@
 //! From a dotted name to a file, and back.
 
+use std::hash::Hash;
 use std::sync::OnceLock;
 
 use dashmap::DashMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::python::scopes::Import;
 use crate::python::syntax::names;
@@ -30,9 +31,16 @@ pub(crate) enum ModuleRef {
 pub(crate) struct Resolutions {
     /// By the importer's folder and the top-level name.
     top_level: DashMap<(FilePath, String), ModuleRef>,
+    /// By the importer and the level, and then the dotted name.
+    imported: Answers<(FilePath, u32), ModuleRef>,
+    /// By the package's `__init__`, and then the name.
+    submodules: Answers<FilePath, Option<ModuleRef>>,
     /// For each top-level module and package anywhere in the project, the folders that hold one.
     holders: OnceLock<FxHashMap<String, Vec<FilePath>>>,
 }
+
+/// The check of load order asks the same of each use of a name.
+struct Answers<K, V>(DashMap<K, FxHashMap<Box<str>, V>, FxBuildHasher>);
 
 impl Program {
     /// The module that an import statement names: `a.b` of `import a.b` and of `from a.b import c`.
@@ -42,6 +50,12 @@ impl Program {
 
     /// `level` is the number of leading dots.
     pub(crate) fn find_module(&self, importer: &FilePath, level: u32, dotted: &str) -> ModuleRef {
+        self.resolutions
+            .imported
+            .get((importer.clone(), level), dotted, || self.locate(importer, level, dotted))
+    }
+
+    fn locate(&self, importer: &FilePath, level: u32, dotted: &str) -> ModuleRef {
         let mut parts = dotted.split('.').filter(|part| !part.is_empty());
         let start = if level > 0 {
             let folder = std::iter::successors(importer.parent(), FilePath::parent).nth(level as usize - 1);
@@ -56,7 +70,9 @@ impl Program {
 
     pub(crate) fn submodule(&self, package: &ModuleRef, name: &str) -> Option<ModuleRef> {
         match package {
-            ModuleRef::File(path) if path.stem() == "__init__" => self.find_in(&[path.parent()?], name),
+            ModuleRef::File(path) if path.stem() == "__init__" => {
+                self.resolutions.submodules.get(path.clone(), name, || self.find_in(&[path.parent()?], name))
+            }
             ModuleRef::Namespace(folders) => self.find_in(folders, name),
             ModuleRef::Standard(package) => {
                 Some(format!("{package}.{name}")).filter(|it| stdlib::has_module(it)).map(ModuleRef::Standard)
@@ -220,6 +236,24 @@ impl Program {
             }
             holders
         })
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Answers<K, V> {
+    /// No lock is held while one is worked out.
+    fn get(&self, key: K, name: &str, find: impl FnOnce() -> V) -> V {
+        let known = self.0.get(&key).and_then(|it| it.get(name).cloned());
+        known.unwrap_or_else(|| {
+            let found = find();
+            self.0.entry(key).or_default().insert(name.into(), found.clone());
+            found
+        })
+    }
+}
+
+impl<K: Eq + Hash, V> Default for Answers<K, V> {
+    fn default() -> Self {
+        Self(DashMap::default())
     }
 }
 

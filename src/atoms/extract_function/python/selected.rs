@@ -278,7 +278,11 @@ fn with_selected_comments(
     let own = comments.filter(|it| {
         it.start() > statements.start() || source.opens_line(it.start()) && follows_docstring(it)
     });
-    own.fold(statements, TextRange::cover)
+    // One further left than the statements, below them, heads what follows their block.
+    let margin = source.indentation(statements.start()).len();
+    let is_inside =
+        |it: &TextRange| it.start() < statements.end() || source.indentation(it.start()).len() >= margin;
+    own.take_while(is_inside).fold(statements, TextRange::cover)
 }
 
 fn partial(module: &Module, code: TextRange) -> Refusal {

@@ -222,7 +222,8 @@ fn conduct_of<'p>(types: &Types<'p>, hook: Function<'p>) -> Conduct {
         variable
             .is_some_and(|it| Some(it.scope()) == hook.scope() && Some(it) != receiver && !is_borrowed(it))
     };
-    let mut worst = Conduct::Inert;
+    // To follow a call is slow, and needless if something else has decided.
+    let (mut worst, mut calls) = (Conduct::Inert, Vec::new());
     nodes::walk_own_code(&hook.node.body, &mut |node| {
         let conduct = match node {
             AnyNodeRef::StmtGlobal(_) | AnyNodeRef::StmtNonlocal(_) => Conduct::Acts,
@@ -248,15 +249,20 @@ fn conduct_of<'p>(types: &Types<'p>, hook: Function<'p>) -> Conduct {
                 {
                     Conduct::Inert
                 }
-                _ if makes_value(types, module, call) => Conduct::Inert,
-                _ if Effects::without_misses(types).of(module, call).writes().is_empty() => Conduct::Inert,
-                _ => Conduct::Unknown,
+                _ => {
+                    calls.push(call);
+                    Conduct::Inert
+                }
             },
             _ => Conduct::Inert,
         };
         worst = worst.max(conduct);
     });
-    worst
+    let may_act = |call| {
+        !makes_value(types, module, call)
+            && !Effects::without_misses(types).of(module, call).writes().is_empty()
+    };
+    if worst == Conduct::Inert && calls.into_iter().any(may_act) { Conduct::Unknown } else { worst }
 }
 
 /// Whether a local may stand for an object that outlives the call, as after `table = cls.table`.

@@ -52,7 +52,7 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
             )
             .ok()
     };
-    let mut programs: Vec<_> = modules.into_iter().filter(is_program).collect();
+    let programs: Vec<_> = modules.into_iter().filter(is_program).collect();
     // A plain module that nothing imports is likelier unused than a program.
     let starts = |module: &Module| {
         module.path().stem().contains("test")
@@ -63,9 +63,8 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
                 .iter()
                 .any(|it| load_effects::of_statement(before, module, it).contains(&Target::World))
     };
-    if programs.iter().any(|it| starts(it)) {
-        programs.retain(|it| starts(it));
-    }
+    let starting: Vec<_> = programs.par_iter().copied().filter(|it| starts(it)).collect();
+    let programs = if starting.is_empty() { programs } else { starting };
     compare(before, after, change, &programs.into_iter().filter_map(now).collect::<Vec<_>>())
 }
 
