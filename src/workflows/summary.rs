@@ -1,6 +1,6 @@
 //! A verification for a person to read: in a terminal, or in a pull request.
 
-use crate::report::{GateStatus, Recommendation, Review, Verification};
+use crate::report::{GateStatus, MissingTest, Recommendation, Review, Verification};
 use crate::text::{counted, printable};
 
 /// How many items of a section are shown.
@@ -98,10 +98,7 @@ impl Summary {
                     not_compared.iter().map(|it| format!("{}: {}: {}", it.path, it.function, it.reason)),
                 ),
             ),
-            (
-                "Missing tests",
-                items("", missing_tests.iter().map(|it| format!("{}:{}: {}", it.path, it.line, it.hint))),
-            ),
+            ("Missing tests", items("", missing_tests.chunk_by(|a, b| a.hint == b.hint).map(missing))),
             ("Warnings", items("", &verification.warnings)),
             ("Recommendation", vec![(advice.to_owned(), String::new())]),
         ]);
@@ -139,6 +136,12 @@ impl Summary {
 
 fn items(label: &str, texts: impl IntoIterator<Item = impl ToString>) -> Vec<Item> {
     texts.into_iter().map(|it| (label.to_owned(), it.to_string())).collect()
+}
+
+/// Statements with one hint, such as that coverage cannot be measured.
+fn missing(alike: &[MissingTest]) -> String {
+    let others = (alike.len() > 1).then(|| format!(" and {} more", alike.len() - 1)).unwrap_or_default();
+    alike.iter().take(1).map(|it| format!("{}:{}{others}: {}", it.path, it.line, it.hint)).collect()
 }
 
 fn word(status: GateStatus) -> String {

@@ -29,10 +29,45 @@ enum Shape {
 
 impl<'p> Extraction<'p> {
     pub(super) fn parameter_annotation(&self, variable: &Used<'_>) -> Option<Snippet> {
-        self.spell(self.declared(variable.symbol, self.selected.range)?)
+        self.declared(variable.symbol, self.selected.range)
+            .and_then(|it| self.spell(it))
+            .or_else(|| self.any())
     }
 
     pub(super) fn return_annotation(&self) -> Option<Snippet> {
+        self.known_result().or_else(|| self.any())
+    }
+
+    /// Whether the project's type checker will ask for annotations that could not be written.
+    pub(super) fn lacks_required_annotations(&self) -> bool {
+        self.needs_annotations()
+            && (self.return_annotation().is_none()
+                || self.parameters().any(|it| self.parameter_annotation(it).is_none()))
+    }
+
+    fn needs_annotations(&self) -> bool {
+        self.program.environment().requires_annotations
+            && self.selected.function().is_some_and(|it| it.returns.is_some())
+    }
+
+    /// For a type that is not known, where one is required and the file has a way to say `Any`.
+    fn any(&self) -> Option<Snippet> {
+        let module = self.module;
+        let imports =
+            module.scopes.imports.iter().filter(|it| self.needs_annotations() && it.module == "typing");
+        let usable = imports.filter_map(|import| {
+            let binding = import.binding(module)?;
+            let is_ready = self.postpones_annotations() || self.is_bound_in_time(binding, Shape::Variable);
+            (is_ready && self.is_in_sight(binding)).then(|| (import.member.as_deref(), module.text(binding)))
+        });
+        usable.into_iter().find_map(|it| match it {
+            (Some("Any"), name) => Some(name.into()),
+            (None, name) => Some(format!("{name}.Any").into()),
+            _ => None,
+        })
+    }
+
+    fn known_result(&self) -> Option<Snippet> {
         let host = self.selected.function()?;
         if !self.survey.yields.is_empty() || self.selected.expression().is_some() {
             return None;

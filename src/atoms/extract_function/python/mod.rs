@@ -94,6 +94,12 @@ impl Extraction<'_> {
         for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
             cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
         }
+        if self.lacks_required_annotations() {
+            cx.warn(format!(
+                "some types of `{}` are not known; annotate them, as the settings of mypy ask",
+                self.name
+            ));
+        }
         let dropped: Vec<_> = self.variables.made_local().map(|it| format!("`{}`", it.name)).collect();
         if self.selected.frame == ScopeId::MODULE && !dropped.is_empty() {
             let (path, names) = (self.module.path(), dropped.join(", "));

@@ -33,6 +33,13 @@ impl<'a> ProjectFiles<'a> {
         self.get(file, key)?.as_str()
     }
 
+    pub(super) fn is_on(&self, file: &'static str, key: &str) -> bool {
+        self.get(file, key).is_some_and(|it| {
+            it.as_bool()
+                .unwrap_or_else(|| it.as_str().is_some_and(|it| it.trim().eq_ignore_ascii_case("true")))
+        })
+    }
+
     pub(super) fn number(&self, file: &'static str, key: &str) -> Option<NonZeroU16> {
         match self.get(file, key)? {
             Value::Integer(number) => NonZeroU16::new((*number).try_into().ok()?),

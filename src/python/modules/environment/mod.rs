@@ -39,6 +39,9 @@ const LINE_LENGTHS: [(&str, &str); 14] = [
     ("tox.ini", "pycodestyle.max-line-length"),
 ];
 
+const MYPY_SETTINGS: [(&str, &str); 4] =
+    [("mypy.ini", "mypy"), (".mypy.ini", "mypy"), ("pyproject.toml", "tool.mypy"), ("setup.cfg", "mypy")];
+
 #[derive(Clone)]
 pub(crate) struct Environment {
     /// The oldest Python that the code must run on.
@@ -52,6 +55,8 @@ pub(crate) struct Environment {
     /// Absolute folders of installed packages.
     pub(crate) site_packages: Vec<FilePath>,
     pub(crate) line_length: usize,
+    /// Whether mypy is set to reject a function that lacks some.
+    pub(crate) requires_annotations: bool,
     fault: Option<Refusal>,
 }
 
@@ -97,6 +102,11 @@ impl Environment {
                 .filter_map(FilePath::from_native)
                 .collect(),
             line_length: own.line_length.or_else(by_tools).map_or(DEFAULT_LINE_LENGTH, |it| it.get().into()),
+            requires_annotations: MYPY_SETTINGS.iter().any(|(file, table)| {
+                ["strict", "disallow-untyped-defs", "disallow-incomplete-defs"]
+                    .iter()
+                    .any(|it| files.is_on(file, &format!("{table}.{it}")))
+            }),
             fault,
         }
     }

@@ -4,7 +4,6 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::class_names::{self, catchers, is_printed};
 use super::shown::{self, is_in_message};
-use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::references::mention::{Mention, mentions, open_callee};
 use crate::python::references::strings::Quoted;
@@ -12,6 +11,7 @@ use crate::python::references::{Form, Reference, References};
 use crate::python::scopes::ScopeKind;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
+use crate::python::{Module, pytest};
 use crate::text::{Ranged, TextLen, TextRange, is_word_char, word_ranges};
 
 struct Search<'t, 'p> {
@@ -46,6 +46,7 @@ pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Ref
     if let Some(class) = class {
         class_names::add_lookups(types, variable.name(), found);
         search.add_shown(class, found);
+        search.add_expectations(found);
     }
 }
 
@@ -143,6 +144,34 @@ impl<'p> Search<'_, 'p> {
             for (word, _) in quoted.filter(|_| is_known_elsewhere || name_reads(module).next().is_some()) {
                 let reason = format!("this string may be matched against the `__name__` of `{name}`");
                 found.doubt(module, word, Form::String, reason);
+            }
+        }
+    }
+
+    /// A test's string that has the name as a `repr` or Python's own errors spell it.
+    fn add_expectations(&self, found: &mut References<'p>) {
+        let name = self.variable.name();
+        let is_spelled_so = |text: &str, hit: TextRange| {
+            let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
+            let opens_repr = after.trim_start_matches('\\').starts_with('(') && !before.ends_with('.');
+            before.ends_with('<')
+                || opens_repr
+                || [" object", "' object", "'>", ".__init__()"].iter().any(|it| after.starts_with(it))
+        };
+        let files =
+            self.types.program.files_where(&[name], is_spelled_so).into_iter().filter(pytest::is_test_file);
+        for module in files.filter_map(|it| self.types.program.module(&it).ok()) {
+            let hits =
+                word_ranges(module.source.text(), name).filter(|&it| is_spelled_so(module.source.text(), it));
+            for word in hits.filter(|&it| Mention::without_tree(module, it).is_none()) {
+                if matches!(Mention::at(module, word), Mention::Quoted(Quoted::Prose | Quoted::Alone)) {
+                    found.doubt(
+                        module,
+                        word,
+                        Form::String,
+                        "this test may expect the class's name in a text".to_owned(),
+                    );
+                }
             }
         }
     }
