@@ -47,7 +47,7 @@ fn text_that_is_no_plan() {
 #[test]
 fn steps_of_the_wrong_shape() {
     assert_invalid_step(json!({"action": "rename"}), "did you mean `rename_symbol`?");
-    assert_invalid_step(json!({"action": "write"}), "expected one of `rename_symbol`, `extract_function`");
+    assert_invalid_step(json!({"action": "write"}), "expected one of `rename_symbol`, `extract_variable`");
     assert_invalid_step(json!({"action": "rename_symbol", "oldName": "x"}), "did you mean `old_name`?");
     assert_invalid_step(json!({"action": "rename_symbol", "old_name": "x"}), "needs the field `new_name`");
     assert_invalid_step(
