@@ -8,6 +8,7 @@ use crate::atoms::typescript::{Context, Cursor};
 use crate::plan::AddTypeHints;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
+use crate::typescript::flow::narrowing::{self, FactKind};
 use crate::typescript::references::{self, Reach, Subject};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Shape, Type, Types};
@@ -191,7 +192,14 @@ fn is_evident<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
     let value = value.bare();
     let is_simple =
         |ty: Type| types.alternatives(ty).iter().all(|&it| types.is_primitive(it) || it.is_nullish());
+    let is_open = |ty: Type| types.is_generic(types.resolve(ty)) && types.may_be_nullish(ty);
     match value.kind() {
+        // A test leaves the compiler with something like `T & ({} | null)`.
+        _ if is_open(types.of_node(value))
+            && narrowing::facts(types, value).iter().any(|it| it.kind != FactKind::Assigned) =>
+        {
+            false
+        }
         AstKind::ConditionalExpression(it) => {
             is_evident(types, value.of(&it.consequent)) && is_evident(types, value.of(&it.alternate))
         }

@@ -15,7 +15,12 @@ use crate::typescript::{Module, Program};
 pub(super) fn shifted_names<'p>(step: &Step<'p, Program>, changed: &[Revision<'p>]) -> FxHashSet<&'p str> {
     let differing = |revision: &Revision<'p>| {
         let was = revision.former.map(|it| offered(step.before, it)).unwrap_or_default();
-        was.symmetric_difference(&offered(step.after, revision.module)).map(|it| it.0).collect::<Vec<_>>()
+        let now = offered(step.after, revision.module);
+        if was == now {
+            return Vec::new();
+        }
+        let [was, now] = [was, now].map(FxHashSet::from_iter);
+        was.symmetric_difference(&now).map(|it| it.name).collect()
     };
     let mut names: FxHashSet<_> = changed.par_iter().flat_map_iter(differing).collect();
     for revision in changed {
@@ -106,29 +111,46 @@ pub(super) fn moves_files(step: &Step<'_, Program>) -> bool {
     })
 }
 
-/// Each name that other files can use, with where this file has it from.
-fn offered<'p>(program: &Program, module: &'p Module) -> FxHashSet<(&'p str, &'p str, &'p str, usize)> {
+/// A name that other files can use, with where its file has it from.
+#[derive(PartialEq, Eq, Hash)]
+struct Offer<'p> {
+    name: &'p str,
+    specifier: Option<&'p str>,
+    own_name: Option<&'p str>,
+    declarations: usize,
+}
+
+fn offered<'p>(program: &Program, module: &'p Module) -> Vec<Offer<'p>> {
     let (scopes, links) = (&module.scopes, &module.scopes.links);
-    let exports = links.exports.iter().map(|export| match &export.target {
-        Exported::Declared(symbol, _) | Exported::Local(symbol, _) => match links.import_of(*symbol) {
-            Some(import) => {
-                let name = if let Imported::Name(name, _) = &import.imported { &**name } else { "*" };
-                (&*export.name, &*links.requests[import.request].specifier, name, 0)
-            }
-            None => (
-                &*export.name,
-                "",
-                &*scopes.declared(*symbol).name,
-                scopes.declared(*symbol).declarations.len(),
-            ),
-        },
-        Exported::From(request, name, _) => (&*export.name, &*links.requests[*request].specifier, &**name, 0),
-        Exported::Namespace(request) => (&*export.name, &*links.requests[*request].specifier, "*", 0),
-        Exported::Value(_) => (&*export.name, "", "", 0),
+    let bare = |name| Offer { name, specifier: None, own_name: None, declarations: 0 };
+    let exports = links.exports.iter().map(|export| {
+        let from = |request: usize, name| Offer {
+            specifier: Some(&links.requests[request].specifier),
+            own_name: Some(name),
+            ..bare(&export.name)
+        };
+        match &export.target {
+            Exported::Declared(symbol, _) | Exported::Local(symbol, _) => match links.import_of(*symbol) {
+                Some(it) => {
+                    from(it.request, if let Imported::Name(name, _) = &it.imported { name } else { "*" })
+                }
+                None => {
+                    let it = scopes.declared(*symbol);
+                    Offer {
+                        own_name: Some(&it.name),
+                        declarations: it.declarations.len(),
+                        ..bare(&export.name)
+                    }
+                }
+            },
+            Exported::From(request, name, _) => from(*request, name),
+            Exported::Namespace(request) => from(*request, "*"),
+            Exported::Value(_) => bare(&export.name),
+        }
     });
     let is_script = program.is_script(module);
     let globals = scopes
         .symbols()
         .filter(|(_, it)| is_script && it.scope == TOP || scopes.scope(it.scope).kind == ScopeKind::Global);
-    exports.chain(globals.map(|(_, it)| (&*it.name, "", "", 0))).collect()
+    exports.chain(globals.map(|(_, it)| bare(&it.name))).collect()
 }

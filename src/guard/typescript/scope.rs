@@ -4,7 +4,7 @@
 //! comments between statements and white space do not count.
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Revision;
 use crate::atoms::{Past, Selection};
@@ -15,6 +15,7 @@ use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, TextRange};
 use crate::typescript::scopes::{Exported, Imported, TOP, Unit};
 use crate::typescript::syntax::names::name_ranges;
+use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Program, Space};
 
 /// What one instruction may change, judging by its fields alone.
@@ -151,9 +152,10 @@ impl Licence {
             self.words.extend(pairs.swap_remove(index).map(str::to_owned));
         }
         // Statements of the module itself narrow its variables for each other.
-        for (module, selection) in changed.iter().filter_map(|it| it.former.zip(self.selection)) {
-            let at_top =
-                module.scopes.occurrences_in(selection).iter().filter(|it| module.runs_on_load(it.node));
+        let rewritten: Vec<_> =
+            changed.iter().filter_map(|it| it.former).flat_map(|it| self.rewritten(it)).collect();
+        for (module, range) in rewritten {
+            let at_top = module.scopes.occurrences_in(range).iter().filter(|it| module.runs_on_load(it.node));
             let variables = at_top
                 .filter_map(|it| it.symbol)
                 .map(|it| module.symbol(it))
@@ -172,6 +174,19 @@ impl Licence {
             self.words.extend(arrived.filter(has_left).map(str::to_owned).collect::<Vec<_>>());
         }
         self
+    }
+
+    /// The code that other code is written in place of: the selection, or the calls of what is inlined.
+    fn rewritten<'p>(&self, module: &'p Module) -> Vec<(&'p Module, TextRange)> {
+        match self.selection {
+            None if self.writes_code && !self.covers_calls => {
+                let uses =
+                    module.occurrences_spelling(&self.words.iter().map(String::as_str).collect::<Vec<_>>());
+                let calls = uses.into_iter().filter_map(|it| Node::new(module, it.node).called());
+                calls.map(|it| (module, it.range())).collect()
+            }
+            selection => selection.map(|it| (module, it)).into_iter().collect(),
+        }
     }
 
     fn unexplained(&self, revision: &Revision<'_>) -> Option<Place> {
@@ -267,11 +282,11 @@ fn holder_key((module, unit): &Part<'_>) -> u64 {
 }
 
 fn fingerprint(&(module, unit): &Part<'_>) -> u64 {
-    let (mut hash, parts) = (Xxh3::with_seed(holder_key(&(module, unit))), own_ranges(module, unit));
+    let (mut code, parts) = (String::new(), own_ranges(module, unit));
     // What stands between the members of a class is comments.
     let ends = parts.iter().enumerate().filter(|it| !unit.has_members || it.0 == 0);
     let words = ends.flat_map(|it| module.text(*it.1).split(|it: char| it.is_whitespace() || it == ';'));
+    words.filter(|it| *it != "export").for_each(|it| code.push_str(it));
     // `name!: T` only tells the compiler that an assignment has moved out of its sight.
-    words.filter(|it| *it != "export").for_each(|it| hash.update(it.replace("!:", ":").as_bytes()));
-    hash.digest()
+    xxh3_64_with_seed(code.replace("!:", ":").as_bytes(), holder_key(&(module, unit)))
 }

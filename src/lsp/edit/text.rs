@@ -7,7 +7,7 @@ use lsp_types::{
 use crate::lsp::editor::Brand;
 use crate::lsp::view::View;
 use crate::report::{Refusal, Site};
-use crate::text::{FileUpdate, Source, TextEdit};
+use crate::text::{FileUpdate, Source, TextEdit, TextLen, TextRange};
 
 pub(super) fn entries(
     view: &View,
@@ -22,7 +22,8 @@ pub(super) fn entries(
             None => OneOf::Left(text_edit),
         }
     };
-    let edits: Vec<_> = update.edits.iter().map(convert).collect();
+    let adjusted = appending_within(source, &update.edits).filter(|_| view.editor.brand == Brand::Neovim);
+    let edits: Vec<_> = adjusted.as_ref().unwrap_or(&update.edits).iter().map(convert).collect();
     // Neovim asks once for an entry, and a no drops all of it. Entries apply in turn, so the last comes first.
     let groups = if view.editor.brand == Brand::Neovim {
         edits.chunk_by(|a, b| annotation_of(a) == annotation_of(b)).rev().map(<[_]>::to_vec).collect()
@@ -35,6 +36,16 @@ pub(super) fn entries(
         edits,
     };
     Ok(groups.into_iter().map(entry).collect())
+}
+
+/// The edits, with lines that are added at the end put before the last line end. Neovim would add an empty one too.
+fn appending_within(source: &Source, edits: &[TextEdit]) -> Option<Vec<TextEdit>> {
+    let (newline, end) = (source.newline(), source.text().text_len());
+    let at = source.text().strip_suffix(newline)?.text_len();
+    let (others, appended) = edits.split_at(edits.partition_point(|it| it.range.start() < end));
+    let added: String = appended.iter().map(|it| it.text.as_str()).collect();
+    let lines = added.strip_suffix(newline).filter(|_| others.iter().all(|it| it.range.end() <= at))?;
+    Some([others, &[TextEdit { range: TextRange::empty(at), text: format!("{newline}{lines}") }]].concat())
 }
 
 pub(super) fn has_edit_of(update: &FileUpdate, site: &Site) -> bool {

@@ -2,6 +2,7 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Class, Expression};
+use rayon::prelude::*;
 
 use super::{Form, Reference, References};
 use crate::text::TextRange;
@@ -57,16 +58,13 @@ pub(crate) fn exposures<'p>(
     });
     if class.is_some() || symbol.nodes(Space::VALUE).any(names_a_function) {
         let reason = || format!("this shows the name `{name}` when the program runs");
-        for sites in found.sites.chunk_by(|a, b| a.module == b.module) {
+        let is_class = class.is_some();
+        seen.par_extend(found.sites.par_chunk_by(|a, b| a.module == b.module).flat_map_iter(|sites| {
             let logs = !sites[0].module.occurrences_spelling(&["console"]).is_empty();
-            seen.extend(
-                sites
-                    .iter()
-                    .filter_map(|it| Some((it.module, shown_at(it, class.is_some(), logs)?, reason()))),
-            );
-        }
+            sites.iter().filter_map(move |it| Some((it.module, shown_at(it, is_class, logs)?, reason())))
+        }));
         let mut reads = class.map(|it| own_name_reads(program, module, it)).unwrap_or_default();
-        reads.extend(found.sites.iter().filter(|_| class.is_some()).flat_map(name_reads_near_instance));
+        reads.extend(found.sites.iter().filter(|_| is_class).flat_map(name_reads_near_instance));
         seen.extend(reads.into_iter().map(|(module, range)| (module, range, reason())));
     }
     seen.into_iter().for_each(|(module, range, reason)| found.doubt(module, range, Form::Indirect, reason));

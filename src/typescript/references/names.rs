@@ -1,6 +1,7 @@
 //! The places that spell one name of a symbol.
 
 use oxc_semantic::SymbolFlags;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Access};
@@ -118,11 +119,14 @@ pub(super) fn find<'p>(
     if target.is_public && !is_unspelled {
         modules.extend(program.modules_for(&program.files_mentioning(&[target.name]), |_| false)?);
     }
+    let spellings = |module: &'p Module| module.occurrences_spelling(&[target.name]);
+    let mut prepared = modules.par_iter().map(|it| spellings(it)).collect::<Vec<_>>().into_iter();
     let mut done = 0;
     while done < modules.len() {
         let (module, known) = (modules[done], search.exporters.len());
+        let occurrences = prepared.next().unwrap_or_else(|| spellings(module));
         if !modules[..done].contains(&module) {
-            search.visit(module);
+            search.visit(module, occurrences);
         }
         if is_unspelled && search.exporters.len() > known {
             modules
@@ -141,10 +145,10 @@ pub(super) fn find<'p>(
 }
 
 impl<'p> Search<'_, 'p> {
-    fn visit(&mut self, module: &'p Module) {
+    fn visit(&mut self, module: &'p Module, spellings: Vec<&Occurrence>) {
         let (name, mut verdicts) = (self.target.name, FxHashMap::default());
         let first_site = self.found.sites.len();
-        for occurrence in module.occurrences_spelling(&[name]) {
+        for occurrence in spellings {
             if module.text(occurrence.range) == name
                 && *verdicts
                     .entry((occurrence.symbol, occurrence.space))

@@ -30,8 +30,9 @@ impl Scopes {
             ..Self::default()
         };
         scopes.symbols = scoping.symbol_ids().map(|it| declared(semantic, it)).collect();
-        scopes.by_name = scoping.symbol_ids().collect();
-        scopes.sort_names();
+        let mut order: Vec<_> = scoping.symbol_ids().map(|it| scopes.order_of(it)).collect();
+        order.sort_unstable();
+        scopes.by_name = order.into_iter().map(|it| it.2).collect();
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
         let mut units = Vec::new();

@@ -197,11 +197,9 @@ impl Scopes {
         self.damage.iter().find(|it| it.range.intersect(range).is_some())
     }
 
-    /// A stable sort, which is quick where only a few names have changed.
-    fn sort_names(&mut self) {
-        let mut by_name = std::mem::take(&mut self.by_name);
-        by_name.sort_by_key(|&it| (self.declared(it).name.as_str(), self.declared(it).scope, it));
-        self.by_name = by_name;
+    /// What `by_name` is sorted by.
+    fn order_of(&self, id: SymbolId) -> (&str, ScopeId, SymbolId) {
+        (self.declared(id).name.as_str(), self.declared(id).scope, id)
     }
 
     /// Makes the tree's own bindings agree with these.

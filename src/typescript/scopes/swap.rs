@@ -2,6 +2,7 @@
 //!
 //! It answers only where each name finds the declaration that it found. Anything else is left to the parser.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -48,10 +49,7 @@ impl Scopes {
             return None;
         }
         let mut scopes = self.clone();
-        scopes.shift(|at| match swaps[..swaps.partition_point(|it| it.0.end() <= at)].last() {
-            Some((old, new)) => new.end() + (at - old.end()),
-            None => at,
-        });
+        scopes.shift(shifter(swaps));
         scopes.respell(after, &words)?;
         let is_unmoved = words.iter().all(|word| {
             let hits = names::name_ranges(after.text(), word);
@@ -101,9 +99,18 @@ impl Scopes {
                 *name = after[range].into();
             }
         };
-        for symbol in self.symbols.iter_mut().filter(|it| words.contains(&it.name.as_str())) {
-            symbol.name = after[symbol.declarations.first()?.name].into();
-            symbol.declarations.iter().all(|it| after[it.name] == *symbol.name).then_some(())?;
+        for id in words.iter().flat_map(|it| self.named(it)).copied().collect::<Vec<_>>() {
+            let declarations = &self.declared(id).declarations;
+            let name = &after[declarations.first()?.name];
+            declarations.iter().all(|it| after[it.name] == *name).then_some(())?;
+            let rank = |scopes: &Self| {
+                scopes.by_name.partition_point(|&it| scopes.order_of(it) < scopes.order_of(id))
+            };
+            if self.declared(id).name != name {
+                self.by_name.remove(rank(self));
+                self.symbols[id.index()].name = name.into();
+                self.by_name.insert(rank(self), id);
+            }
         }
         for import in &mut self.links.imports {
             if let Imported::Name(name, Some(range)) = &mut import.imported {
@@ -117,10 +124,25 @@ impl Scopes {
             }
         }
         self.links.exports.sort_by(|a, b| a.name.cmp(&b.name));
-        self.sort_names();
         // Two symbols of one scope that now share a name would be one, or an error.
         let mut pairs = words.iter().flat_map(|it| self.named(it).windows(2));
         let has_twins = pairs.any(|it| self.declared(it[0]).scope == self.declared(it[1]).scope);
         (!has_twins).then_some(())
+    }
+}
+
+/// Where an offset is afterwards. Most are asked for in order, so it remembers the stretch between two swaps.
+fn shifter(swaps: &[(TextRange, TextRange)]) -> impl Fn(TextSize) -> TextSize {
+    let remembered = Cell::new((TextRange::default(), TextSize::default()));
+    move |at| {
+        let (mut stretch, mut new_start) = remembered.get();
+        if !stretch.contains(at) {
+            let (earlier, later) = swaps.split_at(swaps.partition_point(|it| it.0.end() <= at));
+            let (old, new) = earlier.last().copied().unwrap_or_default();
+            let end = later.first().map_or(u32::MAX.into(), |it| it.0.end());
+            (stretch, new_start) = (TextRange::new(old.end(), end), new.end());
+            remembered.set((stretch, new_start));
+        }
+        new_start + (at - stretch.start())
     }
 }

@@ -57,13 +57,16 @@ impl<'p> Types<'p> {
         let kept = self.filter(ty, &|it| !it.is_nullish());
         match self.shape(self.resolve(kept)) {
             Shape::Unknown => Type::EMPTY,
-            _ if self.is_generic(self.resolve(kept))
-                && self.alternatives(self.upper_bound(kept)).iter().any(|it| it.is_nullish()) =>
-            {
+            _ if self.is_generic(self.resolve(kept)) && self.may_be_nullish(kept) => {
                 self.standard("NonNullable", &[kept])
             }
             _ => kept,
         }
+    }
+
+    /// For some type argument, if it is generic.
+    pub(crate) fn may_be_nullish(&self, ty: Type) -> bool {
+        self.alternatives(self.upper_bound(ty)).iter().any(|&it| it.is_nullish() || it == Type::UNKNOWN)
     }
 
     /// Whether a type parameter decides what kind of type this resolved type is.

@@ -112,6 +112,63 @@ fn type_operators_are_evaluated() {
 }
 
 #[test]
+fn conditional_and_template_types_are_evaluated() {
+    check(
+        r#"
+        type Kind<T> = T extends string ? "text" : "other";
+        declare const a: { it: Kind<1> }, b: { it: Kind<any> }, c: { it: `${"x" | "y"}-${1}` };
+        declare const d: { [K in "id" as `get${Capitalize<K>}`]: number }, e: { [K in Uppercase<"a"> | Lowercase<"B">]: 1 };
+        a.it /*= "other" */; [...b.it] /*= string[] */; c.it.length /*= number */; d.getId /*= number */; e.A /*= 1 */; e.b /*= 1 */;
+        declare const joined: [...[string, number], boolean], both: (string | number) & (number | null);
+        joined[2] /*= boolean */; both.toFixed() /*= string */;
+        function f<T extends { n: number }, K extends keyof T>(object: T, key: K, kind: Kind<T>, n: T["n"]) {
+            object[key] /*= T[K] */; key /*= K */; kind.length /*= number */; n.toFixed() /*= string */;
+        }
+        async function g<T>(value: T) { value! /*= NonNullable<T> */; const late = await value; late /*= Awaited<T> */; }
+    "#,
+    );
+}
+
+#[test]
+fn types_without_a_name_are_spelled_out() {
+    check(
+        r#"
+        class Token {} namespace Space { export const a = 1; }
+        declare const list: readonly bigint[], row: [string, number?, ...boolean[]], both: Token & { a: any };
+        list /*= readonly bigint[] */; row /*= [string, number?, ...boolean[]] */; both /*= Token & { a: any } */;
+        Token /*= typeof Token */; Space /*= typeof Space */;
+        const isText = (it: unknown): it is string => typeof it === "string"; [isText] /*= ((it: unknown) => it is string)[] */;
+        const count = <T extends object = Token>(...all: T[]) => all.length; [count] /*= (<T extends object = Token>(...all: T[]) => number)[] */;
+        declare const loose: { "first-name"?: symbol }; const copy = { ...loose, n: 1 }; copy.n /*= number */;
+        function f<T extends { id: 1 }>({ id, ...rest }: T, key: keyof T) { rest /*= Omit<T, "id"> */; key /*= keyof T */; }
+    "#,
+    );
+}
+
+#[test]
+fn rarer_tests_narrow_too() {
+    check(
+        r#"
+        class Cat { purr = 1; } class Dog { bark = 2; }
+        type Reply = { ok: true; value: number } | { ok: false; value: string };
+        declare function assert(test: unknown): asserts test;
+        function f(pet: Cat | Dog, u: unknown, s: string, mixed: 1 | "a" | true | (() => void) | undefined, { ok, value }: Reply) {
+            if ("purr" in pet) pet /*= Cat */; else pet /*= Dog */;
+            if (typeof u === "number") u /*= number */;
+            if (typeof u === "object") u /*= object | null */;
+            if (u === "on") u /*= "on" */;
+            if (s === "on") s /*= "on" */;
+            if (typeof mixed === "number") mixed /*= 1 */;
+            if (typeof mixed === "undefined") mixed /*= undefined */;
+            if (ok) value /*= number */;
+            assert(typeof u === "bigint" || typeof u === "symbol");
+            if (typeof u !== "symbol") u /*= bigint */;
+        }
+    "#,
+    );
+}
+
+#[test]
 fn what_cannot_be_known_or_named_is_not_printed() {
     check(
         r#"

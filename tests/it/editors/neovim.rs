@@ -59,6 +59,10 @@ fn the_plug_in_prompts_previews_and_verifies() {
         accept('tests/test_cart.py', 'from shop.sums import total')
         assert(text('shop/sums.py'):find('def total') and not text('shop/cart.py'):find('def total'))
 
+        preview(function() vim.cmd('Resect move total in shop/sums.py to shop/desk.py') end)
+        accept('shop/desk.py', 'def total')
+        assert(not vim.endswith(text('shop/desk.py'), '\n'), text('shop/desk.py'))
+
         open('shop/bills.py')
         keys('2Gfp')
         answer('settle')

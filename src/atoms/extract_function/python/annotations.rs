@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, PythonVersion};
 
 use super::Extraction;
 use super::variables::Used;
-use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind, Setting, SymbolId};
+use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeKind, Setting, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
 
@@ -29,20 +29,29 @@ enum Shape {
 
 impl<'p> Extraction<'p> {
     pub(super) fn parameter_annotation(&self, variable: &Used<'_>) -> Option<Snippet> {
-        self.declared(variable.symbol, self.selected.range)
-            .and_then(|it| self.spell(it))
-            .or_else(|| self.any())
+        self.known_parameter(variable).or_else(|| self.any())
     }
 
     pub(super) fn return_annotation(&self) -> Option<Snippet> {
         self.known_result().or_else(|| self.any())
     }
 
-    /// Whether the project's type checker will ask for annotations that could not be written.
-    pub(super) fn lacks_required_annotations(&self) -> bool {
+    /// Whether the project's type checker asks for annotations, and one of them is not known.
+    pub(super) fn needs_any(&self) -> bool {
         self.needs_annotations()
-            && (self.return_annotation().is_none()
-                || self.parameters().any(|it| self.parameter_annotation(it).is_none()))
+            && (self.known_result().is_none()
+                || self.parameters().any(|it| self.known_parameter(it).is_none()))
+    }
+
+    /// Whether `Any` is written without an import that the file has.
+    pub(super) fn imports_any(&self) -> bool {
+        self.needs_annotations()
+            && self.module.scopes.imports.iter().all(|it| self.any_by(it).is_none())
+            && !mentions(self.module.source.text(), "Any")
+    }
+
+    fn known_parameter(&self, variable: &Used<'_>) -> Option<Snippet> {
+        self.spell(self.declared(variable.symbol, self.selected.range)?)
     }
 
     fn needs_annotations(&self) -> bool {
@@ -50,21 +59,21 @@ impl<'p> Extraction<'p> {
             && self.selected.function().is_some_and(|it| it.returns.is_some())
     }
 
-    /// For a type that is not known, where one is required and the file has a way to say `Any`.
-    fn any(&self) -> Option<Snippet> {
-        let module = self.module;
-        let imports =
-            module.scopes.imports.iter().filter(|it| self.needs_annotations() && it.module == "typing");
-        let usable = imports.filter_map(|import| {
-            let binding = import.binding(module)?;
-            let is_ready = self.postpones_annotations() || self.is_bound_in_time(binding, Shape::Variable);
-            (is_ready && self.is_in_sight(binding)).then(|| (import.member.as_deref(), module.text(binding)))
-        });
-        usable.into_iter().find_map(|it| match it {
-            (Some("Any"), name) => Some(name.into()),
-            (None, name) => Some(format!("{name}.Any").into()),
+    /// For a type that is not known, where one is required.
+    pub(super) fn any(&self) -> Option<Snippet> {
+        let known = self.module.scopes.imports.iter().find_map(|it| self.any_by(it));
+        known.filter(|_| self.needs_annotations()).or_else(|| self.imports_any().then(|| "Any".into()))
+    }
+
+    fn any_by(&self, import: &Import) -> Option<Snippet> {
+        let binding = import.binding(self.module).filter(|_| import.module == "typing")?;
+        let is_ready = self.postpones_annotations() || self.is_bound_in_time(binding, Shape::Variable);
+        let name = Some(self.module.text(binding)).filter(|_| is_ready && self.is_in_sight(binding))?;
+        match import.member.as_deref() {
+            Some("Any") => Some(name.into()),
+            None => Some(format!("{name}.Any").into()),
             _ => None,
-        })
+        }
     }
 
     fn known_result(&self) -> Option<Snippet> {

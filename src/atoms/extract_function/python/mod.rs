@@ -22,6 +22,7 @@ use super::relay::Relay;
 use crate::analysis::Rebinding;
 use crate::analysis::flow::Exit;
 use crate::atoms::{Context, Cursor, require_intact};
+use crate::python::imports::{Address, Importer, Placement, Spec};
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::layout::{self, Room};
 use crate::python::{Module, Program, flow};
@@ -94,7 +95,11 @@ impl Extraction<'_> {
         for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
             cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
         }
-        if self.lacks_required_annotations() {
+        if self.needs_any() && self.imports_any() {
+            let mut importer = Importer::new(self.program);
+            importer.add(self.module, Spec::member(Address::parse("typing"), "Any"), Placement::Top);
+            importer.write_exactly(&mut cx.draft.change)?;
+        } else if self.needs_any() && self.any().is_none() {
             cx.warn(format!(
                 "some types of `{}` are not known; annotate them, as the settings of mypy ask",
                 self.name

@@ -84,7 +84,11 @@ impl<'p> Writer<'_, 'p> {
                 && first.scope != ScopeId::MODULE
             {
                 let mut lines = source.source.full_lines(first.statement);
-                if source.source.line_text(lines.end()).trim().is_empty() {
+                let follows_import = source.source.text()[..lines.start().to_usize()]
+                    .lines()
+                    .next_back()
+                    .is_some_and(|it| matches!(it.split_whitespace().next(), Some("import" | "from")));
+                if !follows_import && source.source.line_text(lines.end()).trim().is_empty() {
                     lines = TextRange::new(lines.start(), source.source.next_line_start(lines.end()));
                 }
                 passage.edits.push((lines, Snippet::new()));

@@ -1,5 +1,7 @@
 //! Whether the new name is free wherever the old one stands.
 
+use rayon::prelude::*;
+
 use super::Renaming;
 use crate::report::{Code, Refusal};
 use crate::typescript::modules::{Exporter, Meaning};
@@ -39,11 +41,12 @@ pub(super) fn settle<'p>(renaming: &Renaming<'_, 'p>) -> Result<Vec<Symbol<'p>>,
             symbols.push(symbol);
         }
     }
+    let verdicts: Vec<_> = symbols.into_par_iter().map(|it| (it, require_free(renaming, it))).collect();
     let mut aliased = Vec::new();
-    for symbol in symbols {
+    for (symbol, verdict) in verdicts {
         let is_importer = symbol.import().is_some()
             && !matches!(renaming.subject, Subject::Variable(it, _) if it == symbol);
-        match require_free(renaming, symbol) {
+        match verdict {
             Err(_) if is_importer => aliased.push(symbol),
             result => result?,
         }
