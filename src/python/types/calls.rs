@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Arguments, Expr};
 use super::annotations::instances;
 use super::{Class, Function, SourceClass, Type, Types, Value};
 use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::ScopeId;
 use crate::python::stdlib::Item;
 use crate::python::syntax::nodes;
 use crate::python::{Module, pytest};
@@ -45,7 +46,7 @@ impl<'p> Types<'p> {
 
     pub(super) fn result(&self, callee: &Type<'p>, site: Site<'p>) -> Type<'p> {
         callee.flat_map(|value| match value {
-            Value::Class(class) => self.constructed(*class, site),
+            Value::Class(class) => self.constructed(*class, site).or(self.made_in_place_of(*class, site)),
             Value::Function(function, receiver) => self.returned(*function, receiver.as_deref(), site),
             Value::Standard(overloads, owner) => self.standard_result(overloads, owner.as_ref(), site),
             Value::Instance(..) => {
@@ -203,6 +204,34 @@ impl<'p> Types<'p> {
             }
             _ => Value::instance(class).into(),
         }
+    }
+
+    /// The objects of unrelated classes that a `__new__` of the project is seen to return.
+    fn made_in_place_of(&self, class: Class<'p>, site: Site<'p>) -> Type<'p> {
+        let maker = class
+            .in_project()
+            .and_then(|it| self.hierarchy(it).sources().find_map(|it| it.member_variable("__new__")));
+        let functions = maker.into_iter().flat_map(Function::all_of);
+        let made =
+            self.deeper(|| Some(functions.map(|it| self.returned(it, None, site)).collect::<Type<'p>>()));
+        made.unwrap_or_default().filter(|it| {
+            matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other))
+        })
+    }
+
+    /// The classes of a module that a decorator of the project is seen to return in place of this one.
+    pub(super) fn put_in_place_of(&self, class: SourceClass<'p>) -> Type<'p> {
+        let module = class.module;
+        let decorators = class
+            .node
+            .decorator_list
+            .iter()
+            .filter(|it| module.path().is_in_project() && it.expression.is_name_expr());
+        let functions = decorators.map(|it| self.of(module, &it.expression)).collect::<Type<'p>>();
+        let is_own = |it: &Value<'p>| matches!(it, Value::Function(it, _) if it.module.path().is_in_project() && it.node.returns.is_none());
+        self.result(&functions.filter(is_own), None).filter(|it| {
+            matches!(it, Value::Class(Class::Source(other)) if *other != class && other.module.scopes.scope_at(other.node.name.range) == ScopeId::MODULE)
+        })
     }
 
     /// Functions whose result no signature can describe.

@@ -133,7 +133,15 @@ impl<'p> Types<'p> {
             // The right operand decides when a builtin does not know it.
             _ if is_builtin(value) && !right.values().iter().all(is_builtin) => Type::unknown(),
             _ if is_builtin(value) && operator == Operator::Mult => right.clone().or(value.clone()),
-            _ => self.special(&value.clone().into(), operator.dunder()).or_unknown(),
+            _ => {
+                let reflects = |it: &Value<'p>| {
+                    it.class()
+                        .and_then(Class::source)
+                        .is_some_and(|it| !self.definers(it, operator.reflected_dunder()).is_empty())
+                };
+                let reflected = self.special(&right.filter(reflects), operator.reflected_dunder());
+                self.special(&value.clone().into(), operator.dunder()).or_unknown().or(reflected)
+            }
         })
     }
 

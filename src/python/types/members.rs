@@ -127,7 +127,7 @@ impl<'p> Types<'p> {
                 Value::Foreign.into()
             }
             Some(class) if found.is_known() && skipped == 0 && !is_promised(&found) => {
-                found.or(self.assigned_elsewhere(class, name))
+                self.with_changes_to_member(found, class, name)
             }
             Some(_) => found.or_unknown(),
             None if found.values().is_empty() && class.source().is_none() => found,
@@ -148,7 +148,7 @@ impl<'p> Types<'p> {
     }
 
     /// What the definitions in `owner` put into the member.
-    fn held_by(&self, receiver: &Value<'p>, owner: SourceClass<'p>, name: &str) -> Type<'p> {
+    pub(super) fn held_by(&self, receiver: &Value<'p>, owner: SourceClass<'p>, name: &str) -> Type<'p> {
         let definitions = self.definitions(owner, name);
         let held = definitions.iter().map(|definition| match *definition {
             Definition::InBody(variable) => {
@@ -212,48 +212,6 @@ impl<'p> Types<'p> {
             |it: Type<'p>| it.values().iter().any(|it| !matches!(it, Value::Class(Class::Standard(_))));
         hierarchy.hidden_base.is_some() || self.metaclass(class.into()).is_some_and(is_custom)
     }
-
-    /// What subclasses, and code outside the class, put into a member that has no annotation.
-    fn assigned_elsewhere(&self, class: SourceClass<'p>, name: &str) -> Type<'p> {
-        let find = || {
-            let modules = self.program.modules_where(&spellings(name), |text, hit| {
-                let after = text[hit.end().to_usize()..].trim_start_matches(' ');
-                text[..hit.start().to_usize()].ends_with("def ")
-                    || after.starts_with(['=', ':']) && text[hit.end().to_usize()..].starts_with([' ', ':'])
-            });
-            let mentions = modules.into_iter().flat_map(|module| {
-                mentions_within(module, module.tree().root().range(), name)
-                    .map(move |mention| (module, mention))
-            });
-            mentions.filter_map(|(module, mention)| self.stored_at(class, name, module, mention)).collect()
-        };
-        self.assigned_elsewhere.get((class, name.to_owned()), find).unwrap_or_default()
-    }
-
-    fn stored_at(
-        &self,
-        class: SourceClass<'p>,
-        name: &str,
-        module: &'p Module,
-        mention: TextRange,
-    ) -> Option<Type<'p>> {
-        if let Some(occurrence) = module.scopes.occurrence_at(mention.start()) {
-            let subclass =
-                SourceClass::of_scope(module, occurrence.scope).filter(|_| occurrence.role.binds())?;
-            let overrides = subclass != class && self.hierarchy(subclass).includes(class);
-            return overrides.then(|| self.held_by(&Value::instance(subclass.into()), subclass, name));
-        }
-        let target = attribute_at(module, mention).filter(|it| it.ctx.is_store())?;
-        let is_related = |value: &Value<'p>| match value.class() {
-            Some(other) => self.hierarchy(other).includes(class) || self.hierarchy(class).includes(other),
-            None => *value == Value::Unknown,
-        };
-        self.of(module, &target.value)
-            .values()
-            .iter()
-            .any(is_related)
-            .then(|| self.assigned(module, target.range))
-    }
 }
 
 /// Whether it is a method with a return annotation, which overrides are bound to keep.
@@ -265,7 +223,7 @@ fn is_promised(member: &Type<'_>) -> bool {
 }
 
 /// The places in `range` that spell the member `name`.
-fn mentions_within<'a>(
+pub(super) fn mentions_within<'a>(
     module: &'a Module,
     range: TextRange,
     name: &'a str,
@@ -277,7 +235,7 @@ fn mentions_within<'a>(
     })
 }
 
-fn attribute_at(module: &Module, name: TextRange) -> Option<&ast::ExprAttribute> {
+pub(super) fn attribute_at(module: &Module, name: TextRange) -> Option<&ast::ExprAttribute> {
     match module.tree().path_to(name).last()? {
         AnyNodeRef::ExprAttribute(attribute) if attribute.attr.range == name => Some(attribute),
         _ => None,

@@ -7,7 +7,9 @@ mod annotations;
 mod callers;
 mod calls;
 mod classes;
+mod containers;
 mod decorators;
+mod elsewhere;
 mod expected;
 mod expressions;
 mod functions;
@@ -24,6 +26,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 pub(crate) use classes::{Class, Hierarchy, SourceClass};
+use containers::Changes;
 pub(crate) use functions::Function;
 pub(crate) use hooks::Hook;
 pub(crate) use members::{Definition, spellings};
@@ -32,6 +35,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use standard::overload_accepts;
 pub(crate) use value::{Type, Value};
 
+use super::modules::Variable;
 use super::{Module, Program};
 
 /// How many questions may wait on one another. It bounds the stack and the time.
@@ -45,7 +49,9 @@ pub(crate) struct Types<'p> {
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
     derivations: subclasses::Derivations,
     definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
-    assigned_elsewhere: Memo<(SourceClass<'p>, String), Type<'p>>,
+    /// With whether they are containers.
+    changed_members: Memo<(SourceClass<'p>, String, bool), Changes<'p>>,
+    changed_globals: Memo<(Variable<'p>, bool), Changes<'p>>,
     depth: Cell<usize>,
 }
 
@@ -62,7 +68,8 @@ impl<'p> Types<'p> {
             subclasses: Memo::default(),
             derivations: subclasses::Derivations::default(),
             definitions: Memo::default(),
-            assigned_elsewhere: Memo::default(),
+            changed_members: Memo::default(),
+            changed_globals: Memo::default(),
             depth: Cell::new(0),
         }
     }

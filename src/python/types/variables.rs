@@ -102,55 +102,14 @@ impl<'p> Types<'p> {
         })
     }
 
-    /// `initial` with what the uses at `uses` put into it, if it is a container.
-    pub(super) fn with_additions(
-        &self,
-        initial: Type<'p>,
-        uses: impl Iterator<Item = (&'p Module, TextRange)>,
-    ) -> Type<'p> {
-        let is_container = |value: &Value<'p>| matches!(value, Value::Instance(class, items) if !items.is_empty() && !class.is(":tuple"));
-        if !initial.values().iter().any(is_container) {
-            return initial;
-        }
-        let added: Type<'p> = uses.filter_map(|(module, range)| self.added_at(module, range)).collect();
-        initial.flat_map(|value| match value {
-            Value::Instance(class, items) if is_container(value) => {
-                let mut items = items.to_vec();
-                items.last_mut().into_iter().for_each(|last| *last = last.clone().or(added.clone()));
-                Value::Instance(*class, items.into()).into()
-            }
-            other => other.clone().into(),
-        })
-    }
-
-    fn added_at(&self, module: &'p Module, container: TextRange) -> Option<Type<'p>> {
-        match module.tree().path_to(container)[..] {
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method), _] => {
-                let argument = || Some(self.of(module, call.arguments.args.last()?));
-                match method.attr.as_str() {
-                    "append" | "appendleft" | "add" | "insert" | "setdefault" => argument(),
-                    "extend" | "extendleft" => Some(self.element(&argument()?)),
-                    "update" => Some(Type::unknown()),
-                    _ => None,
-                }
-            }
-            [.., AnyNodeRef::ExprSubscript(item), inner]
-                if item.ctx.is_store() && item.value.range() == inner.range() =>
-            {
-                let value = self.assigned(module, item.range);
-                Some(if item.slice.is_slice_expr() { self.element(&value) } else { value })
-            }
-            _ => None,
-        }
-    }
-
     fn held(&self, variable: Variable<'p>, bindings: impl Iterator<Item = &'p Occurrence>) -> Type<'p> {
         if let Some(declared) = self.declared(variable) {
             return declared.concrete();
         }
         let initial = bindings.map(|binding| self.bound_by(variable.module, binding)).collect();
         let reads = variable.occurrences().filter(|it| it.role == Role::Read);
-        self.with_additions(initial, reads.map(|read| (variable.module, read.range)))
+        let own = self.with_additions(initial, reads.map(|read| (variable.module, read.range)));
+        self.with_changes_to_global(own, variable)
     }
 
     fn bound_by(&self, module: &'p Module, binding: &'p Occurrence) -> Type<'p> {
@@ -162,9 +121,8 @@ impl<'p> Types<'p> {
             [.., AnyNodeRef::StmtFunctionDef(node)] => {
                 Some(Value::Function(Function { module, node }, None).into())
             }
-            [.., AnyNodeRef::StmtClassDef(node)] => {
-                SourceClass::of_node(module, node).map(|it| Value::Class(it.into()).into())
-            }
+            [.., AnyNodeRef::StmtClassDef(node)] => SourceClass::of_node(module, node)
+                .map(|it| self.put_in_place_of(it).or(Value::Class(it.into()))),
             [.., AnyNodeRef::Parameter(parameter)] => self.parameter(module, parameter),
             [.., AnyNodeRef::ExceptHandlerExceptHandler(handler)] => {
                 handler.type_.as_ref().map(|caught| self.instances_of(module, caught))

@@ -125,6 +125,11 @@ impl<'p> Types<'p> {
         self.iterated_by(ty, &["[Symbol.iterator]"])
     }
 
+    /// As `for await` and `yield*` may, before each element is awaited.
+    pub(crate) fn iterated_either_way(&self, ty: Type) -> Type {
+        self.iterated_by(ty, &["[Symbol.asyncIterator]", "[Symbol.iterator]"])
+    }
+
     pub(super) fn iterated_by(&self, ty: Type, methods: &[&str]) -> Type {
         self.union(self.alternatives(self.upper_bound(ty)).into_iter().filter(|it| !it.is_nullish()).map(
             |it| {

@@ -158,10 +158,9 @@ impl<'p> Types<'p> {
             AstKind::ObjectPattern(_) | AstKind::ArrayPattern(_) => self.bound_value(node),
             AstKind::VariableDeclarator(_) => match (node.initializer(), node.parent().parent().kind()) {
                 (Some(value), _) => self.of_node(value),
-                (_, AstKind::ForOfStatement(it)) if it.r#await => self.awaited(self.iterated_by(
-                    self.of_node(node.of(&it.right)),
-                    &["[Symbol.asyncIterator]", "[Symbol.iterator]"],
-                )),
+                (_, AstKind::ForOfStatement(it)) if it.r#await => {
+                    self.awaited(self.iterated_either_way(self.of_node(node.of(&it.right))))
+                }
                 (_, AstKind::ForOfStatement(it)) => self.iterated(self.of_node(node.of(&it.right))),
                 (_, AstKind::ForInStatement(it)) => {
                     match self.non_nullish(self.of_node(node.of(&it.right))) {

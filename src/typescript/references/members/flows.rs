@@ -4,9 +4,9 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{ComputedMemberExpression, Expression};
 
 use super::graph::{Graph, Mark};
+use crate::typescript::Spanned;
 use crate::typescript::syntax::{Node, nodes};
-use crate::typescript::types::{Shape, Type};
-use crate::typescript::{Space, Spanned};
+use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Type};
 
 impl<'p> Graph<'_, 'p> {
     pub(super) fn scan(&mut self, statement: Node<'p>) {
@@ -16,49 +16,33 @@ impl<'p> Graph<'_, 'p> {
         self.read_notes();
     }
 
-    /// Relates each written type argument to what its parameter extends.
-    pub(super) fn relate_type_arguments(&mut self, reference: Node<'p>) {
-        let types = self.types;
-        let (Shape::Instance(declaration, arguments) | Shape::Alias(declaration, arguments)) =
-            types.shape(types.written(reference))
-        else {
-            return;
-        };
-        let parameters: Vec<_> = declaration.type_parameters().collect();
-        let bindings: Vec<_> = parameters
-            .iter()
-            .map(|&it| types.make(Shape::Parameter(it)))
-            .zip(arguments.iter().copied())
-            .collect();
-        for (&parameter, &argument) in parameters.iter().zip(arguments.iter()) {
-            self.relate_to_bound(
-                reference,
-                argument,
-                types.constraint(parameter).map(|it| types.instantiate(it, &bindings)),
-            );
-        }
-    }
-
-    fn relate_to_bound(&mut self, place: Node<'p>, argument: Type, bound: Option<Type>) {
-        let types = self.types;
-        // A key that only has to be some string is not used as text by that.
-        if let Some(bound) =
-            bound.filter(|&it| !types.alternatives(it).contains(&Type::STRING) && !types.is_top(it))
-        {
-            self.relate_at(place, argument, bound);
-        }
-    }
-
     fn visit(&mut self, node: Node<'p>) {
         let types = self.types;
         let of = |it: &Expression<'p>| types.of_node(node.of(it));
         match node.kind() {
-            AstKind::VariableDeclarator(_) | AstKind::PropertyDefinition(_) | AstKind::FormalParameter(_) => {
-                self.flow(node.initializer())
+            AstKind::VariableDeclarator(_)
+            | AstKind::PropertyDefinition(_)
+            | AstKind::AccessorProperty(_)
+            | AstKind::FormalParameter(_) => self.flow(node.initializer()),
+            AstKind::AssignmentExpression(it) => {
+                self.flow(Some(node.of(&it.right)));
+                self.visit_assignment(node.to(it.left.node_id()))
             }
-            AstKind::AssignmentExpression(it) => self.flow(Some(node.of(&it.right))),
-            AstKind::AssignmentPattern(it) => self.flow(Some(node.of(&it.right))),
-            AstKind::ReturnStatement(_) => self.flow(node.operand()),
+            AstKind::ForOfStatement(it) => self.visit_assignment(node.to(it.left.node_id())),
+            AstKind::AssignmentPattern(it) => {
+                let (default, pattern) = (node.of(&it.right), node.to(it.left.node_id()));
+                self.relate_at(default, types.of_node(default), types.declared(pattern));
+                self.flow(Some(default))
+            }
+            AstKind::ReturnStatement(_) => {
+                self.flow(node.operand());
+                self.visit_generator_result(node)
+            }
+            AstKind::YieldExpression(it)
+                if let Some(inner) = it.argument.as_ref().filter(|_| it.delegate) =>
+            {
+                self.visit_delegation(node.of(inner))
+            }
             AstKind::ArrowFunctionExpression(it) => self.flow(it.get_expression().map(|it| node.of(it))),
             AstKind::YieldExpression(it) => self.flow(it.argument.as_ref().map(|it| node.of(it))),
             AstKind::ThrowStatement(it) => self.relate_at(node, of(&it.argument), Type::UNKNOWN),
@@ -77,7 +61,8 @@ impl<'p> Graph<'_, 'p> {
             | AstKind::TaggedTemplateExpression(_)
             | AstKind::JSXOpeningElement(_) => self.visit_call(node),
             AstKind::BinaryExpression(it) if it.operator.is_equality() => {
-                self.compare(of(&it.left), of(&it.right))
+                self.compare(of(&it.left), of(&it.right));
+                self.compare_objects(node, of(&it.left), of(&it.right))
             }
             AstKind::BinaryExpression(it) if it.operator.is_arithmetic() => {
                 [&it.left, &it.right].into_iter().for_each(|it| self.as_text(node.of(it)))
@@ -93,15 +78,7 @@ impl<'p> Graph<'_, 'p> {
                 self.visit_lookup(node, it)
             }
             AstKind::ForInStatement(it) => self.visit_enumeration(node, node.of(&it.right)),
-            AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) => self.visit_heritage(node),
-            AstKind::TSTypeReference(it) if it.type_arguments.is_some() => self.relate_type_arguments(node),
-            AstKind::Function(it) if it.body.is_none() => self.visit_overload(node),
-            AstKind::MethodDefinition(_) | AstKind::ObjectProperty(_)
-                if node.key().is_some_and(|it| node.module.text(it).starts_with("Symbol.")) =>
-            {
-                self.visit_iterator(node)
-            }
-            _ => {}
+            _ => self.visit_declaration(node),
         }
     }
 
@@ -146,11 +123,95 @@ impl<'p> Graph<'_, 'p> {
         keys(left).into_iter().for_each(|it| self.tie(it, &others));
     }
 
+    /// Objects that are compared may be one object, and the compiler wants their types to overlap.
+    fn compare_objects(&mut self, place: Node<'p>, left: Type, right: Type) {
+        let types = self.types;
+        let is_object = |ty: Type| {
+            let ty = types.resolve(types.non_nullish(ty));
+            matches!(types.shape(ty), Shape::Object(..) | Shape::Instance(..))
+        };
+        if is_object(left) && is_object(right) {
+            self.relate_at(place, left, right);
+        }
+    }
+
+    /// The type arguments of the written result of the generator around `place`: what it yields, returns and is sent.
+    fn generator_types(&self, place: Node<'p>) -> Vec<Type> {
+        let result = place
+            .enclosing_function()
+            .and_then(Node::header)
+            .filter(|it| it.is_generator)
+            .and_then(|it| it.result);
+        result
+            .map(|it| self.types.constituents(self.types.resolve(self.types.written(place.to(it.node_id())))))
+            .unwrap_or_default()
+    }
+
+    fn visit_generator_result(&mut self, statement: Node<'p>) {
+        if let Some((value, &wanted)) = statement.operand().zip(self.generator_types(statement).get(1)) {
+            self.relate_at(value, self.types.of_node(value), wanted);
+        }
+    }
+
+    /// `yield* inner`.
+    fn visit_delegation(&mut self, inner: Node<'p>) {
+        let (types, outer) = (self.types, self.generator_types(inner));
+        let given = types.resolve(types.of_node(inner));
+        if let Some(&wanted) = outer.first() {
+            self.relate_at(inner, types.awaited(types.iterated_either_way(given)), wanted);
+        }
+        if let Some((&sent, &wanted)) = outer.get(2).zip(types.constituents(given).get(2)) {
+            self.relate_at(inner, sent, wanted);
+        }
+    }
+
+    /// The elements of a spread argument reach the parameters after its own too.
+    fn visit_spreads(&mut self, call: Node<'p>, parameters: &[Element]) {
+        let (types, mut index) = (self.types, 0);
+        for argument in call.arguments() {
+            let spread = argument
+                .kind()
+                .as_spread_element()
+                .map(|it| types.resolve(types.of_node(argument.of(&it.argument))));
+            let values = match spread.map(|it| types.shape(it)) {
+                Some(Shape::Tuple(elements, _)) if elements.iter().all(|it| it.arity != Arity::Rest) => {
+                    elements.iter().map(|it| it.ty).collect()
+                }
+                Some(_) => vec![types.argument_type(argument); parameters.len().saturating_sub(index).max(1)],
+                None => vec![types.argument_type(argument)],
+            };
+            for value in values {
+                types
+                    .parameter_at(parameters, index)
+                    .into_iter()
+                    .for_each(|it| self.relate_at(argument, value, it));
+                index += 1;
+            }
+        }
+    }
+
+    /// The object that a function is called on, or that `call`, `apply` or `bind` give it, has to fit its `this`.
+    fn visit_receiver(&mut self, call: Node<'p>, signature: &Signature<'p>) {
+        let types = self.types;
+        let Some(receiver) = call.invoked().and_then(|it| it.unwrapped().receiver()) else { return };
+        let mut pairs = vec![(Some(receiver), types.this_parameter(signature))];
+        if matches!(call.callee().and_then(Node::last_name), Some("call" | "apply" | "bind")) {
+            let signatures = types.signatures(types.non_nullish(types.of_node(receiver)), Invocation::Call);
+            pairs.extend(
+                signatures.iter().map(|it| (call.arguments().first().copied(), types.this_parameter(it))),
+            );
+        }
+        for (object, this) in pairs.into_iter().filter_map(|it| it.0.zip(it.1)) {
+            self.relate_at(object, types.of_node(object), this);
+        }
+    }
+
     fn visit_call(&mut self, call: Node<'p>) {
         let types = self.types;
         let is_idle = call.type_arguments().is_empty()
             && call.parent().kind().as_await_expression().is_none()
-            && !call.operands().into_iter().any(|it| self.may_matter(it));
+            && !call.operands().into_iter().any(|it| self.may_matter(it))
+            && types.called_signature(call).is_none_or(|it| types.this_parameter(&it).is_none());
         if self.visit_known_call(call) || is_idle {
             return;
         }
@@ -167,10 +228,9 @@ impl<'p> Graph<'_, 'p> {
                 types.constraint(parameter).map(|it| types.seen_from(&resolved, it)),
             );
         }
-        if let Some((this, object)) =
-            types.this_parameter(&resolved).zip(call.invoked().and_then(Node::receiver))
-        {
-            self.relate_at(object, types.of_node(object), this);
+        self.visit_receiver(call, &resolved);
+        if call.arguments().iter().any(|it| it.kind().as_spread_element().is_some()) {
+            self.visit_spreads(call, &types.parameters(&resolved));
         }
         let guard = open.node.header().and_then(|it| it.result).and_then(|_| types.predicate(&resolved));
         if let Some((argument, kind)) =
@@ -211,51 +271,6 @@ impl<'p> Graph<'_, 'p> {
             }
         } else if keys.iter().any(is_open) && !super::escapes::is_own_key(key) {
             self.mark(&declared, &Mark::LookedUp(node));
-        }
-    }
-
-    fn visit_heritage(&mut self, declaration: Node<'p>) {
-        let types = self.types;
-        let own = types.own_type(declaration);
-        let written = declaration
-            .kind()
-            .as_class()
-            .into_iter()
-            .flat_map(|it| &it.implements)
-            .map(|it| types.written(declaration.to(it.node_id())));
-        for base in types.bases(declaration).into_iter().chain(written) {
-            self.relate_members(declaration, own, types.resolve(base), 0);
-        }
-    }
-
-    /// The implementation gets what the callers of an overload pass.
-    fn visit_overload(&mut self, overload: Node<'p>) {
-        let (types, member) = (self.types, overload.parent());
-        let implementation = match overload.kind().as_function().and_then(|it| it.id.as_ref()) {
-            Some(name) => overload
-                .module
-                .declared_by(name)
-                .and_then(|it| it.declarations(Space::VALUE).last())
-                .map(|it| overload.to(it.node)),
-            None => member.owner().zip(member.member_name()).and_then(|(class, (name, _))| {
-                types.members(class, member.is_static()).named(&name).last()?.initializer()
-            }),
-        };
-        if let Some(body) = implementation.filter(|it| it.header().is_some_and(|it| it.body.is_some())) {
-            self.relate_at(overload, types.of_node(body), types.of_node(overload));
-        }
-    }
-
-    /// The language calls `next` on what `[Symbol.iterator]` returns.
-    fn visit_iterator(&mut self, member: Node<'p>) {
-        let types = self.types;
-        let protocol = match member.key().map(|it| member.module.text(it)) {
-            Some("Symbol.iterator") => "Iterator",
-            Some("Symbol.asyncIterator") => "AsyncIterator",
-            _ => return,
-        };
-        if let Some(function) = member.initializer().filter(|it| it.is_function()) {
-            self.relate_at(member, types.return_type(function), types.standard(protocol, &[Type::NEVER; 3]));
         }
     }
 }

@@ -4,7 +4,9 @@
 //! is a vertex; inheritance, accesses and each value that flows from one type to another tie vertices together. The
 //! [`Family`] is all that is tied to the one that was asked for.
 
+mod assignments;
 mod carriers;
+mod declarations;
 mod escapes;
 mod flows;
 mod graph;

@@ -8,6 +8,8 @@ use crate::typescript::syntax::Node;
 use crate::typescript::types::{Arity, Invocation, Lookup, Name, Note, Origin, Shape, Type, Verdict};
 
 const DEEPEST: u32 = 5;
+/// Plain data is cheap to follow, and settings nest deeper than that.
+const DEEPEST_DATA: u32 = 24;
 /// The most types that are looked through for the members inside a value.
 const MOST_PARTS: usize = 200;
 
@@ -65,6 +67,10 @@ impl<'p> Graph<'_, 'p> {
                 let pairs = (0..taken.len()).filter_map(|index| {
                     types.parameter_at(&given, index).zip(types.parameter_at(&taken, index))
                 });
+                let receivers = types.this_parameter(wanted).zip(types.this_parameter(own));
+                let promised = |it| types.predicate(it).and_then(|it| it.ty);
+                let pairs =
+                    pairs.chain(receivers).chain(promised(wanted).and_then(|it| Some((promised(own)?, it))));
                 pairs.for_each(|(given, taken)| self.relate(place, given, taken, depth + 1));
                 if types.result(wanted) != Type::VOID {
                     self.relate(place, types.result(own), types.result(wanted), depth + 1);
@@ -141,7 +147,7 @@ impl<'p> Graph<'_, 'p> {
 
     fn relate(&mut self, place: Node<'p>, source: Type, target: Type, depth: u32) {
         let types = self.types;
-        if source == target || depth > DEEPEST {
+        if source == target || depth > DEEPEST && (depth > DEEPEST_DATA || !self.is_data(source)) {
             return;
         }
         let (source, target) = (types.upper_bound(source), types.upper_bound(target));
@@ -223,6 +229,14 @@ impl<'p> Graph<'_, 'p> {
             }
             _ => self.relate_members(place, source, target, depth),
         }
+    }
+
+    /// Whether it is the type of an object literal, or a list or a union with one.
+    fn is_data(&self, ty: Type) -> bool {
+        let types = self.types;
+        let is_literal = |it: Type| matches!(types.shape(it), Shape::Object(node, _) if node.kind().as_object_expression().is_some());
+        let elements = |it: Type| types.alternatives(types.list_element(it, None).unwrap_or(it));
+        types.alternatives(ty).into_iter().flat_map(elements).any(is_literal)
     }
 
     /// The keys that two types share. Methods lead to ever new types, so they are left out deep inside a value, and

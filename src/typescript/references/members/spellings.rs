@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::BinaryOperator;
 
+use super::assignments::assigned_to;
 use super::graph::{Graph, Mark};
 use crate::text::TextRange;
 use crate::typescript::references::qualifier_of;
@@ -367,19 +368,4 @@ fn guarded_type<'p>(types: &Types<'p>, object: Node<'p>) -> Option<Type> {
         function.to(function.header()?.result?.type_annotation.node_id()).kind().as_ts_type_predicate()?;
     (function.module.text(&predicate.parameter_name) == object.unwrapped().text()).then_some(())?;
     Some(types.written(function.to(predicate.type_annotation.as_ref()?.node_id())))
-}
-
-/// The value that a pattern in an assignment takes apart.
-fn assigned_to<'p>(types: &Types<'p>, pattern: Node<'p>) -> Type {
-    let holder = pattern.parent();
-    match holder.kind() {
-        AstKind::AssignmentExpression(it) => types.of_node(pattern.of(&it.right)),
-        AstKind::ForOfStatement(it) => types.iterated(types.of_node(pattern.of(&it.right))),
-        AstKind::ArrayAssignmentTarget(_) => types.iterated(assigned_to(types, holder)),
-        AstKind::AssignmentTargetWithDefault(_) => assigned_to(types, holder),
-        AstKind::AssignmentTargetPropertyProperty(_) if let Some((name, _)) = holder.member_name() => {
-            types.member(assigned_to(types, holder.parent()), &name)
-        }
-        _ => Type::UNRESOLVED,
-    }
 }

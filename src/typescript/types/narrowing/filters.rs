@@ -70,13 +70,15 @@ impl Types<'_> {
         if values.iter().all(|it| it.is_nullish()) {
             let is_it =
                 |it: Type| it.is_nullish() && (is_loose || (it == Type::NULL) == (value == Type::NULL));
+            let others =
+                || self.filter(self.union([Type::EMPTY, Type::NULL, Type::UNDEFINED]), &|it| !is_it(it));
             return match (self.resolve(ty), holds) {
                 (Type::UNKNOWN, true) => self.filter(self.union([Type::NULL, Type::UNDEFINED]), &is_it),
-                (Type::UNKNOWN, false) => {
-                    self.filter(self.union([Type::EMPTY, Type::NULL, Type::UNDEFINED]), &|it| !is_it(it))
-                }
-                _ => self.narrow_each(ty, &|it| {
-                    if is_it(it) == holds || it == Type::UNKNOWN { it } else { Type::NEVER }
+                (Type::UNKNOWN, false) => others(),
+                _ => self.narrow_each(ty, &|it| match it {
+                    Type::UNKNOWN if !holds => others(),
+                    _ if is_it(it) == holds || it == Type::UNKNOWN => it,
+                    _ => Type::NEVER,
                 }),
             };
         }
