@@ -1,11 +1,17 @@
-//! How a base class that is not the project's may know a member that it does not define.
+//! How a base class that is not the project's, or is only known at run time, may be tied to a member.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::family::Family;
 use super::mention::{Mention, mentions};
 use super::strings::Quoted;
 use super::{Form, References, computed};
+use crate::python::Module;
+use crate::python::modules::Variable;
+use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::names;
 use crate::python::types::{SourceClass, Types, spellings};
+use crate::text::{Ranged, TextRange};
 
 pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
     if spellings(&family.name).into_iter().any(names::is_class_private) {
@@ -26,12 +32,32 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
             seen.push(base);
         }
     }
+    for &class in &family.outsiders {
+        if let Some((module, base)) = types.hierarchy(class).hidden_base.filter(|it| is_parameter(it.0, it.1))
+        {
+            let reason =
+                format!("this base may be the class, whose `{}` is then overridden here", family.name);
+            found.doubt(module, base, Form::Indirect, reason);
+        }
+    }
     for &class in &family.definers {
         if let Some(outer) = configured_by(types, class) {
             let reason = format!("a base of `{}` may read this class's `{}`", outer.name(), family.name);
             found.doubt(class.module, &class.node.name, Form::Indirect, reason);
         }
     }
+}
+
+/// The bases of the class that `type(name, bases, members)` makes.
+pub(super) fn of_made_class<'p>(module: &'p Module, members: TextRange) -> Option<&'p Expr> {
+    let [.., AnyNodeRef::ExprCall(call), _, _] = module.tree().path_to(members)[..] else { return None };
+    let [_, bases, last] = &*call.arguments.args else { return None };
+    (last.range() == members && module.text(&*call.func) == "type").then_some(bases)
+}
+
+fn is_parameter(module: &Module, base: &Expr) -> bool {
+    let variable = Variable::at(module, base).filter(|_| base.is_name_expr());
+    variable.is_some_and(|it| it.bindings().any(|it| it.role == Role::Bind(Binder::Parameter)))
 }
 
 fn uses<'p>(types: &Types<'p>, base: SourceClass<'p>, name: &str) -> bool {

@@ -147,6 +147,12 @@ impl<'p> Search<'_, 'p> {
                 let class = SourceClass::around(module, word).filter(|it| self.family.heirs.contains(it));
                 (Form::String, class.map(|_| Grade::Resolved))
             }
+            Mention::Quoted(Quoted::KeyOf(members))
+                if let Some(bases) = bases::of_made_class(module, *members) =>
+            {
+                let grade = self.grade(&types.element(&types.of(module, bases)));
+                (Form::String, grade.and(doubt("this may override it, in a class that `type` makes")))
+            }
             Mention::Quoted(Quoted::Code) if module.text(TextRange::up_to(word.start())).ends_with('.') => {
                 (Form::String, doubt("this string is run as code"))
             }

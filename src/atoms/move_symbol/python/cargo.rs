@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{Expr, Stmt};
 
-use crate::python::imports::{load_effects, load_order, users};
+use crate::python::imports::{load_effects, users};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::syntax::layout;
@@ -162,54 +162,6 @@ impl<'p> Cargo<'p> {
             return Err(parted(variable, write, "code that stays behind rebinds"));
         }
         Ok(self)
-    }
-
-    /// Refuses if code between or after the statements sees values that the move would change.
-    pub(super) fn require_same_values(&self, program: &'p Program) -> Result<(), Refusal> {
-        let module = self.module;
-        let refuse = |read: &Occurrence, write: TextRange| {
-            let message = format!(
-                "`{}` is read as the module loads and changed further down, so after the move it would be read with another value; reorder them first",
-                module.text(read)
-            );
-            Err(Refusal::new(Code::EvaluationOrder, message)
-                .at(module.place(read))
-                .related(module.place(write), "changed here"))
-        };
-        let is_early = |it: &&Occurrence| it.role.reads() && load_order::runs_on_load(program, module, it);
-        let rebinding = |read: &Occurrence| {
-            let mut later = module
-                .scopes
-                .occurrences_of(read.symbol)
-                .filter(|it| it.scope == ScopeId::MODULE && it.start() > read.start());
-            later
-                .find(|it| {
-                    it.role == Role::Delete || it.role.binds() && module.scopes.import_of(it).is_none()
-                })
-                .map(Ranged::range)
-        };
-        for read in self.left_behind(self.variables[0]).filter(is_early) {
-            rebinding(read).map_or(Ok(()), |write| refuse(read, write))?;
-        }
-        for (variable, uses) in self.needs() {
-            let Some(read) = uses.into_iter().find(is_early) else { continue };
-            let changes = |it: &&'p Stmt| {
-                load_effects::of_statement(program, module, it)
-                    .contains(&load_effects::Target::State(variable))
-            };
-            let holder = self.statements.iter().find(|it| it.range().contains_range(read.range));
-            let computes = holder
-                .is_some_and(|it| !it.is_function_def_stmt() && !it.is_class_def_stmt() && !changes(it));
-            let mut later = module
-                .tree()
-                .body()
-                .iter()
-                .filter(|it| computes && it.start() > read.start() && !self.holds(*it));
-            rebinding(read)
-                .or_else(|| later.find(changes).map(Ranged::range))
-                .map_or(Ok(()), |write| refuse(read, write))?;
-        }
-        Ok(())
     }
 
     /// Each run of neighbouring statements, with its comments.

@@ -16,6 +16,7 @@ mod passage;
 mod search;
 mod source;
 mod survey;
+mod values;
 
 use std::sync::Arc;
 

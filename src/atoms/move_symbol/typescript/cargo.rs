@@ -7,8 +7,8 @@ use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Refusal};
 use crate::text::{Change, TextRange, offset};
 use crate::typescript::imports::load_reads::LoadRead;
-use crate::typescript::scopes::{Occurrence, Role};
-use crate::typescript::syntax::{Spanned, layout};
+use crate::typescript::scopes::{Imported, Occurrence, Role};
+use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 pub(super) struct Cargo<'p> {
@@ -124,7 +124,7 @@ impl<'p> Cargo<'p> {
             }
         }
         let mut reads = self.pieces.iter().flat_map(|it| cx.program.load_reads(source, it.range));
-        if let Some(read) = reads.find(|it| self.touches_state(it)) {
+        if let Some(read) = reads.find(|it| self.touches_state(cx.program, it)) {
             let reason = format!(
                 "this runs while `{}` is set up, which would happen at another time",
                 self.symbols[0].name()
@@ -165,14 +165,59 @@ impl<'p> Cargo<'p> {
     }
 
     /// Whether it prints, or uses a variable that changes.
-    fn touches_state(&self, read: &LoadRead<'p>) -> bool {
+    fn touches_state(&self, program: &'p Program, read: &LoadRead<'p>) -> bool {
         let Some(symbol) = read.symbol else {
             return matches!(read.module.text(read.name.range), "console" | "globalThis");
         };
         !self.symbols.contains(&symbol)
             && (symbol.flags().is_variable() || symbol.flags().is_class())
-            && symbol.occurrences().any(|it| symbol.module.changes(it))
+            && (is_changed(program, symbol) || self.is_acted_on_beside(program, symbol))
     }
+
+    /// Whether a statement that stays calls a method of the object, or stores into it, as the source loads.
+    fn is_acted_on_beside(&self, program: &'p Program, object: Symbol<'p>) -> bool {
+        let source = self.symbols[0].module;
+        let acts = |name: &&Occurrence| {
+            let node = Node::new(source, name.node);
+            let whole =
+                node.ancestors().take_while(|it| it.access().is_some() && it.start() == node.start()).last();
+            let is_call_alone = |it: Node<'p>| {
+                it.called().is_some_and(|it| it.parent().kind().as_expression_statement().is_some())
+            };
+            whole.is_some_and(|it| it.is_target() || is_call_alone(it)) && source.runs_on_load(name.node)
+        };
+        let mut names = source
+            .scopes
+            .occurrences
+            .iter()
+            .filter(|it| it.symbol.is_some() && !self.holds(it.range))
+            .filter(acts);
+        object.flags().is_variable()
+            && names.any(|it| {
+                program.meanings_along(source, it).into_iter().any(|it| it.symbol() == Some(object))
+            })
+    }
+}
+
+/// In its own file, or in one that imports it by its name.
+fn is_changed<'p>(program: &'p Program, symbol: Symbol<'p>) -> bool {
+    let changes = |it: Symbol<'p>| it.occurrences().any(|name| it.module.changes(name));
+    let is_changed_in = |module: &'p Module| {
+        let named = module
+            .scopes
+            .links
+            .imports
+            .iter()
+            .filter(|it| matches!(&it.imported, Imported::Name(name, _) if **name == *symbol.name()));
+        named
+            .map(|it| module.symbol(it.symbol))
+            .any(|it| program.meaning(it, Space::VALUE).symbol() == Some(symbol) && changes(it))
+    };
+    changes(symbol)
+        || symbol.module.scopes.links.exports_of(symbol.id).next().is_some()
+            && program
+                .modules_for(&program.files_mentioning(&[symbol.name()]), |_| false)
+                .map_or(true, |it| it.into_iter().any(is_changed_in))
 }
 
 fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {

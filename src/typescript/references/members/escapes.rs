@@ -46,6 +46,12 @@ impl<'p> Graph<'_, 'p> {
                     .for_each(|&it| self.expose(it, exposure));
                 return true;
             }
+            None if let ("Object.defineProperties", [_, descriptors]) = (callee.text(), &arguments[..]) => {
+                let both =
+                    [first, *descriptors].map(|it| self.declarations_in(types.argument_type(it))).concat();
+                both.first().into_iter().for_each(|&it| self.tie(it, &both));
+                return false;
+            }
             None if callee.text() == "Object.values" => {
                 let mut members = self.declarations_in(types.argument_type(first));
                 members.retain(|it| {

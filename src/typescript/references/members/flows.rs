@@ -6,7 +6,9 @@ use oxc_ast::ast::{ComputedMemberExpression, Expression};
 use super::graph::{Graph, Mark};
 use crate::typescript::Spanned;
 use crate::typescript::syntax::{Node, nodes};
-use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Type};
+use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Type, Value};
+
+const ENUM_KEY: &str = "the value of an enum's member is its key here";
 
 impl<'p> Graph<'_, 'p> {
     pub(super) fn scan(&mut self, statement: Node<'p>) {
@@ -78,6 +80,18 @@ impl<'p> Graph<'_, 'p> {
                 self.visit_lookup(node, it)
             }
             AstKind::ForInStatement(it) => self.visit_enumeration(node, node.of(&it.right)),
+            _ if node.key().is_some_and(|it| {
+                it.is_member_expression()
+                    && self.is_enum_value(types.resolve(types.of_node(node.to(it.node_id()))))
+            }) =>
+            {
+                let declared = if node.kind().as_binding_property().is_some() {
+                    self.declarations_in(types.declared(node.parent()))
+                } else {
+                    vec![node]
+                };
+                self.used_unseen(&declared, node, ENUM_KEY)
+            }
             _ => self.visit_declaration(node),
         }
     }
@@ -243,6 +257,13 @@ impl<'p> Graph<'_, 'p> {
         }
     }
 
+    /// Whether it is a member of an enum, with the name as its value.
+    fn is_enum_value(&self, key: Type) -> bool {
+        let types = self.types;
+        types.literal_of(key).is_some_and(|it| matches!(it.value, Value::EnumMember(_)))
+            && types.key_name(key).is_some_and(|it| *it == *self.name)
+    }
+
     /// `object[key]`.
     fn visit_lookup(&mut self, node: Node<'p>, lookup: &ComputedMemberExpression<'p>) {
         let (types, key) = (self.types, node.of(&lookup.expression).unwrapped());
@@ -265,6 +286,8 @@ impl<'p> Graph<'_, 'p> {
                     "the enum's members are looked up by, or turned into, their names here",
                 );
             }
+        } else if keys.iter().any(|&it| self.is_enum_value(it)) {
+            self.used_unseen(&declared, node, ENUM_KEY);
         } else if let Some(matches) = matches_pattern(pattern, self.name) {
             if matches {
                 self.used_unseen(&declared, node, "this computed key may be its name");

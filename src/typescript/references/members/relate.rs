@@ -10,6 +10,8 @@ use crate::typescript::types::{Arity, Invocation, Lookup, Name, Note, Origin, Sh
 const DEEPEST: u32 = 5;
 /// Plain data is cheap to follow, and settings nest deeper than that.
 const DEEPEST_DATA: u32 = 24;
+/// Of the overloads of two functions.
+const MOST_PAIRS: usize = 24;
 /// The most types that are looked through for the members inside a value.
 const MOST_PARTS: usize = 200;
 
@@ -61,10 +63,10 @@ impl<'p> Graph<'_, 'p> {
         for how in [Invocation::Call, Invocation::New] {
             let (own, wanted) = (types.signatures(source, how), types.signatures(target, how));
             for (own, wanted) in
-                own.iter().take(4).flat_map(|own| wanted.iter().take(4).map(move |it| (own, it)))
+                own.iter().flat_map(|own| wanted.iter().take(4).map(move |it| (own, it))).take(MOST_PAIRS)
             {
                 let (taken, given) = (types.parameters(own), types.parameters(wanted));
-                let pairs = (0..taken.len()).filter_map(|index| {
+                let pairs = (0..taken.len().max(given.len())).filter_map(|index| {
                     types.parameter_at(&given, index).zip(types.parameter_at(&taken, index))
                 });
                 let receivers = types.this_parameter(wanted).zip(types.this_parameter(own));

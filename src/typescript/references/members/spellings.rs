@@ -250,6 +250,14 @@ impl<'p> Graph<'_, 'p> {
 
     fn add_string(&mut self, node: Node<'p>) {
         let (types, holder) = (self.types, node.wrapped().parent());
+        let makes_members =
+            |it: &Node<'p>| it.callee().is_some_and(|it| matches!(it.text(), "Proxy" | "Object.fromEntries"));
+        if let Some(made) = node.ancestors().find(makes_members).map(Node::wrapped) {
+            for ty in types.destination(made).into_iter().chain([types.of_node(made)]) {
+                let declared = self.declarations_in(ty);
+                self.mark(&declared, &Mark::MayName(node));
+            }
+        }
         match holder.kind() {
             AstKind::ComputedMemberExpression(it) if node.wrapped().is(&it.expression) => {
                 self.add_access(node, node.of(&it.object))
