@@ -140,7 +140,7 @@ fn items(label: &str, texts: impl IntoIterator<Item = impl ToString>) -> Vec<Ite
 
 /// Statements with one hint, such as that coverage cannot be measured.
 fn missing(alike: &[MissingTest]) -> String {
-    let others = (alike.len() > 1).then(|| format!(" and {} more", alike.len() - 1)).unwrap_or_default();
+    let others = if alike.len() > 1 { format!(" and {} more", alike.len() - 1) } else { String::new() };
     alike.iter().take(1).map(|it| format!("{}:{}{others}: {}", it.path, it.line, it.hint)).collect()
 }
 

@@ -49,7 +49,7 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
 }
 
 /// The bases of the class that `type(name, bases, members)` makes.
-pub(super) fn of_made_class<'p>(module: &'p Module, members: TextRange) -> Option<&'p Expr> {
+pub(super) fn of_made_class(module: &Module, members: TextRange) -> Option<&Expr> {
     let [.., AnyNodeRef::ExprCall(call), _, _] = module.tree().path_to(members)[..] else { return None };
     let [_, bases, last] = &*call.arguments.args else { return None };
     (last.range() == members && module.text(&*call.func) == "type").then_some(bases)

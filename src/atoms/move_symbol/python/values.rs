@@ -113,7 +113,7 @@ impl<'p> Cargo<'p> {
     ) -> Option<(&'p Occurrence, TextRange)> {
         let (module, mut bindings) =
             (self.module, variable.bindings().filter(|it| it.scope == ScopeId::MODULE));
-        let (first, last) = (bindings.next()?, bindings.last()?);
+        let (first, last) = (bindings.next()?, bindings.next_back()?);
         let is_early = |it: &Occurrence| load_order::runs_on_load(program, module, it);
         let may_call = |it: &Occurrence| {
             let is_defined_here =
