@@ -27,8 +27,8 @@ def wheel(folder: Path) -> Path:
 
 
 def npm(folder: Path) -> Path:
-    run("npm", "install", "--silent", "--no-audit", "--prefix", folder, next(DIST.glob("*.tgz")))
-    return folder / "node_modules/.bin" / ("resect.cmd" if PROGRAM.endswith(".exe") else "resect")
+    run("npm", "install", "--silent", "--no-audit", "--prefix", folder / "npm", next(DIST.glob("*.tgz")))
+    return folder / "npm/node_modules/.bin" / ("resect.cmd" if PROGRAM.endswith(".exe") else "resect")
 
 
 def vsix(folder: Path) -> Path:
