@@ -10,7 +10,8 @@ use crate::text::{FilePath, Source};
 
 /// In bytes of source. A tree takes about ten times its source, and scopes about twice.
 const WITH_TREES: usize = 1 << 20;
-const WITH_SCOPES: usize = 6 << 20;
+/// Enough for a name that 500 large files use: with less, each of its renames would parse them all again.
+const WITH_SCOPES: usize = 48 << 20;
 
 /// A file with its scopes, and perhaps its tree.
 pub(crate) trait Analysed {
