@@ -173,6 +173,15 @@ impl Licence {
             };
             self.words.extend(arrived.filter(has_left).map(str::to_owned).collect::<Vec<_>>());
         }
+        // Where a name is taken, the step imports it under another.
+        for module in changed.iter().map(|it| it.module) {
+            for import in module.scopes.links.imports.iter().filter(|it| !it.keeps_name()) {
+                if matches!(&import.imported, Imported::Name(name, _) if self.words.iter().any(|it| **it == **name))
+                {
+                    self.words.push(module.text(import.local).to_owned());
+                }
+            }
+        }
         self
     }
 
