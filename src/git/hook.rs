@@ -62,6 +62,7 @@ fn lasting_lines(script: &str) -> impl Iterator<Item = &str> {
 
 fn write(folder: &Path, hook: &Path, script: &str, aside: Option<&Path>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755));
