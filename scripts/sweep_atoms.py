@@ -1,7 +1,7 @@
 """Tries every action at random places in a project, and has the real compiler check the syntax of each result.
 
 Usage: sweep_atoms.py RESECT FOLDER SECONDS [SEED], after scripts/install-tools. Nothing is written to FOLDER.
-It fails on a crash, a refusal that is resect's own fault, or a result that does not compile.
+It fails on a crash, a hang, a refusal that is resect's own fault, or a result that does not compile.
 """
 
 import json
@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from collections import Counter
@@ -22,7 +23,7 @@ from server import Server, started
 
 TSC = Path(__file__).resolve().parent.parent / ".tools/node/node_modules/.bin/tsc"
 OWN_FAULTS = ("internal", "scope_violation")
-SLOW_SECONDS = 5
+SLOW_SECONDS, HUNG_SECONDS = 5, 90
 
 Step = dict[str, Any]
 
@@ -63,6 +64,19 @@ def steps_at(server: Server, root: Path, path: Path, chance: random.Random) -> I
     }
     action = chance.choice([*blind, "rename_symbol", "rename_symbol"])
     yield {"action": action, "target_file": file, **blind[action]}
+
+
+def preview_in_time(server: Server, step: Step) -> Any:
+    def give_up() -> None:
+        print(f"{json.dumps(step)}: no answer in {HUNG_SECONDS} s", flush=True)
+        server.process.kill()
+
+    timer = threading.Timer(HUNG_SECONDS, give_up)
+    timer.start()
+    try:
+        return server.preview(step)
+    finally:
+        timer.cancel()
 
 
 def results(edit: Any) -> Iterator[tuple[Path, str, str]]:
@@ -118,7 +132,7 @@ def main() -> int:
             path, tally["places"] = chance.choice(files), tally["places"] + 1
             # The three selections of a place are often offered the same.
             for step in {json.dumps(it): it for it in steps_at(server, root, path, chance)}.values():
-                began, answer = time.perf_counter(), server.preview(step)
+                began, answer = time.perf_counter(), preview_in_time(server, step)
                 if (seconds := time.perf_counter() - began) > SLOW_SECONDS:
                     print(f"{seconds:.0f} s: {json.dumps(step)}", flush=True)
                 refusal = answer["report"]["refusal"]

@@ -5,7 +5,7 @@ use ruff_python_ast::{Expr, Stmt};
 use crate::python::imports::{load_effects, users};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
-use crate::python::syntax::layout;
+use crate::python::syntax::{layout, names};
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
@@ -99,7 +99,8 @@ impl<'p> Cargo<'p> {
         let mut needs: Vec<(_, Vec<_>)> = Vec::new();
         for occurrence in self.occurrences() {
             let variable = Variable { module: self.module, id: occurrence.symbol };
-            let is_brought = variable.bindings().any(|it| it.scope == ScopeId::MODULE && self.holds(it));
+            let is_brought = self.variables.contains(&variable)
+                || variable.bindings().any(|it| it.scope == ScopeId::MODULE && self.holds(it));
             match needs.iter_mut().find(|it| it.0 == variable) {
                 Some(need) => need.1.push(occurrence),
                 None if variable.scope() == ScopeId::MODULE && !is_brought => {
@@ -150,6 +151,11 @@ impl<'p> Cargo<'p> {
             let refusal = || parted(variable, write, "the code that moves rebinds the global");
             if variable.bindings().any(|it| it.scope == ScopeId::MODULE) {
                 self.add(Self::of(variable).map_err(|_| refusal())?);
+            } else if names::is_dunder(variable.name())
+                || self.module.scopes.imports.iter().any(|it| it.is_star())
+            {
+                // Python or the star import may give it a first value, which would stay behind.
+                return Err(refusal());
             } else {
                 self.variables.push(variable);
             }
