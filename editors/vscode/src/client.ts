@@ -37,14 +37,21 @@ export async function createClient(
     initializationOptions: settings,
     middleware: {
       workspace: { configuration: () => [settings()] },
-      // The menu mixes them with another server's, which have much the same titles.
       async provideCodeActions(document, range, context, token, next) {
         const actions = await next(document, range, context, token);
-        for (const action of actions ?? []) action.title += " (resect)";
+        actions?.forEach(fitToMenu);
         return actions;
       },
     },
   });
+}
+
+function fitToMenu(action: vscode.CodeAction | vscode.Command): void {
+  // The menu mixes ours with another server's, which have much the same titles.
+  action.title += " (resect)";
+  // VS Code resolves an action that has no edit before it runs the command. If it refreshes its light bulb
+  // during that wait, it forgets the command's arguments and shows "Actual command not found".
+  if (action instanceof vscode.CodeAction && action.command) action.edit ??= new vscode.WorkspaceEdit();
 }
 
 function settings(): Record<string, unknown> {

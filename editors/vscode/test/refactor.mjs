@@ -54,8 +54,12 @@ await withWorkbench(home, pictures, { "resect.baseUrl": model }, async (code) =>
   await code.expect("bills.ts", "class Bill extends Noted");
 
   await code.goTo("desk.ts", 3, 18);
-  await code.refactor("Change the signature");
+  await code.pointAt("Change the signature");
+  // A question must not wait for the server, or VS Code may forget the action meanwhile.
+  code.signalServer("STOP");
+  await code.keyboard.press("Enter");
   await code.answer("Parameters", "item, rush = false");
+  code.signalServer("CONT");
   await code.expect("desk.ts", "close(item: any, rush = false)");
 
   await code.goTo("cart.ts", 5, 18);

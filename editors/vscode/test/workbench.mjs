@@ -31,7 +31,7 @@ export async function withWorkbench(home, pictures, settings, drive) {
   const server = spawn(program, [...folders, ...flags.split(" "), "--disable-workspace-trust"], options);
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
-  const workbench = new Workbench(page, pictures);
+  const workbench = new Workbench(page, pictures, server.pid);
   try {
     page.setDefaultTimeout(PATIENCE);
     await page.goto(`${await addressOf(server)}?folder=${process.cwd()}`);
@@ -58,8 +58,14 @@ function addressOf(server) {
 }
 
 class Workbench {
-  constructor(page, pictures) {
-    Object.assign(this, { page, pictures, keyboard: page.keyboard, preview: page.locator(".bulk-edit-panel") });
+  constructor(page, pictures, processGroup) {
+    const preview = page.locator(".bulk-edit-panel");
+    Object.assign(this, { page, pictures, processGroup, preview, keyboard: page.keyboard });
+  }
+
+  /** Only this editor's own server gets it. */
+  signalServer(signal) {
+    execFileSync("pkill", [`-${signal}`, "-g", String(this.processGroup), "-x", "resect"]);
   }
 
   async picture(name) {
@@ -87,12 +93,13 @@ class Workbench {
   /** Lines and columns count from 1. */
   async goTo(file, line, column, selected = 0) {
     await this.quickly(`src/${file}:${line}:${column}`, file);
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
     await this.page.locator(".tab.active", { hasText: file }).waitFor();
     await this.page.locator(".statusbar", { hasText: `Ln ${line}, Col ${column}` }).waitFor();
     for (let count = 0; count < selected; count++) await this.keyboard.press("Shift+ArrowRight");
   }
 
-  async refactor(title) {
+  async pointAt(title) {
     const row = this.page.locator(".action-widget .monaco-list-row", { hasText: new RegExp(title) });
     let timeout = 1000;
     await this.until(title, async () => {
@@ -101,6 +108,10 @@ class Workbench {
       return row.waitFor({ timeout: (timeout += 2000) }).then(() => true, () => false);
     });
     while (!(await row.getAttribute("class")).includes("focused")) await this.keyboard.press("ArrowDown");
+  }
+
+  async refactor(title) {
+    await this.pointAt(title);
     await this.picture("menu");
     await this.keyboard.press("Enter");
   }
