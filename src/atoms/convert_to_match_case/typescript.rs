@@ -37,6 +37,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ConvertToMatchCase) -
         (Chain::within(module, range)?, Mover::new(&cx.types), Patch::new(module));
     chain.require_strict(&mover)?;
     chain.require_repeatable(&mover)?;
+    chain.require_same_narrowing(&mover)?;
     chain.label_breaks(&mut patch);
     chain.write(&mover, &mut patch);
     patch.write(&mut cx.draft.change);
@@ -129,6 +130,20 @@ impl<'p> Chain<'p> {
                 Code::NotApplicable,
                 it,
                 "may convert its operands, and a `switch` compares strictly; use `===` first",
+            ))
+        })
+    }
+
+    fn require_same_narrowing(&self, mover: &Mover<'_, 'p>) -> Result<(), Refusal> {
+        let types = mover.types;
+        let is_generic =
+            types.alternatives(types.of_node(self.subject)).into_iter().any(|it| types.is_generic(it));
+        let mut values = self.comparisons().filter_map(|it| other_side(it, self.subject));
+        values.find(|it| is_generic && it.is_nullish()).map_or(Ok(()), |it| {
+            Err(refusal(
+                Code::NotApplicable,
+                it,
+                "is taken out of a type parameter by `===`, but not by a `case`; keep the `if`s",
             ))
         })
     }

@@ -39,6 +39,8 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> R
 
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
     let value = with_its_cast(&mover, selected);
+    mover.require_unspelled(value)?;
+    mover.require_useful_result(value)?;
     let room = Room::around(value).map_or_else(|| room_outside(&mover, value), Ok)?;
     require_free(room, value, name)?;
     let extraction = Extraction { mover: &mover, value, room, name };
@@ -135,11 +137,12 @@ impl<'p> Extraction<'_, '_, 'p> {
         let is_super = matches!(access.object.kind(), AstKind::Super(_));
         if typed::qualified(self.mover.program, method).is_some()
             || access.object.text() == "Math"
-            || call.text().starts_with("new ")
+            || matches!(call.kind(), AstKind::NewExpression(_))
         {
             Ok(Snippet::new())
         } else if method == self.value
             && !effects::may_short_circuit(call)
+            && !matches!(access.name, Some("call" | "apply" | "bind"))
             && (is_super || Path::of(access.object).is_some())
         {
             Ok(Snippet::from(".bind(")

@@ -106,6 +106,7 @@ impl<'p> Guard<'_, 'p> {
     fn check_file(&self, revision: &Revision<'p>) -> Result<Vec<Debt>, Refusal> {
         self.check_requests(revision)?;
         self.check_reexports(revision)?;
+        self.check_jsx_factories(revision)?;
         let (module, mut debts, mut agreed) = (revision.module, Vec::new(), FxHashMap::default());
         for start in impact::exposed(revision, &self.shifted) {
             let members = module.scopes.members_after(start);
@@ -216,6 +217,27 @@ impl<'p> Guard<'_, 'p> {
             }
         }
         Ok(())
+    }
+
+    /// JSX calls its factory without spelling it, so a new inner variable of that name would catch the calls.
+    fn check_jsx_factories(&self, revision: &Revision<'p>) -> Result<(), Refusal> {
+        let catchers = |program: &Program, module: &'p Module| {
+            let factories = program.jsx_factories(module);
+            let named = factories.iter().flat_map(|it| module.scopes.named(it)).map(|&it| module.symbol(it));
+            named.filter(|it| !it.is_top_level() && program.is_used_by_jsx(*it, &[])).collect::<Vec<_>>()
+        };
+        let Some(former) = revision.former.filter(|_| revision.edits.is_some()) else { return Ok(()) };
+        let is_moved = matches!(self.step.instruction.action, Action::MoveSymbol(_));
+        match catchers(self.step.after, revision.module).first() {
+            Some(catcher) if !is_moved && catchers(self.step.before, former).is_empty() => {
+                let message = format!(
+                    "JSX is compiled to calls of `{}`, which the new variable would hide; choose another name",
+                    catcher.name()
+                );
+                Err(Refusal::new(Code::NameCapture, message).at(revision.place(catcher.place().range)))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn imports_shifted(&self, module: &Module, name: &Occurrence) -> bool {

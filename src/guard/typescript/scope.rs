@@ -296,6 +296,8 @@ fn fingerprint(&(module, unit): &Part<'_>) -> u64 {
     let ends = parts.iter().enumerate().filter(|it| !unit.has_members || it.0 == 0);
     let words = ends.flat_map(|it| module.text(*it.1).split(|it: char| it.is_whitespace() || it == ';'));
     words.filter(|it| *it != "export").for_each(|it| code.push_str(it));
+    // Without a member, the head runs to the end.
+    let code = if unit.has_members { code.trim_end_matches('}') } else { &code };
     // `name!: T` only tells the compiler that an assignment has moved out of its sight.
     xxh3_64_with_seed(code.replace("!:", ":").as_bytes(), holder_key(&(module, unit)))
 }

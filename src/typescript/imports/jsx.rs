@@ -29,11 +29,18 @@ impl Program {
 
     /// Whether JSX outside `gone` needs the symbol.
     pub(crate) fn is_used_by_jsx(&self, symbol: Symbol<'_>, gone: &[TextRange]) -> bool {
-        self.jsx_factories(symbol.module).iter().any(|it| it == symbol.name())
-            && symbol.module.jsx().any(|it| {
-                symbol.module.scopes.scope(symbol.scope()).range.contains_range(it)
-                    && !gone.iter().any(|gone| gone.contains_range(it))
-            })
+        self.jsx_using(symbol).any(|it| !gone.iter().any(|gone| gone.contains_range(it)))
+    }
+
+    /// The elements and fragments that are compiled to calls of the symbol.
+    pub(crate) fn jsx_using(&self, symbol: Symbol<'_>) -> impl Iterator<Item = TextRange> {
+        let is_factory = self.jsx_factories(symbol.module).iter().any(|it| it == symbol.name());
+        let scope = symbol.module.scopes.scope(symbol.scope()).range;
+        is_factory
+            .then(|| symbol.module.jsx())
+            .into_iter()
+            .flatten()
+            .filter(move |it| scope.contains_range(*it))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which file a specifier names, and what a name means across files.
 
+pub(crate) mod computed;
 mod config;
 mod globals;
 mod importers;

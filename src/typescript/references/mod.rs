@@ -12,7 +12,7 @@ pub(crate) use exposure::exposures;
 pub(crate) use subject::{Subject, qualifier_of};
 
 use super::modules::Exporter;
-use super::scopes::Occurrence;
+use super::scopes::{Occurrence, Role};
 use super::{Module, Program, Space, Symbol};
 use crate::report::{Grade, Place, Refusal};
 use crate::text::TextRange;
@@ -120,6 +120,15 @@ fn search<'p>(
 }
 
 impl<'p> References<'p> {
+    /// Some JSX that is compiled to a call of the symbol, which no site shows.
+    pub(crate) fn call_by_jsx(&self, program: &Program) -> Option<Place> {
+        let declarations = self.sites.iter().filter_map(|site| {
+            let name = site.occurrence().filter(|it| it.role == Role::Declaration)?;
+            Some(site.module.symbol(name.symbol?))
+        });
+        declarations.flat_map(|it| program.jsx_using(it).map(move |range| it.module.place(range))).next()
+    }
+
     fn add(&mut self, module: &'p Module, range: TextRange, form: Form) {
         self.sites.push(Reference { module, range, form, grade: Grade::Resolved });
     }

@@ -8,7 +8,7 @@ use super::namespaces::{self, Access};
 use super::{Form, References, comments};
 use crate::report::{Place, Refusal};
 use crate::text::TextRange;
-use crate::typescript::modules::{Exporter, Meaning, paths};
+use crate::typescript::modules::{Exporter, Meaning, computed, paths};
 use crate::typescript::scopes::{Export, Exported, Imported, Occurrence, Request, WHOLE_MODULE};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
@@ -300,7 +300,9 @@ impl<'p> Search<'_, 'p> {
         self.exporters = namespaces::with_stars(program, std::mem::take(&mut self.exporters), |it| {
             has_it(Meaning::Module(it))
         })?;
-        let mut is_loose = false;
+        let files: Vec<_> = self.exporters.iter().map(|it| it.module.path()).collect();
+        let loads_one = |module: &&Module| computed::may_load(module, &files);
+        let mut is_loose = target.space.meets(Space::VALUE) && mentioning.par_iter().any(loads_one);
         for module in self
             .exporters
             .iter()

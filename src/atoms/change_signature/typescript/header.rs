@@ -206,7 +206,8 @@ fn require_no_arguments(function: Node<'_>, order: &Order<'_>) -> Result<(), Ref
     let mut uses = function
         .descendants()
         .filter(|it| it.is_name() && it.text() == "arguments" && it.this_frame() == function);
-    uses.next().filter(|_| !order.is_compatible()).map_or(Ok(()), |it| {
+    let has_rest = function.kind().as_function().is_some_and(|it| it.params.rest.is_some());
+    uses.next().filter(|_| has_rest || !order.is_compatible()).map_or(Ok(()), |it| {
         Err(Refusal::new(
             Code::NotApplicable,
             "`arguments` would see the new positions; use the parameters instead first",

@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::typescript::{Patch, refusal, room};
+use crate::atoms::motion::typescript::{Mover, Patch, has_context, refusal, room, selection};
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::flow::jumps;
@@ -12,6 +12,14 @@ use crate::typescript::syntax::{Node, Spanned};
 
 pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
     selected.expression().map_or(Ok(()), room::require_unsuppressed)?;
+    let is_ambient = selected.first().ancestors().any(selection::is_ambient_block);
+    if is_ambient || selected.module().is_declaration_file() {
+        return Err(refusal(
+            Code::InvalidSelection,
+            selected.first(),
+            "only declares something; select code",
+        ));
+    }
     let ends_block = selected.last().parent().statements().last().is_none_or(|it| *it == selected.last());
     for node in selected.descendants() {
         let is_own = selected.nodes.contains(&node);
@@ -61,6 +69,30 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
                 "leaves another statement than an earlier jump does; select less, or the whole inner loop",
             ));
         }
+    }
+    Ok(())
+}
+
+/// A function's result has the wide type of a literal, and is no variable that a test could narrow.
+pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> Result<(), Refusal> {
+    mover.require_unspelled(value)?;
+    let (whole, parent) = (value.grouped(), value.grouped().parent());
+    let is_computed_with = match parent.kind() {
+        AstKind::BinaryExpression(it) => !it.operator.is_equality(),
+        AstKind::TemplateLiteral(_) | AstKind::UnaryExpression(_) => true,
+        _ => whole.accessed().is_some(),
+    };
+    let is_in_constant =
+        || value.ancestors().take_while(|it| !it.is_listed()).any(|it| it.text().ends_with(" as const"));
+    let is_exact = mover.types.literal_of(mover.types.of_node(value)).is_some();
+    let is_typed_by_place = has_context(whole) && !is_in_constant();
+    let is_plain = value.is_literal() || value.is_name();
+    if is_plain && is_exact && !is_computed_with && !is_typed_by_place && !value.module.is_javascript() {
+        return Err(refusal(
+            Code::NotApplicable,
+            value,
+            "would lose its exact type as a result; extract a variable instead",
+        ));
     }
     Ok(())
 }

@@ -26,6 +26,7 @@ impl<'p> Home<'p> {
         let needs_class = selected
             .descendants()
             .any(|it| mover.is_hidden_from(it, selected.first(), selected.container().parent()));
+        let needs_class = needs_class || names_unfinished_class(selected);
         if !selected.uses_this() && !needs_class {
             return Some(Self::Top);
         }
@@ -180,4 +181,12 @@ fn is_used_as_a_shape<'p>(mover: &Mover<'_, 'p>, class: Node<'p>) -> bool {
         types.peek().is_some()
             && (types.any(is_taken_apart) || literals.any(|it| mover.expects_instance_of(it, class)))
     })
+}
+
+/// While its static members are set up, a class has its name only inside itself.
+fn names_unfinished_class(selected: &Selected<'_>) -> bool {
+    let Some((class, member)) = selected.first().this_frame().class_and_member() else { return false };
+    let is_set_up = matches!(member.kind(), AstKind::StaticBlock(_))
+        || member.is_static() && member.kind().as_method_definition().is_none();
+    is_set_up && selected.descendants().filter_map(Node::symbol).any(|it| it.definition() == Some(class))
 }

@@ -49,6 +49,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> R
     hazards::require_movable(&selected)?;
 
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
+    selected.expression().map_or(Ok(()), |it| hazards::require_same_type(&mover, it))?;
     let graph = flow::of(&cx.types, selected.frame());
     let region = graph.region(selected.range());
     let mut extract = |home| {

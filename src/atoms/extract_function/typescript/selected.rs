@@ -55,6 +55,11 @@ impl<'p> Selected<'p> {
             Refusal::new(Code::InvalidSelection, message).at(module.place(range))
         })?;
         selection::require_value(value)?;
+        // `as const` takes only a literal.
+        let is_constant = |it: &Node<'p>| {
+            it.kind().as_ts_as_expression().is_some_and(|it| it.type_annotation.is_const_type_reference())
+        };
+        let value = Some(value.grouped().parent()).filter(is_constant).unwrap_or(value);
         let is_cut = effects::may_short_circuit(value)
             && value.parent().start() == value.start()
             && effects::may_short_circuit(value.parent());

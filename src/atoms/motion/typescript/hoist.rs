@@ -176,7 +176,7 @@ impl<'p> Mover<'_, 'p> {
         survives: impl Fn(Node<'p>, &Fact<'p>) -> bool,
     ) -> Result<(), Refusal> {
         let is_moved = |fact: &Fact<'p>| {
-            value.holds(fact.alias.unwrap_or(fact.subject))
+            (value.holds(fact.alias.unwrap_or(fact.subject)) || fact.subject.holds(value))
                 && !(fact.kind == FactKind::Assigned && value.holds(fact.test))
         };
         for reference in concerned(value.frame(), &[value])

@@ -36,12 +36,8 @@ impl<'p> Users<'p> {
                 "is one with a member of another class, an interface or an object; remove that first";
             return Err(refuse(Code::StillUsed, problem).related(other.place(), "it is declared here too"));
         }
-        let mut doubts: Vec<_> = family
-            .doubts
-            .iter()
-            .filter(|it| it.may_use)
-            .map(|it| (it.node.place(), Grade::Uncertain(it.reason.to_owned())))
-            .collect();
+        let mut doubts: Vec<_> =
+            family.unseen_uses().map(|(place, reason)| (place, Grade::Uncertain(reason))).collect();
         doubts.extend(family.prose.into_iter().filter(|it| matches!(it.1, Grade::Uncertain(_))));
         let is_decorated =
             member.parent().parent().children().any(|it| matches!(it.kind(), AstKind::Decorator(_)));

@@ -10,6 +10,7 @@ mod patch;
 pub(in crate::atoms) mod room;
 pub(in crate::atoms) mod selection;
 mod sink;
+mod spelled;
 mod transplant;
 mod typing;
 pub(in crate::atoms) mod unfold;

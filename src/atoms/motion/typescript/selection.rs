@@ -26,7 +26,7 @@ pub(in crate::atoms) fn require_value(expression: Node<'_>) -> Result<(), Refusa
         ) || matches!(
             it.kind(),
             AstKind::ExportSpecifier(_) | AstKind::TSImportEqualsDeclaration(_) | AstKind::TSEnumMember(_)
-        )
+        ) || is_ambient_block(it)
     };
     let is_key = |key: TextRange, is_computed: bool| {
         key == expression.range() && !is_computed && !expression.is_name()
@@ -76,4 +76,12 @@ pub(in crate::atoms) fn require_value(expression: Node<'_>) -> Result<(), Refusa
         expression,
         format!("{problem}; select an expression that is evaluated"),
     ))
+}
+
+/// `declare global`, `declare module` and `declare namespace`, which hold no code.
+pub(in crate::atoms) fn is_ambient_block(node: Node<'_>) -> bool {
+    match node.kind() {
+        AstKind::TSNamespaceDeclaration(it) => it.declare,
+        kind => matches!(kind, AstKind::TSExternalModuleDeclaration(_) | AstKind::TSGlobalDeclaration(_)),
+    }
 }

@@ -30,6 +30,9 @@ impl<'p> Users<'p> {
     ) -> Result<Self, Refusal> {
         let mut found = references::find(cx.program, symbol, space, Reach::ThroughAliases)?;
         references::exposures(cx.program, symbol, space, &mut found);
+        if let Some(place) = found.call_by_jsx(cx.program) {
+            return Err(still_used(symbol.name(), place));
+        }
         let mut users = Self::default();
         for (place, reason) in found.outside {
             if cx.decide(place.clone(), &Grade::Uncertain(reason)) {

@@ -1,17 +1,13 @@
 //! What may depend on where a file is, without a specifier that could follow it.
 
-use oxc_ast::AstKind;
-use oxc_ast::ast::Expression;
 use rayon::prelude::*;
 
 use super::Layout;
 use crate::atoms::typescript::Context;
 use crate::report::{Grade, Refusal};
 use crate::text::{FilePath, TextRange, is_word_char};
-use crate::typescript::Module;
 use crate::typescript::modules::paths::{self, folder_of};
-use crate::typescript::modules::quoted_specifiers;
-use crate::typescript::syntax::{Spanned, nodes};
+use crate::typescript::modules::{computed, quoted_specifiers};
 use crate::workspace::FileKind;
 
 pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
@@ -44,26 +40,15 @@ fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), R
 
 fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
     let program = layout.before;
-    let may_compute = |path: &FilePath| {
-        program.snapshot.read(path).is_ok_and(|source| {
-            let text = source.text();
-            let calls = ["import(", "require("].into_iter().flat_map(|it| text.match_indices(it));
-            let mut arguments =
-                calls.map(|(at, call)| text[at + call.len()..].split(')').next().unwrap_or_default());
-            arguments.any(|it| it.contains(['`', '+']))
-                || text.contains("import.meta.glob")
-                || text.contains("require.context")
-        })
-    };
-    let files: Vec<_> =
-        program.files_mentioning(&["import", "require"]).into_par_iter().filter(may_compute).collect();
+    let files: Vec<_> = program
+        .files_mentioning(&["import", "require"])
+        .into_par_iter()
+        .filter(|it| program.snapshot.read(it).is_ok_and(|it| computed::may_occur(it.text())))
+        .collect();
     for module in program.modules(&files)? {
         let (folder, new_folder) = (folder_of(module.path()), folder_of(&layout.moved(module.path())));
-        for (start, range) in computed_specifiers(module).into_iter().filter(|it| paths::is_relative(it.0)) {
-            let prefix = |folder: &FilePath| {
-                paths::joined(folder, &format!("{start}*")).trim_end_matches('*').to_owned()
-            };
-            let (old, new) = (prefix(&folder), prefix(&new_folder));
+        for (start, range) in computed::specifiers(module) {
+            let (old, new) = (computed::prefix(&folder, start), computed::prefix(&new_folder, start));
             let is_lost = |file: &FilePath| {
                 file.strip_prefix(&old)
                     .is_some_and(|rest| Some(rest) != layout.moved(file).strip_prefix(&new))
@@ -81,34 +66,6 @@ fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Resul
         }
     }
     Ok(())
-}
-
-/// The fixed start of each specifier or pattern that stands for several files.
-fn computed_specifiers(module: &Module) -> Vec<(&str, TextRange)> {
-    fn start<'a>(expression: &Expression<'a>) -> Option<&'a str> {
-        match expression.get_inner_expression() {
-            Expression::TemplateLiteral(it) => Some(it.quasis.first()?.value.raw.as_str()),
-            Expression::BinaryExpression(it) => start(&it.left),
-            Expression::ArrayExpression(it) => start(it.elements.first()?.as_expression()?),
-            other => nodes::string_value(other)?.0.split('*').next(),
-        }
-    }
-    let computed = module.nodes().iter().filter_map(|node| {
-        let (argument, is_pattern) = match node.kind() {
-            AstKind::ImportExpression(it) => (&it.source, false),
-            AstKind::CallExpression(it) => {
-                let callee = nodes::dotted_name(&it.callee)
-                    .filter(|it| matches!(&**it, "require" | "require.context" | "import.meta.glob"))?;
-                (it.arguments.first()?.as_expression()?, callee != "require")
-            }
-            _ => return None,
-        };
-        Some((
-            start(argument).filter(|_| is_pattern || nodes::string_value(argument).is_none())?,
-            argument.range(),
-        ))
-    });
-    computed.collect()
 }
 
 /// Specifiers that only a bundler's own settings resolve, and that end like the path of a file that moves.

@@ -39,7 +39,21 @@ impl<'p> Cargo<'p> {
             );
             return Err(Refusal::new(Code::NotApplicable, message).at(other.place()));
         }
-        Ok(Self { symbols: vec![symbol], pieces: pieces(symbol)? })
+        let is_declared = symbol.declarations(Space::VALUE).next().is_some()
+            && symbol.declarations(Space::VALUE).all(|it| it.flags.is_ambient());
+        let is_open_list = symbol
+            .own_binder()
+            .is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(|it| it.text() == "[]"));
+        let problem = match () {
+            () if is_declared && !symbol.module.is_declaration_file() => {
+                "only describes a value that is defined elsewhere, so it cannot be imported"
+            }
+            () if is_open_list && !symbol.module.is_javascript() => {
+                "gets its type from what this file puts into it; give it an annotation first"
+            }
+            () => return Ok(Self { symbols: vec![symbol], pieces: pieces(symbol)? }),
+        };
+        Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", symbol.name())).at(symbol.place()))
     }
 
     pub(super) fn ranges(&self) -> Vec<TextRange> {
@@ -234,8 +248,9 @@ fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
         else {
             // `f.name = value` is part of the definition.
             let root = module.scopes.occurrences_in(range).iter().find(|it| it.symbol.is_some());
-            let completes_it =
-                matches!(statement, Statement::ExpressionStatement(_)) && !module.has_effect(statement);
+            let completes_it = matches!(statement, Statement::ExpressionStatement(_)) && !module.has_effect(statement)
+                // A new value is no part of it, unless it is the first.
+                && root.is_some_and(|it| it.role != Role::Write || symbol.occurrences().take_while(|other| other.range != it.range).all(|it| it.role == Role::Declaration));
             let is_exporting =
                 module.text(range).starts_with("module.") || module.text(range).starts_with("exports.");
             found.extend(

@@ -5,7 +5,7 @@ use crate::atoms::typescript::Context;
 use crate::report::Refusal;
 use crate::text::{Change, TextRange};
 use crate::typescript::imports::{Binding, Entry, Position, Usage, Verb};
-use crate::typescript::modules::{Exporter, Requester};
+use crate::typescript::modules::{Exporter, Requester, computed};
 use crate::typescript::references::namespaces::{self, Access};
 use crate::typescript::scopes::{Export, Exported, Form, Import, Imported, RequestKind, Role, WHOLE_MODULE};
 use crate::typescript::syntax::{Spanned, layout};
@@ -104,6 +104,9 @@ impl<'p> Followers<'_, '_, 'p> {
             })
         };
         let is_unseen = |module: &&Module| {
+            if computed::may_load(module, &[source.path()]) {
+                return true;
+            }
             let links = &module.scopes.links;
             let is_lost = |it: &Import| {
                 matches!(&it.imported, Imported::Name(name, _) if *name == export.name)

@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 
 use super::graph::{Graph, Mark};
 use super::relate::is_stored;
+use crate::typescript::effects::callees;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Origin, Shape, Type, Types};
 use crate::typescript::{Symbol, stdlib};
@@ -199,6 +200,15 @@ impl<'p> Graph<'_, 'p> {
 
     fn expose(&mut self, value: Node<'p>, exposure: Exposure) {
         let (types, value) = (self.types, value.unwrapped());
+        let owner = value.access().filter(|it| it.name == Some("prototype") && exposure == Exposure::Listed);
+        if let Some(class) = owner
+            .and_then(|it| callees::definition(types.program, it.object))
+            .filter(|it| it.kind().as_class().is_some())
+        {
+            let mut methods = self.declarations_in(types.own_type(class));
+            methods.retain(|&it| !is_stored(it));
+            return self.used_unseen(&methods, value, "the methods of its class are listed here");
+        }
         let ty = types.argument_type(value);
         if !value.is_literal() {
             self.relate_at(value, types.filter(ty, &|it| types.is_primitive(it)), Type::STRING);

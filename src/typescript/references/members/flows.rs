@@ -275,7 +275,14 @@ impl<'p> Graph<'_, 'p> {
         let is_open = |it: &Type| {
             *it == Type::STRING || types.is_opaque(*it) || matches!(types.shape(*it), Shape::Template(..))
         };
+        let may_name_it = |it: &Type| is_open(it) || types.key_name(*it).is_some_and(|it| *it == *self.name);
         let pattern = key.symbol().and_then(|it| it.only_value()).map_or(key, Node::unwrapped);
+        if node.called().is_some()
+            && keys.iter().any(may_name_it)
+            && matches_pattern(pattern, self.name).is_none()
+        {
+            self.mark(&declared, &Mark::CalledByKey(node));
+        }
         if first.kind().as_ts_enum_member().is_some() {
             if keys.iter().any(|&it| {
                 is_open(&it) || types.assignable(it, Type::NUMBER) == crate::typescript::types::Verdict::Yes

@@ -40,6 +40,8 @@ pub(super) enum Mark<'p> {
     Listed,
     /// An object that has it is read with a key that may be any string.
     LookedUp(Node<'p>),
+    /// `object[key](...)` may call it.
+    CalledByKey(Node<'p>),
     /// A string that may be a key of the object that has this declaration.
     MayName(Node<'p>),
     Holder(Type),

@@ -37,6 +37,8 @@ pub(crate) struct Family<'p> {
     pub(crate) prose: Vec<(Place, Grade)>,
     /// Code that may depend on the name without spelling it.
     pub(crate) doubts: Vec<Doubt<'p>>,
+    /// Each `object[key]` that is called and may be the member.
+    calls_by_key: Vec<Node<'p>>,
     /// The types that have the member, or that take or give a value that has it.
     pub(crate) holders: Vec<Type>,
     pub(crate) warnings: Vec<String>,
@@ -83,6 +85,13 @@ impl<'p> Family<'p> {
         }
         prose::add(types, &modules, word, &mut family);
         Ok(family)
+    }
+
+    /// The code that may use the member without a name that could be edited, each with the reason.
+    pub(crate) fn unseen_uses(&self) -> impl Iterator<Item = (Place, String)> {
+        let doubts = self.doubts.iter().filter(|it| it.may_use).map(|it| (it.node, it.reason));
+        let calls = self.calls_by_key.iter().map(|&it| (it, "this key may be its name"));
+        doubts.chain(calls).map(|(node, reason)| (node.place(), reason.to_owned()))
     }
 }
 

@@ -22,6 +22,7 @@ struct Group<'p> {
     is_lost: bool,
     is_listed: bool,
     lookups: Vec<Node<'p>>,
+    calls_by_key: Vec<Node<'p>>,
     possible_names: Vec<Node<'p>>,
     holders: Vec<Type>,
     doubts: Vec<Doubt<'p>>,
@@ -99,6 +100,7 @@ impl<'p> Graph<'_, 'p> {
             sites,
             prose: Vec::new(),
             doubts: own.doubts,
+            calls_by_key: own.calls_by_key,
             holders: own.holders,
             warnings,
         }
@@ -116,6 +118,7 @@ impl<'p> Graph<'_, 'p> {
                 Mark::Lost => group.is_lost = true,
                 Mark::Listed => group.is_listed = true,
                 Mark::LookedUp(place) => group.lookups.push(place),
+                Mark::CalledByKey(callee) => group.calls_by_key.push(callee),
                 Mark::MayName(string) => group.possible_names.push(string),
                 Mark::Holder(ty) => group.holders.push(ty),
                 Mark::Doubt(doubt) => group.doubts.push(doubt),

@@ -162,6 +162,9 @@ impl<'p> Reach<'p> {
 
     fn add_references(&mut self, subject: Subject<'p>, is_class: bool) -> Result<(), Refusal> {
         let found = references::of_subject(self.program, subject, references::Reach::ThroughAliases)?;
+        let by_jsx = found.call_by_jsx(self.program);
+        self.doubts
+            .extend(by_jsx.map(|it| (it, "this is compiled to a call with the old parameters".to_owned())));
         self.doubts.extend(found.outside);
         for site in found.sites {
             let word = Node::around(site.module, site.range);
@@ -217,9 +220,7 @@ impl<'p> Reach<'p> {
                 .at(word.place()),
             );
         }
-        self.doubts.extend(
-            family.doubts.iter().filter(|it| it.may_use).map(|it| (it.node.place(), it.reason.to_owned())),
-        );
+        self.doubts.extend(family.unseen_uses());
         self.doubts.extend(family.prose.into_iter().filter_map(|(place, grade)| {
             if let Grade::Uncertain(it) = grade { Some((place, it)) } else { None }
         }));

@@ -1,0 +1,89 @@
+//! Expressions that the compiler reads by their spelling, so that no variable or call can stand for them.
+
+use oxc_ast::AstKind;
+
+use super::{Mover, refusal};
+use crate::report::{Code, Refusal};
+use crate::typescript::effects::callees::{self, Verdict};
+use crate::typescript::effects::typed;
+use crate::typescript::syntax::Node;
+
+impl<'p> Mover<'_, 'p> {
+    pub(in crate::atoms) fn require_unspelled(&self, value: Node<'p>) -> Result<(), Refusal> {
+        let (whole, parent) = (value.grouped(), value.grouped().parent());
+        let is_typeof =
+            |it: Node<'p>| it.bare().kind().as_unary_expression().is_some_and(|it| it.operator.is_typeof());
+        let access = whole.ancestors().take_while(|it| it.access().is_some()).last().unwrap_or(whole);
+        let problem = match parent.kind() {
+            _ if value.module.is_javascript() => return Ok(()),
+            AstKind::BinaryExpression(it)
+                if it.operator.is_equality() && value.is_literal() && parent.children().any(is_typeof) =>
+            {
+                "narrows a type only as a literal"
+            }
+            AstKind::BinaryExpression(it)
+                if it.operator.is_in() && whole.is(&it.left) && value.is_literal() =>
+            {
+                "narrows a type only as a literal"
+            }
+            AstKind::SwitchCase(_) if parent.parent().operand().is_some_and(is_typeof) => {
+                "narrows a type only as a literal"
+            }
+            AstKind::SwitchStatement(_) if value.is_literal() => "narrows a type only as a literal",
+            _ if access.called().is_some_and(|it| self.steers_the_flow(it)) => {
+                "asserts something or never returns, which the compiler sees only under this name"
+            }
+            _ if parent.is_target() && whole.accessed().is_some() && declares_by_assignment(value) => {
+                "gets a member by this assignment, which the compiler sees only under this name"
+            }
+            _ if parent.binder().is_some() && is_open_list(value) || holds_open_list(value) => {
+                "gets its type from what is put into it; give it an annotation first"
+            }
+            _ if value.text() == "Symbol" && typed::is_global(value) => "names a symbol only under this name",
+            _ if value.called().is_some() && matches!(parent.parent().kind(), AstKind::Decorator(_)) => {
+                "is a decorator, which has to be a name"
+            }
+            _ => return Ok(()),
+        };
+        Err(refusal(Code::InvalidSelection, value, format!("{problem}; select more")))
+    }
+
+    /// Refuses what has to stay a statement of its own.
+    pub(in crate::atoms) fn require_useful_result(&self, value: Node<'p>) -> Result<(), Refusal> {
+        let is_untyped_yield = matches!(value.kind(), AstKind::YieldExpression(it) if !it.delegate)
+            && value.frame().callable().is_some_and(|it| it.returns.is_none());
+        let is_alone = matches!(value.grouped().parent().kind(), AstKind::ExpressionStatement(_));
+        if is_alone && !value.module.is_javascript() && (is_untyped_yield || self.steers_the_flow(value)) {
+            return Err(refusal(
+                Code::InvalidSelection,
+                value,
+                "gives no value to keep; select a part of it",
+            ));
+        }
+        Ok(())
+    }
+
+    fn steers_the_flow(&self, call: Node<'p>) -> bool {
+        matches!(call.grouped().parent().kind(), AstKind::ExpressionStatement(_))
+            && (callees::never_returns(self.types, call)
+                || callees::may_give(self.types, call, Verdict::Assertion))
+    }
+}
+
+/// `this` in a constructor, and a function.
+fn declares_by_assignment(owner: Node<'_>) -> bool {
+    owner.is_this() && owner.frame().is_constructor()
+        || owner
+            .symbol()
+            .is_some_and(|it| it.flags().is_function() || it.only_value().is_some_and(Node::is_function))
+}
+
+fn is_open_list(value: Node<'_>) -> bool {
+    value.text() == "[]" && value.parent().binder().is_some_and(|it| it.annotation.is_none())
+}
+
+fn holds_open_list(name: Node<'_>) -> bool {
+    let first_value = name.symbol().and_then(|it| it.own_binder()).filter(|it| !it.is_parameter());
+    let is_filled = name.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
+    is_filled && first_value.and_then(|it| it.value).is_some_and(is_open_list)
+}
