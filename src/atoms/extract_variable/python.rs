@@ -12,7 +12,9 @@ use crate::atoms::motion::unfold::Unfolding;
 use crate::atoms::motion::{self, excerpt, lifetimes, transplant};
 use crate::atoms::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
-use crate::python::scopes::{ScopeId, ScopeKind};
+use crate::python::imports::load_order;
+use crate::python::modules::Variable;
+use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
@@ -43,6 +45,13 @@ pub(super) fn extract<'p>(
     require_independent(module, range, scope)?;
     require_free(cx, module, range, scope, name)?;
     require_unnoticed_end(cx, module, value, &path)?;
+    if let Some(early) = load_order::annotation_needing_deferral(cx.program, module, range) {
+        let message = format!(
+            "`{}` works here only because the annotation is not evaluated; write a type alias instead",
+            module.text(early)
+        );
+        return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(early)));
+    }
     let binding = hoist::assignment(module, name, hoist::copy_value(module, range));
     if let [.., AnyNodeRef::StmtExpr(statement), _] = path[..] {
         let margin = module.source.indentation(range.start());
@@ -152,11 +161,17 @@ fn waits<'p>(effects: &Effects<'_, 'p>, module: &'p Module, each: &'p ast::StmtW
     effects.of(module, each).changes(&effects.of(module, &*each.test), effects).is_none()
 }
 
-/// Whether it reads no attribute of something that may be `None`.
+/// Whether it reads no attribute of something that may be `None`, and no variable that is only set further down.
 fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p Expr) -> bool {
     let may_fail =
         |it: AnyNodeRef<'p>| it.expr_attribute().is_some_and(|it| !effects.is_never_none(module, &it.value));
+    let is_set_later = |read: &Occurrence| {
+        let variable = Variable { module, id: read.symbol };
+        variable.scope_kind() == ScopeKind::Function
+            && variable.bindings().all(|it| it.start() > expression.end())
+    };
     motion::find(expression, may_fail).is_none()
+        && !module.scopes.occurrences_in(expression.range()).iter().any(is_set_later)
 }
 
 fn allows_walrus(program: &Program, module: &Module, range: TextRange) -> bool {
@@ -193,6 +208,13 @@ fn require_unnoticed_end<'p>(
     value: &'p Expr,
     path: &[AnyNodeRef<'p>],
 ) -> Result<(), Refusal> {
+    let is_let_go = |target: &Expr| {
+        let variable = target.as_name_expr().and_then(|it| Variable::at(module, it));
+        variable.is_none_or(|it| {
+            it.occurrences()
+                .any(|it| !it.role.reads() && it.range != target.range() || it.role == Role::Delete)
+        })
+    };
     // A bound method holds its object.
     let object = match (value, path) {
         (Expr::Attribute(method), [.., AnyNodeRef::ExprCall(_), _]) => &*method.value,
@@ -202,6 +224,7 @@ fn require_unnoticed_end<'p>(
         {
             value
         }
+        (_, [.., AnyNodeRef::StmtAssign(it), _]) if it.targets.iter().any(is_let_go) => value,
         _ => return Ok(()),
     };
     let is_last = hoist::statement_of(path).is_some_and(|it| it.is_stmt_return());
@@ -239,10 +262,10 @@ fn require_free(
 ) -> Result<(), Refusal> {
     let scopes = &module.scopes;
     if let AnyNodeRef::StmtClassDef(class) = flow::node_of(module, scope)
-        && class.arguments.is_some()
+        && (class.arguments.is_some() || !class.decorator_list.is_empty())
     {
         let message = format!(
-            "`{name}` would become a member of `{}`, which its bases may act on; bind it above the class",
+            "`{name}` would become a member of `{}`, which its bases or decorators may act on; bind it above the class",
             class.name
         );
         return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(range)));
@@ -261,7 +284,7 @@ fn require_free(
         let message = format!("`{name}` is already a variable here; choose another name");
         return Err(Refusal::new(Code::NameCollision, message).at(module.place(binding)));
     }
-    let is_hidden = |it: &&crate::python::scopes::Occurrence| match scopes.scope(scope).kind {
+    let is_hidden = |it: &&Occurrence| match scopes.scope(scope).kind {
         ScopeKind::Class => it.scope == scope,
         _ => scopes.ancestors(it.scope).any(|it| it == scope),
     };

@@ -85,7 +85,7 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     }
     let must_run = uses.is_empty() && !value.footprint.may_be_skipped();
     removal::remove(&mut cx.draft.change, &definition, uses.first(), must_run);
-    users.forget(&mut importer, &mut cx.draft.change);
+    users.forget(&mut importer, &mut cx.draft.change)?;
     cx.wrap_long_lines();
     importer.write(&mut cx.draft.change)
 }

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use crate::python::Module;
-use crate::python::imports::Importer;
+use crate::python::imports::{Importer, Placement, users};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::syntax::{names, nodes};
@@ -54,7 +54,13 @@ impl<'p> Transplant<'p> {
         if variable.scope() == ScopeId::MODULE
             && (self.home != self.module || !variable.bindings().any(|it| scopes.import_of(it).is_none()))
         {
-            let spelling = importer.spell(variable, self.module, self.at)?;
+            let spelling = if self.home != self.module && users::is_patched(importer.program(), variable) {
+                // A patch replaces it in its own module only.
+                let owner = importer.spell_module(self.home.path(), self.module, self.at, Placement::Top)?;
+                format!("{owner}.{name}")
+            } else {
+                importer.spell(variable, self.module, self.at)?
+            };
             return Ok((spelling != name).then(|| (occurrence.range, spelling.into())));
         }
         let hider = found.and_then(|it| scopes.bindings(it).next());

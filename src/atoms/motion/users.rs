@@ -6,7 +6,7 @@ use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::Importer;
 use crate::python::references::{self, Form, Reach, Reference, Subject};
-use crate::python::scopes::{Binder, Import, Role};
+use crate::python::scopes::{Binder, Import, Role, ScopeKind};
 use crate::python::syntax::{layout, nodes};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, Ranged, TextRange};
@@ -73,12 +73,17 @@ impl<'p> Users<'p> {
     }
 
     /// Drops the symbol's imports, and its declarations in stubs.
-    pub(in crate::atoms) fn forget(&self, importer: &mut Importer<'p>, change: &mut Change) {
-        self.imports.iter().for_each(|&(module, import)| importer.remove(module, import));
+    pub(in crate::atoms) fn forget(
+        &self,
+        importer: &mut Importer<'p>,
+        change: &mut Change,
+    ) -> Result<(), Refusal> {
+        self.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
         for in_stub in self.declarations.chunk_by(|a, b| a.0 == b.0) {
             let statements: Vec<_> = in_stub.iter().map(|it| it.1).collect();
             layout::remove_statements(change, in_stub[0].0, &statements);
         }
+        Ok(())
     }
 }
 
@@ -103,7 +108,10 @@ impl<'p> Mention<'p> {
         match site.form {
             Form::Documentation => Self::Harmless,
             Form::Keyword | Form::String | Form::Indirect => Self::ByName,
-            Form::AliasedImport => import().map_or(Self::ByName, Self::Import),
+            // An import in a class body makes it a member.
+            Form::AliasedImport => import()
+                .filter(|it| scopes.scope(it.scope).kind != ScopeKind::Class)
+                .map_or(Self::ByName, Self::Import),
             Form::Attribute => match path().pop() {
                 Some(AnyNodeRef::ExprAttribute(it)) if it.ctx.is_load() => Self::Read(it.range),
                 Some(AnyNodeRef::ExprAttribute(_)) => Self::Rival,

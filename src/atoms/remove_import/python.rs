@@ -2,7 +2,7 @@
 //!
 //! What is checked here is the reliance that leaves no unbound name behind.
 
-use ruff_python_ast::{AnyNodeRef, Stmt};
+use ruff_python_ast::{AnyNodeRef, PythonVersion, Stmt};
 
 use crate::atoms::Context;
 use crate::plan::RemoveImport;
@@ -12,7 +12,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
 use crate::python::{Module, Program};
 use crate::report::{Code, Grade, Refusal};
-use crate::text::Ranged;
+use crate::text::{Ranged, TextLen, TextRange};
 
 pub(super) fn remove<'p>(
     cx: &mut Context<'p>,
@@ -106,7 +106,12 @@ fn require_deferral_unneeded(program: &Program, module: &Module, import: &Import
     if import.module != "__future__" || import.member.as_deref() != Some("annotations") {
         return Ok(());
     }
-    match load_order::annotation_needing_deferral(program, module) {
+    let early = load_order::annotation_needing_deferral(
+        program,
+        module,
+        TextRange::up_to(module.source.text().text_len()),
+    );
+    match early.filter(|_| program.environment().version < PythonVersion::PY314) {
         None => Ok(()),
         Some(range) => {
             let message = "this annotation only works while annotations are deferred; quote it first";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sheet::Kind;
-use super::{Address, Spec, address, arrange, header, list, unused};
+use super::{Address, Spec, address, arrange, header, list, load_effects, paths, unused};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::{labels, layout};
 use crate::python::{Module, Program};
@@ -62,6 +62,10 @@ impl<'p> Importer<'p> {
         Self { program, files: BTreeMap::new() }
     }
 
+    pub(crate) fn program(&self) -> &'p Program {
+        self.program
+    }
+
     /// Adds an import as it is given. The caller has made sure that the name is free.
     pub(crate) fn add(&mut self, module: &'p Module, spec: Spec, placement: Placement) {
         self.file(module).add(Addition { spec, placement, comment: String::new(), on_demand: false });
@@ -93,6 +97,29 @@ impl<'p> Importer<'p> {
     /// Drops one name of an import statement, and the statement with its last name.
     pub(crate) fn remove(&mut self, module: &'p Module, import: &'p Import) {
         self.file(module).removals.push(import);
+    }
+
+    /// Like [`Self::remove`], but a module that does something as it loads is still loaded there.
+    pub(crate) fn remove_but_load(&mut self, module: &'p Module, import: &'p Import) -> Result<(), Refusal> {
+        self.remove(module, import);
+        let program = self.program;
+        let loaded = paths::loaded_file(program, module, import)
+            .filter(|_| !import.for_types_only && !module.is_stub());
+        let Some(loaded) = loaded.filter(|it| *it != module) else { return Ok(()) };
+        let edits = self.file(module);
+        let loads_it_too = |other: &Import| {
+            other.scope == ScopeId::MODULE
+                && !other.for_types_only
+                && !edits.removes(other)
+                && paths::loaded_file(program, module, other) == Some(loaded)
+        };
+        if !module.scopes.imports.iter().any(loads_it_too)
+            && !load_effects::outward(program, loaded).is_empty()
+        {
+            let spec = self.freed(self.module_spec(module, loaded.path())?, module);
+            self.add_unread(module, spec, Placement::Beside(import.statement));
+        }
+        Ok(())
     }
 
     /// Swaps an import for `spec`, which takes over its comment. In the import block it is sorted, unless it

@@ -11,6 +11,7 @@
 
 mod address;
 mod arrange;
+pub(crate) mod computed;
 mod header;
 mod importer;
 mod list;

@@ -244,6 +244,12 @@ impl<'p> Importer<'p> {
         let mut names = [spec.bound_name()].into_iter().chain(spec.member.as_deref()).chain(aliases);
         let means_it = |name: &&str| match spot.finds(name) {
             Some(found) => self.program.meaning(found) == *meaning && self.is_usable(spot, found, placement),
+            // A package has a submodule only once something has loaded that.
+            None if matches!(meaning, Meaning::Module(_))
+                && self.program.star_imported(module, name, &mut Vec::new()).is_none() =>
+            {
+                false
+            }
             None => self.program.unbound_name(module, name) == *meaning,
         };
         let owner =

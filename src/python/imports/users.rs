@@ -52,6 +52,11 @@ impl User<'_> {
         self.module.place(self.range)
     }
 
+    /// False of a string, which imports the module by its name.
+    pub(crate) fn is_code(&self) -> bool {
+        !matches!(self.way, Way::Path { .. })
+    }
+
     /// Whether it puts another value in the module, as a test's patch does.
     pub(crate) fn patches(&self) -> bool {
         match self.way {
@@ -70,6 +75,18 @@ pub(crate) fn find<'p>(
     name: &str,
 ) -> Result<Vec<User<'p>>, Refusal> {
     find_through(program, owner, name, &mut Vec::new())
+}
+
+/// Whether other code puts another value into a global that its module binds.
+pub(crate) fn is_patched<'p>(program: &'p Program, variable: Variable<'p>) -> bool {
+    let (owner, name) = (variable.module, variable.name());
+    let follows_owner = |text: &str, hit: TextRange| {
+        let rest = text[hit.end().to_usize()..].trim_start_matches(['.', ',', ' ', '"', '\'']);
+        rest.starts_with(name)
+    };
+    let patchers = || program.modules_where(&[&paths::last_name(owner.path())], follows_owner);
+    variable.bindings().next().is_some()
+        && find_in(program, patchers(), owner, name).iter().any(User::patches)
 }
 
 /// Those of `modules` that take `name` from `owner` in another way than by a star.

@@ -116,7 +116,16 @@ impl<'p> Calls<'p> {
                 self.examples.push(site);
                 return Ok(());
             }
-            Form::AliasedImport => return Ok(()),
+            Form::AliasedImport => {
+                if module.scopes.scope(module.scopes.scope_at(site.range)).kind == ScopeKind::Class {
+                    self.escape(
+                        module,
+                        site.range,
+                        "the function becomes a member of this class, so its calls cannot be seen",
+                    );
+                }
+                return Ok(());
+            }
             Form::Name if let Some(it) = occurrence.filter(|it| !it.role.reads()) => {
                 let is_definition =
                     |it: &Function<'p>| it.module == module && it.node.name.range == site.range;
@@ -245,7 +254,10 @@ pub(super) fn is_only_inspected(module: &Module, name: TextRange) -> bool {
     match surroundings(module, name).0[..] {
         [.., AnyNodeRef::ExprAttribute(it)] => !REVEALING.contains(&it.attr.as_str()),
         [.., AnyNodeRef::ExprCompare(_)] => true,
-        [.., call @ AnyNodeRef::ExprCall(_), AnyNodeRef::Arguments(_)] => Owner::of_lookup(call).is_some(),
+        [.., call @ AnyNodeRef::ExprCall(_), AnyNodeRef::Arguments(arguments)] => {
+            Owner::of_lookup(call).is_some()
+                && arguments.args.first().is_some_and(|it| it.range().contains_range(name))
+        }
         _ => false,
     }
 }

@@ -8,7 +8,7 @@ use super::{Form, Reach, References, computed, locals, namespaces, outside, riva
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::types::{Function, Type, Types, Value};
-use crate::python::{Module, pytest, stdlib};
+use crate::python::{Module, imports, pytest, stdlib};
 use crate::report::{Grade, Refusal};
 use crate::text::{TextRange, word_ranges};
 
@@ -162,6 +162,7 @@ impl<'t, 'p> Search<'t, 'p> {
         for namesake in self.modules.iter().filter_map(|it| global(it, self.root.name())) {
             namespaces::add_mirror(self.types, namesake, found);
         }
+        namespaces::warn_of_lookup(self.types, self.root, found);
         locals::add_own_name(self.types, self.root, found);
         locals::add_readers_by_name(self.root, found);
         computed::add_matches(
@@ -252,7 +253,9 @@ impl<'t, 'p> Search<'t, 'p> {
                 )
             }
             Mention::Quoted(Quoted::Code) if sees_it() => (Form::String, doubt("this string is run as code")),
-            Mention::Quoted(Quoted::Example { after_dot: false }) if sees_it() => {
+            Mention::Quoted(Quoted::Example { after_dot: false })
+                if sees_it() || self.is_imported_by_example(module) =>
+            {
                 (Form::Documentation, Some(Grade::Resolved))
             }
             Mention::Quoted(Quoted::Alone | Quoted::KeyInto(_) | Quoted::KeyOf(_)) => {
@@ -272,6 +275,16 @@ impl<'t, 'p> Search<'t, 'p> {
             _ => return,
         };
         grade.into_iter().for_each(|grade| found.add(module, word, form, grade));
+    }
+
+    fn is_imported_by_example(&self, module: &Module) -> bool {
+        let imports_it = |line: &str| {
+            let (from, _) = line.trim_start().strip_prefix(">>> from ")?.split_once(" import ")?;
+            let owner = self.types.program.find_module(module.path(), 0, from);
+            self.holds(&self.types.program.module_attribute(&owner, self.root.name())).then_some(())
+        };
+        word_ranges(module.source.text(), self.root.name())
+            .any(|it| imports_it(module.source.line_text(it.start())).is_some())
     }
 
     /// Whether `owner.name` is the symbol.
@@ -320,6 +333,9 @@ impl<'t, 'p> Search<'t, 'p> {
             });
             holders.into_iter().any(|it| {
                 rivals::is_used_as_value(self.types.program, &ModuleRef::File(it.module.path().clone()))
+                    || self.modules.iter().any(|module| {
+                        imports::computed::import_of(self.types.program, module, it.module).is_some()
+                    })
             })
         })
     }

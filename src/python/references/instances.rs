@@ -96,13 +96,34 @@ pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &
             Some(&(module, at)) => {
                 format!("`{}` stands in for this class at {}", outsider.name(), module.place(at))
             }
-            None if is_double(types, family, outsider) => {
+            None if is_double(types, outsider, &family.heirs, &family.name) => {
                 format!("`{}` looks like a stand-in for this class", outsider.name())
             }
             None => continue,
         };
         for name in types.definitions(outsider, &family.name).iter().filter_map(|it| it.range()) {
             found.doubt(outsider.module, name, Form::Name, &reason);
+        }
+    }
+}
+
+/// The other way round: the member is that of a double, and its model's is called by the same name.
+pub(super) fn add_models<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let ([class], [_]) = (&family.definers[..], &family.heirs[..]) else { return };
+    let uses = if family.outsiders.is_empty() { Vec::new() } else { instances(types, &[*class]) };
+    let expected: Vec<_> = uses.iter().filter_map(|&(module, it)| types.expected(module, it)).collect();
+    for &model in &family.outsiders {
+        let asks_for_model = |expected: &Type<'p>| {
+            let mut classes = expected.values().iter().filter_map(Value::class);
+            !classes.clone().any(|it| types.hierarchy(*class).includes(it))
+                && classes.any(|it| it.source() == Some(model))
+        };
+        if expected.iter().any(asks_for_model) || is_double(types, *class, &[model], &family.name) {
+            let reason =
+                format!("`{}` may stand in for this class, and be called by this name", class.name());
+            for name in types.definitions(model, &family.name).iter().filter_map(|it| it.range()) {
+                found.doubt(model.module, name, Form::Indirect, &reason);
+            }
         }
     }
 }
@@ -114,18 +135,23 @@ pub(super) fn makes_a_double(module: &Module, call: &ast::ExprCall) -> bool {
     pytest::is_test_file(module.path()) && nodes::last_name(&call.func).is_some_and(is_double)
 }
 
-/// Whether `class` is named as a fake, or is a test's, and has no method that the family lacks.
-fn is_double<'p>(types: &Types<'p>, family: &Family<'p>, class: SourceClass<'p>) -> bool {
+/// Whether `class` is named as a fake, or is a test's, and has no method that one of `models` lacks.
+fn is_double<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    models: &[SourceClass<'p>],
+    member: &str,
+) -> bool {
     let is_of_tests = |it: &SourceClass<'p>| pytest::is_test_file(it.module.path());
     let is_named_so = ["Fake", "Stub", "Mock", "Dummy"].iter().any(|it| class.name().contains(it));
     let names = class.node.body.iter().filter_map(|it| Some(it.as_function_def_stmt()?.name.as_str()));
     let methods: Vec<_> = names.filter(|name| !name.starts_with('_')).collect();
     (is_named_so
         || is_of_tests(&class)
-            && !family.definers.iter().any(is_of_tests)
-            && methods.contains(&&*family.name))
+            && !models.iter().any(|it| is_of_tests(it) && types.defines((*it).into(), member))
+            && methods.contains(&member))
         && types.hierarchy(class).order.len() == 2
-        && family.heirs.iter().any(|&heir| methods.iter().all(|name| !types.definers(heir, name).is_empty()))
+        && models.iter().any(|&heir| methods.iter().all(|name| !types.definers(heir, name).is_empty()))
 }
 
 /// The calls of the classes, the reads of variables that hold their results, and `self` in their methods.

@@ -60,6 +60,7 @@ pub(super) fn find<'p>(
     bases::add_uses(types, family, found);
     instances::add_library_uses(types, family, found);
     instances::add_stand_ins(types, family, found);
+    instances::add_models(types, family, found);
     outside::add_templates(types.program, &family.name, found);
     Ok(())
 }

@@ -3,10 +3,10 @@
 use ruff_python_ast::{AnyNodeRef, Expr, Operator};
 
 use super::mention::{Mention, mentions};
-use super::{Form, References, is_listed};
+use super::{Form, References, computed, is_listed};
 use crate::python::Module;
 use crate::python::modules::Variable;
-use crate::python::scopes::{Binder, Role};
+use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::types::Types;
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange, word_ranges};
@@ -47,6 +47,21 @@ pub(super) fn add_mirror<'p>(types: &Types<'p>, namesake: Variable<'p>, found: &
             found.doubt(module, statement, Form::Indirect, reason);
         }
     }
+}
+
+/// `globals()[name]`, where nothing tells what the name is.
+pub(super) fn warn_of_lookup<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
+    let module = variable.module;
+    if module.scopes.symbol_in(ScopeId::MODULE, "globals").is_none() {
+        return;
+    }
+    let is_blind = |it: &computed::Lookup<'p>| {
+        it.names.is_none() && module.text(it.place.range).starts_with("globals()[")
+    };
+    let lookup = computed::dynamic_lookups(types, &[module]).into_iter().find(is_blind);
+    found.warnings.extend(lookup.map(|it| {
+        format!("{} looks globals up by a computed name, which may be `{}`", it.place, variable.name())
+    }));
 }
 
 fn is_filled_from_globals(module: &Module, field: TextRange) -> bool {

@@ -13,7 +13,7 @@ use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, conventions, flow, pytest};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Callee<'p> {
@@ -82,6 +82,16 @@ impl<'p> Callee<'p> {
             "{finder} calls `{name}` because of its name, so it has to stay; inline single calls instead"
         );
         Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)))
+    }
+
+    /// Where its class asks for code that goes through the methods and replaces them.
+    pub(super) fn wrappers(&self, types: &Types<'p>) -> Vec<Place> {
+        let owner = Function { module: self.module, node: self.node }.owner();
+        let hooks = owner.map(|it| types.hooks(it)).unwrap_or_default().into_iter();
+        hooks
+            .filter(|it| it.lists_methods() && it.uses(&["setattr"]) && it.uses(&["def"]))
+            .map(|it| it.place)
+            .collect()
     }
 
     /// Refuses if its `def` statement, which is about to go, does something.

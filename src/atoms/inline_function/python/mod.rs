@@ -65,6 +65,12 @@ pub(super) fn inline_all<'p>(
 ) -> Result<(), Refusal> {
     let callee = Callee::of(cx, subject, name)?;
     callee.require_unknown_to_tools(&cx.types)?;
+    for place in callee.wrappers(&cx.types) {
+        cx.decide(
+            place,
+            &Grade::Uncertain(format!("this may wrap `{name}`, and an inlined call would pass it by")),
+        );
+    }
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
     let users = Users::find(cx, subject, &definition)?;
     let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
@@ -110,7 +116,7 @@ pub(super) fn inline_all<'p>(
         round.take(cx, &effects, &callee, site)?;
     }
     if round.is_last {
-        users.forget(&mut round.importer, &mut cx.draft.change);
+        users.forget(&mut round.importer, &mut cx.draft.change)?;
         round.removals.extend(callee.definitions().map(|it| (home, it.node.range)));
     }
     round.finish(cx, &callee)

@@ -1,15 +1,12 @@
 //! What a move can break that no edit of an import mends.
 
-use ruff_python_ast::{AnyNodeRef, ExprCall};
-
 use super::layout::Layout;
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::strings::{self, LOADERS};
-use crate::python::imports::{self, own_name, paths, stars};
+use crate::python::imports::{self, computed, own_name, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef};
 use crate::python::scopes::ScopeId;
-use crate::python::syntax::nodes;
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{FilePath, Ranged, word_ranges};
 use crate::workspace::FileKind;
@@ -66,6 +63,19 @@ pub(super) fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) {
                 .flat_map(|it| module.scopes.occurrences_of(it))
         };
         let stays_in_folder = layout.path(module.path()).parent() == module.path().parent();
+        let is_renamed = layout.path(module.path()).stem() != module.path().stem();
+        for read in reads("__file__").filter(|_| is_renamed && stays_in_folder) {
+            let line = module.source.line_text(read.start());
+            if ["with_suffix(", "splitext(", ".stem", "__file__[", "__file__.replace("]
+                .iter()
+                .any(|it| line.contains(it))
+            {
+                cx.decide(
+                    module.place(read),
+                    &Grade::Uncertain("this goes by the name of the file, which changes".to_owned()),
+                );
+            }
+        }
         for read in reads("__file__").chain(reads("__package__")).filter(|_| !stays_in_folder) {
             let line = module.source.line_text(read.start());
             let climbs = line.matches("parent").count()
@@ -116,28 +126,10 @@ pub(super) fn check_own_name<'p>(
 /// An import of `f"package.{name}"`, or of whatever a package holds, may mean the module that moves.
 pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
     let Some(name) = layout.old_name().filter(|_| layout.old != layout.new) else { return Ok(()) };
-    let Some((package, _)) = name.rsplit_once('.') else { return Ok(()) };
-    for module in
-        layout.before.modules_mentioning(&[&LOADERS[..], &["iter_modules", "walk_packages"]].concat())?
-    {
-        let is_inside = module.path().parent() == layout.old.parent();
-        for call in computed_imports(module) {
-            let text = module.text(&call.arguments);
-            let literal = text.split(['"', '\'']).nth(1).unwrap_or_default();
-            let (prefix, is_relative) =
-                (literal.split(['{', '%']).next().unwrap_or_default(), text.contains("__"));
-            let is_named = text.contains(package.rsplit('.').next().unwrap_or(package));
-            let may_match = match prefix.strip_prefix('.') {
-                None if !prefix.is_empty() => name.starts_with(prefix) && prefix.len() > package.len(),
-                rest => {
-                    (is_inside && is_relative || is_named)
-                        && layout.old.file_name().starts_with(rest.unwrap_or_default())
-                }
-            };
-            if may_match {
-                let reason = format!("the name of the module is computed here, and may be `{name}`");
-                cx.decide(module.place(&*call.func), &Grade::Uncertain(reason));
-            }
+    for module in layout.before.modules_mentioning(&[&LOADERS[..], &computed::LISTERS].concat())? {
+        for call in computed::imports_of(module, &name, layout.old.parent()) {
+            let reason = format!("the name of the module is computed here, and may be `{name}`");
+            cx.decide(module.place(&*call.func), &Grade::Uncertain(reason));
         }
     }
     Ok(())
@@ -147,7 +139,7 @@ pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) 
 pub(super) fn loads_any_name(layout: &Layout<'_>) -> bool {
     let modules = layout.before.modules_mentioning(&LOADERS).unwrap_or_default();
     modules.into_iter().any(|module| {
-        computed_imports(module).iter().any(|it| !module.text(&it.arguments).contains(['"', '\'']))
+        computed::imports(module).iter().any(|it| !module.text(&it.arguments).contains(['"', '\'']))
     })
 }
 
@@ -182,19 +174,4 @@ pub(super) fn warn_of_other_mentions(cx: &mut Context<'_>, layout: &Layout<'_>) 
             }
         }
     }
-}
-
-fn computed_imports(module: &Module) -> Vec<&ExprCall> {
-    let mut calls = Vec::new();
-    nodes::walk(module.tree().root(), &mut |node| {
-        if let AnyNodeRef::ExprCall(call) = node
-            && nodes::last_name(&call.func)
-                .is_some_and(|it| LOADERS.contains(&it) || matches!(it, "iter_modules" | "walk_packages"))
-            && call.arguments.args.first().is_some_and(|it| !it.is_string_literal_expr())
-        {
-            calls.push(call);
-        }
-        true
-    });
-    calls
 }

@@ -32,7 +32,9 @@ impl<'p> Cargo<'p> {
                 format!("only functions bind `{name}`; give it a top-level definition first"),
             );
         };
-        if own.iter().all(|it| module.scopes.import_of(it).is_some() && !it.conditional) {
+        if own.iter().all(|it| {
+            module.scopes.import_of(it).is_some_and(|import| import.for_types_only || !it.conditional)
+        }) {
             return refuse(
                 first.range,
                 format!("{} only imports `{name}`; move it from the file that defines it", module.path()),

@@ -2,9 +2,10 @@
 
 use super::cargo::Cargo;
 use super::survey::Survey;
-use crate::python::imports::paths;
 use crate::python::imports::strings::{self, Embedding, LOADERS, Purpose};
 use crate::python::imports::users::{User, Way};
+use crate::python::imports::{computed, paths};
+use crate::python::modules::Variable;
 use crate::python::references::{self, Mention, Owner, Quoted};
 use crate::python::scopes::Role;
 use crate::python::{Module, Program};
@@ -85,6 +86,11 @@ pub(super) fn hidden_use<'p>(
         .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, cargo, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(cargo, module)))
         .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
+        .or_else(|| neighbors.iter().find_map(|module| behind_a_fallback(program, cargo, module)))
+        .or_else(|| {
+            let modules = program.modules_mentioning(&[cargo.name()]).ok()?;
+            modules.into_iter().find_map(|it| Some(it.place(computed::import_of(program, it, source)?)))
+        })
 }
 
 /// A line of a doctest that names both the source and the symbol.
@@ -141,6 +147,19 @@ fn lazy_lookup(cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
     };
     let owner = paths::last_name(cargo.module.path());
     bare.or_else(|| word_ranges(text, &owner).find(is_relative)).map(|it| module.place(it))
+}
+
+/// `owner.name`, where `owner` is the source only on some runs, as after `except ImportError: owner = None`.
+fn behind_a_fallback(program: &Program, cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
+    let imports = module
+        .scopes
+        .imports
+        .iter()
+        .filter(|it| paths::loaded_file(program, module, it) == Some(cargo.module));
+    let owners = imports.filter_map(|it| Some(Variable { module, id: it.binding(module)?.symbol }));
+    let reads = owners.filter(|it| program.one_hop(*it).is_none()).flat_map(Variable::occurrences);
+    let mut members = reads.filter_map(|it| paths::names_from(module, it.range).nth(1));
+    members.find(|it| module.text(*it) == cargo.name()).map(|it| module.place(it))
 }
 
 /// Where `module` gets hold of the source as a value.

@@ -13,6 +13,7 @@ mod inside;
 mod mentions;
 mod needs;
 mod passage;
+mod scripts;
 mod search;
 mod source;
 mod survey;
@@ -55,8 +56,10 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     let mut survey = Survey::of(&staged, source, target, variable.name())?;
     let mut start = created.change;
     decide_mentions(cx, &mut survey, &mut start)?;
-    let draft = search::best(cx.program, &survey, &start)?;
-
+    let mut draft = search::best(cx.program, &survey, &start)?;
+    if draft.doubts.is_empty() {
+        draft.doubts.extend(survey.doubt_about_running());
+    }
     hand_in(cx, &survey, draft);
     Ok(())
 }

@@ -3,9 +3,9 @@
 use ruff_python_ast::Stmt;
 
 use super::cargo::Cargo;
-use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
 use super::survey::Survey;
+use super::{deferral, scripts};
 use crate::python::imports::Importer;
 use crate::python::imports::load_order::{self, Fault};
 use crate::python::modules::Variable;
@@ -78,7 +78,7 @@ fn first_cargo<'p>(survey: &Survey<'p>) -> Result<Cargo<'p>, Refusal> {
     let cargo = &survey.cargo;
     let needs = cargo.own_needs();
     let is_used = cargo.left_behind(cargo.variables[0]).next().is_some();
-    if needs.is_empty() || !is_used || !survey.is_script() {
+    if needs.is_empty() || !is_used || !scripts::is_script(survey.program, survey.source()) {
         return Ok(cargo.clone());
     }
     if let Some(cargo) = with_helpers(survey, cargo, true) {
@@ -92,7 +92,9 @@ fn first_cargo<'p>(survey: &Survey<'p>) -> Result<Cargo<'p>, Refusal> {
         cargo.statements.iter().filter(|it| !survey.cargo.holds(**it)).all(is_plain)
             && cargo.variables.iter().all(is_constant)
     };
-    if !survey.acts_on_world() && cargo.with_all_needs().is_ok_and(|it| holds_no_state(&it)) {
+    if scripts::first_act(survey.program, survey.source()).is_none()
+        && cargo.with_all_needs().is_ok_and(|it| holds_no_state(&it))
+    {
         return Ok(cargo.clone());
     }
     let (source, target) = (survey.source().path(), survey.target.path());

@@ -4,7 +4,7 @@ use super::cargo::Cargo;
 use super::mentions;
 use crate::atoms::require_intact;
 use crate::python::imports::users::{self, User, Way};
-use crate::python::imports::{load_effects, paths, stars};
+use crate::python::imports::{paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::{Module, Program, pytest};
@@ -119,26 +119,6 @@ impl<'p> Survey<'p> {
         let mut found = users::find_in(self.program, candidates, self.source(), name);
         found.retain(User::patches);
         found
-    }
-
-    /// Whether the source is run rather than imported, so that importing it would run it a second time.
-    pub(super) fn is_script(&self) -> bool {
-        let (program, source) = (self.program, self.source());
-        let loads_it = |module: &&'p Module| {
-            module.scopes.imports.iter().any(|it| paths::loaded_file(program, module, it) == Some(source))
-        };
-        let has_main = source.scopes.statements.iter().any(|&it| load_effects::is_main_block(source, it));
-        source.path().stem() == "__main__"
-            || (has_main || self.acts_on_world())
-                && source.path().stem() != "__init__"
-                && !self.neighbors.iter().any(loads_it)
-    }
-
-    pub(super) fn acts_on_world(&self) -> bool {
-        let source = self.source();
-        source.tree().body().iter().any(|it| {
-            load_effects::of_statement(self.program, source, it).contains(&load_effects::Target::World)
-        })
     }
 
     /// Whether the program reads annotations as it runs, so that it matters how they are evaluated.

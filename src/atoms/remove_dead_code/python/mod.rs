@@ -42,7 +42,7 @@ pub(super) fn remove<'p>(
     discovery::ask_about_unseen_users(cx, &dead)?;
 
     let mut importer = Importer::new(cx.program);
-    remains.imports.iter().for_each(|&(module, import)| importer.remove(module, import));
+    remains.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
     let mut statements = remains.declarations;
     statements.extend(dead.definitions.iter().map(|it| (module, it.range())));
     for in_file in statements.chunk_by(|a, b| a.0 == b.0) {

@@ -1,11 +1,12 @@
 //! Whether a parameter's new name is free among the keywords that reach its function.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::Renaming;
 use crate::python::Module;
 use crate::python::references::{self, Form};
 use crate::python::scopes::{Binder, Role};
+use crate::python::syntax::nodes;
 use crate::python::types::{Function, Types, Value};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange, word_ranges};
@@ -36,7 +37,14 @@ pub(super) fn require_free<'p>(types: &Types<'p>, renaming: &Renaming<'_, 'p>) -
         return taken(module, key);
     }
     let calls = references::calls(types, function)?.calls;
-    let passed = calls.iter().find_map(|it| Some((it.module, it.node.arguments.find_keyword(name)?)));
+    let passed = calls.iter().find_map(|call| {
+        let is_key = |it: &ast::DictItem| it.key.as_ref().and_then(nodes::string_value) == Some(name);
+        let passes_it = |it: &&ast::Keyword| match &it.arg {
+            Some(keyword) => keyword == name,
+            None => it.value.as_dict_expr().is_some_and(|it| it.iter().any(is_key)),
+        };
+        Some((call.module, call.node.arguments.keywords.iter().find(passes_it)?))
+    });
     passed.map_or(Ok(()), |(module, keyword)| taken(module, keyword.range))
 }
 

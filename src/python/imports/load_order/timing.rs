@@ -57,12 +57,14 @@ pub(super) fn is_under_type_checking(module: &Module, occurrence: &Occurrence) -
         && !above().split(['\r', '\n']).any(|line| line.starts_with("el"))
 }
 
-/// An annotation that might fail if it were evaluated where it stands, as it is without the `__future__` import.
-pub(crate) fn annotation_needing_deferral(program: &Program, module: &Module) -> Option<TextRange> {
+/// An annotation in `range` that might fail if it were evaluated where it stands.
+pub(crate) fn annotation_needing_deferral(
+    program: &Program,
+    module: &Module,
+    range: TextRange,
+) -> Option<TextRange> {
     let version = program.environment().version;
-    let is_annotation = |it: &&Occurrence| {
-        it.setting == Setting::Annotation && it.role.reads() && version < PythonVersion::PY314
-    };
+    let is_annotation = |it: &&Occurrence| it.setting == Setting::Annotation && it.role.reads();
     let is_early = |read: &Occurrence| {
         let variable = Variable { module, id: read.symbol };
         match bound_at(program, module, variable.name()).filter(|_| variable.scope() == ScopeId::MODULE) {
@@ -90,7 +92,7 @@ pub(crate) fn annotation_needing_deferral(program: &Program, module: &Module) ->
     };
     module
         .scopes
-        .occurrences()
+        .occurrences_in(range)
         .iter()
         .filter(is_annotation)
         .find(|it| is_early(it) || is_too_new(it))
