@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
+from urllib.parse import unquote, urlparse
 
 
 class Server:
@@ -65,3 +67,15 @@ def launched(command: list[str], root: Path, cache: Path, options: Any = None) -
             yield server
         finally:
             process.kill()
+
+
+def path_of(uri: str) -> Path:
+    return Path(unquote(urlparse(uri).path))
+
+
+def edited(text: str, edits: list[Any]) -> str:
+    starts = [0, *(it.end() for it in re.finditer(r"\r\n?|\n", text)), len(text)]
+    for one in reversed(edits):
+        start, end = (starts[it["line"]] + it["character"] for it in (one["range"]["start"], one["range"]["end"]))
+        text = text[:start] + one["newText"] + text[end:]
+    return text

@@ -17,9 +17,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlparse
 
-from server import Server, started
+from server import Server, edited, path_of, started
 
 TSC = Path(__file__).resolve().parent.parent / ".tools/node/node_modules/.bin/tsc"
 OWN_FAULTS = ("internal", "scope_violation")
@@ -82,16 +81,12 @@ def preview_in_time(server: Server, step: Step) -> Any:
 def results(edit: Any) -> Iterator[tuple[Path, str, str]]:
     """Each edited file, before and after."""
     for change in (it for it in edit["documentChanges"] if "edits" in it):
-        path = Path(unquote(urlparse(change["textDocument"]["uri"]).path))
+        path = path_of(change["textDocument"]["uri"])
         try:
-            before = text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+            before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
         except UnicodeDecodeError:
             continue
-        starts = [0, *(it.end() for it in re.finditer(r"\r\n?|\n", text)), len(text)]
-        for one in reversed(change["edits"]):
-            start, end = (starts[it["line"]] + it["character"] for it in (one["range"]["start"], one["range"]["end"]))
-            text = text[:start] + one["newText"] + text[end:]
-        yield path, before, text
+        yield path, before, edited(before, change["edits"])
 
 
 def python_error(text: str) -> str:
