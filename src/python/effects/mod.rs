@@ -23,6 +23,7 @@ mod members;
 mod operators;
 mod order;
 mod reach;
+mod self_filling;
 mod stores;
 mod summaries;
 mod values;
@@ -31,7 +32,7 @@ pub(crate) use copies::{Freshness, Usage};
 pub(crate) use handlers::{Handlers, caught_misses, expected_misses};
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use ruff_python_ast::{self as ast, AnyNodeRef};
@@ -41,6 +42,7 @@ use super::modules::Variable;
 use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::evaluation::{self, Reach};
+use crate::text::FilePath;
 use footprint::Tracer;
 
 pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
@@ -53,6 +55,7 @@ pub(crate) struct Effects<'t, 'p> {
     members: members::Members<'p>,
     stores: RefCell<FxHashMap<String, Rc<[stores::Store<'p>]>>>,
     summaries: summaries::Summaries<'p>,
+    defaultdict_files: OnceCell<Vec<FilePath>>,
     /// The errors of failed lookups and divisions that count as behaviour; `None` for all.
     expected: Option<Vec<&'static str>>,
     /// The variable whose value is an element of a container, and so is not that container.
@@ -68,6 +71,7 @@ impl<'t, 'p> Effects<'t, 'p> {
             members: members::Members::new(types.program),
             stores: RefCell::default(),
             summaries: summaries::Summaries::default(),
+            defaultdict_files: OnceCell::new(),
             expected: None,
             element: None,
             moved: None,

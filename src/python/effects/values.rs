@@ -57,16 +57,6 @@ impl<'p> Effects<'_, 'p> {
             && !matches!(value, Expr::If(_) | Expr::BoolOp(_) | Expr::Named(_))
     }
 
-    /// Whether looking up a missing key adds it.
-    pub(super) fn fills_itself(&self, module: &'p Module, value: &'p Expr) -> bool {
-        self.types
-            .of(module, value)
-            .values()
-            .iter()
-            .filter_map(Value::class)
-            .any(|it| it.is("collections:defaultdict"))
-    }
-
     /// What `lookup` may raise if it finds nothing.
     pub(super) fn lookup_errors(
         &self,

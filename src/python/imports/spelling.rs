@@ -2,7 +2,7 @@
 
 use super::importer::Addition;
 use super::load_order::is_for_types;
-use super::{Address, Importer, Placement, Spec, paths, stars};
+use super::{Address, Importer, Placement, Spec, paths, stars, users};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, Occurrence, ScopeId, ScopeKind};
 use crate::python::{Module, stdlib};
@@ -69,6 +69,17 @@ impl<'p> Importer<'p> {
                 "{}.{name}",
                 self.spell_module(variable.module.path(), module, at, Placement::Top)?
             ));
+        }
+        if let Meaning::Variable(origin) = meaning
+            && origin.module == module
+            && variable.module != module
+            && (origin.bindings().any(|it| it.scope != ScopeId::MODULE)
+                || users::is_patched(self.program, origin))
+        {
+            let message = format!(
+                "`{name}` keeps the value that it was imported with, but here it would follow each new one"
+            );
+            return Err(Refusal::new(Code::NameCapture, message).at(module.place(at)));
         }
         let specs = self.specs(variable, module)?;
 
