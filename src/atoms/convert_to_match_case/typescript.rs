@@ -139,6 +139,14 @@ impl<'p> Chain<'p> {
         let is_generic =
             types.alternatives(types.of_node(self.subject)).into_iter().any(|it| types.is_generic(it));
         let mut values = self.comparisons().filter_map(|it| other_side(it, self.subject));
+        if self.subject.bare().kind().as_chain_expression().is_some()
+            && let Some(absence) =
+                self.comparisons().filter_map(|it| other_side(it, self.subject)).find(|it| it.is_nullish())
+        {
+            let problem =
+                "tells after `===` that the object of `?.` is there, but not after a `case`; keep the `if`s";
+            return Err(refusal(Code::NotApplicable, absence, problem));
+        }
         values.find(|it| is_generic && it.is_nullish()).map_or(Ok(()), |it| {
             Err(refusal(
                 Code::NotApplicable,

@@ -92,7 +92,14 @@ impl<'p> Tracer<'_, '_, 'p> {
                     !it.value.is_call_expr() || !self.effects.is_own_receiver(self.module, &it.value)
                 });
                 if let Some(owner) = function.owner().filter(|_| is_virtual) {
-                    self.runs(self.effects.overriding(owner, function.name()), CalleeKind::Called);
+                    let overrides = self.effects.overriding(owner, function.name());
+                    // What stands behind a protocol, or fills in a placeholder, need not be in sight.
+                    if self.effects.types.hierarchy(owner).is_protocol()
+                        || is_placeholder(*function) && overrides.iter().all(|it| it == function)
+                    {
+                        self.opaque();
+                    }
+                    self.runs(overrides, CalleeKind::Called);
                 }
             }
             (Value::Class(class), callee) => {
@@ -354,6 +361,9 @@ impl<'p> Effects<'_, 'p> {
     /// The method that `class` has for `name`, and those that its subclasses have.
     fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
         let types = self.types;
+        if types.hierarchy(class).is_protocol() {
+            return self.members.nearby(class.module, name);
+        }
         let is_alone = self.members.everywhere(name).is_some_and(|it| it.len() <= 1);
         let subclasses = if is_alone && !types.definers(class, name).is_empty() {
             [].into()
@@ -366,4 +376,14 @@ impl<'p> Effects<'_, 'p> {
             .filter_map(|&it| types.definers(it, name).first()?.in_project());
         definers.filter_map(|it| it.member_variable(name)).flat_map(Function::all_of).collect()
     }
+}
+
+fn is_placeholder(function: Function<'_>) -> bool {
+    nodes::has_decorator(&function.node.decorator_list, &["abstractmethod"])
+        || function
+            .node
+            .body
+            .last()
+            .and_then(|it| it.as_expr_stmt())
+            .is_some_and(|it| it.value.is_ellipsis_literal_expr())
 }

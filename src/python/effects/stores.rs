@@ -56,7 +56,8 @@ impl<'p> Effects<'_, 'p> {
         let hierarchy = self.types.hierarchy(class);
         let is_exact =
             values.next().is_none() && !hierarchy.is_protocol() && !hierarchy.includes_standard(":type");
-        class.variable().filter(|_| is_exact)
+        let may_forward = || self.types.definers(class, "__getattr__").iter().any(|it| it.source().is_some());
+        class.variable().filter(|_| is_exact && !may_forward())
     }
 
     /// Whether one object may belong to both classes.

@@ -12,7 +12,7 @@ use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::report::{Grade, Place, Refusal};
-use crate::text::{Ranged, TextRange};
+use crate::text::{Ranged, TextRange, word_ranges};
 
 /// Attributes through which a function can be called, or its parameters read.
 const REVEALING: [&str; 9] = [
@@ -25,6 +25,18 @@ const REVEALING: [&str; 9] = [
     "__kwdefaults__",
     "__wrapped__",
     "register",
+];
+
+const MOCK_CHECKS: [&str; 9] = [
+    "assert_any_",
+    "assert_awaited_once_with",
+    "assert_awaited_with",
+    "assert_called_once_with",
+    "assert_called_with",
+    "assert_has_",
+    "await_args",
+    "call_args",
+    "mock_calls",
 ];
 
 #[derive(Default)]
@@ -85,10 +97,33 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
         found.escape(function.module, function.node.name.range, "Python itself calls this method");
     }
     found.add(types, function, references, None)?;
+    if function.owner().is_some() {
+        found.add_mocks(types, function.name());
+    }
     Ok(found)
 }
 
 impl<'p> Calls<'p> {
+    /// `mock.method.assert_called_with(...)` repeats the arguments of a call, though the mock is of no known class.
+    fn add_mocks(&mut self, types: &Types<'p>, method: &str) {
+        let is_checked = |text: &str, hit: TextRange| {
+            let check = text[hit.end().to_usize()..].strip_prefix('.').unwrap_or_default();
+            MOCK_CHECKS.iter().any(|it| check.starts_with(it))
+        };
+        for module in types.program.modules_where(&[method], is_checked) {
+            let text = module.source.text();
+            for hit in word_ranges(text, method).filter(|it| is_checked(text, *it)) {
+                if self.escapes.iter().all(|it| it.module != module || it.range != hit) {
+                    self.escape(
+                        module,
+                        hit,
+                        "this mock may stand in for the method, and checks its arguments",
+                    );
+                }
+            }
+        }
+    }
+
     /// `references` are those of the function, or of an `alias`.
     fn add(
         &mut self,

@@ -105,6 +105,8 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     AstKind::BinaryExpression(it) if it.operator.as_str() == "+" => {
                         node.children().for_each(|it| self.inspect(it))
                     }
+                    AstKind::UnaryExpression(it) if it.operator.is_arithmetic() => self.convert(node),
+                    AstKind::BinaryExpression(it) if it.operator.is_compare() => self.convert(node),
                     AstKind::ImportExpression(_) | AstKind::Decorator(_) | AstKind::WithStatement(_) => {
                         self.opaque()
                     }
@@ -144,6 +146,13 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         if !self.trace.callees.contains(&function) {
             self.trace.callees.push(function);
         }
+    }
+
+    /// `+date` and `a < b` ask an object for its `valueOf`.
+    fn convert(&mut self, operation: Node<'p>) {
+        let types = self.effects.types;
+        let is_known = |it: &Node<'p>| !types.is_opaque(types.resolve(types.of_node(*it)));
+        operation.children().filter(is_known).for_each(|it| self.inspect(it));
     }
 
     /// Notes that all of a value is looked at.

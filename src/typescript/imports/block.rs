@@ -76,6 +76,11 @@ pub(super) fn place(
             model.copy(model.ast().directives[0].range().cover(last.range())).then("\n\n"),
         );
     }
+    if source.text().is_empty() && module.path().extension().ends_with('x') {
+        for pragma in model.jsx_pragmas() {
+            change.insert_first(source, 0.into(), model.copy(pragma).then("\n"));
+        }
+    }
     let with_remark = |it: &TextRange| {
         let whole = layout::with_comments(module, *it);
         if is_about_next_line(module, *it) { whole } else { it.cover_offset(whole.end()) }

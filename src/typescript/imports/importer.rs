@@ -423,6 +423,8 @@ impl<'p> Importer<'p> {
                     .sheets
                     .get(module.path())
                     .is_none_or(|sheet| !sheet.removed.contains(&it.place().range))
+                // What `await import()` gives is there only further down.
+                && (*it == symbol || !it.definition().is_some_and(|it| it.text().contains("await import(")) || meaning.symbol() == Some(*it))
                 && is_same(*it)
         };
         let names = [symbol.name(), meaning.symbol().map_or("", Symbol::name)];

@@ -45,6 +45,17 @@ impl Program {
 }
 
 impl Module {
+    /// The comments that say how its JSX is compiled.
+    pub(crate) fn jsx_pragmas(&self) -> impl Iterator<Item = TextRange> {
+        let first = self.ast().body.first().map(Spanned::start);
+        let leading = self
+            .comments()
+            .iter()
+            .map(|it| it.span.range())
+            .take_while(move |it| first.is_none_or(|first| it.end() <= first));
+        leading.filter(|it| self.text(*it).contains("@jsx"))
+    }
+
     /// The elements and fragments.
     pub(crate) fn jsx(&self) -> impl Iterator<Item = TextRange> {
         let nodes = self.nodes().iter().map(|it| it.kind());

@@ -229,6 +229,11 @@ impl<'p> Node<'p> {
         self.kind().is_function_like()
     }
 
+    /// A `function` statement without a body, which is not merely declared.
+    pub(crate) fn is_function_overload(self) -> bool {
+        self.kind().as_function().is_some_and(|it| it.is_ts_declare_function() && !it.declare)
+    }
+
     /// Whether the code in it has variables and a flow of control of its own.
     pub(crate) fn is_frame(self) -> bool {
         self.is_function()

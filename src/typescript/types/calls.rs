@@ -323,9 +323,16 @@ impl<'p> Types<'p> {
         let result = self.result(&open);
         if let Some(expected) =
             (inference.lacks_candidates() && self.has_slots(result)).then(|| self.expected(call)).flatten()
+            && (stage == Stage::Done || !self.is_top(expected))
         {
             inference.rank = 1;
             inference.infer(expected, result);
+            // `new Map(list.map(...))` asks the callback for pairs, though it does not know yet of what.
+            let elements =
+                self.alternatives(self.non_nullish(expected)).into_iter().map(|it| self.iterated(it));
+            for tuple in elements.filter(|it| matches!(self.shape(*it), Shape::Tuple(..))) {
+                inference.infer(self.array(self.settled(tuple)), result);
+            }
         }
         self.with_bindings(signature, inference.call_bindings(result, stage == Stage::Done))
     }

@@ -49,7 +49,7 @@ impl<'p> Types<'p> {
     }
 
     /// With what each slot falls back on.
-    fn settled(&self, ty: Type) -> Type {
+    pub(super) fn settled(&self, ty: Type) -> Type {
         let fallbacks = self
             .variables(ty)
             .iter()

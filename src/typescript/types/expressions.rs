@@ -7,7 +7,7 @@ use oxc_ast::ast::{BinaryOperator, Expression, LogicalOperator, TSType, UnaryOpe
 
 use super::relation::Verdict;
 use super::shape::{Origin, Shape, Value};
-use super::{Node, Type, Types};
+use super::{Lookup, Node, Type, Types};
 use crate::typescript::Space;
 use crate::typescript::modules::Meaning;
 
@@ -27,7 +27,8 @@ impl<'p> Types<'p> {
             },
             AstKind::ThisExpression(_) => self.this_at(node),
             AstKind::ComputedMemberExpression(it) => {
-                self.element_read(self.of_node(node.of(&it.object)), node.of(&it.expression))
+                let (object, key) = (self.of_node(node.of(&it.object)), node.of(&it.expression));
+                self.unchecked(node, self.element_read(object, key), object, || self.of_node(key))
             }
             AstKind::TSQualifiedName(it) => {
                 self.member(self.of_node(node.to(it.left.node_id())), &it.right.name)
@@ -36,7 +37,12 @@ impl<'p> Types<'p> {
                 Some((object, (name, _))) if object.text() == "globalThis" => {
                     self.of_entity(self.global(&name, Space::VALUE))
                 }
-                Some((object, (name, _))) => self.member(self.of_node(object), &name),
+                Some((object, (name, _))) => {
+                    let object = self.of_node(object);
+                    self.unchecked(node, self.member(object, &name), object, || {
+                        self.string(&name, false, None)
+                    })
+                }
                 None => self.of_node(node),
             },
         }
@@ -184,19 +190,41 @@ impl<'p> Types<'p> {
             .unwrap_or(written)
     }
 
+    /// Under `noUncheckedIndexedAccess`, what is read from an array or by an index signature may be missing.
+    pub(super) fn unchecked(
+        &self,
+        read: Node<'p>,
+        found: Type,
+        object: Type,
+        key: impl FnOnce() -> Type,
+    ) -> Type {
+        if !self.program.config(read.module).is_on("noUncheckedIndexedAccess")
+            || read.is_target() && !read.is_updated()
+        {
+            return found;
+        }
+        let objects = self.alternatives(self.upper_bound(self.non_nullish(object)));
+        let may_miss = |key: Type| match self.key_name(key) {
+            Some(name) => objects.iter().any(|it| matches!(self.property(*it, &name), Lookup::Absent)),
+            None => key == Type::NUMBER || key == Type::STRING,
+        };
+        if self.alternatives(key()).into_iter().any(may_miss) { self.or_undefined(found) } else { found }
+    }
+
     fn element_read(&self, object: Type, key: Node<'p>) -> Type {
+        // `T[K]` is no `NonNullable<T>[K]`.
+        let plain = self.filter(object, &|it| !it.is_nullish());
         let (object, index) = (self.non_nullish(object), self.of_node(key));
         if self.resolve(index) == Type::SYMBOL || key.text().starts_with("Symbol.") {
             return self.computed_name(key).map_or(Type::UNRESOLVED, |it| self.member(object, &it));
         }
         let is_any = matches!(self.shape(self.resolve(index)), Shape::Any(_));
+        let is_plain_key = |it: &Type| *it == Type::NUMBER || *it == Type::STRING;
         let is_keyed = self.is_generic(self.resolve(index))
-            && !self
-                .alternatives(self.upper_bound(index))
-                .iter()
-                .all(|&it| it == Type::NUMBER || it == Type::STRING);
+            && (matches!(self.shape(self.resolve(plain)), Shape::Mapped(..))
+                || !self.alternatives(self.upper_bound(index)).iter().all(is_plain_key));
         match is_keyed {
-            true => self.indexed(object, index),
+            true => self.indexed(plain, index),
             false => self.indexed(
                 self.upper_bound(object),
                 if is_any { Type::NUMBER } else { self.upper_bound(index) },

@@ -66,9 +66,11 @@ impl<'p> Types<'p> {
         }
         if let Shape::Mapped(node, bindings) = self.shape(whole)
             && self.is_generic(index)
-            && mapped(*node).is_some_and(|it| it.name_type.is_none() && it.optional.is_none())
+            && let Some(written) = mapped(*node).filter(|it| it.name_type.is_none())
+            && written.optional != Some(TSMappedTypeModifierOperator::Minus)
         {
-            return self.mapped_value(*node, bindings, key);
+            let value = self.mapped_value(*node, bindings, key);
+            return if written.optional.is_some() { self.or_undefined(value) } else { value };
         }
         if self.is_generic(whole) || self.is_generic(index) {
             // The key of a bounded parameter names a member of the bound.

@@ -130,6 +130,16 @@ fn conditional_and_template_types_are_evaluated() {
 }
 
 #[test]
+fn a_callback_gives_pairs_where_its_call_has_to() {
+    check(
+        r#"
+        const pairs = new Map(["a"].map((text, index) => [text, index])); pairs /*= Map<string, number> */;
+        const object = Object.fromEntries(["a"].map((text) => [text, 1])); object.a /*= number */;
+    "#,
+    );
+}
+
+#[test]
 fn types_without_a_name_are_spelled_out() {
     check(
         r#"

@@ -92,7 +92,9 @@ impl<'p> Types<'p> {
                 };
                 let source =
                     holder.parent().parent().kind().as_variable_declarator().and_then(|it| it.init.as_ref());
-                let declared = self.member(object, &name);
+                let declared = self.unchecked(holder, self.member(object, &name), object, || {
+                    self.string(&name, false, None)
+                });
                 source.map_or(declared, |it| self.narrowed_member(holder.of(it), &name, declared))
             }
             AstKind::ArrayPattern(it) => {
@@ -101,11 +103,11 @@ impl<'p> Types<'p> {
                     .iter()
                     .position(|it| it.as_ref().is_some_and(|it| it.node_id() == pattern.id));
                 let lists = self.alternatives(self.upper_bound(self.declared(holder)));
-                self.union(
-                    lists
-                        .into_iter()
-                        .map(|list| self.list_element(list, index).unwrap_or_else(|| self.iterated(list))),
-                )
+                self.union(lists.into_iter().map(|list| {
+                    let element = self.list_element(list, index).unwrap_or_else(|| self.iterated(list));
+                    let key = || self.string(&index.unwrap_or_default().to_string(), false, None);
+                    self.unchecked(holder, element, list, key)
+                }))
             }
             AstKind::BindingRestElement(_) => self.rest_of(holder.parent()),
             _ => Type::UNRESOLVED,

@@ -69,17 +69,25 @@ pub(super) fn rewrite<'p>(
                     &format!("_{}", order.old_names[index].trim_start_matches('_')),
                     function.text(),
                 );
-                Item::written(format!(
-                    "{name}{}",
-                    match (is_typed, may_be_left_out) {
-                        (false, _) => "",
-                        (true, true) => "?: unknown",
-                        (true, false) => ": unknown",
-                    }
-                ))
+                // An overload may not accept more than its implementation does.
+                let ty = if function.is_function_overload() { "undefined" } else { "unknown" };
+                Item::written(match (is_typed, may_be_left_out) {
+                    (false, _) => name,
+                    (true, true) => format!("{name}?: {ty}"),
+                    (true, false) => format!("{name}: {ty}"),
+                })
             }
             Slot::New(new) => {
                 require_free(function, &new.name, &old, &slots)?;
+                if function == principal
+                    && !new.name.starts_with('_')
+                    && cx.program.config(module).is_on("noUnusedParameters")
+                {
+                    cx.warn(format!(
+                        "`noUnusedParameters` rejects `{}` until the function uses it",
+                        new.name
+                    ));
+                }
                 Item::written(written(
                     function,
                     new,
@@ -206,8 +214,9 @@ fn require_no_arguments(function: Node<'_>, order: &Order<'_>) -> Result<(), Ref
     let mut uses = function
         .descendants()
         .filter(|it| it.is_name() && it.text() == "arguments" && it.this_frame() == function);
-    let has_rest = function.kind().as_function().is_some_and(|it| it.params.rest.is_some());
-    uses.next().filter(|_| has_rest || !order.is_compatible()).map_or(Ok(()), |it| {
+    let takes_more = function.module.is_javascript()
+        || function.kind().as_function().is_some_and(|it| it.params.rest.is_some());
+    uses.next().filter(|_| takes_more || !order.is_compatible()).map_or(Ok(()), |it| {
         Err(Refusal::new(
             Code::NotApplicable,
             "`arguments` would see the new positions; use the parameters instead first",

@@ -4,7 +4,9 @@ use oxc_ast::AstKind;
 
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::typescript::{Mover, Patch, has_context, refusal, room, selection};
+use crate::atoms::motion::typescript::{
+    Mover, Patch, has_context, holds_open_list, refusal, room, selection,
+};
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::flow::jumps;
@@ -76,6 +78,7 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
 /// A function's result has the wide type of a literal, and is no variable that a test could narrow.
 pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> Result<(), Refusal> {
     mover.require_unspelled(value)?;
+    mover.require_typed_yield(value)?;
     let (whole, parent) = (value.grouped(), value.grouped().parent());
     let is_computed_with = match parent.kind() {
         AstKind::BinaryExpression(it) => !it.operator.is_equality(),
@@ -84,9 +87,12 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
     };
     let is_in_constant =
         || value.ancestors().take_while(|it| !it.is_listed()).any(|it| it.text().ends_with(" as const"));
-    let is_exact = mover.types.literal_of(mover.types.of_node(value)).is_some();
-    let is_typed_by_place = has_context(whole) && !is_in_constant();
-    let is_plain = value.is_literal() || value.is_name();
+    let ty = mover.types.of_node(value);
+    let is_exact = mover.types.literal_of(ty).is_some();
+    let is_inferred_from = mover.types.expected(value).is_some_and(|it| mover.has_slots(it));
+    let is_typed_by_place = has_context(whole) && !is_in_constant() && !is_inferred_from;
+    let is_plain =
+        value.is_literal() || value.is_name() || value.access().is_some() && mover.types.widen(ty) != ty;
     if is_plain && is_exact && !is_computed_with && !is_typed_by_place && !value.module.is_javascript() {
         return Err(refusal(
             Code::NotApplicable,
@@ -124,11 +130,14 @@ impl<'p> Extraction<'_, '_, 'p> {
         let is_list = |it: &Variable<'p>| {
             it.symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]")
         };
-        for variable in self
-            .variables
-            .iter()
-            .filter(|it| matches!(it.role, Role::Shared | Role::Left) || it.is_input() && is_list(it))
-        {
+        let is_filled_later = |it: &Variable<'p>| {
+            it.is_result() && it.symbol.uses().any(|it| !self.selected.holds(it) && holds_open_list(it))
+        };
+        for variable in self.variables.iter().filter(|it| {
+            matches!(it.role, Role::Shared | Role::Left)
+                || it.is_input() && is_list(it)
+                || is_filled_later(it)
+        }) {
             let Some(binder) = variable.symbol.own_binder().filter(|it| !it.is_parameter()) else { continue };
             let is_loop_variable = binder.node.parent().parent().is_loop() && binder.value.is_none();
             let is_caught = matches!(binder.node.kind(), AstKind::CatchParameter(_));
@@ -137,7 +146,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             {
                 let is_inside =
                     |it: &Node<'p>| self.selected.holds(*it) && it.frame() == variable.symbol.frame();
-                if uses.any(|it| is_inside(&it)) {
+                if is_filled_later(variable) || uses.any(|it| is_inside(&it)) {
                     let declared = self.evolved_type(variable.symbol)?;
                     let mark = if binder.value.is_none() { "!" } else { "" };
                     patch.write_text(TextRange::empty(binder.pattern.end()), format!("{mark}: {declared}"));

@@ -51,7 +51,11 @@ impl<'p> Extraction<'_, '_, 'p> {
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|fact| {
                 is_widened && fact.test.end() <= selected.first().start()
-                    || selected.expression().is_some_and(|it| fact.subject.holds(it))
+                    || selected.expression().is_some_and(|it| {
+                        reference.holds(it)
+                            || fact.subject.holds(it)
+                            || it.holds(fact.subject) && !it.holds(fact.test)
+                    })
                     || fact.nodes().any(|it| self.moves(it))
                         && !(is_result && fact.alias.is_none_or(|it| self.moves(it)))
             });

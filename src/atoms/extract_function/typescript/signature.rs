@@ -172,7 +172,9 @@ impl<'p> Extraction<'_, '_, 'p> {
             return Err(unspellable(doubtful));
         }
         let is_needed = !self.facts_on_entry(first).is_empty()
-            && (variable.is_result() || uses.iter().any(|it| !self.mover.is_indifferent(*it)));
+            && (variable.is_result()
+                || self.selected.expression() == Some(first)
+                || uses.iter().any(|it| !self.mover.is_indifferent(*it)));
         let keeps_type = |target: Node<'p>| self.mover.assigns_as_on_entry(target, self.selected.first());
         let is_narrowed = uses.iter().filter(|it| it.is_target()).all(|it| keeps_type(*it))
             && (is_needed
@@ -213,7 +215,9 @@ impl<'p> Extraction<'_, '_, 'p> {
         let plain = match (selected.expression(), &results[..], self.relay.signal) {
             (Some(value), ..) if !is_boxed => {
                 let needed = self.mover.keep_context(patch, value, true, value)?;
+                let exact = || self.mover.spell(self.mover.types.of_node(value), value);
                 needed
+                    .or_else(|| self.mover.needs_literals(value).then(exact).flatten())
                     .or_else(|| {
                         self.mover.spell_primitive(value).filter(|_| !self.mover.expects_literal(value))
                     })

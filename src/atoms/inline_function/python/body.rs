@@ -144,7 +144,12 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
                 .parameter
                 .is_some_and(|it| it.occurrences().any(|it| value.range().contains_range(it.range)))
         });
-        !handlers.watching(&self.effects.of(home, value)).may_be_skipped()
+        // A test may have patched the callee, and count its calls.
+        let calls_project = value
+            .as_call_expr()
+            .is_some_and(|it| self.effects.program().library_name(home, &it.func).is_none());
+        calls_project
+            || !handlers.watching(&self.effects.of(home, value)).may_be_skipped()
             || arguments.any(|it| !handlers.watching(&it.value.footprint).may_be_skipped())
     }
 

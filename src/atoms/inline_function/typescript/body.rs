@@ -72,8 +72,8 @@ impl<'p> Expansion<'_, '_, 'p> {
             room.insert(patch, lines);
             return Ok(());
         }
-        let variable =
-            (!is_discarded && !returns.iter().all(|it| it.operand().is_none())).then(|| self.fresh("result"));
+        let variable = (!is_discarded && !returns.iter().all(|it| it.operand().is_none()))
+            .then(|| self.fresh_beside_locals("result"));
         if let Some(name) = &variable {
             let ty = self.is_typed().then(|| self.spell(mover.types.of_node(slot), slot)).transpose()?;
             lines.statement(Snippet::join(std::iter::once(format!("let {name}").into()).chain(ty), ": "));

@@ -235,6 +235,14 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         }
     }
 
+    /// For a variable that the body has to see beside all its own.
+    pub(super) fn fresh_beside_locals(&mut self, stem: &str) -> String {
+        if self.callee.locals().iter().any(|it| it.name() == stem) {
+            self.names.reserve(stem);
+        }
+        self.fresh(stem)
+    }
+
     /// What the call told the compiler about its arguments, a cast now has to.
     fn keep_narrowing(&self, patch: &mut Patch<'p>) -> Result<(), Refusal> {
         let (mover, call) = (self.mover, self.site.call);

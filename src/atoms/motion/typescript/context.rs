@@ -81,7 +81,10 @@ impl<'p> Mover<'_, 'p> {
                     let may_widen = it.only_value().is_some_and(|it| {
                         is_text(it) && self.dependence(it, true) != self.dependence(it, false)
                     });
-                    if may_widen && self.may_expect_literal(value) {
+                    let ty = self.types.of_node(value);
+                    if may_widen && self.may_expect_literal(value)
+                        || self.types.widen(ty) != ty && self.expects_literal(value)
+                    {
                         Dependence::Possible
                     } else {
                         Dependence::None

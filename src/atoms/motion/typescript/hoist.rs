@@ -153,7 +153,10 @@ impl<'p> Mover<'_, 'p> {
         self.keep_narrowing(patch, room, value, name, |reference, fact| {
             let is_discriminant =
                 fact.kind == FactKind::Discriminated && fact.subject.range() == value.range();
+            // `a?.b()` tells that `a` is there only where it stands.
+            let is_optional_call = fact.kind == FactKind::Present && fact.test.callee().is_some();
             annotation.is_none()
+                && !is_optional_call
                 && narrowing::is_constant(reference)
                 && (value.holds(fact.test) || is_discriminant)
         })?;

@@ -36,6 +36,8 @@ impl<'p> Room<'p> {
         } else if anchor.is_arrow_body() {
             new.give_back(patch.phrase(anchor));
             return self.replace(patch, new);
+        } else if let Some(anchor) = overload_above(anchor) {
+            return Self { anchor }.insert(patch, new);
         }
         let range = lines::guarded_extent(anchor);
         let own = patch.code(lines::extent(anchor));
@@ -84,6 +86,13 @@ impl<'p> Room<'p> {
         });
         patch.write_indented(TextRange::new(start, range.end() + gap), block.reindented("", margin));
     }
+}
+
+/// Nothing may stand between an overload and the next declaration of its function.
+fn overload_above(statement: Node<'_>) -> Option<Node<'_>> {
+    let previous = statement.parent().statements().into_iter().take_while(|it| *it != statement).last()?;
+    let is_overload = previous.is_function_overload() || previous.children().any(Node::is_function_overload);
+    (statement.is_listed() && is_overload).then_some(previous)
 }
 
 /// Puts `new` in the place of some statements of a list.

@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 
 use super::{Mover, refusal};
 use crate::report::{Code, Refusal};
+use crate::typescript::Symbol;
 use crate::typescript::effects::callees::{self, Verdict};
 use crate::typescript::effects::typed;
 use crate::typescript::syntax::Node;
@@ -36,8 +37,29 @@ impl<'p> Mover<'_, 'p> {
             _ if parent.is_target() && whole.accessed().is_some() && declares_by_assignment(value) => {
                 "gets a member by this assignment, which the compiler sees only under this name"
             }
-            _ if parent.binder().is_some() && is_open_list(value) || holds_open_list(value) => {
+            _ if parent.binder().is_some() && is_open_list(value)
+                || holds_open_list(value)
+                || value.access().is_some_and(|it| holds_open_list(it.object))
+                    && value.called().is_some() =>
+            {
                 "gets its type from what is put into it; give it an annotation first"
+            }
+            _ if value.kind().as_object_expression().is_some()
+                && parent
+                    .binder()
+                    .is_some_and(|it| it.annotation.is_none() && it.pattern.text().contains('=')) =>
+            {
+                "gets its optional members from the defaults of the pattern; give that an annotation first"
+            }
+            _ if callees::meant(self.program, value).is_some_and(|it| it.flags().is_const_enum()) => {
+                "is a constant enum, which is no value"
+            }
+            _ if value.is_function()
+                && parent.binder().is_some_and(|it| {
+                    it.annotation.is_none() && it.variable().is_some_and(is_given_members)
+                }) =>
+            {
+                "is given members, which the compiler sees only for a function that is written here"
             }
             _ if value.text() == "Symbol" && typed::is_global(value) => "names a symbol only under this name",
             _ if value.called().is_some() && matches!(parent.parent().kind(), AstKind::Decorator(_)) => {
@@ -50,15 +72,30 @@ impl<'p> Mover<'_, 'p> {
 
     /// Refuses what has to stay a statement of its own.
     pub(in crate::atoms) fn require_useful_result(&self, value: Node<'p>) -> Result<(), Refusal> {
-        let is_untyped_yield = matches!(value.kind(), AstKind::YieldExpression(it) if !it.delegate)
-            && value.frame().callable().is_some_and(|it| it.returns.is_none());
         let is_alone = matches!(value.grouped().parent().kind(), AstKind::ExpressionStatement(_));
-        if is_alone && !value.module.is_javascript() && (is_untyped_yield || self.steers_the_flow(value)) {
+        if is_alone
+            && !value.module.is_javascript()
+            && (is_untyped_yield(value) || self.steers_the_flow(value))
+        {
             return Err(refusal(
                 Code::InvalidSelection,
                 value,
                 "gives no value to keep; select a part of it",
             ));
+        }
+        if is_alone && self.program.config(value.module).is_on("noUnusedLocals") {
+            let problem =
+                "is a whole statement, so nothing would read the variable, which `noUnusedLocals` rejects";
+            return Err(refusal(Code::InvalidSelection, value, problem));
+        }
+        self.require_typed_yield(value)
+    }
+
+    /// Where its generator says nothing, a `yield` has the type that its place asks for.
+    pub(in crate::atoms) fn require_typed_yield(&self, value: Node<'p>) -> Result<(), Refusal> {
+        if is_untyped_yield(value) && self.types.expected(value).is_some() && !value.module.is_javascript() {
+            let problem = "has a type only where it stands; give the generator a return type first";
+            return Err(refusal(Code::NotApplicable, value, problem));
         }
         Ok(())
     }
@@ -70,6 +107,11 @@ impl<'p> Mover<'_, 'p> {
     }
 }
 
+fn is_untyped_yield(value: Node<'_>) -> bool {
+    matches!(value.kind(), AstKind::YieldExpression(it) if !it.delegate)
+        && value.frame().callable().is_some_and(|it| it.returns.is_none())
+}
+
 /// `this` in a constructor, and a function.
 fn declares_by_assignment(owner: Node<'_>) -> bool {
     owner.is_this() && owner.frame().is_constructor()
@@ -78,11 +120,16 @@ fn declares_by_assignment(owner: Node<'_>) -> bool {
             .is_some_and(|it| it.flags().is_function() || it.only_value().is_some_and(Node::is_function))
 }
 
+fn is_given_members(function: Symbol<'_>) -> bool {
+    function.uses().any(|it| it.accessed().is_some() && it.parent().is_target())
+}
+
 fn is_open_list(value: Node<'_>) -> bool {
     value.text() == "[]" && value.parent().binder().is_some_and(|it| it.annotation.is_none())
 }
 
-fn holds_open_list(name: Node<'_>) -> bool {
+/// Whether the variable at `name` is an array without a type, and is given an element there.
+pub(in crate::atoms) fn holds_open_list(name: Node<'_>) -> bool {
     let first_value = name.symbol().and_then(|it| it.own_binder()).filter(|it| !it.is_parameter());
     let is_filled = name.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
     is_filled && first_value.and_then(|it| it.value).is_some_and(is_open_list)

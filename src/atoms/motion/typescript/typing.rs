@@ -49,16 +49,12 @@ impl<'p> Mover<'_, 'p> {
             },
         )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());
-        // A type argument that inference has missed comes out as `unknown`.
-        let is_doubtful = names::name_ranges(&printed.text, "unknown").next().is_some()
-            && !at
-                .upward()
-                .take_while(|it| it.parent() != *it)
-                .last()
-                .unwrap_or(at)
-                .text()
-                .contains("unknown");
-        if printed.uses_this && is_static || is_doubtful && ty != Type::UNKNOWN {
+        // A type argument that inference has missed comes out as one of these.
+        let statement = at.upward().take_while(|it| it.parent() != *it).last().unwrap_or(at);
+        let is_doubtful = ["unknown", "never"].into_iter().any(|word| {
+            names::name_ranges(&printed.text, word).next().is_some() && !statement.text().contains(word)
+        });
+        if printed.uses_this && is_static || is_doubtful && !matches!(ty, Type::UNKNOWN | Type::NEVER) {
             return None;
         }
         printed.symbols.into_iter().filter(|it| it.import().is_some()).for_each(|it| importer.keep(it));
@@ -85,7 +81,7 @@ impl<'p> Mover<'_, 'p> {
         let binder = symbol.own_binder().filter(|it| !it.is_optional);
         let written = binder.and_then(|it| it.annotation).and_then(|it| self.copy_type(it, at).ok());
         let ty = self.types.of_symbol(symbol);
-        let is_missed = ty == Type::UNKNOWN
+        let is_missed = matches!(ty, Type::UNKNOWN | Type::NEVER)
             && symbol.binder().is_some_and(|it| it.is_parameter() && it.annotation.is_none());
         written
             .map(|it| it.to_string().into())
@@ -304,8 +300,24 @@ impl<'p> Mover<'_, 'p> {
             (self.types.without_literals(self.types.of_node(value)), self.types.destination(value));
         options.is_some_and(|all| {
             self.types.alternatives(all).into_iter().any(is_exact)
-                && self.types.assignable(own, all) != Verdict::Yes
+                && (self.types.assignable(own, all) != Verdict::Yes || self.may_be_tag(value))
         })
+    }
+
+    /// Whether `value` is a property of an object that has to be one of several types.
+    fn may_be_tag(&self, value: Node<'p>) -> bool {
+        let (property, types) = (value.grouped().parent(), self.types);
+        let Some(name) = property.kind().as_object_property().and_then(|it| it.key.static_name()) else {
+            return false;
+        };
+        let options =
+            types.destination(property.parent()).map(|it| types.alternatives(it)).unwrap_or_default();
+        let tags: Vec<_> = options
+            .into_iter()
+            .filter(|it| types.property(*it, &name).found().is_some())
+            .map(|it| types.member(it, &name))
+            .collect();
+        tags.iter().any(|it| !self.is_same(*it, tags[0]))
     }
 
     pub(in crate::atoms) fn may_expect_literal(&self, value: Node<'p>) -> bool {
@@ -392,8 +404,25 @@ impl<'p> Mover<'_, 'p> {
         }
     }
 
-    fn has_slots(&self, ty: Type) -> bool {
+    pub(in crate::atoms) fn has_slots(&self, ty: Type) -> bool {
         self.types.variables(ty).iter().any(|it| matches!(self.types.shape(*it), Shape::Slot(_)))
+    }
+
+    /// Whether the literals that `value` may be are told apart: where it stands, or through the constant that it is given to.
+    pub(in crate::atoms) fn needs_literals(&self, value: Node<'p>) -> bool {
+        let ty = self.types.of_node(value);
+        let constant = value
+            .grouped()
+            .parent()
+            .binder()
+            .filter(|it| it.annotation.is_none())
+            .and_then(|it| it.variable());
+        let mut places = constant
+            .filter(|it| it.flags().is_const_variable())
+            .into_iter()
+            .flat_map(Symbol::uses)
+            .chain([value]);
+        self.types.widen(ty) != ty && places.any(|it| self.may_expect_literal(it))
     }
 
     /// A literal widens, unless some use needs it.

@@ -173,7 +173,7 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The start of the line of `target` where the code goes: above its first use and below what it needs
-    /// as it loads; if nothing uses it, at the end.
+    /// as it loads; if nothing uses it, at the end. What registers itself stands above the file's own work.
     fn position(&self, cargo: &Cargo<'p>, target: &'p Module) -> TextSize {
         let (program, body) = (self.program, target.tree().body());
         let is_moved = |root: &Occurrence| {
@@ -188,8 +188,24 @@ impl<'p> Writer<'_, 'p> {
             .iter()
             .rposition(|it| !load_effects::is_main_block(target, it.range()))
             .map_or(0, |it| it + 1);
+        let registers = cargo.statements.iter().any(|it| {
+            let changed = load_effects::of_statement(program, cargo.module, it);
+            is_definition(it) && changed.iter().any(|it| matches!(it, load_effects::Target::State(_)))
+        });
+        let works = |it: &'p Stmt| {
+            !is_definition(it)
+                && target.scopes.occurrences_in(it.range()).iter().any(|name| {
+                    let links = paths::in_code(program, target, name);
+                    name.role.reads()
+                    && links.iter().any(
+                        |it| matches!(it.meaning, Meaning::Variable(it) if it.module.path().is_in_project()),
+                    )
+                })
+        };
         let wanted = body.iter().position(|it| {
-            first_use.is_some_and(|name| name.start() < it.end()) || is_constant && is_definition(it)
+            first_use.is_some_and(|name| name.start() < it.end())
+                || is_constant && is_definition(it)
+                || registers && works(it)
         });
         let mut index = wanted.unwrap_or(closing);
         for (variable, uses) in cargo.needs() {

@@ -128,6 +128,7 @@ impl<'p> Cargo<'p> {
             return Err(Refusal::new(Code::NotApplicable, message).at(source.place(write.range)));
         }
         self.require_same_language(cx.program, target)?;
+        self.require_unseen_until_complete(cx.program)?;
         let is_beside = source.path().parent() == target.path().parent();
         for range in source.own_location_reads().into_iter().filter(|it| self.holds(*it)) {
             if !is_beside || !source.text(range).contains("dirname") {
@@ -148,6 +149,37 @@ impl<'p> Cargo<'p> {
         Ok(())
     }
 
+    /// After the move, an assignment that completes a definition runs before all the code that stays.
+    fn require_unseen_until_complete(&self, program: &'p Program) -> Result<(), Refusal> {
+        let source = self.symbols[0].module;
+        for piece in self.pieces.iter().filter(|it| it.modifiers.is_none() && it.shared.is_none()) {
+            let earlier = source.ast().body.iter().map(Spanned::range);
+            let mut reads = earlier
+                .filter(|it| {
+                    it.end() <= piece.range.start()
+                        && !self.pieces.iter().any(|own| own.range.contains(it.start()))
+                })
+                .flat_map(|it| program.load_reads(source, it));
+            let sees_members = |it: &LoadRead<'p>| {
+                let name = Node::new(it.module, it.name.node);
+                name.accessed().is_some()
+                    || name.passed().is_some()
+                    || name.parent().binder().is_some()
+                    || name.parent().kind().as_spread_element().is_some()
+            };
+            if let Some(read) = reads.find(|it| it.symbol == Some(piece.owner) && sees_members(it)) {
+                let message = format!(
+                    "`{}` is read as the module loads and changed further down, so after the move it would be read with another value; reorder them first",
+                    piece.owner.name()
+                );
+                return Err(Refusal::new(Code::EvaluationOrder, message)
+                    .at(read.module.place(read.name.range))
+                    .related(source.place(piece.range), "changed here"));
+            }
+        }
+        Ok(())
+    }
+
     fn require_same_language(&self, program: &Program, target: &Module) -> Result<(), Refusal> {
         let source = self.symbols[0].module;
         let takes_jsx = target.is_javascript() || target.path().extension() == "tsx";
@@ -157,6 +189,8 @@ impl<'p> Cargo<'p> {
             }
             _ => matches!(it, AstKind::TSTypeAssertion(_)),
         };
+        let pragmas =
+            |it: &Module| it.jsx_pragmas().map(|range| it.text(range).to_owned()).collect::<Vec<_>>();
         let obstacle = match () {
             () if source.is_javascript() != target.is_javascript()
                 || source.is_declaration_file() != target.is_declaration_file() =>
@@ -164,6 +198,12 @@ impl<'p> Cargo<'p> {
                 "is of another kind"
             }
             () if !takes_jsx && source.jsx().any(|it| self.holds(it)) => "cannot hold JSX",
+            () if !target.source.text().is_empty()
+                && source.jsx().any(|it| self.holds(it))
+                && pragmas(source) != pragmas(target) =>
+            {
+                "has other `@jsx` comments"
+            }
             () if takes_jsx
                 && source.nodes().iter().any(|it| is_cast(&it.kind()) && self.holds(it.kind().range())) =>
             {

@@ -12,7 +12,7 @@ use crate::report::{Code, Grade, Refusal};
 use crate::typescript::modules::Exporter;
 use crate::typescript::references::{self, Form, Reach, Reference, Subject};
 use crate::typescript::scopes::{Role, TOP};
-use crate::typescript::syntax::names;
+use crate::typescript::syntax::{Node, names};
 use crate::typescript::{Program, Space, Symbol};
 
 /// A rename whose sites are settled.
@@ -121,6 +121,17 @@ fn require_renamable<'p>(program: &'p Program, subject: Subject<'p>, new_name: &
         return refuse(
             Code::InvalidName,
             format!("`{name}` is unused, which this project allows only with an underscore; keep that"),
+        );
+    }
+    let is_jsx_namespace = |it: Node<'_>| {
+        it.kind().as_ts_namespace_declaration().is_some()
+            && it.children().next().is_some_and(|it| it.text() == "JSX")
+    };
+    let mut declarations = symbol.declarations(space).map(|it| Node::new(symbol.module, it.node));
+    if declarations.any(|it| it.upward().take(4).any(is_jsx_namespace)) {
+        return refuse(
+            Code::NameIsBehavior,
+            format!("the compiler looks up `{name}` by its name to check JSX"),
         );
     }
     if program.is_used_by_jsx(symbol, &[]) {

@@ -74,6 +74,22 @@ impl<'p> Split<'_, 'p> {
                 );
             }
         }
+        let body = self.moved.first().map(|it| it.parent());
+        let is_of_every_object = |it: &Node<'p>| {
+            it.member_name().is_some_and(|it| matches!(&*it.0, "toString" | "toLocaleString" | "valueOf"))
+        };
+        if class.kind().as_class().is_some_and(|it| it.heritage.is_none())
+            && self.types.program.config(module).is_on("noImplicitOverride")
+            && let Some(member) = body
+                .into_iter()
+                .flat_map(Node::children)
+                .filter(is_of_every_object)
+                .find(|it| !self.is_moved(*it))
+        {
+            let message =
+                format!("{} would need `override` once the class has a base; move it too", member.excerpt());
+            return refuse(Code::NotApplicable, member, message);
+        }
         let is_super_use = |it: &Node<'p>| {
             let (name, is_static) =
                 (it.accessed().and_then(|it| it.name), it.this_frame().parent().is_static());

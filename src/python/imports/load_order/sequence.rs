@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::trace::Tracer;
+use super::trace::{Extent, Tracer};
 use super::{changed_modules, former_path, submodules};
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
@@ -31,7 +31,7 @@ pub(crate) fn disturbed_effect(
 /// Compares what each program of the project does as it starts. A program is a module that no other loads.
 fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -> Option<Disturbance> {
     // Finding the programs takes the whole project, so first see whether the changed files load differently.
-    compare(before, after, change, &changed_modules(after, change))?;
+    compare(before, after, change, &changed_modules(after, change), Extent::Part)?;
     let mut files = before.snapshot.files_below(&FilePath::default());
     files.retain(|path| path.extension() == "py");
     let modules: Vec<_> = files.par_iter().filter_map(|path| before.module(path).ok()).collect();
@@ -65,7 +65,7 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
     };
     let starting: Vec<_> = programs.par_iter().copied().filter(|it| starts(it)).collect();
     let programs = if starting.is_empty() { programs } else { starting };
-    compare(before, after, change, &programs.into_iter().filter_map(now).collect::<Vec<_>>())
+    compare(before, after, change, &programs.into_iter().filter_map(now).collect::<Vec<_>>(), Extent::Whole)
 }
 
 fn compare<'p>(
@@ -73,6 +73,7 @@ fn compare<'p>(
     after: &'p Program,
     change: &AppliedChange,
     entries: &[&'p Module],
+    extent: Extent,
 ) -> Option<Disturbance> {
     let former = |module: &Module| before.module(&former_path(change, module.path())?).ok();
     let pairs: Vec<_> = entries.iter().filter_map(|&it| Some((former(it)?, it))).collect();
@@ -80,7 +81,7 @@ fn compare<'p>(
         Tracer::new(before, &pairs.iter().map(|it| it.0).collect::<Vec<_>>(), &AppliedChange::default());
     let new = Tracer::new(after, entries, change);
     pairs.par_iter().find_map_first(|&(was, is)| {
-        let (origin, fate) = old.trace(was).difference(&new.trace(is))?;
+        let (origin, fate) = old.trace(was).difference(&new.trace(is), extent)?;
         let module = before.module(&origin.0).ok()?;
         let statement = module.scopes.statements.iter().find(|it| it.contains_inclusive(origin.1))?;
         let line = TextRange::new(statement.start(), module.source.line_end(statement.start()));

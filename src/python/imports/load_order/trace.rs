@@ -36,6 +36,16 @@ pub(super) struct Trace<'p> {
     /// With the number of changes that each read sees.
     reads: BTreeMap<(&'p Origin, Shared<'p>), usize>,
     loaded: FxHashSet<&'p Module>,
+    /// The globals that another module than their own changes.
+    registries: FxHashSet<Shared<'p>>,
+}
+
+/// How much of a program a run stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Whole,
+    /// Other code may load a registry that this run does not.
+    Part,
 }
 
 pub(super) struct Tracer<'p> {
@@ -50,13 +60,15 @@ struct Access<'p> {
     origin: Origin,
     shared: Shared<'p>,
     is_change: bool,
+    is_outward: bool,
 }
 
 impl<'p> Trace<'p> {
     /// The first code that fares otherwise in the run `now`, and how.
-    pub(super) fn difference(&self, now: &Self) -> Option<(&'p Origin, &'static str)> {
+    pub(super) fn difference(&self, now: &Self, extent: Extent) -> Option<(&'p Origin, &'static str)> {
         // Nobody sees the state of a module that is not loaded.
         let is_seen = |shared: &&Shared<'_>| match shared {
+            _ if extent == Extent::Part && self.registries.contains(shared) => true,
             Shared::Global(name) | Shared::Set(name) => self.has_global(name) && now.has_global(name),
             Shared::World | Shared::Environment => true,
         };
@@ -82,6 +94,7 @@ impl<'p> Trace<'p> {
             self.reads.entry((&access.origin, access.shared)).or_insert(seen);
             return;
         }
+        self.registries.extend(access.is_outward.then_some(access.shared));
         let changes = self.changes.entry(access.shared).or_default();
         changes.push(&access.origin);
         if matches!(access.shared, Shared::Set(_)) {
@@ -114,6 +127,7 @@ impl<'p> Tracer<'p> {
                     origin: origin_of(change, home.path(), range.start())?,
                     shared,
                     is_change: false,
+                    is_outward: false,
                 })
             }));
             accesses.sort_by_key(|it| it.progress);
@@ -179,7 +193,8 @@ fn accesses<'p>(
     }
     let access = |(shared, is_change)| {
         let origin = origin_within(change, module, statement.range())?;
-        Some(Access { progress: statement.end(), origin, shared, is_change })
+        let is_outward = targets.iter().any(|it| matches!(it, Target::State(it) if it.module != module));
+        Some(Access { progress: statement.end(), origin, shared, is_change, is_outward })
     };
     found.into_iter().filter_map(access).collect()
 }

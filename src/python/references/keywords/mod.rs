@@ -1,5 +1,6 @@
 //! References to a parameter from outside its function: keywords, `**kwargs`, overrides and documentation.
 
+mod class_keywords;
 mod documentation;
 mod hidden_callers;
 mod templates;
@@ -115,6 +116,7 @@ impl<'p> Search<'_, 'p> {
             documentation::add_examples(&all.examples, self.name, found);
             self.add_library_callers(function, &all, found);
         }
+        self.add_class_keywords(function, found)?;
         for call in &all.calls {
             self.add_call(function, call, so_far, found)?;
         }

@@ -217,6 +217,10 @@ impl<'p> Printer<'_, '_, 'p> {
                     .then_some(())?;
                 return Some((self.copy(*node, bindings)?, Level::Function));
             }
+            // Written out, it would map a list like any other object.
+            Shape::Mapped(..) if types.resolve(ty) != ty => {
+                self.at_least(types.resolve(ty), Level::Postfix)?
+            }
             Shape::Mapped(node, bindings) | Shape::Template(node, bindings) => self.copy(*node, bindings)?,
             Shape::Parameter(node) => self.parameter(*node)?,
         };
