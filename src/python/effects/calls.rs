@@ -63,6 +63,10 @@ impl<'p> Tracer<'_, '_, 'p> {
             if is_load { it.is_property() && !is_store } else { is_store }
         });
         self.runs(properties, CalleeKind::Called);
+        if members.is_made_property(name) {
+            self.opaque();
+            self.own.read(State::AnyMember);
+        }
         let is_declared =
             !members.may_be_computed(self.module, name) || self.effects.stored(name, None).is_some();
         let hooks: &[&str] = match (is_load, is_declared) {

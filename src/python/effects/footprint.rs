@@ -128,6 +128,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         {
             self.own.write(State::AnyMember);
         }
+        if self.module.text(value) == "globals()" {
+            self.opaque();
+        }
         let is_newborn = owner.is_some()
             && owner == self.newborn
             && self.effects.is_made_by_constructor(self.module, value);

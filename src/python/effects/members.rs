@@ -65,6 +65,19 @@ impl<'p> Members<'p> {
             && class_bindings(module, name).next().is_none()
     }
 
+    /// Whether some class makes it by a call such as `property(get, set)`.
+    pub(super) fn is_made_property(&self, name: &str) -> bool {
+        let makes_one = |source: &Source, at: TextRange| {
+            let value = source.text()[at.end().to_usize()..]
+                .trim_start()
+                .strip_prefix('=')
+                .and_then(|it| it.split_once('('));
+            source.opens_line(at.start())
+                && value.is_some_and(|it| it.0.ends_with("property") && !it.0.contains('\n'))
+        };
+        !self.files(name, makes_one).is_empty()
+    }
+
     /// Whether a class body of `module` assigns it, as it would a descriptor.
     pub(super) fn is_class_attribute(&self, module: &Module, name: &str) -> bool {
         class_bindings(module, name).any(|role| role == Role::Bind(Binder::Assignment))

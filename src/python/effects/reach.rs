@@ -47,7 +47,10 @@ impl<'p> Effects<'_, 'p> {
                 captures(*it).any(|it| it.role.binds() || it.role == Role::Delete)
                     || it.scope_kind() == ScopeKind::Module
                         && it.bindings().any(is_data)
-                        && self.stored(it.name(), None) >= Some(timing)
+                        && (self.stored(it.name(), None) >= Some(timing)
+                            || ["globals()[", "globals().update("]
+                                .iter()
+                                .any(|write| it.module.source.text().contains(write)))
             }
             // One that the project neither assigns nor defines is a library's.
             State::Member(name, class) => {

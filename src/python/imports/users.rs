@@ -176,7 +176,9 @@ impl<'p> Search<'p, '_> {
         let (module, text) = (self.module, self.module.source.text());
         // Spares most files the parse.
         let is_quoted = |hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
-        if !word_ranges(text, self.name).any(is_quoted) && !text.contains("patch.multiple") {
+        if !word_ranges(text, self.name).any(is_quoted)
+            && !["patch.multiple", ".__dict__"].iter().any(|it| text.contains(it))
+        {
             return Vec::new();
         }
         let way = |word: TextRange, mention| match mention {

@@ -405,10 +405,17 @@ fn is_type_comment(module: &Module, word: TextRange) -> bool {
         .is_some_and(|(_, rest)| !rest.contains('#') && !rest.contains("ignore") && !rest.ends_with('.'))
 }
 
-/// The target of `patch.multiple(target, name=...)`.
+/// The target of `patch.multiple(target, name=...)`, or of a like change to its `__dict__`.
 pub(crate) fn patched_by_keyword<'p>(
     module: &Module,
     call: &'p ruff_python_ast::ExprCall,
 ) -> Option<&'p ruff_python_ast::Expr> {
-    call.arguments.args.first().filter(|_| module.text(&*call.func).ends_with("patch.multiple"))
+    let (callee, first) = (module.text(&*call.func), call.arguments.args.first());
+    if callee.ends_with("patch.multiple") {
+        return first;
+    }
+    let updated =
+        call.func.as_attribute_expr().filter(|it| it.attr.as_str() == "update").map(|it| &*it.value);
+    let members = first.filter(|_| callee.ends_with("patch.dict")).or(updated)?.as_attribute_expr()?;
+    (members.attr.as_str() == "__dict__").then_some(&members.value)
 }

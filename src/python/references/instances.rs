@@ -130,9 +130,11 @@ pub(super) fn add_models<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut
 
 /// A mock or a namespace that a test gives the member by keyword.
 pub(super) fn makes_a_double(module: &Module, call: &ast::ExprCall) -> bool {
-    let is_double =
-        |name: &str| name.ends_with("Mock") || matches!(name, "SimpleNamespace" | "configure_mock");
-    pytest::is_test_file(module.path()) && nodes::last_name(&call.func).is_some_and(is_double)
+    nodes::last_name(&call.func).is_some_and(|name| {
+        name.ends_with("Mock")
+            || name == "configure_mock"
+            || name == "SimpleNamespace" && pytest::is_test_file(module.path())
+    })
 }
 
 /// Whether `class` is named as a fake, or is a test's, and has no method that one of `models` lacks.

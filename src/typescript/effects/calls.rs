@@ -8,6 +8,7 @@ use super::trace::Tracer;
 use super::typed::{self, Origin};
 use super::{Effects, State, callees};
 use crate::analysis::evaluation::Failure;
+use crate::typescript::Symbol;
 use crate::typescript::syntax::Node;
 
 impl<'p> Effects<'_, 'p> {
@@ -31,10 +32,21 @@ impl<'p> Effects<'_, 'p> {
                 || member.text().starts_with("private ")
                 || member.class_and_member().is_none();
             if !is_final && (!member.is_static() || callee.access()?.object.is_this()) {
+                // A caller may pass any object of the same shape, unless the class has a private member.
+                let is_passed = callee
+                    .access()?
+                    .object
+                    .symbol()
+                    .and_then(Symbol::own_binder)
+                    .is_some_and(|it| it.is_parameter());
+                let is_open = is_passed
+                    && !member.parent().children().any(|it| it.is_hidden() || it.text().starts_with('#'));
                 let overrides = |it: &Node<'p>| {
-                    it.class_and_member()
-                        .and_then(|it| it.0.kind().as_class())
-                        .is_some_and(|it| it.heritage.is_some())
+                    is_open
+                        || it
+                            .class_and_member()
+                            .and_then(|it| it.0.kind().as_class())
+                            .is_some_and(|it| it.heritage.is_some())
                 };
                 functions
                     .extend(self.members.functions(name, Role::Method).iter().copied().filter(overrides));

@@ -11,6 +11,8 @@ use crate::text::TextRange;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::{Module, Program};
 
+const STORES_BY_KEY: [&str; 3] = ["Object.defineProperty", "Reflect.deleteProperty", "Reflect.set"];
+
 pub(super) struct Members<'p> {
     program: &'p Program,
     reassigned: RefCell<FxHashMap<String, bool>>,
@@ -53,14 +55,16 @@ impl<'p> Members<'p> {
                         Role::Setter => before.ends_with("set"),
                         Role::Method => {
                             !before.ends_with('.')
-                                && text[it.end().to_usize()..].trim_start().starts_with(['(', '<'])
+                                && text[it.end().to_usize()..].trim_start().starts_with(['(', '<', '='])
                         }
                     }
                 })
             };
             let nodes = self.modules(name, defines).into_iter().flatten().flat_map(all_nodes);
             nodes
-                .filter_map(|it| defined(it).filter(|it| it.0 == name && it.1 == role))
+                .filter_map(|it| {
+                    defined(it).or_else(|| function_field(it)).filter(|it| it.0 == name && it.1 == role)
+                })
                 .map(|it| it.2)
                 .collect()
         };
@@ -96,6 +100,12 @@ pub(super) fn defined(member: Node<'_>) -> Option<(&str, Role, Node<'_>)> {
         _ => return None,
     };
     Some((member.module.text(key).trim_matches(['"', '\'']), role, member.to(function)))
+}
+
+/// `name = () => ...`, which overrides a method as well as another method does.
+fn function_field(member: Node<'_>) -> Option<(&str, Role, Node<'_>)> {
+    let key = &member.kind().as_property_definition()?.key;
+    Some((member.module.text(key), Role::Method, member.initializer().filter(|it| it.is_function())?))
 }
 
 fn all_nodes(module: &Module) -> impl Iterator<Item = Node<'_>> {
@@ -141,6 +151,9 @@ fn stores(node: Node<'_>, name: &str) -> bool {
             }
             [] => false,
         },
+        _ if node.callee().is_some_and(|it| STORES_BY_KEY.contains(&it.text())) => {
+            node.arguments().get(1).is_some_and(|key| key.text().trim_matches(['"', '\'']) == name)
+        }
         _ => false,
     }
 }

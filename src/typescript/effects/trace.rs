@@ -92,6 +92,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     AstKind::AssignmentTargetPropertyProperty(it) => {
                         self.key(it.name.static_name().as_deref())
                     }
+                    AstKind::ArrayPattern(_) if let Some(source) = node.parent().initializer() => {
+                        self.iterate(source)
+                    }
                     AstKind::SpreadElement(_)
                     | AstKind::JSXSpreadAttribute(_)
                     | AstKind::ForInStatement(_)
@@ -274,9 +277,10 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
 
     fn accessors(&mut self, name: &str, origin: &Origin<'p>, role: Role) {
         let may_be_one = match origin {
-            Origin::Project(declarations) => {
-                declarations.iter().any(|&it| members::defined(it).is_some_and(|it| it.1 != Role::Method))
-            }
+            Origin::Project(declarations) => declarations.iter().any(|&it| {
+                matches!(it.kind(), AstKind::TSPropertySignature(_))
+                    || members::defined(it).is_some_and(|it| it.1 != Role::Method)
+            }),
             Origin::BuiltIn(_) => false,
             Origin::Library | Origin::Unknown => true,
         };

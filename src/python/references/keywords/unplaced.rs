@@ -8,18 +8,21 @@ use crate::python::modules::Variable;
 use crate::python::references::mention::{IN_DAMAGE, Mention, mentions};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Form, References};
+use crate::python::scopes::{Binder, Occurrence, Role};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, Value};
 use crate::report::Grade;
-use crate::text::{Ranged, TextRange};
+use crate::text::{self, Ranged, TextRange};
 
 impl<'p> Search<'_, 'p> {
     /// The keywords in calls that do not name one of the takers, which may reach them all the same.
     pub(super) fn add_unplaced_keywords(&self, modules: &[&'p Module], found: &mut References<'p>) {
+        let is_passed = found.sites.iter().any(|it| it.form == Form::Keyword);
         for &module in modules {
             for (word, mention) in mentions(module, self.name) {
                 let grade = match mention {
                     _ if found.has(module, word) => None,
+                    Mention::Name(_) if !is_passed => None,
                     _ if let Some(reason) = self.may_feed_escaped(module, word, &mention) => {
                         Some(Grade::Uncertain(reason.to_owned()))
                     }
@@ -72,6 +75,12 @@ impl<'p> Search<'_, 'p> {
             }
             // A route such as `/users/<int:key>`.
             Mention::Quoted(_) if before.ends_with(['<', ':']) && after.starts_with('>') => Some(AS_KEY),
+            Mention::Name(it) if it.role == Role::Bind(Binder::Parameter) => self
+                .is_of_stand_in(module, word)
+                .then_some("this function may take its place, and be passed the keyword"),
+            Mention::Keyword(call) if self.may_reach_through_wrapper(module, call) => {
+                Some("the function is wrapped or looked up here, and may be passed this keyword")
+            }
             Mention::Keyword(call) => match nodes::last_name(&call.func)? {
                 "dict" => (!is_never_unpacked(module, call.range())).then_some(AS_KEY),
                 name if name == "call"
@@ -85,6 +94,44 @@ impl<'p> Search<'_, 'p> {
             },
             _ => None,
         }
+    }
+
+    /// Whether `parameter` is that of a function which a patch of ours names, or holds as a lambda.
+    fn is_of_stand_in(&self, module: &'p Module, parameter: TextRange) -> bool {
+        let function = Function::around(module, parameter);
+        let mut escapes = self.escapes.iter().filter(|it| it.module == module && it.form == Form::Indirect);
+        escapes.any(|escape| {
+            let path = module.tree().path_to(escape.range);
+            let is_string = path.last().is_some_and(|it| it.is_string_literal());
+            let patch = path.into_iter().rev().find_map(|it| match it {
+                AnyNodeRef::ExprCall(call) if is_string => Some(call.arguments.range),
+                AnyNodeRef::StmtAssign(it) if escape.end() <= it.value.start() => Some(it.value.range()),
+                _ => None,
+            });
+            patch.is_some_and(|patch| {
+                patch.contains_range(parameter)
+                    || function.is_some_and(|it| {
+                        it.node.parameters.range.contains_range(parameter)
+                            && text::mentions(module.text(patch), it.name())
+                    })
+            })
+        })
+    }
+
+    /// `methodcaller("name", key=1)`, and `cached(key=1)` after `cached = lru_cache(name)`.
+    fn may_reach_through_wrapper(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
+        let holds_escape = |range: TextRange| {
+            self.escapes.iter().any(|it| it.module == module && range.contains_range(it.range))
+        };
+        let wraps = |binding: &Occurrence| match module.tree().path_to(binding.range)[..] {
+            [.., AnyNodeRef::StmtAssign(it), _] => it.value.as_call_expr().is_some_and(|it| {
+                holds_escape(it.arguments.range) && !matches!(nodes::last_name(&it.func), Some("partial"))
+            }),
+            _ => false,
+        };
+        let variable = call.func.as_name_expr().and_then(|it| Variable::at(module, it));
+        nodes::last_name(&call.func) == Some("methodcaller") && holds_escape(call.arguments.range)
+            || variable.is_some_and(|it| it.bindings().any(wraps))
     }
 
     fn grade_keyword(&self, module: &'p Module, call: &'p ast::ExprCall) -> Option<Grade> {

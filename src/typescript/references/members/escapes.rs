@@ -95,6 +95,11 @@ impl<'p> Graph<'_, 'p> {
         {
             let parameter =
                 signature.as_ref().and_then(|it| types.parameter_at(&types.parameters(it), index));
+            // These hand it on as `any`.
+            if matches!(callee.last_name(), Some("CustomEvent" | "postMessage")) {
+                let inside = self.reachable(types.argument_type(argument));
+                self.mark(&inside, &Mark::Leaks);
+            }
             if !is_foreign && !parameter.is_some_and(|it| is_vague(types, it)) || is_dependency_list(argument)
             {
                 continue;
