@@ -140,6 +140,18 @@ fn a_callback_gives_pairs_where_its_call_has_to() {
 }
 
 #[test]
+fn an_optional_member_of_a_pattern_may_be_missing() {
+    check(
+        r#"
+        function page({ limit, offset = 0 }: { limit?: number; offset?: number } = {}) {
+            if (limit /*= number | undefined */ != null) offset /*= number */;
+        }
+        function top(options: { limit?: number } = {}) { if (options.limit /*= number | undefined */) return; }
+    "#,
+    );
+}
+
+#[test]
 fn types_without_a_name_are_spelled_out() {
     check(
         r#"

@@ -75,8 +75,21 @@ pub(super) fn adapt<'p>(
         .callee()
         .and_then(Node::receiver)
         .filter(|it| it.receiver().map(Node::text) == value.arguments().first().map(|it| it.text()));
+    // The type of what `reduce` gathers came from the function's first parameter.
+    let is_reducer =
+        value.passed().and_then(|it| it.0.callee()?.last_name()).is_some_and(|it| it.starts_with("reduce"));
+    let gathered = cx
+        .types
+        .signatures(cx.types.of_node(value), Invocation::Call)
+        .first()
+        .filter(|_| is_reducer && !value.module.is_javascript())
+        .and_then(|it| cx.types.print(cx.types.parameters(it).first()?.ty, value.module, value.start()));
+    let mut parameters: Vec<_> = (0..used).map(name).collect();
+    if let Some((first, ty)) = parameters.first_mut().zip(gathered) {
+        *first = format!("{first}: {}", ty.text);
+    }
     let pieces = vec![
-        Piece::Text(format!("{key}{open}({}) => ", (0..used).map(name).collect::<Vec<_>>().join(", "))),
+        Piece::Text(format!("{key}{open}({}) => ", parameters.join(", "))),
         Piece::Copy(bound.unwrap_or(value).range()),
         Piece::Text(format!("({}){close}", arguments.join(", "))),
     ];

@@ -219,7 +219,10 @@ impl<'p> Extraction<'_, '_, 'p> {
                 needed
                     .or_else(|| self.mover.needs_literals(value).then(exact).flatten())
                     .or_else(|| {
-                        self.mover.spell_primitive(value).filter(|_| !self.mover.expects_literal(value))
+                        let is_narrowed = !narrowing::facts(self.mover.types, value).is_empty();
+                        self.mover
+                            .spell_primitive(value)
+                            .filter(|_| !self.mover.expects_literal(value) && !is_narrowed)
                     })
                     .map(|it| it.to_string())
             }

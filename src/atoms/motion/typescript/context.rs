@@ -235,7 +235,9 @@ pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
         AstKind::ConditionalExpression(it) if value.is(&it.test) => false,
         AstKind::LogicalExpression(it) if value.is(&it.left) && it.operator.is_and() => false,
         AstKind::LogicalExpression(it)
-            if value.is(&it.right) && !it.operator.is_and() && value.is_function() =>
+            if value.is(&it.right)
+                && !it.operator.is_and()
+                && (value.is_function() || value.text() == "[]") =>
         {
             true
         }

@@ -121,7 +121,7 @@ impl<'p> Mover<'_, 'p> {
 
     /// One type for a variable that has the type of whatever it is given.
     pub(in crate::atoms) fn spell_evolved(&self, symbol: Symbol<'p>, at: Node<'p>) -> Option<Snippet> {
-        let all = self.types.of_symbol(symbol);
+        let all = Some(self.types.of_symbol(symbol)).filter(|it| *it != Type::NEVER)?;
         let is_assigned = |it: Node<'p>| {
             it.is_target() || !self.types.alternatives(self.types.of_node(it)).contains(&Type::UNDEFINED)
         };

@@ -90,6 +90,7 @@ impl<'p> Graph<'_, 'p> {
         let is_foreign = is_host
             || matches!(types.shape(types.resolve(types.of_node(callee))), Shape::Any(Origin::Library));
         self.visit_tag(call);
+        self.visit_keys_passed(call);
         for (index, argument) in
             call.operands().into_iter().enumerate().filter(|it| !it.1.is_literal() && !it.1.is_function())
         {
@@ -138,6 +139,28 @@ impl<'p> Graph<'_, 'p> {
             }
         }
         self.visit_fetch(call);
+    }
+
+    /// A key that a function of the project puts into a text, as a query builder does with a column.
+    fn visit_keys_passed(&mut self, call: Node<'p>) {
+        let types = self.types;
+        let is_text = |read: Node<'p>| {
+            let parent = read.wrapped().parent();
+            let is_joined = parent.accessed().is_some_and(|it| it.name == Some("join"));
+            (matches!(parent.kind(), AstKind::TemplateLiteral(_))
+                || parent.kind().as_binary_expression().is_some_and(|it| it.operator.as_str() == "+")
+                || parent.kind().as_array_expression().is_some() && is_joined)
+                && read.ancestors().all(|it| it.kind().as_throw_statement().is_none())
+        };
+        for (index, argument) in call.arguments().into_iter().enumerate() {
+            let parameter = || parameter_of(types.called_signature(call)?.node, index);
+            if (argument.is_literal() || argument.is_name())
+                && let Some(key) = types.literal_of(types.of_node(argument)).and_then(|it| it.spelled_by)
+                && parameter().is_some_and(|it| it.uses().any(is_text))
+            {
+                self.shown(&[key], argument, "its name is used as text here");
+            }
+        }
     }
 
     /// `for (key in object)`.

@@ -208,7 +208,9 @@ impl<'p> Walk<'_, 'p> {
         if let Some(own) = declaration.filter(|it| it.frame() == frame) {
             return match own.kind() {
                 AstKind::FormalParameter(it)
-                    if it.initializer.is_some() && !own.initializer().is_some_and(Node::is_nullish) =>
+                    if it.initializer.is_some()
+                        && it.pattern.is_binding_identifier()
+                        && !own.initializer().is_some_and(Node::is_nullish) =>
                 {
                     self.types.filter(self.declared, &|it| it != Type::UNDEFINED)
                 }
