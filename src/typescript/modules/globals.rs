@@ -80,8 +80,7 @@ impl Program {
             _ if symbol.flags().is_type_parameter() => self.merged_type_parameters(symbol),
             _ if self.is_global(symbol) => self.globals(name),
             ScopeKind::AmbientModule(specifier) => {
-                let original =
-                    self.resolve(module, specifier).and_then(|it| self.export(it, name, Space::ALL).symbol());
+                let original = self.resolve(module, specifier).and_then(|it| self.original(it, name));
                 original.into_iter().flat_map(|it| [it].into_iter().chain(self.additions(it))).collect()
             }
             ScopeKind::Module if symbol.declared().space().meets(Space::TYPE | Space::NAMESPACE) => {
@@ -144,9 +143,9 @@ impl Program {
     fn additions<'p>(&'p self, symbol: Symbol<'p>) -> Vec<Symbol<'p>> {
         let name = symbol.name();
         let adds = |it: &Symbol<'p>| match &it.module.scopes.scope(it.scope()).kind {
-            ScopeKind::AmbientModule(specifier) => self
-                .resolve(it.module, specifier)
-                .is_some_and(|it| self.export(it, name, Space::ALL).symbol() == Some(symbol)),
+            ScopeKind::AmbientModule(specifier) => {
+                self.resolve(it.module, specifier).is_some_and(|it| self.original(it, name) == Some(symbol))
+            }
             _ => false,
         };
         let modules = self.modules_with_blocks(name).into_iter();

@@ -45,6 +45,8 @@ struct Trail<'p> {
     asked: Vec<(Exporter<'p>, Box<str>)>,
     hops: usize,
     stops_at_aliases: bool,
+    /// False while the parts of a symbol are being gathered, which would otherwise start over.
+    sees_all_parts: bool,
 }
 
 /// Follows names only as far as they stay the same, to where each is given.
@@ -147,6 +149,11 @@ impl Program {
         Trail::new(self, space).export(exporter, name)
     }
 
+    /// The declaration that a `declare module` block for `exporter` adds to.
+    pub(super) fn original<'p>(&'p self, exporter: Exporter<'p>, name: &str) -> Option<Symbol<'p>> {
+        Trail { sees_all_parts: false, ..Trail::new(self, Space::ALL) }.export(exporter, name).symbol()
+    }
+
     /// `name` in a module, a namespace or an enum. Of anything else it is `Missing`: properties are a matter
     /// of types.
     pub(crate) fn member<'p>(&'p self, owner: Meaning<'p>, name: &str, space: Space) -> Meaning<'p> {
@@ -214,7 +221,7 @@ impl Module {
 
 impl<'p> Trail<'p> {
     fn new(program: &'p Program, space: Space) -> Self {
-        Self { program, space, asked: Vec::new(), hops: 0, stops_at_aliases: false }
+        Self { program, space, asked: Vec::new(), hops: 0, stops_at_aliases: false, sees_all_parts: true }
     }
 
     fn occurrence(&mut self, module: &'p Module, name: &Occurrence) -> Meaning<'p> {
@@ -234,6 +241,7 @@ impl<'p> Trail<'p> {
             asked: self.asked.clone(),
             hops: self.hops,
             stops_at_aliases: false,
+            sees_all_parts: self.sees_all_parts,
         }
     }
 
@@ -369,7 +377,8 @@ impl<'p> Trail<'p> {
         match owner {
             Meaning::Module(exporter) => self.export(exporter, name),
             Meaning::Symbol(symbol) if symbol.declared().space().meets(Space::NAMESPACE) => {
-                let blocks = self.program.merged(symbol).into_iter().flat_map(|Symbol { module, id }| {
+                let parts = if self.sees_all_parts { self.program.merged(symbol) } else { vec![symbol] };
+                let blocks = parts.into_iter().flat_map(|Symbol { module, id }| {
                     module.scopes.blocks(id).into_iter().map(move |scope| Exporter { module, scope })
                 });
                 let mut exports =

@@ -53,6 +53,8 @@ pub(crate) struct Types<'p> {
     /// The name of a member whose every spelling is told apart.
     traced: Option<Name>,
     notes: RefCell<Vec<Note<'p>>>,
+    /// The conditional types whose upper bounds are being worked out.
+    unfolding: RefCell<Vec<Node<'p>>>,
 }
 
 /// What evaluating types has shown about the traced name.
@@ -100,7 +102,17 @@ struct Tables<'p> {
 impl<'p> Types<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
         let (interner, questions, tables, comparing, nesting, notes) = Default::default();
-        Self { program, interner, questions, tables, comparing, nesting, traced: None, notes }
+        Self {
+            program,
+            interner,
+            questions,
+            tables,
+            comparing,
+            nesting,
+            traced: None,
+            notes,
+            unfolding: RefCell::default(),
+        }
     }
 
     /// Types in which each string that spells `name` has a literal type of its own, and leaves [`Note`]s.

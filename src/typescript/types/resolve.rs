@@ -118,8 +118,17 @@ impl<'p> Types<'p> {
                     _ => self.upper_bound(self.indexed(object, key)),
                 }
             }
-            Shape::Conditional(..) => {
-                self.union(self.branches(ty).into_iter().map(|it| self.upper_bound(it)))
+            // One that calls itself with ever new arguments has no end.
+            Shape::Conditional(node, _)
+                if self.unfolding.borrow().iter().filter(|it| *it == node).count() > 1 =>
+            {
+                Type::UNRESOLVED
+            }
+            Shape::Conditional(node, _) => {
+                self.unfolding.borrow_mut().push(*node);
+                let bound = self.union(self.branches(ty).into_iter().map(|it| self.upper_bound(it)));
+                self.unfolding.borrow_mut().pop();
+                bound
             }
             Shape::Template(..) => Type::STRING,
             _ => ty,
