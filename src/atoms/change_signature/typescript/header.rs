@@ -12,7 +12,7 @@ use crate::text::{TextRange, mentions};
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::Family;
 use crate::typescript::syntax::{Node, names};
-use crate::typescript::types::Types;
+use crate::typescript::types::{Invocation, Type, Types};
 use crate::typescript::{Space, Spanned};
 
 pub(super) fn rewrite<'p>(
@@ -116,6 +116,26 @@ pub(super) fn rewrite<'p>(
         );
     }
     documentation::follow(edits, function, &old, &slots);
+    Ok(())
+}
+
+/// A new parameter would catch an argument that the function is given, and has so far left out.
+pub(super) fn require_all_named<'p>(
+    types: &Types<'p>,
+    function: Node<'p>,
+    order: &Order<'_>,
+) -> Result<(), Refusal> {
+    let is_longer = |place: Type| {
+        let signatures = types.signatures(types.non_nullish(place), Invocation::Call);
+        signatures.iter().any(|it| types.parameters(it).len() > order.old_count())
+    };
+    if order.slots.iter().any(|it| matches!(it, Slot::New(_)))
+        && types.expected(function).is_some_and(is_longer)
+    {
+        let message =
+            "by its type it is given more arguments than it names; write those parameters out first";
+        return Err(Refusal::new(Code::NotApplicable, message).at(function.place()));
+    }
     Ok(())
 }
 

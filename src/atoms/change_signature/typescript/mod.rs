@@ -26,6 +26,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), 
     let mut reach = reach::of(cx.program, subject)?;
     let principal = reach.principal(subject)?;
     let order = Order::planned(principal, &step.parameters)?;
+    header::require_all_named(&cx.types, principal, &order)?;
     reach.settle(cx, &order)?;
 
     let mut edits = Edits::default();

@@ -223,7 +223,12 @@ impl<'p> Extraction<'_, '_, 'p> {
             matches!(self.mover.dependence(it, true), Dependence::Literals(_))
                 && self.mover.dependence(it, false) == Dependence::None
         });
-        let is_needed = |it: Node<'p>| !self.selected.holds(it) && self.mover.may_expect_literal(it);
+        let is_one_of_two = |it: Node<'p>| {
+            it.parent().kind().as_conditional_expression().is_some_and(|own| !it.is(&own.test))
+        };
+        let is_needed = |it: Node<'p>| {
+            !self.selected.holds(it) && (self.mover.may_expect_literal(it) || is_one_of_two(it))
+        };
         // A test can rule out `0`, but not `number`.
         let types = self.mover.types;
         let options = types.alternatives(types.of_symbol(variable.symbol));

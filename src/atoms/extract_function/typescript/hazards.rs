@@ -5,12 +5,14 @@ use oxc_ast::AstKind;
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::motion::typescript::{
-    Mover, Patch, has_context, holds_open_list, refusal, room, selection,
+    Dependence, Mover, Patch, RECURSION, has_context, holds_open_list, is_tail_recursion, refusal, room,
+    selection,
 };
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::types::Invocation;
 
 pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
     selected.expression().map_or(Ok(()), room::require_unsuppressed)?;
@@ -40,6 +42,9 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             }
             AstKind::IdentifierReference(it) if it.name == "eval" => {
                 (Code::NameIsBehavior, "sees the variables around it")
+            }
+            _ if is_tail_recursion(node) && !selected.holds(node.frame()) => {
+                return Err(refusal(Code::NotApplicable, node, RECURSION));
             }
             _ => continue,
         };
@@ -75,11 +80,50 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// The compiler accepts a test of a function that always exists only if the branch goes on to use it.
+pub(super) fn require_tested_function_used<'p>(
+    mover: &Mover<'_, 'p>,
+    selected: &Selected<'p>,
+) -> Result<(), Refusal> {
+    let types = mover.types;
+    let branches = selected.first().upward().take_while(|it| !it.is_frame() && !it.module.is_javascript());
+    for branch in branches {
+        let parent = branch.parent();
+        let test = match parent.kind() {
+            AstKind::IfStatement(it) if branch.id == it.consequent.node_id() => parent.of(&it.test),
+            AstKind::ConditionalExpression(it) if branch.is(&it.consequent) => parent.of(&it.test),
+            _ => continue,
+        };
+        let tested = test.kind().as_logical_expression().map_or(test, |it| test.of(&it.right));
+        let mut uses =
+            branch.descendants().filter(|it| it.is_expression() && it.text() == tested.text()).peekable();
+        let is_always_function = || {
+            let ty = types.of_node(tested);
+            !types.may_be_nullish(ty) && !types.signatures(ty, Invocation::Call).is_empty()
+        };
+        if uses.peek().is_some() && uses.all(|it| selected.holds(it)) && is_always_function() {
+            let problem = "always exists by its type, so the compiler rejects its test unless the branch uses it; select the test too";
+            return Err(refusal(Code::NotApplicable, tested, problem));
+        }
+    }
+    Ok(())
+}
+
 /// A function's result has the wide type of a literal, and is no variable that a test could narrow.
 pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> Result<(), Refusal> {
     mover.require_unspelled(value)?;
     mover.require_typed_yield(value)?;
     let (whole, parent) = (value.grouped(), value.grouped().parent());
+    let cast = parent.kind().as_ts_as_expression().map(|it| value.module.text(&it.type_annotation));
+    if cast.is_some_and(|it| !matches!(it, "any" | "unknown"))
+        && mover.dependence(value, false) != Dependence::None
+    {
+        return Err(refusal(
+            Code::InvalidSelection,
+            value,
+            "gets its type from the cast that follows it; select that too",
+        ));
+    }
     let is_computed_with = match parent.kind() {
         AstKind::BinaryExpression(it) => !it.operator.is_equality(),
         AstKind::TemplateLiteral(_) | AstKind::UnaryExpression(_) => true,

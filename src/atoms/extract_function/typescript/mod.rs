@@ -50,6 +50,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> R
 
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
     selected.expression().map_or(Ok(()), |it| hazards::require_same_type(&mover, it))?;
+    hazards::require_tested_function_used(&mover, &selected)?;
     let graph = flow::of(&cx.types, selected.frame());
     let region = graph.region(selected.range());
     let mut extract = |home| {

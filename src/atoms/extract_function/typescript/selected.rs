@@ -46,6 +46,11 @@ impl<'p> Selected<'p> {
             } else {
                 own
             };
+            // A comment that hides an error belongs to the statement below it.
+            let is_for_next = ["@ts-ignore", "@ts-expect-error"]
+                .iter()
+                .any(|it| module.text(TextRange::new(own.end(), text.end().max(own.end()))).contains(it));
+            let text = if is_for_next { TextRange::new(text.start(), own.end()) } else { text };
             let jumps = nodes.iter().flat_map(|it| jumps::leaving(*it)).collect();
             return Ok(Self { nodes, text, jumps, is_expression: false });
         }

@@ -148,6 +148,8 @@ impl<'p> Mover<'_, 'p> {
             None if self.feeds_itself(value) => Some(self.spell_type_of(value, room.anchor).ok_or_else(|| {
                 refusal(Code::NotApplicable, value, "depends on a variable that it is assigned to in a loop, so it needs a type that is not known")
             })?),
+            // Without a type it would wait for elements to get one.
+            None if value.text() == "[]" && !value.module.is_javascript() => Some("never[]".into()),
             annotation => annotation,
         };
         self.keep_narrowing(patch, room, value, name, |reference, fact| {

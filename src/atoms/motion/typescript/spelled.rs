@@ -9,6 +9,9 @@ use crate::typescript::effects::callees::{self, Verdict};
 use crate::typescript::effects::typed;
 use crate::typescript::syntax::Node;
 
+pub(in crate::atoms) const RECURSION: &str =
+    "would make the type of its function depend on itself; give the function a return type first";
+
 impl<'p> Mover<'_, 'p> {
     pub(in crate::atoms) fn require_unspelled(&self, value: Node<'p>) -> Result<(), Refusal> {
         let (whole, parent) = (value.grouped(), value.grouped().parent());
@@ -61,6 +64,10 @@ impl<'p> Mover<'_, 'p> {
             {
                 "is given members, which the compiler sees only for a function that is written here"
             }
+            _ if makes_unique_symbol(value) || value.called().is_some_and(makes_unique_symbol) => {
+                "makes a symbol that has a type of its own only as the value of this constant"
+            }
+            _ if is_tail_recursion(value) => return Err(refusal(Code::NotApplicable, value, RECURSION)),
             _ if value.text() == "Symbol" && typed::is_global(value) => "names a symbol only under this name",
             _ if value.called().is_some() && matches!(parent.parent().kind(), AstKind::Decorator(_)) => {
                 "is a decorator, which has to be a name"
@@ -118,6 +125,21 @@ fn declares_by_assignment(owner: Node<'_>) -> bool {
         || owner
             .symbol()
             .is_some_and(|it| it.flags().is_function() || it.only_value().is_some_and(Node::is_function))
+}
+
+fn makes_unique_symbol(call: Node<'_>) -> bool {
+    call.callee().is_some_and(|it| matches!(it.text(), "Symbol" | "Symbol.for"))
+        && call.parent().initializer() == Some(call)
+        && call.parent().kind().as_object_property().is_none()
+}
+
+/// `return f(...)` in `f`, which the compiler leaves out when it infers the result.
+pub(in crate::atoms) fn is_tail_recursion(call: Node<'_>) -> bool {
+    let callee = call.callee().and_then(Node::symbol).and_then(Symbol::definition);
+    call.parent().kind().as_return_statement().is_some()
+        && !call.module.is_javascript()
+        && call.frame().callable().is_some_and(|it| it.returns.is_none())
+        && callee.is_some_and(|it| it == call.frame() || it.initializer() == Some(call.frame()))
 }
 
 fn is_given_members(function: Symbol<'_>) -> bool {
