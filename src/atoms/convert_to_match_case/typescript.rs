@@ -11,7 +11,8 @@ use crate::plan::ConvertToMatchCase;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::Module;
-use crate::typescript::effects::{callees, typed};
+use crate::typescript::effects::callees::{self, Verdict};
+use crate::typescript::effects::typed;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned, names};
 
@@ -139,6 +140,15 @@ impl<'p> Chain<'p> {
         let is_generic =
             types.alternatives(types.of_node(self.subject)).into_iter().any(|it| types.is_generic(it));
         let mut values = self.comparisons().filter_map(|it| other_side(it, self.subject));
+        if callees::may_give(types, self.subject.bare(), Verdict::Predicate)
+            && self.subject.bare().callee().is_some()
+        {
+            return Err(refusal(
+                Code::NotApplicable,
+                self.subject,
+                "narrows a type in an `if`, but not in a `switch`; keep the `if`s",
+            ));
+        }
         if self.subject.bare().kind().as_chain_expression().is_some()
             && let Some(absence) =
                 self.comparisons().filter_map(|it| other_side(it, self.subject)).find(|it| it.is_nullish())

@@ -5,11 +5,19 @@ use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind};
 
 use super::shape::Shape;
 use super::{Node, Type, Types};
+use crate::typescript::stdlib;
 
 impl<'p> Types<'p> {
     /// As it is written or inferred, in terms of the function's own type parameters.
     pub(crate) fn return_type(&self, function: Node<'p>) -> Type {
         let Some(header) = function.header() else { return Type::UNRESOLVED };
+        // Node's types declare these anew, with another result.
+        let name = function.kind().as_function().and_then(|it| it.name());
+        if stdlib::is_standard(function.module)
+            && name.is_some_and(|it| it == "setTimeout" || it == "setInterval")
+        {
+            return Type::UNRESOLVED;
+        }
         if let Some(result) = header.result {
             return self.written(function.to(result.node_id()));
         }

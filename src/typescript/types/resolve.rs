@@ -38,6 +38,10 @@ impl<'p> Types<'p> {
     /// The alternatives that `keeps` accepts, under the names that they had where those still fit.
     pub(crate) fn filter(&self, ty: Type, keeps: &dyn Fn(Type) -> bool) -> Type {
         let all = self.alternatives(ty);
+        // One member that cannot be read would hide the others.
+        if let (Shape::Union(members), [Type::UNRESOLVED]) = (self.shape(ty), &all[..]) {
+            return self.union(members.iter().map(|&it| self.filter(it, keeps)));
+        }
         let kept: Vec<_> = all.iter().copied().filter(|&it| keeps(it)).collect();
         if kept.len() == all.len() {
             return ty;

@@ -195,6 +195,7 @@ fn what_cannot_be_known_or_named_is_not_printed() {
     check(
         r#"
         import { thing } from "missing";
+        type Opaque = typeof thing; declare const maybe: Opaque | null; const sure = maybe!; sure /*= Opaque */;
         thing /*= ? */; [thing] /*= ? */;
         function make() { class Local {} return new Local(); }
         make() /*= ? */;

@@ -124,11 +124,11 @@ impl<'p> Extraction<'_, '_, 'p> {
                 lines.give_back(self.call(signature, jumps::is_protected(self.selected.first())));
                 return Ok(());
             }
-            // The compiler takes only a plain call of a declared function for a dead end.
+            // The compiler takes only a plain call of a declared function for a dead end, and not before a `finally`.
             Answer::Plain
                 if last.is_none()
                     && !self.selected.module().is_javascript()
-                    && (self.home == Home::Nested || call.level != Level::Call) =>
+                    && (self.home == Home::Nested || call.level != Level::Call || self.has_finally()) =>
             {
                 let may_return = self.selected.host().is_some_and(|it| !it.node.is_constructor());
                 lines.statement(Snippet::from(if may_return { "return " } else { "throw " }).then(call.code));
@@ -250,6 +250,11 @@ impl<'p> Extraction<'_, '_, 'p> {
                 && is_narrowed()
                 && (is_annotated || !self.mover.is_boolean(variable.first))
                 || is_list && self.evolves(symbol) && later.any(grows))
+    }
+
+    fn has_finally(&self) -> bool {
+        let mut around = self.selected.first().ancestors().take_while(|it| !it.is_frame());
+        around.any(|it| it.kind().as_try_statement().is_some_and(|it| it.finalizer.is_some()))
     }
 
     fn jump(&self, exit: Exit, value: &str) -> Option<Snippet> {

@@ -5,8 +5,8 @@ use oxc_ast::AstKind;
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::motion::typescript::{
-    Dependence, Mover, Patch, RECURSION, has_context, holds_open_list, is_tail_recursion, refusal, room,
-    selection,
+    Dependence, Mover, Patch, RECURSION, has_context, holds_open_list, is_tail_recursion,
+    makes_unique_symbol, refusal, room, selection,
 };
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
@@ -45,6 +45,17 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             }
             _ if is_tail_recursion(node) && !selected.holds(node.frame()) => {
                 return Err(refusal(Code::NotApplicable, node, RECURSION));
+            }
+            _ if makes_unique_symbol(node)
+                && selected.holds(node.parent())
+                && !node.module.is_javascript()
+                && node
+                    .parent()
+                    .binder()
+                    .and_then(|it| it.variable())
+                    .is_some_and(|it| it.uses().any(|it| !selected.holds(it))) =>
+            {
+                (Code::NotApplicable, "has a type of its own only in this constant")
             }
             _ => continue,
         };
@@ -114,6 +125,18 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
     mover.require_unspelled(value)?;
     mover.require_typed_yield(value)?;
     let (whole, parent) = (value.grouped(), value.grouped().parent());
+    let is_compared =
+        parent.kind().as_binary_expression().is_some() || parent.kind().as_switch_statement().is_some();
+    if is_compared
+        && value.kind().as_unary_expression().is_some_and(|it| it.operator.is_typeof())
+        && !value.module.is_javascript()
+    {
+        return Err(refusal(
+            Code::InvalidSelection,
+            value,
+            "narrows a type only beside its comparison; select that too",
+        ));
+    }
     let cast = parent.kind().as_ts_as_expression().map(|it| value.module.text(&it.type_annotation));
     if cast.is_some_and(|it| !matches!(it, "any" | "unknown"))
         && mover.dependence(value, false) != Dependence::None

@@ -23,7 +23,7 @@ pub(in crate::atoms) use narrowed::concerned;
 pub(in crate::atoms) use patch::{Assertion, Patch};
 pub(in crate::atoms) use room::Room;
 pub(in crate::atoms) use sink::Use;
-pub(in crate::atoms) use spelled::{RECURSION, holds_open_list, is_tail_recursion};
+pub(in crate::atoms) use spelled::{RECURSION, holds_open_list, is_tail_recursion, makes_unique_symbol};
 pub(in crate::atoms) use transplant::rename;
 pub(in crate::atoms) use typing::Breadth;
 pub(in crate::atoms) use users::Users;

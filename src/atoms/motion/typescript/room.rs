@@ -182,7 +182,9 @@ pub(in crate::atoms) fn suppression_above(module: &Module, at: TextSize) -> Opti
     let line = module.source.line_start(at);
     let mut above = module.comments().iter().map(|it| it.span.range()).take_while(|it| it.end() <= line);
     above.find(|&it| {
-        let is_next = || module.source[TextRange::new(it.end(), line)].trim().trim_matches('}').is_empty();
+        let is_blank =
+            |line: &str| line.trim().trim_matches('}').is_empty() || line.trim_start().starts_with("//");
+        let is_next = || module.source[TextRange::new(it.end(), line)].lines().all(is_blank);
         ["@ts-ignore", "@ts-expect-error"].iter().any(|mark| module.text(it).contains(mark)) && is_next()
     })
 }

@@ -127,7 +127,7 @@ fn declares_by_assignment(owner: Node<'_>) -> bool {
             .is_some_and(|it| it.flags().is_function() || it.only_value().is_some_and(Node::is_function))
 }
 
-fn makes_unique_symbol(call: Node<'_>) -> bool {
+pub(in crate::atoms) fn makes_unique_symbol(call: Node<'_>) -> bool {
     call.callee().is_some_and(|it| matches!(it.text(), "Symbol" | "Symbol.for"))
         && call.parent().initializer() == Some(call)
         && call.parent().kind().as_object_property().is_none()

@@ -168,8 +168,8 @@ impl<'p> Mover<'_, 'p> {
         };
         let is_for_heirs =
             class_of(at).and_then(|it| it.kind().as_class()).is_some_and(|it| it.heritage.is_some());
-        let is_own =
-            at.own_code().any(|it| it.is_this() && it.accessed().is_some() && it.start() == at.start());
+        let call = at.unwrapped().kind().as_await_expression().map_or(at, |it| at.of(&it.argument));
+        let is_own = call.callee().unwrap_or(call).receiver().is_some_and(Node::is_this);
         declarations.iter().any(|it| match it.accessibility() {
             Some(TSAccessibility::Private) => true,
             Some(TSAccessibility::Protected) => !(is_for_heirs && is_own),

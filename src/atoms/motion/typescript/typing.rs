@@ -49,9 +49,9 @@ impl<'p> Mover<'_, 'p> {
             },
         )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());
-        // A type argument that inference has missed comes out as one of these.
+        // A type argument that inference has missed comes out as one of these, and so does a unique symbol.
         let statement = at.upward().take_while(|it| it.parent() != *it).last().unwrap_or(at);
-        let is_doubtful = ["unknown", "never"].into_iter().any(|word| {
+        let is_doubtful = ["unknown", "never", "symbol"].into_iter().any(|word| {
             names::name_ranges(&printed.text, word).next().is_some() && !statement.text().contains(word)
         });
         if printed.uses_this && is_static || is_doubtful && !matches!(ty, Type::UNKNOWN | Type::NEVER) {

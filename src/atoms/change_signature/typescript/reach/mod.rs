@@ -49,7 +49,13 @@ pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach
     let mut reach =
         Reach { program, definitions, calls, escapes, graded, doubts, obstacles, symbols, members, stored };
     match subject {
-        Subject::Variable(symbol, _) => reach.add_variable(symbol)?,
+        Subject::Variable(symbol, _) => {
+            reach.add_variable(symbol)?;
+            // A function expression is also called through whatever it is given to.
+            if let Some(value) = symbol.definition().filter(|it| it.is_function() && it.is_expression()) {
+                reach.add_use(value, &Grade::Resolved)?;
+            }
+        }
         Subject::Member(module, name) if module.text(name) == "constructor" => {
             Node::around(module, name).owner().into_iter().try_for_each(|it| reach.add_class(it))?;
         }
