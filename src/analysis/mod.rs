@@ -7,6 +7,7 @@ pub(crate) mod flow;
 mod identity;
 pub(crate) mod limits;
 mod rebinding;
+pub(crate) mod stack;
 
 pub(crate) use cache::{Analysed, ModuleCache};
 pub(crate) use damage::Damage;

@@ -116,6 +116,7 @@ impl Program {
 
     /// Follows `meaning` through imports as far as it goes.
     pub(crate) fn follow<'p>(&'p self, mut meaning: Meaning<'p>) -> Meaning<'p> {
+        crate::analysis::stack::require_room();
         for _ in 0..MOST_HOPS {
             let Meaning::Variable(variable) = meaning else { break };
             let Some(next) = self.one_hop(variable) else { break };

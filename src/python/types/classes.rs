@@ -126,6 +126,7 @@ impl<'p> Hierarchy<'p> {
 
 impl<'p> Types<'p> {
     pub(crate) fn hierarchy(&self, class: impl Into<Class<'p>>) -> Rc<Hierarchy<'p>> {
+        crate::analysis::stack::require_room();
         let class = class.into();
         let alone = || Rc::new(Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() });
         self.hierarchies.get(class, || Rc::new(self.linearize(class))).unwrap_or_else(alone)

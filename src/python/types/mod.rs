@@ -76,6 +76,7 @@ impl<'p> Types<'p> {
 
     /// What `expression`, a node of `module`'s tree, may evaluate to.
     pub(crate) fn of(&self, module: &'p Module, expression: &'p Expr) -> Type<'p> {
+        crate::analysis::stack::require_room();
         self.deeper(|| self.expressions.get(expression, || self.narrowed(module, expression)))
             .unwrap_or_else(Type::unknown)
     }

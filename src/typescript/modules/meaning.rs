@@ -221,6 +221,7 @@ impl Module {
 
 impl<'p> Trail<'p> {
     fn new(program: &'p Program, space: Space) -> Self {
+        crate::analysis::stack::require_room();
         Self { program, space, asked: Vec::new(), hops: 0, stops_at_aliases: false, sees_all_parts: true }
     }
 

@@ -212,7 +212,8 @@ impl<'p> Types<'p> {
     /// The array that a mapped type is, if it runs over a type parameter that stands for one.
     pub(super) fn mapped_list(&self, node: Node<'p>, bindings: &Bindings) -> Option<Type> {
         let &Shape::Keyof(model) = self.shape(self.mapped_keys(node, bindings)) else { return None };
-        self.list_element(self.upper_bound(model), None)?;
+        // In `T extends Partial<T>`, the bound leads back here.
+        self.unfold(node, || self.list_element(self.upper_bound(model), None))??;
         Some(self.array(self.mapped_value(node, bindings, Type::NUMBER)))
     }
 

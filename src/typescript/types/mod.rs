@@ -53,7 +53,7 @@ pub(crate) struct Types<'p> {
     /// The name of a member whose every spelling is told apart.
     traced: Option<Name>,
     notes: RefCell<Vec<Note<'p>>>,
-    /// The conditional types whose upper bounds are being worked out.
+    /// The conditional and mapped types whose upper bounds are being worked out.
     unfolding: RefCell<Vec<Node<'p>>>,
 }
 

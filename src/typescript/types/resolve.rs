@@ -15,6 +15,7 @@ const WIDEST: usize = 400;
 impl<'p> Types<'p> {
     /// The same type with no alias or operator on top, unless a type parameter holds that up.
     pub(crate) fn resolve(&self, ty: Type) -> Type {
+        crate::analysis::stack::require_room();
         use Shape::{Alias, Conditional, Indexed, Intersection, Keyof, Mapped, Template, Tuple, Union};
         match self.shape(ty) {
             Alias(..) | Conditional(..) | Indexed(..) | Intersection(_) | Keyof(_) | Mapped(..)
@@ -122,21 +123,23 @@ impl<'p> Types<'p> {
                     _ => self.upper_bound(self.indexed(object, key)),
                 }
             }
-            // One that calls itself with ever new arguments has no end.
-            Shape::Conditional(node, _)
-                if self.unfolding.borrow().iter().filter(|it| *it == node).count() > 1 =>
-            {
-                Type::UNRESOLVED
-            }
-            Shape::Conditional(node, _) => {
-                self.unfolding.borrow_mut().push(*node);
-                let bound = self.union(self.branches(ty).into_iter().map(|it| self.upper_bound(it)));
-                self.unfolding.borrow_mut().pop();
-                bound
-            }
+            Shape::Conditional(node, _) => self
+                .unfold(*node, || self.union(self.branches(ty).into_iter().map(|it| self.upper_bound(it))))
+                .unwrap_or(Type::UNRESOLVED),
             Shape::Template(..) => Type::STRING,
             _ => ty,
         })
+    }
+
+    /// `None` once the type at `node` has led to itself twice: with ever new arguments, that would have no end.
+    pub(super) fn unfold<T>(&self, node: Node<'p>, work: impl FnOnce() -> T) -> Option<T> {
+        if self.unfolding.borrow().iter().filter(|it| **it == node).count() > 1 {
+            return None;
+        }
+        self.unfolding.borrow_mut().push(node);
+        let result = work();
+        self.unfolding.borrow_mut().pop();
+        Some(result)
     }
 
     /// What a conditional type that cannot be decided yet may come to.

@@ -152,6 +152,17 @@ fn an_optional_member_of_a_pattern_may_be_missing() {
 }
 
 #[test]
+fn types_that_lead_to_themselves_come_to_an_end() {
+    check(
+        r#"
+        function own<T extends Partial<T>>(value: Partial<T>) { const [first] = value; first /*= ? */; }
+        type Paths<T> = T extends string ? T : Paths<[T]> | Paths<{ it: T }>;
+        function walk<T>(path: Paths<T>) { path.length /*= ? */; }
+    "#,
+    );
+}
+
+#[test]
 fn types_without_a_name_are_spelled_out() {
     check(
         r#"
