@@ -46,6 +46,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refu
     if callees.is_empty() {
         return Err(super::no_call(module.path(), step));
     }
+    let imported = module.scopes.lookup_at(0.into(), new_root, Space::ALL).map(|it| module.symbol(it));
+    if let Some(symbol) = imported.filter(|it| it.import().is_some_and(|it| it.is_type_only)) {
+        let message = format!(
+            "`{new_root}` is imported only as a type, so it cannot be called; import its value first"
+        );
+        return Err(Refusal::new(Code::UnboundName, message).at(symbol.place()));
+    }
     let new_callee = module
         .scopes
         .lookup_at(0.into(), new_root, Space::VALUE)
