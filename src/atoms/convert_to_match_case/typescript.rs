@@ -137,33 +137,21 @@ impl<'p> Chain<'p> {
 
     fn require_same_narrowing(&self, mover: &Mover<'_, 'p>) -> Result<(), Refusal> {
         let types = mover.types;
-        let is_generic =
-            types.alternatives(types.of_node(self.subject)).into_iter().any(|it| types.is_generic(it));
+        let subject = self.subject.bare();
+        if subject.callee().is_some() && callees::may_give(types, subject, Verdict::Predicate) {
+            let problem = "narrows a type in an `if`, but not in a `switch`; keep the `if`s";
+            return Err(refusal(Code::NotApplicable, self.subject, problem));
+        }
         let mut values = self.comparisons().filter_map(|it| other_side(it, self.subject));
-        if callees::may_give(types, self.subject.bare(), Verdict::Predicate)
-            && self.subject.bare().callee().is_some()
-        {
-            return Err(refusal(
-                Code::NotApplicable,
-                self.subject,
-                "narrows a type in an `if`, but not in a `switch`; keep the `if`s",
-            ));
-        }
-        if self.subject.bare().kind().as_chain_expression().is_some()
-            && let Some(absence) =
-                self.comparisons().filter_map(|it| other_side(it, self.subject)).find(|it| it.is_nullish())
-        {
-            let problem =
-                "tells after `===` that the object of `?.` is there, but not after a `case`; keep the `if`s";
-            return Err(refusal(Code::NotApplicable, absence, problem));
-        }
-        values.find(|it| is_generic && it.is_nullish()).map_or(Ok(()), |it| {
-            Err(refusal(
-                Code::NotApplicable,
-                it,
-                "is taken out of a type parameter by `===`, but not by a `case`; keep the `if`s",
-            ))
-        })
+        let Some(absence) = values.find(|it| it.is_nullish()) else { return Ok(()) };
+        let problem = if subject.kind().as_chain_expression().is_some() {
+            "tells after `===` that the object of `?.` is there, but not after a `case`; keep the `if`s"
+        } else if types.alternatives(types.of_node(self.subject)).into_iter().any(|it| types.is_generic(it)) {
+            "is taken out of a type parameter by `===`, but not by a `case`; keep the `if`s"
+        } else {
+            return Ok(());
+        };
+        Err(refusal(Code::NotApplicable, absence, problem))
     }
 
     fn require_repeatable(&self, mover: &Mover<'_, 'p>) -> Result<(), Refusal> {

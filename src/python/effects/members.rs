@@ -20,11 +20,17 @@ pub(super) struct Members<'p> {
     program: &'p Program,
     mentions: RefCell<FxHashMap<String, Rc<[FilePath]>>>,
     methods: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
+    made_properties: RefCell<FxHashMap<String, bool>>,
 }
 
 impl<'p> Members<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
-        Self { program, mentions: RefCell::default(), methods: RefCell::default() }
+        Self {
+            program,
+            mentions: RefCell::default(),
+            methods: RefCell::default(),
+            made_properties: RefCell::default(),
+        }
     }
 
     /// The project's methods called `name`; `None` if there are too many to tell.
@@ -75,7 +81,8 @@ impl<'p> Members<'p> {
             source.opens_line(at.start())
                 && value.is_some_and(|it| it.0.ends_with("property") && !it.0.contains('\n'))
         };
-        !self.files(name, makes_one).is_empty()
+        let mut known = self.made_properties.borrow_mut();
+        *known.entry(name.to_owned()).or_insert_with(|| !self.files(name, makes_one).is_empty())
     }
 
     /// Whether a class body of `module` assigns it, as it would a descriptor.

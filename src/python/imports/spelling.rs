@@ -64,7 +64,7 @@ impl<'p> Importer<'p> {
             let builtins = self.bind(spot, Spec::plain(Address::parse("builtins")), Placement::Top);
             return Ok(format!("{builtins}.{name}"));
         }
-        if variable.bindings().any(|it| it.scope != ScopeId::MODULE) && variable.module != module {
+        if variable.is_rebound_by_function() && variable.module != module {
             return Ok(format!(
                 "{}.{name}",
                 self.spell_module(variable.module.path(), module, at, Placement::Top)?
@@ -73,8 +73,7 @@ impl<'p> Importer<'p> {
         if let Meaning::Variable(origin) = meaning
             && origin.module == module
             && variable.module != module
-            && (origin.bindings().any(|it| it.scope != ScopeId::MODULE)
-                || users::is_patched(self.program, origin))
+            && (origin.is_rebound_by_function() || users::is_patched(self.program, origin))
         {
             let message = format!(
                 "`{name}` keeps the value that it was imported with, but here it would follow each new one"

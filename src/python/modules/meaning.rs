@@ -60,6 +60,11 @@ impl<'p> Variable<'p> {
         self.bindings().filter_map(|binding| self.module.scopes.import_of(binding))
     }
 
+    /// Whether a function assigns this global.
+    pub(crate) fn is_rebound_by_function(self) -> bool {
+        self.bindings().any(|it| it.scope != ScopeId::MODULE)
+    }
+
     pub(crate) fn is_exported(self) -> bool {
         self.occurrences().any(|occurrence| occurrence.role == Role::Export)
     }

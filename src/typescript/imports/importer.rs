@@ -416,6 +416,12 @@ impl<'p> Importer<'p> {
             }
             _ => program.meaning(other, usage.space) == meaning,
         };
+        // What `await import()` gives is there only further down.
+        let comes_later = |it: Symbol<'p>| {
+            it != symbol
+                && meaning.symbol() != Some(it)
+                && it.definition().is_some_and(|it| it.text().contains("await import("))
+        };
         let serves = |it: &Symbol<'p>| {
             module.scopes.lookup_at(usage.at, it.name(), usage.space) == Some(it.id)
                 && (usage.is_erased || !it.import().is_some_and(|it| it.is_type_only))
@@ -423,8 +429,7 @@ impl<'p> Importer<'p> {
                     .sheets
                     .get(module.path())
                     .is_none_or(|sheet| !sheet.removed.contains(&it.place().range))
-                // What `await import()` gives is there only further down.
-                && (*it == symbol || !it.definition().is_some_and(|it| it.text().contains("await import(")) || meaning.symbol() == Some(*it))
+                && !comes_later(*it)
                 && is_same(*it)
         };
         let names = [symbol.name(), meaning.symbol().map_or("", Symbol::name)];

@@ -55,7 +55,7 @@ impl<'p> Types<'p> {
         })
     }
 
-    pub(super) fn has_slots(&self, ty: Type) -> bool {
+    pub(crate) fn has_slots(&self, ty: Type) -> bool {
         self.variables(ty).iter().any(|&it| matches!(self.shape(it), Shape::Slot(_)))
     }
 

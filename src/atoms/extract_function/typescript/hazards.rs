@@ -156,7 +156,7 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
         || value.ancestors().take_while(|it| !it.is_listed()).any(|it| it.text().ends_with(" as const"));
     let ty = mover.types.of_node(value);
     let is_exact = mover.types.literal_of(ty).is_some();
-    let is_inferred_from = mover.types.expected(value).is_some_and(|it| mover.has_slots(it));
+    let is_inferred_from = mover.types.expected(value).is_some_and(|it| mover.types.has_slots(it));
     let is_typed_by_place = has_context(whole) && !is_in_constant() && !is_inferred_from;
     let is_plain =
         value.is_literal() || value.is_name() || value.access().is_some() && mover.types.widen(ty) != ty;

@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Returned;
-use crate::atoms::motion::typescript::{extent, guarded_extent, refusal, selection};
+use crate::atoms::motion::typescript::{extent, guarded_extent, refusal, room, selection};
 use crate::report::{Code, Refusal};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::flow::jumps;
@@ -47,9 +47,8 @@ impl<'p> Selected<'p> {
                 own
             };
             // A comment that hides an error belongs to the statement below it.
-            let is_for_next = ["@ts-ignore", "@ts-expect-error"]
-                .iter()
-                .any(|it| module.text(TextRange::new(own.end(), text.end().max(own.end()))).contains(it));
+            let trailing = TextRange::new(own.end(), text.end().max(own.end()));
+            let is_for_next = room::has_suppression(module.text(trailing));
             let text = if is_for_next { TextRange::new(text.start(), own.end()) } else { text };
             let jumps = nodes.iter().flat_map(|it| jumps::leaving(*it)).collect();
             return Ok(Self { nodes, text, jumps, is_expression: false });
@@ -224,7 +223,7 @@ fn without_comments(module: &Module, mut range: TextRange) -> TextRange {
 
 /// `own` with the comments in `selected`, and with a directive just above it.
 fn with_comments(module: &Module, own: TextRange, selected: TextRange) -> TextRange {
-    let directive = crate::atoms::motion::typescript::room::suppression_above(module, own.start());
+    let directive = room::suppression_above(module, own.start());
     let comments =
         module.comments().iter().map(|it| it.span.range()).filter(|it| selected.contains_range(*it));
     let is_apart = |at: TextSize| !module.source.opens_line(at);

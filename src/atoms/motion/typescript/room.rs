@@ -178,6 +178,10 @@ pub(in crate::atoms) fn require_unsuppressed(code: Node<'_>) -> Result<(), Refus
     })
 }
 
+pub(in crate::atoms) fn has_suppression(comments: &str) -> bool {
+    ["@ts-ignore", "@ts-expect-error"].iter().any(|mark| comments.contains(mark))
+}
+
 pub(in crate::atoms) fn suppression_above(module: &Module, at: TextSize) -> Option<TextRange> {
     let line = module.source.line_start(at);
     let mut above = module.comments().iter().map(|it| it.span.range()).take_while(|it| it.end() <= line);
@@ -185,7 +189,7 @@ pub(in crate::atoms) fn suppression_above(module: &Module, at: TextSize) -> Opti
         let is_blank =
             |line: &str| line.trim().trim_matches('}').is_empty() || line.trim_start().starts_with("//");
         let is_next = || module.source[TextRange::new(it.end(), line)].lines().all(is_blank);
-        ["@ts-ignore", "@ts-expect-error"].iter().any(|mark| module.text(it).contains(mark)) && is_next()
+        has_suppression(module.text(it)) && is_next()
     })
 }
 

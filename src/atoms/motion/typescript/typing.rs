@@ -158,7 +158,7 @@ impl<'p> Mover<'_, 'p> {
             );
         let is_exact = value.unwrapped().callee().is_some()
             || is_operand
-            || expected.is_none_or(|it| self.has_slots(it));
+            || expected.is_none_or(|it| self.types.has_slots(it));
         let wanted = types.destination(value).filter(|_| !is_operand).map(|it| match value.bare().kind() {
             AstKind::ObjectExpression(_)
             | AstKind::ArrayExpression(_)
@@ -230,7 +230,8 @@ impl<'p> Mover<'_, 'p> {
         }
         let will_do = |ty: Type| {
             let wanted = types.expected(reference).filter(|it| {
-                !self.has_slots(*it) && reference.grouped().parent().kind().as_logical_expression().is_none()
+                !self.types.has_slots(*it)
+                    && reference.grouped().parent().kind().as_logical_expression().is_none()
             });
             let has_member = |name| {
                 let in_all = types
@@ -278,7 +279,7 @@ impl<'p> Mover<'_, 'p> {
                 && self.is_single(parent.operand().unwrap_or(parent));
         is_end
             && self.types.expected(value).is_some_and(|it| {
-                !self.has_slots(it) && !self.types.alternatives(it).contains(&Type::UNRESOLVED)
+                !self.types.has_slots(it) && !self.types.alternatives(it).contains(&Type::UNRESOLVED)
             })
     }
 
@@ -402,10 +403,6 @@ impl<'p> Mover<'_, 'p> {
             }),
             _ => false,
         }
-    }
-
-    pub(in crate::atoms) fn has_slots(&self, ty: Type) -> bool {
-        self.types.variables(ty).iter().any(|it| matches!(self.types.shape(*it), Shape::Slot(_)))
     }
 
     /// Whether the literals that `value` may be are told apart: where it stands, or through the constant that it is given to.

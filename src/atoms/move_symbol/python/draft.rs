@@ -188,19 +188,16 @@ impl<'p> Writer<'_, 'p> {
             .iter()
             .rposition(|it| !load_effects::is_main_block(target, it.range()))
             .map_or(0, |it| it + 1);
-        let registers = cargo.statements.iter().any(|it| {
+        let registers = cargo.statements.iter().filter(|it| is_definition(it)).any(|it| {
             let changed = load_effects::of_statement(program, cargo.module, it);
-            is_definition(it) && changed.iter().any(|it| matches!(it, load_effects::Target::State(_)))
+            changed.iter().any(|it| matches!(it, load_effects::Target::State(_)))
         });
-        let works = |it: &'p Stmt| {
-            !is_definition(it)
-                && target.scopes.occurrences_in(it.range()).iter().any(|name| {
-                    let links = paths::in_code(program, target, name);
-                    name.role.reads()
-                    && links.iter().any(
-                        |it| matches!(it.meaning, Meaning::Variable(it) if it.module.path().is_in_project()),
-                    )
-                })
+        let works = |statement: &'p Stmt| {
+            let reads = target.scopes.occurrences_in(statement.range()).iter().filter(|it| it.role.reads());
+            let mut links = reads.flat_map(|it| paths::in_code(program, target, it));
+            !is_definition(statement)
+                && links
+                    .any(|it| matches!(it.meaning, Meaning::Variable(it) if it.module.path().is_in_project()))
         };
         let wanted = body.iter().position(|it| {
             first_use.is_some_and(|name| name.start() < it.end())

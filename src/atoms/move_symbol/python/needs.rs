@@ -199,7 +199,7 @@ impl<'p> Writer<'_, 'p> {
         } else if !is_bound && meaning == Meaning::Unbound {
             return Ok(None);
         }
-        let is_rebound = variable.bindings().any(|it| it.scope != ScopeId::MODULE);
+        let is_rebound = variable.is_rebound_by_function();
         let through_module = is_rebound || !source.is_stub() && self.follow_patches(passage, variable)?;
         let specs = if through_module {
             vec![self.importer.module_spec(target, source.path())?]
