@@ -1,5 +1,6 @@
 //! What holds in any language.
 
+mod answer;
 mod cache;
 mod damage;
 pub(crate) mod evaluation;
@@ -9,6 +10,7 @@ pub(crate) mod limits;
 mod rebinding;
 pub(crate) mod stack;
 
+pub(crate) use answer::{Answer, Gap, Gaps, Limit};
 pub(crate) use cache::{Analysed, ModuleCache};
 pub(crate) use damage::Damage;
 pub(crate) use identity::known_by_address;

@@ -1,6 +1,6 @@
 //! What an atom is given to work with, and where it leaves its result.
 
-use crate::analysis::{Analysed, Rebinding};
+use crate::analysis::{Analysed, Gaps, Rebinding};
 use crate::plan::Instruction;
 use crate::python::references::Subject;
 use crate::python::syntax::names;
@@ -112,6 +112,17 @@ impl<'p, P, T> Context<'p, P, T> {
     pub(super) fn new(program: &'p P, types: T, turn: Turn<'p>, draft: Draft) -> Self {
         let Turn { step, past, uncertain } = turn;
         Self { program, types, draft, step, past, uncertain }
+    }
+
+    /// The draft, with a question wherever a search gave up.
+    pub(super) fn finish(mut self, gaps: &Gaps) -> Draft {
+        for gap in gaps.all() {
+            let site = self.past.original_place(gap.place.clone()).to_string();
+            if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site) {
+                self.decide(gap.place, &Grade::Uncertain(gap.reason));
+            }
+        }
+        self.draft
     }
 
     /// Where `line` and `column` point now: a whole line, or an empty range.

@@ -40,7 +40,7 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
         if language == FileKind::TypeScript {
             let types = crate::typescript::types::Types::new(&programs.typescript);
             let mut cx = Context::new(&programs.typescript, types, turn, draft);
-            apply_to_typescript(&mut cx, action).map(|()| cx.draft)
+            apply_to_typescript(&mut cx, action).map(|()| cx.finish(&programs.typescript.gaps))
         } else {
             let mut cx = Context::new(
                 &programs.python,
@@ -48,7 +48,7 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
                 turn,
                 draft,
             );
-            apply_to_python(&mut cx, action).map(|()| cx.draft)
+            apply_to_python(&mut cx, action).map(|()| cx.finish(&programs.python.gaps))
         }
     })
 }

@@ -9,12 +9,14 @@ use rustc_hash::FxHashMap;
 use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
 use super::{Module, ModuleCache};
+use crate::analysis::Gaps;
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, Words};
 use crate::workspace::{FileKind, Reads, Snapshot};
 
 pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
+    pub(crate) gaps: Gaps,
     cache: Arc<ModuleCache>,
     modules: FrozenMap<FilePath, Arc<Module>>,
     /// The files that a plan has changed: their text is not worth caching beyond the plan.
@@ -27,6 +29,7 @@ impl Program {
     pub(crate) fn new(snapshot: Snapshot, cache: Arc<ModuleCache>) -> Self {
         Self {
             snapshot,
+            gaps: Gaps::default(),
             cache,
             modules: FrozenMap::new(),
             changed: FxHashMap::default(),

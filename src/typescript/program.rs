@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Module;
 use super::modules::Resolutions;
-use crate::analysis::{self, Analysed};
+use crate::analysis::{self, Analysed, Gaps};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, Source, TextRange};
 use crate::workspace::{FileKind, Reads, Snapshot};
@@ -17,6 +17,7 @@ pub(crate) type ModuleCache = analysis::ModuleCache<Module>;
 
 pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
+    pub(crate) gaps: Gaps,
     cache: Arc<ModuleCache>,
     modules: FrozenMap<FilePath, Arc<Module>>,
     /// The files that a plan has changed: analysed once for all later steps, and not cached beyond the plan.
@@ -37,6 +38,7 @@ impl Program {
     pub(crate) fn new(snapshot: Snapshot, cache: Arc<ModuleCache>) -> Self {
         Self {
             snapshot,
+            gaps: Gaps::default(),
             cache,
             modules: FrozenMap::new(),
             changed: FxHashMap::default(),

@@ -60,6 +60,7 @@ impl Project {
         for name in [
             "RESECT_LOG",
             "RESECT_MAX_WORKERS",
+            "RESECT_SEARCH_LIMIT",
             "RESECT_TIMEOUT",
             "RESECT_API_TYPE",
             "RESECT_API_KEY",

@@ -1,0 +1,96 @@
+//! Keeps "gave up" apart from "not there".
+//!
+//! A search that stops early either answers with the worst case, or names its [`Gap`]. A gap that reaches a
+//! program's [`Gaps`] becomes a question of the step that is running, whichever atom that is.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use crate::report::Place;
+
+/// What a search found, and whether that is all.
+#[derive(Clone, Debug)]
+#[must_use]
+pub(crate) enum Answer<T> {
+    Complete(T),
+    Partial(T, Gap),
+}
+
+/// Where a search stopped looking. The reason is for the user, and says what may lie beyond.
+#[derive(Clone, Debug)]
+pub(crate) struct Gap {
+    pub(crate) place: Place,
+    pub(crate) reason: String,
+}
+
+/// The gaps of the searches that a step rests on.
+#[derive(Default)]
+pub(crate) struct Gaps(Mutex<Vec<Gap>>);
+
+/// How far a search goes: a depth, or a number of files or steps.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit(usize);
+
+impl<T> Answer<T> {
+    pub(crate) fn new(found: T, gap: Option<Gap>) -> Self {
+        match gap {
+            Some(gap) => Self::Partial(found, gap),
+            None => Self::Complete(found),
+        }
+    }
+
+    /// For a caller that assumes the worst otherwise.
+    pub(crate) fn complete(self) -> Option<T> {
+        match self {
+            Self::Complete(found) => Some(found),
+            Self::Partial(..) => None,
+        }
+    }
+
+    /// For a caller that goes on with what was found. The user is asked about the rest.
+    pub(crate) fn or_ask(self, gaps: &Gaps) -> T {
+        match self {
+            Self::Complete(found) => found,
+            Self::Partial(found, gap) => {
+                gaps.note(gap);
+                found
+            }
+        }
+    }
+}
+
+impl Gap {
+    pub(crate) fn new(place: Place, reason: impl Into<String>) -> Self {
+        Self { place, reason: reason.into() }
+    }
+
+    fn position(&self) -> (&str, u32) {
+        (&self.place.source.path, self.place.range.start().into())
+    }
+}
+
+impl Gaps {
+    pub(crate) fn note(&self, gap: Gap) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(gap);
+    }
+
+    /// One for each place, in an order that does not depend on which thread came first.
+    pub(crate) fn all(&self) -> Vec<Gap> {
+        let mut gaps = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        gaps.sort_by(|a, b| (a.position(), &a.reason).cmp(&(b.position(), &b.reason)));
+        gaps.dedup_by(|a, b| a.position() == b.position());
+        gaps
+    }
+}
+
+impl Limit {
+    pub(crate) const fn new(usual: usize) -> Self {
+        Self(usual)
+    }
+
+    /// `RESECT_SEARCH_LIMIT` lowers all limits, so that a test can show that no edit rests on one.
+    pub(crate) fn get(self) -> usize {
+        static CEILING: LazyLock<Option<usize>> =
+            LazyLock::new(|| std::env::var("RESECT_SEARCH_LIMIT").ok()?.parse().ok());
+        CEILING.map_or(self.0, |ceiling| ceiling.min(self.0))
+    }
+}
