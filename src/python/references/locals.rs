@@ -3,7 +3,7 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::mention::{IN_DAMAGE, call_at};
-use super::{Form, References};
+use super::{Form, References, names_in_query_strings};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
@@ -67,6 +67,7 @@ pub(super) fn add_own_name<'p>(types: &Types<'p>, variable: Variable<'p>, found:
 /// `locals()`, `vars()`, `eval` and `exec` see the variables of the scope that calls them.
 pub(super) fn add_readers_by_name<'p>(variable: Variable<'p>, found: &mut References<'p>) {
     let (module, scopes) = (variable.module, &variable.module.scopes);
+    add_query_strings(variable, found);
     for reader in ["locals", "vars", "eval", "exec"] {
         let Some(builtin) = scopes.symbol_in(ScopeId::MODULE, reader).filter(|&it| !scopes.is_bound(it))
         else {
@@ -96,6 +97,20 @@ pub(super) fn add_readers_by_name<'p>(variable: Variable<'p>, found: &mut Refere
                     format!("`{reader}` can read `{}` by its name", variable.name()),
                 );
             }
+        }
+    }
+}
+
+fn add_query_strings<'p>(variable: Variable<'p>, found: &mut References<'p>) {
+    let (module, scopes) = (variable.module, &variable.module.scopes);
+    let extent = scopes.scope(variable.scope()).range;
+    if !mentions(module.text(extent), &format!("@{}", variable.name())) {
+        return;
+    }
+    for (name, word) in names_in_query_strings(module, extent) {
+        if scopes.lookup(&module.source, scopes.scope_at(word), name) == Some(variable.id) {
+            let reason = "what gets this string may read the variable from its caller's frame";
+            found.doubt(module, word, Form::String, reason);
         }
     }
 }
