@@ -47,7 +47,7 @@ impl Module {
     }
 
     pub(crate) fn ast(&self) -> &ast::Program<'_> {
-        self.nodes().program()
+        self.tree().code()
     }
 
     pub(crate) fn nodes(&self) -> &AstNodes<'_> {
@@ -123,7 +123,13 @@ impl Module {
     }
 
     /// The code of `node` with some disjoint parts of it replaced.
-    pub(crate) fn copy_with(&self, node: impl Spanned, replacements: Vec<(TextRange, Snippet)>) -> Snippet {
+    pub(crate) fn copy_with(
+        &self,
+        node: impl Spanned,
+        mut replacements: Vec<(TextRange, Snippet)>,
+    ) -> Snippet {
+        // The JSDoc before a node belongs to it in the tree, but is not copied with it.
+        replacements.retain(|it| !self.scopes.has_jsdoc || it.0.start() >= node.start());
         Snippet::spliced(node.range(), replacements, |range| self.copy(range))
     }
 }

@@ -300,7 +300,7 @@ impl<'p> Trail<'p> {
                 .links
                 .exports
                 .iter()
-                .any(|it| it.scope == exporter.scope && *it.name != *WHOLE_MODULE)
+                .any(|it| it.scope == exporter.scope && *it.name != *WHOLE_MODULE && !it.is_type_only)
         };
         match assigned {
             Some(export) if !(exporter.module.is_javascript() && has_names()) => {

@@ -7,8 +7,8 @@ use super::names::Target;
 use super::{Form, References};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::modules::Meaning;
-use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
+use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 pub(super) const LINKS: [&str; 4] = ["{@link", "{@linkcode", "{@linkplain", "@see"];
@@ -26,16 +26,30 @@ pub(super) fn add<'p>(
         let before = &text[TextRange::new(comment.start(), hit.start())];
         let lead = before.trim_end_matches(|it| is_identifier_part(it) || it == '.');
         let owners: Vec<_> = before[lead.len()..].split_terminator('.').collect();
-        let means_it = if owners.is_empty() && names_a_parameter(lead) {
+        let parsed = Some(module).filter(|it| it.scopes.has_jsdoc).map(|it| Node::around(it, hit));
+        let means_it = if let Some(word) = parsed.filter(|it| it.is_jsdoc() && it.range() == hit) {
+            is_value_as_type(program, word, target)
+        } else if owners.is_empty() && names_a_parameter(lead) {
             target
                 .origins
                 .iter()
                 .filter_map(|it| it.symbol())
                 .any(|it| it.module == module && is_documented_by(it, comment))
-        } else if LINKS.iter().any(|it| lead.trim_end().ends_with(it))
-            || is_in_type(lead, &text[hit.end().to_usize()..])
-        {
-            links_to(program, module, comment.end(), &owners, target)
+        } else if LINKS.iter().any(|it| lead.trim_end().ends_with(it)) {
+            links_to(program, module, comment.end(), &owners, target, Space::ALL)
+        } else if is_in_type(lead, &text[hit.end().to_usize()..]) {
+            let symbol = module.scopes.lookup_at(comment.end(), target.name, Space::TYPE);
+            let is_type = symbol
+                .is_some_and(|it| program.meaning(module.symbol(it), Space::TYPE) != Meaning::Missing)
+                && !lead.trim_end().ends_with("typeof");
+            links_to(
+                program,
+                module,
+                comment.end(),
+                &owners,
+                target,
+                if is_type { Space::TYPE } else { Space::ALL },
+            )
         } else {
             false
         };
@@ -45,16 +59,37 @@ pub(super) fn add<'p>(
     }
 }
 
+/// Where a module has no type of a name, a JSDoc type means its value, such as a constructor function.
+fn is_value_as_type<'p>(program: &'p Program, word: Node<'p>, target: &Target<'p>) -> bool {
+    let (module, holder) = (word.module, word.parent());
+    let owner = match holder.kind() {
+        AstKind::TSTypeReference(_) if let Some(symbol) = word.symbol() => {
+            return program.meaning(symbol, Space::TYPE) == Meaning::Missing
+                && target.is(Space::VALUE, |it| program.origins().of_symbol(symbol, it));
+        }
+        AstKind::TSImportType(it) => program.resolve(module, &it.source.value).map(Meaning::Module),
+        AstKind::TSQualifiedName(it) if !word.is_name() => {
+            word.to(it.left.node_id()).symbol().map(|it| program.meaning(it, Space::NAMESPACE))
+        }
+        _ => None,
+    };
+    owner.is_some_and(|it| {
+        program.member(it, target.name, Space::TYPE).symbol().is_none()
+            && target.is_member_of(program, it, Space::VALUE)
+    })
+}
+
 fn links_to<'p>(
     program: &'p Program,
     module: &'p Module,
     at: TextSize,
     owners: &[&str],
     target: &Target<'p>,
+    space: Space,
 ) -> bool {
     let lookup = |name, space| module.scopes.lookup_at(at, name, space).map(|it| module.symbol(it));
     let Some((first, rest)) = owners.split_first() else {
-        return target.is(Space::ALL, |space| {
+        return target.is(space, |space| {
             lookup(target.name, space).map_or(Meaning::Missing, |it| program.origins().of_symbol(it, space))
         });
     };

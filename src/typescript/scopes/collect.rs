@@ -25,18 +25,20 @@ impl Scopes {
                 .map(|it| it.span.range())
                 .filter(|it| source[*it].starts_with("/**"))
                 .collect(),
+            has_jsdoc: tree.has_jsdoc,
             damage: tree.damage.clone(),
             faults: tree.faults.clone(),
             ..Self::default()
         };
         scopes.symbols = scoping.symbol_ids().map(|it| declared(semantic, it)).collect();
+        scopes.place_typedefs(semantic);
         let mut order: Vec<_> = scoping.symbol_ids().map(|it| scopes.order_of(it)).collect();
         order.sort_unstable();
         scopes.by_name = order.into_iter().map(|it| it.2).collect();
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
         let mut units = Vec::new();
-        super::units::collect(semantic, &scopes, &semantic.nodes().program().body, None, &mut units);
+        super::units::collect(semantic, &scopes, &tree.code().body, None, &mut units);
         scopes.units = units;
         scopes
     }
@@ -103,7 +105,8 @@ impl Scopes {
     }
 
     fn add_declaration(&mut self, symbol: Option<SymbolId>, range: TextRange, node: NodeId, form: Form) {
-        let Some(declared) = symbol.map(|it| self.declared(it)) else { return };
+        // A parameter of Closure's `function(T)` has no name.
+        let Some(declared) = symbol.map(|it| self.declared(it)).filter(|_| !range.is_empty()) else { return };
         let declaration = declared.declarations.iter().find(|it| it.name == range);
         let (scope, space) =
             (declared.scope, declaration.map_or_else(|| declared.space(), Declaration::space));
@@ -121,8 +124,11 @@ impl Scopes {
         let Some(reference_id) = name.reference_id.get() else { return };
         let (nodes, reference) = (semantic.nodes(), semantic.scoping().get_reference(reference_id));
         let (node, range) = (name.node_id(), name.range());
-        let (space, is_erased) = space_of_use(nodes, node);
-        let symbol = self.lookup_among(named, scope, range.start(), space);
+        let (mut space, is_erased) = space_of_use(nodes, node);
+        let mut symbol = self.lookup_among(named, scope, range.start(), space);
+        if symbol.is_none() && self.has_jsdoc && is_erased {
+            (symbol, space) = self.value_as_type(semantic, named, scope, range.start(), space);
+        }
         if symbol != reference.symbol_id() {
             self.corrections.push((reference_id, symbol));
         }

@@ -117,9 +117,14 @@ impl Links {
             let Some((range, node)) = exported.peek().map(|it| (it.name, it.node)) else { continue };
             let target = Exported::Declared(id, exported.fold(Space::NONE, |space, it| space | it.space()));
             let (name, scope) = (declared.name.as_str().into(), declared.scope);
-            links.exports.push(Export { name, range, scope, target, node, is_type_only: false });
+            let is_type_only = scopes.documentation_at(range.start()).is_some()
+                && declared.declarations.iter().all(|it| !it.is_exported || it.flags.is_type_alias());
+            links.exports.push(Export { name, range, scope, target, node, is_type_only });
         }
-        links.requests.extend(Request::in_comments(source, semantic));
+        let mut mentions = Request::in_comments(source, semantic);
+        mentions
+            .retain(|mention| !scopes.has_jsdoc || links.requests.iter().all(|it| it.range != mention.range));
+        links.requests.extend(mentions);
         links.imports.sort_by_key(|it| it.symbol);
         links.exports.sort_by(|a, b| a.name.cmp(&b.name));
         links
@@ -155,7 +160,9 @@ impl Collector<'_> {
     fn visit(&mut self, node: AstKind<'_>) {
         let request = self.links.requests.len();
         self.links.requests.extend(Request::of(node));
-        self.links.is_ecmascript |= self.scope == TOP && node.is_module_declaration();
+        self.links.is_ecmascript |= self.scope == TOP
+            && node.is_module_declaration()
+            && self.scopes.documentation_at(node.start()).is_none();
         match node {
             AstKind::ImportDeclaration(it) => self.add_imports(it, request),
             AstKind::TSExternalModuleReference(it) => {

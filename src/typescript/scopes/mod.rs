@@ -4,6 +4,7 @@
 //! the tree. Not here: imports stay symbolic, and `modules` follows them across files.
 
 mod collect;
+mod jsdoc;
 mod links;
 mod lookup;
 mod requests;
@@ -39,6 +40,8 @@ pub(crate) struct Scopes {
     straddling: Vec<u32>,
     /// The comments that start with `/**`.
     documentation: Vec<TextRange>,
+    /// Whether types in them are nodes of the tree, as they are in JavaScript.
+    pub(crate) has_jsdoc: bool,
     pub(crate) links: Links,
     pub(crate) units: Vec<Unit>,
     pub(crate) damage: Vec<Damage>,

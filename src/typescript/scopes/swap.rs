@@ -45,7 +45,8 @@ impl Scopes {
                 && !self.links.requests.iter().any(|it| it.range.contains_range(old))
         };
         let is_whole = self.damage.is_empty() && self.faults.is_empty() && before.path == after.path;
-        if !is_whole || !words.iter().all(is_plain) || !swaps.iter().all(is_safe) {
+        // The words in a JSDoc comment decide which nodes it makes.
+        if !is_whole || self.has_jsdoc || !words.iter().all(is_plain) || !swaps.iter().all(is_safe) {
             return None;
         }
         let mut scopes = self.clone();

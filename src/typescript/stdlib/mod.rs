@@ -8,7 +8,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::Module;
+use super::scopes::TOP;
+use super::{Module, Space};
 use crate::analysis::Analysed;
 use crate::text::{FilePath, Source};
 
@@ -43,6 +44,11 @@ pub(crate) fn is_standard(module: &Module) -> bool {
 /// As a value, a type or a namespace.
 pub(crate) fn is_global(name: &str) -> bool {
     SECTIONS.contains_key(name)
+}
+
+pub(crate) fn has_type(name: &str) -> bool {
+    let declared = module(name).and_then(|it| Some(it.scopes.declared(it.scopes.binding(TOP, name)?)));
+    declared.is_some_and(|it| it.space().meets(Space::TYPE))
 }
 
 /// The globals that have a member `name`.

@@ -9,7 +9,7 @@ use oxc_ast::ast::{
 };
 use oxc_semantic::NodeId;
 
-use super::{Node, Spanned, nodes};
+use super::{Node, Spanned, jsdoc, nodes};
 use crate::text::TextRange;
 use crate::typescript::Module;
 
@@ -20,6 +20,8 @@ pub(crate) struct Header<'p> {
     pub(crate) this: Option<&'p TSThisParameter<'p>>,
     pub(crate) parameters: &'p FormalParameters<'p>,
     pub(crate) result: Option<&'p TSTypeAnnotation<'p>>,
+    /// What a JSDoc `@type` gives the function as a whole.
+    pub(crate) whole: Option<&'p TSType<'p>>,
     /// A block or an expression.
     pub(crate) body: Option<NodeId>,
     pub(crate) is_async: bool,
@@ -47,13 +49,14 @@ impl<'p> Node<'p> {
                     this: $this,
                     parameters: &$it.params,
                     result: $result,
+                    whole: None,
                     body: None,
                     is_async: false,
                     is_generator: false,
                 }
             };
         }
-        Some(match self.kind() {
+        let header = match self.kind() {
             AstKind::Function(it) => Header {
                 body: it.body.as_ref().map(|it| it.node_id()),
                 is_async: it.r#async,
@@ -75,7 +78,9 @@ impl<'p> Node<'p> {
             }
             AstKind::TSConstructSignatureDeclaration(it) => signature!(it, None, it.return_type.as_deref()),
             _ => return None,
-        })
+        };
+        let whole = header.result.and_then(|it| jsdoc::whole_type(it, self.range()));
+        Some(Header { result: header.result.filter(|_| whole.is_none()), whole, ..header })
     }
 
     /// Those that the node itself declares.
@@ -269,6 +274,9 @@ impl<'p> Node<'p> {
             AstKind::TSImportType(it) => it.type_arguments.as_deref(),
             AstKind::TSInterfaceHeritage(it) => it.type_arguments.as_deref(),
             AstKind::TSClassImplements(it) => it.type_arguments.as_deref(),
+            AstKind::Class(it) if it.heritage_type_arguments().is_none() => {
+                return self.jsdoc_base_arguments();
+            }
             AstKind::Class(it) => it.heritage_type_arguments(),
             _ => None,
         };

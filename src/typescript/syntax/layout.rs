@@ -3,7 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::Statement;
 
-use super::{Spanned, nodes};
+use super::{Node, Spanned, nodes};
 use crate::text::{Change, Source, TextLen, TextRange, TextSize};
 use crate::typescript::Module;
 
@@ -21,7 +21,8 @@ impl Module {
     /// Walks the whole tree, so keep the answer.
     pub(crate) fn habits(&self) -> Habits<'_> {
         let (mut indent, mut single_quotes, mut semicolons) = (None, 0, 0);
-        for node in self.nodes().iter().map(|it| it.kind()) {
+        for node in self.nodes().iter().filter(|it| !Node::new(self, it.id()).is_jsdoc()).map(|it| it.kind())
+        {
             let is_statement = match node {
                 AstKind::StringLiteral(it)
                     if !matches!(self.parent(it.node_id()), AstKind::JSXAttribute(_)) =>
@@ -114,7 +115,11 @@ pub(crate) fn with_comments(module: &Module, definition: TextRange) -> TextRange
         let gap = &source[TextRange::new(comment.end(), range.start())];
         let lines_between = source.line_of(range.start()) - source.line_of(comment.end());
         let is_attached = gap.trim().is_empty() && lines_between <= 1 && source.opens_line(comment.start());
-        if !is_attached || is_about_the_file(&source[comment]) {
+        let declares = || module.jsdoc_statements().iter().any(|it| comment.contains_range(it.range()));
+        if !is_attached
+            || is_about_the_file(&source[comment])
+            || declares() && !describes(module, comment, definition)
+        {
             break;
         }
         range = range.cover(comment);
@@ -125,6 +130,13 @@ pub(crate) fn with_comments(module: &Module, definition: TextRange) -> TextRange
             && source[TextRange::new(it.end(), source.line_end(it.end()))].trim().is_empty()
     };
     behind.filter(is_behind).map_or(range, |it| range.cover(it))
+}
+
+/// Whether the comment gives the definition a type.
+fn describes(module: &Module, comment: TextRange, definition: TextRange) -> bool {
+    Node::around(module, definition).descendants().any(|it| {
+        it.is_jsdoc() && comment.contains_range(it.range()) && definition.contains_range(it.parent().range())
+    })
 }
 
 pub(crate) fn is_about_the_file(comment: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod damage;
 mod declarations;
+pub(crate) mod jsdoc;
 pub(crate) mod layout;
 pub(crate) mod names;
 mod node;
@@ -11,8 +12,9 @@ pub(crate) mod precedence;
 
 use std::sync::{Arc, OnceLock};
 
-use oxc_allocator::Allocator;
+use oxc_allocator::{Allocator, CloneIn};
 use oxc_ast::AstKind;
+use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Scoping, Semantic, SemanticBuilder};
 use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
@@ -41,6 +43,8 @@ pub(crate) struct Tree {
     pub(crate) damage: Vec<Damage>,
     /// Errors that leave the tree whole, such as a name declared twice.
     pub(crate) faults: Vec<Fault>,
+    /// Whether it holds nodes for JSDoc comments.
+    pub(crate) has_jsdoc: bool,
     verbatim: OnceLock<Vec<TextRange>>,
 }
 
@@ -57,11 +61,17 @@ struct Arena {
     mended: Option<String>,
 }
 
+struct Bound<'a> {
+    semantic: Semantic<'a>,
+    /// Without the statements that comments make.
+    code: &'a Program<'a>,
+}
+
 self_cell::self_cell!(
     struct Parsed {
         owner: Arena,
         #[covariant]
-        dependent: Semantic,
+        dependent: Bound,
     }
 );
 
@@ -82,7 +92,11 @@ impl Tree {
     }
 
     pub(crate) fn semantic(&self) -> &Semantic<'_> {
-        self.parsed.borrow_dependent()
+        &self.parsed.borrow_dependent().semantic
+    }
+
+    pub(crate) fn code(&self) -> &Program<'_> {
+        self.parsed.borrow_dependent().code
     }
 
     /// The strings and templates of several lines that `range` touches. Blanks inside them are content.
@@ -102,24 +116,34 @@ impl Tree {
     }
 
     pub(super) fn with_scoping(&mut self, change: impl FnOnce(&mut Scoping)) {
-        self.parsed.with_dependent_mut(|_, semantic| change(semantic.scoping_mut()));
+        self.parsed.with_dependent_mut(|_, bound| change(bound.semantic.scoping_mut()));
     }
 
     /// With whether the parser reached the end.
     fn of(source: &Arc<Source>, mended: Option<String>) -> (Self, bool) {
-        let (mut faults, mut is_whole) = (Vec::new(), true);
+        let (mut faults, mut is_whole, mut has_jsdoc) = (Vec::new(), true, false);
         let arena = Arena { allocator: Allocator::default(), source: source.clone(), mended };
         let parsed = Parsed::new(arena, |arena| {
             let text = arena.mended.as_deref().unwrap_or(arena.source.text());
-            let parsed = parse(&arena.allocator, text, &arena.source.path);
+            let mut parsed = parse(&arena.allocator, text, &arena.source.path);
             is_whole = !parsed.panicked;
+            let statements = parsed.program.body.len();
+            has_jsdoc = parsed.program.source_type.is_javascript()
+                && jsdoc::read(&arena.allocator, text, &mut parsed.program);
             let binder = SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true);
             let bound = binder.build(arena.allocator.alloc(parsed.program));
             let errors = parsed.diagnostics.errors().chain(bound.diagnostics.errors());
             faults.extend(errors.map(|it| Fault::new(&it.message, &it.labels)));
-            bound.semantic
+            let mut code = bound.semantic.nodes().program();
+            faults.retain(|it| !has_jsdoc || !jsdoc::is_commented(code, it.range));
+            if code.body.len() > statements {
+                let mut copy = code.clone_in_with_semantic_ids(&arena.allocator);
+                copy.body.truncate(statements);
+                code = arena.allocator.alloc(copy);
+            }
+            Bound { semantic: bound.semantic, code }
         });
-        (Self { parsed, damage: Vec::new(), faults, verbatim: OnceLock::new() }, is_whole)
+        (Self { parsed, damage: Vec::new(), faults, has_jsdoc, verbatim: OnceLock::new() }, is_whole)
     }
 }
 

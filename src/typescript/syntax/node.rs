@@ -78,8 +78,10 @@ impl<'p> Node<'p> {
         std::iter::once(self).chain(self.ancestors())
     }
 
+    /// Without those that a comment adds to code.
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
-        self.descendants().skip(1).filter(move |it| it.parent() == self)
+        let is_jsdoc = self.is_jsdoc();
+        self.descendants().skip(1).filter(move |it| it.parent() == self && it.is_jsdoc() == is_jsdoc)
     }
 
     /// The node and all below it, each before its children.
@@ -274,6 +276,7 @@ impl<'p> Node<'p> {
             | AstKind::TSClassImplements(_)
             | AstKind::TSIndexSignature(_)
             | AstKind::TSThisParameter(_) => true,
+            _ if self.is_jsdoc() => true,
             _ => match self.parent().kind() {
                 AstKind::TSAsExpression(it) => !self.is(&it.expression),
                 AstKind::TSSatisfiesExpression(it) => !self.is(&it.expression),

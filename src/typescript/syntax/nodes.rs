@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
 
-use super::Spanned;
+use super::{Spanned, jsdoc};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Module;
 
@@ -14,8 +14,12 @@ impl Module {
         let mut path = vec![self.node(NodeId::ROOT)];
         let body = &self.ast().body;
         let first = body.partition_point(|it| it.end() < range.end());
+        let is_in_jsdoc = self.scopes.has_jsdoc && jsdoc::is_commented(self.ast(), range);
+        let made = if is_in_jsdoc { self.jsdoc_statements() } else { &[] };
         // The decorators of an exported class may stand before the statement's range.
-        for statement in body[first..].iter().take(2) {
+        for statement in
+            made.iter().filter(|it| it.range().contains_range(range)).chain(body[first..].iter().take(2))
+        {
             let inner = self.descendants(statement.node_id()).filter(|it| it.range().contains_range(range));
             if let Some(deepest) =
                 inner.reduce(|best, it| if it.range().len() <= best.range().len() { it } else { best })
@@ -67,7 +71,7 @@ pub(crate) fn is_wrapper(node: AstKind<'_>) -> bool {
 /// The list of statements that `node` holds directly.
 pub(crate) fn statements_of<'a>(node: AstKind<'a>) -> Option<&'a [Statement<'a>]> {
     Some(match node {
-        AstKind::Program(it) => &it.body,
+        AstKind::Program(it) => jsdoc::split_body(it).0,
         AstKind::BlockStatement(it) => &it.body,
         AstKind::FunctionBody(it) => &it.statements,
         AstKind::StaticBlock(it) => &it.body,

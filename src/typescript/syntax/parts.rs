@@ -2,6 +2,7 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{FormalParameters, TSTypeAnnotation, TSTypeParameterDeclaration};
+use oxc_semantic::NodeId;
 
 use super::Node;
 use crate::typescript::scopes::Role;
@@ -60,7 +61,7 @@ impl<'p> Node<'p> {
             is_generator,
             body: body.map(|id| self.to(id)),
             returns: self.annotated(returns),
-            type_parameters: type_parameters.as_deref(),
+            type_parameters: type_parameters.as_deref().filter(|it| self.is_code(it.node_id())),
             parameters,
         })
     }
@@ -85,8 +86,14 @@ impl<'p> Node<'p> {
         })
     }
 
+    /// A type that is written in code. One from a JSDoc comment is for inference alone, and cannot be copied.
     pub(crate) fn annotated(self, annotation: Option<&TSTypeAnnotation<'_>>) -> Option<Self> {
-        annotation.map(|it| self.to(it.type_annotation.node_id()))
+        annotation.filter(|it| self.is_code(it.node_id())).map(|it| self.to(it.type_annotation.node_id()))
+    }
+
+    /// Whether this child stands in a comment only if the node does.
+    fn is_code(self, child: NodeId) -> bool {
+        self.is_jsdoc() == self.to(child).is_jsdoc()
     }
 
     /// The class of which this function, field or static block is a member, and the member.

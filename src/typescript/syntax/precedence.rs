@@ -111,6 +111,11 @@ impl Phrase {
 impl Level {
     pub(crate) fn of(node: Node<'_>) -> Self {
         match node.kind() {
+            _ if node.is_jsdoc_cast()
+                && let Some(operand) = node.operand() =>
+            {
+                Self::of(operand)
+            }
             AstKind::SequenceExpression(_) => Self::Sequence,
             AstKind::AssignmentExpression(_)
             | AstKind::ArrowFunctionExpression(_)
@@ -166,6 +171,7 @@ pub(crate) fn fits(level: Level, slot: Node<'_>) -> bool {
     let (parent, is_first) = (slot.parent(), slot.start() == slot.parent().start());
     let own = Level::of(parent);
     match parent.kind() {
+        _ if parent.is_jsdoc_cast() => fits(level, parent),
         AstKind::LogicalExpression(_) if own == Level::Coalesce => level >= Level::BitOr || level == own,
         // These operators are associative, in their values and in the order of their effects.
         AstKind::LogicalExpression(_) => level >= own,

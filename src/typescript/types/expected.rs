@@ -76,6 +76,9 @@ impl<'p> Types<'p> {
         if matches!(node.kind(), AstKind::JSXOpeningElement(_)) {
             return self.expected_by_tag(node, asker);
         }
+        if let Some(whole) = node.header().and_then(|it| it.whole) {
+            return written(whole);
+        }
         match parent.kind() {
             AstKind::VariableDeclarator(_)
             | AstKind::PropertyDefinition(_)

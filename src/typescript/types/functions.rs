@@ -22,6 +22,10 @@ impl<'p> Types<'p> {
             return self.written(function.to(result.node_id()));
         }
         self.ask(&self.tables.results, function, || {
+            if header.whole.is_some() {
+                let signature = self.expected_signature(function).and_then(Result::ok);
+                return signature.map_or(Type::UNRESOLVED, |it| self.result(&it));
+            }
             let Some(body) = header.body.map(|it| function.to(it)) else { return Type::ANY };
             let value = self.returned(function, body, header.is_async);
             if !header.is_generator {

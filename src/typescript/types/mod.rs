@@ -9,6 +9,7 @@ mod expressions;
 mod functions;
 mod inference;
 mod instantiate;
+mod jsdoc;
 mod keys;
 mod listing;
 mod literals;

@@ -129,7 +129,8 @@ impl<'p> Types<'p> {
         let items = &header.parameters.items;
         let required =
             items.iter().rposition(|it| !it.optional && it.initializer.is_none()).map_or(0, |it| it + 1);
-        let required = if signature.node.module.is_javascript() { 0 } else { required };
+        let is_lenient = signature.node.module.is_javascript() && !signature.node.is_jsdoc();
+        let required = if is_lenient { 0 } else { required };
         let each = items.iter().enumerate().map(|(index, it)| match index < required {
             true if it.initializer.is_some() => {
                 Element { ty: self.or_undefined(ty(it.node_id())), arity: Arity::Required }

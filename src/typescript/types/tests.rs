@@ -6,15 +6,19 @@ use crate::typescript::Spanned;
 
 #[track_caller]
 fn check(sample: &str) {
+    check_file("main.ts", sample);
+}
+
+#[track_caller]
+fn check_file(name: &str, sample: &str) {
     let folder = tempfile::tempdir().expect("a folder");
     std::fs::write(folder.path().join("tsconfig.json"), r#"{"compilerOptions": {"strict": true}}"#)
         .expect("settings");
-    std::fs::write(folder.path().join("main.ts"), format!("{sample}\nexport {{}};")).expect("a file");
+    std::fs::write(folder.path().join(name), format!("{sample}\nexport {{}};")).expect("a file");
     let workspace = crate::workspace::Workspace::open(folder.path()).expect("a workspace");
     let program =
         Program::new(workspace.snapshot(crate::workspace::Cancel::default()), std::sync::Arc::default());
-    let (types, module) =
-        (Types::new(&program), program.module(&FilePath::new("main.ts")).expect("a module"));
+    let (types, module) = (Types::new(&program), program.module(&FilePath::new(name)).expect("a module"));
     let mut wrong = Vec::new();
     for (at, _) in sample.match_indices("/*= ") {
         let wanted = sample[at + 4..].split(" */").next().unwrap_or_default();
@@ -212,6 +216,79 @@ fn what_cannot_be_known_or_named_is_not_printed() {
         make() /*= ? */;
         function circle() { return circle2(); } function circle2() { return circle(); }
         circle() /*= ? */;
+    "#,
+    );
+}
+
+#[test]
+fn jsdoc_tags_type_javascript() {
+    check_file(
+        "main.js",
+        r#"
+        /** @typedef {{ row: number, seat?: string }} Place */
+        /**
+         * A plant. `@property {string} quoted` is none.
+         * @template [T=string]
+         * @typedef {Object} Plant
+         * @property {number} height - in metres
+         * @property {T} [label]
+         * @property {object} pot
+         * @property {?String} pot.colour
+         */
+        /**
+         * @callback Visit
+         * @param {Plant<boolean>} plant
+         * @param {...number} rest
+         * @returns {string[]}
+         */
+        /**
+         * @param {Place} a
+         * @param b {Array.<Plant>}
+         * @param {Object} options
+         * @param {number=} options.size
+         * @param {Object[]} options.rows
+         * @param {string} options.rows[].id
+         * @param {{
+         *   deep: number
+         *   other: Object.<string, Place>
+         * }} taken
+         * @param {string} [c]
+         * @param {string} [d="]"]
+         * @param {...boolean} more
+         * @returns {Promise<Place>}
+         */
+        function f(a, b, options, { deep, other }, c, d = "]", ...more) {
+            a.seat /*= string | undefined */; b[0].label /*= string | undefined */; b[0].pot.colour /*= string | null */;
+            b[0].quoted /*= ? */; options.size /*= number | undefined */; options.rows[0].id /*= string */;
+            deep /*= number */; other.x.row /*= number */; c /*= string | undefined */; d /*= string */;
+            more /*= boolean[] */;
+            /** @typedef {bigint[]} Place */
+            /** @type {Place} */ const inner = g(); inner[0] /*= bigint */;
+        }
+        /** @type {Visit} */ function visit(plant, n) { plant.label /*= boolean | undefined */; n /*= number */; }
+        visit() /*= string[] */;
+        /** @type {function(string, number=): Place} */ const make = (s, n) => { s /*= string */; };
+        make("").row /*= number */;
+        /** @template T @param {T[]} list @returns {T} */ export const first = (list) => list[0];
+        first([1]) /*= number */;
+        /** @param {*} it @returns {it is string} */ function isText(it) {}
+        /** @param {string | number} it */ function h(it) { if (isText(it)) it /*= string */; }
+        const cast = /** @type {Place} */ (JSON.parse("")); cast.row /*= number */;
+        const fixed = /** @type {const} */ ([1]); fixed /*= readonly [1] */;
+        /** @satisfies {Record<string, (n: number) => void>} */ const table = { a(n) { n /*= number */; } };
+        /** @template V */ class Box {
+            /** @type {V[]} */ all = [];
+            constructor() { /** @type {Map<string, V>} */ this.byName = new Map(); }
+            /** @type {number} */ get size() { return g(); }
+        }
+        /** @extends {Box<Date>} */ class Diary extends Box {}
+        new Diary().all /*= Date[] */; new Diary().byName /*= Map<string, Date> */; new Diary().size /*= number */;
+        /** @this {Place} */ function method() { this.row /*= number */; }
+        const Made = class { n = 1 };
+        /** @param {Made} made @param {what is this} broken @param {Lost} lost */
+        function k(made, broken, lost, /** @type {RegExp} */ inline) {
+            made.n /*= number */; broken /*= ? */; lost /*= ? */; inline /*= RegExp */;
+        }
     "#,
     );
 }

@@ -99,6 +99,10 @@ impl<'p> Types<'p> {
             AstKind::TSNeverKeyword(_) => Type::NEVER,
             AstKind::TSNullKeyword(_) => Type::NULL,
             AstKind::TSNumberKeyword(_) => Type::NUMBER,
+            AstKind::TSObjectKeyword(_) if node.is_jsdoc() => self.make(Shape::Any(origin_of_any(node))),
+            AstKind::JSDocNullableType(it) => self.union([inner(&it.type_annotation), Type::NULL]),
+            AstKind::JSDocNonNullableType(it) => inner(&it.type_annotation),
+            AstKind::TSTypeReference(_) if let Some(ty) = self.jsdoc_meaning(node) => ty,
             AstKind::TSObjectKeyword(_) => Type::NON_PRIMITIVE,
             AstKind::TSStringKeyword(_) => Type::STRING,
             AstKind::TSSymbolKeyword(_) => Type::SYMBOL,
@@ -224,7 +228,7 @@ impl<'p> Types<'p> {
     }
 }
 
-fn origin_of_any(node: Node<'_>) -> Origin {
+pub(super) fn origin_of_any(node: Node<'_>) -> Origin {
     if node.is_in_project() {
         return Origin::Project;
     }

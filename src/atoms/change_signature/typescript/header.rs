@@ -55,7 +55,7 @@ pub(super) fn rewrite<'p>(
     };
     let required = slots.iter().rposition(is_required).map_or(0, |it| it + 1);
     let is_typed = !module.is_javascript() && !is_typed_by_place(function);
-    let this = header.this.map(Spanned::range);
+    let this = header.this.filter(|_| !module.is_javascript()).map(Spanned::range);
     let mut items: Vec<_> = this.map(|it| Item::kept(0, it)).into_iter().collect();
     for (position, slot) in slots.iter().enumerate() {
         let may_be_left_out = position >= required;

@@ -51,7 +51,9 @@ impl<'p> Mover<'_, 'p> {
                 rename(patch, name, &spelled);
             }
         }
-        code.descendants().try_for_each(|it| self.require_portable(it, owner, at))
+        code.descendants()
+            .filter(|it| code.holds(*it))
+            .try_for_each(|it| self.require_portable(it, owner, at))
     }
 
     /// An annotation, for `at`.
@@ -122,9 +124,12 @@ impl<'p> Mover<'_, 'p> {
             _ => node.callee().is_some_and(|it| it.text() == "require") && is_relative(),
         };
         let is_foreign = match node.kind() {
+            _ if node.is_jsdoc() => false,
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => matches!(extension, "ts" | "mts" | "cts"),
             AstKind::TSTypeAssertion(_) => extension != "ts",
-            AstKind::ArrowFunctionExpression(it) if it.type_parameters.is_some() => {
+            AstKind::ArrowFunctionExpression(it)
+                if it.type_parameters.is_some() && !node.module.is_javascript() =>
+            {
                 extension != "ts" && extension != node.module.path().extension()
             }
             _ => {

@@ -44,7 +44,8 @@ impl<'p> Split<'_, 'p> {
             );
         }
 
-        let generics = class.type_parameters.as_ref().map(|it| module.copy(&**it)).unwrap_or_default();
+        let type_parameters = class.type_parameters.as_deref().filter(|_| !module.is_javascript());
+        let generics = type_parameters.map(|it| module.copy(it)).unwrap_or_default();
         let heritage = class.heritage.as_ref().map(|it| {
             it.type_arguments.iter().fold(it.expression.range(), |range, it| range.cover(it.span.range()))
         });
@@ -63,8 +64,7 @@ impl<'p> Split<'_, 'p> {
         );
 
         let base = format!("{}{}", self.new_name, self.type_arguments());
-        let name_end =
-            class.type_parameters.as_ref().map(|it| it.span.end()).or(class.id.as_ref().map(|it| it.end()));
+        let name_end = type_parameters.map(|it| it.span.end()).or(class.id.as_ref().map(|it| it.end()));
         match heritage {
             Some(old) => change.replace(source, old, base),
             None => name_end.into_iter().for_each(|at| change.insert(source, at, format!(" extends {base}"))),
@@ -84,6 +84,7 @@ impl<'p> Split<'_, 'p> {
         let names: Vec<_> = self
             .class
             .type_parameters()
+            .filter(|it| !it.is_jsdoc())
             .filter_map(|it| Some(it.kind().as_ts_type_parameter()?.name.name.as_str()))
             .collect();
         if names.is_empty() { String::new() } else { format!("<{}>", names.join(", ")) }

@@ -176,5 +176,7 @@ impl<'p> Carriers<'p> {
 
 fn statement_at(module: &Module, at: TextSize) -> Option<Node<'_>> {
     let body = &module.ast().body;
-    body.get(body.partition_point(|it| it.end() <= at)).map(|it| Node::new(module, it.node_id()))
+    let written =
+        || body.get(body.partition_point(|it| it.end() <= at)).map(|it| Node::new(module, it.node_id()));
+    module.jsdoc_statement_at(at).or_else(written)
 }
