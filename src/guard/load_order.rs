@@ -38,7 +38,7 @@ fn loads_differently(step: &Step<'_>, file: &AppliedFile) -> bool {
     if before.path != after.path {
         return true;
     }
-    if after.path.extension() != "py" || file.replaced.iter().all(|&(old, new)| file.swaps_word(old, new)) {
+    if !load_order::is_run(&after.path) || file.replaced.iter().all(|&(old, new)| file.swaps_word(old, new)) {
         return false;
     }
     let (Ok(before), Ok(after)) = (step.before.module(&before.path), step.after.module(&after.path)) else {

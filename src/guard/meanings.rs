@@ -6,11 +6,8 @@ use crate::python::scopes::{Import, Role, ScopeId};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextRange, TextSize, word_ranges};
 
-/// How many variables with several imports are looked through. It ends circular ones.
-const MOST_FORKS: usize = 3;
-
 pub(super) fn followed<'p>(program: &'p Program, meaning: Meaning<'p>) -> Meaning<'p> {
-    settled(program, meaning, MOST_FORKS)
+    settled(program, meaning, &mut Vec::new())
 }
 
 pub(super) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> Meaning<'p> {
@@ -87,16 +84,21 @@ pub(super) fn described(meaning: &Meaning<'_>) -> String {
     }
 }
 
-/// Follows imports, also those of a variable that has several which end in the same place.
-fn settled<'p>(program: &'p Program, meaning: Meaning<'p>, forks: usize) -> Meaning<'p> {
+/// Follows imports, also those of a variable that has several which end in the same place. `forks` are such
+/// variables on the way here.
+fn settled<'p>(program: &'p Program, meaning: Meaning<'p>, forks: &mut Vec<Variable<'p>>) -> Meaning<'p> {
     let meaning = program.follow(meaning);
     let Meaning::Variable(variable) = meaning else { return meaning };
-    if forks == 0 || is_definition(variable) {
+    if forks.contains(&variable) || is_definition(variable) {
         return meaning;
     }
+    forks.push(variable);
     let mut ends =
-        variable.imports().map(|it| settled(program, program.imported(variable.module, it), forks - 1));
-    ends.next().filter(|first| ends.all(|it| it == *first)).unwrap_or(meaning)
+        variable.imports().map(|it| settled(program, program.imported(variable.module, it), forks));
+    let end = ends.next().filter(|first| ends.all(|it| it == *first));
+    drop(ends);
+    forks.pop();
+    end.unwrap_or(meaning)
 }
 
 fn is_missing(program: &Program, importer: &FilePath, address: &Address) -> bool {

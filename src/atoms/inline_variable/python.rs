@@ -1,21 +1,22 @@
 //! Finds a variable's one assignment and its reads, and checks that the value may stand at each.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{AnyNodeRef, Expr, PythonVersion};
 
 use super::exit::Exit;
 use super::removal;
+use crate::analysis::Gap;
 use crate::atoms::motion::sink::{Use, Value};
 use crate::atoms::motion::transplant::{self, Transplant};
 use crate::atoms::motion::users::Users;
-use crate::atoms::motion::{self, excerpt, hoist, lifetimes};
+use crate::atoms::motion::{self, excerpt, hoist, lifetimes, users};
 use crate::atoms::{Context, require_intact};
 use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State};
-use crate::python::imports::Importer;
+use crate::python::imports::{Importer, paths, strings};
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
-use crate::python::syntax::{names, nodes, precedence};
-use crate::python::{Module, flow};
+use crate::python::syntax::{layout, names, nodes, precedence};
+use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
@@ -46,6 +47,8 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
         );
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(definition.name)));
     }
+    users::ask_about_unnamed_readers(&cx.types, variable);
+    definition.ask_about_loaders(cx.program);
     let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
     let uses = uses.collect::<Result<Vec<_>, _>>()?;
 
@@ -72,14 +75,23 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
     drop(effects);
     if is_lenient {
         cx.warn(format!(
-            "if a lookup or a division in or near {} fails, which no handler nearby catches, it may now do so later or not at all",
+            "if a lookup or a division in or near {} fails, which no handler of the project waits for, it may now do so later or not at all",
             excerpt(home, definition.value)
         ));
     }
 
     for each in &uses {
         let transplant = Transplant { home, module: each.module, at: each.range() };
-        let code = transplant.expression(&mut importer, definition.copied_range())?;
+        let needs_one_line = cx.program.environment().version < PythonVersion::PY312
+            && each.path.iter().any(|node| node.is_interpolated_element())
+            && home.text(definition.copied_range()).contains(['\n', '\r']);
+        let code = if needs_one_line {
+            removal::keep_inner_comments(&mut cx.draft.change, home, definition.copied_range(), each);
+            let range = definition.value.range();
+            transplant.expression_with(&mut importer, range, layout::joining_lines(home, range))?
+        } else {
+            transplant.expression(&mut importer, definition.copied_range())?
+        };
         let code = realigned(code, (home, definition.copied_range()), (each.module, each.range()));
         motion::substitute(cx, each.module, each.range(), code)?;
     }
@@ -172,6 +184,23 @@ impl<'p> Definition<'p> {
         })
     }
 
+    /// Code that loads a module by a string, as a framework does with its settings, reads names that it never spells.
+    fn ask_about_loaders(&self, program: &'p Program) {
+        let (home, name) = (self.variable.module, self.variable.name());
+        if self.variable.scope() != ScopeId::MODULE || name.starts_with('_') {
+            return;
+        }
+        let modules = program.modules_where(&[&paths::last_name(home.path())], |text, hit| {
+            text[hit.end().to_usize()..].starts_with(['"', '\''])
+        });
+        let loader =
+            modules.into_iter().find_map(|it| Some(it.place(strings::naming(program, it, home).pop()?)));
+        if let Some(place) = loader {
+            let reason = format!("whatever loads {} by this string may read `{name}`", home.path());
+            program.gaps.note(Gap::new(place, reason));
+        }
+    }
+
     fn value(&self, effects: &Effects<'_, 'p>) -> Value<'p> {
         let mut value = Value::of(effects, self.variable.module, self.value);
         // A number or a text is not made of containers.
@@ -230,17 +259,30 @@ impl<'p> Definition<'p> {
         Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(self.value)))
     }
 
-    /// Whether only a failed lookup or division could tell that the value has moved, and nobody expects one.
+    /// Whether only a failed lookup or division could tell that the value has moved, and nobody is known to
+    /// expect one. A handler that may is asked about.
     fn moves_unless_it_misses(&self, cx: &Context<'p>, uses: &[Use<'p>]) -> bool {
         let home = self.variable.module;
         // The blocks between the assignment and a use are checked on the way there.
         let elsewhere = uses.iter().filter(|it| it.lead.guard(&[GuardKind::Deferred]).is_some());
         let places = elsewhere.map(|it| (it.module, it.range())).chain([(home, self.name)]);
-        let mut expected: Vec<_> =
-            places.flat_map(|(module, at)| effects::expected_misses(cx.program, module, at)).collect();
-        expected.extend(uses.iter().flat_map(|it| effects::caught_misses(it.module, it.range())));
-        let effects = Effects::expecting(&cx.types, expected).about(self.variable, self.value);
-        self.value(&effects).sink(&effects, uses, ADVICE).is_ok()
+        let mut waiting = effects::Waiting::default();
+        places.for_each(|(module, at)| waiting.add_callers(cx.program, module, at));
+        uses.iter().for_each(|it| waiting.add_own(cx.program, it.module, it.range()));
+        let moves = |expected| {
+            let effects = Effects::expecting(&cx.types, expected).about(self.variable, self.value);
+            self.value(&effects).sink(&effects, uses, ADVICE).is_ok()
+        };
+        if !moves(waiting.near.clone()) {
+            return false;
+        }
+        let doubt = waiting.far.iter().find(|(error, _)| !moves([&waiting.near[..], &[*error]].concat()));
+        // Two lookups may each be expected, and change places.
+        let doubt = doubt.or_else(|| waiting.far.first().filter(|_| !moves(waiting.all())));
+        if let Some((_, gap)) = doubt {
+            cx.program.gaps.note(gap.clone());
+        }
+        true
     }
 
     /// The value, with its parentheses if they hold lines together or hold comments.

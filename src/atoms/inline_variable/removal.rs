@@ -30,6 +30,15 @@ pub(super) fn remove(
     layout::remove_statements(change, module, &statements);
 }
 
+/// For a use that cannot hold the comments inside `value`.
+pub(super) fn keep_inner_comments(change: &mut Change, module: &Module, value: TextRange, to: &Use<'_>) {
+    module
+        .scopes
+        .comments_in(value)
+        .iter()
+        .for_each(|comment| move_comment(change, module.copy(comment), to));
+}
+
 fn comment_after(module: &Module, code: TextRange) -> Option<TextRange> {
     let rest = TextRange::new(code.end(), module.source.line_end(code.end()));
     module.tree().comments().find(|comment| rest.contains_range(*comment))

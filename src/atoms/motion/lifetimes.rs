@@ -40,8 +40,9 @@ pub(in crate::atoms) fn has_noticed_end<'p>(types: &Types<'p>, module: &'p Modul
     };
     let cleans_up_when_closed = |callee: &Value<'p>| {
         let Value::Function(function, _) = callee else { return false };
-        let text = function.module.text(function.node);
-        nodes::is_generator(function.node) && ["try", "with"].iter().any(|word| mentions(text, word))
+
+        nodes::is_generator(function.node)
+            && nodes::contains(function.node, |it| it.is_stmt_try() || it.is_stmt_with())
     };
     let function = Function::around(module, call.range());
     let may_be_watched = |class: SourceClass<'p>| {

@@ -11,10 +11,12 @@ pub(super) mod typescript;
 pub(super) mod unfold;
 pub(super) mod users;
 
+pub(super) use crate::python::syntax::nodes::find;
+
 use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
 
 use crate::python::Module;
-use crate::python::syntax::{nodes, precedence};
+use crate::python::syntax::precedence;
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
@@ -60,19 +62,6 @@ pub(super) fn excerpt(module: &Module, node: impl Ranged) -> String {
     let text = module.text(node);
     let line: String = text.chars().take_while(|it| !matches!(it, '\n' | '\r')).take(40).collect();
     if line.len() < text.len() { format!("`{line}...`") } else { format!("`{line}`") }
-}
-
-/// The first node at or inside `code` that passes `test`.
-pub(super) fn find<'a>(
-    code: impl Into<AnyNodeRef<'a>>,
-    test: impl Fn(AnyNodeRef<'a>) -> bool,
-) -> Option<AnyNodeRef<'a>> {
-    let mut found = None;
-    nodes::walk(code, &mut |node| {
-        found = found.or(test(node).then_some(node));
-        found.is_none()
-    });
-    found
 }
 
 /// Whether the expression at the end of `path` is compared by identity with something other than `None`.

@@ -4,12 +4,12 @@ use ruff_python_ast::AnyNodeRef;
 
 use super::{excerpt, hoist};
 use crate::analysis::evaluation::Failure;
-use crate::python::Module;
 use crate::python::effects::{
     Earlier, Effects, Footprint, Freshness, GuardKind, Handlers, Hazard, LeadUp, State, Usage,
 };
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
+use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 
@@ -161,6 +161,7 @@ impl<'p> Check<'_, '_, 'p> {
                     return Err(self.refusal(Code::EvaluationOrder, skipped, to, "this may not be reached"));
                 }
                 GuardKind::Deferred => self.lasts(to)?,
+                GuardKind::Repeated if self.may_be_kept(to, guard.node) => self.lasts(to)?,
                 _ => {}
             }
         }
@@ -194,6 +195,20 @@ impl<'p> Check<'_, '_, 'p> {
             ));
         }
         Ok(is_sure)
+    }
+
+    /// Whether `closure` goes to a function of the project that only has the name of `sum`, `sort` or the like.
+    fn may_be_kept(&self, to: &Use<'p>, closure: AnyNodeRef<'p>) -> bool {
+        let (program, around) =
+            (self.effects.program(), to.path.iter().take_while(|node| !node.ptr_eq(closure)));
+        let call = around.filter_map(|node| node.expr_call()).last();
+        call.filter(|_| closure.is_expr_lambda() || closure.is_expr_generator()).is_some_and(|call| {
+            program.library_name(to.module, &call.func).is_none()
+                && call.func.as_attribute_expr().is_none_or(|method| {
+                    !self.effects.is_builtin(to.module, &method.value)
+                        && flow::may_be_own_method(program, &method.attr)
+                })
+        })
     }
 
     /// Refuses unless the value would be the same at any later time.

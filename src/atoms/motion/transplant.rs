@@ -2,11 +2,11 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use crate::python::Module;
 use crate::python::imports::{Importer, Placement, users};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::syntax::{names, nodes};
+use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
@@ -25,13 +25,22 @@ impl<'p> Transplant<'p> {
         importer: &mut Importer<'p>,
         range: TextRange,
     ) -> Result<Snippet, Refusal> {
+        self.expression_with(importer, range, Vec::new())
+    }
+
+    /// The same, with `edits` between its tokens.
+    pub(in crate::atoms) fn expression_with(
+        self,
+        importer: &mut Importer<'p>,
+        range: TextRange,
+        mut edits: Vec<(TextRange, Snippet)>,
+    ) -> Result<Snippet, Refusal> {
         let scopes = &self.home.scopes;
         let is_outer = |it: &&Occurrence| {
             let scope = scopes.symbol(it.symbol).scope;
             scope == ScopeId::MODULE || !range.contains_range(scopes.scope(scope).range)
         };
         self.require_same_mangling(range)?;
-        let mut edits = Vec::new();
         for occurrence in scopes.occurrences_in(range).iter().filter(is_outer) {
             edits.extend(self.name(importer, occurrence)?);
         }
@@ -115,10 +124,11 @@ pub(in crate::atoms) fn introspection(
     scope: ScopeId,
 ) -> Option<TextRange> {
     let mut found = None;
-    for body in nodes::blocks(crate::python::flow::node_of(module, scope)) {
+    for body in nodes::blocks(flow::node_of(module, scope)) {
         nodes::walk_own_code(body, &mut |node| {
             if let AnyNodeRef::ExprCall(call) = node
-                && crate::python::flow::reads_variables_by_name(program, module, call)
+                && (flow::reads_variables_by_name(program, module, call)
+                    || flow::reads_frame_locals(program, module, call))
             {
                 found = Some(call.range());
             }

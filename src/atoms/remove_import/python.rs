@@ -4,14 +4,18 @@
 
 use ruff_python_ast::{AnyNodeRef, PythonVersion, Stmt};
 
+use crate::analysis::Gap;
 use crate::atoms::Context;
+use crate::atoms::motion::users::ask_about_unnamed_readers;
 use crate::plan::RemoveImport;
 use crate::python::imports::users::{self, Way};
-use crate::python::imports::{Address, Importer, Spec, load_order, paths, strings};
-use crate::python::modules::Variable;
+use crate::python::imports::{Address, Importer, Spec, load_effects, load_order, paths, strings};
+use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
+use crate::python::syntax::nodes;
+use crate::python::types::{Function, Types};
 use crate::python::{Module, Program};
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{Ranged, TextLen, TextRange};
 
 pub(super) fn remove<'p>(
@@ -30,6 +34,10 @@ pub(super) fn remove<'p>(
             require_same_value(program, variable, import, &going)?;
             require_no_use_in_strings(variable, &going)?;
             redirect_users(program, &mut importer, variable, import, &going)?;
+            if is_orphaned(variable, &going) {
+                ask_about_unnamed_readers(&cx.types, variable);
+                ask_about_fixture(program, variable);
+            }
         }
         importer.remove(module, import);
     }
@@ -38,13 +46,74 @@ pub(super) fn remove<'p>(
     let is_unused = |it: &Import| {
         it.binding(module).is_none_or(|it| module.scopes.occurrences_of(it.symbol).all(|it| it.role.binds()))
     };
-    if going.iter().any(|it| is_unused(it) && paths::loaded_file(program, module, it).is_some()) {
+    let idle = going.iter().filter(|it| is_unused(it) && !it.for_types_only);
+    let idle: Vec<_> = idle.filter_map(|&it| Some((it, paths::loaded_file(program, module, it)?))).collect();
+    if !idle.is_empty() {
         let change = Importer::preview(&cx.draft.change)?;
-        if let Some(effect) = load_order::disturbed_effect(program, &program.after(&change), &change) {
-            cx.decide(effect.place, &Grade::Uncertain(effect.reason));
+        let after = program.after(&change);
+        let effect = match load_order::disturbed_effect(program, &after, &change) {
+            Some(effect) => Some((effect.place, effect.reason)),
+            None => {
+                unseen_effect(&cx.types, &idle, &load_order::loaded_by(&after, after.module(module.path())?))
+            }
+        };
+        if let Some((place, reason)) = effect {
+            cx.decide(place, &Grade::Uncertain(reason));
         }
     }
     Ok(())
+}
+
+/// What loading the modules of the `idle` imports does, where the model of how programs start does not tell: it
+/// knows no imports in functions, and no libraries. `kept` are the modules that the file still loads.
+fn unseen_effect<'p>(
+    types: &Types<'p>,
+    idle: &[(&Import, &'p Module)],
+    kept: &[&Module],
+) -> Option<(Place, String)> {
+    let program = types.program;
+    idle.iter().find_map(|&(import, loaded)| {
+        // Whoever takes a name means to use it. If others import the module too, it is not loaded for its effects here.
+        let takes_name =
+            import.member.as_ref().is_some_and(|it| *it != paths::last_name(loaded.path()) && it != "*");
+        if takes_name && has_several_importers(program, loaded) {
+            return None;
+        }
+        let all = load_order::loaded_by(program, loaded).into_iter();
+        all.filter(|module| kept.iter().all(|it| it.path() != module.path())).find_map(|module| {
+            let own = (import.scope != ScopeId::MODULE)
+                .then(|| load_effects::outward(program, module).into_iter().next());
+            let effect = own.flatten().or_else(|| load_effects::handed_to_library(types, module))?;
+            let reason = format!(
+                "this may register something as {} loads, which this import no longer sees to",
+                module.path()
+            );
+            Some((module.place(effect), reason))
+        })
+    })
+}
+
+fn has_several_importers(program: &Program, loaded: &Module) -> bool {
+    let imports_it = |other: &&Module| {
+        let mut imports = other.scopes.imports.iter().filter(|it| !it.for_types_only);
+        imports.any(|it| paths::loaded_file(program, other, it) == Some(loaded))
+    };
+    program
+        .modules_where(&[&paths::last_name(loaded.path())], |_, _| true)
+        .into_iter()
+        .filter(imports_it)
+        .nth(1)
+        .is_some()
+}
+
+/// pytest finds a fixture among the names of a module, and no test has to read that name.
+fn ask_about_fixture<'p>(program: &'p Program, variable: Variable<'p>) {
+    let is_fixture = matches!(program.meaning(variable), Meaning::Variable(definition)
+        if Function::all_of(definition).any(|it| nodes::has_decorator(&it.node.decorator_list, &["fixture"])));
+    if let Some(binding) = variable.bindings().next().filter(|_| is_fixture) {
+        let reason = format!("pytest finds the fixture `{}` by this import", variable.name());
+        program.gaps.note(Gap::new(variable.module.place(binding), reason));
+    }
 }
 
 /// The imports that the step means, in any scope and however they spell the module.

@@ -9,10 +9,11 @@ use super::summaries::{Callee, CalleeKind};
 use super::values::Sort;
 use super::{Earlier, Effects, State};
 use crate::analysis::evaluation::Failure;
+use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Value};
-use crate::python::{Module, stdlib};
+use crate::python::{Module, flow, stdlib};
 use crate::text::{Ranged, word_ranges};
 
 impl<'p> Tracer<'_, '_, 'p> {
@@ -22,6 +23,9 @@ impl<'p> Tracer<'_, '_, 'p> {
             callee => self.operations(callee.into()),
         }
         self.operations((&call.arguments).into());
+        for (id, _) in flow::queried_variables(self.module, call.arguments.range()) {
+            self.own.read(State::Variable(Variable { module: self.module, id }));
+        }
         if let Some(name) = self.effects.program().library_name(self.module, &call.func) {
             return self.library_call(call, &name);
         }
@@ -44,46 +48,7 @@ impl<'p> Tracer<'_, '_, 'p> {
         }
     }
 
-    pub(super) fn special_method(&mut self, receiver: &'p Expr, name: &str) {
-        match self.effects.methods_of(self.module, receiver, name) {
-            Some(methods) => self.runs(methods, CalleeKind::Called),
-            None => self.runs(self.effects.members.nearby(self.module, name), CalleeKind::Guessed),
-        }
-    }
-
-    /// The properties, descriptors and hooks that stand behind `owner.name`.
-    pub(super) fn accessors(&mut self, owner: &'p Expr, name: &str, is_load: bool) {
-        if !matches!(self.effects.sort(self.module, owner), Sort::Unknown | Sort::Object) {
-            return;
-        }
-        let members = &self.effects.members;
-        let mut properties = self.effects.possible_methods(self.module, owner, name);
-        properties.retain(|it| {
-            let is_store = nodes::has_decorator(&it.node.decorator_list, &["setter", "deleter"]);
-            if is_load { it.is_property() && !is_store } else { is_store }
-        });
-        self.runs(properties, CalleeKind::Called);
-        if members.is_made_property(name) {
-            self.opaque();
-            self.own.read(State::AnyMember);
-        }
-        let is_declared =
-            !members.may_be_computed(self.module, name) || self.effects.stored(name, None).is_some();
-        let hooks: &[&str] = match (is_load, is_declared) {
-            (true, true) => &["__getattribute__"],
-            (true, false) => &["__getattribute__", "__getattr__"],
-            (false, _) => &["__setattr__"],
-        };
-        hooks.iter().for_each(|hook| self.special_method(owner, hook));
-        if members.is_class_attribute(self.module, name) {
-            self.runs(
-                members.nearby(self.module, if is_load { "__get__" } else { "__set__" }),
-                CalleeKind::Guessed,
-            );
-        }
-    }
-
-    fn runs(&mut self, functions: impl IntoIterator<Item = Function<'p>>, kind: CalleeKind) {
+    pub(super) fn runs(&mut self, functions: impl IntoIterator<Item = Function<'p>>, kind: CalleeKind) {
         self.callees.extend(functions.into_iter().map(|function| Callee { function, kind }));
     }
 
@@ -134,13 +99,21 @@ impl<'p> Tracer<'_, '_, 'p> {
 
     fn construct(&mut self, class: Class<'p>) {
         let hierarchy = self.effects.types.hierarchy(class);
-        let is_dataclass = |it| nodes::last_name(nodes::decorator_callee(it)) == Some("dataclass");
+        let program = self.effects.program();
         let is_customized = hierarchy.sources().any(|it| {
+            let is_from = |code, names: &[&str]| {
+                program.library_name(it.module, code).is_some_and(|name| names.contains(&name.as_str()))
+            };
+            let is_dataclass =
+                |decorator| is_from(nodes::decorator_callee(decorator), &["dataclasses.dataclass"]);
             let metaclass =
-                it.node.keywords().iter().any(|it| nodes::last_name(&it.value) != Some("ABCMeta"));
-            let mut factories = it.module.text(it.node).split("default_factory=").skip(1);
-            let has_factory =
-                factories.any(|rest| !["dict)", "list)", "set)"].iter().any(|it| rest.starts_with(it)));
+                it.node.keywords().iter().any(|keyword| !is_from(&keyword.value, &["abc.ABCMeta"]));
+            let has_factory = nodes::contains(it.node, |node| {
+                node.keyword().is_some_and(|it| {
+                    it.arg.as_deref() == Some("default_factory")
+                        && !is_from(&it.value, &["dict", "list", "set"])
+                })
+            });
             metaclass
                 || has_factory
                 || !it.module.path().is_in_project()
@@ -195,6 +168,13 @@ impl<'p> Tracer<'_, '_, 'p> {
     /// Traces it as a method of a builtin type, if one has that name.
     fn builtin_method(&mut self, call: &'p ast::ExprCall, method: &'p ast::ExprAttribute) -> bool {
         let Some(behavior) = library::method(&method.attr, call.arguments.len()) else { return false };
+        self.method_of_subclass(&method.value, &method.attr);
+        if !self.effects.is_builtin(self.module, &method.value) {
+            library::built_on(&method.attr).iter().for_each(|name| self.special_method(&method.value, name));
+        }
+        if matches!(method.attr.as_str(), "sort" | "index" | "count" | "remove" | "__repr__" | "__str__") {
+            self.special_methods_within(&method.value, library::special_methods(&method.attr));
+        }
         if behavior == Behavior::Mutates {
             self.mutate(&method.value);
         } else if !library::is_text_method(&method.attr)
@@ -213,12 +193,13 @@ impl<'p> Tracer<'_, '_, 'p> {
         match (name, arguments.first()) {
             ("getattr" | "hasattr", Some(owner)) => {
                 self.own.read(member());
-                literal.iter().for_each(|name| self.accessors(owner, name, true));
+                self.lookup(owner, literal, true);
                 if name == "getattr" && arguments.len() < 3 {
                     self.may_miss(&["AttributeError"]);
                 }
             }
             ("setattr" | "delattr", Some(owner)) => {
+                self.lookup(owner, literal, false);
                 if !self.is_unseen(owner) {
                     self.own.write(member());
                 }
@@ -262,6 +243,29 @@ impl<'p> Tracer<'_, '_, 'p> {
         }
     }
 
+    /// A name that is computed may be that of any property.
+    fn lookup(&mut self, owner: &'p Expr, name: Option<&str>, is_load: bool) {
+        let has_only_fields = |value: &Value<'p>| {
+            value.class().is_some_and(|class| {
+                self.effects.types.hierarchy(class).sources().all(|it| {
+                    !nodes::contains(it.node, |node| {
+                        node.stmt_function_def().is_some_and(|node| {
+                            Function { module: it.module, node }.is_property()
+                                || node.name.ends_with("attr__")
+                                || node.name.as_str() == "__getattribute__"
+                        })
+                    })
+                })
+            })
+        };
+        let found = self.effects.types.of(self.module, owner);
+        match name {
+            Some(name) => self.accessors(owner, name, is_load),
+            None if found.is_known() && found.values().iter().all(has_only_fields) => {}
+            None => self.opaque(),
+        }
+    }
+
     fn is_readable_replacement(&self, argument: &'p Expr) -> bool {
         argument.is_lambda_expr() || self.effects.types.of(self.module, argument).is_known()
     }
@@ -277,7 +281,7 @@ impl<'p> Tracer<'_, '_, 'p> {
     }
 
     /// Runs an argument that is plainly a function or an iterator, as a library may.
-    fn hand_over(&mut self, argument: &'p Expr) {
+    pub(super) fn hand_over(&mut self, argument: &'p Expr) {
         match argument {
             Expr::Lambda(it) => self.code((&*it.body).into()),
             _ if self.effects.sort(self.module, argument) == Sort::Iterator => self.iterate(argument),
@@ -314,12 +318,14 @@ impl<'p> Tracer<'_, '_, 'p> {
         self.own.may_fail(if has_fallback { Failure::OnBug } else { library::failure(name, behavior) });
         let (name, arguments) = (name.rsplit('.').next().unwrap_or(name), &call.arguments);
         let iterates = library::iterates(name, arguments.args.len());
+        let special = library::special_methods(name);
         for argument in arguments.iter_source_order().map(ast::ArgOrKeyword::value) {
             let is_positional = arguments.args.iter().any(|it| it.range() == argument.range());
+            self.special_methods_within(argument, special);
             match behavior {
                 _ if iterates && is_positional => self.iterate(argument),
                 Behavior::Formats | Behavior::Prints => self.format(argument),
-                Behavior::Computes => self.inspect_deeply(argument, &[]),
+                Behavior::Computes => self.format(argument),
                 Behavior::Reads if !library::is_text_method(name) => {
                     self.inspect(argument, &[&format!("__{name}__")])
                 }
@@ -331,29 +337,39 @@ impl<'p> Tracer<'_, '_, 'p> {
         }
         match arguments.find_keyword("key").or(arguments.find_keyword("file")).map(|it| &it.value) {
             Some(Expr::Lambda(key)) => self.code((&*key.body).into()),
-            Some(other) if self.effects.program().library_name(self.module, other).is_none() => self.opaque(),
-            _ => {}
+            Some(other) => match self.effects.program().library_name(self.module, other) {
+                Some(key) => {
+                    let (own, special) = (format!("__{key}__"), library::special_methods(&key));
+                    for elements in
+                        arguments.args.iter().chain(call.func.as_attribute_expr().map(|it| &*it.value))
+                    {
+                        self.special_methods_within(elements, &[special, &[&own]].concat());
+                    }
+                }
+                None => self.opaque(),
+            },
+            None => {}
         }
     }
 }
 
 impl<'p> Effects<'_, 'p> {
-    /// The project's methods called `name` that `receiver` may have, by its type or else by the name.
-    pub(super) fn possible_methods(
+    /// The project's methods called `name` that `receiver` may have; `None` if its type is unknown.
+    pub(super) fn methods_of(
         &self,
         module: &'p Module,
         receiver: &'p Expr,
         name: &str,
-    ) -> Vec<Function<'p>> {
-        self.methods_of(module, receiver, name).unwrap_or_else(|| self.members.nearby(module, name))
-    }
-
-    /// The project's methods called `name` that `receiver` may have; `None` if its type is unknown.
-    fn methods_of(&self, module: &'p Module, receiver: &'p Expr, name: &str) -> Option<Vec<Function<'p>>> {
+    ) -> Option<Vec<Function<'p>>> {
         if self.members.everywhere(name).is_some_and(|it| it.is_empty()) {
             return Some(Vec::new());
         }
-        let found = Some(self.types.of(module, receiver)).filter(|it| it.is_known())?;
+        let is_open = |value: &Value<'p>| match value {
+            Value::Instance(Class::Source(class), _) => self.types.hierarchy(*class).is_protocol(),
+            other => matches!(other, Value::Placeholder(..)),
+        };
+        let found = Some(self.types.of(module, receiver))
+            .filter(|it| it.is_known() && !it.values().iter().any(is_open))?;
         let classes = found.values().iter().filter_map(|value| match value {
             Value::Instance(class, _) => class.in_project(),
             Value::Super(class) => Some(*class),
@@ -363,10 +379,10 @@ impl<'p> Effects<'_, 'p> {
     }
 
     /// The method that `class` has for `name`, and those that its subclasses have.
-    fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
+    pub(super) fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
         let types = self.types;
         if types.hierarchy(class).is_protocol() {
-            return self.members.nearby(class.module, name);
+            return self.members.everywhere(name).unwrap_or_else(|| self.members.acting(name).to_vec());
         }
         let is_alone = self.members.everywhere(name).is_some_and(|it| it.len() <= 1);
         let subclasses = if is_alone && !types.definers(class, name).is_empty() {

@@ -4,13 +4,17 @@ use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr};
 
 use super::Effects;
 use super::library::{self, Behavior};
-use super::values::{MOST_HOPS, Sort};
+use super::values::Sort;
+use crate::analysis::Limit;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
 use crate::text::Ranged;
+
+/// Beyond this many properties that read each other, a result counts as new.
+const MOST_HOPS: Limit = Limit::new(4);
 
 /// Whether evaluating an expression twice gives two objects that can be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +38,7 @@ pub(crate) enum Usage {
 
 impl<'p> Effects<'_, 'p> {
     pub(crate) fn freshness(&self, module: &'p Module, value: &'p Expr) -> Freshness {
-        self.freshness_within(module, value, MOST_HOPS)
+        self.freshness_within(module, value, MOST_HOPS.get())
     }
 
     /// What is done with the expression at the end of `path`.
@@ -98,11 +102,10 @@ impl<'p> Effects<'_, 'p> {
             _ if self.sort(module, value) == Sort::Immutable => Freshness::Same,
             Expr::Name(_) => Freshness::Same,
             Expr::Attribute(it) => {
-                let methods = self.possible_methods(module, &it.value, &it.attr);
-                let results = methods
-                    .into_iter()
-                    .filter(|it| it.is_property())
-                    .map(|it| self.freshness_of_result(it, hops));
+                let Some(properties) = self.properties(module, &it.value, &it.attr) else {
+                    return Freshness::Equal;
+                };
+                let results = properties.into_iter().map(|it| self.freshness_of_result(it, hops));
                 results.fold(own(&it.value), Freshness::max).min(Freshness::Equal)
             }
             Expr::Subscript(it) if it.slice.is_slice_expr() => Freshness::Equal,
@@ -121,7 +124,8 @@ impl<'p> Effects<'_, 'p> {
             Expr::BinOp(it) => most(&mut [&*it.left, &*it.right].into_iter()).max(Freshness::Equal),
             Expr::UnaryOp(_) => Freshness::Equal,
             Expr::Call(it)
-                if matches!(nodes::last_name(&it.func), Some("min" | "max" | "sum" | "getattr" | "get")) =>
+                if matches!(nodes::last_name(&it.func), Some("min" | "max" | "sum" | "getattr" | "get"))
+                    && self.gives_what_it_holds(module, it, hops) =>
             {
                 most(&mut it.arguments.args.iter().skip(1))
             }
@@ -144,7 +148,20 @@ impl<'p> Effects<'_, 'p> {
         }
     }
 
-    /// That of what a property returns.
+    /// A method of the project that has the name of `get` may make its result.
+    fn gives_what_it_holds(&self, module: &'p Module, call: &'p ast::ExprCall, hops: usize) -> bool {
+        self.calls_library(module, call)
+            || call.func.as_attribute_expr().is_some_and(|method| {
+                let methods = self
+                    .methods_of(module, &method.value, &method.attr)
+                    .or_else(|| self.members.everywhere(&method.attr));
+                methods.is_some_and(|all| {
+                    all.into_iter().all(|it| self.freshness_of_result(it, hops) == Freshness::Same)
+                })
+            })
+    }
+
+    /// That of what a property or a method returns.
     fn freshness_of_result(&self, Function { module, node }: Function<'p>, hops: usize) -> Freshness {
         let is_made_here = |name: &Expr| {
             name.is_name_expr()
@@ -172,7 +189,7 @@ impl<'p> Effects<'_, 'p> {
         if nodes::has_decorator(&node.decorator_list, &["cached_property"]) { Freshness::Same } else { most }
     }
 
-    fn only_inspects(&self, module: &'p Module, call: &ast::ExprCall) -> bool {
+    fn only_inspects(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
         match self.program().library_name(module, &call.func) {
             Some(name)
                 if matches!(name.as_str(), "enumerate" | "zip" | "reversed" | "min" | "max" | "id") =>
@@ -183,7 +200,7 @@ impl<'p> Effects<'_, 'p> {
                 name == "isinstance" || library::function(&name).is_some_and(|it| it != Behavior::Holds)
             }
             None => nodes::last_name(&call.func).is_some_and(|name| {
-                call.func.is_attribute_expr() && (library::method_gives_scalar(name) || name == "extend")
+                (library::method_gives_scalar(name) || name == "extend") && self.calls_library(module, call)
             }),
         }
     }

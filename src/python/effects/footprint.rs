@@ -12,6 +12,9 @@ use crate::python::scopes::{Role, ScopeKind, Setting};
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange};
 
+/// The methods that `**` calls.
+const UNPACKING: &[&str] = &["keys", "__getitem__"];
+
 /// A footprint before calls are followed.
 #[derive(Clone, Default)]
 pub(super) struct Trace<'p> {
@@ -91,12 +94,15 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         }
         if matches!(sort, Sort::Unknown | Sort::Object) {
             special.iter().for_each(|name| self.special_method(value, name));
+        } else if sort == Sort::Collection {
+            special.iter().for_each(|name| self.method_of_subclass(value, name));
         }
     }
 
     /// Reads all that `value` holds, at any depth, as `repr` and `==` do.
     pub(super) fn inspect_deeply(&mut self, value: &'p Expr, special: &[&str]) {
         self.inspect(value, special);
+        self.special_methods_within(value, special);
         if self.effects.sort(self.module, value) != Sort::Immutable {
             self.own.read(State::Contents);
             self.own.read(State::AnyMember);
@@ -108,10 +114,18 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         match self.effects.sort(self.module, value) {
             Sort::Immutable | Sort::Collection => {}
             // Whatever it draws on is traced where it is written.
-            Sort::Iterator if !value.is_name_expr() => {}
-            Sort::Iterator => self.opaque(),
+            Sort::Iterator if value.is_generator_expr() => {}
+            Sort::Iterator => match value.as_call_expr().zip(self.library_callee(value).as_deref()) {
+                Some((call, "iter")) => call.arguments.args.iter().for_each(|source| self.iterate(source)),
+                Some(_) => {}
+                None => self.opaque(),
+            },
             // It may be an iterator, which this uses up.
-            Sort::Object => self.own.write(State::Progress),
+            Sort::Object => {
+                self.own.write(State::Progress);
+                self.special_method(value, "__getitem__");
+                self.guess("__next__");
+            }
             Sort::Unknown => {
                 self.own.write(State::Progress);
                 self.resume_generators(value);
@@ -128,7 +142,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         {
             self.own.write(State::AnyMember);
         }
-        if self.module.text(value) == "globals()" {
+        if nodes::is_bare_call(value, "globals") {
             self.opaque();
         }
         let is_newborn = owner.is_some()
@@ -148,6 +162,10 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
 
     pub(super) fn member(&self, owner: &'p Expr, name: &str) -> State<'p> {
         State::Member(name.to_owned(), self.effects.class_of(self.module, owner))
+    }
+
+    fn library_callee(&self, value: &Expr) -> Option<String> {
+        self.effects.program().library_name(self.module, &value.as_call_expr()?.func)
     }
 
     fn contents(&self, value: &Expr) -> State<'p> {
@@ -240,7 +258,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             AnyNodeRef::ElifElseClause(it) => it.test.iter().for_each(|it| self.test(it)),
             AnyNodeRef::StmtWhile(it) => self.test(&it.test),
             AnyNodeRef::StmtMatch(it) => self.inspect_deeply(&it.subject, &["__eq__"]),
-            AnyNodeRef::StmtRaise(_) | AnyNodeRef::StmtAssert(_) => self.own.may_fail(Failure::OnData),
+            AnyNodeRef::StmtRaise(_) => self.own.may_fail(Failure::OnData),
+            AnyNodeRef::StmtAssert(it) => {
+                self.test(&it.test);
+                self.own.may_fail(Failure::OnData);
+            }
             AnyNodeRef::StmtReturn(_) => self.own.jumps = true,
             AnyNodeRef::StmtBreak(_) | AnyNodeRef::StmtContinue(_) => {
                 let path = self.module.tree().path_to(node.range());
@@ -271,7 +293,9 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             AnyNodeRef::ExprSubscript(it) => self.subscript(it),
             AnyNodeRef::ExprBinOp(it) => self.arithmetic(&it.left, it.op, &it.right),
             AnyNodeRef::ExprUnaryOp(it) if it.op == UnaryOp::Not => self.test(&it.operand),
-            AnyNodeRef::ExprUnaryOp(it) => self.operator(&[&it.operand], &["__neg__", "__invert__"]),
+            AnyNodeRef::ExprUnaryOp(it) => {
+                self.operator(&[&it.operand], &["__neg__", "__pos__", "__invert__"])
+            }
             AnyNodeRef::ExprBoolOp(it) => it.values.iter().rev().skip(1).for_each(|it| self.test(it)),
             AnyNodeRef::ExprIf(it) => self.test(&it.test),
             AnyNodeRef::ExprCompare(it) => {
@@ -285,9 +309,16 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                 it.ifs.iter().for_each(|it| self.test(it));
             }
             AnyNodeRef::ExprStarred(it) if it.ctx.is_load() => self.iterate(&it.value),
-            AnyNodeRef::Keyword(it) if it.arg.is_none() => self.inspect(&it.value, &[]),
+            AnyNodeRef::Keyword(it) if it.arg.is_none() => self.inspect(&it.value, UNPACKING),
+            AnyNodeRef::ExprSet(it) => it.elts.iter().for_each(|element| self.hash(element)),
+            AnyNodeRef::ExprSetComp(it) => self.hash(&it.elt),
+            AnyNodeRef::ExprDictComp(it) => it.key.iter().for_each(|key| self.hash(key)),
             AnyNodeRef::ExprDict(it) => {
-                it.items.iter().filter(|it| it.key.is_none()).for_each(|it| self.inspect(&it.value, &[]));
+                it.iter_keys().flatten().for_each(|key| self.hash(key));
+                it.items
+                    .iter()
+                    .filter(|it| it.key.is_none())
+                    .for_each(|it| self.inspect(&it.value, UNPACKING));
             }
             AnyNodeRef::InterpolatedElement(it) => self.format(&it.expression),
             AnyNodeRef::ExprAwait(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_) => {

@@ -1,14 +1,23 @@
 //! Who waits for an exception: the `try` and `with` statements around some code, and those of its callers.
 
+use std::collections::VecDeque;
+
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use rustc_hash::FxHashSet;
 
 use super::Footprint;
 use crate::analysis::evaluation::Failure;
+use crate::analysis::{Gap, Limit};
+use crate::python::modules::Meaning;
+use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::{names, nodes};
+use crate::python::types::Function;
 use crate::python::{Module, Program};
 use crate::text::{Ranged, TextRange, word_ranges};
+use crate::workspace::FileKind;
 
-const OF_BUGS: [&str; 5] = ["AttributeError", "BaseException", "Exception", "NameError", "TypeError"];
+const OF_BUGS: [&str; 6] =
+    ["AttributeError", "BaseException", "Exception", "NameError", "TypeError", "UnboundLocalError"];
 /// What a failed lookup or division raises, each with the classes that catch it.
 const MISSES: [&[&str]; 4] = [
     &["AttributeError", "Exception", "BaseException"],
@@ -17,10 +26,10 @@ const MISSES: [&[&str]; 4] = [
     &["ZeroDivisionError", "ArithmeticError", "Exception", "BaseException"],
 ];
 
-/// How many functions, nearest first, are searched for a handler.
-const MOST_CALLERS: usize = 12;
-/// How many calls away a handler may be.
-const MOST_HOPS: usize = 3;
+/// How many files are searched for the callers of some code.
+const MOST_FILES: Limit = Limit::new(64);
+/// Callers are found by name, so that a handler which is more calls away than this may as well be another's.
+const NEAR: usize = 3;
 
 /// What the `try` and `with` statements around some code, within its function, wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,72 +64,130 @@ impl Handlers {
     }
 }
 
-/// The errors of failed lookups and divisions that the function around `range` catches there.
-pub(crate) fn caught_misses(module: &Module, range: TextRange) -> impl Iterator<Item = &'static str> {
-    let path = module.tree().path_to(range);
-    MISSES
-        .into_iter()
-        .filter(move |classes| guarding(&path, range).any(|it| catches(it, classes)))
-        .map(|it| it[0])
+/// The errors of failed lookups and divisions that the project waits for at some places.
+#[derive(Default)]
+pub(crate) struct Waiting {
+    pub(crate) near: Vec<&'static str>,
+    /// Those that a caller further away may wait for, or one that was not searched.
+    pub(crate) far: Vec<(&'static str, Gap)>,
 }
 
-/// The errors of failed lookups and divisions that the code at `range`, or one of its nearer callers in the
-/// project, may catch. Callers are found by name.
-pub(crate) fn expected_misses(program: &Program, module: &Module, range: TextRange) -> Vec<&'static str> {
-    let (mut places, mut seen) = (std::collections::VecDeque::from([(module, range, 0)]), Vec::new());
-    let mut expected = Vec::new();
-    while let Some((module, range, hops)) = places.pop_front().filter(|_| expected.len() < MISSES.len()) {
+impl Waiting {
+    pub(crate) fn all(&self) -> Vec<&'static str> {
+        self.near.iter().copied().chain(self.far.iter().map(|(error, _)| *error)).collect()
+    }
+
+    /// Adds those that the function around `range` catches there.
+    pub(crate) fn add_own(&mut self, program: &Program, module: &Module, range: TextRange) {
         let path = module.tree().path_to(range);
-        let is_called = path
-            .iter()
-            .rev()
-            .nth(1)
-            .and_then(|it| it.as_expr_call())
-            .is_some_and(|it| it.func.end() == range.end());
-        let is_handed_on = !seen.is_empty() && !is_called || path.iter().any(|it| it.is_expr_lambda());
-        let function = path.iter().rev().find_map(|it| it.as_stmt_function_def());
-        let is_implicit =
-            function.is_some_and(|it| names::is_dunder(&it.name) || !it.decorator_list.is_empty());
-        // Anything in the file may be what calls it.
-        let nearby = if is_handed_on || is_implicit && hops < 2 { attempts(module) } else { Vec::new() };
-        for classes in MISSES {
-            if !expected.contains(&classes[0])
-                && guarding(&path, range).chain(nearby.iter().copied()).any(|it| expects(it, classes))
-            {
-                expected.push(classes[0]);
+        let is_caught = |classes: &&[&str]| {
+            guarding(&path, range).any(|it| catches(it, classes) || catches_by_variable(program, module, it))
+        };
+        self.near.extend(MISSES.into_iter().filter(is_caught).map(|classes| classes[0]));
+    }
+
+    /// Adds those that the code at `range`, or any of its callers in the project, may catch.
+    pub(crate) fn add_callers(&mut self, program: &Program, module: &Module, range: TextRange) {
+        let mut places = VecDeque::from([(module, range, 0)]);
+        let (mut seen, mut searched) = (Vec::new(), FxHashSet::default());
+        while let Some((module, range, hops)) = places.pop_front() {
+            if hops > NEAR && MISSES.iter().all(|classes| self.all().contains(&classes[0])) {
+                return;
+            }
+            let path = module.tree().path_to(range);
+            let is_called = matches!(path[..], [.., AnyNodeRef::ExprCall(_), _]);
+            let is_handed_on = hops > 0 && !is_called || path.iter().any(|it| it.is_expr_lambda());
+            let function = Function::around(module, range);
+            let is_implicit =
+                function.is_some_and(|it| names::is_dunder(it.name()) || !it.node.decorator_list.is_empty());
+            for handler in guarding(&path, range) {
+                self.add(program, module, handler, hops <= NEAR);
+            }
+            // Anything in the file may be what calls it.
+            for handler in (is_handed_on || is_implicit).then(|| attempts(module)).into_iter().flatten() {
+                self.add(program, module, handler, if is_handed_on { hops <= NEAR } else { hops < 2 });
+            }
+            let Some(function) = function else { continue };
+            // A special method runs where its class is in use.
+            let name = function
+                .owner()
+                .filter(|_| names::is_dunder(function.name()))
+                .map_or(function.name(), |it| it.name());
+            if seen.contains(&name) {
+                continue;
+            }
+            seen.push(name);
+            let files = program.snapshot.files_mentioning(FileKind::Python, &[name]);
+            let (mut callers, unsearched) =
+                (vec![module], files.iter().filter(|it| !searched.contains(*it)).count());
+            if searched.len() + unsearched > MOST_FILES.get() {
+                let reason = format!(
+                    "a caller of `{name}` may wait for a failed lookup or division, and there are too many to search"
+                );
+                let gap = Gap::new(module.place(&function.node.name), reason);
+                self.far.extend(MISSES.map(|classes| (classes[0], gap.clone())));
+            } else {
+                callers = files.iter().filter_map(|path| program.module(path).ok()).collect();
+                searched.extend(files);
+            }
+            for caller in callers {
+                let is_use = |at: &TextRange| {
+                    caller
+                        .tree()
+                        .path_to(*at)
+                        .last()
+                        .is_some_and(|it| it.is_expr_name() || it.is_expr_attribute())
+                };
+                places.extend(
+                    word_ranges(caller.source.text(), name).filter(is_use).map(|at| (caller, at, hops + 1)),
+                );
             }
         }
-        let Some(name) = function
-            .map(|it| it.name.as_str())
-            .filter(|it| !seen.contains(it) && seen.len() < MOST_CALLERS && hops < MOST_HOPS)
-        else {
-            continue;
-        };
-        seen.push(name);
-        let files = program.snapshot.files_mentioning(crate::workspace::FileKind::Python, &[name]);
-        let nearest = [module.path()]
-            .into_iter()
-            .chain(files.iter().filter(|it| *it != module.path()))
-            .take(MOST_CALLERS);
-        for caller in nearest.filter_map(|path| program.module(path).ok()) {
-            let is_use = |at: &TextRange| {
-                caller
-                    .tree()
-                    .path_to(*at)
-                    .last()
-                    .is_some_and(|it| it.is_expr_name() || it.is_expr_attribute())
-            };
-            places.extend(
-                word_ranges(caller.source.text(), name).filter(is_use).map(|at| (caller, at, hops + 1)),
-            );
+    }
+
+    fn add(&mut self, program: &Program, module: &Module, handler: AnyNodeRef<'_>, is_near: bool) {
+        let is_variable = catches_by_variable(program, module, handler);
+        for classes in MISSES {
+            let (error, is_expected) = (classes[0], expects(handler, classes));
+            if is_near && is_expected && !self.near.contains(&error) {
+                self.near.push(error);
+            } else if (is_expected || is_variable) && !self.all().contains(&error) {
+                let reason = format!(
+                    "this may wait for the `{error}` of a lookup or a division that would run later, or not at all"
+                );
+                self.far.push((error, Gap::new(module.place(TextRange::empty(handler.start())), reason)));
+            }
         }
     }
-    expected
 }
 
-fn attempts(module: &Module) -> Vec<AnyNodeRef<'_>> {
+/// The errors of failed lookups and divisions that the code at `range`, or one of its callers, may catch.
+pub(crate) fn expected_misses(program: &Program, module: &Module, range: TextRange) -> Vec<&'static str> {
+    let mut waiting = Waiting::default();
+    waiting.add_callers(program, module, range);
+    waiting.all()
+}
+
+/// Whether it is a `try` that takes its classes from a variable or a call, which may give any.
+fn catches_by_variable(program: &Program, module: &Module, node: AnyNodeRef<'_>) -> bool {
+    let may_be_any = |caught: &Expr| match program.meaning_of(module, caught) {
+        Some(Meaning::Variable(variable)) => {
+            variable.bindings().any(|it| !matches!(it.role, Role::Bind(Binder::Class | Binder::Import(_))))
+        }
+        Some(_) => false,
+        None => program.library_name(module, caught).is_none(),
+    };
+    let mut caught = node
+        .stmt_try()
+        .into_iter()
+        .flat_map(|it| &it.handlers)
+        .filter_map(|it| it.as_except_handler()?.type_.as_deref());
+    caught.any(|it| it.as_tuple_expr().map_or_else(|| may_be_any(it), |all| all.iter().any(may_be_any)))
+}
+
+fn attempts(module: &Module) -> impl Iterator<Item = AnyNodeRef<'_>> {
     let keywords = word_ranges(module.source.text(), "try");
-    keywords.filter_map(|at| module.tree().path_to(at).pop()).filter(|it| it.is_stmt_try()).collect()
+    keywords.filter_map(|at| module.tree().path_to(at).pop()).filter(|it| it.is_stmt_try())
 }
 
 /// Like [`catches`], but a catch-all that only cleans up and raises expects nothing in particular.

@@ -59,6 +59,44 @@ const PARTIAL: &str = "bytes chr complex decode divmod encode float group index 
     pow remove rindex __delitem__ __getitem__ datetime.date datetime.datetime datetime.time decimal.Decimal fractions.Fraction json.dumps \
     math.acos math.asin math.factorial math.log math.log10 math.log2 math.sqrt re.compile";
 
+pub(super) const HASHING: &[&str] = &["__hash__", "__eq__"];
+const ORDERING: &[&str] = &["__lt__", "__gt__", "__eq__"];
+
+/// The special methods that a function or a method calls on its arguments, or on their elements, besides the one
+/// of its own name. `name` is the last part of a dotted one.
+pub(super) fn special_methods(name: &str) -> &'static [&'static str] {
+    let hashes = "add Counter defaultdict dict difference discard frozenset get hash intersection isdisjoint issubset \
+        issuperset OrderedDict pop remove set setdefault union update";
+    match name {
+        _ if lists(hashes, name) => HASHING,
+        "max" | "min" | "sort" | "sorted" => ORDERING,
+        "count" | "index" => &["__eq__"],
+        "all" | "any" | "bool" => &["__bool__", "__len__"],
+        "sum" => &["__add__", "__radd__"],
+        "prod" => &["__mul__", "__rmul__"],
+        "divmod" => &["__rdivmod__"],
+        "pow" => &["__rpow__"],
+        "str" | "repr" | "__str__" | "__repr__" => &["__str__", "__repr__"],
+        "reversed" => &["__len__", "__getitem__"],
+
+        "Path" | "basename" | "dirname" | "splitext" => &["__fspath__"],
+        _ if lists("bin bytes chr complex float fsum hex int log oct range sqrt", name) => {
+            &["__index__", "__int__", "__float__"]
+        }
+        _ => &[],
+    }
+}
+
+/// The special methods by which the abstract containers of the standard library do the work of a method.
+pub(super) fn built_on(method: &str) -> &'static [&'static str] {
+    match method {
+        "get" => &["__getitem__", "__contains__"],
+        "items" | "keys" | "values" | "count" | "index" => &["__getitem__", "__iter__"],
+        _ if lists(MUTATING_METHODS, method) => &["__getitem__", "__setitem__", "__delitem__"],
+        _ => &[],
+    }
+}
+
 /// `name` is dotted, except for a builtin.
 pub(super) fn function(name: &str) -> Option<Behavior> {
     let is_exception =

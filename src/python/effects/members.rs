@@ -2,11 +2,15 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use rustc_hash::FxHashMap;
 
-use crate::python::scopes::{Binder, Role, ScopeKind};
+use super::acting;
+use crate::analysis::Limit;
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind};
+use crate::python::syntax::{nodes, skim};
 
 use crate::python::types::Function;
 use crate::python::{Module, Program};
@@ -14,13 +18,18 @@ use crate::text::{FilePath, Source, TextRange, word_ranges};
 use crate::workspace::FileKind;
 
 /// A name that more files than this define says nothing about one receiver.
-const MOST_FILES: usize = 12;
+const MOST_FILES: Limit = Limit::new(12);
+/// With more files than this that may define a property of one name, reading it may do anything.
+const MOST_FILES_WITH_PROPERTY: Limit = Limit::new(48);
 
 pub(super) struct Members<'p> {
     program: &'p Program,
     mentions: RefCell<FxHashMap<String, Rc<[FilePath]>>>,
     methods: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
-    made_properties: RefCell<FxHashMap<String, bool>>,
+
+    decorated: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
+    acting: RefCell<FxHashMap<String, Rc<[Function<'p>]>>>,
+    assigners: RefCell<FxHashMap<String, Rc<[(FilePath, String)]>>>,
 }
 
 impl<'p> Members<'p> {
@@ -29,34 +38,49 @@ impl<'p> Members<'p> {
             program,
             mentions: RefCell::default(),
             methods: RefCell::default(),
-            made_properties: RefCell::default(),
+
+            decorated: RefCell::default(),
+            acting: RefCell::default(),
+            assigners: RefCell::default(),
         }
     }
 
     /// The project's methods called `name`; `None` if there are too many to tell.
     pub(super) fn everywhere(&self, name: &str) -> Option<Vec<Function<'p>>> {
-        if let Some(known) = self.methods.borrow().get(name) {
-            return known.clone();
-        }
-        let files =
-            self.files(name, |source, at| source.text()[..at.start().to_usize()].trim_end().ends_with("def"));
-        let modules = files.iter().filter_map(|path| self.program.module(path).ok());
-        let found =
-            (files.len() <= MOST_FILES).then(|| modules.flat_map(|it| methods_in(it, name)).collect());
-        self.methods.borrow_mut().entry(name.to_owned()).or_insert(found).clone()
+        remembered(&self.methods, name, || {
+            self.methods_in_files(name, MOST_FILES, |text, at| skim::may_follow(text, at, "def"))
+        })
     }
 
-    /// As [`Self::everywhere`], or if they are too many, those of `module`.
-    pub(super) fn nearby(&self, module: &'p Module, name: &str) -> Vec<Function<'p>> {
-        self.everywhere(name).unwrap_or_else(|| methods_in(module, name))
+    /// Those of them that have a decorator.
+    pub(super) fn decorated(&self, name: &str) -> Option<Vec<Function<'p>>> {
+        let may_be_decorated = |text: &str, at: TextRange| {
+            skim::may_follow(text, at, "def") && {
+                let above = text[..at.start().to_usize()].lines().rev().skip(1).map(str::trim_start);
+                above.take_while(|line| !line.starts_with("def ")).any(|line| line.contains('@'))
+            }
+        };
+        remembered(&self.decorated, name, || {
+            self.methods_in_files(name, MOST_FILES_WITH_PROPERTY, may_be_decorated)
+        })
     }
 
-    /// Whether it is a method, a constant or what a class body of the project defines.
+    /// Those of them that may do more than compute their result.
+    pub(super) fn acting(&self, name: &str) -> Rc<[Function<'p>]> {
+        remembered(&self.acting, name, || {
+            let modules = self.program.modules_where(&[name], acting::may_act).into_iter();
+            let methods = modules.flat_map(|module| methods_in(module, name));
+            methods.filter(|method| acting::statements(method.node).next().is_some()).collect()
+        })
+    }
+
+    /// Whether it is known to be a method, a constant or what a class body of the project defines.
     pub(super) fn is_defined(&self, name: &str) -> bool {
         let in_class_body = || {
-            let files = self.files(name, |source, at| source.opens_line(at.start()));
-            let mut modules = files.iter().take(MOST_FILES).filter_map(|path| self.program.module(path).ok());
-            modules.any(|module| class_bindings(module, name).next().is_some())
+            let files = self.files(name, opens_statement);
+            let mut modules =
+                files.iter().take(MOST_FILES.get()).filter_map(|path| self.program.module(path).ok());
+            modules.any(|module| self.is_in_class_of(module, name))
         };
         name.starts_with("__")
             || name.starts_with(char::is_uppercase)
@@ -65,40 +89,69 @@ impl<'p> Members<'p> {
             || in_class_body()
     }
 
-    /// Whether a `__getattr__` of the project may be what answers for it, unless it is assigned somewhere.
-    pub(super) fn may_be_computed(&self, module: &Module, name: &str) -> bool {
-        self.everywhere("__getattr__").is_none_or(|it| !it.is_empty())
-            && class_bindings(module, name).next().is_none()
+    /// Whether a class body of `module` binds it.
+    pub(super) fn is_in_class_of(&self, module: &Module, name: &str) -> bool {
+        class_bindings(module, name).next().is_some()
     }
 
     /// Whether some class makes it by a call such as `property(get, set)`.
     pub(super) fn is_made_property(&self, name: &str) -> bool {
-        let makes_one = |source: &Source, at: TextRange| {
-            let value = source.text()[at.end().to_usize()..]
-                .trim_start()
-                .strip_prefix('=')
-                .and_then(|it| it.split_once('('));
-            source.opens_line(at.start())
-                && value.is_some_and(|it| it.0.ends_with("property") && !it.0.contains('\n'))
-        };
-        let mut known = self.made_properties.borrow_mut();
-        *known.entry(name.to_owned()).or_insert_with(|| !self.files(name, makes_one).is_empty())
+        !self.made_by(name, |callee| callee.ends_with("property")).is_empty()
     }
 
-    /// Whether a class body of `module` assigns it, as it would a descriptor.
-    pub(super) fn is_class_attribute(&self, module: &Module, name: &str) -> bool {
-        class_bindings(module, name).any(|role| role == Role::Bind(Binder::Assignment))
+    /// The callees of the calls that a class body assigns to `name`, if `suits` accepts their last name.
+    pub(super) fn made_by(&self, name: &str, suits: impl Fn(&str) -> bool) -> Vec<(&'p Module, &'p Expr)> {
+        let assigners = remembered(&self.assigners, name, || {
+            let sources = self
+                .files(name, opens_statement)
+                .into_iter()
+                .filter_map(|it| self.program.snapshot.read(&it).ok());
+            let callees = |source: Arc<Source>| {
+                let callees = word_ranges(source.text(), name)
+                    .filter_map(|at| skim::assigned_callee(source.text(), at));
+                callees.map(|callee| (source.path.clone(), callee.to_owned())).collect::<Vec<_>>()
+            };
+            sources.flat_map(callees).collect()
+        });
+        let mut files: Vec<_> =
+            assigners.iter().filter(|(_, callee)| suits(callee)).map(|(path, _)| path).collect();
+        files.dedup();
+        let mut found = Vec::new();
+        for module in files.into_iter().filter_map(|path| self.program.module(path).ok()) {
+            let values = class_bindings(module, name)
+                .filter_map(|it| nodes::assigned_value(&module.tree().path_to(it.range)));
+            let callees = values.filter_map(|value| Some(&*value.as_call_expr()?.func));
+            found
+                .extend(callees.filter(|it| nodes::last_name(it).is_some_and(&suits)).map(|it| (module, it)));
+        }
+        found
     }
 
     /// The files with a mention of `name` that passes `test`. Nothing is parsed to find them.
-    pub(super) fn files(&self, name: &str, test: impl Fn(&Source, TextRange) -> bool) -> Vec<FilePath> {
+    pub(super) fn files(&self, name: &str, test: impl Fn(&str, TextRange) -> bool) -> Vec<FilePath> {
         let snapshot = &self.program.snapshot;
-        let mut mentions = self.mentions.borrow_mut();
-        let files = mentions
-            .entry(name.to_owned())
-            .or_insert_with(|| snapshot.files_mentioning(FileKind::Python, &[name]).into());
-        let passes = |source: &Source| word_ranges(source.text(), name).any(|at| test(source, at));
-        files.iter().filter(|path| snapshot.read(path).is_ok_and(|it| passes(&it))).cloned().collect()
+        let files =
+            remembered(&self.mentions, name, || snapshot.files_mentioning(FileKind::Python, &[name]).into());
+        let passes = |source: &Source| word_ranges(source.text(), name).any(|at| test(source.text(), at));
+        // One that cannot be read is kept, to be asked about when it is opened.
+        files.iter().filter(|path| snapshot.read(path).ok().is_none_or(|it| passes(&it))).cloned().collect()
+    }
+
+    fn methods_in_files(
+        &self,
+        name: &str,
+        limit: Limit,
+        test: impl Fn(&str, TextRange) -> bool,
+    ) -> Option<Vec<Function<'p>>> {
+        let files = Some(self.files(name, test)).filter(|files| files.len() <= limit.get())?;
+        Some(
+            self.program
+                .modules(&files)
+                .ok()?
+                .into_iter()
+                .flat_map(|module| methods_in(module, name))
+                .collect(),
+        )
     }
 }
 
@@ -106,13 +159,25 @@ pub(super) fn is_constructor(method: &ast::StmtFunctionDef) -> bool {
     matches!(method.name.as_str(), "__init__" | "__new__" | "__post_init__")
 }
 
-fn class_bindings<'m>(module: &'m Module, name: &'m str) -> impl Iterator<Item = Role> + 'm {
+fn remembered<T: Clone>(known: &RefCell<FxHashMap<String, T>>, name: &str, find: impl FnOnce() -> T) -> T {
+    let earlier = known.borrow().get(name).cloned();
+    earlier.unwrap_or_else(|| {
+        let found = find();
+        known.borrow_mut().insert(name.to_owned(), found.clone());
+        found
+    })
+}
+
+fn opens_statement(text: &str, word: TextRange) -> bool {
+    let before = text[..word.start().to_usize()].trim_end_matches([' ', '\t', '(']);
+    before.is_empty() || before.ends_with(['\r', '\n', ';', ':'])
+}
+
+fn class_bindings<'m>(module: &'m Module, name: &'m str) -> impl Iterator<Item = &'m Occurrence> + 'm {
     let scopes = &module.scopes;
     let occurrences =
         word_ranges(module.source.text(), name).filter_map(|at| scopes.occurrence_at(at.start()));
-    occurrences
-        .filter(|it| it.role.binds() && scopes.scope(it.scope).kind == ScopeKind::Class)
-        .map(|it| it.role)
+    occurrences.filter(|it| it.role.binds() && scopes.scope(it.scope).kind == ScopeKind::Class)
 }
 
 fn methods_in<'p>(module: &'p Module, name: &str) -> Vec<Function<'p>> {

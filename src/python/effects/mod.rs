@@ -5,7 +5,8 @@
 //!
 //! Attribute reads, subscripts and operators can all run code. The policy:
 //!
-//! - They are plain reads, plus whatever the project's properties and special methods of that name do.
+//! - They are plain reads, plus whatever the project's properties and special methods of that name do. So
+//!   are builtins, with the special methods that they call on their arguments and on the elements of those.
 //! - A call does what the functions that it may reach do. Some builtins are known; any other library
 //!   call, a callback, an `await` or a `yield` may do anything.
 //! - "Anything" spares what nobody can write: a variable that only its own scope assigns, a container that
@@ -14,10 +15,13 @@
 //! - A failure on bad data (`a[b]`, `a / b`, `int(a)`) is behaviour. One on a wrong type (`a.b`, `a + b`) is
 //!   a bug, unless a handler in the same function waits for it.
 
+mod acting;
+mod arguments;
 mod calls;
 mod copies;
 mod footprint;
 mod handlers;
+mod implicit;
 mod library;
 mod members;
 mod operators;
@@ -29,7 +33,7 @@ mod summaries;
 mod values;
 
 pub(crate) use copies::{Freshness, Usage};
-pub(crate) use handlers::{Handlers, caught_misses, expected_misses};
+pub(crate) use handlers::{Handlers, Waiting, expected_misses};
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp};
 
 use std::cell::{OnceCell, RefCell};
@@ -42,7 +46,6 @@ use super::modules::Variable;
 use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::evaluation::{self, Reach};
-use crate::text::FilePath;
 use footprint::Tracer;
 
 pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
@@ -55,7 +58,9 @@ pub(crate) struct Effects<'t, 'p> {
     members: members::Members<'p>,
     stores: RefCell<FxHashMap<String, Rc<[stores::Store<'p>]>>>,
     summaries: summaries::Summaries<'p>,
-    defaultdict_files: OnceCell<Vec<FilePath>>,
+    arguments: arguments::Arguments<'p>,
+    sorts: RefCell<FxHashMap<Variable<'p>, values::Sort>>,
+    has_defaultdict: OnceCell<bool>,
     /// The errors of failed lookups and divisions that count as behaviour; `None` for all.
     expected: Option<Vec<&'static str>>,
     /// The variable whose value is an element of a container, and so is not that container.
@@ -71,7 +76,9 @@ impl<'t, 'p> Effects<'t, 'p> {
             members: members::Members::new(types.program),
             stores: RefCell::default(),
             summaries: summaries::Summaries::default(),
-            defaultdict_files: OnceCell::new(),
+            arguments: arguments::Arguments::default(),
+            sorts: RefCell::default(),
+            has_defaultdict: OnceCell::new(),
             expected: None,
             element: None,
             moved: None,
@@ -101,7 +108,9 @@ impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn of_earlier(&self, module: &'p Module, earlier: Earlier<'p>) -> Footprint<'p> {
         let mut tracer = Tracer::new(self, module);
         tracer.earlier(earlier);
-        self.with_callees(tracer.finish())
+        let mut footprint = self.with_callees(tracer.finish());
+        self.resume_arguments(&mut footprint);
+        footprint
     }
 
     /// What looking up a method does, apart from evaluating its receiver.

@@ -7,6 +7,7 @@ use super::footprint::Tracer;
 use super::values::Sort;
 use crate::analysis::evaluation::Failure;
 use crate::python::modules::Meaning;
+use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange};
 
 impl<'p> Tracer<'_, '_, 'p> {
@@ -72,6 +73,9 @@ impl<'p> Tracer<'_, '_, 'p> {
             );
             self.mutate(value);
         }
+        if !subscript.slice.is_slice_expr() {
+            self.special_methods_within(&subscript.slice, &["__hash__", "__eq__", "__index__"]);
+        }
         let is_total = subscript.slice.is_slice_expr();
         self.may_miss(if is_total { &[] } else { self.effects.lookup_errors(self.module, subscript) });
     }
@@ -120,9 +124,7 @@ impl<'p> Tracer<'_, '_, 'p> {
         if operator == Operator::Mod && (left.is_string_literal_expr() || left.is_bytes_literal_expr()) {
             self.format(right);
         } else if matches!(operator, Operator::Div | Operator::FloorDiv | Operator::Mod) {
-            let is_safe = right.is_string_literal_expr()
-                || right.is_number_literal_expr()
-                    && self.module.text(right).contains(|it| ('1'..='9').contains(&it));
+            let is_safe = right.is_string_literal_expr() || nodes::is_nonzero_number(right);
             if !is_safe {
                 self.may_miss(&["ZeroDivisionError"]);
             }
@@ -145,11 +147,19 @@ impl<'p> Tracer<'_, '_, 'p> {
             CmpOp::Is | CmpOp::IsNot => return,
             CmpOp::In | CmpOp::NotIn => {
                 self.own.may_fail(Failure::OnBug);
-                if self.effects.sort(self.module, right) == Sort::Iterator {
+                let effects = self.effects;
+                let sort = effects.sort(self.module, right);
+                if sort == Sort::Iterator
+                    || sort == Sort::Unknown
+                        && effects
+                            .may_be_given(self.module, right, |module, given| effects.is_lazy(module, given))
+                {
                     self.iterate(right);
                 }
-                self.inspect(left, &["__eq__", "__hash__"]);
-                return self.inspect(right, &["__contains__"]);
+                self.inspect(left, &[]);
+                self.hash(left);
+                self.special_methods_within(right, &["__eq__"]);
+                return self.inspect(right, &["__contains__", "__iter__"]);
             }
             CmpOp::Eq | CmpOp::NotEq => &["__eq__", "__ne__"],
             CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE => {

@@ -4,12 +4,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::copies::Usage;
 use super::stores::Timing;
-use super::values::{assigned_value, collects_arguments};
+use super::values::collects_arguments;
 use super::{Effects, State};
 use crate::analysis::evaluation::Reach;
 use crate::python::Module;
 use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::{Occurrence, Role, ScopeKind};
+use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::stdlib::{self, Item};
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, Function, Value};
@@ -48,17 +48,29 @@ impl<'p> Effects<'_, 'p> {
                     || it.scope_kind() == ScopeKind::Module
                         && it.bindings().any(is_data)
                         && (self.stored(it.name(), None) >= Some(timing)
-                            || ["globals()[", "globals().update("]
-                                .iter()
-                                .any(|write| it.module.source.text().contains(write)))
+                            || self.writes_own_namespace(it.module))
             }
             // One that the project neither assigns nor defines is a library's.
             State::Member(name, class) => {
                 self.stored(name, *class).map_or_else(|| !self.members.is_defined(name), |it| it >= timing)
+                    || class.is_some_and(|it| self.stores_computed_names(it))
             }
             State::ContentsOf(_) => false,
             _ => true,
         }
+    }
+
+    /// Whether code of `module` may assign its globals by name, through `globals()` or `exec`.
+    fn writes_own_namespace(&self, module: &'p Module) -> bool {
+        let scopes = &module.scopes;
+        let reads = |name| {
+            scopes.symbol_in(ScopeId::MODULE, name).into_iter().flat_map(|it| scopes.occurrences_of(it))
+        };
+        reads("exec").next().is_some()
+            || reads("globals").any(|name| {
+                let path = module.tree().path_to(name.range);
+                self.usage(module, &path[..path.len() - 1]) != Usage::Inspected
+            })
     }
 
     /// Whether the local variable only ever holds new containers, and hands them to nobody before it
@@ -75,7 +87,7 @@ impl<'p> Effects<'_, 'p> {
                 Role::Update => true,
                 _ => {
                     collects_arguments(&path)
-                        || assigned_value(&path).is_some_and(|it| self.is_new_collection(module, it))
+                        || nodes::assigned_value(&path).is_some_and(|it| self.is_new_collection(module, it))
                 }
             }
         };
@@ -89,7 +101,7 @@ impl<'p> Effects<'_, 'p> {
         let path = module.tree().path_to(attribute.range());
         let Some(function) = path.iter().rev().find_map(|it| it.as_stmt_function_def()) else { return false };
         function.body.iter().filter_map(ast::Stmt::as_assign_stmt).any(|it| {
-            it.targets.iter().any(|target| module.text(target) == module.text(attribute))
+            it.targets.iter().any(|target| nodes::dotted_name(target) == nodes::dotted_name(attribute))
                 && self.is_new_collection(module, &it.value)
         })
     }

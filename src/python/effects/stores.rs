@@ -2,20 +2,21 @@
 
 use std::rc::Rc;
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 
 use super::Effects;
 use super::members::is_constructor;
-use super::values::assigned_value;
+use crate::analysis::Limit;
 use crate::python::modules::Variable;
+use crate::python::references::Owner;
 use crate::python::scopes::{Occurrence, ScopeKind};
-use crate::python::syntax::nodes;
-use crate::python::types::{SourceClass, Value};
+use crate::python::syntax::{names, nodes, skim};
+use crate::python::types::{Function, SourceClass, Value};
 use crate::python::{Module, pytest};
-use crate::text::{Ranged, Source, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, word_ranges};
 
 /// An attribute that more files than this assign may be assigned by anything.
-const MOST_FILES: usize = 24;
+const MOST_FILES: Limit = Limit::new(24);
 
 #[derive(Clone, Copy)]
 pub(super) struct Store<'p> {
@@ -60,17 +61,27 @@ impl<'p> Effects<'_, 'p> {
         class.variable().filter(|_| is_exact && !may_forward())
     }
 
+    /// Whether a method of the class, other than a constructor, assigns attributes whose names it computes.
+    pub(super) fn stores_computed_names(&self, class: Variable<'p>) -> bool {
+        let is_computed_store = |node: AnyNodeRef<'p>| match node {
+            AnyNodeRef::ExprCall(call) if nodes::last_name(&call.func) == Some("update") => {
+                nodes::names_any(&*call.func, &["__dict__", "vars"])
+            }
+            _ => {
+                stores_by_name(&node)
+                    && Owner::of_lookup(node).is_some_and(|(_, name)| !name.is_string_literal_expr())
+            }
+        };
+        let ancestors = defined_class(class)
+            .into_iter()
+            .flat_map(|it| self.types.hierarchy(it).sources().collect::<Vec<_>>());
+        let mut methods = ancestors.flat_map(|it| &it.node.body).filter_map(Stmt::as_function_def_stmt);
+        methods.any(|method| !names::is_dunder(&method.name) && nodes::contains(method, is_computed_store))
+    }
+
     /// Whether one object may belong to both classes.
     pub(super) fn are_kin(&self, a: Variable<'p>, b: Variable<'p>) -> bool {
-        let class = |variable: Variable<'p>| {
-            let mut bindings = variable.bindings();
-            let only = bindings.next().filter(|_| bindings.next().is_none())?;
-            SourceClass::of_node(
-                variable.module,
-                variable.module.tree().path_to(only.range).pop()?.stmt_class_def()?,
-            )
-        };
-        let Some((a, b)) = class(a).zip(class(b)).filter(|_| a != b) else { return true };
+        let Some((a, b)) = defined_class(a).zip(defined_class(b)).filter(|_| a != b) else { return true };
         let mut heirs = [a].into_iter().chain(self.types.subclasses(a).to_vec());
         heirs.any(|heir| self.types.hierarchy(heir).includes(b))
     }
@@ -81,10 +92,16 @@ impl<'p> Effects<'_, 'p> {
             let Expr::Call(call) = value else { return self.is_new_collection(module, value) };
             let callee = self.types.of(module, &call.func);
             let allocates = |it: &Value<'p>| matches!(it, Value::Class(class) if self.types.definers(*class, "__new__").iter().all(|it| it.source().is_none()));
-            matches!(
-                nodes::last_name(&call.func),
-                Some("__new__" | "copy" | "deepcopy" | "split" | "splitlines")
-            ) || self.is_new_collection(module, value)
+            let copies = |name| {
+                matches!(name, "copy" | "deepcopy" | "split" | "splitlines")
+                    && (self.calls_library(module, call)
+                        || self
+                            .members
+                            .everywhere(name)
+                            .is_some_and(|all| !all.is_empty() && all.into_iter().all(returns_no_receiver)))
+            };
+            nodes::last_name(&call.func).is_some_and(|name| name == "__new__" || copies(name))
+                || self.is_new_collection(module, value)
                 || callee.is_known() && callee.values().iter().all(allocates)
         };
         let Some(name) = owner.as_name_expr().and_then(|it| module.scopes.occurrence_at(it.start())) else {
@@ -95,7 +112,7 @@ impl<'p> Effects<'_, 'p> {
             && crate::python::flow::frame(&module.scopes, name.scope) == variable.scope()
             && variable.bindings().all(|binding| {
                 let path = module.tree().path_to(binding.range);
-                super::values::collects_arguments(&path) || assigned_value(&path).is_some_and(is_new)
+                super::values::collects_arguments(&path) || nodes::assigned_value(&path).is_some_and(is_new)
             })
     }
 
@@ -128,7 +145,7 @@ impl<'p> Effects<'_, 'p> {
             Ok(module) => self.stores_in(module, name),
             Err(_) => vec![ANYWHERE],
         };
-        let found: Rc<[_]> = if files.len() > MOST_FILES {
+        let found: Rc<[_]> = if files.len() > MOST_FILES.get() {
             [ANYWHERE].into()
         } else {
             files.iter().flat_map(in_file).collect()
@@ -138,12 +155,17 @@ impl<'p> Effects<'_, 'p> {
     }
 
     fn stores_in(&self, module: &'p Module, name: &str) -> Vec<Store<'p>> {
-        let mentions = word_ranges(module.source.text(), name).filter(|at| may_be_store(&module.source, *at));
+        let mentions =
+            word_ranges(module.source.text(), name).filter(|at| may_be_store(module.source.text(), *at));
         let store = |at| {
             let path = module.tree().path_to(at);
             let owner = match path.last()? {
                 AnyNodeRef::ExprAttribute(it) if !it.ctx.is_load() => &*it.value,
-                AnyNodeRef::StringLiteral(it) if *it.value == *name => return Some(ANYWHERE),
+                AnyNodeRef::StringLiteral(it)
+                    if *it.value == *name && path.iter().rev().take(4).any(stores_by_name) =>
+                {
+                    return Some(ANYWHERE);
+                }
                 _ => return None,
             };
             Some(Store { class: self.class_of(module, owner), timing: self.timing(module, &path, owner) })
@@ -168,11 +190,42 @@ impl<'p> Effects<'_, 'p> {
     }
 }
 
-/// Whether the text around a name looks like `a.name = `, `del a.name` or `setattr(a, "name", `.
-fn may_be_store(source: &Source, name: TextRange) -> bool {
-    let before = &source[TextRange::new(source.line_start(name.start()), name.start())];
-    let after = source[TextRange::new(name.end(), source.line_end(name.end()))].trim_start();
-    let is_target = after.contains('=') && !after.starts_with(['(', '.', '['])
-        || ["del ", "for ", " as "].iter().any(|keyword| before.contains(keyword));
-    before.ends_with('.') && is_target || before.contains("setattr") && before.ends_with(['"', '\''])
+fn defined_class(variable: Variable<'_>) -> Option<SourceClass<'_>> {
+    let mut bindings = variable.bindings();
+    let only = bindings.next().filter(|_| bindings.next().is_none())?;
+    SourceClass::of_node(variable.module, variable.module.tree().path_to(only.range).pop()?.stmt_class_def()?)
+}
+
+/// Whether it returns nothing that it merely looks up: neither a parameter, nor an attribute or an element.
+fn returns_no_receiver(Function { node, .. }: Function<'_>) -> bool {
+    !nodes::contains(node, |inner| {
+        inner.stmt_return().and_then(|it| it.value.as_deref()).is_some_and(|value| match value {
+            Expr::Name(name) => node.parameters.includes(&name.id),
+            _ => value.is_attribute_expr() || value.is_subscript_expr(),
+        })
+    })
+}
+
+/// Whether it is `setattr(a, name, b)`, `a.__dict__[name] = b` or the like.
+fn stores_by_name(node: &AnyNodeRef<'_>) -> bool {
+    match node {
+        AnyNodeRef::ExprCall(call) => {
+            matches!(
+                nodes::last_name(&call.func),
+                Some("setattr" | "delattr" | "__setattr__" | "__delattr__")
+            )
+        }
+        AnyNodeRef::ExprSubscript(item) => !item.ctx.is_load() && Owner::of_lookup(*node).is_some(),
+        _ => false,
+    }
+}
+
+/// Whether the name may be that in `a.name = b`, `del a.name` or `setattr(a, "name", b)`.
+fn may_be_store(text: &str, name: TextRange) -> bool {
+    let is_quoted = text[..name.start().to_usize()].ends_with(['"', '\''])
+        && text[name.end().to_usize()..].starts_with(['"', '\'']);
+    if is_quoted {
+        return ["setattr", "delattr", "__dict__", "vars"].iter().any(|it| text.contains(it));
+    }
+    skim::may_follow(text, name, ".") && skim::may_be_target(text, name)
 }

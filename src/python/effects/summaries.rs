@@ -2,19 +2,19 @@
 
 use std::cell::RefCell;
 
-use ruff_python_ast::Stmt;
-use rustc_hash::FxHashMap;
+use ruff_python_ast::{Decorator, Stmt};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Trace, Tracer};
-use super::{Effects, Footprint, State};
+use super::{Effects, Footprint, State, acting};
+use crate::analysis::Limit;
 use crate::analysis::evaluation::Failure;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
-use crate::text::mentions;
 
 /// A call that may reach more functions than this counts as doing anything.
-const MOST_CALLEES: usize = 60;
+const MOST_CALLEES: Limit = Limit::new(60);
 
 /// Decorators that leave what a call does as it is.
 const TRANSPARENT: [&str; 9] = [
@@ -41,9 +41,9 @@ pub(super) enum CalleeKind {
     /// It sets up an object that nobody has seen yet.
     Constructor,
     /// A special method that a value of unknown type may have. Nearly all such values have another, so
-    /// only what it plainly writes each time counts.
+    /// only what it is seen to write counts, and not that it fills a cache.
     Guessed,
-    /// A generator that a value of unknown type may be. Only what it plainly writes counts.
+    /// A generator that a value of unknown type may be. Only what it is seen to read and write counts.
     Resumed,
 }
 
@@ -53,16 +53,16 @@ pub(super) struct Summaries<'p>(RefCell<FxHashMap<Callee<'p>, Trace<'p>>>);
 impl<'p> Effects<'_, 'p> {
     pub(super) fn with_callees(&self, trace: Trace<'p>) -> Footprint<'p> {
         let Trace { own: mut footprint, callees: mut waiting } = trace;
-        let mut seen = Vec::new();
+        let (mut seen, mut followed) = (FxHashSet::default(), 0);
         while let Some(callee) = waiting.pop() {
-            if seen.contains(&callee) {
+            if !seen.insert(callee) {
                 continue;
             }
-            if seen.len() == MOST_CALLEES {
+            followed += usize::from(matches!(callee.kind, CalleeKind::Called | CalleeKind::Constructor));
+            if followed > MOST_CALLEES.get() {
                 footprint.add(&Footprint::opaque());
                 break;
             }
-            seen.push(callee);
             let known = self.summaries.0.borrow().get(&callee).cloned();
             let summary = known.unwrap_or_else(|| self.summarize(callee));
             footprint.add(&summary.own);
@@ -74,22 +74,12 @@ impl<'p> Effects<'_, 'p> {
 
     fn summarize(&self, callee: Callee<'p>) -> Trace<'p> {
         let Function { module, node } = callee.function;
-        let mut tracer = Tracer::new(self, module);
-        tracer.is_called = true;
-        if callee.kind == CalleeKind::Constructor {
-            tracer.newborn =
-                nodes::positional(&node.parameters).next().and_then(|it| Variable::at(module, it.name()));
-        }
-        // A `__getattr__` that stores the attribute only fills a cache.
-        let is_cache = node.name.as_str() == "__getattr__" && mentions(module.text(node), "setattr");
-        let is_simple = |it: &Stmt| nodes::blocks(it.into()).is_empty();
-        let counts = |it: &&Stmt| !is_cache && (callee.kind != CalleeKind::Guessed || is_simple(it));
-        node.body.iter().filter(counts).for_each(|statement| tracer.code(statement.into()));
-        let mut decorators = node.decorator_list.iter().map(|it| nodes::last_name(&it.expression));
-        if !decorators.all(|name| name.is_some_and(|it| TRANSPARENT.contains(&it))) {
-            tracer.opaque();
-        }
-        let mut trace = tracer.finish();
+        let mut trace = match callee.kind {
+            CalleeKind::Called | CalleeKind::Constructor if !acting::answers_once(node) => {
+                self.all_of(callee)
+            }
+            kind => self.seen_of(callee.function, kind),
+        };
         trace.own.jumps = false;
         trace.own.retain(|state| match state {
             State::Variable(it) | State::ContentsOf(it) => {
@@ -98,18 +88,75 @@ impl<'p> Effects<'_, 'p> {
             }
             _ => true,
         });
-        if matches!(callee.kind, CalleeKind::Guessed | CalleeKind::Resumed) {
-            let mut writes = Footprint::default();
-            let plain = trace
-                .own
-                .writes()
-                .iter()
-                .filter(|it| !matches!(it, State::Anything | State::Caller | State::Progress));
-            plain.for_each(|state| writes.write(state.clone()));
-            writes.may_fail(Failure::OnBug);
-            trace = Trace { own: writes, callees: Vec::new() };
-        }
         self.summaries.0.borrow_mut().insert(callee, trace.clone());
         trace
+    }
+
+    fn all_of(&self, Callee { function: Function { module, node }, kind }: Callee<'p>) -> Trace<'p> {
+        let mut tracer = Tracer { is_called: true, ..Tracer::new(self, module) };
+        if kind == CalleeKind::Constructor {
+            tracer.newborn =
+                nodes::positional(&node.parameters).next().and_then(|it| Variable::at(module, it.name()));
+        }
+        node.body.iter().for_each(|statement| tracer.code(statement.into()));
+        let is_transparent = |decorator: &'p Decorator| {
+            nodes::last_name(&decorator.expression).is_some_and(|it| TRANSPARENT.contains(&it))
+                && self.types.is_transparent(module, decorator)
+        };
+        if !node.decorator_list.iter().all(is_transparent) {
+            tracer.opaque();
+        }
+        tracer.finish()
+    }
+
+    /// What the function is seen to do. Unknown code counts only where it is called for nothing but its effect.
+    fn seen_of(&self, Function { module, node }: Function<'p>, kind: CalleeKind) -> Trace<'p> {
+        let trace_of = |statement: &'p Stmt| {
+            let mut tracer = Tracer { is_called: true, ..Tracer::new(self, module) };
+            tracer.code(statement.into());
+            tracer.finish()
+        };
+        let is_plain =
+            |state: &&State<'p>| !matches!(state, State::Anything | State::Caller | State::Progress);
+        let is_resumed = kind == CalleeKind::Resumed;
+        let statements: Vec<_> =
+            if is_resumed { node.body.iter().collect() } else { acting::statements(node).collect() };
+        let (mut own, mut callees) = (Footprint::default(), Vec::new());
+        own.may_fail(Failure::OnBug);
+        for statement in statements {
+            let trace = trace_of(statement);
+            trace.own.writes().iter().filter(is_plain).for_each(|state| own.write(state.clone()));
+            trace
+                .own
+                .reads()
+                .iter()
+                .filter(|it| is_resumed && is_plain(it))
+                .for_each(|state| own.read(state.clone()));
+            // The methods of other files are mostly matched by their name alone.
+            callees.extend(
+                trace
+                    .callees
+                    .into_iter()
+                    .filter(|it| it.function.module == module || it.function.owner().is_none()),
+            );
+            nodes::walk_own_code(std::slice::from_ref(statement), &mut |inner| {
+                for step in nodes::blocks(inner)
+                    .into_iter()
+                    .flatten()
+                    .chain(inner.ptr_eq(statement.into()).then_some(statement))
+                {
+                    if step.as_expr_stmt().is_some_and(|it| it.value.is_call_expr()) {
+                        let call = trace_of(step);
+                        if call.own.writes().contains(&State::Anything) {
+                            own.write(State::Outside);
+                        }
+                        callees.extend(call.callees);
+                    }
+                }
+            });
+        }
+        callees.retain(|callee| callee.kind == CalleeKind::Called);
+        callees.iter_mut().for_each(|callee| callee.kind = CalleeKind::Guessed);
+        Trace { own, callees }
     }
 }

@@ -4,15 +4,13 @@ use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, Operator, UnaryOp};
 
 use super::Effects;
 use super::library;
+use crate::analysis::stack::require_room;
 use crate::python::Module;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Type, Value};
 use crate::text::Ranged;
-
-/// How many variables are followed to learn a sort.
-pub(super) const MOST_HOPS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sort {
@@ -27,7 +25,39 @@ pub(super) enum Sort {
     Unknown,
 }
 
+/// What a sort is told from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    Form,
+    /// Also the values of variables, and types.
+    All,
+}
+
 impl<'p> Effects<'_, 'p> {
+    /// Whether it is a number, a text or a container that is seen to be made here, and so is of no subclass.
+    pub(crate) fn is_builtin(&self, module: &'p Module, value: &'p Expr) -> bool {
+        let holds_new_ones = |variable: Variable<'p>| {
+            variable.bindings().next().is_some()
+                && variable.bindings().filter(|it| it.role != Role::Update).all(|binding| {
+                    let path = module.tree().path_to(binding.range);
+                    collects_arguments(&path)
+                        || nodes::assigned_value(&path).is_some_and(|it| self.is_new_collection(module, it))
+                })
+        };
+        self.sort(module, value) == Sort::Immutable
+            || self.is_new_collection(module, value)
+            || value.as_name_expr().and_then(|name| Variable::at(module, name)).is_some_and(holds_new_ones)
+    }
+
+    /// Whether `call` is one of the library's, and cannot be one of the project's with the same name.
+    pub(super) fn calls_library(&self, module: &'p Module, call: &'p ast::ExprCall) -> bool {
+        self.program().library_name(module, &call.func).is_some()
+            || call.func.as_attribute_expr().is_some_and(|method| {
+                self.is_builtin(module, &method.value)
+                    || self.methods_of(module, &method.value, &method.attr).is_some_and(|it| it.is_empty())
+            })
+    }
+
     /// Whether it is a number, a text or a container, and so neither a function nor another descriptor.
     pub(crate) fn is_data(&self, module: &'p Module, value: &'p Expr) -> bool {
         let found = self.types.of(module, value);
@@ -48,11 +78,11 @@ impl<'p> Effects<'_, 'p> {
     }
 
     pub(super) fn sort(&self, module: &'p Module, value: &'p Expr) -> Sort {
-        self.sort_within(module, value, MOST_HOPS)
+        self.sort_within(module, value, Evidence::All)
     }
 
     pub(super) fn is_new_collection(&self, module: &'p Module, value: &'p Expr) -> bool {
-        self.sort_within(module, value, 0) == Sort::Collection
+        self.sort_within(module, value, Evidence::Form) == Sort::Collection
             && !matches!(value, Expr::Call(it) if it.func.is_attribute_expr())
             && !matches!(value, Expr::If(_) | Expr::BoolOp(_) | Expr::Named(_))
     }
@@ -81,10 +111,10 @@ impl<'p> Effects<'_, 'p> {
         }
     }
 
-    fn sort_within(&self, module: &'p Module, value: &'p Expr, hops: usize) -> Sort {
-        let by_form = self.sort_by_form(module, value, hops);
+    fn sort_within(&self, module: &'p Module, value: &'p Expr, evidence: Evidence) -> Sort {
+        let by_form = self.sort_by_form(module, value, evidence);
         // An object may make of an operator whatever it likes.
-        if by_form != Sort::Unknown && !value.is_bin_op_expr() || hops == 0 {
+        if by_form != Sort::Unknown && !value.is_bin_op_expr() || evidence == Evidence::Form {
             return by_form;
         }
         let found = self.types.of(module, value);
@@ -181,8 +211,8 @@ impl<'p> Effects<'_, 'p> {
         })
     }
 
-    fn sort_by_form(&self, module: &'p Module, value: &'p Expr, hops: usize) -> Sort {
-        let sort = |it| self.sort_within(module, it, hops);
+    fn sort_by_form(&self, module: &'p Module, value: &'p Expr, evidence: Evidence) -> Sort {
+        let sort = |it| self.sort_within(module, it, evidence);
         match value {
             Expr::FString(_) | Expr::Compare(_) => Sort::Immutable,
             _ if value.is_literal_expr() => Sort::Immutable,
@@ -210,13 +240,13 @@ impl<'p> Effects<'_, 'p> {
                 Sort::Collection if it.slice.is_slice_expr() => Sort::Collection,
                 _ => Sort::Unknown,
             },
-            Expr::Call(call) => self.sort_of_result(module, call, hops),
+            Expr::Call(call) => self.sort_of_result(module, call, evidence),
             Expr::Attribute(it) if matches!(it.attr.as_str(), "__name__" | "__qualname__" | "__module__") => {
                 Sort::Immutable
             }
-            Expr::Name(_) | Expr::Attribute(_) if hops > 0 => {
+            Expr::Name(_) | Expr::Attribute(_) if evidence == Evidence::All => {
                 match self.program().meaning_of(module, value) {
-                    Some(Meaning::Variable(variable)) => self.sort_of_variable(variable, hops - 1),
+                    Some(Meaning::Variable(variable)) => self.sort_of_variable(variable),
                     _ => Sort::Unknown,
                 }
             }
@@ -224,7 +254,7 @@ impl<'p> Effects<'_, 'p> {
         }
     }
 
-    fn sort_of_result(&self, module: &'p Module, call: &'p ast::ExprCall, hops: usize) -> Sort {
+    fn sort_of_result(&self, module: &'p Module, call: &'p ast::ExprCall, evidence: Evidence) -> Sort {
         match (self.program().library_name(module, &call.func).as_deref(), &*call.func) {
             (Some(name), _) if library::function_gives_scalar(name) => Sort::Immutable,
             (Some(name), _) if library::function_gives_collection(name) => Sort::Collection,
@@ -232,7 +262,7 @@ impl<'p> Effects<'_, 'p> {
             (Some("enumerate" | "zip" | "reversed" | "map" | "filter" | "iter"), _) => Sort::Iterator,
             (None, Expr::Attribute(method)) => {
                 let is_builtin = matches!(
-                    self.sort_within(module, &method.value, hops),
+                    self.sort_within(module, &method.value, evidence),
                     Sort::Immutable | Sort::Collection
                 ) || self.members.everywhere(&method.attr).is_some_and(|it| it.is_empty());
                 match method.attr.as_str() {
@@ -245,21 +275,20 @@ impl<'p> Effects<'_, 'p> {
         }
     }
 
-    fn sort_of_variable(&self, variable: Variable<'p>, hops: usize) -> Sort {
+    fn sort_of_variable(&self, variable: Variable<'p>) -> Sort {
+        if let Some(&known) = self.sorts.borrow().get(&variable) {
+            return known;
+        }
+        require_room();
+        // Its values may mention it.
+        self.sorts.borrow_mut().insert(variable, Sort::Unknown);
         let module = variable.module;
-        common(variable.bindings().filter(|it| it.role != Role::Update).map(|binding| {
+        let sort = common(variable.bindings().filter(|it| it.role != Role::Update).map(|binding| {
             let path = module.tree().path_to(binding.range);
-            assigned_value(&path).map_or(Sort::Unknown, |it| self.sort_within(module, it, hops))
-        }))
-    }
-}
-
-/// The value that the name at the end of `path`, and no other target, is given.
-pub(super) fn assigned_value<'a>(path: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
-    match path {
-        [.., AnyNodeRef::StmtAssign(it), _] if it.targets.len() == 1 => Some(&it.value),
-        [.., AnyNodeRef::StmtAnnAssign(it), _] => it.value.as_deref(),
-        _ => None,
+            nodes::assigned_value(&path).map_or(Sort::Unknown, |it| self.sort(module, it))
+        }));
+        self.sorts.borrow_mut().insert(variable, sort);
+        sort
     }
 }
 

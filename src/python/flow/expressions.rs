@@ -85,7 +85,7 @@ impl Builder<'_> {
             }
             _ => {
                 self.expression(test);
-                let is_true = matches!(self.module.text(test), "True" | "1");
+                let is_true = ast::helpers::is_const_true(test) || nodes::is_nonzero_number(test);
                 if is_true { Vec::new() } else { vec![self.emit(test, Event::Operation)] }
             }
         }
@@ -167,6 +167,9 @@ impl Builder<'_> {
         self.expressions(
             call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value)),
         );
+        for (variable, at) in known::queried_variables(self.module, call.arguments.range()) {
+            self.emit(at, Event::Read(variable));
+        }
         if known::reads_variables_by_name(self.program, self.module, call) {
             self.emit(call, Event::ReadAll);
         }

@@ -40,8 +40,7 @@ pub(super) fn may_swallow<'p>(
     let exit = if is_async { "__aexit__" } else { "__exit__" };
     let instances = types.of(module, manager);
     if !instances.is_known() {
-        let name = nodes::last_name(manager).unwrap_or_default().to_lowercase();
-        return !matches!(name.rsplit('_').next(), Some("lock" | "mutex"));
+        return true;
     }
     instances.values().iter().any(|value| {
         match value.class().and_then(|it| types.definers(it, exit).into_iter().next()) {

@@ -13,13 +13,16 @@ mod known;
 mod managers;
 mod statements;
 
-pub(crate) use known::{inspects_stack, reads_variables_by_name};
+pub(crate) use known::{
+    inspects_stack, may_be_own_method, queried_variables, reads_frame_locals, reads_variables_by_name,
+};
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
+use super::modules::Variable;
 use super::scopes::{ScopeId, ScopeKind, Scopes, SymbolId};
 use super::types::Types;
 use super::{Module, Program};
-use crate::analysis::flow::{Event, Graph, Jump, NodeId};
+use crate::analysis::flow::{Event, Exit, Graph, Jump, NodeId};
 use crate::text::{Ranged, TextRange};
 
 pub(crate) type Flow = Graph<SymbolId>;
@@ -59,6 +62,17 @@ pub(crate) fn of(program: &Program, module: &Module, scope: ScopeId) -> Flow {
 pub(crate) fn frame(scopes: &Scopes, scope: ScopeId) -> ScopeId {
     let is_inline = |kind| matches!(kind, ScopeKind::Comprehension | ScopeKind::TypeParameters);
     scopes.ancestors(scope).find(|&it| !is_inline(scopes.scope(it).kind)).unwrap_or(ScopeId::MODULE)
+}
+
+/// Whether a global that its module binds may still lack a value when the module has loaded.
+pub(crate) fn may_stay_unbound(program: &Program, variable: Variable<'_>) -> bool {
+    let module = variable.module;
+    variable.bindings().all(|it| it.conditional)
+        && variable.bindings().any(|it| !it.for_types_only && it.scope == ScopeId::MODULE)
+        && of(program, module, ScopeId::MODULE)
+            .region(module.tree().root().range())
+            .reaching_exit(variable.id, Exit::End)
+            .may_be_unbound
 }
 
 /// The node that opens `scope`.

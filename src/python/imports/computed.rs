@@ -31,11 +31,21 @@ pub(crate) fn imports_of<'p>(module: &'p Module, name: &str, folder: Option<File
     let Some((package, last)) = name.rsplit_once('.') else { return Vec::new() };
     let is_inside = module.path().parent() == folder;
     let may_match = |call: &&ExprCall| {
-        let text = module.text(&call.arguments);
-        let literal = text.split(['"', '\'']).nth(1).unwrap_or_default();
-        let (prefix, is_relative) =
-            (literal.split(['{', '%']).next().unwrap_or_default(), text.contains("__"));
-        let is_named = text.contains(package.rsplit('.').next().unwrap_or(package));
+        let first = nodes::find(&call.arguments, |node| node.is_string_literal() || node.is_f_string());
+        let literal = first.and_then(|it| module.text(it).split(['"', '\'']).nth(1));
+        let parent = package.rsplit('.').next().unwrap_or(package);
+        let is_relative = nodes::names_any(
+            &call.arguments,
+            &["__name__", "__package__", "__path__", "__file__", "__module__", "__spec__"],
+        );
+        let is_named = nodes::contains(&call.arguments, |node| {
+            (node.is_expr_name()
+                || node.is_identifier()
+                || node.is_string_literal()
+                || node.is_interpolated_string_literal_element())
+                && module.text(node).contains(parent)
+        });
+        let prefix = literal.unwrap_or_default().split(['{', '%']).next().unwrap_or_default();
         match prefix.strip_prefix('.') {
             None if !prefix.is_empty() => name.starts_with(prefix) && prefix.len() > package.len(),
             rest => (is_inside && is_relative || is_named) && last.starts_with(rest.unwrap_or_default()),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ruff_python_ast::{self as ast, Stmt};
+use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
 use super::sheet::{Kind, Sheet};
 use super::spec::Section;
@@ -61,11 +61,10 @@ pub(super) fn bounds(module: &Module, spec: &Spec, section: Section) -> TextRang
     };
     let end = body.iter().find(is_past).map_or(source.text().text_len(), |it| source.line_start(it.start()));
     let prepares = |it: &&Stmt| {
-        let text = module.text(*it);
         it.end() <= end
             && section > Section::Standard
             && !is_import(it)
-            && (text.contains("sys.path") || text.contains("addsitedir"))
+            && (nodes::contains(*it, is_import_path) || nodes::names_any(*it, &["addsitedir"]))
     };
     let preamble =
         body.iter().rfind(prepares).map(Ranged::range).or(nodes::docstring(body).map(Ranged::range));
@@ -158,4 +157,10 @@ pub(super) fn has_one_name_per_line(module: &Module) -> Option<bool> {
 
 pub(super) fn is_import(statement: &Stmt) -> bool {
     statement.is_import_stmt() || statement.is_import_from_stmt()
+}
+
+fn is_import_path(node: AnyNodeRef<'_>) -> bool {
+    node.expr_attribute().is_some_and(|it| {
+        it.attr.as_str() == "path" && nodes::last_name(&it.value).is_some_and(|it| it.ends_with("sys"))
+    })
 }

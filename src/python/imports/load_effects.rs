@@ -10,7 +10,8 @@ use super::paths;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::python::{Module, Program};
+use crate::python::types::{SourceClass, Types};
+use crate::python::{Module, Program, stdlib};
 use crate::text::{Ranged, TextRange, TextSize};
 
 /// What an effect acts on.
@@ -29,6 +30,30 @@ pub(crate) fn outward<'p>(program: &'p Program, module: &'p Module) -> Vec<TextR
     module.tree().body().iter().filter(acts).map(Ranged::range).collect()
 }
 
+/// The first decorator, base or metaclass by which `module` hands a definition of its own to an installed
+/// library, which may keep it.
+pub(crate) fn handed_to_library<'p>(types: &Types<'p>, module: &'p Module) -> Option<TextRange> {
+    let is_installed = |code: &Expr| {
+        let name = types.program.library_name(module, code);
+        name.is_some_and(|name| name.split_once('.').is_some_and(|(top, _)| !stdlib::has_module(top)))
+    };
+    let decorated = |decorators: &[ast::Decorator]| {
+        decorators.iter().find(|it| is_installed(nodes::decorator_callee(it))).map(Ranged::range)
+    };
+    module.tree().body().iter().find_map(|statement| match statement {
+        Stmt::FunctionDef(function) => decorated(&function.decorator_list),
+        Stmt::ClassDef(node) => decorated(&node.decorator_list).or_else(|| {
+            let class = SourceClass::of_node(module, node)?;
+            let has_hook = types
+                .hooks(class)
+                .iter()
+                .any(|hook| !hook.place.source.path.is_in_project() || hook.is_opaque());
+            (has_hook || types.hierarchy(class).hidden_base.is_some()).then_some(node.name.range)
+        }),
+        _ => None,
+    })
+}
+
 /// What a top-level statement acts on as its module loads.
 pub(crate) fn of_statement<'p>(
     program: &'p Program,
@@ -44,8 +69,7 @@ pub(crate) fn of_statement<'p>(
 
 /// Whether the top-level statement is `if __name__ == "__main__":`.
 pub(crate) fn is_main_block(module: &Module, statement: TextRange) -> bool {
-    let line = module.source.line_text(statement.start());
-    line.starts_with("if") && ["__name__", "==", "__main__"].iter().all(|part| line.contains(part))
+    module.scopes.main_blocks.contains(&statement)
 }
 
 struct Search<'p> {
@@ -213,10 +237,9 @@ fn is_made_anew(class: Variable<'_>, read: TextRange) -> bool {
     let module = class.module;
     let attribute = |root: TextRange| paths::names_from(module, root).nth(1).map(|it| module.text(it));
     class.occurrences().filter(|it| it.start() < read.start() && !it.conditional).any(|it| {
-        let line = module.source.line_text(it.start()).trim_end();
         attribute(it.range) == attribute(read)
-            && module.source.opens_line(it.start())
-            && ["= []", "= {}", "= set()"].iter().any(|empty| line.ends_with(empty))
+            && matches!(module.tree().path_to(it.range)[..], [.., AnyNodeRef::StmtAssign(assignment), AnyNodeRef::ExprAttribute(target), _]
+                if target.ctx.is_store() && is_empty_container(&assignment.value))
     })
 }
 
@@ -225,4 +248,12 @@ fn methods<'p>(
     names: &[&str],
 ) -> impl Iterator<Item = &'p ast::StmtFunctionDef> {
     class.body.iter().filter_map(Stmt::as_function_def_stmt).filter(|it| names.contains(&it.name.as_str()))
+}
+
+fn is_empty_container(value: &Expr) -> bool {
+    match value {
+        Expr::List(list) => list.is_empty(),
+        Expr::Dict(dictionary) => dictionary.is_empty(),
+        _ => ["dict", "list", "set"].iter().any(|it| nodes::is_bare_call(value, it)),
+    }
 }

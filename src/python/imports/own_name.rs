@@ -4,10 +4,11 @@ use ruff_python_ast::AnyNodeRef;
 
 use crate::python::modules::ModuleRef;
 use crate::python::references::{self, Mention};
+use crate::python::syntax::{nodes, skim};
 use crate::python::types::{Types, Value};
 use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
-use crate::text::{FilePath, Ranged, TextRange};
+use crate::text::{FilePath, Ranged, TextRange, word_ranges};
 
 /// Why such a place is uncertain.
 pub(crate) const REASON: &str = "this makes data of the module's name, which changes";
@@ -42,7 +43,6 @@ pub(crate) fn of_modules<'p>(
 
 /// Whether the module name that is read at `read` serves for more than a message or finding the module again.
 pub(crate) fn is_data(program: &Program, module: &Module, read: TextRange) -> bool {
-    let line = module.source.line_text(read.start());
     let path = module.tree().path_to(read);
     let is_handed_to_library = match path[..] {
         [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _]
@@ -51,13 +51,22 @@ pub(crate) fn is_data(program: &Program, module: &Module, read: TextRange) -> bo
         }
         _ => false,
     };
-    let is_compared_to_itself = line.contains("__module__") && line.contains("= __name__");
-    !(is_handed_to_library
-        || is_compared_to_itself
-        || ["__main__", "sys.modules", "import_module(", "__import__(", "patch("]
-            .iter()
-            .any(|it| line.contains(it))
-        || references::is_in_message(module, read))
+    let serves_imports = |node: &AnyNodeRef<'_>| match *node {
+        _ if nodes::is_module_lookup(*node) => true,
+        AnyNodeRef::ExprCompare(test) => {
+            nodes::names_any(test, &["__module__"]) && nodes::names_any(test, &["__name__"])
+                || nodes::contains(test, |it| it.string_literal().is_some_and(|it| &*it.value == "__main__"))
+        }
+        AnyNodeRef::ExprCall(call) => {
+            matches!(nodes::last_name(&call.func), Some("import_module" | "__import__" | "patch"))
+        }
+        AnyNodeRef::StmtAssign(assignment) => {
+            assignment.targets.iter().any(|it| nodes::last_name(it) == Some("__module__"))
+                && nodes::last_name(&assignment.value) == Some("__name__")
+        }
+        _ => false,
+    };
+    !(is_handed_to_library || path.iter().any(serves_imports) || references::is_in_message(module, read))
 }
 
 fn reads<'p>(
@@ -66,9 +75,9 @@ fn reads<'p>(
     attribute: &str,
     moves: impl Fn(&Value<'p>) -> bool,
 ) -> Vec<Place> {
-    let dotted = format!(".{attribute}");
+    let is_read_in = |text| word_ranges(text, attribute).any(|hit| skim::may_follow(text, hit, "."));
     let mut found = Vec::new();
-    for &module in modules.iter().filter(|it| it.source.text().contains(&dotted)) {
+    for &module in modules.iter().filter(|it| is_read_in(it.source.text())) {
         for (_, mention) in references::mentions(module, attribute) {
             if let Mention::Attribute(read, _) = mention
                 && read.ctx.is_load()

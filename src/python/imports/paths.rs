@@ -2,7 +2,7 @@
 
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, Occurrence};
-use crate::python::syntax::names;
+use crate::python::syntax::{names, skim};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextLen, TextRange, TextSize, is_word_char, offset};
 
@@ -20,14 +20,22 @@ impl Link<'_> {
     }
 }
 
-/// `name` and the attributes that follow it. Read from the text, so it works in a quoted type too.
+/// `name` and the attributes that follow it. It needs no tree, and works in a quoted type too.
 pub(crate) fn names_from(module: &Module, name: TextRange) -> impl Iterator<Item = TextRange> {
     std::iter::successors(Some(name), |previous| {
         let text = module.source.text();
-        let word = skip_trivia(skip_trivia(&text[previous.end().to_usize()..]).strip_prefix('.')?);
+        let dot = module.scopes.trailer_of(previous.end());
+        let word = skim::skip_trivia(text[dot.to_usize()..].strip_prefix('.')?);
         let name = &word[..word.find(|it| !is_word_char(it)).unwrap_or(word.len())];
         names::is_identifier(name).then(|| TextRange::at(text.text_len() - word.text_len(), name.text_len()))
     })
+}
+
+/// The code of the path from the name `root` to the name `last`, with the parentheses around its parts.
+pub(crate) fn extent(module: &Module, root: TextRange, last: TextRange) -> TextRange {
+    let names = root.cover(last);
+    let whole = module.text(names).contains(')').then(|| module.tree().path_to(last).pop()?.expr_attribute());
+    whole.flatten().map_or(names, |attribute| attribute.range)
 }
 
 /// The path that starts at `root`, up to and with the first name that is not a module.
@@ -116,14 +124,4 @@ fn follow<'p>(
         });
     }
     links
-}
-
-fn skip_trivia(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches([' ', '\t', '\r', '\n', '\\']);
-        if !text.starts_with('#') {
-            return text;
-        }
-        text = &text[text.find(['\r', '\n']).unwrap_or(text.len())..];
-    }
 }

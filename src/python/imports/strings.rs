@@ -6,7 +6,7 @@ use super::paths;
 use crate::python::references::{self, Mention, Quoted};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::python::{Module, pytest};
+use crate::python::{Module, Program, flow, pytest};
 use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
 
 /// Functions that import the module which a string names.
@@ -59,7 +59,7 @@ pub(crate) enum Embedding {
 }
 
 impl Purpose {
-    pub(crate) fn of(module: &Module, call: &ExprCall, string: TextRange) -> Self {
+    pub(crate) fn of(call: &ExprCall, string: TextRange) -> Self {
         let first =
             call.arguments.args.first().or_else(|| Some(&call.arguments.find_keyword("target")?.value));
         let is_first = first.is_some_and(|it| it.range().contains_range(string));
@@ -67,7 +67,7 @@ impl Purpose {
             "print" | "open" | "Path" | "join" => Self::Text,
             _ if !is_first => Self::Unknown,
             "patch" | "setattr" | "delattr" => Self::Patch,
-            "dict" | "multiple" if module.text(&*call.func).contains("patch.") => Self::Load,
+            "dict" | "multiple" if nodes::names_any(&*call.func, &["patch"]) => Self::Load,
             callee if LOADERS.contains(&callee) => Self::Load,
             _ => Self::Unknown,
         }
@@ -129,7 +129,7 @@ pub(crate) fn in_expectations(
     hits.filter(is_expectation).collect()
 }
 
-/// The places where code in a string, for `eval` or in a doctest, uses the global `name` of its module.
+/// The places where code in a string, for `eval`, in a query or in a doctest, uses the global `name` of its module.
 pub(crate) fn in_code(module: &Module, name: &str) -> Vec<TextRange> {
     let (mut found, text) = (in_examples(module, name), module.source.text());
     if ["eval", "exec"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some()) {
@@ -137,7 +137,41 @@ pub(crate) fn in_code(module: &Module, name: &str) -> Vec<TextRange> {
             references::mentions(module, name).filter(|it| matches!(it.1, Mention::Quoted(Quoted::Code)));
         found.extend(code.map(|it| it.0).filter(|it| !text[..it.start().to_usize()].ends_with('.')));
     }
+    if word_ranges(text, name).any(|hit| text[..hit.start().to_usize()].ends_with('@')) {
+        let queried = references::names_in_query_strings(module, module.tree().root().range());
+        found.extend(queried.into_iter().filter(|it| it.0 == name).map(|it| it.1));
+    }
     found
+}
+
+/// The calls that run a text which is put together as the program runs, and can read any global of `module`.
+pub(crate) fn computed_code(program: &Program, module: &Module) -> Vec<TextRange> {
+    let runners = ["eval", "exec"].into_iter().filter_map(|it| module.scopes.symbol_in(ScopeId::MODULE, it));
+    let calls = runners
+        .flat_map(|it| module.scopes.occurrences_of(it))
+        .filter_map(|runner| module.tree().path_to(runner.range).into_iter().rev().nth(1)?.expr_call());
+    let is_computed = |call: &&ExprCall| {
+        flow::reads_variables_by_name(program, module, call)
+            && call.arguments.args.first().is_some_and(|code| !code.is_string_literal_expr())
+    };
+    calls.filter(is_computed).map(Ranged::range).collect()
+}
+
+/// The strings of `module` by which some code may load `loaded`, and then read any of its names.
+pub(crate) fn naming(program: &Program, module: &Module, loaded: &Module) -> Vec<TextRange> {
+    let may_load = |string: &PathString<'_>| match string.purpose {
+        Purpose::Load => true,
+        Purpose::Unknown => {
+            let library = string.call.and_then(|call| program.library_name(module, &call.func));
+            string.names.len() > 1 && !library.is_some_and(|it| it.starts_with("logging."))
+        }
+        Purpose::Patch | Purpose::Text => false,
+    };
+    let strings = dotted(module, &paths::last_name(loaded.path())).into_iter().filter(may_load);
+    let ends = strings.filter_map(|string| paths::in_string(program, module, &string.names).pop());
+    ends.filter(|end| end.module().is_some_and(|it| paths::is_file(it, loaded.path())))
+        .map(|end| end.range)
+        .collect()
 }
 
 /// The places where doctests use the global `name` of their module, rather than one that they import.
@@ -177,7 +211,7 @@ fn dotted_at(module: &Module, word: TextRange) -> Option<PathString<'_>> {
         _ => None,
     };
     let content = nodes::plain_content(string).filter(|&it| module.scopes.occurrences_in(it).is_empty())?;
-    let purpose = call.map_or(Purpose::Unknown, |call| Purpose::of(module, call, string.range));
+    let purpose = call.map_or(Purpose::Unknown, |call| Purpose::of(call, string.range));
     Some(PathString { names: paths::split(module.text(content), content.start())?, call, purpose })
 }
 

@@ -13,7 +13,7 @@ use crate::python::scopes::{Import, Role, ScopeId};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, mentions, word_ranges};
 
 #[derive(Clone, Debug)]
 pub(crate) struct User<'p> {
@@ -80,11 +80,8 @@ pub(crate) fn find<'p>(
 /// Whether other code puts another value into a global that its module binds.
 pub(crate) fn is_patched<'p>(program: &'p Program, variable: Variable<'p>) -> bool {
     let (owner, name) = (variable.module, variable.name());
-    let follows_owner = |text: &str, hit: TextRange| {
-        let rest = text[hit.end().to_usize()..].trim_start_matches(['.', ',', ' ', '"', '\'']);
-        rest.starts_with(name)
-    };
-    let patchers = || program.modules_where(&[&paths::last_name(owner.path())], follows_owner);
+    let patchers =
+        || program.modules_where(&[&paths::last_name(owner.path())], |text, _| mentions(text, name));
     variable.bindings().next().is_some()
         && find_in(program, patchers(), owner, name).iter().any(User::patches)
 }
@@ -177,7 +174,7 @@ impl<'p> Search<'p, '_> {
         // Spares most files the parse.
         let is_quoted = |hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
         if !word_ranges(text, self.name).any(is_quoted)
-            && !["patch.multiple", ".__dict__"].iter().any(|it| text.contains(it))
+            && !["multiple", "__dict__"].iter().any(|it| mentions(text, it))
         {
             return Vec::new();
         }
@@ -214,7 +211,7 @@ impl<'p> Search<'p, '_> {
                 && self.module.text(pair[1].range) == self.name
         };
         let pair = links.windows(2).find(is_use)?;
-        Some((links.first()?.range.cover(pair[0].range), pair[1].range))
+        Some((paths::extent(self.module, links.first()?.range, pair[0].range), pair[1].range))
     }
 
     fn is_owner(self, module: &ModuleRef) -> bool {

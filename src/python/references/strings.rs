@@ -126,7 +126,7 @@ impl<'p> Quoted<'p> {
             {
                 Self::AttributeOf(Owner::Anything)
             } else if before.ends_with(['.', ':']) && is_path(before) && is_path(after) {
-                let is_target = call.is_some_and(|call| Purpose::of(module, call, string).is_lookup());
+                let is_target = call.is_some_and(|call| Purpose::of(call, string).is_lookup());
                 Self::Path { before: &before[..before.len() - 1], is_target }
             } else if let Some(owner) = entry_point_module(before).filter(|it| is_path(it)) {
                 Self::Path { before: owner, is_target: false }

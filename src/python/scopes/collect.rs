@@ -2,13 +2,13 @@
 
 use ruff_python_ast::name::Name;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, Expr, ExprContext, Pattern, Stmt};
+use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, ExprContext, Pattern, Stmt};
 
 use super::{
     Binder, Exports, Import, Occurrence, Role, Scope, ScopeId, ScopeKind, Scopes, Setting, SymbolId,
 };
-use crate::python::syntax::{Tree, names, nodes};
-use crate::text::{Ranged, Source, TextLen, TextRange};
+use crate::python::syntax::{Tree, names, nodes, skim};
+use crate::text::{Ranged, Source, TextLen, TextRange, is_word_char, offset};
 
 pub(super) fn collect(source: &Source, tree: &Tree) -> Scopes {
     let whole = TextRange::up_to(source.text().text_len());
@@ -34,6 +34,7 @@ pub(super) fn collect(source: &Source, tree: &Tree) -> Scopes {
     collector.visit_body(tree.body());
     collector.found.occurrences.sort_by_key(Ranged::start);
     collector.found.occurrences.shrink_to_fit();
+    collector.found.spreads.sort_by_key(Ranged::start);
     collector.found
 }
 
@@ -94,6 +95,9 @@ impl<'a> Visitor<'a> for Collector<'_> {
                 });
             }
             Stmt::If(branch) => {
+                if self.scope == ScopeId::MODULE && nodes::contains(&*branch.test, is_main_test) {
+                    self.found.main_blocks.push(branch.range);
+                }
                 self.visit_expr(&branch.test);
                 self.conditionally(|this| {
                     let outer = this.for_types_only;
@@ -147,7 +151,12 @@ impl<'a> Visitor<'a> for Collector<'_> {
             Expr::DictComp(it) => {
                 self.comprehension(expression, &it.generators, [it.key.as_deref(), Some(&it.value)])
             }
+            Expr::Attribute(attribute) => {
+                self.spread(&attribute.value);
+                self.visit_expr(&attribute.value);
+            }
             Expr::Call(call) => {
+                self.spread(&call.func);
                 if let (Expr::Attribute(method), [argument]) = (&*call.func, &*call.arguments.args) {
                     self.exports(&method.value, argument);
                 }
@@ -300,9 +309,19 @@ impl Collector<'_> {
             if let Some(name) = &alias.asname {
                 self.bind(name, binder);
             } else if let Some(top) = alias.name.split('.').next().filter(|&top| top != "*") {
-                let spelled = self.source[alias.name.range].split(['.', ' ']).next().unwrap_or(top);
+                let spelled =
+                    self.source[alias.name.range].split(|it| !is_word_char(it)).next().unwrap_or(top);
                 self.note(top, TextRange::at(alias.start(), spelled.text_len()), Role::Bind(binder));
             }
+        }
+    }
+
+    /// Notes where the `.` or the `(` behind `operand` stands.
+    fn spread(&mut self, operand: &Expr) {
+        let after = &self.source.text()[operand.end().to_usize()..];
+        let distance = offset(after.len() - skim::skip_closers(after).len());
+        if distance > 0.into() {
+            self.found.spreads.push(TextRange::at(operand.end(), distance));
         }
     }
 
@@ -373,10 +392,20 @@ impl Collector<'_> {
             name,
             order: self.found.occurrences.len() as u32,
             conditional: self.conditional,
+            for_types_only: self.for_types_only,
         });
     }
 }
 
 fn body_range(body: &[Stmt], owner: impl Ranged) -> TextRange {
     TextRange::new(body.first().map_or(owner.end(), Ranged::start), owner.end())
+}
+
+fn is_main_test(node: AnyNodeRef<'_>) -> bool {
+    node.as_expr_compare().is_some_and(|test| {
+        let mut operands = test.comparators.iter().chain([&*test.left]);
+        *test.ops == [CmpOp::Eq]
+            && operands.clone().any(|it| nodes::last_name(it) == Some("__name__"))
+            && operands.any(|it| nodes::string_value(it) == Some("__main__"))
+    })
 }

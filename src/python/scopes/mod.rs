@@ -35,6 +35,10 @@ pub(crate) struct Scopes {
     comments: Vec<TextRange>,
     /// The strings that are statements of their own.
     docstrings: Vec<TextRange>,
+    /// From the end of an operand to the `.` or the `(` that applies to it, where the two do not touch.
+    spreads: Vec<TextRange>,
+    /// Each `if __name__ == "__main__":`.
+    pub(crate) main_blocks: Vec<TextRange>,
     pub(crate) damage: Vec<Damage>,
 }
 
@@ -98,6 +102,8 @@ pub(crate) struct Occurrence {
     order: u32,
     /// Under an `if`, a loop, a `try` or a `match` of its own scope.
     pub(crate) conditional: bool,
+    /// Under `if TYPE_CHECKING`.
+    pub(crate) for_types_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -328,6 +334,11 @@ impl Scopes {
             Role::Bind(Binder::Import(index)) => self.imports.get(index as usize),
             _ => None,
         }
+    }
+
+    /// Where a `.` or a `(` that applies to the operand which ends at `end` stands, if there is one.
+    pub(crate) fn trailer_of(&self, end: TextSize) -> TextSize {
+        self.spreads.binary_search_by_key(&end, Ranged::start).map_or(end, |index| self.spreads[index].end())
     }
 
     pub(crate) fn is_comment(&self, range: TextRange) -> bool {

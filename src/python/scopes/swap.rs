@@ -115,7 +115,9 @@ impl Scopes {
             .chain(imports)
             .chain(&mut self.statements)
             .chain(&mut self.comments)
-            .chain(&mut self.docstrings);
+            .chain(&mut self.docstrings)
+            .chain(&mut self.spreads)
+            .chain(&mut self.main_blocks);
         ranges.for_each(|range| {
             *range = TextRange::new(swaps.follow(range.start()), swaps.follow(range.end()))
         });
@@ -167,7 +169,7 @@ class Cart[T](Base):
     def add(self, item: T, r=price):
         global rate
         rate += [item for item in duty(r) if (last := item)]
-        return lambda n: cast("Cart", last), os.path
+        return lambda n: cast("Cart", last), (os).path
 def total(cart):
     match cart:
         case Cart(rate=item): return codec.dumps(item)
@@ -187,7 +189,8 @@ def total(cart):
                 &scopes.imports,
                 &scopes.statements,
                 &scopes.comments,
-                &scopes.docstrings
+                &scopes.docstrings,
+                &scopes.spreads
             )
         )
     }

@@ -11,12 +11,13 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{ParseError, Parsed};
 
 use super::{Damage, Tree, parse};
+use crate::analysis::Limit;
 use crate::text::{Ranged, Source, TextLen, TextRange, TextSize, is_word_char, offset};
 
-/// With more damaged places than this, the rest of the file is given up.
-const MOST_PLACES: usize = 16;
+/// With more damaged places than this, the rest of the file counts as damaged.
+const MOST_PLACES: Limit = Limit::new(16);
 /// How many statements above an error may be its cause.
-const MOST_SUSPECTS: usize = 5;
+const MOST_SUSPECTS: Limit = Limit::new(5);
 
 pub(super) fn isolate(source: &Source, broken: Parsed<ModModule>) -> Tree {
     let mut tree = Tree { parsed: broken, damage: Vec::new() };
@@ -43,12 +44,12 @@ impl Search<'_> {
         if let Some(tree) = self.without_open_quote(&starts) {
             return tree;
         }
-        let narrow = (self.tree.damage.len() < MOST_PLACES).then(|| {
+        let narrow = (self.tree.damage.len() < MOST_PLACES.get()).then(|| {
             let by_tree_sitter = std::iter::once_with(|| self.enclosing_statements()).flatten();
             self.runs_by_indentation(&starts).into_iter().chain(by_tree_sitter)
         });
         let outermost = starts.iter().filter(|&&start| self.depth(start) == 0);
-        let tails = outermost.take(MOST_SUSPECTS).map(|&start| TextRange::new(start, end));
+        let tails = outermost.take(MOST_SUSPECTS.get()).map(|&start| TextRange::new(start, end));
         let repaired = narrow.into_iter().flatten().chain(tails).find_map(|run| self.cured_without(run));
         repaired.unwrap_or_else(|| self.without(TextRange::up_to(end)))
     }
@@ -60,7 +61,7 @@ impl Search<'_> {
                 .iter()
                 .any(|quote| self.source.line_text(**start).matches(quote).count() % 2 == 1)
         };
-        let suspects = starts.iter().take(MOST_SUSPECTS).filter(opens_string);
+        let suspects = starts.iter().take(MOST_SUSPECTS.get()).filter(opens_string);
         suspects.map(|&start| self.without(self.block(start))).find(|tree| tree.parsed.has_valid_syntax())
     }
 
@@ -91,7 +92,7 @@ impl Search<'_> {
             self.depth(start) == depth
         });
         let mut runs = vec![own];
-        for block in suspects.take(MOST_SUSPECTS).map(|&start| self.block(start)) {
+        for block in suspects.take(MOST_SUSPECTS.get()).map(|&start| self.block(start)) {
             runs.extend([block, block.cover(own)]);
         }
         runs.dedup();

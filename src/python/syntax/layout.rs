@@ -1,7 +1,7 @@
 //! How a file lays out its statements, and edits that add or remove whole statements in that manner.
 
 use ruff_python_ast::Stmt;
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 
 use crate::python::Module;
 use crate::text::{Change, Ranged, Snippet, Source, TextLen, TextRange, TextSize};
@@ -264,4 +264,19 @@ fn blank_lines_below(source: &Source, mut line: TextSize) -> (usize, TextSize) {
         (count, line) = (count + 1, source.next_line_start(line));
     }
     (count, line)
+}
+
+/// The edits that put the code at `range` on one line, without its comments. Strings stay as they are.
+pub(crate) fn joining_lines(module: &Module, range: TextRange) -> Vec<(TextRange, Snippet)> {
+    let tokens: Vec<_> =
+        module.tree().tokens().in_range(range).iter().filter(|it| !it.kind().is_trivia()).collect();
+    let joint = |pair: &[&Token]| {
+        let gap = TextRange::new(pair[0].end(), pair[1].start());
+        let touch =
+            matches!(pair[0].kind(), TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Dot)
+                || matches!(pair[1].kind(), TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace)
+                || pair[1].kind() == TokenKind::Dot && pair[0].kind() != TokenKind::Int;
+        module.text(gap).contains(['\n', '\r']).then(|| (gap, if touch { "" } else { " " }.into()))
+    };
+    tokens.windows(2).filter_map(joint).collect()
 }

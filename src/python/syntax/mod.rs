@@ -8,6 +8,7 @@ pub(crate) mod lists;
 pub(crate) mod names;
 pub(crate) mod nodes;
 pub(crate) mod precedence;
+pub(crate) mod skim;
 pub(crate) mod wrap;
 
 use ruff_python_ast::token::{TokenKind, Tokens};

@@ -99,6 +99,51 @@ pub(crate) fn dotted_name(expression: &Expr) -> Option<String> {
     }
 }
 
+/// Whether a name or an attribute in `code` is one of `words`.
+pub(crate) fn names_any<'a>(code: impl Into<AnyNodeRef<'a>>, words: &[&str]) -> bool {
+    contains(code, |node| match node {
+        AnyNodeRef::ExprName(name) => words.contains(&name.id.as_str()),
+        AnyNodeRef::ExprAttribute(attribute) => words.contains(&attribute.attr.as_str()),
+        _ => false,
+    })
+}
+
+/// Whether a node at or inside `code` passes `test`.
+pub(crate) fn contains<'a>(code: impl Into<AnyNodeRef<'a>>, test: impl Fn(AnyNodeRef<'a>) -> bool) -> bool {
+    find(code, test).is_some()
+}
+
+/// The first node at or inside `code` that passes `test`.
+pub(crate) fn find<'a>(
+    code: impl Into<AnyNodeRef<'a>>,
+    test: impl Fn(AnyNodeRef<'a>) -> bool,
+) -> Option<AnyNodeRef<'a>> {
+    let mut found = None;
+    walk(code, &mut |node| {
+        found = found.or(test(node).then_some(node));
+        found.is_none()
+    });
+    found
+}
+
+/// Whether it is a call of `name` without arguments, such as `globals()`.
+pub(crate) fn is_bare_call(expression: &Expr, name: &str) -> bool {
+    expression
+        .as_call_expr()
+        .is_some_and(|call| call.arguments.is_empty() && last_name(&call.func) == Some(name))
+}
+
+/// Whether it looks into `sys.modules`: by a subscript, a method or `in`.
+pub(crate) fn is_module_lookup(node: AnyNodeRef<'_>) -> bool {
+    let table = match node {
+        AnyNodeRef::ExprSubscript(lookup) => Some(&*lookup.value),
+        AnyNodeRef::ExprCall(call) => call.func.as_attribute_expr().map(|method| &*method.value),
+        AnyNodeRef::ExprCompare(test) => test.comparators.first(),
+        _ => None,
+    };
+    table.and_then(last_name) == Some("modules")
+}
+
 /// `a.b` of `@a.b` and of `@a.b(...)`.
 pub(crate) fn decorator_callee(decorator: &ast::Decorator) -> &Expr {
     ruff_python_ast::helpers::map_callable(&decorator.expression)
@@ -109,8 +154,24 @@ pub(crate) fn has_decorator(decorators: &[ast::Decorator], names: &[&str]) -> bo
     decorators.iter().filter_map(|it| last_name(decorator_callee(it))).any(|name| names.contains(&name))
 }
 
+/// The value that the name at the end of `path`, and no other target, is given.
+pub(crate) fn assigned_value<'a>(path: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
+    match path {
+        [.., AnyNodeRef::StmtAssign(it), _] if it.targets.len() == 1 => Some(&it.value),
+        [.., AnyNodeRef::StmtAnnAssign(it), _] => it.value.as_deref(),
+        _ => None,
+    }
+}
+
 pub(crate) fn docstring(body: &[Stmt]) -> Option<&ast::ExprStringLiteral> {
     body.first()?.as_expr_stmt()?.value.as_string_literal_expr()
+}
+
+pub(crate) fn is_nonzero_number(expression: &Expr) -> bool {
+    expression.as_number_literal_expr().is_some_and(|number| match &number.value {
+        ast::Number::Int(value) => *value != ast::Int::ZERO,
+        ast::Number::Float(value) | ast::Number::Complex { imag: value, .. } => *value != 0.0,
+    })
 }
 
 pub(crate) fn string_value(expression: &Expr) -> Option<&str> {

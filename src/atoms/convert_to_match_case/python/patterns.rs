@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{BoolOp, CmpOp, Expr, Number, Operator, UnaryOp};
 
 use super::subject::Subject;
@@ -9,7 +10,7 @@ use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
 use crate::python::modules::Meaning;
 use crate::python::scopes::{Binder, Role};
-use crate::python::syntax::nodes;
+use crate::python::syntax::{layout, nodes};
 use crate::python::types::{Class, Types, Value};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
 use crate::workspace::FileKind;
@@ -68,7 +69,7 @@ impl<'t, 'p> Patterns<'t, 'p> {
             CmpOp::Is
                 if is_singleton(other) || self.is_enum_member(other) && self.has_plain_equality(subject) =>
             {
-                Some(vec![self.module.copy(other)])
+                Some(vec![self.pattern(other)])
             }
             CmpOp::In if !other.is_set_expr() || self.may_skip_hashing(subject) => {
                 // `in` also accepts the very same object, and a NaN is not equal to itself.
@@ -87,7 +88,19 @@ impl<'t, 'p> Patterns<'t, 'p> {
             Expr::Attribute(_) => is_dotted(value),
             _ => is_literal(value),
         };
-        (is_pattern && !self.module.text(value).contains(['\n', '\r'])).then(|| vec![self.module.copy(value)])
+        is_pattern
+            .then(|| self.pattern(value))
+            .filter(|it| !it.to_string().contains(['\n', '\r']))
+            .map(|it| vec![it])
+    }
+
+    /// A literal or a dotted name on one line, and without parentheses, which a pattern cannot have inside it.
+    fn pattern(&self, value: &Expr) -> Snippet {
+        let mut edits = layout::joining_lines(self.module, value.range());
+        let tokens = self.module.tree().tokens().in_range(value.range()).iter();
+        let parentheses = tokens.filter(|token| matches!(token.kind(), TokenKind::Lpar | TokenKind::Rpar));
+        edits.extend(parentheses.map(|token| (token.range(), Snippet::new())));
+        self.module.copy_with(value, edits)
     }
 
     fn classes(&self, classes: &'p Expr) -> Option<Vec<Snippet>> {
@@ -103,8 +116,9 @@ impl<'t, 'p> Patterns<'t, 'p> {
             {
                 Some(vec!["None".into()])
             }
-            _ => (is_dotted(classes) && self.is_class(classes))
-                .then(|| vec![self.module.copy(classes).then("()")]),
+            _ => {
+                (is_dotted(classes) && self.is_class(classes)).then(|| vec![self.pattern(classes).then("()")])
+            }
         }
     }
 
@@ -191,11 +205,11 @@ fn elements(display: &Expr) -> Option<&[Expr]> {
     }
 }
 
-/// A name or a dotted name that a pattern can hold: without parentheses, and not starting with the wildcard.
+/// A name or a dotted name that a pattern can hold: one that does not start with the wildcard.
 fn is_dotted(value: &Expr) -> bool {
     match value {
         Expr::Name(it) => it.id != "_",
-        Expr::Attribute(it) => is_dotted(&it.value) && it.range.start() == it.value.start(),
+        Expr::Attribute(it) => is_dotted(&it.value),
         _ => false,
     }
 }
@@ -211,7 +225,7 @@ fn is_literal(value: &Expr) -> bool {
     // For a number with or without a minus: whether it is imaginary.
     let signed = |it: &Expr| {
         let number = match it {
-            Expr::UnaryOp(it) if it.op == UnaryOp::USub && it.end() == it.operand.end() => &it.operand,
+            Expr::UnaryOp(it) if it.op == UnaryOp::USub => &it.operand,
             other => other,
         };
         number.is_number_literal_expr().then(|| is_imaginary(number))
@@ -222,7 +236,6 @@ fn is_literal(value: &Expr) -> bool {
             matches!(it.op, Operator::Add | Operator::Sub)
                 && signed(&it.left) == Some(false)
                 && is_imaginary(&it.right)
-                && it.range == it.left.range().cover(it.right.range())
         }
         number => signed(number).is_some(),
     }

@@ -1,6 +1,7 @@
 //! What is special about the variables of module-level code: any other code may look them up.
 
 use super::selected::Selected;
+use crate::python::imports::{stars, strings};
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, SymbolId};
 use crate::python::syntax::names;
 use crate::python::{Module, Program};
@@ -45,6 +46,7 @@ impl Global<'_, '_> {
         defines
             || names::is_dunder(self.name())
             || scopes.symbol_in(ScopeId::MODULE, "globals").is_some()
+            || !strings::computed_code(self.program, module).is_empty()
             || self.other_mentions().iter().any(calls_back)
     }
 
@@ -70,7 +72,9 @@ impl Global<'_, '_> {
         let module = self.selected.module;
         let is_package = module.path().stem() == "__init__";
         let names_module = |text: &str, _| {
-            is_package || [module.path().stem(), "__main__", "import *"].iter().any(|it| text.contains(it))
+            is_package
+                || stars::has_star_import(text)
+                || [module.path().stem(), "__main__"].iter().any(|it| text.contains(it))
         };
         let mut modules = self.program.modules_where(&[self.name()], names_module);
         modules.retain(|other| *other != module);

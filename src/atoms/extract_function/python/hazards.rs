@@ -21,6 +21,7 @@ pub(super) fn check(extraction: &Extraction<'_>) -> Result<(), Refusal> {
         Extraction::needs_module_level,
         Extraction::needs_class_body,
         Extraction::sees_variables_by_name,
+        Extraction::hides_queried_variable,
         Extraction::sees_frames,
         Extraction::cannot_delegate,
         Extraction::loses_exception,
@@ -100,13 +101,30 @@ impl Extraction<'_> {
         let is_unseen =
             self.variables.all.iter().any(|it| it.is_input() && self.home.sees(&self.selected, it.owner));
         // What `exec` assigns lives on in the frame's dictionary.
-        let runs_code = outside.is_some() && mentions(self.module.text(frame), "exec");
+        let runs_code = outside.is_some() && nodes::names_any(frame, &["exec"]);
         let inside = self.survey.reflection.filter(|_| !is_function || is_nested || is_unseen || runs_code);
         let gains_names = self.home.scope == self.selected.frame || self.needs_temporaries();
         let at = inside.or(outside.filter(|_| is_function && gains_names))?;
         let message = format!(
             "`{}` looks variables up by name, and would find others after the extraction; give it an explicit namespace",
             self.module.text(at)
+        );
+        Some((Code::NameIsBehavior, at, message))
+    }
+
+    /// A query finds its variables in the frame that calls it, so they have to be passed.
+    fn hides_queried_variable(&self) -> Option<Hazard> {
+        let is_hidden = |symbol| {
+            self.variables.all.iter().any(|it| {
+                it.symbol == symbol
+                    && it.owner != ScopeId::MODULE
+                    && (it.is_shared() || self.home.sees(&self.selected, it.owner))
+            })
+        };
+        let &(symbol, at) = self.survey.queried.iter().find(|(symbol, _)| is_hidden(*symbol))?;
+        let message = format!(
+            "this query would not find `{}` in the new function; select more or less",
+            self.module.scopes.name(symbol)
         );
         Some((Code::NameIsBehavior, at, message))
     }
@@ -135,7 +153,9 @@ impl Extraction<'_> {
                     node.as_expr_call().is_some_and(|it| inspects_stack(self.program, callee.module, it));
             });
             // One that only walks up to the first foreign frame finds the same one.
-            inspects && !mentions(callee.module.text(definition), "while")
+            inspects
+                && (!nodes::contains(definition, |it| it.is_stmt_while())
+                    || nodes::names_any(definition, &["f_locals"]))
         })
     }
 

@@ -1,14 +1,16 @@
 //! Whether the new function can be a method, and of which kind.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::selected::Selected;
 use super::survey::Survey;
 use crate::python::Module;
+use crate::python::references::{self, Mention};
 use crate::python::scopes::{Role, ScopeId, SymbolId};
 use crate::python::syntax::nodes::{self, MethodKind};
+use crate::python::syntax::skim;
 use crate::python::types::{SourceClass, Types};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange};
 
 #[derive(Clone, Copy)]
 pub(super) struct Method<'p> {
@@ -96,11 +98,22 @@ fn runs_in_class_body(module: &Module, host: &ast::StmtFunctionDef) -> bool {
 fn takes_new_methods<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool {
     let hierarchy = types.hierarchy(class);
     let intercepts = |it: SourceClass<'p>| it.member_variable("__getattribute__").is_some();
-    let lists_itself = |it: SourceClass<'p>| {
-        let text = it.module.text(it.node);
-        it.module.path().is_in_project()
-            && ["dir(self)", "dir(cls)", "getmembers(self"].iter().any(|it| text.contains(it))
+    let is_listing = |node: AnyNodeRef<'_>| {
+        node.expr_call().is_some_and(|call| {
+            matches!(nodes::last_name(&call.func), Some("dir" | "getmembers"))
+                && call.arguments.args.first().is_some_and(|listed| match listed {
+                    Expr::Name(name) => matches!(name.id.as_str(), "self" | "cls"),
+                    _ => {
+                        nodes::last_name(listed) == Some("__class__")
+                            || listed
+                                .as_call_expr()
+                                .is_some_and(|it| nodes::last_name(&it.func) == Some("type"))
+                    }
+                })
+        })
     };
+    let lists_itself =
+        |it: SourceClass<'p>| it.module.path().is_in_project() && nodes::contains(it.node, is_listing);
     !hierarchy.is_protocol()
         && !hierarchy
             .sources()
@@ -111,7 +124,6 @@ fn takes_new_methods<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool {
 
 /// Whether `Class.method` is taken for use with an object that may be of another class.
 fn is_borrowed<'p>(types: &Types<'p>, class: SourceClass<'p>, host: &ast::StmtFunctionDef) -> bool {
-    let spelled = format!("{}.{}", class.name(), host.name);
     let is_foreign_use = |module: &'p Module, at: TextRange| {
         let path = module.tree().path_to(at);
         let is_heir = SourceClass::around(module, at).is_some_and(|it| types.hierarchy(it).includes(class));
@@ -124,10 +136,14 @@ fn is_borrowed<'p>(types: &Types<'p>, class: SourceClass<'p>, host: &ast::StmtFu
             _ => false,
         }
     };
-    let modules = types
-        .program
-        .modules_where(&[class.name()], |text, hit| text[hit.start().to_usize()..].starts_with(&spelled));
-    modules
-        .into_iter()
-        .any(|module| word_ranges(module.source.text(), &spelled).any(|at| is_foreign_use(module, at)))
+    let may_lead_to_host = |text: &str, hit: TextRange| {
+        let attribute = skim::skip_closers(&text[hit.end().to_usize()..]).strip_prefix('.');
+        attribute.is_some_and(|it| skim::skip_trivia(it).starts_with(host.name.as_str()))
+    };
+    types.program.modules_where(&[class.name()], may_lead_to_host).into_iter().any(|module| {
+        references::mentions(module, &host.name).any(|(at, mention)| {
+            matches!(mention, Mention::Attribute(it, _) if nodes::last_name(&it.value) == Some(class.name()))
+                && is_foreign_use(module, at)
+        })
+    })
 }

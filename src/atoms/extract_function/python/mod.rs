@@ -11,6 +11,7 @@ mod method;
 mod naming;
 mod selected;
 mod survey;
+mod unbound;
 mod variables;
 
 use home::Home;
@@ -69,6 +70,7 @@ pub(super) fn extract<'p>(
     let extraction =
         Extraction { program, module, name, selected, survey, variables, home, relay, reaches_end };
     hazards::check(&extraction)?;
+    unbound::check(&extraction, &flow)?;
     extraction.write(cx)
 }
 

@@ -6,7 +6,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::selected::Selected;
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Returned;
-use crate::python::scopes::ScopeKind;
+use crate::python::scopes::{ScopeKind, SymbolId};
 use crate::python::syntax::{names, nodes};
 use crate::python::{Program, flow};
 use crate::text::{Ranged, TextRange};
@@ -26,6 +26,8 @@ pub(super) struct Survey<'p> {
     pub(super) clean_ups: Vec<TextRange>,
     /// A call such as `locals()`.
     pub(super) reflection: Option<TextRange>,
+    /// The variables that query strings name.
+    pub(super) queried: Vec<(SymbolId, TextRange)>,
     /// `super()` without arguments.
     pub(super) bare_super: Option<TextRange>,
     /// Anything, in a closure too, that only works inside the class: `super`, `__class__`, a private name.
@@ -43,6 +45,7 @@ impl<'p> Survey<'p> {
         let mut calls = survey.calls.iter();
         survey.reflection =
             calls.find(|it| flow::reads_variables_by_name(program, module, it)).map(|it| it.range());
+        survey.queried = flow::queried_variables(module, selected.range);
         let is_super =
             |call: &&&ast::ExprCall| module.text(&*call.func) == "super" && call.arguments.is_empty();
         survey.bare_super = survey.calls.iter().find(is_super).map(|it| it.range());
@@ -155,7 +158,7 @@ fn class_tie(selected: &Selected<'_>) -> Option<TextRange> {
     let ties = |at: TextRange| {
         let name = module.text(at);
         let is_bare_super = name == "super"
-            && module.source.text()[at.end().to_usize()..].trim_start_matches([' ', '(']).starts_with(')');
+            && matches!(module.tree().path_to(at)[..], [.., AnyNodeRef::ExprCall(call), _] if call.arguments.is_empty());
         (names::is_class_private(name)
             || in_method
                 && (name == "__class__" && scopes.occurrence_at(at.start()).is_some() || is_bare_super))

@@ -61,7 +61,8 @@ impl<'p> Variables<'p> {
         let mut all: Vec<Used<'p>> = Vec::new();
         let is_inside =
             |it: &&Occurrence| module.scopes.ancestors(it.scope).any(|scope| scope == selected.frame);
-        for occurrence in module.scopes.occurrences_in(seen).iter().filter(is_inside) {
+        let queried = survey.queried.iter().filter_map(|(symbol, _)| module.scopes.bindings(*symbol).next());
+        for occurrence in module.scopes.occurrences_in(seen).iter().filter(is_inside).chain(queried) {
             if !all.iter().any(|it| it.symbol == occurrence.symbol) {
                 all.extend(sorter.sort(occurrence));
             }
@@ -222,7 +223,10 @@ impl<'p> Sorter<'_, 'p> {
             let is_called_elsewhere = |it: &Occurrence| {
                 it.scope == frame
                     && !self.selected.holds(it)
-                    && self.module.source.text()[it.end().to_usize()..].starts_with('(')
+                    && matches!(
+                        self.module.tree().path_to(it.range)[..],
+                        [.., AnyNodeRef::ExprCall(_), _] | [.., AnyNodeRef::StmtFunctionDef(_)]
+                    )
             };
             function.decorator_list.is_empty()
                 && !function.is_async

@@ -191,8 +191,10 @@ impl<'p> File<'_, '_, 'p> {
         let end = links.get(length.unwrap_or(1) - 1).map_or(root.range, |it| it.range);
         let (range, text) = match (known, length) {
             (_, Some(_)) if layout.keeps_package() => (end, layout.new.file_name().to_owned()),
-            (Some(known), _) => (root.range.cover(end), known.text.clone()),
-            (None, Some(length)) => (root.range.cover(end), self.reach(variable, &links[..length])?),
+            (Some(known), _) => (paths::extent(module, root.range, end), known.text.clone()),
+            (None, Some(length)) => {
+                (paths::extent(module, root.range, end), self.reach(variable, &links[..length])?)
+            }
             (None, None) => return Ok(()),
         };
         if module.text(range) != text {

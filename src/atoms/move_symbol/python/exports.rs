@@ -1,9 +1,10 @@
 //! Edits the list in `__all__`.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::AnyNodeRef;
 
 use crate::python::Module;
 use crate::python::scopes::{Occurrence, Role};
+use crate::python::syntax::precedence;
 use crate::text::{Change, Ranged, TextRange};
 
 /// Lists `name`, if the module has a list and the name is not in it; in order, if the list is.
@@ -15,7 +16,7 @@ pub(super) fn add(change: &mut Change, module: &Module, name: &str) {
     let entry = format!("{quote}{name}{quote}");
     let is_sorted = entries.is_sorted_by_key(|it| module.text(it));
     let source = &module.source;
-    let gap = |it: &Expr| {
+    let gap = |it: &TextRange| {
         if has_own_line(module, it) {
             format!("\n{}", source.indentation(it.start()))
         } else {
@@ -37,11 +38,11 @@ pub(super) fn can_remove(module: &Module, entry: &Occurrence) -> bool {
 
 pub(super) fn remove(change: &mut Change, module: &Module, entry: &Occurrence) {
     let Some((list, entries)) = list_around(module, entry) else { return };
-    let Some(index) = entries.iter().position(|it| it.range().contains_range(entry.range)) else { return };
+    let Some(index) = entries.iter().position(|it| it.contains_range(entry.range)) else { return };
     let (own, source) = (&entries[index], &module.source);
     let is_tuple = !module.text(list).starts_with('[');
     match (index.checked_sub(1).map(|it| &entries[it]), entries.get(index + 1)) {
-        _ if has_own_line(module, own) => change.delete(source, source.full_lines(own.range())),
+        _ if has_own_line(module, own) => change.delete(source, source.full_lines(*own)),
         (None, None) => change.replace(source, list, if is_tuple { "()" } else { "[]" }),
         (Some(other), None) | (None, Some(other)) if is_tuple && entries.len() == 2 => {
             change.replace(source, list, module.copy(other).then(",").parenthesized());
@@ -51,16 +52,19 @@ pub(super) fn remove(change: &mut Change, module: &Module, entry: &Occurrence) {
     }
 }
 
-fn list_around<'m>(module: &'m Module, entry: &Occurrence) -> Option<(TextRange, &'m [Expr])> {
-    module.tree().path_to(entry.range).into_iter().rev().find_map(|node| match node {
-        AnyNodeRef::ExprList(list) => Some((list.range(), &list.elts[..])),
-        AnyNodeRef::ExprTuple(tuple) => Some((tuple.range(), &tuple.elts[..])),
-        _ => None,
-    })
+/// The list or tuple around `entry`, and its entries with their parentheses.
+fn list_around(module: &Module, entry: &Occurrence) -> Option<(TextRange, Vec<TextRange>)> {
+    let (list, entries) =
+        module.tree().path_to(entry.range).into_iter().rev().find_map(|node| match node {
+            AnyNodeRef::ExprList(list) => Some((list.range(), &list.elts)),
+            AnyNodeRef::ExprTuple(tuple) => Some((tuple.range(), &tuple.elts)),
+            _ => None,
+        })?;
+    Some((list, entries.iter().map(|it| precedence::with_parentheses(module, it.range())).collect()))
 }
 
 /// Whether the entry and its comma have a line to themselves.
-fn has_own_line(module: &Module, entry: &Expr) -> bool {
+fn has_own_line(module: &Module, entry: &TextRange) -> bool {
     let rest = module.text(TextRange::new(entry.end(), module.source.line_end(entry.end())));
     let rest = rest.strip_prefix(',').map(str::trim_start);
     module.source.opens_line(entry.start()) && rest.is_some_and(|it| it.is_empty() || it.starts_with('#'))

@@ -78,7 +78,7 @@ impl<'p> Writer<'_, 'p> {
                         format!("a local `{name}` would hide the moved definition here; rename it first");
                     return Err(Refusal::new(Code::NameCapture, message).at(user.place()));
                 }
-                (owner.cover(user.range), name.to_owned())
+                (paths::extent(module, owner, user.range), name.to_owned())
             }
             Way::Attribute { owner, .. } | Way::Lookup { owner, .. } => {
                 (owner, self.spell_target(module, owner)?)
@@ -93,7 +93,8 @@ impl<'p> Writer<'_, 'p> {
     /// The target module, imported where and how the source is for the text at `owner`.
     fn spell_target(&mut self, module: &'p Module, owner: TextRange) -> Result<String, Refusal> {
         let target = self.survey.target.path();
-        let import = Variable::at(module, owner).and_then(|it| it.imports().next());
+        let root = module.scopes.occurrences_in(owner).first();
+        let import = root.and_then(|it| Variable { module, id: it.symbol }.imports().next());
         let placement = import.map_or(Placement::Top, |it| {
             self.importer.placement_like(module, it, self.choices.loading.in_place)
         });
@@ -105,7 +106,7 @@ impl<'p> Writer<'_, 'p> {
         }
         let absolute = Address::of_file(self.program, target, module.path(), false)?;
         let is_dotted = import.is_some_and(|it| it.member.is_none() && it.alias.is_none())
-            && absolute.parts().next() == module.text(owner).split('.').next();
+            && absolute.parts().next() == root.map(|it| module.text(it));
         let is_reachable = |address: &Address| {
             address.split_last().is_none_or(|(package, name)| {
                 paths::submodule(self.program, &package.resolve(self.program, module.path()), name).is_some()

@@ -7,7 +7,8 @@ use crate::python::imports::users::{User, Way};
 use crate::python::imports::{computed, paths};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Mention, Owner, Quoted};
-use crate::python::scopes::Role;
+use crate::python::scopes::{Role, ScopeId};
+use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
 use crate::text::{Ranged, TextLen, TextRange, is_word_char, mentions, word_ranges};
@@ -74,8 +75,15 @@ pub(super) fn hidden_use<'p>(
     users: &[User<'p>],
 ) -> Option<Place> {
     let source = cargo.module;
-    let own = ["globals()", "modules[__name__]"].iter().flat_map(|it| word_ranges(source.source.text(), it));
-    let mut own = own.chain(strings::in_code(source, cargo.name()));
+    let namespaces =
+        ["globals", "__name__"].into_iter().filter_map(|it| source.scopes.symbol_in(ScopeId::MODULE, it));
+    let own = namespaces
+        .flat_map(|it| source.scopes.occurrences_of(it))
+        .filter(|read| source.text(read) == "globals" || is_looked_up_in_modules(source, read.range));
+    let mut own = own
+        .map(|it| it.range)
+        .chain(strings::in_code(source, cargo.name()))
+        .chain(strings::computed_code(program, source));
     let fixed = users.iter().find(|it| matches!(it.way, Way::Fixed)).map(User::place);
     fixed
         .or_else(|| {
@@ -88,7 +96,7 @@ pub(super) fn hidden_use<'p>(
         .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
         .or_else(|| neighbors.iter().find_map(|module| behind_a_fallback(program, cargo, module)))
         .or_else(|| {
-            let modules = program.modules_mentioning(&[cargo.name()]).ok()?;
+            let modules = program.modules_where(&[cargo.name()], |_, _| true);
             modules.into_iter().find_map(|it| Some(it.place(computed::import_of(program, it, source)?)))
         })
 }
@@ -179,9 +187,17 @@ fn escape<'p>(program: &'p Program, source: &Module, module: &'p Module) -> Opti
         matches!(call.and_then(Owner::of_lookup), Some((Owner::Expression(owner), name))
             if owner.end() == range.end() && name.is_string_literal_expr())
     };
-    let loads = strings::dotted(module, &paths::last_name(source.path())).into_iter().filter(|it| {
-        it.purpose == Purpose::Load || module.source.line_text(it.names[0].start()).contains("sys.modules")
-    });
+    let loads = strings::dotted(module, &paths::last_name(source.path()))
+        .into_iter()
+        .filter(|it| it.purpose == Purpose::Load || is_looked_up_in_modules(module, it.names[0]));
     let loaded = loads.filter_map(|it| source_in(paths::in_string(program, module, &it.names)));
-    bare.filter(|it| !is_followed(it)).chain(loaded).next().map(|it| module.place(it))
+    bare.filter(|it| !is_followed(it))
+        .chain(loaded)
+        .chain(strings::naming(program, module, source))
+        .next()
+        .map(|it| module.place(it))
+}
+
+fn is_looked_up_in_modules(module: &Module, name: TextRange) -> bool {
+    module.tree().path_to(name).into_iter().any(nodes::is_module_lookup)
 }

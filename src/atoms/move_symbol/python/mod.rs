@@ -8,6 +8,7 @@ mod deferral;
 mod draft;
 mod exports;
 mod followers;
+mod homes;
 mod hooks;
 mod inside;
 mod mentions;
@@ -123,6 +124,9 @@ fn decide_mentions(
     let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
     for place in own_name::of_definitions(&cx.types, moves)? {
         cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+    }
+    for (place, reason) in homes::ties(survey) {
+        cx.decide(place, &Grade::Uncertain(reason));
     }
     for place in hooks::replaced_later(&survey.cargo, program) {
         let reason = "this changes how classes are made, and the moved class may now be made after it";

@@ -1,5 +1,7 @@
 //! Gives the moved code, in its new file, everything that it had in sight in the old one.
 
+use ruff_python_ast::AnyNodeRef;
+
 use super::cargo::Cargo;
 use super::deferral::Deferral;
 use super::draft::Writer;
@@ -8,8 +10,9 @@ use crate::python::imports::users::{User, Way};
 use crate::python::imports::{self, Address, Placement, Spec, load_order, paths};
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
+use crate::python::syntax::nodes;
 
-use crate::python::{Module, stdlib};
+use crate::python::{Module, flow, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Ranged, Snippet, TextLen, TextRange, TextSize};
 
@@ -17,7 +20,7 @@ use crate::text::{FilePath, Ranged, Snippet, TextLen, TextRange, TextSize};
 struct Need<'u, 'p> {
     variable: Variable<'p>,
     uses: &'u [&'p Occurrence],
-    /// Whether it is read as `source.name`, because other code gives it new values.
+    /// Whether it is read as `source.name`, because other code gives it new values, or it may have none.
     through_module: bool,
     /// The imports that would supply it.
     specs: Vec<Spec>,
@@ -150,7 +153,7 @@ impl<'p> Writer<'_, 'p> {
             && !is_hidden
             && !is_written;
         if is_short {
-            passage.edits.push((root.range.cover(last.range), name.into()));
+            passage.edits.push((paths::extent(source, root.range, last.range), name.into()));
         }
         is_short
     }
@@ -200,7 +203,14 @@ impl<'p> Writer<'_, 'p> {
             return Ok(None);
         }
         let is_rebound = variable.is_rebound_by_function();
-        let through_module = is_rebound || !source.is_stub() && self.follow_patches(passage, variable)?;
+        // An import of a name fails where the source lacks it, even if the code would not have read it then.
+        let is_optional =
+            variable.imports().next().is_none() && flow::may_stay_unbound(self.program, variable);
+        if is_optional {
+            self.doubt_missing_name(passage, variable);
+        }
+        let through_module =
+            is_rebound || is_optional || !source.is_stub() && self.follow_patches(passage, variable)?;
         let specs = if through_module {
             vec![self.importer.module_spec(target, source.path())?]
         } else if !is_bound && stdlib::is_builtin(name) && matches!(meaning, Meaning::Standard { .. }) {
@@ -273,14 +283,20 @@ impl<'p> Writer<'_, 'p> {
         self.importer.spell_placed(need.variable, target, at, placement)
     }
 
+    /// Read through its module, a global without a value raises `AttributeError`.
+    fn doubt_missing_name(&mut self, passage: &Passage<'_, 'p>, variable: Variable<'p>) {
+        let handler = passage.cargo.occurrences().find(|it| variable.module.text(it) == "NameError");
+        let reason = format!("a missing `{}` would raise `AttributeError` instead", variable.name());
+        self.draft.doubts.extend(handler.map(|it| (variable.module.place(it), reason)));
+    }
+
     /// `__name__`, `__file__` and `globals()` are the new module's after the move.
     fn doubt_module_attribute(&mut self, passage: &Passage<'_, 'p>, uses: &[&Occurrence]) {
         let source = passage.cargo.module;
         let is_beside = source.path().parent() == passage.target.path().parent();
         for &read in uses {
-            let line = source.source.line_text(read.start());
             let only_folder = match source.text(read) {
-                "__file__" => ["dirname(", ".parent", "with_name("].iter().any(|it| line.contains(it)),
+                "__file__" => source.tree().path_to(read.range).into_iter().any(leaves_file_name_out),
                 name => name == "__package__",
             };
             if !(is_beside && only_folder
@@ -336,5 +352,13 @@ impl<'p> Writer<'_, 'p> {
             variable.imports().for_each(|it| self.importer.remove(source, it));
         }
         Ok(false)
+    }
+}
+
+fn leaves_file_name_out(node: AnyNodeRef<'_>) -> bool {
+    match node {
+        AnyNodeRef::ExprCall(call) => nodes::last_name(&call.func) == Some("dirname"),
+        AnyNodeRef::ExprAttribute(it) => matches!(it.attr.as_str(), "parent" | "parents" | "with_name"),
+        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Code that runs only because its file is started or loaded.
 
-use ruff_python_ast::{Expr, Stmt};
+use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 
 use super::survey::Survey;
 use crate::python::imports::load_effects::{self, Target};
@@ -36,7 +36,7 @@ pub(super) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<
             _ => None,
         });
         root.is_some_and(|root| {
-            module.source.text()[root.end().to_usize()..].starts_with('(')
+            matches!(module.tree().path_to(root.range)[..], [.., AnyNodeRef::ExprCall(_), _])
                 && definitions.any(|it| it == module.text(root))
         })
     };

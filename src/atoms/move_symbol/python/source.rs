@@ -4,6 +4,7 @@ use super::draft::Writer;
 use super::exports;
 use crate::python::imports::{Placement, Spec, stars};
 use crate::python::scopes::{Occurrence, Role};
+use crate::python::syntax::nodes;
 use crate::report::{Place, Refusal};
 use crate::text::{Ranged, word_ranges};
 
@@ -90,9 +91,10 @@ impl Writer<'_, '_> {
     /// Code that walks over a module's names often leaves out those that the module only imports.
     fn doubt_filter_by_module(&mut self) {
         let Some(place) = &self.survey.hidden_use else { return };
-        let filter = word_ranges(place.source.text(), "__module__").find(|it| {
-            let line = place.source.line_text(it.start());
-            line.contains("__name__") && ["==", "!="].iter().any(|sign| line.contains(sign))
+        let Ok(module) = self.program.module(&place.source.path) else { return };
+        let filter = word_ranges(place.source.text(), "__module__").find(|word| {
+            let test = module.tree().path_to(*word).into_iter().rev().find_map(|node| node.expr_compare());
+            test.is_some_and(|test| nodes::names_any(test, &["__name__"]))
         });
         let reason = format!("this may pass over `{}` once it is only imported", self.choices.cargo.name());
         self.draft.doubts.extend(filter.map(|it| (Place::new(&place.source, it), reason)));

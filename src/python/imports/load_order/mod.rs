@@ -70,6 +70,18 @@ pub(crate) fn new_fault<'p>(
     })
 }
 
+/// The project's modules that importing `entry` loads.
+pub(crate) fn loaded_by<'p>(program: &'p Program, entry: &'p Module) -> Vec<&'p Module> {
+    let mut loaded: Vec<_> = Graph::from(program, &[entry]).scripts.into_keys().collect();
+    loaded.sort_by_key(|module| module.path());
+    loaded
+}
+
+/// Whether the file holds Python code that runs, which a stub does not.
+pub(crate) fn is_run(path: &FilePath) -> bool {
+    path.is_python() && path.extension() != "pyi"
+}
+
 impl Fault<'_> {
     /// Each file on the cycle, with the next.
     pub(crate) fn steps(&self) -> impl Iterator<Item = (&FilePath, &FilePath)> {
@@ -214,7 +226,7 @@ fn with_packages<'p>(program: &'p Program, module: &'p Module) -> impl Iterator<
 
 fn changed_modules<'p>(after: &'p Program, change: &AppliedChange) -> Vec<&'p Module> {
     let paths = change.files.iter().filter_map(|file| Some(&file.after.as_ref()?.path));
-    paths.filter(|path| path.extension() == "py").filter_map(|path| after.module(path).ok()).collect()
+    paths.filter(|path| is_run(path)).filter_map(|path| after.module(path).ok()).collect()
 }
 
 /// Where the file at `path` was before the change; `None` if it is new.

@@ -9,7 +9,8 @@ use super::timing::{NEVER, bound_at, is_evaluated, runs_with};
 use crate::python::imports::{load_effects, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
-use crate::python::{Module, Program};
+use crate::python::syntax::skim;
+use crate::python::{Module, Program, stdlib};
 use crate::text::{Ranged, TextRange, TextSize};
 
 pub(super) struct Event<'p> {
@@ -135,7 +136,10 @@ impl<'p> Writer<'p> {
     fn read(&mut self, module: &'p Module, read: &'p Occurrence) {
         let variable = Variable { module, id: read.symbol };
         if variable.scope() == ScopeId::MODULE {
-            self.need(module, variable.name(), (module, read.range));
+            // Until the module binds the name, it means the builtin.
+            if !(read.may_fall_through && stdlib::is_builtin(variable.name())) {
+                self.need(module, variable.name(), (module, read.range));
+            }
         } else if variable.imports().next().is_none() {
             return self.own_method(module, read);
         }
@@ -162,8 +166,11 @@ impl<'p> Writer<'p> {
     fn invoke(&mut self, module: &'p Module, path: TextRange, callee: Variable<'p>) {
         let Some(scope) = body_of(callee) else { return };
         let home = callee.module;
-        let is_decorator = module.source.text()[..path.start().to_usize()].ends_with('@');
-        let last = paths::names_from(module, path).take(2).last().unwrap_or(path);
+        let is_decorator = skim::may_follow(module.source.text(), path, "@")
+            && module.scopes.scopes().any(|(_, it)| {
+                it.range.contains_range(path) && it.name.is_some_and(|name| path.end() < name.start())
+            });
+        let last = paths::names_from(module, path).nth(1).unwrap_or(path);
         let is_called = is_called(module, last);
         let method = |name: &str| body_of(Variable { module: home, id: home.scopes.bound_in(scope, name)? });
         let bodies: Vec<_> = match home.scopes.scope(scope).kind {
@@ -173,8 +180,8 @@ impl<'p> Writer<'p> {
             ScopeKind::Class if is_called || is_decorator => {
                 ["__new__", "__init__", "__post_init__"].into_iter().filter_map(method).collect()
             }
-            ScopeKind::Class if module.source.line_text(path.start()).trim_start().starts_with("class ") => {
-                let is_metaclass = module.source.text()[..path.start().to_usize()].ends_with("metaclass=");
+            ScopeKind::Class if is_in_class_header(module, path) => {
+                let is_metaclass = skim::may_follow(module.source.text(), path, "=");
                 let hooks: &[_] =
                     if is_metaclass { &["__new__", "__init__"] } else { &["__init_subclass__"] };
                 hooks.iter().copied().filter_map(method).collect()
@@ -237,7 +244,7 @@ impl<'p> Writer<'p> {
 
     fn project_module(&self, module: &ModuleRef) -> Option<&'p Module> {
         match module {
-            ModuleRef::File(path) if path.is_in_project() && path.extension() == "py" => {
+            ModuleRef::File(path) if path.is_in_project() && super::is_run(path) => {
                 self.program.module(path).ok()
             }
             _ => None,
@@ -258,5 +265,12 @@ fn body_of(variable: Variable<'_>) -> Option<ScopeId> {
 }
 
 fn is_called(module: &Module, name: TextRange) -> bool {
-    module.source.text()[name.end().to_usize()..].trim_start_matches(' ').starts_with('(')
+    module.source.text()[module.scopes.trailer_of(name.end()).to_usize()..].starts_with('(')
+}
+
+fn is_in_class_header(module: &Module, code: TextRange) -> bool {
+    let mut classes = module.scopes.scopes().filter(|(_, scope)| scope.kind == ScopeKind::Class);
+    classes.any(|(_, class)| {
+        class.name.is_some_and(|name| name.end() < code.start()) && code.end() < class.body.start()
+    })
 }

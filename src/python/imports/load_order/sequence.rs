@@ -33,7 +33,7 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
     // Finding the programs takes the whole project, so first see whether the changed files load differently.
     compare(before, after, change, &changed_modules(after, change), Extent::Part)?;
     let mut files = before.snapshot.files_below(&FilePath::default());
-    files.retain(|path| path.extension() == "py");
+    files.retain(super::is_run);
     let modules: Vec<_> = files.par_iter().filter_map(|path| before.module(path).ok()).collect();
     let imports = modules.par_iter().flat_map_iter(|&it| {
         it.scopes.imports.iter().filter_map(move |import| paths::loaded_file(before, it, import))

@@ -1,8 +1,8 @@
 //! `package.module.name` works without an import of the module, for as long as other code loads it.
 
+use super::former_path;
 use super::sequence::Disturbance;
 use super::trace::origin_of;
-use super::{Graph, former_path};
 use crate::python::imports::paths;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::{Module, Program};
@@ -97,5 +97,5 @@ fn imported<'p>(program: &'p Program, module: &'p Module) -> impl Iterator<Item 
 
 /// Whether importing `entry` loads the file `path`.
 fn loads<'p>(program: &'p Program, entry: &'p Module, path: &FilePath) -> bool {
-    Graph::from(program, &[entry]).scripts.keys().any(|it| it.path() == path)
+    super::loaded_by(program, entry).iter().any(|it| it.path() == path)
 }

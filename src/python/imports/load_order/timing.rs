@@ -6,7 +6,7 @@ use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
-use crate::text::{Ranged, TextRange, TextSize};
+use crate::text::{Ranged, TextRange, TextSize, word_around};
 
 /// The offset at which a name is bound that only the type checker sees.
 pub(super) const NEVER: TextSize = TextSize::new(u32::MAX);
@@ -19,13 +19,13 @@ pub(crate) fn runs_on_load(program: &Program, module: &Module, occurrence: &Occu
 /// False of an annotation that Python does not evaluate.
 pub(crate) fn is_evaluated(program: &Program, module: &Module, occurrence: &Occurrence) -> bool {
     match occurrence.setting {
-        _ if is_under_type_checking(module, occurrence) => false,
+        _ if occurrence.for_types_only => false,
         Setting::Code => true,
         Setting::Quoted => false,
         Setting::Annotation => {
             !defers_annotations(module)
                 && program.environment().version < PythonVersion::PY314
-                && !module.source.line_text(occurrence.start()).trim_start().starts_with("type ")
+                && !is_in_type_statement(module, occurrence)
         }
     }
 }
@@ -37,24 +37,7 @@ pub(crate) fn defers_annotations(module: &Module) -> bool {
 
 /// Whether only the type checker sees the global bound.
 pub(crate) fn is_for_types(variable: Variable<'_>) -> bool {
-    variable.bindings().next().is_some()
-        && variable.bindings().all(|it| is_under_type_checking(variable.module, it))
-}
-
-/// Whether `occurrence` stands in the first branch of an `if TYPE_CHECKING:`.
-pub(super) fn is_under_type_checking(module: &Module, occurrence: &Occurrence) -> bool {
-    if let Some(import) = module.scopes.import_of(occurrence) {
-        return import.for_types_only;
-    }
-    let statements = &module.scopes.statements;
-    let Some(statement) = statements.get(statements.partition_point(|it| it.end() < occurrence.end())) else {
-        return false;
-    };
-    let test =
-        module.source.line_text(statement.start()).strip_prefix("if ").and_then(|it| it.split(':').next());
-    let above = || module.text(TextRange::new(statement.start().min(occurrence.start()), occurrence.start()));
-    test.is_some_and(|it| it.trim().rsplit('.').next() == Some("TYPE_CHECKING"))
-        && !above().split(['\r', '\n']).any(|line| line.starts_with("el"))
+    variable.bindings().next().is_some() && variable.bindings().all(|it| it.for_types_only)
 }
 
 /// An annotation in `range` that might fail if it were evaluated where it stands.
@@ -114,13 +97,15 @@ pub(super) fn bound_at(program: &Program, module: &Module, name: &str) -> Option
         let index = scopes.statements.partition_point(|it| it.end() < binding.end());
         match (scopes.import_of(binding), binding.role) {
             _ if binding.scope != ScopeId::MODULE => TextSize::new(0),
-            _ if is_under_type_checking(module, binding) => NEVER,
+            _ if binding.for_types_only => NEVER,
             (Some(import), _) => import.statement.end(),
             (_, Role::Bind(Binder::Function | Binder::Class | Binder::Assignment))
                 if !binding.conditional =>
             {
-                let statement =
-                    scopes.statements.get(index).filter(|it| !module.text(*it).starts_with("with"));
+                let statement = scopes
+                    .statements
+                    .get(index)
+                    .filter(|it| module.text(word_around(module.source.text(), it.start())) != "with");
                 statement.map_or(binding.end(), |it| it.end())
             }
             (_, Role::Bind(Binder::Function | Binder::Class)) => binding.start(),
@@ -135,4 +120,12 @@ pub(super) fn runs_with(module: &Module, outer: ScopeId, inner: ScopeId) -> bool
     let waits =
         |scope: &ScopeId| matches!(module.scopes.scope(*scope).kind, ScopeKind::Function | ScopeKind::Lambda);
     module.scopes.ancestors(inner).find(|scope| *scope == outer || waits(scope)) == Some(outer)
+}
+
+/// Whether the annotation is the value of a `type` statement, whose name is the last one before it.
+fn is_in_type_statement(module: &Module, annotation: &Occurrence) -> bool {
+    let earlier = module.scopes.occurrences_in(TextRange::up_to(annotation.start())).iter();
+    let mut code =
+        earlier.filter(|it| it.setting == Setting::Code && it.role != Role::Bind(Binder::TypeParameter));
+    code.next_back().is_some_and(|name| name.role == Role::Bind(Binder::TypeAlias))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{AnyNodeRef, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::script::Kind;
@@ -12,6 +12,7 @@ use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
+use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::text::{AppliedChange, FilePath, Provenance, Ranged, TextRange, TextSize, offset};
 
@@ -180,15 +181,18 @@ fn accesses<'p>(
         _ => None,
     }));
     targets.dedup();
+    let names_environment = |node: AnyNodeRef<'_>| {
+        (node.is_expr_name() || node.is_identifier())
+            && ["environ", "getenv", "dotenv"].iter().any(|it| module.text(node).contains(it))
+    };
     let shared = |target: &Target<'p>| match *target {
         Target::World => Shared::World,
         Target::State(variable) if holds_set(variable) => Shared::Set(variable.name()),
         Target::State(variable) => Shared::Global(variable.name()),
     };
     let mut found: Vec<_> = targets.iter().map(|it| (shared(it), true)).collect();
-    let text = module.text(statement);
-    if !statement.is_function_def_stmt() && ["environ", "getenv", "dotenv"].iter().any(|it| text.contains(it))
-    {
+
+    if !statement.is_function_def_stmt() && nodes::contains(statement, names_environment) {
         found.push((Shared::Environment, targets.contains(&Target::World)));
     }
     let access = |(shared, is_change)| {
@@ -200,8 +204,10 @@ fn accesses<'p>(
 }
 
 fn holds_set(variable: Variable<'_>) -> bool {
-    let source = &variable.module.source;
-    variable.bindings().all(|it| source.line_text(it.start()).trim_end().ends_with("= set()"))
+    variable.bindings().all(|binding| {
+        nodes::assigned_value(&variable.module.tree().path_to(binding.range))
+            .is_some_and(|it| nodes::is_bare_call(it, "set"))
+    })
 }
 
 fn difference<'p>(then: &[&'p Origin], now: &[&'p Origin]) -> Option<(&'p Origin, &'static str)> {
@@ -219,7 +225,7 @@ fn difference<'p>(then: &[&'p Origin], now: &[&'p Origin]) -> Option<(&'p Origin
 
 /// The names of the classes that are asked for their subclasses. Defining one registers it.
 fn enumerated_classes(program: &Program) -> Vec<&str> {
-    let modules = program.modules_mentioning(&["__subclasses__"]).unwrap_or_default();
+    let modules = program.modules_where(&["__subclasses__"], |_, _| true);
     let reads =
         modules.into_iter().flat_map(|module| module.scopes.occurrences().iter().map(move |it| (module, it)));
     let names = reads.filter_map(|(module, read)| {
