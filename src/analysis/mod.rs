@@ -8,6 +8,7 @@ pub(crate) mod flow;
 mod identity;
 pub(crate) mod limits;
 mod rebinding;
+pub(crate) mod scripts;
 pub(crate) mod stack;
 
 pub(crate) use answer::{Answer, Gap, Gaps, Limit};

@@ -179,7 +179,19 @@ impl FileKind {
             _ if path.is_typescript() => Some(Self::TypeScript),
             "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
             "html" | "htm" | "jinja" | "jinja2" | "j2" | "mako" | "tmpl" => Some(Self::Template),
-            "toml" | "cfg" | "ini" | "yaml" | "yml" => Some(Self::Configuration),
+            "toml" | "cfg" | "ini" | "yaml" | "yml" | "conf" | "service" => Some(Self::Configuration),
+            "sh" | "bash" | "zsh" | "bat" | "cmd" | "ps1" | "mk" | "dockerfile" | "Dockerfile" => {
+                Some(Self::Configuration)
+            }
+            _ if matches!(
+                path.file_name().trim_start_matches('.').split('.').next(),
+                Some("Procfile" | "Dockerfile" | "Containerfile" | "Jenkinsfile" | "Pipfile" | "MANIFEST")
+                    | Some("Makefile" | "makefile" | "GNUmakefile" | "Justfile" | "justfile")
+                    | Some("crontab" | "coveragerc" | "flaskenv")
+            ) && !matches!(path.extension(), "lock" | "md" | "rst" | "txt") =>
+            {
+                Some(Self::Configuration)
+            }
             _ => None,
         }
     }

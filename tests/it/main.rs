@@ -16,6 +16,7 @@ mod layers;
 mod limits;
 mod lsp;
 mod mcp;
+mod modules;
 mod packaging;
 mod parallel_plans;
 mod plans;

@@ -1,6 +1,10 @@
 //! Moves or renames a module or a package; its own imports and every importer follow.
 
+mod globs;
+mod links;
+mod mentions;
 mod python;
+mod spelled_paths;
 pub(super) mod typescript;
 
 use super::Context;
@@ -53,5 +57,10 @@ impl Relocation {
             return Some(self.to.clone());
         }
         path.below(&self.from).map(|rest| self.to.join(rest))
+    }
+
+    /// Where `path` is afterwards, whether or not it moves.
+    fn place_of(&self, path: &FilePath) -> FilePath {
+        self.moved(path).unwrap_or_else(|| path.clone())
     }
 }

@@ -44,7 +44,10 @@ pub(super) fn check(step: &Step<'_, Program>, changed: &[Revision<'_>], past: &P
             (None, Some(new), Some((from, to))) => new == to || from.is_some() && new.extension() == "py",
             (Some(old), Some(new), Some((Some(from), to))) => match old.below(from) {
                 Some(rest) => to.join(rest) == *new,
-                None => old == from && new == to || step.before.twin_of(from).as_ref() == Some(old),
+                None => {
+                    old == from && new == to
+                        || step.before.companions(from, to).contains(&(old.clone(), new.clone()))
+                }
             },
             _ => false,
         };

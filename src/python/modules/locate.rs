@@ -1,16 +1,15 @@
 //! From a dotted name to a file, and back.
 
 use std::hash::Hash;
-use std::sync::OnceLock;
 
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::python::scopes::Import;
+use super::roots::Roots;
+use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::names;
 use crate::python::{Program, stdlib};
-use crate::text::FilePath;
-use crate::workspace::FileKind;
+use crate::text::{FilePath, mentions};
 
 /// What a dotted module name leads to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,8 +34,7 @@ pub(crate) struct Resolutions {
     imported: Answers<(FilePath, u32), ModuleRef>,
     /// By the package's `__init__`, and then the name.
     submodules: Answers<FilePath, Option<ModuleRef>>,
-    /// For each top-level module and package anywhere in the project, the folders that hold one.
-    holders: OnceLock<FxHashMap<String, Vec<FilePath>>>,
+    pub(super) roots: Roots,
 }
 
 /// The check of load order asks the same of each use of a name.
@@ -59,7 +57,7 @@ impl Program {
         let mut parts = dotted.split('.').filter(|part| !part.is_empty());
         let start = if level > 0 {
             let folder = std::iter::successors(importer.parent(), FilePath::parent).nth(level as usize - 1);
-            folder.map(|folder| self.package_at(folder))
+            folder.map(|folder| self.package_at(folder, importer))
         } else {
             parts.next().map(|top| self.top_level_module(importer, top))
         };
@@ -71,7 +69,10 @@ impl Program {
     pub(crate) fn submodule(&self, package: &ModuleRef, name: &str) -> Option<ModuleRef> {
         match package {
             ModuleRef::File(path) if path.stem() == "__init__" => {
-                self.resolutions.submodules.get(path.clone(), name, || self.find_in(&[path.parent()?], name))
+                self.resolutions.submodules.get(path.clone(), name, || {
+                    self.find_in(&[path.parent()?], name)
+                        .or_else(|| self.find_in(&self.extended_path(path)?, name))
+                })
             }
             ModuleRef::Namespace(folders) => self.find_in(folders, name),
             ModuleRef::Standard(package) => {
@@ -86,16 +87,26 @@ impl Program {
 
     /// The absolute name under which `importer` can import the project's file `path`.
     pub(crate) fn module_name(&self, path: &FilePath, importer: &FilePath) -> Option<String> {
-        let own_root = self.import_root(path);
-        let mut roots = self.search_path(importer);
-        roots.retain(|root| path.below(root).is_some());
+        self.unmounted(path)
+            .and_then(|place| self.name_at(&place, path, importer))
+            .or_else(|| self.name_at(path, path, importer))
+    }
+
+    /// The name of the file `path`, which imports find at `place`.
+    fn name_at(&self, place: &FilePath, path: &FilePath, importer: &FilePath) -> Option<String> {
+        let own_root = if place == path { self.import_root(path) } else { self.mount_root(place) };
+        let members = self.member_roots(place);
+        let mut roots = [self.search_path(importer), members.clone()].concat();
+        roots.retain(|root| place.below(root).is_some());
         // A folder that is merely near the importer is an import root only if no stated one will do.
-        let stated = |root: &FilePath| root.file_name() == "src" || self.environment().roots.contains(root);
+        let stated = |root: &FilePath| {
+            root.file_name() == "src" || self.environment().roots.contains(root) || members.contains(root)
+        };
         let runs_beside = |root: &FilePath| *root == own_root && self.import_root(importer) == own_root;
         roots.sort_by_key(|root| (!stated(root), !runs_beside(root), !root.is_empty()));
-        roots.push(own_root);
+        roots.insert(if place == path { roots.len() } else { 0 }, own_root);
         roots.iter().find_map(|root| {
-            let relative = path.below(root)?.rsplit_once('.')?.0;
+            let relative = place.below(root)?.rsplit_once('.')?.0;
             let dotted = relative.strip_suffix("/__init__").unwrap_or(relative).replace('/', ".");
             let is_spellable =
                 dotted.split('.').all(|part| names::is_identifier(part) && !names::is_keyword(part));
@@ -144,40 +155,35 @@ impl Program {
             return ModuleRef::File(init);
         }
         let installed = self.find_in(&self.environment().site_packages, name);
-        let holders = self.holders().get(name).filter(|_| importer.is_in_project());
-        let mut elsewhere: Vec<_> = holders
-            .into_iter()
-            .flatten()
-            .filter_map(|root| self.find_in(std::slice::from_ref(root), name))
-            .collect();
-        if installed.is_some() || near.is_some() {
-            // A package of the project outranks its installed copy; a stray module does not outrank a library.
-            elsewhere.retain(|found| matches!(found, ModuleRef::File(path) if path.stem() == "__init__"));
-        }
-        match (one_of(elsewhere), near, installed) {
-            (Some(found), ..) | (_, None, Some(found)) | (.., Some(found @ ModuleRef::File(_))) => found,
-            (_, Some(ModuleRef::Namespace(own)), Some(ModuleRef::Namespace(more))) => {
-                ModuleRef::Namespace([own, more].concat())
-            }
-            (_, near, _) => near.unwrap_or_else(|| ModuleRef::Unknown(name.to_owned())),
-        }
-    }
-
-    /// The folders that are likely on the import path when `importer` runs, likeliest first.
-    fn search_path(&self, importer: &FilePath) -> Vec<FilePath> {
-        let own = self.import_root(importer);
-        let mut roots = vec![own.clone()];
-        roots.extend(self.environment().roots.iter().cloned());
-        for folder in std::iter::successors(Some(own), FilePath::parent) {
-            if folder.is_empty() || self.init_file(&folder).is_none() {
-                let sources = folder.join("src");
-                let has_sources = self.snapshot.is_folder(&sources);
-                roots.extend([Some(folder), has_sources.then_some(sources)].into_iter().flatten());
+        let holders = if importer.is_in_project() { self.holders(name) } else { &[] };
+        let (mut portions, mut elsewhere) = (Vec::new(), Vec::new());
+        for root in holders {
+            match self.find_in(std::slice::from_ref(root), name) {
+                Some(ModuleRef::Namespace(folders)) if self.is_shared_namespace(name) => {
+                    portions.extend(folders)
+                }
+                // A package of the project outranks its installed copy; a stray module does not outrank a library.
+                Some(found) => {
+                    let is_package = matches!(&found, ModuleRef::File(path) if path.stem() == "__init__");
+                    let counts =
+                        is_package || installed.is_none() && near.is_none() || self.installs(root, name);
+                    elsewhere.extend(counts.then_some(found));
+                }
+                None => {}
             }
         }
-        let mut seen = FxHashSet::default();
-        roots.retain(|root| seen.insert(root.clone()));
-        roots
+        if let Some(found) = one_of(elsewhere) {
+            return found;
+        }
+        let folders_of = |module| match module {
+            Some(ModuleRef::Namespace(folders)) => folders,
+            _ => Vec::new(),
+        };
+        if let Some(found @ ModuleRef::File(_)) = installed {
+            return found;
+        }
+        namespace([folders_of(near), portions, folders_of(installed)].concat())
+            .unwrap_or_else(|| ModuleRef::Unknown(name.to_owned()))
     }
 
     fn find_in(&self, folders: &[FilePath], name: &str) -> Option<ModuleRef> {
@@ -186,18 +192,59 @@ impl Program {
             if let Some(file) = self.init_file(&path).or_else(|| self.source_file(&path)) {
                 return Some(ModuleRef::File(file));
             }
-            if self.snapshot.is_folder(&path) {
-                portions.push(path);
+            match self.mounted_at(&path) {
+                Some(folder) if let Some(init) = self.init_file(&folder) => {
+                    return Some(ModuleRef::File(init));
+                }
+                Some(folder) => portions.push(folder),
+                None if self.snapshot.is_folder(&path) => portions.push(path),
+                None => {}
             }
         }
-        (!portions.is_empty()).then_some(ModuleRef::Namespace(portions))
+        namespace(portions)
     }
 
-    fn package_at(&self, folder: FilePath) -> ModuleRef {
-        self.init_file(&folder).map_or_else(|| ModuleRef::Namespace(vec![folder]), ModuleRef::File)
+    /// The package in which a relative import starts. A namespace package has its other folders too.
+    fn package_at(&self, folder: FilePath, importer: &FilePath) -> ModuleRef {
+        if let Some(init) = self.init_file(&folder) {
+            return ModuleRef::File(init);
+        }
+        let members = self.member_roots(&folder);
+        let roots = members.iter().chain(&self.environment().roots);
+        let mut names = roots.filter_map(|root| folder.below(root)).map(|it| it.replace('/', "."));
+        let whole = names.find_map(|dotted| match self.find_module(importer, 0, &dotted) {
+            ModuleRef::Namespace(folders) if folders.contains(&folder) => Some(folders),
+            _ => None,
+        });
+        let others = whole.into_iter().flatten().filter(|it| *it != folder);
+        ModuleRef::Namespace(std::iter::once(folder.clone()).chain(others).collect())
     }
 
-    fn init_file(&self, folder: &FilePath) -> Option<FilePath> {
+    /// The folders of the same name under the other roots, if the package adds them to its `__path__`, as it
+    /// does by `pkgutil.extend_path` or `declare_namespace`.
+    fn extended_path(&self, init: &FilePath) -> Option<Vec<FilePath>> {
+        let source = self.snapshot.read(init).ok()?;
+        let spells = |word| mentions(source.text(), word);
+        if !(spells("extend_path") || spells("declare_namespace")) {
+            return None;
+        }
+        let scopes = &self.module(init).ok()?.scopes;
+        if !spells("declare_namespace") && scopes.bound_in(ScopeId::MODULE, "__path__").is_none() {
+            return None;
+        }
+        let (folder, environment) = (init.parent()?, self.environment());
+        let package = folder.below(&self.import_root(init))?;
+        let roots = self.holders(package.split('/').next()?).iter();
+        Some(
+            roots
+                .chain(&environment.roots)
+                .chain(&environment.site_packages)
+                .map(|it| it.join(package))
+                .collect(),
+        )
+    }
+
+    pub(super) fn init_file(&self, folder: &FilePath) -> Option<FilePath> {
         self.source_file(&folder.join("__init__"))
     }
 
@@ -208,34 +255,6 @@ impl Program {
             .iter()
             .map(|it| FilePath::new(&format!("{stem}.{it}")))
             .find(|path| self.snapshot.is_file(path))
-    }
-
-    fn holders(&self) -> &FxHashMap<String, Vec<FilePath>> {
-        self.resolutions.holders.get_or_init(|| {
-            let mut files = self.snapshot.files_below(&FilePath::default());
-            files.retain(|path| FileKind::of(path) == Some(FileKind::Python));
-            fn folder_of(path: &str) -> (&str, &str) {
-                path.rsplit_once('/').unwrap_or(("", path))
-            }
-            let is_init = |path: &&FilePath| path.stem() == "__init__";
-            let packages: FxHashSet<_> = files.iter().filter(is_init).map(|path| folder_of(path).0).collect();
-            let modules =
-                files.iter().filter(|path| !is_init(path)).map(|path| (folder_of(path).0, path.stem()));
-            let mut tops: Vec<_> = modules.chain(packages.iter().map(|package| folder_of(package))).collect();
-            // Below `src`, a folder is a package even without an `__init__`.
-            tops.extend(files.iter().filter_map(|path| {
-                let end = path.find("/src/")? + "/src".len();
-                Some((&path[..end], path[end + 1..].split_once('/')?.0))
-            }));
-            tops.retain(|(folder, _)| folder.is_empty() || !packages.contains(folder));
-            tops.sort_unstable();
-            tops.dedup();
-            let mut holders: FxHashMap<String, Vec<FilePath>> = FxHashMap::default();
-            for (folder, name) in tops {
-                holders.entry(name.to_owned()).or_default().push(FilePath::new(folder));
-            }
-            holders
-        })
     }
 }
 
@@ -257,6 +276,19 @@ impl<K: Eq + Hash, V> Default for Answers<K, V> {
     }
 }
 
-fn one_of(mut candidates: Vec<ModuleRef>) -> Option<ModuleRef> {
+fn one_of(candidates: Vec<ModuleRef>) -> Option<ModuleRef> {
+    let mut candidates = without_repeats(candidates);
     if candidates.len() > 1 { Some(ModuleRef::OneOf(candidates)) } else { candidates.pop() }
+}
+
+fn namespace(portions: Vec<FilePath>) -> Option<ModuleRef> {
+    (!portions.is_empty()).then(|| ModuleRef::Namespace(without_repeats(portions)))
+}
+
+pub(super) fn without_repeats<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
+    if items.len() > 1 {
+        let mut seen = FxHashSet::default();
+        items.retain(|item| seen.insert(item.clone()));
+    }
+    items
 }

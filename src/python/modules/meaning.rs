@@ -1,14 +1,12 @@
 //! What a variable stands for once imports, star imports and re-exports are followed.
 
 use ruff_python_ast::Expr;
+use smallvec::SmallVec;
 
 use super::ModuleRef;
 use crate::python::scopes::{Exports, Import, Occurrence, Role, ScopeId, ScopeKind, SymbolId};
 use crate::python::{Module, Program, stdlib};
 use crate::text::{FilePath, Ranged};
-
-/// Longer than any real chain of re-exports; it ends circular ones.
-const MOST_HOPS: usize = 24;
 
 /// A variable of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,7 +94,9 @@ impl Program {
             Expr::Attribute(it) => Some(format!("{}.{}", self.library_name(module, &it.value)?, it.attr)),
             Expr::Name(name) => {
                 let mut variable = Variable::at(module, name)?;
-                for _ in 0..MOST_HOPS {
+                let mut passed = SmallVec::<[_; 4]>::new();
+                while !passed.contains(&variable) {
+                    passed.push(variable);
                     let import = variable.imports().next();
                     if let Some(import) = import.filter(|it| !self.is_of_project(variable.module.path(), it))
                     {
@@ -122,9 +122,13 @@ impl Program {
     /// Follows `meaning` through imports as far as it goes.
     pub(crate) fn follow<'p>(&'p self, mut meaning: Meaning<'p>) -> Meaning<'p> {
         crate::analysis::stack::require_room();
-        for _ in 0..MOST_HOPS {
-            let Meaning::Variable(variable) = meaning else { break };
-            let Some(next) = self.one_hop(variable) else { break };
+        // Re-exports may go round in a circle.
+        let mut passed = SmallVec::<[_; 4]>::new();
+        while let Meaning::Variable(variable) = meaning
+            && !passed.contains(&variable)
+            && let Some(next) = self.one_hop(variable)
+        {
+            passed.push(variable);
             meaning = next;
         }
         meaning
@@ -239,7 +243,9 @@ impl Program {
         let is_public = !name.starts_with('_');
         match &from {
             ModuleRef::File(path) => {
-                let module = self.module(path).ok()?;
+                let Ok(module) = self.module(path) else {
+                    return is_public.then(|| self.module_attribute(&from, name));
+                };
                 let variable =
                     module.scopes.symbol_in(ScopeId::MODULE, name).map(|id| Variable { module, id });
                 let is_listed = variable.is_some_and(Variable::is_exported);

@@ -172,7 +172,7 @@ impl<'t, 'p> Search<'t, 'p> {
             &|owner| self.may_own(owner),
             found,
         );
-        outside::add_settings(self.types.program, self.root, found);
+        outside::add_for_global(self.types.program, &self.family, &self.modules, found);
         aliases
     }
 

@@ -34,7 +34,7 @@ pub(crate) use keywords::documented_parameter;
 pub(crate) use lookups::{blind_lookups, generated_calls, is_listed, lists_any, subclass_listings};
 pub(crate) use mangled::mangled_mentions;
 pub(crate) use mention::{Mention, mentions};
-pub(crate) use outside::settings_naming;
+pub(crate) use outside::{grade_outside, settings_naming};
 pub(crate) use strings::{Owner, Quoted};
 pub(crate) use subject::Subject;
 

@@ -1,9 +1,11 @@
 //! How to name one file in another, in the way in which that file names others.
 
+use serde_json::Value;
+
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
-use crate::typescript::modules::Route;
 use crate::typescript::modules::paths::{self, folder_of};
+use crate::typescript::modules::{Route, leaves};
 use crate::typescript::scopes::RequestKind;
 use crate::typescript::{Module, Program};
 
@@ -14,6 +16,8 @@ pub(crate) struct Style {
     ending: Ending,
     /// `./a/index`, where `./a` would do.
     spells_index: bool,
+    /// `./a.ios`, where `./a` would do.
+    spells_suffix: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +37,13 @@ impl Style {
             _ => Ending::Source,
         };
         let is_index = paths::split_ending(target.file_name()).0 == "index";
-        Self { route, ending, spells_index: ending != Ending::None || is_index && stem.ends_with("/index") }
+        let spells_index = ending != Ending::None || is_index && stem.ends_with("/index");
+        Self {
+            route,
+            ending,
+            spells_index,
+            spells_suffix: stem.ends_with(paths::split_ending(target.file_name()).0),
+        }
     }
 
     /// What the first of `models` that imports anything of the project would use for `target` in the file `from`.
@@ -45,19 +55,25 @@ impl Style {
                 it.path.is_in_project() && it.path.is_typescript() && it.route != Route::Package
             });
             own.map(|(request, it)| {
-                (Self::of(&request.specifier, it.route, &it.path), request.specifier.starts_with(".."))
+                let is_neighbour = folder_of(&it.path) == folder_of(target);
+                (
+                    Self::of(&request.specifier, it.route, &it.path),
+                    request.specifier.starts_with(".."),
+                    is_neighbour,
+                )
             })
             .collect::<Vec<_>>()
         };
         let styles = models.iter().map(styles).find(|it| !it.is_empty()).unwrap_or_default();
         let is_near = target.below(&folder_of(from)).is_some();
         let relative =
-            styles.iter().find(|(it, goes_up)| it.route == Route::Relative && (is_near || *goes_up));
+            styles.iter().find(|(it, goes_up, _)| it.route == Route::Relative && (is_near || *goes_up));
         let aliased = || styles.iter().find(|it| it.0.route != Route::Relative);
-        let found = relative.or_else(aliased).or(styles.first()).map(|it| it.0);
+        let like_neighbour = styles.iter().find(|(.., is_neighbour)| *is_neighbour && !is_near);
+        let found = like_neighbour.or(relative).or_else(aliased).or(styles.first()).map(|it| it.0);
         found.map_or_else(
             || Self::configured(program, from),
-            |it| Self { spells_index: it.ending != Ending::None, ..it },
+            |it| Self { spells_index: it.ending != Ending::None, spells_suffix: false, ..it },
         )
     }
 
@@ -80,7 +96,7 @@ impl Style {
             (true, false) => Ending::Compiled,
             (true, true) => Ending::Source,
         };
-        Self { route: Route::Relative, ending, spells_index: is_strict }
+        Self { route: Route::Relative, ending, spells_index: is_strict, spells_suffix: false }
     }
 }
 
@@ -130,13 +146,16 @@ pub(crate) fn is_in_another_package(program: &Program, module: &Module, target: 
 
 /// The specifier nearest to `style` that leads from `from` to `target`. A package is never entered by a path.
 pub(crate) fn spelled(program: &Program, from: &FilePath, target: &FilePath, style: Style) -> Option<String> {
-    let names = names_of(target, style);
+    let names =
+        names_of(&if style.spells_suffix { target.clone() } else { program.without_suffix(target) }, style);
     let mut candidates = match style.route {
         Route::Relative => Vec::new(),
         Route::Alias => aliased(program, from, &names),
         Route::Subpath | Route::Package => packaged(program, target, &names, style.route),
     };
-    if style.route != Route::Package {
+    if style.route == Route::Package {
+        candidates.retain(|it| !program.is_encapsulated(from, it));
+    } else {
         candidates.extend(names.iter().map(|name| {
             // `..` would be right for a folder's index too, but says less.
             let (folder, last) = name.rsplit_once('/').unwrap_or(("", name));
@@ -153,7 +172,7 @@ pub(crate) fn spelled(program: &Program, from: &FilePath, target: &FilePath, sty
     let is_new = !program.snapshot.is_file(target) && style.route != Route::Package;
     let leads_there = |it: &String| {
         let located = program.locate(from, it).map(|it| it.path);
-        located.map_or(is_new, |it| it == *target || program.twin_of(&it).as_ref() == Some(target))
+        located.map_or(is_new, |it| it == *target || program.twins_of(&it).contains(target))
     };
     candidates.into_iter().find(leads_there)
 }
@@ -205,22 +224,29 @@ fn packaged(program: &Program, target: &FilePath, names: &[String], route: Route
     let Some((folder, json)) = program.package_of(target) else { return Vec::new() };
     let name = json["name"].as_str().unwrap_or_default();
     let name = name.strip_prefix("@types/").unwrap_or(name);
-    let keys =
+    let entries =
         json[if route == Route::Subpath { "imports" } else { "exports" }].as_object().into_iter().flatten();
-    let mut keys: Vec<_> = keys.map(|it| it.0.as_str()).filter(|it| it.starts_with(['.', '#'])).collect();
+    let mut entries: Vec<_> =
+        entries.map(|(key, value)| (key.as_str(), value)).filter(|it| it.0.starts_with(['.', '#'])).collect();
     if route == Route::Package && json.get("exports").is_none() {
-        keys.push("./*");
+        entries.push(("./*", &Value::Null));
     }
-    let inside = names.iter().filter_map(|it| {
-        if folder.is_empty() {
-            Some(it.as_str())
-        } else {
-            it.strip_prefix(folder.as_str())?.strip_prefix('/')
-        }
+    let stem = paths::split_ending(target).0;
+    let filled = entries.into_iter().flat_map(|(key, value)| {
+        // A wildcard stands for an end of the path, short of what the target spells after it.
+        let mut patterns = Vec::new();
+        leaves(value, None, &mut patterns);
+        let afters =
+            patterns.into_iter().filter_map(|it| Some(it.split_once('*')?.1)).filter(|it| !it.is_empty());
+        let mut paths: Vec<_> =
+            afters.filter_map(|it| stem.strip_suffix(paths::split_ending(it).0)).collect();
+        paths.extend(names.iter().map(String::as_str));
+        let ends = paths.into_iter().flat_map(|path| {
+            let starts = path.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
+            starts.filter(|&at| at >= folder.len()).map(|at| &path[at..])
+        });
+        ends.map(|end| key.replace('*', end)).collect::<Vec<_>>()
     });
-    let tails: Vec<_> =
-        inside.flat_map(|it| std::iter::successors(Some(it), |it| Some(it.split_once('/')?.1))).collect();
-    let filled = keys.iter().flat_map(|key| tails.iter().map(|tail| key.replace('*', tail)));
     let whole = filled.map(|it| it.strip_prefix('.').map_or(it.clone(), |rest| format!("{name}{rest}")));
     (route == Route::Package).then(|| name.to_owned()).into_iter().chain(whole).collect()
 }

@@ -1,21 +1,25 @@
 //! Specifiers that stand for several files: those built when the program runs, and a bundler's patterns.
 
-use memchr::memmem;
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 
 use super::paths::{self, folder_of};
-use crate::text::{FilePath, TextRange};
+use crate::text::{FilePath, TextRange, mentions, word_ranges};
 use crate::typescript::Module;
 use crate::typescript::syntax::{Spanned, nodes};
 
-/// Spares most files the parse.
+/// Spares most files the parse. It errs towards yes.
 pub(crate) fn may_occur(text: &str) -> bool {
-    let after =
-        |word: &'static str| memmem::find_iter(text.as_bytes(), word).map(move |at| &text[at + word.len()..]);
-    let is_built = |rest: &str| rest.split(')').next().is_some_and(|it| it.contains(['`', '+']));
-    after("import(").chain(after("require(")).any(is_built)
-        || after("import.meta.glob").chain(after("require.context")).next().is_some()
+    let is_built = |word: TextRange| {
+        let rest = text[word.end().to_usize()..].trim_start();
+        let Some(argument) = rest.strip_prefix('(').map(str::trim_start) else {
+            return rest.starts_with('/')
+                || rest.starts_with('.') && (mentions(text, "glob") || mentions(text, "context"));
+        };
+        let after_string = argument.strip_prefix(['"', '\'']).and_then(|it| it.split_once(['"', '\'']));
+        !after_string.is_some_and(|(_, after)| after.trim_start().starts_with([')', ',']))
+    };
+    word_ranges(text, "import").chain(word_ranges(text, "require")).any(is_built)
 }
 
 /// Whether such a specifier in `module` may lead to one of `files`.
@@ -24,7 +28,7 @@ pub(crate) fn may_load(module: &Module, files: &[&FilePath]) -> bool {
         let prefix = prefix(&folder_of(module.path()), start);
         files.iter().any(|it| *it != module.path() && it.starts_with(&prefix))
     };
-    may_occur(module.source.text()) && specifiers(module).iter().any(|it| leads_there(it.0))
+    may_occur(module.source.text()) && specifiers(module).iter().any(|it| leads_there(&it.0))
 }
 
 /// What the paths start with to which a specifier with this `start` leads from `folder`.
@@ -33,29 +37,53 @@ pub(crate) fn prefix(folder: &FilePath, start: &str) -> String {
 }
 
 /// The fixed start of each that is relative.
-pub(crate) fn specifiers(module: &Module) -> Vec<(&str, TextRange)> {
-    fn start<'a>(expression: &Expression<'a>) -> Option<&'a str> {
-        match expression.get_inner_expression() {
-            Expression::TemplateLiteral(it) => Some(it.quasis.first()?.value.raw.as_str()),
-            Expression::BinaryExpression(it) => start(&it.left),
-            Expression::ArrayExpression(it) => start(it.elements.first()?.as_expression()?),
-            other => nodes::string_value(other)?.0.split('*').next(),
-        }
-    }
+pub(crate) fn specifiers(module: &Module) -> Vec<(String, TextRange)> {
     let computed = module.nodes().iter().filter_map(|node| {
         let (argument, is_pattern) = match node.kind() {
             AstKind::ImportExpression(it) => (&it.source, false),
             AstKind::CallExpression(it) => {
-                let callee = nodes::dotted_name(&it.callee)
+                let callee = nodes::dotted_name(it.callee.get_inner_expression())
                     .filter(|it| matches!(&**it, "require" | "require.context" | "import.meta.glob"))?;
                 (it.arguments.first()?.as_expression()?, callee != "require")
             }
             _ => return None,
         };
         Some((
-            start(argument).filter(|_| is_pattern || nodes::string_value(argument).is_none())?,
+            Some(fixed_start(argument).0)
+                .filter(|_| is_pattern || nodes::string_value(argument).is_none())?,
             argument.range(),
         ))
     });
-    computed.filter(|it| paths::is_relative(it.0)).collect()
+    computed.filter(|it| paths::is_relative(&it.0)).collect()
+}
+
+/// What the string is known to start with, and whether that is all. The file's own folder counts as `.`.
+fn fixed_start(expression: &Expression<'_>) -> (String, bool) {
+    let joined = |parts: Vec<(String, bool)>, joint: &str| {
+        let known = parts.iter().position(|(_, is_whole)| !is_whole).map_or(parts.len(), |it| it + 1);
+        let texts: Vec<_> = parts[..known].iter().map(|(text, _)| text.as_str()).collect();
+        (texts.join(joint), parts.iter().all(|(_, is_whole)| *is_whole))
+    };
+    let literal = |text: &str| (text.split('*').next().unwrap_or_default().to_owned(), !text.contains('*'));
+    let of_part = |part: Option<&Expression<'_>>| part.map(fixed_start).unwrap_or_default();
+    match expression.get_inner_expression() {
+        Expression::StringLiteral(it) => literal(&it.value),
+        Expression::TemplateLiteral(it) => {
+            let holes = it.expressions.iter().map(fixed_start).map(Some).chain([None]);
+            let parts =
+                it.quasis.iter().zip(holes).flat_map(|(text, hole)| [Some(literal(&text.value.raw)), hole]);
+            joined(parts.flatten().collect(), "")
+        }
+        Expression::BinaryExpression(it) => joined(vec![fixed_start(&it.left), fixed_start(&it.right)], ""),
+        Expression::ArrayExpression(it) => of_part(it.elements.first().and_then(|it| it.as_expression())),
+        Expression::CallExpression(it) if matches!(it.callee_name(), Some("join" | "resolve")) => {
+            joined(it.arguments.iter().map(|it| of_part(it.as_expression())).collect(), "/")
+        }
+        other
+            if matches!(nodes::dotted_name(other).as_deref(), Some("__dirname" | "import.meta.dirname")) =>
+        {
+            (".".to_owned(), true)
+        }
+        _ => (String::new(), false),
+    }
 }

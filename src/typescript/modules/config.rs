@@ -8,9 +8,6 @@ use super::paths::{self, folder_of};
 use crate::text::FilePath;
 use crate::typescript::{Module, Program};
 
-/// Deeper `extends` are a cycle.
-const MOST_BASES: usize = 16;
-
 /// One configuration with all that it extends. Its paths are those of the workspace.
 #[derive(Clone, Default)]
 pub(crate) struct Config {
@@ -26,6 +23,8 @@ pub(crate) struct Config {
     included: Option<Vec<FilePath>>,
     references: Vec<FilePath>,
     pub(crate) file: FilePath,
+    /// That file, and those that it extends.
+    bases: Vec<FilePath>,
 }
 
 impl Config {
@@ -69,14 +68,10 @@ impl Config {
     }
 
     /// Lays the file over what has been read so far.
-    fn read(&mut self, program: &Program, file: &FilePath, bases_left: &mut usize) {
-        let Some(json) = program.json(file) else { return };
+    fn read(&mut self, file: &FilePath, json: Option<&Value>) {
+        self.bases.push(file.clone());
+        let Some(json) = json else { return };
         let folder = folder_of(file);
-        for base in strings(json.get("extends")).filter_map(|it| program.extended(&folder, it)) {
-            let Some(left) = bases_left.checked_sub(1) else { break };
-            *bases_left = left;
-            self.read(program, &base, bases_left);
-        }
         for (name, value) in json["compilerOptions"].as_object().into_iter().flatten() {
             let folders = || strings(Some(value)).map(|it| self.path(&folder, it));
             match name.as_str() {
@@ -156,7 +151,10 @@ impl Program {
             let read = |file: FilePath| {
                 let mut config = Config { file: file.clone(), ..Config::default() };
                 self.snapshot.is_file(&file).then(|| {
-                    config.read(self, &file, &mut { MOST_BASES });
+                    self.with_bases(&file)
+                        .iter()
+                        .rev()
+                        .for_each(|(file, json)| config.read(file, json.as_deref()));
                     Arc::new(config)
                 })
             };
@@ -182,6 +180,29 @@ impl Program {
                 .ok()
                 .map(Arc::new)
         })
+    }
+
+    /// The settings above `path` that are there and cannot be read, so that a specifier in it may lead anywhere.
+    pub(super) fn unread_settings(&self, path: &FilePath) -> Option<FilePath> {
+        let folders = std::iter::successors(path.parent(), FilePath::parent);
+        let own = folders
+            .flat_map(|folder| ["tsconfig.json", "jsconfig.json", "package.json"].map(|it| folder.join(it)));
+        let mut files = own.chain(self.configs_for(path).into_iter().flat_map(|it| it.bases.clone()));
+        files.find(|it| self.snapshot.is_file(it) && self.json(it).is_none())
+    }
+
+    /// The file and all that it extends, each once, and before those that it overrides.
+    fn with_bases(&self, file: &FilePath) -> Vec<(FilePath, Option<Arc<Value>>)> {
+        let (mut found, mut pending) = (Vec::<(FilePath, _)>::new(), vec![file.clone()]);
+        while let Some(file) = pending.pop() {
+            if found.iter().all(|(known, _)| *known != file) {
+                let json = self.json(&file);
+                let bases = strings(json.as_ref().and_then(|it| it.get("extends")));
+                pending.extend(bases.filter_map(|it| self.extended(&folder_of(&file), it)));
+                found.push((file, json));
+            }
+        }
+        found
     }
 
     fn extended(&self, folder: &FilePath, specifier: &str) -> Option<FilePath> {

@@ -78,7 +78,8 @@ impl Program {
     pub(crate) fn specifier_words(&self, files: &[FilePath]) -> (Vec<String>, Vec<FilePath>) {
         let (mut names, mut inside) = (Vec::new(), Vec::new());
         for file in files {
-            let stem = paths::split_ending(file.file_name()).0;
+            let unsuffixed = self.without_suffix(file);
+            let stem = paths::split_ending(unsuffixed.file_name()).0;
             names.push(stem.strip_suffix(".json").unwrap_or(stem).to_owned());
             let package = self.package_of(file);
             let entered = package
@@ -89,8 +90,9 @@ impl Program {
                 names.push(folder.file_name().to_owned());
                 inside.extend(self.snapshot.files_below(&folder).into_iter().filter(FilePath::is_typescript));
             }
-            if let Some((_, json)) = package {
+            if let Some((folder, json)) = package {
                 names.extend(json["name"].as_str().map(str::to_owned));
+                names.extend(self.aliases_of(&folder).iter().cloned());
                 names.extend(json["imports"].as_object().into_iter().flatten().map(|it| it.0.clone()));
             }
         }
@@ -134,6 +136,11 @@ fn specifier_between(text: &str, start: usize, end: usize) -> Option<TextRange> 
     let before = text[..start].trim_end();
     let follows_request = before.ends_with(['(', '=', '/'])
         || ["from", "import", "module"].iter().any(|it| before.ends_with(it));
-    (follows_request && start + 1 < end && !text[start..end].contains('\n'))
+    // A comment may stand between.
+    let follows_comment = || {
+        text[before.len()..start].contains('\n')
+            && before.rsplit('\n').next().is_some_and(|it| it.contains("//"))
+    };
+    ((follows_request || follows_comment()) && start + 1 < end && !text[start..end].contains('\n'))
         .then(|| TextRange::new(offset(start + 1), offset(end)))
 }

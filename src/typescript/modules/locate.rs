@@ -43,6 +43,9 @@ pub(crate) struct Resolutions {
     pub(super) settings_files: Memo<(), Arc<[FilePath]>>,
     pub(super) ambient_modules: Memo<Box<str>, Arc<[FilePath]>>,
     pub(super) globals: Memo<Box<str>, Arc<[FilePath]>>,
+    pub(super) package_aliases: Memo<FilePath, Arc<[String]>>,
+    pub(super) variants: Memo<FilePath, Vec<FilePath>>,
+    pub(super) suffixes: Memo<FilePath, Arc<[String]>>,
     located: Memo<(FilePath, Box<str>), Option<Located>>,
 }
 
@@ -56,20 +59,34 @@ impl Program {
         let is_relative = paths::is_relative(specifier);
         let key = (if is_relative { folder_of(from) } else { from.clone() }, specifier.into());
         self.resolutions.located.get(&key, || {
-            let found = |route| move |path| Located { path, route };
-            if is_relative {
-                return self.beside(from, specifier).map(found(Route::Relative));
-            }
-            let configs = self.configs_for(from);
-            let (own, others) = configs.split_at(configs.len().min(1));
-            let aliased = |configs: &[Arc<Config>]| {
-                configs.iter().find_map(|it| self.aliased(it, specifier)).map(found(Route::Alias))
+            let plain = || self.locate_as_spelled(from, specifier);
+            let suffixed = |suffix: &String| {
+                if suffix.is_empty() {
+                    return plain();
+                }
+                let (stem, ending) = paths::split_ending(specifier);
+                let spellings = [format!("{stem}{suffix}{ending}"), format!("{specifier}/index{suffix}")];
+                let mut found = spellings.iter().filter_map(|it| self.locate_as_spelled(from, it));
+                found.find(|it| matches!(it.route, Route::Relative | Route::Alias))
             };
-            let conditions: Vec<_> = configs.iter().flat_map(|it| it.list("customConditions")).collect();
-            let route = if specifier.starts_with('#') { Route::Subpath } else { Route::Package };
-            let packaged = || self.in_packages(&folder_of(from), specifier, &conditions).map(found(route));
-            aliased(own).or_else(packaged).or_else(|| aliased(others))
+            self.module_suffixes(from).iter().find_map(suffixed).or_else(plain)
         })
+    }
+
+    fn locate_as_spelled(&self, from: &FilePath, specifier: &str) -> Option<Located> {
+        let found = |route| move |path| Located { path, route };
+        if paths::is_relative(specifier) {
+            return self.beside(from, specifier).map(found(Route::Relative));
+        }
+        let configs = self.configs_for(from);
+        let (own, others) = configs.split_at(configs.len().min(1));
+        let aliased = |configs: &[Arc<Config>]| {
+            configs.iter().find_map(|it| self.aliased(it, specifier)).map(found(Route::Alias))
+        };
+        let conditions: Vec<_> = configs.iter().flat_map(|it| it.list("customConditions")).collect();
+        let route = if specifier.starts_with('#') { Route::Subpath } else { Route::Package };
+        let packaged = || self.in_packages(&folder_of(from), specifier, &conditions).map(found(route));
+        aliased(own).or_else(packaged).or_else(|| aliased(others))
     }
 
     pub(crate) fn locate_request(&self, from: &FilePath, request: &Request) -> Option<Located> {

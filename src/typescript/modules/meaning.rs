@@ -4,15 +4,13 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::IdentifierReference;
 use oxc_semantic::{NodeId, ScopeId};
 
+use super::commonjs;
 use crate::text::{TextRange, mentions};
 use crate::typescript::scopes::{
     Export, Exported, Import, Imported, Occurrence, Request, Role, TOP, WHOLE_MODULE,
 };
 use crate::typescript::syntax::Spanned;
 use crate::typescript::{Module, Program, Space, Symbol};
-
-/// Longer chains of re-exports are cycles.
-const MOST_HOPS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Meaning<'p> {
@@ -43,7 +41,8 @@ struct Trail<'p> {
     space: Space,
     /// The exports that are being looked for, or were in vain.
     asked: Vec<(Exporter<'p>, Box<str>)>,
-    hops: usize,
+    /// The imports that are being followed. They may go round in a circle.
+    followed: Vec<Symbol<'p>>,
     stops_at_aliases: bool,
     /// False while the parts of a symbol are being gathered, which would otherwise start over.
     sees_all_parts: bool,
@@ -69,6 +68,11 @@ impl<'p> Exporter<'p> {
     pub(crate) fn stars(self) -> impl Iterator<Item = &'p Request> {
         let links = &self.module.scopes.links;
         links.stars.iter().filter(move |it| it.scope == self.scope).map(|it| &links.requests[it.request])
+    }
+
+    /// The requests all of whose exports it has too, in ECMAScript's way or in CommonJS's.
+    pub(crate) fn passed_on(self) -> impl Iterator<Item = &'p Request> {
+        self.stars().chain(commonjs::stars(self).into_iter().map(|(_, request)| request))
     }
 }
 
@@ -190,7 +194,7 @@ impl Program {
                 .filter(|it| it.scope == next.scope)
                 .map(|it| &*it.name);
             names.extend(own.filter(|&it| it != WHOLE_MODULE && (done == 0 || it != "default")));
-            for more in next.stars().filter_map(|it| self.requested(next.module, it)) {
+            for more in next.passed_on().filter_map(|it| self.requested(next.module, it)) {
                 if !exporters.contains(&more) {
                     exporters.push(more);
                 }
@@ -206,7 +210,8 @@ impl Program {
 impl Module {
     /// The space in which the member at `index` after an occurrence is looked up.
     pub(crate) fn space_of_member(&self, name: &Occurrence, index: usize) -> Space {
-        let is_index = |it: &TextRange| self.source.text()[..it.start().to_usize()].ends_with(['"', '\'']);
+        let is_index =
+            |it: &TextRange| self.source.text()[..it.start().to_usize()].ends_with(['"', '\'', '`']);
         let members = self.scopes.members_after(name);
         match name.space {
             Space::NAMESPACE if members.get(index + 1).is_some_and(|it| !is_index(it)) => Space::NAMESPACE,
@@ -222,7 +227,14 @@ impl Module {
 impl<'p> Trail<'p> {
     fn new(program: &'p Program, space: Space) -> Self {
         crate::analysis::stack::require_room();
-        Self { program, space, asked: Vec::new(), hops: 0, stops_at_aliases: false, sees_all_parts: true }
+        Self {
+            program,
+            space,
+            asked: Vec::new(),
+            followed: Vec::new(),
+            stops_at_aliases: false,
+            sees_all_parts: true,
+        }
     }
 
     fn occurrence(&mut self, module: &'p Module, name: &Occurrence) -> Meaning<'p> {
@@ -240,17 +252,13 @@ impl<'p> Trail<'p> {
             program: self.program,
             space,
             asked: self.asked.clone(),
-            hops: self.hops,
+            followed: self.followed.clone(),
             stops_at_aliases: false,
             sees_all_parts: self.sees_all_parts,
         }
     }
 
     fn symbol(&mut self, symbol: Symbol<'p>) -> Meaning<'p> {
-        self.hops += 1;
-        if self.hops > MOST_HOPS {
-            return Meaning::Unknown;
-        }
         let declarations = &symbol.declared().declarations;
         let is_own = declarations.iter().any(|it| !it.is_import() && it.space().meets(self.space));
         let alias = declarations.iter().find(|it| it.is_import());
@@ -263,10 +271,26 @@ impl<'p> Trail<'p> {
             {
                 Meaning::Symbol(symbol)
             }
-            (Some(import), _) => self.import(symbol.module, import),
-            (None, Some(alias)) => self.alias(symbol.module, alias.range, alias.name),
+            (Some(import), _) => self.following(symbol, |trail| trail.import(symbol.module, import)),
+            (None, Some(alias)) => {
+                self.following(symbol, |trail| trail.alias(symbol.module, alias.range, alias.name))
+            }
             (None, None) => Meaning::Missing,
         }
+    }
+
+    fn following(
+        &mut self,
+        import: Symbol<'p>,
+        follow: impl FnOnce(&mut Self) -> Meaning<'p>,
+    ) -> Meaning<'p> {
+        if self.followed.contains(&import) {
+            return Meaning::Unknown;
+        }
+        self.followed.push(import);
+        let meaning = follow(self);
+        self.followed.pop();
+        meaning
     }
 
     /// `import name = a.b.c`.
@@ -302,9 +326,21 @@ impl<'p> Trail<'p> {
                 .iter()
                 .any(|it| it.scope == exporter.scope && *it.name != *WHOLE_MODULE && !it.is_type_only)
         };
+        // An object that is put together of other modules is a module like them.
+        let is_barrel = |export: &Export| {
+            matches!(export.target, Exported::Value(node) if commonjs::required(exporter.module, node).is_none())
+                && !commonjs::stars(exporter).is_empty()
+        };
         match assigned {
-            Some(export) if !(exporter.module.is_javascript() && has_names()) => {
-                self.target(exporter.module, export)
+            Some(_) if self.asked.iter().any(|it| it.0 == exporter && *it.1 == *WHOLE_MODULE) => {
+                Meaning::Unknown
+            }
+            Some(export) if !(exporter.module.is_javascript() && has_names() || is_barrel(export)) => {
+                self.asked.push((exporter, WHOLE_MODULE.into()));
+                let index = self.asked.len() - 1;
+                let meaning = self.target(exporter.module, export);
+                self.asked.remove(index);
+                meaning
             }
             _ => Meaning::Module(exporter),
         }
@@ -316,7 +352,18 @@ impl<'p> Trail<'p> {
         }
         self.asked.push((exporter, name.into()));
         let (module, mut own) = (exporter.module, exporter.exports_named(name).peekable());
-        if own.peek().is_some() {
+        let own_start = own.peek().map(|it| it.range.start());
+        for (_, request) in
+            commonjs::stars(exporter).into_iter().filter(|&(at, _)| own_start.is_none_or(|own| own < at))
+        {
+            let found = self.program.requested(module, request).map(|it| self.export(it, name));
+            if let Some(found) =
+                found.filter(|it| name != "default" && !matches!(it, Meaning::Missing | Meaning::Unknown))
+            {
+                return found;
+            }
+        }
+        if own_start.is_some() {
             return own
                 .map(|it| self.target(module, it))
                 .find(|it| *it != Meaning::Missing)
@@ -367,6 +414,9 @@ impl<'p> Trail<'p> {
                 requested(*request).map_or(Meaning::Unknown, |it| self.export(it, name))
             }
             Exported::Namespace(request) => requested(*request).map_or(Meaning::Unknown, |it| self.whole(it)),
+            Exported::Value(node) if let Some(request) = commonjs::required(module, *node) => {
+                self.program.requested(module, request).map_or(Meaning::Unknown, |it| self.whole(it))
+            }
             Exported::Value(node) => match module.node(*node) {
                 AstKind::ExportSpecifier(_) => Meaning::Global,
                 _ => Meaning::Value(module, *node),
@@ -394,9 +444,10 @@ impl<'p> Trail<'p> {
     }
 }
 
+/// It errs towards yes: a comment may stand before the star.
 fn may_pass_on_exports(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), "export").any(|start| {
         let rest = text[start + "export".len()..].trim_start();
-        rest.strip_prefix("type").unwrap_or(rest).trim_start().starts_with(['*', '='])
+        rest.strip_prefix("type").unwrap_or(rest).trim_start().starts_with(['*', '=', '/'])
     })
 }

@@ -1,16 +1,20 @@
 //! Which file a specifier names, and what a name means across files.
 
+pub(crate) mod commonjs;
 pub(crate) mod computed;
 mod config;
 mod globals;
 mod importers;
 mod locate;
+mod lookalikes;
 mod meaning;
 mod packages;
 pub(crate) mod paths;
+mod variants;
 
 pub(crate) use config::Config;
 pub(crate) use importers::{Requester, quoted_specifiers};
 pub(super) use locate::Resolutions;
 pub(crate) use locate::Route;
 pub(crate) use meaning::{Exporter, Meaning};
+pub(crate) use packages::leaves;

@@ -14,6 +14,8 @@ use crate::workspace::RealPath;
 
 const CONDITIONS: [&str; 4] = ["types", "import", "require", "node"];
 const ENTRY_FIELDS: [&str; 4] = ["types", "typings", "module", "main"];
+const DEPENDENCY_FIELDS: [&str; 4] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 /// Those that may be named without `node:`. Node adds no more of them.
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
     diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process \
@@ -30,25 +32,35 @@ impl Program {
     /// Whether a bare specifier names something that is no part of the project, installed or not.
     pub(crate) fn is_dependency(&self, from: &FilePath, specifier: &str) -> bool {
         let name = paths::split_package(specifier).0;
-        let lists = |json: Arc<Value>| {
-            let fields = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
-            fields.iter().any(|it| json[it].get(name).is_some())
-        };
         let folder = folder_of(from);
-        let mut manifests = self.folders_above(&folder).filter_map(|it| self.json(&it.join("package.json")));
         match self.package_folder(&folder, name) {
             Some(folder) => !folder.is_in_project(),
-            None => name.contains(':') || manifests.any(lists),
+            None => name.contains(':') || self.requirement(&folder, name).is_some(),
         }
     }
 
     /// Whether the specifier leads nowhere that we can see, so that a bundler's settings may lead it anywhere.
+    /// So may the project's own, if they cannot be read.
     pub(crate) fn is_mystery(&self, from: &FilePath, specifier: &str) -> bool {
-        let is_built_in = NODE_MODULES.split(' ').any(|it| it == paths::split_package(specifier).0);
+        let located = || self.locate(from, specifier);
         !paths::is_relative(specifier)
-            && !is_built_in
-            && self.locate(from, specifier).is_none()
-            && !self.is_dependency(from, specifier)
+            && !is_built_in(specifier)
+            && (located().is_none() && !self.is_dependency(from, specifier)
+                || located().is_none_or(|it| !it.path.is_in_project())
+                    && self.unread_settings(from).is_some())
+    }
+
+    /// Whether the specifier goes into a package by a path that its `exports` do not offer.
+    pub(crate) fn is_encapsulated(&self, from: &FilePath, specifier: &str) -> bool {
+        let (name, rest) = paths::split_package(specifier);
+        let has_exports = |package: &FilePath| {
+            self.json(&package.join("package.json")).is_some_and(|it| it.get("exports").is_some())
+        };
+        let package =
+            self.package_folder(&folder_of(from), name).filter(|it| !rest.is_empty() && has_exports(it));
+        package.is_some_and(|package| {
+            self.pick(&package, |conditions| self.exported(&package, rest, conditions), &CONDITIONS).is_none()
+        })
     }
 
     /// The files that a package of the project offers under a name without a wildcard.
@@ -74,11 +86,13 @@ impl Program {
         if specifier.starts_with('#') {
             let (package, json) = self.package_above(folder)?;
             let (target, rest) = paths::best_match(json["imports"].as_object()?.iter(), specifier)?;
-            return self.pick(
-                &package,
-                |conditions| expanded(&package, target, rest, conditions),
-                &conditions,
-            );
+            let own =
+                self.pick(&package, |conditions| expanded(&package, target, rest, conditions), &conditions);
+            // It may also stand for another package.
+            let mut others = Vec::new();
+            leaves(target, Some(&conditions), &mut others);
+            others.retain(|it| !it.starts_with(['.', '#']));
+            return own.or_else(|| self.in_packages(&package, &others.first()?.replace('*', rest), custom));
         }
         let (name, rest) = paths::split_package(specifier);
         let within = |name: &str| self.in_package(&self.package_folder(folder, name)?, rest, &conditions);
@@ -103,7 +117,50 @@ impl Program {
             // The link to a package of the workspace may be missing, or lead to where it was before a move.
             let is_there =
                 |it: &FilePath| !it.is_in_project() || it.is_empty() || self.snapshot.is_folder(it);
-            found.filter(is_there).or_else(|| self.own_package(name).filter(|_| folder.is_in_project()))
+            match found.filter(is_there) {
+                Some(copy) if !copy.is_in_project() => self.original_of(folder, name).or(Some(copy)),
+                Some(own) => Some(own),
+                None => self
+                    .original_of(folder, name)
+                    .or_else(|| self.own_package(name).filter(|_| folder.is_in_project())),
+            }
+        })
+    }
+
+    /// The names under which other packages of the project depend on the one in `package`.
+    pub(super) fn aliases_of(&self, package: &FilePath) -> Arc<[String]> {
+        self.resolutions.package_aliases.get(package, || {
+            let mut names = Vec::new();
+            for file in self.settings_files().iter().filter(|it| it.file_name() == "package.json") {
+                let Some(json) = self.json(file) else { continue };
+                let listed = DEPENDENCY_FIELDS.iter().filter_map(|it| json[it].as_object()).flatten();
+                let local = listed.filter(|(_, range)| range.as_str().is_some_and(|it| it.contains(':')));
+                let is_it =
+                    |name: &&String| self.original_of(&folder_of(file), name).as_ref() == Some(package);
+                names.extend(local.map(|(name, _)| name).filter(is_it).cloned());
+            }
+            names.into()
+        })
+    }
+
+    /// The package of the project that a manifest asks for under `name`. What is installed may be a copy of it.
+    fn original_of(&self, folder: &FilePath, name: &str) -> Option<FilePath> {
+        let (home, range) = folder.is_in_project().then(|| self.requirement(folder, name)).flatten()?;
+        match range.split_once(':')? {
+            ("workspace", path) if paths::is_relative(path) => Some(paths::joined(&home, path)),
+            ("workspace", range) => self.own_package(range.rsplit_once('@').map_or(name, |(name, _)| name)),
+            ("file" | "link" | "portal", path) => Some(self.true_path(&paths::joined(&home, path))),
+            _ => None,
+        }
+        .filter(|it| it.is_in_project() && self.snapshot.is_file(&it.join("package.json")))
+    }
+
+    /// The folder of the nearest manifest that depends on `name`, and what it asks for.
+    fn requirement(&self, folder: &FilePath, name: &str) -> Option<(FilePath, String)> {
+        self.folders_above(folder).find_map(|home| {
+            let json = self.json(&home.join("package.json"))?;
+            let range = DEPENDENCY_FIELDS.iter().find_map(|it| json[it].get(name))?;
+            Some((home, range.as_str().unwrap_or_default().to_owned()))
         })
     }
 
@@ -187,7 +244,7 @@ impl Program {
     }
 
     /// The file of the project from which `built` is made.
-    fn source_of(&self, package: &FilePath, built: &FilePath) -> Option<FilePath> {
+    pub(super) fn source_of(&self, package: &FilePath, built: &FilePath) -> Option<FilePath> {
         let inside = built.below(package).filter(|_| package.is_in_project())?;
         let configs = self.configs_in(package);
         let by_config = configs.iter().flat_map(|config| {
@@ -209,6 +266,11 @@ impl Program {
     }
 }
 
+pub(super) fn is_built_in(specifier: &str) -> bool {
+    specifier.starts_with("node:")
+        || NODE_MODULES.split(' ').any(|it| it == paths::split_package(specifier).0)
+}
+
 fn expanded(package: &FilePath, target: &Value, star: &str, conditions: Option<&[&str]>) -> Vec<FilePath> {
     let mut found = Vec::new();
     leaves(target, conditions, &mut found);
@@ -216,7 +278,7 @@ fn expanded(package: &FilePath, target: &Value, star: &str, conditions: Option<&
 }
 
 /// The paths in a target of `exports` or `imports` that `conditions` select; without conditions, all.
-fn leaves<'a>(target: &'a Value, conditions: Option<&[&str]>, found: &mut Vec<&'a str>) {
+pub(crate) fn leaves<'a>(target: &'a Value, conditions: Option<&[&str]>, found: &mut Vec<&'a str>) {
     match target {
         Value::String(path) => found.push(path),
         Value::Array(several) => several.iter().for_each(|it| leaves(it, conditions, found)),

@@ -7,6 +7,7 @@ pub(crate) mod members;
 mod names;
 pub(crate) mod namespaces;
 mod subject;
+mod variants;
 
 pub(crate) use exposure::exposures;
 pub(crate) use subject::{Subject, qualifier_of};
@@ -101,18 +102,16 @@ pub(crate) fn of_subject<'p>(
 
 fn search<'p>(
     program: &'p Program,
-    target: names::Target<'p>,
+    mut target: names::Target<'p>,
     reach: Reach,
 ) -> Result<References<'p>, Refusal> {
-    let (mut found, mut targets, mut done) = (References::default(), vec![target], 0);
-    while let Some(target) = targets.get(done) {
-        let aliases = names::find(program, target, &mut found, done == 0)?;
-        for alias in aliases.into_iter().filter(|_| reach == Reach::ThroughAliases) {
-            if targets.iter().all(|it| it.origins != alias.origins) {
-                targets.push(alias);
-            }
+    let (mut found, mut aliases) = variants::find_with_variants(program, &mut target, reach)?;
+    let mut done = vec![target.origins];
+    while let Some(alias) = aliases.pop().filter(|_| reach == Reach::ThroughAliases) {
+        if !done.contains(&alias.origins) {
+            aliases.extend(names::find(program, &alias, &mut found, false)?);
+            done.push(alias.origins);
         }
-        done += 1;
     }
     program.snapshot.check_cancelled()?;
     found.sort();

@@ -1,15 +1,19 @@
 //! The places that spell one name of a symbol.
 
+use oxc_ast::ast::Expression;
 use oxc_semantic::SymbolFlags;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Access};
 use super::{Form, References, comments};
+use crate::analysis::scripts;
 use crate::report::{Place, Refusal};
 use crate::text::TextRange;
 use crate::typescript::modules::{Exporter, Meaning, computed, paths};
-use crate::typescript::scopes::{Export, Exported, Imported, Occurrence, Request, WHOLE_MODULE};
+use crate::typescript::scopes::{
+    Export, Exported, Import, Imported, Occurrence, Request, RequestKind, TOP, WHOLE_MODULE,
+};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol};
@@ -41,7 +45,10 @@ impl<'p> Target<'p> {
         symbols.extend(twin(program, symbol));
         if is_global {
             // The quick list of scripts may lack one.
-            let modules = program.modules_mentioning(&[symbol.name()]).unwrap_or_default().into_iter();
+            let modules = program
+                .files_mentioning(&[symbol.name()])
+                .into_iter()
+                .filter_map(|it| program.module(&it).ok());
             let named = modules
                 .flat_map(|module| module.scopes.named(symbol.name()).iter().map(|&it| module.symbol(it)));
             symbols.extend(named.filter(|&it| program.is_global(it)));
@@ -77,6 +84,11 @@ impl<'p> Target<'p> {
             .filter(|it| it.scope == export.scope && !it.keeps_name());
         let origins = same.map(|it| Meaning::Value(module, it.node)).collect();
         Self { name: &export.name, origins, space, homes: vec![module], is_global: false, is_public: true }
+    }
+
+    pub(super) fn add_origin(&mut self, origin: Meaning<'p>, home: &'p Module) {
+        self.origins.push(origin);
+        self.homes.push(home);
     }
 
     /// Whether `origin` finds this in one of the spaces that it shares with `space`.
@@ -136,6 +148,7 @@ pub(super) fn find<'p>(
     }
     if target.is_public {
         search.add_namespace_uses(&modules)?;
+        modules.iter().for_each(|it| search.add_lookalikes(it));
         search.add_outside();
     }
     if is_own_name {
@@ -230,10 +243,7 @@ impl<'p> Search<'_, 'p> {
                 Imported::Namespace => (WHOLE_MODULE, None),
             };
             let is_it = name == self.target.name || name == "default" && self.target.name == WHOLE_MODULE;
-            if is_it
-                && self.asks_for_it(module, &links.requests[import.request], spelled)
-                && !import.keeps_name()
-            {
+            if is_it && self.asks_for_it(module, &links.requests[import.request]) && !import.keeps_name() {
                 spelled.into_iter().for_each(|it| self.found.add(module, it, Form::Specifier));
                 self.aliases.push(Target::of_symbol(
                     self.program,
@@ -263,7 +273,7 @@ impl<'p> Search<'_, 'p> {
                 }
                 Exported::Local(_, range) => module.text(*range) == self.target.name && is_site(*range),
                 Exported::From(request, name, range) if **name == *self.target.name => {
-                    let asks = self.asks_for_it(module, &links.requests[*request], Some(*range));
+                    let asks = self.asks_for_it(module, &links.requests[*request]);
                     if asks {
                         self.found.add(module, *range, Form::Specifier);
                     }
@@ -280,17 +290,60 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    fn asks_for_it(&mut self, module: &'p Module, request: &Request, spelled: Option<TextRange>) -> bool {
+    fn asks_for_it(&self, module: &'p Module, request: &Request) -> bool {
         let exporter = self.program.requested(module, request);
-        if exporter.is_none()
-            && !self.exporters.is_empty()
-            && self.program.is_mystery(module.path(), &request.specifier)
-        {
-            let reason =
-                format!("`{}` was not found, and may be a module that exports it", request.specifier);
-            spelled.into_iter().for_each(|it| self.found.doubt(module, it, Form::Specifier, &reason));
-        }
         exporter.is_some_and(|it| self.target.is_member_of(self.program, Meaning::Module(it), Space::ALL))
+    }
+
+    /// Where `module` takes the name from a module that is not found, or from a library that may be an exporter.
+    fn add_lookalikes(&mut self, module: &'p Module) {
+        let (program, links, name) = (self.program, &module.scopes.links, self.target.name);
+        let homes = self.exporters.iter().filter(|it| it.scope == TOP).map(|it| it.module.path());
+        for (index, request) in links.requests.iter().enumerate() {
+            let (from, specifier) = (module.path(), &*request.specifier);
+            let imports = links.imports.iter().filter(|it| it.request == index);
+            let named = imports.clone().filter_map(|it| match &it.imported {
+                Imported::Name(imported, range) if **imported == *name => *range,
+                _ => None,
+            });
+            let passed_on = links.exports.iter().filter_map(|it| match &it.target {
+                Exported::From(request, imported, range) if *request == index && **imported == *name => {
+                    Some(*range)
+                }
+                _ => None,
+            });
+            let mut sites: Vec<_> = named.chain(passed_on).map(|it| (it, Form::Specifier)).collect();
+            let is_whole = |it: &Import| matches!(&it.imported, Imported::Namespace);
+            let takes_whole = imports.clone().any(is_whole)
+                || matches!(request.kind, RequestKind::Require | RequestKind::Dynamic);
+            if sites.is_empty() && !takes_whole
+                || program.locate(from, specifier).is_some_and(|it| it.path.is_in_project())
+            {
+                continue;
+            }
+            let reason = match homes.clone().find(|it| program.is_lookalike(from, specifier, it)) {
+                Some(home) => format!("`{specifier}` does not lead into the project, and may yet be {home}"),
+                None if homes.clone().next().is_some()
+                    && program.is_mystery(from, specifier)
+                    && program
+                        .requested(module, request)
+                        .is_none_or(|it| !it.module.path().is_in_project()) =>
+                {
+                    format!("`{specifier}` was not found, and may be a module that exports it")
+                }
+                None => continue,
+            };
+            let objects =
+                imports.filter(|it| is_whole(it)).flat_map(|it| module.symbol(it.symbol).occurrences());
+            let members = objects.filter_map(|it| module.scopes.members_after(it).first().copied());
+            sites.extend(members.filter(|it| module.text(*it) == name).map(|it| (it, Form::Member)));
+            for (range, form) in namespaces::named_in(module, request, name) {
+                if sites.iter().all(|it| it.0 != range) {
+                    sites.push((range, form));
+                }
+            }
+            sites.into_iter().for_each(|(range, form)| self.found.doubt(module, range, form, &reason));
+        }
     }
 
     /// What is done with the objects of the modules and namespaces that have it, beyond `a.name`.
@@ -310,9 +363,10 @@ impl<'p> Search<'_, 'p> {
             .filter(|it| !it.scopes.links.is_ecmascript && it.is_javascript())
         {
             let reads = module.nodes().iter().filter_map(|it| it.kind().as_static_member_expression());
-            for read in
-                reads.filter(|it| it.property.name == target.name && module.text(&it.object) == "this")
-            {
+            for read in reads.filter(|it| {
+                it.property.name == target.name
+                    && matches!(it.object.get_inner_expression(), Expression::ThisExpression(_))
+            }) {
                 self.found.doubt(
                     module,
                     read.property.range(),
@@ -368,7 +422,7 @@ impl<'p> Search<'_, 'p> {
         ];
         for (kind, counts_anywhere) in kinds {
             for source in
-                snapshot.files_mentioning(kind, &[name]).iter().filter_map(|it| snapshot.read(it).ok())
+                scripts::read_all(snapshot, &snapshot.files_mentioning(kind, &[name]), &self.program.gaps)
             {
                 let counts = |hit: &TextRange| {
                     counts_anywhere

@@ -12,9 +12,11 @@ use rustc_hash::FxHashSet;
 
 use super::Form;
 use crate::report::Refusal;
-use crate::text::{FilePath, TextRange};
-use crate::typescript::modules::{Exporter, Meaning};
-use crate::typescript::scopes::{Exported, Imported, Occurrence, Request, RequestKind, Role, ScopeKind, TOP};
+use crate::text::{FilePath, TextRange, mentions};
+use crate::typescript::modules::{Exporter, Meaning, commonjs};
+use crate::typescript::scopes::{
+    Exported, Imported, Occurrence, Request, RequestKind, Role, ScopeKind, TOP, WHOLE_MODULE,
+};
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::syntax::{Spanned, nodes};
 use crate::typescript::{Module, Program, Space};
@@ -28,6 +30,8 @@ pub(crate) enum Access {
     Whole(TextRange),
     /// A promise of it, or its type, gets out of sight.
     Loose,
+    /// A CommonJS module exports it, or its members. Who takes it from there is followed too.
+    HandedOn,
 }
 
 struct Follower<'a, 'p> {
@@ -46,11 +50,9 @@ pub(crate) fn with_stars<'p>(
     while done < exporters.len() {
         let files = files_of(&exporters[done..]);
         done = exporters.len();
-        let is_star =
-            |before: &str, _: &str| before.trim_end().trim_end_matches("from").trim_end().ends_with('*');
-        for requester in program.requesters_where(&files, is_star)? {
+        for requester in program.requesters_where(&files, may_pass_on)? {
             let barrel = Exporter::file(requester.module);
-            let passes_on = barrel.stars().any(|it| it.range == requester.request.range);
+            let passes_on = barrel.passed_on().any(|it| it.range == requester.request.range);
             if passes_on && !exporters.contains(&barrel) && still_exports(barrel) {
                 exporters.push(barrel);
             }
@@ -64,6 +66,25 @@ pub(crate) fn accesses<'p>(
     program: &'p Program,
     exporters: &[Exporter<'p>],
     name: &str,
+) -> Result<Vec<(&'p Module, Access)>, Refusal> {
+    accesses_within(program, exporters, name, &mut Vec::new())
+}
+
+/// Where `module` takes `name` from the object that its `request` gives.
+pub(super) fn named_in(module: &Module, request: &Request, name: &str) -> Vec<(TextRange, Form)> {
+    let mut found = Vec::new();
+    Follower { module, name, found: &mut found }.request(request);
+    let named =
+        |(_, access)| if let Access::Named(range, form, _) = access { Some((range, form)) } else { None };
+    found.into_iter().filter_map(named).collect()
+}
+
+/// `outer` are the exports that hold one of the objects, and are being followed.
+fn accesses_within<'p>(
+    program: &'p Program,
+    exporters: &[Exporter<'p>],
+    name: &str,
+    outer: &mut Vec<(&'p Module, NodeId)>,
 ) -> Result<Vec<(&'p Module, Access)>, Refusal> {
     let (mut found, mut holders) = (Vec::new(), Vec::new());
     let (mut objects, mut exported_as) = (Vec::new(), Vec::<&str>::new());
@@ -130,6 +151,8 @@ pub(crate) fn accesses<'p>(
                 Exported::Namespace(request) => {
                     leads_to(program, module, &module.scopes.links.requests[*request], exporters)
                 }
+                Exported::Value(node) => commonjs::required(module, *node)
+                    .is_some_and(|it| leads_to(program, module, it, exporters)),
                 Exported::From(_, name, _) => exported_as.contains(&&**name),
                 _ => export.symbol().is_some_and(|it| symbols.contains(&it)),
             };
@@ -137,6 +160,13 @@ pub(crate) fn accesses<'p>(
                 || program.export(Exporter { module, scope: export.scope }, &export.name, Space::ALL);
             if !may_be_it || !objects.contains(&meaning()) || !followed.insert((module, export.node)) {
                 continue;
+            }
+            if &*export.name == WHOLE_MODULE {
+                continue;
+            }
+            if export.scope == TOP && !outer.contains(&(module, export.node)) {
+                outer.push((module, export.node));
+                found.extend(through_barrel(program, Exporter::file(module), &export.name, name, outer)?);
             }
             if &*export.name == "default" {
                 holders.extend(
@@ -148,6 +178,27 @@ pub(crate) fn accesses<'p>(
             if !exported_as.contains(&&*export.name) {
                 exported_as.push(&export.name);
             }
+        }
+    }
+    Ok(found)
+}
+
+/// What is done with an object that `barrel` exports as `key`, where it is taken from the barrel's own object.
+fn through_barrel<'p>(
+    program: &'p Program,
+    barrel: Exporter<'p>,
+    key: &str,
+    name: &str,
+    outer: &mut Vec<(&'p Module, NodeId)>,
+) -> Result<Vec<(&'p Module, Access)>, Refusal> {
+    let mut found = Vec::new();
+    let barrels = with_stars(program, vec![barrel], |_| true)?;
+    for (module, access) in accesses_within(program, &barrels, key, outer)? {
+        let mut follower = Follower { module, name, found: &mut found };
+        match access {
+            Access::Named(range, ..) => follower.member(range),
+            Access::Whole(_) | Access::Loose => follower.add(Access::Loose),
+            Access::HandedOn => {}
         }
     }
     Ok(found)
@@ -212,15 +263,36 @@ fn ends_at<'p>(program: &'p Program, module: &'p Module, name: &Occurrence, obje
     last.is_some_and(|it| objects.contains(&it))
 }
 
+/// The import or export before a specifier, up to its `from`. `None` for any other request, and where a comment
+/// leaves the text in doubt.
+fn clause_before(before: &str) -> Option<&str> {
+    let before = before.trim_end().strip_suffix("from")?.trim_end();
+    let last = |word: &str| {
+        before.rmatch_indices(word).map(|(at, _)| at).find(|&at| {
+            !before[..at].ends_with(is_identifier_part)
+                && !before[at + word.len()..].starts_with(is_identifier_part)
+        })
+    };
+    Some(&before[last("import").max(last("export"))?..]).filter(|it| !it.contains('/'))
+}
+
+/// Whether a request, by the text before its specifier, may hand on all exports. It errs towards yes.
+fn may_pass_on(before: &str, _: &str) -> bool {
+    clause_before(before).is_none_or(|it| it.ends_with('*'))
+}
+
 /// Whether a request, by the text around its specifier, may give an object that is used without a dot after it.
 fn may_do_more_than_select(before: &str, after: &str) -> bool {
-    let Some(clause) = before.trim_end().strip_suffix("from").map(str::trim_end) else { return true };
-    let start = clause.rfind("import").max(clause.rfind("export")).unwrap_or(0);
+    let Some(clause) = clause_before(before) else { return true };
     if clause.ends_with(['}', '*']) {
-        return clause[start..].split('{').next().is_some_and(|it| it.contains(','));
+        return clause.split('{').next().is_some_and(|it| it.contains(',')) || mentions(clause, "default");
     }
     let local = &clause[clause.trim_end_matches(is_identifier_part).len()..];
-    clause[start..].starts_with("export") || stands_bare(after, local) || stands_bare(&before[..start], local)
+    let earlier = &before[..before.rfind(clause).unwrap_or(0)];
+    clause.starts_with("export")
+        || clause.contains(',')
+        || stands_bare(after, local)
+        || stands_bare(earlier, local)
 }
 
 fn files_with_bare(program: &Program, name: &str) -> Vec<FilePath> {
@@ -234,12 +306,14 @@ fn stands_bare(text: &str, name: &str) -> bool {
         let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
         let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
         let is_comment = line.starts_with("//")
-            || line.starts_with("* ")
+            || line.starts_with("* ") && !line.contains("*/")
             || line.starts_with("/*") && !line.contains("*/");
-        let is_declared = line.starts_with("import") && !after.starts_with(" as ") && !line.contains('(');
+        let is_declared = line.starts_with("import ")
+            && !line.contains(['(', ';', '=', '/'])
+            && !after.trim_start().starts_with("as");
         !(is_comment
             || is_declared
-            || before.ends_with(['/', '"'])
+            || before.ends_with(['/', '"']) && !before.ends_with("*/")
             || after.starts_with('<')
             || after.starts_with('.'))
     })
@@ -273,6 +347,9 @@ impl<'p> Follower<'_, 'p> {
     fn object(&mut self, node: NodeId) {
         let value = self.module.with_wrappers(node);
         let whole = Access::Whole(self.module.node(node).range());
+        if commonjs::is_handed_on(self.module, node) {
+            return self.add(Access::HandedOn);
+        }
         match self.module.parent(value.node_id()) {
             AstKind::StaticMemberExpression(it) => {
                 self.named(it.property.range(), Form::Member, Space::VALUE)
@@ -316,6 +393,20 @@ impl<'p> Follower<'_, 'p> {
             | AstKind::ExportDefaultDeclaration(_) => {}
             AstKind::NewExpression(it) if it.callee.range() == value.range() => {}
             _ => self.add(whole),
+        }
+    }
+
+    /// Follows the object that the member or key at `range` gives.
+    fn member(&mut self, range: TextRange) {
+        let holds = |it: &AstKind<'_>| {
+            it.is_member_expression_kind()
+                || it.as_binding_property().is_some()
+                || it.as_call_expression().is_some()
+        };
+        match self.module.path_to(range).into_iter().rfind(holds) {
+            Some(AstKind::BindingProperty(it)) => self.pattern(&it.value),
+            Some(member) if member.is_member_expression_kind() => self.object(member.node_id()),
+            _ => self.add(Access::Loose),
         }
     }
 

@@ -77,12 +77,15 @@ fn a_folder_that_is_announced_with_its_files_moves_once() {
 }
 
 #[test]
-fn an_entry_point_that_names_the_module_is_reported() {
+fn an_entry_point_that_names_the_module_follows() {
     let project = shop();
     project.write("pyproject.toml", "[project.scripts]\ntotal = \"shop.cart:total\"\n");
     let mut client = Client::new(&project);
-    assert!(will_rename(&mut client, &[("shop/cart.py", "shop/basket.py")]).is_object());
-    client.assert_told("mentions `shop.cart`, and is not updated");
+    let edit = will_rename(&mut client, &[("shop/cart.py", "shop/basket.py")]);
+    assert_eq!(
+        client.changed_by(&edit)["pyproject.toml"],
+        "[project.scripts]\ntotal = \"shop.basket:total\"\n"
+    );
 }
 
 #[test]

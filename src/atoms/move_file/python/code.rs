@@ -72,7 +72,7 @@ impl<'p> File<'_, '_, 'p> {
             .as_deref()
             .and_then(|it| paths::submodule(program, &from, it).map(|_| old.module.child(it)));
         let whole = submodule.as_ref().unwrap_or(&old.module);
-        let address = self.layout.address(module, whole)?;
+        let address = self.layout.address(module.path(), whole)?;
         if address == *whole {
             return Ok(old);
         }
@@ -114,7 +114,7 @@ impl<'p> File<'_, '_, 'p> {
             .map(|it| old.prefix(it))
             .find(|it| self.layout.is_subject(&it.resolve(program, module.path())));
         let subject = subject.unwrap_or_else(|| old.prefix(1));
-        let (length, address) = (subject.parts().count(), self.layout.address(module, &subject)?);
+        let (length, address) = (subject.parts().count(), self.layout.address(module.path(), &subject)?);
         self.respell(variable, length, &address.dotted);
         // The statement also loaded the packages on its way, which other code here may use.
         let depth_of = |root: &Occurrence| {

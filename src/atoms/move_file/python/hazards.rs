@@ -1,15 +1,17 @@
 //! What a move can break that no edit of an import mends.
 
+use ruff_python_ast::AnyNodeRef;
+
 use super::layout::Layout;
 use crate::atoms::Context;
 use crate::python::Module;
-use crate::python::imports::strings::{self, LOADERS};
-use crate::python::imports::{self, computed, own_name, paths, stars};
+use crate::python::imports::strings::LOADERS;
+use crate::python::imports::{self, Address, computed, own_name, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef};
-use crate::python::scopes::ScopeId;
-use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::{FilePath, Ranged, word_ranges};
-use crate::workspace::FileKind;
+use crate::python::scopes::{Import, ScopeId};
+use crate::python::syntax::nodes;
+use crate::report::{Code, Grade, Refusal};
+use crate::text::{FilePath, TextRange};
 
 /// Files that Python or a tool finds by name.
 const WELL_KNOWN: [&str; 2] = ["__main__", "conftest"];
@@ -50,49 +52,40 @@ pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
     })
 }
 
-/// Code that moves may find files by its own place.
-pub(super) fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) {
-    for module in
-        layout.files.iter().filter(|it| it.extension() == "py").filter_map(|it| layout.before.module(it).ok())
-    {
-        let reads = |name| {
-            module
-                .scopes
-                .symbol_in(ScopeId::MODULE, name)
-                .into_iter()
-                .flat_map(|it| module.scopes.occurrences_of(it))
+/// An import that resolves to nothing, or to a library, may yet load a module that moves.
+pub(super) fn check_lookalikes<'p>(
+    cx: &mut Context<'p>,
+    layout: &Layout<'_>,
+    modules: &[&'p Module],
+) -> Result<(), Refusal> {
+    let (program, name) = (cx.program, layout.old.file_name());
+    let moved: Vec<_> =
+        layout.files.iter().filter(|it| it.is_python() && layout.old != layout.new).cloned().collect();
+    let homes = program.modules(&moved)?;
+    for &module in modules {
+        let names_it = |import: &&Import| {
+            (import.module.split('.').any(|it| it == name) || import.member.as_deref() == Some(name))
+                && paths::loaded_file(program, module, import).is_none()
         };
-        let stays_in_folder = layout.path(module.path()).parent() == module.path().parent();
-        let is_renamed = layout.path(module.path()).stem() != module.path().stem();
-        for read in reads("__file__").filter(|_| is_renamed && stays_in_folder) {
-            let line = module.source.line_text(read.start());
-            if ["with_suffix(", "splitext(", ".stem", "__file__[", "__file__.replace("]
-                .iter()
-                .any(|it| line.contains(it))
-            {
+        for import in module.scopes.imports.iter().filter(names_it) {
+            let reason_for = |home: &&'p Module| {
+                let is_offered = |name: &str| home.scopes.bound_in(ScopeId::MODULE, name).is_some();
+                let address = Address::of(import);
+                let spells_path =
+                    import.member.is_none() && home.path().contains(&address.dotted.replace('.', "/"));
+                let own = std::iter::once(import);
+                let taken = program.lookalike_uses(module, own, home, is_offered).pop().map(|it| it.reason);
+                taken.or_else(|| spells_path.then(|| program.may_stand_for(module, &address, home)).flatten())
+            };
+            if let Some(reason) = homes.iter().find_map(reason_for) {
                 cx.decide(
-                    module.place(read),
-                    &Grade::Uncertain("this goes by the name of the file, which changes".to_owned()),
+                    module.place(import.imported),
+                    &Grade::Uncertain(reason + ", but cannot follow it"),
                 );
-            }
-        }
-        for read in reads("__file__").chain(reads("__package__")).filter(|_| !stays_in_folder) {
-            let line = module.source.line_text(read.start());
-            let climbs = line.matches("parent").count()
-                + line.matches("dirname").count()
-                + line.matches("..").count()
-                + line.matches("parents").count();
-            let depth = module.path().below(&layout.old).map_or(0, |it| it.split('/').count());
-            let looks_outside = !layout.is_folder() || climbs > depth && !layout.keeps_package();
-            if looks_outside && !line.contains("import_module(\".") {
-                let reason = format!(
-                    "`{}` will be another folder's, so what is found by it may be missing",
-                    module.text(read)
-                );
-                cx.decide(module.place(read), &Grade::Uncertain(reason));
             }
         }
     }
+    Ok(())
 }
 
 /// The name of a module that moves may be printed, compared or made a key of.
@@ -112,7 +105,7 @@ pub(super) fn check_own_name<'p>(
         for read in symbol.into_iter().flat_map(|it| module.scopes.occurrences_of(it)) {
             if own_name::is_data(cx.program, module, read.range) {
                 places.push(module.place(read));
-            } else if !module.source.line_text(read.start()).contains("__main__") {
+            } else if !is_compared_with_main(module, read.range) {
                 cx.warn(format!("{}: `__name__` changes with the move", module.place(read)));
             }
         }
@@ -137,41 +130,22 @@ pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) 
 
 /// Whether the project imports a module whose whole name is computed.
 pub(super) fn loads_any_name(layout: &Layout<'_>) -> bool {
-    let modules = layout.before.modules_mentioning(&LOADERS).unwrap_or_default();
-    modules.into_iter().any(|module| {
-        computed::imports(module).iter().any(|it| !module.text(&it.arguments).contains(['"', '\'']))
+    let modules = layout.before.modules_where(&LOADERS, |_, _| true);
+    modules.into_iter().flat_map(computed::imports).any(|call| {
+        let mut has_literal_part = false;
+        nodes::walk(&call.arguments, &mut |node| {
+            has_literal_part |= node.is_expr_string_literal() || node.is_expr_f_string();
+            true
+        });
+        !has_literal_part
     })
 }
 
-pub(super) fn warn_of_other_mentions(cx: &mut Context<'_>, layout: &Layout<'_>) {
-    let snapshot = &layout.before.snapshot;
-    let path = if layout.is_folder() { format!("{}/", layout.old) } else { format!("{}.py", layout.old) };
-    let name = layout.old_name().unwrap_or_else(|| path.clone());
-    for kind in [FileKind::Configuration, FileKind::Template, FileKind::Python] {
-        for source in snapshot
-            .files_mentioning(kind, &[layout.old.file_name()])
-            .iter()
-            .filter_map(|it| snapshot.read(it).ok())
-        {
-            let names = word_ranges(source.text(), &name).filter(|_| {
-                kind == FileKind::Configuration || kind == FileKind::Template && name.contains('.')
-            });
-            let paths = word_ranges(source.text(), path.trim_end_matches('/'))
-                .filter(|it| source.text()[it.start().to_usize()..].starts_with(&path));
-            // `>>> from package import module`, which does not spell the whole name.
-            let examples = word_ranges(source.text(), layout.old.file_name()).filter(|it| {
-                let line = source.line_text(it.start());
-                name.rsplit_once('.').is_some_and(|(package, _)| {
-                    strings::is_example(line) && line.contains(&format!("from {package} import "))
-                })
-            });
-            if let Some(range) = names.chain(paths).chain(examples).next() {
-                cx.warn(format!(
-                    "{} mentions `{}`, and is not updated",
-                    Place::new(&source, range),
-                    &source[range]
-                ));
-            }
-        }
-    }
+fn is_compared_with_main(module: &Module, name: TextRange) -> bool {
+    let comparison = module.tree().path_to(name).into_iter().rev().find_map(AnyNodeRef::expr_compare);
+    comparison.is_some_and(|it| {
+        std::iter::once(&*it.left)
+            .chain(&it.comparators)
+            .any(|it| nodes::string_value(it) == Some("__main__"))
+    })
 }

@@ -11,7 +11,7 @@ use crate::text::{Change, FilePath};
 pub(super) struct Layout<'p> {
     pub(super) before: &'p Program,
     pub(super) after: Program,
-    relocation: Relocation,
+    pub(super) relocation: Relocation,
     /// The files that move, by their old paths.
     pub(super) files: Vec<FilePath>,
     /// The module or package that moves, as a path without extension or `__init__`.
@@ -89,8 +89,8 @@ impl<'p> Layout<'p> {
     }
 
     /// What `importer` has to write afterwards for the module that it names `address` now.
-    pub(super) fn address(&self, importer: &Module, address: &Address) -> Result<Address, Refusal> {
-        let (was, is) = (importer.path(), self.path(importer.path()));
+    pub(super) fn address(&self, importer: &FilePath, address: &Address) -> Result<Address, Refusal> {
+        let (was, is) = (importer, self.path(importer));
         let found = address.resolve(self.before, was);
         let Some(file) = file_of(&found).or_else(|| unread_file(was, address)) else {
             return Ok(address.clone());
@@ -105,12 +105,23 @@ impl<'p> Layout<'p> {
                 Address::of_file(&self.after, &target, &is, true)
             };
         }
+        // Packaging settings may give a folder another name.
+        if !format!("/{}", module_path(&file)).ends_with(&format!("/{}", address.dotted.replace('.', "/"))) {
+            return if target == file {
+                Ok(address.clone())
+            } else {
+                Address::of_file(&self.after, &target, &is, false)
+            };
+        }
         // The folder that the import shows to be on the import path stays on it.
         let root =
             std::iter::successors(Some(module_path(&file)), FilePath::parent).nth(address.parts().count());
         let Some(root) = root.map(|it| self.path(&it)) else { return Ok(address.clone()) };
+        let members = self.before.member_roots(&target);
         let is_stated = |folder: &FilePath| {
-            folder.file_name() == "src" || self.before.environment().roots.contains(folder)
+            folder.file_name() == "src"
+                || self.before.environment().roots.contains(folder)
+                || members.contains(folder)
         };
         let is_on_path = root.is_empty()
             || is_stated(&root)
@@ -210,14 +221,14 @@ fn files_of_module(program: &Program, from: &FilePath, to: &FilePath) -> Result<
 
 /// Ignored files stay, short of the modules that the package imports, such as a generated `_version.py`.
 fn files_of_folder(program: &Program, folder: &FilePath) -> Result<Vec<FilePath>, Refusal> {
-    if let Some(link) = program.snapshot.link_below(folder) {
+    if program.is_mounted(folder) {
         let message = format!(
-            "{link} is a symbolic link, which would stay behind; remove it, and make it again afterwards"
+            "the packaging settings install {folder} under another name, which its importers use; move it by hand, and change that setting"
         );
         return Err(Refusal::new(Code::NotApplicable, message));
     }
     let mut files = program.snapshot.files_below(folder);
-    let sources: Vec<_> = files.iter().filter(|it| it.extension() == "py").cloned().collect();
+    let sources: Vec<_> = files.iter().filter(|it| it.is_python()).cloned().collect();
     for module in program.modules(&sources)? {
         let loaded =
             module.scopes.imports.iter().filter_map(|it| imports::paths::loaded_file(program, module, it));

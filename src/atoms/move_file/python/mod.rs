@@ -3,12 +3,14 @@
 mod code;
 mod hazards;
 mod layout;
+mod own_place;
 mod strings;
+mod tools;
 
 use code::Order;
 use layout::Layout;
 
-use super::Relocation;
+use super::{Relocation, links};
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::{Importer, load_order};
@@ -19,10 +21,12 @@ pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<
     let layout = Layout::new(cx.program, relocation, &mut cx.draft.change)?;
     hazards::require_free_name(&layout)?;
     let modules = concerned(&layout)?;
-    hazards::check_own_location(cx, &layout);
+    links::check(cx, &layout.before.snapshot, relocation, &layout.files)?;
+    own_place::check(cx, &layout)?;
+    hazards::check_lookalikes(cx, &layout, &modules)?;
     hazards::check_own_name(cx, &layout, &modules)?;
     hazards::check_computed_imports(cx, &layout)?;
-    hazards::warn_of_other_mentions(cx, &layout);
+    tools::follow(cx, &layout)?;
     modules.iter().try_for_each(|module| strings::follow(cx, &layout, module))?;
 
     let start = cx.draft.change.clone();

@@ -1,6 +1,6 @@
 //! Lets the strings of one file that name the moved module follow it.
 
-use ruff_python_ast::{AnyNodeRef, ExprCall};
+use ruff_python_ast::{AnyNodeRef, Expr, ExprCall};
 
 use super::layout::{Layout, file_of};
 use crate::atoms::Context;
@@ -10,9 +10,10 @@ use crate::python::imports::paths::{self, Link};
 use crate::python::imports::strings::{self, Embedding, LOADERS, PathString, Purpose};
 use crate::python::modules::Meaning;
 use crate::python::references::Owner;
+use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::report::{Grade, Refusal};
-use crate::text::TextRange;
+use crate::text::{Ranged, TextRange};
 use crate::workspace::FileKind;
 
 pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<(), Refusal> {
@@ -46,7 +47,7 @@ fn dotted(layout: &Layout<'_>, module: &Module, string: &PathString<'_>) -> Resu
         return Ok(None);
     }
     let Some(grade) = grade(layout, module, string, &links, index) else { return Ok(None) };
-    Ok(Some((range, layout.address(module, &old)?.dotted, grade)))
+    Ok(Some((range, layout.address(module.path(), &old)?.dotted, grade)))
 }
 
 /// `index` is that of the link which is the moved module.
@@ -57,7 +58,7 @@ fn grade(
     links: &[Link<'_>],
     index: usize,
 ) -> Option<Grade> {
-    let line = module.source.line_text(links[0].range.start());
+    let around = module.tree().path_to(links[0].range);
     let callee = string.call.and_then(|it| nodes::last_name(&it.func)).unwrap_or_default();
     let is_bare =
         |call: &ExprCall| call.arguments.args.len() < 4 && call.arguments.find_keyword("fromlist").is_none();
@@ -68,9 +69,7 @@ fn grade(
     }
     if string.purpose == Purpose::Load
         || string.purpose == Purpose::Patch && string.names.len() > 1
-        || line.contains("sys.modules")
-        || line.contains("\"-m\"")
-        || line.contains("'-m'")
+        || names_a_module(layout, module, &around)
     {
         return Some(Grade::Resolved);
     }
@@ -80,8 +79,9 @@ fn grade(
         layout
             .files
             .iter()
+            .filter(|it| it.is_python())
             .filter_map(|it| layout.before.module(it).ok())
-            .any(|it| it.source.text().contains("getLogger(__name__)"))
+            .any(has_own_logger)
     };
     let has_member = match links.get(index + 1).and(links.last()).map(|it| &it.meaning) {
         Some(Meaning::Variable(_)) => true,
@@ -91,7 +91,7 @@ fn grade(
         None => false,
     };
     let is_settings = module.path().contains("settings") || module.path().stem() == "setup";
-    let is_compared = line.contains("__module__") || line.contains("__name__");
+    let is_compared = is_beside_module_name(&around);
     let inferred = Grade::Inferred("the string spells the module's full name".to_owned());
     let uncertain = Grade::Uncertain("the string may name the module, or merely read the same".to_owned());
     match callee {
@@ -103,6 +103,59 @@ fn grade(
         _ if has_member || is_settings || is_compared || loads_by_name() => Some(inferred),
         _ => Some(uncertain),
     }
+}
+
+/// Whether the string at the end of `around` is a key of `sys.modules`, follows `"-m"`, or is a plug-in of pytest.
+fn names_a_module(layout: &Layout<'_>, module: &Module, around: &[AnyNodeRef<'_>]) -> bool {
+    let is_table = |it: &Expr| layout.before.library_name(module, it).as_deref() == Some("sys.modules");
+    let is_plugin_list = |it: &Expr| it.as_name_expr().is_some_and(|it| it.id == "pytest_plugins");
+    let string = around.last().map(Ranged::range).unwrap_or_default();
+    let follows_option = |items: &[Expr]| {
+        items
+            .windows(2)
+            .any(|pair| nodes::string_value(&pair[0]) == Some("-m") && pair[1].range().contains_range(string))
+    };
+    around.iter().any(|node| match node {
+        AnyNodeRef::ExprSubscript(it) => is_table(&it.value),
+        AnyNodeRef::ExprCompare(it) => it.comparators.iter().any(is_table),
+        AnyNodeRef::ExprCall(it) => {
+            it.func.as_attribute_expr().is_some_and(|it| is_table(&it.value))
+                || it
+                    .arguments
+                    .args
+                    .first()
+                    .is_some_and(|it| is_table(it) || nodes::string_value(it) == Some("sys.modules"))
+                || follows_option(&it.arguments.args)
+        }
+        AnyNodeRef::ExprList(it) => follows_option(&it.elts),
+        AnyNodeRef::ExprTuple(it) => follows_option(&it.elts),
+        AnyNodeRef::StmtAssign(it) => it.targets.iter().any(is_plugin_list),
+        AnyNodeRef::StmtAnnAssign(it) => is_plugin_list(&it.target),
+        AnyNodeRef::StmtAugAssign(it) => is_plugin_list(&it.target),
+        _ => false,
+    })
+}
+
+/// Whether the statement that holds the string also reads or sets `__module__` or `__name__`.
+fn is_beside_module_name(around: &[AnyNodeRef<'_>]) -> bool {
+    let Some(&statement) = around.iter().rfind(|it| it.is_statement()) else { return false };
+    let mut is_found = false;
+    nodes::walk(statement, &mut |node| {
+        let name =
+            node.expr_name().map(|it| it.id.as_str()).or(node.expr_attribute().map(|it| it.attr.as_str()));
+        is_found |= matches!(name, Some("__module__" | "__name__"));
+        !node.is_statement() || node.range() == statement.range()
+    });
+    is_found
+}
+
+/// `getLogger(__name__)`.
+fn has_own_logger(module: &Module) -> bool {
+    let symbol = module.scopes.symbol_in(ScopeId::MODULE, "__name__");
+    symbol.into_iter().flat_map(|it| module.scopes.occurrences_of(it)).any(|read| {
+        let call = module.tree().path_to(read.range).into_iter().rev().find_map(AnyNodeRef::expr_call);
+        call.is_some_and(|it| nodes::last_name(&it.func) == Some("getLogger"))
+    })
 }
 
 /// `getattr(package, "module")` and `patch.object(package, "module")`.
@@ -142,7 +195,7 @@ fn relative(layout: &Layout<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> 
         if old.dotted.is_empty() || file_of(&whole.resolve(layout.before, module.path())).is_none() {
             continue;
         }
-        let new = layout.address(module, &whole)?.to_string();
+        let new = layout.address(module.path(), &whole)?.to_string();
         let text =
             anchor.and_then(|it| new.strip_prefix(it)).filter(|it| it.starts_with('.')).unwrap_or(&new);
         let grade = if call.is_some() {

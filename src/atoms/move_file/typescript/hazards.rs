@@ -1,20 +1,26 @@
 //! What may depend on where a file is, without a specifier that could follow it.
 
+use oxc_ast::AstKind;
+use oxc_ast::ast::CallExpression;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Layout;
 use crate::atoms::typescript::Context;
 use crate::report::{Grade, Refusal};
-use crate::text::{FilePath, TextRange, is_word_char};
+use crate::text::{FilePath, TextRange, all_words};
 use crate::typescript::modules::paths::{self, folder_of};
-use crate::typescript::modules::{computed, quoted_specifiers};
-use crate::workspace::FileKind;
+use crate::typescript::modules::{Exporter, Meaning, computed, quoted_specifiers};
+use crate::typescript::scopes::{Export, Exported, Imported};
+use crate::typescript::syntax::Spanned;
+use crate::typescript::{Module, Program, Space, Symbol};
 
-pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
+pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>, after: &Program) -> Result<(), Refusal> {
     check_own_location(cx, layout)?;
     check_computed_specifiers(cx, layout)?;
     check_lost_specifiers(cx, layout)?;
-    warn_of_other_mentions(cx, layout);
+    check_variants(cx, layout, after)?;
+    warn_of_entry_points(cx, layout);
     Ok(())
 }
 
@@ -24,9 +30,8 @@ fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), R
     {
         let module = layout.before.module(path)?;
         // What lies beside a file of a folder moves with it.
-        let looks_outside = !layout.relocations[0].is_folder
-            || ["\"..", "'..", "`..", "/.."].iter().any(|it| module.source.text().contains(it));
-        for range in module.own_location_reads().into_iter().filter(|_| looks_outside) {
+        let looks_outside = || !layout.relocations[0].is_folder || climbs(module);
+        for range in module.own_location_reads().into_iter().filter(|_| looks_outside()) {
             cx.decide(
                 module.place(range),
                 &Grade::Uncertain(
@@ -36,6 +41,33 @@ fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), R
         }
     }
     Ok(())
+}
+
+/// Whether the code makes a path that goes up, other than in a specifier.
+fn climbs(module: &Module) -> bool {
+    let goes_up = |path: &str| path.split('/').any(|it| it == "..");
+    let is_specifier =
+        |string: TextRange| module.scopes.links.requests.iter().any(|it| string.contains_range(it.range));
+    let mut dirnames = module
+        .nodes()
+        .iter()
+        .filter_map(|it| it.kind().as_call_expression())
+        .filter(|it| it.callee_name() == Some("dirname"));
+    // One call of `dirname` may only turn the path of the file into that of its folder.
+    let is_own_folder = |call: &&CallExpression<'_>| {
+        let mut inside = module.descendants(call.node_id()).skip(1);
+        module
+            .own_location_reads()
+            .iter()
+            .any(|it| call.range().contains_range(*it) && !module.text(*it).ends_with("dirname"))
+            && !inside.any(|it| it.as_call_expression().is_some_and(|it| it.callee_name() == Some("dirname")))
+    };
+    dirnames.any(|it| !is_own_folder(&it))
+        || module.nodes().iter().any(|node| match node.kind() {
+            AstKind::StringLiteral(it) => goes_up(&it.value) && !is_specifier(it.range()),
+            AstKind::TemplateElement(it) => goes_up(&it.value.raw),
+            _ => false,
+        })
 }
 
 fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
@@ -48,7 +80,7 @@ fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Resul
     for module in program.modules(&files)? {
         let (folder, new_folder) = (folder_of(module.path()), folder_of(&layout.moved(module.path())));
         for (start, range) in computed::specifiers(module) {
-            let (old, new) = (computed::prefix(&folder, start), computed::prefix(&new_folder, start));
+            let (old, new) = (computed::prefix(&folder, &start), computed::prefix(&new_folder, &start));
             let is_lost = |file: &FilePath| {
                 file.strip_prefix(&old)
                     .is_some_and(|rest| Some(rest) != layout.moved(file).strip_prefix(&new))
@@ -68,55 +100,83 @@ fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Resul
     Ok(())
 }
 
-/// Specifiers that only a bundler's own settings resolve, and that end like the path of a file that moves.
+/// Specifiers that do not lead into the project, and end like the path of a file that moves. One that leads to a
+/// library has to take a name which that file exports.
 fn check_lost_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
     let program = layout.before;
     let words = program.specifier_words(&layout.files).0;
-    let ends_like_one = |specifier: &str| {
-        let tail = paths::split_ending(specifier.split_once('/').map_or("", |it| it.1)).0;
-        let stems = layout.files.iter().map(|it| paths::split_ending(it).0);
-        !tail.is_empty()
-            && stems
-                .flat_map(|it| [it, it.trim_end_matches("/index")])
-                .any(|it| it == tail || it.ends_with(&format!("/{tail}")))
-    };
-    for path in program.files_mentioning(&words.iter().map(String::as_str).collect::<Vec<_>>()) {
+    let names: FxHashSet<_> = words.iter().map(String::as_str).collect();
+    for path in program.files_mentioning(&names.iter().copied().collect::<Vec<_>>()) {
         let source = program.snapshot.read(&path)?;
-        let is_lost = |it: &TextRange| ends_like_one(&source[*it]) && program.is_mystery(&path, &source[*it]);
-        for range in quoted_specifiers(source.text()).filter(is_lost) {
+        for range in quoted_specifiers(source.text()) {
+            let specifier = &source[range];
+            let is_near = all_words(specifier).any(|it| names.contains(&specifier[it]))
+                && program.locate(&path, specifier).is_none_or(|it| !it.path.is_in_project());
+            let mut files = layout
+                .files
+                .iter()
+                .filter(|it| is_near && program.is_lookalike(&path, specifier, it))
+                .peekable();
+            if files.peek().is_none() {
+                continue;
+            }
             let module = program.module(&path)?;
-            if module.scopes.links.requests.iter().any(|it| it.range == range) {
-                cx.decide(
-                    module.place(range),
-                    &Grade::Uncertain("this module was not found, and may be the one that moves".to_owned()),
-                );
+            let Some(index) = module.scopes.links.requests.iter().position(|it| it.range == range) else {
+                continue;
+            };
+            let is_lost = program.is_mystery(&path, specifier)
+                || paths::is_relative(specifier) && !layout.relocations[0].is_folder;
+            if let Some(file) = files.find(|it| {
+                is_lost || !paths::is_relative(specifier) && takes_export_of(program, module, index, it)
+            }) {
+                let reason = format!("this does not lead into the project, and may yet be {file}");
+                cx.decide(module.place(range), &Grade::Uncertain(reason));
             }
         }
     }
     Ok(())
 }
 
-fn warn_of_other_mentions(cx: &mut Context<'_>, layout: &Layout<'_>) {
-    let (program, snapshot, from) = (layout.before, &layout.before.snapshot, &layout.relocations[0].from);
-    let package = program.package_of(from).map(|it| it.0).unwrap_or_default();
+/// Whether `module` takes a name by its request at `index` that `file` declares and exports.
+fn takes_export_of(program: &Program, module: &Module, index: usize, file: &FilePath) -> bool {
+    let Some(home) = file.is_typescript().then(|| program.module(file).ok()).flatten() else { return false };
+    let is_exported = |name: &str| match program.export(Exporter::file(home), name, Space::ALL) {
+        _ if name == "default" => false,
+        Meaning::Symbol(Symbol { module, .. }) | Meaning::Value(module, _) => module.path().is_in_project(),
+        _ => false,
+    };
+    let links = &module.scopes.links;
+    let is_passed_on = |it: &Export| matches!(&it.target, Exported::From(request, name, _) if *request == index && is_exported(name));
+    links.exports.iter().any(is_passed_on)
+        || links.imports.iter().filter(|it| it.request == index).any(|import| match &import.imported {
+            Imported::Name(name, _) => is_exported(name),
+            Imported::Namespace => module.symbol(import.symbol).occurrences().any(|object| {
+                module.scopes.members_after(object).first().is_some_and(|it| is_exported(module.text(*it)))
+            }),
+        })
+}
+
+/// A file that is loaded in place of one that moves has to be found by the same specifier afterwards.
+fn check_variants(cx: &mut Context<'_>, layout: &Layout<'_>, after: &Program) -> Result<(), Refusal> {
+    for file in &layout.files {
+        let variants = layout.before.variants_of(file);
+        let is_parted =
+            |variant: &&FilePath| !after.variants_of(&layout.moved(file)).contains(&layout.moved(variant));
+        for variant in variants.iter().filter(is_parted) {
+            let reason =
+                format!("this file and {file} are loaded in each other's place, and no longer would be");
+            cx.decide(layout.before.module(variant)?.place(TextRange::default()), &Grade::Uncertain(reason));
+        }
+    }
+    Ok(())
+}
+
+fn warn_of_entry_points(cx: &mut Context<'_>, layout: &Layout<'_>) {
+    let program = layout.before;
+    let package = program.package_of(&layout.relocations[0].from).map(|it| it.0).unwrap_or_default();
     if let Some(entry) = program.entry_points(&package).into_iter().find(|it| layout.files.contains(it)) {
         cx.warn(format!(
             "{entry} is an entry point of its package; check the build, and what package.json names"
         ));
-    }
-    let spelled = from.below(&package).unwrap_or(from);
-    let word = from.file_name().split(|it| !is_word_char(it)).next().unwrap_or_default();
-    let kinds = [FileKind::Configuration, FileKind::Template, FileKind::TypeScript].into_iter();
-    let mut files: Vec<_> = kinds.flat_map(|it| snapshot.files_mentioning(it, &[word])).collect();
-    files.retain(|it| !it.is_typescript() || it.contains(".config."));
-    files.retain(|it| snapshot.read(it).is_ok_and(|it| it.text().contains(spelled)));
-    let scripts =
-        program.json(&package.join("package.json")).filter(|it| it["scripts"].to_string().contains(spelled));
-    files.extend(scripts.map(|_| package.join("package.json")));
-    let beside =
-        [format!("__snapshots__/{}.snap", from.file_name()), format!("__mocks__/{}", from.file_name())];
-    files.extend(beside.map(|it| folder_of(from).join(&it)).into_iter().filter(|it| snapshot.is_file(it)));
-    for file in files {
-        cx.warn(format!("{file} may depend on the path {spelled}; check it"));
     }
 }

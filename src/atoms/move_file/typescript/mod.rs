@@ -2,10 +2,11 @@
 
 mod hazards;
 mod settings;
+mod tools;
 
 use std::sync::Arc;
 
-use super::Relocation;
+use super::{Relocation, links};
 use crate::analysis::Analysed;
 use crate::atoms::typescript::Context;
 use crate::plan::MoveFile;
@@ -21,7 +22,7 @@ use crate::workspace::FileKind;
 /// What moves where.
 struct Layout<'p> {
     before: &'p Program,
-    /// The first is what the step names; a declaration file goes with the file that it describes.
+    /// The first is what the step names; the files that are found by its name go with it.
     relocations: Vec<Relocation>,
     files: Vec<FilePath>,
 }
@@ -32,7 +33,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
     for file in &layout.files {
         cx.draft.change.move_file(&snapshot.read_opaque(file)?, layout.moved(file));
     }
-    settings::follow(&layout, &mut cx.draft.change)?;
+    // A folder that holds Python too has been through that language's atom, which sees to all other files.
+    let is_first = !layout.files.iter().any(|it| it.is_python());
+    if is_first {
+        links::check(cx, snapshot, &layout.relocations[0], &layout.files)?;
+    }
+    let followed = settings::follow(&layout, &mut cx.draft.change);
+    tools::follow(cx, &layout, &followed, is_first)?;
     let moves = cx.draft.change.clone().apply().map_err(Refusal::from)?;
     let after = program.after(&moves, snapshot.after(&moves));
 
@@ -63,7 +70,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
     for place in unparsed_specifiers(&layout)? {
         follow(cx, &layout, &after, place, false)?;
     }
-    hazards::check(cx, &layout)
+    hazards::check(cx, &layout, &after)
 }
 
 /// Rewrites the specifier at `place` if it has to be.
@@ -120,16 +127,12 @@ fn follow(
     Ok(())
 }
 
-/// What looks like a specifier in components, in style sheets that move, and in code that does not parse.
+/// What looks like a specifier in components, and in code that does not parse.
 fn unparsed_specifiers(layout: &Layout<'_>) -> Result<Vec<Place>, Refusal> {
     let (program, snapshot) = (layout.before, &layout.before.snapshot);
     let words = program.specifier_words(&layout.files).0;
     let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let is_importing = |it: &&FilePath| {
-        it.is_typescript()
-            || FileKind::of(it) == Some(FileKind::Component)
-            || matches!(it.extension(), "css" | "scss" | "less")
-    };
+    let is_importing = |it: &&FilePath| it.is_typescript() || FileKind::of(it) == Some(FileKind::Component);
     let mut files = snapshot.files_mentioning(FileKind::Component, &words);
     files.extend(layout.files.iter().filter(is_importing).cloned());
     files.extend(program.requesting_files(&layout.files, |_, _| true));
@@ -149,14 +152,6 @@ impl<'p> Layout<'p> {
     fn new(before: &'p Program, relocation: Relocation) -> Result<Self, Refusal> {
         let snapshot = &before.snapshot;
         if relocation.is_folder {
-            if let Some(link) =
-                snapshot.link_below(&relocation.from).filter(|it| !it.contains("node_modules/"))
-            {
-                return Err(Refusal::new(
-                    Code::NotApplicable,
-                    format!("{link} is a link, which would not move along; move it by hand first"),
-                ));
-            }
             return Ok(Self {
                 before,
                 files: snapshot.files_below(&relocation.from),
@@ -164,15 +159,10 @@ impl<'p> Layout<'p> {
             });
         }
         require_same_language(before, &relocation)?;
-        let twin = before.twin_of(&relocation.from).map(|from| {
-            let to = FilePath::new(&format!(
-                "{}{}",
-                paths::split_ending(&relocation.to).0,
-                paths::split_ending(&from).1
-            ));
+        let companions = before.companions(&relocation.from, &relocation.to).into_iter().map(|(from, to)| {
             Relocation::of(snapshot, &MoveFile { source_file: from.to_string(), target_file: to.to_string() })
         });
-        let relocations: Vec<_> = [Ok(relocation)].into_iter().chain(twin).collect::<Result<_, _>>()?;
+        let relocations: Vec<_> = [Ok(relocation)].into_iter().chain(companions).collect::<Result<_, _>>()?;
         Ok(Self { before, files: relocations.iter().map(|it| it.from.clone()).collect(), relocations })
     }
 

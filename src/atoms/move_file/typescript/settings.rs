@@ -1,14 +1,16 @@
 //! The paths in `package.json` and `tsconfig.json` follow what they name.
 
 use super::Layout;
-use crate::report::Refusal;
+use crate::analysis::scripts;
+use crate::report::Place;
 use crate::text::{Change, FilePath, TextRange, offset};
 use crate::typescript::modules::paths::{self, folder_of};
 
-pub(super) fn follow(layout: &Layout<'_>, change: &mut Change) -> Result<(), Refusal> {
-    let program = layout.before;
-    for file in program.settings_files().iter() {
-        let source = program.snapshot.read(file)?;
+/// Answers with the places that it has rewritten.
+pub(super) fn follow(layout: &Layout<'_>, change: &mut Change) -> Vec<Place> {
+    let (program, mut followed) = (layout.before, Vec::new());
+    for source in scripts::read_all(&program.snapshot, &program.settings_files(), &program.gaps) {
+        let file = &source.path;
         let base_url =
             program.all_configs().into_iter().find(|it| it.file == *file).and_then(|it| it.base_url.clone());
         for (keys, range) in values(source.text()) {
@@ -25,10 +27,11 @@ pub(super) fn follow(layout: &Layout<'_>, change: &mut Change) -> Result<(), Ref
             if let Some(new) = is_path.then(|| rewritten(layout, &source[range], &base, &new_base)).flatten()
             {
                 change.replace(&source, range, new);
+                followed.push(Place::new(&source, range));
             }
         }
     }
-    Ok(())
+    followed
 }
 
 const PATH_FIELDS: [&str; 16] = [
@@ -73,7 +76,7 @@ fn rewritten(layout: &Layout<'_>, spelled: &str, base: &FilePath, new_base: &Fil
 }
 
 /// Each string that is a value, without its quotes, with the keys that lead to it.
-fn values(text: &str) -> Vec<(Vec<&str>, TextRange)> {
+pub(super) fn values(text: &str) -> Vec<(Vec<&str>, TextRange)> {
     let (mut found, mut keys, mut at) = (Vec::new(), Vec::new(), 0);
     while let Some(rest) = text.get(at..).filter(|it| !it.is_empty()) {
         let mut length = rest.chars().next().map_or(1, char::len_utf8);

@@ -212,6 +212,11 @@ impl<'p> Cargo<'p> {
             () if [source, target].iter().any(|it| program.twin_of(it.path()).is_some()) => {
                 "would no longer agree with the declaration file"
             }
+            () if !program.variants_of(target.path()).is_empty()
+                || self.symbols.iter().any(|it| program.is_in_variant(source.path(), it.name())) =>
+            {
+                "would no longer agree with the files that are loaded in its place or in the source's"
+            }
             () => return Ok(()),
         };
         let message = format!("{} {obstacle}; choose a file like {}", target.path(), source.path());

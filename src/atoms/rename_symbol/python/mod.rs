@@ -44,7 +44,7 @@ pub(super) fn rename<'p>(cx: &mut Context<'p>, named: Subject<'p>, new_name: &st
 
     cx.draft.warnings.append(&mut found.warnings);
     for (place, reason) in found.outside_python {
-        if cx.decide(place.clone(), &Grade::Uncertain(reason)) {
+        if cx.decide(place.clone(), &references::grade_outside(cx.program, &subject, &place, reason)) {
             cx.draft.change.replace(&place.source, place.range, new_name);
         }
     }

@@ -1,27 +1,34 @@
-//! Other tools' settings files, whatever their format, as one kind of table. A faulty file counts as empty.
+//! Other tools' settings files, whatever their format, as one kind of table.
 
+use std::cell::Cell;
 use std::num::NonZeroU16;
 
 use elsa::FrozenMap;
 use toml::{Table, Value};
 
-use crate::workspace::SettingsReader;
+use super::setup_script;
 
 pub(super) struct ProjectFiles<'a> {
-    pub(super) reader: &'a SettingsReader<'a>,
+    /// The text of a file in their folder, if it is there.
+    read: &'a dyn Fn(&str) -> Option<String>,
     parsed: FrozenMap<&'static str, Box<Value>>,
+    /// One that was asked for and does not parse. It counts as empty.
+    pub(super) faulty: Cell<Option<&'static str>>,
 }
 
 impl<'a> ProjectFiles<'a> {
-    pub(super) fn new(reader: &'a SettingsReader) -> Self {
-        Self { reader, parsed: FrozenMap::new() }
+    pub(super) fn new(read: &'a dyn Fn(&str) -> Option<String>) -> Self {
+        Self { read, parsed: FrozenMap::new(), faulty: Cell::new(None) }
     }
 
     /// `key` is dotted. Tools mostly take `_` for `-`, and so does this.
     pub(super) fn get(&self, file: &'static str, key: &str) -> Option<&Value> {
         let table = self.parsed.get(file).unwrap_or_else(|| {
-            let text = self.reader.text(file).unwrap_or_default();
-            self.parsed.insert(file, Box::new(Value::Table(parse(file, &text))))
+            let table = (self.read)(file).map_or_else(|| Some(Table::new()), |text| parse(file, text));
+            if table.is_none() {
+                self.faulty.set(Some(file));
+            }
+            self.parsed.insert(file, Box::new(Value::Table(table.unwrap_or_default())))
         });
         let nested = key
             .split('.')
@@ -58,30 +65,19 @@ impl<'a> ProjectFiles<'a> {
         }
     }
 
-    /// The string literals given to `keyword` in `setup.py`: one, or those of a dictionary.
-    pub(super) fn setup_argument(&self, keyword: &str) -> Vec<String> {
-        let text = self.reader.text("setup.py").unwrap_or_default();
-        let code =
-            text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
-        let literals = |after: &str| {
-            let value =
-                after.trim_start_matches(['"', '\'']).trim_start().strip_prefix(['=', ':'])?.trim_start();
-            let (value, most) = match value.chars().next()? {
-                '{' => (value.split_once('}')?.0, usize::MAX),
-                '"' | '\'' => (value, 1),
-                _ => return None,
-            };
-            Some(value.split(['"', '\'']).skip(1).step_by(2).take(most).map(str::to_owned).collect())
-        };
-        code.split(keyword).skip(1).find_map(literals).unwrap_or_default()
+    /// The entries of a table whose values are strings.
+    pub(super) fn pairs(&self, file: &'static str, key: &str) -> impl Iterator<Item = (&str, &str)> {
+        let entries = self.get(file, key).and_then(Value::as_table).into_iter().flatten();
+        entries.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
     }
 }
 
-fn parse(file: &str, text: &str) -> Table {
+fn parse(file: &str, text: String) -> Option<Table> {
     match file.rsplit('.').next() {
-        Some("toml") => text.parse().unwrap_or_default(),
-        Some("json") => serde_json::from_str(text).unwrap_or_default(),
-        _ => parse_ini(text),
+        Some("toml") => text.parse().ok(),
+        Some("json") => serde_json::from_str(&text).ok(),
+        Some("py") => setup_script::arguments(text),
+        _ => Some(parse_ini(&text)),
     }
 }
 

@@ -1,9 +1,11 @@
 //! What the project says about itself, and where its libraries are. Reads files and runs nothing.
 
+mod distribution;
 mod files;
 mod installed;
 mod own;
 mod roots;
+mod setup_script;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -12,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use ruff_python_ast::PythonVersion;
 
+pub(super) use self::distribution::{Distribution, PACKAGING_FILES};
 use self::files::ProjectFiles;
 use self::installed::Installation;
 use self::own::OwnSettings;
@@ -75,7 +78,8 @@ impl Environment {
 
     /// `active` are the environments that the shell has activated.
     fn read(reader: &SettingsReader, active: &[PathBuf]) -> Self {
-        let files = ProjectFiles::new(reader);
+        let text = |file: &str| reader.text(file);
+        let files = ProjectFiles::new(&text);
         let (own, fault) = match OwnSettings::read(reader) {
             Ok(own) => (own, None),
             Err(fault) => (OwnSettings::default(), Some(fault)),

@@ -37,27 +37,33 @@ pub(super) fn stated_by_tools(files: &ProjectFiles) -> Vec<String> {
         .chain(poetry.into_iter().flatten().filter_map(|package| package.get("from")?.as_str()))
         .chain(LISTS.iter().flat_map(|(file, key)| files.list(file, key)))
         .map(|folder| folder.replace("$MYPY_CONFIG_FILE_DIR", "."));
-    package_dirs(files).into_iter().chain(others).collect()
+    let root_of = |(package, folder): (String, String)| match package.as_str() {
+        "" => Some(folder),
+        package => folder.strip_suffix(&format!("/{}", package.replace('.', "/"))).map(str::to_owned),
+    };
+    package_dirs(files).into_iter().filter_map(root_of).chain(others).collect()
 }
 
-/// setuptools maps packages to folders, and the empty name to the folder of all others.
-fn package_dirs(files: &ProjectFiles) -> Vec<String> {
-    let table = files.get("pyproject.toml", "tool.setuptools.package-dir").and_then(Value::as_table);
+/// Packages by their dotted names, each with its folder. The empty name has the folder of all others.
+pub(super) fn package_dirs(files: &ProjectFiles) -> Vec<(String, String)> {
     let lines = files.text("setup.cfg", "options.package-dir").unwrap_or_default().split(['\n', ',']);
-    let literals = files.setup_argument("package_dir");
-    let pairs = (table
+    let setuptools = (files.pairs("pyproject.toml", "tool.setuptools.package-dir"))
+        .chain(lines.filter_map(|line| line.split_once('=')))
+        .chain(files.pairs("setup.py", "package_dir"));
+    // Hatch maps the other way round: from a folder to its path in the wheel.
+    let hatch = ["sources", "force-include", "targets.wheel.sources", "targets.wheel.force-include"]
         .into_iter()
-        .flatten()
-        .filter_map(|(package, folder)| Some((package.as_str(), folder.as_str()?))))
-    .chain(lines.filter_map(|line| line.split_once('=')))
-    .chain(literals.as_chunks().0.iter().map(|[package, folder]| (package.as_str(), folder.as_str())));
-    let root_of = |(package, folder): (&str, &str)| match package.trim() {
-        "" => Some(folder.trim().to_owned()),
-        package => folder
-            .trim()
-            .trim_end_matches('/')
-            .strip_suffix(&format!("/{}", package.replace('.', "/")))
-            .map(str::to_owned),
+        .flat_map(|key| files.pairs("pyproject.toml", &format!("tool.hatch.build.{key}")).collect::<Vec<_>>())
+        .map(|(folder, package)| (package, folder));
+    let poetry = files.get("pyproject.toml", "tool.poetry.packages").and_then(Value::as_array);
+    let poetry = poetry.into_iter().flatten().filter_map(|package| {
+        let field = |key: &str| package.get(key).and_then(Value::as_str);
+        let (name, to) = (field("include")?, field("to")?);
+        Some((format!("{to}/{name}"), format!("{}/{name}", field("from").unwrap_or("."))))
+    });
+    let all = setuptools.chain(hatch).map(|(package, folder)| (package.to_owned(), folder.to_owned()));
+    let tidy = |(package, folder): (String, String)| {
+        (package.trim().trim_matches('/').replace('/', "."), folder.trim().trim_end_matches('/').to_owned())
     };
-    pairs.filter_map(root_of).collect()
+    all.chain(poetry).map(tidy).collect()
 }

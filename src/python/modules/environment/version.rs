@@ -4,15 +4,15 @@ use ruff_python_ast::PythonVersion;
 
 use super::files::ProjectFiles;
 
-const REQUIREMENTS: [(&str, &str); 3] = [
+const REQUIREMENTS: [(&str, &str); 4] = [
     ("pyproject.toml", "project.requires-python"),
     ("pyproject.toml", "tool.poetry.dependencies.python"),
     ("setup.cfg", "options.python-requires"),
+    ("setup.py", "python_requires"),
 ];
 
 pub(super) fn required(files: &ProjectFiles) -> Option<PythonVersion> {
-    let declared = REQUIREMENTS.iter().find_map(|(file, key)| floor(files.text(file, key)?));
-    declared.or_else(|| floor(files.setup_argument("python_requires").first()?))
+    REQUIREMENTS.iter().find_map(|(file, key)| floor(files.text(file, key)?))
 }
 
 /// The version that a text such as `3.12.1`, `3.13t` or `3` starts with.

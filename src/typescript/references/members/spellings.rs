@@ -151,20 +151,22 @@ impl<'p> Graph<'_, 'p> {
         self.add_twin(node);
     }
 
-    /// A declaration file beside a JavaScript file describes the same members.
+    /// A declaration file beside a JavaScript file describes the same members, and a variant of a file has them.
     fn add_twin(&mut self, node: Node<'p>) {
-        let program = self.types.program;
-        let twin = node
-            .module
-            .is_declaration_file()
-            .then(|| program.module(&program.twin_of(node.module.path())?).ok())
-            .flatten();
-        let (Some(twin), Some((_, range))) = (twin, node.member_name()) else { return };
-        let same = spellings(twin, self.name).into_iter().filter(|it| {
-            (it.role == Role::Declaration || it.node.is_target())
-                && qualifier_of(twin, it.range) == qualifier_of(node.module, range)
-        });
-        self.tie(node, &same.map(|it| it.node).collect::<Vec<_>>());
+        let (program, path) = (self.types.program, node.module.path());
+        let Some((_, range)) = node.member_name() else { return };
+        let twins = if node.module.is_declaration_file() {
+            program.twins_of(path)
+        } else {
+            program.variants_of(path)
+        };
+        for twin in twins.iter().filter_map(|it| program.module(it).ok()) {
+            let same = spellings(twin, self.name).into_iter().filter(|it| {
+                (it.role == Role::Declaration || it.node.is_target())
+                    && qualifier_of(twin, it.range) == qualifier_of(node.module, range)
+            });
+            self.tie(node, &same.map(|it| it.node).collect::<Vec<_>>());
+        }
     }
 
     fn add_use(&mut self, node: Node<'p>) {
