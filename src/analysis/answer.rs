@@ -3,9 +3,11 @@
 //! A search that stops early either answers with the worst case, or names its [`Gap`]. A gap that reaches a
 //! program's [`Gaps`] becomes a question of the step that is running, whichever atom that is.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use crate::report::Place;
+use crate::report::{Code, Place, Refusal};
+use crate::text::FilePath;
+use crate::workspace::start_of;
 
 /// What a search found, and whether that is all.
 #[derive(Clone, Debug)]
@@ -22,9 +24,9 @@ pub(crate) struct Gap {
     pub(crate) reason: String,
 }
 
-/// The gaps of the searches that a step rests on.
-#[derive(Default)]
-pub(crate) struct Gaps(Mutex<Vec<Gap>>);
+/// The gaps of the searches that a step rests on, in the project as it is and in the step's drafts of it.
+#[derive(Clone, Default)]
+pub(crate) struct Gaps(Arc<Mutex<Vec<Gap>>>);
 
 /// How far a search goes: a depth, or a number of files or steps.
 #[derive(Clone, Copy)]
@@ -73,6 +75,13 @@ impl Gaps {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(gap);
     }
 
+    /// For a module that could not be had. One of the project that is there, and cannot be read, is a gap.
+    pub(crate) fn note_failure(&self, path: &FilePath, failure: &Refusal) {
+        if failure.code == Code::UnreadableFile && path.is_in_project() {
+            self.note(Gap::new(start_of(path), format!("it may use this, but {failure}")));
+        }
+    }
+
     /// One for each place, in an order that does not depend on which thread came first.
     pub(crate) fn all(&self) -> Vec<Gap> {
         let mut gaps = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -80,6 +89,11 @@ impl Gaps {
         gaps.dedup_by(|a, b| a.position() == b.position());
         gaps
     }
+}
+
+/// Leaves out a module that cannot be read, which [`Gaps::note_failure`] has noted.
+pub(crate) fn if_readable<Module>(module: Result<Module, Refusal>) -> Option<Result<Module, Refusal>> {
+    Some(module).filter(|it| !it.as_ref().is_err_and(|it| it.code == Code::UnreadableFile))
 }
 
 impl Limit {

@@ -51,10 +51,7 @@ impl<Module: Analysed> ModuleCache<Module> {
     ) -> Result<Arc<Module>, Refusal> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
         if let Some(mut entry) = self.entries.get_mut(&source.path) {
-            let known = entry.module.source();
-            if Arc::ptr_eq(known, &source)
-                || (known.storage == source.storage && known.text() == source.text())
-            {
+            if entry.module.source().is_same(&source) {
                 entry.used = used;
                 return Ok(entry.module.clone());
             }

@@ -15,6 +15,14 @@ pub(crate) struct Damage {
 }
 
 impl Damage {
+    /// For a step that this code may concern, and that can do without it.
+    pub(crate) fn gap(&self, source: &Arc<Source>) -> super::Gap {
+        super::Gap::new(
+            Place::new(source, self.range),
+            "this code does not parse, and may need the change too",
+        )
+    }
+
     pub(crate) fn refusal(&self, source: &Arc<Source>) -> Refusal {
         let message = format!("{} does not parse; fix this first", source.path);
         Refusal::new(Code::SyntaxError, message).related(Place::new(source, self.error), &self.message)

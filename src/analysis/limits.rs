@@ -49,8 +49,7 @@ pub(crate) fn require_within(source: &Source) -> Result<(), Refusal> {
         }
         _ => return Ok(()),
     };
-    let message = format!("{} {fault} (if it is no part of the program, list it in .gitignore)", source.path);
-    Err(Refusal::new(Code::UnreadableFile, message))
+    Err(Refusal::new(Code::UnreadableFile, format!("{} {fault}", source.path)))
 }
 
 fn is_too_deep(text: &[u8], is_python: bool) -> bool {

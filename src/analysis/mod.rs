@@ -11,7 +11,7 @@ mod rebinding;
 pub(crate) mod scripts;
 pub(crate) mod stack;
 
-pub(crate) use answer::{Answer, Gap, Gaps, Limit};
+pub(crate) use answer::{Answer, Gap, Gaps, Limit, if_readable};
 pub(crate) use cache::{Analysed, ModuleCache};
 pub(crate) use damage::Damage;
 pub(crate) use identity::known_by_address;

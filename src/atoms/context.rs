@@ -1,13 +1,15 @@
 //! What an atom is given to work with, and where it leaves its result.
 
-use crate::analysis::{Analysed, Gaps, Rebinding};
+use std::sync::Arc;
+
+use crate::analysis::{Analysed, Gap, Gaps, Rebinding};
 use crate::plan::Instruction;
 use crate::python::references::Subject;
 use crate::python::syntax::names;
 use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::{Code, Grade, Place, Refusal, Site};
-use crate::text::{Change, Columns, FilePath, History, Position, TextRange};
+use crate::text::{AppliedFile, Change, Columns, FilePath, FileUpdate, History, Position, Source, TextRange};
 use crate::workspace::{FileKind, Snapshot};
 
 /// What to do with the uncertain sites that a step does not decide itself. `ask` refuses and lists them.
@@ -81,14 +83,14 @@ impl std::str::FromStr for Selection {
 }
 
 impl<'p> Context<'p> {
-    /// The module that a step names. It must parse, unless it is being typed in an editor: then the atom
+    /// The module that a step names. It must parse, unless it is being typed in an editor or is a notebook: then the atom
     /// checks the part that it works on with [`require_intact`].
     pub(crate) fn module(&self, spelled: &str) -> Result<&'p Module, Refusal> {
         let path = self.program.snapshot.project_path(spelled)?;
-        require_python(&path)?;
+        require_python(&self.program.snapshot, &path)?;
         let module = self.program.module(&path)?;
         match module.scopes.damage.first() {
-            Some(damage) if !self.program.snapshot.is_buffer(&path) => {
+            Some(damage) if !self.program.snapshot.is_buffer(&path) && !path.embeds_code() => {
                 require_intact(module, damage.range).map(|()| module)
             }
             _ => Ok(module),
@@ -114,12 +116,18 @@ impl<'p, P, T> Context<'p, P, T> {
         Self { program, types, draft, step, past, uncertain }
     }
 
-    /// The draft, with a question wherever a search gave up.
-    pub(super) fn finish(mut self, gaps: &Gaps) -> Draft {
-        for gap in gaps.all() {
-            let site = self.past.original_place(gap.place.clone()).to_string();
-            if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site) {
-                self.decide(gap.place, &Grade::Uncertain(gap.reason));
+    /// The draft, with a question wherever a search gave up or could not look.
+    pub(super) fn finish(mut self, gaps: &Gaps, snapshot: &Snapshot, language: FileKind) -> Draft {
+        let unseen = snapshot.unseen(language, &self.step.action.subject_names());
+        for Gap { place, reason } in
+            gaps.all().into_iter().chain(unseen.into_iter().map(|it| Gap::new(it.0, it.1)))
+        {
+            let place = undrafted(snapshot, &place);
+            let site = self.past.original_place(place.clone()).to_string();
+            if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site)
+                && self.decide(place, &Grade::Uncertain(reason))
+            {
+                self.warn(format!("{site} has no edit that resect could make; change it by hand"));
             }
         }
         self.draft
@@ -204,7 +212,8 @@ impl Past {
                 "positions refer to files as they were before the plan, and {path} is new; use a name"
             ))
         })?;
-        let source = self.original.read(&was)?;
+        let code = self.original.read(&was)?;
+        let source = code.file();
         let offset = |(line, column): (u32, Option<u32>), default: u32| {
             let line = line.checked_sub(1).filter(|&line| line < source.line_count());
             let line = line
@@ -217,23 +226,28 @@ impl Past {
         if end < start {
             return Err(invalid("the selection ends before it starts".to_owned()));
         }
-        let range = source.trimmed(TextRange::new(start, end));
+        let range = code.range_in_code(TextRange::new(start, end)).map(|it| code.trimmed(it));
+        let range = range.ok_or_else(|| invalid(format!("these lines of {was} hold no code")))?;
         match self.history.follow(&was, range) {
             Some((now, range)) if now == *path => Ok(range),
             _ => Err(invalid("an earlier step removed or moved this code; run this step first".to_owned())
-                .at(Place::new(&source, range))),
+                .at(Place::new(&code, range))),
         }
     }
 
     /// The same place before the plan, unless a step wrote it.
     pub(crate) fn original_place(&self, place: Place) -> Place {
-        let is_original =
-            self.original.read(&place.source.path).is_ok_and(|it| it.text() == place.source.text());
-        let traced = (!is_original)
+        let original = self.original.read(&place.source.path);
+        if let Some(source) =
+            original.ok().filter(|it| it.path == place.source.path && it.text() == place.source.text())
+        {
+            return Place::new(&source, place.range);
+        }
+        let traced = (!place.source.holds_embedded_code())
             .then(|| self.history.trace_back(&place.source.path, place.range.start()))
             .flatten();
         let original = traced.and_then(|(path, start)| {
-            let source = self.original.read(&path).ok()?;
+            let source = self.original.read(&path).ok().filter(|it| it.path == path)?;
             let rest = source.text().get(start.to_usize()..)?;
             let length =
                 if rest.starts_with(&place.source[place.range]) { place.range.len() } else { 0.into() };
@@ -243,8 +257,24 @@ impl Past {
     }
 }
 
-pub(crate) fn require_python(path: &FilePath) -> Result<(), Refusal> {
-    match FileKind::of(path) {
+/// A step may point into the text that it would have made. This is the same place as the file is.
+pub(crate) fn undrafted(snapshot: &Snapshot, place: &Place) -> Place {
+    let is_drafted =
+        |current: &Arc<Source>| ![current, current.file()].iter().any(|it| it.text() == place.source.text());
+    let current =
+        snapshot.read(&place.source.path).ok().filter(|it| it.path == place.source.path).filter(is_drafted);
+    let same = current.and_then(|current| {
+        let start = AppliedFile::of(&FileUpdate::between(Some(place.source.clone()), Some(current.clone())))
+            .follow(place.range.start())
+            .ok()?;
+        let is_whole = current.text()[start.to_usize()..].starts_with(&place.source[place.range]);
+        Some(Place::new(&current, TextRange::at(start, if is_whole { place.range.len() } else { 0.into() })))
+    });
+    same.unwrap_or_else(|| place.clone())
+}
+
+pub(crate) fn require_python(snapshot: &Snapshot, path: &FilePath) -> Result<(), Refusal> {
+    match snapshot.kind_of(path) {
         Some(FileKind::Python) => Ok(()),
         _ => Err(Refusal::new(
             Code::Unsupported,

@@ -24,7 +24,7 @@ pub(crate) mod typescript;
 
 pub use context::Uncertain;
 pub(crate) use context::{
-    Context, Draft, Past, Selection, Turn, require_intact, require_python, require_usable_name,
+    Context, Draft, Past, Selection, Turn, require_intact, require_python, require_usable_name, undrafted,
 };
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
@@ -40,7 +40,8 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
         if language == FileKind::TypeScript {
             let types = crate::typescript::types::Types::new(&programs.typescript);
             let mut cx = Context::new(&programs.typescript, types, turn, draft);
-            apply_to_typescript(&mut cx, action).map(|()| cx.finish(&programs.typescript.gaps))
+            apply_to_typescript(&mut cx, action)
+                .map(|()| cx.finish(&programs.typescript.gaps, programs.snapshot(), language))
         } else {
             let mut cx = Context::new(
                 &programs.python,
@@ -48,7 +49,8 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
                 turn,
                 draft,
             );
-            apply_to_python(&mut cx, action).map(|()| cx.finish(&programs.python.gaps))
+            apply_to_python(&mut cx, action)
+                .map(|()| cx.finish(&programs.python.gaps, programs.snapshot(), language))
         }
     })
 }

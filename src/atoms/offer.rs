@@ -3,7 +3,8 @@
 use crate::analysis::Analysed;
 use crate::plan::Action;
 use crate::python::Module;
-use crate::text::{Columns, TextRange, TextSize};
+use crate::report::Place;
+use crate::text::{TextRange, TextSize};
 
 /// One entry of the menu. Making it looks at one file only, so it may still be refused when it is picked.
 pub(crate) struct Offer {
@@ -25,7 +26,6 @@ impl<M: Analysed> Cursor<'_, M> {
 
     /// As a plan counts them.
     pub(crate) fn line_and_column(&self, at: TextSize) -> (u32, u32) {
-        let position = self.module.source().position(at, Columns::CodePoints);
-        (position.line + 1, position.column)
+        Place::new(self.module.source(), TextRange::empty(at)).line_and_column()
     }
 }

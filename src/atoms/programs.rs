@@ -18,15 +18,19 @@ impl Programs {
         &self.python.snapshot
     }
 
-    /// The programs after a step.
+    /// The programs after a step, without its searches and their gaps.
     pub(crate) fn after(&self, change: &AppliedChange) -> Self {
-        let python = self.python.after(change);
-        Self { typescript: self.typescript.after(change, python.snapshot.clone()), python }
+        let mut python = self.python.after(change);
+        python.snapshot.forget_searches();
+        let mut typescript = self.typescript.after(change, python.snapshot.clone());
+        (python.gaps, typescript.gaps) = Default::default();
+        Self { python, typescript }
     }
 
     /// The same programs with nothing looked at yet, noting in `reads` what is.
     pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
-        Self { python: self.python.recording(reads.clone()), typescript: self.typescript.recording(reads) }
+        let python = self.python.recording(reads);
+        Self { typescript: self.typescript.on(python.snapshot.clone()), python }
     }
 
     /// The languages whose atoms carry out `action`. A folder that moves may hold both.
@@ -41,7 +45,7 @@ impl Programs {
             vec![path]
         };
         let mut languages = vec![FileKind::Python, FileKind::TypeScript];
-        languages.retain(|&kind| files.iter().any(|it| FileKind::of(it) == Some(kind)));
+        languages.retain(|&kind| files.iter().any(|it| self.snapshot().kind_of(it) == Some(kind)));
         if languages.is_empty() {
             // Style sheets, data and components are imported too.
             let is_imported =

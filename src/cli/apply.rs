@@ -111,7 +111,7 @@ pub(super) fn show(
     output::outcome(&outcome, summary.as_ref(), flags.review.markdown)
 }
 
-/// The root defaults to the working folder, and references outside it are missed without a trace.
+/// References outside a root that `--path` has set are missed without a trace.
 fn narrow_root_warning(root: &Path) -> Option<String> {
     let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
     let is_project = |folder: &&Path| holds(folder, &PROJECT_FILES);

@@ -20,7 +20,7 @@ use crate::planner::Dialect;
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
-    /// The project's root, which the paths of its files are relative to [default: .]
+    /// The project's root, which files are then named from [default: the project around the working folder]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     pub(super) path: Option<PathBuf>,
     /// Print the result as JSON, failures included
@@ -41,7 +41,7 @@ pub(super) enum Command {
     Short(ShortForm),
     /// List the places that may mean a symbol, each as resolved, inferred or uncertain
     References {
-        /// A file that has the symbol, relative to the project's root
+        /// A file that has the symbol
         file: String,
         /// The symbol, bare or qualified: total, Cart.total
         name: String,

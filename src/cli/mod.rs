@@ -7,6 +7,7 @@ mod diagnostics;
 mod examples;
 mod gates;
 mod output;
+mod position;
 mod process;
 mod refactor;
 mod repository;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::FromArgMatches;
+use position::Position;
 
 use crate::engine::Engine;
 use crate::land::Writer;
@@ -47,19 +49,23 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, Refusal> {
-    let path = given.as_deref().unwrap_or(Path::new("."));
+    let position = Position::find(given.as_deref())?;
+    let path = position.root.as_path();
     match command {
         Command::Apply { plan, options } => {
-            apply::run(&recovered(path)?, &apply::read_plan(&plan)?, &options, json)
+            apply::run(&recovered(path)?, &position.plan(apply::read_plan(&plan)?), &options, json)
         }
         Command::Short(form) => {
             let (plan, options) = form.into_plan()?;
-            apply::run(&recovered(path)?, &plan, &options, json)
+            apply::run(&recovered(path)?, &position.plan(plan), &options, json)
         }
         Command::References { file, name, line } => {
-            apply::references(&recovered(path)?, &file, &name, line, json)
+            apply::references(&recovered(path)?, &position.file(&file), &name, line, json)
         }
-        Command::Refactor(options) => refactor::run(&recovered(path)?, &options, json),
+        Command::Refactor(mut options) => {
+            options.files = options.files.iter().map(|it| position.file(it)).collect();
+            refactor::run(&recovered(path)?, &options, json)
+        }
         Command::Undo => apply::undo(open(path)?.root(), json),
         Command::VerifyDiff { diff, review, gates } => {
             gates::verify_diff(&recovered(path)?, &diff, &review, &gates, json)

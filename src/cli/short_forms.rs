@@ -67,7 +67,7 @@ impl ShortForm {
 
 #[derive(Args)]
 pub(super) struct Step<T: Args> {
-    /// The file, relative to the project's root
+    /// The file, from the working folder or else from --path
     file: String,
     #[command(flatten)]
     fields: T,

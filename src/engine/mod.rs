@@ -1,6 +1,7 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
 mod ahead;
+mod documents;
 mod encoding;
 mod report;
 mod round;
@@ -72,12 +73,13 @@ impl Engine {
         path: &FilePath,
         range: TextRange,
     ) -> Result<Vec<Offer>, Refusal> {
+        let Some(range) = snapshot.read(path)?.range_in_code(range) else { return Ok(Vec::new()) };
         if path.is_typescript() {
             let program = self.typescript(snapshot);
             let module = program.module(path)?;
             return Ok(atoms::typescript_offers(&Cursor { module, range: module.source.trimmed(range) }));
         }
-        atoms::require_python(path)?;
+        atoms::require_python(snapshot, path)?;
         let program = self.program(snapshot);
         let module = program.module(path)?;
         Ok(atoms::offers(&Cursor { module, range: module.source.trimmed(range) }))
@@ -90,11 +92,12 @@ impl Engine {
         path: &FilePath,
         at: TextSize,
     ) -> Result<Place, Refusal> {
+        let at = in_code(snapshot, path, TextRange::empty(at))?.start();
         if path.is_typescript() {
-            return symbols::name_at(&self.typescript(snapshot), path, at);
+            return Ok(symbols::name_at(&self.typescript(snapshot), path, at)?.in_file());
         }
         let program = self.program(snapshot);
-        Ok(subject_at(&Types::new(&program), path, at)?.1)
+        Ok(subject_at(&Types::new(&program), path, at)?.1.in_file())
     }
 
     /// Every possible reference to a symbol, with its grade and whether it is a definition.
@@ -104,10 +107,16 @@ impl Engine {
         path: &FilePath,
         symbol: Pointer<'_>,
     ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
+        let symbol = match symbol {
+            Pointer::At(at) => Pointer::At(in_code(snapshot, path, TextRange::empty(at))?.start()),
+            Pointer::Named(name, near) => {
+                Pointer::Named(name, near.map(|it| in_code(snapshot, path, it)).transpose()?)
+            }
+        };
         if path.is_typescript() {
             return symbols::references(&self.typescript(snapshot), path, symbol);
         }
-        atoms::require_python(path)?;
+        atoms::require_python(snapshot, path)?;
         let program = self.program(snapshot);
         let types = Types::new(&program);
         let subject = match symbol {
@@ -139,8 +148,14 @@ impl Engine {
     }
 }
 
+/// Callers count in the whole file, of which a module may be only a part.
+fn in_code(snapshot: &Snapshot, path: &FilePath, range: TextRange) -> Result<TextRange, Refusal> {
+    let missing = || Refusal::new(Code::SymbolNotFound, "there is no code here");
+    snapshot.read(path)?.range_in_code(range).ok_or_else(missing)
+}
+
 fn subject_at<'p>(types: &Types<'p>, path: &FilePath, at: TextSize) -> Result<(Subject<'p>, Place), Refusal> {
-    atoms::require_python(path)?;
+    atoms::require_python(&types.program.snapshot, path)?;
     let module = types.program.module(path)?;
     atoms::require_intact(module, TextRange::empty(at))?;
     let (subject, range) = Subject::at(types, module, at).ok_or_else(|| {

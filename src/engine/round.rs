@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::documents;
 use crate::atoms::{self, Draft, Past, Programs, Turn, Uncertain};
 use crate::guard::{self, Debts};
 use crate::plan::Instruction;
@@ -53,11 +54,15 @@ impl State {
                 Err(refusal) => return Round { findings: Findings::default(), result: Err(refusal) },
             };
 
-        let (findings, atom) = (Findings::taken_from(&mut draft), start.elapsed());
+        let (mut findings, atom) = (Findings::taken_from(&mut draft), start.elapsed());
         let result = match &findings.undecided[..] {
             [] => self.guarded(programs, step, draft),
             sites => Err(uncertain_sites(sites)),
         };
+        if let Ok(Advance { programs: Some(after), .. }) = &result {
+            let (before, after) = (programs.snapshot(), after.snapshot());
+            findings.warnings.extend(documents::warning(&step.action, before, after, &findings.decided));
+        }
         tracing::debug!(step = step.id, ?atom, guards = ?(start.elapsed() - atom), "ran");
         Round { findings, result }
     }
@@ -74,6 +79,7 @@ impl State {
 
     fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
+        guard::embedded::check(&step.action, &before.typescript, &change)?;
         let mut after = before.after(&change);
         let mut debts = self.debts.clone();
         for language in before.languages(&step.action) {

@@ -2,12 +2,12 @@
 
 use super::ahead::Ahead;
 use super::round::{Findings, Round, State};
-use crate::atoms::{Past, Programs, Uncertain};
+use crate::atoms::{Past, Programs, Uncertain, undrafted};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
-use crate::report::{Code, Location, Place, Planning, Refusal, Site, Verification};
-use crate::text::{AppliedChange, AppliedFile, FileUpdate, History, TextRange};
-use crate::workspace::Snapshot;
+use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
+use crate::text::{AppliedChange, FileUpdate, History};
+use crate::workspace;
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
 const MOST_ROUNDS: usize = 200;
@@ -48,21 +48,20 @@ pub(super) fn run(
     }
     let state = State { programs, past, debts: Debts::default(), uncertain };
     let mut run = Run { state, outcome: Outcome::default() };
-    match run.steps(plan) {
-        Ok(()) => run.outcome.updates = run.state.past.history.updates(),
+    match run.steps(plan).and_then(|()| run.updates()) {
+        Ok(updates) => run.outcome.updates = updates,
         Err(mut refusal) => {
             for location in &mut refusal.locations {
                 let place =
                     run.state.past.original_place(undrafted(run.state.programs.snapshot(), &location.place));
-                *location = Location::new(place, location.label.clone());
+                *location = Location::new(place.in_file(), location.label.clone());
             }
             run.outcome.refusal = Some(refusal);
         }
     }
-    let unsearched = run.state.past.original.unsearched_folders().iter();
-    run.outcome
-        .warnings
-        .extend(unsearched.map(|it| format!("{it} may not be read, and so was not searched")));
+    for site in run.outcome.inferred.iter_mut().chain(&mut run.outcome.uncertain) {
+        site.place = site.place.in_file();
+    }
     run.outcome
 }
 
@@ -95,6 +94,10 @@ impl Run {
         Err(Refusal::new(Code::Internal, "this step does not come to an end; please report this"))
     }
 
+    fn updates(&self) -> Result<Vec<FileUpdate>, Refusal> {
+        self.state.past.history.updates().into_iter().map(workspace::in_file).collect()
+    }
+
     fn note(&mut self, findings: Findings) {
         add_new(&mut self.outcome.inferred, findings.inferred);
         for warning in findings.warnings {
@@ -108,19 +111,6 @@ impl Run {
             self.outcome.uncertain = findings.undecided;
         }
     }
-}
-
-/// A refused step may point into the text that it would have made. This is the same place as the file is.
-fn undrafted(snapshot: &Snapshot, place: &Place) -> Place {
-    let current = snapshot.read(&place.source.path).ok().filter(|it| it.text() != place.source.text());
-    let same = current.and_then(|current| {
-        let start = AppliedFile::of(&FileUpdate::between(Some(place.source.clone()), Some(current.clone())))
-            .follow(place.range.start())
-            .ok()?;
-        let is_whole = current.text()[start.to_usize()..].starts_with(&place.source[place.range]);
-        Some(Place::new(&current, TextRange::at(start, if is_whole { place.range.len() } else { 0.into() })))
-    });
-    same.unwrap_or_else(|| place.clone())
 }
 
 /// A later round of a step meets the same sites again.

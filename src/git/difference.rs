@@ -111,7 +111,11 @@ impl Checkout {
             Some(decode_any(path, &bytes))
         };
         let after = new.map(|it| content(it).ok_or(())).transpose().ok()?;
-        update_between(old.map(|it| base.read_opaque(it)).transpose().ok()?, after).ok()
+        update_between(
+            old.map(|it| base.read_opaque(it)).transpose().ok()?.map(|it| it.file().clone()),
+            after,
+        )
+        .ok()
     }
 }
 

@@ -6,6 +6,7 @@
 mod binding;
 mod compile;
 mod debts;
+pub(crate) mod embedded;
 pub(crate) mod fingerprints;
 mod load_order;
 mod meanings;
@@ -25,7 +26,6 @@ use crate::plan::Instruction;
 use crate::python::{Module, Program};
 use crate::report::{Place, Refusal};
 use crate::text::{AppliedChange, AppliedFile, Provenance, Source, TextRange};
-use crate::workspace::FileKind;
 
 /// A step that has been applied to the overlay.
 pub(crate) struct Step<'p, P = Program> {
@@ -91,5 +91,5 @@ impl Revision<'_> {
 }
 
 fn python_module<'p>(program: &'p Program, source: &Source) -> Option<&'p Module> {
-    (FileKind::of(&source.path) == Some(FileKind::Python)).then(|| program.module(&source.path).ok())?
+    source.is_python().then(|| program.module(&source.path).ok())?
 }

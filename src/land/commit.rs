@@ -19,7 +19,23 @@ impl Checkout {
             return Err("a merge, a rebase or the like is under way".to_owned());
         }
         let mut paths = Vec::new();
-        for source in updates.iter().flat_map(|it| [&it.before, &it.after]).flatten() {
+        // An ignored file that only follows, such as local settings, is written and stays out of the commit.
+        let is_private = |update: &FileUpdate| {
+            let path = update
+                .before
+                .as_ref()
+                .map(|it| &it.path)
+                .filter(|&it| update.after.as_ref().is_some_and(|new| new.path == *it));
+            let native = path.map(|it| self.root.join(it.as_str()));
+            let status =
+                native.and_then(|it| self.repository.status_file(it.strip_prefix(&self.top).ok()?).ok());
+            status.is_some_and(|it| it.is_ignored())
+        };
+        let shared: Vec<_> = updates.iter().filter(|it| !is_private(it)).collect();
+        if shared.is_empty() {
+            return Err("its files are ignored by git".to_owned());
+        }
+        for source in shared.iter().flat_map(|it| [&it.before, &it.after]).flatten() {
             let spelled = self.root.join(source.path.as_str());
             let real = spelled.real().unwrap_or(spelled);
             let path = real

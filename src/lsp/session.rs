@@ -17,7 +17,7 @@ use crate::report::{Code, Refusal};
 use crate::text::FilePath;
 use crate::workflows::Defaults;
 use crate::workspace::RealPath;
-use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
+use crate::workspace::{Cancel, Workspace, root_around};
 
 #[derive(Clone, Default)]
 pub(super) struct SharedSession(Arc<Mutex<Session>>);
@@ -205,26 +205,6 @@ fn same_file(a: &Url, b: &Url) -> bool {
 
 fn outside(uri: &Url) -> Refusal {
     Refusal::new(Code::OutsideProject, format!("{uri} belongs to no project; open its folder first"))
-}
-
-/// The repository around `path`, or else the project that a settings file marks, or else the folder that
-/// holds its outermost package. An installed library has none.
-fn root_around(path: &Path) -> Option<&Path> {
-    if path.iter().any(|part| part == "site-packages" || part == "dist-packages" || part == "node_modules") {
-        return None;
-    }
-    let home = std::env::home_dir();
-    let folders = || path.ancestors().filter(|folder| folder.is_dir());
-    // A repository of the whole home folder holds settings, not a program.
-    let marked = |marks: &[&str]| {
-        let mut below_home = folders().take_while(|&folder| Some(folder) != home.as_deref());
-        below_home.find(|folder| marks.iter().any(|mark| folder.join(mark).exists()))
-    };
-    marked(&[".git", ".hg"])
-        .or_else(|| marked(&["pnpm-workspace.yaml", "package-lock.json", "yarn.lock"]))
-        .or_else(|| marked(&PROJECT_FILES))
-        .or_else(|| marked(&["tsconfig.json", "jsconfig.json"]))
-        .or_else(|| folders().find(|folder| !folder.join("__init__.py").exists()))
 }
 
 #[cfg(all(test, windows))]

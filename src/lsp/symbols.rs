@@ -53,6 +53,7 @@ pub(super) fn references(
         if matches!(grade, Grade::Uncertain(_)) {
             uncertain.push(place.to_string());
         } else if with_definitions || !defines {
+            let place = place.in_file();
             value.push(Location::new(view.uri(&place.source.path)?, view.range(&place.source, place.range)));
         }
     }

@@ -47,7 +47,7 @@ impl View {
 
     /// Refused for a library's file.
     pub(super) fn source(&self) -> Result<Arc<Source>, Refusal> {
-        self.snapshot.read(&self.snapshot.project_path(&self.path)?)
+        self.snapshot.read_file(&self.snapshot.project_path(&self.path)?)
     }
 
     pub(super) fn offset(&self, source: &Source, position: Position) -> TextSize {

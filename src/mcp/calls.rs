@@ -128,10 +128,10 @@ fn edited(snapshot: &Snapshot, edits: Vec<Edit>) -> Result<Outcome, Refusal> {
             (Some(whole), None, false) => Some(whole),
             (None, None, true) => None,
             (None, Some((old, new)), false) => {
-                let source = texts
-                    .remove(&path)
-                    .flatten()
-                    .map_or_else(|| snapshot.read(&path), |it| Ok(Source::new(path.clone(), it).into()))?;
+                let source = texts.remove(&path).flatten().map_or_else(
+                    || snapshot.read_file(&path),
+                    |it| Ok(Source::new(path.clone(), it).into()),
+                )?;
                 let [old, new] =
                     [old, new].map(|it| it.replace("\r\n", "\n").replace('\n', source.newline()));
                 match source.text().matches(&old).count() {
@@ -153,7 +153,8 @@ fn edited(snapshot: &Snapshot, edits: Vec<Edit>) -> Result<Outcome, Refusal> {
     }
     let mut outcome = Outcome::default();
     for (path, text) in texts {
-        let before = (snapshot.is_file(&path) || text.is_none()).then(|| snapshot.read(&path)).transpose()?;
+        let before =
+            (snapshot.is_file(&path) || text.is_none()).then(|| snapshot.read_file(&path)).transpose()?;
         let storage = before.as_ref().map(|it| it.storage).unwrap_or_default();
         let after = text.map(|it| Source::stored_as(path, it, storage));
         if before.as_deref().map(Source::text) != after.as_ref().map(Source::text) {

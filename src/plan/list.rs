@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::actions::*;
+use crate::text::{FilePath, is_word_char, mentions};
 
 /// Hands the list to a macro. Each has its fields, its name, which is that of its folder in `atoms/`, and the kind of
 /// its code action if the menu offers it. The menu has them in this order.
@@ -57,6 +58,13 @@ macro_rules! define_action {
                 }
             }
 
+            fn target_file_mut(&mut self) -> Option<&mut String> {
+                match self {
+                    $(Self::$fields(it) => Some(&mut it.target_file),)*
+                    Self::Noop(_) => None,
+                }
+            }
+
             pub(crate) fn code_action_kind(&self) -> &'static str {
                 match self {
                     $($(Self::$fields(_) => $kind,)?)*
@@ -76,5 +84,36 @@ impl Action {
             | Self::MoveFile(MoveFile { source_file, .. }) => Some(source_file),
             _ => self.target_file(),
         }
+    }
+
+    /// The words by which other files may know what it changes. The last is that thing's own name.
+    pub(crate) fn subject_names(&self) -> Vec<&str> {
+        let qualified = match self {
+            Self::RenameSymbol(RenameSymbol { old_name: name, .. })
+            | Self::InlineVariable(InlineVariable { variable_name: name, .. })
+            | Self::InlineFunction(InlineFunction { function_name: name, .. })
+            | Self::MoveSymbol(MoveSymbol { symbol_name: name, .. })
+            | Self::SplitClass(SplitClass { class_name: name, .. })
+            | Self::ChangeSignature(ChangeSignature { function_name: name, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { function_name: Some(name), .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { class_name: Some(name), .. })
+            | Self::RemoveImport(RemoveImport { name: Some(name), .. }) => name,
+            Self::MoveFile(it) => {
+                let words = it.source_file.split(|it| !is_word_char(it)).filter(|it| !it.is_empty());
+                let path = FilePath::new(it.source_file.trim_end_matches('/'));
+                return words.filter(|it| mentions(path.module_word(), it)).collect();
+            }
+            _ => "",
+        };
+        qualified.split('.').filter(|it| !matches!(*it, "" | "__init__" | "constructor")).collect()
+    }
+
+    pub(crate) fn change_paths(&mut self, change: impl Fn(&mut String)) {
+        if let Self::MoveSymbol(MoveSymbol { source_file, .. })
+        | Self::MoveFile(MoveFile { source_file, .. }) = self
+        {
+            change(source_file);
+        }
+        self.target_file_mut().into_iter().for_each(change);
     }
 }

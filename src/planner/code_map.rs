@@ -131,7 +131,10 @@ fn ranked(snapshot: &Snapshot, intent: &Intent) -> Vec<Outlined> {
         let is_named = said.contains(path.file_name()) || pointed_at().any(|it| it.path == *path);
         100.0 * f64::from(is_named) + likeness(path.stem()) as f64 - 0.01 * path.matches('/').count() as f64
     };
-    let all = snapshot.files_below(&FilePath::default()).into_iter().filter(FilePath::is_code);
+    let all = snapshot
+        .files_below(&FilePath::default())
+        .into_iter()
+        .filter(|it| super::symbols::is_for_models(snapshot, it));
     let mut scores: BTreeMap<_, _> = all.map(|it| (it.clone(), by_path(&it))).collect();
     for word in &words {
         let capitalised: String =

@@ -27,7 +27,7 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
         .windows(2)
         .position(|it| (it[0] == "in" || it[0] == "from" && verb == "move") && is_code_file(it[1]))
     {
-        search.within = Some(snapshot.read(&snapshot.project_path(words[at + 1])?)?);
+        search.within = Some(snapshot.read_file(&snapshot.project_path(words[at + 1])?)?);
         words.drain(at..at + 2);
     }
     let has_noun =

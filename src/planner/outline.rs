@@ -66,8 +66,9 @@ impl Definition {
 
 /// `None` for a file in neither language.
 pub(super) fn parse(source: &Source) -> Option<Tree> {
-    let language = match source.path.extension() {
-        "py" | "pyi" => tree_sitter_python::LANGUAGE.into(),
+    let language = match () {
+        _ if source.path.embeds_code() => return None,
+        _ if source.is_python() => tree_sitter_python::LANGUAGE.into(),
         _ if source.path.is_typescript() => crate::typescript::grammar(&source.path),
         _ => return None,
     };

@@ -25,7 +25,15 @@ pub(super) struct Search<'a> {
 }
 
 pub(super) fn files_mentioning(snapshot: &Snapshot, words: &[&str]) -> Vec<FilePath> {
-    [FileKind::Python, FileKind::TypeScript].map(|kind| snapshot.files_mentioning(kind, words)).concat()
+    let mut files =
+        [FileKind::Python, FileKind::TypeScript].map(|kind| snapshot.files_mentioning(kind, words)).concat();
+    files.retain(|it| is_for_models(snapshot, it));
+    files
+}
+
+/// An ignored file may hold secrets, and the lines of embedded code are not those that a plan counts.
+pub(super) fn is_for_models(snapshot: &Snapshot, path: &FilePath) -> bool {
+    path.is_code() && !snapshot.is_ignored(path)
 }
 
 impl Search<'_> {

@@ -15,7 +15,7 @@ pub(super) struct Planned {
 impl Planned {
     /// `former` is the file before the step, if it has been analysed.
     pub(super) fn new(former: Option<Arc<Module>>, file: &AppliedFile) -> Self {
-        let former = former.filter(|_| file.replaced.iter().all(|&(old, new)| file.swaps_word(old, new)));
+        let former = former.filter(|_| file.only_swaps_words());
         let swaps = if former.is_some() { file.replaced.clone() } else { Vec::new() };
         Self { former, swaps, module: OnceLock::new() }
     }

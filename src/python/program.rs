@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
 use super::{Module, ModuleCache};
-use crate::analysis::Gaps;
+use crate::analysis::{Gaps, if_readable};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, Words};
 use crate::workspace::{FileKind, Reads, Snapshot};
@@ -40,7 +40,7 @@ impl Program {
 
     /// The program after a step.
     pub(crate) fn after(&self, change: &AppliedChange) -> Self {
-        let mut next = self.on(self.snapshot.after(change));
+        let mut next = Self { gaps: self.gaps.clone(), ..self.on(self.snapshot.after(change)) };
         next.changed.extend(change.files.iter().filter_map(|file| {
             let known = file.before.as_ref().and_then(|it| self.modules.map_get(&it.path, Arc::clone));
             Some((file.after.as_ref()?.path.clone(), Arc::new(Planned::new(known, file))))
@@ -70,23 +70,24 @@ impl Program {
         if let Some(module) = self.modules.get(path) {
             return Ok(module);
         }
-        let source = self.snapshot.read(path)?;
+        let note = |failure: &Refusal| self.gaps.note_failure(path, failure);
+        let source = self.snapshot.read(path).inspect_err(note)?;
         let module = match self.changed.get(&source.path) {
             Some(planned) => planned.module(source),
-            None => self.cache.analyse(source, needs_tree)?,
+            None => self.cache.analyse(source, needs_tree).inspect_err(note)?,
         };
         Ok(self.modules.insert(path.clone(), module))
     }
 
-    /// Analyses the files in parallel.
+    /// Analyses the files in parallel. One that cannot be read is a gap.
     pub(crate) fn modules(&self, paths: &[FilePath]) -> Result<Vec<&Module>, Refusal> {
         paths
             .par_iter()
-            .map(|path| self.snapshot.check_cancelled().and_then(|()| self.module(path)))
+            .filter_map(|path| if_readable(self.snapshot.check_cancelled().and_then(|()| self.module(path))))
             .collect()
     }
 
-    /// The project's modules that hold one of `words`. Refused if a file that may hold one is unreadable.
+    /// The project's modules that hold one of `words`.
     pub(crate) fn modules_mentioning(&self, words: &[&str]) -> Result<Vec<&Module>, Refusal> {
         self.modules(&self.snapshot.files_mentioning(FileKind::Python, words))
     }

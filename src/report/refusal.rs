@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::text::{Columns, Overlap, Ranged, Source, TextRange};
+use crate::text::{Columns, Overlap, Ranged, Source, TextRange, shortened};
+
+const LONGEST_LINE: usize = 200;
 
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
 #[error("{message}")]
@@ -172,8 +174,20 @@ impl Place {
 
     /// As plans and reports count them.
     pub(crate) fn line_and_column(&self) -> (u32, u32) {
-        let position = self.source.position(self.range.start(), Columns::CodePoints);
+        let Self { source, range } = self.in_file();
+        let position = source.position(range.start(), Columns::CodePoints);
         (position.line + 1, position.column)
+    }
+
+    /// For embedded code, the same place in the whole file.
+    pub(crate) fn in_file(&self) -> Self {
+        Self::new(self.source.file(), self.source.range_in_file(self.range))
+    }
+
+    /// Its line, as the user sees it: that of a notebook's cell, and not of its JSON.
+    pub(crate) fn line_text(&self) -> String {
+        let Self { source, range } = if self.source.path.is_python() { self.clone() } else { self.in_file() };
+        shortened(source.line_text(range.start()).trim(), LONGEST_LINE)
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Site {
 
 impl Site {
     pub(crate) fn new(step: &str, place: Place, reason: &str) -> Self {
-        let text = place.source.line_text(place.range.start()).trim().to_owned();
+        let text = place.line_text();
         Self { step: step.to_owned(), site: place.to_string(), text, reason: reason.to_owned(), place }
     }
 }

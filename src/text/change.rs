@@ -187,6 +187,12 @@ impl AppliedFile {
         self.replaced.iter().rfind(|it| it.1.start() <= at).map(|it| it.0).unwrap_or_default()
     }
 
+    /// Whether the code's old scopes still fit, once they are shifted.
+    pub(crate) fn only_swaps_words(&self) -> bool {
+        self.before.as_ref().is_some_and(|it| !it.holds_embedded_code())
+            && self.replaced.iter().all(|&(old, new)| self.swaps_word(old, new))
+    }
+
     /// Whether the edit from `old` to `new` replaces one word by another.
     pub(crate) fn swaps_word(&self, old: TextRange, new: TextRange) -> bool {
         let is_word = |source: &Option<Arc<Source>>, range: TextRange| {

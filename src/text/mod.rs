@@ -2,9 +2,11 @@
 
 mod change;
 mod diff;
+mod embedding;
 mod encode;
 mod lines;
 mod path;
+mod shebang;
 mod snippet;
 mod source;
 mod update;
@@ -12,12 +14,14 @@ mod words;
 
 pub(crate) use change::{AppliedChange, AppliedFile, Change, Overlap, Provenance, TextEdit};
 pub(crate) use diff::Diff;
+pub(crate) use embedding::{Embedding, Piece, Spelling};
 pub(crate) use lines::{Columns, Position};
 pub(crate) use path::FilePath;
 pub(crate) use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
+pub(crate) use shebang::{Interpreter, interpreter};
 pub(crate) use snippet::Snippet;
 pub(crate) use source::{Source, Storage};
-pub(crate) use update::{FileUpdate, History};
+pub(crate) use update::{FileUpdate, History, line_edits};
 pub(crate) use words::{
     Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, unused_name,
     word_around, word_ranges,

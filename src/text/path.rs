@@ -47,17 +47,39 @@ impl FilePath {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// Whether all of the file is Python or TypeScript.
     pub(crate) fn is_code(&self) -> bool {
-        self.is_python() || self.is_typescript()
+        (self.is_python() || self.is_typescript()) && !self.embeds_code()
     }
 
+    pub(crate) fn embeds_code(&self) -> bool {
+        matches!(self.extension(), "ipynb" | "vue" | "svelte" | "astro")
+    }
+
+    /// By its name alone, so not for a script without an ending.
     pub(crate) fn is_python(&self) -> bool {
-        matches!(self.extension(), "py" | "pyi")
+        matches!(self.extension(), "py" | "pyi" | "ipynb" | "pyw" | "wsgi" | "asgi" | "tac" | "pyt")
+            || matches!(self.file_name(), "SConstruct" | "SConscript" | "wscript")
     }
 
-    /// JavaScript counts too.
+    /// JavaScript and components count too.
     pub(crate) fn is_typescript(&self) -> bool {
-        matches!(self.extension(), "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs")
+        let ending = self.extension();
+        matches!(
+            ending,
+            "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" | "vue" | "svelte" | "astro"
+        )
+    }
+
+    /// Whether only its first line can tell its language.
+    pub(crate) fn may_be_script(&self) -> bool {
+        matches!(self.extension(), "" | "cgi" | "fcgi")
+    }
+
+    /// The last part of the path by which code imports it.
+    pub(crate) fn module_word(&self) -> &str {
+        let mut stems = self.as_str().rsplit('/').map(|it| it.split('.').next().unwrap_or(it));
+        stems.find(|it| !matches!(*it, "__init__" | "index")).unwrap_or(self.stem())
     }
 
     /// `None` for the root.

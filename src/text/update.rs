@@ -115,7 +115,7 @@ impl FileUpdate {
     }
 }
 
-fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
+pub(crate) fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
     let [old, new] = [old, new].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
     let (mut edits, mut done) = (Vec::new(), TextSize::new(0));
     for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {

@@ -113,7 +113,7 @@ impl Module {
     }
 
     pub(crate) fn is_javascript(&self) -> bool {
-        matches!(self.path().extension(), "js" | "jsx" | "mjs" | "cjs")
+        matches!(self.source.ending(), "js" | "jsx" | "mjs" | "cjs")
     }
 
     /// The code of `node`, to be put elsewhere.

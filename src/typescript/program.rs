@@ -11,7 +11,7 @@ use super::modules::Resolutions;
 use crate::analysis::{self, Analysed, Gaps};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, Source, TextRange};
-use crate::workspace::{FileKind, Reads, Snapshot};
+use crate::workspace::{FileKind, Snapshot};
 
 pub(crate) type ModuleCache = analysis::ModuleCache<Module>;
 
@@ -49,22 +49,16 @@ impl Program {
 
     /// The program after a step, which has led to `snapshot`.
     pub(crate) fn after(&self, change: &AppliedChange, snapshot: Snapshot) -> Self {
-        let mut next = self.on(snapshot);
+        let mut next = Self { gaps: self.gaps.clone(), ..self.on(snapshot) };
         for file in &change.files {
             let Some(path) = file.after.as_ref().map(|it| &it.path).filter(|it| it.is_typescript()) else {
                 continue;
             };
-            let only_swaps = file.replaced.iter().all(|&(old, new)| file.swaps_word(old, new));
-            let former = only_swaps.then(|| self.modules.map_get(path, Arc::clone)).flatten();
+            let former = file.only_swaps_words().then(|| self.modules.map_get(path, Arc::clone)).flatten();
             let swaps = if former.is_some() { file.replaced.clone() } else { Vec::new() };
             next.changed.insert(path.clone(), Arc::new(Planned { former, swaps, module: OnceLock::new() }));
         }
         next
-    }
-
-    /// The same program with nothing looked at yet, noting in `reads` what is.
-    pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
-        self.on(self.snapshot.recording(reads))
     }
 
     pub(crate) fn module(&self, path: &FilePath) -> Result<&Module, Refusal> {
@@ -80,7 +74,8 @@ impl Program {
         if let Some(module) = self.modules.get(path) {
             return Ok(module);
         }
-        let source = self.snapshot.read(path)?;
+        let note = |failure: &Refusal| self.gaps.note_failure(path, failure);
+        let source = self.snapshot.read(path).inspect_err(note)?;
         if source.path != *path {
             return self.module_for(&source.path, needs_tree);
         }
@@ -98,7 +93,7 @@ impl Program {
                     })
                 })
                 .clone(),
-            None => self.cache.analyse(source, needs_tree)?,
+            None => self.cache.analyse(source, needs_tree).inspect_err(note)?,
         };
         Ok(self.modules.insert(path.clone(), module))
     }
@@ -108,7 +103,7 @@ impl Program {
         self.blanks.insert(source.path.clone(), Arc::new(Module::parse(source)))
     }
 
-    /// Analyses the files in parallel.
+    /// Analyses the files in parallel. One that cannot be read is a gap.
     pub(crate) fn modules(&self, paths: &[FilePath]) -> Result<Vec<&Module>, Refusal> {
         self.modules_for(paths, |_| true)
     }
@@ -121,10 +116,10 @@ impl Program {
     ) -> Result<Vec<&Module>, Refusal> {
         let analyse =
             |path| self.snapshot.check_cancelled().and_then(|()| self.module_for(path, &needs_tree));
-        paths.par_iter().map(analyse).collect()
+        paths.par_iter().map(analyse).filter_map(analysis::if_readable).collect()
     }
 
-    /// The project's modules that hold one of `words`. Refused if a file that may hold one is unreadable.
+    /// The project's modules that hold one of `words`.
     pub(crate) fn modules_mentioning(&self, words: &[&str]) -> Result<Vec<&Module>, Refusal> {
         self.modules(&self.files_mentioning(words))
     }
@@ -134,7 +129,8 @@ impl Program {
         self.snapshot.files_mentioning(FileKind::TypeScript, words)
     }
 
-    fn on(&self, snapshot: Snapshot) -> Self {
+    /// The same program with nothing looked at yet.
+    pub(crate) fn on(&self, snapshot: Snapshot) -> Self {
         Self { changed: self.changed.clone(), ..Self::new(snapshot, self.cache.clone()) }
     }
 }

@@ -42,7 +42,11 @@ impl<'a> Change<'a> {
         let file = |update: &'a FileUpdate| {
             let [old, new] =
                 [(&before, &update.before), (&after, &update.after)].map(|(programs, source)| {
-                    source.as_ref().map(|it| Outline::of(programs, &it.path)).unwrap_or_default()
+                    source
+                        .as_ref()
+                        .filter(|it| it.path.is_code())
+                        .map(|it| Outline::of(programs, &it.path))
+                        .unwrap_or_default()
                 });
             let (deleted, added) = outline::unmatched(&old.statements, &new.statements);
             File { update, old, new, deleted, added }

@@ -75,7 +75,7 @@ fn update(snapshot: &Snapshot, file: &FilePatch<'_, [u8]>) -> Result<FileUpdate,
             format!("the diff creates {name}, which exists; was it applied already?"),
         ));
     }
-    let before = from.map(|it| snapshot.read_opaque(&it)).transpose()?;
+    let before = from.map(|it| snapshot.read_opaque(&it)).transpose()?.map(|it| it.file().clone());
     let content =
         applied(&before.as_deref().map_or(Ok(Vec::new()), file_content)?, patch).ok_or_else(|| {
             Refusal::new(

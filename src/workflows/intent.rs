@@ -120,9 +120,9 @@ pub(crate) fn read_files(
         match split {
             Some((_, selection)) => {
                 let past = Past { original: snapshot.clone(), history: History::default() };
-                intent.focus = Some(Place::new(&source, past.selected(&source.path, selection)?));
+                intent.focus = Some(Place::new(&source, past.selected(&source.path, selection)?).in_file());
             }
-            None => intent.files.push(source),
+            None => intent.files.push(source.file().clone()),
         }
     }
     Ok(())

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::Job;
 use crate::engine::Pointer;
 use crate::report::{Code, Grade, Refusal};
-use crate::text::shortened;
 
 #[derive(Serialize)]
 pub(crate) struct Reference {
@@ -27,7 +26,7 @@ impl Job<'_> {
         let source = self.snapshot.read(&self.snapshot.project_path(file)?)?;
         let near = line.map(|it| {
             let missing = || Refusal::new(Code::InvalidCall, format!("{file} has no line {it}"));
-            source.line_range(it.wrapping_sub(1)).ok_or_else(missing)
+            source.file().line_range(it.wrapping_sub(1)).ok_or_else(missing)
         });
         let mut sites =
             self.engine.references(self.snapshot, &source.path, Pointer::Named(symbol, near.transpose()?))?;
@@ -38,8 +37,7 @@ impl Job<'_> {
                 Grade::Inferred(reason) => ("inferred", Some(reason.to_string())),
                 Grade::Uncertain(reason) => ("uncertain", Some(reason.to_string())),
             };
-            let text = shortened(place.source.line_text(place.range.start()).trim(), 200);
-            Reference { site: place.to_string(), grade, reason, is_definition, text }
+            Reference { site: place.to_string(), grade, reason, is_definition, text: place.line_text() }
         });
         Ok(references.collect())
     }

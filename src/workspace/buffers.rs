@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use dashmap::DashMap;
 use ropey::Rope;
 
-use super::paths;
+use super::{embedded, paths};
 use crate::text::{FilePath, Source};
 
 /// By the path that the editor uses.
@@ -49,6 +49,7 @@ impl Buffers {
 
 impl Buffer {
     pub(super) fn source(&self) -> &Arc<Source> {
-        self.source.get_or_init(|| Arc::new(Source::new(self.real_path.clone(), String::from(&self.text))))
+        let file = || Arc::new(Source::new(self.real_path.clone(), String::from(&self.text)));
+        self.source.get_or_init(|| embedded::code_if_any(file()))
     }
 }

@@ -6,8 +6,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, X_USER_DEFINED};
 
-use super::FileKind;
-use crate::text::{FilePath, Source, Storage};
+use crate::text::{FilePath, Interpreter, Source, Storage, interpreter};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
@@ -33,7 +32,11 @@ pub(super) fn decode(path: &FilePath, bytes: &[u8]) -> Result<Source, String> {
     if encoding != UTF_8 && *encoding.encode(&text).0 != *body {
         return Err(format!("writing it back as `{name}` would change its bytes; save it as UTF-8"));
     }
-    Ok(Source::stored_as(path.clone(), text.into_owned(), Storage { encoding, byte_order_mark }))
+    Ok(Source::stored_as(
+        path.clone(),
+        text.into_owned(),
+        Storage { encoding, byte_order_mark, embedded_as: None },
+    ))
 }
 
 /// As text, if it is any.
@@ -44,7 +47,7 @@ pub(crate) fn decode_any(path: &FilePath, bytes: &[u8]) -> Source {
 /// Any bytes, as one character each.
 pub(super) fn decode_opaque(path: &FilePath, bytes: &[u8]) -> Source {
     let text = X_USER_DEFINED.decode_without_bom_handling(bytes).0.into_owned();
-    Source::stored_as(path.clone(), text, Storage { encoding: X_USER_DEFINED, byte_order_mark: false })
+    Source::stored_as(path.clone(), text, Storage { encoding: X_USER_DEFINED, ..Storage::default() })
 }
 
 /// The bytes in a form in which an ASCII byte is an ASCII character, as it need not be in Shift JIS or UTF-16.
@@ -72,7 +75,7 @@ pub(crate) fn character_outside_codec(before: &str, after: &Source) -> Option<ch
 
 /// PEP 263: a comment on the first line, or on the second if the first holds no code.
 fn declared_codec<'a>(path: &FilePath, bytes: &'a [u8]) -> Option<&'a str> {
-    if FileKind::of(path) != Some(FileKind::Python) {
+    if !path.is_python() && interpreter(path, bytes) != Some(Interpreter::Python) {
         return None;
     }
     let mut rest = bytes;

@@ -5,11 +5,11 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::encoding;
+use super::{embedded, encoding};
 use crate::index::{Facts, Recipe};
 use crate::text::FilePath;
 
-pub(super) const RECIPE: Recipe = Recipe { version: 1, compute: of_file };
+pub(super) const RECIPE: Recipe = Recipe { version: 2, compute: of_file };
 
 /// With at most one bit in this many set, about one file in 8,000 is taken to hold a word that it lacks.
 const SPARSENESS: usize = 8;
@@ -51,7 +51,13 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
 }
 
 fn of_file(path: &FilePath, bytes: &[u8]) -> Facts {
-    let text = encoding::searchable(path, bytes);
+    let code = path.embeds_code().then(|| embedded::code_of(encoding::decode(path, bytes)?.into()));
+    let text = match &code {
+        Some(Ok(code)) => code.text().as_bytes().into(),
+        // Its escapes may hide any word, and an empty filter lets all through.
+        Some(Err(_)) => return Facts::default(),
+        None => encoding::searchable(path, bytes),
+    };
     let mut slots = vec![0u64; (text.len() / 24).next_power_of_two()];
     let last = slots.len() - 1;
     let mut insert = |key: Key| slots[key.slot & last] |= key.bits;

@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::FileKind;
 use super::search::Filters;
-use super::walk::{File, Folder};
+use super::walk::{File, Folder, Node};
 use crate::index::Index;
 use crate::text::FilePath;
 
@@ -15,19 +15,33 @@ pub(super) struct Listing {
     pub(super) tree: Arc<Folder>,
     /// The folders that the user may not read.
     pub(super) forbidden: Vec<FilePath>,
+    pub(super) links: Vec<FilePath>,
     files: Vec<(FilePath, Arc<File>)>,
     filters: [OnceLock<Filters>; FileKind::ALL.len()],
 }
 
 impl Listing {
     pub(super) fn new(tree: Arc<Folder>) -> Self {
-        let (mut files, mut forbidden) = (Vec::new(), Vec::new());
-        tree.collect_files(&mut files, &mut forbidden);
-        Self { tree, forbidden, files, filters: Default::default() }
+        let (mut files, mut forbidden, mut links) = (Vec::new(), Vec::new(), Vec::new());
+        tree.visit(&mut |path, node| match node {
+            Node::File(file) => files.push((path.clone(), file.clone())),
+            Node::Folder(folder) if folder.is_forbidden => forbidden.push(path.clone()),
+            Node::Link => links.push(path.clone()),
+            Node::Folder(_) | Node::Unlisted => {}
+        });
+        Self { tree, forbidden, links, files, filters: Default::default() }
     }
 
     pub(super) fn contains(&self, path: &FilePath) -> bool {
-        self.files.binary_search_by(|(file, _)| file.cmp(path)).is_ok()
+        self.file(path).is_some()
+    }
+
+    pub(super) fn is_ignored(&self, path: &FilePath) -> bool {
+        self.file(path).is_some_and(|it| it.is_ignored)
+    }
+
+    fn file(&self, path: &FilePath) -> Option<&File> {
+        Some(&self.files[self.files.binary_search_by(|(file, _)| file.cmp(path)).ok()?].1)
     }
 
     pub(super) fn files_below(&self, folder: &FilePath) -> impl Iterator<Item = &FilePath> {
@@ -42,8 +56,7 @@ impl Listing {
     /// `base` is the folder that was walked, as the index knows it.
     pub(super) fn filters(&self, kind: FileKind, index: &Index, base: &FilePath) -> &Filters {
         self.filters[kind as usize].get_or_init(|| {
-            let files: Vec<_> =
-                self.files.iter().filter(|(path, _)| FileKind::of(path) == Some(kind)).collect();
+            let files: Vec<_> = self.files.iter().filter(|(_, file)| file.kind == Some(kind)).collect();
             let filter = |scratch: &mut Vec<u8>, (path, file): &(FilePath, Arc<File>)| {
                 let path = if base.is_empty() { path.clone() } else { base.join(path) };
                 let facts = file.facts.get_or_init(|| index.facts(&path, scratch).ok()).clone();

@@ -5,13 +5,16 @@
 
 mod buffers;
 mod disk;
+mod embedded;
 mod encoding;
 mod excerpts;
 mod filter;
+mod kind;
 mod listing;
 mod own_settings;
 mod paths;
 mod reads;
+mod root;
 mod rules;
 mod search;
 mod settings;
@@ -19,6 +22,8 @@ mod snapshot;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod tracked;
+mod unseen;
 mod view;
 mod walk;
 mod watcher;
@@ -31,22 +36,22 @@ use ropey::Rope;
 
 use self::buffers::Buffers;
 use self::disk::Disk;
+pub(crate) use self::embedded::{cells_of, has_separate_scripts, in_file, template_of};
 pub(crate) use self::encoding::{character_outside_codec, decode_any};
 pub(crate) use self::excerpts::Excerpter;
+pub(crate) use self::kind::FileKind;
 pub(crate) use self::own_settings::{faulty_settings, own_settings};
 pub(crate) use self::paths::RealPath;
 pub(crate) use self::reads::Reads;
+pub(crate) use self::root::{PROJECT_FILES, root_around};
 pub(crate) use self::rules::{ENVIRONMENT_MARKERS, is_foreign};
 pub(crate) use self::settings::SettingsReader;
 pub(crate) use self::snapshot::{Files, Snapshot};
+pub(crate) use self::unseen::start_of;
 use self::view::View;
 use crate::index;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
-
-/// Files that stand in the root of a project.
-pub(crate) const PROJECT_FILES: [&str; 5] =
-    ["resect.toml", "pyproject.toml", "setup.py", "setup.cfg", "package.json"];
 
 /// One project root, with the editor's unsaved buffers. Dropping it writes the index.
 pub struct Workspace {
@@ -60,21 +65,6 @@ pub(crate) struct Cancel(Arc<AtomicBool>);
 
 /// For work behind a future, since a server cancels a request by dropping that.
 pub(crate) struct CancelOnDrop(Option<Cancel>);
-
-/// A family of files to search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FileKind {
-    /// `.py` and `.pyi`.
-    Python,
-    /// TypeScript and JavaScript.
-    TypeScript,
-    /// Files of a framework that hold TypeScript among other things, such as `.vue`.
-    Component,
-    /// Text in a template language that can read attributes by name.
-    Template,
-    /// Packaging, tool and deployment settings, which can name modules and functions.
-    Configuration,
-}
 
 impl Workspace {
     pub fn open(root: &Path) -> Result<Self, Refusal> {
@@ -166,34 +156,6 @@ impl CancelOnDrop {
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.iter().for_each(Cancel::cancel);
-    }
-}
-
-impl FileKind {
-    const ALL: [Self; 5] =
-        [Self::Python, Self::TypeScript, Self::Component, Self::Template, Self::Configuration];
-
-    pub(crate) fn of(path: &FilePath) -> Option<Self> {
-        match path.extension() {
-            "py" | "pyi" => Some(Self::Python),
-            _ if path.is_typescript() => Some(Self::TypeScript),
-            "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
-            "html" | "htm" | "jinja" | "jinja2" | "j2" | "mako" | "tmpl" => Some(Self::Template),
-            "toml" | "cfg" | "ini" | "yaml" | "yml" | "conf" | "service" => Some(Self::Configuration),
-            "sh" | "bash" | "zsh" | "bat" | "cmd" | "ps1" | "mk" | "dockerfile" | "Dockerfile" => {
-                Some(Self::Configuration)
-            }
-            _ if matches!(
-                path.file_name().trim_start_matches('.').split('.').next(),
-                Some("Procfile" | "Dockerfile" | "Containerfile" | "Jenkinsfile" | "Pipfile" | "MANIFEST")
-                    | Some("Makefile" | "makefile" | "GNUmakefile" | "Justfile" | "justfile")
-                    | Some("crontab" | "coveragerc" | "flaskenv")
-            ) && !matches!(path.extension(), "lock" | "md" | "rst" | "txt") =>
-            {
-                Some(Self::Configuration)
-            }
-            _ => None,
-        }
     }
 }
 

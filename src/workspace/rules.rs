@@ -1,20 +1,50 @@
 //! Which files are not the project's: environments, tools' folders, and what git is told to ignore.
+//!
+//! An ignored file counts all the same if git tracks it, or if it is a module among other sources.
 
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::settings::read_text;
+use super::tracked::Tracked;
+use super::{FileKind, PROJECT_FILES};
+use crate::text::FilePath;
 
 pub(super) const IGNORE_FILE: &str = ".gitignore";
 
 /// A folder that holds one of these is an environment, whatever it is called.
 pub(crate) const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
-/// The ignore files that apply in one folder, innermost first.
+/// Ignored folders of these names hold what a tool has made, even among sources.
+const OUTPUT_FOLDERS: [&str; 9] =
+    ["_build", "build", "coverage", "dist", "out", "static", "target", "tmp", "vendor"];
+
+/// What applies in one folder.
 #[derive(Clone, Default)]
-pub(super) struct Rules(Option<Arc<Layer>>);
+pub(super) struct Rules {
+    /// The ignore files, innermost first.
+    innermost: Option<Arc<Layer>>,
+    tracked: Option<Arc<Tracked>>,
+    /// Inside an ignored folder: the modules that count there.
+    in_ignored: Option<Languages>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Listed,
+    /// Listed although git ignores it. In a folder, only tracked files and the modules of these languages count.
+    Ignored(Languages),
+    Unlisted,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Languages {
+    python: bool,
+    typescript: bool,
+}
 
 struct Layer {
     text: String,
@@ -50,14 +80,80 @@ impl Rules {
         let mut files: Vec<(&Path, PathBuf)> =
             between().skip(1).map(|it| (it, it.join(IGNORE_FILE))).collect();
         files.push((top, top.join(".git/info/exclude")));
-        let rules = files
-            .iter()
-            .rev()
-            .fold(Self::default(), |rules, (folder, file)| rules.with(folder, file, earlier));
+        let rules =
+            files.iter().rev().fold(Self::default().in_repository(top, earlier), |rules, (folder, file)| {
+                rules.with(folder, file, earlier)
+            });
         // A project that its surroundings ignore, as a home folder under git does, stands alone.
         let is_ignored =
             between().take_while(|folder| *folder != top).any(|folder| rules.ignores(folder, true));
         if is_ignored { Self::default() } else { rules }
+    }
+
+    /// These rules, where `top` is the top of the working tree.
+    pub(super) fn in_repository(self, top: &Path, earlier: &Self) -> Self {
+        Self { tracked: Some(Tracked::of(top, earlier.tracked.as_ref())), ..self }
+    }
+
+    pub(super) fn tracked(&self) -> Option<&Tracked> {
+        self.tracked.as_deref()
+    }
+
+    /// What a folder of this standing inherits.
+    pub(super) fn inside(&self, standing: Standing) -> Self {
+        let in_ignored = if let Standing::Ignored(languages) = standing { Some(languages) } else { None };
+        Self { in_ignored, ..self.clone() }
+    }
+
+    /// For each of the entries of `folder`.
+    pub(super) fn standings(
+        &self,
+        folder: &Path,
+        is_root: bool,
+        entries: &[(String, FileType)],
+    ) -> Vec<Standing> {
+        let is_tracked =
+            |name: &str, is_folder| self.tracked().is_some_and(|it| it.holds(&folder.join(name), is_folder));
+        let is_ignored = |(name, kind): &(String, FileType)| {
+            let matches = self.in_ignored.is_some()
+                || self.innermost.is_some() && self.ignores(&folder.join(name), kind.is_dir());
+            matches && (kind.is_dir() || !is_tracked(name, false))
+        };
+        let ignored: Vec<_> = entries.iter().map(|it| !is_foreign(&it.0) && is_ignored(it)).collect();
+        let holds = |name: &str| entries.iter().any(|it| it.0 == name);
+        let has_sources = |kind| {
+            let mut kept = entries.iter().zip(&ignored).filter(|(_, is_ignored)| !**is_ignored);
+            is_root || kept.any(|((name, _), _)| FileKind::of(&FilePath::new(name)) == Some(kind))
+        };
+        let mut sources = self.in_ignored.filter(|it| *it != Languages::default());
+        let standing = |((name, kind), &is_ignored): (&(String, FileType), &bool)| {
+            if !is_ignored {
+                return if is_foreign(name) { Standing::Unlisted } else { Standing::Listed };
+            }
+            let languages = *sources.get_or_insert_with(|| Languages {
+                python: has_sources(FileKind::Python),
+                typescript: has_sources(FileKind::TypeScript),
+            });
+            let is_source = match FileKind::of(&FilePath::new(name)) {
+                _ if name.starts_with('.') => false,
+                // Beside a project's settings, an ignored folder is where its tools write.
+                _ if kind.is_dir() => {
+                    languages != Languages::default()
+                        && !is_root
+                        && !OUTPUT_FOLDERS.contains(&name.as_str())
+                        && !PROJECT_FILES.into_iter().any(holds)
+                }
+                Some(FileKind::Python) => languages.python,
+                Some(FileKind::TypeScript) => languages.typescript && !is_compiled(name, holds),
+                _ => false,
+            };
+            match () {
+                () if is_source => Standing::Ignored(languages),
+                () if kind.is_dir() && is_tracked(name, true) => Standing::Ignored(Languages::default()),
+                () => Standing::Unlisted,
+            }
+        };
+        entries.iter().zip(&ignored).map(standing).collect()
     }
 
     /// These rules and those of `file`. If `earlier` has the same, they are shared, and so compare equal.
@@ -67,7 +163,7 @@ impl Rules {
             layer.outer == *self && layer.patterns.path() == folder && layer.text == text
         };
         if let Some(layer) = earlier.layers().find(is_same) {
-            return Self(Some(layer.clone()));
+            return Self { innermost: Some(layer.clone()), ..self.clone() };
         }
         let mut builder = GitignoreBuilder::new(folder);
         for line in text.lines() {
@@ -75,16 +171,15 @@ impl Rules {
             builder.add_line(None, line).ok();
         }
         match builder.build() {
-            Ok(patterns) => Self(Some(Arc::new(Layer { text, patterns, outer: self.clone() }))),
+            Ok(patterns) => Self {
+                innermost: Some(Arc::new(Layer { text, patterns, outer: self.clone() })),
+                ..self.clone()
+            },
             Err(_) => self.clone(),
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub(super) fn ignores(&self, path: &Path, is_folder: bool) -> bool {
+    fn ignores(&self, path: &Path, is_folder: bool) -> bool {
         let layers =
             self.layers().filter(|layer| layer.patterns.path().as_os_str().len() < path.as_os_str().len());
         let mut verdicts = layers.map(|layer| layer.patterns.matched(path, is_folder));
@@ -92,12 +187,25 @@ impl Rules {
     }
 
     fn layers(&self) -> impl Iterator<Item = &Arc<Layer>> {
-        std::iter::successors(self.0.as_ref(), |layer| layer.outer.0.as_ref())
+        std::iter::successors(self.innermost.as_ref(), |layer| layer.outer.innermost.as_ref())
     }
 }
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+        let [own, other] = [self, other].map(|it| {
+            (it.innermost.as_ref().map(Arc::as_ptr), it.tracked.as_ref().map(Arc::as_ptr), it.in_ignored)
+        });
+        own == other
     }
+}
+
+/// Whether a compiler or a minifier has made the file of another beside it.
+fn is_compiled(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
+    let endings = [".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
+    let stem = endings.iter().find_map(|it| name.strip_suffix(it));
+    stem.is_some_and(|stem| {
+        stem.ends_with(".min")
+            || [".ts", ".tsx", ".mts", ".cts"].iter().any(|it| is_beside(&[stem, it].concat()))
+    })
 }

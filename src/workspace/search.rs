@@ -31,7 +31,7 @@ pub(super) struct Filters {
 pub(super) struct Candidate<'a> {
     pub(super) path: &'a FilePath,
     pub(super) filter: Option<&'a Facts>,
-    words: Vec<&'a str>,
+    pub(super) words: Vec<&'a str>,
 }
 
 impl Filters {
@@ -85,35 +85,37 @@ impl Candidate<'_> {
     pub(super) fn is_confirmed_by(&self, text: &str) -> bool {
         mentions_any(text, &self.words)
     }
+}
 
-    /// For a file that is too large or not text. One that cannot even be opened may hold anything.
-    pub(super) fn bytes_may_match(&self, native: &Path) -> bool {
-        self.search_pieces(native).unwrap_or(true)
-    }
-
-    fn search_pieces(&self, native: &Path) -> io::Result<bool> {
+/// For a file that is too large or not text. One that cannot even be opened may hold anything.
+pub(super) fn bytes_may_match(path: &FilePath, native: &Path, words: &[&str]) -> bool {
+    let search_pieces = || {
         let (mut file, mut piece) = (File::open(native)?, Vec::new());
-        let overlap = self.words.iter().map(|word| word.len()).max().unwrap_or(0);
+        let overlap = words.iter().map(|word| word.len()).max().unwrap_or(0);
         for _ in 0..MOST_PIECES {
             piece.drain(..piece.len().saturating_sub(overlap));
             if file.by_ref().take(PIECE).read_to_end(&mut piece)? == 0 {
                 return Ok(false);
             }
-            let bytes = encoding::searchable(self.path, &piece);
-            if self.words.iter().any(|word| may_spell(&bytes, word)) {
+            let bytes = encoding::searchable(path, &piece);
+            if words.iter().any(|word| may_spell(&bytes, word)) {
                 return Ok(true);
             }
         }
-        Ok(true)
-    }
+        io::Result::Ok(true)
+    };
+    search_pieces().unwrap_or(true)
 }
 
-/// Only the ASCII parts of a name are known to be spelled the same in an unknown encoding.
+/// Only the ASCII parts of a name are known to be spelled the same in an unknown encoding. In a notebook, a
+/// line may start after the escape of a line end.
 fn may_spell(bytes: &[u8], name: &str) -> bool {
     let is_gap = |byte: Option<&u8>| byte.is_none_or(|&byte| !filter::is_word_byte(byte));
     let holds = |word: &[u8]| {
-        memmem::find_iter(bytes, word)
-            .any(|at| is_gap(bytes[..at].last()) && is_gap(bytes.get(at + word.len())))
+        memmem::find_iter(bytes, word).any(|at| {
+            (is_gap(bytes[..at].last()) || bytes[..at].ends_with(b"\\n"))
+                && is_gap(bytes.get(at + word.len()))
+        })
     };
     (name.is_ascii() || !bytes.is_ascii()) && filter::words_of(name).all(holds)
 }

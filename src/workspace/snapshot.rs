@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use dashmap::DashSet;
+
 use super::buffers::Buffer;
 use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
-use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, paths, search, sources};
-use crate::report::{Code, Refusal};
+use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, embedded, paths, search, sources, unseen};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{AppliedChange, FilePath, Source};
 
 /// Files in place of those on disk. `None` takes one away.
@@ -26,6 +28,8 @@ pub(crate) struct Snapshot {
     view: Arc<View>,
     cancel: Cancel,
     reads: Option<Arc<Reads>>,
+    /// The words that it was searched for, or a snapshot that shares this.
+    searched: Arc<DashSet<Box<str>>>,
 }
 
 impl Snapshot {
@@ -37,6 +41,7 @@ impl Snapshot {
             view: Arc::new(view),
             cancel,
             reads: None,
+            searched: Arc::default(),
         }
     }
 
@@ -66,7 +71,7 @@ impl Snapshot {
     }
 
     /// A project's or a library's file. The same path gives the same `Arc` for as long as the snapshot lives.
-    /// The source bears the file's true name, which differs from `path` if that goes through a link.
+    /// Of a notebook or a component it is the code, and [`Source::file`] the whole. The source bears the file's true name, which differs from `path` if that goes through a link.
     pub(crate) fn read(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
         let real = if self.is_replaced(path) { path.clone() } else { self.view.real(path) };
         self.reads.iter().for_each(|it| it.note_file(&real));
@@ -74,6 +79,11 @@ impl Snapshot {
             Some(source) => source.cloned().ok_or_else(|| sources::missing(path)),
             None => self.view.read(&real),
         }
+    }
+
+    /// All of a file, also where it embeds code.
+    pub(crate) fn read_file(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
+        Ok(self.read(path)?.file().clone())
     }
 
     /// A file of any content, to be moved whole: its text encodes to the same bytes again. What is not
@@ -111,7 +121,7 @@ impl Snapshot {
 
     /// The editor's text of each open file of the project.
     pub(crate) fn buffers(&self) -> impl Iterator<Item = &Source> {
-        self.buffers.iter().filter(|it| it.0.is_in_project()).map(|it| &**it.1.source())
+        self.buffers.iter().filter(|it| it.0.is_in_project()).map(|it| &**it.1.source().file())
     }
 
     /// How the project differs from the disk before any plan.
@@ -125,14 +135,19 @@ impl Snapshot {
     #[must_use]
     pub(crate) fn with_saved(&self, files: Files) -> Self {
         Self {
-            planned: Arc::new(files.clone()),
+            planned: Arc::new(
+                files
+                    .iter()
+                    .map(|(path, file)| (path.clone(), file.clone().map(embedded::code_if_any)))
+                    .collect(),
+            ),
             version: Some(Arc::new((files, Memo::default()))),
             ..self.clone()
         }
     }
 
-    /// The project's files of any kind below `folder`, sorted, without links, and without ignored ones
-    /// unless they are open.
+    /// The project's files of any kind below `folder`, sorted, without links. Of the ignored ones, only those
+    /// that are open, and the modules in folders of sources.
     pub(crate) fn files_below(&self, folder: &FilePath) -> Vec<FilePath> {
         let replaced = self.replaced_below(folder).filter(|path| self.is_file(path));
         self.merged(self.view.files_below(folder), replaced)
@@ -146,26 +161,49 @@ impl Snapshot {
         FilePath::from_native(link.path().strip_prefix(self.root()).ok()?)
     }
 
-    /// The project's files that hold one of `words` as a whole word, sorted. A file that cannot be read is
-    /// listed if its bytes may hold one.
+    /// The project's files that hold one of `words` as a whole word, sorted. The rest is [`Self::unseen`].
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
         self.reads.iter().for_each(|it| it.note_search(words));
-        let root = FilePath::default();
-        let replaced = self.replaced_below(&root).filter(|path| {
-            FileKind::of(path) == Some(kind)
-                && self.replacement(path).flatten().is_some_and(|it| search::mentions_any(it.text(), words))
-        });
-        self.merged(self.view.files_mentioning(kind, words, |path| self.is_replaced(path)), replaced)
+        for &word in words.iter().filter(|&&it| !self.searched.contains(it)) {
+            self.searched.insert(word.into());
+        }
+        let replaced = self.replaced_sources(kind).filter(|it| search::mentions_any(it.text(), words));
+        let on_disk = self.view.files_mentioning(kind, words, |path| self.is_replaced(path));
+        self.merged(on_disk, replaced.map(|it| &it.path))
+    }
+
+    pub(crate) fn forget_searches(&mut self) {
+        self.searched = Arc::default();
+    }
+
+    pub(crate) fn has_searched(&self, word: &str) -> bool {
+        self.searched.contains(word)
+    }
+
+    /// Where code that cannot be analysed may mention one of `words`, of those that have been searched for.
+    /// Each place comes with its reason.
+    pub(crate) fn unseen(&self, kind: FileKind, words: &[&str]) -> Vec<(Place, String)> {
+        let words: Vec<_> = words.iter().copied().filter(|it| self.has_searched(it)).collect();
+        let mut places = if words.is_empty() { Vec::new() } else { unseen::places(&self.view, kind, &words) };
+        places.retain(|(place, _)| !self.is_replaced(&place.source.path));
+        places
+    }
+
+    /// By its name, or else by its first line.
+    pub(crate) fn kind_of(&self, path: &FilePath) -> Option<FileKind> {
+        let script = || path.may_be_script().then(|| self.read_opaque(path).ok()).flatten();
+        FileKind::of(path).or_else(|| FileKind::of_source(&*script()?))
+    }
+
+    /// Whether git ignores the file, which may then hold secrets.
+    pub(crate) fn is_ignored(&self, path: &FilePath) -> bool {
+        self.view.listing().is_ignored(path)
     }
 
     /// The project's files that hold none of `words`, sorted. It goes by their filters, so it misses a few.
     pub(crate) fn files_lacking(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
-        let root = FilePath::default();
-        let replaced = self.replaced_below(&root).filter(|path| {
-            FileKind::of(path) == Some(kind)
-                && self.replacement(path).flatten().is_some_and(|it| !search::mentions_any(it.text(), words))
-        });
-        self.merged(search::lacking(self.view.filters(kind), words), replaced)
+        let replaced = self.replaced_sources(kind).filter(|it| !search::mentions_any(it.text(), words));
+        self.merged(search::lacking(self.view.filters(kind), words), replaced.map(|it| &it.path))
     }
 
     /// What `excerpter` picks out of each of the project's Python files, where that is anything.
@@ -173,9 +211,7 @@ impl Snapshot {
         self.reads.iter().for_each(|it| it.note_search(excerpter.words));
         let mut found = self.view.excerpts(excerpter);
         found.retain(|(path, _)| !self.is_replaced(path));
-        let root = FilePath::default();
-        let replaced = self.replaced_below(&root).filter(|path| FileKind::of(path) == Some(FileKind::Python));
-        let sources = replaced.filter_map(|path| self.replacement(path).flatten());
+        let sources = self.replaced_sources(FileKind::Python);
         let fresh = sources.map(|it| (it.path.clone(), (excerpter.excerpts)(it.text())));
         found.extend(fresh.filter(|(_, excerpts)| !excerpts.is_empty()));
         found.sort();
@@ -184,7 +220,7 @@ impl Snapshot {
 
     /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.
     pub(crate) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
-        self.view.library_files_mentioning(library, words)
+        self.view.library_files_mentioning(library, FileKind::Python, words)
     }
 
     /// What `compute` makes of the saved settings. It runs again only when something that it looked at has
@@ -202,18 +238,13 @@ impl Snapshot {
         self.view.is_outdated()
     }
 
-    /// The folders that searches have had to leave out.
-    pub(crate) fn unsearched_folders(&self) -> &[FilePath] {
-        self.view.unsearched_folders()
-    }
-
     /// The project after a step.
     #[must_use]
     pub(crate) fn after(&self, change: &AppliedChange) -> Self {
         let mut planned = BTreeMap::clone(&self.planned);
         planned
             .extend(change.files.iter().filter_map(|file| Some((file.before.as_ref()?.path.clone(), None))));
-        let new = change.files.iter().filter_map(|file| file.after.clone());
+        let new = change.files.iter().filter_map(|file| file.after.clone()).map(embedded::code_if_any);
         planned.extend(new.map(|source| (source.path.clone(), Some(source))));
         Self { planned: Arc::new(planned), ..self.clone() }
     }
@@ -221,7 +252,7 @@ impl Snapshot {
     /// The same snapshot, noting in `reads` what it, and any made from it, is asked.
     #[must_use]
     pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
-        Self { reads: Some(reads), ..self.clone() }
+        Self { reads: Some(reads), searched: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn cancel(&self) -> &Cancel {
@@ -245,9 +276,15 @@ impl Snapshot {
         self.planned.contains_key(path) || self.buffers.contains_key(path)
     }
 
-    fn replaced_below(&self, folder: &FilePath) -> impl Iterator<Item = &FilePath> {
+    fn replaced_below<'a>(&'a self, folder: &FilePath) -> impl Iterator<Item = &'a FilePath> + use<'a> {
         let open = keys_below(&self.buffers, folder).filter(|path| !self.planned.contains_key(*path));
         keys_below(&self.planned, folder).chain(open).filter(|path| path.is_in_project())
+    }
+
+    fn replaced_sources(&self, kind: FileKind) -> impl Iterator<Item = &Arc<Source>> {
+        let sources =
+            self.replaced_below(&FilePath::default()).filter_map(|path| self.replacement(path).flatten());
+        sources.filter(move |it| !it.is_opaque() && FileKind::of_source(it) == Some(kind))
     }
 
     fn merged<'a>(

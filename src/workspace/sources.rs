@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
 
-use super::{encoding, lock};
+use super::{embedded, encoding, lock};
 use crate::index::{self, Stamp};
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Source};
@@ -41,9 +41,9 @@ impl Sources {
         }
         let mut bytes = Vec::new();
         let stamp = index::read_file(native, &mut bytes).map_err(|error| refusal(path, &error))?;
-        let fresh = encoding::decode(path, &bytes).map_err(|cause| unreadable(path, cause))?;
-        let same = known.map(|it| it.1).filter(|known| is_same(known, &fresh));
-        let source = same.unwrap_or_else(|| Arc::new(fresh));
+        let fresh = encoding::decode(path, &bytes).and_then(|file| embedded::code_of(Arc::new(file)));
+        let fresh = fresh.map_err(|cause| unreadable(path, cause))?;
+        let source = known.map(|it| it.1).filter(|known| known.is_same(&fresh)).unwrap_or(fresh);
         lock(&self.0).remember(stamp, &source);
         Ok(source)
     }
@@ -53,10 +53,6 @@ pub(super) fn read_opaque(path: &FilePath, native: &Path) -> Result<Arc<Source>,
     let mut bytes = Vec::new();
     index::read_file(native, &mut bytes).map_err(|error| refusal(path, &error))?;
     Ok(Arc::new(encoding::decode_opaque(path, &bytes)))
-}
-
-pub(super) fn is_same(one: &Source, other: &Source) -> bool {
-    std::ptr::eq(one, other) || (one.storage == other.storage && one.text() == other.text())
 }
 
 pub(super) fn missing(path: &FilePath) -> Refusal {
@@ -71,9 +67,7 @@ fn refusal(path: &FilePath, error: &io::Error) -> Refusal {
 }
 
 fn unreadable(path: &FilePath, cause: impl std::fmt::Display) -> Refusal {
-    let way_out =
-        if path.is_in_project() { " (if it is no part of the program, list it in .gitignore)" } else { "" };
-    Refusal::new(Code::UnreadableFile, format!("{path} cannot be read: {cause}{way_out}"))
+    Refusal::new(Code::UnreadableFile, format!("{path} cannot be read: {cause}"))
 }
 
 impl Known {
@@ -83,7 +77,7 @@ impl Known {
             self.by_path.reserve(self.by_path.len());
         }
         self.by_path.insert(source.path.clone(), (stamp, Arc::downgrade(source)));
-        let weight = |source: &Source| source.text().len() + size_of::<Source>();
+        let weight = |source: &Arc<Source>| source.file().text().len() + size_of::<Source>();
         self.recent_bytes += weight(source);
         self.recent.push_back(source.clone());
         while self.recent_bytes > RECENT_BYTES

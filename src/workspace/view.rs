@@ -30,6 +30,8 @@ pub(super) struct View {
     real_paths: ByPath<FilePath>,
     sources: ByPath<Arc<Source>>,
     opaque: ByPath<Arc<Source>>,
+    /// The files that a search has had to leave out, each with the cause.
+    unreadable: ByPath<(FileKind, String)>,
     libraries: ByPath<Arc<Listing>>,
     questions: Mutex<Vec<(Question, Vec<FilePath>)>>,
 }
@@ -52,6 +54,7 @@ impl View {
             real_paths: ByPath::default(),
             sources: ByPath::default(),
             opaque: ByPath::default(),
+            unreadable: ByPath::default(),
             libraries: ByPath::default(),
             questions: Mutex::default(),
         }
@@ -103,7 +106,7 @@ impl View {
         words: &[&str],
         is_replaced: impl Fn(&FilePath) -> bool + Sync,
     ) -> Vec<FilePath> {
-        let files = self.search(self.filters(kind), words, is_replaced);
+        let files = self.search(self.filters(kind), kind, words, is_replaced);
         self.record(Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect()), &files);
         files
     }
@@ -119,9 +122,14 @@ impl View {
         found.collect()
     }
 
-    pub(super) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
+    pub(super) fn library_files_mentioning(
+        &self,
+        library: &FilePath,
+        kind: FileKind,
+        words: &[&str],
+    ) -> Vec<FilePath> {
         if self.entry(library) == Entry::File {
-            return self.search(&Filters::new(vec![(library.clone(), None)]), words, |_| false);
+            return self.search(&Filters::new(vec![(library.clone(), None)]), kind, words, |_| false);
         }
         let listing = once(&self.libraries, library, || {
             let walk = Walk {
@@ -132,23 +140,26 @@ impl View {
             };
             Arc::new(Listing::new(apart(|| walk.folder(&FilePath::default(), &Rules::default(), None))))
         });
-        self.search(listing.filters(FileKind::Python, &self.disk.library_index, library), words, |_| false)
+        self.search(listing.filters(kind, &self.disk.library_index, library), kind, words, |_| false)
     }
 
     pub(super) fn filters(&self, kind: FileKind) -> &Filters {
         self.listing().filters(kind, &self.disk.index, &FilePath::default())
     }
 
-    /// Empty if nothing was searched for.
-    pub(super) fn unsearched_folders(&self) -> &[FilePath] {
-        self.listing.get().map_or(&[], |it| &it.forbidden)
+    /// The project's files that the searches so far could not read, sorted, each with the cause.
+    pub(super) fn unreadable_files(&self, kind: FileKind) -> Vec<(FilePath, String)> {
+        let of_kind = self.unreadable.iter().filter(|it| it.0 == kind);
+        let mut files: Vec<_> = of_kind.map(|it| (it.key().clone(), it.1.clone())).collect();
+        files.sort();
+        files
     }
 
     /// Asks again all that was asked of the project's files.
     pub(super) fn is_outdated(&self) -> bool {
         let now = Self::new(self.disk.clone());
         let differs = |known: &Source, again: Result<Arc<Source>, Refusal>| {
-            !again.is_ok_and(|again| sources::is_same(known, &again))
+            !again.is_ok_and(|again| known.is_same(&again))
         };
         if self.sources.iter().any(|it| it.key().is_in_project() && differs(&it, now.glance(it.key())))
             || self.opaque.iter().any(|it| differs(&it, now.read_opaque(it.key())))
@@ -171,7 +182,7 @@ impl View {
             Question::Below(folder) => self.files_below(folder),
             Question::Mentioning(kind, words) => {
                 let words: Vec<_> = words.iter().map(String::as_str).collect();
-                self.search(self.filters(*kind), &words, is_known)
+                self.search(self.filters(*kind), *kind, &words, is_known)
             }
         };
         !files.iter().all(is_known)
@@ -187,20 +198,30 @@ impl View {
     fn search(
         &self,
         filters: &Filters,
+        kind: FileKind,
         words: &[&str],
         is_taken: impl Fn(&FilePath) -> bool + Sync,
     ) -> Vec<FilePath> {
         let candidates = search::candidates(filters, words).into_par_iter().with_min_len(FILES_PER_JOB);
-        candidates.filter(|it| is_taken(it.path) || self.confirm(it)).map(|it| it.path.clone()).collect()
+        candidates
+            .filter(|it| is_taken(it.path) || self.confirm(it, kind))
+            .map(|it| it.path.clone())
+            .collect()
     }
 
-    fn confirm(&self, candidate: &Candidate) -> bool {
+    fn confirm(&self, candidate: &Candidate, kind: FileKind) -> bool {
         match self.glance(candidate.path) {
             Ok(source) => {
                 candidate.is_confirmed_by(source.text()).then(|| keep(&self.sources, source)).is_some()
             }
             Err(refusal) if refusal.code == Code::FileNotFound => false,
-            Err(_) => candidate.bytes_may_match(&self.disk.native(candidate.path)),
+            Err(refusal) if candidate.path.is_in_project() => {
+                self.unreadable.insert(candidate.path.clone(), (kind, refusal.message));
+                false
+            }
+            Err(_) => {
+                search::bytes_may_match(candidate.path, &self.disk.native(candidate.path), &candidate.words)
+            }
         }
     }
 
@@ -218,7 +239,7 @@ impl View {
         self.ready.get_or_init(|| self.disk.listing_if_ready()).as_ref()
     }
 
-    fn listing(&self) -> &Listing {
+    pub(super) fn listing(&self) -> &Listing {
         self.listing.get_or_init(|| self.ready().cloned().unwrap_or_else(|| self.disk.listing()))
     }
 }

@@ -9,7 +9,8 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::rules::{self, IGNORE_FILE, Rules};
+use super::FileKind;
+use super::rules::{self, IGNORE_FILE, Rules, Standing};
 use super::watcher::{Changes, Watcher};
 use crate::index::Facts;
 use crate::text::FilePath;
@@ -20,7 +21,7 @@ pub(super) struct Folder {
     rules: Rules,
     /// Sorted. `None` if the folder is unreadable or generated.
     children: Option<Vec<Child>>,
-    is_forbidden: bool,
+    pub(super) is_forbidden: bool,
 }
 
 struct Child {
@@ -30,16 +31,18 @@ struct Child {
 }
 
 #[derive(Clone)]
-enum Node {
+pub(super) enum Node {
     File(Arc<File>),
     Folder(Arc<Folder>),
-    /// Ignored, foreign, a link or a device.
+    Link,
+    /// Ignored, foreign or a device.
     Unlisted,
 }
 
 /// A file for as long as it is known not to have changed.
-#[derive(Default)]
 pub(super) struct File {
+    pub(super) kind: Option<FileKind>,
+    pub(super) is_ignored: bool,
     /// `None` inside if it could not be read.
     pub(super) facts: OnceLock<Option<Facts>>,
 }
@@ -93,6 +96,11 @@ impl Walk<'_> {
             }
             false => inherited.clone(),
         };
+        let is_repository = !prefix.is_empty() && entries.iter().flatten().any(|(name, _)| name == ".git");
+        let rules = match is_repository {
+            true => rules.in_repository(&native, earlier.map_or(inherited, |it| &it.rules)),
+            false => rules,
+        };
         let children =
             entries.map(|entries| self.children(prefix, entries, &rules, earlier.map(Arc::as_ref)));
         Arc::new(Folder { inherited: inherited.clone(), rules, children, is_forbidden })
@@ -109,27 +117,34 @@ impl Walk<'_> {
             earlier?.child(path).filter(|_| !self.changes.include(path.trim_end_matches('/')))
         };
         let (mut children, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
-        for (name, kind) in entries {
-            let mut path = [prefix, &name, "/"].concat();
-            let bare = &path[..path.len() - 1];
-            let is_listed = !rules::is_foreign(&name)
-                && (rules.is_empty() || !rules.ignores(&self.root.join(bare), kind.is_dir()));
-            if is_listed && kind.is_dir() {
-                folders.push(FilePath::new(&path));
+        let standings = rules.standings(&self.root.join(prefix), prefix.is_empty(), &entries);
+        for ((name, kind), standing) in entries.iter().zip(standings) {
+            if kind.is_dir() && standing != Standing::Unlisted {
+                folders.push((FilePath::new(&[prefix, name, "/"].concat()), rules.inside(standing)));
                 continue;
             }
-            path.pop();
-            let path = FilePath::new(&path);
+            let (path, is_ignored) =
+                (FilePath::new(&[prefix, name].concat()), matches!(standing, Standing::Ignored(_)));
             let node = match unchanged(&path) {
-                _ if !is_listed || !kind.is_file() => Node::Unlisted,
-                Some(file @ Node::File(_)) if self.changes.are_known() => file.clone(),
-                _ => Node::File(Arc::default()),
+                _ if standing == Standing::Listed && kind.is_symlink() => Node::Link,
+                _ if standing == Standing::Unlisted || !kind.is_file() => Node::Unlisted,
+                Some(Node::File(file)) if self.changes.are_known() && file.is_ignored == is_ignored => {
+                    Node::File(file.clone())
+                }
+                _ => {
+                    let script = || {
+                        path.may_be_script()
+                            .then(|| FileKind::of_script(&path, &self.root.join(path.as_str())))?
+                    };
+                    let kind = FileKind::of(&path).or_else(script);
+                    Node::File(Arc::new(File { kind, is_ignored, facts: OnceLock::new() }))
+                }
             };
             children.push(Child { path, node });
         }
-        let descend = |path: FilePath| {
+        let descend = |(path, rules): (FilePath, Rules)| {
             let earlier = unchanged(&path).and_then(Node::as_folder);
-            Child { node: Node::Folder(self.folder(&path, rules, earlier)), path }
+            Child { node: Node::Folder(self.folder(&path, &rules, earlier)), path }
         };
         children.par_extend(folders.into_par_iter().map(descend));
         children.sort_unstable_by(|a, b| a.path.cmp(&b.path));
@@ -148,19 +163,11 @@ impl Folder {
         &self.inherited
     }
 
-    /// In the order of their paths.
-    pub(super) fn collect_files(
-        &self,
-        files: &mut Vec<(FilePath, Arc<File>)>,
-        forbidden: &mut Vec<FilePath>,
-    ) {
+    /// All that is below it, in the order of the paths.
+    pub(super) fn visit(&self, visitor: &mut impl FnMut(&FilePath, &Node)) {
         for Child { path, node } in self.children.iter().flatten() {
-            match node {
-                Node::File(file) => files.push((path.clone(), file.clone())),
-                Node::Folder(folder) if folder.is_forbidden => forbidden.push(path.clone()),
-                Node::Folder(folder) => folder.collect_files(files, forbidden),
-                Node::Unlisted => {}
-            }
+            visitor(path, node);
+            node.as_folder().into_iter().for_each(|folder| folder.visit(visitor));
         }
     }
 
@@ -173,7 +180,7 @@ impl Folder {
             match folder.child(&path[..=end]).or_else(|| folder.child(&path[..end])) {
                 Some(Node::Folder(inner)) => folder = inner,
                 Some(Node::File(_)) if end + 1 == path.len() => return Some(Entry::File),
-                Some(Node::Unlisted) => return None,
+                Some(Node::Link | Node::Unlisted) => return None,
                 Some(Node::File(_)) | None => return Some(Entry::Missing),
             }
         }
@@ -191,7 +198,7 @@ impl Node {
     fn as_folder(&self) -> Option<&Arc<Folder>> {
         match self {
             Self::Folder(folder) => Some(folder),
-            Self::File(_) | Self::Unlisted => None,
+            Self::File(_) | Self::Link | Self::Unlisted => None,
         }
     }
 }

@@ -20,11 +20,7 @@ fn capped(project: &Project, arguments: &[&str], input: &str) -> Value {
 
 #[track_caller]
 fn assert_over_a_limit(report: &Value) {
-    assert!(
-        report["refusal"]["message"].as_str().is_some_and(|it| it.contains("the limit of")),
-        "{:.500}",
-        report.to_string()
-    );
+    assert!(report["refusal"].to_string().contains("the limit of"), "{:.500}", report.to_string());
 }
 
 /// Each is a start, a piece to repeat, a middle, and a piece to repeat after that.
@@ -46,7 +42,7 @@ const TYPESCRIPT_NESTS: [[&str; 4]; 7] = [
 ];
 
 #[test]
-fn nesting_past_the_limit_is_refused_if_the_file_has_the_name() {
+fn nesting_past_the_limit_is_asked_about_if_the_file_has_the_name() {
     for (ending, definition, nests) in
         [("py", "total = 1\n", &PYTHON_NESTS[..]), ("ts", "export const total = 1;\n", &TYPESCRIPT_NESTS)]
     {
@@ -55,6 +51,8 @@ fn nesting_past_the_limit_is_refused_if_the_file_has_the_name() {
             let own = format!("a.{ending}");
             let project = Project::new([(own.clone(), definition), (format!("deep.{ending}"), &deep)]);
             assert_over_a_limit(&capped(&project, &["rename", &own, "total", "amount"], ""));
+            let skipping = capped(&project, &["rename", &own, "total", "amount", "--uncertain", "skip"], "");
+            assert_eq!(skipping["status"], "applied", "{:.500}", skipping.to_string());
             project.write(
                 &format!("deep.{ending}"),
                 deep.replace("total", "other").replace("(a)", "(b)").replace(".a", ".b"),
@@ -119,10 +117,7 @@ fn odd_entries_do_no_harm_and_what_may_not_be_read_is_named() {
     set_mode("closed", 0);
     let report = rename();
     set_mode("closed", 0o755);
-    assert!(
-        report["status"] == "applied" && report["warnings"].to_string().contains("closed/ may not be read"),
-        "{report:#}"
-    );
+    assert!(report["uncertain"][0]["reason"].to_string().contains("closed/ may not be read"), "{report:#}");
     set_mode("c.py", 0);
-    assert_eq!(rename()["refusal"]["code"], "unreadable_file");
+    assert_eq!(rename()["uncertain"][0]["site"], "c.py:1:0");
 }

@@ -22,4 +22,5 @@ mod parallel_plans;
 mod plans;
 mod properties;
 mod services;
+mod unseen;
 mod verify;

@@ -2,7 +2,7 @@
 
 local config = {
   cmd = { 'resect', 'lsp' },
-  filetypes = { 'python', 'typescript', 'typescriptreact', 'javascript', 'javascriptreact' },
+  filetypes = { 'python', 'typescript', 'typescriptreact', 'javascript', 'javascriptreact', 'vue', 'svelte', 'astro' },
   root_markers = { '.git', 'pyproject.toml', 'setup.py', 'package.json' },
 }
 

@@ -8,9 +8,11 @@ import * as vscode from "vscode";
 import { type InitializeParams, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
 
 export const API_KEY = "apiKey";
-export const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact"].map(
-  (language) => ({ language, scheme: "file" }),
-);
+export const LANGUAGES = [
+  ...["python", "typescript", "typescriptreact", "javascript", "javascriptreact"].map((language) => ({ language })),
+  // By their names, since VS Code knows these languages only through other extensions.
+  { pattern: "**/*.{vue,svelte,astro}" },
+].map((filter) => ({ ...filter, scheme: "file" }));
 
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {

@@ -186,7 +186,7 @@ impl<'p> Importer<'p> {
     pub(crate) fn write(mut self, change: &mut Change) -> Result<(), Refusal> {
         let (program, draft) = (self.program, Self::preview(change)?);
         for file in draft.files.iter().filter(|file| !file.replaced.is_empty()) {
-            let Some(after) = file.after.clone().filter(|it| it.path.is_python()) else {
+            let Some(after) = file.after.clone().filter(|it| it.is_python()) else {
                 continue;
             };
             let edits = match &file.before {

@@ -36,7 +36,7 @@ pub(crate) fn importers<'p>(
     files.sort();
     files.dedup();
     files.retain(|file| {
-        file.is_python() && program.snapshot.read(file).is_ok_and(|it| has_star_import(it.text()))
+        program.snapshot.read(file).is_ok_and(|it| it.is_python() && has_star_import(it.text()))
     });
     let imports = program
         .modules(&files)?

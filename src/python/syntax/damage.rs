@@ -19,12 +19,21 @@ const MOST_PLACES: Limit = Limit::new(16);
 /// How many statements above an error may be its cause.
 const MOST_SUSPECTS: Limit = Limit::new(5);
 
-pub(super) fn isolate(source: &Source, broken: Parsed<ModModule>) -> Tree {
-    let mut tree = Tree { parsed: broken, damage: Vec::new() };
+/// The tree without `known`, and without all else that does not parse.
+pub(super) fn isolate(source: &Source, known: Vec<Damage>) -> Tree {
+    let mut tree = leaving_out(source, known);
     while let Some(error) = first_error(&tree.parsed) {
         tree = Search { source, tree: &tree, error }.repair();
     }
     tree
+}
+
+fn leaving_out(source: &Source, damage: Vec<Damage>) -> Tree {
+    let mut text = std::borrow::Cow::Borrowed(source.text());
+    for it in &damage {
+        text.to_mut().replace_range(it.range.to_std_range(), &"0".repeat(it.range.len().to_usize()));
+    }
+    Tree { parsed: parse(&text), damage }
 }
 
 fn first_error(parsed: &Parsed<ModModule>) -> Option<&ParseError> {
@@ -166,12 +175,7 @@ impl Search<'_> {
         let error = range.intersect(error).unwrap_or(TextRange::empty(range.end()));
         damage.push(Damage { range, error, message });
         damage.sort_by_key(|it| it.range.start());
-
-        let mut text = self.source.text().to_owned();
-        for it in &damage {
-            text.replace_range(it.range.to_std_range(), &"0".repeat(it.range.len().to_usize()));
-        }
-        Tree { parsed: parse(&text), damage }
+        leaving_out(self.source, damage)
     }
 
     fn error_range(&self) -> TextRange {

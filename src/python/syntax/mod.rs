@@ -5,6 +5,7 @@ mod damage;
 pub(crate) mod labels;
 pub(crate) mod layout;
 pub(crate) mod lists;
+mod magics;
 pub(crate) mod names;
 pub(crate) mod nodes;
 pub(crate) mod precedence;
@@ -28,11 +29,9 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub(crate) fn parse(source: &Source) -> Self {
-        let parsed = parse(source.text());
-        if parsed.has_valid_syntax() {
-            Self { parsed, damage: Vec::new() }
-        } else {
-            damage::isolate(source, parsed)
+        match source.storage.embedded_as {
+            Some(_) => magics::parse_cells(source),
+            None => damage::isolate(source, Vec::new()),
         }
     }
 

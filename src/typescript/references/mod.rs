@@ -2,6 +2,7 @@
 //! by binding.
 
 mod comments;
+mod components;
 mod exposure;
 pub(crate) mod members;
 mod names;

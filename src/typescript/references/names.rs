@@ -174,6 +174,9 @@ impl<'p> Search<'_, 'p> {
         self.visit_imports(module);
         self.visit_exports(module, first_site);
         comments::add(self.program, module, self.target, self.found);
+        if self.target.is_public && !self.target.is_global {
+            super::components::add(module, self.target, &self.target.homes, self.found);
+        }
         for hit in name_ranges(if module.scopes.damage.is_empty() { "" } else { module.source.text() }, name)
         {
             if module.scopes.damage_at(hit).is_some() && self.is_in_reach(module, hit) {

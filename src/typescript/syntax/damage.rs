@@ -33,7 +33,7 @@ pub(super) fn isolate(source: &Source) -> (String, Vec<Damage>) {
 
 fn fatal_error(source: &Source, text: &str) -> Option<Fault> {
     let allocator = Allocator::default();
-    let parsed = super::parse(&allocator, text, &source.path);
+    let parsed = super::parse(&allocator, text, source);
     let last = parsed.diagnostics.last().filter(|_| parsed.panicked)?;
     let fault = Fault::new(&last.message, &last.labels);
     let start = offset(text.floor_char_boundary(fault.range.start().to_usize()));

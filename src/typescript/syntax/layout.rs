@@ -21,8 +21,10 @@ impl Module {
     /// Walks the whole tree, so keep the answer.
     pub(crate) fn habits(&self) -> Habits<'_> {
         let (mut indent, mut single_quotes, mut semicolons) = (None, 0, 0);
-        for node in self.nodes().iter().filter(|it| !Node::new(self, it.id()).is_jsdoc()).map(|it| it.kind())
-        {
+        let template = crate::workspace::template_of(&self.source).unwrap_or_default();
+        let written =
+            self.nodes().iter().filter(|it| !Node::new(self, it.id()).is_jsdoc()).map(|it| it.kind());
+        for node in written.filter(|it| !template.contains(it.start())) {
             let is_statement = match node {
                 AstKind::StringLiteral(it)
                     if !matches!(self.parent(it.node_id()), AstKind::JSXAttribute(_)) =>

@@ -125,7 +125,7 @@ impl Tree {
         let arena = Arena { allocator: Allocator::default(), source: source.clone(), mended };
         let parsed = Parsed::new(arena, |arena| {
             let text = arena.mended.as_deref().unwrap_or(arena.source.text());
-            let mut parsed = parse(&arena.allocator, text, &arena.source.path);
+            let mut parsed = parse(&arena.allocator, text, &arena.source);
             is_whole = !parsed.panicked;
             let statements = parsed.program.body.len();
             has_jsdoc = parsed.program.source_type.is_javascript()
@@ -158,8 +158,10 @@ pub(crate) fn is_declaration_file(path: &FilePath) -> bool {
     SourceType::from_path(path.as_str()).is_ok_and(SourceType::is_typescript_definition)
 }
 
-fn parse<'a>(allocator: &'a Allocator, text: &'a str, path: &FilePath) -> ParserReturn<'a> {
-    let kind = SourceType::from_path(path.as_str()).unwrap_or_else(|_| SourceType::ts());
+fn parse<'a>(allocator: &'a Allocator, text: &'a str, source: &Source) -> ParserReturn<'a> {
+    let kind =
+        SourceType::from_path(source.path.as_str()).or_else(|_| SourceType::from_extension(source.ending()));
+    let kind = kind.unwrap_or_else(|_| SourceType::ts());
     // Bundlers take JSX in any JavaScript file.
     let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
     let options =

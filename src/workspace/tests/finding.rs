@@ -30,35 +30,57 @@ fn environments_and_tools_folders_are_never_listed_or_edited() {
 
 #[test]
 fn gitignore_is_honoured_without_git() {
-    let mut files =
-        ["a.py", "out/a.py", "x_gen.py", "sub/x_gen.py", "sub/a.py", "sub/out"].map(|it| (it, "")).to_vec();
+    let mut files = ["a.txt", "out/a.py", "x_gen.txt", "sub/x_gen.txt", "sub/a.txt", "sub/out"]
+        .map(|it| (it, ""))
+        .to_vec();
     files.extend([
-        (".gitignore", "\u{feff}out/\r\n*_gen.py\r\n[\r\n"),
-        ("sub/.gitignore", "!x_gen.py\n/a.py\n.*"),
+        (".gitignore", "\u{feff}out/\r\n*_gen.txt\r\n[\r\n"),
+        ("sub/.gitignore", "!x_gen.txt\n/a.txt\n.*"),
     ]);
     for project in Project::both_ways(&files) {
-        assert_eq!(project.files(), ".gitignore a.py sub/out sub/x_gen.py");
+        assert_eq!(project.files(), ".gitignore a.txt sub/out sub/x_gen.txt");
         let now = project.now();
         assert!(
-            now.is_file(&path("out/a.py")) && now.is_file(&path("x_gen.py")) && now.is_folder(&path("out"))
+            now.is_file(&path("out/a.py")) && now.is_file(&path("x_gen.txt")) && now.is_folder(&path("out"))
         );
         assert!(
-            !now.is_file(&path("out/b.py")) && !now.is_file(&path("sub")) && !now.is_folder(&path("a.py"))
+            !now.is_file(&path("out/b.py")) && !now.is_file(&path("sub")) && !now.is_folder(&path("a.txt"))
         );
-        assert!(now.is_folder(&path("")) && !now.is_file(&path("a.py/b.py")));
+        assert!(now.is_folder(&path("")) && !now.is_file(&path("a.txt/b.py")));
     }
 }
 
 #[test]
 fn rules_above_the_root_count_inside_their_repository() {
     for project in
-        Project::both_ways(&[("a.py", ""), ("b.py", ""), ("c.py", ""), ("../.gitignore", "/root/a.py")])
+        Project::both_ways(&[("a.md", ""), ("b.md", ""), ("c.md", ""), ("../.gitignore", "/root/a.md")])
     {
-        assert_eq!(project.files(), "a.py b.py c.py");
-        project.write("../.git/info/exclude", "b.py");
-        assert_eq!(project.files(), "c.py");
+        assert_eq!(project.files(), "a.md b.md c.md");
+        project.write("../.git/info/exclude", "b.md");
+        assert_eq!(project.files(), "c.md");
         project.write("../.gitignore", "*");
-        assert_eq!(project.files(), "a.py b.py c.py");
+        assert_eq!(project.files(), "a.md b.md c.md");
+    }
+}
+
+#[test]
+fn an_ignored_file_is_listed_from_when_git_tracks_it() {
+    for project in Project::both_ways(&[("out/a.py", "total"), ("out/b.py", "total"), (".gitignore", "out/")])
+    {
+        let repository = git2::Repository::init(project.native("")).unwrap();
+        let mut index = repository.index().unwrap();
+        assert_eq!(project.mentioning("total"), "");
+        index.add_path(Path::new("out/a.py")).and_then(|()| index.write()).unwrap();
+        assert_eq!(project.mentioning("total"), "out/a.py");
+    }
+}
+
+#[test]
+fn a_file_becomes_a_script_by_its_first_line() {
+    for project in Project::both_ways(&[("bin/tool", "#!/bin/sh\ntotal")]) {
+        assert_eq!(project.mentioning("total"), "");
+        project.write("bin/tool", "#!/usr/bin/env -S python3.12 -u\r\ntotal");
+        assert_eq!(project.mentioning("total"), "bin/tool");
     }
 }
 

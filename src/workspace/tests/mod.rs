@@ -52,6 +52,17 @@ impl Project {
         joined(&self.now().files_below(&path("")))
     }
 
+    fn unseen(&self, word: &str) -> String {
+        let now = self.now();
+        assert_eq!(now.files_mentioning(FileKind::Python, &[word]), []);
+        joined(
+            &now.unseen(FileKind::Python, &[word])
+                .iter()
+                .map(|it| it.0.source.path.clone())
+                .collect::<Vec<_>>(),
+        )
+    }
+
     fn mentioning(&self, word: &str) -> String {
         joined(&self.now().files_mentioning(FileKind::Python, &[word]))
     }

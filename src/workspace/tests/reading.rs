@@ -5,13 +5,13 @@ use std::io::{Seek, SeekFrom, Write};
 use super::*;
 
 #[test]
-fn an_unreadable_file_is_listed_only_if_it_may_hold_the_word() {
+fn an_unreadable_file_is_unseen_only_if_it_may_hold_the_word() {
     let project = Project::new(false, &[]);
     project.write("binary.py", b"\0\xFFtotal\0");
     project.write("latin.py", b"gr\xF6\xDFe = totals");
     project.write("wide.py", b"\xFF\xFEt\0a\0x\0");
     assert_eq!(
-        ["total", "größe", "tax", "other"].map(|it| project.mentioning(it)),
+        ["total", "größe", "tax", "other"].map(|it| project.unseen(it)),
         ["binary.py", "latin.py", "wide.py", ""]
     );
     let refusal = project.now().read(&path("latin.py")).unwrap_err();
@@ -25,7 +25,7 @@ fn a_file_over_the_limit_is_searched_but_not_read() {
     let mut file = fs::File::create(project.native("large.py")).unwrap();
     file.seek(SeekFrom::Start(index::MOST_BYTES - 2)).unwrap();
     file.write_all(b"total").unwrap();
-    assert_eq!([project.mentioning("total"), project.mentioning("other")], ["large.py", ""]);
+    assert_eq!([project.unseen("total"), project.unseen("other")], ["large.py", ""]);
     assert!(project.now().read(&path("large.py")).unwrap_err().message.contains("limit of 32 MiB"));
 }
 

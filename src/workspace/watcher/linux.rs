@@ -104,7 +104,8 @@ impl Watcher {
             return;
         };
         let is_write = (EventMask::MODIFY | EventMask::CLOSE_WRITE | EventMask::ATTRIB).contains(mask);
-        if !is_write || name == IGNORE_FILE || FileKind::of(&FilePath::new(name)).is_some() {
+        let is_searched = |file: FilePath| FileKind::of(&file).is_some() || file.may_be_script();
+        if !is_write || name == IGNORE_FILE || is_searched(FilePath::new(name)) {
             paths.insert([&prefix, name].concat());
         }
     }

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, file_of};
 use crate::analysis::Rebinding;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::paths::{self, Link};
 use crate::python::imports::users::{self, Way};
@@ -33,7 +33,7 @@ pub(super) fn follow<'p>(
     for damage in &module.scopes.damage {
         let text = module.text(damage.range);
         if mentions(text, layout.old.file_name()) || moves && mentions(text, "import") {
-            require_intact(module, damage.range)?;
+            cx.program.gaps.note(damage.gap(&module.source));
         }
     }
     let mut file = File { cx, layout, importer, module, respelled: Vec::new() };

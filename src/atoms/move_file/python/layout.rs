@@ -208,7 +208,7 @@ fn destination(relocation: &Relocation, path: &FilePath) -> Option<FilePath> {
 
 /// A module and its stub go together.
 fn files_of_module(program: &Program, from: &FilePath, to: &FilePath) -> Result<Vec<FilePath>, Refusal> {
-    require_python(from)?;
+    require_python(&program.snapshot, from)?;
     if from.extension() != to.extension() {
         return Err(Refusal::new(
             Code::InvalidName,

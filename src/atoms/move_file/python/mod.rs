@@ -75,7 +75,7 @@ fn concerned<'p>(layout: &Layout<'p>) -> Result<Vec<&'p Module>, Refusal> {
         snapshot.files_mentioning(FileKind::Python, &[layout.old.file_name(), layout.new.file_name()]);
     // Bare dots name a package without a word.
     files.extend(snapshot.files_below(&layout.old).into_iter().chain(layout.files.iter().cloned()));
-    files.retain(|path| FileKind::of(path) == Some(FileKind::Python));
+    files.retain(|path| snapshot.kind_of(path) == Some(FileKind::Python));
     files.sort();
     files.dedup();
     layout.before.modules(&files)

@@ -73,7 +73,7 @@ fn files<'p>(
     target: &str,
 ) -> Result<(&'p Module, FilePath), Refusal> {
     let (named, name, target) = (variable.module, variable.name(), program.snapshot.project_path(target)?);
-    require_python(&target)?;
+    require_python(&program.snapshot, &target)?;
     if target.extension() != named.path().extension() {
         let message = format!("{target} must end in .{}, as {} does", named.path().extension(), named.path());
         return Err(Refusal::new(Code::InvalidName, message));

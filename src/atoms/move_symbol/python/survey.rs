@@ -2,7 +2,6 @@
 
 use super::cargo::Cargo;
 use super::mentions;
-use crate::atoms::require_intact;
 use crate::python::imports::users::{self, User, Way};
 use crate::python::imports::{paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -44,7 +43,7 @@ impl<'p> Survey<'p> {
             for damage in module.scopes.damage.iter().filter(|it| mentions(module.text(it.range), name)) {
                 let text = module.text(damage.range);
                 if mentions(text, paths::last_name(source.path()).as_str()) || mentions(text, "import") {
-                    require_intact(module, damage.range)?;
+                    program.gaps.note(damage.gap(&module.source));
                 }
             }
         }

@@ -10,7 +10,7 @@ use crate::typescript::syntax::Node;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::types::{Type, Types};
 use crate::typescript::{Module, Space, Spanned};
-use crate::workspace::FileKind;
+use crate::workspace::{FileKind, template_of};
 
 pub(super) fn add<'p>(types: &Types<'p>, modules: &[&'p Module], name: &str, family: &mut Family<'p>) {
     let uncertain = |reason: &str| Grade::Uncertain(reason.to_owned());
@@ -22,12 +22,15 @@ pub(super) fn add<'p>(types: &Types<'p>, modules: &[&'p Module], name: &str, fam
         })
         .collect();
     for &module in modules {
+        let template = template_of(&module.source);
         for hit in name_ranges(module.source.text(), name) {
             let is_in = |it: &Node<'p>| it.module == module && it.range().contains_range(hit);
             let grade = if module.scopes.damage_at(hit).is_some() {
                 uncertain("this code does not parse")
             } else if is_linked(types, module, hit, family) {
                 Grade::Resolved
+            } else if template.is_some_and(|it| it.contains_range(hit)) {
+                uncertain("the template may use it")
             } else if decorators.iter().any(is_in)
                 && matches!(
                     module.node_at(hit),
