@@ -17,6 +17,7 @@ pub(crate) fn interpreter(path: &FilePath, content: &[u8]) -> Option<Interpreter
     programs.find_map(|program| match program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.') {
         "python" | "pythonw" | "pypy" | "ipython" | "uv" | "pipx" => Some(Interpreter::Python),
         "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "zx" => Some(Interpreter::JavaScript),
+        "sh" | "bash" | "zsh" | "dash" => Some(Interpreter::Shell),
         _ => None,
     })
 }

@@ -73,7 +73,8 @@ impl FileKind {
     }
 
     pub(crate) fn of_source(source: &Source) -> Option<Self> {
-        Self::of(&source.path).or_else(|| Self::run_by(interpreter(&source.path, source.text().as_bytes())?))
+        Self::of(&source.path)
+            .or_else(|| interpreter(&source.path, source.text().as_bytes()).map(Self::run_by))
     }
 
     /// For a file whose name tells nothing.
