@@ -1,5 +1,6 @@
 """Tries steps at random places in a real TypeScript project, and reports those that draw a new error from tsc.
 
+It also shows the refusals that mean a fault of resect's own.
 Usage: sweep_types.py RESECT FOLDER SECONDS [SEED], after scripts/install-tools.
 FOLDER holds a tsconfig.json. Its files are edited and put back, so give it a copy.
 """
@@ -22,6 +23,9 @@ from sweep_atoms import TSC
 from sweep_cases import after, write
 
 TRIES_PER_FILE = 12
+CODE = re.compile(r"error (TS\d+)")
+SOURCES = (".ts", ".tsx", ".js", ".jsx")
+FAILURES = ("internal", "scope_violation")
 
 
 @dataclass
@@ -51,8 +55,10 @@ def batch(server: Server, root: Path, files: Files, chance: random.Random, seen:
         for step in chance.sample(steps, min(len(steps), TRIES_PER_FILE)) if file not in taken else ():
             placed = {**step, "target_file": file}
             answer = server.preview(placed)
-            diff = answer["report"]["diff"]
-            if answer["report"]["refusal"] or not answer["edit"] or diff in seen:
+            diff, refusal = answer["report"]["diff"], answer["report"]["refusal"]
+            if refusal and refusal["code"] in FAILURES:
+                print(f"=== {json.dumps(placed)}\n{refusal['code']}: {refusal['message']}", flush=True)
+            if refusal or not answer["edit"] or diff in seen:
                 continue
             changed = {name: it for name, it in after(files, answer["edit"], root).items() if it != files.get(name)}
             if taken.isdisjoint(changed):
@@ -62,21 +68,27 @@ def batch(server: Server, root: Path, files: Files, chance: random.Random, seen:
             break
 
 
-def errors(root: Path, files: Files, results: list[Result]) -> Counter[str]:
-    """By their codes alone, since an old error may move or name other types."""
+def errors(root: Path, files: Files, results: list[Result]) -> list[str]:
     changed = {name: text for it in results for name, text in it.changed.items()}
     try:
         said = subprocess.run([TSC, "--noEmit"], cwd=write(root, changed), capture_output=True, text=True, check=False)
     finally:
         write(root, {name: files[name] for name in changed})
-    return Counter(re.findall(r"error (TS\d+)", said.stdout))
+    return [line for line in said.stdout.splitlines() if CODE.search(line)]
 
 
-def faults(root: Path, files: Files, known: Counter[str], results: list[Result]) -> Iterator[str]:
-    if not (new := errors(root, files, results) - known):
+def codes(lines: list[str]) -> Counter[str]:
+    """Errors are compared by these alone, since an old one may move or name other types."""
+    return Counter(code for line in lines for code in CODE.findall(line))
+
+
+def faults(root: Path, files: Files, known: list[str], results: list[Result]) -> Iterator[str]:
+    said = errors(root, files, results)
+    if not (new := codes(said) - codes(known)):
         return
     if len(results) == 1:
-        yield f"=== {json.dumps(results[0].step)}\n{' '.join(new)}\n{results[0].diff}"
+        messages = "\n".join(line for line in said if line not in known and codes([line]) & new)
+        yield f"=== {json.dumps(results[0].step)}\n{messages}\n{results[0].diff}"
     else:
         for half in (results[::2], results[1::2]):
             yield from faults(root, files, known, half)
@@ -84,7 +96,7 @@ def faults(root: Path, files: Files, known: Counter[str], results: list[Result])
 
 def main() -> int:
     resect, root, seconds = sys.argv[1], Path(sys.argv[2]).resolve(), float(sys.argv[3])
-    paths = (it for it in root.rglob("*.ts*") if it.suffix in (".ts", ".tsx"))
+    paths = (it for it in root.rglob("*") if it.suffix in SOURCES and it.is_file())
     named = ((it.relative_to(root), it) for it in paths)
     files = {str(name): it.read_text() for name, it in named if "node_modules" not in name.parts}
     chance, known, end = random.Random("".join(sys.argv[4:])), errors(root, files, []), time.monotonic() + seconds
