@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind};
 
+use crate::analysis::Limit;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor};
 use crate::plan::AddTypeHints;
@@ -13,6 +14,9 @@ use crate::typescript::references::{self, Reach, Subject};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Shape, Type, Types};
 use crate::typescript::{Module, Spanned};
+
+/// A result that passes through more constants than this counts as widened.
+const MOST_CONSTANTS: Limit = Limit::new(3);
 
 /// Why a function gets no annotation, to follow its name in a sentence.
 type Obstacle = &'static str;
@@ -54,7 +58,7 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let module = cursor.module;
     let around = Node::around(module, cursor.range)
         .upward()
-        .take(5)
+        .take_while(|it| !matches!(it.kind(), AstKind::FunctionBody(_)))
         .flat_map(|it| [Some(it), it.initializer()])
         .flatten();
     let mut headers = around
@@ -68,16 +72,19 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
 
 /// The name of a declared function, a method, or the variable or field that a function is the value of.
 fn name_of(function: Node<'_>) -> Option<TextRange> {
-    match (function.kind(), function.parent().kind()) {
+    let holder = function.grouped().parent();
+    match (function.kind(), holder.kind()) {
         (AstKind::Function(it), _) if it.is_declaration() => Some(it.id.as_ref()?.range()),
         (_, AstKind::VariableDeclarator(it)) => Some(it.id.get_binding_identifier()?.range()),
-        _ => function.parent().key().and_then(|_| Some(function.parent().member_name()?.1)),
+        _ => holder.key().and_then(|_| Some(holder.member_name()?.1)),
     }
 }
 
 fn require_candidate(function: Node<'_>) -> Result<(), Obstacle> {
-    let (holder, header) =
-        (function.parent(), function.header().filter(|_| function.is_function()).ok_or("is not a function")?);
+    let (holder, header) = (
+        function.grouped().parent(),
+        function.header().filter(|_| function.is_function()).ok_or("is not a function")?,
+    );
     let takes_none = match holder.kind() {
         AstKind::MethodDefinition(it) => {
             matches!(it.kind, MethodDefinitionKind::Constructor | MethodDefinitionKind::Set)
@@ -169,7 +176,7 @@ fn may_be_predicate<'p>(types: &Types<'p>, function: Node<'p>) -> bool {
         let is_fixed =
             matches!(types.resolve(types.of_symbol(parameter)), Type::STRING | Type::NUMBER | Type::BIGINT);
         let is_tested = |it: Node<'p>| {
-            it.accessed().is_none() || types.alternatives(types.of_symbol(parameter)).len() > 1
+            it.grouped().accessed().is_none() || types.alternatives(types.of_symbol(parameter)).len() > 1
         };
         !is_fixed && parameter.uses().any(|it| test.holds(it) && is_tested(it))
     })
@@ -236,11 +243,11 @@ fn is_widened_somewhere<'p>(types: &Types<'p>, module: &'p Module, name: TextRan
         reference.is_expression()
             && !reference.is_in_type()
             && reference.parent().kind().as_export_specifier().is_none()
-            && may_widen(types, reference.called().unwrap_or(reference), 0)
+            && may_widen(types, reference.called().unwrap_or(reference), MOST_CONSTANTS.get())
     })
 }
 
-fn may_widen<'p>(types: &Types<'p>, value: Node<'p>, depth: u32) -> bool {
+fn may_widen<'p>(types: &Types<'p>, value: Node<'p>, hops: usize) -> bool {
     let holder = value.parent();
     match holder.kind() {
         _ if types.expected(value).is_some_and(|it| types.variables(it).is_empty()) => false,
@@ -248,12 +255,12 @@ fn may_widen<'p>(types: &Types<'p>, value: Node<'p>, depth: u32) -> bool {
         | AstKind::AwaitExpression(_)
         | AstKind::ChainExpression(_)
         | AstKind::LogicalExpression(_)
-        | AstKind::ConditionalExpression(_) => may_widen(types, holder, depth),
+        | AstKind::ConditionalExpression(_) => may_widen(types, holder, hops),
         AstKind::VariableDeclarator(_) => {
-            match holder.binder().and_then(|it| it.variable()).filter(|it| !it.is_reassigned() && depth < 3) {
+            match holder.binder().and_then(|it| it.variable()).filter(|it| !it.is_reassigned() && hops > 0) {
                 Some(variable) => {
                     variable.declared().is_exported()
-                        || variable.uses().any(|it| may_widen(types, it, depth + 1))
+                        || variable.uses().any(|it| may_widen(types, it, hops - 1))
                 }
                 None => true,
             }

@@ -286,6 +286,6 @@ fn comparisons(test: Node<'_>) -> Option<Vec<Node<'_>>> {
 
 fn other_side<'p>(comparison: Node<'p>, subject: Node<'p>) -> Option<Node<'p>> {
     let sides: Vec<_> = comparison.children().map(Node::bare).collect();
-    let index = sides.iter().position(|it| it.text() == subject.bare().text())?;
+    let index = sides.iter().position(|it| it.is_same_code(subject))?;
     sides.get(1 - index).copied()
 }

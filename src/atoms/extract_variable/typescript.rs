@@ -5,14 +5,15 @@ use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
 use crate::atoms::motion::typescript::{
-    Dependence, Mover, Names, Patch, Room, refusal, room, selection, unfold,
+    Dependence, Mover, Names, Patch, Room, dialect, refusal, room, selection, unfold,
+    without_leading_comments,
 };
 use crate::atoms::typescript::{Context, Cursor, require_intact, require_usable_name};
 use crate::plan::ExtractVariable;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::Space;
-use crate::typescript::effects::{self, LeadUp, typed};
+use crate::typescript::effects::{self, LeadUp, callees, typed};
 use crate::typescript::flow::narrowing::{FactKind, Path};
 use crate::typescript::syntax::precedence::{Level, Phrase};
 use crate::typescript::syntax::{Node, Spanned};
@@ -43,6 +44,11 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> R
     mover.require_useful_result(value)?;
     let room = Room::around(value).map_or_else(|| room_outside(&mover, value), Ok)?;
     require_free(room, value, name)?;
+    mover.require_no_global(room.anchor, name)?;
+    mover.require_tested_function_used(value, value.range(), |branch| {
+        branch != room.anchor && branch.holds(room.anchor)
+    })?;
+    mover.ask_about_eval(room.anchor.parent(), Some(name));
     let extraction = Extraction { mover: &mover, value, room, name };
     let refusal = mover.attempt(&mut patch, |patch| extraction.hoist(patch)).err();
     match refusal {
@@ -87,7 +93,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let mut lines = mover.lines(value.module);
         let is_guarded = !LeadUp::within(mover.types, room.anchor, value).guards.is_empty();
         if Room::around(value).is_some() && !(is_guarded && mover.may_run_anyway(room, value)) {
-            let mut names = Names::beside(room.anchor);
+            let mut names = mover.names_beside(room.anchor);
             names.reserve(name);
             lines = mover.make_way(patch, room, value, mover.effects.of(value), &mut names)?;
         }
@@ -120,10 +126,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             .then(binding);
         patch.replace(value, Phrase::new(assigned.parenthesized(), Level::Primary));
         let mut lines = mover.lines(value.module);
-        lines.statement(
-            Snippet::from(format!("let {name}"))
-                .then(annotation.map_or_else(Snippet::new, |it| Snippet::from(": ").then(it))),
-        );
+        lines.statement(dialect::declaration("let", name, annotation, value.module));
         room.insert(patch, lines);
         Ok(())
     }
@@ -136,7 +139,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         };
         let is_super = matches!(access.object.kind(), AstKind::Super(_));
         if typed::qualified(self.mover.program, method).is_some()
-            || access.object.text() == "Math"
+            || callees::global_path(access.object).is_some_and(|it| it == "Math")
             || matches!(call.kind(), AstKind::NewExpression(_))
         {
             Ok(Snippet::new())
@@ -164,7 +167,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             && next.start() == value.start()
             && effects::may_short_circuit(next);
         let gap = TextRange::new(value.end(), next.end());
-        let rest = value.module.text(gap).trim_start();
+        let rest = without_leading_comments(value.module.text(gap));
         let at = gap.end() - crate::text::offset(rest.len());
         match rest.chars().next() {
             _ if !is_cut => {}
@@ -190,10 +193,9 @@ fn with_its_cast<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> Node<'p> {
         parent.kind(),
         AstKind::TSAsExpression(_) | AstKind::TSTypeAssertion(_) | AstKind::TSSatisfiesExpression(_)
     );
-    let needs_it = || match parent.children().find(|it| it.is_type()).map(Node::text) {
-        Some("const") => true,
-        Some("any" | "unknown") => false,
-        _ => mover.dependence(value, false) != Dependence::None,
+    let needs_it = || {
+        parent.is_const_cast()
+            || !parent.is_cast_to_top() && mover.dependence(value, false) != Dependence::None
     };
     if is_cast && needs_it() { parent } else { value }
 }

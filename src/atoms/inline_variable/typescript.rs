@@ -4,13 +4,13 @@ use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
 use crate::atoms::motion::typescript::{
-    Dependence, Mover, Patch, Use, Users, extent, has_context, refusal, room, trips_the_compiler,
+    Dependence, Mover, Patch, Use, Users, dialect, extent, has_context, refusal, room,
 };
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
-use crate::typescript::effects::{Guard, GuardKind, LeadUp, typed};
+use crate::typescript::effects::{Guard, GuardKind, LeadUp, callees, typed};
 use crate::typescript::flow::narrowing::{self, Path};
 use crate::typescript::references::Subject;
 use crate::typescript::syntax::precedence::{Level, Phrase};
@@ -143,7 +143,7 @@ impl<'p> Definition<'p> {
             .unwrap_or(self.statement);
         let is_within = block.holds(read) && !self.statement.is_body();
         let is_elsewhere = read.frame() != self.value.frame();
-        let is_hoisted = self.statement.text().starts_with("var") && read.module == self.value.module;
+        let is_hoisted = self.binder.is_var() && read.module == self.value.module;
         let lead = match LeadUp::after(mover.types, self.binder.node, read).filter(|_| is_within) {
             Some(lead) => lead,
             None if is_elsewhere && !is_hoisted => LeadUp {
@@ -166,14 +166,16 @@ impl<'p> Definition<'p> {
         patch: &mut Patch<'p>,
         read: Node<'p>,
     ) -> Result<(), Refusal> {
-        let (value, mut copy) = (self.value, Patch::new(self.value.module));
+        let (value, mut copy) = (self.value, Patch::bound_for(self.value.module, read.module));
         mover.transplant(&mut copy, value, value, read)?;
         let is_tag = matches!(
             read.parent().kind(),
             AstKind::JSXOpeningElement(_) | AstKind::JSXClosingElement(_) | AstKind::JSXMemberExpression(_)
         );
         if read.is_in_type() || is_tag {
-            let is_dotted = value.text().split('.').all(names::is_identifier) && !value.is_literal();
+            let is_dotted = value.dotted_path().is_some()
+                && !value.is_literal()
+                && value.descendants().all(|it| it.bare() == it);
             if !is_dotted || is_tag && value.is_name() && names::is_intrinsic_tag(value.text()) {
                 return Err(refusal(
                     Code::NotApplicable,
@@ -195,16 +197,22 @@ impl<'p> Definition<'p> {
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|it| !still.contains(it) && !value.holds(it.alias.unwrap_or(it.test)));
             mover.restore(&mut copy, reference, lost, read)?;
+            if reference != value && reference.frame() == value.frame() {
+                mover.require_testable_at(reference, read)?;
+            }
         }
         let cast = self.cast_at(mover, read)?;
         self.keep_narrowing(mover, patch, read, cast.is_some())?;
+        if self.binder.written_type().is_none() {
+            mover.annotate_parameters(&mut copy, value, read)?;
+        }
         let mut phrase = copy.phrase(self.binder.value.unwrap_or(value));
-        phrase = cast.into_iter().fold(phrase, |phrase, it| phrase.cast(it));
+        phrase = cast.into_iter().fold(phrase, |phrase, it| dialect::cast(phrase, it, read.module));
         let is_method = value.unwrapped().access().is_some()
             && typed::qualified(mover.program, value.unwrapped()).is_none();
         if is_method
             && read.called().is_some_and(|it| !matches!(it.kind(), AstKind::NewExpression(_)))
-            && !value.text().starts_with("Math.")
+            && !callees::global_path(value).is_some_and(|it| it.starts_with("Math."))
         {
             // It was called without a `this`.
             phrase = Phrase::new(Snippet::from("0, ").then(phrase.item()), Level::Sequence);
@@ -224,12 +232,12 @@ impl<'p> Definition<'p> {
             read.grouped().parent().kind(),
             AstKind::BinaryExpression(_) | AstKind::SwitchStatement(_)
         ) && value.is_literal();
-        let trips = trips_the_compiler(value, read);
+        let trips = mover.trips_the_compiler(value, read);
         if trips && !is_compared {
             return refuse("is a condition that cannot vary, which the compiler rejects");
         }
-        let Some(annotation) = self.binder.annotation.filter(|_| !read.module.is_javascript()) else {
-            if is_compared && !self.variable.flags().is_const_variable() && !read.module.is_javascript() {
+        let Some(annotation) = self.binder.written_type().filter(|_| mover.is_checked(read.module)) else {
+            if is_compared && !self.variable.flags().is_const_variable() && mover.is_checked(read.module) {
                 return mover
                     .spell_type_of(read, read)
                     .map_or_else(|| refuse("would have a narrower type"), |it| Ok(Some(it)));
@@ -261,7 +269,7 @@ impl<'p> Definition<'p> {
         is_cast: bool,
     ) -> Result<(), Refusal> {
         let is_reference = Path::of(self.value).is_some() && !is_cast;
-        let longer = read.ancestors().take_while(|it| it.start() == read.start() && Path::of(*it).is_some());
+        let longer = narrowing::longer_paths(read);
         for reference in
             std::iter::once(read).chain(longer.filter(|it| it.access().is_some() && !it.is_target()))
         {
@@ -307,7 +315,9 @@ impl<'p> Definition<'p> {
             (None, None) => {
                 let (own, commented) =
                     (extent(self.statement), layout::with_comments(module, extent(self.statement)));
-                let is_documented = module.text(commented).starts_with("/**") || self.variable.is_top_level();
+                let is_documented = module.text(commented).starts_with("/**")
+                    || self.binder.written_type().is_some_and(Node::is_jsdoc)
+                    || self.variable.is_top_level();
                 if must_run {
                     room::replace_range(patch, self.statement, own, lines);
                 } else {

@@ -7,8 +7,8 @@ use crate::atoms::typescript::Context;
 use crate::plan::ReplaceCall;
 use crate::report::{Code, Refusal};
 use crate::text::{TextRange, offset};
-use crate::typescript::Space;
-use crate::typescript::syntax::{Spanned, names, nodes};
+use crate::typescript::syntax::{Node, Spanned, names};
+use crate::typescript::{Space, effects};
 
 pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
@@ -20,15 +20,11 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refu
             format!("`{new_root}` cannot be called; choose another callee"),
         ));
     }
-    let callees = module.nodes().iter().filter_map(|it| match it.kind() {
-        AstKind::CallExpression(it) => Some(&it.callee),
-        AstKind::NewExpression(it) => Some(&it.callee),
-        _ => None,
-    });
-    let mut callees: Vec<_> = callees
-        .filter(|it| nodes::dotted_name(it).as_ref() == Some(&step.old_call))
-        .map(Spanned::range)
-        .collect();
+    let calls = module.nodes().iter().map(|it| Node::new(module, it.id()));
+    let calls =
+        calls.filter(|it| matches!(it.kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_)));
+    let callees = calls.filter_map(Node::callee).map(Node::unwrapped);
+    let mut callees: Vec<_> = callees.filter(|it| path_of(*it).as_ref() == Some(&step.old_call)).collect();
     let local = |at, name| {
         module
             .scopes
@@ -60,7 +56,8 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refu
         .filter(|_| new_root == step.new_call);
     for callee in callees {
         if new_callee.is_some_and(|it| {
-            it.import().is_none() && it.declarations(Space::VALUE).any(|it| it.range.contains_range(callee))
+            it.import().is_none()
+                && it.declarations(Space::VALUE).any(|it| it.range.contains_range(callee.range()))
         }) {
             cx.warn(format!(
                 "the call at {} stays, since `{new_root}` would call itself",
@@ -74,7 +71,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refu
                 .at(module.place(callee))
                 .related(hider.place(), "it would mean this"));
         }
-        if module.text(callee).contains("?.")
+        if effects::may_short_circuit(callee)
             && !step.new_call.starts_with(step.old_call.rsplit_once('.').map_or("", |it| it.0))
         {
             let message = "this call is skipped when its receiver is missing, and the new one would not be; change it by hand";
@@ -84,10 +81,22 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refu
             (Some(old), Some(new)) if old.0 == new.0 => {
                 (TextRange::new(callee.end() - offset(old.1.len()), callee.end()), new.1)
             }
-            _ => (callee, step.new_call.as_str()),
+            _ => (callee.range(), step.new_call.as_str()),
         };
         cx.draft.change.replace(&module.source, range, text);
         cx.declare(Rebinding::Deliberate { file: module.path().clone(), range });
     }
     Ok(())
+}
+
+/// `a.b.c`, whatever `?.`, `!`, casts and parentheses stand in it.
+fn path_of(callee: Node<'_>) -> Option<String> {
+    let callee = callee.unwrapped();
+    match callee.kind() {
+        AstKind::StaticMemberExpression(it) => {
+            Some(format!("{}.{}", path_of(callee.of(&it.object))?, it.property.name))
+        }
+        AstKind::ImportMeta(_) => Some("import.meta".to_owned()),
+        _ => callee.dotted_path(),
+    }
 }

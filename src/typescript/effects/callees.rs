@@ -3,12 +3,9 @@
 use oxc_ast::AstKind;
 
 use super::typed;
-use crate::typescript::syntax::{Callable, Node, nodes};
+use crate::typescript::syntax::{Callable, Node};
 use crate::typescript::types::Types;
 use crate::typescript::{Program, Space, Symbol};
-
-/// Longer chains of constants are cycles.
-const MOST_ALIASES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -28,8 +25,14 @@ pub(crate) fn meant<'p>(program: &'p Program, name: Node<'p>) -> Option<Symbol<'
 
 /// The expression itself, or the value of the constant that it names.
 pub(crate) fn value<'p>(program: &'p Program, expression: Node<'p>) -> Node<'p> {
-    let next = |it: &Node<'p>| Some(meant(program, *it)?.only_value()?.unwrapped());
-    std::iter::successors(Some(expression.unwrapped()), next).take(MOST_ALIASES).last().unwrap_or(expression)
+    let (mut value, mut passed) = (expression.unwrapped(), Vec::new());
+    while let Some(next) =
+        meant(program, value).and_then(Symbol::only_value).filter(|it| !passed.contains(it))
+    {
+        passed.push(next);
+        value = next.unwrapped();
+    }
+    value
 }
 
 /// The function with a body, or the class, that `callee` always is.
@@ -46,7 +49,7 @@ pub(crate) fn definition<'p>(program: &'p Program, callee: Node<'p>) -> Option<N
 }
 
 /// `Math.max`, if that is the host's.
-pub(super) fn global_path(callee: Node<'_>) -> Option<String> {
+pub(crate) fn global_path(callee: Node<'_>) -> Option<String> {
     let callee = callee.unwrapped();
     match callee.access() {
         Some(access) => Some(format!("{}.{}", global_path(access.object)?, access.name?)),
@@ -56,8 +59,10 @@ pub(super) fn global_path(callee: Node<'_>) -> Option<String> {
             let symbol = callee.symbol().filter(|it| it.flags().is_const_variable())?;
             let property = symbol.mentions().find(|it| !it.is_name())?.parent();
             let (binder, key) = (symbol.binder()?, property.kind().as_binding_property()?.key.static_name()?);
-            let owner =
-                binder.value.filter(|it| property.parent() == binder.pattern && typed::is_global(*it))?;
+            let owner = binder
+                .value
+                .map(Node::unwrapped)
+                .filter(|it| property.parent() == binder.pattern && typed::is_global(*it))?;
             Some(format!("{}.{key}", owner.text()))
         }
     }
@@ -65,24 +70,24 @@ pub(super) fn global_path(callee: Node<'_>) -> Option<String> {
 
 pub(crate) fn never_returns<'p>(types: &Types<'p>, call: Node<'p>) -> bool {
     let is_dotted =
-        call.kind().as_call_expression().is_some_and(|it| nodes::dotted_name(&it.callee).is_some());
-    let is_never = |it: &Callable<'p>| it.returns.is_some_and(|it| it.text() == "never");
+        call.kind().as_call_expression().is_some_and(|it| call.of(&it.callee).dotted_path().is_some());
+    let is_never = |it: &Callable<'p>| {
+        it.written_result().is_some_and(|it| matches!(it.kind(), AstKind::TSNeverKeyword(_)))
+    };
     is_dotted && typed::signature(types, call).as_ref().is_some_and(is_never)
 }
 
 /// Whether the call may narrow an argument or its receiver.
 pub(crate) fn may_give<'p>(types: &Types<'p>, call: Node<'p>, verdict: Verdict) -> bool {
     let Some(callee) = call.callee() else { return false };
-    let gives = |signature: &Callable<'p>| match signature.returns.map(Node::kind) {
+    let gives = |signature: &Callable<'p>| match signature.written_result().map(Node::kind) {
         Some(AstKind::TSTypePredicate(it)) => it.asserts == (verdict == Verdict::Assertion),
         Some(_) => false,
         None => verdict == Verdict::Predicate && may_infer_predicate(signature),
     };
     match typed::signature(types, call) {
         Some(signature) => gives(&signature),
-        None if verdict == Verdict::Assertion => {
-            ["assert", "invariant"].iter().any(|it| callee.text().to_lowercase().contains(it))
-        }
+        None if verdict == Verdict::Assertion => types.may_be_unread_assertion(callee),
         None => !typed::is_any(types, callee),
     }
 }
@@ -92,5 +97,6 @@ fn may_infer_predicate(function: &Callable<'_>) -> bool {
     let [result] = function.results()[..] else { return false };
     let is_tested =
         |it: Node<'_>| it.symbol().and_then(Symbol::own_binder).is_some_and(|it| it.is_parameter());
+    let result = result.bare();
     !function.is_async && !result.is_name() && result.access().is_none() && result.own_code().any(is_tested)
 }

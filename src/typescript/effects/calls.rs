@@ -1,6 +1,7 @@
 //! What a call does: that of the functions it may reach, or of a built-in's model.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::TSAccessibility;
 
 use super::library::{self, Model};
 use super::members::{self, Role};
@@ -8,7 +9,7 @@ use super::trace::Tracer;
 use super::typed::{self, Origin};
 use super::{Effects, State, callees};
 use crate::analysis::evaluation::Failure;
-use crate::typescript::Symbol;
+
 use crate::typescript::syntax::Node;
 
 impl<'p> Effects<'_, 'p> {
@@ -18,42 +19,32 @@ impl<'p> Effects<'_, 'p> {
         if let Some(definition) = callees::definition(self.program, callee) {
             return Some(vec![definition]);
         }
-        let name = callee.access()?.name?;
+        let (object, name) = callee.access().and_then(|it| Some((it.object, it.name?)))?;
         let Origin::Project(declarations) = typed::origin(self.types, callee) else { return None };
         let mut functions = Vec::new();
         for member in declarations {
-            let value = member.children().last().map(Node::unwrapped);
-            let is_decorated = member.text().starts_with('@');
-            functions.push(value.filter(|it| it.is_function() && !is_decorated)?);
-            if members::defined(member).is_some_and(|it| it.1 != Role::Method) {
-                return None;
+            let is_method = members::role_of(member) == Some(Role::Method) && !member.has_decorator();
+            functions
+                .push(member.initializer().map(Node::unwrapped).filter(|it| it.is_function() && is_method)?);
+            let is_final = member.accessibility() == Some(TSAccessibility::Private)
+                || member.is_static() && callees::definition(self.program, object).is_some()
+                || Some(callees::value(self.program, object)) == member.owner();
+            if is_final {
+                continue;
             }
-            let is_final = name.starts_with('#')
-                || member.text().starts_with("private ")
-                || member.class_and_member().is_none();
-            if !is_final && (!member.is_static() || callee.access()?.object.is_this()) {
-                // A caller may pass any object of the same shape, unless the class has a private member.
-                let is_passed = callee
-                    .access()?
-                    .object
-                    .symbol()
-                    .and_then(Symbol::own_binder)
-                    .is_some_and(|it| it.is_parameter());
-                let is_open = is_passed
-                    && !member.parent().children().any(|it| it.is_hidden() || it.text().starts_with('#'));
-                let overrides = |it: &Node<'p>| {
-                    is_open
-                        || it
-                            .class_and_member()
-                            .and_then(|it| it.0.kind().as_class())
-                            .is_some_and(|it| it.heritage.is_some())
-                };
-                functions
-                    .extend(self.members.functions(name, Role::Method).iter().copied().filter(overrides));
+            // Besides a subclass, any object of the same shape can stand for the receiver.
+            let is_exact = object.unwrapped().is_this() || matches!(object.kind(), AstKind::Super(_));
+            for other in self.members.named(name, Role::Method).iter().filter(|it| it.member != member) {
+                let class = other.owner().and_then(|it| it.kind().as_class());
+                let is_heir =
+                    class.is_some_and(|it| it.heritage.is_some()) && member.class_and_member().is_some();
+                if is_heir || !is_exact && other.member.access().is_none() && self.may_be_on(object, other) {
+                    functions.push(Some(other.code).filter(|it| it.is_function())?);
+                }
             }
         }
         functions.retain(|it| it.callable().is_some_and(|it| it.body.is_some()));
-        (!functions.is_empty() && !self.members.is_reassigned(name)).then_some(functions)
+        (!functions.is_empty() && !self.stores.may_write(name)).then_some(functions)
     }
 
     pub(super) fn model(&self, callee: Node<'p>, argument_count: usize) -> Option<Model> {
@@ -88,7 +79,7 @@ impl<'p> Tracer<'_, '_, 'p> {
         if let Some(callee) =
             call.callee().filter(|it| !matches!(it.kind(), AstKind::Super(_)) || !self.constructs())
         {
-            self.invoke(callee, &call.arguments());
+            self.invoke(callee, &call.operands());
         }
     }
 
@@ -98,10 +89,11 @@ impl<'p> Tracer<'_, '_, 'p> {
         }
         let Some(model) = self.effects.model(callee, arguments.len()) else { return self.opaque() };
         let access = callee.unwrapped().access().filter(|_| callees::global_path(callee).is_none());
-        let name = callee.unwrapped().access().and_then(|it| it.name).unwrap_or(callee.text());
+        let path = callees::global_path(callee).unwrap_or_default();
+        let name = access.and_then(|it| it.name).or(path.rsplit('.').next()).unwrap_or_default();
         let receiver = access.map(|it| it.object).filter(|it| !typed::is_primitive(self.effects.types, *it));
-        let is_stateless =
-            matches!(name, "test" | "exec") && receiver.is_some_and(|it| self.is_stateless_pattern(it));
+        let is_stateless = matches!(name, "test" | "exec")
+            && receiver.is_some_and(|it| callees::value(self.effects.program, it).is_stateless_pattern());
         match model {
             Model::Changes if is_stateless || receiver.is_some_and(|it| self.is_private(it)) => {}
             Model::Changes => self.write(State::Contents),
@@ -112,27 +104,45 @@ impl<'p> Tracer<'_, '_, 'p> {
         if receiver.is_some() && !is_stateless && name != "bind" {
             self.read(State::Contents);
         }
-        for (index, &argument) in arguments.iter().enumerate() {
-            let is_callback = index == 0 && library::calls_back(name)
-                || index == 1
-                    && matches!(name, "from" | "replace" | "replaceAll")
-                    && !typed::is_primitive(self.effects.types, argument);
-            if is_callback {
-                self.invoke(argument, &[]);
-            } else if index == 0 && matches!(name, "from" | "fromEntries" | "Map" | "Set") {
-                self.iterate(argument);
-            } else if model != Model::Changes
-                && !matches!(name, "isArray" | "bind" | "resolve" | "has" | "get" | "includes" | "indexOf")
+        if let Some(receiver) = receiver {
+            self.effects.overrides(receiver, name, Role::Method).into_iter().for_each(|it| self.calls(it));
+            if library::converts_receiver(name) || matches!(name, "sort" | "toSorted") && arguments.is_empty()
             {
-                self.inspect(argument);
+                self.convert(receiver);
+            }
+        }
+        for (index, &argument) in arguments.iter().enumerate() {
+            let is_callable = || {
+                let types = self.effects.types;
+                typed::options(types, argument).into_iter().any(|it| types.list_element(it, None).is_none())
+            };
+            match (name, index) {
+                (_, 0) if library::calls_back(name) => self.invoke(argument, &[]),
+                ("from" | "replace" | "replaceAll" | "stringify" | "parse", 1) if is_callable() => {
+                    self.invoke(argument, &[]);
+                }
+                ("from" | "fromEntries" | "Map" | "Set" | "WeakMap" | "WeakSet", 0) => self.iterate(argument),
+                ("values" | "entries", 0) => self.enumerate(argument),
+                ("stringify", 0) => self.serialise(argument),
+                ("resolve", 0) => self.run_hook(argument, "then"),
+                _ if model == Model::Changes || library::keeps_arguments(name) => {}
+                _ if model == Model::Prints => self.print(argument, arguments[0]),
+                _ => {
+                    self.inspect(argument);
+                    if !library::converts_nothing(name) {
+                        self.convert(argument);
+                    }
+                }
             }
         }
     }
 
-    /// A regular expression remembers where it stopped only with the flag `g` or `y`.
-    fn is_stateless_pattern(&self, pattern: Node<'p>) -> bool {
-        let value = callees::value(self.effects.program, pattern);
-        matches!(value.kind(), AstKind::RegExpLiteral(_))
-            && value.text().rsplit('/').next().is_some_and(|it| !it.contains(['g', 'y']))
+    /// The console converts an object only for a placeholder in its first argument.
+    fn print(&mut self, argument: Node<'p>, first: Node<'p>) {
+        self.inspect(argument);
+        let is_plain = first.bare().is_literal() && !first.bare().text().contains('%');
+        if argument != first && !is_plain {
+            self.convert(argument);
+        }
     }
 }

@@ -3,35 +3,54 @@
 use oxc_ast::AstKind;
 
 use super::library::{self, Model};
-use super::{Effects, typed};
+use super::members::Role;
+use super::trace::Tracer;
+use super::{Effects, callees, typed};
+use crate::analysis::Limit;
 use crate::typescript::Symbol;
 use crate::typescript::syntax::Node;
 
-/// How many calls and variables deep a value is followed.
-const MOST_HOPS: usize = 8;
+/// A value that is followed through more calls and variables than this may be new, and may be kept.
+const MOST_HOPS: Limit = Limit::new(8);
 
 impl<'p> Effects<'_, 'p> {
     /// Whether each evaluation may make another object.
     pub(crate) fn is_fresh(&self, value: Node<'p>) -> bool {
-        self.may_be_new(value, MOST_HOPS)
+        self.may_be_new(value, MOST_HOPS.get())
     }
 
     /// Whether the code at `place` could not tell its value from an equal object, and leaves it as it is.
     pub(crate) fn only_inspects(&self, place: Node<'p>) -> bool {
         let place = place.wrapped();
+        let is_passive = |visit: fn(&mut Tracer<'_, '_, 'p>, Node<'p>), node| {
+            let mut tracer = Tracer::new(self, None);
+            visit(&mut tracer, node);
+            self.with_callees(tracer.finish()).writes().is_empty()
+        };
         match (place.accessed(), place.parent().kind()) {
             (Some(access), _) => match place.parent().called() {
-                Some(call) => matches!(
-                    self.model(place.parent(), call.arguments().len()),
-                    Some(Model::Reads | Model::Checks)
-                ),
+                Some(call) => {
+                    matches!(
+                        self.model(place.parent(), call.arguments().len()),
+                        Some(Model::Reads | Model::Checks)
+                    ) && access.name.is_some_and(|it| self.overrides(place, it, Role::Method).is_empty())
+                        && (!access.name.is_some_and(library::converts_receiver)
+                            || is_passive(|it, node| it.convert(node), place))
+                }
                 None => {
                     let is_scalar =
                         access.name == Some("length") || typed::is_primitive(self.types, place.parent());
-                    !place.parent().is_target() && (is_scalar || self.only_inspects(place.parent()))
+                    !place.parent().is_target()
+                        && is_passive(|it, node| it.code(node), place.parent())
+                        && (is_scalar || self.only_inspects(place.parent()))
                 }
             },
-            (_, AstKind::TemplateLiteral(_)) => place.parent().parent().callee().is_none(),
+            (_, AstKind::TemplateLiteral(_)) => {
+                place.parent().parent().callee().is_none() && is_passive(|it, node| it.convert(node), place)
+            }
+            (_, AstKind::UnaryExpression(it)) if it.operator.is_arithmetic() || it.operator.is_bitwise() => {
+                is_passive(|it, node| it.convert(node), place)
+            }
             (_, AstKind::UnaryExpression(_) | AstKind::IfStatement(_)) => true,
             (_, AstKind::ConditionalExpression(it)) => place.is(&it.test),
             _ => false,
@@ -40,7 +59,7 @@ impl<'p> Effects<'_, 'p> {
 
     /// Whether the function at `place` is called or tested, wherever it gets to, and never compared or changed.
     pub(crate) fn only_calls(&self, place: Node<'p>) -> bool {
-        self.is_only_called(place, MOST_HOPS)
+        self.is_only_called(place, MOST_HOPS.get())
     }
 
     fn may_be_new(&self, value: Node<'p>, hops: usize) -> bool {
@@ -57,17 +76,21 @@ impl<'p> Effects<'_, 'p> {
             | AstKind::ImportMeta(_) => false,
             AstKind::LogicalExpression(_) => parts(0),
             AstKind::ConditionalExpression(_) => parts(1),
-            _ if typed::is_primitive(self.types, value) => value.text().starts_with("Symbol("),
+            _ if typed::is_primitive(self.types, value) => {
+                value.callee().and_then(callees::global_path).is_some_and(|it| it == "Symbol")
+            }
             _ if let Some(access) = value.access() => {
-                let getters = typed::getters(self.types, value);
+                let origin = typed::origin(self.types, value);
+                let getters = access.name.map(|it| self.accessors(access.object, it, &origin, Role::Getter));
                 self.may_be_new(access.object, hops)
-                    || getters.into_iter().any(|it| self.may_return_new(it, hops))
+                    || getters.into_iter().flatten().any(|it| self.may_return_new(it, hops))
             }
             AstKind::CallExpression(it) => match self.targets(value.of(&it.callee)) {
                 Some(targets) => targets.into_iter().any(|it| self.may_return_new(it, hops)),
                 None => {
                     let access = value
                         .of(&it.callee)
+                        .unwrapped()
                         .access()
                         .filter(|it| matches!(it.name, Some("get" | "at" | "find")));
                     self.model(value.of(&it.callee), 1).is_none()
@@ -95,7 +118,9 @@ impl<'p> Effects<'_, 'p> {
         if let Some((call, index)) = place.passed() {
             let Some(callee) = call.callee() else { return false };
             let Some(targets) = self.targets(callee) else {
-                return library::only_calls(callee.access().and_then(|it| it.name).unwrap_or(callee.text()));
+                let is_built_in = callees::global_path(callee).is_some()
+                    || !matches!(typed::origin(self.types, callee.unwrapped()), typed::Origin::Project(_));
+                return is_built_in && callee.last_name().is_some_and(library::only_calls);
             };
             return targets.into_iter().all(|target| {
                 let has_body =

@@ -82,20 +82,24 @@ pub(super) fn of_method(name: &str) -> Option<Model> {
 
 /// Whether a built-in method of this name makes an array that nothing else holds.
 pub(super) fn makes_array(name: &str) -> bool {
-    matches!(
-        name,
-        "slice"
-            | "concat"
-            | "map"
-            | "filter"
-            | "flat"
-            | "flatMap"
-            | "split"
-            | "keys"
-            | "values"
-            | "entries"
-            | "from"
-    )
+    matches!(name, "slice" | "concat" | "map" | "filter" | "flat" | "flatMap" | "split" | "from")
+}
+
+/// Whether a built-in of this name takes its arguments as they are, and makes no text or number of them.
+pub(super) fn keeps_arguments(name: &str) -> bool {
+    matches!(name, "isArray" | "isView" | "bind" | "has" | "get" | "includes" | "indexOf" | "lastIndexOf")
+}
+
+/// Whether a built-in method of this name makes a text of its receiver, or of the elements.
+pub(super) fn converts_receiver(name: &str) -> bool {
+    matches!(name, "join" | "toString" | "valueOf")
+}
+
+/// Whether a built-in of this name may look into its arguments, but converts none.
+pub(super) fn converts_nothing(name: &str) -> bool {
+    calls_back(name)
+        || matches!(name, "Array" | "Boolean" | "of" | "from" | "concat" | "is" | "keys" | "create" | "call")
+        || matches!(name, "hasOwn" | "getPrototypeOf" | "getOwnPropertyNames" | "isInteger" | "isSafeInteger")
 }
 
 pub(super) fn calls_back(name: &str) -> bool {
@@ -112,5 +116,5 @@ pub(super) fn only_calls(name: &str) -> bool {
 pub(super) fn callback_of(function: Node<'_>) -> Option<Node<'_>> {
     let (call, _) = function.grouped().passed()?;
     let is_plain = function.callable().is_some_and(|it| !it.is_async && !it.is_generator);
-    (is_plain && calls_back(call.callee()?.access()?.name?)).then_some(call)
+    (is_plain && calls_back(call.callee()?.bare().access()?.name?)).then_some(call)
 }

@@ -3,34 +3,45 @@
 use oxc_ast::AstKind;
 
 use super::library::{self, Model};
-use super::{Effects, callees};
+use super::members::Role;
+use super::{Effects, callees, reach};
+use crate::analysis::Limit;
 use crate::typescript::Symbol;
 use crate::typescript::syntax::Node;
 
-/// How many calls deep an array is followed.
-const MOST_HOPS: usize = 3;
+/// An array that is passed on through more calls than this counts as shared.
+const MOST_HOPS: Limit = Limit::new(3);
 
 impl<'p> Effects<'_, 'p> {
     /// The variable that `name` reads, if it is the only holder of an array.
     pub(super) fn only_holder(&self, name: Node<'p>) -> Option<Symbol<'p>> {
         let symbol = name.unwrapped().symbol().filter(|it| !it.is_top_level() && !it.is_reassigned())?;
-        let is_new = |value: Node<'p>| {
-            let makes_array = value
-                .callee()
-                .filter(|it| self.model(*it, 1) == Some(Model::Reads))
-                .and_then(Node::access)
-                .and_then(|it| it.name);
-            matches!(value.kind(), AstKind::ArrayExpression(_))
-                || makes_array.is_some_and(|it| {
-                    library::makes_array(it) && !matches!(it, "values" | "keys" | "entries")
-                })
-        };
         let is_own = symbol.own_binder().is_some_and(|it| it.is_rest)
-            || symbol.only_value().is_some_and(|it| is_new(it.unwrapped()));
-        (is_own && symbol.uses().all(|it| self.keeps_to_itself(it, MOST_HOPS))).then_some(symbol)
+            || symbol.only_value().is_some_and(|it| self.makes_array(it));
+        (is_own
+            && !reach::is_evaluated(symbol)
+            && symbol.uses().all(|it| self.keeps_to_itself(it, MOST_HOPS.get())))
+        .then_some(symbol)
     }
 
-    /// The uses of such a variable that may change its array.
+    /// Whether `value` is a plain array that nothing else holds.
+    pub(super) fn makes_array(&self, value: Node<'p>) -> bool {
+        let makes_one = |callee: Node<'p>| {
+            callee.unwrapped().access().is_some_and(|access| {
+                let lists_object = callees::global_path(callee).is_some_and(|it| it.starts_with("Object."));
+                access.name.is_some_and(|name| {
+                    (library::makes_array(name)
+                        || lists_object && matches!(name, "keys" | "values" | "entries"))
+                        && self.model(callee, 1) == Some(Model::Reads)
+                        && self.overrides(access.object, name, Role::Method).is_empty()
+                })
+            })
+        };
+        let value = value.unwrapped();
+        matches!(value.kind(), AstKind::ArrayExpression(_)) || value.callee().is_some_and(makes_one)
+    }
+
+    /// The uses of a variable that is the only holder of an array that may change it.
     pub(crate) fn list_changes(&self, list: Symbol<'p>) -> impl Iterator<Item = Node<'p>> {
         list.uses().filter(|it| self.may_change_list(*it))
     }

@@ -4,7 +4,8 @@
 //!
 //! The policy:
 //!
-//! - Reading a member is a plain read, plus what a getter of the project does. Operators run no code.
+//! - Reading a member is a plain read, plus what a getter of the project does. An operator, a template, a spread
+//!   and a built-in run the hooks that the project may have given their operands. A proxy may do anything.
 //! - A call does what the functions that it may reach do. Some built-ins are known; any other library call,
 //!   a callback, an `await` or a `yield` may do anything.
 //! - "Anything" spares a variable that only its own function assigns, and a member that the project declares
@@ -15,17 +16,21 @@
 pub(crate) mod callees;
 mod calls;
 mod copies;
+mod hooks;
 mod library;
 mod lists;
 mod members;
 mod order;
 mod reach;
+mod sources;
+mod stores;
 mod trace;
+mod traps;
 pub(crate) mod typed;
 
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp, may_short_circuit};
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -33,6 +38,7 @@ use rustc_hash::FxHashMap;
 use super::syntax::Node;
 use super::types::Types;
 use super::{Program, Symbol};
+use crate::analysis::Limit;
 use crate::analysis::evaluation::{self, Failure, Reach};
 
 use trace::{Trace, Tracer};
@@ -42,20 +48,30 @@ pub(crate) type Hazard<'p> = evaluation::Hazard<Symbol<'p>>;
 pub(crate) type State<'p> = evaluation::State<Symbol<'p>>;
 
 /// Code that reaches more functions than this may do anything.
-const MOST_CALLEES: usize = 60;
+const MOST_CALLEES: Limit = Limit::new(60);
 
 /// Answers questions about effects, and remembers what it has read on the way.
 pub(crate) struct Effects<'t, 'p> {
     pub(crate) types: &'t Types<'p>,
     pub(crate) program: &'p Program,
-    members: members::Members<'p>,
+    members: members::Members<'t, 'p>,
+    stores: stores::Stores<'t, 'p>,
+    traps: traps::Traps<'t, 'p>,
+    stand_ins: OnceCell<Vec<Node<'p>>>,
     functions: RefCell<FxHashMap<Node<'p>, Rc<Trace<'p>>>>,
 }
 
 impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn new(types: &'t Types<'p>) -> Self {
-        let program = types.program;
-        Self { types, program, members: members::Members::new(program), functions: RefCell::default() }
+        Self {
+            types,
+            program: types.program,
+            members: members::Members::new(types),
+            stores: stores::Stores::new(types),
+            traps: traps::Traps::new(types),
+            stand_ins: OnceCell::new(),
+            functions: RefCell::default(),
+        }
     }
 
     /// What an expression or a statement does, with all that it calls.
@@ -65,7 +81,15 @@ impl<'t, 'p> Effects<'t, 'p> {
         self.with_callees(tracer.finish())
     }
 
-    /// The same, on the paths that go on to what follows.
+    /// Whether a function of the project, or code that cannot be read, may run in the course of `code`.
+    pub(crate) fn runs_functions(&self, code: Node<'p>) -> bool {
+        let mut tracer = Tracer::new(self, None);
+        tracer.code(code);
+        let trace = tracer.finish();
+        !trace.callees.is_empty() || trace.footprint.writes().contains(&State::Anything)
+    }
+
+    /// What `code` does on the paths that go on to what follows.
     pub(crate) fn of_earlier(&self, earlier: Earlier<'p>) -> Footprint<'p> {
         let mut tracer = Tracer::new(self, Some(earlier.node()));
         match earlier {
@@ -95,7 +119,7 @@ impl<'t, 'p> Effects<'t, 'p> {
         let Trace { mut footprint, mut callees } = trace;
         let mut done = 0;
         while let Some(&function) = callees.get(done) {
-            if done == MOST_CALLEES {
+            if done >= MOST_CALLEES.get() {
                 footprint.add(&Footprint::opaque());
                 break;
             }

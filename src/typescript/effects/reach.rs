@@ -1,14 +1,18 @@
 //! What code that cannot be read is able to touch.
 
-use super::{Effects, State};
+use oxc_ast::AstKind;
+
+use super::{Effects, State, sources, typed};
 use crate::analysis::evaluation::Reach;
+use crate::text::mentions;
 use crate::typescript::Symbol;
+use crate::typescript::syntax::Node;
 
 impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
     fn may_read(&self, state: &State<'p>) -> bool {
         match state {
             State::Variable(it) | State::ContentsOf(it) => {
-                it.is_top_level() || it.uses().any(|name| name.frame() != it.frame())
+                it.is_top_level() || is_evaluated(*it) || it.uses().any(|name| name.frame() != it.frame())
             }
             _ => true,
         }
@@ -16,9 +20,11 @@ impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
 
     fn may_write(&self, state: &State<'p>) -> bool {
         match state {
-            State::Variable(it) => it.assignments().any(|name| name.frame() != it.frame()),
+            State::Variable(it) => {
+                it.assignments().any(|name| name.frame() != it.frame()) || self.may_be_assigned_unseen(*it)
+            }
             State::ContentsOf(it) => self.list_changes(*it).any(|name| name.frame() != it.frame()),
-            State::Member(name, _) => self.members.is_reassigned(name),
+            State::Member(name, _) => self.stores.may_write(name),
             _ => true,
         }
     }
@@ -33,4 +39,35 @@ impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
     fn are_related(&self, _: &Symbol<'p>, _: &Symbol<'p>) -> bool {
         true
     }
+}
+
+impl<'p> Effects<'_, 'p> {
+    /// Whether a text that is run as code may assign the variable, or another script may.
+    pub(crate) fn may_be_assigned_unseen(&self, variable: Symbol<'p>) -> bool {
+        let names_it = |module| {
+            let is_used =
+                |it: Node<'p>| typed::is_global(it) && it.is_target() && it.text() == variable.name();
+            let is_quoted = |it: Node<'p>| {
+                matches!(it.kind(), AstKind::StringLiteral(_) | AstKind::TemplateElement(_))
+                    && mentions(it.text(), variable.name())
+            };
+            sources::all_nodes(module).any(is_used)
+                || sources::all_nodes(module).any(is_quoted) && sources::all_nodes(module).any(runs_text)
+        };
+        let is_global = || {
+            self.program.is_global(variable)
+                && sources::mentioning(self.program, &[variable.name()], |_, _, _| true).any(names_it)
+        };
+        let flags = variable.flags();
+        flags.is_variable() && !flags.is_const_variable() && (is_evaluated(variable) || is_global())
+    }
+}
+
+/// Whether a direct `eval` can see the variable.
+pub(super) fn is_evaluated(variable: Symbol<'_>) -> bool {
+    variable.module.scopes.scope(variable.scope()).is_dynamic
+}
+
+fn runs_text(name: Node<'_>) -> bool {
+    typed::is_global(name) && matches!(name.text(), "eval" | "Function") && !name.is_in_type()
 }

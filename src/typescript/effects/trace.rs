@@ -1,13 +1,15 @@
 //! What one piece of code does by itself, and which functions it calls.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::BinaryOperator;
 
-use super::members::{self, Role};
+use super::members::Role;
 use super::typed::{self, Origin};
-use super::{Effects, Footprint, State};
+use super::{Effects, Footprint, State, callees};
 use crate::analysis::evaluation::Failure;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::types::Type;
 use crate::typescript::{Space, Symbol};
 
 #[derive(Default)]
@@ -85,31 +87,24 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     {
                         self.iterate(node.of(&it.argument));
                     }
-                    AstKind::BindingProperty(it) => self.key(it.key.static_name().as_deref()),
-                    AstKind::AssignmentTargetPropertyIdentifier(it) => {
-                        self.key(Some(it.binding.name.as_str()))
+                    AstKind::SpreadElement(_) | AstKind::JSXSpreadAttribute(_) => {
+                        node.operand().into_iter().for_each(|it| self.enumerate(it));
                     }
-                    AstKind::AssignmentTargetPropertyProperty(it) => {
-                        self.key(it.name.static_name().as_deref())
+                    AstKind::ObjectPattern(_) | AstKind::ObjectAssignmentTarget(_) => self.destructure(node),
+                    AstKind::ArrayPattern(_) | AstKind::ArrayAssignmentTarget(_) => {
+                        self.iterate(source_of(node))
                     }
-                    AstKind::ArrayPattern(_) if let Some(source) = node.parent().initializer() => {
-                        self.iterate(source)
+                    AstKind::ForInStatement(it) => self.look_into(node.of(&it.right), None),
+                    AstKind::ObjectProperty(it) if it.computed => self.convert(node.to(it.key.node_id())),
+                    AstKind::TemplateLiteral(it)
+                        if node.parent().callee().is_none() || node.passed().is_some() =>
+                    {
+                        it.expressions.iter().for_each(|it| self.show(node.of(it)))
                     }
-                    AstKind::SpreadElement(_)
-                    | AstKind::JSXSpreadAttribute(_)
-                    | AstKind::ForInStatement(_)
-                    | AstKind::ArrayPattern(_)
-                    | AstKind::ArrayAssignmentTarget(_) => self.key(None),
-                    AstKind::BindingRestElement(_) if node.parent().binder().is_none() => self.key(None),
-                    AstKind::BinaryExpression(it) if it.operator.is_in() => self.key(None),
-                    AstKind::TemplateLiteral(it) => {
-                        it.expressions.iter().for_each(|it| self.inspect(node.of(it)))
-                    }
-                    AstKind::BinaryExpression(it) if it.operator.as_str() == "+" => {
-                        node.children().for_each(|it| self.inspect(it))
-                    }
-                    AstKind::UnaryExpression(it) if it.operator.is_arithmetic() => self.convert(node),
-                    AstKind::BinaryExpression(it) if it.operator.is_compare() => self.convert(node),
+                    AstKind::BinaryExpression(_)
+                    | AstKind::UnaryExpression(_)
+                    | AstKind::UpdateExpression(_)
+                    | AstKind::AssignmentExpression(_) => self.operate(node),
                     AstKind::ImportExpression(_) | AstKind::Decorator(_) | AstKind::WithStatement(_) => {
                         self.opaque()
                     }
@@ -127,7 +122,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             target.children().for_each(|it| self.code(it));
         }
         match (target.is_updated(), target.access(), target.symbol()) {
-            (true, Some(access), _) => self.key(access.name),
+            (true, Some(access), _) => self.select(access.object, access.name),
             (true, _, Some(symbol)) => self.read(State::Variable(symbol)),
             _ => {}
         }
@@ -151,18 +146,66 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         }
     }
 
-    /// `+date` and `a < b` ask an object for its `valueOf`.
-    fn convert(&mut self, operation: Node<'p>) {
-        let types = self.effects.types;
-        let is_known = |it: &Node<'p>| !types.is_opaque(types.resolve(types.of_node(*it)));
-        operation.children().filter(is_known).for_each(|it| self.inspect(it));
+    /// What an operator does with its operands, once they have been evaluated.
+    fn operate(&mut self, operation: Node<'p>) {
+        let operands: Vec<_> = operation.children().collect();
+        match (operation.kind(), &operands[..]) {
+            (AstKind::BinaryExpression(it), &[key, object]) if it.operator.is_in() => {
+                self.convert(key);
+                self.look_into(object, None);
+            }
+            (AstKind::BinaryExpression(it), &[value, class]) if it.operator.is_instance_of() => {
+                if callees::global_path(class).is_none() {
+                    self.run_hook(class, "[Symbol.hasInstance]");
+                }
+                self.touch(value, Some("__proto__"));
+            }
+            (AstKind::BinaryExpression(it), _) if it.operator.is_equality() => {
+                let is_loose = matches!(it.operator, BinaryOperator::Equality | BinaryOperator::Inequality);
+                if is_loose && !operands.iter().any(|it| it.bare().is_nullish()) {
+                    operands.into_iter().for_each(|it| self.compute(it));
+                }
+            }
+            (AstKind::BinaryExpression(it), _) if it.operator == BinaryOperator::Addition => {
+                operands.into_iter().for_each(|it| self.show(it));
+            }
+            (AstKind::AssignmentExpression(it), _) if it.operator.is_assign() || it.operator.is_logical() => {
+            }
+            (AstKind::UnaryExpression(it), _)
+                if !it.operator.is_arithmetic() && !it.operator.is_bitwise() => {}
+            (AstKind::BinaryExpression(it), _) if !it.operator.is_compare() => {
+                // The compiler lets only a number or `any` stand here.
+                let types = self.effects.types;
+                let is_unchecked =
+                    |it: &Node<'p>| it.module.is_javascript() || typed::held(types, *it) != Type::UNRESOLVED;
+                operands.into_iter().filter(is_unchecked).for_each(|it| self.compute(it));
+            }
+            _ => operands.into_iter().for_each(|it| self.compute(it)),
+        }
     }
 
-    /// Notes that all of a value is looked at.
-    pub(super) fn inspect(&mut self, value: Node<'p>) {
-        if !value.is_literal() && !typed::is_primitive(self.effects.types, value) {
-            self.read(State::Contents);
-            self.read(State::AnyMember);
+    /// Notes that a value becomes part of a text.
+    fn show(&mut self, value: Node<'p>) {
+        self.inspect(value);
+        self.convert(value);
+    }
+
+    /// Notes that it becomes a number, as a date does.
+    fn compute(&mut self, value: Node<'p>) {
+        let types = self.effects.types;
+        if !types.is_opaque(types.resolve(types.of_node(value))) {
+            self.inspect(value);
+        }
+        self.convert(value);
+    }
+
+    fn destructure(&mut self, pattern: Node<'p>) {
+        let source = source_of(pattern);
+        for part in pattern.children() {
+            match part.kind() {
+                AstKind::BindingRestElement(_) | AstKind::AssignmentTargetRest(_) => self.enumerate(source),
+                _ => self.select(source, part.member_name().as_ref().map(|it| &*it.0)),
+            }
         }
     }
 
@@ -170,12 +213,10 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
     pub(super) fn is_private(&self, object: Node<'p>) -> bool {
         let object = object.unwrapped();
         let is_new = |value: Node<'p>| {
-            let method = value.callee().and_then(Node::access).and_then(|it| it.name);
             matches!(
                 value.kind(),
-                AstKind::ArrayExpression(_) | AstKind::ObjectExpression(_) | AstKind::RegExpLiteral(_)
-            ) || matches!(value.kind(), AstKind::NewExpression(_))
-                || method.is_some_and(super::library::makes_array)
+                AstKind::ObjectExpression(_) | AstKind::RegExpLiteral(_) | AstKind::NewExpression(_)
+            ) || self.effects.makes_array(value)
         };
         let is_own = |it: &Symbol<'p>| self.function.is_some_and(|function| function.holds(it.frame()));
         is_new(object)
@@ -210,7 +251,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             }
             Some(symbol) => State::Variable(symbol),
             // The host's `innerWidth` changes; its `Array` and `setTimeout` do not.
-            None if name.is_target() || is_volatile_global(name) => State::Outside,
+            None if name.is_target() || self.is_volatile_global(name) => State::Outside,
             None => return,
         };
         if name.is_target() {
@@ -231,13 +272,17 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             };
         }
         node.children().for_each(|it| self.code(it));
-        if !access.object.is_this() && !access.is_optional {
+        if !access.object.bare().is_this() && !access.is_optional {
             self.trace.footprint.may_fail(Failure::OnBug);
         }
         if self.effects.only_holder(access.object).is_some() {
             return;
         }
         let is_index = access.name.is_none() && typed::is_number(self.effects.types, access.key);
+        self.touch(access.object, access.name);
+        if access.name.is_none() {
+            self.convert(access.key);
+        }
         let origin = typed::origin(self.effects.types, node);
         if node.is_target() {
             if !self.is_private(access.object) {
@@ -247,22 +292,28 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                     self.write(State::Contents);
                 }
             }
-            access.name.into_iter().for_each(|name| self.accessors(name, &origin, Role::Setter));
+            match access.name {
+                Some(name) => self.run_accessors(access.object, name, &origin, Role::Setter),
+                None if is_index => {}
+                None => self.select_any(access.object, Role::Setter),
+            }
         }
         if node.is_target() && !node.is_updated() || typed::is_primitive(self.effects.types, access.object) {
             return;
         }
         let Some(name) = access.name else {
-            return if is_index { self.read(State::Contents) } else { self.key(None) };
+            return if is_index { self.read(State::Contents) } else { self.select(access.object, None) };
         };
         self.read(State::Member(name.to_owned(), None));
         let is_constant = node.called().is_some()
             || name == "prototype"
-            || typed::is_global(access.object) && !is_volatile_global(access.object);
-        if !matches!(origin, Origin::Project(_)) && !is_constant {
-            self.read(State::Contents);
+            || typed::is_global(access.object.bare()) && !self.is_volatile_global(access.object.bare());
+        match &origin {
+            _ if is_constant => {}
+            Origin::Project(declarations) => self.effects.stores.note_read(name, declarations),
+            _ => self.read(State::Contents),
         }
-        self.accessors(name, &origin, Role::Getter);
+        self.run_accessors(access.object, name, &origin, Role::Getter);
     }
 
     fn store(&mut self, name: Option<&str>, is_index: bool) {
@@ -275,34 +326,49 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
         }
     }
 
-    fn accessors(&mut self, name: &str, origin: &Origin<'p>, role: Role) {
-        let may_be_one = match origin {
-            Origin::Project(declarations) => declarations.iter().any(|&it| {
-                matches!(it.kind(), AstKind::TSPropertySignature(_))
-                    || members::defined(it).is_some_and(|it| it.1 != Role::Method)
-            }),
-            Origin::BuiltIn(_) => false,
-            Origin::Library | Origin::Unknown => true,
-        };
-        if may_be_one {
-            self.effects.members.functions(name, role).iter().for_each(|&it| self.calls(it));
-        }
+    fn run_accessors(&mut self, object: Node<'p>, name: &str, origin: &Origin<'p>, role: Role) {
+        self.effects.accessors(object, name, origin, role).into_iter().for_each(|it| self.calls(it));
     }
 
-    /// Notes a read by a pattern, or of members that have no name here.
-    fn key(&mut self, name: Option<&str>) {
-        self.trace.footprint.may_fail(Failure::OnBug);
-        self.read(State::Contents);
-        self.read(name.map_or(State::AnyMember, |it| State::Member(it.to_owned(), None)));
-        name.into_iter().for_each(|name| self.accessors(name, &Origin::Unknown, Role::Getter));
+    /// Notes a read by a pattern, or by a computed key.
+    fn select(&mut self, object: Node<'p>, name: Option<&str>) {
+        self.look_into(object, name);
+        match name {
+            Some(name) => self.run_accessors(object, name, &Origin::Unknown, Role::Getter),
+            None => self.select_any(object, Role::Getter),
+        }
     }
 
     pub(super) fn iterate(&mut self, source: Node<'p>) {
         self.trace.footprint.may_fail(Failure::OnBug);
         self.read(State::Contents);
-        if !self.is_private(source) && !typed::is_collection(self.effects.types, source) {
-            self.opaque();
+        let effects = self.effects;
+        let is_view = |callee: Node<'p>| {
+            matches!(callee.last_name(), Some("keys" | "values" | "entries"))
+                && effects.model(callee, 0).is_some()
+        };
+        if effects.makes_array(source) || effects.only_holder(source).is_some() {
+            return;
+        } else if !source.unwrapped().callee().is_some_and(is_view)
+            && !typed::is_collection(effects.types, source)
+        {
+            return self.opaque();
         }
+        self.touch(source, None);
+        effects
+            .overrides(source, "[Symbol.iterator]", Role::Method)
+            .into_iter()
+            .for_each(|it| self.calls(it));
+    }
+
+    /// The host's `innerWidth` changes, and so may a variable of another script. `Array` and `setTimeout` do not.
+    fn is_volatile_global(&self, name: Node<'p>) -> bool {
+        let (program, word) = (self.effects.program, name.text());
+        let is_variable = |it: &Symbol<'p>| it.flags().is_variable() && !it.flags().is_const_variable();
+        let is_fixed = matches!(word, "undefined" | "arguments" | "console")
+            || word.starts_with(char::is_uppercase)
+            || name.called().is_some();
+        !is_fixed || !program.is_known_global(word) && program.globals(word).iter().any(is_variable)
     }
 
     fn suspend(&mut self) {
@@ -321,7 +387,7 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
                 let is_lazy = |it: &Node<'p>| initial_value(member) == Some(*it) && !member.is_static();
                 member.children().filter(|it| !is_lazy(it)).for_each(|it| self.code(it));
                 let mut parameters = member.children().filter_map(Node::callable).flat_map(|it| it.binders());
-                if parameters.any(|it| it.node.text().starts_with('@')) {
+                if parameters.any(|it| it.node.has_decorator()) {
                     self.opaque();
                 }
             }
@@ -338,7 +404,11 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             constructor.into_iter().for_each(|it| self.calls(it));
         }
         definition.heritage_expression().into_iter().for_each(|base| self.invoke(class.of(base), &[]));
-        if !definition.decorators.is_empty() {
+        // A map or a set goes through what it is given, with the methods of the subclass.
+        let base = definition.heritage_expression().and_then(|it| callees::global_path(class.of(it)));
+        if !definition.decorators.is_empty()
+            || matches!(base.as_deref(), Some("Map" | "Set" | "WeakMap" | "WeakSet"))
+        {
             self.opaque();
         }
     }
@@ -350,10 +420,13 @@ fn leaves(branch: Node<'_>, whole: Node<'_>) -> bool {
         && !jumps::is_protected(branch)
 }
 
-fn is_volatile_global(name: Node<'_>) -> bool {
-    let is_fixed = matches!(name.text(), "undefined" | "arguments" | "console")
-        || name.text().starts_with(char::is_uppercase);
-    !is_fixed && name.called().is_none()
+/// The expression that a pattern takes apart, or else the pattern itself.
+fn source_of(pattern: Node<'_>) -> Node<'_> {
+    match pattern.parent().kind() {
+        AstKind::VariableDeclarator(_) => pattern.parent().initializer().unwrap_or(pattern),
+        AstKind::AssignmentExpression(it) => pattern.of(&it.right),
+        _ => pattern,
+    }
 }
 
 fn initial_value(member: Node<'_>) -> Option<Node<'_>> {

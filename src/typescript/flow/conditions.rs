@@ -69,7 +69,7 @@ impl<'p> Search<'_, 'p> {
     pub(super) fn switch(&mut self, statement: Node<'p>) {
         let Some(switch) = statement.kind().as_switch_statement() else { return };
         let subject = statement.of(&switch.discriminant).bare();
-        if subject.text() == "true" {
+        if subject.is_true() {
             switch
                 .cases
                 .iter()
@@ -104,7 +104,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn predicate(&mut self, call: Node<'p>, verdict: Verdict) {
-        let receiver = call.callee().and_then(Node::access).map(|it| it.object);
+        let receiver = call.callee().map(Node::bare).and_then(Node::access).map(|it| it.object);
         for subject in call.arguments().into_iter().chain(receiver) {
             let is_ours = Path::of(subject).is_some_and(|it| it.beyond(&self.path).is_some_and(|it| it <= 1));
             if is_ours && callees::may_give(self.types, call, verdict) {
@@ -116,7 +116,9 @@ impl<'p> Search<'_, 'p> {
     fn comparison(&mut self, test: Node<'p>, side: Node<'p>, other: Node<'p>, is_equal: Option<bool>) {
         let presence = if is_equal == Some(true) { FactKind::Absent } else { FactKind::Present };
         match typeof_operand(side) {
-            Some(operand) if other.text().contains("undefined") => self.looked_at(test, operand, presence),
+            Some(operand) if other.member_name().is_some_and(|it| it.0 == "undefined") => {
+                self.looked_at(test, operand, presence)
+            }
             Some(operand) => self.looked_at(test, operand, FactKind::Compared),
             None if other.is_nullish() => self.looked_at(test, side, presence),
             None if matches!(other.kind(), AstKind::BooleanLiteral(_)) && Path::of(side).is_none() => {

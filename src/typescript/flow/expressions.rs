@@ -66,7 +66,7 @@ impl<'p> Builder<'_, 'p> {
                     );
                 if runs_code {
                     self.emit(node, Event::Call);
-                } else if node.access().is_some() || matches!(kind, AstKind::BinaryExpression(_)) {
+                } else if node.access().is_some() || converts(kind) {
                     self.emit(node, Event::Operation);
                 } else if node.is_expression() {
                     self.emit(node, Event::Pass);
@@ -94,7 +94,7 @@ impl<'p> Builder<'_, 'p> {
         declarator.value.into_iter().for_each(|it| self.code(it));
         if declarator.value.is_some() {
             self.code(declarator.pattern);
-        } else if declarator.node.parent().text().starts_with("var") {
+        } else if declarator.is_var() {
             // It keeps the value that it has.
         } else if may_stay_unassigned(declarator) {
             self.code(declarator.pattern);
@@ -123,5 +123,17 @@ impl<'p> Builder<'_, 'p> {
 /// Whether the compiler lets the variable be read before it is assigned.
 fn may_stay_unassigned(declarator: &Binder<'_>) -> bool {
     let is_definite = declarator.node.kind().as_variable_declarator().is_some_and(|it| it.definite);
-    is_definite || declarator.annotation.is_none_or(Node::admits_undefined)
+    is_definite || declarator.written_type().is_none_or(Node::admits_undefined)
+}
+
+/// Whether it makes a text or a number of its operands, which runs their code and may throw.
+fn converts(operation: AstKind<'_>) -> bool {
+    match operation {
+        AstKind::TemplateLiteral(it) => !it.expressions.is_empty(),
+        AstKind::UnaryExpression(it) => {
+            (it.operator.is_arithmetic() || it.operator.is_bitwise())
+                && !it.argument.without_parentheses().is_literal()
+        }
+        _ => matches!(operation, AstKind::BinaryExpression(_)),
+    }
 }

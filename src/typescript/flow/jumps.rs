@@ -57,7 +57,7 @@ pub(crate) fn never_ends(statement: Node<'_>) -> bool {
                 && it.cases.last().is_some_and(|it| it.consequent.iter().any(never))
                 && !is_left()
         }
-        AstKind::WhileStatement(it) => statement.of(&it.test).text() == "true" && !is_left(),
+        AstKind::WhileStatement(it) => statement.of(&it.test).is_true() && !is_left(),
         AstKind::ForStatement(it) => it.test.is_none() && !is_left(),
         _ => kind_of(statement).is_some() || statement.statements().into_iter().any(never_ends),
     }

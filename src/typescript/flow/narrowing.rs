@@ -3,7 +3,7 @@
 //! It goes by syntax and errs towards finding too many. Not here: what the narrowed type is.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::LogicalOperator;
+use oxc_ast::ast::{LogicalOperator, VariableDeclarationKind};
 use oxc_semantic::SymbolId;
 
 use super::jumps;
@@ -16,8 +16,14 @@ use crate::typescript::types::Types;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Path<'p> {
     root: Option<SymbolId>,
-    /// A variable as a key keeps its opening bracket.
-    steps: Vec<&'p str>,
+    steps: Vec<Step<'p>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Step<'p> {
+    Name(&'p str),
+    /// A number, or a variable that never changes.
+    Key(&'p str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,18 +64,18 @@ impl<'p> Path<'p> {
     pub(crate) fn of(node: Node<'p>) -> Option<Self> {
         match node.kind() {
             AstKind::IdentifierReference(_) | AstKind::BindingIdentifier(_) | AstKind::ThisExpression(_) => {
-                Some(Self { root: node.symbol().map(|it| it.id), steps: vec![node.text()] })
+                Some(Self { root: node.symbol().map(|it| it.id), steps: vec![Step::Name(node.text())] })
             }
             AstKind::ParenthesizedExpression(_)
             | AstKind::TSNonNullExpression(_)
             | AstKind::ChainExpression(_) => Self::of(node.operand()?),
             _ => {
                 let access = node.access()?;
-                let is_fixed = access.key.is_literal()
-                    || access.key.is_name() && access.key.symbol().is_none_or(|it| !it.is_reassigned());
-                let key = node.module.text(access.key.range().sub_start(1.into()));
+                let key = access.key.bare();
+                let is_fixed =
+                    key.is_literal() || key.is_name() && key.symbol().is_none_or(|it| !it.is_reassigned());
                 let mut path = Self::of(access.object)?;
-                path.steps.push(access.name.or(is_fixed.then_some(key))?);
+                path.steps.push(access.name.map(Step::Name).or(is_fixed.then(|| Step::Key(key.text())))?);
                 Some(path)
             }
         }
@@ -86,7 +92,10 @@ impl<'p> Path<'p> {
     }
 
     pub(crate) fn root_name(&self) -> &'p str {
-        self.steps.first().copied().unwrap_or_default()
+        match self.steps.first() {
+            Some(Step::Name(name)) => name,
+            _ => "",
+        }
     }
 }
 
@@ -102,6 +111,12 @@ pub(crate) fn references(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let is_reference = |it: &Node<'_>| it.is_name() || it.is_this() || it.access().is_some();
     let values = code.descendants_outside(Node::is_type).filter(is_reference);
     values.filter(|&it| (!it.is_target() || it.is_updated()) && !it.is_nullish() && Path::of(it).is_some())
+}
+
+/// `a.b` and `a.b.c` for the `a` of `a.b.c`, with the parentheses on the way.
+pub(crate) fn longer_paths(reference: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let goes_on = |it: &Node<'_>| it.parent().operand() == Some(*it) && Path::of(it.parent()).is_some();
+    reference.upward().take_while(goes_on).map(Node::parent)
 }
 
 /// What may narrow `reference`, nearest first.
@@ -125,8 +140,9 @@ pub(crate) fn survives_closure(reference: Node<'_>, place: impl Spanned) -> bool
                 it.ancestors().take_while(|it| !it.is_frame() && it.start() > symbol.place().range.start());
             it.frame() == symbol.frame() && around.all(|it| it.end() <= place.start())
         };
-        let is_local =
-            symbol.binder().is_some_and(|it| it.is_parameter() || it.node.parent().text().starts_with("let"));
+        let is_local = symbol
+            .binder()
+            .is_some_and(|it| it.is_parameter() || it.keyword() == Some(VariableDeclarationKind::Let));
         symbol.flags().is_const_variable()
             || is_local && !symbol.declared().is_exported() && symbol.assignments().all(is_done)
     };
@@ -253,10 +269,10 @@ impl<'p> Search<'_, 'p> {
         for node in code.own_code() {
             let subject = match node.binder() {
                 Some(binder) => {
-                    let evolves = binder.value.is_none_or(Node::is_nullish);
+                    let evolves = binder.value.map(Node::bare).is_none_or(Node::is_nullish);
                     let is_boolean =
-                        binder.value.is_some_and(|it| matches!(it.kind(), AstKind::BooleanLiteral(_)));
-                    let narrows = if binder.annotation.is_some() {
+                        binder.value.is_some_and(|it| matches!(it.bare().kind(), AstKind::BooleanLiteral(_)));
+                    let narrows = if binder.written_type().is_some() {
                         binder.value.is_some()
                     } else {
                         evolves || is_boolean

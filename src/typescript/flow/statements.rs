@@ -127,7 +127,7 @@ impl<'p> Builder<'_, 'p> {
     fn repeat(&mut self, node: Node<'p>, test: Option<Node<'p>>, body: Node<'p>, update: Option<Node<'p>>) {
         let head = self.emit(node, Event::Pass);
         test.into_iter().for_each(|it| self.code(it));
-        let ended = if test.is_some_and(|it| it.text() != "true") { self.open.clone() } else { Vec::new() };
+        let ended = if test.is_some_and(|it| !it.is_true()) { self.open.clone() } else { Vec::new() };
         let breaks = self.loop_body(node, body);
         update.into_iter().for_each(|it| self.code(it));
         self.go_to(head);

@@ -2,6 +2,7 @@
 
 mod damage;
 mod declarations;
+mod forms;
 pub(crate) mod jsdoc;
 pub(crate) mod layout;
 pub(crate) mod names;

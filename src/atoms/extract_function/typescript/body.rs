@@ -6,7 +6,7 @@ use super::signature::{Signature, constraint};
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::{Exit, Jump};
 use crate::atoms::extract_function::relay::{RETURN, Signal};
-use crate::atoms::motion::typescript::{Dependence, Lines, Patch, Room, extent, refusal};
+use crate::atoms::motion::typescript::{Dependence, Lines, Patch, Room, dialect, extent, refusal};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 
@@ -53,7 +53,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let (selected, module) = (self.selected, patch.module);
         let (mut outside, mut body) = (self.mover.lines(module), self.mover.lines(module));
         for (symbol, annotation) in &signature.locals {
-            body.statement(format!("let {}{}", symbol.name(), suffix(annotation.as_deref())));
+            body.statement(dialect::declaration("let", symbol.name(), annotation.as_deref(), module));
         }
         if let Some(value) = selected.expression() {
             let phrase = patch.take(value, Phrase::name(self.name));
@@ -86,11 +86,16 @@ impl<'p> Extraction<'_, '_, 'p> {
         let (name, selected, habits) = (self.name, self.selected, body.habits);
         let (prefix, star) =
             (if selected.awaits() { "async " } else { "" }, if selected.yields() { "*" } else { "" });
+        let is_documented = selected.module().is_javascript();
+        let suffix = |annotation: &Option<String>| {
+            annotation.as_ref().filter(|_| !is_documented).map(|it| format!(": {it}")).unwrap_or_default()
+        };
         let variables: Vec<_> = signature
             .type_variables
             .iter()
+            .filter(|_| !is_documented)
             .map(|it| match constraint(*it) {
-                Some(bound) => format!("{} extends {}", it.name(), Patch::new(bound.module).code(bound)),
+                Some(bound) => format!("{} extends {}", it.name(), self.spelled(bound)),
                 None => it.name().to_owned(),
             })
             .collect();
@@ -122,21 +127,38 @@ impl<'p> Extraction<'_, '_, 'p> {
         let parameters: Vec<_> = signature
             .parameters
             .iter()
-            .map(|it| format!("{}{}", it.symbol.name(), suffix(it.annotation.as_deref())))
+            .map(|it| format!("{}{}", it.symbol.name(), suffix(&it.annotation)))
             .collect();
         let header = |list: Snippet| {
             Snippet::from(format!("{head}{generics}("))
                 .then(list)
-                .then(format!("){}{arrow} ", suffix(signature.returns.as_deref())))
+                .then(format!("){}{arrow} ", suffix(&signature.returns)))
         };
         let flat = header(parameters.join(", ").into());
         let is_wide = flat.is_multiline() || flat.to_string().len() > WIDEST_HEADER;
         let column = || {
             Snippet::from(format!("\n{}", parameters.join(",\n"))).reindented("", habits.indent).then("\n")
         };
-        Ok(if is_wide && !parameters.is_empty() { header(column()) } else { flat }
+        let tags = if is_documented { self.tags(signature) } else { Vec::new() };
+        Ok(Snippet::from(dialect::documentation(&tags))
+            .then(if is_wide && !parameters.is_empty() { header(column()) } else { flat })
             .then(body.block())
             .then(end))
+    }
+
+    /// The signature in JSDoc. It leaves out a result that the compiler infers just as well.
+    fn tags(&self, signature: &Signature<'p>) -> Vec<String> {
+        let variables = signature.type_variables.iter().map(|it| match constraint(*it) {
+            Some(bound) => format!("@template {{{}}} {}", self.spelled(bound), it.name()),
+            None => format!("@template {}", it.name()),
+        });
+        let parameters = signature
+            .parameters
+            .iter()
+            .filter_map(|it| Some(format!("@param {{{}}} {}", it.annotation.as_ref()?, it.symbol.name())));
+        let is_plain = |it: &&str| matches!(*it, "void" | "Promise<void>" | "boolean" | "string" | "number");
+        let returns = signature.returns.as_deref().filter(|it| !is_plain(it));
+        variables.chain(parameters).chain(returns.map(|it| format!("@returns {{{it}}}"))).collect()
     }
 
     pub(super) fn label(&self, exit: Exit) -> String {
@@ -187,10 +209,10 @@ impl<'p> Extraction<'_, '_, 'p> {
             .filter(|it| exit != RETURN && (exit == Exit::End || it.role != Role::Declared))
             .collect();
         let members = results.iter().map(|it| Snippet::from(it.symbol.name()));
-        let is_typed = !self.selected.module().is_javascript();
+        let (is_typed, module) = (self.is_typed(), self.selected.module());
         // The compiler would widen `"left" | "right"` to `string`.
         let keeps_literals = is_typed && results.iter().any(|it| self.has_literal_type(it));
-        let exact = |it: Phrase| if keeps_literals { it.cast("const") } else { it };
+        let exact = |it: Phrase| if keeps_literals { dialect::cast(it, "const", module) } else { it };
         Some(match self.answer() {
             Answer::Plain if returns && signature.is_boxed => object(vec![boxed()]),
             Answer::Plain if returns => return value,
@@ -206,25 +228,28 @@ impl<'p> Extraction<'_, '_, 'p> {
             Answer::Boxed if returns => object(vec![boxed()]),
             Answer::Boxed => Phrase::name("undefined"),
             Answer::Tagged => {
-                let tag = format!(
-                    "{exit_key}: {}{}",
-                    self.label(exit),
-                    if is_typed && !keeps_literals { " as const" } else { "" }
-                );
-                exact(object(std::iter::once(tag.into()).chain(returns.then(boxed)).chain(members).collect()))
+                let label = Phrase::name(&self.label(exit));
+                let label =
+                    if is_typed && !keeps_literals { dialect::cast(label, "const", module) } else { label };
+                let tag = Snippet::from(format!("{exit_key}: ")).then(label.code);
+                exact(object(std::iter::once(tag).chain(returns.then(boxed)).chain(members).collect()))
             }
         })
     }
 
     pub(super) fn has_literal_type(&self, variable: &Variable<'p>) -> bool {
         let value = variable.symbol.only_value().filter(|_| variable.symbol.flags().is_const_variable());
-        let is_unwritten = variable.symbol.own_binder().is_some_and(|it| it.annotation.is_none());
+        let is_unwritten = variable.symbol.own_binder().is_some_and(|it| it.written_type().is_none());
         let is_literal = value.is_some_and(|it| {
             matches!(self.mover.dependence(it, true), Dependence::Literals(_))
                 && self.mover.dependence(it, false) == Dependence::None
         });
         let is_one_of_two = |it: Node<'p>| {
-            it.parent().kind().as_conditional_expression().is_some_and(|own| !it.is(&own.test))
+            it.grouped()
+                .parent()
+                .kind()
+                .as_conditional_expression()
+                .is_some_and(|own| !it.grouped().is(&own.test))
         };
         let is_needed = |it: Node<'p>| {
             !self.selected.holds(it) && (self.mover.may_expect_literal(it) || is_one_of_two(it))
@@ -235,7 +260,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let is_mixed = options.iter().any(|&it| types.widen(it) != it)
             && options.iter().any(|&it| !types.is_primitive(it) && !it.is_nullish());
         let is_tested = |it: Node<'p>| !self.selected.holds(it) && !narrowing::facts(types, it).is_empty();
-        !variable.symbol.module.is_javascript()
+        self.is_typed()
             && is_unwritten
             && variable
                 .symbol
@@ -259,13 +284,16 @@ impl<'p> Extraction<'_, '_, 'p> {
             )));
             return Ok(Some(statement));
         };
-        let annotation = (!patch.module.is_javascript())
-            .then(|| self.declared_type(variable.symbol, binder.pattern))
-            .transpose()?;
+        let annotation =
+            self.is_typed().then(|| self.declared_type(variable.symbol, binder.pattern)).transpose()?;
         let is_read_directly =
             variable.symbol.uses().any(|it| !self.selected.holds(it) && it.frame() == statement.frame());
-        let mark = if is_read_directly && annotation.is_some() { "!" } else { "" };
-        outside.statement(format!("let {name}{mark}{}", suffix(annotation.as_deref())));
+        outside.statement(match annotation {
+            Some(annotation) if is_read_directly => {
+                dialect::definite_declaration(name, annotation, patch.module)
+            }
+            annotation => dialect::declaration("let", name, annotation, patch.module),
+        });
         let mut lines = self.mover.lines(patch.module);
         lines.statement(Snippet::from(format!("{name} = ")).then(patch.phrase(value).item()));
         if matches!(statement.kind(), AstKind::VariableDeclaration(_)) {
@@ -273,10 +301,6 @@ impl<'p> Extraction<'_, '_, 'p> {
         }
         Ok(None)
     }
-}
-
-pub(super) fn suffix(annotation: Option<&str>) -> String {
-    annotation.map(|it| format!(": {it}")).unwrap_or_default()
 }
 
 fn object(members: Vec<Snippet>) -> Phrase {

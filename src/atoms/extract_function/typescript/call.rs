@@ -1,11 +1,11 @@
 //! Writes what stands in the selection's place: the call, and the jumps that it reports.
 
-use super::body::{Answer, suffix};
+use super::body::Answer;
 use super::signature::Signature;
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::{Exit, Jump};
 use crate::atoms::extract_function::relay::RETURN;
-use crate::atoms::motion::typescript::{Lines, Names, Patch, Room, refusal, room};
+use crate::atoms::motion::typescript::{Lines, Patch, Room, dialect, refusal, room};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::flow::{jumps, narrowing};
@@ -87,7 +87,8 @@ impl<'p> Extraction<'_, '_, 'p> {
             annotations.any(|it| it.trim_end_matches("[]") == name)
         };
         let variables: Vec<_> = signature.type_variables.iter().map(|it| it.name()).collect();
-        let generics = if variables.iter().all(|it| is_inferred(it)) {
+        let generics = if self.selected.module().is_javascript() || variables.iter().all(|it| is_inferred(it))
+        {
             String::new()
         } else {
             format!("<{}>", variables.join(", "))
@@ -105,7 +106,7 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     fn receive(&self, lines: &mut Lines<'p>, signature: &Signature<'p>) -> Result<(), Refusal> {
         let (call, [value_key, exit_key]) = (self.call(signature, true), self.keys());
-        let mut names = Names::beside(self.selected.first());
+        let mut names = self.mover.names_beside(self.selected.first());
         names.reserve(self.name);
         let answer = names.fresh(if self.answer() == Answer::Tagged { "outcome" } else { "result" });
         let declaration = Snippet::from(format!("const {answer} = ")).then(call.clone().item());
@@ -127,7 +128,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             // The compiler takes only a plain call of a declared function for a dead end, and not before a `finally`.
             Answer::Plain
                 if last.is_none()
-                    && !self.selected.module().is_javascript()
+                    && self.is_typed()
                     && (self.home == Home::Nested || call.level != Level::Call || self.has_finally()) =>
             {
                 let may_return = self.selected.host().is_some_and(|it| !it.node.is_constructor());
@@ -219,7 +220,7 @@ impl<'p> Extraction<'_, '_, 'p> {
     ) -> Result<(), Refusal> {
         let (symbol, name) = (variable.symbol, variable.symbol.name());
         let is_open = !symbol.flags().is_const_variable()
-            && symbol.own_binder().is_some_and(|it| it.value.is_none_or(Node::is_nullish));
+            && symbol.own_binder().is_some_and(|it| it.value.map(Node::bare).is_none_or(Node::is_nullish));
         if self.needs_annotation(variable) && self.evolves(symbol) && is_open {
             lines.statement(format!("{} {name}", keyword(variable)));
             lines.statement(Snippet::from(format!("{name} = ")).then(value));
@@ -230,8 +231,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             .then(|| self.declared_type(symbol, variable.first))
             .transpose()?;
         lines.statement(
-            Snippet::from(format!("{} {name}{} = ", keyword(variable), suffix(annotation.as_deref())))
-                .then(value),
+            dialect::declaration(keyword(variable), name, annotation, symbol.module).then(" = ").then(value),
         );
         Ok(())
     }
@@ -240,12 +240,13 @@ impl<'p> Extraction<'_, '_, 'p> {
     fn needs_annotation(&self, variable: &Variable<'p>) -> bool {
         let symbol = variable.symbol;
         let mut later = symbol.uses().filter(|it| !self.selected.holds(*it));
-        let is_list = symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]");
-        let grows =
-            |it: Node<'p>| it.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
+        let is_list = symbol.own_binder().and_then(|it| it.value).is_some_and(Node::is_empty_list);
+        let grows = |it: Node<'p>| {
+            it.grouped().accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None))
+        };
         let is_narrowed = || !self.mover.is_single(variable.first) || self.evolves(symbol);
-        let is_annotated = symbol.own_binder().is_some_and(|it| it.annotation.is_some());
-        !symbol.module.is_javascript()
+        let is_annotated = symbol.own_binder().is_some_and(|it| it.written_type().is_some());
+        self.is_typed()
             && (symbol.assignments().any(|it| !self.selected.holds(it))
                 && is_narrowed()
                 && (is_annotated || !self.mover.is_boolean(variable.first))

@@ -5,16 +5,15 @@ use oxc_ast::AstKind;
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::motion::typescript::{
-    Dependence, Mover, Patch, RECURSION, has_context, holds_open_list, is_tail_recursion,
+    Dependence, Mover, Patch, RECURSION, dialect, has_context, holds_open_list, is_tail_recursion,
     makes_unique_symbol, refusal, room, selection,
 };
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
-use crate::typescript::types::Invocation;
 
-pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
+pub(super) fn require_movable<'p>(mover: &Mover<'_, 'p>, selected: &Selected<'p>) -> Result<(), Refusal> {
     selected.expression().map_or(Ok(()), room::require_unsuppressed)?;
     let is_ambient = selected.first().ancestors().any(selection::is_ambient_block);
     if is_ambient || selected.module().is_declaration_file() {
@@ -24,11 +23,12 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             "only declares something; select code",
         ));
     }
+    let is_checked = mover.is_checked(selected.module());
     let ends_block = selected.last().parent().statements().last().is_none_or(|it| *it == selected.last());
     for node in selected.descendants() {
         let is_own = selected.nodes.contains(&node);
         let (code, problem) = match node.kind() {
-            kind if is_own && (kind.is_module_declaration() || node.text().starts_with("declare ")) => {
+            kind if is_own && (kind.is_module_declaration() || is_declared(node)) => {
                 (Code::NotApplicable, "can stand only at the top level")
             }
             AstKind::TSNamespaceDeclaration(_) | AstKind::TSImportEqualsDeclaration(_) => {
@@ -43,13 +43,14 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
             AstKind::IdentifierReference(it) if it.name == "eval" => {
                 (Code::NameIsBehavior, "sees the variables around it")
             }
-            _ if is_tail_recursion(node) && !selected.holds(node.frame()) => {
+            _ if is_checked && is_tail_recursion(node) && !selected.holds(node.frame()) => {
                 return Err(refusal(Code::NotApplicable, node, RECURSION));
             }
             _ if makes_unique_symbol(node)
-                && selected.holds(node.parent())
-                && !node.module.is_javascript()
+                && selected.holds(node.grouped().parent())
+                && is_checked
                 && node
+                    .grouped()
                     .parent()
                     .binder()
                     .and_then(|it| it.variable())
@@ -62,11 +63,15 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
         return Err(refusal(code, node, format!("{problem}; leave it out of the selection")));
     }
     let mut host = selected.frame().children().flat_map(Node::own_code);
-    if let Some(member) = host.find(|it| parts_an_expando(*it, selected)) {
-        let problem = "declares a member, which works only beside its function; select both, or neither";
+    if let Some(member) = host.find(|it| is_checked && parts_an_expando(mover, *it, selected)) {
+        let problem = "declares a member, which works only beside the declaration of its owner; select both, or neither";
         return Err(refusal(Code::NotApplicable, member, problem));
     }
-    if let Some(name) = selected.frame().own_code().find(|it| it.is_name() && it.text() == "eval") {
+    if let Some(name) = selected
+        .frame()
+        .descendants()
+        .find(|it| it.is_name() && it.text() == "eval" && sees_selection(*it, selected))
+    {
         return Err(refusal(
             Code::NameIsBehavior,
             name,
@@ -91,33 +96,24 @@ pub(super) fn require_movable(selected: &Selected<'_>) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The compiler accepts a test of a function that always exists only if the branch goes on to use it.
-pub(super) fn require_tested_function_used<'p>(
-    mover: &Mover<'_, 'p>,
-    selected: &Selected<'p>,
-) -> Result<(), Refusal> {
-    let types = mover.types;
-    let branches = selected.first().upward().take_while(|it| !it.is_frame() && !it.module.is_javascript());
-    for branch in branches {
-        let parent = branch.parent();
-        let test = match parent.kind() {
-            AstKind::IfStatement(it) if branch.id == it.consequent.node_id() => parent.of(&it.test),
-            AstKind::ConditionalExpression(it) if branch.is(&it.consequent) => parent.of(&it.test),
-            _ => continue,
-        };
-        let tested = test.kind().as_logical_expression().map_or(test, |it| test.of(&it.right));
-        let mut uses =
-            branch.descendants().filter(|it| it.is_expression() && it.text() == tested.text()).peekable();
-        let is_always_function = || {
-            let ty = types.of_node(tested);
-            !types.may_be_nullish(ty) && !types.signatures(ty, Invocation::Call).is_empty()
-        };
-        if uses.peek().is_some() && uses.all(|it| selected.holds(it)) && is_always_function() {
-            let problem = "always exists by its type, so the compiler rejects its test unless the branch uses it; select the test too";
-            return Err(refusal(Code::NotApplicable, tested, problem));
-        }
+/// Whether code at `place` can name a variable that the selection declares or assigns.
+fn sees_selection<'p>(place: Node<'p>, selected: &Selected<'p>) -> bool {
+    let changed = selected.descendants().filter(|it| !it.is_name() || it.is_target());
+    let mut scopes = changed.filter_map(Node::symbol).map(|it| it.module.scopes.scope(it.scope()).range);
+    place.frame() == selected.frame() || scopes.any(|it| it.contains_range(place.range()))
+}
+
+/// Whether the statement has the modifier `declare`.
+fn is_declared(statement: Node<'_>) -> bool {
+    match statement.kind() {
+        AstKind::VariableDeclaration(it) => it.declare,
+        AstKind::Function(it) => it.declare,
+        AstKind::Class(it) => it.declare,
+        AstKind::TSEnumDeclaration(it) => it.declare,
+        AstKind::TSInterfaceDeclaration(it) => it.declare,
+        AstKind::TSTypeAliasDeclaration(it) => it.declare,
+        _ => selection::is_ambient_block(statement),
     }
-    Ok(())
 }
 
 /// A function's result has the wide type of a literal, and is no variable that a test could narrow.
@@ -129,7 +125,7 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
         parent.kind().as_binary_expression().is_some() || parent.kind().as_switch_statement().is_some();
     if is_compared
         && value.kind().as_unary_expression().is_some_and(|it| it.operator.is_typeof())
-        && !value.module.is_javascript()
+        && mover.is_checked(value.module)
     {
         return Err(refusal(
             Code::InvalidSelection,
@@ -137,8 +133,8 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
             "narrows a type only beside its comparison; select that too",
         ));
     }
-    let cast = parent.kind().as_ts_as_expression().map(|it| value.module.text(&it.type_annotation));
-    if cast.is_some_and(|it| !matches!(it, "any" | "unknown"))
+    if parent.kind().as_ts_as_expression().is_some()
+        && !parent.is_cast_to_top()
         && mover.dependence(value, false) != Dependence::None
     {
         return Err(refusal(
@@ -152,15 +148,14 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
         AstKind::TemplateLiteral(_) | AstKind::UnaryExpression(_) => true,
         _ => whole.accessed().is_some(),
     };
-    let is_in_constant =
-        || value.ancestors().take_while(|it| !it.is_listed()).any(|it| it.text().ends_with(" as const"));
+    let is_in_constant = || value.ancestors().take_while(|it| !it.is_listed()).any(Node::is_const_cast);
     let ty = mover.types.of_node(value);
     let is_exact = mover.types.literal_of(ty).is_some();
     let is_inferred_from = mover.types.expected(value).is_some_and(|it| mover.types.has_slots(it));
     let is_typed_by_place = has_context(whole) && !is_in_constant() && !is_inferred_from;
     let is_plain =
         value.is_literal() || value.is_name() || value.access().is_some() && mover.types.widen(ty) != ty;
-    if is_plain && is_exact && !is_computed_with && !is_typed_by_place && !value.module.is_javascript() {
+    if is_plain && is_exact && !is_computed_with && !is_typed_by_place && mover.is_checked(value.module) {
         return Err(refusal(
             Code::NotApplicable,
             value,
@@ -172,7 +167,7 @@ pub(super) fn require_same_type<'p>(mover: &Mover<'_, 'p>, value: Node<'p>) -> R
 
 /// Whether `node` is the target of `f.name = value`, which gives the function `f` a member, and only one of the two
 /// is selected.
-fn parts_an_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
+fn parts_an_expando<'p>(mover: &Mover<'_, 'p>, node: Node<'p>, selected: &Selected<'p>) -> bool {
     let Some(owner) = node
         .access()
         .filter(|it| node.is_target() && it.name != Some("prototype"))
@@ -182,20 +177,20 @@ fn parts_an_expando(node: Node<'_>, selected: &Selected<'_>) -> bool {
     };
     let is_constant_function = owner
         .own_binder()
-        .is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(Node::is_function));
+        .is_some_and(|it| it.written_type().is_none() && it.value.is_some_and(Node::is_function));
     let is_parted =
         selected.holds(owner.place().range) != selected.holds(node) && owner.frame() == selected.frame();
-    !node.module.is_javascript() && is_parted && (owner.flags().is_function() || is_constant_function)
+    is_parted && (owner.flags().is_function() || mover.is_given_members(owner) || is_constant_function)
 }
 
 impl<'p> Extraction<'_, '_, 'p> {
     /// Marks what the compiler can no longer see being assigned: `let total!: number`.
     pub(super) fn keep_assignments(&self, patch: &mut Patch<'p>) -> Result<(), Refusal> {
-        if patch.module.is_javascript() {
+        if !self.is_typed() {
             return Ok(());
         }
         let is_list = |it: &Variable<'p>| {
-            it.symbol.own_binder().and_then(|it| it.value).is_some_and(|it| it.text() == "[]")
+            it.symbol.own_binder().and_then(|it| it.value).is_some_and(Node::is_empty_list)
         };
         let is_filled_later = |it: &Variable<'p>| {
             it.is_result() && it.symbol.uses().any(|it| !self.selected.holds(it) && holds_open_list(it))
@@ -209,27 +204,31 @@ impl<'p> Extraction<'_, '_, 'p> {
             let is_loop_variable = binder.node.parent().parent().is_loop() && binder.value.is_none();
             let is_caught = matches!(binder.node.kind(), AstKind::CatchParameter(_));
             let mut uses = variable.symbol.uses();
-            if binder.annotation.is_none() && !is_loop_variable && !is_caught && self.evolves(variable.symbol)
+            if binder.written_type().is_none()
+                && !is_loop_variable
+                && !is_caught
+                && self.evolves(variable.symbol)
             {
                 let is_inside =
                     |it: &Node<'p>| self.selected.holds(*it) && it.frame() == variable.symbol.frame();
                 if is_filled_later(variable) || uses.any(|it| is_inside(&it)) {
                     let declared = self.evolved_type(variable.symbol)?;
-                    let mark = if binder.value.is_none() { "!" } else { "" };
-                    patch.write_text(TextRange::empty(binder.pattern.end()), format!("{mark}: {declared}"));
+                    if binder.value.is_none() {
+                        dialect::mark_assigned(patch, &binder)?;
+                    }
+                    dialect::annotate(patch, &binder, declared.into(), binder.node.module);
                 }
             } else if variable.is_assigned
                 && variable.may_be_unassigned
-                && !binder.node.text().contains("!:")
-                && binder.annotation.is_some()
+                && !binder.node.kind().as_variable_declarator().is_some_and(|it| it.definite)
+                && binder.written_type().is_some()
             {
                 let is_read_directly = uses.any(|it| {
                     !self.selected.holds(it) && it.frame() == variable.symbol.frame() && !it.is_target()
                 });
-                patch.write_text(
-                    TextRange::empty(binder.pattern.end()),
-                    if is_read_directly { "!" } else { "" },
-                );
+                if is_read_directly {
+                    dialect::mark_assigned(patch, &binder)?;
+                }
             }
         }
         self.keep_initialisation(patch)
@@ -244,19 +243,21 @@ impl<'p> Extraction<'_, '_, 'p> {
             && frame.is_constructor();
         let mut marked = Vec::new();
         for target in self.selected.own_code().filter(|it| it.is_target()) {
-            let Some(name) = target.access().filter(|it| it.object.is_this()).and_then(|it| it.name) else {
+            let Some(name) = target.access().filter(|it| it.object.bare().is_this()).and_then(|it| it.name)
+            else {
                 continue;
             };
-            let field = member
-                .parent()
-                .children()
-                .filter_map(|it| it.kind().as_property_definition())
-                .find(|it| class.module.text(&it.key) == name);
+            let mut namesakes =
+                member.parent().children().filter(|it| it.member_name().is_some_and(|it| it.0 == name));
+            let field = namesakes.find_map(|it| it.kind().as_property_definition());
+            // In JavaScript the constructor's assignments declare a field, and nothing can mark one as assigned.
+            let is_declared_here = class.module.is_javascript() && field.is_none_or(|it| it.value.is_none());
             let mut parameters = frame.callable().into_iter().flat_map(|it| it.binders());
             let parameter = parameters
                 .find(|it| it.pattern.text() == name)
                 .and_then(|it| it.node.kind().as_formal_parameter());
-            if field.is_some_and(|it| it.readonly || it.type_annotation.is_none() && it.value.is_none())
+            if is_declared_here
+                || field.is_some_and(|it| it.readonly || it.type_annotation.is_none() && it.value.is_none())
                 || parameter.is_some_and(|it| it.readonly)
             {
                 return Err(refusal(

@@ -3,11 +3,12 @@
 use oxc_ast::AstKind;
 
 use super::Selected;
-use crate::atoms::motion::typescript::{Mover, Patch, extent};
+use crate::atoms::motion::typescript::{Mover, Patch, extent, without_leading_comments};
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::typed;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
+use crate::typescript::types::Shape;
 use crate::typescript::{Space, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,12 +101,11 @@ impl<'p> Home<'p> {
         let hidden = namesakes
             .find(|it| it.symbol.is_none() || selected.holds(it.range) && self == Self::Nested)
             .map(|it| module.place(it.range));
-        let global = mover
-            .program
-            .global(name, Space::VALUE)
-            .filter(|_| mover.program.is_script(module))
-            .map(Symbol::place);
-        visible.or(hidden).or(global).map_or(Ok(()), taken)
+        if self == Self::Top || block == selected.container().parent() {
+            mover.require_no_global(selected.container(), name)?;
+        }
+        mover.ask_about_eval(block, Some(name));
+        visible.or(hidden).map_or(Ok(()), taken)
     }
 
     pub(super) fn insert(self, patch: &mut Patch<'p>, selected: &Selected<'p>, definition: Snippet) {
@@ -115,7 +115,7 @@ impl<'p> Home<'p> {
             let end = layout::with_comments(module, member.range()).end();
             let is_open = member.kind().as_method_definition().is_none()
                 && !member.text().ends_with(';')
-                && definition.to_string().starts_with('*');
+                && without_leading_comments(&definition.to_string()).starts_with('*');
             let code = Snippet::from(if is_open { ";\n\n" } else { "\n\n" }).then(definition);
             return patch.write_indented(TextRange::empty(end), code.reindented("", margin));
         }
@@ -150,25 +150,29 @@ impl<'p> Home<'p> {
 
 /// Whether other objects pass for instances of the class, and would lack a new method.
 fn is_used_as_a_shape<'p>(mover: &Mover<'_, 'p>, class: Node<'p>) -> bool {
-    let Some(definition) = class.kind().as_class().filter(|_| !class.module.is_javascript()) else {
+    let Some(definition) = class.kind().as_class().filter(|_| mover.is_checked(class.module)) else {
         return false;
     };
-    let is_hidden = |it: Node<'p>| it.is_hidden() || it.text().starts_with('#');
+
     let members = class.to(definition.body.node_id()).children();
     let mut parts = members.flat_map(|it| {
         std::iter::once(it)
             .chain(it.children().filter_map(Node::callable).flat_map(|it| it.binders()).map(|it| it.node))
     });
-    let Some(name) = definition.name().filter(|_| !parts.any(is_hidden)) else { return false };
+    let Some(name) = definition.name().filter(|_| !parts.any(Node::is_hidden)) else { return false };
     let Ok(modules) = mover.program.modules_mentioning(&[name.as_str()]) else { return true };
     modules.into_iter().any(|module| {
         let mentions = module.scopes.occurrences.iter().filter(|it| module.text(it.range) == name.as_str());
         let mut types =
             mentions.map(|it| Node { module, id: it.node }).filter(|it| it.is_in_type()).peekable();
         let is_taken_apart = |it: Node<'p>| match it.parent().parent().kind() {
-            AstKind::TSTypeParameterInstantiation(_) => ["Omit", "Pick", "Partial", "Readonly", "Required"]
-                .iter()
-                .any(|name| it.parent().parent().parent().text().starts_with(name)),
+            AstKind::TSTypeParameterInstantiation(_) => {
+                let generic = it.parent().parent().parent();
+                let written = generic.kind().as_ts_type_reference().map(|_| mover.types.written(generic));
+                written
+                    .is_some_and(|it| matches!(mover.types.shape(mover.types.resolve(it)), Shape::Mapped(..)))
+                    && generic.operand().is_none_or(|it| it.text() != "Record")
+            }
             _ => {
                 matches!(it.parent().kind(), AstKind::TSClassImplements(_) | AstKind::TSInterfaceHeritage(_))
             }

@@ -46,11 +46,11 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> R
     require_intact(module, range)?;
     let selected = Selected::at(module, range)?;
     require_intact(module, selected.container().range())?;
-    hazards::require_movable(&selected)?;
 
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
+    hazards::require_movable(&mover, &selected)?;
     selected.expression().map_or(Ok(()), |it| hazards::require_same_type(&mover, it))?;
-    hazards::require_tested_function_used(&mover, &selected)?;
+    mover.require_tested_function_used(selected.first(), selected.range(), |_| false)?;
     let graph = flow::of(&cx.types, selected.frame());
     let region = graph.region(selected.range());
     let mut extract = |home| {
@@ -101,7 +101,7 @@ impl<'a, 't, 'p> Extraction<'a, 't, 'p> {
         name: &'a str,
     ) -> Result<Self, Refusal> {
         let reaches_end = selected.expression().is_some() || region.has_exit(Exit::End);
-        let variables = variables::sort(selected, region, home)?;
+        let variables = variables::sort(mover, selected, region, home)?;
         let jumps = selected.jumps.iter().filter_map(|it| flow::jumps::kind_of(*it)).map(Exit::Jump);
         let exits = jumps.chain(reaches_end.then_some(Exit::End)).collect();
         let relay = Relay::choose(
@@ -123,6 +123,10 @@ impl<'a, 't, 'p> Extraction<'a, 't, 'p> {
         self.place(patch, &signature, outside, body)?;
         let carried = self.variables.iter().filter(|it| it.role != Role::Shared).map(|it| it.first.start());
         Ok(carried.chain(signature.type_variables.iter().map(|it| it.place().range.start())).collect())
+    }
+
+    fn is_typed(&self) -> bool {
+        self.mover.is_checked(self.selected.module())
     }
 
     fn results(&self) -> impl Iterator<Item = &Variable<'p>> {

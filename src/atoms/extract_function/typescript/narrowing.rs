@@ -13,7 +13,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         patch: &mut Patch<'p>,
         parameters: &[Parameter<'p>],
     ) -> Result<(), Refusal> {
-        if patch.module.is_javascript() {
+        if !self.is_typed() {
             return Ok(());
         }
         let (mover, selected) = (self.mover, self.selected);

@@ -41,6 +41,9 @@ impl<'p> Selected<'p> {
         let block = body.map(|it| if it.statements().is_empty() { vec![it] } else { it.statements() });
         if let Some(nodes) = runs.into_iter().find(is_all).or(block) {
             let own = guarded_extent(nodes[0]).cover(extent(nodes[nodes.len() - 1]));
+            let types = nodes[0].descendants().filter(|it| it.is_jsdoc() && it.end() <= own.start());
+            let own =
+                types.filter_map(|it| module.scopes.documentation_at(it.start())).fold(own, TextRange::cover);
             let text = if nodes[0].is_listed() && nodes[0].parent().range().contains_range(range) {
                 with_comments(module, own, range)
             } else {
@@ -60,10 +63,7 @@ impl<'p> Selected<'p> {
         })?;
         selection::require_value(value)?;
         // `as const` takes only a literal.
-        let is_constant = |it: &Node<'p>| {
-            it.kind().as_ts_as_expression().is_some_and(|it| it.type_annotation.is_const_type_reference())
-        };
-        let value = Some(value.grouped().parent()).filter(is_constant).unwrap_or(value);
+        let value = Some(value.grouped().parent()).filter(|it| it.is_const_cast()).unwrap_or(value);
         let is_cut = effects::may_short_circuit(value)
             && value.parent().start() == value.start()
             && effects::may_short_circuit(value.parent());
@@ -175,7 +175,7 @@ impl<'p> Selected<'p> {
         if values.len() < self.jumps_of(Jump::Return).count() {
             Returned::Anything
         } else if is_constant
-            && values.iter().all(|it| it.text() == first.text() && it.symbol() == first.symbol())
+            && values.iter().all(|it| it.is_same_code(*first) && it.symbol() == first.symbol())
         {
             Returned::Constant
         } else if values.iter().all(|it| is_plainly_present(*it)) {
@@ -192,7 +192,9 @@ pub(super) fn is_plainly_present(value: Node<'_>) -> bool {
     match value.kind() {
         AstKind::ConditionalExpression(_) => value.children().skip(1).all(is_plainly_present),
         AstKind::UnaryExpression(it) => !it.operator.is_void(),
-        AstKind::ObjectExpression(_) => value.children().all(|it| !it.text().starts_with("then")),
+        AstKind::ObjectExpression(_) => {
+            value.children().all(|it| it.member_name().is_none_or(|it| it.0 != "then"))
+        }
         AstKind::BinaryExpression(_)
         | AstKind::TemplateLiteral(_)
         | AstKind::ArrayExpression(_)

@@ -6,12 +6,12 @@ use super::selected::is_plainly_present;
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Signal;
-use crate::atoms::motion::typescript::{Assertion, Dependence, Patch, refusal};
+use crate::atoms::motion::typescript::{Assertion, Dependence, DraftType, Patch, refusal};
 use crate::report::{Code, Refusal};
-use crate::text::mentions;
+
 use crate::typescript::effects::typed;
 use crate::typescript::flow::{jumps, narrowing};
-use crate::typescript::syntax::{Node, Spanned, names};
+use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
 
 pub(super) struct Parameter<'p> {
@@ -44,7 +44,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         patch: &mut Patch<'p>,
         parameters: Vec<Parameter<'p>>,
     ) -> Result<Signature<'p>, Refusal> {
-        let is_typed = !patch.module.is_javascript();
+        let is_typed = self.is_typed();
         let unread =
             self.variables.iter().filter(|it| matches!(it.role, Role::Copied { is_input: false, .. }));
         let annotated = |it: &Variable<'p>| is_typed && !self.evolves(it.symbol);
@@ -71,7 +71,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let mut done = 0;
         type_variables.retain(|it| self.is_foreign(*it) && it.flags().is_type_parameter());
         while let Some(next) = type_variables.get(done).map(|it| constraint(*it)) {
-            next.map_or(Ok(()), |it| self.require_visible(it.text()))?;
+            next.map_or(Ok(()), |it| self.require_visible(&self.spelled(it)))?;
             let is_outer =
                 |it: &Symbol<'p>| next.is_some_and(|own| !own.range().contains_range(it.place().range));
             let more: Vec<_> = next
@@ -90,6 +90,15 @@ impl<'p> Extraction<'_, '_, 'p> {
         }
         type_variables.sort_by_key(|it| it.place().range.start());
         type_variables.dedup();
+        // JavaScript cannot write type arguments, so the call has to show them.
+        let is_shown = |variable: &Symbol<'p>| {
+            parameters.iter().flat_map(|it| &it.annotation).any(|it| self.named_in(it).contains(variable))
+        };
+        if let Some(variable) = type_variables.iter().find(|it| patch.module.is_javascript() && !is_shown(it))
+        {
+            let message = format!("no argument would show what `{}` stands for", variable.name());
+            return Err(Refusal::new(Code::NotApplicable, message).at(variable.place()));
+        }
         Ok(Signature { parameters, locals, returns, type_variables, is_boxed })
     }
 
@@ -97,9 +106,9 @@ impl<'p> Extraction<'_, '_, 'p> {
     pub(super) fn evolves(&self, symbol: Symbol<'p>) -> bool {
         symbol.own_binder().is_some_and(|it| {
             let is_open = it.value.map_or(!it.node.parent().parent().is_loop(), |value| {
-                value.text() == "[]" || value.is_nullish() && !symbol.flags().is_const_variable()
+                value.is_empty_list() || value.bare().is_nullish() && !symbol.flags().is_const_variable()
             });
-            matches!(it.node.kind(), AstKind::VariableDeclarator(_)) && it.annotation.is_none() && is_open
+            matches!(it.node.kind(), AstKind::VariableDeclarator(_)) && it.written_type().is_none() && is_open
         })
     }
 
@@ -132,8 +141,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let is_local = |it: &Symbol<'p>| {
             !it.flags().is_type_parameter() && (self.is_foreign(*it) || self.selected.holds(it.place().range))
         };
-        let needs_class = self.home == Home::Top
-            && names::name_ranges(spelled, "this").any(|it| !spelled[it.end().to_usize()..].starts_with(':'));
+        let needs_class = self.home == Home::Top && DraftType::new(spelled).uses_this();
         if needs_class || self.named_in(spelled).iter().any(is_local) {
             return Err(Refusal::new(
                 Code::NotApplicable,
@@ -147,24 +155,17 @@ impl<'p> Extraction<'_, '_, 'p> {
         !self.home.sees(self.selected, symbol) && !self.selected.holds(symbol.place().range)
     }
 
-    /// What the words of a type mean in the selection.
+    /// What the names in a type mean in the selection.
     fn named_in(&self, spelled: &str) -> Vec<Symbol<'p>> {
         let module = self.selected.module();
-        let words: Vec<_> = spelled
-            .split(|it: char| !it.is_alphanumeric() && !"_$".contains(it))
-            .filter(|it| !it.is_empty())
-            .collect();
-        let space =
-            |index: usize| if index > 0 && words[index - 1] == "typeof" { Space::VALUE } else { Space::TYPE };
-        let found = words.iter().enumerate().filter_map(|(index, word)| {
-            module.scopes.lookup_at(self.selected.first().start(), word, space(index))
-        });
+        let (draft, at) = (DraftType::new(spelled), self.selected.first().start());
+        let found = draft.names().filter_map(|(name, space)| module.scopes.lookup_at(at, name, space));
         found.map(|it| module.symbol(it)).collect()
     }
 
     fn parameter(&self, variable: &Variable<'p>) -> Result<Parameter<'p>, Refusal> {
         let (symbol, first) = (variable.symbol, variable.first);
-        if symbol.module.is_javascript() {
+        if !self.is_typed() {
             return Ok(Parameter { symbol, annotation: None, is_narrowed: false });
         }
         let uses: Vec<_> = symbol.uses().filter(|it| self.selected.holds(*it)).collect();
@@ -179,7 +180,11 @@ impl<'p> Extraction<'_, '_, 'p> {
         let is_narrowed = uses.iter().filter(|it| it.is_target()).all(|it| keeps_type(*it))
             && (is_needed
                 || self.evolves(symbol)
-                    && symbol.own_binder().and_then(|it| it.value).is_none_or(Node::is_nullish));
+                    && symbol
+                        .own_binder()
+                        .and_then(|it| it.value)
+                        .map(Node::bare)
+                        .is_none_or(Node::is_nullish));
         let narrowed = is_narrowed
             .then(|| self.mover.spell_on_entry(first, self.selected.first()))
             .flatten()
@@ -215,9 +220,12 @@ impl<'p> Extraction<'_, '_, 'p> {
         let plain = match (selected.expression(), &results[..], self.relay.signal) {
             (Some(value), ..) if !is_boxed => {
                 let needed = self.mover.keep_context(patch, value, true, value)?;
-                let exact = || self.mover.spell(self.mover.types.of_node(value), value);
+                let exact = || {
+                    self.mover.spell(self.mover.types.of_node(value), value).ok_or_else(|| unspellable(value))
+                };
+                let is_exact = needed.is_none() && self.mover.needs_literals(value);
                 needed
-                    .or_else(|| self.mover.needs_literals(value).then(exact).flatten())
+                    .or(is_exact.then(exact).transpose()?)
                     .or_else(|| {
                         let is_narrowed = !narrowing::facts(self.mover.types, value).is_empty();
                         self.mover
@@ -252,7 +260,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         {
             return None;
         }
-        let written = result.symbol.own_binder().and_then(|it| it.annotation).map(|it| it.text().to_owned());
+        let written = result.symbol.own_binder().and_then(|it| it.written_type()).map(|it| self.spelled(it));
         let is_literal = result.symbol.flags().is_const_variable()
             && result
                 .symbol
@@ -267,11 +275,11 @@ impl<'p> Extraction<'_, '_, 'p> {
     fn returned_type(&self, patch: &mut Patch<'p>, is_boxed: bool) -> Result<Option<String>, Refusal> {
         let (selected, values) = (self.selected, self.selected.returned_values().collect::<Vec<_>>());
         let Some(host) = selected.host() else { return Ok(None) };
-        let written = host.returns.filter(|_| !host.is_generator).and_then(|it| match it.kind() {
+        let written = host.written_result().filter(|_| !host.is_generator).and_then(|it| match it.kind() {
             AstKind::TSTypePredicate(_) => Some("boolean".to_owned()),
             _ if host.is_async => type_arguments(it)
                 .first()
-                .filter(|_| it.text().starts_with("Promise<"))
+                .filter(|_| it.operand().is_some_and(|it| it.text() == "Promise"))
                 .map(|it| self.spelled(*it)),
             _ => Some(self.spelled(it)),
         });
@@ -285,9 +293,11 @@ impl<'p> Extraction<'_, '_, 'p> {
         {
             match self.relay.signal {
                 Signal::None => return Ok(Some(result)),
-                Signal::Value if result.contains("=>") => return Ok(Some(format!("({result}) | undefined"))),
+                Signal::Value if DraftType::new(&result).is_open_ended() => {
+                    return Ok(Some(format!("({result}) | undefined")));
+                }
                 Signal::Value => return Ok(Some(format!("{result} | undefined"))),
-                Signal::Flag if !mentions(&result, "this") => {
+                Signal::Flag if !DraftType::new(&result).uses_this() => {
                     return Ok(Some(format!("{{ value: {result} }} | undefined")));
                 }
                 Signal::Flag | Signal::Label => {}
@@ -296,7 +306,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let has_others =
             host.return_statements().any(|it| !selected.holds(it)) || self.relay.signal != Signal::None;
         // A returned `[]` fits any array by itself.
-        for &value in values.iter().filter(|it| it.text() != "[]") {
+        for &value in values.iter().filter(|it| !it.is_empty_list()) {
             let dependence = self.mover.loss(value, true);
             let cast = match &written {
                 Some(result) if dependence != Dependence::None && is_settled(&value) => {
@@ -316,11 +326,11 @@ impl<'p> Extraction<'_, '_, 'p> {
                 }
                 Some(cast) => patch.assert(value, Assertion::Cast(cast.to_string().into())),
                 None if has_others
-                    && host.returns.is_none()
-                    && matches!(value.kind(), AstKind::StringLiteral(_))
+                    && host.written_result().is_none()
+                    && matches!(value.bare().kind(), AstKind::StringLiteral(_))
                     && selected.jumps_of(Jump::Return).count() < host.results().len() =>
                 {
-                    patch.assert(value, Assertion::Cast("const".into()));
+                    patch.assert(value.bare(), Assertion::Cast("const".into()));
                 }
                 None => {}
             }
@@ -330,7 +340,7 @@ impl<'p> Extraction<'_, '_, 'p> {
 
     /// What is yielded, and what comes back from a `yield`, have the host's types.
     fn generator_type(&self, returns: Option<String>) -> Result<Option<String>, Refusal> {
-        let host = self.selected.host().and_then(|it| it.returns);
+        let host = self.selected.host().and_then(|it| it.written_result());
         let arguments = host.map(type_arguments).unwrap_or_default();
         let yields: Vec<_> =
             self.selected.own_code().filter(|it| matches!(it.kind(), AstKind::YieldExpression(_))).collect();
@@ -351,7 +361,12 @@ impl<'p> Extraction<'_, '_, 'p> {
         yields.iter().find(needs_type).filter(|_| host.is_some()).map_or(Ok(None), |it| Err(unspellable(*it)))
     }
 
-    fn spelled(&self, annotation: Node<'p>) -> String {
+    /// A type in a comment may span its lines, or use forms that mean nothing inside another type.
+    pub(super) fn spelled(&self, annotation: Node<'p>) -> String {
+        if annotation.is_jsdoc() && (annotation.text().contains('\n') || !annotation.reads_as_typescript()) {
+            let anew = self.mover.copy_type(annotation, self.selected.first());
+            return anew.map_or_else(|_| "any".to_owned(), |it| it.to_string());
+        }
         Patch::new(annotation.module).code(annotation).to_string()
     }
 }

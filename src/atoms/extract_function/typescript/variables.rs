@@ -7,7 +7,7 @@ use super::{Home, Selected};
 use crate::analysis::flow::{Exit, Jump, Region};
 use crate::atoms::extract_function::passage::{Passage, Traits};
 use crate::atoms::extract_function::relay::RETURN;
-use crate::atoms::motion::typescript::refusal;
+use crate::atoms::motion::typescript::{Mover, refusal};
 use crate::report::{Code, Refusal};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
@@ -35,7 +35,8 @@ pub(super) enum Role {
     Split,
 }
 
-struct Sorter<'a, 'p> {
+struct Sorter<'a, 't, 'p> {
+    mover: &'a Mover<'t, 'p>,
     selected: &'a Selected<'p>,
     region: &'a Region<'a, SymbolId>,
     home: Home<'p>,
@@ -43,11 +44,12 @@ struct Sorter<'a, 'p> {
 
 /// In the order of their first mentions. Those that only the selection knows are not among them.
 pub(super) fn sort<'p>(
+    mover: &Mover<'_, 'p>,
     selected: &Selected<'p>,
     region: &Region<'_, SymbolId>,
     home: Home<'p>,
 ) -> Result<Vec<Variable<'p>>, Refusal> {
-    let (sorter, module) = (Sorter { selected, region, home }, selected.module());
+    let (sorter, module) = (Sorter { mover, selected, region, home }, selected.module());
     let (mut seen, mut variables) = (Vec::new(), Vec::new());
     for occurrence in module.scopes.occurrences_in(selected.range()) {
         let Some(symbol) = occurrence.symbol.map(|it| module.symbol(it)).filter(|it| !seen.contains(it))
@@ -60,11 +62,13 @@ pub(super) fn sort<'p>(
         let role =
             if is_declared { sorter.of_inner(symbol, first)? } else { sorter.of_outer(symbol, first)? };
         let is_assigned = symbol.assignments().any(|it| selected.holds(it));
-        let may_be_unassigned =
-            symbol.own_binder().is_some_and(|it| {
-                it.value.is_none() && !it.is_parameter() && !it.node.parent().parent().is_loop()
-            }) && symbol.own_binder().and_then(|it| it.annotation).is_some_and(|it| !it.admits_undefined())
-                && (is_declared || region.reaching(symbol.id).may_be_unbound);
+        let may_be_unassigned = symbol.own_binder().is_some_and(|it| {
+            it.value.is_none() && !it.is_parameter() && !it.node.parent().parent().is_loop()
+        }) && symbol
+            .own_binder()
+            .and_then(|it| it.written_type())
+            .is_some_and(|it| !it.admits_undefined())
+            && (is_declared || region.reaching(symbol.id).may_be_unbound);
         variables.extend(role.map(|role| Variable { symbol, first, role, is_assigned, may_be_unassigned }));
     }
     Ok(variables)
@@ -80,7 +84,7 @@ impl Variable<'_> {
     }
 }
 
-impl<'p> Sorter<'_, 'p> {
+impl<'p> Sorter<'_, '_, 'p> {
     fn of_outer(&self, symbol: Symbol<'p>, first: Node<'p>) -> Result<Option<Role>, Refusal> {
         if self.home.sees(self.selected, symbol) {
             return Ok(Some(Role::Shared).filter(|_| symbol.flags().is_variable()));
@@ -119,11 +123,12 @@ impl<'p> Sorter<'_, 'p> {
     }
 
     fn passage(&self, symbol: Symbol<'p>) -> Passage {
-        let is_fixed = !symbol.is_reassigned()
-            && !symbol.binder().is_some_and(|it| it.node.parent().text().starts_with("var"));
+        let is_fixed = !symbol.is_reassigned() && !symbol.binder().is_some_and(|it| it.is_var());
         let is_parameter = symbol.binder().is_some_and(|it| it.is_parameter());
         let input = Passage::Copied { is_input: true, outputs: Vec::new() };
-        if is_fixed
+        if self.mover.effects.may_be_assigned_unseen(symbol) {
+            Passage::Shared("may be assigned by a text that is run as code")
+        } else if is_fixed
             && (symbol.flags().is_function()
                 || self.is_initialised(symbol)
                 || is_parameter && symbol.place().range.end() <= self.selected.first().start())
@@ -173,8 +178,7 @@ impl<'p> Sorter<'_, 'p> {
     fn of_inner(&self, symbol: Symbol<'p>, first: Node<'p>) -> Result<Option<Role>, Refusal> {
         let (selected, frame) = (self.selected, self.selected.frame());
         let outside: Vec<_> = symbol.mentions().filter(|it| !selected.holds(*it)).collect();
-        let is_hoisted = symbol.frame() == frame
-            && symbol.binder().is_some_and(|it| it.node.parent().text().starts_with("var"));
+        let is_hoisted = symbol.frame() == frame && symbol.binder().is_some_and(|it| it.is_var());
         let is_global = symbol.is_top_level()
             && !symbol.module.scopes.links.is_ecmascript
             && !symbol.module.scopes.links.is_commonjs;
@@ -225,8 +229,12 @@ impl<'p> Sorter<'_, 'p> {
                 && (it.callee().is_some()
                     || matches!(it.kind(), AstKind::AwaitExpression(_) | AstKind::YieldExpression(_)))
         };
+        let runs_hooks =
+            |it: &Node<'p>| it.start() >= definition.end() && self.mover.effects.runs_functions(*it);
         let is_watched = outside.iter().any(is_early)
-            && (selected.own_code().any(runs_code) || !selected.jumps.is_empty());
+            && (selected.own_code().any(runs_code)
+                || selected.nodes.iter().any(runs_hooks)
+                || !selected.jumps.is_empty());
         let is_unassigned = self.region.reaching_exit(symbol.id, Exit::End).may_be_unbound;
         let binder = symbol.own_binder().filter(|it| it.node.parent().children().count() == 1);
         let is_idle =
@@ -245,7 +253,7 @@ impl<'p> Sorter<'_, 'p> {
         match binder {
             _ if self.home != Home::Nested => Err(refusal(Code::NameCapture, first, reason)),
             Some(binder)
-                if binder.value.is_none_or(|it| it.unwrapped().is_literal() || it.text() == "[]") =>
+                if binder.value.is_none_or(|it| it.unwrapped().is_literal() || it.is_empty_list()) =>
             {
                 Ok(Some(Role::Left))
             }

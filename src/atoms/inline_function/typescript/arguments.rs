@@ -3,15 +3,13 @@
 use oxc_ast::AstKind;
 
 use super::expansion::{Expansion, adopt, unspellable};
-use crate::atoms::motion::typescript::{
-    Breadth, Dependence, Patch, Use, refusal, rename, trips_the_compiler,
-};
+use crate::atoms::motion::typescript::{Breadth, Dependence, Patch, Use, dialect, refusal, rename};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{Earlier, GuardKind, LeadUp, typed};
 use crate::typescript::flow::narrowing::{self, Path};
 use crate::typescript::syntax::precedence::{Level, Phrase};
-use crate::typescript::syntax::{Binder, Node, Spanned};
+use crate::typescript::syntax::{Binder, Node};
 use crate::typescript::types::{Type, Verdict};
 
 /// What a parameter, or `this`, is given.
@@ -30,7 +28,9 @@ struct Argument<'p> {
 impl<'p> Expansion<'_, '_, 'p> {
     pub(super) fn pass_arguments(&mut self, patch: &Patch<'p>) -> Result<(), Refusal> {
         let (types, call) = (self.mover.types, self.site.call);
-        let (values, parameters) = (call.arguments(), self.callee.function.binders());
+        let parameters = self.callee.function.binders();
+        let values: Vec<_> =
+            call.arguments().into_iter().map(|it| if it.has_comments() { it } else { it.bare() }).collect();
         let defaults = |from: usize| parameters.iter().skip(from.max(values.len())).filter_map(|it| it.value);
         let later = |from: usize| values.iter().skip(from).copied().chain(defaults(from)).collect::<Vec<_>>();
         if let Some(receiver) = self.site.receiver.filter(|_| !self.site.is_on_this()) {
@@ -44,7 +44,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 later: later(0),
             })?;
         } else if let Some(member) =
-            self.callee.uses_of_call().find(|it| it.is_this() && self.narrows_for_the_host(*it, "this"))
+            self.callee.uses_of_call().find(|it| it.is_this() && self.narrows_for_the_host(*it, *it))
         {
             return Err(refusal(
                 Code::NotApplicable,
@@ -55,7 +55,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let declared = types.resolved_call(call).map(|it| types.parameters(&it)).unwrap_or_default();
         for (index, &parameter) in parameters.iter().enumerate() {
             let given =
-                values.get(index).copied().filter(|it| parameter.value.is_none() || it.text() != "undefined");
+                values.get(index).copied().filter(|it| parameter.value.is_none() || !is_undefined(*it));
             let mut ty = if parameter.is_rest {
                 declared.get(index).map(|it| it.ty)
             } else {
@@ -64,9 +64,9 @@ impl<'p> Expansion<'_, '_, 'p> {
             .unwrap_or(Type::UNRESOLVED);
             if let Some(default) = parameter.value {
                 let is_defined = |it: Node<'p>| {
-                    it.is_literal()
+                    it.bare().is_literal()
                         || matches!(self.mover.breadth_of(types.of_node(it)), Breadth::Single)
-                        || it.is_function()
+                        || it.bare().is_function()
                 };
                 if given.is_some_and(|it| !is_defined(it) && !typed::is_boolean(types, it)) {
                     return Err(refusal(
@@ -219,7 +219,8 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
         let Some(value) = argument.value else {
             return plain.filter(|_| {
-                place.passed().is_some() && mover.has_fixed_context(place) || mover.takes_anything(place)
+                place.grouped().passed().is_some() && mover.has_fixed_context(place)
+                    || mover.takes_anything(place)
             });
         };
         let loss = mover.loss(value, false);
@@ -230,8 +231,8 @@ impl<'p> Expansion<'_, '_, 'p> {
             .kind()
             .as_binary_expression()
             .is_some_and(|it| it.operator.is_equality())
-            || place.parent().kind().as_switch_statement().is_some();
-        let longer = place.upward().take_while(|it| it.start() == place.start() && Path::of(*it).is_some());
+            || place.grouped().parent().kind().as_switch_statement().is_some();
+        let longer = std::iter::once(place).chain(narrowing::longer_paths(place));
         let facts: Vec<_> = longer
             .filter(|it| !mover.is_indifferent(*it))
             .flat_map(|it| mover.effective(it, narrowing::facts(mover.types, it)))
@@ -239,8 +240,8 @@ impl<'p> Expansion<'_, '_, 'p> {
         let stays_narrowed = Path::of(value).is_some()
             && (place.frame() == self.callee.function.node
                 || narrowing::survives_closure(value, self.site.call));
-        if trips_the_compiler(value, place)
-            || self.narrows_for_the_host(place, value.text())
+        if mover.trips_the_compiler(value, place)
+            || self.narrows_for_the_host(place, value)
             || !(facts.is_empty() || is_exact && stays_narrowed)
         {
             return None;
@@ -250,8 +251,9 @@ impl<'p> Expansion<'_, '_, 'p> {
         let is_loose = [argument.ty, mover.types.of_node(value)]
             .iter()
             .any(|it| mover.types.is_opaque(mover.types.resolve(*it)));
-        let is_kept = place.parent().binder().is_some_and(|it| it.annotation.is_none())
-            || place.parent().kind().as_ts_as_expression().is_some() && !mover.is_indifferent(place);
+        let is_kept = place.grouped().parent().binder().is_some_and(|it| it.written_type().is_none())
+            || place.grouped().parent().kind().as_ts_as_expression().is_some()
+                && !mover.is_indifferent(place);
         let fits = match loss {
             _ if is_compared => {
                 let overlaps = |other: Node<'p>| {
@@ -259,7 +261,8 @@ impl<'p> Expansion<'_, '_, 'p> {
                     mover.types.assignable(own, other) == Verdict::Yes && !mover.types.is_opaque(other)
                         || mover.types.assignable(other, own) == Verdict::Yes
                 };
-                let mut others = place.grouped().parent().children().filter(|it| !it.holds(place));
+                let mut others =
+                    place.grouped().parent().children().filter(|it| !it.holds(place)).map(Node::bare);
                 loss == Dependence::None
                     && others.all(|it| {
                         it.is_nullish()
@@ -274,10 +277,10 @@ impl<'p> Expansion<'_, '_, 'p> {
                 let is_widened = mover.has_type(value, argument.ty);
                 is_widened
                     || mover.has_fixed_context(place) && !mover.may_have_excess_members(value, place)
-                    || place.accessed().is_some()
+                    || place.grouped().accessed().is_some()
                         && Path::of(value).is_some()
                         && mover.breadth_of(argument.ty) == Breadth::Single
-                        && self.has_member(value, place)
+                        && self.has_member(value, place.grouped())
             }
             _ => {
                 mover.expects(place, mover.types.of_node(place))
@@ -288,7 +291,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             return plain;
         }
         (argument.uses.len() == 1 || !self.is_tidy)
-            .then(|| Some(argument.phrase.clone().cast(mover.spell(argument.ty, self.site.call)?)))
+            .then(|| Some(self.cast(argument.phrase.clone(), mover.spell(argument.ty, self.site.call)?)))
             .flatten()
     }
 
@@ -305,7 +308,8 @@ impl<'p> Expansion<'_, '_, 'p> {
 
     /// Whether the body and the caller both test or assign one member of this object, so that each would narrow
     /// it for the other.
-    fn narrows_for_the_host(&self, place: Node<'p>, object: &str) -> bool {
+    fn narrows_for_the_host(&self, place: Node<'p>, object: Node<'p>) -> bool {
+        let place = place.grouped();
         let is_told = |it: Node<'p>| {
             it.is_target()
                 || it
@@ -320,9 +324,10 @@ impl<'p> Expansion<'_, '_, 'p> {
         else {
             return false;
         };
-        let is_same =
-            |it: Node<'p>| it.access().is_some_and(|it| it.name == Some(name) && it.object.text() == object);
-        let is_other_call = |it: Node<'p>| it != self.site.read && it.text() == self.site.read.text();
+        let is_same = |it: Node<'p>| {
+            it.access().is_some_and(|it| it.name == Some(name) && it.object.is_same_code(object))
+        };
+        let is_other_call = |it: Node<'p>| it.bare() != self.site.read && it.is_same_code(self.site.read);
         self.mover.breadth(place.parent()) == Breadth::Union
             && self
                 .site
@@ -362,16 +367,25 @@ impl<'p> Expansion<'_, '_, 'p> {
             mover.loss(it, false) == Dependence::None
                 && (is_widened || mover.is_same(mover.types.of_node(it), argument.ty))
         });
-        let mut annotation = Snippet::new();
+        let mut annotation = None;
         if self.is_typed() && !is_exact && argument.parameter.is_some() {
             let ty = mover
                 .spell(argument.ty, self.site.call)
                 .ok_or_else(|| unspellable(argument.parameter.map_or(self.site.call, |it| it.pattern)))?;
-            // An annotation would let the compiler narrow a union to the argument.
-            if mover.types.alternatives(argument.ty).len() > 1 {
-                phrase = phrase.cast(ty)
+            // An annotation would let the compiler narrow a union to the argument, or to a member of it.
+            let names = argument
+                .parameter
+                .into_iter()
+                .flat_map(|it| it.pattern.own_code())
+                .filter(|it| !it.is_name());
+            let mut parts = names.filter_map(Node::symbol).map(|it| mover.types.of_symbol(it));
+            let is_union = |ty: Type| mover.types.alternatives(ty).len() > 1;
+            if is_union(argument.ty)
+                || argument.parameter.is_some_and(|it| it.variable().is_none()) && parts.any(is_union)
+            {
+                phrase = self.cast(phrase, ty)
             } else {
-                annotation = Snippet::from(": ").then(ty)
+                annotation = Some(ty)
             }
         }
         argument.value.into_iter().for_each(|it| self.hoisted.add(&mover.effects.of(it)));
@@ -380,10 +394,16 @@ impl<'p> Expansion<'_, '_, 'p> {
             .filter(|it| it.variable().is_none())
             .into_iter()
             .for_each(|it| self.hoisted.add(&mover.effects.of(it.pattern)));
-        let keyword = if is_assigned { "let " } else { "const " };
+        let keyword = if is_assigned { "let" } else { "const" };
         self.prelude.statement(
-            Snippet::from(keyword).then(declared).then(annotation).then(" = ").then(phrase.item()),
+            dialect::declaration(keyword, declared, annotation, self.site.call.module)
+                .then(" = ")
+                .then(phrase.item()),
         );
         Ok(())
     }
+}
+
+fn is_undefined(value: Node<'_>) -> bool {
+    value.bare().is_nullish() && !matches!(value.bare().kind(), AstKind::NullLiteral(_))
 }

@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 
 use super::expansion::Expansion;
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::typescript::{Lines, Patch, Room, extent, refusal, unfold};
+use crate::atoms::motion::typescript::{Lines, Patch, Room, dialect, extent, refusal, unfold};
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextLen, TextRange};
 use crate::typescript::flow::jumps;
@@ -76,7 +76,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             .then(|| self.fresh_beside_locals("result"));
         if let Some(name) = &variable {
             let ty = self.is_typed().then(|| self.spell(mover.types.of_node(slot), slot)).transpose()?;
-            lines.statement(Snippet::join(std::iter::once(format!("let {name}").into()).chain(ty), ": "));
+            lines.statement(dialect::declaration("let", name.as_str(), ty, slot.module));
         } else if !is_discarded && self.is_typed() && !mover.is_indifferent(slot) {
             return Err(refusal(Code::NotApplicable, slot, "has no value to put in its place"));
         }
@@ -108,7 +108,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let whole = self.slot.grouped();
         let is_plain = whole.frame().callable().is_some_and(|it| !it.is_async)
             || self.callee.function.is_async
-            || !self.callee.body.text().contains("try");
+            || !self.callee.function.results().into_iter().any(jumps::is_protected);
         is_plain && (whole.is_arrow_body() || matches!(whole.parent().kind(), AstKind::ReturnStatement(_)))
     }
 
@@ -194,7 +194,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let (test, taken) = (guard.of(&branching.test), self.indented(self.copy.code(guard)));
         let is_bare = consequent.statements().first().copied().unwrap_or(consequent);
         if is_bare.kind().as_return_statement().is_some_and(|it| it.argument.is_none())
-            && !guard.text().contains('/')
+            && !guard.has_comments()
         {
             lines.push(
                 Snippet::from("if (")

@@ -74,7 +74,7 @@ impl<'p> Callee<'p> {
         };
         let member = declaration.class_and_member().filter(|_| !declaration.is_function());
         let is_plain = declaration.kind().as_method_definition().is_none_or(|it| it.kind.is_method())
-            && !declaration.children().any(|it| it.kind().as_decorator().is_some());
+            && !declaration.has_decorator();
         let statement =
             declaration.upward().take(3).find(|it| it.is_listed()).filter(|_| !declaration.is_expression());
         let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1);
@@ -184,7 +184,7 @@ impl<'p> Site<'p> {
         Ok(Self {
             read,
             call,
-            receiver: read.access().map(|it| it.object).filter(|_| callee.member.is_some()),
+            receiver: read.access().map(|it| it.object.bare()).filter(|_| callee.member.is_some()),
         })
     }
 
@@ -194,10 +194,9 @@ impl<'p> Site<'p> {
 
     /// The callee, if that goes without a trace, then the arguments that do.
     pub(super) fn dropped(&self, callee: &Callee<'p>) -> impl Iterator<Item = TextRange> + use<'p> {
-        let keeps_receiver = self.receiver.is_some_and(|it| {
-            !it.text().split('.').all(crate::typescript::syntax::names::is_identifier)
-                || callee.uses_of_call().next().is_some()
-        });
+        let keeps_receiver = self
+            .receiver
+            .is_some_and(|it| it.dotted_path().is_none() || callee.uses_of_call().next().is_some());
         let own = if keeps_receiver || self.read.is_name() {
             TextRange::empty(self.call.start())
         } else {
@@ -207,8 +206,12 @@ impl<'p> Site<'p> {
         let is_unused = move |index: usize| {
             parameters.get(index).and_then(|it| it.variable()).is_some_and(|it| it.uses().next().is_none())
         };
-        let unused =
-            self.call.arguments().into_iter().enumerate().filter(move |it| it.1.is_name() && is_unused(it.0));
+        let unused = self
+            .call
+            .arguments()
+            .into_iter()
+            .enumerate()
+            .filter(move |it| it.1.bare().is_name() && is_unused(it.0));
         std::iter::once(own).chain(unused.map(|it| it.1.range()))
     }
 }

@@ -1,10 +1,11 @@
 //! Puts the body in the place of one call, as an expression or as statements.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::BinaryOperator;
 
 use super::callee::{Callee, Site};
 use crate::atoms::motion::typescript::{
-    Dependence, Lines, Mover, Names, Patch, Room, concerned, refusal, rename, trips_the_compiler,
+    Dependence, Lines, Mover, Names, Patch, Room, concerned, dialect, refusal, rename,
 };
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
@@ -23,7 +24,7 @@ pub(super) struct Expansion<'a, 't, 'p> {
     pub(super) slot: Node<'p>,
     /// The edits that turn the body into this site's copy.
     pub(super) copy: Patch<'p>,
-    pub(super) names: Names,
+    pub(super) names: Names<'p>,
     /// Whether an argument gets a variable rather than being written twice.
     pub(super) is_tidy: bool,
     /// What runs before the body.
@@ -36,7 +37,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         mover: &'a Mover<'t, 'p>,
         callee: &'a Callee<'p>,
         site: &'a Site<'p>,
-        names: Names,
+        names: Names<'p>,
         is_tidy: bool,
     ) -> Self {
         let (awaited, call) = (site.call.grouped().parent(), site.call);
@@ -45,12 +46,12 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         } else {
             call
         };
-        let (copy, prelude) = (Patch::new(callee.body.module), mover.lines(call.module));
+        let (copy, prelude) = (Patch::bound_for(callee.body.module, call.module), mover.lines(call.module));
         Self { mover, callee, site, slot, copy, names, is_tidy, prelude, hoisted: Footprint::default() }
     }
 
     /// Answers the names that are taken afterwards, and whether statements were added.
-    pub(super) fn write(mut self, patch: &mut Patch<'p>) -> Result<(Names, bool), Refusal> {
+    pub(super) fn write(mut self, patch: &mut Patch<'p>) -> Result<(Names<'p>, bool), Refusal> {
         let (mover, callee, call) = (self.mover, self.callee, self.site.call);
         self.require_spliceable()?;
         self.rename_locals();
@@ -90,7 +91,11 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     }
 
     pub(super) fn is_typed(&self) -> bool {
-        !self.site.call.module.is_javascript()
+        self.mover.is_checked(self.site.call.module)
+    }
+
+    pub(super) fn cast(&self, phrase: Phrase, to: Snippet) -> Phrase {
+        dialect::cast(phrase, to, self.site.call.module)
     }
 
     pub(super) fn spell(&self, ty: Type, about: Node<'p>) -> Result<Snippet, Refusal> {
@@ -110,12 +115,19 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             return Ok(phrase);
         }
         let ty = types.of_node(slot);
-        let is_declared = self.callee.function.returns.is_some()
-            || self.callee.function.node.parent().binder().is_some_and(|it| it.annotation.is_some());
+        let is_declared = self.callee.function.written_result().is_some()
+            || self
+                .callee
+                .function
+                .node
+                .grouped()
+                .parent()
+                .binder()
+                .is_some_and(|it| it.written_type().is_some());
         let is_compared =
             slot.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality())
                 || slot.grouped().parent().kind().as_switch_statement().is_some();
-        if is_final && trips_the_compiler(value, slot) && !is_compared {
+        if is_final && mover.trips_the_compiler(value, slot) && !is_compared {
             return Err(refusal(Code::NotApplicable, value, "would be a condition that cannot vary"));
         }
         let is_narrower = is_compared && value.bare().is_literal();
@@ -135,7 +147,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             }
             _ => false,
         };
-        Ok(if fits { phrase } else { phrase.cast(self.spell(ty, slot)?) })
+        Ok(if fits { phrase } else { self.cast(phrase, self.spell(ty, slot)?) })
     }
 
     pub(super) fn is_discarded(&self) -> bool {
@@ -260,28 +272,42 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     fn narrows_by_itself(&self, reference: Node<'p>) -> bool {
         let (function, types) = (self.callee.function, self.mover.types);
         let (Some(returns), [result], [argument]) =
-            (function.returns, &function.results()[..], &self.site.call.arguments()[..])
+            (function.written_result(), &function.results()[..], &self.site.call.arguments()[..])
         else {
             return false;
         };
-        let Some((name, promised)) = returns
-            .text()
-            .split_once(" is ")
-            .filter(|_| self.prelude.is_empty() && argument.text() == reference.text())
-        else {
+        let predicate = returns.kind().as_ts_type_predicate().filter(|it| !it.asserts);
+        let promised = predicate
+            .and_then(|it| it.type_annotation.as_ref())
+            .map(|it| returns.to(it.type_annotation.node_id()));
+        let parameter = function.binders().first().and_then(|it| it.variable());
+        let (Some(promised), Some(test)) = (promised, result.bare().kind().as_binary_expression()) else {
             return false;
         };
-        let written = self.copy.phrase(*result).code.to_string();
+        let (left, right) = (result.of(&test.left).bare(), result.of(&test.right).bare());
+        let is_argument = |it: Node<'p>| {
+            it.is_name()
+                && it.symbol() == parameter
+                && self.copy.phrase(it).code.to_string() == argument.bare().text()
+        };
+        if !self.prelude.is_empty() || !argument.is_same_code(reference) {
+            return false;
+        } else if test.operator.is_instance_of() {
+            return is_argument(left) && right.dotted_path().is_some_and(|it| it == promised.text());
+        }
         let is_plain = |it: Type| {
             !types.is_opaque(it) && !types.is_generic(it) && !matches!(it, Type::EMPTY | Type::NON_PRIMITIVE)
         };
         let options = types.alternatives(types.unnarrowed(reference));
-        let kind = if promised.contains("=>") || promised == "Function" { "function" } else { promised };
-        let is_typeof = written.replace('"', "'") == format!("typeof {} === '{kind}'", argument.text());
-        let is_instance = result.text() == format!("{name} instanceof {promised}")
-            && written.starts_with(&format!("{} ", argument.text()));
-        is_instance
-            || is_typeof && (kind != "function" || options.len() > 1 && options.into_iter().all(is_plain))
+        let is_function =
+            matches!(promised.kind(), AstKind::TSFunctionType(_)) || promised.text() == "Function";
+        let kind = if is_function { "function" } else { promised.text() };
+        let operand = left.kind().as_unary_expression().filter(|it| it.operator.is_typeof());
+        test.operator == BinaryOperator::StrictEquality
+            && operand.is_some_and(|it| is_argument(left.of(&it.argument).bare()))
+            && right.is_literal()
+            && right.member_name().is_some_and(|it| it.0 == kind)
+            && (!is_function || options.len() > 1 && options.into_iter().all(is_plain))
     }
 }
 
@@ -300,7 +326,7 @@ pub(super) fn adopt<'p>(
     let variables: Vec<_> =
         class.into_iter().chain(instantiates.then_some(function)).flat_map(Node::type_parameters).collect();
     let mut replaced = Vec::new();
-    for node in part.descendants() {
+    for node in part.descendants().filter(|it| part.holds(*it)) {
         let variable = node
             .symbol()
             .filter(|_| node.is_name())
@@ -342,6 +368,20 @@ pub(super) fn require_same_narrowing<'p>(
     callee: &Callee<'p>,
     site: &Site<'p>,
 ) -> Result<(), Refusal> {
+    if !mover.is_checked(site.call.module) {
+        return Ok(());
+    }
+    let is_shared = |it: &Node<'p>| {
+        let root = it.descendants().find(|it| it.is_name() || it.is_this());
+        let is_outside = |it: Node<'p>| {
+            it.symbol()
+                .map_or(it.is_this() && site.is_on_this(), |it| !callee.function.node.holds(it.frame()))
+        };
+        it.frame() == callee.function.node && root.is_some_and(is_outside)
+    };
+    narrowing::references(callee.body)
+        .filter(is_shared)
+        .try_for_each(|it| mover.require_testable_at(it, site.call))?;
     let is_outer = |it: &Node<'p>| {
         it.is_name()
             && it.symbol().is_some_and(|it| !callee.function.node.holds(it.frame()) && it.is_reassigned())

@@ -1,10 +1,11 @@
 //! The last resort: the call stays, and a function literal takes the place of the name.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::TSTypePredicateName;
 
 use super::callee::{Callee, Site};
 use super::expansion;
-use crate::atoms::motion::typescript::{Mover, Patch, refusal};
+use crate::atoms::motion::typescript::{Mover, Patch, dialect, refusal};
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::syntax::precedence::{Level, Phrase};
@@ -19,26 +20,28 @@ pub(super) fn write<'p>(
     let (function, call, node) = (callee.function, site.call, callee.function.node);
     callee.require_same_this(site)?;
     expansion::require_same_narrowing(mover, callee, site)?;
-    let is_typed = !call.module.is_javascript();
-    let annotation = node.parent().binder().and_then(|it| it.annotation).filter(|_| is_typed);
-    let mut copy = Patch::new(node.module);
+    let is_typed = mover.is_checked(call.module);
+    let annotation = node.grouped().parent().binder().and_then(|it| it.written_type()).filter(|_| is_typed);
+    let mut copy = Patch::bound_for(node.module, call.module);
     let parts: Vec<_> = node
         .children()
         .filter(|it| *it != callee.name && it.kind().as_ts_this_parameter().is_none())
         .collect();
     parts.iter().try_for_each(|it| expansion::adopt(mover, &mut copy, callee, site, *it, false))?;
     if let Some(it) = function.returns.filter(|it| {
-        it.kind().as_ts_type_predicate().is_some_and(|it| {
-            it.asserts
-                || it.parameter_name.range().len() == 4.into()
-                    && node.module.text(&it.parameter_name) == "this"
-        })
+        it.kind()
+            .as_ts_type_predicate()
+            .is_some_and(|it| it.asserts || matches!(it.parameter_name, TSTypePredicateName::This(_)))
     }) {
         return Err(refusal(
             Code::NotApplicable,
             it,
             "works only for a function with a name; keep the function",
         ));
+    }
+
+    if annotation.is_none() {
+        mover.annotate_parameters(&mut copy, node, site.read)?;
     }
 
     let own = node.to(function.parameters.node_id());
@@ -68,7 +71,7 @@ pub(super) fn write<'p>(
             })
             .transpose()?;
         parameters = own.children().map(|it| copy.code(it)).collect();
-        parameters.insert(0, Snippet::join(std::iter::once(name.into()).chain(ty), ": "));
+        parameters.insert(0, dialect::parameter(name, ty, call.module));
         let value = if site.is_on_this() { "this".into() } else { patch.phrase(receiver).item() };
         let at = call.arguments().first().map_or(call.end() - crate::text::TextSize::new(1), |it| it.start());
         patch.write_text(
@@ -101,7 +104,7 @@ pub(super) fn write<'p>(
     let code = code.then(returns).then(if needs_function { " " } else { " => " }).then(body);
     let mut phrase = Phrase::new(expansion::indented_for(mover, code, callee, site), Level::Assignment);
     if let Some(annotation) = annotation {
-        phrase = phrase.cast(mover.copy_type(annotation, call)?);
+        phrase = dialect::cast(phrase, mover.copy_type(annotation, call)?, call.module);
     }
     patch.replace(site.read, phrase);
     Ok(())

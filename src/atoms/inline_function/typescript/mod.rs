@@ -21,6 +21,7 @@ use crate::plan::InlineFunction;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::Module;
+use crate::typescript::effects::LeadUp;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
 
 /// What one round has done so far.
@@ -39,7 +40,7 @@ struct File<'p> {
     /// Code that may have been the last use of an import.
     gone: Vec<TextRange>,
     /// The new variables of each block.
-    names: Vec<(Node<'p>, Names)>,
+    names: Vec<(Node<'p>, Names<'p>)>,
 }
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
@@ -168,7 +169,7 @@ impl<'p> Round<'_, '_, 'p> {
         let anchor = room.map_or(call, |it| it.anchor);
         let block = anchor.ancestors().find(|it| it.kind().as_switch_case().is_none()).unwrap_or(anchor);
         let known = file.names.iter().position(|it| it.0 == block).map(|it| file.names.swap_remove(it).1);
-        let mut names = known.unwrap_or_else(|| Names::beside(anchor));
+        let mut names = known.unwrap_or_else(|| mover.names_beside(anchor));
         anchor.descendants().filter(|it| it.symbol().is_some()).for_each(|it| names.reserve(it.text()));
 
         let mut failure = None;
@@ -183,6 +184,9 @@ impl<'p> Round<'_, '_, 'p> {
             });
             match expansion {
                 Ok((names, takes_room)) => {
+                    if takes_room {
+                        mover.ask_about_eval(block, None);
+                    }
                     file.claims.push(if takes_room { reach } else { call.range() });
                     file.gone.extend(site.dropped(callee));
                     file.names.push((block, names));
@@ -197,9 +201,8 @@ impl<'p> Round<'_, '_, 'p> {
             }
         }
         file.names.push((block, names));
-        let is_guarded = failure.as_ref().is_some_and(|it| {
-            it.code == Code::EvaluationOrder && it.locations.iter().any(|it| it.label == "this decides")
-        });
+        let is_guarded = failure.as_ref().is_some_and(|it| it.code == Code::EvaluationOrder)
+            && !LeadUp::within(mover.types, anchor, call).guards.is_empty();
         let is_statement = room.is_some_and(|it| it.anchor.kind().as_expression_statement().is_some());
         if is_guarded
             && is_statement

@@ -6,7 +6,7 @@ use super::{Assertion, Mover, Patch, refusal};
 use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{callees, typed};
-use crate::typescript::syntax::{Callable, Node, names};
+use crate::typescript::syntax::{Callable, Node};
 use crate::typescript::types::{Invocation, Shape, Type};
 
 /// What an expression would lose without its context.
@@ -40,7 +40,7 @@ impl<'p> Mover<'_, 'p> {
         };
         let parts = |skipped| value.children().skip(skipped).collect::<Vec<_>>();
         match value.kind() {
-            _ if value.module.is_javascript() || value.is_nullish() => Dependence::None,
+            _ if !self.is_checked(value.module) || value.is_nullish() => Dependence::None,
             _ if value.is_literal() => {
                 if widens {
                     Dependence::Literals(vec![value])
@@ -63,7 +63,7 @@ impl<'p> Mover<'_, 'p> {
             AstKind::ArrayExpression(it) if it.elements.is_empty() => Dependence::Certain,
             AstKind::ArrayExpression(_) if self.expects_list(value) => all(parts(0), true),
             AstKind::ArrayExpression(_) => all(parts(0), true).and(Dependence::Possible),
-            _ if let Some(function) = value.callable() => match function.returns {
+            _ if let Some(function) = value.callable() => match function.written_result() {
                 _ if is_untyped(&function) => Dependence::Certain,
                 Some(_) => Dependence::None,
                 None => all(function.results(), true),
@@ -74,7 +74,7 @@ impl<'p> Mover<'_, 'p> {
                 Some(it)
                     if widens
                         && it.flags().is_const_variable()
-                        && it.own_binder().is_some_and(|it| it.annotation.is_none()) =>
+                        && it.own_binder().is_some_and(|it| it.written_type().is_none()) =>
                 {
                     let is_text =
                         |it: Node<'p>| it.own_code().any(|it| matches!(it.kind(), AstKind::StringLiteral(_)));
@@ -115,22 +115,23 @@ impl<'p> Mover<'_, 'p> {
         at: Node<'p>,
     ) -> Result<Option<Snippet>, Refusal> {
         // Only under its own name does a symbol select a member.
-        let is_key = value.grouped().parent().access().is_some_and(|it| it.key == value.grouped())
-            || value.parent().key().is_some_and(|it| it.node_id() == value.id);
-        let is_symbol =
-            value.text().starts_with("Symbol.") || is_key && self.types.of_node(value) == Type::SYMBOL;
-        if is_key
-            && is_symbol
-            && !value.module.is_javascript()
-            && value.text().split('.').all(names::is_identifier)
+        let whole = value.grouped();
+        let is_key = whole.parent().access().is_some_and(|it| it.key == whole)
+            || whole.parent().key().is_some_and(|it| it.node_id() == whole.id);
+        let is_symbol = || {
+            callees::global_path(value).is_some_and(|it| it.starts_with("Symbol."))
+                || self.types.of_node(value) == Type::SYMBOL
+        };
+        if let Some(path) =
+            value.dotted_path().filter(|_| is_key && self.is_checked(value.module) && is_symbol())
         {
-            return Ok(Some(Snippet::from("typeof ").then(value.module.copy(value))));
+            return Ok(Some(format!("typeof {path}").into()));
         }
         let dependence = self.loss(value, widens);
         let is_constant = value.ancestors().take_while(|it| {
             is_transparent(*it) || it.is_expression() && it.callee().is_none() && !it.is_frame()
         });
-        if is_constant.into_iter().any(|it| it.text().ends_with(" as const")) {
+        if is_constant.into_iter().any(Node::is_const_cast) {
             if matches!(
                 value.kind(),
                 AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::TemplateLiteral(_)
@@ -165,7 +166,7 @@ impl<'p> Mover<'_, 'p> {
         let types = self.types;
         let Some(signature) = types.called_signature(call) else {
             let is_open = matches!(call.kind(), AstKind::NewExpression(_)) && arguments.is_empty()
-                || arguments.iter().any(|it| it.is_function());
+                || arguments.iter().any(|it| it.bare().is_function());
             let is_any = call.callee().is_some_and(|it| typed::is_any(self.types, it));
             return if is_open && !is_any { Dependence::Possible } else { Dependence::None };
         };
@@ -188,7 +189,7 @@ impl<'p> Mover<'_, 'p> {
             let settling = arguments.iter().enumerate().filter_map(|(index, argument)| {
                 let ty = types
                     .parameter_at(&parameters, index)
-                    .filter(|it| mentions(*it) && !argument.is_nullish())?;
+                    .filter(|it| mentions(*it) && !argument.bare().is_nullish())?;
                 match argument.bare().callable() {
                     Some(function) if is_result_of(ty) => Some(
                         function
@@ -226,7 +227,7 @@ impl<'p> Mover<'_, 'p> {
 pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
     let parent = value.parent();
     let of_function = |it: Node<'_>| {
-        it.callable().is_some_and(|it| it.returns.is_some()) || it.is_expression() && has_context(it)
+        it.callable().is_some_and(|it| it.written_result().is_some()) || it.is_expression() && has_context(it)
     };
     match parent.kind() {
         _ if value.passed().is_some() => true,
@@ -237,13 +238,13 @@ pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
         AstKind::LogicalExpression(it)
             if value.is(&it.right)
                 && !it.operator.is_and()
-                && (value.is_function() || value.text() == "[]") =>
+                && (value.bare().is_function() || value.is_empty_list()) =>
         {
             true
         }
         AstKind::SequenceExpression(_) if parent.children().last() != Some(value) => false,
         AstKind::ObjectProperty(it) if !value.is(&it.value) => false,
-        AstKind::TSAsExpression(it) => !matches!(value.module.text(&it.type_annotation), "any" | "unknown"),
+        AstKind::TSAsExpression(_) => !parent.is_cast_to_top(),
         AstKind::AssignmentExpression(it) => value.is(&it.right) && !it.operator.is_arithmetic(),
         AstKind::PropertyDefinition(it) => it.type_annotation.is_some(),
         AstKind::TSSatisfiesExpression(_) | AstKind::TSTypeAssertion(_) | AstKind::AssignmentPattern(_) => {
@@ -251,48 +252,10 @@ pub(in crate::atoms) fn has_context(value: Node<'_>) -> bool {
         }
         AstKind::JSXExpressionContainer(_) | AstKind::JSXSpreadAttribute(_) => true,
         _ if let Some(binder) = parent.binder() => {
-            binder.annotation.is_some() || binder.pattern.text().starts_with('[')
+            binder.written_type().is_some() || matches!(binder.pattern.kind(), AstKind::ArrayPattern(_))
         }
         _ => is_transparent(parent) && has_context(parent),
     }
-}
-
-/// Whether the compiler would reject `value` at `slot` for its syntax: as a condition that cannot vary, or as a
-/// literal that is compared with another.
-pub(in crate::atoms) fn trips_the_compiler(value: Node<'_>, slot: Node<'_>) -> bool {
-    let (inner, whole) = (value.unwrapped(), slot.wrapped());
-    let is_object = matches!(
-        inner.kind(),
-        AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) | AstKind::RegExpLiteral(_)
-    ) || inner.is_function()
-        || matches!(inner.kind(), AstKind::Class(_) | AstKind::JSXElement(_));
-    let is_fixed = is_object || inner.is_literal() && !matches!(inner.text(), "true" | "false" | "0" | "1");
-    let is_computed = matches!(
-        inner.kind(),
-        AstKind::BinaryExpression(_) | AstKind::UnaryExpression(_) | AstKind::TemplateLiteral(_)
-    );
-    let is_widened = value.bare() != inner;
-    let trips = match whole.parent().kind() {
-        AstKind::LogicalExpression(it) if it.operator.is_coalesce() => {
-            whole.is(&it.left) && (is_object || is_computed || inner.is_literal())
-        }
-        AstKind::LogicalExpression(it) => whole.is(&it.left) && is_fixed,
-        AstKind::ConditionalExpression(it) => whole.is(&it.test) && is_fixed,
-        AstKind::UnaryExpression(it) => it.operator.is_not() && is_fixed,
-        AstKind::IfStatement(_)
-        | AstKind::WhileStatement(_)
-        | AstKind::DoWhileStatement(_)
-        | AstKind::ForStatement(_) => is_fixed,
-        AstKind::BinaryExpression(it) if it.operator.is_equality() => {
-            is_object
-                || inner.is_literal()
-                    && !is_widened
-                    && whole.parent().children().all(|it| it == whole || it.bare().is_literal())
-        }
-        AstKind::SwitchStatement(_) => inner.is_literal() && !is_widened,
-        _ => inner.is_nullish() && !is_widened && (whole.accessed().is_some() || whole.called().is_some()),
-    };
-    trips && !slot.module.is_javascript()
 }
 
 /// Whether the node hands its own context to its parts.
@@ -310,5 +273,5 @@ fn is_transparent(node: Node<'_>) -> bool {
 fn is_untyped(function: &Callable<'_>) -> bool {
     let declares_this = function.node.kind().as_function().is_none_or(|it| it.this_param.is_some());
     let uses_this = || function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node);
-    function.binders().iter().any(|it| it.annotation.is_none()) || !declares_this && uses_this()
+    function.binders().iter().any(|it| it.written_type().is_none()) || !declares_this && uses_this()
 }

@@ -2,84 +2,15 @@
 
 use oxc_ast::AstKind;
 
-use super::{Breadth, Lines, Mover, Patch, Room, concerned, refusal};
+use super::{Breadth, Lines, Mover, Names, Patch, Room, concerned, dialect, refusal};
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextLen, TextRange, TextSize};
 use crate::typescript::effects::{self, Earlier, Footprint, GuardKind, Hazard, LeadUp, callees};
 use crate::typescript::flow::jumps;
 use crate::typescript::flow::narrowing::{self, Fact, FactKind, Path};
-use crate::typescript::scopes::Occurrence;
+
 use crate::typescript::syntax::precedence::Phrase;
-use crate::typescript::syntax::{Node, Spanned, names};
-
-/// Hands out names that hide nothing in some code, and that nothing there hides.
-#[derive(Clone, Default)]
-pub(in crate::atoms) struct Names {
-    taken: String,
-}
-
-impl Names {
-    /// For a variable that is declared beside `anchor`.
-    pub(in crate::atoms) fn beside(anchor: Node<'_>) -> Self {
-        let block =
-            anchor.ancestors().find(|it| !matches!(it.kind(), AstKind::SwitchCase(_))).unwrap_or(anchor);
-        let has_parameters = matches!(block.kind(), AstKind::FunctionBody(_))
-            || block.parent().kind().as_catch_clause().is_some();
-        let (scope, module) = (if has_parameters { block.parent() } else { block }, anchor.module);
-        let own = module.scopes.scope(module.scopes.scope_at(anchor.start())).range;
-        let is_private = |it: &&Occurrence| {
-            let home = it.symbol.map(|it| module.scopes.scope(module.symbol(it).scope()).range);
-            home.is_some_and(|home| {
-                home != own && own.contains_range(home) && !home.contains_range(scope.range())
-            }) && !anchor.range().contains_range(it.range)
-        };
-        let spelled: Vec<_> = module
-            .scopes
-            .occurrences_in(scope.range())
-            .iter()
-            .filter(|it| !is_private(it))
-            .map(|it| module.text(it.range))
-            .collect();
-        Self { taken: spelled.join(" ") }
-    }
-
-    pub(in crate::atoms) fn reserve(&mut self, name: &str) {
-        self.taken.extend([" ", name]);
-    }
-
-    pub(in crate::atoms) fn fresh(&mut self, stem: &str) -> String {
-        let name = names::unused_name(stem, &self.taken);
-        self.reserve(&name);
-        name
-    }
-
-    /// A name that says what `value` is.
-    pub(in crate::atoms) fn for_value(&mut self, value: Node<'_>) -> String {
-        let key = value.parent().kind().as_object_property().and_then(|it| it.key.static_name());
-        let (inner, is_call) = value.unwrapped().callee().map_or((value.unwrapped(), false), |it| (it, true));
-        let word = inner
-            .access()
-            .and_then(|it| it.name)
-            .or(Some(inner.text()).filter(|_| inner.is_name()))
-            .unwrap_or("value");
-        let noun = ["get", "create", "make", "to"]
-            .iter()
-            .find_map(|verb| word.strip_prefix(verb).filter(|it| it.starts_with(char::is_uppercase)));
-        let is_new = matches!(value.unwrapped().kind(), AstKind::NewExpression(_));
-        let word = key
-            .as_deref()
-            .or(noun)
-            .unwrap_or(if is_call && !is_new { "result" } else { word })
-            .trim_start_matches(['#', '_']);
-        let mut letters = word.chars();
-        let stem: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        self.fresh(if names::is_identifier(&stem) && word.contains(char::is_lowercase) {
-            &stem
-        } else {
-            "value"
-        })
-    }
-}
+use crate::typescript::syntax::{Node, Spanned};
 
 impl<'p> Mover<'_, 'p> {
     /// Makes it safe to run `moved`, which `code` does now, before the room's anchor. The operands that it must not
@@ -90,7 +21,7 @@ impl<'p> Mover<'_, 'p> {
         room: Room<'p>,
         code: Node<'p>,
         mut moved: Footprint<'p>,
-        names: &mut Names,
+        names: &mut Names<'p>,
     ) -> Result<Lines<'p>, Refusal> {
         let lead = LeadUp::within(self.types, room.anchor, code);
         if let Some(guard) = lead.guards.first() {
@@ -149,7 +80,7 @@ impl<'p> Mover<'_, 'p> {
                 refusal(Code::NotApplicable, value, "depends on a variable that it is assigned to in a loop, so it needs a type that is not known")
             })?),
             // Without a type it would wait for elements to get one.
-            None if value.text() == "[]" && !value.module.is_javascript() => Some("never[]".into()),
+            None if value.is_empty_list() && self.is_checked(value.module) => Some("never[]".into()),
             annotation => annotation,
         };
         self.keep_narrowing(patch, room, value, name, |reference, fact| {
@@ -162,9 +93,7 @@ impl<'p> Mover<'_, 'p> {
                 && narrowing::is_constant(reference)
                 && (value.holds(fact.test) || is_discriminant)
         })?;
-        let annotation = annotation.map_or_else(Snippet::new, |it| Snippet::from(": ").then(it));
-        let declaration = Snippet::from(format!("const {name}"))
-            .then(annotation)
+        let declaration = dialect::declaration("const", name, annotation, value.module)
             .then(" = ")
             .then(patch.take(value, Phrase::name(name)).item());
         close_gap(patch, value.grouped());
@@ -222,6 +151,7 @@ impl<'p> Mover<'_, 'p> {
                 || !self.effective(reference, facts).is_empty()
         };
         let exists = |object: Node<'p>| {
+            let object = object.bare();
             let is_parameter =
                 object.symbol().and_then(|it| it.own_binder()).is_some_and(|it| it.is_parameter());
             let is_declared = callees::meant(self.program, object).is_some_and(|it| {
@@ -298,7 +228,7 @@ impl<'p> Mover<'_, 'p> {
         let is_fed = |it: Node<'p>| {
             Path::of(it) == assigned && !matches!(self.breadth(it), Breadth::Single | Breadth::Any)
         };
-        !value.module.is_javascript()
+        self.is_checked(value.module)
             && assigned.is_some()
             && around.any(Node::is_loop)
             && narrowing::references(value).any(is_fed)

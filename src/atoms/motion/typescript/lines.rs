@@ -25,7 +25,7 @@ impl<'p> Lines<'p> {
     /// Adds code that is complete as it is.
     pub(in crate::atoms) fn push(&mut self, code: impl Into<Snippet>) {
         let code = code.into();
-        let is_open = self.items.last().is_some_and(|it| !it.to_string().ends_with(';'));
+        let is_open = self.items.last().is_some_and(|it| may_be_open(&it.to_string()));
         if !code.is_empty() {
             self.items.push(if is_open { guarded(code) } else { code });
         }
@@ -47,10 +47,6 @@ impl<'p> Lines<'p> {
         self.items.is_empty()
     }
 
-    pub(in crate::atoms) fn len(&self) -> usize {
-        self.items.len()
-    }
-
     pub(in crate::atoms) fn code(self) -> Snippet {
         Snippet::join(self.items, "\n")
     }
@@ -62,7 +58,7 @@ impl<'p> Lines<'p> {
 
     /// The same, where more code may follow `statement` on its line.
     pub(in crate::atoms) fn instead_of(self, statement: Node<'_>) -> Snippet {
-        let is_open = self.items.last().is_some_and(|it| !it.to_string().ends_with(';'));
+        let is_open = self.items.last().is_some_and(|it| may_be_open(&it.to_string()));
         self.after(statement).then(if is_open && statement.module.text(extent(statement)).ends_with(';') {
             ";"
         } else {
@@ -121,6 +117,11 @@ pub(in crate::atoms) fn guarded_extent(statement: Node<'_>) -> TextRange {
     if before.trim_end() == ";" { range.sub_start(before.text_len()) } else { range }
 }
 
+/// Whether a semicolon may be missing at the end of `code`. One in a comment does not count.
+fn may_be_open(code: &str) -> bool {
+    !code.ends_with(';') || code.lines().last().is_some_and(|it| it.contains("//"))
+}
+
 fn ends_with_block(statement: Node<'_>) -> bool {
     match statement.kind() {
         AstKind::IfStatement(_) | AstKind::LabeledStatement(_) | AstKind::ExportDeclaration(_) => {
@@ -136,7 +137,7 @@ fn ends_with_block(statement: Node<'_>) -> bool {
     }
 }
 
-fn without_leading_comments(mut code: &str) -> &str {
+pub(in crate::atoms) fn without_leading_comments(mut code: &str) -> &str {
     loop {
         code = code.trim_start();
         let end = if code.starts_with("//") {

@@ -2,23 +2,28 @@
 //! see the types that it saw: those that tests narrow (`narrowed`), and those that a place gives (`context`).
 
 mod context;
+pub(in crate::atoms) mod dialect;
+mod drafts;
 mod hoist;
 mod lines;
 mod methods;
+mod naming;
 mod narrowed;
 mod patch;
 pub(in crate::atoms) mod room;
 pub(in crate::atoms) mod selection;
 mod sink;
 mod spelled;
+mod tested;
 mod transplant;
 mod typing;
 pub(in crate::atoms) mod unfold;
 mod users;
 
-pub(in crate::atoms) use context::{Dependence, has_context, trips_the_compiler};
-pub(in crate::atoms) use hoist::Names;
-pub(in crate::atoms) use lines::{Lines, extent, guarded_extent};
+pub(in crate::atoms) use context::{Dependence, has_context};
+pub(in crate::atoms) use drafts::DraftType;
+pub(in crate::atoms) use lines::{Lines, extent, guarded_extent, without_leading_comments};
+pub(in crate::atoms) use naming::Names;
 pub(in crate::atoms) use narrowed::concerned;
 pub(in crate::atoms) use patch::{Assertion, Patch};
 pub(in crate::atoms) use room::Room;

@@ -6,12 +6,12 @@ use super::typing::{Breadth, Narrowed};
 use super::{Assertion, Mover, Patch, refusal};
 use crate::report::{Code, Refusal};
 use crate::typescript::flow::narrowing::{self, Fact, FactKind, Path};
-use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::syntax::{Binder, Node};
 
 impl<'p> Mover<'_, 'p> {
     /// Those of `facts` that may change the type of `reference`.
     pub(in crate::atoms) fn effective(&self, reference: Node<'p>, mut facts: Vec<Fact<'p>>) -> Vec<Fact<'p>> {
-        if facts.is_empty() || reference.module.is_javascript() {
+        if facts.is_empty() || !self.is_checked(reference.module) {
             return Vec::new();
         }
         let breadth = self.breadth(reference);
@@ -20,7 +20,7 @@ impl<'p> Mover<'_, 'p> {
             (_, FactKind::Guarded) => true,
             (Breadth::Single, FactKind::Compared) => self.expects_literal(reference),
             (Breadth::Single, _) | (Breadth::Nullable, FactKind::Discriminated) => false,
-            (Breadth::Unknown, FactKind::Discriminated) => !it.subject.text().ends_with(".length"),
+            (Breadth::Unknown, FactKind::Discriminated) => it.subject.last_name() != Some("length"),
             _ => true,
         });
         facts
@@ -52,9 +52,7 @@ impl<'p> Mover<'_, 'p> {
     ) -> Result<(), Refusal> {
         let is_cast = matches!(assertion, Assertion::Cast(_));
         patch.assert(reference, assertion);
-        let longer = reference
-            .ancestors()
-            .take_while(|it| is_cast && it.start() == reference.start() && Path::of(*it).is_some());
+        let longer = narrowing::longer_paths(reference).filter(|_| is_cast);
         for member in longer.filter(|it| it.access().is_some() && !it.is_target()) {
             self.restoration(member, narrowing::facts(self.types, member), at)?
                 .into_iter()
@@ -72,7 +70,8 @@ impl<'p> Mover<'_, 'p> {
     ) -> Result<Option<Assertion>, Refusal> {
         let lost = self.effective(reference, lost);
         let Some(cause) = lost.iter().find(|it| !is_negative(it)) else { return Ok(None) };
-        if self.is_indifferent(reference) || is_tested_again(reference, &lost) {
+        if !self.is_checked(at.module) || self.is_indifferent(reference) || is_tested_again(reference, &lost)
+        {
             return Ok(None);
         }
         let is_presence = |it: &Fact<'p>| match it.kind {
@@ -93,6 +92,11 @@ impl<'p> Mover<'_, 'p> {
         );
         match assertion {
             Some(Assertion::NonNull) if copes_with_absence(reference) => Ok(None),
+            Some(Assertion::NonNull) if at.module.is_javascript() && !is_tag => {
+                let by_name = || Some(format!("NonNullable<typeof {}>", reference.dotted_path()?).into());
+                let ty = self.spell_type_of(reference, at).or_else(by_name).unwrap_or("any".into());
+                Ok(Some(Assertion::Cast(ty)))
+            }
             Some(assertion) if !is_tag => Ok(Some(assertion)),
             _ => {
                 let problem = "would lose the narrower type that it has here; put it into a constant with an annotation first";
@@ -110,13 +114,21 @@ pub(in crate::atoms) fn concerned<'p>(scope: Node<'p>, code: &[Node<'p>]) -> Vec
     };
     let mut found: Vec<_> = code.iter().flat_map(|it| names(*it)).collect();
     // A constant may stand for a test, or for a member that tells alternatives apart.
-    for _ in 0..2 {
-        let binders: Vec<_> = found.iter().filter_map(|it| it.symbol()?.binder()).collect();
-        let is_alias =
-            |it: &&crate::typescript::syntax::Binder<'p>| it.value.is_none_or(|it| !it.is_function());
-        found.extend(binders.iter().filter(is_alias).flat_map(|it| names(it.node)));
-        found.sort_by_key(|it| it.text());
-        found.dedup_by_key(|it| it.text());
+    let mut done = 0;
+    while let Some(name) = found.get(done) {
+        let is_alias = |it: &Binder<'p>| it.value.is_none_or(|it| !it.bare().is_function());
+        for next in name
+            .symbol()
+            .and_then(|it| it.binder())
+            .filter(is_alias)
+            .into_iter()
+            .flat_map(|it| names(it.node))
+        {
+            if found.iter().all(|it| it.text() != next.text() || it.symbol() != next.symbol()) {
+                found.push(next);
+            }
+        }
+        done += 1;
     }
     let is_concerned = |it: &Node<'p>| {
         Path::of(*it).is_some_and(|path| found.iter().any(|it| it.text() == path.root_name()))
@@ -131,7 +143,7 @@ fn is_indifferent(value: Node<'_>) -> bool {
         AstKind::UnaryExpression(it) => !it.operator.is_arithmetic() && !it.operator.is_bitwise(),
         AstKind::BinaryExpression(it) => it.operator.is_equality(),
         AstKind::TemplateLiteral(_) => parent.parent().callee().is_none(),
-        AstKind::TSAsExpression(it) => matches!(value.module.text(&it.type_annotation), "any" | "unknown"),
+        AstKind::TSAsExpression(_) => parent.is_cast_to_top(),
         AstKind::ConditionalExpression(it) if value.is(&it.test) => true,
         AstKind::LogicalExpression(_) | AstKind::ChainExpression(_) | AstKind::ConditionalExpression(_) => {
             is_indifferent(parent)
@@ -146,14 +158,15 @@ fn is_indifferent(value: Node<'_>) -> bool {
 fn is_negative(fact: &Fact<'_>) -> bool {
     let is_blank = |it: Node<'_>| it.is_nullish() || matches!(it.kind(), AstKind::BooleanLiteral(_));
     fact.kind == FactKind::Absent
-        || fact.kind == FactKind::Assigned && fact.test.children().last().is_some_and(is_blank)
+        || fact.kind == FactKind::Assigned
+            && fact.test.children().last().map(Node::bare).is_some_and(is_blank)
 }
 
 /// `a` in another test of `a.kind`.
 fn is_tested_again(reference: Node<'_>, lost: &[Fact<'_>]) -> bool {
-    let is_same =
-        |it: &Fact<'_>| it.kind == FactKind::Discriminated && it.subject.text() == reference.parent().text();
-    lost.iter().all(is_same) && is_indifferent(reference.parent())
+    let member = reference.grouped().parent();
+    let is_same = |it: &Fact<'_>| it.kind == FactKind::Discriminated && it.subject.is_same_code(member);
+    lost.iter().all(is_same) && is_indifferent(member)
 }
 
 fn copes_with_absence(reference: Node<'_>) -> bool {
@@ -168,7 +181,9 @@ fn copes_with_absence(reference: Node<'_>) -> bool {
 
 /// A callback that is passed to a method of `any` has no types for its parameters.
 fn gives_types_to_callback(reference: Node<'_>) -> bool {
-    let chain = reference.upward().take_while(|it| it.accessed().is_some() || it.called().is_some());
-    let mut callbacks = chain.filter_map(Node::called).flat_map(Node::arguments).filter_map(Node::callable);
-    callbacks.any(|it| it.binders().iter().any(|it| it.annotation.is_none()))
+    let chain =
+        reference.upward().take_while(|it| it.grouped().accessed().is_some() || it.called().is_some());
+    let mut callbacks =
+        chain.filter_map(Node::called).flat_map(Node::arguments).filter_map(|it| it.bare().callable());
+    callbacks.any(|it| it.binders().iter().any(|it| it.written_type().is_none()))
 }

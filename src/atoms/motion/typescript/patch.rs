@@ -2,8 +2,8 @@
 
 use oxc_ast::AstKind;
 
-use super::lines;
-use crate::text::{Change, Snippet, TextRange, is_word_char};
+use super::{dialect, lines};
+use crate::text::{Change, Snippet, TextRange, TextSize, is_word_char};
 use crate::typescript::Module;
 use crate::typescript::syntax::precedence::{Level, Phrase};
 use crate::typescript::syntax::{Node, Spanned};
@@ -12,6 +12,8 @@ use crate::typescript::syntax::{Node, Spanned};
 #[derive(Clone)]
 pub(in crate::atoms) struct Patch<'p> {
     pub(in crate::atoms) module: &'p Module,
+    /// The file that the code is for.
+    destination: &'p Module,
     phrases: Vec<(Node<'p>, Phrase)>,
     assertions: Vec<(Node<'p>, Assertion)>,
     texts: Vec<(TextRange, Snippet)>,
@@ -25,21 +27,26 @@ pub(in crate::atoms) enum Assertion {
 }
 
 impl Assertion {
-    pub(in crate::atoms) fn around(&self, phrase: Phrase) -> Phrase {
+    fn around(&self, phrase: Phrase, module: &Module) -> Phrase {
         match self {
             Self::NonNull => phrase.non_null(),
-            Self::Cast(to) => phrase.cast(to.clone()),
+            Self::Cast(to) => dialect::cast(phrase, to.clone(), module),
         }
     }
 }
 
 impl<'p> Patch<'p> {
     pub(in crate::atoms) fn new(module: &'p Module) -> Self {
-        Self { module, phrases: Vec::new(), assertions: Vec::new(), texts: Vec::new() }
+        Self::bound_for(module, module)
+    }
+
+    /// For code of `module` that is copied to `destination`.
+    pub(in crate::atoms) fn bound_for(module: &'p Module, destination: &'p Module) -> Self {
+        Self { module, destination, phrases: Vec::new(), assertions: Vec::new(), texts: Vec::new() }
     }
 
     pub(in crate::atoms) fn replace(&mut self, expression: Node<'p>, phrase: Phrase) {
-        let node = whole_chain(expression);
+        let node = whole(expression);
         self.phrases.retain(|it| it.0 != node);
         self.phrases.push((node, phrase));
     }
@@ -47,13 +54,13 @@ impl<'p> Patch<'p> {
     /// Replaces an expression that has been moved away, with its assertion.
     pub(in crate::atoms) fn take(&mut self, expression: Node<'p>, instead: Phrase) -> Phrase {
         let taken = self.phrase(expression);
-        self.assertions.retain(|it| it.0 != whole_chain(expression));
+        self.assertions.retain(|it| it.0 != whole(expression));
         self.replace(expression, instead);
         taken
     }
 
     pub(in crate::atoms) fn assert(&mut self, expression: Node<'p>, assertion: Assertion) {
-        let node = whole_chain(expression);
+        let node = whole(expression);
         if self.assertions.iter().all(|it| it.0 != node) {
             self.assertions.push((node, assertion));
         }
@@ -72,11 +79,10 @@ impl<'p> Patch<'p> {
 
     /// The edited expression, without its parentheses unless they hold a comment.
     pub(in crate::atoms) fn phrase(&self, expression: Node<'p>) -> Phrase {
-        let is_plain =
-            expression.text().trim_matches(|it: char| it.is_whitespace() || "()".contains(it)).len()
-                <= expression.bare().text().len();
+        let inner = whole(expression.bare());
+        let is_plain = !self.has_comments_around(inner, expression);
         let node =
-            whole_chain(if is_plain && !self.is_edited(expression) { expression.bare() } else { expression });
+            whole(if is_plain && !self.is_edited(expression) { expression.bare() } else { expression });
         let phrase = self.indented_phrase(node);
         Phrase::new(phrase.code.reindented(self.module.source.indentation(node.start()), ""), phrase.level)
     }
@@ -101,6 +107,15 @@ impl<'p> Patch<'p> {
         })
     }
 
+    /// Whether a comment stands between the parentheses of `outer` and the expression in them.
+    fn has_comments_around(&self, inner: Node<'p>, outer: Node<'p>) -> bool {
+        let has_any = |start: TextSize, end: TextSize| {
+            start < end
+                && self.module.semantic().has_comments_between(oxc_span::Span::new(start.into(), end.into()))
+        };
+        has_any(outer.start(), dialect::start_with_cast(inner)) || has_any(inner.end(), outer.end())
+    }
+
     fn is_edited(&self, node: Node<'p>) -> bool {
         self.phrases.iter().any(|it| it.0 == node) || self.assertions.iter().any(|it| it.0 == node)
     }
@@ -115,9 +130,15 @@ impl<'p> Patch<'p> {
                 it.code.clone().reindented("", self.module.source.indentation(node.start())),
                 it.level,
             ),
-            None => Phrase::new(self.indented(node.range(), Some(node)), Level::of(node)),
+            None => {
+                let range = TextRange::new(dialect::start_with_cast(node), node.end());
+                Phrase::new(self.indented(range, Some(node)), Level::of(node))
+            }
         };
-        self.assertions.iter().filter(|it| it.0 == node).fold(phrase, |phrase, it| it.1.around(phrase))
+        self.assertions
+            .iter()
+            .filter(|it| it.0 == node)
+            .fold(phrase, |phrase, it| it.1.around(phrase, self.destination))
     }
 
     /// The edits in `range` that no other there holds. With `below`, only those inside that node.
@@ -157,14 +178,7 @@ impl<'p> Patch<'p> {
         let sheds_parentheses = phrase.level >= Level::Open
             && within.contains_range(grouped.range())
             && below.is_none_or(|it| grouped.id > it.id)
-            && !self
-                .module
-                .semantic()
-                .has_comments_between(oxc_span::Span::new(grouped.start().into(), node.start().into()))
-            && !self
-                .module
-                .semantic()
-                .has_comments_between(oxc_span::Span::new(node.end().into(), grouped.end().into()));
+            && !self.has_comments_around(node, grouped);
         let slot = if sheds_parentheses { grouped } else { node };
         let (code, text) = (phrase.fitted(slot), self.module.source.text());
         let led = slot.ancestors().take_while(|it| it.start() == slot.start());
@@ -175,10 +189,17 @@ impl<'p> Patch<'p> {
             if statement.is_some_and(lines::follows_open_statement) { lines::guarded(code) } else { code };
         let before = if text[..slot.start().to_usize()].ends_with(is_word_char) { " " } else { "" };
         let after = if text[slot.end().to_usize()..].starts_with(is_word_char) { " " } else { "" };
-        (slot.range(), Snippet::from(before).then(code).then(after))
+        let start =
+            Some(dialect::start_with_cast(slot)).filter(|it| *it >= within.start()).unwrap_or(slot.start());
+        (TextRange::new(start, slot.end()), Snippet::from(before).then(code).then(after))
     }
 }
 
-fn whole_chain(node: Node<'_>) -> Node<'_> {
-    if matches!(node.parent().kind(), AstKind::ChainExpression(_)) { node.parent() } else { node }
+/// An optional chain with its end, and a JSDoc cast with its parentheses.
+fn whole(node: Node<'_>) -> Node<'_> {
+    match node.parent().kind() {
+        AstKind::ChainExpression(_) => node.parent(),
+        AstKind::ParenthesizedExpression(_) if node.is_jsdoc_cast() => node.parent(),
+        _ => node,
+    }
 }

@@ -2,6 +2,7 @@
 
 use oxc_ast::AstKind;
 
+use super::drafts;
 use super::lines::{self, Lines};
 use super::patch::Patch;
 use crate::report::{Code, Refusal};
@@ -63,8 +64,7 @@ impl<'p> Room<'p> {
         let (anchor, source) = (self.anchor, &patch.module.source);
         let range = lines::extent(anchor);
         let text = new.clone().code().to_string();
-        let declares = ["const ", "let ", "if ", "//"].iter().any(|it| text.starts_with(it));
-        if anchor.is_body() && new.len() == 1 && !declares && !text.contains('\n') {
+        if anchor.is_body() && !text.contains('\n') && drafts::is_one_simple_statement(&text, anchor.module) {
             return patch.write_text(range, new.instead_of(anchor));
         }
         let (before, after) =

@@ -6,6 +6,7 @@ use super::refusal;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::Module;
+use crate::typescript::scopes::RequestKind;
 use crate::typescript::syntax::{Node, Spanned};
 
 /// Without its parentheses. `None` unless the range is exactly one expression.
@@ -63,10 +64,13 @@ pub(in crate::atoms) fn require_value(expression: Node<'_>) -> Result<(), Refusa
         AstKind::ImportExpression(_) if expression.is_literal() => {
             "names a module, which the compiler must see"
         }
-        _ if parent.callee().is_some_and(|it| it.text() == "require") => {
+        _ if parent.callee().is_some_and(|it| it.bare().is_name() && it.bare().text() == "require") => {
             "names a module, which the compiler must see"
         }
-        _ if expression.text() == "eval" || expression.callee().is_some_and(|it| it.text() == "super") => {
+        _ if is_in_request(expression) => "is read by a tool that runs before the code does",
+        _ if expression.is_name() && expression.text() == "eval"
+            || expression.callee().is_some_and(|it| matches!(it.kind(), AstKind::Super(_))) =>
+        {
             "works only where it stands"
         }
         _ => return Ok(()),
@@ -76,6 +80,18 @@ pub(in crate::atoms) fn require_value(expression: Node<'_>) -> Result<(), Refusa
         expression,
         format!("{problem}; select an expression that is evaluated"),
     ))
+}
+
+/// Whether it is the specifier of a module, or a part of a call that a test runner lifts above the rest of its file.
+fn is_in_request(expression: Node<'_>) -> bool {
+    expression.module.scopes.links.requests.iter().any(|request| {
+        let is_lifted = || {
+            request.kind == RequestKind::Mock
+                && request.holder.contains_range(expression.range())
+                && expression.to(request.node).frame() == expression.frame()
+        };
+        expression.is_literal() && expression.range().contains_range(request.range) || is_lifted()
+    })
 }
 
 /// `declare global`, `declare module` and `declare namespace`, which hold no code.

@@ -101,11 +101,14 @@ impl<'p> Mover<'_, 'p> {
                 self.effects.only_inspects(it.node)
             }
         };
-        let keeps_position = value.unwrapped().kind().as_reg_exp_literal().is_some()
-            && value.unwrapped().text().rsplit('/').next().is_some_and(|flags| !flags.contains(['g', 'y']))
+        let keeps_position = value.unwrapped().is_stateless_pattern()
             && uses.iter().all(|it| {
-                it.node.accessed().is_some()
-                    || it.node.passed().is_some_and(|it| it.0.callee().and_then(Node::access).is_some())
+                it.node.grouped().accessed().is_some()
+                    || it
+                        .node
+                        .grouped()
+                        .passed()
+                        .is_some_and(|it| it.0.callee().map(Node::bare).and_then(Node::access).is_some())
             });
         let (problem, at) = if !footprint.writes().is_empty() {
             ("would not run exactly once", again)
@@ -134,7 +137,7 @@ impl<'p> Mover<'_, 'p> {
                     && it.end() <= value.start()
                     && !shares_loop(it)
             };
-            let is_hoisted = variable.binder().is_some_and(|it| it.node.parent().text().starts_with("var"));
+            let is_hoisted = variable.binder().is_some_and(|it| it.is_var());
             variable
                 .assignments()
                 .chain(
@@ -143,6 +146,7 @@ impl<'p> Mover<'_, 'p> {
                         .filter(|_| footprint.reads().contains(&State::ContentsOf(variable))),
                 )
                 .all(is_done)
+                && !self.effects.may_be_assigned_unseen(variable)
                 && !(is_hoisted && value.ancestors().any(Node::is_loop))
         };
         let mut rest = footprint.clone();

@@ -19,7 +19,7 @@ impl<'p> Mover<'_, 'p> {
             |it: Node<'p>| it.bare().kind().as_unary_expression().is_some_and(|it| it.operator.is_typeof());
         let access = whole.ancestors().take_while(|it| it.access().is_some()).last().unwrap_or(whole);
         let problem = match parent.kind() {
-            _ if value.module.is_javascript() => return Ok(()),
+            _ if !self.is_checked(value.module) => return Ok(()),
             AstKind::BinaryExpression(it)
                 if it.operator.is_equality() && value.is_literal() && parent.children().any(is_typeof) =>
             {
@@ -37,20 +37,28 @@ impl<'p> Mover<'_, 'p> {
             _ if access.called().is_some_and(|it| self.steers_the_flow(it)) => {
                 "asserts something or never returns, which the compiler sees only under this name"
             }
-            _ if parent.is_target() && whole.accessed().is_some() && declares_by_assignment(value) => {
+            _ if parent.is_target()
+                && whole.accessed().is_some()
+                && (declares_by_assignment(value)
+                    || value.symbol().is_some_and(|it| self.is_given_members(it))) =>
+            {
                 "gets a member by this assignment, which the compiler sees only under this name"
             }
             _ if parent.binder().is_some() && is_open_list(value)
                 || holds_open_list(value)
-                || value.access().is_some_and(|it| holds_open_list(it.object))
+                || value.access().is_some_and(|it| holds_open_list(it.object.bare()))
                     && value.called().is_some() =>
             {
                 "gets its type from what is put into it; give it an annotation first"
             }
             _ if value.kind().as_object_expression().is_some()
-                && parent
-                    .binder()
-                    .is_some_and(|it| it.annotation.is_none() && it.pattern.text().contains('=')) =>
+                && parent.binder().is_some_and(|it| {
+                    it.written_type().is_none()
+                        && it
+                            .pattern
+                            .descendants()
+                            .any(|it| matches!(it.kind(), AstKind::AssignmentPattern(_)))
+                }) =>
             {
                 "gets its optional members from the defaults of the pattern; give that an annotation first"
             }
@@ -59,10 +67,13 @@ impl<'p> Mover<'_, 'p> {
             }
             _ if value.is_function()
                 && parent.binder().is_some_and(|it| {
-                    it.annotation.is_none() && it.variable().is_some_and(is_given_members)
+                    it.written_type().is_none() && it.variable().is_some_and(is_given_members)
                 }) =>
             {
                 "is given members, which the compiler sees only for a function that is written here"
+            }
+            _ if parent.binder().and_then(|it| it.variable()).is_some_and(|it| self.is_given_members(it)) => {
+                "is given members, which the compiler sees only for an object that is written here"
             }
             _ if makes_unique_symbol(value) || value.called().is_some_and(makes_unique_symbol) => {
                 "makes a symbol that has a type of its own only as the value of this constant"
@@ -81,7 +92,7 @@ impl<'p> Mover<'_, 'p> {
     pub(in crate::atoms) fn require_useful_result(&self, value: Node<'p>) -> Result<(), Refusal> {
         let is_alone = matches!(value.grouped().parent().kind(), AstKind::ExpressionStatement(_));
         if is_alone
-            && !value.module.is_javascript()
+            && self.is_checked(value.module)
             && (is_untyped_yield(value) || self.steers_the_flow(value))
         {
             return Err(refusal(
@@ -100,7 +111,7 @@ impl<'p> Mover<'_, 'p> {
 
     /// Where its generator says nothing, a `yield` has the type that its place asks for.
     pub(in crate::atoms) fn require_typed_yield(&self, value: Node<'p>) -> Result<(), Refusal> {
-        if is_untyped_yield(value) && self.types.expected(value).is_some() && !value.module.is_javascript() {
+        if is_untyped_yield(value) && self.types.expected(value).is_some() && self.is_checked(value.module) {
             let problem = "has a type only where it stands; give the generator a return type first";
             return Err(refusal(Code::NotApplicable, value, problem));
         }
@@ -116,7 +127,7 @@ impl<'p> Mover<'_, 'p> {
 
 fn is_untyped_yield(value: Node<'_>) -> bool {
     matches!(value.kind(), AstKind::YieldExpression(it) if !it.delegate)
-        && value.frame().callable().is_some_and(|it| it.returns.is_none())
+        && value.frame().callable().is_some_and(|it| it.written_result().is_none())
 }
 
 /// `this` in a constructor, and a function.
@@ -128,31 +139,33 @@ fn declares_by_assignment(owner: Node<'_>) -> bool {
 }
 
 pub(in crate::atoms) fn makes_unique_symbol(call: Node<'_>) -> bool {
-    call.callee().is_some_and(|it| matches!(it.text(), "Symbol" | "Symbol.for"))
-        && call.parent().initializer() == Some(call)
-        && call.parent().kind().as_object_property().is_none()
+    let (whole, holder) = (call.grouped(), call.grouped().parent());
+    call.callee().and_then(callees::global_path).is_some_and(|it| matches!(&*it, "Symbol" | "Symbol.for"))
+        && holder.initializer() == Some(whole)
+        && holder.kind().as_object_property().is_none()
 }
 
 /// `return f(...)` in `f`, which the compiler leaves out when it infers the result.
 pub(in crate::atoms) fn is_tail_recursion(call: Node<'_>) -> bool {
-    let callee = call.callee().and_then(Node::symbol).and_then(Symbol::definition);
-    call.parent().kind().as_return_statement().is_some()
-        && !call.module.is_javascript()
-        && call.frame().callable().is_some_and(|it| it.returns.is_none())
-        && callee.is_some_and(|it| it == call.frame() || it.initializer() == Some(call.frame()))
+    let callee = call.callee().and_then(|it| it.bare().symbol()).and_then(Symbol::definition);
+    call.grouped().parent().kind().as_return_statement().is_some()
+        && call.frame().callable().is_some_and(|it| it.written_result().is_none())
+        && callee
+            .is_some_and(|it| it == call.frame() || it.initializer().map(Node::bare) == Some(call.frame()))
 }
 
-fn is_given_members(function: Symbol<'_>) -> bool {
-    function.uses().any(|it| it.accessed().is_some() && it.parent().is_target())
+pub(super) fn is_given_members(variable: Symbol<'_>) -> bool {
+    variable.uses().any(|it| it.accessed().is_some() && it.parent().is_target())
 }
 
 fn is_open_list(value: Node<'_>) -> bool {
-    value.text() == "[]" && value.parent().binder().is_some_and(|it| it.annotation.is_none())
+    value.is_empty_list() && value.grouped().parent().binder().is_some_and(|it| it.written_type().is_none())
 }
 
 /// Whether the variable at `name` is an array without a type, and is given an element there.
 pub(in crate::atoms) fn holds_open_list(name: Node<'_>) -> bool {
     let first_value = name.symbol().and_then(|it| it.own_binder()).filter(|it| !it.is_parameter());
-    let is_filled = name.accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
+    let is_filled =
+        name.grouped().accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
     is_filled && first_value.and_then(|it| it.value).is_some_and(is_open_list)
 }

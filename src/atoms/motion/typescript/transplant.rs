@@ -58,6 +58,12 @@ impl<'p> Mover<'_, 'p> {
 
     /// An annotation, for `at`.
     pub(in crate::atoms) fn copy_type(&self, annotation: Node<'p>, at: Node<'p>) -> Result<Snippet, Refusal> {
+        if annotation.is_jsdoc() || at.module.is_javascript() {
+            let problem = "cannot be spelled at its new place; keep the code where it is";
+            return self
+                .spell(self.types.written(annotation), at)
+                .ok_or_else(|| refusal(Code::NotApplicable, annotation, problem));
+        }
         let mut patch = Patch::new(annotation.module);
         self.attempt(&mut patch, |patch| self.transplant(patch, annotation, annotation, at))?;
         Ok(patch.code(annotation))
@@ -113,15 +119,25 @@ impl<'p> Mover<'_, 'p> {
 
     fn require_portable(&self, node: Node<'p>, owner: Node<'p>, at: Node<'p>) -> Result<(), Refusal> {
         let (moves, extension) = (node.module != at.module, at.module.path().extension());
-        let is_relative = || node.text().contains("\".") || node.text().contains("'.");
+        let may_be_relative = |specifier: Option<Node<'p>>| {
+            let text =
+                specifier.map(Node::unwrapped).filter(|it| it.is_literal()).and_then(Node::member_name);
+            text.is_none_or(|it| it.0.starts_with('.'))
+        };
         let is_of_file = match node.kind() {
             AstKind::ImportMeta(_) => true,
             AstKind::IdentifierReference(it) => {
                 node.symbol().is_none()
                     && matches!(&*it.name, "__dirname" | "__filename" | "module" | "exports")
             }
-            AstKind::ImportExpression(_) | AstKind::TSImportType(_) => is_relative(),
-            _ => node.callee().is_some_and(|it| it.text() == "require") && is_relative(),
+            AstKind::ImportExpression(_) | AstKind::TSImportType(_) => may_be_relative(node.operand()),
+            _ => {
+                let loads = node
+                    .callee()
+                    .and_then(Node::dotted_path)
+                    .is_some_and(|it| matches!(&*it, "require" | "require.resolve"));
+                loads && may_be_relative(node.arguments().first().copied())
+            }
         };
         let is_foreign = match node.kind() {
             _ if node.is_jsdoc() => false,
@@ -174,7 +190,7 @@ impl<'p> Mover<'_, 'p> {
         let is_for_heirs =
             class_of(at).and_then(|it| it.kind().as_class()).is_some_and(|it| it.heritage.is_some());
         let call = at.unwrapped().kind().as_await_expression().map_or(at, |it| at.of(&it.argument));
-        let is_own = call.callee().unwrap_or(call).receiver().is_some_and(Node::is_this);
+        let is_own = call.callee().unwrap_or(call).bare().receiver().is_some_and(|it| it.bare().is_this());
         declarations.iter().any(|it| match it.accessibility() {
             Some(TSAccessibility::Private) => true,
             Some(TSAccessibility::Protected) => !(is_for_heirs && is_own),

@@ -38,23 +38,31 @@ impl<'p> Mover<'_, 'p> {
             at.module,
             at.start(),
             &mut |symbol: Symbol<'p>, space: Space| {
-                symbol
-                    .module
-                    .scopes
-                    .links
-                    .exports_of(symbol.id)
-                    .next()
-                    .filter(|_| symbol.module.path().is_in_project())?;
+                let mut exports = symbol.module.scopes.links.exports_of(symbol.id);
+                let export = exports.next().filter(|_| symbol.module.path().is_in_project())?;
+                if at.module.is_javascript() {
+                    let specifier = importer.specifier(at.module, symbol.module.path()).ok()?;
+                    let quoted = self.lines(at.module).habits.quoted(&specifier);
+                    return names::is_identifier(&export.name)
+                        .then(|| format!("import({quoted}).{}", export.name));
+                }
                 importer.name_for(symbol, Usage { space, ..Usage::of_type(at.module, at.start()) }).ok()
             },
         )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());
         // A type argument that inference has missed comes out as one of these, and so does a unique symbol.
         let statement = at.upward().take_while(|it| it.parent() != *it).last().unwrap_or(at);
-        let is_doubtful = ["unknown", "never", "symbol"].into_iter().any(|word| {
-            names::name_ranges(&printed.text, word).next().is_some() && !statement.text().contains(word)
-        });
-        if printed.uses_this && is_static || is_doubtful && !matches!(ty, Type::UNKNOWN | Type::NEVER) {
+        let is_written = |fallback: &Type| {
+            statement.descendants().any(|it| match it.kind() {
+                AstKind::TSUnknownKeyword(_) => *fallback == Type::UNKNOWN,
+                AstKind::TSNeverKeyword(_) => *fallback == Type::NEVER,
+                kind => matches!(kind, AstKind::TSSymbolKeyword(_)) && *fallback == Type::SYMBOL,
+            })
+        };
+        let is_doubtful =
+            !matches!(ty, Type::UNKNOWN | Type::NEVER) && !printed.fallbacks.iter().all(is_written);
+        let ends_comment = at.module.is_javascript() && printed.text.contains("*/");
+        if printed.uses_this && is_static || is_doubtful || ends_comment {
             return None;
         }
         printed.symbols.into_iter().filter(|it| it.import().is_some()).for_each(|it| importer.keep(it));
@@ -78,14 +86,25 @@ impl<'p> Mover<'_, 'p> {
     /// The type of a reference or a variable before any narrowing; as it is written, if it is.
     pub(in crate::atoms) fn spell_declared(&self, mention: Node<'p>, at: Node<'p>) -> Option<Snippet> {
         let Some(symbol) = mention.symbol() else { return self.spell(self.types.unnarrowed(mention), at) };
-        let binder = symbol.own_binder().filter(|it| !it.is_optional);
-        let written = binder.and_then(|it| it.annotation).and_then(|it| self.copy_type(it, at).ok());
+        if self.is_given_members(symbol) {
+            return None;
+        }
+        let binder = symbol.own_binder().filter(|it| !it.is_optional && !it.node.module.is_javascript());
+        let written = binder.and_then(|it| it.written_type()).and_then(|it| self.copy_type(it, at).ok());
         let ty = self.types.of_symbol(symbol);
         let is_missed = matches!(ty, Type::UNKNOWN | Type::NEVER)
-            && symbol.binder().is_some_and(|it| it.is_parameter() && it.annotation.is_none());
+            && symbol.binder().is_some_and(|it| it.is_parameter() && it.written_type().is_none());
         written
             .map(|it| it.to_string().into())
             .or_else(|| self.spell(self.settled(symbol, Some(ty).filter(|_| !is_missed)?), at))
+    }
+
+    /// Whether assignments declare the members of the variable's object, as in JavaScript they do for `{}`.
+    pub(in crate::atoms) fn is_given_members(&self, variable: Symbol<'p>) -> bool {
+        let value = variable.own_binder().filter(|it| it.written_type().is_none()).and_then(|it| it.value);
+        let is_empty =
+            value.and_then(|it| it.kind().as_object_expression()).is_some_and(|it| it.properties.is_empty());
+        variable.module.is_javascript() && is_empty && super::spelled::is_given_members(variable)
     }
 
     pub(in crate::atoms) fn spell_on_entry(&self, name: Node<'p>, place: Node<'p>) -> Option<Snippet> {
@@ -106,7 +125,7 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether a member is read that the inferred type may lack. The code compiles, so inference has gone wrong.
     pub(in crate::atoms) fn is_misjudged(&self, reference: Node<'p>) -> bool {
-        let (types, Some(access)) = (self.types, reference.accessed()) else { return false };
+        let (types, Some(access)) = (self.types, reference.grouped().accessed()) else { return false };
         let options = types.alternatives(types.upper_bound(types.of_node(reference)));
         let lacks = |object: &Type| {
             !object.is_nullish()
@@ -115,7 +134,7 @@ impl<'p> Mover<'_, 'p> {
                 && !matches!(types.shape(*object), Shape::Object(it, _) if it.kind().as_object_expression().is_some())
         };
         options.len() > 1
-            && reference.parent().kind().as_static_member_expression().is_some()
+            && reference.grouped().parent().kind().as_static_member_expression().is_some()
             && options.iter().any(lacks)
     }
 
@@ -240,12 +259,12 @@ impl<'p> Mover<'_, 'p> {
                     .all(|it| !it.is_nullish() && types.property(it, name).found().is_some());
                 in_all
                     && self.is_same(types.member(ty, name), types.member(now, name))
-                    && reference.parent().called().is_none()
+                    && reference.grouped().parent().called().is_none()
             };
             self.is_same(ty, now)
                 || wanted.is_some_and(|it| types.assignable(ty, it) == Verdict::Yes)
-                    && reference.passed().is_some()
-                || reference.accessed().and_then(|it| it.name).is_some_and(has_member)
+                    && reference.grouped().passed().is_some()
+                || reference.grouped().accessed().and_then(|it| it.name).is_some_and(has_member)
         };
         match () {
             () if will_do(declared) => Narrowed::Same,
@@ -322,7 +341,7 @@ impl<'p> Mover<'_, 'p> {
     }
 
     pub(in crate::atoms) fn may_expect_literal(&self, value: Node<'p>) -> bool {
-        let is_key = value.parent().access().is_some_and(|it| it.key == value)
+        let is_key = value.grouped().parent().access().is_some_and(|it| it.key == value.grouped())
             && !crate::typescript::effects::typed::is_number(self.types, value);
         is_key
             || self.expects_literal(value)
@@ -335,8 +354,8 @@ impl<'p> Mover<'_, 'p> {
     /// Whether an array literal here is a plain array, and no tuple.
     pub(super) fn expects_list(&self, value: Node<'p>) -> bool {
         let is_open = |it: Type| matches!(self.types.shape(it), Shape::Tuple(..) | Shape::Unresolved);
-        let is_taken_apart =
-            value.parent().binder().is_some() || value.parent().kind().as_spread_element().is_some();
+        let is_taken_apart = value.grouped().parent().binder().is_some()
+            || value.grouped().parent().kind().as_spread_element().is_some();
         self.types
             .destination(value)
             .map_or(!is_taken_apart, |all| !self.types.alternatives(all).into_iter().any(is_open))
@@ -351,7 +370,7 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether the compiler may find a member too many if the literals of `value` stand at `place`.
     pub(in crate::atoms) fn may_have_excess_members(&self, value: Node<'p>, place: Node<'p>) -> bool {
-        !place.module.is_javascript()
+        self.is_checked(place.module)
             && self.types.expected(place).is_some_and(|it| self.may_exceed(value, it))
     }
 
@@ -408,11 +427,22 @@ impl<'p> Mover<'_, 'p> {
     /// Whether the literals that `value` may be are told apart: where it stands, or through the constant that it is given to.
     pub(in crate::atoms) fn needs_literals(&self, value: Node<'p>) -> bool {
         let ty = self.types.of_node(value);
+        let passes_on = |it: &Node<'p>| {
+            matches!(
+                it.kind(),
+                AstKind::ParenthesizedExpression(_)
+                    | AstKind::ConditionalExpression(_)
+                    | AstKind::LogicalExpression(_)
+            )
+        };
         let constant = value
-            .grouped()
+            .ancestors()
+            .take_while(passes_on)
+            .last()
+            .unwrap_or(value)
             .parent()
             .binder()
-            .filter(|it| it.annotation.is_none())
+            .filter(|it| it.written_type().is_none())
             .and_then(|it| it.variable());
         let mut places = constant
             .filter(|it| it.flags().is_const_variable())

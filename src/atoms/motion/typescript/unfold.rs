@@ -47,11 +47,10 @@ pub(in crate::atoms) fn once<'p>(
     if anchor.is_loop() {
         return unfolder.is_free_in(top) && unfolder.open_loop(patch, anchor, top);
     }
-    let has_comments = anchor
-        .module
-        .semantic()
-        .has_comments_between(oxc_span::Span::new(top.start().into(), top.end().into()));
-    if unfolder.is_free_in(top) || !unfolder.can_free(top) || has_comments && !unfolder.keeps_comments(top) {
+    if unfolder.is_free_in(top)
+        || !unfolder.can_free(top)
+        || top.has_comments() && !unfolder.keeps_comments(top)
+    {
         return false;
     }
     let lines = unfolder.unfolded(patch, anchor, top.bare());

@@ -3,13 +3,14 @@
 use oxc_ast::AstKind;
 
 use super::{extent, refusal};
+use crate::analysis::Gap;
 use crate::atoms::Draft;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::TextRange;
 use crate::typescript::imports::Importer;
 use crate::typescript::references::{self, Form, Reach, Reference};
-use crate::typescript::scopes::Role;
+use crate::typescript::scopes::{RequestKind, Role};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Program, Space, Symbol};
 
@@ -44,7 +45,25 @@ impl<'p> Users<'p> {
                 users.add(site, symbol)?;
             }
         }
+        users.ask_about_mocks(cx.program, symbol)?;
         Ok(users)
+    }
+
+    /// A test that replaces the module would no longer replace the code that leaves it.
+    fn ask_about_mocks(&self, program: &Program, symbol: Symbol<'p>) -> Result<(), Refusal> {
+        if self.reads.iter().all(|it| it.module == symbol.module) {
+            return Ok(());
+        }
+        let exporters = self.exports.iter().map(|it| it.module).chain([symbol.module]);
+        let files: Vec<_> = exporters.map(|it| it.path().clone()).collect();
+        for mock in program.requesters(&files)?.iter().filter(|it| it.request.kind == RequestKind::Mock) {
+            let reason = format!(
+                "this replaces `{}` for other modules, and would not replace its copies",
+                symbol.name()
+            );
+            program.gaps.note(Gap::new(mock.module.place(mock.request.holder), reason));
+        }
+        Ok(())
     }
 
     pub(in crate::atoms) fn only(read: Node<'p>) -> Self {

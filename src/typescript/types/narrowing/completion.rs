@@ -4,13 +4,13 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement, SwitchStatement, TSType};
 
 use crate::typescript::syntax::{Node, nodes};
-use crate::typescript::types::{Invocation, Types, Verdict};
+use crate::typescript::types::{Invocation, Type, Types, Verdict};
 
 impl<'p> Types<'p> {
     pub(crate) fn completes(&self, node: Node<'p>) -> bool {
         let completes = |it: &Statement<'p>| self.completes(node.to(it.node_id()));
         let is_left = || jumps_to(node, false).next().is_some();
-        let is_endless = |test: &Expression<'_>| matches!(test, Expression::BooleanLiteral(it) if it.value);
+        let is_endless = |test: &Expression<'_>| node.of(test).is_true();
         let judge = || match node.kind() {
             AstKind::ExpressionStatement(it) => !self.never_returns(node.of(&it.expression)),
             AstKind::IfStatement(it) => {
@@ -63,13 +63,22 @@ impl<'p> Types<'p> {
     pub(super) fn is_explicit(&self, callee: Node<'p>) -> bool {
         match callee.kind() {
             AstKind::ThisExpression(_) => true,
+            AstKind::ParenthesizedExpression(_) => self.is_explicit(callee.bare()),
             AstKind::StaticMemberExpression(it) => self.is_explicit(callee.of(&it.object)),
             AstKind::PrivateFieldExpression(it) => self.is_explicit(callee.of(&it.object)),
             AstKind::IdentifierReference(_) => {
-                callee.symbol().and_then(|it| it.binder()).is_none_or(|it| it.annotation.is_some())
+                callee.symbol().and_then(|it| it.binder()).is_none_or(|it| it.written_type().is_some())
             }
             _ => false,
         }
+    }
+
+    /// Whether `callee` comes from another file that could not be read, and so may assert something.
+    pub(crate) fn may_be_unread_assertion(&self, callee: Node<'p>) -> bool {
+        let root = std::iter::successors(Some(callee.bare()), |it| Some(it.access()?.object.bare())).last();
+        let is_foreign =
+            root.is_some_and(|it| it.is_name() && it.symbol().is_none_or(|it| it.import().is_some()));
+        is_foreign && self.unnarrowed(callee) == Type::UNRESOLVED
     }
 
     fn never_returns(&self, call: Node<'p>) -> bool {
@@ -80,7 +89,7 @@ impl<'p> Types<'p> {
                 .and_then(|it| it.result)
                 .is_some_and(|it| matches!(it.type_annotation, TSType::TSNeverKeyword(_)))
         };
-        callee.text() == "process.exit"
+        callee.dotted_path().is_some_and(|it| it == "process.exit")
             || !signatures.is_empty() && signatures.iter().all(|it| is_never(it.node))
     }
 }

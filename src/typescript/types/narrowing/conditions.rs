@@ -9,8 +9,8 @@ use crate::typescript::syntax::Node;
 use crate::typescript::types::signatures::Predicate;
 use crate::typescript::types::{Invocation, Lookup, Name, Shape, Type};
 
-/// How many constants a condition is followed through.
-const MOST_ALIASES: u32 = 5;
+/// The compiler itself follows a condition through no more constants than this.
+const ALIAS_DEPTH: u32 = 5;
 
 impl<'p> Walk<'_, 'p> {
     /// The type once `test` has come out as `truth`.
@@ -53,7 +53,7 @@ impl<'p> Walk<'_, 'p> {
         test: Option<Node<'p>>,
     ) -> Type {
         let subject = statement.of(&switch.discriminant);
-        let is_chain = subject.text() == "true";
+        let is_chain = subject.is_true();
         let judge = |ty, case: Node<'p>, truth| {
             if is_chain {
                 self.narrow(ty, case, truth, 0)
@@ -80,8 +80,14 @@ impl<'p> Walk<'_, 'p> {
             it.node.header().is_some_and(|it| it.result.is_some())
                 && types.predicate(it).is_some_and(|it| is_assertion(&it))
         }) {
+            let is_open = || {
+                types.resolve(ty) == Type::UNKNOWN || types.alternatives(types.without_literals(ty)).len() > 2
+            };
+            let would_narrow =
+                |it: &Node<'p>| self.narrow(ty, *it, true, 0) != ty || self.is_at(*it) && is_open();
             let may_assert = function == Type::UNRESOLVED
-                && ["assert", "invariant"].iter().any(|it| callee.text().starts_with(it));
+                && types.may_be_unread_assertion(callee)
+                && call.arguments().first().is_some_and(would_narrow);
             return if may_assert { Type::UNRESOLVED } else { ty };
         }
         match types.resolved_call(call).and_then(|it| types.predicate(&it)).filter(is_assertion) {
@@ -97,11 +103,7 @@ impl<'p> Walk<'_, 'p> {
     pub(super) fn in_chain(&self, node: Node<'p>, ty: Type) -> Type {
         let link = node.parent();
         let head = link.callee().or_else(|| link.receiver()).filter(|&it| it != node);
-        if head.is_some() && link.text().contains("?.") && self.is_checked_by(link) {
-            self.types.non_nullish(ty)
-        } else {
-            ty
-        }
+        if head.is_some() && self.is_checked_by(link) { self.types.non_nullish(ty) } else { ty }
     }
 
     pub(super) fn is_at(&self, node: Node<'p>) -> bool {
@@ -144,9 +146,9 @@ impl<'p> Walk<'_, 'p> {
             return access.name.filter(|_| self.is_at(access.object)).map(Name::from);
         }
         let symbol = node.symbol().filter(|it| it.flags().is_const_variable() && self.writes.is_empty())?;
-        let binder = symbol.binder().filter(|it| it.annotation.is_none())?;
+        let binder = symbol.binder().filter(|it| it.written_type().is_none())?;
         let Some(pattern) = binder.pattern.kind().as_object_pattern() else {
-            return self.tag_read_by(binder.value.filter(|it| it.access().is_some())?);
+            return self.tag_read_by(binder.value.filter(|it| it.bare().access().is_some())?);
         };
         let own = pattern
             .properties
@@ -196,7 +198,12 @@ impl<'p> Walk<'_, 'p> {
             AstKind::PrivateInExpression(it) if self.is_at(test.of(&it.right)) => {
                 let class = test.ancestors().find(|it| it.kind().as_class().is_some());
                 class.map_or(ty, |it| {
-                    types.keep_kind(ty, types.applied(types.parts(it)[0], &[Type::ANY; 8]), truth, true)
+                    types.keep_kind(
+                        ty,
+                        types.applied(types.parts(it)[0], &vec![Type::ANY; it.type_parameters().count()]),
+                        truth,
+                        true,
+                    )
                 })
             }
             AstKind::ChainExpression(it) if test.to(it.expression.node_id()).callee().is_some() => {
@@ -204,7 +211,7 @@ impl<'p> Walk<'_, 'p> {
             }
             AstKind::CallExpression(_) => self.by_call(ty, test, truth),
             AstKind::IdentifierReference(_)
-                if let Some(value) = self.condition_in(test).filter(|_| aliases < MOST_ALIASES) =>
+                if let Some(value) = self.condition_in(test).filter(|_| aliases < ALIAS_DEPTH) =>
             {
                 self.narrow(ty, value, truth, aliases + 1)
             }
@@ -217,7 +224,7 @@ impl<'p> Walk<'_, 'p> {
         let symbol = name.symbol().filter(|it| {
             it.flags().is_const_variable() && Some(*it) != self.path.root && self.writes.is_empty()
         })?;
-        let value = symbol.own_binder().filter(|it| it.annotation.is_none())?.value?;
+        let value = symbol.own_binder().filter(|it| it.written_type().is_none())?.value?;
         let root = self.path.root.map_or_else(|| self.types.this_at(name), |it| self.types.of_symbol(it));
         let is_fixed = self.path.names.iter().try_fold(root, |object, name| {
             self.types
@@ -251,10 +258,11 @@ impl<'p> Walk<'_, 'p> {
 
     fn equal(&self, ty: Type, subject: Node<'p>, other: Node<'p>, is_equal: bool, is_loose: bool) -> Type {
         let (types, subject) = (self.types, subject.bare());
-        match (subject.kind(), other.kind()) {
+        match (subject.kind(), other.bare().kind()) {
             _ if !holds_one(&self.mentions, subject.range()) => ty,
             (AstKind::UnaryExpression(it), _) if it.operator == UnaryOperator::Typeof => {
-                let (operand, Some((kind, _))) = (subject.of(&it.argument), other.member_name()) else {
+                let (operand, Some((kind, _))) = (subject.of(&it.argument), other.bare().member_name())
+                else {
                     return ty;
                 };
                 let ty = if self.is_checked_by(operand) && (kind != "undefined") == is_equal {

@@ -59,6 +59,13 @@ impl<'p> Types<'p> {
             .map_or(declared, |it| it.before(place))
     }
 
+    /// The type that `reference` would have if it stood just before `place`, in the same file.
+    pub(crate) fn of_reference_before(&self, reference: Node<'p>, place: Node<'p>) -> Type {
+        let declared = self.unnarrowed(reference);
+        let walk = self.path_of(reference).and_then(|it| self.walk(it, declared, place));
+        walk.map_or(declared, |it| it.before(place))
+    }
+
     pub(super) fn narrowed(&self, reference: Node<'p>) -> Type {
         let is_written = reference.is_target() && !reference.is_updated();
         let evolving = reference
@@ -153,12 +160,12 @@ impl<'p> Types<'p> {
             AstKind::ChainExpression(it) => self.path_of(node.to(it.expression.node_id())),
             _ => {
                 let access = node.access()?;
-                let is_fixed =
-                    access.key.is_literal() || access.key.symbol().is_some_and(|it| !it.is_reassigned());
+                let key = access.key.bare();
+                let is_fixed = key.is_literal() || key.symbol().is_some_and(|it| !it.is_reassigned());
                 let name = access
                     .name
                     .map(Name::from)
-                    .or_else(|| is_fixed.then(|| format!("[{}]", access.key.text()).into()))?;
+                    .or_else(|| is_fixed.then(|| format!("[{}]", key.text()).into()))?;
                 let mut path = self.path_of(access.object)?;
                 path.names.push(name);
                 Some(path)
@@ -275,7 +282,7 @@ fn holds_one(offsets: &[TextSize], range: TextRange) -> bool {
 
 fn may_be_condition(value: Node<'_>) -> bool {
     match value.bare().kind() {
-        AstKind::CallExpression(it) => it.arguments.len() <= 2 && value.range().len() < 100.into(),
+        AstKind::CallExpression(_) => !value.bare().arguments().iter().any(|it| it.bare().is_function()),
         kind => matches!(
             kind,
             AstKind::BinaryExpression(_)

@@ -5,10 +5,14 @@ use oxc_ast::ast::{LogicalOperator, Statement, SwitchStatement};
 
 use super::completion::jumps_to;
 use super::{Walk, holds_one};
+use crate::analysis::Limit;
 use crate::text::TextRange;
 use crate::typescript::Spanned;
 use crate::typescript::syntax::{Node, nodes};
 use crate::typescript::types::{Shape, Type, Verdict};
+
+/// A variable whose type still grows after this many turns of a loop is unresolved.
+const MOST_TURNS: Limit = Limit::new(4);
 
 impl<'p> Walk<'_, 'p> {
     /// The type just before `node` starts to run.
@@ -264,8 +268,13 @@ impl<'p> Walk<'_, 'p> {
             return known;
         }
         let outer = self.known.borrow().clone();
-        let mut head = entry;
-        for _ in 0..2 {
+        let (mut head, mut turns) = (entry, 0);
+        while head != Type::UNRESOLVED && (self.is_evolving || head != self.declared) {
+            if turns >= MOST_TURNS.get() {
+                head = Type::UNRESOLVED;
+                break;
+            }
+            turns += 1;
             self.known.borrow_mut().insert(key, head);
             let again = match node.kind() {
                 AstKind::DoWhileStatement(it) => self.when(node.of(&it.test), true),

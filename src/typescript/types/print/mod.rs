@@ -8,12 +8,14 @@ use super::names::declared_symbol;
 use super::shape::{Arity, Element, Mutability, Shape, Value};
 use super::signatures::Signature;
 use super::{Node, Type, Types};
+use crate::analysis::Limit;
 use crate::text::TextSize;
 use crate::typescript::syntax::layout::Habits;
 use crate::typescript::syntax::names;
 use crate::typescript::{Module, Space, Symbol};
 
-const DEEPEST: u32 = 12;
+/// A deeper type counts as one that cannot be spelled.
+const DEEPEST: Limit = Limit::new(12);
 /// Nobody would write a longer type by hand.
 const LONGEST: usize = 600;
 
@@ -24,6 +26,8 @@ pub(crate) struct Printed<'p> {
     pub(crate) symbols: Vec<Symbol<'p>>,
     /// Whether it has the type `this`.
     pub(crate) uses_this: bool,
+    /// Those of `unknown`, `never` and `symbol` that it has. Inference that misses something ends in one of them.
+    pub(crate) fallbacks: Vec<Type>,
 }
 
 /// Gives a name to a top-level symbol of another file, by importing it.
@@ -49,7 +53,9 @@ struct Printer<'t, 'i, 'p> {
     uses_this: bool,
     /// The type parameters of the signatures that are being written.
     own_parameters: Vec<Node<'p>>,
-    depth: u32,
+    /// Those of `unknown`, `never` and `symbol` that it has written.
+    fallbacks: Vec<Type>,
+    depth: usize,
 }
 
 impl<'p> Types<'p> {
@@ -66,7 +72,7 @@ impl<'p> Types<'p> {
         at: TextSize,
         import: Import<'_, 'p>,
     ) -> Option<Printed<'p>> {
-        let (symbols, uses_this, own_parameters, depth) = Default::default();
+        let (symbols, uses_this, own_parameters, fallbacks, depth) = Default::default();
         let mut printer = Printer {
             types: self,
             module,
@@ -76,16 +82,22 @@ impl<'p> Types<'p> {
             symbols,
             uses_this,
             own_parameters,
+            fallbacks,
             depth,
         };
         let text = printer.at_least(ty, Level::Function).filter(|it| it.len() <= LONGEST)?;
-        Some(Printed { text, symbols: printer.symbols, uses_this: printer.uses_this })
+        Some(Printed {
+            text,
+            symbols: printer.symbols,
+            uses_this: printer.uses_this,
+            fallbacks: printer.fallbacks,
+        })
     }
 }
 
 impl<'p> Printer<'_, '_, 'p> {
     fn at_least(&mut self, ty: Type, level: Level) -> Option<String> {
-        (self.depth < DEEPEST).then_some(())?;
+        (self.depth <= DEEPEST.get()).then_some(())?;
         self.depth += 1;
         let written = self.write(ty);
         self.depth -= 1;
@@ -98,6 +110,7 @@ impl<'p> Printer<'_, '_, 'p> {
 
     fn write(&mut self, ty: Type) -> Option<(String, Level)> {
         let types = self.types;
+        self.fallbacks.extend(matches!(ty, Type::UNKNOWN | Type::NEVER | Type::SYMBOL).then_some(ty));
         let text = match types.shape(ty) {
             Shape::Unresolved | Shape::Slot(_) => return None,
             Shape::Any(_) => "any".to_owned(),
@@ -175,9 +188,11 @@ impl<'p> Printer<'_, '_, 'p> {
                 )
             }
             Shape::Object(node, bindings)
-                if node.kind().as_ts_type_literal().is_some() && !node.text().contains('\n') =>
+                if node.kind().as_ts_type_literal().is_some()
+                    && !node.text().contains('\n')
+                    && let Some(text) = self.copy(*node, bindings) =>
             {
-                self.copy(*node, bindings)?
+                text
             }
             Shape::Object(node, _) => self.object(ty, *node)?,
             Shape::Function(node, bindings) => match self.function_name(ty) {

@@ -64,7 +64,7 @@ impl<'p> Printer<'_, '_, 'p> {
             |it: Node<'p>| !matches!(it.kind(), AstKind::TSThisType(_) | AstKind::TSImportType(_));
         (node.descendants().all(is_movable)
             && node.reads_as_typescript()
-            && !module.semantic().has_comments_between(oxc_span::GetSpan::span(&node.kind())))
+            && (node.is_jsdoc() || !node.has_comments()))
         .then_some(())?;
         let (mut text, mut done) = (String::new(), node.start());
         for name in

@@ -1,0 +1,56 @@
+//! Picks the files that may hold some code. Text only rules a file out, and only where that is certain.
+
+use crate::text::FilePath;
+use crate::typescript::syntax::{Node, names};
+use crate::typescript::{Module, Program};
+
+/// How many files are parsed at once, for a search that ends with its first find.
+const BATCH: usize = 16;
+
+/// The modules that hold one of `words` at a place that `suits`, given the text before and after the word.
+pub(super) fn mentioning<'p, S: Fn(&str, &str, &str) -> bool>(
+    program: &'p Program,
+    words: &[&str],
+    suits: S,
+) -> impl Iterator<Item = &'p Module> + use<'p, S> {
+    let has_suitable = |text: &str| {
+        words.iter().any(|word| {
+            let mut hits = names::name_ranges(text, word);
+            hits.any(|it| suits(&text[..it.start().to_usize()], word, &text[it.end().to_usize()..]))
+        })
+    };
+    let mut paths = program.files_mentioning(words);
+    paths.retain(|path| program.snapshot.read(path).ok().is_none_or(|it| has_suitable(it.text())));
+    parsed(program, &paths)
+}
+
+/// Without declaration files, which hold no code. The program notes a gap for a file that cannot be read.
+pub(super) fn parsed<'p>(
+    program: &'p Program,
+    paths: &[FilePath],
+) -> impl Iterator<Item = &'p Module> + use<'p> {
+    let batches: Vec<_> = paths.chunks(BATCH).map(<[_]>::to_vec).collect();
+    let modules = batches.into_iter().flat_map(|batch| {
+        let one_by_one = |_| batch.iter().filter_map(|it| program.module(it).ok()).collect();
+        program.modules(&batch).unwrap_or_else(one_by_one)
+    });
+    modules.filter(|it| !it.is_declaration_file())
+}
+
+pub(super) fn all_nodes(module: &Module) -> impl Iterator<Item = Node<'_>> {
+    module.nodes().iter().map(move |it| Node::new(module, it.id()))
+}
+
+/// Whether `word` stands in code that does not parse, where it may do anything.
+pub(super) fn is_in_damage(module: &Module, word: &str) -> bool {
+    module.scopes.damage.iter().any(|it| names::name_ranges(module.text(it.range), word).next().is_some())
+}
+
+/// Whether the code before a word may end with `token`. A comment could hide that it does.
+pub(super) fn may_follow(before: &str, token: &str) -> bool {
+    let code = before.trim_end_matches(|it: char| it.is_whitespace() || "([\"'`#".contains(it));
+    let last_line = code.rsplit(['\n', '\r']).next().unwrap_or_default();
+    code.ends_with(token)
+        || code.ends_with("*/")
+        || before[code.len()..].contains(['\n', '\r']) && last_line.contains("//")
+}
