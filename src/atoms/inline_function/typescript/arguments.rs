@@ -56,7 +56,8 @@ impl<'p> Expansion<'_, '_, 'p> {
         for (index, &parameter) in parameters.iter().enumerate() {
             let given =
                 values.get(index).copied().filter(|it| parameter.value.is_none() || !is_undefined(*it));
-            let mut ty = if parameter.is_rest {
+            // Every parameter of JavaScript is optional, and only its type tells whether the body expects that.
+            let mut ty = if parameter.is_rest || parameter.node.module.is_javascript() {
                 declared.get(index).map(|it| it.ty)
             } else {
                 types.parameter_at(&declared, index)

@@ -118,7 +118,11 @@ impl<'p> Mover<'_, 'p> {
     }
 
     fn declares_globals(&self, anchor: Node<'p>) -> bool {
-        anchor.parent() == anchor.parent().parent() && self.program.is_script(anchor.module)
+        let (module, links) = (anchor.module, &anchor.module.scopes.links);
+        // The compiler may take a file without imports and exports for a script although Node does not.
+        let looks_like_script = module.is_javascript() && !links.is_ecmascript && !links.is_commonjs;
+        anchor.parent() == anchor.parent().parent()
+            && (self.program.is_script(module) || looks_like_script && self.is_checked(module))
     }
 }
 

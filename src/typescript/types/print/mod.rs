@@ -3,6 +3,7 @@
 mod naming;
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::FormalParameter;
 
 use super::names::declared_symbol;
 use super::shape::{Arity, Element, Mutability, Shape, Value};
@@ -369,10 +370,21 @@ impl<'p> Printer<'_, '_, 'p> {
         if let Some(this) = types.this_parameter(signature) {
             parameters.push(format!("this: {}", self.at_least(this, Level::Function)?));
         }
-        for (index, it) in types.parameters(signature).iter().enumerate() {
+        // In JavaScript any argument may be left out, but a function that is given a type says which it needs.
+        let is_lenient = signature.node.module.is_javascript() && !signature.node.is_jsdoc();
+        let elements = types.parameters(signature);
+        let is_needed = |(it, item): (&Element, &FormalParameter<'p>)| {
+            is_lenient
+                && item.initializer.is_none()
+                && !types.is_top(it.ty)
+                && !types.alternatives(it.ty).contains(&Type::UNDEFINED)
+        };
+        let needed =
+            elements.iter().zip(&header.parameters.items).rposition(is_needed).map_or(0, |it| it + 1);
+        for (index, it) in elements.iter().enumerate() {
             let (dots, mark) = (
                 if it.arity == Arity::Rest { "..." } else { "" },
-                if it.arity == Arity::Optional { "?" } else { "" },
+                if it.arity == Arity::Optional && index >= needed { "?" } else { "" },
             );
             parameters.push(format!(
                 "{dots}{}{mark}: {}",
