@@ -265,9 +265,7 @@ impl<'p> Guard<'_, 'p> {
                 Provenance::Copied(from, at) => (self.step.before.module(from).ok()?, at),
                 Provenance::Written => return None,
             };
-        let earlier = &module.scopes.occurrences
-            [..module.scopes.occurrences.partition_point(|it| it.range.start() <= at)];
-        let found = earlier.iter().rev().take(4).find_map(|start| {
+        let found = module.scopes.occurrences_up_to(at).find_map(|start| {
             let depth = std::iter::once(&start.range)
                 .chain(module.scopes.members_after(start))
                 .position(|it| it.start() == at)?;

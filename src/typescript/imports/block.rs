@@ -29,7 +29,9 @@ pub(super) fn place(
     }
     let (mut at_top, mut replacements) = (Vec::new(), Vec::<(TextRange, Vec<String>)>::new());
     for (entry, text) in new {
-        let Some((neighbour, is_before)) = neighbour(module, &lines, &entry) else {
+        let Some((neighbour, is_before)) =
+            jsdoc_neighbour(module, &entry).or_else(|| neighbour(module, &lines, &entry))
+        else {
             at_top.push(text);
             continue;
         };
@@ -95,8 +97,8 @@ fn lines(module: &Module) -> Vec<Line<'_>> {
         let range = layout::statement_range(module, statement);
         let (index, request) =
             links.requests.iter().enumerate().find(|it| range.contains_range(it.1.range))?;
-        let is_bare = request.kind == RequestKind::Import
-            && module.text(range)["import".len()..].trim_start().starts_with(['"', '\'']);
+        let is_bare =
+            module.node(request.node).as_import_declaration().is_some_and(|it| it.specifiers.is_none());
         let is_line = match request.kind {
             RequestKind::Import | RequestKind::Reexport => true,
             RequestKind::Require => {
@@ -107,6 +109,16 @@ fn lines(module: &Module) -> Vec<Line<'_>> {
         is_line.then_some(Line { range, request, is_bare })
     };
     module.ast().body.iter().filter_map(line).collect()
+}
+
+/// An `@import` follows the last comment that has one.
+fn jsdoc_neighbour(module: &Module, entry: &Entry) -> Option<(TextRange, bool)> {
+    let last =
+        module.jsdoc_statements().iter().rfind(|it| entry.is_type_only && it.is_module_declaration())?;
+    let comment = module.scopes.documentation_at(last.start())?;
+    let next = module.ast().body.iter().map(Spanned::range).find(|it| it.end() > comment.start());
+    let is_free = next.is_none_or(|it| it.start() > comment.start() && !module.is_described_by(it, comment));
+    is_free.then_some((comment, false))
 }
 
 /// The statement to stand next to, and whether before it.

@@ -24,6 +24,7 @@ pub(crate) struct Importer<'p> {
     /// Those that go unless they are claimed.
     unused: Vec<Symbol<'p>>,
     exported: Vec<Symbol<'p>>,
+    loading_indirectly: Option<&'p Module>,
     /// The files whose habits count where a file shows none.
     models: Vec<&'p Module>,
 }
@@ -61,6 +62,7 @@ impl<'p> Importer<'p> {
             claimed: Vec::new(),
             unused: Vec::new(),
             exported: Vec::new(),
+            loading_indirectly: None,
             models: Vec::new(),
         }
     }
@@ -136,8 +138,12 @@ impl<'p> Importer<'p> {
             known.is_type_only &= entry.is_type_only;
             return Ok(known.local().unwrap_or_default().to_owned());
         }
-        let is_global_here =
-            module.scopes.occurrences.iter().any(|it| it.symbol.is_none() && module.text(it.range) == wanted);
+        let is_global_here = sheet.globals.contains(&wanted.as_str())
+            || module
+                .scopes
+                .occurrences
+                .iter()
+                .any(|it| it.symbol.is_none() && module.text(it.range) == wanted);
         let pending: Vec<_> =
             sheet.added.iter().filter(|it| it.verb != Verb::Export).filter_map(Entry::local).collect();
         let name = if is_free(&wanted) && !is_global_here && !pending.contains(&wanted.as_str()) {
@@ -150,6 +156,11 @@ impl<'p> Importer<'p> {
         }
         sheet.added.push(entry);
         Ok(name)
+    }
+
+    /// Says that new code in `module` uses the global `name`.
+    pub(crate) fn reserve(&mut self, module: &'p Module, name: &'p str) {
+        self.sheet(module).globals.push(name);
     }
 
     /// Adds `entry` as it is.
@@ -231,12 +242,33 @@ impl<'p> Importer<'p> {
         self.claimed.push(import);
     }
 
+    /// Whether an import of `module` would lose a name, and stay for what its module does as it loads.
+    pub(crate) fn keeps_loading(&self, module: &Module) -> bool {
+        self.idle_imports().iter().any(|(own, _, still_loads)| *own == module && *still_loads)
+    }
+
+    /// Says that what the idle imports of `module` load is loaded through a new one.
+    pub(crate) fn load_indirectly(&mut self, module: &'p Module) {
+        self.loading_indirectly = Some(module);
+    }
+
+    /// The names that go, each with whether its module has to be loaded all the same.
+    fn idle_imports(&self) -> Vec<(&'p Module, TextRange, bool)> {
+        let unclaimed = self.unused.iter().filter(|it| !self.claimed.contains(it));
+        let each = unclaimed.filter_map(|symbol| {
+            let import = symbol.import()?;
+            // Nothing drops an import from JavaScript, whatever uses it.
+            let is_loaded = symbol.occurrences().any(|it| it.role == Role::Read)
+                || symbol.module.is_javascript() && !import.is_type_only;
+            let still_loads = is_loaded && self.program.has_effects_on_import(symbol.module, import.request);
+            Some((symbol.module, import.local, still_loads))
+        });
+        each.collect()
+    }
+
     pub(crate) fn finish(mut self, change: &mut Change) {
-        for symbol in std::mem::take(&mut self.unused) {
-            let Some(import) = symbol.import().filter(|_| !self.claimed.contains(&symbol)) else { continue };
-            let loads = symbol.occurrences().any(|it| it.role == Role::Read)
-                && self.program.has_effects_on_import(symbol.module, import.request);
-            self.remove(symbol.module, import.local, loads);
+        for (module, name, still_loads) in self.idle_imports() {
+            self.remove(module, name, still_loads && self.loading_indirectly != Some(module));
         }
         for symbol in &self.exported {
             let module = symbol.module;
@@ -316,7 +348,7 @@ impl<'p> Importer<'p> {
         Ok(format!("{specifier}{query}"))
     }
 
-    /// Whether an import that only types use should say so.
+    /// Whether an import that only types use should say so. In JavaScript it is then an `@import`.
     pub(crate) fn marks_types(&self, module: &Module) -> bool {
         let config = self.program.config(module);
         let model =
@@ -324,7 +356,7 @@ impl<'p> Importer<'p> {
         let must = config.is_on("verbatimModuleSyntax")
             || config.is_on("preserveValueImports")
             || config.text("importsNotUsedAsValues").is_some();
-        !module.is_javascript() && (must || model.scopes.links.imports.iter().any(|it| it.is_type_only))
+        module.is_javascript() || must || model.scopes.links.imports.iter().any(|it| it.is_type_only)
     }
 
     fn import_of(&mut self, symbol: Symbol<'p>, usage: Usage<'p>) -> Result<Entry, Refusal> {
@@ -420,7 +452,9 @@ impl<'p> Importer<'p> {
         let comes_later = |it: Symbol<'p>| {
             it != symbol
                 && meaning.symbol() != Some(it)
-                && it.definition().is_some_and(|it| it.text().contains("await import("))
+                && it.import().is_some_and(|import| {
+                    it.module.scopes.links.requests[import.request].kind == RequestKind::Dynamic
+                })
         };
         let serves = |it: &Symbol<'p>| {
             module.scopes.lookup_at(usage.at, it.name(), usage.space) == Some(it.id)

@@ -13,7 +13,11 @@ impl Program {
             return Vec::new();
         }
         let (config, text) = (self.config(module), module.source.text());
-        let pragma = |name: &str| text.split_once(name).and_then(|it| it.1.split_whitespace().next());
+        let pragma = |name: &str| {
+            let mut comments = text.contains(name).then(|| module.comments()).into_iter().flatten();
+            comments.find_map(|it| module.text(it.span).split_once(name)?.1.split_whitespace().next())
+        };
+        let has_fragment = || module.nodes().iter().any(|it| matches!(it.kind(), AstKind::JSXFragment(_)));
         if config.text("jsx").is_some_and(|it| it.starts_with("react-jsx")) && pragma("@jsx ").is_none() {
             return Vec::new();
         }
@@ -21,8 +25,7 @@ impl Program {
             .or(config.text("jsxFactory"))
             .or(config.text("reactNamespace"))
             .unwrap_or("React");
-        let fragment =
-            pragma("@jsxFrag ").or(config.text("jsxFragmentFactory")).filter(|_| text.contains("<>"));
+        let fragment = pragma("@jsxFrag ").or(config.text("jsxFragmentFactory")).filter(|_| has_fragment());
         let roots = [element].into_iter().chain(fragment).filter_map(|it| it.split(['.', '*']).next());
         roots.map(str::to_owned).collect()
     }

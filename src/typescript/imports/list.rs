@@ -2,6 +2,7 @@
 
 use crate::text::{Snippet, TextRange, TextSize, offset};
 use crate::typescript::Module;
+use crate::typescript::syntax::jsdoc;
 
 struct Item {
     /// The blanks and comments before it.
@@ -33,17 +34,19 @@ pub(super) fn rewritten(
     };
     for &item in items {
         let lead = module.copy(TextRange::new(done, item.start()));
-        let rest = module.text(TextRange::new(item.end(), braces.end()));
-        let comma = rest.trim_start().starts_with(',').then(|| rest.len() - rest.trim_start().len() + 1);
+        let comma = marks(module, TextRange::new(item.end(), braces.end()), ',').next();
         has_last_comma = comma.is_some();
-        done = item.end() + TextSize::new(comma.unwrap_or(0) as u32);
+        done = comma.map_or(item.end(), |it| it + TextSize::new(1));
+        // A comment before the comma belongs to the name.
+        let own = module.source.trimmed(item.cover_offset(comma.unwrap_or(item.end())));
+        let code = if module.text(own).ends_with("*/") { own } else { item };
         let line_end = module.source.line_end(done).min(braces.end() - TextSize::new(1));
         let behind = TextRange::new(done, line_end);
         let remark =
             if module.text(behind).trim_start().starts_with("//") { behind } else { TextRange::empty(done) };
         done = remark.end();
         if !removed.contains(&item) {
-            kept.push(Item { lead, code: module.copy(item), remark: module.copy(remark) });
+            kept.push(Item { lead, code: module.copy(code), remark: module.copy(remark) });
         }
     }
     let later_blanks = items
@@ -96,12 +99,17 @@ pub(super) fn spread(list: &Snippet, indent: &str) -> Snippet {
 
 /// The braces of a statement, given where its specifier starts or it ends.
 pub(super) fn braces(module: &Module, clause: TextRange) -> Option<TextRange> {
-    let code = |mark: char| {
-        let marks =
-            module.text(clause).match_indices(mark).map(|it| clause.start() + TextSize::new(it.0 as u32));
-        marks.filter(|&it| !module.is_in_comment(it)).collect::<Vec<_>>()
-    };
-    Some(TextRange::new(*code('{').first()?, *code('}').last()? + TextSize::new(1)))
+    Some(TextRange::new(
+        marks(module, clause, '{').next()?,
+        marks(module, clause, '}').last()? + TextSize::new(1),
+    ))
+}
+
+/// Where `mark` stands in a part of a statement, outside its comments. An `@import` lies in one, and has none.
+fn marks(module: &Module, range: TextRange, mark: char) -> impl Iterator<Item = TextSize> {
+    let is_tag = jsdoc::is_commented(module.ast(), range);
+    let all = module.text(range).match_indices(mark).map(move |it| range.start() + offset(it.0));
+    all.filter(move |&it| is_tag || !module.is_in_comment(it))
 }
 
 pub(super) fn key_ignoring_case(item: &str) -> String {

@@ -54,11 +54,14 @@ impl Program {
 
     fn reads_in<'p>(&'p self, stretch: Stretch<'p>) -> impl Iterator<Item = LoadRead<'p>> {
         let module = stretch.module;
+        let has_metadata = self.emits_metadata(module);
         let is_evaluated = move |name: &&Occurrence| {
-            matches!(name.role, Role::Read | Role::Write)
-                && name.symbol.is_none_or(|it| module.symbol(it).is_top_level())
-                && !matches!(module.parent(name.node), AstKind::ExportSpecifier(_))
-                && stretch.runs(name.node)
+            let is_run = || {
+                !matches!(module.parent(name.node), AstKind::ExportSpecifier(_)) && stretch.runs(name.node)
+            };
+            name.symbol.is_none_or(|it| module.symbol(it).is_top_level())
+                && (matches!(name.role, Role::Read | Role::Write) && is_run()
+                    || has_metadata && self.is_metadata(module, name))
         };
         module.scopes.occurrences_in(stretch.range).iter().filter(is_evaluated).map(move |name| {
             let mut symbols = self.meanings_along(module, name).into_iter().filter_map(|it| it.symbol());
@@ -83,7 +86,12 @@ impl<'p> Stretch<'p> {
         let Some((name, _)) = method.member_name() else { return true };
         let (module, text) = (self.module, self.module.text(self.range));
         let mut hits = word_ranges(text, name.trim_start_matches('#')).map(|it| it + self.range.start());
-        text.contains("](")
+        let calls_by_key = |it: Node<'p>| {
+            self.range.contains_range(it.range())
+                && it.access().is_some_and(|it| it.name.is_none())
+                && it.called().is_some()
+        };
+        text.contains('[') && Node::around(module, self.range).descendants().any(calls_by_key)
             || hits.any(|hit| {
                 let word = Node::around(module, hit);
                 !module.is_in_comment(hit.start())

@@ -3,12 +3,11 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
-use oxc_span::GetSpan;
 
 use crate::text::TextRange;
 use crate::typescript::modules::Meaning;
 use crate::typescript::scopes::{Exported, Occurrence, Request, RequestKind, Role, TOP};
-use crate::typescript::syntax::Spanned;
+use crate::typescript::syntax::{Node, Spanned, nodes};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 const MUTATORS: [&str; 12] =
@@ -49,7 +48,7 @@ impl Program {
             let Some(symbol) = name.symbol.map(|it| module.symbol(it)) else {
                 return module.text(name.range) == "console";
             };
-            let is_called = module.parent(name.node).is_callee_with_span(module.node(name.node).span());
+            let is_called = Node::new(module, name.node).called().is_some();
             if !symbol.is_top_level() || !is_called {
                 return symbol.is_top_level()
                     && (module != home || symbol.import().is_some())
@@ -80,7 +79,10 @@ impl Program {
             || config.text("importsNotUsedAsValues").is_some_and(|it| it != "remove");
         let mut is_needed = vec![None; links.requests.len()];
         links.imports.iter().for_each(|it| is_needed[it.request] = Some(false));
-        for name in module.scopes.occurrences.iter().filter(|it| it.role == Role::Read) {
+        let has_metadata = self.emits_metadata(module);
+        let is_read =
+            |it: &&Occurrence| it.role == Role::Read || has_metadata && self.is_metadata(module, it);
+        for name in module.scopes.occurrences.iter().filter(is_read) {
             let Some(import) = name
                 .symbol
                 .and_then(|it| links.import_of(it))
@@ -211,24 +213,18 @@ impl Module {
 
     /// Whether the name is assigned, or what it holds is changed through it: `name.a = 1`, `name.push(1)`.
     pub(crate) fn changes(&self, name: &Occurrence) -> bool {
-        let chain = self
-            .ancestors(name.node)
-            .take_while(|it| it.is_member_expression_kind() && it.start() == name.range.start());
-        let is_assigned = |it: AstKind<'_>| {
-            it.as_member_expression_kind()
-                .is_some_and(|member| member.is_assigned_to_in_parent(&self.parent(it.node_id())))
-        };
         name.role == Role::Write
             || self.scopes.members_after(name).last().is_some_and(|it| MUTATORS.contains(&self.text(*it)))
-            || chain.last().is_some_and(is_assigned)
+            || Node::new(self, name.node).whole_access().is_some_and(Node::is_target)
     }
 
     /// Whether the statement is there for what it does, and not for what it defines.
     pub(crate) fn has_effect(&self, statement: &Statement<'_>) -> bool {
         match statement {
             Statement::ImportDeclaration(it) => {
-                it.specifiers.is_none() && !it.source.value.starts_with('.')
-                    || it.source.value.ends_with("css")
+                // A style sheet that is imported by name styles only what is given its names.
+                it.specifiers.is_none()
+                    && (!it.source.value.starts_with('.') || it.source.value.ends_with("css"))
             }
             Statement::EmptyStatement(_) => false,
             Statement::ExpressionStatement(it) => !self.completes_own_definition(&it.expression),
@@ -238,10 +234,10 @@ impl Module {
 
     /// `f.name = value`, `Object.defineProperty(C.prototype, ...)` or `exports.f = f`, for a thing of this file.
     fn completes_own_definition(&self, expression: &Expression<'_>) -> bool {
-        let target = match expression {
+        let target = match expression.without_parentheses() {
             Expression::AssignmentExpression(it) => it.left.range(),
             Expression::CallExpression(it)
-                if self.text(&it.callee).starts_with("Object.")
+                if nodes::dotted_name(&it.callee).is_some_and(|it| it.starts_with("Object."))
                     && let Some(first) = it.arguments.first() =>
             {
                 first.range()

@@ -7,6 +7,7 @@ mod jsx;
 mod list;
 pub(crate) mod load_reads;
 pub(crate) mod loading;
+mod metadata;
 mod sheet;
 pub(crate) mod specifiers;
 

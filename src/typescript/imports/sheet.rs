@@ -3,9 +3,9 @@
 use oxc_ast::ast::{ImportDeclarationSpecifier, Statement};
 
 use super::{block, list};
-use crate::text::{Change, Snippet, TextLen, TextRange};
-use crate::typescript::syntax::Spanned;
+use crate::text::{Change, Snippet, TextLen, TextRange, offset};
 use crate::typescript::syntax::layout::{self, Habits};
+use crate::typescript::syntax::{Spanned, jsdoc};
 use crate::typescript::{Module, Program};
 
 /// One name to import or to export again.
@@ -57,6 +57,8 @@ pub(super) struct Sheet<'p> {
     /// The statements that stay as `import "m"` if they lose all their names.
     pub(super) still_loading: Vec<TextRange>,
     pub(super) gains_export: bool,
+    /// The globals that new code uses, which no import may hide.
+    pub(super) globals: Vec<&'p str>,
 }
 
 /// An import or export statement with a list of names.
@@ -112,6 +114,7 @@ impl<'p> Sheet<'p> {
             dropped: Vec::new(),
             still_loading: Vec::new(),
             gains_export: false,
+            globals: Vec::new(),
         }
     }
 
@@ -119,7 +122,11 @@ impl<'p> Sheet<'p> {
     pub(super) fn write(mut self, program: &Program, model: &Module, change: &mut Change) {
         let module = self.module;
         let model = if module.ast().body.is_empty() { model } else { module };
-        let listings: Vec<_> = module.ast().body.iter().filter_map(|it| Listing::of(module, it)).collect();
+        let statements = module.ast().body.iter().chain(module.jsdoc_statements());
+        let listings: Vec<_> = statements.filter_map(|it| Listing::of(module, it)).collect();
+        if module.is_javascript() {
+            self.added.iter_mut().filter(|it| it.is_type_only).for_each(|it| it.verb = Verb::Import);
+        }
         let marks_inline = model
             .ast()
             .body
@@ -142,17 +149,17 @@ impl<'p> Sheet<'p> {
                 gone.push(listing.range);
             }
         }
-        let statements = new_statements(std::mem::take(&mut self.added), model, marks_inline);
+        let statements = new_statements(std::mem::take(&mut self.added), module, model, marks_inline);
         let is_link = |it: &Statement<'_>| {
             it.is_module_declaration() && !gone.iter().any(|gone| gone.contains(it.start()))
         };
         // Without any import or export the file would be a script.
         let turns_script = module.scopes.links.is_ecmascript
-            && statements.is_empty()
+            && statements.iter().all(|it| it.0.is_type_only && module.is_javascript())
             && !self.gains_export
             && !module.ast().body.iter().any(is_link);
         let is_emptied = module.ast().body.iter().all(|it| gone.iter().any(|gone| gone.contains(it.start())));
-        block::place(module, model, statements, gone, change);
+        block::place(module, model, statements, with_whole_tags(module, &gone), change);
         if turns_script {
             let gap = if is_emptied { "" } else { "\n" };
             change.insert(
@@ -259,8 +266,9 @@ impl<'a> Listing<'a> {
         let width =
             self.range.len() - clause.len() + Snippet::join(parts.clone(), ", ").to_string().text_len();
         if !added.is_empty()
+            && !module.is_in_comment(self.range.start())
             && u32::from(width) > line_width(module)
-            && let Some(list) = parts.pop_if(|it| !it.is_multiline())
+            && let Some(list) = parts.pop_if(|it| !it.is_multiline() && !it.to_string().contains("/*"))
         {
             parts.push(list::spread(&list, module.habits().indent));
         }
@@ -283,6 +291,32 @@ impl<'a> Listing<'a> {
     }
 }
 
+/// For each `@import` among `gone`, its tag, or its comment if that says nothing else.
+fn with_whole_tags(module: &Module, gone: &[TextRange]) -> Vec<TextRange> {
+    let is_margin = |it: char| it.is_whitespace() || matches!(it, '/' | '*' | '@');
+    let widened = |&range: &TextRange| {
+        let Some(comment) =
+            module.scopes.documentation_at(range.start()).filter(|it| it.start() < range.start())
+        else {
+            return range;
+        };
+        let mut characters = module.text(comment).char_indices();
+        let is_gone = |at: usize| gone.iter().any(|it| it.contains(comment.start() + offset(at)));
+        if characters.all(|(at, it)| is_margin(it) || is_gone(at)) {
+            return comment;
+        }
+        let line = module.source.trimmed(TextRange::new(
+            module.source.line_start(range.start()),
+            module.source.line_end(range.end()),
+        ));
+        let is_alone = line.start() > comment.start()
+            && line.end() == range.end()
+            && module.text(TextRange::new(line.start(), range.start())).chars().all(is_margin);
+        if is_alone { line } else { range.sub_start(1.into()) }
+    };
+    gone.iter().map(widened).collect()
+}
+
 /// How long an import may grow before it is broken. A file that breaks none gives no reason to.
 fn line_width(module: &Module) -> u32 {
     let statements = module.scopes.links.requests.iter().map(|it| module.text(it.holder));
@@ -299,7 +333,12 @@ fn braced(model: &Module, items: &[String]) -> String {
 }
 
 /// Each statement, with its first entry.
-fn new_statements(mut entries: Vec<Entry>, model: &Module, marks_inline: bool) -> Vec<(Entry, String)> {
+fn new_statements(
+    mut entries: Vec<Entry>,
+    module: &Module,
+    model: &Module,
+    marks_inline: bool,
+) -> Vec<(Entry, String)> {
     let (habits, mut statements) = (model.habits(), Vec::new());
     while !entries.is_empty() {
         // Types can join a statement of values, but not the other way round.
@@ -321,7 +360,10 @@ fn new_statements(mut entries: Vec<Entry>, model: &Module, marks_inline: bool) -
         items.sort_by_key(|it| list::key_ignoring_case(it));
         let parts: Vec<_> =
             first.head().into_iter().chain((!items.is_empty()).then(|| braced(model, &items))).collect();
-        let text = statement(&first, &parts.join(", "), habits);
+        let text = match first.is_type_only && module.is_javascript() {
+            true => jsdoc::import_comment(&parts.join(", "), &habits.quoted(&first.specifier)),
+            false => statement(&first, &parts.join(", "), habits),
+        };
         statements.push((first, text));
     }
     statements

@@ -37,6 +37,10 @@ impl Config {
         flag(option).unwrap_or_else(|| is_strict && flag("strict").unwrap_or(true))
     }
 
+    pub(super) fn sets(&self, option: &str) -> bool {
+        self.options.get(option).is_some_and(|it| !it.is_null())
+    }
+
     pub(crate) fn text(&self, option: &str) -> Option<&str> {
         self.options.get(option)?.as_str()
     }

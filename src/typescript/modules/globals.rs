@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use oxc_semantic::SymbolFlags;
+
 use super::{Exporter, paths};
 use crate::text::FilePath;
 use crate::typescript::scopes::{Declaration, ScopeKind};
@@ -39,9 +41,11 @@ impl Program {
             || symbol.is_top_level() && self.is_script(symbol.module)
     }
 
-    /// Whether the standard library, Node or a test runner has a global of this name.
+    /// Whether the standard library, Node or a package of types has a global of this name.
     pub(crate) fn is_known_global(&self, name: &str) -> bool {
-        HOST_GLOBALS.split_whitespace().any(|it| it == name) || stdlib::is_global(name)
+        HOST_GLOBALS.split_whitespace().any(|it| it == name)
+            || stdlib::is_global(name)
+            || !self.library_globals(name).is_empty()
     }
 
     /// The project's first declaration of a global. The standard library may declare it too.
@@ -55,6 +59,14 @@ impl Program {
     pub(crate) fn globals(&self, name: &str) -> Vec<Symbol<'_>> {
         let files = self.resolutions.globals.get(&name.into(), || {
             let mut files = self.files_with_globals().to_vec();
+            if !stdlib::is_global(name) && HOST_GLOBALS.split_whitespace().all(|it| it != name) {
+                // A script may have the words of a module in its comments and strings.
+                let may_be_script =
+                    |it: &FilePath| self.snapshot.read(it).is_ok_and(|it| !has_module_line(it.text()));
+                files.extend(self.files_mentioning(&[name]).into_iter().filter(may_be_script));
+                files.sort();
+                files.dedup();
+            }
             files.retain(|it| self.snapshot.read(it).is_ok_and(|it| declares(it.text(), name)));
             files.into()
         });
@@ -78,7 +90,10 @@ impl Program {
                 self.merged(module.symbol(*owner)).into_iter().flat_map(members).collect()
             }
             _ if symbol.flags().is_type_parameter() => self.merged_type_parameters(symbol),
-            _ if self.is_global(symbol) => self.globals(name),
+            _ if self.is_global(symbol) => {
+                let is_open = symbol.flags().intersects(SymbolFlags::Interface | SymbolFlags::Namespace);
+                [self.globals(name), if is_open { self.library_globals(name) } else { Vec::new() }].concat()
+            }
             ScopeKind::AmbientModule(specifier) => {
                 let original = self.resolve(module, specifier).and_then(|it| self.original(it, name));
                 original.into_iter().flat_map(|it| [it].into_iter().chain(self.additions(it))).collect()
@@ -107,9 +122,7 @@ impl Program {
             return None;
         }
         let block = |module: &'p Module| {
-            let is_it = |kind: &ScopeKind| matches!(kind, ScopeKind::AmbientModule(it) if **it == *specifier);
-            let scope = module.scopes.scopes().find(|it| is_it(&it.1.kind))?.0;
-            (!module.scopes.links.is_ecmascript).then_some(Exporter { module, scope })
+            blocks(module, specifier).next().filter(|_| !module.scopes.links.is_ecmascript)
         };
         let of_node = || {
             let types = self.package_folder(&paths::folder_of(from.path()), "@types/node")?;
@@ -117,7 +130,21 @@ impl Program {
             block(self.snapshot.is_file(&file).then(|| self.module(&file).ok())??)
         };
         let declared = || self.modules_with_blocks(specifier).into_iter().find_map(block);
-        located.and_then(block).or_else(of_node).or_else(declared)
+        let referenced = || self.libraries_quoting(located, specifier).find_map(block);
+        located.and_then(block).or_else(of_node).or_else(declared).or_else(referenced)
+    }
+
+    /// The other `declare module` blocks of the same module that export `name`.
+    pub(super) fn other_blocks<'p>(&'p self, block: Exporter<'p>, name: &str) -> Vec<Exporter<'p>> {
+        let ScopeKind::AmbientModule(specifier) = &block.module.scopes.scope(block.scope).kind else {
+            return Vec::new();
+        };
+        let modules = self
+            .siblings_declaring(block.module, name)
+            .into_iter()
+            .chain(self.modules_with_blocks(specifier));
+        let all = modules.flat_map(|it| blocks(it, specifier));
+        all.filter(|it| *it != block && it.exports_named(name).next().is_some()).collect()
     }
 
     /// The declarations of an interface must all give their type parameters the same names.
@@ -139,7 +166,7 @@ impl Program {
         found
     }
 
-    /// What `declare module` blocks of the project add to an exported symbol.
+    /// What `declare module` blocks of the project, or of its own library, add to an exported symbol.
     fn additions<'p>(&'p self, symbol: Symbol<'p>) -> Vec<Symbol<'p>> {
         let name = symbol.name();
         let adds = |it: &Symbol<'p>| match &it.module.scopes.scope(it.scope()).kind {
@@ -148,7 +175,8 @@ impl Program {
             }
             _ => false,
         };
-        let modules = self.modules_with_blocks(name).into_iter();
+        let modules =
+            self.modules_with_blocks(name).into_iter().chain(self.siblings_declaring(symbol.module, name));
         modules
             .flat_map(|module| module.scopes.named(name).iter().map(|&it| module.symbol(it)))
             .filter(adds)
@@ -165,8 +193,7 @@ impl Program {
                 .collect()
         };
         let known = &self.resolutions.ambient_modules;
-        let all =
-            known.get(&"".into(), || holding(&self.files_mentioning(&["declare module"]), "declare module"));
+        let all = known.get(&"".into(), || self.files_opening("module", &['"', '\'']).into());
         known.get(&text.into(), || holding(&all, text)).iter().filter_map(|it| self.module(it).ok()).collect()
     }
 
@@ -174,20 +201,57 @@ impl Program {
     fn files_with_globals(&self) -> Arc<[FilePath]> {
         self.resolutions.globals.get(&"".into(), || {
             let mut files = self.snapshot.files_lacking(FileKind::TypeScript, &["import", "export"]);
-            files.extend(self.files_mentioning(&["declare"]).into_iter().filter(|path| {
-                let has_block = |text: &str| text.contains("declare global") || text.contains("  global {");
-                is_declaration_file(path) || self.snapshot.read(path).is_ok_and(|it| has_block(it.text()))
-            }));
+            files.extend(self.files_mentioning(&["declare"]).into_iter().filter(is_declaration_file));
+            files.extend(self.files_opening("global", &['{']));
             files.sort();
             files.dedup();
             files.into()
         })
     }
+
+    /// The files that may declare a block with `keyword`, which one of `next` or a comment follows.
+    fn files_opening(&self, keyword: &str, next: &[char]) -> Vec<FilePath> {
+        let opens = |text: &str| {
+            let mut rests = name_ranges(text, keyword).map(|it| text[it.end().to_usize()..].trim_start());
+            rests.any(|it| it.starts_with(next) || it.starts_with("/*") || it.starts_with("//"))
+        };
+        let mut files = self.files_mentioning(&["declare"]);
+        files.retain(|it| self.snapshot.read(it).is_ok_and(|it| opens(it.text())));
+        files
+    }
 }
 
-fn declares(text: &str, name: &str) -> bool {
+fn blocks<'p>(module: &'p Module, specifier: &str) -> impl Iterator<Item = Exporter<'p>> {
+    let is_it = move |kind: &ScopeKind| matches!(kind, ScopeKind::AmbientModule(it) if **it == *specifier);
+    module
+        .scopes
+        .scopes()
+        .filter(move |it| is_it(&it.1.kind))
+        .map(move |(scope, _)| Exporter { module, scope })
+}
+
+/// Whether a declaration of `name` may be in `text`. It errs towards yes.
+pub(super) fn declares(text: &str, name: &str) -> bool {
     name_ranges(text, name).any(|it| {
-        let before = text[..it.start().to_usize()].trim_end();
-        before.ends_with([',', '*', '{']) || DECLARING_WORDS.iter().any(|word| before.ends_with(word))
+        let whole = &text[..it.start().to_usize()];
+        let before = whole.trim_end();
+        let follows_comment = || {
+            whole[before.len()..].contains('\n')
+                && before.rsplit('\n').next().is_some_and(|it| it.contains("//"))
+        };
+        before.ends_with([',', '*', '{', '}', '/', '['])
+            || DECLARING_WORDS.iter().any(|word| before.ends_with(word))
+            || follows_comment()
+    })
+}
+
+/// Whether an import or an export opens a line, before any comment or template that it could stand in.
+fn has_module_line(text: &str) -> bool {
+    let mut is_in_comment = false;
+    text.lines().take_while(|it| !it.contains('`') || it.trim_start().starts_with(['*', '/'])).any(|line| {
+        let is_link = !is_in_comment && ["import ", "export "].iter().any(|it| line.starts_with(it));
+        is_in_comment =
+            if is_in_comment { !line.contains("*/") } else { line.rfind("/*") > line.rfind("*/") };
+        is_link
     })
 }

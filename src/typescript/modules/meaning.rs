@@ -388,7 +388,8 @@ impl<'p> Trail<'p> {
                 found => return found,
             }
         }
-        answer
+        let blocks = self.program.other_blocks(exporter, name).into_iter();
+        blocks.map(|it| self.export(it, name)).find(|it| *it != Meaning::Missing).unwrap_or(answer)
     }
 
     fn through_star(&mut self, module: &'p Module, request: &Request, name: &str) -> Meaning<'p> {

@@ -5,6 +5,7 @@ pub(crate) mod computed;
 mod config;
 mod globals;
 mod importers;
+mod libraries;
 mod locate;
 mod lookalikes;
 mod meaning;

@@ -260,6 +260,10 @@ pub(crate) fn qualifier_of(module: &Module, range: TextRange) -> Vec<&str> {
 /// The spaces of the declarations that are one thing with that in `space`. A value and a type that only share
 /// a name are two.
 fn spaces_merged_with(symbol: Symbol<'_>, space: Space) -> Space {
+    // JSDoc finds types through what `require` gave.
+    if symbol.import().is_some() {
+        return Space::ALL;
+    }
     let (flags, all) = (symbol.flags(), symbol.declared().space());
     if flags.intersects(SymbolFlags::Class | SymbolFlags::Enum)
         || flags.is_import()

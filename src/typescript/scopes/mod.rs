@@ -17,7 +17,7 @@ use oxc_semantic::{NodeId, Reference, ReferenceId, ScopeId, SymbolFlags, SymbolI
 use smallvec::SmallVec;
 
 pub(crate) use links::{Export, Exported, Import, Imported, Links, WHOLE_MODULE};
-pub(crate) use requests::{Request, RequestKind};
+pub(crate) use requests::{Request, RequestKind, reference_directive};
 pub(crate) use symbol::{Space, Symbol};
 pub(crate) use units::Unit;
 
@@ -180,12 +180,14 @@ impl Scopes {
 
     /// The occurrence that is at `name`, or has it among its members.
     pub(crate) fn occurrence_reaching(&self, name: TextRange) -> Option<&Occurrence> {
-        let last = self.occurrences
-            [..self.occurrences.partition_point(|it| it.range.start() <= name.start())]
-            .last();
-        let mut candidates =
-            last.into_iter().chain(self.straddling.iter().map(|&it| &self.occurrences[it as usize]));
-        candidates.find(|it| it.range == name || self.members_after(it).contains(&name))
+        self.occurrences_up_to(name.start())
+            .find(|it| it.range == name || self.members_after(it).contains(&name))
+    }
+
+    /// The only ones that can start at `at`, or have a member there.
+    pub(crate) fn occurrences_up_to(&self, at: TextSize) -> impl Iterator<Item = &Occurrence> {
+        let last = self.occurrences[..self.occurrences.partition_point(|it| it.range.start() <= at)].last();
+        last.into_iter().chain(self.straddling.iter().map(|&it| &self.occurrences[it as usize]))
     }
 
     /// The documentation comment that holds `at`.

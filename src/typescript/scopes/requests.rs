@@ -76,23 +76,23 @@ impl Request {
         let mut found = Vec::new();
         for comment in semantic.comments().iter().map(|it| it.span.range()) {
             let text = &source[comment];
-            let (openers, kind): (&[&str], _) = match text {
-                _ if text.starts_with("/// <reference") => (&["path="], RequestKind::Path),
-                _ if text.starts_with("/**") && text.contains("@import") => {
-                    (&["import(", " from "], RequestKind::Mention)
+            let mut add = |range: TextRange, kind| {
+                let (specifier, range, node) = (text[range].into(), range + comment.start(), NodeId::ROOT);
+                found.push(Self { specifier, range, kind, node, holder: comment, is_type_only: true });
+            };
+            let openers: &[&str] = match text {
+                _ if let Some(("path", range)) = reference_directive(text) => {
+                    add(range, RequestKind::Path);
+                    continue;
                 }
-                _ if text.starts_with("/**") => (&["{import(", "<import(", " import("], RequestKind::Mention),
+                _ if text.starts_with("/**") && text.contains("@import") => &["import(", " from "],
+                _ if text.starts_with("/**") => &["{import(", "<import(", " import("],
                 _ => continue,
             };
             for (index, opener) in openers.iter().flat_map(|it| text.match_indices(it)) {
-                let start = index + opener.len();
-                let Some(quote) = text[start..].chars().next().filter(|it| matches!(it, '"' | '\'')) else {
-                    continue;
-                };
-                let Some((specifier, _)) = text[start + 1..].split_once(quote) else { continue };
-                let range = TextRange::at(comment.start() + offset(start + 1), specifier.text_len());
-                let (specifier, node) = (specifier.into(), NodeId::ROOT);
-                found.push(Self { specifier, range, kind, node, holder: comment, is_type_only: true });
+                if let Some(range) = quoted_start(text, &text[index + opener.len()..]) {
+                    add(range, RequestKind::Mention);
+                }
             }
         }
         found.sort_by_key(|it| it.range.start());
@@ -101,15 +101,29 @@ impl Request {
     }
 }
 
+/// The attribute of `/// <reference path="a" />`, and the range of its value in the comment.
+pub(crate) fn reference_directive(comment: &str) -> Option<(&str, TextRange)> {
+    let (attribute, value) =
+        comment.strip_prefix("///")?.trim_start().strip_prefix("<reference")?.split_once('=')?;
+    Some((attribute.trim(), quoted_start(comment, value)?))
+}
+
+/// The content of the string that `rest`, an end of `text`, starts with.
+fn quoted_start(text: &str, rest: &str) -> Option<TextRange> {
+    let rest = rest.trim_start();
+    let quote = rest.chars().next().filter(|it| matches!(it, '"' | '\''))?;
+    Some(TextRange::at(offset(text.len() - rest.len() + 1), rest[1..].split_once(quote)?.0.text_len()))
+}
+
 impl RequestKind {
     /// The kind of request that a call of `callee` makes with its first argument.
     pub(crate) fn of_call(callee: &Expression<'_>) -> Option<Self> {
-        let member = match callee {
+        let member = match callee.get_inner_expression() {
             Expression::Identifier(it) if it.name == "require" => return Some(Self::Require),
             Expression::StaticMemberExpression(it) => it,
             _ => return None,
         };
-        let owner = match &member.object {
+        let owner = match member.object.get_inner_expression() {
             Expression::Identifier(it) => it.name.as_str(),
             Expression::ImportMeta(_) => "import.meta",
             _ => return None,

@@ -111,16 +111,16 @@ pub(crate) fn has_own_lines(source: &Source, range: TextRange) -> bool {
 pub(crate) fn with_comments(module: &Module, definition: TextRange) -> TextRange {
     let (source, comments) = (&module.source, module.comments());
     let (above, below) =
-        comments.split_at(comments.partition_point(|it| it.span.start() < definition.start()));
+        comments.split_at(comments.partition_point(|it| it.span.end() <= definition.start()));
     let mut range = definition;
     for comment in above.iter().rev().map(|it| it.span.range()) {
         let gap = &source[TextRange::new(comment.end(), range.start())];
         let lines_between = source.line_of(range.start()) - source.line_of(comment.end());
         let is_attached = gap.trim().is_empty() && lines_between <= 1 && source.opens_line(comment.start());
-        let declares = || module.jsdoc_statements().iter().any(|it| comment.contains_range(it.range()));
+        let declares = || module.jsdoc_declarations_in(comment).next().is_some();
         if !is_attached
             || is_about_the_file(&source[comment])
-            || declares() && !describes(module, comment, definition)
+            || declares() && !module.is_described_by(definition, comment)
         {
             break;
         }
@@ -132,13 +132,6 @@ pub(crate) fn with_comments(module: &Module, definition: TextRange) -> TextRange
             && source[TextRange::new(it.end(), source.line_end(it.end()))].trim().is_empty()
     };
     behind.filter(is_behind).map_or(range, |it| range.cover(it))
-}
-
-/// Whether the comment gives the definition a type.
-fn describes(module: &Module, comment: TextRange, definition: TextRange) -> bool {
-    Node::around(module, definition).descendants().any(|it| {
-        it.is_jsdoc() && comment.contains_range(it.range()) && definition.contains_range(it.parent().range())
-    })
 }
 
 pub(crate) fn is_about_the_file(comment: &str) -> bool {

@@ -171,6 +171,12 @@ impl<'p> Node<'p> {
         self.parent().access().filter(|it| it.object == self)
     }
 
+    /// The longest chain of accesses that starts with this: `a.b.c` for `a`.
+    pub(crate) fn whole_access(self) -> Option<Self> {
+        let outer = |it: &Self| it.wrapped().accessed().map(|_| it.wrapped().parent());
+        std::iter::successors(outer(&self), outer).last()
+    }
+
     /// What a call, a `new` or a tagged template calls.
     pub(crate) fn callee(self) -> Option<Self> {
         match self.kind() {

@@ -83,7 +83,7 @@ pub(crate) fn statements_of<'a>(node: AstKind<'a>) -> Option<&'a [Statement<'a>]
 
 /// `a.b.c`, if the expression is only that.
 pub(crate) fn dotted_name(expression: &Expression<'_>) -> Option<String> {
-    match expression {
+    match expression.without_parentheses() {
         Expression::Identifier(it) => Some(it.name.to_string()),
         Expression::ThisExpression(_) => Some("this".to_owned()),
         Expression::ImportMeta(_) => Some("import.meta".to_owned()),
@@ -96,6 +96,7 @@ pub(crate) fn dotted_name(expression: &Expression<'_>) -> Option<String> {
 
 /// The value of a string, or of a template without holes, and its range without the quotes.
 pub(crate) fn string_value<'a>(expression: &Expression<'a>) -> Option<(&'a str, TextRange)> {
+    let expression = expression.without_parentheses();
     let value = match expression {
         Expression::StringLiteral(it) => it.value,
         Expression::TemplateLiteral(it) if it.expressions.is_empty() => it.quasis.first()?.value.cooked?,

@@ -110,7 +110,9 @@ impl<'p> Node<'p> {
     /// Whether a variable of this written type may be read before it is assigned.
     pub(crate) fn admits_undefined(self) -> bool {
         match self.kind() {
-            AstKind::TSUnionType(_) => self.children().any(Self::admits_undefined),
+            AstKind::TSUnionType(_) | AstKind::TSParenthesizedType(_) => {
+                self.children().any(Self::admits_undefined)
+            }
             _ => matches!(self.text(), "undefined" | "any" | "unknown" | "void"),
         }
     }

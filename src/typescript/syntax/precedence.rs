@@ -69,7 +69,11 @@ impl Phrase {
 
     /// After `return` or `throw`, where a line end would end the statement.
     pub(crate) fn returned(self) -> Snippet {
-        if self.code.to_string().starts_with("//") { self.code.parenthesized() } else { self.code }
+        if self.code.to_string().starts_with("//") || opens_with_lines_of_comment(&self.code.to_string()) {
+            self.code.parenthesized()
+        } else {
+            self.code
+        }
     }
 
     #[must_use]
@@ -133,7 +137,7 @@ impl Level {
                 Self::Unary
             }
             AstKind::UpdateExpression(_) => Self::Update,
-            AstKind::NewExpression(_) if !node.text().ends_with(')') => Self::Open,
+            AstKind::NewExpression(_) if node.children().any(|it| it.end() == node.end()) => Self::Open,
             AstKind::ChainExpression(_)
             | AstKind::TSInstantiationExpression(_)
             | AstKind::NumericLiteral(_)
@@ -231,10 +235,20 @@ fn misreads(text: &str, slot: Node<'_>) -> bool {
         || led.is_arrow_body() && text.starts_with('{')
         || follows_new && text.contains(['(', '`']) && !text.starts_with('(')
         || before.is_some_and(|it| matches!(it, '+' | '-' | '/') && text.starts_with(it))
-        || text.contains(" in ") && slot.upward().any(is_loop_header)
+        || names::name_ranges(text, "in").next().is_some() && slot.upward().any(is_loop_header)
 }
 
 fn opens_like_a_statement(text: &str) -> bool {
     let opens_with = |word| names::name_ranges(text, word).next().is_some_and(|it| it.start() == 0.into());
-    text.starts_with('{') || ["function", "class", "async function"].into_iter().any(opens_with)
+    let is_async_function = opens_with("async") && text["async".len()..].trim_start().starts_with("function");
+    text.starts_with('{') || is_async_function || ["function", "class"].into_iter().any(opens_with)
+}
+
+/// A comment with a line end in it counts as one.
+fn opens_with_lines_of_comment(text: &str) -> bool {
+    let Some((comment, rest)) = text.strip_prefix("/*").and_then(|it| it.split_once("*/")) else {
+        return false;
+    };
+    let next = rest.trim_start_matches([' ', '\t']);
+    comment.contains(['\n', '\r']) || next.starts_with(['\n', '\r', '/'])
 }

@@ -70,7 +70,7 @@ impl<'p> Types<'p> {
             // Node's types declare these anew, with another result.
             (_, Some(it))
                 if stdlib::is_standard(it.node.module)
-                    && matches!(callee.text(), "setTimeout" | "setInterval") =>
+                    && matches!(callee.bare().text(), "setTimeout" | "setInterval") =>
             {
                 self.standard("ReturnType", &[self.of_node(callee)])
             }

@@ -34,7 +34,7 @@ impl<'p> Types<'p> {
                 self.member(self.of_node(node.to(it.left.node_id())), &it.right.name)
             }
             _ => match node.receiver().zip(node.member_name()) {
-                Some((object, (name, _))) if object.text() == "globalThis" => {
+                Some((object, (name, _))) if object.bare().text() == "globalThis" => {
                     self.of_entity(self.global(&name, Space::VALUE))
                 }
                 Some((object, (name, _))) => {
@@ -215,8 +215,10 @@ impl<'p> Types<'p> {
         // `T[K]` is no `NonNullable<T>[K]`.
         let plain = self.filter(object, &|it| !it.is_nullish());
         let (object, index) = (self.non_nullish(object), self.of_node(key));
-        if self.resolve(index) == Type::SYMBOL || key.text().starts_with("Symbol.") {
-            return self.computed_name(key).map_or(Type::UNRESOLVED, |it| self.member(object, &it));
+        if self.resolve(index) == Type::SYMBOL
+            || key.bare().receiver().is_some_and(|it| it.bare().text() == "Symbol")
+        {
+            return self.computed_name(key.bare()).map_or(Type::UNRESOLVED, |it| self.member(object, &it));
         }
         let is_any = matches!(self.shape(self.resolve(index)), Shape::Any(_));
         let is_plain_key = |it: &Type| *it == Type::NUMBER || *it == Type::STRING;

@@ -62,7 +62,7 @@ impl<'p> Types<'p> {
         let uses_this = || {
             function.kind().as_function().is_some()
                 && header.this.is_none()
-                && crate::text::mentions(function.text(), "this")
+                && function.descendants().any(|it| it.is_this() && it.this_frame() == function)
         };
         function.is_expression()
             && function.parent().kind().as_method_definition().is_none()
@@ -155,7 +155,7 @@ impl<'p> Types<'p> {
         }
         let own_name = super::names::declared_symbol(function);
         let is_recursion = |it: &Node<'p>| {
-            own_name.is_some() && it.bare().callee().is_some_and(|it| it.symbol() == own_name)
+            own_name.is_some() && it.bare().callee().is_some_and(|it| it.bare().symbol() == own_name)
         };
         let each = values
             .iter()

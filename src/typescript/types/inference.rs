@@ -6,11 +6,12 @@ use super::relation::Verdict;
 use super::shape::{Arity, Bindings, Element, Mutability, Shape};
 use super::signatures::{Invocation, Signature};
 use super::{Node, Type, Types};
+use crate::analysis::Limit;
 use crate::text::TextSize;
 use crate::typescript::Spanned;
 
-const DEEPEST: u32 = 5;
-const MOST_PAIRS: usize = 2000;
+const DEEPEST: Limit = Limit::new(5);
+const MOST_PAIRS: Limit = Limit::new(2000);
 
 pub(super) struct Inference<'t, 'p> {
     types: &'t Types<'p>,
@@ -19,7 +20,7 @@ pub(super) struct Inference<'t, 'p> {
     candidates: Vec<Candidate>,
     seen: FxHashSet<(Type, Type, bool)>,
     is_contravariant: bool,
-    depth: u32,
+    depth: usize,
     /// How little the candidates that are found now count: only the lowest rank of a slot does.
     pub(super) rank: u8,
     /// The call, and the offset in it from which functions that take their types from it are left out.
@@ -115,11 +116,11 @@ impl<'t, 'p> Inference<'t, 'p> {
     /// Learns what it can from `source` being given where `target` is wanted.
     pub(super) fn infer(&mut self, source: Type, target: Type) {
         let types = self.types;
-        if !types.has_slots(target)
-            || self.seen.len() > MOST_PAIRS
-            || !self.seen.insert((source, target, self.is_contravariant))
-        {
+        if !types.has_slots(target) || !self.seen.insert((source, target, self.is_contravariant)) {
             return;
+        }
+        if self.seen.len() > MOST_PAIRS.get() {
+            return self.add_to_all(target, Type::UNRESOLVED);
         }
         match (types.shape(source), types.shape(target)) {
             (Shape::Slot(_), _) => return,
@@ -141,8 +142,7 @@ impl<'t, 'p> Inference<'t, 'p> {
             (Shape::Indexed(..), Shape::Indexed(..)) => {
                 self.pairwise(&types.constituents(whole), &types.constituents(target))
             }
-            (_, Shape::Conditional(..)) => self
-                .deeper(|it| types.branches(target).into_iter().for_each(|branch| it.infer(source, branch))),
+            (_, Shape::Conditional(..)) => self.infer_to_branches(source, target),
             (_, Shape::Keyof(_) | Shape::Indexed(..)) => {}
             (_, Shape::Template(..)) => self.add_to_all(target, Type::UNRESOLVED),
             (_, Shape::Mapped(node, bindings)) if types.is_generic(target) => {
@@ -220,12 +220,15 @@ impl<'t, 'p> Inference<'t, 'p> {
     }
 
     /// A conditional type may be recursive, and what its branches tell counts for less.
-    fn deeper(&mut self, infer: impl FnOnce(&mut Self)) {
-        if self.depth < DEEPEST {
-            self.depth += 2;
-            self.ranked(1, infer);
-            self.depth -= 2;
+    fn infer_to_branches(&mut self, source: Type, target: Type) {
+        if self.depth >= DEEPEST.get() {
+            return self.add_to_all(target, Type::UNRESOLVED);
         }
+        self.depth += 2;
+        self.ranked(1, |it| {
+            it.types.branches(target).into_iter().for_each(|branch| it.infer(source, branch))
+        });
+        self.depth -= 2;
     }
 
     fn pairwise(&mut self, sources: &[Type], targets: &[Type]) {
@@ -325,7 +328,13 @@ impl<'t, 'p> Inference<'t, 'p> {
         };
         // A result is matched against a wider type, and an argument against a wider parameter.
         let is_unrelated = || lacks(source, target) && (self.rank == 0 || lacks(target, source));
-        if self.depth >= DEEPEST || is_unrelated() || types.differ_in_tag(source, target) {
+        if is_unrelated() || types.differ_in_tag(source, target) {
+            return;
+        }
+        if self.depth >= DEEPEST.get() || types.keys(target).is_none() {
+            self.add_to_all(target, Type::UNRESOLVED);
+        }
+        if self.depth >= DEEPEST.get() {
             return;
         }
         self.depth += 1;

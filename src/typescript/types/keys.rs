@@ -7,6 +7,10 @@ use super::properties::{Content, Lookup, Property};
 use super::resolve::rebound;
 use super::shape::{Arity, Bindings, Element, Mutability, Name, Shape, Value};
 use super::{Node, Type, Types};
+use crate::analysis::Limit;
+
+/// How many conditional types are looked through for the keys that are sure to be there.
+const DEEPEST: Limit = Limit::new(3);
 
 impl<'p> Types<'p> {
     /// The name of the property that a resolved literal type selects.
@@ -277,7 +281,7 @@ impl<'p> Types<'p> {
     }
 
     /// The keys that a generic set of keys holds for every argument.
-    fn sure_keys(&self, keys: Type, depth: u32) -> Type {
+    fn sure_keys(&self, keys: Type, depth: usize) -> Type {
         match self.shape(keys) {
             _ if !self.is_generic(keys) => keys,
             Shape::Keyof(object) if !self.is_generic(self.upper_bound(*object)) => {
@@ -287,7 +291,7 @@ impl<'p> Types<'p> {
             Shape::Parameter(_) => {
                 self.filter(self.upper_bound(keys), &|it| it == Type::STRING || it == Type::NUMBER)
             }
-            Shape::Conditional(node, bindings) if depth < 3 => {
+            Shape::Conditional(node, bindings) if depth < DEEPEST.get() => {
                 let bounded = bindings.iter().map(|&(from, to)| match self.shape(self.resolve(to)) {
                     Shape::Keyof(_) => (from, self.sure_keys(self.resolve(to), depth + 1)),
                     _ => (from, to),

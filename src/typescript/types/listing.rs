@@ -47,34 +47,37 @@ impl<'p> Types<'p> {
                 _ => None,
             })
         };
-        self.questions.ask(&self.tables.index_signatures, (ty, key), (None, None), || match self.shape(ty) {
-            Shape::Any(_) => Some(ty),
-            Shape::Object(node, bindings) => declared(*node, bindings),
-            Shape::Instance(node, arguments) => {
-                let own = self
-                    .parts(*node)
-                    .iter()
-                    .find_map(|&it| declared(it, &self.bindings(it, arguments, Some(ty))));
-                own.or_else(|| {
-                    self.supertypes(ty, ty).into_iter().find_map(|it| self.index_signature(it, key))
-                })
+        self.questions.ask(&self.tables.index_signatures, (ty, key), (None, Some(Type::UNRESOLVED)), || {
+            match self.shape(ty) {
+                Shape::Any(_) => Some(ty),
+                Shape::Object(node, bindings) => declared(*node, bindings),
+                Shape::Instance(node, arguments) => {
+                    let own = self
+                        .parts(*node)
+                        .iter()
+                        .find_map(|&it| declared(it, &self.bindings(it, arguments, Some(ty))));
+                    own.or_else(|| {
+                        self.supertypes(ty, ty).into_iter().find_map(|it| self.index_signature(it, key))
+                    })
+                }
+                Shape::Mapped(node, bindings) => {
+                    let entry = self.mapped_entries(*node, bindings).into_iter().find(|it| fits(it.0))?;
+                    Some(self.mapped_value(*node, bindings, entry.1))
+                }
+                Shape::Tuple(..) => self.list_element(ty, None).filter(|_| key == Type::NUMBER),
+                Shape::Without(object, _) => self.index_signature(*object, key),
+                Shape::Union(list) => {
+                    let each =
+                        list.iter().filter(|it| !it.is_nullish()).map(|&it| self.index_signature(it, key));
+                    Some(self.union(each.collect::<Option<Vec<_>>>()?))
+                }
+                Shape::Intersection(list) => {
+                    let each: Vec<_> = list.iter().filter_map(|&it| self.index_signature(it, key)).collect();
+                    (!each.is_empty()).then(|| self.intersection(each))
+                }
+                Shape::Namespace(it) => (key == Type::NUMBER && self.is_enum(*it)).then_some(Type::STRING),
+                _ => self.index_signature(self.apparent(ty)?, key),
             }
-            Shape::Mapped(node, bindings) => {
-                let entry = self.mapped_entries(*node, bindings).into_iter().find(|it| fits(it.0))?;
-                Some(self.mapped_value(*node, bindings, entry.1))
-            }
-            Shape::Tuple(..) => self.list_element(ty, None).filter(|_| key == Type::NUMBER),
-            Shape::Without(object, _) => self.index_signature(*object, key),
-            Shape::Union(list) => {
-                let each = list.iter().filter(|it| !it.is_nullish()).map(|&it| self.index_signature(it, key));
-                Some(self.union(each.collect::<Option<Vec<_>>>()?))
-            }
-            Shape::Intersection(list) => {
-                let each: Vec<_> = list.iter().filter_map(|&it| self.index_signature(it, key)).collect();
-                (!each.is_empty()).then(|| self.intersection(each))
-            }
-            Shape::Namespace(it) => (key == Type::NUMBER && self.is_enum(*it)).then_some(Type::STRING),
-            _ => self.index_signature(self.apparent(ty)?, key),
         })
     }
 

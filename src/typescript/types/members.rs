@@ -40,8 +40,7 @@ impl<'p> Members<'p> {
 
 impl<'p> Types<'p> {
     pub(crate) fn members(&self, owner: Node<'p>, is_static: bool) -> Rc<Members<'p>> {
-        let nothing = (Rc::default(), Rc::default());
-        self.questions.ask(&self.tables.members, (owner, is_static), nothing, || {
+        self.questions.insist(&self.tables.members, (owner, is_static), || {
             let mut members = Members::default();
             for node in children(owner).into_iter().filter(|it| it.is_static() == is_static) {
                 match self.declared_name(node) {
@@ -93,7 +92,7 @@ impl<'p> Types<'p> {
     /// `ty` as an instance of `base`, if it is one by declaration.
     pub(crate) fn as_base(&self, ty: Type, base: Node<'p>) -> Option<Type> {
         let ty = self.resolve(ty);
-        self.questions.ask(&self.tables.as_base, (ty, base), (None, None), || match self.shape(ty) {
+        self.questions.insist(&self.tables.as_base, (ty, base), || match self.shape(ty) {
             Shape::Instance(own, _) if *own == base => Some(ty),
             Shape::Instance(..) => self.supertypes(ty, ty).into_iter().find_map(|it| self.as_base(it, base)),
             Shape::Intersection(list) => list.iter().find_map(|&it| self.as_base(it, base)),

@@ -5,23 +5,25 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-const DEEPEST: u32 = 400;
+use crate::analysis::Limit;
+
+const DEEPEST: Limit = Limit::new(400);
 /// For one question from outside.
-const MOST_STEPS: u32 = 100_000;
+const MOST_STEPS: Limit = Limit::new(100_000);
 
 pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, Entry<V>>>);
 
 enum Entry<V> {
     /// With the depth at which it was asked.
-    Open(u32),
+    Open(usize),
     Done(V),
 }
 
 pub(super) struct Questions {
-    depth: Cell<u32>,
-    steps: Cell<u32>,
+    depth: Cell<usize>,
+    steps: Cell<usize>,
     /// The depth of the outermost open question that an answer so far has run into.
-    circle: Cell<u32>,
+    circle: Cell<usize>,
 }
 
 impl<K, V> Default for Memo<K, V> {
@@ -32,7 +34,7 @@ impl<K, V> Default for Memo<K, V> {
 
 impl Default for Questions {
     fn default() -> Self {
-        Self { depth: Cell::new(0), steps: Cell::new(0), circle: Cell::new(u32::MAX) }
+        Self { depth: Cell::new(0), steps: Cell::new(0), circle: Cell::new(usize::MAX) }
     }
 }
 
@@ -45,6 +47,27 @@ impl Questions {
         (in_circle, given_up): (V, V),
         answer: impl FnOnce() -> V,
     ) -> V {
+        self.ask_until(memo, key, in_circle, Some(given_up), answer)
+    }
+
+    /// For a question that has no way to say "not known". Only the types that it asks for are given up.
+    pub(super) fn insist<K: Hash + Eq + Clone, V: Clone + Default>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        answer: impl FnOnce() -> V,
+    ) -> V {
+        self.ask_until(memo, key, V::default(), None, answer)
+    }
+
+    fn ask_until<K: Hash + Eq + Clone, V: Clone>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        in_circle: V,
+        given_up: Option<V>,
+        answer: impl FnOnce() -> V,
+    ) -> V {
         match memo.0.borrow().get(&key) {
             Some(Entry::Done(known)) => return known.clone(),
             Some(Entry::Open(depth)) => {
@@ -55,18 +78,20 @@ impl Questions {
         }
         let depth = self.depth.get();
         self.steps.set(if depth == 0 { 0 } else { self.steps.get() + 1 });
-        if depth > DEEPEST || self.steps.get() > MOST_STEPS {
+        if let Some(given_up) =
+            given_up.filter(|_| depth > DEEPEST.get() || self.steps.get() > MOST_STEPS.get())
+        {
             return given_up;
         }
         memo.0.borrow_mut().insert(key.clone(), Entry::Open(depth));
-        let outer_circle = self.circle.replace(u32::MAX);
+        let outer_circle = self.circle.replace(usize::MAX);
         self.depth.set(depth + 1);
         let value = answer();
         self.depth.set(depth);
         // An answer that rests on an open question may be better once that is answered.
         let is_provisional = self.circle.get() < depth;
         self.circle.set(if is_provisional { self.circle.get().min(outer_circle) } else { outer_circle });
-        if is_provisional || depth > 0 && self.steps.get() > MOST_STEPS {
+        if is_provisional || depth > 0 && self.steps.get() > MOST_STEPS.get() {
             memo.0.borrow_mut().remove(&key);
         } else {
             memo.0.borrow_mut().insert(key, Entry::Done(value.clone()));

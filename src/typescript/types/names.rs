@@ -17,7 +17,9 @@ impl<'p> Types<'p> {
         match name.kind() {
             AstKind::IdentifierReference(it) => match name.symbol() {
                 Some(symbol) => self.program.meaning(symbol, space),
-                None => self.global_in(name.module, &it.name, space),
+                None => self
+                    .in_declared_module(name, space)
+                    .unwrap_or_else(|| self.global_in(name.module, &it.name, space)),
             },
             AstKind::TSQualifiedName(it) if name.to(it.left.node_id()).text() == "globalThis" => {
                 self.global(&it.right.name, space)
@@ -59,17 +61,33 @@ impl<'p> Types<'p> {
     pub(super) fn global(&self, name: &str, space: Space) -> Meaning<'p> {
         standard_symbol(name, space)
             .or_else(|| self.program.global(name, space))
+            .or_else(|| {
+                self.program.library_globals(name).into_iter().find(|it| it.declared().space().meets(space))
+            })
             .map_or(Meaning::Global, Meaning::Symbol)
     }
 
-    /// A library's `declare global` is seen only from its own file.
+    /// A `declare module` block sees what the other parts of its module export.
+    fn in_declared_module(&self, name: Node<'p>, space: Space) -> Option<Meaning<'p>> {
+        (!stdlib::is_global(name.text())).then_some(())?;
+        let block = name.ancestors().find_map(|it| it.kind().as_ts_external_module_declaration())?;
+        let exporter = self.program.resolve(name.module, &block.id.value)?;
+        self.program.export(exporter, name.text(), space).symbol().map(Meaning::Symbol)
+    }
+
+    /// The `declare global` of a library that is only imported is seen from its own file, and the globals of a
+    /// JavaScript file from other such files.
     fn global_in(&self, module: &'p Module, name: &str, space: Space) -> Meaning<'p> {
         let named = module.scopes.named(name).iter().map(|&it| module.symbol(it));
         let mut own = named.filter(|it| {
             module.scopes.scope(it.scope()).kind == ScopeKind::Global && it.declared().space().meets(space)
         });
+        let of_script = || {
+            let declared = module.is_javascript().then(|| self.program.globals(name))?;
+            declared.into_iter().find(|it| it.declared().space().meets(space))
+        };
         match self.global(name, space) {
-            Meaning::Global => own.next().map_or(Meaning::Global, Meaning::Symbol),
+            Meaning::Global => own.next().or_else(of_script).map_or(Meaning::Global, Meaning::Symbol),
             found => found,
         }
     }

@@ -8,9 +8,10 @@ use super::instantiate::{bound, infer_parameters};
 use super::relation::Verdict;
 use super::shape::{Arity, Bindings, Element, Shape, Value};
 use super::{Node, Type, Types};
+use crate::analysis::Limit;
 
 /// The most members that multiplying unions out may give.
-const WIDEST: usize = 400;
+const WIDEST: Limit = Limit::new(400);
 
 impl<'p> Types<'p> {
     /// The same type with no alias or operator on top, unless a type parameter holds that up.
@@ -250,7 +251,7 @@ impl<'p> Types<'p> {
         let mut products = vec![Type::UNKNOWN];
         for &member in members {
             let factors = self.alternatives(member);
-            if products.len() * factors.len() > WIDEST * 4 {
+            if products.len() * factors.len() > WIDEST.get() * 4 {
                 return Type::UNRESOLVED;
             }
             let pairs = products.iter().flat_map(|&left| factors.iter().map(move |&right| (left, right)));
@@ -304,7 +305,7 @@ impl<'p> Types<'p> {
         inference.infer(checked, self.instantiate(self.written(pattern), &inference.open_bindings()));
         let inner = inference.matched_bindings();
         let wanted = self.resolve(self.instantiate(self.written(pattern), &inner));
-        if is_held_up(wanted) && !pattern.text().contains("infer") {
+        if is_held_up(wanted) && infer_parameters(pattern).next().is_none() {
             return None;
         }
         let branch =
@@ -331,24 +332,29 @@ impl<'p> Types<'p> {
         template: &TSTemplateLiteralType<'p>,
         bindings: &Bindings,
     ) -> Option<Type> {
+        for hole in &template.types {
+            self.note_derived(self.instantiate(self.written(node.to(hole.node_id())), bindings), node);
+        }
         let mut texts = vec![String::new()];
         for (index, part) in template.quasis.iter().enumerate() {
             let fillings = match template.types.get(index) {
                 Some(hole) => {
                     let hole =
                         self.alternatives(self.instantiate(self.written(node.to(hole.node_id())), bindings));
+                    if hole.contains(&Type::UNRESOLVED) {
+                        return Some(Type::UNRESOLVED);
+                    }
                     hole.into_iter().map(|it| self.key_name(it)).collect::<Option<_>>()?
                 }
                 None => vec!["".into()],
             };
-            (texts.len() * fillings.len() <= WIDEST).then_some(())?;
+            if texts.len() * fillings.len() > WIDEST.get() {
+                return Some(Type::UNRESOLVED);
+            }
             texts = texts
                 .iter()
                 .flat_map(|it| fillings.iter().map(move |hole| format!("{it}{}{hole}", part.value.raw)))
                 .collect();
-        }
-        for hole in &template.types {
-            self.note_derived(self.instantiate(self.written(node.to(hole.node_id())), bindings), node);
         }
         Some(self.union(texts.iter().map(|it| self.string(it, false, Some(node)))))
     }

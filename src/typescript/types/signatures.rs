@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{MethodDefinitionKind, TSTypePredicateName};
+use oxc_ast::ast::{FormalParameter, MethodDefinitionKind, TSTypePredicateName};
 
 use super::shape::{Arity, Bindings, Element, Mutability, Shape};
 use super::{Node, Type, Types};
@@ -64,31 +64,27 @@ impl<'p> Types<'p> {
             });
             own.map(|&it| Signature::of(it, bindings.clone())).collect::<Vec<_>>()
         };
-        self.questions.ask(&self.tables.signatures, (ty, how), (Rc::from([]), Rc::from([])), || {
-            match self.shape(ty) {
-                Shape::Function(node, bindings)
-                    if matches!(node.kind(), AstKind::TSConstructorType(_)) == (how == Invocation::New) =>
-                {
-                    [Signature::of(*node, bindings.clone())].into()
-                }
-                Shape::Object(node, bindings) => declared(*node, bindings.clone()).into(),
-                Shape::Instance(node, arguments) => {
-                    let parts = self.parts(*node);
-                    let own = parts
-                        .iter()
-                        .rev()
-                        .flat_map(|&it| declared(it, self.bindings(it, arguments, Some(ty))));
-                    own.chain(
-                        self.supertypes(ty, ty).into_iter().flat_map(|it| self.signatures(it, how).to_vec()),
-                    )
-                    .collect()
-                }
-                Shape::Intersection(list) => {
-                    list.iter().flat_map(|&it| self.signatures(it, how).to_vec()).collect()
-                }
-                Shape::Class(class) if how == Invocation::New => self.constructors(*class).into(),
-                _ => Rc::from([]),
+        self.questions.insist(&self.tables.signatures, (ty, how), || match self.shape(ty) {
+            Shape::Function(node, bindings)
+                if matches!(node.kind(), AstKind::TSConstructorType(_)) == (how == Invocation::New) =>
+            {
+                [Signature::of(*node, bindings.clone())].into()
             }
+            Shape::Object(node, bindings) => declared(*node, bindings.clone()).into(),
+            Shape::Instance(node, arguments) => {
+                let parts = self.parts(*node);
+                let own =
+                    parts.iter().rev().flat_map(|&it| declared(it, self.bindings(it, arguments, Some(ty))));
+                own.chain(
+                    self.supertypes(ty, ty).into_iter().flat_map(|it| self.signatures(it, how).to_vec()),
+                )
+                .collect()
+            }
+            Shape::Intersection(list) => {
+                list.iter().flat_map(|&it| self.signatures(it, how).to_vec()).collect()
+            }
+            Shape::Class(class) if how == Invocation::New => self.constructors(*class).into(),
+            _ => Rc::from([]),
         })
     }
 
@@ -127,10 +123,13 @@ impl<'p> Types<'p> {
         let Some(header) = signature.node.header() else { return Vec::new() };
         let ty = |id| self.seen_from(signature, self.declared(signature.node.to(id)));
         let items = &header.parameters.items;
-        let required =
-            items.iter().rposition(|it| !it.optional && it.initializer.is_none()).map_or(0, |it| it + 1);
         let is_lenient = signature.node.module.is_javascript() && !signature.node.is_jsdoc();
-        let required = if is_lenient { 0 } else { required };
+        let is_required = |it: &FormalParameter<'p>| {
+            !it.optional
+                && it.initializer.is_none()
+                && (!is_lenient || signature.node.to(it.node_id()).is_required_by_jsdoc())
+        };
+        let required = items.iter().rposition(is_required).map_or(0, |it| it + 1);
         let each = items.iter().enumerate().map(|(index, it)| match index < required {
             true if it.initializer.is_some() => {
                 Element { ty: self.or_undefined(ty(it.node_id())), arity: Arity::Required }

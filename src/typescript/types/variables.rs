@@ -59,7 +59,11 @@ impl<'p> Types<'p> {
         );
         let is_constant =
             statement.kind().as_variable_declaration().is_some_and(|it| it.kind.is_const() || it.declare);
-        let starts_empty = own.init.as_ref().is_none_or(|it| it.is_null() || it.is_undefined());
+        let starts_empty = own
+            .init
+            .as_ref()
+            .map(|it| it.without_parentheses())
+            .is_none_or(|it| it.is_null() || it.is_undefined());
         (is_plain
             && !symbol.module.is_declaration_file()
             && (starts_empty && !is_constant || starts_as_empty_array(declarator)))

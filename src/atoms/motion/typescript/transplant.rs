@@ -140,7 +140,7 @@ impl<'p> Mover<'_, 'p> {
             }
         };
         let is_foreign = match node.kind() {
-            _ if node.is_jsdoc() => false,
+            _ if node.is_jsdoc() => !at.module.is_javascript(),
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => matches!(extension, "ts" | "mts" | "cts"),
             AstKind::TSTypeAssertion(_) => extension != "ts",
             AstKind::ArrowFunctionExpression(it)

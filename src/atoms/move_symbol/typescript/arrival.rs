@@ -9,7 +9,7 @@ use crate::typescript::imports::{Usage, Verb};
 use crate::typescript::modules::{Exporter, Meaning, paths};
 use crate::typescript::references::namespaces;
 use crate::typescript::scopes::{Form, Occurrence, RequestKind, TOP, WHOLE_MODULE};
-use crate::typescript::syntax::{Spanned, layout};
+use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Module, Program, Space};
 
 /// The target, and the barrels that would pass the names on, have nothing else called so.
@@ -79,6 +79,9 @@ pub(super) fn write<'p>(
             moving.importer.drop_if_unused(source.symbol(factory), &cargo.ranges());
         }
     }
+    for global in cargo.names().filter(|it| it.symbol.is_none()) {
+        moving.importer.reserve(target, source.text(global.range));
+    }
     for (_, name) in needs {
         replacements.extend(respelled(program, moving, name)?);
     }
@@ -105,8 +108,17 @@ pub(super) fn write<'p>(
     if target.source.text().contains(&format!("\n{}", habits.indent)) {
         code = code.with_indent_unit(source.habits().indent, habits.indent);
     }
-    let code = if is_exported && is_commonjs { with_commonjs_export(cx, moving, code)? } else { code };
-    if is_exported {
+    // A module exports its typedefs as they are.
+    let is_typedef = cargo.pieces.iter().filter(|it| it.owner == cargo.symbols[0]).all(Piece::is_typedef);
+    let (links, end) = (&target.scopes.links, source.habits().semicolon);
+    let code = match () {
+        () if is_typedef && (links.is_ecmascript || links.is_commonjs) => code,
+        () if is_typedef && is_commonjs => code.then(format!("\n\nmodule.exports = {{}}{end}")),
+        () if is_typedef => code.then(format!("\n\nexport {{}}{end}")),
+        () if is_exported && is_commonjs => with_commonjs_export(cx, moving, code)?,
+        () => code,
+    };
+    if is_exported && !is_typedef {
         moving.importer.note_export(target);
     }
     insert(cx, moving, code);
@@ -122,13 +134,14 @@ fn respelled<'p>(
     let (source, target) = (moving.source, moving.target);
     let Some(mut symbol) = moving.cargo.need(name) else { return Ok(None) };
     let (mut usage, mut range) = (Usage::like(name, target, 0.into()), name.range);
+    usage.is_erased = program.is_erased(source, name);
     // The target needs no namespace for what it declares itself.
     if let [Meaning::Module(module), Meaning::Symbol(own), ..] = program.meanings_along(source, name)[..]
         && module.module == target
         && own.module == target
     {
         (symbol, range, usage.space) =
-            (own, source.parent(name.node).range(), source.space_of_member(name, 0));
+            (own, Node::new(source, name.node).wrapped().parent().range(), source.space_of_member(name, 0));
     }
     let spelled = moving.importer.name_for(symbol, usage)?;
     let key = if name.form == Form::Shorthand { format!("{}: ", source.text(range)) } else { String::new() };
@@ -184,7 +197,9 @@ fn with_commonjs_export(
             cx.draft.change.insert(&target.source, last.end(), format!(",{gap}{name}"));
             code
         }
-        None if links.exports.is_empty() => code.then(format!("\n\nmodule.exports = {{ {name} }}{end}")),
+        None if links.exports.iter().all(|it| it.is_type_only) => {
+            code.then(format!("\n\nmodule.exports = {{ {name} }}{end}"))
+        }
         None => code.then(format!("\n\nmodule.exports.{name} = {name}{end}")),
     })
 }
@@ -193,7 +208,13 @@ fn with_commonjs_export(
 fn insert<'p>(cx: &mut Context<'p>, moving: &Move<'_, 'p>, code: Snippet) {
     let (program, source, target) = (cx.program, moving.source, moving.target);
     let reads_it = |range: &TextRange| {
-        let is_export_list = target.text(*range).starts_with("module.exports =");
+        let first = target.scopes.occurrences_in(*range).first().filter(|it| it.symbol.is_none());
+        let is_export_list = first.is_some_and(|it| {
+            let members = target.scopes.members_after(it);
+            target.text(it.range) == "module"
+                && matches!(members, [only] if target.text(*only) == "exports")
+                && Node::new(target, it.node).whole_access().is_some_and(Node::is_target)
+        });
         is_export_list
             || program
                 .load_reads(target, *range)

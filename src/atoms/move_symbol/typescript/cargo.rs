@@ -1,16 +1,17 @@
 //! The code that moves, and whether it can.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Statement, VariableDeclaration};
+use oxc_ast::ast::{Statement, TSTypeParameterDeclaration, VariableDeclaration};
 
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Refusal};
-use crate::text::{Change, TextRange, offset};
+use crate::text::{Change, TextRange};
 use crate::typescript::imports::load_reads::LoadRead;
 use crate::typescript::scopes::{Imported, Occurrence, Role};
 use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Module, Program, Space, Symbol};
 
+#[derive(Clone)]
 pub(super) struct Cargo<'p> {
     /// The one that was asked for, then those that go along.
     pub(super) symbols: Vec<Symbol<'p>>,
@@ -19,6 +20,7 @@ pub(super) struct Cargo<'p> {
 }
 
 /// A statement that moves, or one of its declarators.
+#[derive(Clone)]
 pub(super) struct Piece<'p> {
     pub(super) owner: Symbol<'p>,
     /// With its comments.
@@ -41,9 +43,13 @@ impl<'p> Cargo<'p> {
         }
         let is_declared = symbol.declarations(Space::VALUE).next().is_some()
             && symbol.declarations(Space::VALUE).all(|it| it.flags.is_ambient());
-        let is_open_list = symbol
-            .own_binder()
-            .is_some_and(|it| it.annotation.is_none() && it.value.is_some_and(|it| it.text() == "[]"));
+        let is_open_list = symbol.own_binder().is_some_and(|it| {
+            it.annotation.is_none()
+                && it
+                    .value
+                    .and_then(|it| it.kind().as_array_expression())
+                    .is_some_and(|it| it.elements.is_empty())
+        });
         let problem = match () {
             () if is_declared && !symbol.module.is_declaration_file() => {
                 "only describes a value that is defined elsewhere, so it cannot be imported"
@@ -152,7 +158,9 @@ impl<'p> Cargo<'p> {
     /// After the move, an assignment that completes a definition runs before all the code that stays.
     fn require_unseen_until_complete(&self, program: &'p Program) -> Result<(), Refusal> {
         let source = self.symbols[0].module;
-        for piece in self.pieces.iter().filter(|it| it.modifiers.is_none() && it.shared.is_none()) {
+        for piece in
+            self.pieces.iter().filter(|it| it.modifiers.is_none() && it.shared.is_none() && !it.is_typedef())
+        {
             let earlier = source.ast().body.iter().map(Spanned::range);
             let mut reads = earlier
                 .filter(|it| {
@@ -161,7 +169,7 @@ impl<'p> Cargo<'p> {
                 })
                 .flat_map(|it| program.load_reads(source, it));
             let sees_members = |it: &LoadRead<'p>| {
-                let name = Node::new(it.module, it.name.node);
+                let name = Node::new(it.module, it.name.node).wrapped();
                 name.accessed().is_some()
                     || name.passed().is_some()
                     || name.parent().binder().is_some()
@@ -185,7 +193,11 @@ impl<'p> Cargo<'p> {
         let takes_jsx = target.is_javascript() || target.path().extension() == "tsx";
         let is_cast = |it: &AstKind<'_>| match it {
             AstKind::ArrowFunctionExpression(it) => {
-                it.type_parameters.as_ref().is_some_and(|it| !source.text(it.span).contains([',', ' ']))
+                let is_like_a_tag = |it: &TSTypeParameterDeclaration<'_>| {
+                    matches!(&it.params[..], [only] if only.constraint.is_none() && only.default.is_none())
+                        && !source.text(it.span).trim_end_matches('>').trim_end().ends_with(',')
+                };
+                !source.is_javascript() && it.type_parameters.as_deref().is_some_and(is_like_a_tag)
             }
             _ => matches!(it, AstKind::TSTypeAssertion(_)),
         };
@@ -238,10 +250,9 @@ impl<'p> Cargo<'p> {
         let source = self.symbols[0].module;
         let acts = |name: &&Occurrence| {
             let node = Node::new(source, name.node);
-            let whole =
-                node.ancestors().take_while(|it| it.access().is_some() && it.start() == node.start()).last();
+            let whole = node.whole_access();
             let is_call_alone = |it: Node<'p>| {
-                it.called().is_some_and(|it| it.parent().kind().as_expression_statement().is_some())
+                it.called().is_some_and(|it| it.wrapped().parent().kind().as_expression_statement().is_some())
             };
             whole.is_some_and(|it| it.is_target() || is_call_alone(it)) && source.runs_on_load(name.node)
         };
@@ -296,8 +307,9 @@ fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
             let completes_it = matches!(statement, Statement::ExpressionStatement(_)) && !module.has_effect(statement)
                 // A new value is no part of it, unless it is the first.
                 && root.is_some_and(|it| it.role != Role::Write || symbol.occurrences().take_while(|other| other.range != it.range).all(|it| it.role == Role::Declaration));
-            let is_exporting =
-                module.text(range).starts_with("module.") || module.text(range).starts_with("exports.");
+            let is_exporting = module.scopes.occurrences_in(range).first().is_some_and(|it| {
+                it.symbol.is_none() && matches!(module.text(it.range), "module" | "exports")
+            });
             found.extend(
                 (completes_it && !is_exporting && root.is_some_and(|it| it.symbol == Some(symbol.id)))
                     .then_some(whole),
@@ -319,16 +331,51 @@ fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
             );
             return Err(Refusal::new(Code::NotApplicable, message).at(module.place(declaration.name)));
         }
-        let keywords = ["export default ", "export "]
-            .into_iter()
-            .find(|it| module.text(statement).starts_with(it))
-            .unwrap_or_default();
+        let keywords = TextRange::new(statement.start(), declared.start().max(statement.start()));
         found.push(match variables.filter(|it| it.declarations.len() > 1) {
             Some(shared) => Piece { range: node.range(), shared: Some(shared), ..whole },
-            None => {
-                Piece { modifiers: Some(TextRange::at(statement.start(), offset(keywords.len()))), ..whole }
-            }
+            None => Piece { modifiers: Some(keywords), ..whole },
         });
     }
+    for piece in &found {
+        require_own_comment(symbol, piece.range)?;
+    }
+    for declaration in symbol.declarations(Space::TYPE) {
+        let Some(comment) = module.scopes.documentation_at(declaration.name.start()) else { continue };
+        if found.iter().all(|it| !it.range.contains_range(comment)) {
+            require_own_comment(symbol, comment)?;
+            let around = module.ast().body.iter().map(Spanned::range).find(|it| it.end() > comment.start());
+            if around.is_some_and(|it| it.start() < comment.start() || module.is_described_by(it, comment)) {
+                return Err(shared_comment(symbol, comment));
+            }
+            found.push(Piece { owner: symbol, range: comment, modifiers: None, shared: None });
+        }
+    }
+    found.sort_by_key(|it| it.range.start());
     Ok(found)
+}
+
+/// A comment moves whole, so it may declare nothing else at the top.
+fn require_own_comment(symbol: Symbol<'_>, range: TextRange) -> Result<(), Refusal> {
+    let is_other = |it: &&Statement<'_>| {
+        !matches!(it, Statement::BlockStatement(_))
+            && symbol.declarations(Space::TYPE).all(|own| own.node != it.node_id())
+    };
+    symbol
+        .module
+        .jsdoc_declarations_in(range)
+        .find(is_other)
+        .map_or(Ok(()), |it| Err(shared_comment(symbol, it.range())))
+}
+
+fn shared_comment(symbol: Symbol<'_>, place: TextRange) -> Refusal {
+    let message =
+        format!("`{}` shares a comment with another definition; give each its own first", symbol.name());
+    Refusal::new(Code::NotApplicable, message).at(symbol.module.place(place))
+}
+
+impl Piece<'_> {
+    pub(super) fn is_typedef(&self) -> bool {
+        self.owner.module.scopes.documentation_at(self.range.start()) == Some(self.range)
+    }
 }

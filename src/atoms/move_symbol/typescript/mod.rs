@@ -4,6 +4,7 @@
 
 mod arrival;
 mod cargo;
+mod directives;
 mod users;
 
 use self::cargo::Cargo;
@@ -11,12 +12,12 @@ use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
 use crate::report::{Code, Refusal};
-use crate::text::{TextLen, TextRange};
+use crate::text::{AppliedChange, TextLen, TextRange};
 use crate::typescript::imports::{Importer, cycles};
 use crate::typescript::modules::paths;
 use crate::typescript::references::Subject;
-use crate::typescript::scopes::{Role, TOP};
-use crate::typescript::{Module, Symbol};
+use crate::typescript::scopes::{Form, Role, TOP};
+use crate::typescript::{Module, Program, Symbol};
 
 /// One attempt at a move.
 struct Move<'m, 'p> {
@@ -24,6 +25,14 @@ struct Move<'m, 'p> {
     source: &'p Module,
     target: &'p Module,
     importer: Importer<'p>,
+}
+
+/// How the old file loads a module that acts as it loads, and that only the moved code uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loading {
+    /// By an import without names.
+    Kept,
+    ThroughTarget,
 }
 
 pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
@@ -52,20 +61,38 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refus
         require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
     }
     let (start, mut cargo) = (cx.draft.change.clone(), Cargo::of(program, symbol)?);
-    carry(cx, &cargo, target)?;
+    let is_sealed = directives::publishes_exports(source) && cargo.take_private_needs(program);
+    let mut reason = is_sealed.then_some("an export could be called from the network");
+    let mut has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
     // A cycle may be avoided if what only the symbol uses goes along.
-    let change = cx.draft.change.clone().apply().map_err(Refusal::from)?;
-    let after = program.after(&change, program.snapshot.after(&change));
-    if cargo.take_private_needs(program) && cycles::require_no_early_read(program, &after, &change).is_err() {
-        cx.draft.change = start;
-        carry(cx, &cargo, target)?;
+    let mut wider = cargo.clone();
+    if !is_sealed && wider.take_private_needs(program) && !passes(cx, cycles::require_no_early_read)? {
+        (cargo, cx.draft.change) = (wider, start.clone());
+        has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
+        reason = Some("the files would otherwise need each other as they load");
+    }
+    if has_bare_import {
+        let safe = std::mem::replace(&mut cx.draft.change, start);
+        carry(cx, &cargo, target, Loading::ThroughTarget)?;
+        if !passes(cx, cycles::require_same_effects)? || !passes(cx, cycles::require_no_early_read)? {
+            cx.draft.change = safe;
+        }
+    }
+    if let Some(reason) = reason {
         let names: Vec<_> = cargo.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
-        cx.warn(format!(
-            "{} moved along, since the files would otherwise need each other as they load",
-            names.join(", ")
-        ));
+        cx.warn(format!("{} moved along, since {reason}", names.join(", ")));
     }
     Ok(())
+}
+
+/// Whether the program passes `check` once the draft is applied.
+fn passes(
+    cx: &Context<'_>,
+    check: fn(&Program, &Program, &AppliedChange) -> Result<(), Refusal>,
+) -> Result<bool, Refusal> {
+    let change = cx.draft.change.clone().apply().map_err(Refusal::from)?;
+    let after = cx.program.after(&change, cx.program.snapshot.after(&change));
+    Ok(check(cx.program, &after, &change).is_ok())
 }
 
 /// On the name of a top-level definition: a new file beside this one, named after it.
@@ -111,12 +138,19 @@ fn named_symbol<'p>(cx: &Context<'p>, source: &'p Module, step: &MoveSymbol) -> 
     Ok(symbol)
 }
 
-fn carry<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &'p Module) -> Result<(), Refusal> {
+/// Answers whether the old file keeps an import that its import of the target may make needless.
+fn carry<'p>(
+    cx: &mut Context<'p>,
+    cargo: &Cargo<'p>,
+    target: &'p Module,
+    loading: Loading,
+) -> Result<bool, Refusal> {
     let source = cargo.symbols[0].module;
     let mut importer = Importer::new(cx.program);
     importer.write_like(source);
     let mut moving = Move { cargo, source, target, importer };
     cargo.check(cx, target)?;
+    directives::check(cx, cargo, target)?;
     arrival::require_room(cx.program, &moving)?;
     let is_wanted = users::follow(cx, &mut moving)?;
     arrival::write(cx, &mut moving, is_wanted)?;
@@ -125,6 +159,13 @@ fn carry<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &'p Module) -> Res
         moving.importer.remove_statement(source, range);
     }
     cargo.cut_declarators(&mut cx.draft.change);
+    let loads_target = cargo.symbols[0]
+        .occurrences()
+        .any(|it| it.role == Role::Read && it.form != Form::ExportShorthand && !cargo.holds(it.range));
+    let has_bare_import = loads_target && moving.importer.keeps_loading(source);
+    if loading == Loading::ThroughTarget {
+        moving.importer.load_indirectly(source);
+    }
     moving.importer.finish(&mut cx.draft.change);
-    Ok(())
+    Ok(has_bare_import)
 }

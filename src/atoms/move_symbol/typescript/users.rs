@@ -2,13 +2,15 @@
 
 use super::Move;
 use crate::atoms::typescript::Context;
-use crate::report::Refusal;
+use crate::report::{Code, Refusal};
 use crate::text::{Change, TextRange};
 use crate::typescript::imports::{Binding, Entry, Position, Usage, Verb};
 use crate::typescript::modules::{Exporter, Requester, computed};
 use crate::typescript::references::namespaces::{self, Access};
-use crate::typescript::scopes::{Export, Exported, Form, Import, Imported, RequestKind, Role, WHOLE_MODULE};
-use crate::typescript::syntax::{Spanned, layout};
+use crate::typescript::scopes::{
+    Export, Exported, Form, Import, Imported, Request, RequestKind, Role, WHOLE_MODULE,
+};
+use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Module, Program, Space, Symbol};
 use crate::workspace::FileKind;
 
@@ -29,7 +31,7 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
         .scopes
         .links
         .exports_of(symbol.id)
-        .filter(|it| !is_commonjs && *it.name != *WHOLE_MODULE)
+        .filter(|it| (!is_commonjs || it.is_type_only) && *it.name != *WHOLE_MODULE)
         .collect();
     let requesters = program.requesters(std::slice::from_ref(source.path()))?;
     let loads_source = moving
@@ -114,7 +116,22 @@ impl<'p> Followers<'_, '_, 'p> {
             };
             !module.scopes.damage.is_empty() || links.imports.iter().any(is_lost)
         };
+        // A default export that no file imports is there for a framework or a tool.
+        let takes_default = |it: &Requester<'p>| {
+            let links = &it.module.scopes.links;
+            let is_default = |request: usize, name: &str| {
+                name == "default" && links.requests[request].range == it.request.range
+            };
+            links.imports.iter().any(|it| match &it.imported {
+                Imported::Name(name, _) => is_default(it.request, name),
+                Imported::Namespace => is_default(it.request, "default"),
+            }) || links.exports.iter().any(
+                |it| matches!(&it.target, Exported::From(request, name, _) if is_default(*request, name)),
+            )
+        };
+        let is_for_a_tool = &*export.name == "default" && !requesters.iter().any(takes_default);
         Ok(is_published
+            || is_for_a_tool
             || requesters.iter().any(is_passed_on)
             || &*export.name == "default"
                 && requesters.iter().any(|it| it.request.kind == RequestKind::Dynamic)
@@ -125,9 +142,13 @@ impl<'p> Followers<'_, '_, 'p> {
                 .all(|it| self.is_followed(it.0, it.1)))
     }
 
-    /// Whether it is a plain `a.name` after `import * as a`.
+    /// Whether it is a plain `a.name` after `import * as a`, or `import("a").Name` in a type.
     fn is_followed(&self, module: &Module, access: Access) -> bool {
         let Access::Named(range, ..) = access else { return false };
+        let is_in_type = |it: &Request| it.kind == RequestKind::Type && it.holder.contains_range(range);
+        if module != self.moving.source && module.scopes.links.requests.iter().any(is_in_type) {
+            return true;
+        }
         let imports = module
             .scopes
             .links
@@ -148,12 +169,17 @@ impl<'p> Followers<'_, '_, 'p> {
         } else {
             self.moving.importer.specifier(module, target.path()).ok()
         };
-        let is_static = matches!(requester.request.kind, RequestKind::Import | RequestKind::Reexport)
-            || module == target && requester.request.kind == RequestKind::Require;
+        let is_static =
+            matches!(requester.request.kind, RequestKind::Import | RequestKind::Reexport | RequestKind::Type)
+                || module == target && requester.request.kind == RequestKind::Require;
         let Some(specifier) = specifier.filter(|_| is_static) else {
             return Ok(!self.mentions(requester, export));
         };
         let name = self.symbol.name();
+        if requester.request.kind == RequestKind::Type {
+            self.redirect_type(requester, export, &specifier);
+            return Ok(true);
+        }
         let entry = |verb, local: &str, is_type_only| Entry {
             position: Position::Beside(requester.request.holder),
             ..Entry::new(
@@ -167,7 +193,8 @@ impl<'p> Followers<'_, '_, 'p> {
             match &import.imported {
                 Imported::Name(imported, _) if *imported == export.name => {
                     let keeps_loading = self.keeps_loading
-                        && module.symbol(import.symbol).occurrences().any(|it| it.role == Role::Read);
+                        && (module.is_javascript() && !import.is_type_only
+                            || module.symbol(import.symbol).occurrences().any(|it| it.role == Role::Read));
                     self.moving.importer.remove(module, import.local, keeps_loading);
                     if module == target {
                         self.use_own(module.symbol(import.symbol));
@@ -210,12 +237,48 @@ impl<'p> Followers<'_, '_, 'p> {
                             .is_some_and(|it| it.path == *target.path())
                 }));
         if is_starred && !has_it_anyway {
-            self.moving.importer.add(
+            self.pass_on(
                 module,
                 entry(Verb::Export, &export.name, requester.request.is_type_only || self.is_type()),
-            );
+            )?;
         }
         Ok(true)
+    }
+
+    /// `import("old").Name` names the new file, which itself needs only the name.
+    fn redirect_type(&mut self, requester: &Requester<'p>, export: &Export, specifier: &str) {
+        let (module, request, name) = (requester.module, requester.request, self.symbol.name());
+        let mut words =
+            Node::new(module, request.node).descendants().filter(|it| it.start() > request.range.end());
+        let is_qualifier = |it: &Node<'p>| {
+            it.kind().as_identifier_name().is_some()
+                && it
+                    .ancestors()
+                    .find(|it| it.kind().as_ts_import_type_qualified_name().is_none())
+                    .is_some_and(|it| it.id == request.node)
+        };
+        let Some(word) = words.find(is_qualifier).filter(|it| *it.text() == *export.name) else { return };
+        if module == self.moving.target {
+            self.change.replace(&module.source, TextRange::new(request.holder.start(), word.end()), name);
+        } else {
+            self.change.replace(&module.source, request.range, specifier);
+            if word.text() != name {
+                self.change.replace(&module.source, word.range(), name);
+            }
+        }
+    }
+
+    fn pass_on(&mut self, module: &'p Module, entry: Entry) -> Result<(), Refusal> {
+        if entry.is_type_only && module.is_javascript() {
+            let message = format!(
+                "{} has to go on exporting `{}`, and JavaScript cannot export a type again; leave it where it is",
+                module.path(),
+                self.symbol.name()
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(self.symbol.place()));
+        }
+        self.moving.importer.add(module, entry);
+        Ok(())
     }
 
     fn mentions(&self, requester: &Requester<'p>, export: &Export) -> bool {
@@ -267,7 +330,7 @@ impl<'p> Followers<'_, '_, 'p> {
                 .into_iter()
                 .rfind(|it| it.end() >= whole.end())
                 .map_or(whole, Spanned::range);
-            let is_type_only = name.role == Role::Erased
+            let is_type_only = self.program.is_erased(module, name)
                 && (namespace.import().is_some_and(|it| it.is_type_only)
                     || self.moving.importer.marks_types(module));
             let spelled = match module == self.moving.target {
@@ -277,7 +340,10 @@ impl<'p> Followers<'_, '_, 'p> {
                     Usage::like(name, module, name.range.start()),
                 )?,
             };
-            let is_query = name.role == Role::Erased && module.text(access).contains("typeof ");
+            let is_query = name.role == Role::Erased
+                && Node::new(module, name.node)
+                    .ancestors()
+                    .any(|it| it.kind().as_ts_type_query().is_some() && access.contains_range(it.range()));
             self.change.replace(
                 &module.source,
                 access,
@@ -295,10 +361,10 @@ impl<'p> Followers<'_, '_, 'p> {
         if must_stay {
             let specifier = self.moving.importer.specifier(source, target.path())?;
             let binding = Binding::Name(self.symbol.name().to_owned(), export.name.to_string());
-            self.moving.importer.add(
+            self.pass_on(
                 source,
                 Entry::new(Verb::Export, specifier, binding, export.is_type_only || self.is_type()),
-            );
+            )?;
         }
         let Exported::Local(_, name) = export.target else { return Ok(None) };
         match source.ast().body.iter().find(|it| it.node_id() == export.node) {
@@ -323,7 +389,7 @@ impl<'p> Followers<'_, '_, 'p> {
         if uses.is_empty() && !is_factory {
             return Ok(false);
         }
-        let is_erased = !is_factory && uses.iter().all(|it| it.role == Role::Erased);
+        let is_erased = !is_factory && uses.iter().all(|it| self.program.is_erased(source, it));
         let importer = &mut self.moving.importer;
         let specifier = importer.specifier(source, self.moving.target.path())?;
         let binding = Binding::Name(name.to_owned(), name.to_owned());

@@ -6,7 +6,7 @@ use crate::text::{Change, TextRange};
 use crate::typescript::modules::{Exporter, Meaning};
 use crate::typescript::references::{Form, Reference, Subject};
 use crate::typescript::scopes::{self, Exported, Imported, Occurrence, Role};
-use crate::typescript::syntax::Spanned;
+use crate::typescript::syntax::{Spanned, jsdoc};
 use crate::typescript::{Module, Space, Symbol};
 
 pub(super) fn make(renaming: &Renaming<'_, '_>, change: &mut Change) -> Result<(), Refusal> {
@@ -48,7 +48,9 @@ impl<'p> Editor<'_, 'p> {
         let joint = if name.form == scopes::Form::Shorthand { ": " } else { " as " };
         let is_shared =
             name.space == Space::ALL && self.has_namesake(|space| renaming.program.meaning(symbol, space));
-        if is_shared {
+        if is_shared && is_javascript_code(site) && !renaming.aliased.contains(&symbol) {
+            self.follow_value(site, Some(symbol).filter(|_| is_imported));
+        } else if is_shared {
             let is_needed = !is_imported || self.is_namesake_used(symbol);
             let is_used =
                 symbol.occurrences().any(|it| it.role != Role::Declaration && it.space.meets(renaming.space));
@@ -99,6 +101,13 @@ impl<'p> Editor<'_, 'p> {
                     .is_some_and(|it| it.form == scopes::Form::Shorthand);
                 self.keep_variable(site, if is_pattern { ": " } else { " as " });
             }
+            (import, _) if is_javascript_code(site) && !self.renaming.space.meets(Space::VALUE) => {
+                let mut uses = import.into_iter().flat_map(|it| module.symbol(it.symbol).occurrences());
+                if uses.any(|it| it.role == Role::Erased && it.space.meets(self.renaming.space)) {
+                    return Err(cannot_split(site));
+                }
+            }
+            _ if is_javascript_code(site) => self.swap(site),
             (Some(import), _)
                 if self.has_namesake(|space| program.meaning(module.symbol(import.symbol), space)) =>
             {
@@ -125,6 +134,22 @@ impl<'p> Editor<'_, 'p> {
             _ => self.swap(site),
         }
         Ok(())
+    }
+
+    /// In JavaScript an import or an export stands for the value. A type of the same name needs an `@import`.
+    fn follow_value(&mut self, site: &Reference<'p>, imported: Option<Symbol<'p>>) {
+        let (module, is_value) = (site.module, self.renaming.space.meets(Space::VALUE));
+        if is_value {
+            self.swap(site);
+        }
+        let is_used_as_type = |it: &Symbol<'p>| it.occurrences().any(|it| it.space == Space::TYPE);
+        if let Some(import) = imported.filter(is_used_as_type).and_then(Symbol::import) {
+            let request = &module.scopes.links.requests[import.request];
+            let name = if is_value { module.text(site.range) } else { self.renaming.new_name };
+            let comment =
+                jsdoc::import_comment(&format!("{{ {name} }}"), &module.habits().quoted(&request.specifier));
+            self.change.insert(&module.source, request.holder.start(), comment + "\n");
+        }
     }
 
     /// Whether the name also has a meaning that is not renamed: a type beside a value.
@@ -206,6 +231,10 @@ fn type_marks(module: &Module, name: TextRange) -> (bool, bool) {
     let specifier =
         path.iter().find(|it| it.as_import_specifier().is_some() || it.as_export_specifier().is_some());
     (specifier.is_some_and(|it| it.start() < name.start()), is_in_type_statement)
+}
+
+fn is_javascript_code(site: &Reference<'_>) -> bool {
+    site.module.is_javascript() && site.module.scopes.documentation_at(site.range.start()).is_none()
 }
 
 fn cannot_split(site: &Reference<'_>) -> Refusal {

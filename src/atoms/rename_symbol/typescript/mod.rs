@@ -128,7 +128,10 @@ fn require_renamable<'p>(program: &'p Program, subject: Subject<'p>, new_name: &
             && it.children().next().is_some_and(|it| it.text() == "JSX")
     };
     let mut declarations = symbol.declarations(space).map(|it| Node::new(symbol.module, it.node));
-    if declarations.any(|it| it.upward().take(4).any(is_jsx_namespace)) {
+    if declarations.any(|it| {
+        it.upward().take_while(|it| !it.is_function()).any(is_jsx_namespace)
+            && !symbol.flags().is_type_parameter()
+    }) {
         return refuse(
             Code::NameIsBehavior,
             format!("the compiler looks up `{name}` by its name to check JSX"),

@@ -33,26 +33,31 @@ struct Alias {
 
 /// Answers whether the file has any tag to read.
 pub(super) fn read<'a>(allocator: &'a Allocator, file: &'a str, program: &mut Program<'a>) -> bool {
-    let (mut by_host, mut aliases, mut imports) = (FxHashMap::default(), Vec::new(), Vec::new());
+    let (mut by_host, mut aliases, mut others) = (FxHashMap::default(), Vec::new(), Vec::new());
     for (index, comment) in program.comments.iter().map(|it| it.span.range()).enumerate() {
         if !file[comment].starts_with("/**") || !file[comment].contains('@') {
             continue;
         }
         let mut tags = tags::tags(file, comment);
-        imports.extend(tags.extract_if(.., |it| it.kind == Kind::Import));
+        others.extend(tags.extract_if(.., |it| matches!(it.kind, Kind::Import | Kind::Loose)));
         aliases.extend(take_aliases(&mut tags));
         if !tags.is_empty() {
             let comments = program.comments[index..].iter().map(|it| it.span.range());
             by_host.insert(code_after(file, comment.start(), comments).into(), tags);
         }
     }
-    if by_host.is_empty() && aliases.is_empty() && imports.is_empty() {
+    if by_host.is_empty() && aliases.is_empty() && others.is_empty() {
         return false;
     }
     Hosts { allocator, file, waiting: by_host, aliases: &mut aliases }.visit_program(program);
-    program.body.extend(imports.iter().filter_map(|it| import(allocator, file, it)));
+    program.body.extend(others.iter().filter_map(|it| statement(allocator, file, it)));
     program.body.extend(aliases.iter().filter_map(|it| it.statement(allocator, file)));
     true
+}
+
+/// `specifier` has its quotes.
+pub(crate) fn import_comment(clause: &str, specifier: &str) -> String {
+    format!("/** @import {clause} from {specifier} */")
 }
 
 /// The statements of the code, and those that comments make.
@@ -82,6 +87,21 @@ impl Module {
         Some(Node::new(self, statement.node_id()))
     }
 
+    /// The typedefs and imports that the comments in `range` make.
+    pub(crate) fn jsdoc_declarations_in(&self, range: TextRange) -> impl Iterator<Item = &Statement<'_>> {
+        let declares = |it: &&Statement<'_>| match it {
+            Statement::BlockStatement(block) => block.body.iter().any(Statement::is_declaration),
+            _ => true,
+        };
+        self.jsdoc_statements().iter().filter(move |it| range.contains_range(it.range())).filter(declares)
+    }
+
+    /// Whether the comment gives a type to the code in `definition`.
+    pub(crate) fn is_described_by(&self, definition: TextRange, comment: TextRange) -> bool {
+        let mut nodes = Node::around(self, definition).descendants();
+        nodes.any(|it| comment.contains_range(it.range()) && definition.contains_range(it.parent().range()))
+    }
+
     pub(crate) fn jsdoc_statements(&self) -> &[Statement<'_>] {
         split_body(self.nodes().program()).1
     }
@@ -102,6 +122,14 @@ impl Node<'_> {
         let parses =
             || sketch::only_statement(&Allocator::default(), &format!("type _ = {}", self.text())).is_some();
         !self.is_jsdoc() || !self.descendants().any(is_foreign) && parses()
+    }
+
+    /// Whether this parameter has a type, without the `undefined` that stands for `[name]` or `T=`.
+    pub(crate) fn is_required_by_jsdoc(self) -> bool {
+        self.annotation().is_some_and(|it| match it {
+            TSType::TSUnionType(union) => !union.types.last().is_some_and(|it| it.span().is_empty()),
+            _ => true,
+        })
     }
 
     /// The type arguments that `@extends` gives the base of this class.
@@ -163,8 +191,13 @@ fn take_aliases(tags: &mut Vec<Tag>) -> Vec<Alias> {
     aliases
 }
 
-fn import<'a>(allocator: &'a Allocator, file: &'a str, tag: &Tag) -> Option<Statement<'a>> {
-    match Sketch::new(allocator, file, tag).lines(tag.range.add_start(1.into())).parse()? {
+/// An `@import`, or a block in which the names of a loose type are bound.
+fn statement<'a>(allocator: &'a Allocator, file: &'a str, tag: &Tag) -> Option<Statement<'a>> {
+    let mut sketch = Sketch::new(allocator, file, tag);
+    if tag.kind == Kind::Loose {
+        return sketch.write("{ 0 as ").ty(tag.ty?).write("}").parse();
+    }
+    match sketch.lines(tag.range.add_start(1.into())).parse()? {
         Statement::ImportDeclaration(mut it) => {
             it.import_kind = ImportOrExportKind::Type;
             Some(Statement::ImportDeclaration(it))

@@ -10,6 +10,8 @@ pub(super) enum Kind {
     /// `@extends` or `@implements`.
     Heritage,
     Import,
+    /// `@throws` and others, whose type says nothing about any value that is followed.
+    Loose,
     Overload,
     Parameter,
     Property,
@@ -72,6 +74,7 @@ impl Kind {
             "callback" => Self::Callback,
             "extends" | "augments" | "implements" => Self::Heritage,
             "import" => Self::Import,
+            "throws" | "exception" | "yields" | "yield" | "enum" => Self::Loose,
             "overload" => Self::Overload,
             "param" | "arg" | "argument" => Self::Parameter,
             "property" | "prop" => Self::Property,
@@ -173,7 +176,7 @@ impl<'t> Cursor<'t> {
         match kind {
             Kind::Overload => {}
             Kind::Import => self.pass_specifier(),
-            Kind::Returns | Kind::Satisfies => tag.ty = self.braced_type(),
+            Kind::Loose | Kind::Returns | Kind::Satisfies => tag.ty = self.braced_type(),
             Kind::Heritage | Kind::This | Kind::Type => {
                 tag.ty = self.braced_type().or_else(|| self.bare_type())
             }

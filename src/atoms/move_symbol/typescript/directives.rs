@@ -1,0 +1,45 @@
+//! What a directive such as `"use client"` says of all the code in its file.
+
+use super::cargo::Cargo;
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Grade, Refusal};
+use crate::typescript::scopes::Role;
+use crate::typescript::{Module, Space, Symbol};
+
+/// Whether each export of the file can be called from the network.
+pub(super) fn publishes_exports(module: &Module) -> bool {
+    module.ast().directives.iter().any(|it| it.directive == "use server")
+}
+
+pub(super) fn check<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &Module) -> Result<(), Refusal> {
+    let (own, source) = (cargo.symbols[0], cargo.symbols[0].module);
+    if !own.declared().space().meets(Space::VALUE) {
+        return Ok(());
+    }
+    if publishes_exports(source) {
+        let is_private =
+            |it: &Symbol<'p>| it.import().is_none() && source.scopes.links.exports_of(it.id).next().is_none();
+        let needs = cargo.names().filter(|it| it.role != Role::Erased).filter_map(|it| cargo.need(it));
+        if let Some(private) = needs.chain([own]).find(is_private) {
+            let message = format!(
+                "`{}` would be exported, and so could be called from the network; put it into a file without \"use server\" first",
+                private.name()
+            );
+            return Err(Refusal::new(Code::NotApplicable, message).at(private.place()));
+        }
+    }
+    // A new file gets the directives of the old one.
+    for (one, other) in
+        [(source, target), (target, source)].into_iter().filter(|_| !target.source.text().is_empty())
+    {
+        for directive in &one.ast().directives {
+            let is_implied = directive.directive == "use strict" && other.scopes.links.is_ecmascript;
+            if !is_implied && other.ast().directives.iter().all(|it| it.directive != directive.directive) {
+                let reason =
+                    format!("{} lacks this directive, so `{}` may run otherwise", other.path(), own.name());
+                cx.decide(one.place(&directive.expression), &Grade::Uncertain(reason));
+            }
+        }
+    }
+    Ok(())
+}
