@@ -90,6 +90,7 @@ impl<'p> Types<'p> {
     }
 
     fn choose(&self, call: Node<'p>) -> Option<Choice<'p>> {
+        self.questions.turn_to(call);
         self.questions.ask(&self.tables.overloads, call, (None, None), || {
             let callee = call.invoked()?;
             let function =

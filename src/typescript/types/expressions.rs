@@ -14,6 +14,7 @@ use crate::typescript::modules::Meaning;
 impl<'p> Types<'p> {
     /// With narrowing. A literal's type is fresh: [`Self::widen`] gives that of a `let` that starts with it.
     pub(crate) fn of_node(&self, node: Node<'p>) -> Type {
+        self.questions.turn_to(node);
         self.ask(&self.tables.expressions, node, || self.compute(node))
     }
 

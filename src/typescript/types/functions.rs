@@ -21,6 +21,7 @@ impl<'p> Types<'p> {
         if let Some(result) = header.result {
             return self.written(function.to(result.node_id()));
         }
+        self.questions.turn_to(function);
         self.ask(&self.tables.results, function, || {
             if header.whole.is_some() {
                 let signature = self.expected_signature(function).and_then(Result::ok);

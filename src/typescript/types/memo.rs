@@ -5,7 +5,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::Limit;
+use super::Node;
+use crate::analysis::{Gap, Gaps, Limit};
 
 const DEEPEST: Limit = Limit::new(400);
 /// For one question from outside.
@@ -19,7 +20,12 @@ enum Entry<V> {
     Done(V),
 }
 
-pub(super) struct Questions {
+pub(super) struct Questions<'p> {
+    gaps: &'p Gaps,
+    /// The code of the project that the open questions are about.
+    subject: Cell<Option<Node<'p>>>,
+    /// One gap says it for all that are given up.
+    has_gap: Cell<bool>,
     depth: Cell<usize>,
     steps: Cell<usize>,
     /// The depth of the outermost open question that an answer so far has run into.
@@ -32,13 +38,19 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
-impl Default for Questions {
-    fn default() -> Self {
-        Self { depth: Cell::new(0), steps: Cell::new(0), circle: Cell::new(usize::MAX) }
+impl<'p> Questions<'p> {
+    pub(super) fn new(gaps: &'p Gaps) -> Self {
+        let (subject, has_gap, depth, steps) = Default::default();
+        Self { gaps, subject, has_gap, depth, steps, circle: Cell::new(usize::MAX) }
     }
-}
 
-impl Questions {
+    /// Says where to ask the user if the next question is given up.
+    pub(super) fn turn_to(&self, node: Node<'p>) {
+        if self.depth.get() == 0 || self.subject.get().is_none() {
+            self.subject.set(Some(node).filter(|it| it.is_in_project()).or(self.subject.get()));
+        }
+    }
+
     /// `in_circle` answers a question that is asked again before it is answered; `given_up` one that takes too much.
     pub(super) fn ask<K: Hash + Eq + Clone, V: Clone>(
         &self,
@@ -81,6 +93,11 @@ impl Questions {
         if let Some(given_up) =
             given_up.filter(|_| depth > DEEPEST.get() || self.steps.get() > MOST_STEPS.get())
         {
+            // Not all who ask take an unresolved type for the worst case.
+            if let Some(subject) = self.subject.get().filter(|_| !self.has_gap.replace(true)) {
+                let reason = "the types here are too involved to follow, and the step may depend on them";
+                self.gaps.note(Gap::new(subject.place(), reason));
+            }
             return given_up;
         }
         memo.0.borrow_mut().insert(key.clone(), Entry::Open(depth));

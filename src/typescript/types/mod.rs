@@ -45,7 +45,7 @@ pub(crate) use signatures::{Invocation, Signature};
 pub(crate) struct Types<'p> {
     pub(crate) program: &'p Program,
     interner: shape::Interner<'p>,
-    questions: Questions,
+    questions: Questions<'p>,
     tables: Box<Tables<'p>>,
     /// How many structures are being compared, one inside the other.
     comparing: Cell<u32>,
@@ -102,11 +102,11 @@ struct Tables<'p> {
 
 impl<'p> Types<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
-        let (interner, questions, tables, comparing, nesting, notes) = Default::default();
+        let (interner, tables, comparing, nesting, notes) = Default::default();
         Self {
             program,
             interner,
-            questions,
+            questions: Questions::new(&program.gaps),
             tables,
             comparing,
             nesting,

@@ -42,6 +42,7 @@ impl<'p> Types<'p> {
     /// The type that a binding, a pattern, a parameter or a member is declared with. An optional member's or
     /// parameter's is without `undefined`.
     pub(crate) fn declared(&self, node: Node<'p>) -> Type {
+        self.questions.turn_to(node);
         self.ask(&self.tables.declared, node, || self.declare(node))
     }
 

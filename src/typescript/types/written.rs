@@ -16,6 +16,7 @@ const PARSERS: [&str; 10] =
 
 impl<'p> Types<'p> {
     pub(crate) fn written(&self, node: Node<'p>) -> Type {
+        self.questions.turn_to(node);
         self.ask(&self.tables.written, node, || self.read(node))
     }
 
@@ -26,6 +27,7 @@ impl<'p> Types<'p> {
 
     /// A class, interface, alias or enum, as its own body sees it.
     pub(crate) fn own_type(&self, declaration: Node<'p>) -> Type {
+        self.questions.turn_to(declaration);
         let arguments: Vec<_> =
             declaration.type_parameters().map(|it| self.make(Shape::Parameter(it))).collect();
         self.applied(self.parts(declaration)[0], &arguments)
