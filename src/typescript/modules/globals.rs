@@ -8,7 +8,7 @@ use super::{Exporter, paths};
 use crate::text::FilePath;
 use crate::typescript::scopes::{Declaration, ScopeKind};
 use crate::typescript::syntax::is_declaration_file;
-use crate::typescript::syntax::names::name_ranges;
+use crate::typescript::syntax::names::{may_end_with_line_comment, name_ranges};
 use crate::typescript::{Module, Program, Space, Symbol, stdlib};
 use crate::workspace::FileKind;
 
@@ -235,13 +235,9 @@ pub(super) fn declares(text: &str, name: &str) -> bool {
     name_ranges(text, name).any(|it| {
         let whole = &text[..it.start().to_usize()];
         let before = whole.trim_end();
-        let follows_comment = || {
-            whole[before.len()..].contains('\n')
-                && before.rsplit('\n').next().is_some_and(|it| it.contains("//"))
-        };
         before.ends_with([',', '*', '{', '}', '/', '['])
             || DECLARING_WORDS.iter().any(|word| before.ends_with(word))
-            || follows_comment()
+            || may_end_with_line_comment(whole)
     })
 }
 

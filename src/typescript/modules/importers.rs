@@ -8,6 +8,7 @@ use super::paths::{self, folder_of};
 use crate::report::Refusal;
 use crate::text::{FilePath, TextRange, is_word_char, offset, word_ranges};
 use crate::typescript::scopes::Request;
+use crate::typescript::syntax::names::may_end_with_line_comment;
 use crate::typescript::{Module, Program};
 
 /// A request, and the file that makes it.
@@ -136,11 +137,8 @@ fn specifier_between(text: &str, start: usize, end: usize) -> Option<TextRange> 
     let before = text[..start].trim_end();
     let follows_request = before.ends_with(['(', '=', '/'])
         || ["from", "import", "module"].iter().any(|it| before.ends_with(it));
-    // A comment may stand between.
-    let follows_comment = || {
-        text[before.len()..start].contains('\n')
-            && before.rsplit('\n').next().is_some_and(|it| it.contains("//"))
-    };
-    ((follows_request || follows_comment()) && start + 1 < end && !text[start..end].contains('\n'))
-        .then(|| TextRange::new(offset(start + 1), offset(end)))
+    ((follows_request || may_end_with_line_comment(&text[..start]))
+        && start + 1 < end
+        && !text[start..end].contains('\n'))
+    .then(|| TextRange::new(offset(start + 1), offset(end)))
 }

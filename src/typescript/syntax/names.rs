@@ -36,6 +36,12 @@ pub(crate) fn name_ranges<'a>(text: &'a str, name: &'a str) -> impl Iterator<Ite
     })
 }
 
+/// Whether the last thing in `before` may be a `//` comment.
+pub(crate) fn may_end_with_line_comment(before: &str) -> bool {
+    let code = before.trim_end();
+    before[code.len()..].contains('\n') && code.rsplit('\n').next().is_some_and(|it| it.contains("//"))
+}
+
 /// `stem`, numbered if `text` has that name.
 pub(crate) fn unused_name(stem: &str, text: &str) -> String {
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
