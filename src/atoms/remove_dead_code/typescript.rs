@@ -9,8 +9,9 @@ use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::RemoveDeadCode;
 use crate::report::{Code, Grade, Refusal};
 use crate::text::TextRange;
-use crate::typescript::references::Subject;
+use crate::typescript::references::{self, Subject};
 use crate::typescript::syntax::{Node, Spanned, layout};
+use crate::typescript::types::prototypes;
 use crate::typescript::{Space, Symbol};
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -> Result<(), Refusal> {
@@ -41,13 +42,22 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
             .at(first.place());
         return Err(uses.take(9).fold(refusal, |refusal, it| refusal.related(it.place(), "and here")));
     }
+    if matches!(subject, Subject::Variable(..)) {
+        for mention in references::evaluated_mentions(cx.program, module, subject.name()) {
+            let text = Node::around(module, mention);
+            let reason = Grade::Uncertain("this text may be run as code".to_owned());
+            if !parts.iter().any(|it| it.holds(text)) && cx.decide(module.place(mention), &reason) {
+                return Err(refusal(Code::StillUsed, text, "runs it; remove that first"));
+            }
+        }
+    }
     let is_default = parts
         .iter()
         .copied()
         .chain(users.exports.iter().map(|it| it.parent()))
         .find(|it| it.kind().as_export_default_declaration().is_some());
     if let Some(export) = is_default
-        .filter(|_| cx.program.requesters(std::slice::from_ref(module.path())).is_ok_and(|it| it.is_empty()))
+        && cx.program.requesters(std::slice::from_ref(module.path()))?.is_empty()
     {
         let reason = Grade::Uncertain(
             "no file imports this one, so a tool or a framework may load its default export".to_owned(),
@@ -74,7 +84,8 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
             !footprint.may_be_skipped()
         })
     };
-    if let Some(part) = declarations.iter().filter(|it| !it.is_function()).find(has_effect) {
+    if let Some(part) = declarations.iter().filter(|it| !it.is_function() && !it.is_target()).find(has_effect)
+    {
         let problem = "does something when it is defined, by a decorator, a static member or its base; remove that first";
         return Err(refusal(Code::RepeatedEffect, *part, problem));
     }
@@ -113,6 +124,9 @@ fn declarations_of(subject: Subject<'_>) -> Vec<Node<'_>> {
         Subject::Variable(symbol, space) => own_declarations(symbol, space),
         Subject::Member(module, range) => {
             let member = Node::around(module, range).parent();
+            if member.is_target() {
+                return prototypes::extended_by(member).map(|_| member).into_iter().collect();
+            }
             let is_same = |it: &Node<'_>| {
                 it.is_static() == member.is_static()
                     && it.member_name().is_some_and(|it| it.0 == subject.name())
@@ -128,8 +142,11 @@ fn own_declarations(symbol: Symbol<'_>, space: Space) -> Vec<Node<'_>> {
 }
 
 fn kind_of(declaration: Node<'_>) -> Option<Kind> {
+    let assignment =
+        declaration.parent().kind().as_assignment_expression().filter(|_| declaration.is_target());
     let value = declaration
         .initializer()
+        .or(assignment.map(|it| declaration.of(&it.right)))
         .filter(|_| declaration.binder().is_none_or(|it| !it.is_parameter()))
         .map_or(declaration, Node::unwrapped);
     match value.kind() {
@@ -141,11 +158,12 @@ fn kind_of(declaration: Node<'_>) -> Option<Kind> {
 /// The statement or the member that holds nothing but the declaration.
 fn part_of(declaration: Node<'_>) -> Result<Node<'_>, Refusal> {
     let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1)
-        && !declaration.is_expression();
+        && (!declaration.is_expression() || declaration.is_target());
     let part = declaration
         .upward()
         .take(3)
-        .find(|it| it.is_listed() || matches!(it.parent().kind(), AstKind::ClassBody(_)));
+        .find(|it| it.is_listed() || matches!(it.parent().kind(), AstKind::ClassBody(_)))
+        .filter(|it| !declaration.is_target() || it.kind().as_expression_statement().is_some());
     part.filter(|_| is_alone).ok_or_else(|| {
         refusal(
             Code::NotApplicable,

@@ -3,11 +3,12 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Class, Expression};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::{Form, Reference, References};
-use crate::text::TextRange;
+use super::{Form, Reference, References, evaluated_mentions, foreign_callee};
+use crate::text::{TextRange, TextSize, word_ranges};
 use crate::typescript::scopes::{Occurrence, Role};
-use crate::typescript::syntax::{Spanned, nodes};
+use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 /// Exports that a framework looks up by name, for each package that brings one.
@@ -47,6 +48,10 @@ pub(crate) fn exposures<'p>(
             module.scopes.occurrences_in(module.scopes.scope(symbol.scope()).range).iter().filter(is_eval);
         seen.extend(calls.map(|it| (module, it.range, "`eval` can see the variable by its name".to_owned())));
     }
+    if program.is_global(symbol) {
+        let texts = evaluated_mentions(program, module, name).into_iter();
+        seen.extend(texts.map(|it| (module, it, "this text may be run as code".to_owned())));
+    }
     if let Some(package) = framework_knowing(program, symbol) {
         seen.push((module, symbol.place().range, format!("{package} looks up an export called `{name}`")));
     }
@@ -61,7 +66,9 @@ pub(crate) fn exposures<'p>(
         let is_class = class.is_some();
         seen.par_extend(found.sites.par_chunk_by(|a, b| a.module == b.module).flat_map_iter(|sites| {
             let logs = !sites[0].module.occurrences_spelling(&["console"]).is_empty();
-            sites.iter().filter_map(move |it| Some((it.module, shown_at(it, is_class, logs)?, reason())))
+            sites
+                .iter()
+                .filter_map(move |it| Some((it.module, shown_at(program, it, is_class, logs)?, reason())))
         }));
         let mut reads = class.map(|it| own_name_reads(program, module, it)).unwrap_or_default();
         reads.extend(found.sites.iter().filter(|_| is_class).flat_map(name_reads_near_instance));
@@ -97,40 +104,47 @@ fn names_a_function(declaration: AstKind<'_>) -> bool {
 }
 
 /// `f.name`, and `console.log(f)` or of an instance.
-fn shown_at(site: &Reference<'_>, is_class: bool, file_logs: bool) -> Option<TextRange> {
+fn shown_at<'p>(
+    program: &'p Program,
+    site: &Reference<'p>,
+    is_class: bool,
+    file_logs: bool,
+) -> Option<TextRange> {
     let module = site.module;
-    let after = &module.source.text()[site.range.end().to_usize()..];
-    let may_show = after.starts_with(".name") || file_logs;
-    if !may_show
+    if !(file_logs || may_read_name(module, site.range.end()))
         || !matches!(site.form, Form::Name | Form::Member)
         || site.occurrence().is_some_and(|it| it.role != Role::Read)
     {
         return None;
     }
-    let mut value = module.node_at(site.range);
-    if site.form == Form::Member {
-        value = module.parent(value.node_id());
-    }
-    match module.parent(module.with_wrappers(value.node_id()).node_id()) {
-        AstKind::StaticMemberExpression(it) if it.property.name == "name" => Some(it.property.range()),
-        AstKind::NewExpression(it) if is_class && it.callee.range() == value.range() => {
-            let holder = module
-                .parent(it.node_id())
-                .as_variable_declarator()
-                .and_then(|it| it.id.get_binding_identifier());
-            let reads =
-                holder.and_then(|it| module.declared_by(it)).into_iter().flat_map(Symbol::occurrences);
-            let mut values = reads.map(|it| module.node(it.node)).chain([AstKind::NewExpression(it)]);
-            values.find(|it| is_logged(module, *it)).map(Spanned::range)
+    let value = value_of(site);
+    let is_logged = |it: &Node<'p>| {
+        it.wrapped().passed().is_some_and(|it| foreign_callee(program, it.0).starts_with("console."))
+    };
+    match value.called().filter(|it| is_class && it.kind().as_new_expression().is_some()) {
+        Some(instance) => {
+            let holder = instance.wrapped().parent().binder().and_then(|it| it.variable());
+            holder.into_iter().flat_map(Symbol::uses).chain([instance]).find(is_logged).map(Spanned::range)
         }
-        _ => is_logged(module, value).then(|| value.range()),
+        None => name_read_of(value).or_else(|| is_logged(&value).then(|| value.range())),
     }
 }
 
-fn is_logged(module: &Module, value: AstKind<'_>) -> bool {
-    let call =
-        module.parent(value.node_id()).as_call_expression().filter(|it| it.callee.range() != value.range());
-    call.and_then(|it| nodes::dotted_name(&it.callee)).is_some_and(|it| it.starts_with("console."))
+fn value_of<'p>(site: &Reference<'p>) -> Node<'p> {
+    let word = Node::around(site.module, site.range);
+    if site.form == Form::Member { word.parent() } else { word }
+}
+
+/// `name` in `value.name`.
+fn name_read_of(value: Node<'_>) -> Option<TextRange> {
+    value.wrapped().accessed().filter(|it| it.name == Some("name")).map(|it| it.key.range())
+}
+
+/// Whether the text from `at` on leaves it open that `.name` comes next. This only spares the parsing of most files.
+fn may_read_name(module: &Module, at: TextSize) -> bool {
+    let rest = &module.source.text()[at.to_usize()..];
+    let next = rest.trim_start_matches(|it: char| it.is_whitespace() || ")!?.['\"".contains(it));
+    ["name", "/", "as", "satisfies"].iter().any(|it| next.starts_with(it))
 }
 
 /// `this.constructor.name` and its kin, in the class and in those that it extends.
@@ -148,8 +162,9 @@ fn own_name_reads<'p>(
             .filter(|it| it.module.path().is_in_project())?;
         Some((symbol.module, symbol.nodes(Space::VALUE).find_map(AstKind::as_class)?))
     };
-    let mut found = Vec::new();
-    for (module, class) in std::iter::successors(Some((module, class)), base).take(64) {
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    let classes = std::iter::successors(Some((module, class)), base);
+    for (module, class) in classes.take_while(|it| seen.insert((it.0, it.1.node_id()))) {
         for read in module.descendants(class.node_id()).filter_map(AstKind::as_static_member_expression) {
             let is_static = || {
                 module
@@ -160,7 +175,9 @@ fn own_name_reads<'p>(
             let is_class = match read.object.get_inner_expression() {
                 Expression::NewTarget(_) => true,
                 Expression::ThisExpression(_) => is_static(),
-                other => nodes::dotted_name(other).as_deref() == Some("this.constructor"),
+                other => Node::new(module, other.node_id())
+                    .access()
+                    .is_some_and(|it| it.name == Some("constructor") && it.object.unwrapped().is_this()),
             };
             found.extend((is_class && read.property.name == "name").then(|| (module, read.property.range())));
         }
@@ -170,17 +187,15 @@ fn own_name_reads<'p>(
 
 /// `a.constructor.name` in a file that makes an instance.
 fn name_reads_near_instance<'p>(site: &Reference<'p>) -> Vec<(&'p Module, TextRange)> {
-    let (module, text) = (site.module, site.module.source.text());
-    if !text[..site.range.start().to_usize()].ends_with("new ") || !text.contains("constructor") {
+    let module = site.module;
+    if !word_ranges(module.source.text(), "constructor").any(|it| may_read_name(module, it.end()))
+        || value_of(site).called().is_none_or(|it| it.kind().as_new_expression().is_none())
+    {
         return Vec::new();
     }
-    let reads = module.nodes().iter().filter_map(|it| it.kind().as_static_member_expression());
-    let is_of_constructor = |object: &Expression<'_>| {
-        matches!(object.get_inner_expression(), Expression::StaticMemberExpression(it)
-            if it.property.name == "constructor" && !matches!(it.object, Expression::ThisExpression(_)))
+    let is_constructor = |it: &Node<'p>| {
+        it.access().is_some_and(|it| it.name == Some("constructor") && !it.object.unwrapped().is_this())
     };
-    reads
-        .filter(|it| it.property.name == "name" && is_of_constructor(&it.object))
-        .map(|it| (module, it.property.range()))
-        .collect()
+    let nodes = module.nodes().iter().map(|it| Node::new(module, it.id()));
+    nodes.filter(is_constructor).filter_map(name_read_of).map(|it| (module, it)).collect()
 }

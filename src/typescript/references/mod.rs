@@ -4,6 +4,7 @@
 mod comments;
 mod components;
 mod exposure;
+mod foreign;
 pub(crate) mod members;
 mod names;
 pub(crate) mod namespaces;
@@ -11,6 +12,7 @@ mod subject;
 mod variants;
 
 pub(crate) use exposure::exposures;
+pub(crate) use foreign::{evaluated_mentions, foreign_callee, foreign_name};
 pub(crate) use subject::{Subject, qualifier_of};
 
 use super::modules::Exporter;

@@ -1,7 +1,7 @@
 //! Which symbol a name in a plan, or a position in an editor, stands for.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{AssignmentTarget, Expression, PropertyKey};
+use oxc_ast::ast::{AssignmentTarget, PropertyKey};
 use oxc_semantic::SymbolFlags;
 use oxc_syntax::identifier::is_identifier_part;
 
@@ -10,7 +10,8 @@ use crate::text::{TextLen, TextRange, TextSize, offset};
 use crate::typescript::modules::{Exporter, Meaning};
 use crate::typescript::scopes::{Export, Exported, Imported};
 use crate::typescript::syntax::names::name_ranges;
-use crate::typescript::syntax::{Spanned, nodes};
+use crate::typescript::syntax::{Node, Spanned, nodes};
+use crate::typescript::types::prototypes;
 use crate::typescript::{Module, Program, Space, Symbol};
 
 /// A symbol where its name is given: imports that keep the name have been followed.
@@ -172,13 +173,9 @@ impl<'p> Subject<'p> {
                 _ => {}
             }
         }
-        let before =
-            &scopes.occurrences[..scopes.occurrences.partition_point(|it| it.range.start() < word.start())];
-        let chain = before
-            .iter()
-            .rev()
-            .take(8)
-            .find_map(|it| Some((it, scopes.members_after(it).iter().position(|it| *it == word)?)));
+        let chain = scopes
+            .occurrence_reaching(word)
+            .and_then(|it| Some((it, scopes.members_after(it).iter().position(|it| *it == word)?)));
         let in_namespace = chain.and_then(|(start, index)| {
             member(*program.meanings_along(module, start).get(index)?, module.space_of_member(start, index))
         });
@@ -245,6 +242,15 @@ impl PartialEq for Subject<'_> {
 /// The names of the definitions around `range`, outermost first. A constructor counts only for its own variables.
 pub(crate) fn qualifier_of(module: &Module, range: TextRange) -> Vec<&str> {
     let path = module.path_to(range);
+    if let Some(constructor) = path
+        .last()
+        .map(|it| Node::new(module, it.node_id()).parent())
+        .filter(|it| it.member_name().is_some_and(|it| it.1 == range))
+        .and_then(prototypes::declared_for)
+    {
+        let name = constructor.place().range;
+        return [qualifier_of(module, name), vec![module.text(name)]].concat();
+    }
     let is_property = path.iter().rev().take(3).any(|it| match it {
         AstKind::FormalParameter(it) => it.has_modifier(),
         _ => assigned_property(module, *it) == Some(range),
@@ -306,6 +312,12 @@ fn declared<'p>(
     found.extend(symbols.flat_map(subjects));
     let members = module.nodes().iter().filter_map(|it| member_name(module, it.kind()));
     let members: Vec<_> = members.filter(|it| module.text(*it) == name).collect();
+    // `Meter.start` is the member of a constructor function, rather than the parameter that fills it.
+    let constructors =
+        members.iter().filter_map(|&it| prototypes::declared_for(Node::around(module, it).parent()));
+    for constructor in constructors.filter_map(prototypes::constructor_of).filter(|_| qualifier.is_some()) {
+        found.retain(|it| !matches!(it.1, Subject::Variable(symbol, _) if symbol.frame() == constructor));
+    }
     // A key of an object literal is more often a use of a member than the member.
     let is_literal_key = |range: &TextRange| {
         matches!(module.parent(module.node_at(*range).node_id()), AstKind::ObjectProperty(_))
@@ -375,13 +387,14 @@ fn key_name(node: AstKind<'_>) -> Option<TextRange> {
     }
 }
 
-/// `name` in `this.name = value`, which declares it in JavaScript.
+/// `name` in `this.name = value`, which declares it in JavaScript, and in `X.prototype.name = value`.
 fn assigned_property(module: &Module, node: AstKind<'_>) -> Option<TextRange> {
     let AssignmentTarget::StaticMemberExpression(target) = &node.as_assignment_expression()?.left else {
         return None;
     };
-    (module.is_javascript() && matches!(target.object, Expression::ThisExpression(_)))
-        .then(|| target.property.range())
+    let target_node = Node::new(module, target.node_id());
+    let is_on_this = module.is_javascript() && target_node.of(&target.object).bare().is_this();
+    (is_on_this || prototypes::extended_by(target_node).is_some()).then(|| target.property.range())
 }
 
 fn not_found(module: &Module, name: &str, last: &str) -> Refusal {

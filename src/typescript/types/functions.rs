@@ -110,7 +110,9 @@ impl<'p> Types<'p> {
             let class = holder.parent().parent();
             return self.make(if holder.is_static() { Shape::Class(class) } else { Shape::Parameter(class) });
         }
-        let expected = self.expected_signature(holder).and_then(|it| self.this_parameter(&it.ok()?));
+        let expected = self
+            .prototype_this(holder)
+            .or_else(|| self.this_parameter(&self.expected_signature(holder)?.ok()?));
         expected.unwrap_or_else(|| match holder.parent().kind() {
             AstKind::ObjectProperty(_) => {
                 let literal = holder.parent().parent();

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::shape::{Name, Shape};
 use super::signatures::Invocation;
 use super::{Node, Type, Types};
+use crate::typescript::effects::callees;
 
 #[derive(Default)]
 pub(crate) struct Members<'p> {
@@ -48,10 +49,19 @@ impl<'p> Types<'p> {
                     None => members.unnamed.push(node),
                 }
             }
-            if owner.module.is_javascript() && !is_static && matches!(owner.kind(), AstKind::Class(_)) {
-                let assigned = owner.descendants().filter(|it| is_assigned_to_this(*it, owner));
+            if owner.module.is_javascript() && !is_static {
+                let class = owner.kind().as_class().map(|_| owner);
+                let own = class
+                    .into_iter()
+                    .flat_map(Node::descendants)
+                    .filter(|it| is_assigned_to_this(*it, owner));
+                let assigned = self.assigned_members(owner).into_iter().chain(own);
                 for (node, (name, _)) in assigned.filter_map(|it| Some((it, it.member_name()?))) {
-                    if members.named(&name).first().is_none_or(|it| it.receiver().is_some()) {
+                    if members
+                        .named(&name)
+                        .first()
+                        .is_none_or(|it| it.receiver().is_some() || it.parent() == node.parent())
+                    {
                         members.add(name.into(), node);
                     }
                 }
@@ -69,6 +79,7 @@ impl<'p> Types<'p> {
             AstKind::Class(it) if it.heritage.is_some() => {
                 vec![self.ask(&self.tables.base_classes, declaration, || self.base_class(declaration))]
             }
+            AstKind::Function(_) => self.prototype_bases(declaration),
             _ => Vec::new(),
         }
     }
@@ -114,8 +125,8 @@ impl<'p> Types<'p> {
     }
 
     pub(super) fn computed_name(&self, key: Node<'p>) -> Option<Name> {
-        if key.text().starts_with("Symbol.") {
-            return Some(format!("[{}]", key.text()).into());
+        if let Some(path) = callees::global_path(key).filter(|it| it.starts_with("Symbol.")) {
+            return Some(format!("[{path}]").into());
         }
         match self.resolve(self.of_node(key)) {
             Type::SYMBOL => Some(format!("[{}]", key.last_name()?).into()),
@@ -168,9 +179,7 @@ fn with_parameter_properties(element: &ClassElement<'_>) -> Vec<oxc_semantic::No
 
 /// In JavaScript, `this.name = value` declares a member.
 fn is_assigned_to_this<'p>(node: Node<'p>, class: Node<'p>) -> bool {
-    node.kind()
-        .as_static_member_expression()
-        .is_some_and(|it| matches!(it.object, oxc_ast::ast::Expression::ThisExpression(_)))
+    node.kind().as_static_member_expression().is_some_and(|it| node.of(&it.object).bare().is_this())
         && node.parent().kind().as_assignment_expression().is_some_and(|it| it.left.node_id() == node.id)
         && super::functions::this_holder(node)
             .is_some_and(|it| !it.is_static() && it.parent().parent() == class)

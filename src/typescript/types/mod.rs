@@ -19,6 +19,7 @@ mod names;
 mod narrowing;
 mod print;
 mod properties;
+pub(crate) mod prototypes;
 mod relation;
 mod resolve;
 mod shape;

@@ -257,6 +257,12 @@ impl<'p> Types<'p> {
                     }
                     _ => apparent(),
                 },
+                Shape::Function(node, _)
+                    if name == "prototype"
+                        && let Some(instance) = self.constructed_by(*node) =>
+                {
+                    Lookup::known(instance)
+                }
                 Shape::Function(node, _) => {
                     self.expando(*node, name).map_or_else(apparent, |it| self.one_of(&[it], &Rc::from([])))
                 }

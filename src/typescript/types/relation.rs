@@ -4,11 +4,14 @@ use super::properties::Lookup;
 use super::shape::{Arity, Element, Mutability, Shape, Value};
 use super::signatures::{Invocation, Signature};
 use super::{Type, Types};
+use crate::analysis::Limit;
 
-/// How deep structures are compared before the rest is taken to fit.
-const DEEPEST: u32 = 4;
+/// How deep structures are compared. The rest may or may not fit.
+const DEEPEST: Limit = Limit::new(5);
 /// Type arguments can grow without end.
-const MOST_NESTED: u32 = 60;
+const MOST_NESTED: Limit = Limit::new(60);
+/// Of the keys of two objects. With more, their tags are not known to differ.
+const MOST_PAIRS: Limit = Limit::new(4000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
@@ -55,7 +58,7 @@ impl<'p> Types<'p> {
             (Shape::Any(_), _) => (target != Type::NEVER).into(),
             (Shape::Literal(own), Shape::Literal(other)) => self.same_value(&own.value, &other.value).into(),
             _ if source == target => Verdict::Yes,
-            _ if self.nesting.get() > MOST_NESTED => Verdict::Maybe,
+            _ if self.nesting.get() as usize > MOST_NESTED.get() => Verdict::Maybe,
             _ => self.tables.relations.assuming((source, target), Verdict::Yes, || {
                 self.nesting.set(self.nesting.get() + 1);
                 let verdict = self.relate(source, target);
@@ -79,13 +82,15 @@ impl<'p> Types<'p> {
             (!all.is_empty() && all.iter().all(|&it| self.literal_of(it).is_some())).then_some(all)
         };
         let (Some(ours), Some(theirs)) = (self.keys(left), self.keys(right)) else { return false };
-        ours.iter().filter(|it| ours.len() * theirs.len() < 4000 && theirs.contains(it)).any(|name| {
-            tags(left, name).zip(tags(right, name)).is_some_and(|(ours, theirs)| {
-                !ours
-                    .iter()
-                    .any(|&one| theirs.iter().any(|&other| self.assignable(one, other) != Verdict::No))
-            })
-        })
+        ours.iter().filter(|it| ours.len() * theirs.len() < MOST_PAIRS.get() && theirs.contains(it)).any(
+            |name| {
+                tags(left, name).zip(tags(right, name)).is_some_and(|(ours, theirs)| {
+                    !ours
+                        .iter()
+                        .any(|&one| theirs.iter().any(|&other| self.assignable(one, other) != Verdict::No))
+                })
+            },
+        )
     }
 
     fn same_value(&self, own: &Value<'p>, other: &Value<'p>) -> bool {
@@ -263,8 +268,8 @@ impl<'p> Types<'p> {
             return Verdict::No;
         }
         let depth = self.comparing.get();
-        if depth >= DEEPEST {
-            return verdict;
+        if depth as usize >= DEEPEST.get() {
+            return verdict.min(Verdict::Maybe);
         }
         self.comparing.set(depth + 1);
         // Data first: it is cheaper than methods, and more often differs.

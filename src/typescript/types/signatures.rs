@@ -70,6 +70,9 @@ impl<'p> Types<'p> {
             {
                 [Signature::of(*node, bindings.clone())].into()
             }
+            Shape::Function(node, _) if self.constructed_by(*node).is_some() => {
+                self.constructors(*node).into()
+            }
             Shape::Object(node, bindings) => declared(*node, bindings.clone()).into(),
             Shape::Instance(node, arguments) => {
                 let parts = self.parts(*node);

@@ -56,7 +56,7 @@ impl<'p> Types<'p> {
         }
         let arguments = bound.into_iter().map(|it| it.1).collect();
         match declaration.kind() {
-            AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) => {
+            AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) | AstKind::Function(_) => {
                 self.make(Shape::Instance(declaration, arguments))
             }
             AstKind::TSTypeAliasDeclaration(_) | AstKind::TSEnumDeclaration(_) => {

@@ -5,6 +5,7 @@ use oxc_ast::AstKind;
 use super::lists::{Edits, Item, Piece};
 use super::order::{Order, Slot};
 use super::reach::Call;
+use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::text::{TextRange, TextSize};
@@ -12,6 +13,7 @@ use crate::typescript::Spanned;
 use crate::typescript::effects::{Effects, LeadUp};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, names};
+use crate::typescript::types::{Shape, Types};
 
 pub(super) fn rewrite<'p>(
     cx: &Context<'p>,
@@ -23,7 +25,13 @@ pub(super) fn rewrite<'p>(
     let mut taken = String::new();
     for &call in calls {
         let arguments = call.arguments();
-        let Some(passed) = arrangement(order, call, &arguments)? else { continue };
+        let Some(passed) = arrangement(order, call, &arguments)? else {
+            if let Some(spread) = overlong_spread(&cx.types, order, &arguments) {
+                let reason = "this may spread an argument that the new parameter would catch";
+                cx.program.gaps.note(Gap::new(spread.place(), reason));
+            }
+            continue;
+        };
         let held = hold_overtaken(&effects, edits, (&order.old_names, &mut taken), &arguments, &passed)?;
         let (module, all) =
             (call.node.module, if call.skipped == 0 { arguments } else { call.node.arguments() });
@@ -58,6 +66,16 @@ pub(super) fn rewrite<'p>(
     Ok(())
 }
 
+/// A spread whose type does not keep it within the old parameters, where new ones follow those.
+fn overlong_spread<'p>(types: &Types<'p>, order: &Order<'_>, arguments: &[Node<'p>]) -> Option<Node<'p>> {
+    let is_open = |it: &Node<'p>| {
+        it.kind().as_spread_element().is_some_and(|spread| {
+            !matches!(types.shape(types.resolve(types.of_node(it.of(&spread.argument)))), Shape::Tuple(..))
+        })
+    };
+    arguments.iter().copied().filter(|_| order.is_compatible()).find(is_open)
+}
+
 /// `None` if the call stays as it is.
 fn arrangement<'s>(
     order: &Order<'s>,
@@ -71,12 +89,13 @@ fn arrangement<'s>(
     // The positions from the spread on must end the new list as they ended the old one.
     let tail: Vec<_> = (first..order.old_count()).map(Slot::Kept).collect();
     let spread = arguments[first];
-    let is_own_rest = spread.children().next().and_then(|it| it.symbol()?.binder()).is_some_and(|it| {
-        it.is_rest
-            && first == 0
-            && super::reach::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
-                == call.node.callee().and_then(Node::last_name)
-    });
+    let is_own_rest =
+        spread.children().next().and_then(|it| it.unwrapped().symbol()?.binder()).is_some_and(|it| {
+            it.is_rest
+                && first == 0
+                && super::reach::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
+                    == call.node.callee().and_then(Node::last_name)
+        });
     if order.is_compatible() || is_own_rest {
         return Ok(None);
     } else if !order.slots.ends_with(&tail) || order.drops_rest {

@@ -6,9 +6,11 @@ use super::lists::{Edits, Piece};
 use super::order::{Order, Slot};
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Refusal};
+use crate::typescript::references::foreign_callee;
+use crate::typescript::references::members::is_same_reference;
 use crate::typescript::syntax::{Node, names};
-use crate::typescript::types::{Arity, Invocation, Types};
-use crate::typescript::{Spanned, stdlib};
+use crate::typescript::types::{Arity, Invocation, Signature, Type, Types};
+use crate::typescript::{Spanned, Symbol, stdlib};
 
 pub(super) fn adapt<'p>(
     cx: &mut Context<'p>,
@@ -22,7 +24,7 @@ pub(super) fn adapt<'p>(
         AstKind::TaggedTemplateExpression(_) => Some(holder.operands().len()),
         _ => count_given(&cx.types, value),
     };
-    if given.map_or(order.is_compatible(), |it| (0..=it).all(|count| order.suits(count))) {
+    if given.is_some_and(|it| (0..=it).all(|count| order.suits(count))) {
         return Ok(());
     }
     let can_wrap = given.is_some()
@@ -32,6 +34,9 @@ pub(super) fn adapt<'p>(
     let reason = match can_wrap {
         true => {
             "it is called from here on with the old parameters; a wrapper would have them, but is another function"
+        }
+        false if order.is_compatible() => {
+            "it is used as a value, and may be given an argument that the new parameter would catch"
         }
         false => "it is used as a value, and may be called with the old parameters",
     };
@@ -71,10 +76,10 @@ pub(super) fn adapt<'p>(
     };
     let is_operand = matches!(holder.kind(), AstKind::LogicalExpression(_));
     let (open, close) = if is_operand { ("(", ")") } else { ("", "") };
-    let bound = value
-        .callee()
-        .and_then(Node::receiver)
-        .filter(|it| it.receiver().map(Node::text) == value.arguments().first().map(|it| it.text()));
+    let this = value.bare().arguments().first().copied();
+    let bound = value.bare().callee().and_then(|it| it.bare().receiver()).filter(|it| {
+        it.bare().receiver().zip(this).is_some_and(|(object, this)| is_same_reference(object, this))
+    });
     // The type of what `reduce` gathers came from the function's first parameter.
     let is_reducer =
         value.passed().and_then(|it| it.0.callee()?.last_name()).is_some_and(|it| it.starts_with("reduce"));
@@ -97,57 +102,59 @@ pub(super) fn adapt<'p>(
     Ok(())
 }
 
-/// The most arguments that the place of a function says it will be given. `None` if that is open.
+/// The most arguments that a function in this place will be given, there or where it is passed on. `None` if that is
+/// open.
 fn count_given<'p>(types: &Types<'p>, value: Node<'p>) -> Option<usize> {
-    if let Some((call, 0)) = value
-        .passed()
-        .filter(|it| it.0.callee().is_some_and(|it| matches!(it.text(), "setTimeout" | "setInterval")))
-    {
-        return Some(call.arguments().len().saturating_sub(2));
+    let (mut most, mut places, mut done) = (0, vec![value], 0);
+    while let Some(&place) = places.get(done) {
+        done += 1;
+        let timer = place.passed().filter(|&(call, index)| {
+            index == 0 && matches!(foreign_callee(types.program, call).as_str(), "setTimeout" | "setInterval")
+        });
+        most = most.max(match timer {
+            Some((call, _)) => call.arguments().len().saturating_sub(2),
+            // A place that takes its type from the function itself tells nothing.
+            None => most_arguments(types, types.expected(place)?)?,
+        });
+        let uses = receiving_parameter(types, place).into_iter().flat_map(Symbol::uses).map(Node::wrapped);
+        let onward: Vec<_> = uses.filter(|it| it.passed().is_some() && !places.contains(it)).collect();
+        places.extend(onward);
     }
-    // A place that takes its type from the function itself tells nothing.
-    let options = types.alternatives(types.upper_bound(types.expected(value)?));
+    Some(most)
+}
+
+/// How many arguments a function of this type may be called with. `None` if that is open.
+pub(super) fn most_arguments(types: &Types<'_>, function: Type) -> Option<usize> {
+    let options = types.alternatives(types.upper_bound(function));
     let signatures: Vec<_> =
         options.iter().flat_map(|&it| types.signatures(it, Invocation::Call).to_vec()).collect();
     let lists: Vec<_> = signatures.iter().map(|it| types.parameters(it)).collect();
     lists.iter().flatten().all(|it| it.arity != Arity::Rest).then(|| lists.iter().map(Vec::len).max())?
 }
 
+/// The parameter that an argument goes to, in a function whose code can be read.
+fn receiving_parameter<'p>(types: &Types<'p>, argument: Node<'p>) -> Option<Symbol<'p>> {
+    let (call, index) = argument.passed()?;
+    let function = types.called_signature(call)?.node.callable().filter(|it| it.body.is_some())?;
+    function.binders().get(index).filter(|it| !it.is_rest)?.variable()
+}
+
 /// Whether the function that gets the value only calls it: it neither compares nor keeps it, and passes no `this`.
-fn is_only_called<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
-    let Some((call, index)) = value.passed() else { return false };
+fn is_only_called<'p>(types: &Types<'p>, argument: Node<'p>) -> bool {
+    let (Some((call, index)), value) = (argument.passed(), argument.bare()) else { return false };
     let is_steady = value.symbol().is_some_and(|it| !it.is_reassigned())
         || value.callee().is_some()
-        || value.receiver().is_some_and(|it| it.symbol().is_some_and(|it| it.import().is_some()));
-    is_steady
-        && types.called_signature(call).is_some_and(|callee| {
-            if stdlib::is_standard(callee.node.module) {
-                let has_this = call.arguments().len() > index + 1
-                    && !matches!(
-                        call.callee().and_then(Node::last_name),
-                        Some("reduce" | "reduceRight" | "then" | "setTimeout" | "setInterval")
-                    );
-                return !has_this
-                    && !call.callee().and_then(Node::last_name).is_some_and(|it| {
-                        it.contains("Listener")
-                            || matches!(
-                                it,
-                                "add"
-                                    | "set"
-                                    | "push"
-                                    | "has"
-                                    | "delete"
-                                    | "includes"
-                                    | "indexOf"
-                                    | "unshift"
-                            )
-                    });
-            }
-            let parameter = callee
-                .node
-                .callable()
-                .filter(|it| it.body.is_some())
-                .and_then(|it| it.binders().get(index).filter(|it| !it.is_rest)?.variable());
-            parameter.is_some_and(|it| it.uses().all(|it| it.called().is_some()))
-        })
+        || value.receiver().is_some_and(|it| it.bare().symbol().is_some_and(|it| it.import().is_some()));
+    let Some(callee) = types.called_signature(call).filter(|_| is_steady) else { return false };
+    if !stdlib::is_standard(callee.node.module) {
+        return receiving_parameter(types, argument)
+            .is_some_and(|it| it.uses().all(|it| it.called().is_some()));
+    }
+    let name = call.callee().and_then(Node::last_name).unwrap_or_default();
+    let has_this = call.arguments().len() > index + 1
+        && !matches!(name, "reduce" | "reduceRight" | "then" | "setTimeout" | "setInterval");
+    // A list or a set takes a function as it takes any element: by a type parameter.
+    let declared = types.parameter_at(&types.parameters(&Signature::of(callee.node, [].into())), index);
+    let is_element = declared.is_none_or(|it| types.is_generic(types.resolve(it)) || types.is_top(it));
+    !has_this && !is_element && !name.contains("Listener")
 }

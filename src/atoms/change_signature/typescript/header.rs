@@ -1,6 +1,7 @@
 //! The new parameters of one function or signature.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::TSType;
 
 use super::documentation;
 use super::lists::{Edits, Item, Piece};
@@ -8,9 +9,9 @@ use super::order::{self, Order, Parameter, Slot};
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal};
-use crate::text::{TextRange, mentions};
+use crate::text::TextRange;
 use crate::typescript::effects::Effects;
-use crate::typescript::references::members::Family;
+use crate::typescript::references::members::{Family, Risk};
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Invocation, Type, Types};
 use crate::typescript::{Space, Spanned};
@@ -210,12 +211,18 @@ fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Ref
     let uses = rest.node.binder().and_then(|it| it.variable()).map(|it| it.uses().collect::<Vec<_>>());
     let own_name = super::reach::name_of(function).map(|it| function.module.text(it));
     let is_handed_on = |it: &Node<'_>| {
-        it.parent()
+        it.wrapped()
+            .parent()
             .passed()
             .is_some_and(|(call, index)| index == 0 && call.callee().and_then(Node::last_name) == own_name)
     };
-    let is_loose = rest.node.annotation().is_none_or(|it| {
-        ["any[]", "unknown[]", "Parameters<"].iter().any(|start| function.module.text(it).starts_with(start))
+    let is_loose = rest.node.annotation().is_none_or(|it| match it.without_parenthesized() {
+        TSType::TSArrayType(list) => matches!(
+            list.element_type.without_parenthesized(),
+            TSType::TSAnyKeyword(_) | TSType::TSUnknownKeyword(_)
+        ),
+        TSType::TSTypeReference(it) => function.module.text(&it.type_name) == "Parameters",
+        _ => false,
     });
     if order::parameters(function).len() == 1
         && is_loose
@@ -282,14 +289,15 @@ fn require_unused<'p>(
         }
     }
     // Calls would infer `unknown` for it.
-    let result =
-        function.header().and_then(|it| it.result).map(|it| function.module.text(it)).unwrap_or_default();
+    let result = function.header().and_then(|it| it.result).map(|it| function.to(it.node_id()));
+    let mentions =
+        |code: Node<'p>, name: &str| code.descendants().any(|it| it.is_name() && it.text() == name);
     for name in
         function.type_parameters().filter_map(|it| Some(it.kind().as_ts_type_parameter()?.name.name.as_str()))
     {
-        if mentions(result, name)
-            && mentions(gone.node.text(), name)
-            && !old.iter().any(|it| stays(it.node) && mentions(it.node.text(), name))
+        if result.is_some_and(|it| mentions(it, name))
+            && mentions(gone.node, name)
+            && !old.iter().any(|it| stays(it.node) && mentions(it.node, name))
         {
             return used(
                 gone.node.place(),
@@ -309,11 +317,13 @@ fn require_unused<'p>(
 
 /// Whether a read is itself an argument that goes, of a recursive call or of one through `super`.
 fn is_dropped_argument(read: Node<'_>, function: Node<'_>, slots: &[Slot<'_>]) -> bool {
-    let Some((callee, index)) = read.passed().and_then(|(call, index)| Some((call.callee()?, index))) else {
+    let Some((callee, index)) =
+        read.wrapped().passed().and_then(|(call, index)| Some((call.callee()?.unwrapped(), index)))
+    else {
         return false;
     };
     let own = super::reach::name_of(function).map(|it| function.module.text(it));
-    let is_own = match callee.receiver() {
+    let is_own = match callee.receiver().map(Node::unwrapped) {
         Some(object) => {
             function.parent().key().is_some()
                 && (object.is_this() && object.this_frame() == function || object.text() == "super")
@@ -365,7 +375,7 @@ fn require_same_defaults<'p>(
     for property in kept.iter().filter(|_| moves_properties).take(1) {
         let Some((name, range)) = property.member_name() else { continue };
         let family = Family::of(&Types::tracing(cx.program, &name), function.module, range)?;
-        for doubt in family.doubts.iter().filter(|it| it.reason.starts_with("its name is")) {
+        for doubt in family.doubts.iter().filter(|it| it.risk == Risk::Keys) {
             cx.decide(
                 doubt.node.place(),
                 &crate::report::Grade::Uncertain(

@@ -36,8 +36,10 @@ impl<'p> Users<'p> {
                 "is one with a member of another class, an interface or an object; remove that first";
             return Err(refuse(Code::StillUsed, problem).related(other.place(), "it is declared here too"));
         }
-        let mut doubts: Vec<_> =
-            family.unseen_uses().map(|(place, reason)| (place, Grade::Uncertain(reason))).collect();
+        let mut doubts: Vec<_> = family
+            .unseen_uses()
+            .map(|(node, reason)| (node.place(), Grade::Uncertain(reason.to_owned())))
+            .collect();
         doubts.extend(family.prose.into_iter().filter(|it| matches!(it.1, Grade::Uncertain(_))));
         let is_decorated =
             member.parent().parent().children().any(|it| matches!(it.kind(), AstKind::Decorator(_)));

@@ -27,10 +27,10 @@ pub(super) fn rename<'p>(
     require_member_name(old_name, new_name).map_err(|it| it.at(module.place(name)))?;
     let types = Types::tracing(cx.program, old_name);
     let mut family = Family::of(&types, module, name)?;
-    require_own(&family, old_name, new_name)?;
+    require_own(&types, &family, old_name, new_name)?;
     require_free(&types, &family, old_name, new_name)?;
+    family.declarations.iter().try_for_each(|&it| require_no_keyword(it, new_name))?;
 
-    cx.draft.warnings.append(&mut family.warnings);
     for doubt in &family.doubts {
         let own = family.sites.iter().find(|it| it.node == doubt.node);
         cx.decide(
@@ -44,6 +44,10 @@ pub(super) fn rename<'p>(
         }
     }
     family.sites.retain(|site| cx.decide(site.place(), &site.grade));
+    // In its own enum, a member is a variable too.
+    if family.sites.iter().any(|it| it.node.is_name()) {
+        require_usable_name(new_name)?;
+    }
     let mut variables = Vec::new();
     for site in &family.sites {
         variables.extend(parameter_uses(cx, site.node, new_name)?);
@@ -92,8 +96,39 @@ fn require_member_name(old_name: &str, new_name: &str) -> Result<(), Refusal> {
     Err(Refusal::new(code, message))
 }
 
+/// Refuses a word that would be read as a keyword where the declaration stands.
+fn require_no_keyword(declaration: Node<'_>, new_name: &str) -> Result<(), Refusal> {
+    let name = declaration.member_name().map(|it| it.1);
+    let is_keyword = match new_name {
+        "new" => declaration.kind().as_ts_method_signature().is_some(),
+        // Without a semicolon, it would be a modifier of the next member.
+        "get" | "set" | "static" => {
+            declaration.kind().as_object_property().is_none()
+                && declaration.key().is_some()
+                && name.is_some_and(|it| it.end() == declaration.end())
+        }
+        // Or an operator in the value of the field before it.
+        "in" | "instanceof" => {
+            let before = declaration.parent().children().take_while(|it| *it != declaration).last();
+            let field = before.filter(|it| it.kind().as_property_definition().is_some());
+            field.is_some_and(|field| field.initializer().is_some_and(|it| it.end() == field.end()))
+        }
+        _ => false,
+    };
+    if is_keyword {
+        let message = format!("`{new_name}` would be read as a keyword here; choose another name");
+        return Err(Refusal::new(Code::InvalidName, message).at(declaration.place()));
+    }
+    Ok(())
+}
+
 /// Refuses if something outside the project goes by the old name, or would go by the new one.
-fn require_own(family: &Family<'_>, old_name: &str, new_name: &str) -> Result<(), Refusal> {
+fn require_own<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    old_name: &str,
+    new_name: &str,
+) -> Result<(), Refusal> {
     let at =
         |refusal: Refusal| family.sites.iter().take(1).fold(refusal, |refusal, it| refusal.at(it.place()));
     if let Some(foreign) = family.declarations.iter().find(|it| !it.is_in_project()) {
@@ -107,10 +142,8 @@ fn require_own(family: &Family<'_>, old_name: &str, new_name: &str) -> Result<()
             format!("`{old_name}` is, or has to match, a member of {owner}, so its name has to stay");
         return Err(at(Refusal::new(Code::LibrarySymbol, message)));
     }
-    let is_method = family
-        .declarations
-        .iter()
-        .any(|it| !it.is_static() && it.initializer().is_some_and(Node::is_function));
+    let is_method =
+        family.declarations.iter().any(|&it| !it.is_static() && types.is_callable(types.declared(it)));
     let is_attribute = family.declarations.iter().any(|it| matches!(it.kind(), AstKind::JSXAttribute(_)));
     for name in [old_name, new_name] {
         let user = match () {
@@ -155,12 +188,7 @@ fn require_free<'p>(
             return collision(taken.declarations.first().copied());
         }
     }
-    let has_old = |ty: Type| {
-        types
-            .property(ty, old_name)
-            .found()
-            .is_some_and(|it| it.declarations.iter().any(|it| family.declarations.contains(it)))
-    };
+    let has_old = |ty: Type| family.is_member_of(types, ty, old_name);
     let own_modules = || family.sites.first().map(|it| it.node.module).into_iter().collect();
     let modules = if new_name.starts_with('#') {
         own_modules()

@@ -4,7 +4,8 @@ use oxc_ast::AstKind;
 
 use super::{Split, elements, is_method};
 use crate::report::{Code, Place, Refusal};
-use crate::typescript::references::{self, Reach};
+use crate::typescript::effects::callees;
+use crate::typescript::references::{self, Form, Reach};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Space, Spanned};
 
@@ -133,30 +134,82 @@ impl<'p> Split<'_, 'p> {
             return Ok(found);
         };
         for site in references::find(self.types.program, symbol, Space::VALUE, Reach::ThroughAliases)?.sites {
-            let name = Node::around(site.module, site.range);
-            let is_listed = name.accessed().is_some_and(|it| it.name == Some("prototype"))
-                && name.parent().accessed().is_none();
-            let holder = name.parent().kind().as_array_expression().map_or(name, |_| name.parent());
-            let callee =
-                holder.passed().and_then(|it| it.0.callee()?.last_name()).unwrap_or_default().to_lowercase();
-            if is_listed
-                || callee.contains("mixin")
-                || callee.contains("prototypeof")
-                || callee.starts_with("getownproperty")
-            {
-                let is_harmless = name.parent().passed().is_some_and(|(call, index)| {
-                    index == 1 && call.callee().and_then(Node::last_name) == Some("setPrototypeOf")
-                });
-                found.extend((!is_harmless).then(|| (site.place(), REASON)));
-            }
+            let word = Node::around(site.module, site.range);
+            let name = if site.form == Form::Member { word.parent() } else { word }.wrapped();
+            let list = name.parent().kind().as_array_expression().map_or(name, |_| name.parent().wrapped());
+            let is_shown = name.accessed().is_some() && takes_prototype(name.parent())
+                || list.passed().is_some_and(|it| self.may_reflect(it.0, Argument::Class));
+            found.extend(is_shown.then(|| (site.place(), REASON)));
         }
-        let lists_own = |it: &Node<'p>| {
-            it.callee().and_then(Node::last_name) == Some("getOwnPropertyNames")
-                && it.text().contains("rototype")
+        let is_shown = |it: &Node<'p>| {
+            lists_prototype(*it)
+                || it.is_this()
+                    && it.wrapped().passed().is_some_and(|it| self.may_reflect(it.0, Argument::Instance))
         };
-        found.extend(class.descendants().filter(lists_own).map(|it| (it.place(), REASON)));
+        found.extend(class.descendants().filter(is_shown).map(|it| (it.place(), REASON)));
         Ok(found)
     }
+
+    /// Whether a call may list the methods of its argument's class, itself or through the functions that it calls.
+    fn may_reflect(&self, call: Node<'p>, argument: Argument) -> bool {
+        let (types, Some(callee)) = (self.types, call.callee()) else { return false };
+        let Some(function) = callees::definition(types.program, callee).filter(|it| it.is_in_project())
+        else {
+            let name = callee.last_name().unwrap_or_default().to_lowercase();
+            let is_library = !name.is_empty()
+                && callees::meant(types.program, callee.unwrapped())
+                    .is_none_or(|it| !it.module.path().is_in_project())
+                && callee.unwrapped().symbol().is_some();
+            return match argument {
+                Argument::Class => {
+                    ["mixin", "prototypeof", "getownproperty", "ownkeys"].iter().any(|it| name.contains(it))
+                }
+                // As `autoBind(this)` does.
+                Argument::Instance => is_library && call.frame().is_constructor(),
+            };
+        };
+        let (mut functions, mut done) = (vec![function], 0);
+        while let Some(&function) = functions.get(done) {
+            done += 1;
+            for node in function.descendants() {
+                if lists_prototype(node) || argument == Argument::Class && takes_prototype(node) {
+                    return true;
+                }
+                let next = node.callee().and_then(|it| callees::definition(types.program, it));
+                functions.extend(
+                    next.filter(|it| it.is_function() && it.is_in_project() && !functions.contains(it)),
+                );
+            }
+        }
+        false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Argument {
+    Class,
+    Instance,
+}
+
+/// Whether it is `x.prototype`, taken as a whole and not only to be inherited from.
+fn takes_prototype(access: Node<'_>) -> bool {
+    let whole = access.wrapped();
+    let is_inherited = whole.passed().is_some_and(|(call, index)| {
+        index == 1 && call.callee().and_then(Node::last_name) == Some("setPrototypeOf")
+    });
+    access.access().is_some_and(|it| it.name == Some("prototype"))
+        && whole.accessed().is_none()
+        && !is_inherited
+}
+
+/// Whether it lists the own keys of an object, in a function that gets hold of a prototype.
+fn lists_prototype(call: Node<'_>) -> bool {
+    let name = call.callee().and_then(Node::last_name);
+    matches!(name, Some("getOwnPropertyNames" | "getOwnPropertyDescriptors" | "ownKeys"))
+        && call
+            .frame()
+            .descendants()
+            .any(|it| takes_prototype(it) || matches!(it.last_name(), Some("getPrototypeOf" | "__proto__")))
 }
 
 fn is_inert(value: Node<'_>) -> bool {
@@ -165,7 +218,9 @@ fn is_inert(value: Node<'_>) -> bool {
         AstKind::ObjectExpression(it) => it.properties.is_empty(),
         AstKind::NewExpression(it) => {
             it.arguments.is_empty()
-                && ["Map", "Set", "WeakMap", "WeakSet"].iter().any(|name| it.callee.is_specific_id(name))
+                && ["Map", "Set", "WeakMap", "WeakSet"]
+                    .iter()
+                    .any(|name| it.callee.without_parentheses().is_specific_id(name))
         }
         _ => value.unwrapped().is_literal(),
     }

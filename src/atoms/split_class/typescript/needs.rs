@@ -101,7 +101,7 @@ impl<'p> Split<'_, 'p> {
             return Some(Vec::new());
         }
         let returns_itself = |it: Node<'p>| {
-            it.parent().kind().as_return_statement().is_some()
+            it.grouped().parent().kind().as_return_statement().is_some()
                 && it.frame().parent() == method
                 && it
                     .frame()
@@ -118,9 +118,13 @@ impl<'p> Split<'_, 'p> {
                         .iter()
                         .any(|&base| self.types.assignable(base, wanted) == Verdict::Yes)
             });
-            let is_taken_apart =
-                it.parent().kind().as_variable_declarator().is_some_and(|it| it.id.is_object_pattern());
-            it.accessed().is_none_or(|it| it.name.is_none())
+            let is_taken_apart = it
+                .grouped()
+                .parent()
+                .kind()
+                .as_variable_declarator()
+                .is_some_and(|it| it.id.is_object_pattern());
+            it.grouped().accessed().is_none_or(|it| it.name.is_none())
                 && !returns_itself(it)
                 && !is_wanted_as_any
                 && !is_taken_apart
@@ -131,7 +135,7 @@ impl<'p> Split<'_, 'p> {
         let mut declarations = Vec::new();
         for (place, member) in self.uses_in(method) {
             let object = place.receiver().or_else(|| place.parent().parent().initializer());
-            if object.is_some_and(is_own_this) && !self.is_moved(member) {
+            if object.map(Node::bare).is_some_and(is_own_this) && !self.is_moved(member) {
                 (!member.is_static() && member.owner() == Some(self.class)).then_some(())?;
                 let all = self.types.members(self.class, false).named(&member.member_name()?.0).to_vec();
                 let has_overloads = all
@@ -164,7 +168,7 @@ impl<'p> Split<'_, 'p> {
             .any(|(_, member)| member.is_static() && member.is_hidden() && !self.is_moved(member));
         let makes_one = method
             .descendants()
-            .any(|it| it.kind().as_new_expression().is_some_and(|new| it.of(&new.callee).is_this()));
+            .any(|it| it.kind().as_new_expression().is_some_and(|new| it.of(&new.callee).bare().is_this()));
         if is_plain
             && !is_polymorphic
             && !uses_hidden_static

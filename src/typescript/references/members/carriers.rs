@@ -6,14 +6,16 @@
 use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
+use crate::analysis::{Gap, Limit};
 use crate::report::Refusal;
-use crate::text::TextSize;
+use crate::text::{FilePath, TextSize};
 use crate::typescript::scopes::{Imported, Occurrence, Role, ScopeKind, TOP};
 use crate::typescript::syntax::Node;
-use crate::typescript::{Module, Program, Spanned};
+use crate::typescript::types::prototypes;
+use crate::typescript::{Module, Program, Spanned, Symbol};
 
 /// Flows are followed through this many bytes of code at most.
-const MOST_BYTES: u32 = 3_000_000;
+const MOST_BYTES: Limit = Limit::new(3_000_000);
 
 struct Carriers<'p> {
     program: &'p Program,
@@ -22,17 +24,20 @@ struct Carriers<'p> {
     exported: FxHashSet<&'p str>,
     /// Names that are yet to be searched for: in one file, or in all.
     waiting: Vec<(Option<&'p Module>, &'p str)>,
+    /// The files whose default export carries, and whose importers are yet to be found.
+    defaults: Vec<FilePath>,
 }
 
 impl<'p> Graph<'_, 'p> {
-    /// Scans all code that can tie something to `start`. `false` if there was too much of it.
-    pub(super) fn follow_flows(&mut self, start: Node<'p>) -> Result<bool, Refusal> {
+    /// Scans all code that can tie something to `start`. If there is too much of it, that is a gap.
+    pub(super) fn follow_flows(&mut self, start: Node<'p>) -> Result<(), Refusal> {
         let program = self.types.program;
         let mut carriers = Carriers {
             program,
             carrying: FxHashSet::default(),
             exported: FxHashSet::default(),
             waiting: Vec::new(),
+            defaults: Vec::new(),
         };
         let (mut scanned, mut bytes) = (FxHashSet::default(), 0);
         let mut statements: Vec<_> = self
@@ -45,27 +50,35 @@ impl<'p> Graph<'_, 'p> {
         loop {
             for statement in statements.into_iter().filter(|&it| scanned.insert(it)) {
                 program.snapshot.check_cancelled()?;
-                bytes += u32::from(statement.range().len());
-                if bytes > MOST_BYTES {
-                    return Ok(false);
+                bytes += statement.range().len().to_usize();
+                if bytes > MOST_BYTES.get() {
+                    let reason = "too much code handles objects that have it to follow them all; some may print, serialise or look up its name";
+                    let name = start.member_name().map_or(start.range(), |it| it.1);
+                    program.gaps.note(Gap::new(start.module.place(name), reason));
+                    self.backlog.abandon();
+                    return Ok(());
                 }
                 self.scan(statement);
             }
+            self.catch_up(start);
             let relatives = self.relatives(start);
-            // Nothing outside a class can stand in for a private method, or show its name.
+            // No other file can stand in for a private method, or show its name.
             let is_sealed = |it: &Node<'p>| {
                 it.kind()
                     .as_method_definition()
                     .is_some_and(|it| it.accessibility.is_some_and(|it| it.is_private()))
             };
-            if !relatives.iter().any(is_sealed) {
-                let declared = relatives
-                    .into_iter()
-                    .filter(|it| it.is_in_project() && it.receiver().is_none_or(|_| it.is_target()));
-                declared.for_each(|it| carriers.pass_on(it.module, it.start()));
+            let is_sealed = relatives.iter().any(is_sealed);
+            let declared = relatives
+                .into_iter()
+                .filter(|it| it.is_in_project() && it.receiver().is_none_or(|_| it.is_target()));
+            declared.for_each(|it| carriers.pass_on(it.module, it.start()));
+            if is_sealed {
+                carriers.defaults.clear();
+                carriers.waiting.retain(|it| it.0.is_some());
             }
-            if carriers.waiting.is_empty() {
-                return Ok(true);
+            if carriers.waiting.is_empty() && carriers.defaults.is_empty() {
+                return Ok(());
             }
             statements = carriers.search()?;
         }
@@ -93,6 +106,9 @@ impl<'p> Carriers<'p> {
             return;
         }
         self.carrying.insert(statement);
+        if let Some(owner) = extended_by(statement) {
+            self.pass_on(module, owner.place().range.start());
+        }
         let declared =
             scopes.occurrences_in(statement.range()).iter().filter(|it| it.role == Role::Declaration);
         for symbol in declared.filter_map(|it| Some(module.symbol(it.symbol?))) {
@@ -112,7 +128,9 @@ impl<'p> Carriers<'p> {
             .filter(|it| it.scope == TOP && statement.range().contains_range(it.range))
         {
             match &*export.name {
-                "default" | crate::typescript::scopes::WHOLE_MODULE => self.follow_default(module),
+                "default" | crate::typescript::scopes::WHOLE_MODULE => {
+                    self.defaults.push(module.path().clone())
+                }
                 name => self.export(name),
             }
         }
@@ -124,14 +142,13 @@ impl<'p> Carriers<'p> {
         }
     }
 
-    fn follow_default(&mut self, module: &'p Module) {
-        for importer in self.program.requesters(std::slice::from_ref(module.path())).unwrap_or_default() {
-            self.pass_on(importer.module, importer.request.range.start());
-        }
-    }
-
     /// The statements that use a name that is waiting.
     fn search(&mut self) -> Result<Vec<Node<'p>>, Refusal> {
+        for path in std::mem::take(&mut self.defaults) {
+            for importer in self.program.requesters(&[path])? {
+                self.pass_on(importer.module, importer.request.range.start());
+            }
+        }
         let waiting = std::mem::take(&mut self.waiting);
         let everywhere: Vec<_> = waiting.iter().filter(|it| it.0.is_none()).map(|it| it.1).collect();
         let paths =
@@ -179,4 +196,14 @@ fn statement_at(module: &Module, at: TextSize) -> Option<Node<'_>> {
     let written =
         || body.get(body.partition_point(|it| it.end() <= at)).map(|it| Node::new(module, it.node_id()));
     module.jsdoc_statement_at(at).or_else(written)
+}
+
+/// The function or the class that a statement gives a member: as its own, or on its prototype.
+fn extended_by(statement: Node<'_>) -> Option<Symbol<'_>> {
+    let code = statement.of(&statement.kind().as_expression_statement()?.expression).unwrapped();
+    let own =
+        code.kind().as_assignment_expression().and_then(|it| code.to(it.left.node_id()).receiver()?.symbol());
+    let function =
+        own.filter(|it| it.only_value().or(it.definition()).is_some_and(|it| it.unwrapped().is_function()));
+    function.or_else(|| code.own_code().find_map(prototypes::extended_by))
 }

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use oxc_ast::AstKind;
 
 use super::assignments::is_setter;
+use super::contents::known_keys;
 use super::graph::Graph;
-use crate::typescript::Space;
+
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Invocation, Shape, Signature, Type};
+use crate::typescript::types::{Invocation, Shape, Signature, Type, Types};
 
 impl<'p> Graph<'_, 'p> {
     pub(super) fn visit_declaration(&mut self, node: Node<'p>) {
@@ -42,12 +43,8 @@ impl<'p> Graph<'_, 'p> {
             }
             AstKind::TSTypePredicate(_) => self.visit_predicate(node.parent().parent()),
             AstKind::Function(it) if it.body.is_none() => self.visit_overload(node),
-            AstKind::MethodDefinition(_) | AstKind::ObjectProperty(_)
-                if node.key().is_some_and(|it| node.module.text(it).starts_with("Symbol.")) =>
-            {
-                self.visit_iterator(node)
-            }
             _ if is_setter(node) => self.visit_setter(node),
+            AstKind::MethodDefinition(_) | AstKind::ObjectProperty(_) => self.visit_iterator(node),
             _ => {}
         }
     }
@@ -100,6 +97,11 @@ impl<'p> Graph<'_, 'p> {
             .map(|it| types.written(declaration.to(it.node_id())));
         self.visit_entries(declaration, own);
         self.visit_statics(declaration);
+        if declaration.kind().as_class().is_some() {
+            [own, types.of_node(declaration)]
+                .into_iter()
+                .for_each(|it| self.follow_into_bases(declaration, it));
+        }
         for base in types.bases(declaration).into_iter().chain(written) {
             self.relate_members(declaration, own, types.resolve(base), 0);
             if let Shape::Instance(generic, arguments) | Shape::Alias(generic, arguments) = types.shape(base)
@@ -111,18 +113,8 @@ impl<'p> Graph<'_, 'p> {
 
     /// The implementation gets what the callers of an overload pass.
     fn visit_overload(&mut self, overload: Node<'p>) {
-        let (types, member) = (self.types, overload.parent());
-        let implementation = match overload.kind().as_function().and_then(|it| it.id.as_ref()) {
-            Some(name) => overload
-                .module
-                .declared_by(name)
-                .and_then(|it| it.declarations(Space::VALUE).last())
-                .map(|it| overload.to(it.node)),
-            None => member.owner().zip(member.member_name()).and_then(|(class, (name, _))| {
-                types.members(class, member.is_static()).named(&name).last()?.initializer()
-            }),
-        };
-        if let Some(body) = implementation.filter(|it| it.header().is_some_and(|it| it.body.is_some())) {
+        let types = self.types;
+        if let Some(body) = implementation_of(types, overload) {
             self.relate_at(overload, types.of_node(body), types.of_node(overload));
         }
     }
@@ -130,12 +122,12 @@ impl<'p> Graph<'_, 'p> {
     /// The language calls `next` on what `[Symbol.iterator]` returns.
     fn visit_iterator(&mut self, member: Node<'p>) {
         let types = self.types;
-        let protocol = match member.key().map(|it| member.module.text(it)) {
-            Some("Symbol.iterator") => "Iterator",
-            Some("Symbol.asyncIterator") => "AsyncIterator",
+        let protocol = match types.declared_name(member).as_deref() {
+            Some("[Symbol.iterator]") => "Iterator",
+            Some("[Symbol.asyncIterator]") => "AsyncIterator",
             _ => return,
         };
-        if let Some(function) = member.initializer().filter(|it| it.is_function()) {
+        if let Some(function) = member.initializer().map(Node::unwrapped).filter(|it| it.is_function()) {
             self.relate_at(member, types.return_type(function), types.standard(protocol, &[Type::NEVER; 3]));
         }
     }
@@ -146,7 +138,7 @@ impl<'p> Graph<'_, 'p> {
         let Some(entry) = types.index_signature(own, Type::STRING).filter(|&it| !types.is_top(it)) else {
             return;
         };
-        for name in types.keys(own).unwrap_or_default().iter() {
+        for name in known_keys(types, own).iter() {
             self.relate_at(declaration, types.member(own, name), entry);
         }
     }
@@ -183,4 +175,21 @@ impl<'p> Graph<'_, 'p> {
             self.relate_at(function, promised, declared);
         }
     }
+}
+
+/// The function with a body that a signature belongs to.
+pub(super) fn implementation_of<'p>(types: &Types<'p>, signature: Node<'p>) -> Option<Node<'p>> {
+    let has_body = |it: &Node<'p>| it.header().is_some_and(|it| it.body.is_some());
+    let last = || match &signature.kind().as_function()?.id {
+        Some(name) => signature.module.declared_by(name)?.definition(),
+        None => {
+            let member = signature.parent();
+            let is_same = |it: &Node<'p>| {
+                it.is_static() == member.is_static()
+                    && types.declared_name(*it) == types.declared_name(member)
+            };
+            member.parent().children().filter(is_same).filter_map(Node::initializer).find(has_body)
+        }
+    };
+    Some(signature).filter(has_body).or_else(last).filter(has_body)
 }

@@ -1,14 +1,13 @@
 //! Finds each place in a statement where a value goes from one type to another.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{ComputedMemberExpression, Expression};
+use oxc_ast::ast::Expression;
 
+use super::escapes::Exposure;
 use super::graph::{Graph, Mark};
-use crate::typescript::Spanned;
-use crate::typescript::syntax::{Node, nodes};
-use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Type, Value};
-
-const ENUM_KEY: &str = "the value of an enum's member is its key here";
+use super::lookups::{KeyedAccess, is_open, spelled_key};
+use crate::typescript::syntax::Node;
+use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Type};
 
 impl<'p> Graph<'_, 'p> {
     pub(super) fn scan(&mut self, statement: Node<'p>) {
@@ -21,6 +20,7 @@ impl<'p> Graph<'_, 'p> {
     fn visit(&mut self, node: Node<'p>) {
         let types = self.types;
         let of = |it: &Expression<'p>| types.of_node(node.of(it));
+        KeyedAccess::at(types, node).into_iter().for_each(|it| self.visit_lookup(it));
         match node.kind() {
             AstKind::VariableDeclarator(_)
             | AstKind::PropertyDefinition(_)
@@ -49,12 +49,8 @@ impl<'p> Graph<'_, 'p> {
             AstKind::YieldExpression(it) => self.flow(it.argument.as_ref().map(|it| node.of(it))),
             AstKind::ThrowStatement(it) => self.relate_at(node, of(&it.argument), Type::UNKNOWN),
             AstKind::TSSatisfiesExpression(it) => self.flow(Some(node.of(&it.expression))),
-            AstKind::TSAsExpression(_) | AstKind::TSTypeAssertion(_) => {
-                let (from, to) = (types.of_node(node.unwrapped()), types.of_node(node));
-                if !types.is_top(to) || types.alternatives(from).iter().any(|&it| !types.is_primitive(it)) {
-                    self.relate_at(node.unwrapped(), from, to);
-                }
-            }
+            AstKind::TSAsExpression(_) | AstKind::TSTypeAssertion(_) => self.visit_cast(node),
+            AstKind::ObjectExpression(_) => self.visit_paired_classes(node),
             AstKind::JSXExpressionContainer(it) if node.parent().kind().as_jsx_element().is_some() => {
                 self.flow(Some(node.to(it.expression.node_id())).filter(|it| it.is_expression()));
             }
@@ -76,22 +72,12 @@ impl<'p> Graph<'_, 'p> {
                     .filter_map(|it| it.test.as_ref())
                     .for_each(|case| self.compare(of(&it.discriminant), of(case)));
             }
-            AstKind::ComputedMemberExpression(it) if nodes::string_value(&it.expression).is_none() => {
-                self.visit_lookup(node, it)
+            AstKind::ForInStatement(it) => self.expose_value(node.of(&it.right), Exposure::Listed, node),
+            AstKind::WithStatement(it) => {
+                let declared = self.declarations_in(of(&it.object));
+                self.used_unseen(&declared, node.of(&it.object), "`with` makes a variable of it")
             }
-            AstKind::ForInStatement(it) => self.visit_enumeration(node, node.of(&it.right)),
-            _ if node.key().is_some_and(|it| {
-                it.is_member_expression()
-                    && self.is_enum_value(types.resolve(types.of_node(node.to(it.node_id()))))
-            }) =>
-            {
-                let declared = if node.kind().as_binding_property().is_some() {
-                    self.declarations_in(types.declared(node.parent()))
-                } else {
-                    vec![node]
-                };
-                self.used_unseen(&declared, node, ENUM_KEY)
-            }
+            _ if self.visit_computed_key(node) => {}
             _ => self.visit_declaration(node),
         }
     }
@@ -100,6 +86,38 @@ impl<'p> Graph<'_, 'p> {
         let value = value.filter(|&it| self.may_matter(it));
         if let Some((value, target)) = value.and_then(|it| Some((it, self.types.destination(it)?))) {
             self.relate_at(value, self.types.argument_type(value), target);
+            if value.passed().is_none() {
+                self.follow_if_hidden(value, target);
+            }
+        }
+    }
+
+    fn visit_cast(&mut self, cast: Node<'p>) {
+        let (types, value) = (self.types, cast.unwrapped());
+        let (from, to) = (types.of_node(value), types.of_node(cast));
+        if !types.is_top(to) || types.alternatives(from).iter().any(|&it| !types.is_primitive(it)) {
+            self.relate_at(value, from, to);
+            self.follow_if_hidden(value, to);
+        }
+        let lists = types.list_element(from, None).zip(types.list_element(to, None));
+        if let Some((_, keys)) = lists.filter(|it| is_open(types, types.resolve(it.0))) {
+            let spelled =
+                types.alternatives(keys).into_iter().filter_map(|it| types.literal_of(it)?.spelled_by);
+            spelled.for_each(|key| self.taken_for_key(key, value));
+        }
+    }
+
+    /// Of two classes that one object names, one may be set to stand in for the other.
+    fn visit_paired_classes(&mut self, literal: Node<'p>) {
+        let types = self.types;
+        let names = literal.children().filter_map(Node::initializer).filter(|it| it.unwrapped().is_name());
+        let classes: Vec<_> = names
+            .filter_map(|it| {
+                if let Shape::Class(class) = types.shape(types.of_node(it)) { Some(*class) } else { None }
+            })
+            .collect();
+        for &class in classes.iter().filter(|_| classes.len() == 2) {
+            self.mark_inside(types.own_type(class), &Mark::Enters);
         }
     }
 
@@ -110,14 +128,15 @@ impl<'p> Graph<'_, 'p> {
             it.is_nullish()
                 || types.is_primitive(it) && types.literal_of(it).is_none_or(|it| it.spelled_by.is_none())
         };
-        if value.is_literal() {
-            value.text().contains(self.name)
+        if value.bare().is_literal() {
+            spelled_key(value) == Some(self.name)
         } else {
             !types.alternatives(types.argument_type(value)).into_iter().all(is_plain)
         }
     }
 
     fn as_text(&mut self, value: Node<'p>) {
+        let value = value.unwrapped();
         if value.is_name() || value.access().is_some() {
             self.relate_at(value, self.types.of_node(value), Type::STRING);
         }
@@ -211,9 +230,10 @@ impl<'p> Graph<'_, 'p> {
         let mut pairs = vec![(Some(receiver), types.this_parameter(signature))];
         if matches!(call.callee().and_then(Node::last_name), Some("call" | "apply" | "bind")) {
             let signatures = types.signatures(types.non_nullish(types.of_node(receiver)), Invocation::Call);
-            pairs.extend(
-                signatures.iter().map(|it| (call.arguments().first().copied(), types.this_parameter(it))),
-            );
+            pairs.extend(signatures.iter().map(|it| {
+                let this = types.this_parameter(it).or_else(|| types.prototype_this(it.node));
+                (call.arguments().first().copied(), this)
+            }));
         }
         for (object, this) in pairs.into_iter().filter_map(|it| it.0.zip(it.1)) {
             self.relate_at(object, types.of_node(object), this);
@@ -223,12 +243,17 @@ impl<'p> Graph<'_, 'p> {
     fn visit_call(&mut self, call: Node<'p>) {
         let types = self.types;
         let is_idle = call.type_arguments().is_empty()
-            && call.parent().kind().as_await_expression().is_none()
             && !call.operands().into_iter().any(|it| self.may_matter(it))
             && types.called_signature(call).is_none_or(|it| types.this_parameter(&it).is_none());
-        if self.visit_known_call(call) || is_idle {
+        if self.visit_known_call(call) {
             return;
         }
+        self.visit_claims(call);
+        if is_idle {
+            return;
+        }
+        self.visit_tag(call);
+        self.visit_keys_passed(call);
         call.operands().into_iter().for_each(|it| self.flow(Some(it)));
         self.visit_handover(call);
         let Some((open, resolved)) = types.called_signature(call).zip(types.resolved_call(call)) else {
@@ -256,70 +281,4 @@ impl<'p> Graph<'_, 'p> {
             }
         }
     }
-
-    /// Whether it is a member of an enum, with the name as its value.
-    fn is_enum_value(&self, key: Type) -> bool {
-        let types = self.types;
-        types.literal_of(key).is_some_and(|it| matches!(it.value, Value::EnumMember(_)))
-            && types.key_name(key).is_some_and(|it| *it == *self.name)
-    }
-
-    /// `object[key]`.
-    fn visit_lookup(&mut self, node: Node<'p>, lookup: &ComputedMemberExpression<'p>) {
-        let (types, key) = (self.types, node.of(&lookup.expression).unwrapped());
-        let object = node.of(&lookup.object).unwrapped();
-        let declared = self.declarations_in(types.of_node(object));
-        let Some(first) = declared.first().filter(|it| it.is_in_project()) else { return };
-        let keys = types.alternatives(types.upper_bound(types.of_node(key)));
-        keys.iter().for_each(|&it| types.tie_key(it, types.of_node(object)));
-        let is_open = |it: &Type| {
-            *it == Type::STRING || types.is_opaque(*it) || matches!(types.shape(*it), Shape::Template(..))
-        };
-        let may_name_it = |it: &Type| is_open(it) || types.key_name(*it).is_some_and(|it| *it == *self.name);
-        let pattern = key.symbol().and_then(|it| it.only_value()).map_or(key, Node::unwrapped);
-        if node.called().is_some()
-            && keys.iter().any(may_name_it)
-            && matches_pattern(pattern, self.name).is_none()
-        {
-            self.mark(&declared, &Mark::CalledByKey(node));
-        }
-        if first.kind().as_ts_enum_member().is_some() {
-            if keys.iter().any(|&it| {
-                is_open(&it) || types.assignable(it, Type::NUMBER) == crate::typescript::types::Verdict::Yes
-            }) {
-                self.shown(
-                    &declared,
-                    node,
-                    "the enum's members are looked up by, or turned into, their names here",
-                );
-            }
-        } else if keys.iter().any(|&it| self.is_enum_value(it)) {
-            self.used_unseen(&declared, node, ENUM_KEY);
-        } else if let Some(matches) = matches_pattern(pattern, self.name) {
-            if matches {
-                self.used_unseen(&declared, node, "this computed key may be its name");
-            }
-        } else if keys.iter().any(is_open) && !super::escapes::is_own_key(key) {
-            self.mark(&declared, &Mark::LookedUp(node));
-        }
-    }
-}
-
-/// Whether a key that is put together may come to `name`. `None` if no part of it is fixed.
-fn matches_pattern(key: Node<'_>, name: &str) -> Option<bool> {
-    let text = |it: &Expression<'_>| nodes::string_value(it).map_or_else(String::new, |it| it.0.to_owned());
-    let (start, end) = match key.kind() {
-        AstKind::TemplateLiteral(it) if !it.expressions.is_empty() => {
-            (it.quasis.first()?.value.raw.to_string(), it.quasis.last()?.value.raw.to_string())
-        }
-        AstKind::BinaryExpression(it) => {
-            let first = key.descendants().filter(|it| it.start() == key.start()).last()?;
-            (
-                first.kind().as_string_literal().map_or_else(String::new, |it| it.value.to_string()),
-                text(&it.right),
-            )
-        }
-        _ => return None,
-    };
-    (!start.is_empty() || !end.is_empty()).then(|| name.starts_with(&start) && name.ends_with(&end))
 }

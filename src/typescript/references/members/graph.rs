@@ -1,12 +1,13 @@
 //! Which spellings of a name are tied together, and what has been seen of each.
 
-use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Doubt;
+use super::relate::Backlog;
 use super::spellings::Spelling;
+use super::{Doubt, Risk};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Name, Origin, Type, Types};
 
@@ -18,7 +19,11 @@ pub(super) struct Graph<'t, 'p> {
     /// The pairs of types that have been related.
     pub(super) related: FxHashSet<(Type, Type)>,
     pub(super) reachable: FxHashMap<Type, Rc<[Node<'p>]>>,
-    pub(super) shared_keys: RefCell<FxHashMap<(Type, Type, bool), Vec<Name>>>,
+    pub(super) held: FxHashMap<Type, Rc<[Type]>>,
+    pub(super) shared_keys: FxHashMap<(Type, Type), Rc<[(Name, bool)]>>,
+    pub(super) backlog: Backlog<'p>,
+    /// Each base, or its static side, with the groups that an heir has itself and those in its data.
+    pub(super) followed_bases: FxHashSet<(Node<'p>, bool, [BTreeSet<usize>; 2])>,
     /// Each vertex in the order in which it was met, with the index of one that it is tied to.
     vertices: Vec<(Node<'p>, usize)>,
     indices: FxHashMap<Node<'p>, usize>,
@@ -34,14 +39,18 @@ pub(super) enum Mark<'p> {
     Leaks,
     /// `any` or `unknown` becomes a value that has it.
     Enters,
+    /// The same, at this place.
+    Supplied(Node<'p>),
+    /// Whatever calls any constructor gives a value that has it to one.
+    Injected,
     /// A value that has it goes where inference gave up.
     Lost,
     /// A value that has it is taken for a dictionary, or a dictionary for it.
     Listed,
     /// An object that has it is read with a key that may be any string.
     LookedUp(Node<'p>),
-    /// `object[key](...)` may call it.
-    CalledByKey(Node<'p>),
+    /// This may get at it by a key that follows a rename, or among all that its object has.
+    ReadUnnamed(Node<'p>),
     /// A string that may be a key of the object that has this declaration.
     MayName(Node<'p>),
     Holder(Type),
@@ -50,8 +59,20 @@ pub(super) enum Mark<'p> {
 
 impl<'t, 'p> Graph<'t, 'p> {
     pub(super) fn new(types: &'t Types<'p>, name: &'t str) -> Self {
-        let (spellings, marks, related, reachable, shared_keys, vertices, indices) = Default::default();
-        Self { types, name, spellings, marks, related, reachable, shared_keys, vertices, indices }
+        Self {
+            types,
+            name,
+            spellings: Vec::new(),
+            marks: Vec::new(),
+            related: FxHashSet::default(),
+            reachable: FxHashMap::default(),
+            held: FxHashMap::default(),
+            shared_keys: FxHashMap::default(),
+            backlog: Backlog::default(),
+            followed_bases: FxHashSet::default(),
+            vertices: Vec::new(),
+            indices: FxHashMap::default(),
+        }
     }
 
     pub(super) fn tie(&mut self, one: Node<'p>, others: &[Node<'p>]) {
@@ -87,12 +108,12 @@ impl<'t, 'p> Graph<'t, 'p> {
 
     /// Notes code that sees the name of these declarations.
     pub(super) fn shown(&mut self, declarations: &[Node<'p>], node: Node<'p>, reason: &'static str) {
-        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, may_use: false }));
+        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, risk: Risk::Name }));
     }
 
     /// Notes code that may use these declarations by their name.
     pub(super) fn used_unseen(&mut self, declarations: &[Node<'p>], node: Node<'p>, reason: &'static str) {
-        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, may_use: true }));
+        self.mark(declarations, &Mark::Doubt(Doubt { node, reason, risk: Risk::Use }));
     }
 
     /// The declarations of the name in `ty`, which is noted as their holder.

@@ -6,13 +6,21 @@
 
 mod assignments;
 mod carriers;
+mod contents;
 mod declarations;
 mod escapes;
 mod flows;
 mod graph;
+mod handover;
+mod host;
+mod listings;
+mod lookups;
 mod prose;
+mod proxies;
 mod relate;
 mod spellings;
+mod texts;
+mod trail;
 mod verdicts;
 
 use graph::Graph;
@@ -24,6 +32,7 @@ use crate::typescript::syntax::Node;
 use crate::typescript::types::{Type, Types};
 use crate::typescript::{Module, Program};
 
+pub(crate) use listings::is_same_reference;
 pub(crate) use spellings::{Role, owner_type, spellings};
 
 /// The declarations that have to keep one name, and all that may use them.
@@ -37,11 +46,10 @@ pub(crate) struct Family<'p> {
     pub(crate) prose: Vec<(Place, Grade)>,
     /// Code that may depend on the name without spelling it.
     pub(crate) doubts: Vec<Doubt<'p>>,
-    /// Each `object[key]` that is called and may be the member.
-    calls_by_key: Vec<Node<'p>>,
+    /// Code that may get at the member by a key that follows a rename, or among all that its object has.
+    unnamed_reads: Vec<Node<'p>>,
     /// The types that have the member, or that take or give a value that has it.
     pub(crate) holders: Vec<Type>,
-    pub(crate) warnings: Vec<String>,
 }
 
 pub(crate) struct Site<'p> {
@@ -57,8 +65,17 @@ pub(crate) struct Site<'p> {
 pub(crate) struct Doubt<'p> {
     pub(crate) node: Node<'p>,
     pub(crate) reason: &'static str,
-    /// Whether code out of sight may use the member, and not only see its name.
-    pub(crate) may_use: bool,
+    pub(crate) risk: Risk,
+}
+
+/// What the code of a [`Doubt`] may depend on, the widest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Risk {
+    /// It may use the member.
+    Use,
+    /// It shows all keys of the object, in their order.
+    Keys,
+    Name,
 }
 
 impl<'p> Family<'p> {
@@ -78,20 +95,28 @@ impl<'p> Family<'p> {
             program.snapshot.check_cancelled()?;
             graph.add_spellings(module);
         }
-        let is_complete = is_lexical || graph.follow_flows(start)?;
-        let mut family = graph.family_of(start, is_complete);
+        if !is_lexical {
+            graph.follow_flows(start)?;
+        }
+        let mut family = graph.family_of(start);
         if family.declarations.is_empty() {
             return Err(unknown());
         }
         prose::add(types, &modules, word, &mut family);
+        texts::add(types, &modules, word, &mut family)?;
         Ok(family)
     }
 
     /// The code that may use the member without a name that could be edited, each with the reason.
-    pub(crate) fn unseen_uses(&self) -> impl Iterator<Item = (Place, String)> {
-        let doubts = self.doubts.iter().filter(|it| it.may_use).map(|it| (it.node, it.reason));
-        let calls = self.calls_by_key.iter().map(|&it| (it, "this key may be its name"));
-        doubts.chain(calls).map(|(node, reason)| (node.place(), reason.to_owned()))
+    pub(crate) fn unseen_uses(&self) -> impl Iterator<Item = (Node<'p>, &'static str)> {
+        let doubts = self.doubts.iter().filter(|it| it.risk == Risk::Use).map(|it| (it.node, it.reason));
+        doubts.chain(self.unnamed_reads.iter().map(|&it| (it, "this may get at it without naming it")))
+    }
+
+    /// Whether `ty` has the member, which is called `name`.
+    pub(crate) fn is_member_of(&self, types: &Types<'p>, ty: Type, name: &str) -> bool {
+        let own = types.property(ty, name).found();
+        own.is_some_and(|it| it.declarations.iter().any(|it| self.declarations.contains(it)))
     }
 }
 

@@ -1,14 +1,16 @@
 //! Each place that spells the name as a member, and what its own surroundings tie it to.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::BinaryOperator;
 
 use super::assignments::assigned_to;
 use super::graph::{Graph, Mark};
+
+use super::host::host_callee;
+use super::lookups::KeyedAccess;
 use crate::text::TextRange;
 use crate::typescript::references::qualifier_of;
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Lookup, Origin, Shape, Type, Types};
+use crate::typescript::types::{Lookup, Origin, Shape, Type, Types, prototypes};
 use crate::typescript::{Module, Space};
 
 #[derive(Clone, Copy)]
@@ -98,7 +100,10 @@ impl<'p> Graph<'_, 'p> {
             }
             // In JavaScript an assignment may be the declaration.
             let object = node.receiver().filter(|_| node.is_target()).map(|it| self.types.of_node(it));
-            if object.is_some_and(|it| self.declarations_in(it).contains(&node)) {
+            let declared = object.map(|it| self.declarations_in(it));
+            if declared.is_some_and(|it| {
+                it.contains(&node) || it.is_empty() && prototypes::extended_by(node).is_some()
+            }) {
                 spelling.role = Role::Declaration;
                 self.add_declaration(node);
             }
@@ -122,19 +127,24 @@ impl<'p> Graph<'_, 'p> {
     }
 
     fn add_declaration(&mut self, node: Node<'p>) {
-        let (types, Some(owner)) = (self.types, node.owner()) else { return };
+        let (types, Some(owner)) = (self.types, owner_of(node)) else { return };
         let own = owner_type(types, node);
         let found = self.declarations_in(own);
         self.tie(node, &found);
         let mut bases = Vec::new();
         match owner.kind() {
             AstKind::Class(_) if node.is_static() => bases.extend(types.base_constructor(owner)),
-            AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) => bases = types.supertypes(own, own),
+            AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) | AstKind::Function(_) => {
+                bases = types.supertypes(own, own)
+            }
             // It is typed by its place even if what holds it flows nowhere.
             AstKind::ObjectExpression(_) => {
                 types.destination(owner).into_iter().for_each(|it| self.relate_at(owner, own, it))
             }
             _ => {}
+        }
+        if owner.is_function() {
+            self.follow_into_bases(owner, own);
         }
         for base in bases {
             // What every object or function has is not what the member overrides.
@@ -215,7 +225,7 @@ impl<'p> Graph<'_, 'p> {
         if types
             .property(own, self.name)
             .found()
-            .is_some_and(|it| it.declarations.iter().any(|it| it.owner().is_some()))
+            .is_some_and(|it| it.declarations.iter().any(|&it| owner_of(it).is_some()))
         {
             return self.add_read(node, own);
         }
@@ -253,7 +263,7 @@ impl<'p> Graph<'_, 'p> {
     fn add_string(&mut self, node: Node<'p>) {
         let (types, holder) = (self.types, node.wrapped().parent());
         let makes_members =
-            |it: &Node<'p>| it.callee().is_some_and(|it| matches!(it.text(), "Proxy" | "Object.fromEntries"));
+            |it: &Node<'p>| matches!(host_callee(types, *it).as_str(), "Proxy" | "Object.fromEntries");
         if let Some(made) = node.ancestors().find(makes_members).map(Node::wrapped) {
             for ty in types.destination(made).into_iter().chain([types.of_node(made)]) {
                 let declared = self.declarations_in(ty);
@@ -261,17 +271,13 @@ impl<'p> Graph<'_, 'p> {
             }
         }
         match holder.kind() {
-            AstKind::ComputedMemberExpression(it) if node.wrapped().is(&it.expression) => {
-                self.add_access(node, node.of(&it.object))
-            }
-            AstKind::BinaryExpression(it)
-                if it.operator == BinaryOperator::In && node.wrapped().is(&it.left) =>
-            {
-                let object = node.of(&it.right);
+            _ if let Some(KeyedAccess { object, .. }) = KeyedAccess::with_key(types, node) => {
                 self.add_access(node, object);
-                // An earlier test may have narrowed the object away from the types that have the key.
-                let declared = self.declarations_in(types.unnarrowed(object.unwrapped()));
-                self.tie(node, &declared);
+                if holder.access().is_none() {
+                    // An earlier test may have narrowed the object away from the types that have the key.
+                    let declared = self.declarations_in(types.unnarrowed(object.unwrapped()));
+                    self.tie(node, &declared);
+                }
             }
             AstKind::CallExpression(_) => self.add_string_argument(node, holder),
             AstKind::ArrayExpression(_) if holder.wrapped().parent().callee().is_some() => {
@@ -284,19 +290,10 @@ impl<'p> Graph<'_, 'p> {
 
     fn add_string_argument(&mut self, node: Node<'p>, call: Node<'p>) {
         let (types, Some(callee)) = (self.types, call.callee()) else { return };
-        let (arguments, text) = (call.arguments(), callee.text());
-        let is_second = arguments.get(1) == Some(&node.wrapped());
-        let takes_key = text.starts_with("Reflect.")
-            || text.ends_with("hasOwnProperty.call")
-            || text.ends_with(".spyOn")
-            || matches!(text, "Object.hasOwn" | "Object.defineProperty" | "Object.getOwnPropertyDescriptor");
-        let object = match callee.last_name() {
-            _ if takes_key && is_second => Some(arguments[0]),
-            Some("hasOwnProperty" | "propertyIsEnumerable") => callee.receiver(),
-            Some("toHaveProperty") if !is_second => super::escapes::expectation(call),
-            _ => None,
-        };
-        if let Some(object) = object {
+        let arguments = call.arguments();
+        let is_key =
+            callee.last_name() == Some("toHaveProperty") && arguments.get(1) != Some(&node.wrapped());
+        if let Some(object) = super::escapes::expectation(types, call).filter(|_| is_key) {
             return self.add_access(node, object);
         }
         let is_standard = types
@@ -343,12 +340,19 @@ impl<'p> Graph<'_, 'p> {
     }
 }
 
+/// What has the member: also the function or the class to whose prototype it is assigned.
+fn owner_of(member: Node<'_>) -> Option<Node<'_>> {
+    prototypes::declared_for(member).and_then(prototypes::constructor_of).or_else(|| member.owner())
+}
+
 /// The type that has this declaration.
 pub(crate) fn owner_type<'p>(types: &Types<'p>, member: Node<'p>) -> Type {
-    let Some(owner) = member.owner() else { return Type::UNRESOLVED };
+    let Some(owner) = owner_of(member) else { return Type::UNRESOLVED };
     match owner.kind() {
         AstKind::Class(_) if member.is_static() => types.of_node(owner),
-        AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) => types.own_type(owner),
+        AstKind::Class(_) | AstKind::TSInterfaceDeclaration(_) | AstKind::Function(_) => {
+            types.own_type(owner)
+        }
         AstKind::TSEnumDeclaration(it) => {
             owner.module.declared_by(&it.id).map_or(Type::UNRESOLVED, |it| types.of_symbol(it))
         }

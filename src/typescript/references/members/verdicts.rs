@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Mark};
 use super::spellings::{Role, owner_type};
-use super::{Doubt, Family, Site};
+use super::{Doubt, Family, Risk, Site};
 use crate::report::Grade;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Origin, Shape, Type, Types};
@@ -19,17 +19,19 @@ struct Group<'p> {
     is_entry: bool,
     leaks: bool,
     enters: bool,
+    supplies: Vec<Node<'p>>,
+    is_injected: bool,
     is_lost: bool,
     is_listed: bool,
     lookups: Vec<Node<'p>>,
-    calls_by_key: Vec<Node<'p>>,
+    unnamed_reads: Vec<Node<'p>>,
     possible_names: Vec<Node<'p>>,
     holders: Vec<Type>,
     doubts: Vec<Doubt<'p>>,
 }
 
 impl<'p> Graph<'_, 'p> {
-    pub(super) fn family_of(mut self, start: Node<'p>, is_complete: bool) -> Family<'p> {
+    pub(super) fn family_of(mut self, start: Node<'p>) -> Family<'p> {
         let spellings = std::mem::take(&mut self.spellings);
         let mut groups = self.groups();
         for spelling in spellings.iter().filter(|it| it.role == Role::Declaration) {
@@ -46,14 +48,20 @@ impl<'p> Graph<'_, 'p> {
         own.doubts.extend(exports.into_iter().map(|node| Doubt {
             node,
             reason: "this export stands in for it, and would keep its name",
-            may_use: true,
+            risk: Risk::Use,
         }));
         own.doubts.extend(
             own.declarations
                 .iter()
                 .filter_map(|&it| self.doubt_about(it, spellings.iter().any(|it| it.role == Role::Use))),
         );
-        (own.leaks, own.enters) = (own.leaks || !is_complete, own.enters || !is_complete);
+        let is_described = |it: &Node<'p>| it.is_in_type();
+        if own.declarations.iter().all(is_described)
+            && spellings.iter().all(|it| !it.node.is_target() || self.group(it.node) != own_id)
+        {
+            let reason = "no code here makes an object that has it, so this value has its keys from outside";
+            own.doubts.extend(own.supplies.iter().map(|&node| Doubt { node, reason, risk: Risk::Name }));
+        }
 
         let has_rivals = groups.values().any(|it| !it.declarations.is_empty())
             || stdlib::owners_of(self.name).next().is_some();
@@ -62,10 +70,9 @@ impl<'p> Graph<'_, 'p> {
             let (id, node) = (self.group(spelling.node), spelling.node);
             let grade = match groups.get(&id) {
                 _ if id == own_id => Some(Grade::Resolved),
-                Some(other) => grades
-                    .entry(id)
-                    .or_insert_with(|| self.grade(&own, other, node, has_rivals, is_complete))
-                    .clone(),
+                Some(other) => {
+                    grades.entry(id).or_insert_with(|| self.grade(&own, other, node, has_rivals)).clone()
+                }
                 None => None,
             };
             let may_name = || {
@@ -81,18 +88,11 @@ impl<'p> Graph<'_, 'p> {
             sites.extend(grade.map(|grade| Site { node, range: spelling.range, role: spelling.role, grade }));
         }
         sites.sort_by_key(|it| (it.node.module.path(), it.range.start()));
-        own.doubts.sort_by_key(|it| (it.node.module.path(), it.node.start(), !it.may_use));
+        own.doubts.sort_by_key(|it| (it.node.module.path(), it.node.start(), it.risk));
         own.doubts.dedup_by_key(|it| (it.node.module, it.node.start()));
+        own.unnamed_reads.sort_by_key(|it| (it.module.path(), it.start()));
+        own.unnamed_reads.dedup();
         own.doubts.retain(|it| it.node.is_in_project());
-        let mut warnings: Vec<_> = own
-            .lookups
-            .first()
-            .map(|it| {
-                format!("{} looks a member up by a computed key, which may be `{}`", it.place(), self.name)
-            })
-            .into_iter()
-            .collect();
-        warnings.extend((!is_complete).then(|| format!("too much code handles objects with `{}` to follow them all; check what prints or serialises them", self.name)));
         let mut seen = FxHashSet::default();
         own.holders.retain(|&it| seen.insert(it));
         Family {
@@ -100,10 +100,18 @@ impl<'p> Graph<'_, 'p> {
             sites,
             prose: Vec::new(),
             doubts: own.doubts,
-            calls_by_key: own.calls_by_key,
+            unnamed_reads: own.unnamed_reads,
             holders: own.holders,
-            warnings,
         }
+    }
+
+    /// Whether a declaration that is not tied to `start` has the shape of one that is.
+    pub(super) fn has_twin(&mut self, start: Node<'p>) -> bool {
+        let declared: Vec<_> =
+            self.spellings.iter().filter(|it| it.role == Role::Declaration).map(|it| it.node).collect();
+        let (own, others): (Vec<_>, Vec<_>) =
+            declared.into_iter().partition(|&it| self.group(it) == self.group(start));
+        fit(self.types, &own, &others) || fit(self.types, &others, &own)
     }
 
     fn groups(&mut self) -> FxHashMap<usize, Group<'p>> {
@@ -115,10 +123,15 @@ impl<'p> Graph<'_, 'p> {
                 Mark::Entry => group.is_entry = true,
                 Mark::Leaks => group.leaks = true,
                 Mark::Enters => group.enters = true,
+                Mark::Supplied(place) => {
+                    group.enters = true;
+                    group.supplies.push(place)
+                }
+                Mark::Injected => group.is_injected = true,
                 Mark::Lost => group.is_lost = true,
                 Mark::Listed => group.is_listed = true,
                 Mark::LookedUp(place) => group.lookups.push(place),
-                Mark::CalledByKey(callee) => group.calls_by_key.push(callee),
+                Mark::ReadUnnamed(place) => group.unnamed_reads.push(place),
                 Mark::MayName(string) => group.possible_names.push(string),
                 Mark::Holder(ty) => group.holders.push(ty),
                 Mark::Doubt(doubt) => group.doubts.push(doubt),
@@ -134,25 +147,31 @@ impl<'p> Graph<'_, 'p> {
         other: &Group<'p>,
         node: Node<'p>,
         has_rivals: bool,
-        is_complete: bool,
     ) -> Option<Grade> {
         let (types, name) = (self.types, self.name);
         let uncertain = |reason: &str| Some(Grade::Uncertain(reason.to_owned()));
         if name.starts_with('#') {
             return None;
         } else if !other.declarations.is_empty() {
-            let may_meet =
-                |from: &Group<'p>, to: &Group<'p>| from.is_lost || from.leaks && to.enters || !is_complete;
-            let fit = |from: &Group<'p>, to: &Group<'p>| {
-                from.declarations
-                    .iter()
-                    .any(|&from| to.declarations.iter().any(|&to| may_pass_for(types, from, to)))
+            let is_cut_short = !self.backlog.is_cleared();
+            // A class is injected as itself, unless an object stands in for it.
+            let may_enter = |from: &Group<'p>, to: &Group<'p>| {
+                to.enters || to.is_injected && from.declarations.iter().any(|it| is_in_literal(*it))
             };
-            let is_possible = may_meet(other, own) && fit(other, own)
-                || may_meet(own, other) && to_is_written(other) && fit(own, other);
-            return is_possible.then(|| {
+            let may_meet =
+                |from: &Group<'p>, to: &Group<'p>| from.is_lost || from.leaks && may_enter(from, to);
+            let fit = |from: &Group<'p>, to: &Group<'p>| fit(types, &from.declarations, &to.declarations);
+            // An object literal's type is never asked for.
+            let is_written = other.declarations.iter().any(|it| !is_in_literal(*it));
+            return if may_meet(other, own) && fit(other, own)
+                || may_meet(own, other) && may_enter(own, other) && is_written && fit(own, other)
+            {
                 uncertain("it has the same shape, and a value may get from one to the other untyped")
-            })?;
+            } else if is_cut_short && (fit(other, own) || is_written && fit(own, other)) {
+                uncertain("it has the same shape, and the two may meet deeper than types were followed")
+            } else {
+                None
+            };
         } else if self
             .relatives(node)
             .iter()
@@ -200,26 +219,25 @@ impl<'p> Graph<'_, 'p> {
         let has_foreign_base = |class: Node<'p>| {
             types.bases(class).iter().any(|&it| matches!(types.shape(it), Shape::Instance(base, _) if !base.is_in_project() && !stdlib::is_standard(base.module) || base.module.path().stem().starts_with("HTML")))
         };
-        let (reason, may_use) = if is_decorated(node) {
-            ("its decorator is given its name", false)
+        let (reason, risk) = if is_decorated(node) {
+            ("its decorator is given its name", Risk::Name)
         } else if node.ancestors().any(is_ambient) && types.program.twin_of(node.module.path()).is_none() {
-            ("it is only declared here, and what defines it is out of sight", true)
+            ("it is only declared here, and what defines it is out of sight", Risk::Use)
         } else if class.is_some_and(|it| is_decorated(it) || has_foreign_base(it)) {
-            ("nothing in the project uses it, so a framework may", true)
+            ("nothing in the project uses it, so a framework may", Risk::Use)
         } else {
             return None;
         };
-        Some(Doubt { node, reason, may_use })
+        Some(Doubt { node, reason, risk })
     }
-}
-
-/// Whether a value can be taken for one of the group's types: an object literal's type is never asked for.
-fn to_is_written(group: &Group<'_>) -> bool {
-    group.enters && group.declarations.iter().any(|it| !is_in_literal(*it))
 }
 
 fn is_in_literal(declaration: Node<'_>) -> bool {
     matches!(declaration.kind(), AstKind::ObjectProperty(_) | AstKind::JSXAttribute(_))
+}
+
+fn fit<'p>(types: &Types<'p>, given: &[Node<'p>], wanted: &[Node<'p>]) -> bool {
+    given.iter().any(|&given| wanted.iter().any(|&wanted| may_pass_for(types, given, wanted)))
 }
 
 /// Whether an object with the first declaration has the keys to be used as one with the second.

@@ -6,6 +6,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind, TSType};
 use rustc_hash::FxHashSet;
 
+use super::escapes::most_arguments;
 use super::order::Order;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Grade, Place, Refusal};
@@ -27,6 +28,10 @@ pub(super) struct Reach<'p> {
     graded: Vec<(Call<'p>, Place, Grade)>,
     /// Code that may rely on the old parameters, and cannot be edited.
     doubts: Vec<(Place, String)>,
+    /// Code that may call it, and with more arguments than it names.
+    unseen_uses: Vec<(Node<'p>, &'static str)>,
+    /// The most arguments that a library or the language is known to pass.
+    most_given: usize,
     /// What stops any change that calls would notice.
     obstacles: Vec<Refusal>,
     symbols: FxHashSet<Symbol<'p>>,
@@ -44,10 +49,33 @@ pub(super) struct Call<'p> {
 }
 
 pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach<'p>, Refusal> {
-    let (definitions, calls, escapes, graded, doubts, obstacles, symbols, members, stored) =
-        Default::default();
-    let mut reach =
-        Reach { program, definitions, calls, escapes, graded, doubts, obstacles, symbols, members, stored };
+    let (
+        definitions,
+        calls,
+        escapes,
+        graded,
+        doubts,
+        unseen_uses,
+        most_given,
+        obstacles,
+        symbols,
+        members,
+        stored,
+    ) = Default::default();
+    let mut reach = Reach {
+        program,
+        definitions,
+        calls,
+        escapes,
+        graded,
+        doubts,
+        unseen_uses,
+        most_given,
+        obstacles,
+        symbols,
+        members,
+        stored,
+    };
     match subject {
         Subject::Variable(symbol, _) => {
             reach.add_variable(symbol)?;
@@ -74,7 +102,7 @@ pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach
 
 /// The name by which a plan finds a function or a signature.
 pub(super) fn name_of(function: Node<'_>) -> Option<TextRange> {
-    let holder = if function.key().is_some() { function } else { function.parent() };
+    let holder = if function.key().is_some() { function } else { function.grouped().parent() };
     match (function.kind(), holder.kind()) {
         (AstKind::Function(it), _) if it.is_declaration() => Some(it.id.as_ref()?.range()),
         (_, AstKind::VariableDeclarator(it)) => Some(it.id.get_binding_identifier()?.range()),
@@ -114,8 +142,8 @@ impl<'p> Reach<'p> {
             it.code == Code::NotApplicable
                 && self.definitions.iter().any(|it| it.parent().annotation().is_some())
         };
-        if let Some(obstacle) = self.obstacles.iter().find(|it| !order.is_compatible() || is_shared_type(it))
-        {
+        let is_noticed = !order.is_compatible() || self.most_given > order.old_count();
+        if let Some(obstacle) = self.obstacles.iter().find(|it| is_noticed || is_shared_type(it)) {
             return Err(obstacle.clone());
         }
         for (call, place, grade) in std::mem::take(&mut self.graded) {
@@ -126,6 +154,16 @@ impl<'p> Reach<'p> {
         for (place, reason) in std::mem::take(&mut self.doubts).into_iter().filter(|_| !order.is_compatible())
         {
             cx.decide(place, &Grade::Uncertain(reason));
+        }
+        for &(node, reason) in &self.unseen_uses {
+            let fits = |call: Node<'p>| {
+                let arguments = call.arguments();
+                arguments.iter().all(|it| it.kind().as_spread_element().is_none())
+                    && order.suits(arguments.len())
+            };
+            if !(order.is_compatible() && node.called().is_some_and(fits)) {
+                cx.decide(node.place(), &Grade::Uncertain(reason.to_owned()));
+            }
         }
         Ok(())
     }
@@ -163,6 +201,9 @@ impl<'p> Reach<'p> {
                 _ => {}
             }
         }
+        let texts = references::evaluated_mentions(self.program, symbol.module, symbol.name()).into_iter();
+        self.unseen_uses
+            .extend(texts.map(|it| (Node::around(symbol.module, it), "this text may be run as code")));
         self.add_references(Subject::Variable(symbol, Space::VALUE), false)
     }
 
@@ -210,14 +251,20 @@ impl<'p> Reach<'p> {
             return Ok(());
         }
         let text = word.module.text(name);
-        let family = Family::of(&Types::tracing(self.program, text), word.module, name)?;
+        let types = Types::tracing(self.program, text);
+        let family = Family::of(&types, word.module, name)?;
         self.members.extend(family.sites.iter().map(|it| it.node));
         if family.declarations.iter().any(|it| !it.is_in_project()) {
+            for &foreign in family.declarations.iter().filter(|it| !it.is_in_project()) {
+                let given = most_arguments(&types, types.declared(foreign));
+                self.most_given = self.most_given.max(given.unwrap_or(usize::MAX));
+            }
             let message = format!(
                 "`{text}` is, or has to match, a member of a library, which passes it the old parameters"
             );
             self.obstacles.push(Refusal::new(Code::LibrarySymbol, message).at(word.place()));
         } else if matches!(text, "toJSON" | "then" | "handleEvent") {
+            self.most_given = self.most_given.max(if text == "then" { 2 } else { 1 });
             self.obstacles.push(
                 Refusal::new(
                     Code::NameIsBehavior,
@@ -226,7 +273,7 @@ impl<'p> Reach<'p> {
                 .at(word.place()),
             );
         }
-        self.doubts.extend(family.unseen_uses());
+        self.unseen_uses.extend(family.unseen_uses());
         self.doubts.extend(family.prose.into_iter().filter_map(|(place, grade)| {
             if let Grade::Uncertain(it) = grade { Some((place, it)) } else { None }
         }));
@@ -294,7 +341,7 @@ impl<'p> Reach<'p> {
         let bound = value
             .callee()
             .filter(|it| it.last_name() == Some("bind") && value.arguments().len() == 1)
-            .and_then(Node::receiver);
+            .and_then(|it| it.unwrapped().receiver());
         let source = bound.map_or(value, Node::unwrapped);
         let meant = source.symbol().and_then(|it| self.program.meaning(it, Space::VALUE).symbol());
         match source.kind() {

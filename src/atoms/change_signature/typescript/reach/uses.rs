@@ -25,8 +25,9 @@ impl<'p> Reach<'p> {
             Some(("apply", Some(call))) => call
                 .arguments()
                 .get(1)
+                .map(|it| it.bare())
                 .filter(|it| it.kind().as_array_expression().is_some())
-                .map(|&node| Call { node, skipped: 0 }),
+                .map(|node| Call { node, skipped: 0 }),
             _ => None,
         };
         match (call, grade) {
@@ -71,11 +72,11 @@ impl<'p> Reach<'p> {
         let holder = value.parent();
         let is_plain = holder.initializer() == Some(value)
             && holder.annotation().is_none()
-            && value == value.unwrapped();
+            && value.bare() == value.unwrapped();
         let is_untyped_literal = || Types::new(self.program).expected(holder.parent()).is_none();
         match holder.kind() {
             AstKind::ExportSpecifier(_) | AstKind::ExportDefaultDeclaration(_) | AstKind::TSExportAssignment(_) => Ok(()),
-            _ if holder.module.scopes.links.exports.iter().any(|it| matches!(it.target, crate::typescript::scopes::Exported::Local(_, range) if range == value.range())) => Ok(()),
+            _ if holder.module.scopes.links.exports.iter().any(|it| matches!(it.target, crate::typescript::scopes::Exported::Local(_, range) if range == value.bare().range())) => Ok(()),
             AstKind::VariableDeclarator(_) if is_plain && let Some(alias) = holder.binder().and_then(|it| it.variable()) => self.add_variable(alias),
             AstKind::PropertyDefinition(_) | AstKind::ObjectProperty(_) if is_plain && (holder.kind().as_object_property().is_none() || is_untyped_literal()) && let Some((_, name)) = holder.member_name() => {
                 self.stored.push(value);
@@ -106,7 +107,7 @@ impl<'p> Reach<'p> {
                 _ => {}
             }
         }
-        let holder = class.parent().binder().and_then(|it| it.variable());
+        let holder = class.wrapped().parent().binder().and_then(|it| it.variable());
         let names = own.id.as_ref().and_then(|it| class.module.declared_by(it)).into_iter().chain(holder);
         for symbol in names.collect::<Vec<_>>() {
             self.symbols.insert(symbol);

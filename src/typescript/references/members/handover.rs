@@ -1,0 +1,192 @@
+//! Values that go to code which takes any object, and those that come from code which is only told their type.
+
+use oxc_ast::AstKind;
+
+use super::contents::{is_stored, known_keys};
+use super::graph::{Graph, Mark};
+use super::host::host_callee;
+use super::proxies::makes_proxy;
+use crate::typescript::stdlib;
+use crate::typescript::syntax::Node;
+use crate::typescript::types::{Origin, Shape, Signature, Type, Types};
+
+impl<'p> Graph<'_, 'p> {
+    /// Arguments whose parameter has no say in their members.
+    pub(super) fn visit_handover(&mut self, call: Node<'p>) {
+        let (types, Some(callee)) = (self.types, call.invoked()) else { return };
+        let signature = types.called_signature(call);
+        for (index, argument) in call.operands().into_iter().enumerate() {
+            if argument.unwrapped().is_literal() || argument.unwrapped().is_function() {
+                continue;
+            }
+            let (given, parameter) = (types.argument_type(argument), parameter_at(types, call, index));
+            let is_own = signature.as_ref().is_some_and(|it| it.node.is_in_project());
+            // These hand it on as `any`.
+            if matches!(callee.last_name(), Some("CustomEvent" | "postMessage"))
+                || is_own && parameter.is_some_and(|it| is_vague(types, it))
+            {
+                self.mark_inside(given, &Mark::Leaks);
+            }
+            if is_own || signature.as_ref().is_none_or(|it| stdlib::is_standard(it.node.module)) {
+                self.follow_if_hidden(argument, parameter.unwrap_or(Type::UNKNOWN));
+            }
+            self.hand_to_library(
+                call,
+                index,
+                argument.unwrapped(),
+                types.argument_type(argument.unwrapped()),
+            );
+        }
+    }
+
+    /// The operand at `index` is, or holds, the value of `origin`.
+    pub(super) fn hand_to_library(&mut self, call: Node<'p>, index: usize, origin: Node<'p>, given: Type) {
+        let (types, Some(callee)) = (self.types, call.invoked()) else { return };
+        let parameter = parameter_at(types, call, index);
+        let is_host = matches!(callee.kind(), AstKind::JSXIdentifier(_));
+        let is_seen = match types.called_signature(call).zip(parameter) {
+            Some((signature, _))
+                if signature.node.is_in_project() || stdlib::is_standard(signature.node.module) =>
+            {
+                false
+            }
+            Some((signature, parameter)) => {
+                is_vague(types, parameter) && !only_keeps(types, &signature, parameter)
+            }
+            None => {
+                is_host
+                    || matches!(
+                        types.shape(types.resolve(types.of_node(callee))),
+                        Shape::Any(Origin::Library)
+                    )
+            }
+        };
+        if !is_seen || call.arguments().get(index).is_some_and(|&it| is_dependency_list(it)) {
+            return;
+        }
+        let own = self.declarations_in(given);
+        let sees_top_only = is_host || parameter.is_some_and(|it| only_keeps_values(types, it));
+        let mut inside = self.reachable(given).to_vec();
+        inside.retain(|it| {
+            if own.contains(it) {
+                is_stored(*it) || !it.is_hidden()
+            } else {
+                is_stored(*it) && !sees_top_only
+            }
+        });
+        self.used_unseen(
+            &inside,
+            origin,
+            "a library gets this object, and may go by the names of its members",
+        );
+        self.mark(&inside, &Mark::Leaks);
+    }
+
+    /// `get<User>(url)`: the caller says what comes back, and nothing checks it.
+    pub(super) fn visit_claims(&mut self, call: Node<'p>) {
+        let (types, parsed) = (self.types, self.types.make(Shape::Any(Origin::Parsed)));
+        if call.kind().as_call_expression().is_none() {
+            return;
+        }
+        let Some((signature, resolved)) = types.called_signature(call).zip(types.resolved_call(call)) else {
+            let is_awaited = call.wrapped().parent().kind().as_await_expression().is_some();
+            let claimed = call.type_arguments().first().filter(|_| is_awaited).map(|&it| types.written(it));
+            return claimed.into_iter().for_each(|it| self.relate_at(call, parsed, it));
+        };
+        let node = signature.node;
+        if stdlib::is_standard(node.module) || node.type_parameters().next().is_none() {
+            return;
+        }
+        let taken = types.parameters(&Signature::of(node, [].into()));
+        let result = types.return_type(node);
+        let calls = || node.descendants().filter(|it| it.callee().is_some());
+        for variable in node.type_parameters().map(|it| types.make(Shape::Parameter(it))) {
+            if taken.iter().any(|it| types.variables(it.ty).contains(&variable)) {
+                continue;
+            }
+            let claimed = types.seen_from(&resolved, variable);
+            if self.reachable(claimed).is_empty() {
+                continue;
+            }
+            let is_result = types.alternatives(result).contains(&variable);
+            // A library that is given only an address or a key has the value from somewhere else.
+            let is_remote = types.is_standard(types.resolve(result), &["Promise"])
+                || !node.is_in_project()
+                    && (is_result
+                        || taken.first().is_some_and(|it| types.alternatives(it.ty).contains(&Type::STRING)))
+                || calls().any(|it| host_callee(types, it) == "JSON.parse");
+            if is_remote || is_result {
+                self.relate_at(call, if is_remote { parsed } else { Type::UNKNOWN }, claimed);
+            }
+            calls().filter(|&it| makes_proxy(types, it)).for_each(|it| self.visit_proxy(it, claimed));
+        }
+    }
+}
+
+/// Whether a parameter of this type takes any object.
+pub(super) fn is_vague(types: &Types<'_>, parameter: Type) -> bool {
+    let inner = types.array_element(parameter).unwrap_or(parameter);
+    types.alternatives(types.upper_bound(inner)).into_iter().any(|it| {
+        types.is_top(it)
+            || it == Type::NON_PRIMITIVE
+            || it == Type::EMPTY
+            || !types.is_primitive(it) && types.index_signature(it, Type::STRING).is_some()
+    })
+}
+
+/// Before the call's type arguments are inferred.
+fn parameter_at<'p>(types: &Types<'p>, call: Node<'p>, index: usize) -> Option<Type> {
+    types.parameter_at(&types.parameters(&types.called_signature(call)?), index)
+}
+
+/// Whether the function knows nothing of the argument's type, and its result has a way to give the argument back.
+fn only_keeps<'p>(types: &Types<'p>, signature: &Signature<'p>, parameter: Type) -> bool {
+    let gives_back = |part: Type, variable: &Type| match types.shape(part) {
+        _ if !types.variables(part).contains(variable) => false,
+        Shape::Instance(node, _) if !stdlib::is_standard(node.module) && !types.is_callable(part) => {
+            let keys = known_keys(types, part);
+            let mut members = keys
+                .iter()
+                .filter(|it| !it.starts_with('['))
+                .filter_map(|it| types.property(part, it).found());
+            members.any(|it| {
+                !it.declarations.iter().any(|it| it.is_hidden())
+                    && types.variables(types.content(&it)).contains(variable)
+            })
+        }
+        _ => true,
+    };
+    let result = types.result(signature);
+    // What is sent over the network has been serialised.
+    let is_sent = matches!(types.shape(types.standard("Response", &[])), Shape::Instance(response, _)
+        if types.as_base(result, *response).is_some());
+    let keeps = |variable: &Type| {
+        types.upper_bound(*variable) == Type::UNKNOWN
+            && types.alternatives(result).into_iter().any(|it| gives_back(it, variable))
+    };
+    !is_sent && types.variables(parameter).iter().any(keeps)
+}
+
+/// Whether a parameter is a dictionary of a type parameter, whose values the function cannot look into.
+fn only_keeps_values(types: &Types<'_>, parameter: Type) -> bool {
+    let mut vague = types.alternatives(parameter).into_iter().filter(|&it| is_vague(types, it));
+    vague.all(|it| {
+        types.index_signature(it, Type::STRING).is_some_and(|value| {
+            matches!(types.shape(value), Shape::Parameter(_)) && types.upper_bound(value) == Type::UNKNOWN
+        })
+    })
+}
+
+/// React only compares the identities of what a hook depends on.
+fn is_dependency_list(argument: Node<'_>) -> bool {
+    const HOOKS: [&str; 6] = [
+        "useEffect",
+        "useLayoutEffect",
+        "useInsertionEffect",
+        "useMemo",
+        "useCallback",
+        "useImperativeHandle",
+    ];
+    argument.unwrapped().kind().as_array_expression().is_some()
+        && argument.parent().callee().and_then(Node::last_name).is_some_and(|it| HOOKS.contains(&it))
+}
