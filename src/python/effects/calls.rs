@@ -60,7 +60,7 @@ impl<'p> Tracer<'_, '_, 'p> {
                 let is_virtual = call.func.as_attribute_expr().is_some_and(|it| {
                     !it.value.is_call_expr() || !self.effects.is_own_receiver(self.module, &it.value)
                 });
-                if let Some(owner) = function.owner().filter(|_| is_virtual) {
+                if let Some(owner) = function.owner().filter(|_| is_virtual && !self.is_guessed) {
                     let overrides = self.effects.overriding(owner, function.name());
                     // What stands behind a protocol, or fills in a placeholder, need not be in sight.
                     if self.effects.types.hierarchy(owner).is_protocol()
@@ -73,8 +73,9 @@ impl<'p> Tracer<'_, '_, 'p> {
             }
             (Value::Class(class), callee) => {
                 self.construct(*class);
-                if let Some(class) =
-                    class.in_project().filter(|it| nodes::last_name(callee) != Some(it.name()))
+                if let Some(class) = class
+                    .in_project()
+                    .filter(|it| !self.is_guessed && nodes::last_name(callee) != Some(it.name()))
                 {
                     self.effects.types.subclasses(class).iter().for_each(|&it| self.construct(it.into()));
                 }
@@ -142,7 +143,12 @@ impl<'p> Tracer<'_, '_, 'p> {
     fn call_by_name(&mut self, call: &'p ast::ExprCall, method: &'p ast::ExprAttribute) {
         let (name, members) = (method.attr.as_str(), &self.effects.members);
         let is_listed = self.builtin_method(call, method);
-        if is_listed
+        if self.is_guessed {
+            if !is_listed {
+                self.opaque();
+            }
+            return;
+        } else if is_listed
             && matches!(self.effects.sort(self.module, &method.value), Sort::Immutable | Sort::Collection)
         {
             return;
@@ -378,11 +384,12 @@ impl<'p> Effects<'_, 'p> {
         Some(classes.flat_map(|class| self.overriding(class, name)).collect())
     }
 
-    /// The method that `class` has for `name`, and those that its subclasses have.
+    /// The method that `class` has for `name`, and those that its subclasses have. Not all that stand behind a
+    /// protocol are among them.
     pub(super) fn overriding(&self, class: SourceClass<'p>, name: &str) -> Vec<Function<'p>> {
         let types = self.types;
         if types.hierarchy(class).is_protocol() {
-            return self.members.everywhere(name).unwrap_or_else(|| self.members.acting(name).to_vec());
+            return self.members.everywhere(name).unwrap_or_default();
         }
         let is_alone = self.members.everywhere(name).is_some_and(|it| it.len() <= 1);
         let subclasses = if is_alone && !types.definers(class, name).is_empty() {

@@ -3,6 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt, UnaryOp};
 
 use super::summaries::Callee;
+use super::suspicions::Suspicion;
 use super::values::Sort;
 use super::{Earlier, Effects, Footprint, State};
 use crate::analysis::evaluation::Failure;
@@ -20,6 +21,7 @@ const UNPACKING: &[&str] = &["keys", "__getitem__"];
 pub(super) struct Trace<'p> {
     pub(super) own: Footprint<'p>,
     pub(super) callees: Vec<Callee<'p>>,
+    pub(super) suspicions: Vec<Suspicion<'p>>,
 }
 
 pub(super) struct Tracer<'e, 't, 'p> {
@@ -27,10 +29,13 @@ pub(super) struct Tracer<'e, 't, 'p> {
     pub(super) module: &'p Module,
     pub(super) own: Footprint<'p>,
     pub(super) callees: Vec<Callee<'p>>,
+    pub(super) suspicions: Vec<Suspicion<'p>>,
     /// The `self` of a constructor: nobody else sees what is stored in it.
     pub(super) newborn: Option<Variable<'p>>,
     /// Whether only what a caller of this code can notice counts.
     pub(super) is_called: bool,
+    /// Whether only what the code is seen to write counts, so that nothing is searched for by its name.
+    pub(super) is_guessed: bool,
 }
 
 impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
@@ -40,13 +45,15 @@ impl<'e, 't, 'p> Tracer<'e, 't, 'p> {
             module,
             own: Footprint::default(),
             callees: Vec::new(),
+            suspicions: Vec::new(),
             newborn: None,
             is_called: false,
+            is_guessed: false,
         }
     }
 
     pub(super) fn finish(self) -> Trace<'p> {
-        Trace { own: self.own, callees: self.callees }
+        Trace { own: self.own, callees: self.callees, suspicions: self.suspicions }
     }
 
     pub(super) fn earlier(&mut self, earlier: Earlier<'p>) {

@@ -6,14 +6,19 @@ use ruff_python_ast::Expr;
 
 use super::footprint::Tracer;
 use super::summaries::CalleeKind;
+use super::suspicions::Suspicion;
 use super::values::Sort;
 use super::{Effects, Footprint, State, library};
 use crate::python::Module;
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, Function, Type, Value};
+use crate::python::types::{Class, Function, SourceClass, Type, Value};
+use crate::text::Ranged;
 
 impl<'p> Tracer<'_, '_, 'p> {
     pub(super) fn special_method(&mut self, receiver: &'p Expr, name: &str) {
+        if self.is_guessed {
+            return;
+        }
         match self.effects.methods_of(self.module, receiver, name) {
             Some(methods) => {
                 self.runs(methods, CalleeKind::Called);
@@ -25,33 +30,20 @@ impl<'p> Tracer<'_, '_, 'p> {
 
     /// What is declared to be a `dict` or an `Iterable` may be of one of the project's classes.
     pub(super) fn method_of_subclass(&mut self, receiver: &'p Expr, name: &str) {
-        if self.effects.is_builtin(self.module, receiver) {
+        if self.is_guessed || self.effects.is_builtin(self.module, receiver) {
             return;
         }
-        let (types, sort) = (self.effects.types, self.effects.sort(self.module, receiver));
-        for class in types.of(self.module, receiver).values().iter().filter_map(Value::class) {
+        let is_container = self.effects.sort(self.module, receiver) == Sort::Collection;
+        for class in self.effects.types.of(self.module, receiver).values().iter().filter_map(Value::class) {
             let Class::Standard(standard) = class else { continue };
-            let is_structural = sort != Sort::Collection && standard.module() == "typing";
-            let inherits = |method: &Function<'p>| {
-                is_structural
-                    || method.owner().is_some_and(|owner| {
-                        types
-                            .subclasses(owner)
-                            .iter()
-                            .chain([&owner])
-                            .any(|&it| types.hierarchy(it).includes(class))
-                    })
-            };
-            self.runs(
-                self.effects.members.acting(name).iter().copied().filter(inherits),
-                CalleeKind::Guessed,
-            );
+            let is_structural = !is_container && standard.module() == "typing";
+            self.suspect(Suspicion::Method(name.to_owned(), (!is_structural).then_some(class)));
         }
     }
 
     /// Runs the special methods `names` of `value`, and of all that it holds.
     pub(super) fn special_methods_within(&mut self, value: &'p Expr, names: &[&str]) {
-        if names.is_empty() || self.effects.sort(self.module, value) == Sort::Immutable {
+        if self.is_guessed || names.is_empty() || self.effects.sort(self.module, value) == Sort::Immutable {
             return;
         }
         let found = self.effects.types.of(self.module, value);
@@ -65,7 +57,13 @@ impl<'p> Tracer<'_, '_, 'p> {
 
     /// The properties, descriptors and hooks that stand behind `owner.name`.
     pub(super) fn accessors(&mut self, owner: &'p Expr, name: &str, is_load: bool) {
-        if !matches!(self.effects.sort(self.module, owner), Sort::Unknown | Sort::Object) {
+        if self.is_guessed {
+            let class = SourceClass::around(self.module, owner.range())
+                .filter(|_| is_load && self.effects.is_own_receiver(self.module, owner));
+            let mut own =
+                class.and_then(|it| it.member_variable(name)).into_iter().flat_map(Function::all_of);
+            return self.runs(own.find(|it| it.is_property()), CalleeKind::Called);
+        } else if !matches!(self.effects.sort(self.module, owner), Sort::Unknown | Sort::Object) {
             return;
         }
         let members = &self.effects.members;
@@ -83,14 +81,34 @@ impl<'p> Tracer<'_, '_, 'p> {
             self.own.read(State::AnyMember);
         }
         for hook in if is_load { &["__get__"][..] } else { &["__set__", "__delete__"] } {
-            self.runs(self.effects.descriptor_methods(name, hook), CalleeKind::Guessed);
+            self.suspect(Suspicion::Descriptor(name.to_owned(), hook));
         }
         self.special_method(owner, if is_load { "__getattribute__" } else { "__setattr__" });
-        if is_load && self.effects.may_ask_hook(self.module, owner, name) {
-            match self.effects.methods_of(self.module, owner, "__getattr__").filter(|it| !it.is_empty()) {
-                Some(hooks) => self.runs(hooks, CalleeKind::Called),
-                None => self.guess("__getattr__"),
-            }
+        if is_load {
+            self.missing_attribute(owner, name);
+        }
+    }
+
+    /// The `__getattr__` of the project that may be what answers for `owner.name`.
+    fn missing_attribute(&mut self, owner: &'p Expr, name: &str) {
+        let (effects, module) = (self.effects, self.module);
+        if effects.members.everywhere("__getattr__").is_some_and(|it| it.is_empty()) {
+            return;
+        }
+        let found = effects.types.of(module, owner);
+        let lacks_it = found
+            .values()
+            .iter()
+            .filter_map(Value::class)
+            .any(|it| effects.types.definers(it, name).is_empty());
+        let is_declared =
+            || effects.members.is_in_class_of(module, name) || effects.stored(name, None).is_some();
+        match effects.methods_of(module, owner, "__getattr__") {
+            Some(hooks) if lacks_it => self.runs(hooks, CalleeKind::Called),
+            None if effects.is_proxy_for(module, owner, name) || !is_declared() => self.guess("__getattr__"),
+            _ if effects.is_own_receiver(module, owner) => {}
+            // A proxy has the names of what it stands for, and passes for that.
+            _ => self.suspect(Suspicion::Proxy(module, owner, name.to_owned())),
         }
     }
 
@@ -122,7 +140,7 @@ impl<'p> Tracer<'_, '_, 'p> {
     }
 
     pub(super) fn guess(&mut self, name: &str) {
-        self.runs(self.effects.members.acting(name).iter().copied(), CalleeKind::Guessed);
+        self.suspect(Suspicion::Method(name.to_owned(), None));
     }
 }
 
@@ -136,8 +154,11 @@ impl<'p> Effects<'_, 'p> {
     ) -> Option<Vec<Function<'p>>> {
         let mut methods = self.methods_of(module, receiver, name).or_else(|| self.members.decorated(name))?;
         let is_descriptor = |function: &Function<'p>| {
-            let mut decorators = function.node.decorator_list.iter().map(nodes::decorator_callee);
-            decorators.any(|it| !self.methods_of_instances(function.module, it, "__get__").is_empty())
+            function.node.decorator_list.iter().any(|decorator| {
+                let maker = self.types.of(function.module, nodes::decorator_callee(decorator));
+                let mut classes = maker.values().iter().filter_map(|it| it.class()?.in_project());
+                classes.any(|class| !self.types.definers(class, "__get__").is_empty())
+            })
         };
         methods.retain(|it| it.is_property() || is_descriptor(it));
         Some(methods)
@@ -145,7 +166,7 @@ impl<'p> Effects<'_, 'p> {
 
     /// Adds what the iterators that are handed to `code` do when it draws on them.
     pub(super) fn resume_arguments(&self, code: &mut Footprint<'p>) {
-        if !code.writes().contains(&State::Progress) {
+        if !code.writes().contains(&State::Progress) || code.writes().contains(&State::Anything) {
             return;
         }
         for state in code.reads().to_vec() {
@@ -164,7 +185,7 @@ impl<'p> Effects<'_, 'p> {
                     trace.own.retain(|state| *state != State::Anything);
                     trace.callees.iter_mut().for_each(|callee| callee.kind = CalleeKind::Resumed);
                 }
-                let mut resumed = self.with_callees(trace);
+                let mut resumed = self.with_callees(module, trace);
                 resumed.failure = code.failure;
                 code.add(&resumed);
             }
@@ -175,55 +196,11 @@ impl<'p> Effects<'_, 'p> {
         self.sort(module, value) == Sort::Iterator
     }
 
-    /// The methods `hook` of the project's descriptors that some class has under `name`.
-    fn descriptor_methods(&self, name: &str, hook: &str) -> Vec<Function<'p>> {
-        let owners = self.members.acting(hook).iter().filter_map(|it| it.owner()).collect::<Vec<_>>();
-        let classes =
-            owners.iter().flat_map(|&it| self.types.subclasses(it).to_vec()).chain(owners.iter().copied());
-        let classes: Vec<_> = classes.map(|it| it.name()).collect();
-        if classes.is_empty() {
-            return Vec::new();
-        }
-        let calls =
-            self.members.made_by(name, |callee| classes.iter().any(|it| callee.ends_with(it))).into_iter();
-        calls.flat_map(|(module, callee)| self.methods_of_instances(module, callee, hook)).collect()
-    }
-
-    /// The methods `name` that may act, of the instances of the project's class `class`.
-    fn methods_of_instances(&self, module: &'p Module, class: &'p Expr, name: &str) -> Vec<Function<'p>> {
-        let mut methods = self.members.acting(name).to_vec();
-        methods.retain(|method| {
-            let found = self.types.of(module, class);
-            let mut classes = found.values().iter().filter_map(Value::class);
-            classes
-                .any(|class| method.owner().is_some_and(|owner| self.types.hierarchy(class).includes(owner)))
-        });
-        methods
-    }
-
-    /// Whether a `__getattr__` of the project may be what answers for `owner.name`.
-    fn may_ask_hook(&self, module: &'p Module, owner: &'p Expr, name: &str) -> bool {
-        if self.members.everywhere("__getattr__").is_some_and(|it| it.is_empty()) {
-            return false;
-        }
-        let lacks_it = |found: &Type<'p>| {
-            let mut classes = found.values().iter().filter_map(Value::class);
-            classes.any(|class| self.types.definers(class, name).is_empty())
-        };
-        let is_proxy = |module, value| {
-            let found = self.types.of(module, value);
-            let mut classes = found.values().iter().filter_map(Value::class);
-            classes.any(|class| {
-                self.types.definers(class, "__getattr__").iter().any(|it| it.in_project().is_some())
-            }) && lacks_it(&found)
-        };
-        let found = self.types.of(module, owner);
-        let has_hook = || self.methods_of(module, owner, "__getattr__").is_some_and(|it| !it.is_empty());
-        if lacks_it(&found) && has_hook() || is_proxy(module, owner) {
-            return true;
-        }
-        // A proxy has the names of what it stands for, and so does a value that is declared to be that.
-        !found.is_known() && !self.members.is_in_class_of(module, name) && self.stored(name, None).is_none()
-            || !self.members.acting("__getattr__").is_empty() && self.may_be_given(module, owner, is_proxy)
+    /// Whether `value` may be of a class of the project that lacks `name`, and has a `__getattr__`.
+    pub(super) fn is_proxy_for(&self, module: &'p Module, value: &'p Expr, name: &str) -> bool {
+        self.types.of(module, value).values().iter().filter_map(Value::class).any(|class| {
+            self.types.definers(class, "__getattr__").iter().any(|it| it.in_project().is_some())
+                && self.types.definers(class, name).is_empty()
+        })
     }
 }

@@ -19,8 +19,8 @@ use crate::workspace::FileKind;
 
 /// A name that more files than this define says nothing about one receiver.
 const MOST_FILES: Limit = Limit::new(12);
-/// With more files than this that may define a property of one name, reading it may do anything.
-const MOST_FILES_WITH_PROPERTY: Limit = Limit::new(48);
+/// With more files than this whose property or special method of one name may act, using it may do anything.
+const MOST_FILES_THAT_ACT: Limit = Limit::new(40);
 
 pub(super) struct Members<'p> {
     program: &'p Program,
@@ -28,7 +28,7 @@ pub(super) struct Members<'p> {
     methods: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
 
     decorated: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
-    acting: RefCell<FxHashMap<String, Rc<[Function<'p>]>>>,
+    acting: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
     assigners: RefCell<FxHashMap<String, Rc<[(FilePath, String)]>>>,
 }
 
@@ -61,16 +61,16 @@ impl<'p> Members<'p> {
             }
         };
         remembered(&self.decorated, name, || {
-            self.methods_in_files(name, MOST_FILES_WITH_PROPERTY, may_be_decorated)
+            self.methods_in_files(name, MOST_FILES_THAT_ACT, may_be_decorated)
         })
     }
 
     /// Those of them that may do more than compute their result.
-    pub(super) fn acting(&self, name: &str) -> Rc<[Function<'p>]> {
+    pub(super) fn acting(&self, name: &str) -> Option<Vec<Function<'p>>> {
         remembered(&self.acting, name, || {
-            let modules = self.program.modules_where(&[name], acting::may_act).into_iter();
-            let methods = modules.flat_map(|module| methods_in(module, name));
-            methods.filter(|method| acting::statements(method.node).next().is_some()).collect()
+            let mut methods = self.methods_in_files(name, MOST_FILES_THAT_ACT, acting::may_act)?;
+            methods.retain(|method| acting::statements(method.node).next().is_some());
+            Some(methods)
         })
     }
 
@@ -101,18 +101,7 @@ impl<'p> Members<'p> {
 
     /// The callees of the calls that a class body assigns to `name`, if `suits` accepts their last name.
     pub(super) fn made_by(&self, name: &str, suits: impl Fn(&str) -> bool) -> Vec<(&'p Module, &'p Expr)> {
-        let assigners = remembered(&self.assigners, name, || {
-            let sources = self
-                .files(name, opens_statement)
-                .into_iter()
-                .filter_map(|it| self.program.snapshot.read(&it).ok());
-            let callees = |source: Arc<Source>| {
-                let callees = word_ranges(source.text(), name)
-                    .filter_map(|at| skim::assigned_callee(source.text(), at));
-                callees.map(|callee| (source.path.clone(), callee.to_owned())).collect::<Vec<_>>()
-            };
-            sources.flat_map(callees).collect()
-        });
+        let assigners = self.assigners(name);
         let mut files: Vec<_> =
             assigners.iter().filter(|(_, callee)| suits(callee)).map(|(path, _)| path).collect();
         files.dedup();
@@ -135,6 +124,27 @@ impl<'p> Members<'p> {
         let passes = |source: &Source| word_ranges(source.text(), name).any(|at| test(source.text(), at));
         // One that cannot be read is kept, to be asked about when it is opened.
         files.iter().filter(|path| snapshot.read(path).ok().is_none_or(|it| passes(&it))).cloned().collect()
+    }
+
+    /// The files where a statement may assign a call to `name`, each with the text of the callee.
+    fn assigners(&self, name: &str) -> Rc<[(FilePath, String)]> {
+        remembered(&self.assigners, name, || {
+            let sources = self
+                .files(name, opens_statement)
+                .into_iter()
+                .filter_map(|it| self.program.snapshot.read(&it).ok());
+            let callees = |source: Arc<Source>| {
+                let callees = word_ranges(source.text(), name)
+                    .filter_map(|at| skim::assigned_callee(source.text(), at));
+                callees.map(|callee| (source.path.clone(), callee.to_owned())).collect::<Vec<_>>()
+            };
+            sources.flat_map(callees).collect()
+        })
+    }
+
+    /// Whether some statement may assign it what a call gives.
+    pub(super) fn may_be_made_by_call(&self, name: &str) -> bool {
+        !self.assigners(name).is_empty()
     }
 
     fn methods_in_files(

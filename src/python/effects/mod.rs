@@ -30,6 +30,7 @@ mod reach;
 mod self_filling;
 mod stores;
 mod summaries;
+mod suspicions;
 mod values;
 
 pub(crate) use copies::{Freshness, Usage};
@@ -108,7 +109,7 @@ impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn of_earlier(&self, module: &'p Module, earlier: Earlier<'p>) -> Footprint<'p> {
         let mut tracer = Tracer::new(self, module);
         tracer.earlier(earlier);
-        let mut footprint = self.with_callees(tracer.finish());
+        let mut footprint = self.with_callees(module, tracer.finish());
         self.resume_arguments(&mut footprint);
         footprint
     }
@@ -117,7 +118,7 @@ impl<'t, 'p> Effects<'t, 'p> {
     pub(crate) fn of_lookup(&self, module: &'p Module, method: &'p ast::ExprAttribute) -> Footprint<'p> {
         let mut tracer = Tracer::new(self, module);
         tracer.attribute(method, true);
-        self.with_callees(tracer.finish())
+        self.with_callees(module, tracer.finish())
     }
 
     /// What goes wrong if two evaluations change places.

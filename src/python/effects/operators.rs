@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, CmpOp, Expr, ExprContext, Operator};
 
 use super::State;
 use super::footprint::Tracer;
+use super::suspicions::Suspicion;
 use super::values::Sort;
 use crate::analysis::evaluation::Failure;
 use crate::python::modules::Meaning;
@@ -13,6 +14,9 @@ use crate::text::{Ranged, TextRange};
 impl<'p> Tracer<'_, '_, 'p> {
     pub(super) fn attribute(&mut self, attribute: &'p ast::ExprAttribute, is_called: bool) {
         let (program, name) = (self.effects.program(), attribute.attr.as_str());
+        if self.is_guessed && attribute.ctx.is_load() {
+            return self.accessors(&attribute.value, name, true);
+        }
         let state = match program.meaning_of(self.module, &attribute.value) {
             Some(Meaning::Module(owner)) => match program.module_attribute(&owner, name) {
                 Meaning::Variable(variable) => State::Variable(variable),
@@ -65,6 +69,8 @@ impl<'p> Tracer<'_, '_, 'p> {
             self.inspect(value, &["__getitem__", "__missing__"]);
             if self.effects.fills_itself(self.module, value) {
                 self.mutate(value);
+            } else if !subscript.slice.is_slice_expr() {
+                self.suspect(Suspicion::SelfFilling(self.module, value));
             }
         } else {
             self.inspect(
@@ -147,14 +153,10 @@ impl<'p> Tracer<'_, '_, 'p> {
             CmpOp::Is | CmpOp::IsNot => return,
             CmpOp::In | CmpOp::NotIn => {
                 self.own.may_fail(Failure::OnBug);
-                let effects = self.effects;
-                let sort = effects.sort(self.module, right);
-                if sort == Sort::Iterator
-                    || sort == Sort::Unknown
-                        && effects
-                            .may_be_given(self.module, right, |module, given| effects.is_lazy(module, given))
-                {
-                    self.iterate(right);
+                match self.effects.sort(self.module, right) {
+                    Sort::Iterator => self.iterate(right),
+                    Sort::Unknown => self.suspect(Suspicion::Lazy(self.module, right)),
+                    _ => {}
                 }
                 self.inspect(left, &[]);
                 self.hash(left);

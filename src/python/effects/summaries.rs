@@ -1,6 +1,7 @@
 //! What a function does to the world outside it, with all that it calls.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use ruff_python_ast::{Decorator, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,12 +10,13 @@ use super::footprint::{Trace, Tracer};
 use super::{Effects, Footprint, State, acting};
 use crate::analysis::Limit;
 use crate::analysis::evaluation::Failure;
+use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
 
 /// A call that may reach more functions than this counts as doing anything.
-const MOST_CALLEES: Limit = Limit::new(60);
+const MOST_CALLEES: Limit = Limit::new(100);
 
 /// Decorators that leave what a call does as it is.
 const TRANSPARENT: [&str; 9] = [
@@ -51,25 +53,39 @@ pub(super) enum CalleeKind {
 pub(super) struct Summaries<'p>(RefCell<FxHashMap<Callee<'p>, Trace<'p>>>);
 
 impl<'p> Effects<'_, 'p> {
-    pub(super) fn with_callees(&self, trace: Trace<'p>) -> Footprint<'p> {
-        let Trace { own: mut footprint, callees: mut waiting } = trace;
-        let (mut seen, mut followed) = (FxHashSet::default(), 0);
-        while let Some(callee) = waiting.pop() {
-            if !seen.insert(callee) {
-                continue;
-            }
-            followed += usize::from(matches!(callee.kind, CalleeKind::Called | CalleeKind::Constructor));
-            if followed > MOST_CALLEES.get() {
-                footprint.add(&Footprint::opaque());
-                break;
-            }
-            let known = self.summaries.0.borrow().get(&callee).cloned();
-            let summary = known.unwrap_or_else(|| self.summarize(callee));
-            footprint.add(&summary.own);
+    pub(super) fn with_callees(&self, module: &'p Module, trace: Trace<'p>) -> Footprint<'p> {
+        let Trace { own: mut footprint, callees, mut suspicions } = trace;
+        let (mut waiting, mut seen, mut examined) =
+            (VecDeque::from(callees), FxHashSet::default(), Vec::new());
+        loop {
+            let is_opaque = footprint.writes().contains(&State::Anything);
             // Nearest first: what they plainly write is known even if the rest is cut off.
-            waiting.splice(..0, summary.callees);
+            let next = match waiting.pop_front() {
+                Some(callee) if is_opaque && callee.kind == CalleeKind::Guessed || !seen.insert(callee) => {
+                    continue;
+                }
+                Some(_) if seen.len() > MOST_CALLEES.get() => {
+                    footprint.add(&Footprint::opaque());
+                    return footprint;
+                }
+                Some(callee) => {
+                    let known = self.summaries.0.borrow().get(&callee).cloned();
+                    known.unwrap_or_else(|| self.summarize(callee))
+                }
+                None => match suspicions.pop().filter(|_| !is_opaque) {
+                    Some(suspicion) if examined.contains(&suspicion) => continue,
+                    Some(suspicion) => {
+                        let found = self.examine(module, &suspicion);
+                        examined.push(suspicion);
+                        found
+                    }
+                    None => return footprint,
+                },
+            };
+            footprint.add(&next.own);
+            waiting.extend(next.callees);
+            suspicions.extend(next.suspicions);
         }
-        footprint
     }
 
     fn summarize(&self, callee: Callee<'p>) -> Trace<'p> {
@@ -112,7 +128,11 @@ impl<'p> Effects<'_, 'p> {
     /// What the function is seen to do. Unknown code counts only where it is called for nothing but its effect.
     fn seen_of(&self, Function { module, node }: Function<'p>, kind: CalleeKind) -> Trace<'p> {
         let trace_of = |statement: &'p Stmt| {
-            let mut tracer = Tracer { is_called: true, ..Tracer::new(self, module) };
+            let mut tracer = Tracer {
+                is_called: true,
+                is_guessed: kind != CalleeKind::Resumed,
+                ..Tracer::new(self, module)
+            };
             tracer.code(statement.into());
             tracer.finish()
         };
@@ -132,13 +152,8 @@ impl<'p> Effects<'_, 'p> {
                 .iter()
                 .filter(|it| is_resumed && is_plain(it))
                 .for_each(|state| own.read(state.clone()));
-            // The methods of other files are mostly matched by their name alone.
-            callees.extend(
-                trace
-                    .callees
-                    .into_iter()
-                    .filter(|it| it.function.module == module || it.function.owner().is_none()),
-            );
+
+            callees.extend(trace.callees);
             nodes::walk_own_code(std::slice::from_ref(statement), &mut |inner| {
                 for step in nodes::blocks(inner)
                     .into_iter()
@@ -157,6 +172,6 @@ impl<'p> Effects<'_, 'p> {
         }
         callees.retain(|callee| callee.kind == CalleeKind::Called);
         callees.iter_mut().for_each(|callee| callee.kind = CalleeKind::Guessed);
-        Trace { own, callees }
+        Trace { own, callees, suspicions: Vec::new() }
     }
 }
