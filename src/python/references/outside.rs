@@ -33,13 +33,13 @@ pub(super) fn add_for_global<'p>(
     }
 }
 
-/// The first place where settings, such as an entry point, or an import that does not resolve to the global may
+/// The places where settings, such as an entry point, or an import that does not resolve to the global may
 /// name it.
-pub(crate) fn settings_naming<'p>(program: &'p Program, variable: Variable<'p>) -> Option<Place> {
+pub(crate) fn settings_naming<'p>(program: &'p Program, variable: Variable<'p>) -> Vec<Place> {
     let mut found = References::default();
     add_for_global(program, &[variable], &program.modules_where(&[variable.name()], |_, _| true), &mut found);
     let in_settings = found.outside_python.into_iter().map(|(place, _)| place);
-    in_settings.chain(found.sites.iter().map(|site| site.place())).next()
+    in_settings.chain(found.sites.iter().map(|site| site.place())).collect()
 }
 
 /// How sure it is that one of [`References::outside_python`] means the subject.

@@ -8,8 +8,8 @@ use ruff_python_ast::{BoolOp, CmpOp, Expr, Number, Operator, UnaryOp};
 use super::subject::Subject;
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
-use crate::python::modules::Meaning;
-use crate::python::scopes::{Binder, Role};
+use crate::python::modules::{Meaning, ModuleRef};
+use crate::python::scopes::{Binder, Import, Role};
 use crate::python::syntax::{layout, nodes};
 use crate::python::types::{Class, Types, Value};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
@@ -158,7 +158,22 @@ impl<'t, 'p> Patterns<'t, 'p> {
     fn has_plain_equality(&self, subject: &'p Expr) -> bool {
         let is_custom =
             || !self.types.program.snapshot.files_mentioning(FileKind::Python, &["__eq__", "ANY"]).is_empty();
-        self.is_scalar(subject) || !*self.has_custom_equality.get_or_init(is_custom)
+        self.is_scalar(subject)
+            || !self.may_be_of_library(subject) && !*self.has_custom_equality.get_or_init(is_custom)
+    }
+
+    /// Whether it is seen to be an installed library's, or is unknown in a file that imports one.
+    fn may_be_of_library(&self, subject: &'p Expr) -> bool {
+        let (program, found) = (self.types.program, self.types.of(self.module, subject));
+        let is_installed = |class: Class<'p>| {
+            self.types.hierarchy(class).sources().any(|it| !it.module.path().is_in_project())
+        };
+        let is_of_library = |import: &Import| match program.imported_module(self.module.path(), import) {
+            ModuleRef::File(path) => !path.is_in_project(),
+            other => matches!(other, ModuleRef::Unknown(_)),
+        };
+        found.values().iter().filter_map(Value::class).any(is_installed)
+            || !found.is_known() && self.module.scopes.imports.iter().any(is_of_library)
     }
 
     /// `in` on a set raises `TypeError` for a list, where a pattern just does not match. That is a bug unless

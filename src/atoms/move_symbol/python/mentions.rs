@@ -89,7 +89,12 @@ pub(super) fn hidden_use<'p>(
         .or_else(|| {
             own.find(|&it| !cargo.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it))
         })
-        .or_else(|| references::settings_naming(program, cargo.variables[0]))
+        .or_else(|| {
+            let follows = |place: &Place| {
+                users.iter().any(|user| *user.module.path() == place.source.path && user.range == place.range)
+            };
+            references::settings_naming(program, cargo.variables[0]).into_iter().find(|place| !follows(place))
+        })
         .or_else(|| neighbors.iter().find_map(|module| in_example(cargo, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, cargo, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(cargo, module)))
