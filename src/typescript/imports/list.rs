@@ -45,6 +45,8 @@ pub(super) fn rewritten(
         let remark =
             if module.text(behind).trim_start().starts_with("//") { behind } else { TextRange::empty(done) };
         done = remark.end();
+        let remark =
+            if remark.is_empty() && code != own { TextRange::new(item.end(), own.end()) } else { remark };
         if !removed.contains(&item) {
             kept.push(Item { lead, code: module.copy(code), remark: module.copy(remark) });
         }

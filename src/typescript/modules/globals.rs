@@ -59,17 +59,27 @@ impl Program {
     pub(crate) fn globals(&self, name: &str) -> Vec<Symbol<'_>> {
         let files = self.resolutions.globals.get(&name.into(), || {
             let mut files = self.files_with_globals().to_vec();
-            if !stdlib::is_global(name) && HOST_GLOBALS.split_whitespace().all(|it| it != name) {
-                // A script may have the words of a module in its comments and strings.
-                let may_be_script =
-                    |it: &FilePath| self.snapshot.read(it).is_ok_and(|it| !has_module_line(it.text()));
-                files.extend(self.files_mentioning(&[name]).into_iter().filter(may_be_script));
-                files.sort();
-                files.dedup();
-            }
             files.retain(|it| self.snapshot.read(it).is_ok_and(|it| declares(it.text(), name)));
             files.into()
         });
+        self.globals_in(&files, name)
+    }
+
+    /// The same, also in scripts that have the words of a module in their comments and strings. It reads more.
+    pub(crate) fn globals_in_any_script(&self, name: &str) -> Vec<Symbol<'_>> {
+        if HOST_GLOBALS.split_whitespace().any(|it| it == name) {
+            return Vec::new();
+        }
+        let files = self.resolutions.declaring_scripts.get(&name.into(), || {
+            let may_declare = |text: &str| !has_module_line(text) && declares(text, name);
+            let mut files = self.files_mentioning(&[name]);
+            files.retain(|it| self.snapshot.read(it).is_ok_and(|it| may_declare(it.text())));
+            files.into()
+        });
+        self.globals_in(&files, name)
+    }
+
+    pub(super) fn globals_in(&self, files: &[FilePath], name: &str) -> Vec<Symbol<'_>> {
         let modules = files.iter().filter_map(|it| self.module(it).ok());
         let symbols =
             modules.flat_map(|module| module.scopes.named(name).iter().map(|&it| module.symbol(it)));

@@ -18,15 +18,14 @@ impl Program {
         if stdlib::is_global(name) || matches!(name, "undefined" | "arguments" | "globalThis" | "const") {
             return Vec::new();
         }
-        let modules = self.declaring(&FilePath::default(), name).into_iter();
-        let named = modules.flat_map(|module| module.scopes.named(name).iter().map(|&it| module.symbol(it)));
-        named.filter(|&it| self.is_global(it)).collect()
+        self.globals_in(&self.declaring(&FilePath::default(), name), name)
     }
 
     /// The files that may declare `name` among those that a library's file is compiled with.
     pub(super) fn siblings_declaring(&self, module: &Module, name: &str) -> Vec<&Module> {
         let is_library = !module.path().is_in_project() && !stdlib::is_standard(module);
-        if is_library { self.declaring(module.path(), name) } else { Vec::new() }
+        let files = if is_library { self.declaring(module.path(), name) } else { Arc::default() };
+        files.iter().filter_map(|it| self.module(it).ok()).collect()
     }
 
     /// The files that may have a `declare module` block for `specifier`, among those that `entry` refers to or else
@@ -45,13 +44,12 @@ impl Program {
     }
 
     /// A file that cannot be read leaves its names unresolved.
-    fn declaring(&self, start: &FilePath, name: &str) -> Vec<&Module> {
-        let files = self.resolutions.declaring.get(&(start.clone(), name.into()), || {
+    fn declaring(&self, start: &FilePath, name: &str) -> Arc<[FilePath]> {
+        self.resolutions.declaring.get(&(start.clone(), name.into()), || {
             let may_declare =
                 |it: &&FilePath| self.snapshot.read(it).is_ok_and(|it| declares(it.text(), name));
             self.library_files(start).par_iter().filter(may_declare).cloned().collect::<Vec<_>>().into()
-        });
-        files.iter().filter_map(|it| self.module(it).ok()).collect()
+        })
     }
 
     /// Those that `start` and the entry of its package refer to, directly or not. An empty path stands for the project.

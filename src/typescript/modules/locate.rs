@@ -44,6 +44,7 @@ pub(crate) struct Resolutions {
     pub(super) ambient_modules: Memo<Box<str>, Arc<[FilePath]>>,
     pub(super) library_files: Memo<FilePath, Arc<[FilePath]>>,
     pub(super) declaring: Memo<(FilePath, Box<str>), Arc<[FilePath]>>,
+    pub(super) declaring_scripts: Memo<Box<str>, Arc<[FilePath]>>,
     pub(super) globals: Memo<Box<str>, Arc<[FilePath]>>,
     pub(super) package_aliases: Memo<FilePath, Arc<[String]>>,
     pub(super) variants: Memo<FilePath, Vec<FilePath>>,

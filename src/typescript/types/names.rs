@@ -83,8 +83,9 @@ impl<'p> Types<'p> {
             module.scopes.scope(it.scope()).kind == ScopeKind::Global && it.declared().space().meets(space)
         });
         let of_script = || {
-            let declared = module.is_javascript().then(|| self.program.globals(name))?;
-            declared.into_iter().find(|it| it.declared().space().meets(space))
+            let declared = module.path().is_in_project().then(|| self.program.globals_in_any_script(name))?;
+            let is_seen = |it: &Symbol<'p>| module.is_javascript() || !it.module.is_javascript();
+            declared.into_iter().filter(is_seen).find(|it| it.declared().space().meets(space))
         };
         match self.global(name, space) {
             Meaning::Global => own.next().or_else(of_script).map_or(Meaning::Global, Meaning::Symbol),
