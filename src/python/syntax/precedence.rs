@@ -43,7 +43,7 @@ pub(crate) fn fit(
     let is_needed = !shape.fits(path, is_sole_argument)
         || shape.breaks_line && !is_in_brackets(module, outer.start())
         || shape.is_bare_generator() && !is_sole_argument
-        || shape.text.starts_with("({") && opens_field(path, range);
+        || shape.text.starts_with("({") && [range, outer].into_iter().any(|start| opens_field(path, start));
     let is_spread = module.source[outer].contains(['\n', '\r']) && outer != range;
     let has_comment = module
         .tree()
