@@ -35,6 +35,7 @@ impl<'p> Types<'p> {
         self.type_declaration(self.entity(name, Space::TYPE)).is_none().then_some(())?;
         match self.shape(self.of_entity(self.entity(name, Space::VALUE))) {
             Shape::Class(class) => Some(self.applied(*class, arguments)),
+            Shape::Function(function, _) => self.constructed_by(*function),
             _ => None,
         }
     }

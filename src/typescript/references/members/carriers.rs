@@ -3,6 +3,7 @@
 //! A top-level definition carries the member if it declares it, or if its type may depend on one that does. Only
 //! statements that name a carrier are looked at.
 
+use oxc_ast::AstKind;
 use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
@@ -181,7 +182,20 @@ impl<'p> Carriers<'p> {
             };
             let renamed = links.exports.iter().filter(|it| matches!(&it.target, crate::typescript::scopes::Exported::From(_, name, _) if everywhere.contains(&**name)));
             renamed.for_each(|it| self.export(&it.name));
-            for at in scopes.occurrences.iter().filter(names_one).map(|it| it.range.start()) {
+            // `import("./rows").Row` and `require("./rows").make` name one without a variable.
+            let in_place = links.requests.iter().filter(|it| {
+                let node = Node::new(module, it.node);
+                matches!(node.kind(), AstKind::TSImportType(_) | AstKind::ImportExpression(_))
+                    || node.wrapped().accessed().is_some()
+            });
+            let named = scopes.occurrences.iter().filter(names_one).map(|it| it.range.start());
+            let has_word = |at: &TextSize| {
+                let mut code = statement_at(module, *at).into_iter().flat_map(Node::descendants);
+                code.any(|it| {
+                    it.kind().as_identifier_name().is_some_and(|it| everywhere.contains(it.name.as_str()))
+                })
+            };
+            for at in named.chain(in_place.map(|it| it.range.start()).filter(has_word)) {
                 found.extend(statement_at(module, at));
                 self.pass_on(module, at);
             }

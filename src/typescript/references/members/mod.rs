@@ -21,6 +21,7 @@ mod relate;
 mod spellings;
 mod texts;
 mod trail;
+mod untyped;
 mod verdicts;
 
 use graph::Graph;

@@ -1,292 +1,42 @@
-//! Follows a value that has the member through code whose types do not say so: `any`, a type parameter, a base.
+//! Where one value has got to, through variables, fields and parameters.
 
-use std::collections::BTreeSet;
-
-use oxc_ast::AstKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::implementation_of;
-use super::escapes::{Exposure, exposure_by};
-use super::graph::Graph;
-use super::host::host_callee;
-use super::listings::{loop_pattern, parameter_of};
-use super::lookups::{KeyedAccess, computed_key, spelled_key};
-use super::proxies::makes_proxy;
-use crate::analysis::Limit;
-use crate::typescript::effects::callees;
+use crate::typescript::Symbol;
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Shape, Type, Types};
-use crate::typescript::{Symbol, stdlib};
-
-/// For one value. Only types that grow without end come near it.
-const MOST_STEPS: Limit = Limit::new(5000);
-/// The methods of lists, sets and maps that keep their last argument.
-const KEEPERS: [&str; 4] = ["push", "unshift", "add", "set"];
+use crate::typescript::types::Type;
 
 /// What an expression or a pattern has for a value.
 #[derive(Clone)]
-struct Load<'p> {
-    ty: Type,
+pub(super) struct Load<'p> {
+    pub(super) ty: Type,
     /// The keys under which code on the way has put it, innermost first. `None` is any element.
-    wrapping: Vec<Option<&'p str>>,
+    pub(super) wrapping: Vec<Option<&'p str>>,
 }
 
-struct Trail<'p> {
+pub(super) struct Trail<'p> {
     /// Where the value was last seen with its type.
-    origin: Node<'p>,
-    waiting: Vec<(Node<'p>, Load<'p>)>,
-    seen: FxHashSet<(Node<'p>, Type)>,
+    pub(super) origin: Node<'p>,
+    pub(super) waiting: Vec<(Node<'p>, Load<'p>)>,
+    pub(super) seen: FxHashSet<(Node<'p>, Type)>,
     /// The call by which each function was entered.
-    calls: FxHashMap<Node<'p>, Node<'p>>,
-    /// What stands for each parameter of those. The parameter itself, once two calls differ.
+    pub(super) calls: FxHashMap<Node<'p>, Node<'p>>,
+    /// What stands for each parameter of those. `None` once two calls differ.
     arguments: FxHashMap<Symbol<'p>, Option<Node<'p>>>,
 }
 
-impl<'p> Graph<'_, 'p> {
-    /// `value` is taken for a `target`. Follows it if that hides a declaration.
-    pub(super) fn follow_if_hidden(&mut self, value: Node<'p>, target: Type) {
-        let origin = value.unwrapped();
-        let (types, ty) = (self.types, self.types.argument_type(origin));
-        let takes_objects =
-            types.alternatives(target).iter().any(|&it| !types.is_primitive(it) && !it.is_nullish());
-        if takes_objects && !self.reachable(ty).is_empty() && self.reachable(target).is_empty() {
-            self.follow(origin, ty);
-        }
-    }
-
-    /// The code of a base class has instances of `class` for its `this`.
-    pub(super) fn follow_into_bases(&mut self, class: Node<'p>, own: Type) {
-        let types = self.types;
-        let is_static = matches!(types.shape(own), Shape::Class(_));
-        if types.bases(class).is_empty() || self.reachable(own).is_empty() {
-            return;
-        }
-        let groups = [self.declarations_in(own), self.reachable(own).to_vec()]
-            .map(|all| all.into_iter().map(|it| self.group(it)).collect::<BTreeSet<_>>());
-        let mut bases = vec![class];
-        let mut done = 0;
-        while let Some(&heir) = bases.get(done) {
-            done += 1;
-            for base in types.bases(heir).into_iter().flat_map(|it| parts_of(types, it)) {
-                let is_new = base.is_in_project() && !bases.contains(&base);
-                bases.extend(is_new.then_some(base));
-            }
-        }
-        for &base in &bases[1..] {
-            // Heirs that have the same to show would only find the same.
-            if !self.followed_bases.insert((base, is_static, groups.clone())) {
-                continue;
-            }
-            let is_own = |this: &Node<'p>| match types.shape(types.unnarrowed(*this)) {
-                Shape::Class(it) => is_static && *it == base,
-                Shape::Parameter(it) | Shape::Instance(it, _) => !is_static && *it == base,
-                _ => false,
-            };
-            // The methods of a constructor function stand outside it.
-            let code = if base.is_function() { base.upward().last().unwrap_or(base) } else { base };
-            for this in code.descendants().filter(|it| it.is_this()).filter(is_own) {
-                self.follow(this, own);
-            }
-        }
-    }
-
-    fn follow(&mut self, origin: Node<'p>, ty: Type) {
-        let (seen, calls, arguments) = Default::default();
-        let waiting = vec![(origin, Load { ty, wrapping: Vec::new() })];
-        let mut trail = Trail { origin, waiting, seen, calls, arguments };
-        while let Some((node, load)) = trail.waiting.pop() {
-            if trail.seen.len() >= MOST_STEPS.get() {
-                let inside = self.reachable(ty);
-                return self.used_unseen(
-                    &inside,
-                    origin,
-                    "this value goes through too much code without a type",
-                );
-            } else if !trail.seen.insert((node, load.ty)) || self.reachable(load.ty).is_empty() {
-                continue;
-            }
-            match node.kind() {
-                AstKind::BindingIdentifier(_) => trail.store(node, &load),
-                AstKind::AssignmentPattern(it) => trail.waiting.push((node.to(it.left.node_id()), load)),
-                AstKind::ObjectPattern(_) | AstKind::ArrayPattern(_) => {
-                    self.take_apart(&mut trail, node, &load)
-                }
-                _ => self.step(&mut trail, node.wrapped(), load),
-            }
-        }
-    }
-
-    /// What the code around an expression does with it.
-    fn step(&mut self, trail: &mut Trail<'p>, value: Node<'p>, load: Load<'p>) {
-        let (types, holder) = (self.types, value.parent());
-        if let Some(lookup) = KeyedAccess::with_object(types, value) {
-            let name = spelled_key(lookup.key);
-            if name.is_none() && load.wrapping.is_empty() {
-                self.look_up(lookup, load.ty, &|it| trail.given(it));
-            }
-            return self.read(trail, lookup.node, name, &load);
-        }
-        match holder.kind() {
-            AstKind::ConditionalExpression(it) if value.is(&it.test) => {}
-            AstKind::LogicalExpression(it) if it.operator.is_and() && value.is(&it.left) => {}
-            AstKind::ConditionalExpression(_)
-            | AstKind::LogicalExpression(_)
-            | AstKind::SequenceExpression(_) => trail.waiting.push((holder, load)),
-            AstKind::AwaitExpression(_) => {
-                trail.waiting.push((holder, Load { ty: types.awaited(load.ty), ..load }))
-            }
-            AstKind::SpreadElement(_) if holder.passed().is_some() => self.read(trail, holder, None, &load),
-            AstKind::SpreadElement(_) => trail.waiting.push((holder.parent(), load)),
-            AstKind::ArrayExpression(_) => trail.waiting.push((holder, load.under(None))),
-            AstKind::ObjectProperty(it) if value.is(&it.value) => {
-                let key = it.key.is_identifier().then(|| holder.module.text(&it.key));
-                trail.waiting.push((holder.parent(), load.under(key)))
-            }
-            AstKind::VariableDeclarator(it) => trail.waiting.push((holder.to(it.id.node_id()), load)),
-            AstKind::PropertyDefinition(_) => trail.store(holder, &load),
-            AstKind::AssignmentExpression(it) if value.is(&it.right) => {
-                trail.store(holder.to(it.left.node_id()), &load);
-                trail.waiting.push((holder, load))
-            }
-            AstKind::ForInStatement(_) if load.wrapping.is_empty() => {
-                self.expose(trail.origin, load.ty, Exposure::Listed, holder)
-            }
-            AstKind::ForOfStatement(_) if let Some(pattern) = loop_pattern(holder) => {
-                self.read(trail, pattern, None, &load)
-            }
-            AstKind::ReturnStatement(_) | AstKind::ArrowFunctionExpression(_) => {
-                self.give_back(trail, value.frame(), &load)
-            }
-            _ if let Some(access) = value.accessed() => match holder.called() {
-                Some(call) => self.call_method(trail, call, &load),
-                None => self.read(trail, holder, access.name, &load),
-            },
-            _ if let Some((call, index)) = value.passed() => self.pass(trail, call, index, load),
-            _ => {}
-        }
-    }
-
-    /// `result` is what the value has under `key`, or under any key.
-    fn read(&mut self, trail: &mut Trail<'p>, result: Node<'p>, key: Option<&str>, load: &Load<'p>) {
-        let (types, mut wrapping) = (self.types, load.wrapping.clone());
-        let inner = match (wrapping.pop(), key) {
-            (Some(own), Some(_)) if own != key => Vec::new(),
-            (Some(_), _) => vec![load.ty],
-            (None, Some(key)) => vec![types.member(load.ty, key)],
-            (None, None) => {
-                let options = types.alternatives(types.upper_bound(load.ty));
-                options.into_iter().flat_map(|it| self.held_by(it).to_vec()).collect()
-            }
-        };
-        trail.waiting.extend(inner.into_iter().map(|ty| (result, Load { ty, wrapping: wrapping.clone() })));
-    }
-
-    fn take_apart(&mut self, trail: &mut Trail<'p>, pattern: Node<'p>, load: &Load<'p>) {
-        for part in pattern.children() {
-            match part.kind() {
-                AstKind::BindingRestElement(it) => {
-                    trail.waiting.push((part.to(it.argument.node_id()), load.clone()))
-                }
-                AstKind::BindingProperty(it) => {
-                    if let Some(key) = computed_key(part).filter(|_| load.wrapping.is_empty()) {
-                        self.look_up(KeyedAccess { node: part, object: pattern, key }, load.ty, &|it| {
-                            trail.given(it)
-                        });
-                    }
-                    let name = part.member_name().map(|it| it.0);
-                    self.read(trail, part.to(it.value.node_id()), name.as_deref(), load)
-                }
-                _ => self.read(trail, part, None, load),
-            }
-        }
-    }
-
-    /// A method of a list, a map or a promise gives its elements to a callback, or as its result.
-    fn call_method(&mut self, trail: &mut Trail<'p>, call: Node<'p>, load: &Load<'p>) {
-        let types = self.types;
-        let is_standard =
-            |ty: Type| matches!(types.shape(ty), Shape::Instance(it, _) if stdlib::is_standard(it.module));
-        let is_container = match load.wrapping.last() {
-            Some(key) => key.is_none(),
-            None => types.alternatives(types.upper_bound(load.ty)).into_iter().any(is_standard),
-        };
-        let Some(method) = call.callee().and_then(Node::last_name).filter(|_| is_container) else { return };
-        let callback = call.arguments().first().and_then(|it| it.unwrapped().callable());
-        let taker =
-            callback.and_then(|it| it.binders().get(usize::from(method.starts_with("reduce"))).copied());
-        taker.into_iter().for_each(|it| self.read(trail, it.pattern, None, load));
-        match method {
-            "get" | "at" | "find" | "findLast" | "pop" | "shift" => self.read(trail, call, None, load),
-            "filter" | "slice" | "concat" | "sort" | "toSorted" | "reverse" | "values" => {
-                trail.waiting.push((call, load.clone()))
-            }
-            _ => {}
-        }
-    }
-
-    fn pass(&mut self, trail: &mut Trail<'p>, call: Node<'p>, index: usize, load: Load<'p>) {
-        let (types, program, Some(callee)) = (self.types, self.types.program, call.callee()) else { return };
-        let (arguments, is_bare) = (call.arguments(), load.wrapping.is_empty());
-        let signature = types.called_signature(call).map(|it| it.node);
-        let code = signature
-            .and_then(|it| implementation_of(types, it))
-            .or_else(|| callees::definition(program, callee));
-        if let Some(exposure) = exposure_by(types, callee) {
-            if is_bare || exposure != Exposure::Listed {
-                self.expose(trail.origin, load.ty, exposure, call);
-            }
-        } else if let Some(function) = code.filter(|it| it.is_in_project()) {
-            trail.enter(function, call, index, load);
-        } else if makes_proxy(types, call) {
-            is_bare.then(|| self.visit_proxy(call, load.ty));
-            trail.waiting.push((call, load));
-        } else if let Some(method) = callee.unwrapped().access().filter(|it| {
-            it.name.is_some_and(|it| KEEPERS.contains(&it))
-                && signature.is_none_or(|it| stdlib::is_standard(it.module))
-        }) {
-            trail.store(method.object, &load.under(None));
-        } else if index == 1 && callee.last_name().is_some_and(|it| it.starts_with("reduce")) {
-            let gathered = parameter_of(arguments[0], 0).and_then(|it| it.binder());
-            trail.waiting.extend(gathered.map(|it| (it.pattern, load)));
-        } else {
-            match host_callee(types, call).as_str() {
-                "Object.assign" => {
-                    trail.store(arguments[0], &load);
-                    trail.waiting.push((call, load));
-                }
-                "Object.freeze" | "Object.create" | "Array.from" | "structuredClone" => {
-                    trail.waiting.push((call, load))
-                }
-                "expect" | "expect.soft" | "expectTypeOf" => {}
-                _ if super::escapes::expectation(types, call).is_some() => {}
-                _ => self.hand_to_library(call, index, trail.origin, load.ty),
-            }
-        }
-    }
-
-    /// The function returns the value, to the call that it came in by or else to all in its file.
-    fn give_back(&mut self, trail: &mut Trail<'p>, function: Node<'p>, load: &Load<'p>) {
-        let name = function.kind().as_function().and_then(|it| function.module.declared_by(it.id.as_ref()?));
-        let name = name.or_else(|| function.wrapped().parent().binder()?.variable());
-        let calls: Vec<_> = match trail.calls.get(&function) {
-            Some(&call) => vec![call],
-            None => name.into_iter().flat_map(Symbol::uses).filter_map(Node::called).collect(),
-        };
-        for call in calls {
-            if self.reachable(self.types.of_node(call)).is_empty() {
-                trail.waiting.push((call, load.clone()));
-            }
-        }
-    }
-}
-
 impl<'p> Trail<'p> {
+    pub(super) fn new(origin: Node<'p>, ty: Type) -> Self {
+        let (seen, calls, arguments) = Default::default();
+        Self { origin, waiting: vec![(origin, Load { ty, wrapping: Vec::new() })], seen, calls, arguments }
+    }
+
     /// The argument, for a parameter that one call has filled.
-    fn given(&self, value: Node<'p>) -> Node<'p> {
+    pub(super) fn given(&self, value: Node<'p>) -> Node<'p> {
         value.symbol().and_then(|it| *self.arguments.get(&it)?).unwrap_or(value)
     }
 
-    fn enter(&mut self, function: Node<'p>, call: Node<'p>, index: usize, load: Load<'p>) {
+    pub(super) fn enter(&mut self, function: Node<'p>, call: Node<'p>, index: usize, load: Load<'p>) {
         let (binders, arguments) =
             (function.callable().map(|it| it.binders()).unwrap_or_default(), call.arguments());
         let plain = arguments.iter().take_while(|it| it.kind().as_spread_element().is_none());
@@ -314,7 +64,7 @@ impl<'p> Trail<'p> {
     }
 
     /// The value is kept in a variable, in a field of `this`, or somewhere inside one of those.
-    fn store(&mut self, target: Node<'p>, load: &Load<'p>) {
+    pub(super) fn store(&mut self, target: Node<'p>, load: &Load<'p>) {
         let target = target.unwrapped();
         let reads: Vec<_> = match (target.symbol(), target.access()) {
             (Some(variable), _) => variable.uses().collect(),
@@ -328,7 +78,7 @@ impl<'p> Trail<'p> {
 }
 
 impl<'p> Load<'p> {
-    fn under(mut self, key: Option<&'p str>) -> Self {
+    pub(super) fn under(mut self, key: Option<&'p str>) -> Self {
         self.wrapping.push(key);
         self
     }
@@ -345,13 +95,4 @@ fn field_reads(field: Node<'_>) -> Vec<Node<'_>> {
         it.access().is_some_and(|it| it.name == Some(&*name) && it.object.unwrapped().is_this())
     };
     class.into_iter().flat_map(Node::descendants).filter(reads_it).collect()
-}
-
-/// The declarations behind a base, which a mixin makes of several.
-fn parts_of<'p>(types: &Types<'p>, base: Type) -> Vec<Node<'p>> {
-    match types.shape(types.resolve(base)) {
-        Shape::Instance(node, _) => vec![*node],
-        Shape::Intersection(parts) => parts.iter().flat_map(|&it| parts_of(types, it)).collect(),
-        _ => Vec::new(),
-    }
 }

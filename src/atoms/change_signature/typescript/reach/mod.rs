@@ -49,19 +49,8 @@ pub(super) struct Call<'p> {
 }
 
 pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach<'p>, Refusal> {
-    let (
-        definitions,
-        calls,
-        escapes,
-        graded,
-        doubts,
-        unseen_uses,
-        most_given,
-        obstacles,
-        symbols,
-        members,
-        stored,
-    ) = Default::default();
+    let (definitions, calls, escapes, graded, doubts, obstacles) = Default::default();
+    let (unseen_uses, most_given, symbols, members, stored) = Default::default();
     let mut reach = Reach {
         program,
         definitions,
