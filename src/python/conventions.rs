@@ -1,7 +1,7 @@
 //! Methods that a class of a library finds by the form of their names.
 
 use super::types::{Class, Hierarchy, SourceClass, Types};
-use crate::text::word_ranges;
+use crate::text::{mentions, word_ranges};
 
 /// The base class, and the start and the end of the names that it looks for.
 const DISPATCHERS: [(&str, &str, &str); 11] = [
@@ -58,5 +58,5 @@ fn builds_name(class: SourceClass<'_>, name: &str) -> bool {
     let starts = name.match_indices('_').map(|(at, _)| &name[..=at]).filter(|it| it.len() > 2);
     let is_quoted =
         |part| word_ranges(text, part).any(|hit| text[..hit.start().to_usize()].ends_with(['"', '\'']));
-    text.contains("getattr(") && starts.chain([name]).any(is_quoted)
+    mentions(text, "getattr") && starts.chain([name]).any(is_quoted)
 }

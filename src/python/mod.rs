@@ -3,6 +3,7 @@
 pub(crate) mod conventions;
 pub(crate) mod effects;
 pub(crate) mod flow;
+pub(crate) mod glance;
 pub(crate) mod imports;
 mod module;
 pub(crate) mod modules;

@@ -186,9 +186,9 @@ impl<'p> Search<'p, '_> {
             Mention::Quoted(Quoted::Path { before: "", is_target: true }) if module == self.owner => {
                 Some(Way::Fixed)
             }
-            Mention::Keyword(call) => references::patched_by_keyword(module, call)
-                .filter(|it| self.means_owner(it))
-                .map(|_| Way::Fixed),
+            Mention::Keyword(call) => {
+                references::patched_by_keyword(call).filter(|it| self.means_owner(it)).map(|_| Way::Fixed)
+            }
             _ => None,
         };
         let mentions = references::mentions(module, self.name);

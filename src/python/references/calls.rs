@@ -4,8 +4,9 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::mention::{call_at, surroundings};
 use super::strings::Owner;
-use super::{Family, Form, Reach, Reference, References, Subject, constructions, find, members};
+use super::{Concern, Family, Form, Reach, Reference, References, Subject, constructions, members, search};
 use crate::python::Module;
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::ScopeKind;
 use crate::python::syntax::names;
@@ -75,7 +76,7 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
         Some(class) => {
             let family = Family::of(types, class, variable.name())?;
             let mut references = References::default();
-            members::find(types, &family, &mut references)?;
+            members::find(types, &family, Concern::Calls, &mut references)?;
             references.sort();
             found.definitions = family.functions().collect();
             found.overridden = family.library_definers;
@@ -90,7 +91,7 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
                 Some(Variable { module, id })
             });
             found.definitions = [variable].into_iter().chain(twin).flat_map(Function::all_of).collect();
-            find(types, &Subject::Variable(variable), Reach::ThroughAliases)?
+            search(types, &Subject::Variable(variable), Reach::ThroughAliases, Concern::Calls)?
         }
     };
     if names::is_dunder(function.name()) {
@@ -107,8 +108,9 @@ impl<'p> Calls<'p> {
     /// `mock.method.assert_called_with(...)` repeats the arguments of a call, though the mock is of no known class.
     fn add_mocks(&mut self, types: &Types<'p>, method: &str) {
         let is_checked = |text: &str, hit: TextRange| {
-            let check = text[hit.end().to_usize()..].strip_prefix('.').unwrap_or_default();
-            MOCK_CHECKS.iter().any(|it| check.starts_with(it))
+            let mut tokens = Glance::at(text, hit).following();
+            tokens.take_if(".")
+                && tokens.next().is_some_and(|check| MOCK_CHECKS.iter().any(|it| check.starts_with(it)))
         };
         for module in types.program.modules_where(&[method], is_checked) {
             let text = module.source.text();
@@ -188,8 +190,12 @@ impl<'p> Calls<'p> {
                 .unwrap_or_else(|| is_bound(types, function, module, &node.func));
             self.calls.push(Call { module, node, name: site.range, bound, grade });
         } else if let Some(alias) = Alias::at(types, function, &site).filter(|_| alias.is_none()) {
-            let references =
-                find(types, &Subject::of_variable(types, alias.variable), Reach::ThroughAliases)?;
+            let references = search(
+                types,
+                &Subject::of_variable(types, alias.variable),
+                Reach::ThroughAliases,
+                Concern::Calls,
+            )?;
             self.add(types, function, references, Some(&alias))?;
         } else if let Grade::Uncertain(reason) = grade {
             self.escape(module, site.range, &reason);

@@ -3,64 +3,19 @@
 use rayon::prelude::*;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
-use super::literals::{self, Literal};
 use super::mention::Mention;
-use super::strings::{Owner, Quoted, chain_before};
+use super::reflection::{LOOKUP_WORDS, Lookup, lookups, lookups_within};
+use super::strings::{Quoted, chain_before};
 use super::{Form, References};
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
 use crate::python::{Module, Program};
-use crate::report::{Place, Refusal};
+use crate::report::Refusal;
 use crate::text::{Ranged, TextRange, mentions, word_ranges};
 use crate::workspace::FileKind;
 
-pub(super) const LOOKUP_WORDS: [&str; 10] = [
-    "getattr",
-    "setattr",
-    "hasattr",
-    "__dict__",
-    "vars",
-    "dir",
-    "globals",
-    "getmembers",
-    "attrgetter",
-    "methodcaller",
-];
-
 /// Stands for a computed part in a pattern.
 pub(super) const HOLE: char = '*';
-
-/// A lookup whose name is not a literal, or a walk over all of an owner's names.
-pub(super) struct Lookup<'p> {
-    pub(super) place: Place,
-    pub(super) owner: Type<'p>,
-    /// All that the name may be, if that is known.
-    pub(super) names: Option<Vec<Literal<'p>>>,
-    function: Option<Function<'p>>,
-    /// Whether it hands out the whole namespace.
-    lists_all: bool,
-}
-
-impl Lookup<'_> {
-    pub(super) fn may_find(&self, name: &str) -> bool {
-        self.names.as_ref().is_none_or(|names| names.iter().any(|it| fits(&it.pattern, name)))
-    }
-
-    /// Whether the key at `word` may be one of the names: it is close by, or the lookup serves as indexing.
-    pub(super) fn may_make_keys(&self, module: &Module, word: TextRange) -> bool {
-        self.function.is_none_or(|function| {
-            function.module == module && function.node.range.contains_range(word)
-                || function.name().ends_with("item__")
-                || ["get", "pop", "__contains__"].contains(&function.name())
-                || self.lists_all
-        })
-    }
-
-    /// Whether the string whose content is at `word` may be the name that is looked up.
-    pub(super) fn may_be_given(&self, module: &Module, word: TextRange) -> bool {
-        self.names.as_ref().is_none_or(|names| names.iter().any(|it| it.module == module && it.range == word))
-    }
-}
 
 /// In one search, the modules that mention one of `spellings`, and those with a string from which the first
 /// may be built. `is_member` widens that to a start or an end without an underscore, which is slower.
@@ -131,19 +86,15 @@ pub(super) fn matches<'p>(
             }
             let extent =
                 Function::around(module, built).map_or(module.tree().root().range(), |it| it.node.range);
-            let nearby = lookups_within(types, module, extent);
-            let direct = nearby.iter().find(|it| it.place.range.contains_range(built));
+            let nearby = lookups_within(module, extent);
+            let direct = nearby.iter().find(|it| it.range.contains_range(built));
+            let may_find = |it: &Lookup<'p>| may_own(&it.owner_type(types)) && it.may_find(types, name);
             // Handed to a helper, the name is looked up elsewhere in the file.
-            let is_handed_on = || {
-                nearby.is_empty()
-                    && part.contains('_')
-                    && dynamic_lookups(types, &[module])
-                        .iter()
-                        .any(|it| it.may_find(name) && may_own(&it.owner))
-            };
+            let is_handed_on =
+                || nearby.is_empty() && part.contains('_') && lookups(module).iter().any(may_find);
             if direct.map_or_else(
-                || nearby.iter().any(|it| it.may_find(name) && may_own(&it.owner)) || is_handed_on(),
-                |it| may_own(&it.owner),
+                || nearby.iter().any(may_find) || is_handed_on(),
+                |it| may_own(&it.owner_type(types)),
             ) {
                 found.push((module, built));
             }
@@ -152,59 +103,23 @@ pub(super) fn matches<'p>(
     found
 }
 
-pub(super) fn dynamic_lookups<'p>(types: &Types<'p>, modules: &[&'p Module]) -> Vec<Lookup<'p>> {
-    modules
-        .iter()
-        .flat_map(|module| {
-            lookups_within(types, module, TextRange::up_to(crate::text::offset(module.source.text().len())))
-        })
-        .collect()
-}
-
-pub(super) fn lookups_within<'p>(
-    types: &Types<'p>,
-    module: &'p Module,
-    extent: TextRange,
-) -> Vec<Lookup<'p>> {
-    let hits = LOOKUP_WORDS.iter().flat_map(|word| word_ranges(module.text(extent), word));
-    let lookups = hits.filter_map(|hit| {
-        let path = module.tree().path_to(hit + extent.start());
-        let near = || path.iter().rev().take(4).filter(|node| node.is_expression());
-        let namespace = near().take(2).find_map(|node| match node {
-            AnyNodeRef::ExprCall(call) => Owner::of_namespace_call(call),
-            AnyNodeRef::ExprAttribute(it) if it.attr.as_str() == "__dict__" => {
-                Some(Owner::Expression(&it.value))
-            }
-            _ => None,
-        });
-        let (node, owner, names) = match near().find_map(|&node| Some((node, Owner::of_lookup(node)?))) {
-            Some((_, (_, name))) if name.is_string_literal_expr() => return None,
-            Some((node, (owner, name))) => (node, owner, literals::strings(types, module, name)),
-            None => (*path.last()?, namespace?, None),
-        };
-        let (place, function) = (module.place(node), Function::around(module, node.range()));
-        Some(Lookup {
-            place,
-            owner: owner.infer(types, module),
-            names,
-            function,
-            lists_all: namespace.is_some(),
-        })
-    });
-    lookups.collect()
-}
-
 /// The string that is built around `part`, and its pattern.
 pub(super) fn pattern_around(module: &Module, part: TextRange) -> Option<(TextRange, String)> {
     let path = module.tree().path_to(part);
-    let mut patterns = path.iter().rev().take(7).filter_map(|&node| Some((node.range(), pattern_of(node)?)));
+    let mut patterns = path
+        .iter()
+        .rev()
+        .take_while(|node| !node.is_statement())
+        .filter_map(|&node| Some((node.range(), pattern_of(node)?)));
     let (range, pattern) = patterns.by_ref().filter(|(_, it)| it.contains(|it| it != HOLE)).last()?;
     Some(match pattern {
         _ if pattern.contains(HOLE) => (range, pattern),
         // A bare prefix or suffix, as `startswith` takes it or a constant holds it.
         _ if pattern.ends_with('_') => (range, format!("{pattern}{HOLE}")),
         _ if pattern.starts_with('_') => (range, format!("{HOLE}{pattern}")),
-        _ if module.text(TextRange::up_to(range.start())).ends_with("startswith(") => {
+        _ if path.iter().rev().find_map(|it| it.expr_call()).and_then(|it| nodes::last_name(&it.func))
+            == Some("startswith") =>
+        {
             (range, format!("{pattern}{HOLE}"))
         }
         _ => return None,
@@ -216,18 +131,20 @@ pub(super) fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
     match node {
         AnyNodeRef::ExprStringLiteral(string) => Some(string.value.to_str().to_owned()),
         AnyNodeRef::ExprFString(string) => {
-            let parts =
-                string.value.elements().map(|it| it.as_literal().map_or("*", |literal| &literal.value));
+            let parts = string.value.iter().map(|part| match part {
+                ast::FStringPart::Literal(plain) => plain.value.to_string(),
+                ast::FStringPart::FString(it) => it
+                    .elements
+                    .iter()
+                    .map(|it| it.as_literal().map_or("*", |literal| &literal.value))
+                    .collect(),
+            });
             Some(parts.collect())
         }
         AnyNodeRef::ExprBinOp(it) if it.op == Operator::Add => Some(of(&it.left) + &of(&it.right)),
-        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Mod => Some(without_fields(
-            &nodes::string_value(&it.left)?
-                .replace("%s", "{}")
-                .replace("%d", "{}")
-                .replace("%(", "{")
-                .replace(")s", "}"),
-        )),
+        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Mod => {
+            Some(without_conversions(nodes::string_value(&it.left)?))
+        }
         AnyNodeRef::ExprCall(ast::ExprCall { func, arguments, .. }) => {
             let method = func.as_attribute_expr()?;
             match (method.attr.as_str(), nodes::string_value(&method.value)?, &*arguments.args) {
@@ -242,6 +159,18 @@ pub(super) fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// For a template of `%`.
+fn without_conversions(template: &str) -> String {
+    let (start, conversions) =
+        template.split_once('%').map_or((template, None), |(start, rest)| (start, Some(rest)));
+    let rests = conversions.into_iter().flat_map(|it| it.split('%')).map(|conversion| {
+        let unnamed =
+            conversion.strip_prefix('(').and_then(|it| it.split_once(')')).map_or(conversion, |it| it.1);
+        unnamed.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest)
+    });
+    [start].into_iter().chain(rests).collect::<Vec<_>>().join(&HOLE.to_string())
 }
 
 fn without_fields(template: &str) -> String {

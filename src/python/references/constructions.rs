@@ -4,8 +4,10 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
 use super::calls::{Call, Calls, is_bound, is_only_inspected};
 use super::mention::{call_at, surroundings};
-use super::{Form, Reach, Subject, lists_any, subclass_listings};
+use super::trail::relatives;
+use super::{Concern, Form, Reach, Subject, lists_any, subclass_listings};
 use crate::python::Module;
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Role, Setting};
 use crate::python::syntax::nodes::{self, MethodKind};
@@ -68,7 +70,7 @@ pub(super) fn find<'p>(
 
 impl<'p> Search<'_, 'p> {
     fn add_by_name(&mut self, subject: &Subject<'p>) -> Result<(), Refusal> {
-        let references = super::find(self.types, subject, Reach::ThroughAliases)?;
+        let references = super::search(self.types, subject, Reach::ThroughAliases, Concern::Calls)?;
         self.found.outside_python.extend(references.outside_python);
         for site in references.sites {
             let (module, name) = (site.module, site.range);
@@ -76,6 +78,7 @@ impl<'p> Search<'_, 'p> {
             match site.form {
                 Form::Documentation => self.found.examples.push(site),
                 Form::AliasedImport => {}
+                Form::Indirect => self.found.escapes.push(site),
                 _ if occurrence.is_some_and(|it| it.role != Role::Read || it.setting != Setting::Code) => {}
                 _ if let Some(node) = call_at(module, name).or_else(|| generic_call_at(module, name)) => {
                     self.found.calls.push(Call { module, node, name, bound: true, grade: site.grade });
@@ -94,10 +97,7 @@ impl<'p> Search<'_, 'p> {
 
     /// `cls(...)`, `type(self)(...)`, `node.__class__(...)` and `super().__init__(...)`.
     fn add_unnamed(&mut self) {
-        let ancestors = self.heirs.iter().flat_map(|&it| self.types.hierarchy(it).order.clone());
-        let mut relatives: Vec<_> = ancestors.filter_map(Class::in_project).collect();
-        relatives.sort_by_key(|it| (it.module.path(), it.node.start()));
-        relatives.dedup();
+        let relatives = relatives(self.types, &self.heirs);
         for &relative in &relatives {
             nodes::walk(relative.node, &mut |node| {
                 match node {
@@ -112,9 +112,12 @@ impl<'p> Search<'_, 'p> {
         }
         let words = ["__class__", "type"];
         let is_called = |text: &str, hit: TextRange| {
-            let rest = &text[hit.end().to_usize()..];
-            rest.starts_with('(')
-                && (&text[hit] != "type" || rest.split_once(')').is_some_and(|it| it.1.starts_with('(')))
+            let mut tokens = Glance::at(text, hit).following();
+            if &text[hit] == "type" && tokens.take_if("(") {
+                tokens.close_bracket();
+                while tokens.take_if(")") {}
+            }
+            tokens.take_if("(")
         };
         for module in self.types.program.modules_where(&words, is_called) {
             let text = module.source.text();

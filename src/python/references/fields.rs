@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::members::Search;
 use super::mention::call_at;
-use super::strings::Quoted;
+use super::strings::{Quoted, opens_field};
 use super::{Form, References};
 use crate::python::Module;
 use crate::python::syntax::nodes;
@@ -86,6 +86,7 @@ pub(super) fn grade_keyword<'p>(
 pub(super) fn grade_key<'p>(
     search: &Search<'_, 'p>,
     module: &'p Module,
+    word: TextRange,
     quoted: &Quoted<'p>,
 ) -> Option<Option<Grade>> {
     let types = search.types;
@@ -98,6 +99,9 @@ pub(super) fn grade_key<'p>(
         _ if !hierarchy.is_typed_dict() => None,
         Quoted::KeyInto(container) => Some(grade_dictionary(search, Some(types.of(module, container)))),
         Quoted::KeyOf(dictionary) => Some(grade_dictionary(search, types.expected(module, *dictionary))),
+        Quoted::Prose if opens_field(module, word) && !module.scopes.is_in_docstring(word) => {
+            Some(Some(Grade::Uncertain("this field may be filled from the dictionary".to_owned())))
+        }
         Quoted::Alone => Some(Some(Grade::Uncertain("this string may be used as the key".to_owned()))),
         _ => None,
     }

@@ -4,18 +4,24 @@ use std::cell::OnceCell;
 
 use super::mention::{IN_DAMAGE, Mention};
 use super::strings::{Quoted, module_before, path_owner, quoted_type_owner};
-use super::{Form, Reach, References, computed, locals, namespaces, outside, rivals};
+use super::{
+    Concern, Form, Reach, References, blind, computed, locals, namespaces, outside, reflection, rivals,
+};
+use crate::python::glance::Glance;
+use crate::python::imports::paths;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId, ScopeKind};
+use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types, Value};
 use crate::python::{Module, imports, pytest, stdlib};
 use crate::report::{Grade, Refusal};
-use crate::text::{TextRange, word_ranges};
+use crate::text::{self, TextRange, word_ranges};
 
 pub(super) fn find<'p>(
     types: &Types<'p>,
     root: Variable<'p>,
     reach: Reach,
+    concern: Concern,
     found: &mut References<'p>,
 ) -> Result<(), Refusal> {
     let (mut pending, mut done) = (vec![root], Vec::new());
@@ -30,6 +36,9 @@ pub(super) fn find<'p>(
         }
         let search = Search::new(types, next, reach)?;
         let aliases = search.run(found);
+        let holders: Vec<_> =
+            search.family.iter().copied().filter(|it| it.scope() == ScopeId::MODULE).collect();
+        blind::add_for_global(types, &holders, concern, found);
         pending.extend(aliases.into_iter().filter(|_| reach == Reach::ThroughAliases));
     }
     Ok(())
@@ -162,7 +171,7 @@ impl<'t, 'p> Search<'t, 'p> {
         for namesake in self.modules.iter().filter_map(|it| global(it, self.root.name())) {
             namespaces::add_mirror(self.types, namesake, found);
         }
-        namespaces::warn_of_lookup(self.types, self.root, found);
+
         locals::add_own_name(self.types, self.root, found);
         locals::add_readers_by_name(self.root, found);
         computed::add_matches(
@@ -252,7 +261,9 @@ impl<'t, 'p> Search<'t, 'p> {
                     },
                 )
             }
-            Mention::Quoted(Quoted::Code) if sees_it() => (Form::String, doubt("this string is run as code")),
+            Mention::Quoted(Quoted::Code) if sees_it() || self.is_named_with_module(module, word) => {
+                (Form::String, doubt("this string is run as code"))
+            }
             Mention::Quoted(Quoted::Example { after_dot: false })
                 if sees_it() || self.is_imported_by_example(module) =>
             {
@@ -261,7 +272,7 @@ impl<'t, 'p> Search<'t, 'p> {
             Mention::Quoted(Quoted::Alone | Quoted::KeyInto(_) | Quoted::KeyOf(_)) => {
                 (Form::String, self.grade_bare_string(module, word))
             }
-            Mention::Keyword(call) if let Some(owner) = patched_by_keyword(module, call) => (
+            Mention::Keyword(call) if let Some(owner) = patched_by_keyword(call) => (
                 Form::Keyword,
                 self.grade_owner(&match owner.as_string_literal_expr() {
                     Some(path) => path_owner(self.types, module, path.value.to_str(), word),
@@ -275,6 +286,13 @@ impl<'t, 'p> Search<'t, 'p> {
             _ => return,
         };
         grade.into_iter().for_each(|grade| found.add(module, word, form, grade));
+    }
+
+    /// Whether the code in a string, which has the name at `word`, takes it from something or names its module.
+    fn is_named_with_module(&self, module: &Module, word: TextRange) -> bool {
+        let string = module.tree().path_to(word).pop().map_or("", |it| module.text(it));
+        Glance::at(module.source.text(), word).may_follow(&["."])
+            || self.family.iter().any(|it| text::mentions(string, &paths::last_name(it.module.path())))
     }
 
     fn is_imported_by_example(&self, module: &Module) -> bool {
@@ -342,23 +360,24 @@ impl<'t, 'p> Search<'t, 'p> {
 
     /// A string that is just the name matters if something looks the module's names up by string.
     fn grade_bare_string(&self, module: &'p Module, word: TextRange) -> Option<Grade> {
-        let line = module.source.line_text(word.start());
-        if self.is_fixture()
-            && ["usefixtures", "getfixturevalue", "lazy_fixture"].iter().any(|it| line.contains(it))
-        {
+        let path = module.tree().path_to(word);
+        let callee = path.iter().rev().find_map(|node| nodes::last_name(&node.expr_call()?.func));
+        let statement = path.iter().rfind(|node| node.is_statement()).map_or("", |it| module.text(it));
+        if self.is_fixture() && matches!(callee, Some("usefixtures" | "getfixturevalue" | "lazy_fixture")) {
             return Some(Grade::Resolved);
-        } else if line.contains("__all__") && self.family.iter().any(|it| it.module == module) {
+        } else if text::mentions(statement, "__all__") && self.family.iter().any(|it| it.module == module) {
             return Some(Grade::Uncertain("it seems to go into `__all__`".to_owned()));
         }
         let homes = self.family.iter().map(|it| it.module).chain([module]).collect::<Vec<_>>();
-        let lookup = computed::dynamic_lookups(self.types, &homes)
-            .into_iter()
-            .find(|it| it.may_be_given(module, word) && it.owner.is_known() && self.may_own(&it.owner));
+        let lookup = homes.into_iter().flat_map(reflection::lookups).find(|lookup| {
+            let owner = lookup.owner_type(self.types);
+            owner.is_known() && self.may_own(&owner) && lookup.may_be_given(self.types, module, word)
+        });
         let is_lazy_export = module.scopes.bound_in(ScopeId::MODULE, "__getattr__").is_some()
             && module.path().parent().is_some_and(|it| self.root.module.path().below(&it).is_some());
         match lookup {
             Some(lookup) => {
-                Some(Grade::Uncertain(format!("{} looks the module's names up by string", lookup.place)))
+                Some(Grade::Uncertain(format!("{} looks the module's names up by string", lookup.place())))
             }
             None => is_lazy_export.then(|| {
                 Grade::Uncertain("this module's `__getattr__` may look it up by this string".to_owned())
@@ -407,10 +426,9 @@ fn is_type_comment(module: &Module, word: TextRange) -> bool {
 
 /// The target of `patch.multiple(target, name=...)`, or of a like change to its `__dict__`.
 pub(crate) fn patched_by_keyword<'p>(
-    module: &Module,
     call: &'p ruff_python_ast::ExprCall,
 ) -> Option<&'p ruff_python_ast::Expr> {
-    let (callee, first) = (module.text(&*call.func), call.arguments.args.first());
+    let (callee, first) = (nodes::dotted_name(&call.func).unwrap_or_default(), call.arguments.args.first());
     if callee.ends_with("patch.multiple") {
         return first;
     }

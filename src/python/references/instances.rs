@@ -3,14 +3,16 @@
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::family::Family;
-use super::mention::{call_at, surroundings};
+use super::mention::{Mention, call_at, surroundings};
+use super::strings::{Quoted, path_owner, quoted_type_owner};
 use super::{Form, References};
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
 use crate::python::{Module, pytest, stdlib};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, Words, word_ranges};
 
 /// Functions that take any object and use none of its ordinary members.
 const INDIFFERENT: [&str; 20] = [
@@ -67,8 +69,14 @@ pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found
             }
             _ => None,
         };
-        let is_unpacked =
-            family.name == "keys" && module.text(TextRange::up_to(instance.start())).ends_with("**");
+        let is_unpacked = family.name == "keys"
+            && match path[..] {
+                [.., AnyNodeRef::Keyword(it), _] => it.arg.is_none(),
+                [.., AnyNodeRef::ExprDict(it), _] => {
+                    it.iter().any(|item| item.key.is_none() && item.value.range() == instance)
+                }
+                _ => false,
+            };
         if let Some(taker) = taker.or_else(|| is_unpacked.then(|| "**".to_owned())) {
             found.doubt(
                 module,
@@ -128,13 +136,58 @@ pub(super) fn add_models<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut
     }
 }
 
-/// A mock or a namespace that a test gives the member by keyword.
-pub(super) fn makes_a_double(module: &Module, call: &ast::ExprCall) -> bool {
-    nodes::last_name(&call.func).is_some_and(|name| {
-        name.ends_with("Mock")
-            || name == "configure_mock"
-            || name == "SimpleNamespace" && pytest::is_test_file(module.path())
-    })
+/// Whether it makes a mock or a namespace, which get their members by keyword.
+pub(super) fn makes_a_double(call: &ast::ExprCall) -> bool {
+    nodes::last_name(&call.func)
+        .is_some_and(|name| name.ends_with("Mock") || matches!(name, "configure_mock" | "SimpleNamespace"))
+}
+
+/// Whether the string at `word` lists or configures the members of a mock, as in `Mock(spec=["name"])`.
+pub(super) fn describes_a_double(module: &Module, word: TextRange) -> bool {
+    if module.scopes.is_in_docstring(word) {
+        return false;
+    }
+    let path = module.tree().path_to(word);
+    let Some(at) = path.iter().rposition(|node| node.is_expr_call()) else { return false };
+    match path[at..] {
+        [AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(keyword), ..] => match keyword.arg.as_deref() {
+            Some(name) => matches!(name, "spec" | "spec_set"),
+            None => makes_a_double(call),
+        },
+        [AnyNodeRef::ExprCall(call), _, AnyNodeRef::ExprList(_) | AnyNodeRef::ExprTuple(_), ..] => {
+            makes_a_double(call) || nodes::last_name(&call.func) == Some("mock_add_spec")
+        }
+        _ => false,
+    }
+}
+
+/// Whatever loads a class by a dotted path in a string knows its members by their names alone.
+pub(super) fn add_loaded_by_path<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    if family.name.starts_with('_') {
+        return;
+    }
+    let reason = format!("what loads the class by this path may use its `{}`", family.name);
+    let names: Vec<_> = family.heirs.iter().map(|class| class.name()).collect();
+    let ends_path = |text: &str, hit: TextRange| {
+        text[..hit.start().to_usize()].ends_with(['.', ':'])
+            && text[hit.end().to_usize()..].starts_with(['"', '\''])
+    };
+    let sought = Words::new(&names);
+    for module in types.program.modules_where(&names, ends_path) {
+        for word in sought.ranges(module.source.text()).filter(|&it| ends_path(module.source.text(), it)) {
+            if let Mention::Quoted(Quoted::Path { before, is_target: false }) = Mention::at(module, word)
+                && quoted_type_owner(types, module, word).is_none()
+                && let named = types.attribute(&path_owner(types, module, before, word), module.text(word))
+                && named
+                    .values()
+                    .iter()
+                    .filter_map(|it| it.class()?.source())
+                    .any(|it| family.heirs.contains(&it))
+            {
+                found.doubt(module, word, Form::Indirect, &reason);
+            }
+        }
+    }
 }
 
 /// Whether `class` is named as a fake, or is a test's, and has no method that one of `models` lacks.
@@ -160,9 +213,7 @@ fn is_double<'p>(
 fn instances<'p>(types: &Types<'p>, classes: &[SourceClass<'p>]) -> Vec<(&'p Module, TextRange)> {
     let names: Vec<_> = classes.iter().map(|class| class.name()).collect();
     let mut found = Vec::new();
-    for module in
-        types.program.modules_where(&names, |text, hit| text[hit.end().to_usize()..].starts_with('('))
-    {
+    for module in types.program.modules_where(&names, |text, hit| Glance::at(text, hit).may_precede("(")) {
         let calls = names
             .iter()
             .flat_map(|name| word_ranges(module.source.text(), name))

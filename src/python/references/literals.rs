@@ -3,15 +3,20 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::computed::{self, HOLE};
+use super::filters::loop_over_keys;
+use super::mention::{Mention, call_at, mentions};
+use super::strings::Quoted;
+use crate::analysis::Limit;
+use crate::python::glance::Glance;
 use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::{Binder, Occurrence, Role};
-use crate::python::syntax::nodes;
-use crate::python::types::{Definition, Function, SourceClass, Types, Value};
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind};
+use crate::python::syntax::{names, nodes};
+use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
 use crate::python::{Module, pytest};
 use crate::text::{Ranged, TextRange};
 
-/// Far more than real code needs; it ends circular definitions.
-const MOST_STEPS: usize = 200;
+/// A name that takes more steps to trace may be anything.
+const MOST_STEPS: Limit = Limit::new(1000);
 
 /// A string, or a keyword that makes a key.
 pub(super) struct Literal<'p> {
@@ -28,7 +33,7 @@ pub(super) fn strings<'p>(
     module: &'p Module,
     expression: &'p Expr,
 ) -> Option<Vec<Literal<'p>>> {
-    let mut search = Search { types, found: Vec::new(), steps: 0 };
+    let mut search = Search { types, found: Vec::new(), steps: 0, pending: Vec::new() };
     search.trace(module, expression, Wanted::Value).map(|()| search.found)
 }
 
@@ -38,7 +43,7 @@ pub(super) fn keys<'p>(
     module: &'p Module,
     expression: &'p Expr,
 ) -> Option<Vec<Literal<'p>>> {
-    let mut search = Search { types, found: Vec::new(), steps: 0 };
+    let mut search = Search { types, found: Vec::new(), steps: 0, pending: Vec::new() };
     search.trace(module, expression, Wanted::Keys).map(|()| search.found)
 }
 
@@ -47,18 +52,22 @@ enum Wanted {
     Value,
     /// What iterating gives, which for a dictionary is its keys.
     Keys,
+    /// The values of a dictionary.
+    Values,
 }
 
 struct Search<'t, 'p> {
     types: &'t Types<'p>,
     found: Vec<Literal<'p>>,
     steps: usize,
+    /// The variables that are being traced.
+    pending: Vec<Variable<'p>>,
 }
 
 impl<'p> Search<'_, 'p> {
     fn trace(&mut self, module: &'p Module, expression: &'p Expr, wanted: Wanted) -> Option<()> {
         self.steps += 1;
-        if self.steps > MOST_STEPS {
+        if self.steps > MOST_STEPS.get() {
             return None;
         }
         match (expression, wanted) {
@@ -69,6 +78,11 @@ impl<'p> Search<'_, 'p> {
             (Expr::BoolOp(it), _) => it.values.iter().try_for_each(|it| self.trace(module, it, wanted)),
             (Expr::Name(name), _) => self.variable(Variable::at(module, name)?, wanted),
             (Expr::Attribute(it), _) => self.constant(module, it, wanted),
+            (Expr::Subscript(entry), Wanted::Value) => self.trace(module, &entry.value, Wanted::Values),
+            (Expr::Dict(dict), Wanted::Values) => dict.iter().try_for_each(|item| {
+                self.trace(module, &item.value, if item.key.is_some() { Wanted::Value } else { wanted })
+            }),
+            (_, Wanted::Values) => None,
             (_, Wanted::Value) => self.string(module, expression),
             (_, Wanted::Keys) => self.container(module, expression),
         }
@@ -83,6 +97,13 @@ impl<'p> Search<'_, 'p> {
             self.trace(module, &method.value, Wanted::Value)?;
             self.found[first..].iter_mut().for_each(|it| it.pattern.make_ascii_lowercase());
             return Some(());
+        }
+        if let Expr::Call(call) = expression
+            && let Expr::Attribute(method) = &*call.func
+            && let ("get", [_, defaults @ ..]) = (method.attr.as_str(), &*call.arguments.args)
+        {
+            self.trace(module, &method.value, Wanted::Values)?;
+            return defaults.iter().try_for_each(|it| self.trace(module, it, Wanted::Value));
         }
         let pattern = computed::pattern_of(expression.into()).filter(|it| it.contains(|it| it != HOLE))?;
         let content = expression.as_string_literal_expr().and_then(nodes::plain_content);
@@ -100,6 +121,9 @@ impl<'p> Search<'_, 'p> {
             | Expr::Tuple(ast::ExprTuple { elts, .. })
             | Expr::Set(ast::ExprSet { elts, .. }) => {
                 elts.iter().try_for_each(|it| self.trace(module, it, Wanted::Value))
+            }
+            Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
+                [&sum.left, &sum.right].iter().try_for_each(|it| self.trace(module, it, Wanted::Keys))
             }
             Expr::Call(call) if matches!(module.text(&*call.func), "dict" | "frozenset") => {
                 self.arguments(module, &call.arguments)
@@ -122,45 +146,132 @@ impl<'p> Search<'_, 'p> {
 
     fn variable(&mut self, variable: Variable<'p>, wanted: Wanted) -> Option<()> {
         let Meaning::Variable(variable) = self.types.program.meaning(variable) else { return None };
+        if self.pending.contains(&variable) {
+            return None;
+        }
+        self.pending.push(variable);
+        let may_grow = wanted != Wanted::Value && !is_fixed(&self.types.of_variable(variable));
         variable.occurrences().try_for_each(|it| match it.role {
-            Role::Read if wanted == Wanted::Keys => self.addition(variable.module, it.range),
+            Role::Read if may_grow => self.addition(variable.module, it.range, wanted),
+            Role::Bind(Binder::Declaration) => Some(()),
             role if role.binds() => self.binding(variable.module, it, wanted),
             _ => Some(()),
-        })
+        })?;
+        if matches!(variable.scope_kind(), ScopeKind::Module | ScopeKind::Class)
+            && !names::is_dunder(variable.name())
+        {
+            self.changes_elsewhere(variable, may_grow.then_some(wanted))?;
+        }
+        self.pending.pop().map(drop)
+    }
+
+    /// What importers, and code that has it as an attribute, do to a global or to a variable of a class.
+    fn changes_elsewhere(&mut self, variable: Variable<'p>, growth: Option<Wanted>) -> Option<()> {
+        let (program, name) = (self.types.program, variable.name());
+        let may_change = |text: &str, hit| growth.is_some() || Glance::at(text, hit).may_be_stored();
+        for module in program.modules_where(&[name], may_change) {
+            for (_, mention) in mentions(module, name) {
+                match (mention, growth) {
+                    (Mention::Attribute(it, _), _) if !it.ctx.is_load() => return None,
+                    (Mention::Attribute(it, _), Some(wanted)) => self.addition(module, it.range, wanted)?,
+                    (Mention::AliasedImport(_), Some(_)) => return None,
+                    (Mention::Name(it), Some(wanted))
+                        if module != variable.module
+                            && it.role.reads()
+                            && program.meaning(Variable { module, id: it.symbol })
+                                == Meaning::Variable(variable) =>
+                    {
+                        self.addition(module, it.range, wanted)?;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// What the calls in the project pass, if the function is only ever called, and by the project alone.
+    fn passed(&mut self, function: Function<'p>, parameter: &str) -> Option<()> {
+        let (types, name) = (self.types, function.name());
+        let is_libraries = |class| {
+            types.definers(class, name).iter().any(|it| it.in_project().is_none())
+                || types.hierarchy(class).hidden_base.is_some()
+        };
+        if names::is_dunder(name)
+            || !function.node.decorator_list.iter().all(|it| types.is_transparent(function.module, it))
+            || function.owner().is_some_and(is_libraries)
+        {
+            return None;
+        }
+        let default = function.node.parameters.find(parameter)?.default();
+        let mut is_called = false;
+        for module in types.program.modules_where(&[name], |_, _| true) {
+            for (word, mention) in mentions(module, name) {
+                let bound = match mention {
+                    Mention::Name(it) if it.role.reads() => false,
+                    Mention::Attribute(it, _) => {
+                        let is_class = types
+                            .of(module, &it.value)
+                            .values()
+                            .iter()
+                            .any(|it| matches!(it, Value::Class(_)));
+                        function.receiver().is_some()
+                            && (!is_class || nodes::MethodKind::of(function.node) == nodes::MethodKind::Class)
+                    }
+                    Mention::Name(_)
+                    | Mention::Comment
+                    | Mention::Quoted(Quoted::Prose | Quoted::Example { .. }) => continue,
+                    _ => return None,
+                };
+                let arguments = &call_at(module, word)?.arguments;
+                let is_spelled_out = !arguments.args.iter().any(Expr::is_starred_expr)
+                    && arguments.keywords.iter().all(|it| it.arg.is_some());
+                match function.argument_for(parameter, arguments, bound) {
+                    Some(argument) => self.trace(module, argument, Wanted::Value)?,
+                    None => {
+                        self.trace(function.module, default.filter(|_| is_spelled_out)?, Wanted::Value)?
+                    }
+                }
+                is_called = true;
+            }
+        }
+        is_called.then_some(())
     }
 
     fn binding(&mut self, module: &'p Module, binding: &Occurrence, wanted: Wanted) -> Option<()> {
         match module.tree().path_to(binding.range)[..] {
             [.., AnyNodeRef::StmtAssign(it), _] => self.trace(module, &it.value, wanted),
             [.., AnyNodeRef::StmtAnnAssign(it), _] => self.trace(module, it.value.as_ref()?, wanted),
-            [.., AnyNodeRef::StmtFor(ast::StmtFor { iter, .. }), _] if wanted == Wanted::Value => {
-                self.trace(module, iter, Wanted::Keys)
-            }
-            [.., AnyNodeRef::Comprehension(it), _] if wanted == Wanted::Value => {
-                self.trace(module, &it.iter, Wanted::Keys)
-            }
             [.., AnyNodeRef::Parameter(parameter)] => {
-                let test = Function::around(module, parameter.range)?;
-                let values = pytest::parameter_values(&test.node.decorator_list, &parameter.name)?;
-                values.into_iter().try_for_each(|it| self.trace(module, it, wanted))
+                let function = Function::around(module, parameter.range)
+                    .filter(|it| it.node.parameters.range.contains_range(parameter.range))?;
+                match pytest::parameter_values(&function.node.decorator_list, &parameter.name) {
+                    Some(values) => values.into_iter().try_for_each(|it| self.trace(module, it, wanted)),
+                    None if wanted == Wanted::Value => self.passed(function, &parameter.name),
+                    None => None,
+                }
+            }
+            _ if wanted == Wanted::Value && binding.role == Role::Bind(Binder::Loop) => {
+                self.trace(module, loop_over_keys(module, binding.range)?, Wanted::Keys)
             }
             _ => None,
         }
     }
 
     /// What the use of a container at `read` may put into it. One that hands it on may put in anything.
-    fn addition(&mut self, module: &'p Module, read: TextRange) -> Option<()> {
+    fn addition(&mut self, module: &'p Module, read: TextRange, wanted: Wanted) -> Option<()> {
         match module.tree().path_to(read)[..] {
             [.., AnyNodeRef::ExprSubscript(item), _] if item.ctx.is_store() => {
-                self.trace(module, &item.slice, Wanted::Value)
+                (wanted == Wanted::Keys).then(|| self.trace(module, &item.slice, Wanted::Value))?
             }
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method), _] => {
                 match &*method.attr.id {
+                    "get" | "pop" | "items" | "keys" | "values" | "copy" => Some(()),
+                    _ if wanted == Wanted::Values => None,
                     "update" | "extend" => self.arguments(module, &call.arguments),
                     "setdefault" | "append" | "add" => {
                         self.trace(module, call.arguments.args.first()?, Wanted::Value)
                     }
-                    "get" | "pop" | "items" | "keys" | "values" | "copy" => Some(()),
                     _ => None,
                 }
             }
@@ -178,7 +289,7 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// `self.NAME`, where the class and its subclasses set `NAME` only in their bodies.
+    /// `module.NAME`, or `self.NAME` where the class and its subclasses set `NAME` only in their bodies.
     fn constant(
         &mut self,
         module: &'p Module,
@@ -188,21 +299,30 @@ impl<'p> Search<'_, 'p> {
         let (types, name) = (self.types, attribute.attr.as_str());
         let owner = types.of(module, &attribute.value);
         let class = match owner.values() {
-            [only] if wanted == Wanted::Value && !name.contains(char::is_lowercase) => only,
+            [Value::Module(owner)] => {
+                let Meaning::Variable(global) = types.program.module_attribute(owner, name) else {
+                    return None;
+                };
+                return self.variable(global, wanted);
+            }
+            [only] => only.class()?.in_project()?,
             _ => return None,
         };
-        let class = Value::class(class)?.in_project()?;
         let relatives: Vec<SourceClass<'p>> =
             types.hierarchy(class).sources().chain(types.subclasses(class).iter().copied()).collect();
         let definitions: Vec<_> =
             relatives.iter().flat_map(|&it| types.definitions(it, name).to_vec()).collect();
         definitions.first()?;
         definitions.into_iter().try_for_each(|definition| match definition {
-            Definition::InBody(variable) => variable
-                .bindings()
-                .filter(|it| it.role != Role::Bind(Binder::Declaration))
-                .try_for_each(|it| self.binding(variable.module, it, wanted)),
+            Definition::InBody(variable) if !types.is_record(class) => self.variable(variable, wanted),
             _ => None,
         })
     }
+}
+
+fn is_fixed(container: &Type<'_>) -> bool {
+    container
+        .values()
+        .iter()
+        .all(|it| it.class().is_some_and(|class| class.is(":tuple") || class.is(":frozenset")))
 }

@@ -2,12 +2,16 @@
 
 use ruff_python_ast::{Arguments, Expr};
 
+use super::blind::OnClasses;
 use super::family::Family;
 use super::mention::{IN_DAMAGE, Mention, mentions};
 use super::rivals::{self, Rival, Rivals};
 use super::strings::{Quoted, path_owner, quoted_type_owner};
-use super::{Form, References, bases, computed, fields, globals, instances, locals, outside, usage};
+use super::{
+    Concern, Form, References, bases, computed, fields, globals, instances, keys, locals, outside, usage,
+};
 use crate::python::Module;
+use crate::python::glance::Glance;
 use crate::python::syntax::names;
 use crate::python::types::{Class, Definition, SourceClass, Type, Types, Value, spellings};
 use crate::report::{Grade, Refusal};
@@ -18,6 +22,7 @@ pub(super) struct Search<'t, 'p> {
     pub(super) family: &'t Family<'p>,
     rivals: Rivals<'t, 'p>,
     usage: usage::Usage<'p>,
+    lookups: OnClasses<'p>,
 }
 
 /// What a site tells about its receiver, besides the receiver's type.
@@ -30,9 +35,11 @@ struct Clues<'p> {
 pub(super) fn find<'p>(
     types: &Types<'p>,
     family: &Family<'p>,
+    concern: Concern,
     found: &mut References<'p>,
 ) -> Result<(), Refusal> {
-    let search = Search { types, family, rivals: Rivals::new(types, family), usage: usage::Usage::default() };
+    let (rivals, lookups) = (Rivals::new(types, family), OnClasses::find(types, &family.heirs));
+    let search = Search { types, family, rivals, usage: usage::Usage::default(), lookups };
     search.add_definitions(found);
     let mut bare_strings = Vec::new();
     for &module in &family.modules {
@@ -54,13 +61,16 @@ pub(super) fn find<'p>(
             }
         }
     }
-    search.add_dynamic_lookups(&bare_strings, found);
+    keys::add(&search, &bare_strings, found);
     computed::add_matches(types, &family.builders, &family.name, &|owner| search.may_own(owner), found);
     fields::add_indirect_uses(&search, found)?;
     bases::add_uses(types, family, found);
     instances::add_library_uses(types, family, found);
     instances::add_stand_ins(types, family, found);
     instances::add_models(types, family, found);
+    instances::add_loaded_by_path(types, family, found);
+    search.add_wrappers(found);
+    search.lookups.add(types, family, concern, found);
     outside::add_templates(types.program, &family.name, found);
     Ok(())
 }
@@ -91,6 +101,22 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
+    /// A wrapper's own member of the name hides the one that it would forward to, and has to go on doing so.
+    fn add_wrappers(&self, found: &mut References<'p>) {
+        for &wrapper in self.family.outsiders.iter().filter(|&&it| self.lookups.is_wrapper(self.types, it)) {
+            let reason =
+                format!("`{}` forwards other names to this class, and so stands in for it", wrapper.name());
+            for definition in self.types.definitions(wrapper, &self.family.name).iter() {
+                let form =
+                    if matches!(definition, Definition::InBody(_)) { Form::Name } else { Form::Attribute };
+                definition
+                    .range()
+                    .into_iter()
+                    .for_each(|name| found.doubt(wrapper.module, name, form, &reason));
+            }
+        }
+    }
+
     /// Returns whether the mention has been judged.
     fn add_mention(
         &self,
@@ -109,9 +135,9 @@ impl<'p> Search<'_, 'p> {
             Mention::PatternKeyword(class) => (Form::Keyword, self.grade(&types.of(module, class))),
             Mention::Keyword(call) => (
                 Form::Keyword,
-                match globals::patched_by_keyword(module, call) {
+                match globals::patched_by_keyword(call) {
                     Some(owner) => self.grade(&types.of(module, owner)),
-                    None if instances::makes_a_double(module, call) => {
+                    None if instances::makes_a_double(call) => {
                         doubt("this object may stand in for the class")
                     }
                     None => fields::grade_keyword(self, module, call),
@@ -119,6 +145,9 @@ impl<'p> Search<'_, 'p> {
             ),
             Mention::Quoted(_) if let Some(owner) = quoted_type_owner(types, module, word) => {
                 (Form::Attribute, self.grade(&owner))
+            }
+            Mention::Quoted(_) if instances::describes_a_double(module, word) => {
+                (Form::String, doubt("this object may stand in for the class"))
             }
             Mention::Quoted(Quoted::AttributeOf(owner)) => {
                 let owner = owner.infer(types, module);
@@ -132,9 +161,23 @@ impl<'p> Search<'_, 'p> {
             }
             Mention::Quoted(Quoted::Path { before, is_target }) => {
                 let owner = path_owner(types, module, before, word);
-                let grade = self
-                    .grade(&owner)
-                    .filter(|_| !owner.values().is_empty() && (*is_target || owner.is_known()));
+                if !*is_target && !owner.is_known() {
+                    let is_of_heir = self
+                        .family
+                        .heirs
+                        .iter()
+                        .any(|it| before.rsplit(['.', ':']).next() == Some(it.name()));
+                    if is_of_heir {
+                        found.doubt(
+                            module,
+                            word,
+                            Form::String,
+                            "this string may be the member's dotted path",
+                        );
+                    }
+                    return is_of_heir;
+                }
+                let grade = self.grade(&owner).filter(|_| !owner.values().is_empty());
                 (
                     Form::String,
                     if *is_target {
@@ -154,7 +197,9 @@ impl<'p> Search<'_, 'p> {
                 let grade = self.grade(&types.element(&types.of(module, bases)));
                 (Form::String, grade.and(doubt("this may override it, in a class that `type` makes")))
             }
-            Mention::Quoted(Quoted::Code) if module.text(TextRange::up_to(word.start())).ends_with('.') => {
+            Mention::Quoted(Quoted::Code)
+                if Glance::at(module.source.text(), word).may_follow(&[".", "\"", "'"]) =>
+            {
                 (Form::String, doubt("this string is run as code"))
             }
             Mention::Quoted(Quoted::Example { after_dot: true }) => {
@@ -166,7 +211,7 @@ impl<'p> Search<'_, 'p> {
                 let is_sure = is_at_home || self.rivals.find(|_| true).is_none();
                 (Form::Documentation, is_sure.then(|| Grade::Inferred("it is in an example".to_owned())))
             }
-            Mention::Quoted(quoted) if let Some(grade) = fields::grade_key(self, module, quoted) => {
+            Mention::Quoted(quoted) if let Some(grade) = fields::grade_key(self, module, word, quoted) => {
                 (Form::String, grade)
             }
             Mention::Damaged => (Form::Attribute, doubt(IN_DAMAGE)),
@@ -209,6 +254,8 @@ impl<'p> Search<'_, 'p> {
                 is_ours = true;
                 // Anything with the right members fits a protocol.
                 is_unknown |= types.hierarchy(class).is_protocol();
+            } else if class.source().is_some_and(|it| self.lookups.is_wrapper(types, it)) {
+                is_foreign = true;
             } else if !definers.is_empty() {
                 other = Some(format!("a `{}`", class.name()));
             } else if self.family.may_be_had_by(types, class) {
@@ -247,6 +294,14 @@ impl<'p> Search<'_, 'p> {
                 rival.describe(),
                 self.family.name
             )),
+            None if clues
+                .receiver
+                .is_some_and(|(module, receiver)| self.rivals.may_be_inventor(module, receiver)) =>
+            {
+                Grade::Uncertain(
+                    "the receiver may be an object whose `__getattr__` answers to any name".to_owned(),
+                )
+            }
             None => Grade::Inferred(format!(
                 "the receiver's type is unknown, but nothing else with a `{}` fits here",
                 self.family.name
@@ -267,71 +322,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     pub(super) fn surely_may_own(&self, owner: &Type<'p>) -> bool {
-        let classes = owner.values().iter().filter_map(|value| {
-            if let Value::Super(it) = value { Some((*it).into()) } else { value.class() }
-        });
+        let classes = owner.values().iter().filter_map(Value::class_or_super);
         classes.filter(|it| it.source().is_some()).any(|class| self.family.may_be_had_by(self.types, class))
     }
-
-    /// A lookup by a computed name only warns, unless a string somewhere is the name that it may be given.
-    fn add_dynamic_lookups(
-        &self,
-        strings: &[(&'p Module, TextRange, Quoted<'p>)],
-        found: &mut References<'p>,
-    ) {
-        let mut homes: Vec<_> = self
-            .family
-            .heirs
-            .iter()
-            .flat_map(|&it| self.types.hierarchy(it).sources().map(|it| it.module).collect::<Vec<_>>())
-            .collect();
-        let strings: Vec<_> = strings
-            .iter()
-            .filter(|it| matches!(it.2, Quoted::Alone | Quoted::KeyOf(_) | Quoted::KeyInto(_)))
-            .collect();
-        homes.extend(strings.iter().map(|it| it.0));
-        if strings.iter().any(|it| matches!(it.2, Quoted::Alone)) {
-            homes.extend(self.types.program.modules_where(&["getattr", "setattr"], |_, _| true));
-        }
-        homes.sort_by_key(|module| module.path());
-        homes.dedup();
-        let mut lookups = computed::dynamic_lookups(self.types, &homes);
-        lookups.retain(|it| it.may_find(&self.family.name));
-        for &&(module, word, ref quoted) in &strings {
-            let mut given = lookups.iter().filter(|it| {
-                it.may_be_given(module, word)
-                    && (!is_read_as_key(module, word, quoted) || it.may_make_keys(module, word))
-            });
-            let sure = given.clone().find(|it| self.surely_may_own(&it.owner));
-            let open = || {
-                given.find(|it| {
-                    !it.owner.is_known()
-                        && (matches!(quoted, Quoted::Alone) || it.place.source.path == *module.path())
-                })
-            };
-            let reason = match sure.or_else(open) {
-                Some(lookup) => format!("{} looks attributes up by string", lookup.place),
-                None if fields::is_declared_field(self) => {
-                    "the class's base or metaclass may look the field up by this string".to_owned()
-                }
-                None => continue,
-            };
-            found.doubt(module, word, Form::String, reason);
-        }
-        let mut wholly =
-            lookups.iter().filter(|it| it.names.is_none() && it.place.source.path.is_in_project());
-        if let Some(lookup) = wholly.find(|it| self.surely_may_own(&it.owner)) {
-            found.warnings.push(format!(
-                "{} looks attributes up by a computed name, which may be `{}`",
-                lookup.place, self.family.name
-            ));
-        }
-    }
-}
-
-/// Whether the string only picks an item out of a container, rather than making one.
-fn is_read_as_key(module: &Module, word: TextRange, quoted: &Quoted<'_>) -> bool {
-    let path = module.tree().path_to(word);
-    let is_stored = path.iter().any(|it| it.as_expr_subscript().is_some_and(|it| it.ctx.is_store()));
-    matches!(quoted, Quoted::KeyInto(_)) && !is_stored
 }

@@ -1,6 +1,7 @@
 //! Finds the references to a symbol: narrow by scope, search the text, confirm each hit by binding or type.
 
 mod bases;
+mod blind;
 mod borrowing;
 mod calls;
 mod computed;
@@ -8,9 +9,11 @@ mod constructions;
 mod exposure;
 mod family;
 mod fields;
+mod filters;
 mod frame_strings;
 mod globals;
 mod instances;
+mod keys;
 mod keywords;
 mod literals;
 mod locals;
@@ -18,20 +21,25 @@ mod lookups;
 mod mangled;
 mod members;
 mod mention;
+mod module_values;
 mod namespaces;
 mod outside;
+mod reflection;
 mod rivals;
 mod strings;
 mod subject;
+mod trail;
 mod usage;
 
+use blind::Concern;
+pub(crate) use blind::{forwarders_to, is_listed};
 pub(crate) use calls::{Call, Calls, calls};
 pub(crate) use exposure::{exposures, is_in_message};
 pub(crate) use family::Family;
 pub(crate) use frame_strings::names_in_query_strings;
 pub(crate) use globals::patched_by_keyword;
 pub(crate) use keywords::documented_parameter;
-pub(crate) use lookups::{blind_lookups, generated_calls, is_listed, lists_any, subclass_listings};
+pub(crate) use lookups::{generated_calls, lists_any, subclass_listings};
 pub(crate) use mangled::mangled_mentions;
 pub(crate) use mention::{Mention, mentions};
 pub(crate) use outside::{grade_outside, settings_naming};
@@ -109,11 +117,22 @@ pub(crate) fn find<'p>(
     subject: &Subject<'p>,
     reach: Reach,
 ) -> Result<References<'p>, Refusal> {
+    search(types, subject, reach, Concern::Name)
+}
+
+fn search<'p>(
+    types: &Types<'p>,
+    subject: &Subject<'p>,
+    reach: Reach,
+    concern: Concern,
+) -> Result<References<'p>, Refusal> {
     let mut found = References::default();
     match subject {
-        Subject::Member { class, name } => return of_family(types, &Family::of(types, *class, name)?),
+        Subject::Member { class, name } => {
+            members::find(types, &Family::of(types, *class, name)?, concern, &mut found)?
+        }
         Subject::Variable(variable) if variable.scope_kind() == ScopeKind::Module => {
-            globals::find(types, *variable, reach, &mut found)?;
+            globals::find(types, *variable, reach, concern, &mut found)?;
         }
         Subject::Variable(variable) => {
             locals::find(*variable, &mut found);
@@ -129,7 +148,7 @@ pub(crate) fn find<'p>(
 /// [`find`], for a caller that has worked out the family of a member already.
 pub(crate) fn of_family<'p>(types: &Types<'p>, family: &Family<'p>) -> Result<References<'p>, Refusal> {
     let mut found = References::default();
-    members::find(types, family, &mut found)?;
+    members::find(types, family, Concern::Name, &mut found)?;
     found.sort();
     Ok(found)
 }

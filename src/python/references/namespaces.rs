@@ -3,7 +3,9 @@
 use ruff_python_ast::{AnyNodeRef, Expr, Operator};
 
 use super::mention::{Mention, mentions};
-use super::{Form, References, computed, is_listed};
+use super::reflection::Lookup;
+use super::strings::{Owner, opens_field};
+use super::{Form, References, is_listed};
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeId};
@@ -13,15 +15,15 @@ use crate::text::{Ranged, TextRange, word_ranges};
 
 /// `"{name}".format(**globals())` and `"%(name)s" % globals()`.
 pub(super) fn add_format_fields<'p>(variable: Variable<'p>, found: &mut References<'p>) {
-    let (module, text) = (variable.module, variable.module.source.text());
-    if !["**globals()", "_map(globals())", "% globals()"].iter().any(|it| text.contains(it)) {
+    let module = variable.module;
+    if module.scopes.symbol_in(ScopeId::MODULE, "globals").is_none() {
         return;
     }
     for (word, mention) in mentions(module, variable.name()) {
-        let before = module.text(TextRange::up_to(word.start()));
-        let opens_field =
-            before.ends_with("%(") || before.bytes().rev().take_while(|&it| it == b'{').count() % 2 == 1;
-        if opens_field && matches!(mention, Mention::Quoted(_)) && !module.scopes.is_in_docstring(word) {
+        if opens_field(module, word)
+            && matches!(mention, Mention::Quoted(_))
+            && !module.scopes.is_in_docstring(word)
+        {
             let grade = match is_filled_from_globals(module, word) {
                 true => Grade::Resolved,
                 false => Grade::Uncertain("this field may be filled from `globals()`".to_owned()),
@@ -34,12 +36,12 @@ pub(super) fn add_format_fields<'p>(variable: Variable<'p>, found: &mut Referenc
 /// `name = wrap(other.name)` in a module whose names are listed, as a check that two modules agree does.
 /// `namesake` is the symbol itself, or another global that is made from it.
 pub(super) fn add_mirror<'p>(types: &Types<'p>, namesake: Variable<'p>, found: &mut References<'p>) {
-    let (module, dotted) = (namesake.module, format!(".{}", namesake.name()));
+    let module = namesake.module;
     for binding in namesake.bindings().filter(|it| it.role == Role::Bind(Binder::Assignment)) {
         let mut statements = module.scopes.statements.iter();
         let Some(&statement) = statements.find(|it| it.start() == binding.start()) else { continue };
         let mut words = word_ranges(module.text(statement), namesake.name()).map(|it| it + statement.start());
-        let original = words.find(|it| module.text(TextRange::up_to(it.end())).ends_with(&dotted));
+        let original = words.find(|&it| matches!(Mention::at(module, it), Mention::Attribute(..)));
         if original.is_some_and(|it| found.has(module, it) != found.has(module, binding.range))
             && is_listed(types, module)
         {
@@ -49,23 +51,22 @@ pub(super) fn add_mirror<'p>(types: &Types<'p>, namesake: Variable<'p>, found: &
     }
 }
 
-/// `globals()[name]`, where nothing tells what the name is.
-pub(super) fn warn_of_lookup<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
-    let module = variable.module;
-    if module.scopes.symbol_in(ScopeId::MODULE, "globals").is_none() {
-        return;
-    }
-    let is_blind = |it: &computed::Lookup<'p>| {
-        it.names.is_none() && module.text(it.place.range).starts_with("globals()[")
-    };
-    let lookup = computed::dynamic_lookups(types, &[module]).into_iter().find(is_blind);
-    found.warnings.extend(lookup.map(|it| {
-        format!("{} looks globals up by a computed name, which may be `{}`", it.place, variable.name())
-    }));
+/// Whether `globals()` only fills a template that is written out, whose fields are judged for themselves.
+pub(super) fn fills_literal(lookup: &Lookup<'_>) -> bool {
+    let mut around =
+        lookup.module.tree().path_to(lookup.range).into_iter().rev().filter(|it| it.is_expression()).skip(2);
+    lookup.lists_all()
+        && match around.next() {
+            Some(AnyNodeRef::ExprBinOp(it)) => it.left.is_string_literal_expr(),
+            Some(AnyNodeRef::ExprCall(call)) => {
+                call.func.as_attribute_expr().is_some_and(|it| it.value.is_string_literal_expr())
+            }
+            _ => false,
+        }
 }
 
 fn is_filled_from_globals(module: &Module, field: TextRange) -> bool {
-    let is_globals = |it: &Expr| module.text(it) == "globals()";
+    let is_globals = |it: &Expr| matches!(Owner::of_namespace(it), Some(Owner::ThisModule));
     match module.tree().path_to(field)[..] {
         [.., AnyNodeRef::ExprBinOp(it), _, _] => it.op == Operator::Mod && is_globals(&it.right),
         [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(_), _, _] => {

@@ -2,16 +2,20 @@
 
 use std::cell::OnceCell;
 
-use ruff_python_ast::{AnyNodeRef, Arguments};
+use ruff_python_ast::{AnyNodeRef, Arguments, Expr};
 
 use super::family::{Family, definers_in};
 use super::mention::{Mention, mentions, surroundings};
+use super::module_values;
+use super::reflection;
 use super::strings::{Owner, Quoted};
-use crate::python::modules::{Meaning, ModuleRef, Variable};
-use crate::python::scopes::{Role, ScopeId, Setting};
+use super::trail::{Hold, Trail};
+use crate::python::glance::Glance;
+use crate::python::modules::ModuleRef;
+use crate::python::scopes::ScopeId;
 use crate::python::stdlib::{self, Item};
 use crate::python::syntax::nodes::{self, MethodKind};
-use crate::python::types::{Class, Function, Types, Value, overload_accepts};
+use crate::python::types::{Class, Function, SourceClass, Types, Value, overload_accepts};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextRange, is_word_char};
 
@@ -35,6 +39,8 @@ pub(super) struct Rivals<'t, 'p> {
     family: &'t Family<'p>,
     near: OnceCell<Vec<Rival<'p>>>,
     installed: OnceCell<Vec<Rival<'p>>>,
+    /// Where the objects get to that make up their attributes.
+    inventors: OnceCell<Trail<'t, 'p>>,
 }
 
 pub(super) enum Rival<'p> {
@@ -45,7 +51,7 @@ pub(super) enum Rival<'p> {
 
 impl<'t, 'p> Rivals<'t, 'p> {
     pub(super) fn new(types: &'t Types<'p>, family: &'t Family<'p>) -> Self {
-        Self { types, family, near: OnceCell::new(), installed: OnceCell::new() }
+        Self { types, family, near: OnceCell::new(), installed: OnceCell::new(), inventors: OnceCell::new() }
     }
 
     /// The first that `is_possible` lets stand. Installed packages are searched only if it comes to that.
@@ -54,6 +60,32 @@ impl<'t, 'p> Rivals<'t, 'p> {
         near.iter()
             .find(|it| is_possible(it))
             .or_else(|| self.installed.get_or_init(|| self.in_packages()).iter().find(|it| is_possible(it)))
+    }
+
+    /// Whether `receiver` may be an object whose `__getattr__` answers to names by itself.
+    pub(super) fn may_be_inventor(&self, module: &'p Module, receiver: &Expr) -> bool {
+        let trail = self.inventors.get_or_init(|| {
+            let mut trail = Trail::new(self.types);
+            trail.start_at_classes(&self.inventing_classes());
+            trail
+        });
+        trail.is_lost || trail.reaches(module, receiver, &[Hold::Object, Hold::Somehow])
+    }
+
+    fn inventing_classes(&self) -> Vec<SourceClass<'p>> {
+        let (types, hook) = (self.types, "__getattr__");
+        let modules =
+            types.program.modules_where(&[hook], |text, hit| Glance::at(text, hit).may_follow(&["def"]));
+        let invents = |class: &SourceClass<'p>| {
+            let forwards = |it: Function<'p>| {
+                let lookups = reflection::lookups_within(it.module, it.node.range);
+                lookups.iter().any(|lookup| lookup.forwarding_hook().is_some() && !lookup.is_own_only)
+            };
+            class.member_variable(hook).into_iter().flat_map(Function::all_of).any(|it| !forwards(it))
+        };
+        let inventors = definers_in(types, &modules, hook).into_iter().filter(invents);
+        let all = inventors.flat_map(|it| [&[it][..], &types.subclasses(it)].concat());
+        all.filter(|it| !self.family.heirs.contains(it)).collect()
     }
 
     fn in_project(&self) -> impl Iterator<Item = Rival<'p>> {
@@ -100,12 +132,8 @@ impl<'t, 'p> Rivals<'t, 'p> {
                     "add_argument",
                     "add_option",
                 ];
-                let call = surroundings(module, word)
-                    .0
-                    .into_iter()
-                    .rev()
-                    .take(6)
-                    .find_map(|it| it.as_expr_call().copied());
+                let call =
+                    surroundings(module, word).0.into_iter().rev().find_map(|it| it.as_expr_call().copied());
                 !matches!(quoted, Quoted::Example { .. })
                     && call.and_then(|it| nodes::last_name(&it.func)).is_some_and(|it| makers.contains(&it))
             }
@@ -150,17 +178,18 @@ impl<'t, 'p> Rivals<'t, 'p> {
             installed.iter().map(FilePath::stem).filter(|it| it.chars().all(is_word_char)).collect(),
         );
         let files = installed.iter().filter(|it| used.iter().any(|name| name == it.stem()));
-        let files = files.flat_map(|package| program.snapshot.library_files_mentioning(package, &[name]));
-        let mut modules = files.filter_map(|path| program.module(&path).ok());
-        let first = modules.find_map(|module| definers_in(self.types, &[module], name).pop());
+        let mut files = files.flat_map(|package| program.snapshot.library_files_mentioning(package, &[name]));
+        let describe = |path: FilePath| match program.module(&path) {
+            Ok(module) => Some(format!(
+                "the installed class `{}`",
+                definers_in(self.types, &[module], name).pop()?.name()
+            )),
+            Err(_) => Some(format!("{path}, which cannot be read,")),
+        };
         // Only the first is found, so it must stand for the rest, whatever it looks like.
-        first
-            .map(|class| Rival::Other(format!("the installed class `{}`", class.name())))
-            .into_iter()
-            .collect()
+        files.find_map(describe).map(Rival::Other).into_iter().collect()
     }
 }
-
 impl<'p> Rival<'p> {
     pub(super) fn describe(&self) -> String {
         match self {
@@ -195,52 +224,18 @@ pub(super) fn accepts(class: Class<'_>, name: &str, arguments: &Arguments) -> bo
 
 /// Whether the project passes the module around, so that any receiver may be it.
 pub(super) fn is_used_as_value(program: &Program, module: &ModuleRef) -> bool {
-    let name = match module {
-        ModuleRef::File(path) if path.stem() == "__init__" => path.rsplit('/').nth(1).unwrap_or_default(),
-        ModuleRef::File(path) => path.stem(),
-        ModuleRef::Standard(dotted) => dotted.rsplit('.').next().unwrap_or(dotted),
-        _ => return false,
-    };
-    let importers = program.modules_where(&[name], |text, hit| {
-        let line = text[..hit.start().to_usize()].rsplit('\n').next().unwrap_or_default();
-        line.contains("import ") || line.trim().is_empty()
-    });
-    importers.into_iter().any(|importer| {
-        let scopes = &importer.scopes;
-        let imports =
-            scopes.imports.iter().filter(|it| importer.text(it.imported).rsplit('.').next() == Some(name));
-        let mut reads = imports
-            .filter_map(|it| Variable::at(importer, it.alias.unwrap_or(it.imported)))
-            .flat_map(|variable| {
-                let reads =
-                    variable.occurrences().filter(|it| it.role == Role::Read && it.setting == Setting::Code);
-                reads.map(move |read| (variable, read.range))
-            });
-        reads.any(|(variable, read)| {
-            let rest = &importer.source.text()[read.start().to_usize()..];
-            let dotted =
-                &rest[..rest.len() - rest.trim_start_matches(|it| is_word_char(it) || it == '.').len()];
-            let is_it = if dotted.contains('.') {
-                dotted.rsplit('.').next() == Some(name) && variable.name() != name
-            } else {
-                program.meaning(variable) == Meaning::Module(module.clone())
-            };
-            is_it && !is_only_inspected(importer, read)
-        })
-    })
+    module_values::find(program, module).into_iter().any(|(user, value)| !is_only_inspected(user, value))
 }
 
-/// Whether it is just the owner in `patch.object(module, "name")` and its like.
-fn is_only_inspected(module: &Module, read: TextRange) -> bool {
-    let mut around = surroundings(module, read)
-        .0
-        .into_iter()
-        .rev()
-        .filter(|it| !matches!(it, AnyNodeRef::ExprAttribute(_)));
-    around.nth(1).is_some_and(|node| {
-        let is_listed = node.as_expr_call().is_some_and(|it| nodes::last_name(&it.func) == Some("dir"));
-        is_listed || Owner::of_lookup(node).is_some()
-    })
+/// Whether it is just the owner in `patch.object(module, "name")` and its like, or has a name read on it.
+fn is_only_inspected(module: &Module, value: TextRange) -> bool {
+    match surroundings(module, value).0[..] {
+        [.., AnyNodeRef::ExprAttribute(_)] => true,
+        [.., node @ AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)] => {
+            nodes::last_name(&call.func) == Some("dir") || Owner::of_lookup(node).is_some()
+        }
+        _ => false,
+    }
 }
 
 /// `io` for `_io`, `xml` for `xml.dom`.
@@ -255,8 +250,7 @@ fn imported_among(program: &Program, mut packages: Vec<&str>) -> Vec<String> {
     let used = std::sync::Mutex::new(Vec::new());
     for some in packages.chunks(32) {
         program.files_where(some, |text, hit| {
-            let line = text[..hit.start().to_usize()].rsplit('\n').next().unwrap_or_default().trim_start();
-            if let (true, Ok(mut used)) = (line == "from " || line.starts_with("import "), used.lock()) {
+            if let (true, Ok(mut used)) = (Glance::at(text, hit).is_imported(), used.lock()) {
                 used.push(text[hit].to_owned());
             }
             false

@@ -6,7 +6,7 @@ use crate::python::imports::strings::Purpose;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::{names, nodes};
-use crate::python::types::{Type, Types, Value};
+use crate::python::types::{Type, Types, Value, is_assigned_to};
 use crate::python::{Module, Program};
 use crate::text::{Ranged, TextRange, is_word_char};
 
@@ -114,36 +114,35 @@ impl<'p> Quoted<'p> {
         };
         let (outer, string) = path.split_at(path.iter().rposition(is_string)?);
         let string = string.first()?.range();
-        let call = outer.iter().rev().take(4).find_map(|node| node.as_expr_call().copied());
+        let calls =
+            || outer.iter().rev().take_while(|node| !node.is_statement()).filter_map(|node| node.expr_call());
+        let call = calls().next();
         let callee = call.and_then(|call| nodes::last_name(&call.func)).unwrap_or_default();
         let is_path = |text: &str| text.chars().all(|it| is_word_char(it) || it == '.' || it == ':');
-        Some(
-            if matches!(callee, "eval" | "exec" | "compile" | "timeit" | "Timer") && !is_pattern(module, call)
-            {
-                Self::Code
-            } else if matches!(callee, "attrgetter" | "methodcaller")
-                || before.ends_with('.') && is_in_field(before, after)
-            {
-                Self::AttributeOf(Owner::Anything)
-            } else if before.ends_with(['.', ':']) && is_path(before) && is_path(after) {
-                let is_target = call.is_some_and(|call| Purpose::of(call, string).is_lookup());
-                Self::Path { before: &before[..before.len() - 1], is_target }
-            } else if let Some(owner) = entry_point_module(before).filter(|it| is_path(it)) {
-                Self::Path { before: owner, is_target: false }
-            } else if content == word && string.len() <= word.len() + crate::text::offset(7) {
-                Self::whole(module, string, outer)
-            } else if [before, after]
-                .iter()
-                .all(|rest| rest.split([',', ' ']).all(|it| it.is_empty() || names::is_identifier(it)))
-                && (matches!(callee, "namedtuple" | "Enum" | "IntEnum" | "Flag")
-                    || before.ends_with(',')
-                    || after.starts_with(','))
-            {
-                Self::Alone
-            } else {
-                Self::Prose
-            },
-        )
+        Some(if calls().any(|call| runs_as_code(call, string)) {
+            Self::Code
+        } else if matches!(callee, "attrgetter" | "methodcaller")
+            || before.ends_with('.') && is_in_field(before, after)
+        {
+            Self::AttributeOf(Owner::Anything)
+        } else if before.ends_with(['.', ':']) && is_path(before) && is_path(after) {
+            let is_target = call.is_some_and(|call| Purpose::of(call, string).is_lookup());
+            Self::Path { before: &before[..before.len() - 1], is_target }
+        } else if let Some(owner) = entry_point_module(before).filter(|it| is_path(it)) {
+            Self::Path { before: owner, is_target: false }
+        } else if content == word && string.len() <= word.len() + crate::text::offset(7) {
+            Self::whole(module, string, outer)
+        } else if [before, after]
+            .iter()
+            .all(|rest| rest.split([',', ' ']).all(|it| it.is_empty() || names::is_identifier(it)))
+            && (matches!(callee, "namedtuple" | "Enum" | "IntEnum" | "Flag")
+                || before.ends_with(',')
+                || after.starts_with(','))
+        {
+            Self::Alone
+        } else {
+            Self::Prose
+        })
     }
 
     pub(super) fn in_docstring(module: &Module, word: TextRange) -> Self {
@@ -161,9 +160,9 @@ impl<'p> Quoted<'p> {
         if let Some((owner, _)) = lookup.filter(|(_, name)| name.range() == string) {
             return Self::AttributeOf(owner);
         }
-        let statement = outer.iter().rev().find(|node| node.is_statement()).map_or("", |it| module.text(it));
+
         match *outer {
-            _ if statement.starts_with("__slots__") || statement.starts_with("__match_args__") => Self::Slot,
+            _ if is_assigned_to(module, string, &["__slots__", "__match_args__"]) => Self::Slot,
             [.., AnyNodeRef::ExprSubscript(item)] => Self::KeyInto(&item.value),
             [.., AnyNodeRef::ExprDict(dict)]
                 if dict.iter_keys().flatten().any(|key| key.range() == string) =>
@@ -198,10 +197,14 @@ pub(super) fn path_owner<'p>(
     before: &str,
     word: TextRange,
 ) -> Type<'p> {
-    let line = module.text(TextRange::new(module.source.line_start(word.start()), word.start()));
+    let follows_own_name = || {
+        let whole =
+            module.tree().path_to(word).into_iter().rfind(|it| it.is_expr_f_string() || it.is_expr_bin_op());
+        whole.is_some_and(|it| module.text(TextRange::new(it.start(), word.start())).contains("__name__"))
+    };
     let mut parts = before.split(['.', ':']);
     let start = match parts.next() {
-        Some("") if line.contains("__name__") => Owner::ThisModule.infer(types, module),
+        Some("") if follows_own_name() => Owner::ThisModule.infer(types, module),
         Some("__main__") => Owner::ThisModule.infer(types, module),
         Some("") | None => Type::unknown(),
         Some(top) => match (
@@ -270,7 +273,19 @@ fn is_in_field(before: &str, after: &str) -> bool {
     field.is_some_and(|it| it.chars().all(|it| is_word_char(it) || ".[]".contains(it))) && after.contains('}')
 }
 
-/// `re.compile` takes no code.
-fn is_pattern(module: &Module, call: Option<&ast::ExprCall>) -> bool {
-    call.is_some_and(|call| module.text(&*call.func).ends_with(".compile"))
+/// Whether `call` takes the text at `string` for code. `re.compile` does not.
+fn runs_as_code(call: &ast::ExprCall, string: TextRange) -> bool {
+    let is_first = || call.arguments.args.first().is_some_and(|code| code.range().contains_range(string));
+    match nodes::last_name(&call.func) {
+        Some("eval" | "exec") => is_first(),
+        Some("compile") => call.func.is_name_expr() && is_first(),
+        callee => matches!(callee, Some("timeit" | "Timer")),
+    }
+}
+
+/// Whether the word in a string starts a field of a template: `{name}`, `%(name)s` or `$name`.
+pub(super) fn opens_field(module: &Module, word: TextRange) -> bool {
+    let before = module.text(TextRange::up_to(word.start()));
+    ["%(", "$"].iter().any(|it| before.ends_with(it))
+        || before.bytes().rev().take_while(|&it| it == b'{').count() % 2 == 1
 }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Limit;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::names;
@@ -12,7 +13,7 @@ use crate::python::types::{Class, Types};
 use crate::text::{Ranged, TextRange};
 
 /// With more, a search for the subclasses of each takes too long, and a class is not ruled out.
-const MOST_DEFINERS: usize = 8;
+const MOST_DEFINERS: Limit = Limit::new(8);
 
 /// Whether a class may have an attribute. Many sites ask the same.
 #[derive(Default)]
@@ -86,7 +87,7 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
         return true;
     }
     // If no class defines it, it is set from outside. A standard class's subclasses can only be found from below.
-    let enough = if class.source().is_some() { 1 } else { MOST_DEFINERS + 1 };
+    let enough = if class.source().is_some() { 1 } else { MOST_DEFINERS.get() + 1 };
     let Ok(definers) = super::family::first_definers(types, name, enough) else { return true };
     let shares_subclass = |&definer| {
         types.hierarchy(definer).includes(class)
@@ -94,5 +95,5 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
     };
     definers.is_empty()
         || class.source().is_none()
-            && (definers.len() > MOST_DEFINERS || definers.iter().any(shares_subclass))
+            && (definers.len() > MOST_DEFINERS.get() || definers.iter().any(shares_subclass))
 }

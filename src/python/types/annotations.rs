@@ -13,7 +13,9 @@ use crate::text::Ranged;
 impl<'p> Types<'p> {
     /// The result may hold placeholders.
     pub(crate) fn annotation(&self, module: &'p Module, annotation: &Expr) -> Type<'p> {
-        self.deeper(|| self.read_annotation(module, annotation)).unwrap_or_else(Type::unknown)
+        self.follow_name(module, annotation, || {
+            self.read_annotation(module, annotation).unwrap_or_else(Type::unknown)
+        })
     }
 
     /// `Optional` for `typing.Optional`, however it was imported.
@@ -26,7 +28,8 @@ impl<'p> Types<'p> {
     pub(super) fn named_type(&self, variable: Variable<'p>) -> Type<'p> {
         match self.program.meaning(variable) {
             Meaning::Variable(variable) => {
-                variable.bindings().map(|it| self.type_bound_by(variable, it)).collect()
+                let find = || variable.bindings().map(|it| self.type_bound_by(variable, it)).collect();
+                self.named_types.get(variable, find).unwrap_or_else(Type::unknown)
             }
             other => instances(&self.of_meaning(other)),
         }

@@ -5,10 +5,21 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Arguments, Expr};
 use super::annotations::instances;
 use super::{Class, Function, SourceClass, Type, Types, Value};
 use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::ScopeId;
+use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::stdlib::Item;
 use crate::python::syntax::nodes;
 use crate::python::{Module, pytest};
+
+/// Besides the decorators of the modules that only have such.
+const TRANSPARENT: [&str; 7] = [
+    "dataclasses.dataclass",
+    "enum.unique",
+    "functools.cache",
+    "functools.cached_property",
+    "functools.lru_cache",
+    "functools.total_ordering",
+    "functools.wraps",
+];
 
 /// The arguments of a call, and the module that they are written in.
 type Site<'p> = Option<(&'p Module, &'p Arguments)>;
@@ -18,24 +29,19 @@ impl<'p> Types<'p> {
     pub(crate) fn is_transparent(&self, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
         let callee = nodes::decorator_callee(decorator);
         if let Some(name) = self.program.library_name(module, callee) {
-            let (library, rest) = name.split_once('.').unwrap_or(("builtins", &name));
+            let library = name.split_once('.').map_or("builtins", |(library, _)| library);
             return matches!(
                 library,
                 "builtins" | "abc" | "typing" | "typing_extensions" | "warnings" | "reprlib"
-            ) || matches!(
-                rest,
-                "wraps"
-                    | "cache"
-                    | "lru_cache"
-                    | "cached_property"
-                    | "total_ordering"
-                    | "dataclass"
-                    | "unique"
-            );
+            ) || TRANSPARENT.contains(&name.as_str());
         }
-        matches!(nodes::last_name(callee), Some("getter" | "setter" | "deleter"))
+        let Expr::Attribute(accessor) = callee else { return false };
+        let is_property = |variable: Variable<'p>| {
+            variable.scope_kind() == ScopeKind::Class || accessor.value.is_attribute_expr()
+        };
+        matches!(accessor.attr.as_str(), "getter" | "setter" | "deleter")
+            && Variable::at(module, &*accessor.value).is_some_and(is_property)
     }
-
     pub(super) fn call(&self, module: &'p Module, call: &'p ast::ExprCall) -> Type<'p> {
         let known = self
             .program
@@ -51,7 +57,7 @@ impl<'p> Types<'p> {
             Value::Standard(overloads, owner) => self.standard_result(overloads, owner.as_ref(), site),
             Value::Instance(..) => {
                 let call = self.attribute(&value.clone().into(), "__call__").filter(|it| it != value);
-                self.deeper(|| Some(self.result(&call, site))).unwrap_or_default().or_unknown()
+                self.follow_value(|| self.result(&call, site)).or_unknown()
             }
             other => other.opaque(),
         })
@@ -86,7 +92,8 @@ impl<'p> Types<'p> {
                     Type::standard("contextlib:AbstractAsyncContextManager", [self.async_element(&result)])
                 }
                 Some("fixture") => result,
-                _ if function.is_property() || self.is_transparent(module, decorator) => result,
+                _ if function.is_property() && node.returns.is_some() => result,
+                _ if self.is_transparent(module, decorator) => result,
                 _ => result.or(Value::Unknown),
             }
         })
@@ -212,10 +219,9 @@ impl<'p> Types<'p> {
             .in_project()
             .and_then(|it| self.hierarchy(it).sources().find_map(|it| it.member_variable("__new__")));
         let functions = maker.into_iter().flat_map(Function::all_of);
-        let made =
-            self.deeper(|| Some(functions.map(|it| self.returned(it, None, site)).collect::<Type<'p>>()));
-        made.unwrap_or_default().filter(|it| {
-            matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other))
+        let made = functions.map(|it| self.follow_value(|| self.returned(it, None, site)));
+        made.collect::<Type<'p>>().filter(|it| {
+matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other))
         })
     }
 

@@ -129,7 +129,10 @@ impl<'p> Types<'p> {
         crate::analysis::stack::require_room();
         let class = class.into();
         let alone = || Rc::new(Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() });
-        self.hierarchies.get(class, || Rc::new(self.linearize(class))).unwrap_or_else(alone)
+        // The answer is kept, so it must not depend on how deep the question lies that first needs it.
+        self.hierarchies
+            .get(class, || Rc::new(self.at_depth(0, || self.linearize(class))))
+            .unwrap_or_else(alone)
     }
 
     /// Whether it is a class whose constructor is made from its fields.
@@ -193,7 +196,7 @@ impl<'p> Types<'p> {
             Value::Instance(base, arguments)
                 if *base != class && self.hierarchy(*base).includes(ancestor) =>
             {
-                self.deeper(|| Some(self.arguments_for(ancestor, *base, arguments)))
+                self.deeper(super::DEEPEST_VALUE, || self.arguments_for(ancestor, *base, arguments))
             }
             _ => None,
         });

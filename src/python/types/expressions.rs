@@ -77,7 +77,10 @@ impl<'p> Types<'p> {
                 self.attribute(&of(&attribute.value), &name)
             }
             Expr::Call(call) => self.call(module, call),
-            Expr::Subscript(_) if module.text(expression) == "sys.modules[__name__]" => {
+            Expr::Subscript(entry)
+                if module.text(&*entry.slice) == "__name__"
+                    && self.program.library_name(module, &entry.value).as_deref() == Some("sys.modules") =>
+            {
                 Value::Module(ModuleRef::File(module.path().clone())).into()
             }
             Expr::Subscript(subscript) => of(&subscript.value).flat_map(|it| self.item(it, &subscript.slice)),

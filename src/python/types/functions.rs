@@ -83,6 +83,19 @@ impl<'p> Function<'p> {
         by_position.or_else(|| Some(&arguments.find_keyword(name).filter(|_| self.has_keyword(name))?.value))
     }
 
+    /// The named parameter that the argument at `argument` surely feeds.
+    pub(crate) fn parameter_fed_by(
+        self,
+        argument: TextRange,
+        arguments: &ast::Arguments,
+        bound: bool,
+    ) -> Option<Variable<'p>> {
+        let mut names = self.node.parameters.iter_non_variadic_params().map(ast::ParameterWithDefault::name);
+        let name =
+            names.find(|it| self.argument_for(it, arguments, bound).is_some_and(|it| it.range() == argument));
+        Variable::at(self.module, name?)
+    }
+
     /// Whether a call with these arguments can succeed.
     pub(crate) fn accepts(self, arguments: &ast::Arguments, bound: bool) -> bool {
         let parameters = &self.node.parameters;

@@ -2,11 +2,13 @@
 //!
 //! Such code is judged by the words that it uses. That errs towards "it looks".
 
+use ruff_python_ast::helpers::map_callable;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::{SourceClass, Types, Value};
+use super::{Function, SourceClass, Types, Value};
 use crate::python::Module;
+use crate::python::glance;
 use crate::python::modules::Meaning;
 use crate::python::scopes::Occurrence;
 use crate::python::stdlib;
@@ -50,9 +52,11 @@ impl<'p> Hook<'p> {
                     | AnyNodeRef::ExprGenerator(ast::ExprGenerator { generators, .. }) => {
                         generators.first().map(|it| &it.iter)
                     }
-                    AnyNodeRef::ExprCall(call) if LOOPS[2..].contains(&module.text(&*call.func)) => {
-                        call.arguments.args.first().filter(|it| !module.text(*it).ends_with("items()"))
-                    }
+                    AnyNodeRef::ExprCall(call) if LOOPS[2..].contains(&module.text(&*call.func)) => call
+                        .arguments
+                        .args
+                        .first()
+                        .filter(|it| nodes::last_name(map_callable(it)) != Some("items")),
                     _ => None,
                 };
                 found.extend(iterable.filter(|it| is_members(it)).map(|_| (module, node)));
@@ -72,12 +76,16 @@ impl<'p> Hook<'p> {
         self.lists_members() && (self.uses(&TELLS_FUNCTIONS) || !self.uses(&["isinstance", "hasattr"]))
     }
 
+    pub(crate) fn covers(&self, module: &Module, range: TextRange) -> bool {
+        self.code.iter().any(|(home, code)| *home == module && code.contains_range(range))
+    }
+
     pub(crate) fn is_opaque(&self) -> bool {
         self.code.is_empty()
     }
 
     pub(crate) fn spells(&self, phrases: &[&str]) -> bool {
-        self.code.iter().any(|(module, range)| phrases.iter().any(|it| module.text(range).contains(it)))
+        self.code.iter().any(|(module, range)| glance::spells(module.text(range), phrases))
     }
 
     /// Whether one of `words` is a name, a keyword or a whole string in its code.
@@ -136,25 +144,45 @@ impl<'p> Types<'p> {
     }
 
     fn with_callees(&self, mut code: Vec<(&'p Module, TextRange)>) -> Vec<(&'p Module, TextRange)> {
-        for (module, range) in code.clone() {
+        let (first, mut next) = (code.len(), 0);
+        while let Some(&(module, range)) = code.get(next) {
+            next += 1;
+            // The helpers of a library's helpers lead through all of the library.
+            if next > first && !module.path().is_in_project() {
+                continue;
+            }
             let Some(&definition) = module.tree().path_to(range).last().filter(|it| it.range() == range)
             else {
                 continue;
             };
             nodes::walk(definition, &mut |node| {
-                if let AnyNodeRef::ExprCall(call) = node
-                    && let Some(Meaning::Variable(callee)) = self.program.meaning_of(module, &call.func)
-                {
-                    let bound =
-                        callee.bindings().filter_map(|it| callee.module.tree().path_to(it.range).pop());
-                    code.extend(
-                        bound.filter(|it| it.is_stmt_function_def()).map(|it| (callee.module, it.range())),
-                    );
+                let callees = node.expr_call().map(|call| self.helpers_called(module, &call.func));
+                for helper in callees.into_iter().flatten().map(|it| (it.module, it.node.range)) {
+                    if !code.contains(&helper) {
+                        code.push(helper);
+                    }
                 }
                 true
             });
         }
         code
+    }
+
+    /// A function by its name, or a method that the project's code calls on its own receiver.
+    fn helpers_called(&self, module: &'p Module, callee: &'p Expr) -> Vec<Function<'p>> {
+        let method = || {
+            let method = callee.as_attribute_expr().filter(|_| module.path().is_in_project())?;
+            let caller = Function::around(module, method.range)?;
+            let is_own = module.text(&*method.value) == caller.receiver()?.name.as_str();
+            self.hierarchy(caller.owner().filter(|_| is_own)?)
+                .sources()
+                .find_map(|it| it.member_variable(&method.attr))
+        };
+        let variable = match self.program.meaning_of(module, callee) {
+            Some(Meaning::Variable(function)) => Some(function),
+            _ => method(),
+        };
+        variable.into_iter().flat_map(Function::all_of).collect()
     }
 }
 

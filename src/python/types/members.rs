@@ -81,12 +81,13 @@ impl<'p> Types<'p> {
                 Type::standard(":tuple", [value.clone().into(), Type::default()])
             }
             Value::Class(_) | Value::Function(..) if name == "__name__" => Type::standard(":str", []),
-            Value::Instance(class, _) | Value::Class(class) => self.member(value, *class, name, 0),
+            Value::Class(class) => self.member(value, *class, name, 0),
+            Value::Instance(class, _) => self.follow_value(|| self.member(value, *class, name, 0)),
             Value::Caught(exception) if name == "value" => exception.clone(),
             Value::Super(class) => self.member(&Value::instance((*class).into()), (*class).into(), name, 1),
             other => other.opaque(),
         };
-        self.deeper(|| Some(receiver.flat_map(each))).unwrap_or_else(Type::unknown)
+        receiver.flat_map(each)
     }
 
     /// Looks `name` up in the ancestors of `class`, leaving out the first `skipped`.
@@ -118,7 +119,10 @@ impl<'p> Types<'p> {
                 return Value::instance(class).into();
             }
             found = found.or(self.held_by(receiver, owner, name));
-            if variable.is_some() {
+            let mut accessors = variable.into_iter().flat_map(Function::all_of);
+            if accessors.next().is_some_and(|getter| getter.is_property() && getter.node.returns.is_some()) {
+                return found.or_unknown();
+            } else if variable.is_some() {
                 break;
             }
         }
@@ -162,7 +166,9 @@ impl<'p> Types<'p> {
                 Type::default()
             }
             Definition::Assigned(target) => self.assigned(owner.module, target.range),
-            Definition::Named(range) if is_slot(owner.module, range) => Type::default(),
+            Definition::Named(range) if is_assigned_to(owner.module, range, &["__slots__"]) => {
+                Type::default()
+            }
             Definition::Named(_) => Type::unknown(),
         });
         let uses = mentions_within(owner.module, owner.node.range, name);
@@ -272,14 +278,18 @@ fn defining<'p>(class: SourceClass<'p>, mention: TextRange) -> Option<Definition
                 nodes::last_name(&call.func).is_some_and(|it| it.eq_ignore_ascii_case("namedtuple"))
                     && call.arguments.args.iter().skip(1).any(|it| it.range().contains_range(mention))
             });
-            (in_base || is_slot(module, mention) && module.scopes.scope_at(mention) == class.scope)
+            (in_base
+                || is_assigned_to(module, mention, &["__slots__"])
+                    && module.scopes.scope_at(mention) == class.scope)
                 .then_some(Definition::Named(mention))
         }
         _ => None,
     }
 }
 
-fn is_slot(module: &Module, string: TextRange) -> bool {
-    let statement = module.tree().path_to(string).into_iter().rev().find(|node| node.is_statement());
-    statement.is_some_and(|it| module.text(it).starts_with("__slots__"))
+/// Whether the code at `part` is in a statement that assigns one of the variables `names`.
+pub(crate) fn is_assigned_to(module: &Module, part: TextRange, names: &[&str]) -> bool {
+    let statement = module.tree().path_to(part).into_iter().rfind(|node| node.is_statement());
+    let first = statement.and_then(|it| module.scopes.occurrences_in(it.range()).first());
+    first.is_some_and(|target| target.role.binds() && names.contains(&module.text(target)))
 }

@@ -26,10 +26,11 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 pub(crate) use classes::{Class, Hierarchy, SourceClass};
-use containers::Changes;
+use containers::{Changes, Contents};
 pub(crate) use functions::Function;
 pub(crate) use hooks::Hook;
-pub(crate) use members::{Definition, spellings};
+pub(crate) use members::{Definition, is_assigned_to, spellings};
+pub(crate) use narrowing::tests_passed;
 use ruff_python_ast::Expr;
 use rustc_hash::FxHashMap;
 pub(crate) use standard::overload_accepts;
@@ -37,21 +38,24 @@ pub(crate) use value::{Type, Value};
 
 use super::modules::Variable;
 use super::{Module, Program};
+use crate::analysis::{Gap, Limit};
 
-/// How many questions may wait on one another. It bounds the stack and the time.
-const DEEPEST: usize = 60;
-
+/// How many questions may wait on one another before a value is taken for one that cannot be seen.
+const DEEPEST_VALUE: Limit = Limit::new(60);
+/// Names and annotations are followed further, as all else rests on them. Beyond that lies a gap.
+const DEEPEST_NAME: Limit = Limit::new(160);
 pub(crate) struct Types<'p> {
     pub(crate) program: &'p Program,
     expressions: Memo<*const Expr, Type<'p>>,
     results: Memo<Function<'p>, Type<'p>>,
+    named_types: Memo<Variable<'p>, Type<'p>>,
     hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
     derivations: subclasses::Derivations,
     definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
-    /// With whether they are containers.
-    changed_members: Memo<(SourceClass<'p>, String, bool), Changes<'p>>,
-    changed_globals: Memo<(Variable<'p>, bool), Changes<'p>>,
+
+    changed_members: Memo<(SourceClass<'p>, String, Contents), Changes<'p>>,
+    changed_globals: Memo<(Variable<'p>, Contents), Changes<'p>>,
     depth: Cell<usize>,
 }
 
@@ -64,6 +68,7 @@ impl<'p> Types<'p> {
             program,
             expressions: Memo::default(),
             results: Memo::default(),
+            named_types: Memo::default(),
             hierarchies: Memo::default(),
             subclasses: Memo::default(),
             derivations: subclasses::Derivations::default(),
@@ -77,17 +82,37 @@ impl<'p> Types<'p> {
     /// What `expression`, a node of `module`'s tree, may evaluate to.
     pub(crate) fn of(&self, module: &'p Module, expression: &'p Expr) -> Type<'p> {
         crate::analysis::stack::require_room();
-        self.deeper(|| self.expressions.get(expression, || self.narrowed(module, expression)))
-            .unwrap_or_else(Type::unknown)
+        let ask = || {
+            self.expressions
+                .get(expression, || self.narrowed(module, expression))
+                .unwrap_or_else(Type::unknown)
+        };
+        match expression {
+            Expr::Name(_) | Expr::Attribute(_) => self.follow_name(module, expression, ask),
+            _ => self.follow_value(ask),
+        }
     }
 
-    fn deeper<T>(&self, ask: impl FnOnce() -> Option<T>) -> Option<T> {
-        if self.depth.get() >= DEEPEST {
-            return None;
-        }
-        self.depth.set(self.depth.get() + 1);
+    fn follow_value(&self, ask: impl FnOnce() -> Type<'p>) -> Type<'p> {
+        self.deeper(DEEPEST_VALUE, ask).unwrap_or_else(Type::unseen)
+    }
+
+    fn follow_name(&self, module: &Module, name: &Expr, ask: impl FnOnce() -> Type<'p>) -> Type<'p> {
+        self.deeper(DEEPEST_NAME, ask).unwrap_or_else(|| {
+            let reason = "what this stands for lies behind too long a chain of other names";
+            self.program.gaps.note(Gap::new(module.place(name), reason));
+            Type::unseen()
+        })
+    }
+
+    fn deeper<T>(&self, limit: Limit, ask: impl FnOnce() -> T) -> Option<T> {
+        (self.depth.get() < limit.get()).then(|| self.at_depth(self.depth.get() + 1, ask))
+    }
+
+    fn at_depth<T>(&self, depth: usize, ask: impl FnOnce() -> T) -> T {
+        let outer = self.depth.replace(depth);
         let answer = ask();
-        self.depth.set(self.depth.get() - 1);
+        self.depth.set(outer);
         answer
     }
 }

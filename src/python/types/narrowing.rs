@@ -1,5 +1,6 @@
 //! What the conditions on the way to an expression say about it.
 
+use ruff_python_ast::comparable::ComparableExpr;
 use ruff_python_ast::{self as ast, AnyNodeRef, BoolOp, CmpOp, Expr, Pattern, Stmt, UnaryOp};
 
 use super::{Type, Types, Value};
@@ -30,15 +31,13 @@ impl<'p> Types<'p> {
             let until = later_loop.map_or(statement.map_or(at.start(), Ranged::start), Ranged::end);
             !root.bindings().any(|it| since.end() <= it.start() && it.start() < until)
         };
-        let subject = module.text(expression);
+        let (subject, name) = (expression, module.text(root_name(expression).map_or(at, Ranged::range)));
         path.iter().flat_map(|&node| conditions(node, at)).fold(wide, |known, condition| match condition {
-            Condition::Is(test, holds)
-                if module.text(test).contains(subject) && stays_bound(test.range()) =>
-            {
+            Condition::Is(test, holds) if module.text(test).contains(name) && stays_bound(test.range()) => {
                 self.given(module, subject, known, test, holds)
             }
             Condition::Matches(matched, pattern)
-                if module.text(matched) == subject && stays_bound(pattern.range()) =>
+                if is_same(matched, subject) && stays_bound(pattern.range()) =>
             {
                 self.matching(module, pattern)
                     .map_or(known.clone(), |classes| self.restricted(&known, &classes))
@@ -51,13 +50,12 @@ impl<'p> Types<'p> {
     fn given(
         &self,
         module: &'p Module,
-        subject: &str,
+        subject: &Expr,
         known: Type<'p>,
         test: &'p Expr,
         holds: bool,
     ) -> Type<'p> {
-        let is_subject =
-            |it: &Expr| module.text(it.as_named_expr().map_or(it, |walrus| &walrus.target)) == subject;
+        let is_subject = |it: &Expr| is_same(it.as_named_expr().map_or(it, |walrus| &walrus.target), subject);
         match test {
             Expr::UnaryOp(not) if not.op == UnaryOp::Not => {
                 self.given(module, subject, known, &not.operand, !holds)
@@ -84,7 +82,9 @@ impl<'p> Types<'p> {
                 if let ([operator], [class]) = (&*compare.ops, &*compare.comparators)
                     && (holds && matches!(operator, CmpOp::Is | CmpOp::Eq)
                         || !holds && matches!(operator, CmpOp::IsNot | CmpOp::NotEq))
-                    && module.text(&*compare.left) == format!("type({subject})") =>
+                    && let Expr::Call(call) = &*compare.left
+                    && module.text(&*call.func) == "type"
+                    && matches!(&*call.arguments.args, [value] if is_subject(value)) =>
             {
                 self.restricted(&known, &self.instances_of(module, class))
             }
@@ -117,6 +117,17 @@ impl<'p> Types<'p> {
         let Value::Instance(class, _) = value else { return false };
         classes.values().iter().filter_map(Value::class).any(|other| self.hierarchy(*class).includes(other))
     }
+}
+
+/// The tests that the code at `at` is only reached after, each with its outcome.
+pub(crate) fn tests_passed(module: &Module, at: TextRange) -> Vec<(&Expr, bool)> {
+    let all = module.tree().path_to(at).into_iter().flat_map(|node| conditions(node, at));
+    all.filter_map(|it| if let Condition::Is(test, holds) = it { Some((test, holds)) } else { None })
+        .collect()
+}
+
+fn is_same(a: &Expr, b: &Expr) -> bool {
+    ComparableExpr::from(a) == ComparableExpr::from(b)
 }
 
 fn root_name(expression: &Expr) -> Option<&ast::ExprName> {

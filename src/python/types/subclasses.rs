@@ -3,19 +3,19 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use memchr::memmem;
 use rayon::prelude::*;
 use ruff_python_ast::AnyNodeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{SourceClass, Types};
+use super::{Function, SourceClass, Types};
+use crate::python::glance::Glance;
+use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
-use crate::text::{FilePath, TextRange, Words, all_words, is_word_char, offset};
-use crate::workspace::Excerpter;
+use crate::text::{FilePath, Ranged, TextRange, Words, all_words, word_ranges};
+use crate::workspace::{Excerpter, FileKind};
 
 /// After searches for so many names, it is quicker to list the bases of all classes once.
-const MOST_SEARCHED: usize = 48;
-const LONGEST_HEADER: usize = 2000;
+const SEARCHES_BEFORE_LISTING: usize = 48;
 /// A file can have a class's name only by defining or importing it.
 const PASSED_ON: Excerpter = Excerpter { words: &["class", "import"], excerpts: names_passed_on };
 
@@ -53,7 +53,9 @@ impl<'p> Types<'p> {
                 let text = module.source.text();
                 let lists = base_lists(text);
                 for hit in sought.ranges(text) {
-                    next.extend(alias_at(text, hit));
+                    if may_be_aliased(text, hit) {
+                        next.extend(aliases_at(module, hit));
+                    }
                     if let Some(derived) = lies_in(&lists, hit).then(|| class_deriving(module, hit)).flatten()
                         && self.hierarchy(derived).includes(class)
                         && seen.insert(derived)
@@ -74,12 +76,16 @@ impl<'p> Types<'p> {
 impl Derivations {
     fn files(&self, program: &Program, names: &[&str]) -> Vec<FilePath> {
         self.searched.set(self.searched.get() + names.len());
-        if self.searched.get() <= MOST_SEARCHED {
-            return program.files_where(names, |text, hit| {
-                let near = text.ceil_char_boundary(hit.start().to_usize().saturating_sub(LONGEST_HEADER));
-                let lists = base_lists(&text[near..hit.end().to_usize()]);
-                lies_in(&lists, hit - offset(near)) || alias_at(text, hit).is_some()
-            });
+        if self.searched.get() <= SEARCHES_BEFORE_LISTING {
+            let sought = Words::new(names);
+            let passes_on = |text: &str| {
+                let lists = base_lists(text);
+                sought.ranges(text).any(|hit| lies_in(&lists, hit) || may_be_aliased(text, hit))
+            };
+            let files = program.snapshot.files_mentioning(FileKind::Python, names).into_par_iter();
+            return files
+                .filter(|path| program.snapshot.read(path).map_or(true, |it| passes_on(it.text())))
+                .collect();
         }
         let listed = self.listed.get_or_init(|| {
             let mut listed = FxHashMap::<_, Vec<_>>::default();
@@ -97,24 +103,27 @@ impl Derivations {
 
 fn names_passed_on(text: &str) -> Vec<String> {
     let lists = base_lists(text);
-    let passed_on = all_words(text).filter(|&it| lies_in(&lists, it) || alias_at(text, it).is_some());
+    let passed_on = all_words(text).filter(|&it| lies_in(&lists, it) || may_be_aliased(text, it));
     passed_on.map(|it| &text[it]).collect::<FxHashSet<_>>().into_iter().map(str::to_owned).collect()
 }
 
-/// From each `class Name` to the end of the first brackets after it, in order.
+/// From each `class` to the end of the bases that follow it, in order.
 fn base_lists(text: &str) -> Vec<TextRange> {
-    let starts: Vec<_> = memmem::find_iter(text.as_bytes(), b"class ").collect();
-    let limits = starts.iter().skip(1).copied().chain([text.len()]);
-    let lists = starts.iter().zip(limits).filter_map(|(&start, limit)| {
-        let header = &text.as_bytes()[start..limit.min(start + LONGEST_HEADER)];
-        let (open, mut depth) = (memchr::memchr(b'(', header)?, 0);
-        let length = header[open..].iter().take_while(|&&byte| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            depth > 0
-        });
-        Some(TextRange::at(offset(start + open), offset(length.count())))
-    });
-    lists.collect()
+    let mut lists: Vec<TextRange> = Vec::new();
+    for keyword in word_ranges(text, "class") {
+        let mut tokens = Glance::at(text, keyword).tokens_after();
+        if tokens.take_word() && tokens.take_if("[") {
+            tokens.close_bracket();
+        }
+        if tokens.take_if("(") {
+            tokens.close_bracket();
+            let list = tokens.range_from(keyword, text);
+            // Prose that looks like a header may run into a real one.
+            let joined = lists.pop_if(|last| last.end() > list.start()).map_or(list, |last| last.cover(list));
+            lists.push(joined);
+        }
+    }
+    lists
 }
 
 fn lies_in(lists: &[TextRange], word: TextRange) -> bool {
@@ -123,19 +132,36 @@ fn lies_in(lists: &[TextRange], word: TextRange) -> bool {
         .is_some_and(|it| it.contains(word.start()))
 }
 
-/// The other name in `hit as Name` and in `Name = module.hit`.
-fn alias_at(text: &str, hit: TextRange) -> Option<&str> {
-    let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
-    if let Some(alias) = after.strip_prefix(" as ") {
-        return alias
-            .split(|it| !is_word_char(it))
-            .next()
-            .filter(|it| it.starts_with(|it: char| !it.is_lowercase()));
+/// Whether an import, an assignment or a `return` may pass the class at `hit` on under another name.
+fn may_be_aliased(text: &str, hit: TextRange) -> bool {
+    let word = Glance::at(text, hit);
+    match word.following().next() {
+        Some("as") => true,
+        Some("(" | ".") if !text[hit.end().to_usize()..].starts_with(char::is_whitespace) => false,
+        Some(",") => false,
+        _ => word.with_qualifier().may_follow(&["=", "else", "or", "return"]),
     }
-    let target = before.trim_end_matches(|it| is_word_char(it) || it == '.').strip_suffix(" = ")?;
-    let target = target.strip_suffix(": TypeAlias").unwrap_or(target);
-    let is_whole_value = after.starts_with(['\n', '\r', '[']) || after.starts_with("  #");
-    target.rsplit(|it| !is_word_char(it)).next().filter(|name| is_whole_value && !name.is_empty())
+}
+
+/// The names by which other code gets the class at `hit`.
+fn aliases_at(module: &Module, hit: TextRange) -> Vec<&str> {
+    if let Some(import) = module.scopes.imports.iter().find(|it| it.imported == hit) {
+        return import.alias.map(|alias| module.text(alias)).into_iter().collect();
+    }
+    let path = module.tree().path_to(hit);
+    let is_passed_on = |node: &&AnyNodeRef<'_>| match node {
+        AnyNodeRef::ExprAttribute(it) => it.attr.range == hit,
+        AnyNodeRef::ExprSubscript(it) => it.value.range().contains_range(hit),
+        other => other.is_expr_name() || other.is_expr_if() || other.is_expr_bool_op(),
+    };
+    match path.iter().rev().find(|node| !is_passed_on(node)) {
+        Some(AnyNodeRef::StmtAssign(it)) => it.targets.iter().filter_map(nodes::last_name).collect(),
+        Some(AnyNodeRef::StmtAnnAssign(it)) => nodes::last_name(&it.target).into_iter().collect(),
+        Some(AnyNodeRef::StmtReturn(_)) => {
+            Function::around(module, hit).map(Function::name).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn class_deriving(module: &Module, base: TextRange) -> Option<SourceClass<'_>> {

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::{Class, Function, SourceClass};
+use crate::analysis::Limit;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::stdlib::StandardClass;
 
 /// More alternatives than this say nothing.
-const WIDEST: usize = 64;
+const WIDEST: Limit = Limit::new(64);
 
 /// Empty for an expression that never has a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +43,11 @@ pub(crate) enum Value<'p> {
 impl<'p> Type<'p> {
     pub(crate) fn unknown() -> Self {
         Value::Unknown.into()
+    }
+
+    /// For a search that gave up.
+    pub(super) fn unseen() -> Self {
+        Self(vec![Value::Unknown, Value::Foreign])
     }
 
     /// An instance of a class of the standard library, given as `module:Class`.
@@ -112,6 +118,11 @@ impl<'p> Value<'p> {
         }
     }
 
+    /// Like [`Self::class`], with `super()` for an instance of the class that it is written in.
+    pub(crate) fn class_or_super(&self) -> Option<Class<'p>> {
+        if let Self::Super(class) = self { Some((*class).into()) } else { self.class() }
+    }
+
     /// What is left when an operation on this value cannot be followed.
     pub(super) fn opaque(&self) -> Type<'p> {
         match self {
@@ -130,11 +141,14 @@ impl<'p> From<Value<'p>> for Type<'p> {
 
 impl<'p> FromIterator<Value<'p>> for Type<'p> {
     fn from_iter<I: IntoIterator<Item = Value<'p>>>(values: I) -> Self {
-        let mut union = Vec::new();
+        let (mut union, widest) = (Vec::new(), WIDEST.get());
         for value in values {
-            let value = if union.len() < WIDEST || value == Value::Foreign { value } else { Value::Unknown };
-            if !union.contains(&value) {
+            if union.contains(&value) {
+                continue;
+            } else if union.len() < widest || matches!(value, Value::Unknown | Value::Foreign) {
                 union.push(value);
+            } else if !union.contains(&Value::Foreign) {
+                union.push(Value::Foreign);
             }
         }
         Self(union)

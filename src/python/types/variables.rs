@@ -24,8 +24,7 @@ impl<'p> Types<'p> {
 
     /// Anything that the variable ever holds.
     pub(crate) fn of_variable(&self, variable: Variable<'p>) -> Type<'p> {
-        let held = self.deeper(|| Some(self.held(variable, variable.bindings())));
-        held.unwrap_or_default().or_unknown()
+        self.at_depth(self.depth.get() + 1, || self.held(variable, variable.bindings()).or_unknown())
     }
 
     /// The annotation of a variable, with its placeholders.
@@ -114,7 +113,7 @@ impl<'p> Types<'p> {
 
     fn bound_by(&self, module: &'p Module, binding: &'p Occurrence) -> Type<'p> {
         if let Some(import) = module.scopes.import_of(binding) {
-            return self.of_meaning(self.program.imported(module, import));
+            return self.follow_value(|| self.of_meaning(self.program.imported(module, import)));
         }
         let path = module.tree().path_to(binding.range);
         let found = match path[..] {

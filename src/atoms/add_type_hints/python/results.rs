@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, Number, Operator, UnaryOp};
 
+use crate::analysis::Limit;
 use crate::analysis::flow::Exit;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
@@ -203,8 +204,10 @@ impl<'t, 'p> Results<'t, 'p> {
         name: TextRange,
         answer: impl FnOnce() -> Option<Certain<'p>>,
     ) -> Option<Certain<'p>> {
-        const LONGEST_CHAIN: usize = 6;
-        if self.pending.borrow().len() > LONGEST_CHAIN || self.pending.borrow().contains(&(module, name)) {
+        const LONGEST_CHAIN: Limit = Limit::new(6);
+        if self.pending.borrow().len() > LONGEST_CHAIN.get()
+            || self.pending.borrow().contains(&(module, name))
+        {
             return None;
         }
         self.pending.borrow_mut().push((module, name));

@@ -219,14 +219,11 @@ impl<'p> Trail<'_, 'p> {
         argument: TextRange,
     ) -> bool {
         let Function { module, node } = taker;
-        let mut names = node.parameters.iter_non_variadic_params().map(ast::ParameterWithDefault::name);
-        let name = names.find(|it| {
-            taker.argument_for(it, &call.arguments, bound).is_some_and(|it| it.range() == argument)
-        });
+
         node.decorator_list
             .iter()
             .all(|it| matches!(module.text(&it.expression), "staticmethod" | "classmethod"))
             && (self.may_wait || !node.is_async && !nodes::is_generator(node))
-            && name.and_then(|it| Variable::at(module, it)).is_some_and(|it| self.holder(it))
+            && taker.parameter_fed_by(argument, &call.arguments, bound).is_some_and(|it| self.holder(it))
     }
 }

@@ -7,7 +7,7 @@ use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
 use crate::atoms::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::modules::Variable;
-use crate::python::references::Subject;
+use crate::python::references::{self, Subject};
 use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
@@ -92,6 +92,15 @@ impl<'p> Callee<'p> {
             .filter(|it| it.lists_methods() && it.uses(&["setattr"]) && it.uses(&["def"]))
             .map(|it| it.place)
             .collect()
+    }
+
+    /// The hooks of other classes that may pass a call on to it.
+    pub(super) fn forwarders(&self, types: &Types<'p>) -> Vec<Function<'p>> {
+        let owner = Function { module: self.module, node: self.node }.owner();
+        owner
+            .filter(|_| self.method != Some(MethodKind::Static))
+            .map(|class| references::forwarders_to(types, class))
+            .unwrap_or_default()
     }
 
     /// Refuses if its `def` statement, which is about to go, does something.

@@ -24,7 +24,7 @@ use crate::python::modules::Meaning;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
-use crate::python::types::Types;
+use crate::python::types::{Function, Types};
 use crate::python::{Module, Program, references};
 use crate::report::{Code, Grade, Refusal};
 use crate::text::{Ranged, TextRange};
@@ -82,6 +82,7 @@ pub(super) fn inline_all<'p>(
             format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(site.range)));
     }
+    let forwarders = callee.forwarders(&cx.types);
     let has_variables =
         home.scopes.occurrences_in(callee.node.range).iter().filter(|it| it.role.binds()).count() > 1;
     for site in sites.iter().filter(|it| it.module.scopes.scope_at(it.range) == ScopeId::MODULE) {
@@ -90,6 +91,7 @@ pub(super) fn inline_all<'p>(
             cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
         }
     }
+    sites.iter().for_each(|site| ask_about_forwarders(cx, &callee, &forwarders, site));
     if sites.is_empty() && !cx.has_undecided_sites() {
         let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
@@ -138,8 +140,33 @@ pub(super) fn inline_one<'p>(
             .at(module.place(at))
     })?;
     let (types, mut round) = (Types::new(cx.program), Round::new(cx));
-    round.take(cx, &Effects::new(&types), &callee, &Site::at(cx.program, &callee, module, read.range())?)?;
+    let (site, forwarders) =
+        (Site::at(cx.program, &callee, module, read.range())?, callee.forwarders(&cx.types));
+    ask_about_forwarders(cx, &callee, &forwarders, &site);
+    round.take(cx, &Effects::new(&types), &callee, &site)?;
     round.finish(cx, &callee)
+}
+
+/// Through a wrapper the method gets the wrapped object as its receiver, but its inlined body would get the wrapper.
+fn ask_about_forwarders<'p>(
+    cx: &mut Context<'p>,
+    callee: &Callee<'p>,
+    forwarders: &[Function<'p>],
+    site: &Site<'p>,
+) {
+    let (Some(hook), Expr::Attribute(method)) = (forwarders.first(), &*site.call.func) else { return };
+    let caller = Function::around(site.module, site.range).filter(|it| it.owner() != hook.owner());
+    let is_own_receiver = caller
+        .and_then(Function::receiver)
+        .is_some_and(|it| it.name.as_str() == site.module.text(&*method.value));
+    if !is_own_receiver {
+        let reason = format!(
+            "the receiver may be a wrapper that only forwards `{}`, by the hook at {}",
+            callee.name(),
+            hook.module.place(&hook.node.name)
+        );
+        cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+    }
 }
 
 /// The name at `range` if it may be that of one of the project's functions, and whether it is called there.

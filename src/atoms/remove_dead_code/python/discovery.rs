@@ -2,6 +2,7 @@
 
 use super::Dead;
 use crate::atoms::Context;
+use crate::python::glance::Glance;
 use crate::python::references::{self, Family, Subject};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, SourceClass, Types};
@@ -53,14 +54,11 @@ pub(super) fn require_unknown_to_tools<'p>(cx: &Context<'p>, dead: &Dead<'_, 'p>
 }
 
 pub(super) fn ask_about_unseen_users<'p>(cx: &mut Context<'p>, dead: &Dead<'_, 'p>) -> Result<(), Refusal> {
-    let lookups = references::blind_lookups(&cx.types, dead.subject).into_iter();
-    let mut doubts: Vec<_> =
-        lookups.map(|it| (it, "this looks names up as the program runs".to_owned())).collect();
     let is_member = matches!(dead.subject, Subject::Member { .. });
     let generated = references::generated_calls(cx.program, dead.spelled(), is_member).into_iter();
-    doubts.extend(
-        generated.map(|(module, range)| (module.place(range), "this string may be run as code".to_owned())),
-    );
+    let mut doubts: Vec<_> = generated
+        .map(|(module, range)| (module.place(range), "this string may be run as code".to_owned()))
+        .collect();
     if let Subject::Member { class, .. } = dead.subject {
         doubts.extend(readers_of_members(&cx.types, *class, dead));
     }
@@ -143,7 +141,7 @@ fn readers_of_members<'p>(
     }
     let spells = |base: &SourceClass<'p>| {
         let text = base.module.text(base.node.range());
-        word_ranges(text, name).any(|hit| text[..hit.start().to_usize()].ends_with(['.', '"', '\'']))
+        word_ranges(text, name).any(|hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]))
     };
     let base =
         conventions::library_relatives(types, owner).into_iter().filter_map(Class::source).find(spells);

@@ -2,7 +2,7 @@
 
 use super::own_name::name_reads;
 use crate::python::references::computed::{self, HOLE};
-use crate::python::references::{Form, References};
+use crate::python::references::{Form, References, reflection};
 use crate::python::types::{Function, SourceClass, Types};
 use crate::python::{Module, Program};
 use crate::text::{TextRange, is_word_char, mentions, word_ranges};
@@ -33,7 +33,7 @@ pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut Referen
             let Some((built, pattern)) = computed::pattern_around(module, read) else { continue };
             let function = Function::around(module, read);
             let words = spellings.clone().map(|it| pattern.replacen(HOLE, &it, 1));
-            if function.is_some_and(|it| !computed::lookups_within(types, module, it.node.range).is_empty())
+            if function.is_some_and(|it| !reflection::lookups_within(module, it.node.range).is_empty())
                 && is_in_project(&words)
             {
                 let reason =

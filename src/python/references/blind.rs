@@ -1,0 +1,305 @@
+//! The lookups that may find a symbol without its name: those by a computed name on what may be its owner.
+
+use ruff_python_ast::Expr;
+
+use super::family::Family;
+use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_be_computed, may_spell};
+use super::strings::Owner;
+use super::trail::{Hold, Trail, relatives};
+use super::{Form, References, module_values};
+use crate::python::Module;
+use crate::python::modules::{ModuleRef, Variable};
+use crate::python::scopes::ScopeId;
+use crate::python::syntax::nodes;
+use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
+use crate::text::{Ranged, TextRange};
+
+const ANY_HOLD: [Hold; 3] = [Hold::Object, Hold::Class, Hold::Somehow];
+
+/// What a caller of a search wants to know.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Concern {
+    Name,
+    /// Only who may call the function, or replace it.
+    Calls,
+}
+
+/// The lookups on some classes, on their instances, and on the wrappers of those.
+pub(super) struct OnClasses<'p> {
+    /// Each with whether its owner may be a class rather than an instance.
+    lookups: Vec<(Lookup<'p>, bool)>,
+    /// The hooks by which other classes forward the names that they lack.
+    pub(super) forwarders: Vec<Function<'p>>,
+    /// Whether the instances get further than they were followed, in a project that has such lookups.
+    is_partial: bool,
+}
+
+impl<'p> OnClasses<'p> {
+    pub(super) fn find(types: &Types<'p>, heirs: &[SourceClass<'p>]) -> Self {
+        let (mut trail, mut classes) = (Trail::new(types), heirs.to_vec());
+        trail.start_at_classes(heirs);
+        loop {
+            let found = Self::along(types, &trail, &classes);
+            let wrappers =
+                found.forwarders.iter().filter_map(|hook| hook.owner()).filter(|it| !classes.contains(it));
+            let new: Vec<_> = wrappers.flat_map(|it| [&[it][..], &types.subclasses(it)].concat()).collect();
+            if new.is_empty() {
+                return found;
+            }
+            trail.start_at_classes(&new);
+            classes.extend(new);
+        }
+    }
+
+    fn along(types: &Types<'p>, trail: &Trail<'_, 'p>, classes: &[SourceClass<'p>]) -> Self {
+        let relatives = relatives(types, classes);
+        let is_ours = |value: &Value<'p>| {
+            value.class_or_super().and_then(|it| it.source()).is_some_and(|it| relatives.contains(&it))
+        };
+        let mut found =
+            Self { lookups: Vec::new(), forwarders: Vec::new(), is_partial: is_partial(types, trail) };
+        for lookup in lookups_in(trail.modules().chain(relatives.iter().map(|it| it.module))) {
+            let owner = lookup.owner_type(types);
+            let mut ours = owner.values().iter().filter(|it| is_ours(it)).peekable();
+            if ours.peek().is_none() && !is_reached(trail, &lookup, &owner) {
+                continue;
+            }
+            let Some(hook) = lookup.forwarding_hook() else {
+                let is_class = ours.any(|it| matches!(it, Value::Class(_)))
+                    || matches!(lookup.owner, Owner::Expression(it) if trail.reaches(lookup.module, it, &[Hold::Class]));
+                found.lookups.push((lookup, is_class));
+                continue;
+            };
+            if lookup.access == Access::Read && !is_on_receiver(&lookup, hook) {
+                found.forwarders.push(hook);
+            }
+        }
+        found
+    }
+
+    /// Whether `class` passes the names that it lacks on to one of the classes.
+    pub(super) fn is_wrapper(&self, types: &Types<'p>, class: SourceClass<'p>) -> bool {
+        self.forwarders.iter().filter_map(|hook| hook.owner()).any(|it| types.hierarchy(class).includes(it))
+    }
+
+    pub(super) fn add(
+        &self,
+        types: &Types<'p>,
+        family: &Family<'p>,
+        concern: Concern,
+        found: &mut References<'p>,
+    ) {
+        let name = &family.name;
+        let is_plain_method = |&class: &SourceClass<'p>| {
+            types.definitions(class, name).iter().all(|definition| match *definition {
+                Definition::InBody(variable) => {
+                    Function::all_of(variable).next().is_some_and(|it| !it.is_property())
+                }
+                _ => false,
+            })
+        };
+        let is_in_instance = |&class: &SourceClass<'p>| {
+            let is_kept = |it: Function<'p>| {
+                it.is_property()
+                    && !nodes::has_decorator(&it.node.decorator_list, &["property", "setter", "deleter"])
+            };
+            types.definitions(class, name).iter().any(|definition| match *definition {
+                Definition::InBody(variable) => match Function::all_of(variable).next() {
+                    Some(function) => is_kept(function),
+                    None => types.is_record(class),
+                },
+                _ => true,
+            })
+        };
+        let (is_method, is_in_instance) =
+            (family.definers.iter().all(is_plain_method), family.definers.iter().any(is_in_instance));
+        // What goes through a class as it is made is judged by what it picks out.
+        let hooks = std::cell::LazyCell::new(|| {
+            family.definers.iter().flat_map(|&it| types.hooks(it)).collect::<Vec<_>>()
+        });
+        for (lookup, is_class) in &self.lookups {
+            let is_of_state = !is_class && (lookup.is_own_only || lookup.has_key_from_own_state());
+            let is_out_of_reach = match lookup.access {
+                Access::Write => is_method && (is_of_state || lookup.has_key_from_keywords()),
+                _ => is_of_state && !is_in_instance,
+            };
+            let is_hook = || {
+                *is_class
+                    && hooks.iter().any(|it| it.covers(lookup.module, lookup.range) && it.lists_members())
+            };
+            if !is_out_of_reach && !is_hook() {
+                add_lookup(types, lookup, name, concern, found);
+            }
+        }
+        if let Some(class) = family.definers.first().filter(|_| self.is_partial) {
+            let reason = format!(
+                "its instances get to more code than was followed, which may look `{name}` up by a computed name"
+            );
+            found.doubt(class.module, &class.node.name, Form::Indirect, reason);
+        }
+    }
+}
+
+/// `holders` are a global and the variables through which other modules have it.
+pub(super) fn add_for_global<'p>(
+    types: &Types<'p>,
+    holders: &[Variable<'p>],
+    concern: Concern,
+    found: &mut References<'p>,
+) {
+    let Some(&root) = holders.first() else { return };
+    let passes_it_on = |it: &&Variable<'p>| {
+        **it == root
+            || it.module.path().stem() == "__init__"
+            || it.bindings().next().is_none()
+            || !it.occurrences().any(|it| it.role.reads())
+    };
+    let owners: Vec<_> = holders.iter().filter(passes_it_on).map(|it| it.module).collect();
+    let (lookups, is_partial) = on_modules(types, &owners, holders.iter().map(|it| it.module));
+    for lookup in
+        lookups.iter().filter(|it| it.forwarding_hook().is_none() && !super::namespaces::fills_literal(it))
+    {
+        add_lookup(types, lookup, root.name(), concern, found);
+    }
+    if let Some(binding) = root.bindings().next().filter(|_| is_partial) {
+        let reason =
+            "its module gets to more code than was followed, which may look it up by a computed name";
+        found.doubt(root.module, TextRange::empty(binding.end()), Form::Indirect, reason);
+    }
+}
+
+/// Whether some code walks over all the names of `home`, and so would come upon a new one.
+pub(crate) fn is_listed<'p>(types: &Types<'p>, home: &'p Module) -> bool {
+    let (lookups, is_partial) = on_modules(types, &[home], [home].into_iter());
+    is_partial || lookups.iter().any(Lookup::lists_all)
+}
+
+/// The hooks by which other classes pass the names that they lack on to `class`.
+pub(crate) fn forwarders_to<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Function<'p>> {
+    if types.program.files_where(&["__getattr__", "__getattribute__"], |_, _| true).is_empty() {
+        return Vec::new();
+    }
+    OnClasses::find(types, &[&[class][..], &types.subclasses(class)].concat()).forwarders
+}
+
+/// The lookups on the objects of `owners`, and those that `insiders` make in their own globals.
+fn on_modules<'p>(
+    types: &Types<'p>,
+    owners: &[&'p Module],
+    insiders: impl Iterator<Item = &'p Module>,
+) -> (Vec<Lookup<'p>>, bool) {
+    let mut trail = Trail::new(types);
+    for &owner in owners {
+        let values = module_values::find(types.program, &ModuleRef::File(owner.path().clone())).into_iter();
+        values
+            .chain(module_values::loaded_by_computed_name(types.program, owner))
+            .for_each(|(module, range)| trail.start_at(module, range));
+    }
+    let is_owner = |value: &Value<'p>| matches!(value, Value::Module(ModuleRef::File(path)) if owners.iter().any(|it| it.path() == path));
+    let mut found = lookups_in(trail.modules());
+    found.retain(|lookup| match lookup.owner {
+        Owner::Expression(it) if trail.reaches(lookup.module, it, &ANY_HOLD) => {
+            let owner = lookup.owner_type(types);
+            !owner.is_known()
+                || owner
+                    .values()
+                    .iter()
+                    .any(|it| is_owner(it) || it.class().is_some_and(|it| it.is("types:ModuleType")))
+        }
+        _ => is_reached(&trail, lookup, &Type::unknown()),
+    });
+    let may_look_inside = |module: &&Module| {
+        ["globals", "eval", "exec"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some())
+    };
+    let own = lookups_in(insiders.filter(may_look_inside)).into_iter();
+    found.extend(
+        own.filter(|it| {
+            matches!(it.owner, Owner::ThisModule) || it.access == Access::Run && runs_in_place(it)
+        }),
+    );
+    (found, is_partial(types, &trail))
+}
+
+fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> {
+    let mut modules: Vec<_> = modules.filter(|it| it.path().is_in_project()).collect();
+    modules.sort_by_key(|it| it.path());
+    modules.dedup();
+    modules.into_iter().flat_map(reflection::lookups).collect()
+}
+
+fn is_partial(types: &Types<'_>, trail: &Trail<'_, '_>) -> bool {
+    trail.is_lost && !types.program.files_where(&LOOKUP_WORDS, may_be_computed).is_empty()
+}
+
+/// Whether the value gets to the lookup, whose owner is not known to be something else.
+fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>) -> bool {
+    let module = lookup.module;
+    match lookup.owner {
+        Owner::Expression(it) => !owner.is_known() && trail.reaches(module, it, &ANY_HOLD),
+        Owner::ThisModule => false,
+        Owner::Anything if lookup.access == Access::Run && runs_in_place(lookup) => {
+            trail.is_in_sight_of(module, lookup.range)
+        }
+        // A getter is applied by some call close by.
+        Owner::Anything => {
+            let function = lookup.function();
+            trail.calls.iter().any(|&(home, call)| {
+                home == module && function.is_none_or(|it| it.node.range.contains_range(call))
+            })
+        }
+    }
+}
+
+/// Whether the `eval` or `exec` sees the variables around it, rather than a namespace of its own.
+fn runs_in_place(lookup: &Lookup<'_>) -> bool {
+    super::mention::call_at(lookup.module, lookup.range).is_some_and(|call| call.arguments.len() == 1)
+}
+
+/// Whether a hook only looks the name up on its own object.
+fn is_on_receiver(lookup: &Lookup<'_>, hook: Function<'_>) -> bool {
+    match lookup.owner {
+        Owner::Expression(Expr::Call(call)) => lookup.module.text(&*call.func) == "super",
+        Owner::Expression(owner) => {
+            hook.receiver().is_some_and(|it| it.name.as_str() == lookup.module.text(owner))
+        }
+        _ => true,
+    }
+}
+
+fn add_lookup<'p>(
+    types: &Types<'p>,
+    lookup: &Lookup<'p>,
+    name: &str,
+    concern: Concern,
+    found: &mut References<'p>,
+) {
+    let gives_no_value = matches!(lookup.access, Access::Test | Access::List { has_values: false });
+    if concern == Concern::Calls && gives_no_value
+        || lookup.is_indifferent_to_names()
+        || !lookup.may_find(types, name)
+    {
+        return;
+    }
+    // Where the name is spelled or built, there is a site already.
+    let has_site = |module: &Module, range: TextRange| {
+        found.sites.iter().any(|site| {
+            site.module == module
+                && range.contains_range(site.range)
+                && (site.form != Form::Name || module.text(range) == name)
+        })
+    };
+    let is_asked = match lookup.names(types) {
+        Some(keys) => {
+            keys.iter().filter(|key| may_spell(key, name)).all(|key| has_site(key.module, key.range))
+        }
+        None => false,
+    };
+    if !is_asked {
+        let reason = match lookup.access {
+            Access::List { .. } => format!("this lists names, and `{name}` may be among them"),
+            Access::Run => format!("this runs text as code, which may name `{name}`"),
+            _ => format!("the name that is computed here may be `{name}`"),
+        };
+        found.doubt(lookup.module, lookup.range, Form::Indirect, reason);
+    }
+}

@@ -1,0 +1,134 @@
+//! Where the project has the object of a module as a value, rather than only reads names on it.
+
+use ruff_python_ast::{AnyNodeRef, Expr};
+
+use super::mention::{Mention, mentions};
+use crate::python::glance::Glance;
+use crate::python::imports::computed::{self, LISTERS};
+use crate::python::imports::strings::LOADERS;
+use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::scopes::{Role, Setting};
+use crate::python::syntax::nodes;
+use crate::python::{Module, Program};
+use crate::text::{self, Ranged, TextRange, word_ranges};
+use crate::workspace::FileKind;
+
+/// The expressions that are `sought`. Those that a dot follows are left out, but for `sought.__dict__`.
+pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Module, TextRange)> {
+    let name = match sought {
+        ModuleRef::File(path) if path.stem() == "__init__" => path.rsplit('/').nth(1).unwrap_or_default(),
+        ModuleRef::File(path) => path.stem(),
+        ModuleRef::Standard(dotted) => dotted.rsplit('.').next().unwrap_or(dotted),
+        _ => return Vec::new(),
+    };
+    // The import alone does not count.
+    let may_be_value = |text: &str, hit: TextRange| {
+        let word = Glance::at(text, hit);
+        is_bare(text, hit)
+            && (word.may_precede("as")
+                || word.may_follow(&["."])
+                || word.touches_quote()
+                || word_ranges(&text[..hit.start().to_usize()], name).any(|earlier| is_bare(text, earlier)))
+    };
+    let mut found = Vec::new();
+    for module in program.modules_where(&[name], may_be_value) {
+        let aliases =
+            module.scopes.imports.iter().filter(|it| text::mentions(module.text(it.imported), name));
+        let spellings = aliases.filter_map(|it| Some(module.text(it.alias?))).chain([name]);
+        let words = spellings.flat_map(|it| word_ranges(module.source.text(), it));
+        let values = words
+            .filter(|&it| is_bare(module.source.text(), it))
+            .filter_map(|it| value_at(program, module, it, sought));
+        found.extend(values.map(|range| (module, range)));
+    }
+    if let ModuleRef::File(path) = sought
+        && let Ok(home) = program.module(path)
+    {
+        found.extend(own_entries(program, home).map(|range| (home, range)));
+    }
+    found
+}
+
+/// The calls such as `import_module(f"package.{name}")` that may give `loaded`.
+pub(super) fn loaded_by_computed_name<'p>(
+    program: &'p Program,
+    loaded: &'p Module,
+) -> Vec<(&'p Module, TextRange)> {
+    let Some(folder) = loaded.path().parent().filter(|it| !it.is_empty()) else { return Vec::new() };
+    let opens_name = |text: &str, hit: TextRange| {
+        text[hit.end().to_usize()..].strip_prefix('.').is_some_and(|rest| {
+            rest.trim_start_matches(text::is_word_char).starts_with(['{', '%', '"', '\''])
+        }) && LOADERS.iter().chain(&LISTERS).any(|it| text::mentions(text, it))
+    };
+    let mut loaders = program.modules_where(&[folder.rsplit('/').next().unwrap_or(&folder)], opens_name);
+    let neighbors = program.snapshot.files_mentioning(FileKind::Python, &LOADERS).into_iter();
+    loaders.extend(
+        neighbors
+            .filter(|it| it.parent().as_ref() == Some(&folder))
+            .filter_map(|it| program.module(&it).ok()),
+    );
+    let Some(name) = loaders.first().and_then(|_| program.module_name(loaded.path(), loaded.path())) else {
+        return Vec::new();
+    };
+    let calls = loaders.into_iter().flat_map(|module| {
+        computed::imports_of(module, &name, Some(folder.clone()))
+            .into_iter()
+            .map(move |call| (module, call.range()))
+    });
+    calls.collect()
+}
+
+/// False if a name is read on the word, or imported from it.
+fn is_bare(text: &str, word: TextRange) -> bool {
+    let mut following = Glance::at(text, word).following();
+    let is_source = text[word.end().to_usize()..].trim_start_matches(' ').starts_with("import");
+    !is_source && (!following.take_if(".") || following.take_if("__dict__"))
+}
+
+fn value_at<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    word: TextRange,
+    sought: &ModuleRef,
+) -> Option<TextRange> {
+    let is_sought =
+        |meaning: Meaning<'p>| matches!(program.follow(meaning), Meaning::Module(it) if it == *sought);
+    let is_named = |name: &Expr| {
+        nodes::string_value(name).is_some_and(|it| program.find_module(module.path(), 0, it) == *sought)
+    };
+    match Mention::at(module, word) {
+        Mention::Name(it) if it.role == Role::Read && it.setting == Setting::Code => {
+            is_sought(Meaning::Variable(Variable { module, id: it.symbol })).then_some(word)
+        }
+        Mention::Attribute(it, _) => match program.meaning_of(module, &it.value)? {
+            Meaning::Module(package) => {
+                is_sought(program.module_attribute(&package, &it.attr)).then_some(it.range)
+            }
+            _ => None,
+        },
+        Mention::Quoted(_) if !module.scopes.is_in_docstring(word) => match module.tree().path_to(word)[..] {
+            [.., AnyNodeRef::ExprCall(call), _, _, _] if LOADERS.contains(&nodes::last_name(&call.func)?) => {
+                is_named(call.arguments.args.first()?).then(|| call.range())
+            }
+            [.., AnyNodeRef::ExprSubscript(entry), _, _]
+                if nodes::last_name(&entry.value) == Some("modules") =>
+            {
+                is_named(&entry.slice).then_some(entry.range)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Each `sys.modules[__name__]`.
+fn own_entries<'p>(program: &'p Program, module: &'p Module) -> impl Iterator<Item = TextRange> {
+    let has_table = text::mentions(module.source.text(), "modules");
+    let names = has_table.then(|| mentions(module, "__name__")).into_iter().flatten();
+    names.filter_map(move |(word, _)| match module.tree().path_to(word)[..] {
+        [.., AnyNodeRef::ExprSubscript(entry), AnyNodeRef::ExprName(_)] => {
+            (program.library_name(module, &entry.value)? == "sys.modules").then_some(entry.range)
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,346 @@
+//! Lookups whose name is not a literal, and walks over all the names of an object or a module.
+
+use std::cell::OnceCell;
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+
+use super::computed::fits;
+use super::literals::{self, Literal};
+use super::strings::Owner;
+use super::{filters, mention};
+use crate::python::Module;
+use crate::python::glance::Glance;
+use crate::python::modules::Variable;
+use crate::python::syntax::nodes;
+use crate::python::types::{Function, Type, Types};
+use crate::report::Place;
+use crate::text::{Ranged, TextRange, word_ranges};
+
+pub(super) const LOOKUP_WORDS: [&str; 18] = [
+    "getattr",
+    "setattr",
+    "hasattr",
+    "delattr",
+    "getattr_static",
+    "__getattribute__",
+    "__getattr__",
+    "__setattr__",
+    "__delattr__",
+    "attrgetter",
+    "methodcaller",
+    "__dict__",
+    "vars",
+    "dir",
+    "globals",
+    "getmembers",
+    "eval",
+    "exec",
+];
+
+/// Methods that carry an object's state over, or compare it, whatever its names are.
+const COPYING: [&str; 11] = [
+    "__eq__",
+    "__ne__",
+    "__hash__",
+    "__copy__",
+    "__deepcopy__",
+    "__getstate__",
+    "__setstate__",
+    "__reduce__",
+    "__reduce_ex__",
+    "__dir__",
+    "__sizeof__",
+];
+
+pub(super) struct Lookup<'p> {
+    pub(super) module: &'p Module,
+    /// The whole lookup, or for a walk the word that lists the names.
+    pub(super) range: TextRange,
+    pub(super) owner: Owner<'p>,
+    pub(super) access: Access,
+    /// Whether it goes by the owner's `__dict__`, which lacks what the owner has from its class.
+    pub(super) is_own_only: bool,
+    key: Key<'p>,
+    names: OnceCell<Option<Vec<Literal<'p>>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    /// It gives the value.
+    Read,
+    /// It tells whether there is one, or deletes it.
+    Test,
+    Write,
+    /// It hands out all names, perhaps with their values.
+    List {
+        has_values: bool,
+    },
+    /// It runs text as code.
+    Run,
+}
+
+#[derive(Clone, Copy)]
+enum Key<'p> {
+    Name(&'p Expr),
+    /// The keys of this dictionary.
+    KeysOf(&'p Expr),
+    Any,
+}
+
+pub(super) fn lookups(module: &Module) -> Vec<Lookup<'_>> {
+    lookups_within(module, TextRange::up_to(crate::text::offset(module.source.text().len())))
+}
+
+pub(super) fn lookups_within(module: &Module, extent: TextRange) -> Vec<Lookup<'_>> {
+    let hits = LOOKUP_WORDS.iter().flat_map(|word| word_ranges(module.text(extent), word));
+    let hits = hits.map(|hit| hit + extent.start()).filter(|&hit| may_be_computed(module.source.text(), hit));
+    hits.filter_map(|hit| Lookup::at(module, hit)).collect()
+}
+
+/// False for one of [`LOOKUP_WORDS`] that is surely no lookup, or is one by a literal.
+pub(super) fn may_be_computed(text: &str, word: TextRange) -> bool {
+    let mut tokens = Glance::at(text, word).following();
+    match &text[word] {
+        "getattr" | "setattr" | "hasattr" | "delattr" => {
+            let is_literal = tokens.take_if("(")
+                && tokens.take_word()
+                && tokens.take_if(",")
+                && tokens.next().is_some_and(|name| name.starts_with(['"', '\'']))
+                && matches!(tokens.next(), Some("," | ")"));
+            !is_literal
+        }
+        "vars" | "dir" | "globals" | "eval" | "exec" => tokens.take_if("("),
+        _ => true,
+    }
+}
+
+impl<'p> Lookup<'p> {
+    fn at(module: &'p Module, word: TextRange) -> Option<Self> {
+        let path = module.tree().path_to(word);
+        let (name, own) =
+            (module.text(word), path.last().filter(|it| it.is_expression() && it.end() == word.end())?);
+        let call = mention::call_at(module, word);
+        let is_builtin = own.is_expr_name() && Variable::at(module, word)?.bindings().next().is_none();
+        let new = |range, owner, access, key| Self {
+            module,
+            range,
+            owner,
+            access,
+            is_own_only: false,
+            key,
+            names: OnceCell::new(),
+        };
+        let access = match name {
+            "__dict__" => {
+                return Self::in_namespace(
+                    module,
+                    word,
+                    &path,
+                    Owner::Expression(&own.expr_attribute()?.value),
+                );
+            }
+            "vars" | "dir" | "globals" | "eval" | "exec" if !is_builtin => return None,
+            "vars" | "dir" | "globals" | "getmembers" => {
+                return Self::in_namespace(
+                    module,
+                    word,
+                    &path[..path.len() - 1],
+                    Owner::of_namespace_call(call?)?,
+                );
+            }
+            "eval" | "exec" => {
+                let is_computed = !call?.arguments.args.first()?.is_string_literal_expr();
+                return is_computed.then(|| new(word, Owner::Anything, Access::Run, Key::Any));
+            }
+            "setattr" | "__setattr__" => Access::Write,
+            "hasattr" | "delattr" | "__delattr__" => Access::Test,
+            _ => Access::Read,
+        };
+        let Some(call) = call else {
+            let bound = own.expr_attribute().filter(|it| it.ctx.is_load() && name.starts_with("__"));
+            let owner =
+                bound.map(|it| Owner::Expression(&it.value)).or(is_builtin.then_some(Owner::Anything))?;
+            return Some(new(word, owner, access, Key::Any));
+        };
+        let (owner, key) = match Owner::of_lookup(call.into()) {
+            Some((Owner::Anything, _)) if name == "attrgetter" => {
+                (Owner::Anything, call.arguments.args.iter().find(|it| !it.is_string_literal_expr())?)
+            }
+            Some(found) => found,
+            None => (Owner::Anything, call.arguments.args.iter().find(|it| it.is_starred_expr())?),
+        };
+        (!key.is_string_literal_expr()).then(|| new(call.range(), owner, access, Key::Name(key)))
+    }
+
+    /// `path` leads to the expression that gives the names of `owner`.
+    fn in_namespace(
+        module: &'p Module,
+        word: TextRange,
+        path: &[AnyNodeRef<'p>],
+        owner: Owner<'p>,
+    ) -> Option<Self> {
+        let (namespace, outer) = path.split_last()?;
+        let has_values = module.text(word) != "dir";
+        let keyed = |node: AnyNodeRef<'p>, access| {
+            let key = Owner::of_lookup(node)?.1;
+            (key.range() != namespace.range()).then(|| (node.range(), access, Key::Name(key)))
+        };
+        let found = match *outer {
+            [.., item @ AnyNodeRef::ExprSubscript(it)] => {
+                keyed(item, if it.ctx.is_store() { Access::Write } else { Access::Read })
+            }
+            [.., test @ AnyNodeRef::ExprCompare(_)] => keyed(test, Access::Test),
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method)]
+                if method.attr.as_str() == "update" =>
+            {
+                let unpacked =
+                    call.arguments.keywords.iter().filter(|it| it.arg.is_none()).map(|it| &it.value);
+                let sources: Vec<_> = call.arguments.args.iter().chain(unpacked).collect();
+                let key = match sources[..] {
+                    [] => return None,
+                    [source] => Key::KeysOf(source),
+                    _ => Key::Any,
+                };
+                Some((word, Access::Write, key))
+            }
+            [.., call @ AnyNodeRef::ExprCall(_), AnyNodeRef::ExprAttribute(_)] => keyed(call, Access::Read),
+            _ => None,
+        };
+        let (range, access, key) = found.unwrap_or((word, Access::List { has_values }, Key::Any));
+        let is_own_only = !matches!(module.text(word), "dir" | "getmembers");
+        let is_literal = matches!(key, Key::Name(Expr::StringLiteral(_)));
+        (!is_literal).then(|| Self { module, range, owner, access, is_own_only, key, names: OnceCell::new() })
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.module.place(self.range)
+    }
+
+    pub(super) fn owner_type(&self, types: &Types<'p>) -> Type<'p> {
+        self.owner.infer(types, self.module)
+    }
+
+    pub(super) fn function(&self) -> Option<Function<'p>> {
+        Function::around(self.module, self.range)
+    }
+
+    pub(super) fn lists_all(&self) -> bool {
+        matches!(self.access, Access::List { .. })
+    }
+
+    /// All that the name may be, if that is known.
+    pub(super) fn names(&self, types: &Types<'p>) -> Option<&[Literal<'p>]> {
+        let trace = || match self.key {
+            Key::Name(name) => literals::strings(types, self.module, name),
+            Key::KeysOf(dictionary) => literals::keys(types, self.module, dictionary),
+            Key::Any => None,
+        };
+        self.names.get_or_init(trace).as_deref()
+    }
+
+    pub(super) fn may_find(&self, types: &Types<'p>, name: &str) -> bool {
+        let is_filtered_out = match self.key {
+            Key::Name(key) => filters::keeps_from_key(types, self.module, key, name),
+            Key::Any if self.lists_all() => filters::keeps_from_loop(types, self.module, self.range, name),
+            _ => false,
+        };
+        !is_filtered_out && self.names(types).is_none_or(|names| names.iter().any(|it| may_spell(it, name)))
+    }
+
+    /// Whether the key at `word` may be one of the names: it is close by, or the lookup serves as indexing.
+    pub(super) fn may_make_keys(&self, module: &Module, word: TextRange) -> bool {
+        self.function().is_none_or(|function| {
+            function.module == module && function.node.range.contains_range(word)
+                || function.name().ends_with("item__")
+                || ["get", "pop", "__contains__"].contains(&function.name())
+                || self.lists_all()
+        })
+    }
+
+    /// Whether the string that holds `word` may be the name that is looked up.
+    pub(super) fn may_be_given(&self, types: &Types<'p>, module: &Module, word: TextRange) -> bool {
+        self.access != Access::Run
+            && self.names(types).is_none_or(|names| {
+                names.iter().any(|it| it.module == module && it.range.contains_range(word))
+            })
+    }
+
+    /// The hook, such as `__getattr__`, that only passes on here the name that Python gives it.
+    pub(super) fn forwarding_hook(&self) -> Option<Function<'p>> {
+        let hook = self.function().filter(|it| {
+            matches!(it.name(), "__getattr__" | "__getattribute__" | "__setattr__" | "__delattr__")
+        })?;
+        let given = nodes::positional(&hook.node.parameters).nth(usize::from(hook.receiver().is_some()))?;
+        let key = self.key_variable().filter(|it| it.bindings().count() == 1)?;
+        (Variable::at(self.module, given.name()) == Some(key)).then_some(hook)
+    }
+
+    /// Whether it only copies or compares a state as a whole.
+    pub(super) fn is_indifferent_to_names(&self) -> bool {
+        let is_copied = |call: &ast::ExprCall| {
+            let method = call.func.as_attribute_expr().filter(|it| it.attr.as_str() == "update");
+            method.is_some_and(|it| Owner::of_namespace(&it.value).is_some())
+                && matches!(&*call.arguments.args, [source] if Owner::of_namespace(source).is_some())
+        };
+        let path = self.module.tree().path_to(self.range);
+        let is_of_whole_state =
+            self.is_own_only && !matches!(self.key, Key::Name(_)) || self.has_key_from_own_state();
+        path.iter().filter_map(|node| node.expr_call()).any(is_copied)
+            || (is_of_whole_state || self.lists_all())
+                && self.function().is_some_and(|it| COPYING.contains(&it.name()))
+    }
+
+    /// Whether the name comes from a loop over the attributes that the same object, or `self`, holds itself.
+    pub(super) fn has_key_from_own_state(&self) -> bool {
+        let (module, Owner::Expression(owner)) = (self.module, self.owner) else { return false };
+        let receiver = self.function().and_then(Function::receiver).map(|it| it.name.as_str());
+        let is_same = |listed: &Expr| {
+            [Some(module.text(owner)), receiver.filter(|it| *it == "self")]
+                .contains(&Some(module.text(listed)))
+        };
+        self.key_sources().is_some_and(|sources| {
+            sources.into_iter().all(|source| match source {
+                Expr::Attribute(it) => {
+                    matches!(it.attr.as_str(), "__dict__" | "_fields" | "__dataclass_fields__")
+                        && is_same(&it.value)
+                }
+                Expr::Call(call) => {
+                    matches!(nodes::last_name(&call.func), Some("vars" | "fields" | "asdict"))
+                        && call.arguments.args.first().is_some_and(is_same)
+                }
+                _ => false,
+            })
+        })
+    }
+
+    /// Whether the name is one of the keywords that its function collects, which are judged where they are passed.
+    pub(super) fn has_key_from_keywords(&self) -> bool {
+        let kwargs = self.function().and_then(|it| it.node.parameters.kwarg.as_ref());
+        let is_kwargs =
+            |source: &&Expr| kwargs.is_some_and(|it| it.name.as_str() == self.module.text(*source));
+        self.key_sources().is_some_and(|sources| sources.iter().all(is_kwargs))
+    }
+
+    /// What the name is taken out of.
+    fn key_sources(&self) -> Option<Vec<&'p Expr>> {
+        let variable = match self.key {
+            Key::KeysOf(source) => return Some(vec![source]),
+            Key::Name(Expr::Attribute(field)) if field.attr.as_str() == "name" => {
+                Variable::at(self.module, field.value.as_name_expr()?)?
+            }
+            _ => self.key_variable()?,
+        };
+        let sources = variable.bindings().map(|binding| filters::loop_over_keys(self.module, binding.range));
+        sources.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
+    }
+
+    fn key_variable(&self) -> Option<Variable<'p>> {
+        let Key::Name(Expr::Name(name)) = self.key else { return None };
+        Variable::at(self.module, name)
+    }
+}
+
+/// A dotted path looks up each of its parts.
+pub(super) fn may_spell(key: &Literal<'_>, name: &str) -> bool {
+    key.pattern.split('.').any(|part| fits(part, name))
+}

@@ -1,0 +1,190 @@
+//! Where a value gets to as the argument of a call.
+
+use ruff_python_ast::{self as ast, Expr};
+
+use super::{Hold, Trail};
+use crate::python::Module;
+use crate::python::references::mention::mentions;
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, SourceClass, Value};
+use crate::text::{Ranged, TextRange};
+
+/// Builtins whose result neither is nor holds an argument.
+const CONSUMERS: [&str; 21] = [
+    "all",
+    "any",
+    "bool",
+    "callable",
+    "dir",
+    "float",
+    "format",
+    "getattr",
+    "hasattr",
+    "hash",
+    "id",
+    "int",
+    "isinstance",
+    "issubclass",
+    "len",
+    "print",
+    "repr",
+    "setattr",
+    "str",
+    "super",
+    "vars",
+];
+const STORING: [&str; 8] = ["add", "append", "appendleft", "extend", "insert", "put", "setdefault", "update"];
+
+impl<'p> Trail<'_, 'p> {
+    pub(super) fn pass(
+        &mut self,
+        module: &'p Module,
+        call: &'p ast::ExprCall,
+        argument: TextRange,
+        hold: Hold,
+    ) {
+        let types = self.types;
+        self.calls.push((module, call.range()));
+        match types.program.library_name(module, &call.func).as_deref() {
+            Some("type") => return self.add(module, call, Hold::Class),
+            Some(name) if CONSUMERS.contains(&name) => return,
+            Some(_) => return self.pass_to_unseen(module, call, hold),
+            None => {}
+        }
+        let method = call.func.as_attribute_expr();
+        for callee in types.of(module, &call.func).values() {
+            match (callee, method) {
+                (Value::Function(function, receiver), _) => {
+                    let overrides = function.owner().map(|class| types.subclasses(class)).unwrap_or_default();
+                    let overrides = overrides
+                        .iter()
+                        .filter_map(|it| it.member_variable(function.name()))
+                        .flat_map(Function::all_of);
+                    overrides
+                        .chain([*function])
+                        .for_each(|it| self.feed(it, &call.arguments, receiver.is_some(), argument, hold));
+                }
+                (Value::Class(Class::Source(class)), _) => {
+                    self.construct(*class, &call.arguments, argument, hold)
+                }
+                (Value::Instance(class, _), _) => {
+                    let method =
+                        types.hierarchy(*class).sources().find_map(|it| it.member_variable("__call__"));
+                    method
+                        .into_iter()
+                        .flat_map(Function::all_of)
+                        .for_each(|it| self.feed(it, &call.arguments, true, argument, hold));
+                }
+                (Value::Standard(..) | Value::Unknown | Value::Foreign, Some(method)) => {
+                    if STORING.contains(&method.attr.as_str()) {
+                        self.bind(module, &method.value, Hold::Somehow);
+                    }
+                    self.pass_to_callbacks(module, call, hold);
+                    let namesakes = if matches!(callee, Value::Standard(..)) {
+                        Vec::new()
+                    } else {
+                        self.methods_named(&method.attr)
+                    };
+                    let fitting = namesakes
+                        .into_iter()
+                        .filter(|it| it.accepts(&call.arguments, it.receiver().is_some()));
+                    fitting.for_each(|it| {
+                        self.feed(it, &call.arguments, it.receiver().is_some(), argument, hold)
+                    });
+                }
+                _ => self.pass_to_callbacks(module, call, hold),
+            }
+        }
+    }
+
+    /// A library may give the value back, or hand it to a function that it gets in the same call.
+    fn pass_to_unseen(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
+        self.add(module, call, Hold::Somehow);
+        self.pass_to_callbacks(module, call, hold);
+    }
+
+    fn pass_to_callbacks(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
+        for argument in call.arguments.iter_source_order().map(|it| it.value()) {
+            if let Expr::Lambda(lambda) = argument {
+                let parameters = lambda.parameters.iter().flat_map(|it| it.iter());
+                parameters.for_each(|it| self.add_name(module, it.name(), hold));
+            } else if nodes::last_name(argument).is_some() {
+                for value in self.types.of(module, argument).values() {
+                    if let Value::Function(callback, _) = value {
+                        self.add_parameters(*callback, hold);
+                    }
+                }
+            }
+        }
+    }
+
+    fn construct(
+        &mut self,
+        class: SourceClass<'p>,
+        arguments: &'p ast::Arguments,
+        argument: TextRange,
+        hold: Hold,
+    ) {
+        let hierarchy = self.types.hierarchy(class);
+        let makers =
+            ["__init__", "__new__"].map(|name| hierarchy.sources().find_map(|it| it.member_variable(name)));
+        makers
+            .into_iter()
+            .flatten()
+            .flat_map(Function::all_of)
+            .for_each(|it| self.feed(it, arguments, true, argument, hold));
+        let mut records: Vec<_> = hierarchy.sources().filter(|&it| self.types.is_record(it)).collect();
+        records.reverse();
+        let fields = records
+            .iter()
+            .flat_map(|it| &it.node.body)
+            .filter_map(|it| it.as_ann_assign_stmt()?.target.as_name_expr());
+        for (position, field) in fields.enumerate() {
+            if arguments.find_argument_value(&field.id, position).is_some_and(|it| it.range() == argument) {
+                self.add_member(Some(class), &field.id, hold);
+            }
+        }
+    }
+
+    fn feed(
+        &mut self,
+        function: Function<'p>,
+        arguments: &ast::Arguments,
+        bound: bool,
+        argument: TextRange,
+        hold: Hold,
+    ) {
+        let parameters = &function.node.parameters;
+        let is_unpacked =
+            arguments.args.iter().any(|it| it.is_starred_expr() && it.start() <= argument.start())
+                || arguments.keywords.iter().any(|it| it.arg.is_none() && it.value.range() == argument);
+        match function.parameter_fed_by(argument, arguments, bound) {
+            Some(parameter) => self.add_variable(parameter, hold),
+            None if is_unpacked => self.add_parameters(function, Hold::Somehow),
+            None => {
+                let variadics = parameters.vararg.iter().chain(&parameters.kwarg);
+                variadics.for_each(|it| self.add_name(function.module, &it.name, Hold::Somehow));
+            }
+        }
+    }
+
+    pub(super) fn add_parameters(&mut self, function: Function<'p>, hold: Hold) {
+        let parameters = function.node.parameters.iter().skip(usize::from(function.receiver().is_some()));
+        parameters.for_each(|it| {
+            self.add_name(function.module, it.name(), if it.is_variadic() { Hold::Somehow } else { hold })
+        });
+    }
+
+    fn methods_named(&mut self, name: &'p str) -> Vec<Function<'p>> {
+        if !self.methods.contains_key(name) {
+            let modules = self.open(&[name], |word| word.may_follow(&["def"]));
+            let defined = modules.into_iter().flat_map(|module| {
+                mentions(module, name).filter_map(move |(word, _)| {
+                    Function::around(module, word).filter(|it| it.node.name.range == word)
+                })
+            });
+            self.methods.insert(name, defined.filter(|it| it.owner().is_some()).collect());
+        }
+        self.methods[name].clone()
+    }
+}

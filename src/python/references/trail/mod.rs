@@ -1,0 +1,397 @@
+//! Follows a value forwards, through variables, attributes, containers, arguments and results.
+//!
+//! It finds the receivers that inference cannot name, such as a parameter without an annotation.
+
+mod arguments;
+
+use rayon::prelude::*;
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::mention::{Mention, mentions};
+use crate::analysis::Limit;
+use crate::python::Module;
+use crate::python::glance::Glance;
+use crate::python::modules::{Meaning, Variable};
+use crate::python::scopes::{Binder, Role, ScopeKind, Setting};
+use crate::python::syntax::{names, nodes};
+use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
+use crate::text::{FilePath, Ranged, TextRange};
+
+/// A value that gets to more files than this may get anywhere.
+const MOST_FILES: Limit = Limit::new(150);
+
+const FETCHING: [&str; 8] = ["copy", "get", "items", "keys", "pop", "popleft", "setdefault", "values"];
+
+/// How an expression has the value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Hold {
+    Object,
+    Class,
+    /// It is the object or its class, contains it, or gives it when it is called.
+    Somehow,
+}
+
+pub(super) struct Trail<'t, 'p> {
+    types: &'t Types<'p>,
+    reached: FxHashSet<(&'p Module, TextRange, Hold)>,
+    pending: Vec<(&'p Module, TextRange, Hold)>,
+    variables: FxHashSet<(Variable<'p>, Hold)>,
+    members: FxHashSet<(Option<SourceClass<'p>>, &'p str, Hold)>,
+    methods: FxHashMap<&'p str, Vec<Function<'p>>>,
+    /// The calls that it is an argument of, or whose receiver contains it.
+    pub(super) calls: Vec<(&'p Module, TextRange)>,
+    files: FxHashSet<FilePath>,
+    /// Whether it was given up. The value may then get anywhere.
+    pub(super) is_lost: bool,
+}
+
+impl<'t, 'p> Trail<'t, 'p> {
+    pub(super) fn new(types: &'t Types<'p>) -> Self {
+        let (reached, pending, variables, members, methods, calls, files) = Default::default();
+        Self { types, reached, pending, variables, members, methods, calls, files, is_lost: false }
+    }
+
+    /// Follows the expression at `range`.
+    pub(super) fn start_at(&mut self, module: &'p Module, range: TextRange) {
+        self.add(module, range, Hold::Object);
+        self.run();
+    }
+
+    /// Follows the classes and their instances: from their names, from `self`, and from annotations.
+    pub(super) fn start_at_classes(&mut self, classes: &[SourceClass<'p>]) {
+        let types = self.types;
+        let relatives = relatives(types, classes);
+        let own: Vec<_> = classes.iter().map(|it| it.name()).collect();
+        let inherited: Vec<_> = relatives.iter().map(|it| it.name()).filter(|it| !own.contains(it)).collect();
+        for module in self.open(&own, |_| true) {
+            own.iter().for_each(|name| self.add_mentions_of_class(module, name, classes));
+        }
+        for module in
+            self.open(&inherited, |word| word.with_qualifier().may_follow(&[":", "->", "[", "|", "\"", "'"]))
+        {
+            inherited.iter().for_each(|name| self.add_mentions_of_class(module, name, &[]));
+        }
+        for class in relatives.iter().filter(|_| !self.is_lost).collect::<Vec<_>>() {
+            for node in class.node.body.iter().filter_map(|it| it.as_function_def_stmt()) {
+                let hold = if nodes::MethodKind::of(node) == nodes::MethodKind::Class {
+                    Hold::Class
+                } else {
+                    Hold::Object
+                };
+                let receiver = Function { module: class.module, node }.receiver();
+                receiver.into_iter().for_each(|it| self.add_name(class.module, &it.name, hold));
+            }
+            for decorator in &class.node.decorator_list {
+                let takers = types.decorating(class.module, decorator).unwrap_or_default();
+                takers.into_iter().for_each(|taker| self.add_parameters(taker, Hold::Class));
+            }
+        }
+        self.run();
+    }
+
+    pub(super) fn reaches(&self, module: &'p Module, expression: &Expr, holds: &[Hold]) -> bool {
+        holds.iter().any(|&hold| self.reached.contains(&(module, expression.range(), hold)))
+    }
+
+    /// Whether code that runs at `range` has a variable with the value in sight.
+    pub(super) fn is_in_sight_of(&self, module: &'p Module, range: TextRange) -> bool {
+        let scopes: Vec<_> = module.scopes.ancestors(module.scopes.scope_at(range)).collect();
+        self.variables
+            .iter()
+            .any(|(variable, _)| variable.module == module && scopes.contains(&variable.scope()))
+    }
+
+    pub(super) fn modules(&self) -> impl Iterator<Item = &'p Module> {
+        self.reached.iter().map(|it| it.0).chain(self.variables.iter().map(|it| it.0.module))
+    }
+
+    fn run(&mut self) {
+        while let Some((module, range, hold)) = self.pending.pop().filter(|_| !self.is_lost) {
+            self.step(module, range, hold);
+        }
+    }
+
+    fn add(&mut self, module: &'p Module, expression: impl Ranged, hold: Hold) {
+        if self.reached.insert((module, expression.range(), hold)) {
+            self.pending.push((module, expression.range(), hold));
+        }
+    }
+
+    /// The modules in which `suits` accepts one of `words`. None if they are too many.
+    fn open(&mut self, words: &[&str], suits: impl Fn(Glance<'_>) -> bool + Sync) -> Vec<&'p Module> {
+        if self.is_lost || words.is_empty() {
+            return Vec::new();
+        }
+        let program = self.types.program;
+        let files = program.files_where(words, |text, hit| suits(Glance::at(text, hit)));
+        self.files.extend(files.iter().cloned());
+        self.is_lost = self.files.len() > MOST_FILES.get();
+        let is_followed = !self.is_lost;
+        files.par_iter().filter(|_| is_followed).filter_map(|path| program.module(path).ok()).collect()
+    }
+
+    fn add_mentions_of_class(&mut self, module: &'p Module, name: &str, classes: &[SourceClass<'p>]) {
+        for (word, mention) in mentions(module, name) {
+            let head = module.scopes.occurrences_in(TextRange::up_to(word.end())).last();
+            let is_annotation = head.is_some_and(|it| it.setting != Setting::Code);
+            if is_annotation && self.add_annotated(module, word) || classes.is_empty() {
+                continue;
+            }
+            let is_ours = |meaning: Meaning<'p>| {
+                let value = self.types.of_meaning(meaning);
+                value.values().iter().filter_map(|it| it.class()?.source()).any(|it| classes.contains(&it))
+            };
+            match mention {
+                Mention::Name(it)
+                    if it.role.reads() && is_ours(Meaning::Variable(Variable { module, id: it.symbol })) =>
+                {
+                    self.add(module, word, Hold::Class);
+                }
+                Mention::Attribute(attribute, _) => self.add(module, attribute, Hold::Class),
+                Mention::AliasedImport(import) if is_ours(self.types.program.imported(module, import)) => {
+                    import.alias.into_iter().for_each(|alias| self.add_name(module, alias, Hold::Class));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Returns whether `word` is in an annotation.
+    fn add_annotated(&mut self, module: &'p Module, word: TextRange) -> bool {
+        let holds = |annotation: &Expr| annotation.range().contains_range(word);
+        match module.tree().path_to(word).into_iter().rfind(|it| it.is_parameter() || it.is_statement()) {
+            Some(AnyNodeRef::Parameter(it)) => self.add_name(module, &it.name, Hold::Somehow),
+            Some(AnyNodeRef::StmtAnnAssign(it)) if holds(&it.annotation) => {
+                self.bind(module, &it.target, Hold::Somehow)
+            }
+            Some(AnyNodeRef::StmtFunctionDef(it)) if it.returns.as_deref().is_some_and(holds) => {
+                self.add_name(module, &it.name, Hold::Somehow)
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn step(&mut self, module: &'p Module, range: TextRange, hold: Hold) {
+        let mut next = Glance::at(module.source.text(), range).tokens_after();
+        if hold != Hold::Somehow
+            && next.take_if(".")
+            && !next.take_if("__class__")
+            && !next.take_if("__new__")
+        {
+            return;
+        }
+        let path = module.tree().path_to(range);
+        let Some(outer) = path
+            .iter()
+            .rposition(|node| node.range() != range || !node.is_expression() && !node.is_string_literal())
+        else {
+            return;
+        };
+        let is_whole = |part: &Expr| part.range() == range;
+        match path[..=outer] {
+            [.., AnyNodeRef::ExprAttribute(it)] if matches!(it.attr.as_str(), "__class__" | "__new__") => {
+                self.add(module, it, Hold::Class)
+            }
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method)] if hold == Hold::Somehow => {
+                self.calls.push((module, call.range()));
+                if FETCHING.contains(&method.attr.as_str()) {
+                    self.add(module, call, hold);
+                }
+            }
+            [.., AnyNodeRef::ExprCall(call)] if hold == Hold::Class => self.add(module, call, Hold::Object),
+            [.., AnyNodeRef::ExprCall(call)] if hold == Hold::Somehow => self.add(module, call, hold),
+            [.., AnyNodeRef::ExprSubscript(it)] if is_whole(&it.value) && hold != Hold::Object => {
+                self.add(module, it, hold)
+            }
+            [.., AnyNodeRef::ExprBinOp(it)] if hold == Hold::Somehow => self.add(module, it, hold),
+            [.., AnyNodeRef::ExprIf(it)] if !is_whole(&it.test) => self.add(module, it, hold),
+            [
+                ..,
+                whole @ (AnyNodeRef::ExprBoolOp(_) | AnyNodeRef::ExprAwait(_) | AnyNodeRef::ExprStarred(_)),
+            ] => self.add(module, whole, hold),
+            [
+                ..,
+                whole @ (AnyNodeRef::ExprTuple(_)
+                | AnyNodeRef::ExprList(_)
+                | AnyNodeRef::ExprSet(_)
+                | AnyNodeRef::ExprDict(_)
+                | AnyNodeRef::ExprListComp(_)
+                | AnyNodeRef::ExprSetComp(_)
+                | AnyNodeRef::ExprDictComp(_)
+                | AnyNodeRef::ExprGenerator(_)
+                | AnyNodeRef::ExprLambda(_)),
+            ] => self.add(module, whole, Hold::Somehow),
+            [.., AnyNodeRef::ExprNamed(it)] => {
+                self.bind(module, &it.target, hold);
+                self.add(module, it, hold);
+            }
+            [.., AnyNodeRef::StmtAssign(it)] => {
+                it.targets.iter().for_each(|target| self.bind(module, target, hold))
+            }
+            [
+                ..,
+                AnyNodeRef::StmtAnnAssign(ast::StmtAnnAssign { target, .. })
+                | AnyNodeRef::StmtAugAssign(ast::StmtAugAssign { target, .. }),
+            ] => {
+                self.bind(module, target, hold);
+            }
+            [.., AnyNodeRef::StmtFor(it)] if hold != Hold::Object => {
+                self.bind(module, &it.target, Hold::Somehow)
+            }
+            [.., AnyNodeRef::Comprehension(it)] if hold != Hold::Object && is_whole(&it.iter) => {
+                self.bind(module, &it.target, Hold::Somehow)
+            }
+            [.., AnyNodeRef::WithItem(it)] => {
+                it.optional_vars.iter().for_each(|target| self.bind(module, target, hold))
+            }
+            [.., AnyNodeRef::ParameterWithDefault(it)] => self.add_name(module, it.name(), hold),
+            [.., AnyNodeRef::StmtMatch(it)] => {
+                let names =
+                    it.cases.iter().flat_map(|case| module.scopes.occurrences_in(case.pattern.range()));
+                names
+                    .filter(|it| it.role == Role::Bind(Binder::Pattern))
+                    .for_each(|it| self.add_name(module, it, Hold::Somehow));
+            }
+            [.., AnyNodeRef::StmtReturn(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_)] => {
+                Function::around(module, range).into_iter().for_each(|it| self.add_result(it));
+            }
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
+            | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => {
+                self.pass(module, call, range, hold)
+            }
+            _ => {}
+        }
+    }
+
+    fn bind(&mut self, module: &'p Module, target: &'p Expr, hold: Hold) {
+        match target {
+            Expr::Name(name) => self.add_name(module, name, hold),
+            Expr::Attribute(attribute) => {
+                let owner = self.types.of(module, &attribute.value);
+                let class =
+                    if let [only] = owner.values() { only.class().and_then(Class::source) } else { None };
+                self.add_member(class, &attribute.attr, hold);
+            }
+            Expr::Subscript(ast::ExprSubscript { value, .. })
+            | Expr::Starred(ast::ExprStarred { value, .. }) => {
+                self.bind(module, value, Hold::Somehow);
+            }
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. })
+                if hold != Hold::Object =>
+            {
+                elts.iter().for_each(|part| self.bind(module, part, Hold::Somehow));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_name(&mut self, module: &'p Module, name: impl Ranged, hold: Hold) {
+        let Some(variable) = Variable::at(module, name) else { return };
+        if let Meaning::Variable(original) = self.types.program.meaning(variable)
+            && hold == Hold::Somehow
+        {
+            self.add_variable(original, hold);
+        }
+        self.add_variable(variable, hold);
+    }
+
+    fn add_variable(&mut self, variable: Variable<'p>, hold: Hold) {
+        if !variable.module.path().is_in_project() || !self.variables.insert((variable, hold)) {
+            return;
+        }
+        let (program, name) = (self.types.program, variable.name());
+        variable
+            .occurrences()
+            .filter(|it| it.role == Role::Read)
+            .for_each(|read| self.add(variable.module, read, hold));
+        match variable.scope_kind() {
+            ScopeKind::Class => {
+                self.add_member(SourceClass::of_scope(variable.module, variable.scope()), name, hold)
+            }
+            ScopeKind::Module
+                if variable.imports().all(|it| it.alias.is_some())
+                    && variable.bindings().next().is_some() =>
+            {
+                let is_it = |meaning| program.follow(meaning) == program.meaning(variable);
+                for module in self.open(&[name], |_| true) {
+                    for (word, mention) in mentions(module, name) {
+                        match mention {
+                            Mention::Name(it)
+                                if is_it(Meaning::Variable(Variable { module, id: it.symbol })) =>
+                            {
+                                self.add_name(module, word, hold)
+                            }
+                            Mention::AliasedImport(import) if is_it(program.imported(module, import)) => {
+                                import.alias.into_iter().for_each(|alias| self.add_name(module, alias, hold));
+                            }
+                            Mention::Attribute(it, _)
+                                if let Some(Meaning::Module(owner)) =
+                                    program.meaning_of(module, &it.value)
+                                    && is_it(program.module_attribute(&owner, name)) =>
+                            {
+                                self.add(module, it, hold)
+                            }
+                            _ => {}
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The reads of the attribute on what may be of `class`, or on anything.
+    fn add_member(&mut self, class: Option<SourceClass<'p>>, name: &'p str, hold: Hold) {
+        if names::is_dunder(name) || !self.members.insert((class, name, hold)) {
+            return;
+        }
+        let goes_on = |word: Glance<'_>| {
+            hold == Hold::Somehow
+                || !word.may_precede(".")
+                || word.following().nth(1).is_some_and(names::is_dunder)
+        };
+        for module in self.open(&[name], |word| word.may_follow(&["."]) && goes_on(word)) {
+            for (_, mention) in mentions(module, name) {
+                if let Mention::Attribute(read, _) = mention
+                    && read.ctx.is_load()
+                    && class.is_none_or(|class| self.may_be_of(&self.types.of(module, &read.value), class))
+                {
+                    self.add(module, read, hold);
+                }
+            }
+        }
+    }
+
+    fn may_be_of(&self, receiver: &Type<'p>, class: SourceClass<'p>) -> bool {
+        let is_related = |other| {
+            self.types.hierarchy(other).includes(class) || self.types.hierarchy(class).includes(other)
+        };
+        let mut classes = receiver.values().iter().filter_map(Value::class_or_super);
+        !receiver.is_known() || classes.any(is_related)
+    }
+
+    /// A test gets the result of a fixture by a parameter of the fixture's name.
+    fn add_result(&mut self, function: Function<'p>) {
+        self.add_name(function.module, &function.node.name, Hold::Somehow);
+        if crate::python::pytest::is_fixture(function.node) {
+            for module in self.open(&[function.name()], |_| true) {
+                let named = mentions(module, function.name());
+                let parameters = named.filter(
+                    |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
+                );
+                parameters.for_each(|(word, _)| self.add_name(module, word, Hold::Somehow));
+            }
+        }
+    }
+}
+
+/// The classes and their ancestors in the project.
+pub(super) fn relatives<'p>(types: &Types<'p>, classes: &[SourceClass<'p>]) -> Vec<SourceClass<'p>> {
+    let ancestors = classes.iter().flat_map(|&it| types.hierarchy(it).order.clone());
+    let mut relatives: Vec<_> = ancestors.filter_map(Class::in_project).collect();
+    relatives.sort_by_key(|it| (it.module.path(), it.node.start()));
+    relatives.dedup();
+    relatives
+}
