@@ -3,11 +3,12 @@
 use ruff_python_ast::AnyNodeRef;
 use ruff_python_ast::token::TokenKind;
 
+use crate::python::glance::Glance;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, SourceClass, Types};
 use crate::python::{Module, conventions, stdlib};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{Ranged, TextRange, is_word_char, word_ranges};
+use crate::text::{Ranged, TextRange, is_word_char, mentions, word_ranges};
 
 /// Refuses a name that the class, an ancestor, a subclass or code outside them already uses for it.
 pub(super) fn require_free<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Result<(), Refusal> {
@@ -75,9 +76,8 @@ fn lookup_of<'p>(
         let is_kin = |it: Class<'p>| family.contains(&it) && it.source().is_some() || it == class.into();
         receiver.values().iter().filter_map(|it| it.class()).any(is_kin) || is_probe && !receiver.is_known()
     };
-    let modules = types
-        .program
-        .modules_where(&[name], |text, hit| text[..hit.start().to_usize()].ends_with(['.', '"', '\'']));
+    let modules =
+        types.program.modules_where(&[name], |text, hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]));
     modules.into_iter().find_map(|module| {
         word_ranges(module.source.text(), name)
             .find(|&word| asks(module, word))
@@ -88,7 +88,10 @@ fn lookup_of<'p>(
 /// A string such as `"visit_"` or `f"visit_{kind}"` that starts `name`, in a class that computes names.
 fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Place> {
     let module = class.module;
-    if !module.text(class.node).contains("attr(") {
+    if !["getattr", "hasattr", "setattr", "__getattribute__"]
+        .iter()
+        .any(|it| mentions(module.text(class.node), it))
+    {
         return None;
     }
     let tokens = module.tree().tokens().in_range(class.node.range).iter();
@@ -99,8 +102,9 @@ fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Pl
         let names_no_class = |rest: &str| {
             let capitalised: String =
                 rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
-            let is_defined = |text: &str, hit: TextRange| text[..hit.start().to_usize()].ends_with("class ");
-            module.source.line_text(string.start()).contains(".__name__")
+            let is_defined = |text: &str, hit: TextRange| Glance::at(text, hit).may_follow(&["class"]);
+            let statement = module.tree().path_to(string.range()).into_iter().rfind(|it| it.is_statement());
+            statement.is_some_and(|it| mentions(module.text(it), "__name__"))
                 && !stdlib::is_builtin(rest)
                 && types.program.files_where(&[rest, &capitalised], is_defined).is_empty()
         };

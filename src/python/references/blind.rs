@@ -14,7 +14,7 @@ use crate::python::syntax::nodes;
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
 use crate::text::{Ranged, TextRange};
 
-const ANY_HOLD: [Hold; 3] = [Hold::Object, Hold::Class, Hold::Somehow];
+const ANY_HOLD: [Hold; 2] = [Hold::OBJECT, Hold::CLASS];
 
 /// What a caller of a search wants to know.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl<'p> OnClasses<'p> {
             }
             let Some(hook) = lookup.forwarding_hook() else {
                 let is_class = ours.any(|it| matches!(it, Value::Class(_)))
-                    || matches!(lookup.owner, Owner::Expression(it) if trail.reaches(lookup.module, it, &[Hold::Class]));
+                    || matches!(lookup.owner, Owner::Expression(it) if trail.reaches(lookup.module, it, &[Hold::CLASS]));
                 found.lookups.push((lookup, is_class));
                 continue;
             };

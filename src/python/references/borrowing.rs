@@ -2,10 +2,12 @@
 
 use ruff_python_ast::AnyNodeRef;
 
+use super::Mention;
 use crate::python::Module;
-use crate::python::syntax::nodes::MethodKind;
+use crate::python::glance::Glance;
+use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, SourceClass, Types};
-use crate::text::{TextRange, mentions, word_ranges};
+use crate::text::{TextRange, mentions};
 
 /// For each use of a method of `lenders` that mentions `member`: its class, and the class that it is run on.
 pub(super) fn loans<'p>(
@@ -17,18 +19,27 @@ pub(super) fn loans<'p>(
         .flat_map(|class| {
             let methods = class.node.body.iter().filter_map(|it| it.as_function_def_stmt());
             let users = methods.filter(move |it| mentions(class.module.text(it), member));
-            users.map(move |it| (class, format!("{}.{}", class.name(), it.name)))
+            users.map(move |it| (class, it.name.as_str()))
         })
         .collect();
     let mut names: Vec<_> = methods.iter().map(|it| it.0.name()).collect();
     names.dedup();
     let is_taken = |text: &str, hit: TextRange| {
-        methods.iter().any(|(_, spelled)| text[hit.start().to_usize()..].starts_with(spelled))
+        let mut tokens = Glance::at(text, hit).following();
+        tokens.take_if(".")
+            && tokens
+                .next()
+                .is_some_and(|taken| methods.iter().any(|it| it.1 == taken && it.0.name() == &text[hit]))
     };
     let mut found = Vec::new();
     for module in types.program.modules_where(&names, is_taken) {
-        for (lender, spelled) in &methods {
-            let uses = word_ranges(module.source.text(), spelled);
+        for (lender, method) in &methods {
+            let uses = super::mentions(module, method).filter_map(|(_, mention)| match mention {
+                Mention::Attribute(it, _) if nodes::last_name(&it.value) == Some(lender.name()) => {
+                    Some(it.range)
+                }
+                _ => None,
+            });
             let borrowers = uses.flat_map(|at| borrowers(types, module, at, *lender));
             found.extend(
                 borrowers.filter(|&it| !types.hierarchy(it).includes(*lender)).map(|it| (*lender, it)),

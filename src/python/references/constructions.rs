@@ -264,6 +264,16 @@ fn is_class_of_something(module: &Module, callee: &Expr) -> bool {
     }
 }
 
+/// Whether the code of `class` calls the class of some object, or of its receiver.
+pub(crate) fn makes_instances(class: SourceClass<'_>) -> bool {
+    let mut found = false;
+    nodes::walk(class.node, &mut |node| {
+        found |= node.expr_call().is_some_and(|call| is_class_of_something(class.module, &call.func));
+        !found
+    });
+    found
+}
+
 /// `Box[int](...)`.
 fn generic_call_at(module: &Module, name: TextRange) -> Option<&ast::ExprCall> {
     match surroundings(module, name) {
@@ -275,7 +285,7 @@ fn generic_call_at(module: &Module, name: TextRange) -> Option<&ast::ExprCall> {
 }
 
 /// Whether it is tested against, caught, derived from or used as a type.
-fn is_used_as_class<'p>(types: &Types<'p>, module: &'p Module, name: TextRange) -> bool {
+pub(super) fn is_used_as_class<'p>(types: &Types<'p>, module: &'p Module, name: TextRange) -> bool {
     for node in surroundings(module, name).0.into_iter().rev() {
         return match node {
             AnyNodeRef::ExprBinOp(it) if it.op == Operator::BitOr => true,

@@ -2,6 +2,7 @@
 
 use super::{borrowing, computed};
 use crate::python::Module;
+use crate::python::glance;
 use crate::python::scopes::ScopeKind;
 use crate::python::types::{Class, Function, SourceClass, Types, Value, spellings};
 use crate::report::Refusal;
@@ -143,7 +144,9 @@ impl<'p> Family<'p> {
             let hierarchy = types.hierarchy(outsider);
             let mut bases = hierarchy.order.iter().skip(1).filter_map(|it| it.in_project());
             let base = bases.find(|&base| {
-                mentions(base.module.text(base.node), &read) && self.may_be_had_by(types, base.into())
+                mentions(base.module.text(base.node), &self.name)
+                    && glance::spells(base.module.text(base.node), &[&read])
+                    && self.may_be_had_by(types, base.into())
             });
             Some((outsider, base?))
         })?;

@@ -3,8 +3,9 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::computed::{self, HOLE};
+use super::direct_calls;
 use super::filters::loop_over_keys;
-use super::mention::{Mention, call_at, mentions};
+use super::mention::{Mention, mentions};
 use super::strings::Quoted;
 use crate::analysis::Limit;
 use crate::python::glance::Glance;
@@ -190,52 +191,40 @@ impl<'p> Search<'_, 'p> {
         Some(())
     }
 
-    /// What the calls in the project pass, if the function is only ever called, and by the project alone.
-    fn passed(&mut self, function: Function<'p>, parameter: &str) -> Option<()> {
-        let (types, name) = (self.types, function.name());
-        let is_libraries = |class| {
-            types.definers(class, name).iter().any(|it| it.in_project().is_none())
-                || types.hierarchy(class).hidden_base.is_some()
-        };
-        if names::is_dunder(name)
-            || !function.node.decorator_list.iter().all(|it| types.is_transparent(function.module, it))
-            || function.owner().is_some_and(is_libraries)
-        {
-            return None;
-        }
-        let default = function.node.parameters.find(parameter)?.default();
-        let mut is_called = false;
-        for module in types.program.modules_where(&[name], |_, _| true) {
+    /// What is assigned to an attribute of this name, on anything.
+    fn stores(&mut self, name: &str) -> Option<()> {
+        let may_store =
+            |text: &str, hit| Glance::at(text, hit).may_be_stored() || Glance::at(text, hit).touches_quote();
+        for module in self.types.program.modules_where(&[name], may_store) {
             for (word, mention) in mentions(module, name) {
-                let bound = match mention {
-                    Mention::Name(it) if it.role.reads() => false,
-                    Mention::Attribute(it, _) => {
-                        let is_class = types
-                            .of(module, &it.value)
-                            .values()
-                            .iter()
-                            .any(|it| matches!(it, Value::Class(_)));
-                        function.receiver().is_some()
-                            && (!is_class || nodes::MethodKind::of(function.node) == nodes::MethodKind::Class)
+                match (mention, &module.tree().path_to(word)[..]) {
+                    (Mention::Attribute(it, _), _) if it.ctx.is_load() => {}
+                    (Mention::Attribute(..), [.., AnyNodeRef::StmtAssign(it), _]) => {
+                        self.trace(module, &it.value, Wanted::Value)?
                     }
-                    Mention::Name(_)
-                    | Mention::Comment
-                    | Mention::Quoted(Quoted::Prose | Quoted::Example { .. }) => continue,
-                    _ => return None,
-                };
-                let arguments = &call_at(module, word)?.arguments;
-                let is_spelled_out = !arguments.args.iter().any(Expr::is_starred_expr)
-                    && arguments.keywords.iter().all(|it| it.arg.is_some());
-                match function.argument_for(parameter, arguments, bound) {
-                    Some(argument) => self.trace(module, argument, Wanted::Value)?,
-                    None => {
-                        self.trace(function.module, default.filter(|_| is_spelled_out)?, Wanted::Value)?
+                    (Mention::Attribute(..), [.., AnyNodeRef::StmtAnnAssign(it), _]) => {
+                        self.trace(module, it.value.as_ref()?, Wanted::Value)?
                     }
+                    (Mention::Attribute(..) | Mention::Quoted(Quoted::AttributeOf(_)), _) => return None,
+                    _ => {}
                 }
-                is_called = true;
             }
         }
-        is_called.then_some(())
+        Some(())
+    }
+
+    /// What the calls in the project pass, if they are all in sight.
+    fn passed(&mut self, function: Function<'p>, parameter: &str) -> Option<()> {
+        let default = function.node.parameters.find(parameter)?.default();
+        for (module, arguments, bound) in direct_calls::of(self.types, function)? {
+            let is_spelled_out = !arguments.args.iter().any(Expr::is_starred_expr)
+                && arguments.keywords.iter().all(|it| it.arg.is_some());
+            match function.argument_for(parameter, arguments, bound) {
+                Some(argument) => self.trace(module, argument, Wanted::Value)?,
+                None => self.trace(function.module, default.filter(|_| is_spelled_out)?, Wanted::Value)?,
+            }
+        }
+        Some(())
     }
 
     fn binding(&mut self, module: &'p Module, binding: &Occurrence, wanted: Wanted) -> Option<()> {
@@ -289,7 +278,7 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// `module.NAME`, or `self.NAME` where the class and its subclasses set `NAME` only in their bodies.
+    /// `module.NAME`, or `self.NAME` where the class and its subclasses define `NAME`.
     fn constant(
         &mut self,
         module: &'p Module,
@@ -313,8 +302,12 @@ impl<'p> Search<'_, 'p> {
         let definitions: Vec<_> =
             relatives.iter().flat_map(|&it| types.definitions(it, name).to_vec()).collect();
         definitions.first()?;
+        if definitions.iter().any(|it| matches!(it, Definition::Assigned(_))) {
+            (wanted == Wanted::Value).then(|| self.stores(name))??;
+        }
         definitions.into_iter().try_for_each(|definition| match definition {
             Definition::InBody(variable) if !types.is_record(class) => self.variable(variable, wanted),
+            Definition::Assigned(_) => Some(()),
             _ => None,
         })
     }

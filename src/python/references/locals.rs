@@ -4,6 +4,7 @@ use ruff_python_ast::AnyNodeRef;
 
 use super::mention::{IN_DAMAGE, call_at};
 use super::{Form, References, names_in_query_strings};
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
@@ -47,10 +48,9 @@ pub(super) fn add_occurrences<'p>(variable: Variable<'p>, found: &mut References
 /// The string in `T = TypeVar("T")` and its like, which must agree with the variable.
 pub(super) fn add_own_name<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
     let (module, name) = (variable.module, variable.name());
-    let is_quoted = |line: &str| word_ranges(line, name).nth(1).is_some() || line.ends_with('(');
-    let assignments = variable.bindings().filter(|it| {
-        it.role == Role::Bind(Binder::Assignment) && is_quoted(module.source.line_text(it.start()).trim_end())
-    });
+    let text = module.source.text();
+    let is_quoted = word_ranges(text, name).any(|word| Glance::at(text, word).touches_quote());
+    let assignments = variable.bindings().filter(|it| is_quoted && it.role == Role::Bind(Binder::Assignment));
     for binding in assignments {
         if let [.., AnyNodeRef::StmtAssign(assignment), _] = module.tree().path_to(binding.range)[..]
             && let Some(call) = assignment.value.as_call_expr()

@@ -98,7 +98,7 @@ pub(super) fn surroundings(module: &Module, name: TextRange) -> (Vec<AnyNodeRef<
 /// The name before the parenthesis that is open at the end of `before`, judging by the text.
 pub(super) fn open_callee(before: &str) -> Option<&str> {
     let mut depth = 0;
-    let (open, _) = before.bytes().enumerate().rev().take(400).find(|&(_, byte)| {
+    let (open, _) = before.bytes().enumerate().rev().find(|&(_, byte)| {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
         depth < 0
     })?;

@@ -275,7 +275,7 @@ impl<'p> Lookup<'p> {
         (Variable::at(self.module, given.name()) == Some(key)).then_some(hook)
     }
 
-    /// Whether it only copies or compares a state as a whole.
+    /// Whether it only copies, counts or compares a state as a whole.
     pub(super) fn is_indifferent_to_names(&self) -> bool {
         let is_copied = |call: &ast::ExprCall| {
             let method = call.func.as_attribute_expr().filter(|it| it.attr.as_str() == "update");
@@ -285,7 +285,11 @@ impl<'p> Lookup<'p> {
         let path = self.module.tree().path_to(self.range);
         let is_of_whole_state =
             self.is_own_only && !matches!(self.key, Key::Name(_)) || self.has_key_from_own_state();
-        path.iter().filter_map(|node| node.expr_call()).any(is_copied)
+        let is_counted = |call: &ast::ExprCall| {
+            self.module.text(&*call.func) == "len"
+                && matches!(&*call.arguments.args, [only] if Owner::of_namespace(only).is_some())
+        };
+        path.iter().filter_map(|node| node.expr_call()).any(|call| is_copied(call) || is_counted(call))
             || (is_of_whole_state || self.lists_all())
                 && self.function().is_some_and(|it| COPYING.contains(&it.name()))
     }

@@ -69,7 +69,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
             trail.start_at_classes(&self.inventing_classes());
             trail
         });
-        trail.is_lost || trail.reaches(module, receiver, &[Hold::Object, Hold::Somehow])
+        trail.is_lost || trail.reaches(module, receiver, &[Hold::OBJECT])
     }
 
     fn inventing_classes(&self) -> Vec<SourceClass<'p>> {

@@ -4,9 +4,9 @@ use ruff_python_ast::AnyNodeRef;
 
 use super::Definition;
 use super::signature::Signature;
-use crate::python::conventions;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types};
+use crate::python::{conventions, references};
 use crate::report::Place;
 use crate::text::Ranged;
 
@@ -50,9 +50,7 @@ pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<
             MAKERS.contains(&it.name()) && (it.name() == "type" || !has_own_new)
         }
         Class::Standard(it) => MAKERS.contains(&it.name()),
-        Class::Source(it) => {
-            ["cls(", "__class__(", "type(self)("].iter().any(|call| it.module.text(it.node).contains(call))
-        }
+        Class::Source(it) => references::makes_instances(it),
     });
     let mut doubts: Vec<_> = maker
         .map(|it| at_class(format!("its base `{}` makes instances, or reads their arguments", it.name())))

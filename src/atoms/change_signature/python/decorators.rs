@@ -1,6 +1,6 @@
 //! Tells the decorators that hand a call's arguments on untouched from those that may know the parameters.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
 use super::Definition;
 use crate::python::Module;
@@ -81,10 +81,13 @@ fn passes_everything<'p>(module: &'p Module, call: &ast::ExprCall, given: Variab
     let (Some(args), Some(kwargs)) = (&parameters.vararg, &parameters.kwarg) else { return false };
     let receiver = nodes::positional(parameters).map(|it| it.name().as_str());
     let receiver: Vec<_> = receiver.collect();
-    let expected = receiver
-        .iter()
-        .map(|it| (*it).to_owned())
-        .chain([format!("*{}", args.name), format!("**{}", kwargs.name)]);
+    let expected =
+        receiver.iter().map(|it| ("", *it)).chain([("*", args.name.as_str()), ("**", kwargs.name.as_str())]);
+    let passed = call.arguments.iter_source_order().map(|argument| match argument {
+        ArgOrKeyword::Arg(Expr::Starred(it)) => ("*", module.text(&*it.value)),
+        ArgOrKeyword::Arg(it) => ("", module.text(it)),
+        ArgOrKeyword::Keyword(it) => (it.arg.as_deref().unwrap_or("**"), module.text(&it.value)),
+    });
     let is_passed_to_given = |read: TextRange| {
         let call = module.tree().path_to(read).into_iter().rev().find_map(|it| it.as_expr_call().copied());
         call.is_some_and(|it| it.func.is_name_expr() && Variable::at(module, &*it.func) == Some(given))
@@ -94,6 +97,6 @@ fn passes_everything<'p>(module: &'p Module, call: &ast::ExprCall, given: Variab
         .filter_map(|it| Variable::at(module, &it.name))
         .flat_map(|it| it.occurrences().skip(1));
     matches!(receiver[..], [] | ["self" | "cls"])
-        && call.arguments.iter_source_order().map(|it| module.text(it).to_owned()).eq(expected)
+        && passed.eq(expected)
         && reads.all(|it| is_passed_to_given(it.range))
 }

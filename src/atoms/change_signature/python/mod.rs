@@ -10,6 +10,7 @@ mod documentation;
 mod edits;
 mod examples;
 mod header;
+mod probing;
 mod reshaping;
 mod signature;
 mod site;

@@ -1,9 +1,9 @@
 //! Callers that cannot be edited: Python itself, libraries, decorators, and whoever is handed the function.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::edits::Edits;
-use super::{Definition, callbacks, constructors, decorators};
+use super::{Definition, callbacks, constructors, decorators, probing};
 use crate::atoms::Context;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
@@ -11,7 +11,7 @@ use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::TextRange;
+use crate::text::{Ranged, TextRange};
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
 pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
@@ -51,9 +51,15 @@ pub(super) fn settle<'p>(
     found: &Calls<'p>,
 ) -> Result<(), Refusal> {
     let named = &definitions[0];
+    if named.change.is_compatible() && named.change.added().next().is_some() {
+        for (place, reason) in probing::doubts(&cx.types, definitions, found) {
+            ask(cx, place, reason)?;
+        }
+    }
     if named.change.spares_calls() {
         return Ok(());
     }
+    let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it));
     for definition in definitions {
         for (range, reason) in decorators::doubts(&cx.types, definition) {
             ask(cx, definition.function.module.place(range), &reason)?;
@@ -61,11 +67,11 @@ pub(super) fn settle<'p>(
     }
     if named.change.is_compatible() {
         // Old calls go on working, but a stand-in would be passed the new value.
-        let mut stand_ins = found.escapes.iter().filter(|it| is_replacement(it));
+        let mut stand_ins = escapes().filter(|it| is_replacement(it));
         return stand_ins.try_for_each(|it| callbacks::settle(cx, edits, definitions, it));
     }
     require_own(cx, named.function, found)?;
-    for escape in &found.escapes {
+    for escape in escapes() {
         callbacks::settle(cx, edits, definitions, escape)?;
     }
     let mut frameworks: Vec<_> = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect();
@@ -84,8 +90,37 @@ fn is_replacement(escape: &Reference<'_>) -> bool {
         Some(AnyNodeRef::ExprName(it)) => !it.ctx.is_load(),
         Some(AnyNodeRef::ExprAttribute(it)) => !it.ctx.is_load(),
         Some(AnyNodeRef::StringLiteral(_) | AnyNodeRef::Keyword(_)) => true,
+        Some(AnyNodeRef::ExprCall(it)) => {
+            matches!(nodes::last_name(&it.func), Some("setattr" | "__setattr__"))
+        }
+        Some(AnyNodeRef::ExprSubscript(it)) => it.ctx.is_store(),
         _ => false,
     }
+}
+
+/// Whether a `with` patches a mock in here that takes any arguments, and that nobody gets to ask about them.
+fn is_plain_mock(escape: &Reference<'_>) -> bool {
+    let path = escape.module.tree().path_to(escape.range);
+    let [.., AnyNodeRef::WithItem(item), AnyNodeRef::ExprCall(patch), _, _, AnyNodeRef::StringLiteral(name)] =
+        path[..]
+    else {
+        return false;
+    };
+    let only_returns = |call: &ast::ExprCall| {
+        call.arguments.keywords.iter().all(|it| it.arg.as_deref() == Some("return_value"))
+    };
+    let is_plain = |replacement: &Expr| {
+        replacement.as_call_expr().is_some_and(|mock| {
+            matches!(nodes::last_name(&mock.func), Some("Mock" | "MagicMock" | "AsyncMock"))
+                && mock.arguments.args.is_empty()
+                && only_returns(mock)
+        })
+    };
+    let callee = nodes::dotted_name(&patch.func).unwrap_or_default();
+    item.optional_vars.is_none()
+        && callee.split('.').any(|part| part == "patch")
+        && only_returns(patch)
+        && patch.arguments.args.iter().filter(|it| it.start() > name.end()).all(is_plain)
 }
 
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {

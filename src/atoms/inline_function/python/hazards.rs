@@ -5,6 +5,7 @@ use ruff_python_ast::AnyNodeRef;
 use super::expansion::Expansion;
 use crate::atoms::Context;
 use crate::atoms::motion::{excerpt, lifetimes, transplant};
+use crate::python::glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::types::Function;
@@ -80,7 +81,9 @@ fn needs_own_variables(expansion: &Expansion<'_, '_>) -> Option<Hazard> {
 /// A function or class that is given another name shows it.
 fn needs_own_name(expansion: &Expansion<'_, '_>) -> Option<Hazard> {
     let (home, module) = (expansion.callee.module, expansion.site.module);
-    let reads_names = [home, module].iter().any(|it| it.source.text().contains(".__name__"));
+    let reads_names = [home, module]
+        .iter()
+        .any(|it| mentions(it.source.text(), "__name__") && glance::spells(it.source.text(), &[".__name__"]));
     let is_handed_out = |at| {
         matches!(
             home.tree().path_to(at)[..],

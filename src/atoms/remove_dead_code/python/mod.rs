@@ -65,7 +65,8 @@ pub(super) fn unused_definition_at(module: &Module, range: TextRange) -> Option<
     };
     let is_outside = |it: TextRange| !definition.range().contains_range(it);
     let variable = module.scopes.occurrence_at(name.start())?.symbol;
-    let is_attribute = |it: &TextRange| module.text(TextRange::up_to(it.start())).ends_with('.');
+    let is_attribute =
+        |it: &TextRange| matches!(module.tree().path_to(*it).pop(), Some(AnyNodeRef::ExprAttribute(_)));
     let is_member = module.scopes.class_around(module.scopes.symbol(variable).scope).is_some();
     let is_used = module.scopes.occurrences_of(variable).any(|it| !it.role.binds() && is_outside(it.range))
         || is_member && word_ranges(module.source.text(), name).filter(is_attribute).any(is_outside);

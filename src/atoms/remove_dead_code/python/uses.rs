@@ -76,7 +76,7 @@ fn mention<'p>(cx: &Context<'p>, dead: &Dead<'_, 'p>, site: &Reference<'p>) -> M
 /// An import that nothing reads goes too, unless it is there for another reason.
 fn of_import<'p>(cx: &Context<'p>, module: &'p Module, import: &'p Import) -> Mention<'p> {
     let is_marked = import.alias.is_some_and(|it| module.text(it) == module.text(import.imported))
-        || [import.statement.start(), import.imported.start()]
+        || [import.statement.start(), import.imported.start(), import.statement.end()]
             .iter()
             .any(|&at| module.source.line_text(at).contains("noqa"));
     let is_alone = module.scopes.imports.iter().filter(|it| it.statement == import.statement).count() == 1;

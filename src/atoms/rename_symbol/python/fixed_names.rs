@@ -124,7 +124,7 @@ fn requested_fixture<'p>(types: &Types<'p>, variable: Variable<'p>) -> Result<Op
 fn is_filled_by_name(test: Function<'_>, name: &str) -> bool {
     let (module, node) = (test.module, test.node);
     let patches = node.decorator_list.iter().filter(|it| {
-        let callee = module.text(nodes::decorator_callee(it));
+        let callee = nodes::dotted_name(nodes::decorator_callee(it)).unwrap_or_default();
         callee.ends_with("patch") || callee.ends_with("patch.object")
     });
     let by_position = usize::from(test.receiver().is_some()) + patches.count();

@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::Split;
 use crate::python::Module;
+use crate::python::glance::{self, Glance};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Hook, SourceClass, Value};
 use crate::report::{Code, Place, Refusal};
@@ -156,7 +157,8 @@ impl<'p> Split<'_, 'p> {
             let in_hook = module.tree().path_to(word).iter().any(|it| {
                 it.as_stmt_function_def().is_some_and(|it| it.name.as_str() == "__init_subclass__")
             });
-            let is_receiver = matches!(module.text(it), "cls" | "type(self)" | "self.__class__");
+            let is_receiver = module.text(it) == "cls"
+                || glance::spells(module.text(it), &["type(self)", "self.__class__"]);
             let is_class = |value: &Value<'p>| *value == Value::Class(self.class.into());
             is_named(it)
                 || !in_hook && self.types.of(module, it).values().iter().any(is_class)
@@ -191,10 +193,7 @@ impl<'p> Split<'_, 'p> {
     /// A call that hands the class to a function that goes through its own members, as a decorator might.
     fn inspecting_call(&self) -> Option<Place> {
         let name = self.class.name();
-        let is_argument = |text: &str, hit: TextRange| {
-            text[..hit.start().to_usize()].trim_end().ends_with(['(', ','])
-                && text[hit.end().to_usize()..].trim_start().starts_with([')', ','])
-        };
+        let is_argument = |text: &str, hit: TextRange| Glance::at(text, hit).may_be_listed();
         self.types.program.modules_where(&[name], is_argument).into_iter().find_map(|module| {
             word_ranges(module.source.text(), name).find_map(|word| match module.tree().path_to(word)[..] {
                 [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::ExprName(_)] => {

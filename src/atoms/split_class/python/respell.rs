@@ -146,7 +146,8 @@ impl Split<'_, '_> {
     }
 
     fn class_cell(&self, name: &Occurrence) -> Result<Option<Replacement>, Refusal> {
-        let is_for_super = self.module.source.text()[..name.start().to_usize()].ends_with("super(");
+        let is_for_super = matches!(self.module.tree().path_to(name.range)[..],
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _] if self.module.text(&*call.func) == "super");
         let spelling = match (self.moves(name), is_for_super) {
             (true, false) => self.class.name(),
             (false, true) => self.new_name,

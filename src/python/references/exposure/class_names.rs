@@ -1,6 +1,7 @@
 //! Code anywhere in the project that makes something of the name of whatever class comes its way.
 
-use super::own_name::name_reads;
+use super::name_reads::{NameOwner, name_reads};
+use crate::python::glance::Glance;
 use crate::python::references::computed::{self, HOLE};
 use crate::python::references::{Form, References, reflection};
 use crate::python::types::{Function, SourceClass, Types};
@@ -8,9 +9,9 @@ use crate::python::{Module, Program};
 use crate::text::{TextRange, is_word_char, mentions, word_ranges};
 use crate::workspace::Excerpter;
 
-/// The lines that may build a name from a `__name__`, or print one.
 const OWN_NAME: &str = "__name__";
-const LINES: Excerpter = Excerpter { words: &[OWN_NAME], excerpts: telling_lines };
+/// The patterns into which a file may put a `__name__` to look something up.
+const PATTERNS: Excerpter = Excerpter { words: &[OWN_NAME], excerpts: patterns_for_names };
 
 /// `getattr(self, "visit_" + type(node).__name__)`, where the project has a `visit_` for the class `name`.
 pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut References<'p>) {
@@ -19,15 +20,17 @@ pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut Referen
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         !words.is_empty() && !program.files_where(&words, |_, _| true).is_empty()
     };
-    let candidates = |lines: &[String]| -> Vec<_> {
-        let patterns = lines.iter().flat_map(|line| patterns_in(line));
-        patterns.flat_map(|pattern| spellings.clone().map(|it| pattern.replacen(HOLE, &it, 1))).collect()
+    let candidates = |patterns: &[String]| -> Vec<_> {
+        patterns
+            .iter()
+            .flat_map(|pattern| spellings.clone().map(|it| pattern.replacen(HOLE, &it, 1)))
+            .collect()
     };
-    let files = program.snapshot.excerpts(&LINES);
-    if !is_in_project(&files.iter().flat_map(|(_, lines)| candidates(lines)).collect::<Vec<_>>()) {
+    let files = program.snapshot.excerpts(&PATTERNS);
+    if !is_in_project(&files.iter().flat_map(|(_, patterns)| candidates(patterns)).collect::<Vec<_>>()) {
         return;
     }
-    let builders = files.iter().filter(|(_, lines)| is_in_project(&candidates(lines)));
+    let builders = files.iter().filter(|(_, patterns)| is_in_project(&candidates(patterns)));
     for module in builders.filter_map(|(path, _)| program.module(path).ok()) {
         for read in name_reads(module) {
             let Some((built, pattern)) = computed::pattern_around(module, read) else { continue };
@@ -52,18 +55,15 @@ pub(super) fn readers_of_ancestors<'p>(
     let hierarchy = types.hierarchy(class);
     let ancestors = hierarchy.order.iter().skip(1).filter_map(|it| it.in_project());
     let names: Vec<_> = ancestors.map(SourceClass::name).collect();
-    let is_of_an_object = |text: &str, read: TextRange| {
-        let before = &text[..read.start().to_usize()];
-        [").", ".__class__."].iter().any(|it| before.ends_with(it))
-            && !["type(self).", "self.__class__."].iter().any(|it| before.ends_with(it))
-    };
+
     if names.is_empty() {
         return Vec::new();
     }
-    let reads_one = |text: &str, _| word_ranges(text, OWN_NAME).any(|read| is_of_an_object(text, read));
+    let reads_one = |text: &str, _| may_read_class_name(text);
     let mut found = Vec::new();
     for module in types.program.modules_where(&names, reads_one) {
-        let reads = name_reads(module).filter(|&it| is_of_an_object(module.source.text(), it));
+        let reads =
+            name_reads(module).filter(|&it| NameOwner::at(module, it) == Some(NameOwner::ClassOfObject));
         let functions = reads.filter_map(|it| Function::around(module, it)).map(|it| it.node.range);
         let readers = functions.filter(|&it| names.iter().any(|name| mentions(module.text(it), name)));
         found.extend(readers.map(|it| (module, it)));
@@ -71,25 +71,29 @@ pub(super) fn readers_of_ancestors<'p>(
     found
 }
 
-/// The modules that print the name of a class, as those do that report any exception.
+/// The modules that may print the name of a class, as those do that report any exception.
 pub(super) fn catchers(program: &Program) -> Vec<&Module> {
-    let files = program.snapshot.excerpts(&LINES).into_iter();
-    let printing = files.filter(|(_, lines)| lines.iter().any(|line| is_printed(line)));
-    printing.filter_map(|(path, _)| program.module(&path).ok()).collect()
+    program.modules_where(&["print"], |text, hit| {
+        Glance::at(text, hit).may_precede("(") && may_read_class_name(text)
+    })
 }
 
-pub(super) fn is_printed(line: &str) -> bool {
-    line.trim_start().starts_with("print(")
-        && [").__name__", "__class__.__name__"].iter().any(|it| line.contains(it))
+fn may_read_class_name(text: &str) -> bool {
+    word_ranges(text, OWN_NAME).any(|read| Glance::at(text, read).may_follow(&["."]))
+        && ["type", "__class__"].iter().any(|it| mentions(text, it))
 }
 
-fn telling_lines(text: &str) -> Vec<String> {
-    let lines = word_ranges(text, OWN_NAME).filter_map(|hit| {
-        let (before, after) = text.split_at(hit.start().to_usize());
-        let start = before.rfind('\n').map_or(0, |at| at + 1);
-        before.ends_with('.').then(|| &text[start..before.len() + after.find('\n').unwrap_or(after.len())])
-    });
-    lines.filter(|line| is_printed(line) || patterns_in(line).next().is_some()).map(str::to_owned).collect()
+fn patterns_for_names(text: &str) -> Vec<String> {
+    let looks_up = |word| word_ranges(text, word).any(|hit| reflection::may_be_computed(text, hit));
+    let reads_name = word_ranges(text, OWN_NAME).any(|read| Glance::at(text, read).may_follow(&["."]));
+    if !reads_name || !reflection::LOOKUP_WORDS.into_iter().any(looks_up) {
+        return Vec::new();
+    }
+    let mut patterns: Vec<_> =
+        text.lines().filter(|line| line.contains(['"', '\''])).flat_map(patterns_in).collect();
+    patterns.sort_unstable();
+    patterns.dedup();
+    patterns
 }
 
 /// `visit_*` for each `visit_` that ends at a quote or a field, and likewise `*_handler`.

@@ -49,13 +49,16 @@ pub(super) fn add<'p>(
     let makes_values = hierarchy.includes_standard("enum:StrEnum")
         || hierarchy.sources().any(|it| it.member_variable("_generate_next_value_").is_some());
     let binding = class.member_variable(&family.name).and_then(|it| it.bindings().next());
-    if let Some(binding) =
-        binding.filter(|it| makes_values && class.module.source.line_text(it.start()).contains("auto()"))
-    {
+    if let Some(binding) = binding.filter(|it| makes_values && is_automatic(class.module, it.range)) {
         let reason = "`auto()` makes the value from the member's name";
         found.doubt(class.module, TextRange::empty(binding.end()), Form::Indirect, reason);
     }
     Ok(())
+}
+
+fn is_automatic(module: &Module, member: TextRange) -> bool {
+    let statement = module.tree().path_to(member).into_iter().rfind(|node| node.is_statement());
+    statement.is_some_and(|it| crate::text::mentions(module.text(it), "auto"))
 }
 
 fn reason(family: &Family<'_>) -> String {
@@ -92,7 +95,7 @@ fn listed_at(module: &Module, word: TextRange) -> Option<&Expr> {
 fn is_indifferent_to_names(module: &Module, word: TextRange) -> bool {
     let path = module.tree().path_to(word);
     let is_copy = |it: &AnyNodeRef<'_>| matches!(it, AnyNodeRef::StmtFunctionDef(it) if matches!(it.name.as_str(), "__eq__" | "__hash__" | "__copy__" | "__deepcopy__" | "__getstate__" | "__setstate__" | "__reduce__"));
-    let is_update = |it: &AnyNodeRef<'_>| matches!(it, AnyNodeRef::ExprCall(call) if module.text(&*call.func).ends_with("__dict__.update"));
+    let is_update = |it: &AnyNodeRef<'_>| matches!(it, AnyNodeRef::ExprCall(call) if nodes::dotted_name(&call.func).is_some_and(|it| it.ends_with("__dict__.update")));
     path.iter().any(is_copy)
         || path.iter().rev().take(4).any(|it| is_update(it) || Owner::of_lookup(*it).is_some())
 }

@@ -5,6 +5,7 @@
 mod class_body;
 mod class_names;
 mod field_name;
+mod name_reads;
 mod own_name;
 mod shown;
 

@@ -1,18 +1,23 @@
 //! The `__name__` of a function or class.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::class_names::{self, catchers, is_printed};
+use crate::workspace::FileKind;
+use rustc_hash::FxHashSet;
+
+use super::class_names::{self, catchers};
+use super::name_reads::{NameOwner, is_printed, name_reads};
 use super::shown::{self, is_in_message};
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
-use crate::python::references::mention::{Mention, mentions, open_callee};
+use crate::python::references::mention::{Mention, call_at, mentions, surroundings};
 use crate::python::references::strings::Quoted;
-use crate::python::references::{Form, Reference, References};
+use crate::python::references::{Form, Reference, References, outside};
 use crate::python::scopes::ScopeKind;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
 use crate::python::{Module, pytest};
-use crate::text::{Ranged, TextLen, TextRange, is_word_char, word_ranges};
+use crate::text::{self, Ranged, TextLen, TextRange, word_ranges};
 
 struct Search<'t, 'p> {
     types: &'t Types<'p>,
@@ -28,9 +33,21 @@ struct Search<'t, 'p> {
 
 pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut References<'p>) {
     let class = types.of_variable(variable).values().iter().find_map(|it| it.class()?.source());
+    if class.is_none() && is_only_called(types, variable, &found.sites) {
+        return;
+    }
     let is_error = class.is_some_and(|it| types.hierarchy(it).includes_standard(":BaseException"));
-    let live = found.sites.iter().filter(|it| !is_inert(it, is_error));
-    let mut holders: Vec<_> = live.map(|it| (it.module, extent_of(it, is_error))).collect();
+    let mut holders = Vec::new();
+    // Only a module that can make something of a name needs its tree.
+    for sites in found
+        .sites
+        .chunk_by(|a, b| a.module == b.module)
+        .filter(|it| may_tell_names(it[0].module, class.map(|it| (types, it))))
+    {
+        holders.extend(
+            sites.iter().filter(|it| !is_inert(it, is_error)).map(|it| (it.module, extent_of(it, is_error))),
+        );
+    }
     for hierarchy in class.map(|it| types.hierarchy(it)).iter() {
         holders.extend(hierarchy.sources().map(|it| (it.module, all_of(it.module))));
     }
@@ -53,9 +70,18 @@ pub(super) fn add<'p>(types: &Types<'p>, variable: Variable<'p>, found: &mut Ref
 /// `Point = namedtuple("Point", ...)` has no class statement to infer, so its instances are told by syntax.
 pub(super) fn add_for_made_class<'p>(variable: Variable<'p>, found: &mut References<'p>) {
     let is_own_name = |site: &Reference<'p>| {
-        let line = site.module.source.line_text(site.start());
+        let maker = || {
+            site.module
+                .tree()
+                .path_to(site.range)
+                .into_iter()
+                .rev()
+                .find_map(|it| nodes::last_name(&it.expr_call()?.func))
+        };
         site.form == Form::String
-            && ["amedtuple", "amedTuple", "Enum", "Flag", "dataclass"].iter().any(|it| line.contains(it))
+            && maker().is_some_and(|maker| {
+                ["amedtuple", "amedTuple", "Enum", "Flag", "dataclass"].iter().any(|it| maker.ends_with(it))
+            })
     };
     if !found.sites.iter().any(is_own_name) {
         return;
@@ -96,18 +122,22 @@ impl<'p> Search<'_, 'p> {
     fn may_be_read_at(&self, module: &'p Module, read: TextRange) -> bool {
         let covers = |&(home, extent): &(&Module, TextRange)| home == module && extent.contains_range(read);
         let is_handed = self.takers.iter().any(covers);
-        let is_of_a_field = is_attribute_before(module, read);
-        let holds = |it: &(&Module, TextRange)| covers(it) && (it.1 == all_of(module) || !is_of_a_field);
+        if !is_handed && self.class.is_none() && !self.holders.iter().any(covers) {
+            return false;
+        }
+        let Mention::Attribute(attribute, _) = Mention::at(module, read) else { return false };
+        let owner = NameOwner::of(module, &attribute.value);
+        let holds =
+            |it: &(&Module, TextRange)| covers(it) && (it.1 == all_of(module) || owner != NameOwner::Field);
         let is_in_sight = match self.holders.iter().any(holds) {
-            true => is_near(module, read, self.variable.name(), self.class),
-            false => self.class.is_some() && is_printed(module.source.line_text(read.start())),
+            true => is_near(module, read, owner, self.variable.name(), self.class),
+            false => self.class.is_some() && is_printed(module, read),
         };
         if !is_handed && !is_in_sight {
             return false;
         }
-        let Mention::Attribute(attribute, _) = Mention::at(module, read) else { return false };
-        let is_of_an_object =
-            attribute.value.is_call_expr() || module.text(&*attribute.value).ends_with("__class__");
+        let is_of_an_object = owner == NameOwner::ClassOfObject
+            || owner == NameOwner::OwnClass && !attribute.value.is_name_expr();
         self.types.of(module, &attribute.value).values().iter().any(|value| match (value, self.class) {
             (Value::Class(named), _) if named.is(":object") => is_handed,
             (Value::Class(named), Some(class)) => self.types.hierarchy(class).includes(*named),
@@ -119,10 +149,11 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn makes_instances(&self, module: &Module) -> bool {
-        let text = module.source.text();
-        let is_call = |word: &TextRange| text[word.end().to_usize()..].starts_with('(');
-        let mut calls = word_ranges(text, self.variable.name()).filter(is_call);
-        calls.any(|word| !["raise ", "class "].iter().any(|it| text[..word.start().to_usize()].ends_with(it)))
+        let calls =
+            word_ranges(module.source.text(), self.variable.name()).filter_map(|word| call_at(module, word));
+        calls
+            .map(|call| surroundings(module, call.range()).0)
+            .any(|outer| !matches!(outer[..], [.., AnyNodeRef::StmtRaise(_)]))
     }
 
     /// A string that spells the name matters if something may have made a key of `__name__`.
@@ -130,15 +161,26 @@ impl<'p> Search<'_, 'p> {
         let (types, name) = (self.types, self.variable.name());
         let is_declarative = self.class.is_some_and(|it| types.is_declarative(it));
         let mut decorators = Function::all_of(self.variable).flat_map(|it| &it.node.decorator_list);
-        let is_known_elsewhere = is_read
-            || is_declarative
-            || !self.takers.is_empty()
-            || decorators.any(|it| !types.is_transparent(self.variable.module, it));
+        let is_registered = decorators.any(|it| takes_name(types, self.variable.module, it));
+        let is_wrapped = Function::all_of(self.variable)
+            .flat_map(|it| &it.node.decorator_list)
+            .any(|it| !types.is_transparent(self.variable.module, it));
+        let is_known_elsewhere = is_read || is_declarative || !self.takers.is_empty() || is_wrapped;
+        if is_registered {
+            outside::add(
+                types.program,
+                FileKind::Template,
+                name,
+                "its decorator may register it for this template",
+                found,
+                |_| true,
+            );
+        }
         let is_quoted = |text: &str, hit: TextRange| text[hit.end().to_usize()..].starts_with(['"', '\'']);
         for module in types.program.modules_where(&[name], is_quoted) {
             let quoted = mentions(module, name).filter(|(_, mention)| match mention {
                 Mention::Quoted(Quoted::Alone | Quoted::KeyInto(_) | Quoted::KeyOf(_)) => true,
-                Mention::Quoted(Quoted::Path { .. }) => is_declarative,
+                Mention::Quoted(Quoted::Path { .. }) => is_declarative || is_registered,
                 _ => false,
             });
             for (word, _) in quoted.filter(|_| is_known_elsewhere || name_reads(module).next().is_some()) {
@@ -179,19 +221,10 @@ impl<'p> Search<'_, 'p> {
     /// A class shows its name; so may the text of its instances, and by `repr` that of an exception.
     fn add_shown(&self, class: SourceClass<'p>, found: &mut References<'p>) {
         let (types, hierarchy) = (self.types, self.types.hierarchy(class));
-        let texts =
-            hierarchy.sources().flat_map(|it| ["__repr__", "__str__"].map(|name| it.member_variable(name)));
-        let texts: Vec<_> = texts.flatten().flat_map(Function::all_of).collect();
-        let has_own_text = texts.iter().any(|it| it.name() == "__repr__");
-        let is_record = hierarchy.is_enum() || types.is_record(class) && !hierarchy.is_typed_dict();
-        let is_named_in_text = is_record && !has_own_text
-            || texts.iter().any(|it| name_reads(it.module).any(|read| it.node.range.contains_range(read)));
+        let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
+        let is_named_in_text = is_named_in_text(types, class);
         let is_error = hierarchy.includes_standard(":BaseException");
-        let may_show = |text: &str| {
-            is_named_in_text
-                || ["print(type(", "{type(", "str(type("].iter().any(|it| text.contains(it))
-                || is_error && text.contains("except ") && text.contains("print(")
-        };
+        let may_show = |code: &str| is_named_in_text || may_show_class(code, is_error);
         for &module in &self.users {
             let held = self.holders.iter().filter(|it| it.0 == module).map(|it| it.1);
             let extents: Vec<_> = held.filter(|&it| may_show(module.text(it))).collect();
@@ -218,39 +251,101 @@ fn reason(name: &str) -> String {
     format!("this makes data of the name `{name}`")
 }
 
-/// Whether the site only imports, raises, catches or tests for the symbol, judging by the text.
+/// Whether the function is never a value, so that nothing can read its name.
+fn is_only_called<'p>(types: &Types<'p>, variable: Variable<'p>, sites: &[Reference<'p>]) -> bool {
+    let is_harmless = |site: &Reference<'p>| {
+        let is_read = site.module.scopes.occurrence_at(site.start()).is_none_or(|it| it.role.reads());
+        match site.form {
+            Form::Documentation => true,
+            Form::Name | Form::Attribute if !is_read => true,
+            Form::Name | Form::Attribute => Glance::at(site.module.source.text(), site).may_precede("("),
+            _ => false,
+        }
+    };
+    let mut decorators = Function::all_of(variable).flat_map(|it| &it.node.decorator_list);
+    variable.scope_kind() != ScopeKind::Class
+        && decorators.all(|it| types.is_transparent(variable.module, it))
+        && sites.iter().all(is_harmless)
+}
+
+/// Whether the decorator keeps the name of what it gets, or cannot be read and is a method of a registry.
+fn takes_name<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
+    let callee = nodes::decorator_callee(decorator);
+    let is_of_an_object = callee.is_attribute_expr() && types.program.library_name(module, callee).is_none();
+    !types.is_transparent(module, decorator)
+        && is_of_an_object
+        && types.hook(module, callee).is_some_and(|hook| hook.is_opaque() || hook.uses(&["__name__"]))
+}
+
+/// False if the module neither reads a `__name__` nor can turn the class or an instance into text with its name.
+fn may_tell_names<'p>(module: &Module, class: Option<(&Types<'p>, SourceClass<'p>)>) -> bool {
+    name_reads(module).next().is_some()
+        || class.is_some_and(|(types, class)| {
+            is_named_in_text(types, class)
+                || may_show_class(
+                    module.source.text(),
+                    types.hierarchy(class).includes_standard(":BaseException"),
+                )
+        })
+}
+
+/// Whether the text of an instance has the name of its class.
+fn is_named_in_text<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool {
+    let hierarchy = types.hierarchy(class);
+    let texts =
+        hierarchy.sources().flat_map(|it| ["__repr__", "__str__"].map(|name| it.member_variable(name)));
+    let texts: Vec<_> = texts.flatten().flat_map(Function::all_of).collect();
+    let is_record = hierarchy.is_enum() || types.is_record(class) && !hierarchy.is_typed_dict();
+    is_record && texts.iter().all(|it| it.name() != "__repr__")
+        || texts.iter().any(|it| name_reads(it.module).any(|read| it.node.range.contains_range(read)))
+}
+
+fn may_show_class(code: &str, is_error: bool) -> bool {
+    let is_shown =
+        |word: Glance<'_>| word.may_precede("(") && word.may_follow(&["print", "str", "repr", "{", ","]);
+    word_ranges(code, "type").any(|word| is_shown(Glance::at(code, word)))
+        || is_error && ["except", "print"].iter().all(|it| text::mentions(code, it))
+}
+
+/// Whether the site only imports, raises, catches or tests for the symbol.
 fn is_inert(site: &Reference<'_>, is_error: bool) -> bool {
-    let (module, line) = (site.module, site.module.source.line_text(site.start()).trim_start());
-    site.form == Form::Documentation
+    let module = site.module;
+    if site.form == Form::Documentation
         || module.scopes.imports.iter().any(|it| it.statement.contains_range(site.range))
-        || line.starts_with("raise ")
-        || is_error && line.starts_with("class ")
-        || line.starts_with("except ") && !line.contains(" as ")
-        || callee_before(module, site.range).is_some_and(only_tests)
+    {
+        return true;
+    }
+    let holder =
+        module.tree().path_to(site.range).into_iter().rfind(|it| it.is_statement() || it.is_except_handler());
+    let is_kept_there = match holder {
+        Some(AnyNodeRef::StmtRaise(_)) => true,
+        Some(AnyNodeRef::StmtClassDef(_)) => is_error,
+        Some(AnyNodeRef::ExceptHandlerExceptHandler(handler)) => handler.name.is_none(),
+        _ => false,
+    };
+    is_kept_there || taking_call(module, site.range).is_some_and(only_tests)
 }
 
 /// An exception stays in the function that catches or makes it, unless that hands it out.
 fn extent_of(site: &Reference<'_>, is_error: bool) -> TextRange {
     let (module, scopes) = (site.module, &site.module.scopes);
-    let line = module.source.line_text(site.start()).trim_start();
-    let is_kept = is_error && !["return", "yield", "self.", "cls."].iter().any(|it| line.starts_with(it));
+    let hands_out = |node: &AnyNodeRef<'_>| match node {
+        AnyNodeRef::StmtAssign(it) => it.targets.iter().any(Expr::is_attribute_expr),
+        other => other.is_stmt_return() || other.is_expr_yield(),
+    };
+    let is_kept = is_error && !module.tree().path_to(site.range).iter().any(hands_out);
     let around = scopes.ancestors(scopes.scope_at(site.range)).map(|it| scopes.scope(it));
     let function = around.filter(|it| is_kept && it.kind == ScopeKind::Function).last();
     function.map_or(all_of(module), |it| it.range)
-}
-
-/// Whether the name is read on an attribute, as in `self.kind.__name__`.
-fn is_attribute_before(module: &Module, read: TextRange) -> bool {
-    let receiver = module.text(TextRange::up_to(read.start())).trim_end_matches('.');
-    !receiver.ends_with("__class__") && receiver.trim_end_matches(is_word_char).ends_with('.')
 }
 
 fn all_of(module: &Module) -> TextRange {
     TextRange::up_to(module.source.text().text_len())
 }
 
-fn only_tests(callee: &str) -> bool {
-    callee.starts_with("assert") || matches!(callee, "isinstance" | "issubclass" | "raises")
+fn only_tests(call: &ast::ExprCall) -> bool {
+    nodes::last_name(&call.func)
+        .is_some_and(|it| it.starts_with("assert") || matches!(it, "isinstance" | "issubclass" | "raises"))
 }
 
 fn is_made_by(module: &Module, value: &Expr, class: &str) -> bool {
@@ -260,7 +355,8 @@ fn is_made_by(module: &Module, value: &Expr, class: &str) -> bool {
         _ => {
             !value.is_name_expr()
                 && !value.is_f_string_expr()
-                && module.text(value).contains(&format!("{class}("))
+                && word_ranges(module.text(value), class)
+                    .any(|word| call_at(module, word + value.start()).is_some())
         }
     };
     let bindings =
@@ -284,45 +380,37 @@ fn takers<'p>(
     let mut code: Vec<_> =
         decorators.map(|it| types.of(variable.module, nodes::decorator_callee(it))).collect();
     code.extend(class.and_then(|it| types.metaclass(it.into())));
-    // `registry.add(handler)` is a decorator written out. One call of each name stands for the others.
-    let mut callees = Vec::new();
+    // `registry.add(handler)` is a decorator written out.
     for site in sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute)) {
-        if let Some(callee) =
-            callee_before(site.module, site.range).filter(|it| !only_tests(it) && !callees.contains(it))
-            && let Some(call) =
-                site.module.tree().path_to(site.range).iter().rev().find_map(|it| it.as_expr_call())
-        {
-            callees.push(callee);
-            code.push(types.of(site.module, &call.func));
-        }
+        let call = taking_call(site.module, site.range).filter(|it| !only_tests(it));
+        code.extend(call.map(|it| types.of(site.module, &it.func)));
     }
     let extents = code.iter().flat_map(Type::values).filter_map(|value| match value {
         Value::Function(function, _) => Some((function.module, function.node.range)),
         other => other.class()?.source().map(|it| (it.module, it.node.range)),
     });
-    extents.collect()
+    let mut seen = FxHashSet::default();
+    extents.filter(|it| seen.insert(*it)).collect()
 }
 
-/// The name of the function that `argument` is passed to, judging by the text, which spares most trees.
-fn callee_before(module: &Module, argument: TextRange) -> Option<&str> {
-    let (before, after) =
-        (module.text(TextRange::up_to(argument.start())), &module.source.text()[argument.end().to_usize()..]);
-    open_callee(before).filter(|_| after.trim_start().starts_with([',', ')', ']']))
+/// The call that is passed the name at `argument`, alone or in a list.
+fn taking_call(module: &Module, argument: TextRange) -> Option<&ast::ExprCall> {
+    Glance::at(module.source.text(), argument).may_be_listed().then_some(())?;
+    let is_wrapping =
+        |node: &AnyNodeRef<'_>| node.is_expr_list() || node.is_expr_tuple() || node.is_keyword();
+    let mut outer = surroundings(module, argument).0.into_iter().rev().skip_while(is_wrapping);
+    outer.next()?.arguments().and(outer.next()?.expr_call())
 }
 
-/// Where `module` reads the `__name__` or `__qualname__` of something.
-pub(super) fn name_reads(module: &Module) -> impl Iterator<Item = TextRange> {
-    let text = module.source.text();
-    let hits = ["__name__", "__qualname__"].into_iter().flat_map(move |word| word_ranges(text, word));
-    hits.filter(move |hit| {
-        text[..hit.start().to_usize()].ends_with('.') && !text[hit.end().to_usize()..].starts_with(" = ")
-    })
-}
-
-/// A test on the text, which spares the tree of a file whose `__name__`s are about other things.
-fn is_near(module: &Module, read: TextRange, name: &str, class: Option<SourceClass<'_>>) -> bool {
-    let before = module.text(TextRange::new(module.source.line_start(read.start()), read.start()));
-    let is_own = ["self.__class__.", "type(self).", "cls."].iter().any(|it| before.ends_with(it));
+/// Whether the `__name__` at `read` can be that of a function, or of `class`.
+fn is_near(
+    module: &Module,
+    read: TextRange,
+    owner: NameOwner,
+    name: &str,
+    class: Option<SourceClass<'_>>,
+) -> bool {
+    let is_own = owner == NameOwner::OwnClass;
     let may_derive = |class: SourceClass<'_>| {
         let around = module
             .scopes
@@ -337,6 +425,6 @@ fn is_near(module: &Module, read: TextRange, name: &str, class: Option<SourceCla
     match class {
         Some(class) if is_own => may_derive(class),
         Some(_) => true,
-        None => !is_own && !before.ends_with(").") && !before.ends_with("__class__."),
+        None => !is_own && owner != NameOwner::ClassOfObject,
     }
 }

@@ -2,12 +2,16 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use crate::python::Module;
 use crate::python::modules::Variable;
+use crate::python::references::Owner;
 use crate::python::scopes::ScopeKind;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
+use crate::python::{Module, stdlib};
 use crate::text::{Ranged, TextRange, mentions};
+
+/// The functions and methods that write a message for people to read.
+const REPORTERS: [&str; 8] = ["warn", "warning", "debug", "info", "error", "exception", "critical", "fail"];
 
 pub(super) struct Shown<'p> {
     pub(super) value: &'p Expr,
@@ -45,7 +49,7 @@ pub(super) fn values(module: &Module) -> Vec<Shown<'_>> {
     shown
 }
 
-/// Whether it only ends up in an error, a log, a `repr` or the name of a wrapper.
+/// Whether it only ends up in the text of an error, a log, a `repr` or the name of a wrapper.
 pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
     let path = module.tree().path_to(read);
     let holder = path.iter().rev().find_map(|node| match &node.as_stmt_assign()?.targets[..] {
@@ -56,26 +60,68 @@ pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
         let mut reads = holder.occurrences().filter(|it| it.role.reads());
         reads.all(|it| it.start() > read.end() && is_in_message(module, it.range))
     });
-    is_held_for_messages
-        || path.into_iter().any(|node| match node {
-            AnyNodeRef::StmtRaise(_) | AnyNodeRef::StmtAssert(_) => true,
-            AnyNodeRef::StmtFunctionDef(it) => it.name.contains("repr") || it.name.as_str() == "__str__",
-            AnyNodeRef::StmtAssign(it) => it
-                .targets
-                .iter()
-                .filter_map(nodes::last_name)
-                .any(|it| matches!(it, "__name__" | "__qualname__" | "msg" | "message")),
-            AnyNodeRef::ExprCall(call) => nodes::last_name(&call.func).is_some_and(|it| {
-                matches!(
-                    it,
-                    "warn" | "warning" | "debug" | "info" | "error" | "exception" | "critical" | "getLogger"
-                ) || it.ends_with("Error")
-                    || it.starts_with("assert")
-            }),
-            _ => false,
-        })
+    let mut is_prose = false;
+    for pair in path.windows(2).rev() {
+        let (node, part) = (pair[0], pair[1].range());
+        match node {
+            AnyNodeRef::ExprCompare(_) => return false,
+            AnyNodeRef::ExprSubscript(item) if item.slice.range() == part => return false,
+            _ if Owner::of_lookup(node).is_some_and(|(_, name)| name.range().contains_range(part)) => {
+                return false;
+            }
+            AnyNodeRef::ExprFString(_) | AnyNodeRef::ExprBinOp(_) => is_prose |= has_prose(node),
+            AnyNodeRef::ExprCall(call) => {
+                is_prose |= has_prose(node);
+                let callee = nodes::last_name(&call.func).unwrap_or_default();
+                let is_builtin_error = stdlib::is_builtin(callee) && callee.ends_with("Error");
+                if callee == "getLogger"
+                    || is_builtin_error
+                    || is_prose && (REPORTERS.contains(&callee) || callee.ends_with("Error"))
+                {
+                    return true;
+                }
+            }
+            AnyNodeRef::Keyword(keyword)
+                if matches!(keyword.arg.as_deref(), Some("msg" | "message")) && is_prose =>
+            {
+                return true;
+            }
+            AnyNodeRef::StmtRaise(_) if is_prose => return true,
+            AnyNodeRef::StmtAssert(it) => return it.test.range() != part,
+            AnyNodeRef::StmtAssign(it) => {
+                let is_label = |target: &str| {
+                    matches!(target, "__name__" | "__qualname__")
+                        || is_prose && matches!(target, "msg" | "message")
+                };
+                if is_held_for_messages
+                    || it.targets.iter().filter_map(|it| it.as_attribute_expr()).any(|it| is_label(&it.attr))
+                {
+                    return true;
+                }
+            }
+            AnyNodeRef::StmtFunctionDef(it) => {
+                return matches!(it.name.as_str(), "__repr__" | "__str__")
+                    || it.name.split('_').any(|it| it == "repr");
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
+/// Whether a string in `code` has several words.
+fn has_prose(code: AnyNodeRef<'_>) -> bool {
+    let mut found = false;
+    nodes::walk(code, &mut |node| {
+        found |= match node {
+            AnyNodeRef::StringLiteral(it) => it.value.contains(' '),
+            AnyNodeRef::InterpolatedStringLiteralElement(it) => it.value.contains(' '),
+            _ => false,
+        };
+        !found
+    });
+    found
+}
 /// Whether the value may be one of the classes, an instance or a container of such; with `deeply`, also a
 /// record that has such a field.
 pub(super) fn holds<'p>(

@@ -3,6 +3,7 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::Search;
+use crate::python::glance;
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Calls, Form, Reference, References};
@@ -14,7 +15,8 @@ use crate::report::Grade;
 use crate::text::{Ranged, word_ranges};
 
 /// What gives the names of a function's parameters.
-const INTROSPECTION: [&str; 7] = [
+const INTROSPECTION: [&str; 8] = [
+    "co_argcount",
     "signature",
     "co_varnames",
     "argspec",
@@ -46,7 +48,10 @@ impl<'p> Search<'_, 'p> {
                 (types.of(module, callee), types.program.library_name(module, callee));
             let is_unknown = match &library {
                 Some(name) => is_framework(name),
-                None => decorating.values().contains(&Value::Foreign),
+                None => {
+                    decorating.values().contains(&Value::Foreign)
+                        || decorating.values().iter().any(is_of_introspective_library)
+                }
             };
             let is_given = word_ranges(module.text(decorator), self.name).any(|word| {
                 let word = word + decorator.start();
@@ -79,7 +84,14 @@ impl<'p> Search<'_, 'p> {
         let passes_it = |base: &&Class<'p>| match base {
             Class::Standard(_) => is_optional && (!is_special || is_constructor),
             Class::Source(base) => {
-                mentions(base.module, self.name).any(|(_, it)| matches!(it, Mention::Keyword(_)))
+                // What the base leaves to `**options` can only get to the override's parameter by its name.
+                let position = nodes::positional(&function.node.parameters).position(|it| it == parameter);
+                let mut overridden =
+                    base.member_variable(function.name()).into_iter().flat_map(Function::all_of);
+                overridden.any(|it| {
+                    it.node.parameters.kwarg.is_some()
+                        && position.is_none_or(|at| at >= nodes::positional(&it.node.parameters).count())
+                }) || mentions(base.module, self.name).any(|(_, it)| matches!(it, Mention::Keyword(_)))
             }
         };
         if let Some(base) = calls.overridden.iter().find(passes_it) {
@@ -95,10 +107,10 @@ impl<'p> Search<'_, 'p> {
         let ancestors =
             function.owner().filter(|_| function.name() == "__init__").map(|it| self.types.hierarchy(it));
         for ancestor in ancestors.iter().flat_map(|it| it.sources()) {
-            let mut lines = ancestor.module.text(ancestor.node).lines();
-            if lines.any(|line| {
-                line.contains("cls.__init__") || line.contains("self.__init__") && is_introspective(line)
-            }) {
+            let code = ancestor.module.text(ancestor.node);
+            if glance::spells(code, &["cls.__init__"])
+                || is_introspective(code) && glance::spells(code, &["self.__init__"])
+            {
                 let reason =
                     format!("`{}` may read the names of the constructor's parameters", ancestor.name());
                 found.doubt(function.module, &function.node.name, Form::Indirect, reason);
@@ -138,7 +150,14 @@ impl<'p> Search<'_, 'p> {
     }
 }
 
-fn is_introspective(code: &str) -> bool {
+/// Whether it is a method of a library's object, whose class may read signatures after the decorator has run.
+fn is_of_introspective_library(decorator: &Value<'_>) -> bool {
+    let Value::Function(method, Some(_)) = decorator else { return false };
+    !method.module.path().is_in_project()
+        && method.owner().is_some_and(|class| is_introspective(class.module.text(class.node)))
+}
+
+pub(crate) fn is_introspective(code: &str) -> bool {
     INTROSPECTION.iter().any(|word| code.contains(word))
 }
 

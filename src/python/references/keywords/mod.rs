@@ -7,6 +7,7 @@ mod templates;
 mod unplaced;
 
 pub(crate) use documentation::documented_parameter;
+pub(crate) use hidden_callers::is_introspective;
 use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::calls::{Call, calls};
@@ -60,6 +61,7 @@ pub(super) fn find<'p>(
         let modules = types.program.modules_mentioning(&[name])?;
         search.add_unplaced_keywords(&modules, found);
         search.add_calls_in_templates(&modules, found);
+        search.add_unplaced_dictionaries(found);
     }
     Ok(())
 }

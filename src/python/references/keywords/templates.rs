@@ -1,10 +1,12 @@
 //! Keywords in templates, which call a function under the name that it was registered with.
 
+use ruff_python_ast::AnyNodeRef;
+
 use super::Search;
 use crate::python::Module;
 use crate::python::references::mention::{Mention, mentions, open_callee};
 use crate::python::references::strings::Quoted;
-use crate::python::references::{Form, References, outside};
+use crate::python::references::{Form, Reference, References, outside};
 use crate::text::{self, Ranged, TextRange};
 use crate::workspace::FileKind;
 
@@ -15,10 +17,7 @@ impl<'p> Search<'_, 'p> {
     pub(super) fn add_calls_in_templates(&self, modules: &[&'p Module], found: &mut References<'p>) {
         let is_registered = |callee: &str| {
             self.takers.iter().any(|it| it.name() == callee)
-                || self
-                    .escapes
-                    .iter()
-                    .any(|it| text::mentions(it.module.source.line_text(it.start()), callee))
+                || self.escapes.iter().any(|it| text::mentions(it.module.text(registration(it)), callee))
         };
         let is_argument = |before: &str| {
             before.trim_end().ends_with(['(', ',']) && open_callee(before).is_some_and(is_registered)
@@ -44,4 +43,15 @@ impl<'p> Search<'_, 'p> {
         }
         outside::add(self.types.program, FileKind::Template, self.name, REASON, found, is_argument);
     }
+}
+
+/// The entry of a dictionary, or else the statement or the decorator, in which the function is a value.
+fn registration(escape: &Reference<'_>) -> TextRange {
+    let around = escape.module.tree().path_to(escape.range).into_iter().rev().find_map(|node| match node {
+        AnyNodeRef::ExprDict(table) => {
+            table.iter().map(Ranged::range).find(|it| it.contains_range(escape.range))
+        }
+        _ => (node.is_statement() || node.is_decorator() || node.is_keyword()).then(|| node.range()),
+    });
+    around.unwrap_or(escape.range)
 }

@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::Search;
 use crate::python::Module;
+use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::references::mention::{IN_DAMAGE, Mention, mentions};
 use crate::python::references::strings::Quoted;
@@ -33,6 +34,37 @@ impl<'p> Search<'_, 'p> {
                 let form = if matches!(mention, Mention::Quoted(_)) { Form::String } else { Form::Keyword };
                 grade.into_iter().for_each(|grade| found.add(module, word, form, grade));
             }
+        }
+    }
+
+    /// `**options` in a call of something unknown, in a file where the function is a value or is looked up.
+    pub(super) fn add_unplaced_dictionaries(&self, found: &mut References<'p>) {
+        let values = self.escapes.iter().filter(|it| it.grade != Grade::Resolved);
+        let mut modules: Vec<_> =
+            values.map(|it| it.module).filter(|it| it.source.text().contains("**")).collect();
+        modules.sort_by_key(|it| it.path());
+        modules.dedup();
+        let grade = Grade::Uncertain(
+            "the function is used as a value, and may be what gets these keywords".to_owned(),
+        );
+        for module in modules {
+            nodes::walk(module.tree().root(), &mut |node| {
+                let Some(call) = node.expr_call() else { return true };
+                let unpacked =
+                    call.arguments.keywords.iter().filter(|it| it.arg.is_none()).map(|it| &it.value);
+                for dictionary in unpacked.filter(|it| super::forwarder(module, it).is_none()) {
+                    if self
+                        .callees(&self.types.of(module, &call.func))
+                        .iter()
+                        .any(|it| it.is_none_or(|it| self.takers.contains(&it)))
+                        && self.may_be_escaped_function(module, call)
+                        && call.arguments.find_keyword(self.name).is_none()
+                    {
+                        self.add_dictionary(module, dictionary, &grade, found);
+                    }
+                }
+                true
+            });
         }
     }
 
@@ -196,7 +228,7 @@ impl<'p> Search<'_, 'p> {
             return self.types.program.library_name(module, &call.func).is_none();
         };
         let is_stored =
-            |text: &str, hit: TextRange| text[hit.end().to_usize()..].trim_start().starts_with(['=', ':']);
+            |text: &str, hit: TextRange| matches!(Glance::at(text, hit).following().next(), Some("=" | ":"));
         let is_standard = |it: &Value<'p>| matches!(it.class(), Some(Class::Standard(_)));
         self.types.program.library_name(module, &call.func).is_none()
             && !self.types.of(module, &method.value).values().iter().all(is_standard)

@@ -33,8 +33,8 @@ const CONSUMERS: [&str; 21] = [
     "super",
     "vars",
 ];
-const STORING: [&str; 8] = ["add", "append", "appendleft", "extend", "insert", "put", "setdefault", "update"];
-
+const STORING: [&str; 6] = ["add", "append", "appendleft", "insert", "put", "setdefault"];
+const MERGING: [&str; 2] = ["extend", "update"];
 impl<'p> Trail<'_, 'p> {
     pub(super) fn pass(
         &mut self,
@@ -46,8 +46,20 @@ impl<'p> Trail<'_, 'p> {
         let types = self.types;
         self.calls.push((module, call.range()));
         match types.program.library_name(module, &call.func).as_deref() {
-            Some("type") => return self.add(module, call, Hold::Class),
+            Some("type") => return self.add(module, call, Hold::CLASS),
             Some(name) if CONSUMERS.contains(&name) => return,
+            Some("enumerate" | "zip") => return self.add(module, call, hold.contained()),
+            Some("next" | "min" | "max" | "random.choice") => {
+                hold.elements().for_each(|it| self.add(module, call, it));
+                return self.pass_to_unseen(module, call, hold);
+            }
+            Some("dict") => {
+                hold.elements()
+                    .chain([hold.contained()])
+                    .filter(|it| !it.is_bare())
+                    .for_each(|it| self.add(module, call, it));
+                return self.add(module, call, hold);
+            }
             Some(_) => return self.pass_to_unseen(module, call, hold),
             None => {}
         }
@@ -77,7 +89,13 @@ impl<'p> Trail<'_, 'p> {
                 }
                 (Value::Standard(..) | Value::Unknown | Value::Foreign, Some(method)) => {
                     if STORING.contains(&method.attr.as_str()) {
-                        self.bind(module, &method.value, Hold::Somehow);
+                        self.bind(module, &method.value, hold.contained());
+                    } else if MERGING.contains(&method.attr.as_str()) && !hold.is_bare() {
+                        self.bind(module, &method.value, hold);
+                    } else if matches!(method.attr.as_str(), "get" | "pop")
+                        && call.arguments.args.get(1).is_some_and(|it| it.range() == argument)
+                    {
+                        self.add(module, call, hold);
                     }
                     self.pass_to_callbacks(module, call, hold);
                     let namesakes = if matches!(callee, Value::Standard(..)) {
@@ -99,19 +117,21 @@ impl<'p> Trail<'_, 'p> {
 
     /// A library may give the value back, or hand it to a function that it gets in the same call.
     fn pass_to_unseen(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
-        self.add(module, call, Hold::Somehow);
+        self.add(module, call, hold);
         self.pass_to_callbacks(module, call, hold);
     }
 
-    fn pass_to_callbacks(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
+    pub(super) fn pass_to_callbacks(&mut self, module: &'p Module, call: &'p ast::ExprCall, given: Hold) {
+        let holds: Vec<_> = given.elements().chain([given]).collect();
         for argument in call.arguments.iter_source_order().map(|it| it.value()) {
             if let Expr::Lambda(lambda) = argument {
                 let parameters = lambda.parameters.iter().flat_map(|it| it.iter());
-                parameters.for_each(|it| self.add_name(module, it.name(), hold));
+                parameters
+                    .for_each(|it| holds.iter().for_each(|&hold| self.add_name(module, it.name(), hold)));
             } else if nodes::last_name(argument).is_some() {
                 for value in self.types.of(module, argument).values() {
                     if let Value::Function(callback, _) = value {
-                        self.add_parameters(*callback, hold);
+                        holds.iter().for_each(|&hold| self.add_parameters(*callback, hold));
                     }
                 }
             }
@@ -160,10 +180,10 @@ impl<'p> Trail<'_, 'p> {
                 || arguments.keywords.iter().any(|it| it.arg.is_none() && it.value.range() == argument);
         match function.parameter_fed_by(argument, arguments, bound) {
             Some(parameter) => self.add_variable(parameter, hold),
-            None if is_unpacked => self.add_parameters(function, Hold::Somehow),
+            None if is_unpacked => self.add_parameters(function, hold),
             None => {
                 let variadics = parameters.vararg.iter().chain(&parameters.kwarg);
-                variadics.for_each(|it| self.add_name(function.module, &it.name, Hold::Somehow));
+                variadics.for_each(|it| self.add_name(function.module, &it.name, hold.contained()));
             }
         }
     }
@@ -171,7 +191,7 @@ impl<'p> Trail<'_, 'p> {
     pub(super) fn add_parameters(&mut self, function: Function<'p>, hold: Hold) {
         let parameters = function.node.parameters.iter().skip(usize::from(function.receiver().is_some()));
         parameters.for_each(|it| {
-            self.add_name(function.module, it.name(), if it.is_variadic() { Hold::Somehow } else { hold })
+            self.add_name(function.module, it.name(), if it.is_variadic() { hold.contained() } else { hold })
         });
     }
 

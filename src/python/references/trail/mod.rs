@@ -3,34 +3,26 @@
 //! It finds the receivers that inference cannot name, such as a parameter without an annotation.
 
 mod arguments;
+mod hold;
 
+pub(super) use hold::Hold;
+use hold::Layer;
 use rayon::prelude::*;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mention::{Mention, mentions};
 use crate::analysis::Limit;
-use crate::python::Module;
 use crate::python::glance::Glance;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Role, ScopeKind, Setting};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
+use crate::python::{Module, pytest};
 use crate::text::{FilePath, Ranged, TextRange};
 
 /// A value that gets to more files than this may get anywhere.
 const MOST_FILES: Limit = Limit::new(150);
-
-const FETCHING: [&str; 8] = ["copy", "get", "items", "keys", "pop", "popleft", "setdefault", "values"];
-
-/// How an expression has the value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Hold {
-    Object,
-    Class,
-    /// It is the object or its class, contains it, or gives it when it is called.
-    Somehow,
-}
 
 pub(super) struct Trail<'t, 'p> {
     types: &'t Types<'p>,
@@ -54,7 +46,7 @@ impl<'t, 'p> Trail<'t, 'p> {
 
     /// Follows the expression at `range`.
     pub(super) fn start_at(&mut self, module: &'p Module, range: TextRange) {
-        self.add(module, range, Hold::Object);
+        self.add(module, range, Hold::OBJECT);
         self.run();
     }
 
@@ -75,16 +67,16 @@ impl<'t, 'p> Trail<'t, 'p> {
         for class in relatives.iter().filter(|_| !self.is_lost).collect::<Vec<_>>() {
             for node in class.node.body.iter().filter_map(|it| it.as_function_def_stmt()) {
                 let hold = if nodes::MethodKind::of(node) == nodes::MethodKind::Class {
-                    Hold::Class
+                    Hold::CLASS
                 } else {
-                    Hold::Object
+                    Hold::OBJECT
                 };
                 let receiver = Function { module: class.module, node }.receiver();
                 receiver.into_iter().for_each(|it| self.add_name(class.module, &it.name, hold));
             }
             for decorator in &class.node.decorator_list {
                 let takers = types.decorating(class.module, decorator).unwrap_or_default();
-                takers.into_iter().for_each(|taker| self.add_parameters(taker, Hold::Class));
+                takers.into_iter().for_each(|taker| self.add_parameters(taker, Hold::CLASS));
             }
         }
         self.run();
@@ -146,11 +138,11 @@ impl<'t, 'p> Trail<'t, 'p> {
                 Mention::Name(it)
                     if it.role.reads() && is_ours(Meaning::Variable(Variable { module, id: it.symbol })) =>
                 {
-                    self.add(module, word, Hold::Class);
+                    self.add(module, word, Hold::CLASS);
                 }
-                Mention::Attribute(attribute, _) => self.add(module, attribute, Hold::Class),
+                Mention::Attribute(attribute, _) => self.add(module, attribute, Hold::CLASS),
                 Mention::AliasedImport(import) if is_ours(self.types.program.imported(module, import)) => {
-                    import.alias.into_iter().for_each(|alias| self.add_name(module, alias, Hold::Class));
+                    import.alias.into_iter().for_each(|alias| self.add_name(module, alias, Hold::CLASS));
                 }
                 _ => {}
             }
@@ -159,58 +151,77 @@ impl<'t, 'p> Trail<'t, 'p> {
 
     /// Returns whether `word` is in an annotation.
     fn add_annotated(&mut self, module: &'p Module, word: TextRange) -> bool {
+        let path = module.tree().path_to(word);
+        let generics = path.iter().rev().filter_map(|node| nodes::last_name(&node.expr_subscript()?.value));
+        let hold = generics.fold(Hold::OBJECT, |hold, generic| match generic {
+            "Optional" | "Union" | "ClassVar" | "Final" | "Annotated" => hold,
+            "type" | "Type" => Hold::CLASS,
+            "Callable" => hold.inside(Layer::Function),
+            _ => hold.contained(),
+        });
+        let is_quoted_generic =
+            path.last().is_some_and(|it| it.is_string_literal() && module.text(it).contains('['));
         let holds = |annotation: &Expr| annotation.range().contains_range(word);
-        match module.tree().path_to(word).into_iter().rfind(|it| it.is_parameter() || it.is_statement()) {
-            Some(AnyNodeRef::Parameter(it)) => self.add_name(module, &it.name, Hold::Somehow),
-            Some(AnyNodeRef::StmtAnnAssign(it)) if holds(&it.annotation) => {
-                self.bind(module, &it.target, Hold::Somehow)
+        for hold in [hold].into_iter().chain(is_quoted_generic.then(|| hold.contained())) {
+            match path.iter().rfind(|it| it.is_parameter() || it.is_statement()) {
+                Some(AnyNodeRef::Parameter(it)) => self.add_name(module, &it.name, hold),
+                Some(AnyNodeRef::StmtAnnAssign(it)) if holds(&it.annotation) => {
+                    self.bind(module, &it.target, hold)
+                }
+                Some(AnyNodeRef::StmtFunctionDef(node)) if node.returns.as_deref().is_some_and(holds) => {
+                    self.add_result(Function { module, node }, hold)
+                }
+                _ => return false,
             }
-            Some(AnyNodeRef::StmtFunctionDef(it)) if it.returns.as_deref().is_some_and(holds) => {
-                self.add_name(module, &it.name, Hold::Somehow)
-            }
-            _ => return false,
         }
         true
     }
 
     fn step(&mut self, module: &'p Module, range: TextRange, hold: Hold) {
         let mut next = Glance::at(module.source.text(), range).tokens_after();
-        if hold != Hold::Somehow
-            && next.take_if(".")
-            && !next.take_if("__class__")
-            && !next.take_if("__new__")
-        {
+        if hold.is_bare() && next.take_if(".") && !next.take_if("__class__") && !next.take_if("__new__") {
             return;
         }
         let path = module.tree().path_to(range);
-        let Some(outer) = path
-            .iter()
-            .rposition(|node| node.range() != range || !node.is_expression() && !node.is_string_literal())
-        else {
+        let Some(outer) = path.iter().rposition(|node| node.range() != range || !node.is_expression()) else {
             return;
         };
         let is_whole = |part: &Expr| part.range() == range;
         match path[..=outer] {
-            [.., AnyNodeRef::ExprAttribute(it)] if matches!(it.attr.as_str(), "__class__" | "__new__") => {
-                self.add(module, it, Hold::Class)
+            [.., AnyNodeRef::ExprAttribute(it)]
+                if matches!(it.attr.as_str(), "__class__" | "__new__") && hold.is_bare() =>
+            {
+                self.add(module, it, Hold::CLASS)
             }
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method)] if hold == Hold::Somehow => {
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method)] if !hold.is_bare() => {
                 self.calls.push((module, call.range()));
-                if FETCHING.contains(&method.attr.as_str()) {
-                    self.add(module, call, hold);
+                match method.attr.as_str() {
+                    "get" | "pop" | "popleft" | "setdefault" => {
+                        hold.elements().for_each(|it| self.add(module, call, it))
+                    }
+                    "copy" | "keys" | "values" | "popitem" => self.add(module, call, hold),
+                    "items" => self.add(module, call, hold.contained()),
+                    _ => self.pass_to_callbacks(module, call, hold),
                 }
             }
-            [.., AnyNodeRef::ExprCall(call)] if hold == Hold::Class => self.add(module, call, Hold::Object),
-            [.., AnyNodeRef::ExprCall(call)] if hold == Hold::Somehow => self.add(module, call, hold),
-            [.., AnyNodeRef::ExprSubscript(it)] if is_whole(&it.value) && hold != Hold::Object => {
+            [.., AnyNodeRef::ExprCall(call)] => hold.results().for_each(|it| self.add(module, call, it)),
+            [.., AnyNodeRef::ExprSubscript(it)] if is_whole(&it.value) => {
+                let is_same = it.slice.is_slice_expr() || hold == Hold::CLASS;
+                hold.elements().chain(is_same.then_some(hold)).for_each(|hold| self.add(module, it, hold));
+            }
+            [.., AnyNodeRef::ExprBinOp(it)] if !hold.is_bare() && it.op != Operator::Mod => {
                 self.add(module, it, hold)
             }
-            [.., AnyNodeRef::ExprBinOp(it)] if hold == Hold::Somehow => self.add(module, it, hold),
             [.., AnyNodeRef::ExprIf(it)] if !is_whole(&it.test) => self.add(module, it, hold),
-            [
-                ..,
-                whole @ (AnyNodeRef::ExprBoolOp(_) | AnyNodeRef::ExprAwait(_) | AnyNodeRef::ExprStarred(_)),
-            ] => self.add(module, whole, hold),
+            [.., whole @ (AnyNodeRef::ExprBoolOp(_) | AnyNodeRef::ExprAwait(_))] => {
+                self.add(module, whole, hold)
+            }
+            [.., AnyNodeRef::ExprStarred(it)] => hold.elements().for_each(|hold| self.add(module, it, hold)),
+            [.., AnyNodeRef::ExprDict(it)]
+                if it.iter().any(|item| item.key.is_none() && is_whole(&item.value)) =>
+            {
+                self.add(module, it, hold)
+            }
             [
                 ..,
                 whole @ (AnyNodeRef::ExprTuple(_)
@@ -220,9 +231,9 @@ impl<'t, 'p> Trail<'t, 'p> {
                 | AnyNodeRef::ExprListComp(_)
                 | AnyNodeRef::ExprSetComp(_)
                 | AnyNodeRef::ExprDictComp(_)
-                | AnyNodeRef::ExprGenerator(_)
-                | AnyNodeRef::ExprLambda(_)),
-            ] => self.add(module, whole, Hold::Somehow),
+                | AnyNodeRef::ExprGenerator(_)),
+            ] => self.add(module, whole, hold.contained()),
+            [.., AnyNodeRef::ExprLambda(it)] => self.add(module, it, hold.inside(Layer::Function)),
             [.., AnyNodeRef::ExprNamed(it)] => {
                 self.bind(module, &it.target, hold);
                 self.add(module, it, hold);
@@ -230,32 +241,37 @@ impl<'t, 'p> Trail<'t, 'p> {
             [.., AnyNodeRef::StmtAssign(it)] => {
                 it.targets.iter().for_each(|target| self.bind(module, target, hold))
             }
-            [
-                ..,
-                AnyNodeRef::StmtAnnAssign(ast::StmtAnnAssign { target, .. })
-                | AnyNodeRef::StmtAugAssign(ast::StmtAugAssign { target, .. }),
-            ] => {
-                self.bind(module, target, hold);
+            [.., AnyNodeRef::StmtAnnAssign(it)] if it.value.as_deref().is_some_and(is_whole) => {
+                self.bind(module, &it.target, hold)
             }
-            [.., AnyNodeRef::StmtFor(it)] if hold != Hold::Object => {
-                self.bind(module, &it.target, Hold::Somehow)
+            [.., AnyNodeRef::StmtAugAssign(it)] if !hold.is_bare() => self.bind(module, &it.target, hold),
+            [.., AnyNodeRef::StmtFor(it)] => {
+                hold.elements().for_each(|hold| self.bind(module, &it.target, hold))
             }
-            [.., AnyNodeRef::Comprehension(it)] if hold != Hold::Object && is_whole(&it.iter) => {
-                self.bind(module, &it.target, Hold::Somehow)
+            [.., AnyNodeRef::Comprehension(it)] if is_whole(&it.iter) => {
+                hold.elements().for_each(|hold| self.bind(module, &it.target, hold))
             }
-            [.., AnyNodeRef::WithItem(it)] => {
-                it.optional_vars.iter().for_each(|target| self.bind(module, target, hold))
+            [.., AnyNodeRef::WithItem(ast::WithItem { optional_vars: Some(target), .. })] => {
+                hold.elements().chain([hold]).for_each(|hold| self.bind(module, target, hold));
             }
             [.., AnyNodeRef::ParameterWithDefault(it)] => self.add_name(module, it.name(), hold),
             [.., AnyNodeRef::StmtMatch(it)] => {
                 let names =
                     it.cases.iter().flat_map(|case| module.scopes.occurrences_in(case.pattern.range()));
-                names
-                    .filter(|it| it.role == Role::Bind(Binder::Pattern))
-                    .for_each(|it| self.add_name(module, it, Hold::Somehow));
+                for name in names.filter(|it| it.role == Role::Bind(Binder::Pattern)) {
+                    hold.elements().chain([hold]).for_each(|hold| self.add_name(module, name, hold));
+                }
             }
-            [.., AnyNodeRef::StmtReturn(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_)] => {
-                Function::around(module, range).into_iter().for_each(|it| self.add_result(it));
+            [
+                ..,
+                giving
+                @ (AnyNodeRef::StmtReturn(_) | AnyNodeRef::ExprYield(_) | AnyNodeRef::ExprYieldFrom(_)),
+            ] => {
+                let result = if giving.is_expr_yield() { hold.contained() } else { hold };
+                Function::around(module, range).into_iter().for_each(|it| self.add_result(it, result));
+            }
+            [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(it)] if it.arg.is_none() => {
+                hold.elements().for_each(|hold| self.pass(module, call, range, hold));
             }
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
             | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => {
@@ -276,12 +292,10 @@ impl<'t, 'p> Trail<'t, 'p> {
             }
             Expr::Subscript(ast::ExprSubscript { value, .. })
             | Expr::Starred(ast::ExprStarred { value, .. }) => {
-                self.bind(module, value, Hold::Somehow);
+                self.bind(module, value, hold.contained());
             }
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. })
-                if hold != Hold::Object =>
-            {
-                elts.iter().for_each(|part| self.bind(module, part, Hold::Somehow));
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                hold.elements().for_each(|hold| elts.iter().for_each(|part| self.bind(module, part, hold)));
             }
             _ => {}
         }
@@ -290,7 +304,7 @@ impl<'t, 'p> Trail<'t, 'p> {
     fn add_name(&mut self, module: &'p Module, name: impl Ranged, hold: Hold) {
         let Some(variable) = Variable::at(module, name) else { return };
         if let Meaning::Variable(original) = self.types.program.meaning(variable)
-            && hold == Hold::Somehow
+            && !hold.is_bare()
         {
             self.add_variable(original, hold);
         }
@@ -348,9 +362,7 @@ impl<'t, 'p> Trail<'t, 'p> {
             return;
         }
         let goes_on = |word: Glance<'_>| {
-            hold == Hold::Somehow
-                || !word.may_precede(".")
-                || word.following().nth(1).is_some_and(names::is_dunder)
+            !hold.is_bare() || !word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder)
         };
         for module in self.open(&[name], |word| word.may_follow(&["."]) && goes_on(word)) {
             for (_, mention) in mentions(module, name) {
@@ -373,15 +385,18 @@ impl<'t, 'p> Trail<'t, 'p> {
     }
 
     /// A test gets the result of a fixture by a parameter of the fixture's name.
-    fn add_result(&mut self, function: Function<'p>) {
-        self.add_name(function.module, &function.node.name, Hold::Somehow);
-        if crate::python::pytest::is_fixture(function.node) {
+    fn add_result(&mut self, function: Function<'p>, result: Hold) {
+        let hold = if function.is_property() { result } else { result.inside(Layer::Function) };
+        self.add_name(function.module, &function.node.name, hold);
+        if pytest::is_fixture(function.node) {
             for module in self.open(&[function.name()], |_| true) {
                 let named = mentions(module, function.name());
                 let parameters = named.filter(
                     |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
                 );
-                parameters.for_each(|(word, _)| self.add_name(module, word, Hold::Somehow));
+                for (word, _) in parameters {
+                    result.elements().chain([result]).for_each(|hold| self.add_name(module, word, hold));
+                }
             }
         }
     }
