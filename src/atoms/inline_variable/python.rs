@@ -8,7 +8,7 @@ use crate::analysis::Gap;
 use crate::atoms::motion::sink::{Use, Value};
 use crate::atoms::motion::transplant::{self, Transplant};
 use crate::atoms::motion::users::Users;
-use crate::atoms::motion::{self, excerpt, hoist, lifetimes, users};
+use crate::atoms::motion::{self, excerpt, hoist, lifetimes};
 use crate::atoms::{Context, require_intact};
 use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State};
 use crate::python::imports::{Importer, paths, strings};
@@ -47,7 +47,6 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
         );
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(definition.name)));
     }
-    users::ask_about_unnamed_readers(&cx.types, variable);
     definition.ask_about_loaders(cx.program);
     let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
     let uses = uses.collect::<Result<Vec<_>, _>>()?;

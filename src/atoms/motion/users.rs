@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef};
 use crate::analysis::Gap;
 use crate::atoms::Context;
 use crate::python::Module;
-use crate::python::imports::{Importer, strings};
+use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Form, Reach, Reference, Subject};
 use crate::python::scopes::{Binder, Import, Role, ScopeKind};
@@ -92,12 +92,11 @@ impl<'p> Users<'p> {
 
 /// Asks about the code that may read the global `variable` by a name that is not spelled out.
 pub(in crate::atoms) fn ask_about_unnamed_readers<'p>(types: &Types<'p>, variable: Variable<'p>) {
-    let (program, home, name) = (types.program, variable.module, variable.name());
+    let (program, name) = (types.program, variable.name());
     if variable.scope_kind() != ScopeKind::Module {
         return;
     }
-    let lookups = references::blind_lookups(types, &Subject::Variable(variable)).into_iter();
-    for place in lookups.chain(strings::computed_code(program, home).into_iter().map(|it| home.place(it))) {
+    for place in references::blind_lookups(types, variable) {
         program.gaps.note(Gap::new(place, format!("this may read `{name}` by a name that is computed")));
     }
 }

@@ -6,12 +6,13 @@ use super::family::Family;
 use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_be_computed, may_spell};
 use super::strings::Owner;
 use super::trail::{Hold, Trail, relatives};
-use super::{Form, References, module_values};
+use super::{Form, Reference, References, module_values};
 use crate::python::Module;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
+use crate::report::Place;
 use crate::text::{Ranged, TextRange};
 
 const ANY_HOLD: [Hold; 2] = [Hold::OBJECT, Hold::CLASS];
@@ -166,6 +167,13 @@ pub(super) fn add_for_global<'p>(
             "its module gets to more code than was followed, which may look it up by a computed name";
         found.doubt(root.module, TextRange::empty(binding.end()), Form::Indirect, reason);
     }
+}
+
+/// The lookups by a computed name, and the computed code, that may find the global in its own module.
+pub(crate) fn blind_lookups<'p>(types: &Types<'p>, global: Variable<'p>) -> Vec<Place> {
+    let mut found = References::default();
+    add_for_global(types, &[global], Concern::Name, &mut found);
+    found.sites.iter().map(Reference::place).collect()
 }
 
 /// Whether some code walks over all the names of `home`, and so would come upon a new one.

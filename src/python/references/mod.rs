@@ -33,7 +33,7 @@ mod trail;
 mod usage;
 
 use blind::Concern;
-pub(crate) use blind::{forwarders_to, is_listed};
+pub(crate) use blind::{blind_lookups, forwarders_to, is_listed};
 pub(crate) use calls::{Call, Calls, calls};
 pub(crate) use constructions::makes_instances;
 pub(crate) use exposure::{exposures, is_in_message};

@@ -39,9 +39,11 @@ pub(super) fn add<'p>(
         }
         if hierarchy.is_enum() || is_record && !has_own_text {
             let indexed = if hierarchy.is_enum() { indexed_classes(module) } else { Vec::new() };
-            for value in
-                shown::values(module).iter().map(|it| it.value).chain(indexed).filter(|it| holds_it(it))
-            {
+            let shown = shown::values(module)
+                .into_iter()
+                .map(|it| it.value)
+                .filter(|it| !shown::is_tested_without(module, it.range(), &family.name));
+            for value in shown.chain(indexed).filter(|it| holds_it(it)) {
                 found.doubt(module, value, Form::Indirect, reason(family));
             }
         }

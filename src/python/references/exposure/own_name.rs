@@ -112,7 +112,7 @@ impl<'p> Search<'_, 'p> {
                 found
                     .warnings
                     .push(format!("{} may put the name `{name}` into a message", module.place(read)));
-            } else {
+            } else if !shown::is_tested_without(module, read, name) {
                 found.doubt(module, read, Form::Indirect, reason(name));
             }
         }
@@ -231,6 +231,12 @@ impl<'p> Search<'_, 'p> {
             let values = if extents.is_empty() { Vec::new() } else { shown::values(module) };
             for it in values.iter().filter(|it| extents.iter().any(|at| at.contains_range(it.value.range())))
             {
+                // What a test expects is asked about where it is written.
+                let is_expected = pytest::is_test_file(module.path())
+                    && shown::expected_text(module, it.value.range()).is_some();
+                if is_expected || shown::is_tested_without(module, it.value.range(), class.name()) {
+                    continue;
+                }
                 let value = types.of(module, it.value);
                 let shows_name = value.values().iter().any(|value| match value {
                     Value::Class(shown) => shown.source().is_some() && hierarchy.includes(*shown),

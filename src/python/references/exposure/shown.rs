@@ -109,6 +109,26 @@ pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
     false
 }
 
+/// The string that the text at `value` is tested against, by an operator or by an assertion.
+pub(super) fn expected_text(module: &Module, value: TextRange) -> Option<&str> {
+    let mut around = module.tree().path_to(value).into_iter().rev().take_while(|node| !node.is_statement());
+    around.find_map(|node| match node {
+        AnyNodeRef::ExprCompare(test) => {
+            test.comparators.iter().chain([&*test.left]).find_map(nodes::string_value)
+        }
+        AnyNodeRef::ExprCall(call) if nodes::last_name(&call.func)?.starts_with("assert") => {
+            call.arguments.args.iter().take(2).find_map(nodes::string_value)
+        }
+        _ => None,
+    })
+}
+
+/// Whether the text at `value` is only tested against a string that lacks `name`.
+pub(super) fn is_tested_without(module: &Module, value: TextRange, name: &str) -> bool {
+    expected_text(module, value)
+        .is_some_and(|expected| !expected.to_lowercase().contains(&name.to_lowercase()))
+}
+
 /// Whether a string in `code` has several words.
 fn has_prose(code: AnyNodeRef<'_>) -> bool {
     let mut found = false;

@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::{Hold, Trail};
+use super::{Hold, Layer, Trail};
 use crate::python::Module;
 use crate::python::references::mention::mentions;
 use crate::python::syntax::nodes;
@@ -48,16 +48,24 @@ impl<'p> Trail<'_, 'p> {
         match types.program.library_name(module, &call.func).as_deref() {
             Some("type") => return self.add(module, call, Hold::CLASS),
             Some(name) if CONSUMERS.contains(&name) => return,
-            Some("enumerate" | "zip") => return self.add(module, call, hold.contained()),
+            Some(name @ ("enumerate" | "zip")) => {
+                let own =
+                    call.arguments.args.iter().position(|it| it.range() == argument && !it.is_starred_expr());
+                let layer = if name == "zip" {
+                    own.map_or(Layer::Element, Layer::Position)
+                } else {
+                    Layer::Position(1)
+                };
+                return hold.elements().for_each(|it| self.add(module, call, it.inside(layer).contained()));
+            }
             Some("next" | "min" | "max" | "random.choice") => {
                 hold.elements().for_each(|it| self.add(module, call, it));
                 return self.pass_to_unseen(module, call, hold);
             }
-            Some("dict") => {
-                hold.elements()
-                    .chain([hold.contained()])
-                    .filter(|it| !it.is_bare())
-                    .for_each(|it| self.add(module, call, it));
+            Some("dict" | "collections.OrderedDict") => {
+                let values =
+                    hold.elements().flat_map(|pair| pair.at(1)).chain(hold.is_bare().then_some(hold));
+                values.for_each(|it| self.add(module, call, it.inside(Layer::Entry)));
                 return self.add(module, call, hold);
             }
             Some(_) => return self.pass_to_unseen(module, call, hold),
@@ -89,7 +97,9 @@ impl<'p> Trail<'_, 'p> {
                 }
                 (Value::Standard(..) | Value::Unknown | Value::Foreign, Some(method)) => {
                     if STORING.contains(&method.attr.as_str()) {
-                        self.bind(module, &method.value, hold.contained());
+                        let layer =
+                            if method.attr.as_str() == "setdefault" { Layer::Entry } else { Layer::Element };
+                        self.bind(module, &method.value, hold.inside(layer));
                     } else if MERGING.contains(&method.attr.as_str()) && !hold.is_bare() {
                         self.bind(module, &method.value, hold);
                     } else if matches!(method.attr.as_str(), "get" | "pop")
@@ -182,19 +192,25 @@ impl<'p> Trail<'_, 'p> {
             Some(parameter) => self.add_variable(parameter, hold),
             None if is_unpacked => self.add_parameters(function, hold),
             None => {
-                let variadics = parameters.vararg.iter().chain(&parameters.kwarg);
-                variadics.for_each(|it| self.add_name(function.module, &it.name, hold.contained()));
+                let is_keyword = arguments.keywords.iter().any(|it| it.value.range() == argument);
+                let (rest, layer) = if is_keyword {
+                    (&parameters.kwarg, Layer::Entry)
+                } else {
+                    (&parameters.vararg, Layer::Element)
+                };
+                rest.iter().for_each(|it| self.add_name(function.module, &it.name, hold.inside(layer)));
             }
         }
     }
 
     pub(super) fn add_parameters(&mut self, function: Function<'p>, hold: Hold) {
-        let parameters = function.node.parameters.iter().skip(usize::from(function.receiver().is_some()));
-        parameters.for_each(|it| {
-            self.add_name(function.module, it.name(), if it.is_variadic() { hold.contained() } else { hold })
-        });
+        let parameters = &function.node.parameters;
+        let named = parameters.iter_non_variadic_params().skip(usize::from(function.receiver().is_some()));
+        named.for_each(|it| self.add_name(function.module, it.name(), hold));
+        for (rest, layer) in [(&parameters.vararg, Layer::Element), (&parameters.kwarg, Layer::Entry)] {
+            rest.iter().for_each(|it| self.add_name(function.module, &it.name, hold.inside(layer)));
+        }
     }
-
     fn methods_named(&mut self, name: &'p str) -> Vec<Function<'p>> {
         if !self.methods.contains_key(name) {
             let modules = self.open(&[name], |word| word.may_follow(&["def"]));

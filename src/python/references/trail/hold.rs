@@ -1,58 +1,79 @@
 //! How an expression has the value that is followed: as it is, or inside containers and functions that give it.
 
-/// Beyond so many layers, the outermost stands for any number of them.
-const DISTINCT_LAYERS: u32 = 3;
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::python::references) struct Hold {
     is_class: bool,
-    /// A one, and then a bit for each [`Layer`] from the inside out.
-    layers: u8,
+    /// From the inside out. Once all are taken, the last stands for any number of layers.
+    layers: [Option<Layer>; 3],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Layer {
-    Container = 0,
-    Function = 1,
+    /// Any element of a collection, or a key of a dictionary.
+    Element,
+    /// That element of a tuple.
+    Position(usize),
+    /// A value of a dictionary.
+    Entry,
+    /// The result of a function.
+    Result,
 }
 
 impl Hold {
-    pub(in crate::python::references) const OBJECT: Self = Self { is_class: false, layers: 1 };
-    pub(in crate::python::references) const CLASS: Self = Self { is_class: true, layers: 1 };
+    pub(in crate::python::references) const OBJECT: Self = Self { is_class: false, layers: [None; 3] };
+    pub(in crate::python::references) const CLASS: Self = Self { is_class: true, layers: [None; 3] };
 
     pub(super) fn is_bare(self) -> bool {
-        self.layers == 1
+        self.layers[0].is_none()
     }
 
-    pub(super) fn inside(self, layer: Layer) -> Self {
-        let inner = if self.is_full() { self.layers >> 1 } else { self.layers };
-        Self { layers: inner << 1 | layer as u8, ..self }
+    pub(super) fn inside(mut self, layer: Layer) -> Self {
+        self.layers[self.depth().min(self.layers.len() - 1)] = Some(layer);
+        self
     }
 
     pub(super) fn contained(self) -> Self {
-        self.inside(Layer::Container)
+        self.inside(Layer::Element)
     }
 
-    /// What an element holds. The elements of a class are the members of an enum.
+    /// What iterating gives. The elements of a class are the members of an enum.
     pub(super) fn elements(self) -> impl Iterator<Item = Self> {
-        self.out_of(Layer::Container)
+        self.out_of(|layer| matches!(layer, Layer::Element | Layer::Position(_)))
+    }
+
+    /// What unpacking puts at `position`.
+    pub(super) fn at(self, position: usize) -> impl Iterator<Item = Self> {
+        self.out_of(move |layer| layer == Layer::Element || layer == Layer::Position(position))
+    }
+
+    pub(super) fn entries(self) -> impl Iterator<Item = Self> {
+        self.out_of(|layer| layer == Layer::Entry)
+    }
+
+    /// What a subscript gives.
+    pub(super) fn items(self) -> impl Iterator<Item = Self> {
+        self.out_of(|layer| layer != Layer::Result)
     }
 
     /// What a call gives.
     pub(super) fn results(self) -> impl Iterator<Item = Self> {
-        self.out_of(Layer::Function)
+        self.out_of(|layer| layer == Layer::Result)
     }
 
-    fn out_of(self, layer: Layer) -> impl Iterator<Item = Self> {
-        let has_layer = !self.is_bare() && self.layers & 1 == layer as u8;
-        let inner = has_layer.then_some(Self { layers: self.layers >> 1, ..self });
-        inner
-            .into_iter()
-            .chain((has_layer && self.is_full()).then_some(self))
-            .chain((self == Self::CLASS).then_some(Self::OBJECT))
+    fn out_of(self, is_opened: impl Fn(Layer) -> bool) -> impl Iterator<Item = Self> {
+        let outermost = self.depth().checked_sub(1).filter(|&at| self.layers[at].is_some_and(&is_opened));
+        let inner = outermost.map(|at| {
+            let mut inner = self;
+            inner.layers[at] = None;
+            inner
+        });
+        let may_have_more = inner.filter(|_| self.depth() == self.layers.len()).into_iter();
+        let deeper = may_have_more
+            .flat_map(|it| [Layer::Element, Layer::Entry, Layer::Result].map(|layer| it.inside(layer)));
+        inner.into_iter().chain(deeper).chain((self == Self::CLASS).then_some(Self::OBJECT))
     }
 
-    fn is_full(self) -> bool {
-        self.layers >> DISTINCT_LAYERS != 0
+    fn depth(self) -> usize {
+        self.layers.iter().flatten().count()
     }
 }

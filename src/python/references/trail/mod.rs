@@ -4,6 +4,7 @@
 
 mod arguments;
 mod hold;
+mod holders;
 
 pub(super) use hold::Hold;
 use hold::Layer;
@@ -13,12 +14,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mention::{Mention, mentions};
 use crate::analysis::Limit;
+use crate::python::Module;
 use crate::python::glance::Glance;
 use crate::python::modules::{Meaning, Variable};
-use crate::python::scopes::{Binder, Role, ScopeKind, Setting};
-use crate::python::syntax::{names, nodes};
-use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
-use crate::python::{Module, pytest};
+use crate::python::scopes::{Binder, Role, Setting};
+use crate::python::syntax::nodes;
+use crate::python::types::{Class, Function, SourceClass, Types};
 use crate::text::{FilePath, Ranged, TextRange};
 
 /// A value that gets to more files than this may get anywhere.
@@ -152,17 +153,34 @@ impl<'t, 'p> Trail<'t, 'p> {
     /// Returns whether `word` is in an annotation.
     fn add_annotated(&mut self, module: &'p Module, word: TextRange) -> bool {
         let path = module.tree().path_to(word);
-        let generics = path.iter().rev().filter_map(|node| nodes::last_name(&node.expr_subscript()?.value));
-        let hold = generics.fold(Hold::OBJECT, |hold, generic| match generic {
-            "Optional" | "Union" | "ClassVar" | "Final" | "Annotated" => hold,
-            "type" | "Type" => Hold::CLASS,
-            "Callable" => hold.inside(Layer::Function),
-            _ => hold.contained(),
+        let generics = path
+            .iter()
+            .rev()
+            .filter_map(|node| node.expr_subscript())
+            .filter(|it| it.slice.range().contains_range(word));
+        let hold = generics.fold(Hold::OBJECT, |hold, generic| {
+            match nodes::last_name(&generic.value).unwrap_or_default() {
+                "Optional" | "Union" | "ClassVar" | "Final" | "Annotated" => hold,
+                "type" | "Type" => Hold::CLASS,
+                "Callable" => hold.inside(Layer::Result),
+                "tuple" | "Tuple" => hold.contained(),
+                _ if generic
+                    .slice
+                    .as_tuple_expr()
+                    .is_some_and(|it| it.len() == 2 && it.elts[1].range().contains_range(word)) =>
+                {
+                    hold.inside(Layer::Entry)
+                }
+                _ => hold.contained(),
+            }
         });
         let is_quoted_generic =
             path.last().is_some_and(|it| it.is_string_literal() && module.text(it).contains('['));
         let holds = |annotation: &Expr| annotation.range().contains_range(word);
-        for hold in [hold].into_iter().chain(is_quoted_generic.then(|| hold.contained())) {
+        for hold in [hold]
+            .into_iter()
+            .chain([hold.contained(), hold.inside(Layer::Entry)].into_iter().filter(|_| is_quoted_generic))
+        {
             match path.iter().rfind(|it| it.is_parameter() || it.is_statement()) {
                 Some(AnyNodeRef::Parameter(it)) => self.add_name(module, &it.name, hold),
                 Some(AnyNodeRef::StmtAnnAssign(it)) if holds(&it.annotation) => {
@@ -197,17 +215,23 @@ impl<'t, 'p> Trail<'t, 'p> {
                 self.calls.push((module, call.range()));
                 match method.attr.as_str() {
                     "get" | "pop" | "popleft" | "setdefault" => {
-                        hold.elements().for_each(|it| self.add(module, call, it))
+                        hold.items().for_each(|it| self.add(module, call, it))
                     }
-                    "copy" | "keys" | "values" | "popitem" => self.add(module, call, hold),
-                    "items" => self.add(module, call, hold.contained()),
+                    "copy" | "keys" => self.add(module, call, hold),
+                    "values" => hold.entries().for_each(|it| self.add(module, call, it.contained())),
+                    "popitem" => hold.items().for_each(|it| self.add(module, call, it.contained())),
+                    "items" => {
+                        let keys = hold.elements().map(|it| it.inside(Layer::Position(0)));
+                        let pairs = keys.chain(hold.entries().map(|it| it.inside(Layer::Position(1))));
+                        pairs.for_each(|pair| self.add(module, call, pair.contained()));
+                    }
                     _ => self.pass_to_callbacks(module, call, hold),
                 }
             }
             [.., AnyNodeRef::ExprCall(call)] => hold.results().for_each(|it| self.add(module, call, it)),
             [.., AnyNodeRef::ExprSubscript(it)] if is_whole(&it.value) => {
                 let is_same = it.slice.is_slice_expr() || hold == Hold::CLASS;
-                hold.elements().chain(is_same.then_some(hold)).for_each(|hold| self.add(module, it, hold));
+                hold.items().chain(is_same.then_some(hold)).for_each(|hold| self.add(module, it, hold));
             }
             [.., AnyNodeRef::ExprBinOp(it)] if !hold.is_bare() && it.op != Operator::Mod => {
                 self.add(module, it, hold)
@@ -218,9 +242,18 @@ impl<'t, 'p> Trail<'t, 'p> {
             }
             [.., AnyNodeRef::ExprStarred(it)] => hold.elements().for_each(|hold| self.add(module, it, hold)),
             [.., AnyNodeRef::ExprDict(it)]
-                if it.iter().any(|item| item.key.is_none() && is_whole(&item.value)) =>
+                if let Some(item) = it.iter().find(|item| is_whole(&item.value)) =>
             {
-                self.add(module, it, hold)
+                self.add(module, it, if item.key.is_some() { hold.inside(Layer::Entry) } else { hold });
+            }
+            [.., AnyNodeRef::ExprDictComp(it)] if is_whole(&it.value) => {
+                self.add(module, it, hold.inside(Layer::Entry))
+            }
+            [.., AnyNodeRef::ExprTuple(it)]
+                if let Some(position) = it.iter().position(is_whole)
+                    && !it.iter().any(Expr::is_starred_expr) =>
+            {
+                self.add(module, it, hold.inside(Layer::Position(position)));
             }
             [
                 ..,
@@ -233,7 +266,7 @@ impl<'t, 'p> Trail<'t, 'p> {
                 | AnyNodeRef::ExprDictComp(_)
                 | AnyNodeRef::ExprGenerator(_)),
             ] => self.add(module, whole, hold.contained()),
-            [.., AnyNodeRef::ExprLambda(it)] => self.add(module, it, hold.inside(Layer::Function)),
+            [.., AnyNodeRef::ExprLambda(it)] => self.add(module, it, hold.inside(Layer::Result)),
             [.., AnyNodeRef::ExprNamed(it)] => {
                 self.bind(module, &it.target, hold);
                 self.add(module, it, hold);
@@ -271,133 +304,13 @@ impl<'t, 'p> Trail<'t, 'p> {
                 Function::around(module, range).into_iter().for_each(|it| self.add_result(it, result));
             }
             [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(it)] if it.arg.is_none() => {
-                hold.elements().for_each(|hold| self.pass(module, call, range, hold));
+                hold.entries().for_each(|hold| self.pass(module, call, range, hold));
             }
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
             | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => {
                 self.pass(module, call, range, hold)
             }
             _ => {}
-        }
-    }
-
-    fn bind(&mut self, module: &'p Module, target: &'p Expr, hold: Hold) {
-        match target {
-            Expr::Name(name) => self.add_name(module, name, hold),
-            Expr::Attribute(attribute) => {
-                let owner = self.types.of(module, &attribute.value);
-                let class =
-                    if let [only] = owner.values() { only.class().and_then(Class::source) } else { None };
-                self.add_member(class, &attribute.attr, hold);
-            }
-            Expr::Subscript(ast::ExprSubscript { value, .. })
-            | Expr::Starred(ast::ExprStarred { value, .. }) => {
-                self.bind(module, value, hold.contained());
-            }
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                hold.elements().for_each(|hold| elts.iter().for_each(|part| self.bind(module, part, hold)));
-            }
-            _ => {}
-        }
-    }
-
-    fn add_name(&mut self, module: &'p Module, name: impl Ranged, hold: Hold) {
-        let Some(variable) = Variable::at(module, name) else { return };
-        if let Meaning::Variable(original) = self.types.program.meaning(variable)
-            && !hold.is_bare()
-        {
-            self.add_variable(original, hold);
-        }
-        self.add_variable(variable, hold);
-    }
-
-    fn add_variable(&mut self, variable: Variable<'p>, hold: Hold) {
-        if !variable.module.path().is_in_project() || !self.variables.insert((variable, hold)) {
-            return;
-        }
-        let (program, name) = (self.types.program, variable.name());
-        variable
-            .occurrences()
-            .filter(|it| it.role == Role::Read)
-            .for_each(|read| self.add(variable.module, read, hold));
-        match variable.scope_kind() {
-            ScopeKind::Class => {
-                self.add_member(SourceClass::of_scope(variable.module, variable.scope()), name, hold)
-            }
-            ScopeKind::Module
-                if variable.imports().all(|it| it.alias.is_some())
-                    && variable.bindings().next().is_some() =>
-            {
-                let is_it = |meaning| program.follow(meaning) == program.meaning(variable);
-                for module in self.open(&[name], |_| true) {
-                    for (word, mention) in mentions(module, name) {
-                        match mention {
-                            Mention::Name(it)
-                                if is_it(Meaning::Variable(Variable { module, id: it.symbol })) =>
-                            {
-                                self.add_name(module, word, hold)
-                            }
-                            Mention::AliasedImport(import) if is_it(program.imported(module, import)) => {
-                                import.alias.into_iter().for_each(|alias| self.add_name(module, alias, hold));
-                            }
-                            Mention::Attribute(it, _)
-                                if let Some(Meaning::Module(owner)) =
-                                    program.meaning_of(module, &it.value)
-                                    && is_it(program.module_attribute(&owner, name)) =>
-                            {
-                                self.add(module, it, hold)
-                            }
-                            _ => {}
-                        }
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// The reads of the attribute on what may be of `class`, or on anything.
-    fn add_member(&mut self, class: Option<SourceClass<'p>>, name: &'p str, hold: Hold) {
-        if names::is_dunder(name) || !self.members.insert((class, name, hold)) {
-            return;
-        }
-        let goes_on = |word: Glance<'_>| {
-            !hold.is_bare() || !word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder)
-        };
-        for module in self.open(&[name], |word| word.may_follow(&["."]) && goes_on(word)) {
-            for (_, mention) in mentions(module, name) {
-                if let Mention::Attribute(read, _) = mention
-                    && read.ctx.is_load()
-                    && class.is_none_or(|class| self.may_be_of(&self.types.of(module, &read.value), class))
-                {
-                    self.add(module, read, hold);
-                }
-            }
-        }
-    }
-
-    fn may_be_of(&self, receiver: &Type<'p>, class: SourceClass<'p>) -> bool {
-        let is_related = |other| {
-            self.types.hierarchy(other).includes(class) || self.types.hierarchy(class).includes(other)
-        };
-        let mut classes = receiver.values().iter().filter_map(Value::class_or_super);
-        !receiver.is_known() || classes.any(is_related)
-    }
-
-    /// A test gets the result of a fixture by a parameter of the fixture's name.
-    fn add_result(&mut self, function: Function<'p>, result: Hold) {
-        let hold = if function.is_property() { result } else { result.inside(Layer::Function) };
-        self.add_name(function.module, &function.node.name, hold);
-        if pytest::is_fixture(function.node) {
-            for module in self.open(&[function.name()], |_| true) {
-                let named = mentions(module, function.name());
-                let parameters = named.filter(
-                    |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
-                );
-                for (word, _) in parameters {
-                    result.elements().chain([result]).for_each(|hold| self.add_name(module, word, hold));
-                }
-            }
         }
     }
 }

@@ -1,0 +1,152 @@
+//! The variables, attributes and functions that come to hold a value, and where those are read.
+
+use ruff_python_ast::{self as ast, Expr};
+
+use super::{Hold, Layer, Trail};
+use crate::python::glance::Glance;
+use crate::python::modules::{Meaning, Variable};
+use crate::python::references::mention::{Mention, mentions};
+use crate::python::scopes::{Binder, Role, ScopeKind};
+use crate::python::syntax::names;
+use crate::python::types::{Function, SourceClass, Type, Value};
+use crate::python::{Module, pytest};
+use crate::text::Ranged;
+
+impl<'p> Trail<'_, 'p> {
+    pub(super) fn bind(&mut self, module: &'p Module, target: &'p Expr, hold: Hold) {
+        match target {
+            Expr::Name(name) => self.add_name(module, name, hold),
+            Expr::Attribute(attribute) => {
+                let owner = self.types.of(module, &attribute.value);
+                let class =
+                    if let [only] = owner.values() { only.class().and_then(Class::source) } else { None };
+                self.add_member(class, &attribute.attr, hold);
+            }
+            Expr::Subscript(item) => {
+                let is_list = self
+                    .types
+                    .of(module, &item.value)
+                    .values()
+                    .iter()
+                    .any(|it| it.class().is_some_and(|it| it.is(":list")));
+                self.bind(
+                    module,
+                    &item.value,
+                    hold.inside(if is_list { Layer::Element } else { Layer::Entry }),
+                );
+            }
+            Expr::Starred(rest) => self.bind(module, &rest.value, hold.contained()),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. })
+                if elts.iter().any(Expr::is_starred_expr) =>
+            {
+                hold.elements().for_each(|hold| elts.iter().for_each(|part| self.bind(module, part, hold)));
+            }
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                for (position, part) in elts.iter().enumerate() {
+                    hold.at(position).for_each(|hold| self.bind(module, part, hold));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn add_name(&mut self, module: &'p Module, name: impl Ranged, hold: Hold) {
+        let Some(variable) = Variable::at(module, name) else { return };
+        if let Meaning::Variable(original) = self.types.program.meaning(variable)
+            && !hold.is_bare()
+        {
+            self.add_variable(original, hold);
+        }
+        self.add_variable(variable, hold);
+    }
+
+    pub(super) fn add_variable(&mut self, variable: Variable<'p>, hold: Hold) {
+        if !variable.module.path().is_in_project() || !self.variables.insert((variable, hold)) {
+            return;
+        }
+        let (program, name) = (self.types.program, variable.name());
+        variable
+            .occurrences()
+            .filter(|it| it.role == Role::Read)
+            .for_each(|read| self.add(variable.module, read, hold));
+        match variable.scope_kind() {
+            ScopeKind::Class => {
+                self.add_member(SourceClass::of_scope(variable.module, variable.scope()), name, hold)
+            }
+            ScopeKind::Module
+                if variable.imports().all(|it| it.alias.is_some())
+                    && variable.bindings().next().is_some() =>
+            {
+                let is_it = |meaning| program.follow(meaning) == program.meaning(variable);
+                for module in self.open(&[name], |_| true) {
+                    for (word, mention) in mentions(module, name) {
+                        match mention {
+                            Mention::Name(it)
+                                if is_it(Meaning::Variable(Variable { module, id: it.symbol })) =>
+                            {
+                                self.add_name(module, word, hold)
+                            }
+                            Mention::AliasedImport(import) if is_it(program.imported(module, import)) => {
+                                import.alias.into_iter().for_each(|alias| self.add_name(module, alias, hold));
+                            }
+                            Mention::Attribute(it, _)
+                                if let Some(Meaning::Module(owner)) =
+                                    program.meaning_of(module, &it.value)
+                                    && is_it(program.module_attribute(&owner, name)) =>
+                            {
+                                self.add(module, it, hold)
+                            }
+                            _ => {}
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The reads of the attribute on what may be of `class`, or on anything.
+    pub(super) fn add_member(&mut self, class: Option<SourceClass<'p>>, name: &'p str, hold: Hold) {
+        if names::is_dunder(name) || !self.members.insert((class, name, hold)) {
+            return;
+        }
+        let goes_on = |word: Glance<'_>| {
+            !hold.is_bare() || !word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder)
+        };
+        for module in self.open(&[name], |word| word.may_follow(&["."]) && goes_on(word)) {
+            for (_, mention) in mentions(module, name) {
+                if let Mention::Attribute(read, _) = mention
+                    && read.ctx.is_load()
+                    && class.is_none_or(|class| self.may_be_of(&self.types.of(module, &read.value), class))
+                {
+                    self.add(module, read, hold);
+                }
+            }
+        }
+    }
+
+    fn may_be_of(&self, receiver: &Type<'p>, class: SourceClass<'p>) -> bool {
+        let is_related = |other| {
+            self.types.hierarchy(other).includes(class) || self.types.hierarchy(class).includes(other)
+        };
+        let mut classes = receiver.values().iter().filter_map(Value::class_or_super);
+        !receiver.is_known() || classes.any(is_related)
+    }
+
+    /// A test gets the result of a fixture by a parameter of the fixture's name.
+    pub(super) fn add_result(&mut self, function: Function<'p>, result: Hold) {
+        let hold = if function.is_property() { result } else { result.inside(Layer::Result) };
+        self.add_name(function.module, &function.node.name, hold);
+        if pytest::is_fixture(function.node) {
+            for module in self.open(&[function.name()], |_| true) {
+                let named = mentions(module, function.name());
+                let parameters = named.filter(
+                    |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
+                );
+                for (word, _) in parameters {
+                    result.elements().chain([result]).for_each(|hold| self.add_name(module, word, hold));
+                }
+            }
+        }
+    }
+}
