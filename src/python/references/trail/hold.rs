@@ -1,10 +1,13 @@
 //! How an expression has the value that is followed: as it is, or inside containers and functions that give it.
 
+/// A value in so many layers is not followed.
+const LAYERS: usize = 6;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::python::references) struct Hold {
     is_class: bool,
-    /// From the inside out. Once all are taken, the last stands for any number of layers.
-    layers: [Option<Layer>; 3],
+    /// From the inside out.
+    layers: [Option<Layer>; LAYERS],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,11 +23,20 @@ pub(super) enum Layer {
 }
 
 impl Hold {
-    pub(in crate::python::references) const OBJECT: Self = Self { is_class: false, layers: [None; 3] };
-    pub(in crate::python::references) const CLASS: Self = Self { is_class: true, layers: [None; 3] };
+    pub(in crate::python::references) const OBJECT: Self = Self { is_class: false, layers: [None; LAYERS] };
+    pub(in crate::python::references) const CLASS: Self = Self { is_class: true, layers: [None; LAYERS] };
 
     pub(super) fn is_bare(self) -> bool {
         self.layers[0].is_none()
+    }
+
+    pub(super) fn is_too_deep(self) -> bool {
+        self.depth() == LAYERS
+    }
+
+    /// Whether it is `earlier` after some turns of code that wraps what it gets, as `item = [item]` does.
+    pub(super) fn has_grown_from(self, earlier: Self) -> bool {
+        self.depth() >= earlier.depth() + 2 && self.depth() > 2
     }
 
     pub(super) fn inside(mut self, layer: Layer) -> Self {
@@ -67,10 +79,8 @@ impl Hold {
             inner.layers[at] = None;
             inner
         });
-        let may_have_more = inner.filter(|_| self.depth() == self.layers.len()).into_iter();
-        let deeper = may_have_more
-            .flat_map(|it| [Layer::Element, Layer::Entry, Layer::Result].map(|layer| it.inside(layer)));
-        inner.into_iter().chain(deeper).chain((self == Self::CLASS).then_some(Self::OBJECT))
+
+        inner.into_iter().chain((self == Self::CLASS).then_some(Self::OBJECT))
     }
 
     fn depth(self) -> usize {

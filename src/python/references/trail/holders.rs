@@ -8,7 +8,7 @@ use crate::python::modules::{Meaning, Variable};
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::names;
-use crate::python::types::{Function, SourceClass, Type, Value};
+use crate::python::types::{Class, Function, SourceClass, Type, Value};
 use crate::python::{Module, pytest};
 use crate::text::Ranged;
 
@@ -62,6 +62,9 @@ impl<'p> Trail<'_, 'p> {
 
     pub(super) fn add_variable(&mut self, variable: Variable<'p>, hold: Hold) {
         if !variable.module.path().is_in_project() || !self.variables.insert((variable, hold)) {
+            return;
+        }
+        if hold.is_bare() && is_declared_plain(variable) {
             return;
         }
         let (program, name) = (self.types.program, variable.name());
@@ -149,4 +152,17 @@ impl<'p> Trail<'_, 'p> {
             }
         }
     }
+}
+
+/// Whether it is a parameter whose annotation only admits text or numbers.
+fn is_declared_plain(variable: Variable<'_>) -> bool {
+    let (module, first) = (variable.module, variable.bindings().next());
+    let parameter = first
+        .filter(|it| it.role == Role::Bind(Binder::Parameter))
+        .and_then(|it| module.tree().path_to(it.range).pop()?.parameter());
+    parameter.and_then(ast::Parameter::annotation).is_some_and(|annotation| {
+        let mut names = module.scopes.occurrences_in(annotation.range()).iter().peekable();
+        names.peek().is_some()
+            && names.all(|it| matches!(module.text(it), "str" | "bytes" | "int" | "float" | "bool"))
+    })
 }

@@ -6,6 +6,8 @@ mod arguments;
 mod hold;
 mod holders;
 
+use std::collections::VecDeque;
+
 pub(super) use hold::Hold;
 use hold::Layer;
 use rayon::prelude::*;
@@ -27,8 +29,8 @@ const MOST_FILES: Limit = Limit::new(150);
 
 pub(super) struct Trail<'t, 'p> {
     types: &'t Types<'p>,
-    reached: FxHashSet<(&'p Module, TextRange, Hold)>,
-    pending: Vec<(&'p Module, TextRange, Hold)>,
+    reached: FxHashMap<(&'p Module, TextRange), Vec<Hold>>,
+    pending: VecDeque<(&'p Module, TextRange, Hold)>,
     variables: FxHashSet<(Variable<'p>, Hold)>,
     members: FxHashSet<(Option<SourceClass<'p>>, &'p str, Hold)>,
     methods: FxHashMap<&'p str, Vec<Function<'p>>>,
@@ -58,12 +60,12 @@ impl<'t, 'p> Trail<'t, 'p> {
         let own: Vec<_> = classes.iter().map(|it| it.name()).collect();
         let inherited: Vec<_> = relatives.iter().map(|it| it.name()).filter(|it| !own.contains(it)).collect();
         for module in self.open(&own, |_| true) {
-            own.iter().for_each(|name| self.add_mentions_of_class(module, name, classes));
+            own.iter().for_each(|name| self.add_mentions_of_class(module, name, classes, true));
         }
         for module in
             self.open(&inherited, |word| word.with_qualifier().may_follow(&[":", "->", "[", "|", "\"", "'"]))
         {
-            inherited.iter().for_each(|name| self.add_mentions_of_class(module, name, &[]));
+            inherited.iter().for_each(|name| self.add_mentions_of_class(module, name, &relatives, false));
         }
         for class in relatives.iter().filter(|_| !self.is_lost).collect::<Vec<_>>() {
             for node in class.node.body.iter().filter_map(|it| it.as_function_def_stmt()) {
@@ -84,7 +86,9 @@ impl<'t, 'p> Trail<'t, 'p> {
     }
 
     pub(super) fn reaches(&self, module: &'p Module, expression: &Expr, holds: &[Hold]) -> bool {
-        holds.iter().any(|&hold| self.reached.contains(&(module, expression.range(), hold)))
+        self.reached
+            .get(&(module, expression.range()))
+            .is_some_and(|known| holds.iter().any(|it| known.contains(it)))
     }
 
     /// Whether code that runs at `range` has a variable with the value in sight.
@@ -96,21 +100,23 @@ impl<'t, 'p> Trail<'t, 'p> {
     }
 
     pub(super) fn modules(&self) -> impl Iterator<Item = &'p Module> {
-        self.reached.iter().map(|it| it.0).chain(self.variables.iter().map(|it| it.0.module))
+        self.reached.keys().map(|it| it.0).chain(self.variables.iter().map(|it| it.0.module))
     }
 
     fn run(&mut self) {
-        while let Some((module, range, hold)) = self.pending.pop().filter(|_| !self.is_lost) {
+        while let Some((module, range, hold)) = self.pending.pop_front().filter(|_| !self.is_lost) {
             self.step(module, range, hold);
         }
     }
 
     fn add(&mut self, module: &'p Module, expression: impl Ranged, hold: Hold) {
-        if self.reached.insert((module, expression.range(), hold)) {
-            self.pending.push((module, expression.range(), hold));
+        let known = self.reached.entry((module, expression.range())).or_default();
+        if !known.iter().any(|&it| it == hold || hold.has_grown_from(it)) {
+            known.push(hold);
+            self.is_lost |= hold.is_too_deep();
+            self.pending.push_back((module, expression.range(), hold));
         }
     }
-
     /// The modules in which `suits` accepts one of `words`. None if they are too many.
     fn open(&mut self, words: &[&str], suits: impl Fn(Glance<'_>) -> bool + Sync) -> Vec<&'p Module> {
         if self.is_lost || words.is_empty() {
@@ -124,28 +130,48 @@ impl<'t, 'p> Trail<'t, 'p> {
         files.par_iter().filter(|_| is_followed).filter_map(|path| program.module(path).ok()).collect()
     }
 
-    fn add_mentions_of_class(&mut self, module: &'p Module, name: &str, classes: &[SourceClass<'p>]) {
+    /// Without `as_values`, only those in annotations.
+    fn add_mentions_of_class(
+        &mut self,
+        module: &'p Module,
+        name: &str,
+        classes: &[SourceClass<'p>],
+        as_values: bool,
+    ) {
+        let (types, program) = (self.types, self.types.program);
+        let is_ours = |meaning: Meaning<'p>| {
+            types
+                .of_meaning(meaning)
+                .values()
+                .iter()
+                .filter_map(|it| it.class()?.source())
+                .any(|it| classes.contains(&it))
+        };
         for (word, mention) in mentions(module, name) {
-            let head = module.scopes.occurrences_in(TextRange::up_to(word.end())).last();
-            let is_annotation = head.is_some_and(|it| it.setting != Setting::Code);
-            if is_annotation && self.add_annotated(module, word) || classes.is_empty() {
-                continue;
-            }
-            let is_ours = |meaning: Meaning<'p>| {
-                let value = self.types.of_meaning(meaning);
-                value.values().iter().filter_map(|it| it.class()?.source()).any(|it| classes.contains(&it))
-            };
-            match mention {
+            let value = match mention {
                 Mention::Name(it)
                     if it.role.reads() && is_ours(Meaning::Variable(Variable { module, id: it.symbol })) =>
                 {
-                    self.add(module, word, Hold::CLASS);
+                    Some(word)
                 }
-                Mention::Attribute(attribute, _) => self.add(module, attribute, Hold::CLASS),
-                Mention::AliasedImport(import) if is_ours(self.types.program.imported(module, import)) => {
+                Mention::Attribute(it, _) => match program.meaning_of(module, &it.value) {
+                    Some(Meaning::Module(owner)) if !is_ours(program.module_attribute(&owner, name)) => {
+                        continue;
+                    }
+                    _ => Some(it.range),
+                },
+                Mention::AliasedImport(import) if as_values && is_ours(program.imported(module, import)) => {
                     import.alias.into_iter().for_each(|alias| self.add_name(module, alias, Hold::CLASS));
+                    continue;
                 }
-                _ => {}
+                Mention::Quoted(_) => None,
+                _ => continue,
+            };
+            let head = module.scopes.occurrences_in(TextRange::up_to(word.end())).last();
+            let is_annotation =
+                head.is_some_and(|it| it.setting != Setting::Code) && self.add_annotated(module, word);
+            if let Some(value) = value.filter(|_| as_values && !is_annotation) {
+                self.add(module, value, Hold::CLASS);
             }
         }
     }
@@ -174,6 +200,13 @@ impl<'t, 'p> Trail<'t, 'p> {
                 _ => hold.contained(),
             }
         });
+        // In the list of what a function takes, it is no value.
+        if path
+            .windows(3)
+            .any(|it| it[0].is_expr_subscript() && it[1].is_expr_tuple() && it[2].is_expr_list())
+        {
+            return true;
+        }
         let is_quoted_generic =
             path.last().is_some_and(|it| it.is_string_literal() && module.text(it).contains('['));
         let holds = |annotation: &Expr| annotation.range().contains_range(word);
