@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Gap, Gaps};
-use crate::report::Place;
+use super::Gaps;
 use crate::text::{FilePath, Source, TextRange, TextSize};
 use crate::workspace::Snapshot;
 
@@ -20,13 +19,7 @@ pub(crate) trait Script {
 
 /// A file that cannot be read is a gap.
 pub(crate) fn read_all(snapshot: &Snapshot, files: &[FilePath], gaps: &Gaps) -> Vec<Arc<Source>> {
-    let read = |path: &FilePath| {
-        let note = |why: &_| {
-            let place = Place::new(&Arc::new(Source::new(path.clone(), String::new())), TextRange::default());
-            gaps.note(Gap::new(place, format!("this file may name what changes, but {why}")));
-        };
-        snapshot.read(path).inspect_err(note).ok()
-    };
+    let read = |path: &FilePath| snapshot.read(path).inspect_err(|it| gaps.note_failure(path, it)).ok();
     files.iter().filter_map(read).collect()
 }
 

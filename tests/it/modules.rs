@@ -130,3 +130,13 @@ fn chains_of_any_length_are_followed() {
     project.call("rename m80.py total amount --write").ended(0, "");
     assert_eq!(project.read("m0.py"), "amount = 3\n");
 }
+
+#[test]
+fn an_image_moves_with_its_bytes_and_its_style_sheet_follows() {
+    let image = b"\x89PNG\0\xff";
+    let project = Project::new([("package.json", "{}"), ("site.css", "a { background: url(logo.png); }\n")]);
+    project.write("logo.png", image);
+    project.call("move-file logo.png art/logo.png --write").ended(0, "");
+    assert_eq!(project.files()["art/logo.png"], image);
+    assert_eq!(project.read("site.css"), "a { background: url(art/logo.png); }\n");
+}

@@ -10,7 +10,11 @@ use crate::typescript::modules::paths::{self, folder_of};
 /// One of these is in each pattern that tells the old path from the new.
 pub(super) fn words(relocation: &Relocation) -> Vec<&str> {
     let Relocation { from, to, is_folder } = relocation;
-    let mut words: Vec<_> = all_words(from).map(|it| &from.as_str()[it]).collect();
+    // The folders that both paths start with tell nothing, but for the last, if the depth below it changes.
+    let shared = from.split('/').zip(to.split('/')).take_while(|(old, new)| old == new).count();
+    let parts =
+        from.split('/').skip(if from.parent() == to.parent() { shared } else { shared.saturating_sub(1) });
+    let mut words: Vec<_> = parts.flat_map(|part| all_words(part).map(|it| &part[it])).collect();
     let name = from.file_name();
     if name != to.file_name() {
         // `test_*` and `*Controller`.
@@ -31,18 +35,25 @@ pub(super) fn words(relocation: &Relocation) -> Vec<&str> {
 pub(super) fn losing<'f>(
     source: &Source,
     format: Format,
-    relocation: &Relocation,
+    relocation: &'f Relocation,
     files: &'f [FilePath],
 ) -> Vec<(TextRange, &'f FilePath)> {
     let folder = folder_of(&source.path);
     let new_folder = folder_of(&relocation.place_of(&source.path));
+    // A workspace lists its members by a pattern of folders.
+    let moved_folder = relocation.is_folder.then_some(&relocation.from);
     let lost = |range: TextRange| {
         let pattern = source[range].trim_start_matches('!');
         // Its literal parts rule most patterns out before one is compiled.
-        let start = pattern.split(['*', '{', '(', '[', '?']).next().unwrap_or_default();
-        let last_folder = start.rsplit('/').nth(1).filter(|it| it.chars().all(is_word_char));
+        let plain = pattern.split(['{', '(', '[']).next().unwrap_or_default();
+        let literals = || {
+            plain
+                .split('/')
+                .filter(|it| !it.starts_with('$'))
+                .flat_map(|it| it.split(['*', '?', '.', '+', '@', '!']))
+        };
         let files: Vec<_> =
-            files.iter().filter(|it| last_folder.is_none_or(|name| it.contains(name))).collect();
+            files.iter().chain(moved_folder).filter(|file| literals().all(|it| file.contains(it))).collect();
         files.first()?;
         // Nothing says from where it is matched: from any folder, or from that of its file.
         let tail = pattern.split('/').skip_while(|it| matches!(*it, "" | "." | "..") || it.starts_with('$'));
@@ -83,7 +94,13 @@ fn patterns(text: &str) -> Vec<TextRange> {
         let run = run[lead..].trim_end_matches([',', ']']);
         let is_quoted = text[..start].ends_with(['"', '\'', '`']);
         let is_path = run.contains('/') || run.contains('.') && (is_quoted || !run.contains('('));
-        if is_path && run.contains(char::is_alphanumeric) {
+        // `{.*}` is a route's regular expression; the braces of a pattern hold alternatives.
+        let is_route = run
+            .split('{')
+            .skip(1)
+            .filter_map(|it| it.split_once('}'))
+            .any(|(it, _)| it.contains('*') && !it.contains(','));
+        if is_path && !is_route && run.contains(char::is_alphanumeric) {
             found.push(TextRange::at(offset(start + lead), offset(run.len())));
         }
     }

@@ -51,6 +51,14 @@ impl Mention {
         }
     }
 
+    /// For a place whose edit the instruction would not explain.
+    pub(super) fn unedited(self) -> Self {
+        let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = &self.grade else { return self };
+        let advice =
+            self.new.map(|new| format!("; it would have to become `{new}`, by hand")).unwrap_or_default();
+        Self { new: None, grade: Grade::Uncertain(format!("{reason}{advice}")), place: self.place }
+    }
+
     pub(super) fn overlaps(&self, other: &Place) -> bool {
         self.place.source.path == other.source.path && self.place.range.intersect(other.range).is_some()
     }
@@ -68,15 +76,16 @@ impl<'s> Search<'s> {
 
     /// Those in settings, scripts, pages and style sheets.
     pub(super) fn in_tool_files(&self, gaps: &Gaps) -> Vec<Mention> {
-        let is_read_by_tool =
-            |it: &&FilePath| matches!(FileKind::of(it), Some(FileKind::Configuration | FileKind::Template));
+        let is_read_by_tool = |it: &&FilePath| {
+            matches!(self.snapshot.kind_of(it), Some(FileKind::Configuration | FileKind::Template))
+        };
         let mut files = self.candidates(FileKind::Configuration);
         files.extend(self.snapshot.files_mentioning(FileKind::Template, &[self.word()]));
         files.extend(self.files.iter().filter(is_read_by_tool).cloned());
         files.extend(
             self.listed
                 .iter()
-                .filter(|it| Format::of(it) == Format::StyleSheet && self.snapshot.read(it).is_ok())
+                .filter(|it| spelled_paths::is_style_sheet(it) && self.snapshot.read(it).is_ok())
                 .cloned(),
         );
         // A lock file is written by its tool.
@@ -84,7 +93,7 @@ impl<'s> Search<'s> {
         files.sort();
         files.dedup();
         let in_file = |source: &Arc<Source>| {
-            let is_script = Format::of(&source.path) == Format::Tool;
+            let is_script = Format::of(source) == Format::Tool;
             self.in_file(source, |range| {
                 !is_script
                     || !source.is_in_script_comment(range.start())
@@ -96,7 +105,7 @@ impl<'s> Search<'s> {
 
     /// `counts` is asked last, and only about text that would break.
     pub(super) fn in_file(&self, source: &Arc<Source>, counts: impl Fn(TextRange) -> bool) -> Vec<Mention> {
-        let format = Format::of(&source.path);
+        let format = Format::of(source);
         let links = if format.has_links() { spelled_paths::links(source) } else { Vec::new() };
         let mut others = spelled_paths::around(source, self.word());
         if format == Format::Tool && self.relocation.moved(&source.path).is_some() {

@@ -31,7 +31,7 @@ impl Relocation {
             (snapshot.project_path(&step.source_file)?, snapshot.project_path(&step.target_file)?);
         let is_folder = snapshot.is_folder(&from);
         if !is_folder {
-            snapshot.read(&from)?;
+            snapshot.read_opaque(&from)?;
         }
         if from == to || to.below(&from).is_some() && from.is_empty() {
             return Err(Refusal::new(

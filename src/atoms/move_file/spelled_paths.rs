@@ -17,20 +17,22 @@ pub(super) enum Format {
 }
 
 impl Format {
-    pub(super) fn of(path: &FilePath) -> Self {
-        match FileKind::of(path) {
-            _ if matches!(path.extension(), "css" | "scss" | "sass" | "less" | "pcss" | "styl") => {
-                Self::StyleSheet
-            }
+    pub(super) fn of(source: &Source) -> Self {
+        match FileKind::of_source(source) {
+            _ if is_style_sheet(&source.path) => Self::StyleSheet,
             Some(FileKind::Template) => Self::Page,
-            Some(FileKind::Configuration) | None => Self::Tool,
-            Some(_) => Self::Code,
+            Some(FileKind::Python | FileKind::TypeScript | FileKind::Component) => Self::Code,
+            Some(FileKind::Configuration | FileKind::Document) | None => Self::Tool,
         }
     }
 
     pub(super) fn has_links(self) -> bool {
         matches!(self, Self::Page | Self::StyleSheet)
     }
+}
+
+pub(super) fn is_style_sheet(path: &FilePath) -> bool {
+    matches!(path.extension(), "css" | "scss" | "sass" | "less" | "pcss" | "styl")
 }
 
 /// The addresses of `src`, `href`, `url()` and `@import`, without a query or a fragment.

@@ -39,6 +39,13 @@ impl EntryPoint {
         Some(&self.source[*self.names.get(index)?])
     }
 
+    /// The module of the `from module import` that it follows, in Python code that a script holds.
+    pub(crate) fn imported_from(&self) -> Option<&str> {
+        let start = self.names.first()?.start();
+        let before = &self.source[TextRange::new(self.source.line_start(start), start)];
+        Some(before.rsplit_once("from ")?.1.split_once(" import ")?.0.trim())
+    }
+
     /// The place of its first `count` names.
     pub(crate) fn place(&self, count: usize) -> Place {
         let names = self.names.iter().copied().take(count);
@@ -135,6 +142,12 @@ impl Program {
         match () {
             () if is_loaded && is_unique => Certainty::Sure,
             () if is_loaded || entry_point.names.len() > 1 || option.is_some() => Certainty::Possible,
+            () if mentions(line, "import")
+                || line.trim_end().ends_with("from")
+                    && mentions(source.line_text(range.start()), "import") =>
+            {
+                Certainty::Possible
+            }
             () if !source.is_key(range) && takes_module() => Certainty::Possible,
             () => Certainty::Unlikely,
         }

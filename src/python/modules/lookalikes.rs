@@ -50,6 +50,14 @@ impl Program {
                 }
                 Some(member) => {
                     add(vec![import.imported], &from);
+                    // The module may have it by a star from one that is not found.
+                    if is_wanted(member)
+                        && let Meaning::Unknown(dotted) = self.imported(module, import)
+                        && let Some((source, _)) =
+                            Address::parse(&dotted).split_last().filter(|it| it.0 != from)
+                    {
+                        add(vec![import.imported], &source);
+                    }
                     if **member == paths::last_name(home.path())
                         && matches!(
                             self.imported(module, import),

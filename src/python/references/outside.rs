@@ -4,7 +4,7 @@
 use super::{Form, References, Subject};
 use crate::analysis::scripts::Script;
 use crate::python::imports::strings::{self, Embedding};
-use crate::python::modules::{Certainty, Meaning, Variable};
+use crate::python::modules::{Certainty, EntryPoint, Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
@@ -69,6 +69,15 @@ fn add_settings(program: &Program, globals: &[Variable<'_>], found: &mut Referen
     let homes: Vec<_> = paths.flat_map(|path| path.rsplit('/').skip(1).chain([path.stem()])).collect();
     let entry_points = program.entry_points(name);
     for source in program.sources_mentioning(FileKind::Configuration, name) {
+        // Python code in a script may use what it imports anywhere after that.
+        let imports_it = |it: &&EntryPoint| {
+            it.source.path == source.path
+                && it
+                    .imported_from()
+                    .and_then(|it| it.rsplit('.').next())
+                    .is_some_and(|it| homes.contains(&it))
+        };
+        let import = entry_points.iter().find(imports_it).map(|it| it.place(1).range);
         let may_name_it = |hit: &TextRange| {
             let owner = source[TextRange::up_to(hit.start())].trim_end_matches(' ').strip_suffix([':', '.']);
             let is_joined = source[TextRange::up_to(hit.start())].ends_with([':', '.']);
@@ -79,7 +88,8 @@ fn add_settings(program: &Program, globals: &[Variable<'_>], found: &mut Referen
                 .find(|it| it.names.get(it.modules.len()) == Some(hit))
                 .and_then(|it| it.modules.last());
             let meaning = module.map(|it| program.module_attribute(it, name));
-            matches!(meaning, Some(Meaning::Variable(it)) if globals.contains(&it))
+            import.is_some_and(|it| it.start() <= hit.start())
+                || matches!(meaning, Some(Meaning::Variable(it)) if globals.contains(&it))
                 || owner.is_some_and(|owner| homes.iter().any(|home| owner.ends_with(home)))
         };
         let hits = word_ranges(source.text(), name).filter(|hit| !source.is_in_script_comment(hit.start()));

@@ -151,7 +151,7 @@ impl Program {
             }
         }
         // What is built is ignored, and follows by itself.
-        found.retain(|it| self.snapshot.files_below(&folder_of(it)).contains(it));
+        found.retain(|it| it.is_in_project() && !self.snapshot.is_ignored(it));
         found
     }
 

@@ -5,6 +5,7 @@ mod comments;
 mod components;
 mod exposure;
 mod foreign;
+mod lookalikes;
 pub(crate) mod members;
 mod names;
 pub(crate) mod namespaces;

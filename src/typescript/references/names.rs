@@ -6,14 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Access};
-use super::{Form, References, comments};
+use super::{Form, References, comments, lookalikes};
 use crate::analysis::scripts;
 use crate::report::{Place, Refusal};
 use crate::text::TextRange;
 use crate::typescript::modules::{Exporter, Meaning, computed, paths};
-use crate::typescript::scopes::{
-    Export, Exported, Import, Imported, Occurrence, Request, RequestKind, TOP, WHOLE_MODULE,
-};
+use crate::typescript::scopes::{Export, Exported, Imported, Occurrence, Request, WHOLE_MODULE};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::syntax::names::name_ranges;
 use crate::typescript::{Module, Program, Space, Symbol};
@@ -148,7 +146,9 @@ pub(super) fn find<'p>(
     }
     if target.is_public {
         search.add_namespace_uses(&modules)?;
-        modules.iter().for_each(|it| search.add_lookalikes(it));
+        for module in &modules {
+            lookalikes::add(program, module, target.name, &search.exporters, search.found);
+        }
         search.add_outside();
     }
     if is_own_name {
@@ -296,57 +296,6 @@ impl<'p> Search<'_, 'p> {
     fn asks_for_it(&self, module: &'p Module, request: &Request) -> bool {
         let exporter = self.program.requested(module, request);
         exporter.is_some_and(|it| self.target.is_member_of(self.program, Meaning::Module(it), Space::ALL))
-    }
-
-    /// Where `module` takes the name from a module that is not found, or from a library that may be an exporter.
-    fn add_lookalikes(&mut self, module: &'p Module) {
-        let (program, links, name) = (self.program, &module.scopes.links, self.target.name);
-        let homes = self.exporters.iter().filter(|it| it.scope == TOP).map(|it| it.module.path());
-        for (index, request) in links.requests.iter().enumerate() {
-            let (from, specifier) = (module.path(), &*request.specifier);
-            let imports = links.imports.iter().filter(|it| it.request == index);
-            let named = imports.clone().filter_map(|it| match &it.imported {
-                Imported::Name(imported, range) if **imported == *name => *range,
-                _ => None,
-            });
-            let passed_on = links.exports.iter().filter_map(|it| match &it.target {
-                Exported::From(request, imported, range) if *request == index && **imported == *name => {
-                    Some(*range)
-                }
-                _ => None,
-            });
-            let mut sites: Vec<_> = named.chain(passed_on).map(|it| (it, Form::Specifier)).collect();
-            let is_whole = |it: &Import| matches!(&it.imported, Imported::Namespace);
-            let takes_whole = imports.clone().any(is_whole)
-                || matches!(request.kind, RequestKind::Require | RequestKind::Dynamic);
-            if sites.is_empty() && !takes_whole
-                || program.locate(from, specifier).is_some_and(|it| it.path.is_in_project())
-            {
-                continue;
-            }
-            let reason = match homes.clone().find(|it| program.is_lookalike(from, specifier, it)) {
-                Some(home) => format!("`{specifier}` does not lead into the project, and may yet be {home}"),
-                None if homes.clone().next().is_some()
-                    && program.is_mystery(from, specifier)
-                    && program
-                        .requested(module, request)
-                        .is_none_or(|it| !it.module.path().is_in_project()) =>
-                {
-                    format!("`{specifier}` was not found, and may be a module that exports it")
-                }
-                None => continue,
-            };
-            let objects =
-                imports.filter(|it| is_whole(it)).flat_map(|it| module.symbol(it.symbol).occurrences());
-            let members = objects.filter_map(|it| module.scopes.members_after(it).first().copied());
-            sites.extend(members.filter(|it| module.text(*it) == name).map(|it| (it, Form::Member)));
-            for (range, form) in namespaces::named_in(module, request, name) {
-                if sites.iter().all(|it| it.0 != range) {
-                    sites.push((range, form));
-                }
-            }
-            sites.into_iter().for_each(|(range, form)| self.found.doubt(module, range, form, &reason));
-        }
     }
 
     /// What is done with the objects of the modules and namespaces that have it, beyond `a.name`.

@@ -55,13 +55,11 @@ pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
 /// An import that resolves to nothing, or to a library, may yet load a module that moves.
 pub(super) fn check_lookalikes<'p>(
     cx: &mut Context<'p>,
-    layout: &Layout<'_>,
+    layout: &Layout<'p>,
     modules: &[&'p Module],
 ) -> Result<(), Refusal> {
     let (program, name) = (cx.program, layout.old.file_name());
-    let moved: Vec<_> =
-        layout.files.iter().filter(|it| it.is_python() && layout.old != layout.new).cloned().collect();
-    let homes = program.modules(&moved)?;
+    let homes = if layout.old == layout.new { Vec::new() } else { layout.modules()? };
     for &module in modules {
         let names_it = |import: &&Import| {
             (import.module.split('.').any(|it| it == name) || import.member.as_deref() == Some(name))

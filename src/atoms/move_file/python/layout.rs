@@ -7,6 +7,7 @@ use crate::python::modules::ModuleRef;
 use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, FilePath};
+use crate::workspace::FileKind;
 
 pub(super) struct Layout<'p> {
     pub(super) before: &'p Program,
@@ -155,6 +156,11 @@ impl<'p> Layout<'p> {
         self.after.module_name(&file, &FilePath::new("_.py"))
     }
 
+    /// Those of the files that are Python.
+    pub(super) fn modules(&self) -> Result<Vec<&'p Module>, Refusal> {
+        python_modules(self.before, &self.files)
+    }
+
     pub(super) fn is_folder(&self) -> bool {
         self.relocation.is_folder
     }
@@ -228,8 +234,7 @@ fn files_of_folder(program: &Program, folder: &FilePath) -> Result<Vec<FilePath>
         return Err(Refusal::new(Code::NotApplicable, message));
     }
     let mut files = program.snapshot.files_below(folder);
-    let sources: Vec<_> = files.iter().filter(|it| it.is_python()).cloned().collect();
-    for module in program.modules(&sources)? {
+    for module in python_modules(program, &files)? {
         let loaded =
             module.scopes.imports.iter().filter_map(|it| imports::paths::loaded_file(program, module, it));
         files.extend(loaded.map(Module::path).filter(|it| it.below(folder).is_some()).cloned());
@@ -237,4 +242,9 @@ fn files_of_folder(program: &Program, folder: &FilePath) -> Result<Vec<FilePath>
     files.sort();
     files.dedup();
     Ok(files)
+}
+
+fn python_modules<'p>(program: &'p Program, files: &[FilePath]) -> Result<Vec<&'p Module>, Refusal> {
+    let is_python = |path: &&FilePath| program.snapshot.kind_of(path) == Some(FileKind::Python);
+    program.modules(&files.iter().filter(is_python).cloned().collect::<Vec<_>>())
 }

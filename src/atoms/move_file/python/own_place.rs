@@ -19,8 +19,8 @@ struct Climb {
 }
 
 pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
-    for path in layout.files.iter().filter(|it| it.is_python()) {
-        let (module, new_path) = (layout.before.module(path)?, layout.path(path));
+    for module in layout.modules()? {
+        let (path, new_path) = (module.path(), layout.path(module.path()));
         let stays_in_folder = new_path.parent() == path.parent();
         let depth = path.below(&layout.old).map_or(0, |it| it.split('/').count());
         for name in ["__file__", "__package__"] {

@@ -75,14 +75,7 @@ fn grade(
     }
     let snapshot = &layout.before.snapshot;
     let loads_by_name = || !snapshot.files_mentioning(FileKind::Python, &LOADERS).is_empty();
-    let names_itself = || {
-        layout
-            .files
-            .iter()
-            .filter(|it| it.is_python())
-            .filter_map(|it| layout.before.module(it).ok())
-            .any(has_own_logger)
-    };
+    let names_itself = || layout.modules().is_ok_and(|it| it.into_iter().any(has_own_logger));
     let has_member = match links.get(index + 1).and(links.last()).map(|it| &it.meaning) {
         Some(Meaning::Variable(_)) => true,
         Some(Meaning::Module(inner)) if file_of(inner).is_some() => true,

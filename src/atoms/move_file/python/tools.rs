@@ -20,15 +20,11 @@ pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Re
 
     let search = Search::new(&program.snapshot, &layout.relocation, &layout.files);
     let mut by_path = search.in_tool_files(&program.gaps);
-    // The instruction explains an edit only where the file spells the name of what moves.
-    for mention in
-        by_path.iter_mut().filter(|it| !crate::text::mentions(it.place.source.text(), layout.old.file_name()))
-    {
-        (mention.new, mention.grade) =
-            (None, Grade::Uncertain("this path starts from a folder that moves".to_owned()));
-    }
     by_path.retain(|it| !mentions.iter().any(|named| named.overlaps(&it.place)));
-    mentions.extend(by_path);
+    // The instruction explains an edit only where the file spells the name of what moves.
+    let is_explained =
+        |it: &Mention| word_ranges(it.place.source.text(), layout.old.file_name()).next().is_some();
+    mentions.extend(by_path.into_iter().map(|it| if is_explained(&it) { it } else { it.unedited() }));
     for path in search.candidates(FileKind::Python) {
         let Ok(source) = program.snapshot.read(&path) else { continue };
         mentions.extend(
@@ -87,6 +83,7 @@ fn by_name(layout: &Layout<'_>, entry_point: &EntryPoint) -> Option<Mention> {
 
 /// A name that does not lead to the module from here, and may from where the tool runs.
 fn lookalike(layout: &Layout<'_>, entry_point: &EntryPoint) -> Option<Mention> {
+    let program = layout.before;
     let index =
         (0..entry_point.names.len()).find(|&it| entry_point.name(it) == Some(layout.old.file_name()))?;
     let place = entry_point.place(index + 1);
@@ -98,7 +95,7 @@ fn lookalike(layout: &Layout<'_>, entry_point: &EntryPoint) -> Option<Mention> {
         let file =
             if layout.is_folder() { layout.old.join("__init__.py") } else { layout.relocation.from.clone() };
         matches!(
-            layout.before.module_attribute(&ModuleRef::File(file), name),
+            program.module_attribute(&ModuleRef::File(file), name),
             Meaning::Variable(_) | Meaning::Module(ModuleRef::File(_))
         )
     });
@@ -109,7 +106,16 @@ fn lookalike(layout: &Layout<'_>, entry_point: &EntryPoint) -> Option<Mention> {
         has_member || ends_alike && index > 0
     };
     let grade = Grade::Uncertain(format!("from where the tool runs, this may be {}", layout.relocation.from));
-    (is_in_reach && is_alike).then(|| Mention { new: renamed(layout, old), place: place.clone(), grade })
+    let is_imported = entry_point.imported_from().is_some_and(|package| {
+        program
+            .submodule(&program.find_module(&entry_point.source.path, 0, package), old)
+            .is_some_and(|it| layout.is_subject(&it))
+    });
+    (is_in_reach && is_alike || is_imported).then(|| Mention {
+        new: renamed(layout, old),
+        place: place.clone(),
+        grade,
+    })
 }
 
 /// `dotted` with the new last name, if only that changes.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Layout;
+use crate::analysis::scripts;
 use crate::atoms::typescript::Context;
 use crate::report::{Grade, Refusal};
 use crate::text::{FilePath, TextRange, all_words};
@@ -18,17 +19,17 @@ use crate::typescript::{Module, Program, Space, Symbol};
 pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>, after: &Program) -> Result<(), Refusal> {
     check_own_location(cx, layout)?;
     check_computed_specifiers(cx, layout)?;
-    check_lost_specifiers(cx, layout)?;
+    check_lost_specifiers(cx, layout);
     check_variants(cx, layout, after)?;
     warn_of_entry_points(cx, layout);
     Ok(())
 }
 
 fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
-    for path in
-        layout.files.iter().filter(|it| it.is_typescript() && folder_of(it) != folder_of(&layout.moved(it)))
+    let changes_folder = |it: &&FilePath| it.is_typescript() && folder_of(it) != folder_of(&layout.moved(it));
+    for module in
+        layout.before.modules(&layout.files.iter().filter(changes_folder).cloned().collect::<Vec<_>>())?
     {
-        let module = layout.before.module(path)?;
         // What lies beside a file of a folder moves with it.
         let looks_outside = || !layout.relocations[0].is_folder || climbs(module);
         for range in module.own_location_reads().into_iter().filter(|_| looks_outside()) {
@@ -102,29 +103,30 @@ fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Resul
 
 /// Specifiers that do not lead into the project, and end like the path of a file that moves. One that leads to a
 /// library has to take a name which that file exports.
-fn check_lost_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
+fn check_lost_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) {
     let program = layout.before;
     let words = program.specifier_words(&layout.files).0;
     let names: FxHashSet<_> = words.iter().map(String::as_str).collect();
-    for path in program.files_mentioning(&names.iter().copied().collect::<Vec<_>>()) {
-        let source = program.snapshot.read(&path)?;
+    let files = program.files_mentioning(&names.iter().copied().collect::<Vec<_>>());
+    for source in scripts::read_all(&program.snapshot, &files, &program.gaps) {
+        let path = &source.path;
         for range in quoted_specifiers(source.text()) {
             let specifier = &source[range];
             let is_near = all_words(specifier).any(|it| names.contains(&specifier[it]))
-                && program.locate(&path, specifier).is_none_or(|it| !it.path.is_in_project());
+                && program.locate(path, specifier).is_none_or(|it| !it.path.is_in_project());
             let mut files = layout
                 .files
                 .iter()
-                .filter(|it| is_near && program.is_lookalike(&path, specifier, it))
+                .filter(|it| is_near && program.is_lookalike(path, specifier, it))
                 .peekable();
             if files.peek().is_none() {
                 continue;
             }
-            let module = program.module(&path)?;
+            let Ok(module) = program.module(path) else { continue };
             let Some(index) = module.scopes.links.requests.iter().position(|it| it.range == range) else {
                 continue;
             };
-            let is_lost = program.is_mystery(&path, specifier)
+            let is_lost = program.is_mystery(path, specifier)
                 || paths::is_relative(specifier) && !layout.relocations[0].is_folder;
             if let Some(file) = files.find(|it| {
                 is_lost || !paths::is_relative(specifier) && takes_export_of(program, module, index, it)
@@ -134,7 +136,6 @@ fn check_lost_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<()
             }
         }
     }
-    Ok(())
 }
 
 /// Whether `module` takes a name by its request at `index` that `file` declares and exports.

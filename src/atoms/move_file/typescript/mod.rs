@@ -7,7 +7,7 @@ mod tools;
 use std::sync::Arc;
 
 use super::{Relocation, links};
-use crate::analysis::Analysed;
+use crate::analysis::{Analysed, scripts};
 use crate::atoms::typescript::Context;
 use crate::plan::MoveFile;
 use crate::report::{Code, Grade, Place, Refusal};
@@ -34,7 +34,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
         cx.draft.change.move_file(&snapshot.read_opaque(file)?, layout.moved(file));
     }
     // A folder that holds Python too has been through that language's atom, which sees to all other files.
-    let is_first = !layout.files.iter().any(|it| it.is_python());
+    let is_first = !layout.files.iter().any(|it| snapshot.kind_of(it) == Some(FileKind::Python));
     if is_first {
         links::check(cx, snapshot, &layout.relocations[0], &layout.files)?;
     }
@@ -67,7 +67,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
             )?;
         }
     }
-    for place in unparsed_specifiers(&layout)? {
+    for place in unparsed_specifiers(&layout) {
         follow(cx, &layout, &after, place, false)?;
     }
     hazards::check(cx, &layout, &after)
@@ -128,24 +128,25 @@ fn follow(
 }
 
 /// What looks like a specifier in components, and in code that does not parse.
-fn unparsed_specifiers(layout: &Layout<'_>) -> Result<Vec<Place>, Refusal> {
+fn unparsed_specifiers(layout: &Layout<'_>) -> Vec<Place> {
     let (program, snapshot) = (layout.before, &layout.before.snapshot);
     let words = program.specifier_words(&layout.files).0;
     let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let is_importing = |it: &&FilePath| it.is_typescript() || FileKind::of(it) == Some(FileKind::Component);
+    let is_importing =
+        |it: &&FilePath| it.is_typescript() || snapshot.kind_of(it) == Some(FileKind::Component);
     let mut files = snapshot.files_mentioning(FileKind::Component, &words);
     files.extend(layout.files.iter().filter(is_importing).cloned());
     files.extend(program.requesting_files(&layout.files, |_, _| true));
     files.sort();
     files.dedup();
     let mut found = Vec::new();
-    for path in &files {
-        let (source, module) =
-            (snapshot.read(path)?, path.is_typescript().then(|| program.module(path)).transpose()?);
+    for source in scripts::read_all(snapshot, &files, &program.gaps) {
+        let module = source.path.is_typescript().then(|| program.module(&source.path));
+        let Ok(module) = module.transpose() else { continue };
         let is_unparsed = |range: &TextRange| module.is_none_or(|it| it.scopes.damage_at(*range).is_some());
         found.extend(quoted_specifiers(source.text()).filter(is_unparsed).map(|it| Place::new(&source, it)));
     }
-    Ok(found)
+    found
 }
 
 impl<'p> Layout<'p> {

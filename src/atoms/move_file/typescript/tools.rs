@@ -3,7 +3,7 @@
 use oxc_ast::AstKind;
 
 use super::{Layout, settings};
-use crate::atoms::move_file::mentions::Search;
+use crate::atoms::move_file::mentions::{Mention, Search};
 use crate::atoms::typescript::Context;
 use crate::report::{Place, Refusal};
 use crate::text::TextRange;
@@ -43,7 +43,8 @@ pub(super) fn follow(
     for path in search.candidates(FileKind::TypeScript) {
         let Ok(source) = snapshot.read(&path) else { continue };
         let module = || program.module_for(&path, |_| false);
-        mentions.extend(search.in_file(&source, |range| module().is_ok_and(|it| is_in_value(it, range))));
+        let in_strings = search.in_file(&source, |range| module().is_ok_and(|it| is_in_value(it, range)));
+        mentions.extend(in_strings.into_iter().map(Mention::unedited));
     }
     snapshot.check_cancelled()?;
     mentions.into_iter().for_each(|it| it.follow(cx));
