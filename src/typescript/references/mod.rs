@@ -9,6 +9,7 @@ mod lookalikes;
 pub(crate) mod members;
 mod names;
 pub(crate) mod namespaces;
+mod narrowing;
 mod subject;
 mod variants;
 
