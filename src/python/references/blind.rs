@@ -7,6 +7,7 @@ use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_be_computed, may
 use super::strings::Owner;
 use super::trail::{Hold, Trail, relatives};
 use super::{Form, Reference, References, module_values};
+use crate::analysis::Limit;
 use crate::python::Module;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
@@ -15,6 +16,7 @@ use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value
 use crate::report::Place;
 use crate::text::{Ranged, TextRange};
 
+const MOST_FILES_BEYOND: Limit = Limit::new(40);
 const ANY_HOLD: [Hold; 2] = [Hold::OBJECT, Hold::CLASS];
 
 /// What a caller of a search wants to know.
@@ -57,9 +59,11 @@ impl<'p> OnClasses<'p> {
         let is_ours = |value: &Value<'p>| {
             value.class_or_super().and_then(|it| it.source()).is_some_and(|it| relatives.contains(&it))
         };
-        let mut found =
-            Self { lookups: Vec::new(), forwarders: Vec::new(), is_partial: is_partial(types, trail) };
-        for lookup in lookups_in(trail.modules().chain(relatives.iter().map(|it| it.module))) {
+        let beyond = modules_beyond(types, trail);
+        let mut found = Self { lookups: Vec::new(), forwarders: Vec::new(), is_partial: beyond.is_none() };
+        for lookup in lookups_in(
+            trail.modules().chain(relatives.iter().map(|it| it.module)).chain(beyond.into_iter().flatten()),
+        ) {
             let owner = lookup.owner_type(types);
             let mut ours = owner.values().iter().filter(|it| is_ours(it)).peekable();
             if ours.peek().is_none() && !is_reached(trail, &lookup, &owner) {
@@ -225,7 +229,7 @@ fn on_modules<'p>(
             matches!(it.owner, Owner::ThisModule) || it.access == Access::Run && runs_in_place(it)
         }),
     );
-    (found, is_partial(types, &trail))
+    (found, trail.is_lost && modules_beyond(types, &trail).is_none_or(|it| !it.is_empty()))
 }
 
 fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> {
@@ -235,14 +239,19 @@ fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> 
     modules.into_iter().flat_map(reflection::lookups).collect()
 }
 
-fn is_partial(types: &Types<'_>, trail: &Trail<'_, '_>) -> bool {
-    trail.is_lost && !types.program.files_where(&LOOKUP_WORDS, may_be_computed).is_empty()
+/// The modules with lookups that a lost value may get to. `None` if they are too many to look at.
+fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'p Module>> {
+    let files =
+        if trail.is_lost { types.program.files_where(&LOOKUP_WORDS, may_be_computed) } else { Vec::new() };
+    (files.len() <= MOST_FILES_BEYOND.get())
+        .then(|| files.iter().filter_map(|path| types.program.module(path).ok()).collect())
 }
 
 /// Whether the value gets to the lookup, whose owner is not known to be something else.
 fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>) -> bool {
     let module = lookup.module;
     match lookup.owner {
+        Owner::Expression(_) | Owner::Anything if trail.is_lost => !owner.is_known(),
         Owner::Expression(it) => !owner.is_known() && trail.reaches(module, it, &ANY_HOLD),
         Owner::ThisModule => false,
         Owner::Anything if lookup.access == Access::Run && runs_in_place(lookup) => {
