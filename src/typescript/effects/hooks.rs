@@ -114,7 +114,8 @@ impl<'p> Effects<'_, 'p> {
             };
             let suits = |before: &str, _: &str, after: &str| {
                 let is_base = sources::may_follow(before, "extends") || before.ends_with('(');
-                is_base && !after.starts_with('.') || after.trim_start().starts_with(".prototype")
+                is_base && !after.starts_with('.') && before.contains("class")
+                    || after.trim_start().starts_with(".prototype")
             };
             let modules = sources::mentioning(self.program, &CONTAINERS, suits);
             let mut found: Vec<_> = modules.flat_map(sources::all_nodes).filter(extends_one).collect();

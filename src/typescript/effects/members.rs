@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind};
+use oxc_syntax::identifier::is_identifier_part;
 use rustc_hash::FxHashMap;
 
 use super::{callees, sources};
@@ -50,7 +51,12 @@ impl<'t, 'p> Members<'t, 'p> {
 
     /// The getters or the setters of any name.
     pub(super) fn accessors(&self, role: Role) -> Definitions<'p> {
-        self.find(None, role, role.keyword(), |_, after| !after.starts_with(['(', '<', '.', ',', ':']))
+        self.find(None, role, role.keyword(), |_, after| {
+            let rest = after.trim_start();
+            let after_name = rest.trim_start_matches(is_identifier_part);
+            rest.starts_with(['[', '"', '\'', '#', '/'])
+                || after_name.len() < rest.len() && after_name.trim_start().starts_with(['(', '/'])
+        })
     }
 
     fn find(

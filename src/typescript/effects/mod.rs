@@ -20,6 +20,7 @@ mod hooks;
 mod library;
 mod lists;
 mod members;
+mod operators;
 mod order;
 mod reach;
 mod sources;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{callees, sources, typed};
 use crate::analysis::Limit;
-use crate::text::FilePath;
+use crate::text::{FilePath, mentions};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Name, Type, Types};
 use crate::typescript::{Symbol, stdlib};
@@ -64,11 +64,7 @@ impl<'t, 'p> Stores<'t, 'p> {
                 || sources::all_nodes(module).any(|it| self.stores(it, name, aim))
         };
         let search = || match aim {
-            Aim::Typed => {
-                let is_used = |after: &str| after.starts_with(['(', '.']);
-                let suits = |before: &str, _: &str, after: &str| !(before.ends_with('.') && is_used(after));
-                sources::mentioning(program, &[word], suits).any(stores)
-            }
+            Aim::Typed => sources::holding(program, &[word], |text| may_store(text, word)).any(stores),
             Aim::Blind => {
                 let mut files = program.snapshot.files_below(&FilePath::default());
                 files.retain(|it| it.is_typescript());
@@ -136,6 +132,21 @@ impl<'t, 'p> Stores<'t, 'p> {
             })
         })
     }
+}
+
+/// Whether a file may store into the member `word` by its name, or by a computed key that the compiler has accepted.
+fn may_store(text: &str, word: &str) -> bool {
+    let is_target = |before: &str, after: &str| {
+        let is_member = before.ends_with(['"', '\'', '`']) || sources::may_follow(before, ".");
+        is_member && !after.starts_with(['(', '.'])
+    };
+    let is_indexed = |_: &str, after: &str| {
+        let rest = after.trim_start_matches(|it: char| it.is_whitespace() || ")!".contains(it));
+        rest.starts_with(['[', '/']) || rest.starts_with("as")
+    };
+    sources::has_word(text, word, is_target)
+        || sources::has_word(text, "this", is_indexed)
+        || ["assign", "defineProperty", "defineProperties", "Reflect"].iter().any(|it| mentions(text, it))
 }
 
 fn is_under_construction(object: Node<'_>) -> bool {

@@ -73,6 +73,7 @@ pub(crate) fn signature<'p>(types: &Types<'p>, call: Node<'p>) -> Option<Callabl
 pub(super) fn held<'p>(types: &Types<'p>, value: Node<'p>) -> Type {
     match value.kind() {
         AstKind::ObjectPattern(_) | AstKind::ArrayPattern(_) => types.declared(value),
+        AstKind::SpreadElement(_) => types.argument_type(value),
         _ if !value.is_expression() => Type::UNRESOLVED,
         _ => {
             let own = types.of_node(value.unwrapped());

@@ -40,8 +40,10 @@ impl<'p> Mover<'_, 'p> {
             let is_lost = |it: &Node<'p>| {
                 it.range().contains_range(part) || part.contains_range(it.range()) && !stays_in_branch(branch)
             };
-            let is_renamed = tested.range().contains_range(part);
-            if !uses.is_empty() && (is_renamed || uses.iter().all(is_lost)) && self.always_exists(tested) {
+            let is_moved = |it: &Node<'p>| part.contains_range(it.range());
+            let is_parted =
+                tested.range().contains_range(part) || is_moved(&tested) && !uses.iter().any(is_moved);
+            if !uses.is_empty() && (is_parted || uses.iter().all(is_lost)) && self.always_exists(tested) {
                 let problem = "always exists by its type, so the compiler rejects its test unless the branch uses it; select both";
                 return Err(refusal(Code::NotApplicable, tested, problem));
             }
