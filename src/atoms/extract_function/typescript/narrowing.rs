@@ -24,7 +24,12 @@ impl<'p> Extraction<'_, '_, 'p> {
                 self.home == Home::Nested && narrowing::survives_closure(reference, selected.range());
             let mut lost = narrowing::facts(mover.types, reference);
             lost.retain(|fact| {
-                let inside = fact.nodes().filter(|it| self.moves(*it)).count();
+                // What comes later reaches the reference only by way of a loop.
+                let is_repeated = |it: Node<'p>| it.is_loop() && selected.holds(it) && it.holds(fact.test);
+                let comes_round = fact.test.end() > reference.start()
+                    && fact.kind == FactKind::Assigned
+                    && !reference.ancestors().any(is_repeated);
+                let inside = fact.nodes().filter(|it| self.moves(*it) && !comes_round).count();
                 inside < fact.nodes().count() && !(is_seen || is_passed && inside == 0)
             });
             let assertion = mover.restoration(reference, lost, selected.first())?;

@@ -34,7 +34,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let defaults = |from: usize| parameters.iter().skip(from.max(values.len())).filter_map(|it| it.value);
         let later = |from: usize| values.iter().skip(from).copied().chain(defaults(from)).collect::<Vec<_>>();
         if let Some(receiver) = self.site.receiver.filter(|_| !self.site.is_on_this()) {
-            let (uses, ty) = (self.callee.uses_of_call().collect(), types.of_node(receiver));
+            let (uses, ty) = (self.callee.uses_of_call().collect(), self.mover.type_of_receiver(receiver));
             self.pass(Argument {
                 value: Some(receiver),
                 phrase: patch.phrase(receiver),
@@ -192,6 +192,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 self.is_tidy && !is_simple && (uses.len() > 1 || uses.iter().any(|it| it.lead.repeats()));
             if is_default
                 || is_wordy
+                || mover.is_fed_by_loop(value)
                 || argument.uses.iter().any(is_displaced)
                 || mover.sink(value, &uses).is_err()
             {
@@ -251,7 +252,8 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
         let is_loose = [argument.ty, mover.types.of_node(value)]
             .iter()
-            .any(|it| mover.types.is_opaque(mover.types.resolve(*it)));
+            .any(|it| mover.types.is_opaque(mover.types.resolve(*it)))
+            || mover.has_any(argument.ty);
         let is_kept = place.grouped().parent().binder().is_some_and(|it| it.written_type().is_none())
             || place.grouped().parent().kind().as_ts_as_expression().is_some()
                 && !mover.is_indifferent(place);
@@ -366,6 +368,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let is_exact = argument.value.is_some_and(|it| {
             let is_widened = mover.has_type(it, argument.ty) && (is_assigned || !it.is_literal());
             mover.loss(it, false) == Dependence::None
+                && !mover.is_fed_by_loop(it)
                 && (is_widened || mover.is_same(mover.types.of_node(it), argument.ty))
         });
         let mut annotation = None;

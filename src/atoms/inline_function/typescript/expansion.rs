@@ -143,7 +143,10 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             Dependence::None if is_same || mover.is_indifferent(slot) => true,
             Dependence::None => {
                 let is_opaque = [ty, own].iter().any(|it| types.is_opaque(types.resolve(*it)));
-                !is_opaque && mover.has_fixed_context(slot) && !mover.may_have_excess_members(value, slot)
+                !is_opaque
+                    && !mover.has_any(ty)
+                    && mover.has_fixed_context(slot)
+                    && !mover.may_have_excess_members(value, slot)
             }
             _ => false,
         };
@@ -186,11 +189,24 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             call.arguments().into_iter().find(|it| it.kind().as_spread_element().is_some())
         {
             refuse(spread, "hides which argument goes where")
-        } else if self.has_doubtful_type_arguments() {
+        } else if self.has_doubtful_type_arguments() || self.relies_on_a_bound() {
             Err(unspellable(call))
         } else {
             Ok(())
         }
+    }
+
+    /// Whether the body indexes a value by any text, as the bound of a type parameter allows and an argument may not.
+    fn relies_on_a_bound(&self) -> bool {
+        let types = self.mover.types;
+        let is_open = |object: Node<'p>| {
+            let ty = types.non_nullish(types.of_node(object));
+            types.is_generic(types.resolve(ty))
+                && types.index_signature(types.upper_bound(ty), Type::STRING).is_some()
+        };
+        self.is_typed()
+            && self.callee.function.node.type_parameters().next().is_some()
+            && self.callee.body.descendants().filter_map(Node::access).any(|it| is_open(it.object))
     }
 
     /// Whether one was inferred as `unknown`, or from several type parameters: there inference is least sure.
@@ -341,7 +357,7 @@ pub(super) fn adopt<'p>(
                     .ok_or_else(|| unspellable(node))?
             }
             (_, Some(receiver)) if node.kind().as_ts_this_type().is_some() && !site.is_on_this() => {
-                types.of_node(receiver)
+                mover.type_of_receiver(receiver)
             }
             _ => continue,
         };

@@ -66,7 +66,7 @@ pub(super) fn write<'p>(
         let ty = is_typed
             .then(|| {
                 mover
-                    .spell(mover.types.of_node(receiver), call)
+                    .spell(mover.type_of_receiver(receiver), call)
                     .ok_or_else(|| expansion::unspellable(receiver))
             })
             .transpose()?;

@@ -219,6 +219,31 @@ impl<'p> Mover<'_, 'p> {
         !is_method && self.check_way(value, &footprint, &super::Use { node: later, lead }).is_ok()
     }
 
+    /// Whether `value` reads a variable that a loop narrows by one of its own, whose type may depend on `value`.
+    pub(in crate::atoms) fn is_fed_by_loop(&self, value: Node<'p>) -> bool {
+        let around = value.ancestors().take_while(|it| !it.is_frame());
+        let Some(repeated) = around.filter(|it| it.is_loop()).last().filter(|it| self.is_checked(it.module))
+        else {
+            return false;
+        };
+        let is_inferred = |it: Node<'p>| {
+            let binder = it.symbol().and_then(|it| it.binder());
+            binder.is_some_and(|it| {
+                it.written_type().is_none() && repeated.holds(it.node) && it.node.end() >= value.end()
+            })
+        };
+        let feeds = |assignment: Node<'p>, reference: Node<'p>| {
+            assignment.kind().as_assignment_expression().is_some_and(|it| {
+                Path::of(assignment.to(it.left.node_id())) == Path::of(reference)
+                    && assignment.of(&it.right).own_code().any(is_inferred)
+            })
+        };
+        narrowing::references(value).any(|reference| {
+            repeated.own_code().any(|it| feeds(it, reference))
+                && !matches!(self.breadth(reference), Breadth::Single | Breadth::Any)
+        })
+    }
+
     /// In a loop, the compiler cannot infer a constant from a variable that is then narrowed by that constant.
     fn feeds_itself(&self, value: Node<'p>) -> bool {
         let mut around = value.ancestors().take_while(|it| !it.is_frame());

@@ -14,7 +14,8 @@ impl<'p> Mover<'_, 'p> {
     pub(in crate::atoms) fn trips_the_compiler(&self, value: Node<'p>, slot: Node<'p>) -> bool {
         let is_needless_test =
             || guarded_by(slot).is_some() && self.always_exists(value) && !self.always_exists(slot);
-        self.is_checked(slot.module) && (cannot_vary(value, slot) || is_needless_test())
+        self.is_checked(slot.module)
+            && (cannot_vary(value, slot) || is_needless_test() || self.cuts_off_narrowing(value, slot))
     }
 
     /// The compiler accepts a test of a function that always exists only if the branch goes on to use it, under the
@@ -71,10 +72,12 @@ impl<'p> Mover<'_, 'p> {
             AstKind::SwitchStatement(it) => {
                 it.cases.iter().filter_map(|it| Some(parent.of(it.test.as_ref()?))).collect()
             }
-            _ => reference.wrapped().accessed().map(|_| reference).into_iter().collect(),
+            _ if reference.grouped().accessed().is_some() || reference.called().is_some() => vec![reference],
+            _ => Vec::new(),
         };
-        let excludes =
-            |other: &Node<'p>| !other.bare().is_nullish() && !self.may_overlap(there, types.of_node(*other));
+        let excludes = |other: &Node<'p>| {
+            !other.bare().is_nullish() && !self.may_overlap(there, types.non_nullish(types.of_node(*other)))
+        };
         let is_assigned = || {
             narrowing::facts(types, reference)
                 .iter()
@@ -86,6 +89,25 @@ impl<'p> Mover<'_, 'p> {
                 .related(place.place(), "it would stand here"));
         }
         Ok(())
+    }
+
+    /// Nothing is narrowed in the code that a `true` or a `false` makes unreachable.
+    fn cuts_off_narrowing(&self, value: Node<'p>, slot: Node<'p>) -> bool {
+        let is_link = |it: &Node<'p>| {
+            matches!(
+                it.kind(),
+                AstKind::LogicalExpression(_)
+                    | AstKind::ParenthesizedExpression(_)
+                    | AstKind::UnaryExpression(_)
+            )
+        };
+        let test = slot.ancestors().take_while(is_link).last().unwrap_or(slot);
+        let decided = guarded_by(test).unwrap_or(test);
+        let is_narrowed = |it: Node<'p>| {
+            it.start() >= slot.end() && !self.effective(it, narrowing::facts(self.types, it)).is_empty()
+        };
+        matches!(value.bare().kind(), AstKind::BooleanLiteral(_))
+            && narrowing::references(decided).any(is_narrowed)
     }
 
     fn may_overlap(&self, one: Type, other: Type) -> bool {

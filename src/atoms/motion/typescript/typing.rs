@@ -74,6 +74,15 @@ impl<'p> Mover<'_, 'p> {
         self.spell(self.types.widen(self.types.of_node(value)), at)
     }
 
+    /// The code compiles, so a receiver is none of the alternatives that lack its member.
+    pub(in crate::atoms) fn type_of_receiver(&self, receiver: Node<'p>) -> Type {
+        let (types, ty) = (self.types, self.types.of_node(receiver));
+        match receiver.grouped().accessed().and_then(|it| it.name).filter(|_| self.is_misjudged(receiver)) {
+            Some(name) => types.filter(ty, &|it| !matches!(types.property(it, name), Lookup::Absent)),
+            None => ty,
+        }
+    }
+
     /// `string`, `number`, `bigint` or `boolean`, if the value is one.
     pub(in crate::atoms) fn spell_primitive(&self, value: Node<'p>) -> Option<Snippet> {
         let ty = self.types.widen(self.types.of_node(value));
@@ -277,6 +286,16 @@ impl<'p> Mover<'_, 'p> {
                 Narrowed::Unknown
             }
             () => Narrowed::Other,
+        }
+    }
+
+    /// A value that fits such a type need not fit all that the type does.
+    pub(in crate::atoms) fn has_any(&self, ty: Type) -> bool {
+        match self.types.shape(ty) {
+            Shape::Union(_) | Shape::Intersection(_) | Shape::Instance(..) | Shape::Alias(..) => {
+                self.types.constituents(ty).into_iter().any(|it| self.has_any(it))
+            }
+            shape => matches!(shape, Shape::Any(_)),
         }
     }
 
