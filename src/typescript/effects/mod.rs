@@ -30,6 +30,7 @@ mod traps;
 pub(crate) mod typed;
 
 pub(crate) use order::{Earlier, Guard, GuardKind, LeadUp, may_short_circuit};
+pub(crate) use reach::texts_naming;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;

@@ -5,8 +5,8 @@ use oxc_ast::AstKind;
 use super::{Effects, State, sources, typed};
 use crate::analysis::evaluation::Reach;
 use crate::text::mentions;
-use crate::typescript::Symbol;
 use crate::typescript::syntax::Node;
+use crate::typescript::{Program, Symbol};
 
 impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
     fn may_read(&self, state: &State<'p>) -> bool {
@@ -44,23 +44,30 @@ impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
 impl<'p> Effects<'_, 'p> {
     /// Whether a text that is run as code may assign the variable, or another script may.
     pub(crate) fn may_be_assigned_unseen(&self, variable: Symbol<'p>) -> bool {
-        let names_it = |module| {
-            let is_used =
-                |it: Node<'p>| typed::is_global(it) && it.is_target() && it.text() == variable.name();
-            let is_quoted = |it: Node<'p>| {
-                matches!(it.kind(), AstKind::StringLiteral(_) | AstKind::TemplateElement(_))
-                    && mentions(it.text(), variable.name())
-            };
-            sources::all_nodes(module).any(is_used)
-                || sources::all_nodes(module).any(is_quoted) && sources::all_nodes(module).any(runs_text)
-        };
+        let is_target = |it: Node<'p>| typed::is_global(it) && it.is_target() && it.text() == variable.name();
         let is_global = || {
+            let modules = || sources::mentioning(self.program, &[variable.name()], |_, _, _| true);
             self.program.is_global(variable)
-                && sources::mentioning(self.program, &[variable.name()], |_, _, _| true).any(names_it)
+                && (modules().flat_map(sources::all_nodes).any(is_target)
+                    || !texts_naming(self.program, variable).is_empty())
         };
         let flags = variable.flags();
         flags.is_variable() && !flags.is_const_variable() && (is_evaluated(variable) || is_global())
     }
+}
+
+/// The strings that spell a global, in files that run texts as code.
+pub(crate) fn texts_naming<'p>(program: &'p Program, global: Symbol<'p>) -> Vec<Node<'p>> {
+    let is_quoted = |it: &Node<'p>| {
+        matches!(it.kind(), AstKind::StringLiteral(_) | AstKind::TemplateElement(_))
+            && mentions(it.text(), global.name())
+    };
+    let modules = sources::holding(program, &["eval", "Function"], |text| mentions(text, global.name()));
+    modules
+        .filter(|it| sources::all_nodes(it).any(runs_text))
+        .flat_map(sources::all_nodes)
+        .filter(is_quoted)
+        .collect()
 }
 
 /// Whether a direct `eval` can see the variable.

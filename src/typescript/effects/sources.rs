@@ -55,9 +55,9 @@ pub(super) fn is_in_damage(module: &Module, word: &str) -> bool {
 
 /// Whether the code before a word may end with `token`. A comment could hide that it does.
 pub(super) fn may_follow(before: &str, token: &str) -> bool {
-    let code = before.trim_end_matches(|it: char| it.is_whitespace() || "([\"'`#".contains(it));
-    let last_line = code.rsplit(['\n', '\r']).next().unwrap_or_default();
+    let is_opening = |it: char| "([\"'`#".contains(it);
+    let code = before.trim_end_matches(|it: char| it.is_whitespace() || is_opening(it));
     code.ends_with(token)
         || code.ends_with("*/")
-        || before[code.len()..].contains(['\n', '\r']) && last_line.contains("//")
+        || names::may_end_with_line_comment(before.trim_end_matches(is_opening))
 }

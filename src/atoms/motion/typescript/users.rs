@@ -12,7 +12,7 @@ use crate::typescript::imports::Importer;
 use crate::typescript::references::{self, Form, Reach, Reference};
 use crate::typescript::scopes::{RequestKind, Role};
 use crate::typescript::syntax::{Node, Spanned};
-use crate::typescript::{Module, Program, Space, Symbol};
+use crate::typescript::{Module, Program, Space, Symbol, effects};
 
 #[derive(Default)]
 pub(in crate::atoms) struct Users<'p> {
@@ -46,6 +46,12 @@ impl<'p> Users<'p> {
             }
         }
         users.ask_about_mocks(cx.program, symbol)?;
+        if cx.program.is_global(symbol) {
+            for text in effects::texts_naming(cx.program, symbol) {
+                let reason = format!("this text may be run as code, where it could use `{}`", symbol.name());
+                cx.program.gaps.note(Gap::new(text.place(), reason));
+            }
+        }
         Ok(users)
     }
 
