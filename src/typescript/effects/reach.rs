@@ -1,12 +1,10 @@
 //! What code that cannot be read is able to touch.
 
-use oxc_ast::AstKind;
-
 use super::{Effects, State, sources, typed};
 use crate::analysis::evaluation::Reach;
-use crate::text::mentions;
+use crate::report::Place;
 use crate::typescript::syntax::Node;
-use crate::typescript::{Program, Symbol};
+use crate::typescript::{Module, Program, Symbol, references};
 
 impl<'p> Reach<Symbol<'p>> for Effects<'_, 'p> {
     fn may_read(&self, state: &State<'p>) -> bool {
@@ -57,24 +55,15 @@ impl<'p> Effects<'_, 'p> {
 }
 
 /// The strings that spell a global, in files that run texts as code.
-pub(crate) fn texts_naming<'p>(program: &'p Program, global: Symbol<'p>) -> Vec<Node<'p>> {
-    let is_quoted = |it: &Node<'p>| {
-        matches!(it.kind(), AstKind::StringLiteral(_) | AstKind::TemplateElement(_))
-            && mentions(it.text(), global.name())
+pub(crate) fn texts_naming<'p>(program: &'p Program, global: Symbol<'p>) -> Vec<Place> {
+    let modules = sources::mentioning(program, &[global.name()], |_, _, _| true);
+    let places = |module: &'p Module| {
+        references::evaluated_mentions(program, module, global.name()).into_iter().map(|it| module.place(it))
     };
-    let modules = sources::holding(program, &["eval", "Function"], |text| mentions(text, global.name()));
-    modules
-        .filter(|it| sources::all_nodes(it).any(runs_text))
-        .flat_map(sources::all_nodes)
-        .filter(is_quoted)
-        .collect()
+    modules.flat_map(places).collect()
 }
 
 /// Whether a direct `eval` can see the variable.
 pub(super) fn is_evaluated(variable: Symbol<'_>) -> bool {
     variable.module.scopes.scope(variable.scope()).is_dynamic
-}
-
-fn runs_text(name: Node<'_>) -> bool {
-    typed::is_global(name) && matches!(name.text(), "eval" | "Function") && !name.is_in_type()
 }

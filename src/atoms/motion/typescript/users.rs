@@ -47,9 +47,10 @@ impl<'p> Users<'p> {
         }
         users.ask_about_mocks(cx.program, symbol)?;
         if cx.program.is_global(symbol) {
-            for text in effects::texts_naming(cx.program, symbol) {
+            let texts = effects::texts_naming(cx.program, symbol).into_iter();
+            for text in texts.filter(|it| it.source.path != *symbol.module.path()) {
                 let reason = format!("this text may be run as code, where it could use `{}`", symbol.name());
-                cx.program.gaps.note(Gap::new(text.place(), reason));
+                cx.program.gaps.note(Gap::new(text, reason));
             }
         }
         Ok(users)
