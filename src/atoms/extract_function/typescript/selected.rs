@@ -49,9 +49,12 @@ impl<'p> Selected<'p> {
             } else {
                 own
             };
-            // A comment that hides an error belongs to the statement below it.
+            // A comment that hides an error, or gives a type, belongs to the statement below it.
             let trailing = TextRange::new(own.end(), text.end().max(own.end()));
-            let is_for_next = room::has_suppression(module.text(trailing));
+            let is_typed = |it: Node<'p>| it.is_jsdoc() && trailing.contains_range(it.range());
+            let next = nodes[0].parent().statements().into_iter().find(|it| it.start() >= own.end());
+            let is_for_next = room::has_suppression(module.text(trailing))
+                || next.is_some_and(|it| it.descendants().any(is_typed));
             let text = if is_for_next { TextRange::new(text.start(), own.end()) } else { text };
             let jumps = nodes.iter().flat_map(|it| jumps::leaving(*it)).collect();
             return Ok(Self { nodes, text, jumps, is_expression: false });

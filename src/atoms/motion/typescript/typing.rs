@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 
 use super::Mover;
 use crate::text::Snippet;
+use crate::typescript::flow::narrowing::{self, Fact};
 use crate::typescript::imports::Usage;
 use crate::typescript::syntax::{Node, Spanned, names};
 use crate::typescript::types::{Lookup, Shape, Type, Verdict};
@@ -118,7 +119,20 @@ impl<'p> Mover<'_, 'p> {
 
     pub(in crate::atoms) fn spell_on_entry(&self, name: Node<'p>, place: Node<'p>) -> Option<Snippet> {
         let symbol = name.symbol()?;
-        self.spell(self.settled(symbol, self.types.of_symbol_before(symbol, place)), place)
+        let (types, ty) = (self.types, self.types.of_symbol_before(symbol, place));
+        // The compiler's ways of narrowing a type parameter are not all known.
+        let is_guessed = |it: Type| {
+            matches!(types.shape(it), Shape::Intersection(parts) if parts.iter().any(|it| types.is_generic(*it)) && !parts.contains(&Type::EMPTY))
+                && !types.alternatives(types.of_symbol(symbol)).contains(&it)
+        };
+        let is_by_key =
+            |it: &Fact<'p>| it.test.kind().as_binary_expression().is_some_and(|it| it.operator.is_in());
+        if types.alternatives(ty).into_iter().any(is_guessed)
+            && narrowing::facts_at(types, name, place).iter().any(is_by_key)
+        {
+            return None;
+        }
+        self.spell(self.settled(symbol, ty), place)
     }
 
     /// Whether the variable at `target` is given a value of the type that it has just before `place`.
@@ -263,7 +277,7 @@ impl<'p> Mover<'_, 'p> {
             });
             let has_member = |name| {
                 let in_all = types
-                    .alternatives(ty)
+                    .alternatives(types.upper_bound(ty))
                     .into_iter()
                     .all(|it| !it.is_nullish() && types.property(it, name).found().is_some());
                 in_all

@@ -313,7 +313,11 @@ impl<'p> Printer<'_, '_, 'p> {
                 members.push(format!("[key: {name}]: {}", self.at_least(value, Level::Function)?));
             }
         }
-        for name in types.keys(ty)?.iter() {
+        // A literal with a computed key has members that its index signature would not allow.
+        let names = types.keys(ty)?;
+        (members.is_empty() || names.is_empty() || node.kind().as_object_expression().is_none())
+            .then_some(())?;
+        for name in names.iter() {
             let property = types.property(ty, name).found()?;
             let content = types.content(&property);
             let value = if property.is_optional {
