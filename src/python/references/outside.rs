@@ -39,7 +39,8 @@ pub(crate) fn settings_naming<'p>(program: &'p Program, variable: Variable<'p>) 
     let mut found = References::default();
     add_for_global(program, &[variable], &program.modules_where(&[variable.name()], |_, _| true), &mut found);
     let in_settings = found.outside_python.into_iter().map(|(place, _)| place);
-    in_settings.chain(found.sites.iter().map(|site| site.place())).collect()
+    let doubts = found.sites.iter().filter(|site| matches!(site.grade, Grade::Uncertain(_)));
+    in_settings.chain(doubts.map(|site| site.place())).collect()
 }
 
 /// How sure it is that one of [`References::outside_python`] means the subject.
