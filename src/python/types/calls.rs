@@ -219,7 +219,8 @@ impl<'p> Types<'p> {
             .in_project()
             .and_then(|it| self.hierarchy(it).sources().find_map(|it| it.member_variable("__new__")));
         let functions = maker.into_iter().flat_map(Function::all_of);
-        let made = functions.map(|it| self.follow_value(|| self.returned(it, None, site)));
+        // A search that gave up here would look like one that found nothing.
+        let made = functions.map(|it| self.at_depth(0, || self.returned(it, None, site)));
         made.collect::<Type<'p>>().filter(|it| {
 matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other))
         })
@@ -235,7 +236,7 @@ matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(cla
             .filter(|it| module.path().is_in_project() && it.expression.is_name_expr());
         let functions = decorators.map(|it| self.of(module, &it.expression)).collect::<Type<'p>>();
         let is_own = |it: &Value<'p>| matches!(it, Value::Function(it, _) if it.module.path().is_in_project() && it.node.returns.is_none());
-        self.result(&functions.filter(is_own), None).filter(|it| {
+        self.at_depth(0, || self.result(&functions.filter(is_own), None)).filter(|it| {
             matches!(it, Value::Class(Class::Source(other)) if *other != class && other.module.scopes.scope_at(other.node.name.range) == ScopeId::MODULE)
         })
     }

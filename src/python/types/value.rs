@@ -7,7 +7,7 @@ use crate::analysis::Limit;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::stdlib::StandardClass;
 
-/// More alternatives than this say nothing.
+/// Beyond so many alternatives, what an instance contains is left out. No class is: callers look for theirs.
 const WIDEST: Limit = Limit::new(64);
 
 /// Empty for an expression that never has a value.
@@ -145,10 +145,15 @@ impl<'p> FromIterator<Value<'p>> for Type<'p> {
         for value in values {
             if union.contains(&value) {
                 continue;
-            } else if union.len() < widest || matches!(value, Value::Unknown | Value::Foreign) {
+            }
+            let value = match value {
+                Value::Instance(class, contents) if union.len() >= widest && !contents.is_empty() => {
+                    Value::Instance(class, contents.iter().map(|_| Self::unseen()).collect())
+                }
+                other => other,
+            };
+            if !union.contains(&value) {
                 union.push(value);
-            } else if !union.contains(&Value::Foreign) {
-                union.push(Value::Foreign);
             }
         }
         Self(union)
