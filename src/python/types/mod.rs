@@ -89,6 +89,8 @@ impl<'p> Types<'p> {
         };
         match expression {
             Expr::Name(_) | Expr::Attribute(_) => self.follow_name(module, expression, ask),
+            // Unknown is an answer about where a value comes from, not about the expression that is asked for.
+            _ if self.depth.get() == 0 => self.follow_name(module, expression, ask),
             _ => self.follow_value(ask),
         }
     }
