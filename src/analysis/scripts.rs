@@ -19,7 +19,8 @@ pub(crate) trait Script {
 
 /// A file that cannot be read is a gap.
 pub(crate) fn read_all(snapshot: &Snapshot, files: &[FilePath], gaps: &Gaps) -> Vec<Arc<Source>> {
-    let read = |path: &FilePath| snapshot.read(path).inspect_err(|it| gaps.note_failure(path, it)).ok();
+    let read =
+        |path: &FilePath| snapshot.read(path).inspect_err(|failure| gaps.note_failure(path, failure)).ok();
     files.iter().filter_map(read).collect()
 }
 

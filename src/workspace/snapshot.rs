@@ -153,14 +153,6 @@ impl Snapshot {
         self.merged(self.view.files_below(folder), replaced)
     }
 
-    /// A symbolic link below `folder`, if there is one. Links are never among the listed files.
-    pub(crate) fn link_below(&self, folder: &FilePath) -> Option<FilePath> {
-        let walk =
-            ignore::WalkBuilder::new(self.root().join(folder.as_str())).standard_filters(false).build();
-        let link = walk.flatten().find(ignore::DirEntry::path_is_symlink)?;
-        FilePath::from_native(link.path().strip_prefix(self.root()).ok()?)
-    }
-
     /// The project's files that hold one of `words` as a whole word, sorted. The rest is [`Self::unseen`].
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
         self.reads.iter().for_each(|it| it.note_search(words));

@@ -148,7 +148,12 @@ pub(super) fn retouch(
                 " ".repeat(margin),
             ));
         }
-        edits.push((address, text));
+        // `from.conf` needs no blank, and `from app.conf` does.
+        let touches_keyword = source[TextRange::up_to(address.start())].ends_with("from");
+        edits.push((
+            address,
+            if touches_keyword && !text.starts_with('.') { format!(" {text}") } else { text },
+        ));
     }
     let line = &source[TextRange::new(source.line_start(first.statement.start()), first.statement.end())];
     let (removed, added) =

@@ -35,7 +35,10 @@ pub(super) fn modules_spelling<'p>(
             && LOOKUP_WORDS.iter().any(|word| mentions(text, word));
         let needs_tree =
             |module: &Module| is_member || builds || spellings.iter().any(|it| hides(module, it));
-        let module = (spells || builds).then(|| program.module_for(&path, needs_tree)).transpose()?;
+        let module = (spells || builds)
+            .then(|| program.module_for(&path, needs_tree))
+            .and_then(crate::analysis::if_readable)
+            .transpose()?;
         Ok((module.filter(|_| spells), module.filter(|_| builds)))
     });
     let (spelling, building): (Vec<_>, Vec<_>) =

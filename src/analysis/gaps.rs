@@ -9,14 +9,6 @@ use crate::report::{Code, Place, Refusal};
 use crate::text::FilePath;
 use crate::workspace::start_of;
 
-/// What a search found, and whether that is all.
-#[derive(Clone, Debug)]
-#[must_use]
-pub(crate) enum Answer<T> {
-    Complete(T),
-    Partial(T, Gap),
-}
-
 /// Where a search stopped looking. The reason is for the user, and says what may lie beyond.
 #[derive(Clone, Debug)]
 pub(crate) struct Gap {
@@ -31,34 +23,6 @@ pub(crate) struct Gaps(Arc<Mutex<Vec<Gap>>>);
 /// How far a search goes: a depth, or a number of files or steps.
 #[derive(Clone, Copy)]
 pub(crate) struct Limit(usize);
-
-impl<T> Answer<T> {
-    pub(crate) fn new(found: T, gap: Option<Gap>) -> Self {
-        match gap {
-            Some(gap) => Self::Partial(found, gap),
-            None => Self::Complete(found),
-        }
-    }
-
-    /// For a caller that assumes the worst otherwise.
-    pub(crate) fn complete(self) -> Option<T> {
-        match self {
-            Self::Complete(found) => Some(found),
-            Self::Partial(..) => None,
-        }
-    }
-
-    /// For a caller that goes on with what was found. The user is asked about the rest.
-    pub(crate) fn or_ask(self, gaps: &Gaps) -> T {
-        match self {
-            Self::Complete(found) => found,
-            Self::Partial(found, gap) => {
-                gaps.note(gap);
-                found
-            }
-        }
-    }
-}
 
 impl Gap {
     pub(crate) fn new(place: Place, reason: impl Into<String>) -> Self {
