@@ -84,13 +84,11 @@ pub(super) fn inline<'p>(cx: &mut Context<'p>, subject: &Subject<'p>, name: &str
         let needs_one_line = cx.program.environment().version < PythonVersion::PY312
             && each.path.iter().any(|node| node.is_interpolated_element())
             && home.text(definition.copied_range()).contains(['\n', '\r']);
-        let code = if needs_one_line {
+        if needs_one_line {
             removal::keep_inner_comments(&mut cx.draft.change, home, definition.copied_range(), each);
-            let range = definition.value.range();
-            transplant.expression_with(&mut importer, range, layout::joining_lines(home, range))?
-        } else {
-            transplant.expression(&mut importer, definition.copied_range())?
-        };
+        }
+        let copied = if needs_one_line { definition.value.range() } else { definition.copied_range() };
+        let code = transplant.expression(&mut importer, copied)?;
         let code = realigned(code, (home, definition.copied_range()), (each.module, each.range()));
         motion::substitute(cx, each.module, each.range(), code)?;
     }

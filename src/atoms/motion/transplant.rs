@@ -25,16 +25,7 @@ impl<'p> Transplant<'p> {
         importer: &mut Importer<'p>,
         range: TextRange,
     ) -> Result<Snippet, Refusal> {
-        self.expression_with(importer, range, Vec::new())
-    }
-
-    /// The same, with `edits` between its tokens.
-    pub(in crate::atoms) fn expression_with(
-        self,
-        importer: &mut Importer<'p>,
-        range: TextRange,
-        mut edits: Vec<(TextRange, Snippet)>,
-    ) -> Result<Snippet, Refusal> {
+        let mut edits = Vec::new();
         let scopes = &self.home.scopes;
         let is_outer = |it: &&Occurrence| {
             let scope = scopes.symbol(it.symbol).scope;

@@ -66,7 +66,12 @@ impl<'p> OnClasses<'p> {
         ) {
             let owner = lookup.owner_type(types);
             let mut ours = owner.values().iter().filter(|it| is_ours(it)).peekable();
-            if ours.peek().is_none() && !is_reached(trail, &lookup, &owner) {
+            // `Exception` or `dict` says no more of a value than that it may be of a subclass.
+            let is_base = |value: &Value<'p>| {
+                value.class().is_some_and(|base| classes.iter().any(|&it| types.hierarchy(it).includes(base)))
+            };
+            let seen = if owner.values().iter().any(is_base) { &Type::unknown() } else { &owner };
+            if ours.peek().is_none() && !is_reached(trail, &lookup, seen) {
                 continue;
             }
             let Some(hook) = lookup.forwarding_hook() else {
@@ -229,7 +234,7 @@ fn on_modules<'p>(
             matches!(it.owner, Owner::ThisModule) || it.access == Access::Run && runs_in_place(it)
         }),
     );
-    (found, trail.is_lost && modules_beyond(types, &trail).is_none_or(|it| !it.is_empty()))
+    (found, trail.may_be_anywhere() && modules_beyond(types, &trail).is_none_or(|it| !it.is_empty()))
 }
 
 fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> {
@@ -241,8 +246,11 @@ fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> 
 
 /// The modules with lookups that a lost value may get to. `None` if they are too many to look at.
 fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'p Module>> {
-    let files =
-        if trail.is_lost { types.program.files_where(&LOOKUP_WORDS, may_be_computed) } else { Vec::new() };
+    let files = if trail.may_be_anywhere() {
+        types.program.files_where(&LOOKUP_WORDS, may_be_computed)
+    } else {
+        Vec::new()
+    };
     (files.len() <= MOST_FILES_BEYOND.get())
         .then(|| files.iter().filter_map(|path| types.program.module(path).ok()).collect())
 }
@@ -251,7 +259,7 @@ fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'
 fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>) -> bool {
     let module = lookup.module;
     match lookup.owner {
-        Owner::Expression(_) | Owner::Anything if trail.is_lost => !owner.is_known(),
+        Owner::Expression(_) | Owner::Anything if trail.may_be_anywhere() => !owner.is_known(),
         Owner::Expression(it) => !owner.is_known() && trail.reaches(module, it, &ANY_HOLD),
         Owner::ThisModule => false,
         Owner::Anything if lookup.access == Access::Run && runs_in_place(lookup) => {

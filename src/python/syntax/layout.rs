@@ -268,15 +268,18 @@ fn blank_lines_below(source: &Source, mut line: TextSize) -> (usize, TextSize) {
 
 /// The edits that put the code at `range` on one line, without its comments. Strings stay as they are.
 pub(crate) fn joining_lines(module: &Module, range: TextRange) -> Vec<(TextRange, Snippet)> {
-    let tokens: Vec<_> =
-        module.tree().tokens().in_range(range).iter().filter(|it| !it.kind().is_trivia()).collect();
+    joints(module.tree().tokens().in_range(range), module.source.text())
+}
+
+pub(super) fn joints(tokens: &[Token], text: &str) -> Vec<(TextRange, Snippet)> {
+    let tokens: Vec<_> = tokens.iter().filter(|it| !it.kind().is_trivia()).collect();
     let joint = |pair: &[&Token]| {
         let gap = TextRange::new(pair[0].end(), pair[1].start());
         let touch =
             matches!(pair[0].kind(), TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Dot)
                 || matches!(pair[1].kind(), TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace)
                 || pair[1].kind() == TokenKind::Dot && pair[0].kind() != TokenKind::Int;
-        module.text(gap).contains(['\n', '\r']).then(|| (gap, if touch { "" } else { " " }.into()))
+        text[gap].contains(['\n', '\r']).then(|| (gap, if touch { "" } else { " " }.into()))
     };
     tokens.windows(2).filter_map(joint).collect()
 }

@@ -24,6 +24,9 @@ pub(crate) fn fit(
     let path = module.tree().path_to(range);
     let depth = path.iter().rposition(|node| node.is_expression() && node.range() == range);
     let path = &path[..depth.map_or(path.len(), |depth| depth + 1)];
+    let is_in_field =
+        path.iter().any(|node| node.as_f_string().is_some_and(|it| !it.flags.is_triple_quoted()));
+    let code = if is_in_field && version < PythonVersion::PY312 { on_one_line(code) } else { code };
     let (Some(shape), [.., parent, _]) = (Shape::of(&code), path) else {
         return Ok((range, code.parenthesized()));
     };
@@ -295,6 +298,15 @@ fn as_plain_text(path: &[AnyNodeRef<'_>], shape: &Shape) -> Option<(TextRange, S
     let text = shape.expression.as_string_literal_expr()?.value.to_str();
     let is_plain = text.chars().all(|it| (it == ' ' || it.is_ascii_graphic()) && !"{}\\\"'".contains(it));
     (is_bare && is_plain).then(|| (field.range, text.into()))
+}
+
+/// Without the line ends between its tokens, and the comments before those.
+fn on_one_line(code: Snippet) -> Snippet {
+    let text = format!("({code})");
+    let Some(parsed) = parse_expression(&text).ok().filter(|_| code.is_multiline()) else { return code };
+    let inside = TextRange::new(Shape::OPENING, text.text_len() - Shape::OPENING);
+    let joints = super::layout::joints(parsed.tokens().in_range(inside), &text);
+    Snippet::spliced(inside, joints, |range| code.slice(range - Shape::OPENING))
 }
 
 /// `code` with quotes that the f-strings around the end of `path` allow.

@@ -120,6 +120,11 @@ impl<'p> Trail<'_, 'p> {
                         self.feed(it, &call.arguments, it.receiver().is_some(), argument, hold)
                     });
                 }
+                // A callback may be any function.
+                (Value::Unknown, None) => {
+                    self.has_strayed = true;
+                    self.pass_to_callbacks(module, call, hold);
+                }
                 _ => self.pass_to_callbacks(module, call, hold),
             }
         }

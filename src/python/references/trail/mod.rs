@@ -39,12 +39,25 @@ pub(super) struct Trail<'t, 'p> {
     files: FxHashSet<FilePath>,
     /// Whether it was given up. The value may then get anywhere.
     pub(super) is_lost: bool,
+    /// Whether it has gone where no name leads on: to a callback, a handler or an operator's method.
+    has_strayed: bool,
 }
 
 impl<'t, 'p> Trail<'t, 'p> {
     pub(super) fn new(types: &'t Types<'p>) -> Self {
         let (reached, pending, variables, members, methods, calls, files) = Default::default();
-        Self { types, reached, pending, variables, members, methods, calls, files, is_lost: false }
+        Self {
+            types,
+            reached,
+            pending,
+            variables,
+            members,
+            methods,
+            calls,
+            files,
+            is_lost: false,
+            has_strayed: false,
+        }
     }
 
     /// Follows the expression at `range`.
@@ -83,6 +96,10 @@ impl<'t, 'p> Trail<'t, 'p> {
             }
         }
         self.run();
+    }
+
+    pub(super) fn may_be_anywhere(&self) -> bool {
+        self.is_lost || self.has_strayed
     }
 
     pub(super) fn reaches(&self, module: &'p Module, expression: &Expr, holds: &[Hold]) -> bool {
@@ -342,6 +359,15 @@ impl<'t, 'p> Trail<'t, 'p> {
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
             | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => {
                 self.pass(module, call, range, hold)
+            }
+            [.., AnyNodeRef::StmtRaise(_)] => self.has_strayed = true,
+            [.., AnyNodeRef::ExprBinOp(ast::ExprBinOp { left: other, right: own, .. })]
+            | [.., AnyNodeRef::ExprSubscript(ast::ExprSubscript { value: other, slice: own, .. })]
+                if is_whole(own) =>
+            {
+                let operands = self.types.of(module, other);
+                self.has_strayed |=
+                    operands.values().iter().any(|it| it.class().and_then(Class::in_project).is_some());
             }
             _ => {}
         }

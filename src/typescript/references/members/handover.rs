@@ -135,7 +135,7 @@ pub(super) fn is_vague(types: &Types<'_>, parameter: Type) -> bool {
 }
 
 /// Before the call's type arguments are inferred.
-fn parameter_at<'p>(types: &Types<'p>, call: Node<'p>, index: usize) -> Option<Type> {
+pub(super) fn parameter_at<'p>(types: &Types<'p>, call: Node<'p>, index: usize) -> Option<Type> {
     types.parameter_at(&types.parameters(&types.called_signature(call)?), index)
 }
 

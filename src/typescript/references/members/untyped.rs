@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use oxc_ast::AstKind;
 
+use super::contents::is_stored;
 use super::declarations::implementation_of;
 use super::escapes::{Exposure, exposure_by};
 use super::graph::Graph;
+use super::handover::parameter_at;
 use super::host::host_callee;
 use super::listings::{loop_pattern, parameter_of};
 use super::lookups::{KeyedAccess, computed_key, spelled_key};
@@ -85,7 +87,19 @@ impl<'p> Graph<'_, 'p> {
                 continue;
             }
             match node.kind() {
-                AstKind::BindingIdentifier(_) => trail.store(node, &load),
+                AstKind::BindingIdentifier(_) => {
+                    if node.symbol().is_some_and(|it| it.declared().is_exported())
+                        && self.types.is_top(self.types.declared(node))
+                    {
+                        self.lose(
+                            &trail,
+                            &load,
+                            node,
+                            "other files get this value without a type, and may go by its names",
+                        );
+                    }
+                    trail.store(node, &load)
+                }
                 AstKind::AssignmentPattern(it) => trail.waiting.push((node.to(it.left.node_id()), load)),
                 AstKind::ObjectPattern(_) | AstKind::ArrayPattern(_) => {
                     self.take_apart(&mut trail, node, &load)
@@ -216,6 +230,15 @@ impl<'p> Graph<'_, 'p> {
             }
         } else if let Some(function) = code.filter(|it| it.is_in_project()) {
             trail.enter(function, call, index, load);
+        } else if signature.is_some_and(|it| it.is_in_project())
+            && parameter_at(types, call, index).is_some_and(|it| types.is_top(it))
+        {
+            self.lose(
+                trail,
+                &load,
+                call,
+                "code that is not known here gets this value without a type, and may go by its names",
+            );
         } else if makes_proxy(types, call) {
             if is_bare {
                 self.visit_proxy(call, load.ty);
@@ -245,10 +268,27 @@ impl<'p> Graph<'_, 'p> {
         }
     }
 
+    /// The value goes where it cannot be followed. What is stored in it may then be listed or serialised.
+    fn lose(&mut self, trail: &Trail<'p>, load: &Load<'p>, at: Node<'p>, reason: &'static str) {
+        let mut inside = self.reachable(load.ty).to_vec();
+        inside.retain(|it| is_stored(*it));
+        self.used_unseen(&inside, if at.module == trail.origin.module { at } else { trail.origin }, reason);
+    }
+
     /// The function returns the value, to the call that it came in by or else to all in its file.
     fn give_back(&mut self, trail: &mut Trail<'p>, function: Node<'p>, load: &Load<'p>) {
         let name = function.kind().as_function().and_then(|it| function.module.declared_by(it.id.as_ref()?));
         let name = name.or_else(|| function.wrapped().parent().binder()?.variable());
+        let is_exported =
+            name.is_some_and(|it| it.declared().is_exported()) && !trail.calls.contains_key(&function);
+        if is_exported && self.types.is_top(self.types.return_type(function)) {
+            self.lose(
+                trail,
+                load,
+                trail.origin,
+                "other files get this value without a type, and may go by its names",
+            );
+        }
         let calls: Vec<_> = match trail.calls.get(&function) {
             Some(&call) => vec![call],
             None => name.into_iter().flat_map(Symbol::uses).filter_map(Node::called).collect(),
