@@ -12,7 +12,7 @@ use super::{Module, ModuleCache};
 use crate::analysis::{Gaps, if_readable};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, Words};
-use crate::workspace::{FileKind, Reads, Snapshot};
+use crate::workspace::{Excerpter, FileKind, Reads, Snapshot};
 
 pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
@@ -115,6 +115,17 @@ impl Program {
         suits: impl Fn(&str, TextRange) -> bool + Sync,
     ) -> Vec<&Module> {
         self.files_where(words, suits).par_iter().filter_map(|path| self.module(path).ok()).collect()
+    }
+
+    /// The modules that mention one of `words` and pass `test`. For common words: a file is tested once, and
+    /// not in each request.
+    pub(crate) fn modules_passing(
+        &self,
+        words: &[&str],
+        test: fn(&str, &[&str]) -> Vec<String>,
+    ) -> Vec<&Module> {
+        let files = self.snapshot.excerpts(&Excerpter { kind: FileKind::Python, words, excerpts: test });
+        files.par_iter().filter_map(|(path, _)| self.module(path).ok()).collect()
     }
 
     /// The stub of a module, or the module of a stub.

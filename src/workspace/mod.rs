@@ -38,7 +38,7 @@ use self::buffers::Buffers;
 use self::disk::Disk;
 pub(crate) use self::embedded::{cells_of, has_separate_scripts, in_file, template_of};
 pub(crate) use self::encoding::{character_outside_codec, decode_any};
-pub(crate) use self::excerpts::Excerpter;
+pub(crate) use self::excerpts::{Excerpter, passes_if};
 pub(crate) use self::kind::FileKind;
 pub(crate) use self::own_settings::{faulty_settings, own_settings};
 pub(crate) use self::paths::RealPath;

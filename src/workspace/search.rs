@@ -18,7 +18,7 @@ use crate::text::{FilePath, mentions};
 const PIECE: u64 = 4 << 20;
 const MOST_PIECES: usize = 256;
 
-const MOST_REMEMBERED: usize = 512;
+const MOST_REMEMBERED: usize = 8192;
 
 pub(super) struct Filters {
     /// Sorted. A file that could not be read has no filter.

@@ -155,10 +155,7 @@ impl Snapshot {
 
     /// The project's files that hold one of `words` as a whole word, sorted. The rest is [`Self::unseen`].
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
-        self.reads.iter().for_each(|it| it.note_search(words));
-        for &word in words.iter().filter(|&&it| !self.searched.contains(it)) {
-            self.searched.insert(word.into());
-        }
+        self.note_search(words);
         let replaced = self.replaced_sources(kind).filter(|it| search::mentions_any(it.text(), words));
         let on_disk = self.view.files_mentioning(kind, words, |path| self.is_replaced(path));
         self.merged(on_disk, replaced.map(|it| &it.path))
@@ -198,13 +195,15 @@ impl Snapshot {
         self.merged(search::lacking(self.view.filters(kind), words), replaced.map(|it| &it.path))
     }
 
-    /// What `excerpter` picks out of each of the project's Python files, where that is anything.
-    pub(crate) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
-        self.reads.iter().for_each(|it| it.note_search(excerpter.words));
+    /// What `excerpter` picks out of each of the project's files, where that is anything.
+    pub(crate) fn excerpts(&self, excerpter: &Excerpter<'_>) -> Vec<(FilePath, Vec<String>)> {
+        self.note_search(excerpter.words);
         let mut found = self.view.excerpts(excerpter);
         found.retain(|(path, _)| !self.is_replaced(path));
-        let sources = self.replaced_sources(FileKind::Python);
-        let fresh = sources.map(|it| (it.path.clone(), (excerpter.excerpts)(it.text())));
+        let sources = self
+            .replaced_sources(excerpter.kind)
+            .filter(|it| search::mentions_any(it.text(), excerpter.words));
+        let fresh = sources.map(|it| (it.path.clone(), (excerpter.excerpts)(it.text(), excerpter.words)));
         found.extend(fresh.filter(|(_, excerpts)| !excerpts.is_empty()));
         found.sort();
         found
@@ -271,6 +270,13 @@ impl Snapshot {
     fn replaced_below<'a>(&'a self, folder: &FilePath) -> impl Iterator<Item = &'a FilePath> + use<'a> {
         let open = keys_below(&self.buffers, folder).filter(|path| !self.planned.contains_key(*path));
         keys_below(&self.planned, folder).chain(open).filter(|path| path.is_in_project())
+    }
+
+    fn note_search(&self, words: &[&str]) {
+        self.reads.iter().for_each(|it| it.note_search(words));
+        for &word in words.iter().filter(|&&it| !self.searched.contains(it)) {
+            self.searched.insert(word.into());
+        }
     }
 
     fn replaced_sources(&self, kind: FileKind) -> impl Iterator<Item = &Arc<Source>> {

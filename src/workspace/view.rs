@@ -41,6 +41,16 @@ pub(super) struct View {
 enum Question {
     Below(FilePath),
     Mentioning(FileKind, Vec<String>),
+    Excerpts(FileKind, Vec<String>, Picker),
+}
+
+#[derive(Clone, Copy)]
+struct Picker(fn(&str, &[&str]) -> Vec<String>);
+
+impl PartialEq for Picker {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::fn_addr_eq(self.0, other.0)
+    }
 }
 
 impl View {
@@ -111,15 +121,23 @@ impl View {
         files
     }
 
-    pub(super) fn excerpts(&self, excerpter: &Excerpter) -> Vec<(FilePath, Vec<String>)> {
-        let candidates = search::candidates(self.filters(FileKind::Python), excerpter.words);
+    pub(super) fn excerpts(&self, excerpter: &Excerpter<'_>) -> Vec<(FilePath, Vec<String>)> {
+        let Excerpter { kind, words, excerpts: pick } = *excerpter;
+        let (candidates, answers) =
+            (search::candidates(self.filters(kind), words), self.disk.excerpts.of(excerpter));
         let found = candidates.into_par_iter().with_min_len(FILES_PER_JOB).filter_map(|it| {
-            let compute =
-                || self.glance(it.path).map(|it| (excerpter.excerpts)(it.text())).unwrap_or_default();
-            let excerpts = self.disk.excerpts.get(excerpter, (it.path, it.filter?), compute);
+            let compute = || self.glance(it.path).map(|source| pick(source.text(), words));
+            let excerpts = it.filter.map_or_else(compute, |filter| answers.get(it.path, filter, compute));
+            let excerpts = excerpts.inspect_err(|failure| self.note_failure(it.path, kind, failure)).ok()?;
             (!excerpts.is_empty()).then(|| (it.path.clone(), excerpts))
         });
-        found.collect()
+        let found: Vec<_> = found.collect();
+        let files: Vec<_> = found.iter().map(|(path, _)| path.clone()).collect();
+        self.record(
+            Question::Excerpts(kind, words.iter().map(|&word| word.to_owned()).collect(), Picker(pick)),
+            &files,
+        );
+        found
     }
 
     pub(super) fn library_files_mentioning(
@@ -184,6 +202,11 @@ impl View {
                 let words: Vec<_> = words.iter().map(String::as_str).collect();
                 self.search(self.filters(*kind), *kind, &words, is_known)
             }
+            Question::Excerpts(kind, words, Picker(excerpts)) => {
+                let words: Vec<_> = words.iter().map(String::as_str).collect();
+                let found = self.excerpts(&Excerpter { kind: *kind, words: &words, excerpts: *excerpts });
+                found.into_iter().map(|(path, _)| path).collect()
+            }
         };
         !files.iter().all(is_known)
     }
@@ -214,14 +237,19 @@ impl View {
             Ok(source) => {
                 candidate.is_confirmed_by(source.text()).then(|| keep(&self.sources, source)).is_some()
             }
-            Err(refusal) if refusal.code == Code::FileNotFound => false,
-            Err(refusal) if candidate.path.is_in_project() => {
-                self.unreadable.insert(candidate.path.clone(), (kind, refusal.message));
+            Err(failure) if failure.code == Code::FileNotFound || candidate.path.is_in_project() => {
+                self.note_failure(candidate.path, kind, &failure);
                 false
             }
             Err(_) => {
                 search::bytes_may_match(candidate.path, &self.disk.native(candidate.path), &candidate.words)
             }
+        }
+    }
+
+    fn note_failure(&self, path: &FilePath, kind: FileKind, failure: &Refusal) {
+        if failure.code != Code::FileNotFound {
+            self.unreadable.insert(path.clone(), (kind, failure.message.clone()));
         }
     }
 

@@ -15,7 +15,7 @@ use crate::python::imports::{Importer, paths, strings};
 use crate::python::modules::Variable;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
-use crate::python::syntax::{layout, names, nodes, precedence};
+use crate::python::syntax::{names, nodes, precedence};
 use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};

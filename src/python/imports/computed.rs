@@ -5,13 +5,15 @@ use ruff_python_ast::{AnyNodeRef, ExprCall};
 use super::strings::LOADERS;
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
-use crate::text::FilePath;
+use crate::text::{FilePath, Ranged, word_ranges};
 
 pub(crate) const LISTERS: [&str; 2] = ["iter_modules", "walk_packages"];
 
 pub(crate) fn imports(module: &Module) -> Vec<&ExprCall> {
     let mut calls = Vec::new();
-    if !LOADERS.iter().chain(&LISTERS).any(|it| module.source.text().contains(it)) {
+    let words: Vec<_> =
+        LOADERS.iter().chain(&LISTERS).flat_map(|it| word_ranges(module.source.text(), it)).collect();
+    if words.is_empty() {
         return calls;
     }
     nodes::walk(module.tree().root(), &mut |node| {
@@ -21,7 +23,7 @@ pub(crate) fn imports(module: &Module) -> Vec<&ExprCall> {
         {
             calls.push(call);
         }
-        true
+        words.iter().any(|it| node.range().contains_range(*it))
     });
     calls
 }

@@ -11,7 +11,7 @@ use crate::python::scopes::{Role, Setting};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::text::{self, Ranged, TextRange, word_ranges};
-use crate::workspace::FileKind;
+use crate::workspace::{Excerpter, FileKind, passes_if};
 
 /// The expressions that are `sought`. Those that a dot follows are left out, but for `sought.__dict__`.
 pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Module, TextRange)> {
@@ -21,17 +21,8 @@ pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Mod
         ModuleRef::Standard(dotted) => dotted.rsplit('.').next().unwrap_or(dotted),
         _ => return Vec::new(),
     };
-    // The import alone does not count.
-    let may_be_value = |text: &str, hit: TextRange| {
-        let word = Glance::at(text, hit);
-        is_bare(text, hit)
-            && (word.may_precede("as")
-                || word.may_follow(&["."])
-                || word.touches_quote()
-                || word_ranges(&text[..hit.start().to_usize()], name).any(|earlier| is_bare(text, earlier)))
-    };
     let mut found = Vec::new();
-    for module in program.modules_where(&[name], may_be_value) {
+    for module in program.modules_passing(&[name], |text, names| passes_if(may_be_value(text, names[0]))) {
         let aliases =
             module.scopes.imports.iter().filter(|it| text::mentions(module.text(it.imported), name));
         let spellings = aliases.filter_map(|it| Some(module.text(it.alias?))).chain([name]);
@@ -55,18 +46,16 @@ pub(super) fn loaded_by_computed_name<'p>(
     loaded: &'p Module,
 ) -> Vec<(&'p Module, TextRange)> {
     let Some(folder) = loaded.path().parent().filter(|it| !it.is_empty()) else { return Vec::new() };
-    let opens_name = |text: &str, hit: TextRange| {
-        text[hit.end().to_usize()..].strip_prefix('.').is_some_and(|rest| {
-            rest.trim_start_matches(text::is_word_char).starts_with(['{', '%', '"', '\''])
-        }) && LOADERS.iter().chain(&LISTERS).any(|it| text::mentions(text, it))
-    };
-    let mut loaders = program.modules_where(&[folder.rsplit('/').next().unwrap_or(&folder)], opens_name);
-    let neighbors = program.snapshot.files_mentioning(FileKind::Python, &LOADERS).into_iter();
-    loaders.extend(
-        neighbors
-            .filter(|it| it.parent().as_ref() == Some(&folder))
-            .filter_map(|it| program.module(&it).ok()),
-    );
+    let words = [&LOADERS[..], &LISTERS].concat();
+    let files = program.snapshot.excerpts(&Excerpter {
+        kind: FileKind::Python,
+        words: &words,
+        excerpts: packages_loaded,
+    });
+    let near = files.iter().filter(|(path, packages)| {
+        path.parent().as_ref() == Some(&folder) || packages.iter().any(|it| it == folder.file_name())
+    });
+    let loaders: Vec<_> = near.filter_map(|(path, _)| program.module(path).ok()).collect();
     let Some(name) = loaders.first().and_then(|_| program.module_name(loaded.path(), loaded.path())) else {
         return Vec::new();
     };
@@ -76,6 +65,24 @@ pub(super) fn loaded_by_computed_name<'p>(
             .map(move |call| (module, call.range()))
     });
     calls.collect()
+}
+
+/// The import alone does not count.
+fn may_be_value(text: &str, name: &str) -> bool {
+    word_ranges(text, name).filter(|&hit| is_bare(text, hit)).enumerate().any(|(earlier, hit)| {
+        let word = Glance::at(text, hit);
+        earlier > 0 || word.may_precede("as") || word.may_follow(&["."]) || word.touches_quote()
+    })
+}
+
+/// The words that may name a package before a computed part, as `plugins` does in `"plugins.%s"`. The empty word
+/// stands for the file's own package.
+fn packages_loaded(text: &str, _: &[&str]) -> Vec<String> {
+    let opens_name = |word: &TextRange| {
+        let rest = text[word.end().to_usize()..].strip_prefix('.');
+        rest.is_some_and(|it| it.trim_start_matches(text::is_word_char).starts_with(['{', '%', '"', '\'']))
+    };
+    text::all_words(text).filter(opens_name).map(|it| text[it].to_owned()).chain([String::new()]).collect()
 }
 
 /// False if a name is read on the word, or imported from it.

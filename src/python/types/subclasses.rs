@@ -17,7 +17,11 @@ use crate::workspace::{Excerpter, FileKind};
 /// After searches for so many names, it is quicker to list the bases of all classes once.
 const SEARCHES_BEFORE_LISTING: usize = 48;
 /// A file can have a class's name only by defining or importing it.
-const PASSED_ON: Excerpter = Excerpter { words: &["class", "import"], excerpts: names_passed_on };
+const PASSED_ON: Excerpter<'_> = Excerpter {
+    kind: FileKind::Python,
+    words: &["class", "import"],
+    excerpts: |text, _| names_passed_on(text),
+};
 
 /// Knows which files may derive a class from a name, or give it another name.
 #[derive(Default)]

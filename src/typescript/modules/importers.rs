@@ -10,6 +10,14 @@ use crate::text::{FilePath, TextRange, is_word_char, offset, word_ranges};
 use crate::typescript::scopes::Request;
 use crate::typescript::syntax::names::may_end_with_line_comment;
 use crate::typescript::{Module, Program};
+use crate::workspace::{Excerpter, FileKind};
+
+/// The files with a specifier such as `".."`.
+const WORDLESS: Excerpter<'_> = Excerpter {
+    kind: FileKind::TypeScript,
+    words: &["import", "export", "require", "mock"],
+    excerpts: |text, _| wordless_specifiers(text).map(|it| text[it].to_owned()).collect(),
+};
 
 /// A request, and the file that makes it.
 pub(crate) struct Requester<'p> {
@@ -52,7 +60,21 @@ impl Program {
         let (words, mut inside) = self.specifier_words(files);
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         inside.sort();
-        let mut candidates = [self.files_mentioning(&words), inside.clone()].concat();
+        let mut wordless = if inside.is_empty() { Vec::new() } else { self.snapshot.excerpts(&WORDLESS) };
+        wordless.retain(|(path, _)| inside.binary_search(path).is_ok());
+        let leads_there = |path: &FilePath, specifier: &str| {
+            let is_one = |it: &str| self.locate(path, it).is_some_and(|it| files.contains(&it.path));
+            is_one(specifier) || specifier.contains('.') && is_one(&format!("./{specifier}"))
+        };
+        // A word such as `index` is common, and a specifier with it is rare.
+        let spelled = self.snapshot.excerpts(&Excerpter {
+            kind: FileKind::TypeScript,
+            words: &words,
+            excerpts: specifiers_with,
+        });
+        let spelled = spelled.into_par_iter().chain(wordless);
+        let spelled = spelled.filter(|(path, specifiers)| specifiers.iter().any(|it| leads_there(path, it)));
+        let mut candidates: Vec<_> = spelled.map(|(path, _)| path).collect();
         candidates.sort();
         candidates.dedup();
         let names_one = |path: &FilePath| {
@@ -60,16 +82,11 @@ impl Program {
             let is_request = |range: TextRange| {
                 let (specifier, (before, after)) =
                     (&source[range], source.text().split_at(range.start().to_usize() - 1));
-                let leads_there = |it: &str| self.locate(path, it).is_some_and(|it| files.contains(&it.path));
-                suits(before, after)
-                    && (leads_there(specifier)
-                        || specifier.contains('.') && leads_there(&format!("./{specifier}")))
+                suits(before, after) && leads_there(path, specifier)
             };
             let mut hits = words.iter().flat_map(|it| word_ranges(source.text(), it));
-            let wordless =
-                || quoted_specifiers(source.text()).filter(|it| !source[*it].contains(char::is_alphanumeric));
             hits.any(|it| specifier_around(source.text(), it).is_some_and(is_request))
-                || inside.binary_search(path).is_ok() && wordless().any(is_request)
+                || inside.binary_search(path).is_ok() && wordless_specifiers(source.text()).any(is_request)
         };
         candidates.into_par_iter().filter(names_one).collect()
     }
@@ -122,6 +139,31 @@ pub(crate) fn quoted_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
     let mut quotes = memchr::memchr3_iter(b'"', b'\'', b'`', text.as_bytes()).peekable();
     std::iter::from_fn(move || Some((quotes.next()?, *quotes.peek()?)))
         .filter_map(|(start, end)| specifier_between(text, start, end))
+}
+
+fn specifiers_with(text: &str, words: &[&str]) -> Vec<String> {
+    let hits = words.iter().flat_map(|it| word_ranges(text, it));
+    hits.filter_map(|it| specifier_around(text, it)).map(|it| text[it].to_owned()).collect()
+}
+
+/// Whether the string after this text is only assigned, or goes to a method of strings or lists.
+fn is_operand(before: &str) -> bool {
+    let methods = [".split(", ".join(", ".includes(", ".indexOf(", ".startsWith(", ".endsWith(", "="];
+    methods.iter().any(|it| before.trim_end_matches(' ').ends_with(it))
+}
+
+fn wordless_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
+    // Most strings start with a letter or end at once, and need no closer look.
+    let (bytes, quotes) = (text.as_bytes(), b"\"'`");
+    memchr::memchr3_iter(quotes[0], quotes[1], quotes[2], bytes).filter_map(move |start| {
+        let length = bytes[start + 1..]
+            .iter()
+            .take_while(|it| it.is_ascii_punctuation() && !quotes.contains(it))
+            .count();
+        let end = start + 1 + length;
+        (length > 0 && bytes.get(end) == Some(&bytes[start]) && !is_operand(&text[..start]))
+            .then(|| specifier_between(text, start, end))?
+    })
 }
 
 /// The one of [`quoted_specifiers`] that holds `word`.

@@ -1,9 +1,11 @@
 //! The places that take a name from a module that is not found, or from a library that may be its exporter.
 
+use std::cell::LazyCell;
+
 use super::{Form, References, namespaces};
 use crate::text::TextRange;
 use crate::typescript::modules::{Exporter, Meaning};
-use crate::typescript::scopes::{Exported, Imported, Request, RequestKind, TOP};
+use crate::typescript::scopes::{Exported, Imported, Occurrence, Request, RequestKind, TOP};
 use crate::typescript::{Module, Program, Space};
 
 pub(super) fn add<'p>(
@@ -13,8 +15,9 @@ pub(super) fn add<'p>(
     exporters: &[Exporter<'p>],
     found: &mut References<'p>,
 ) {
+    let spellings = LazyCell::new(|| module.occurrences_spelling(&[name]));
     for (index, request) in module.scopes.links.requests.iter().enumerate() {
-        let mut sites = taken_by_name(module, index, name);
+        let mut sites = taken_by_name(module, index, name, || &spellings);
         if sites.is_empty() && matches!(request.kind, RequestKind::Import | RequestKind::Reexport) {
             continue;
         }
@@ -36,7 +39,12 @@ pub(super) fn add<'p>(
 }
 
 /// In the imports and exports of the request at `index`, and after the objects that it binds.
-fn taken_by_name(module: &Module, index: usize, name: &str) -> Vec<(TextRange, Form)> {
+fn taken_by_name<'s>(
+    module: &Module,
+    index: usize,
+    name: &str,
+    spellings: impl Fn() -> &'s [&'s Occurrence],
+) -> Vec<(TextRange, Form)> {
     let (links, mut found) = (&module.scopes.links, Vec::new());
     for import in links.imports.iter().filter(|it| it.request == index) {
         match &import.imported {
@@ -45,9 +53,9 @@ fn taken_by_name(module: &Module, index: usize, name: &str) -> Vec<(TextRange, F
             }
             Imported::Name(..) => {}
             Imported::Namespace => {
-                let members = module
-                    .symbol(import.symbol)
-                    .occurrences()
+                let members = spellings()
+                    .iter()
+                    .filter(|it| it.symbol == Some(import.symbol))
                     .filter_map(|it| module.scopes.members_after(it).first());
                 found.extend(members.filter(|it| module.text(**it) == name).map(|it| (*it, Form::Member)));
             }

@@ -7,11 +7,12 @@ use crate::python::references::{Form, References, reflection};
 use crate::python::types::{Function, SourceClass, Types};
 use crate::python::{Module, Program};
 use crate::text::{TextRange, is_word_char, mentions, word_ranges};
-use crate::workspace::Excerpter;
+use crate::workspace::{Excerpter, FileKind, passes_if};
 
 const OWN_NAME: &str = "__name__";
 /// The patterns into which a file may put a `__name__` to look something up.
-const PATTERNS: Excerpter = Excerpter { words: &[OWN_NAME], excerpts: patterns_for_names };
+const PATTERNS: Excerpter<'_> =
+    Excerpter { kind: FileKind::Python, words: &[OWN_NAME], excerpts: |text, _| patterns_for_names(text) };
 
 /// `getattr(self, "visit_" + type(node).__name__)`, where the project has a `visit_` for the class `name`.
 pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut References<'p>) {
@@ -73,8 +74,11 @@ pub(super) fn readers_of_ancestors<'p>(
 
 /// The modules that may print the name of a class, as those do that report any exception.
 pub(super) fn catchers(program: &Program) -> Vec<&Module> {
-    program.modules_where(&["print"], |text, hit| {
-        Glance::at(text, hit).may_precede("(") && may_read_class_name(text)
+    program.modules_passing(&["print"], |text, _| {
+        passes_if(
+            word_ranges(text, "print").any(|hit| Glance::at(text, hit).may_precede("("))
+                && may_read_class_name(text),
+        )
     })
 }
 

@@ -316,9 +316,7 @@ fn may_show_class(code: &str, is_error: bool) -> bool {
 /// Whether the site only imports, raises, catches or tests for the symbol.
 fn is_inert(site: &Reference<'_>, is_error: bool) -> bool {
     let module = site.module;
-    if site.form == Form::Documentation
-        || module.scopes.imports.iter().any(|it| it.statement.contains_range(site.range))
-    {
+    if site.form == Form::Documentation || is_plainly_inert(site) {
         return true;
     }
     let holder =
@@ -330,6 +328,24 @@ fn is_inert(site: &Reference<'_>, is_error: bool) -> bool {
         _ => false,
     };
     is_kept_there || taking_call(module, site.range).is_some_and(only_tests)
+}
+
+/// The commonest spellings of that, which spare the module's tree. Any other is left to the tree.
+fn is_plainly_inert(site: &Reference<'_>) -> bool {
+    let (source, range) = (&site.module.source, site.range);
+    let (before, after) =
+        (&source[TextRange::up_to(range.start())], &source.text()[range.end().to_usize()..]);
+    let line = source[TextRange::new(source.line_start(range.start()), range.start())].trim_start();
+    let tester = before
+        .trim_end()
+        .strip_suffix('(')
+        .filter(|it| !it.rsplit('\n').next().unwrap_or_default().contains('#'));
+    let tester = tester.and_then(|it| it.rsplit(|it| !text::is_word_char(it)).next());
+    site.module.scopes.imports.iter().any(|it| it.statement.contains_range(range))
+        || site.form == Form::Name
+            && (line == "raise "
+                || line == "except " && after.starts_with(':')
+                || after.starts_with([',', ')']) && tester.is_some_and(is_tester))
 }
 
 /// An exception stays in the function that catches or makes it, unless that hands it out.
@@ -350,8 +366,11 @@ fn all_of(module: &Module) -> TextRange {
 }
 
 fn only_tests(call: &ast::ExprCall) -> bool {
-    nodes::last_name(&call.func)
-        .is_some_and(|it| it.starts_with("assert") || matches!(it, "isinstance" | "issubclass" | "raises"))
+    nodes::last_name(&call.func).is_some_and(is_tester)
+}
+
+fn is_tester(function: &str) -> bool {
+    function.starts_with("assert") || matches!(function, "isinstance" | "issubclass" | "raises")
 }
 
 fn is_made_by(module: &Module, value: &Expr, class: &str) -> bool {
@@ -387,7 +406,9 @@ fn takers<'p>(
         decorators.map(|it| types.of(variable.module, nodes::decorator_callee(it))).collect();
     code.extend(class.and_then(|it| types.metaclass(it.into())));
     // `registry.add(handler)` is a decorator written out.
-    for site in sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute)) {
+    for site in
+        sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute) && !is_plainly_inert(it))
+    {
         let call = taking_call(site.module, site.range).filter(|it| !only_tests(it));
         code.extend(call.map(|it| types.of(site.module, &it.func)));
     }
