@@ -50,11 +50,11 @@ impl<Module: Analysed> ModuleCache<Module> {
         needs_tree: impl FnOnce(&Module) -> bool,
     ) -> Result<Arc<Module>, Refusal> {
         let used = self.clock.fetch_add(1, Ordering::Relaxed);
-        if let Some(mut entry) = self.entries.get_mut(&source.path) {
-            if entry.module.source().is_same(&source) {
-                entry.used = used;
-                return Ok(entry.module.clone());
-            }
+        if let Some(mut entry) =
+            self.entries.get_mut(&source.path).filter(|it| it.module.source().is_same(&source))
+        {
+            entry.used = used;
+            return Ok(entry.module.clone());
         }
         super::limits::require_within(&source)?;
         let parsed = Module::parse(source);

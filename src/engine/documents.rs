@@ -7,6 +7,9 @@ use crate::workspace::{FileKind, Snapshot};
 
 const MOST_NAMED: usize = 10;
 
+/// Counts the mentions in a document.
+type Counter<'a> = Box<dyn Fn(&Source) -> usize + 'a>;
+
 /// `after` is the project after the step. A file with one of `sites` has had its say.
 pub(super) fn warning(
     action: &Action,
@@ -15,7 +18,7 @@ pub(super) fn warning(
     sites: &[Site],
 ) -> Option<String> {
     let path = before.project_path(action.subject_file()?).ok()?;
-    let (word, count): (_, Box<dyn Fn(&Source) -> usize>) = match action {
+    let (word, count): (_, Counter<'_>) = match action {
         Action::MoveFile(_) => (path.module_word(), Box::new(|it| paths_of(it, &path))),
         Action::MoveSymbol(step) => {
             (step.symbol_name.as_str(), Box::new(|it| homes_of(it, &step.symbol_name, &path)))

@@ -17,6 +17,8 @@ use crate::python::{Module, Program};
 use crate::text::{FilePath, Source, TextRange, word_ranges};
 use crate::workspace::FileKind;
 
+type Assigners = Rc<[(FilePath, String)]>;
+
 /// A name that more files than this define says nothing about one receiver.
 const MOST_FILES: Limit = Limit::new(12);
 /// With more files than this whose property or special method of one name may act, using it may do anything.
@@ -29,7 +31,7 @@ pub(super) struct Members<'p> {
 
     decorated: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
     acting: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
-    assigners: RefCell<FxHashMap<String, Rc<[(FilePath, String)]>>>,
+    assigners: RefCell<FxHashMap<String, Assigners>>,
 }
 
 impl<'p> Members<'p> {

@@ -61,6 +61,8 @@ impl<'p> OnClasses<'p> {
         };
         let beyond = modules_beyond(types, trail);
         let mut found = Self { lookups: Vec::new(), forwarders: Vec::new(), is_partial: beyond.is_none() };
+        // Where the lookups are too many to list, one question at the class stands for them all.
+        let is_anywhere = trail.may_be_anywhere() && !found.is_partial;
         for lookup in lookups_in(
             trail.modules().chain(relatives.iter().map(|it| it.module)).chain(beyond.into_iter().flatten()),
         ) {
@@ -71,7 +73,7 @@ impl<'p> OnClasses<'p> {
                 value.class().is_some_and(|base| classes.iter().any(|&it| types.hierarchy(it).includes(base)))
             };
             let seen = if owner.values().iter().any(is_base) { &Type::unknown() } else { &owner };
-            if ours.peek().is_none() && !is_reached(trail, &lookup, seen) {
+            if ours.peek().is_none() && !is_reached(trail, &lookup, seen, is_anywhere) {
                 continue;
             }
             let Some(hook) = lookup.forwarding_hook() else {
@@ -223,7 +225,7 @@ fn on_modules<'p>(
                     .iter()
                     .any(|it| is_owner(it) || it.class().is_some_and(|it| it.is("types:ModuleType")))
         }
-        _ => is_reached(&trail, lookup, &Type::unknown()),
+        _ => is_reached(&trail, lookup, &Type::unknown(), false),
     });
     let may_look_inside = |module: &&Module| {
         ["globals", "eval", "exec"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some())
@@ -256,10 +258,10 @@ fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'
 }
 
 /// Whether the value gets to the lookup, whose owner is not known to be something else.
-fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>) -> bool {
+fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>, is_anywhere: bool) -> bool {
     let module = lookup.module;
     match lookup.owner {
-        Owner::Expression(_) | Owner::Anything if trail.may_be_anywhere() => !owner.is_known(),
+        Owner::Expression(_) | Owner::Anything if is_anywhere => !owner.is_known(),
         Owner::Expression(it) => !owner.is_known() && trail.reaches(module, it, &ANY_HOLD),
         Owner::ThisModule => false,
         Owner::Anything if lookup.access == Access::Run && runs_in_place(lookup) => {

@@ -425,9 +425,7 @@ fn is_type_comment(module: &Module, word: TextRange) -> bool {
 }
 
 /// The target of `patch.multiple(target, name=...)`, or of a like change to its `__dict__`.
-pub(crate) fn patched_by_keyword<'p>(
-    call: &'p ruff_python_ast::ExprCall,
-) -> Option<&'p ruff_python_ast::Expr> {
+pub(crate) fn patched_by_keyword(call: &ruff_python_ast::ExprCall) -> Option<&ruff_python_ast::Expr> {
     let (callee, first) = (nodes::dotted_name(&call.func).unwrap_or_default(), call.arguments.args.first());
     if callee.ends_with("patch.multiple") {
         return first;

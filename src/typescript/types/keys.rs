@@ -128,7 +128,9 @@ impl<'p> Types<'p> {
 
     /// What `for ... of` gives for a value of this type.
     pub(crate) fn iterated(&self, ty: Type) -> Type {
-        self.iterated_by(ty, &["[Symbol.iterator]"])
+        // A tuple may spread itself.
+        let elements = || self.iterated_by(ty, &["[Symbol.iterator]"]);
+        self.questions.ask(&self.tables.iterated, ty, (Type::UNRESOLVED, Type::UNRESOLVED), elements)
     }
 
     /// As `for await` and `yield*` may, before each element is awaited.

@@ -90,6 +90,7 @@ struct Tables<'p> {
     resolved: Memo<Type, Type>,
     bounds: Memo<Type, Type>,
     awaited: Memo<Type, Type>,
+    iterated: Memo<Type, Type>,
     as_base: Memo<(Type, Node<'p>), Option<Type>>,
     properties: Memo<(Type, Name), Lookup<'p>>,
     lookups: Memo<(Type, Name, Type), Lookup<'p>>,

@@ -92,7 +92,7 @@ fn add_script(extract: &mut Extract<'_>, content: TextRange, newline: &str) {
     let indentation = &first[..first.len() - first.trim_start_matches(blanks).len()];
     // In a string of several lines, the indentation is content.
     let can_lose_it = |line: &str| {
-        line.starts_with(indentation) && line.matches('`').count() % 2 == 0 && !line.ends_with('\\')
+        line.starts_with(indentation) && line.matches('`').count().is_multiple_of(2) && !line.ends_with('\\')
     };
     let indentation = if own_lines.is_some() && filled.all(can_lose_it) { indentation } else { "" };
 

@@ -11,6 +11,8 @@ use super::{Doubt, Risk};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Name, Origin, Type, Types};
 
+type SharedKeys = Rc<[(Name, bool)]>;
+
 pub(super) struct Graph<'t, 'p> {
     pub(super) types: &'t Types<'p>,
     pub(super) name: &'t str,
@@ -20,7 +22,7 @@ pub(super) struct Graph<'t, 'p> {
     pub(super) related: FxHashSet<(Type, Type)>,
     pub(super) reachable: FxHashMap<Type, Rc<[Node<'p>]>>,
     pub(super) held: FxHashMap<Type, Rc<[Type]>>,
-    pub(super) shared_keys: FxHashMap<(Type, Type), Rc<[(Name, bool)]>>,
+    pub(super) shared_keys: FxHashMap<(Type, Type), SharedKeys>,
     pub(super) backlog: Backlog<'p>,
     /// Each base, or its static side, with the groups that an heir has itself and those in its data.
     pub(super) followed_bases: FxHashSet<(Node<'p>, bool, [BTreeSet<usize>; 2])>,
