@@ -10,8 +10,8 @@ use super::{Form, Reference, References, module_values};
 use crate::analysis::Limit;
 use crate::python::Module;
 use crate::python::modules::{ModuleRef, Variable};
-use crate::python::scopes::ScopeId;
-use crate::python::syntax::nodes;
+use crate::python::scopes::{Binder, Role, ScopeId};
+use crate::python::syntax::{names, nodes};
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
 use crate::report::Place;
 use crate::text::{Ranged, TextRange};
@@ -248,7 +248,7 @@ fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> 
 
 /// The modules with lookups that a lost value may get to. `None` if they are too many to look at.
 fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'p Module>> {
-    let files = if trail.may_be_anywhere() {
+    let files = if trail.may_be_anywhere() || trail.is_called_back {
         types.program.files_where(&LOOKUP_WORDS, may_be_computed)
     } else {
         Vec::new()
@@ -262,7 +262,10 @@ fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>, 
     let module = lookup.module;
     match lookup.owner {
         Owner::Expression(_) | Owner::Anything if is_anywhere => !owner.is_known(),
-        Owner::Expression(it) => !owner.is_known() && trail.reaches(module, it, &ANY_HOLD),
+        Owner::Expression(it) => {
+            !owner.is_known()
+                && (trail.reaches(module, it, &ANY_HOLD) || trail.is_called_back && is_argument(lookup, it))
+        }
         Owner::ThisModule => false,
         Owner::Anything if lookup.access == Access::Run && runs_in_place(lookup) => {
             trail.is_in_sight_of(module, lookup.range)
@@ -275,6 +278,13 @@ fn is_reached<'p>(trail: &Trail<'_, 'p>, lookup: &Lookup<'p>, owner: &Type<'p>, 
             })
         }
     }
+}
+
+/// Whether `owner` is a parameter of a function that may be a callback, as a special method is not.
+fn is_argument(lookup: &Lookup<'_>, owner: &Expr) -> bool {
+    let variable = owner.as_name_expr().and_then(|it| Variable::at(lookup.module, it));
+    variable.is_some_and(|it| it.bindings().any(|it| it.role == Role::Bind(Binder::Parameter)))
+        && lookup.function().is_none_or(|it| !names::is_dunder(it.name()) || it.name() == "__call__")
 }
 
 /// Whether the `eval` or `exec` sees the variables around it, rather than a namespace of its own.

@@ -13,7 +13,11 @@ pub(crate) fn names_in_query_strings(module: &Module, range: TextRange) -> Vec<(
     }
     let is_marked = |word: &TextRange| {
         let before = module.text(TextRange::up_to(word.start())).strip_suffix('@');
-        before.is_some_and(|address| !address.ends_with(is_word_char))
+        // No expression has a colon after a variable outside brackets: that is a message about a decorator.
+        let is_heading = |it: &str| {
+            it.ends_with(['"', '\'']) && module.source.text()[word.end().to_usize()..].starts_with(": ")
+        };
+        before.is_some_and(|address| !address.ends_with(is_word_char) && !is_heading(address))
     };
     let strings = module.tree().string_parts(range).into_iter();
     let words = strings.flat_map(|string| all_words(module.text(string)).map(move |it| it + string.start()));

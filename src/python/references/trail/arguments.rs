@@ -122,7 +122,7 @@ impl<'p> Trail<'_, 'p> {
                 }
                 // A callback may be any function.
                 (Value::Unknown, None) => {
-                    self.has_strayed = true;
+                    self.is_called_back = true;
                     self.pass_to_callbacks(module, call, hold);
                 }
                 _ => self.pass_to_callbacks(module, call, hold),
@@ -216,6 +216,23 @@ impl<'p> Trail<'_, 'p> {
             rest.iter().for_each(|it| self.add_name(function.module, &it.name, hold.inside(layer)));
         }
     }
+
+    /// Hands the value to the special methods that an operator on `operand` may call.
+    pub(super) fn pass_to_special(
+        &mut self,
+        module: &'p Module,
+        operand: &'p Expr,
+        names: &[&'p str],
+        hold: Hold,
+    ) {
+        let operands = self.types.of(module, operand);
+        if operands.values().iter().any(|it| it.class().and_then(Class::in_project).is_some()) {
+            for name in names {
+                self.methods_named(name).into_iter().for_each(|it| self.add_parameters(it, hold));
+            }
+        }
+    }
+
     fn methods_named(&mut self, name: &'p str) -> Vec<Function<'p>> {
         if !self.methods.contains_key(name) {
             let modules = self.open(&[name], |word| word.may_follow(&["def"]));

@@ -21,7 +21,7 @@ use crate::python::glance::Glance;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Role, Setting};
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, Function, SourceClass, Types};
+use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::text::{FilePath, Ranged, TextRange};
 
 /// A value that gets to more files than this may get anywhere.
@@ -39,8 +39,10 @@ pub(super) struct Trail<'t, 'p> {
     files: FxHashSet<FilePath>,
     /// Whether it was given up. The value may then get anywhere.
     pub(super) is_lost: bool,
-    /// Whether it has gone where no name leads on: to a callback, a handler or an operator's method.
-    has_strayed: bool,
+    /// Whether it is raised, and so goes to a handler that no name leads to.
+    is_raised: bool,
+    /// Whether it has gone to a function that is not known, and so may be the argument of any.
+    pub(super) is_called_back: bool,
 }
 
 impl<'t, 'p> Trail<'t, 'p> {
@@ -56,7 +58,8 @@ impl<'t, 'p> Trail<'t, 'p> {
             calls,
             files,
             is_lost: false,
-            has_strayed: false,
+            is_raised: false,
+            is_called_back: false,
         }
     }
 
@@ -99,7 +102,7 @@ impl<'t, 'p> Trail<'t, 'p> {
     }
 
     pub(super) fn may_be_anywhere(&self) -> bool {
-        self.is_lost || self.has_strayed
+        self.is_lost || self.is_raised
     }
 
     pub(super) fn reaches(&self, module: &'p Module, expression: &Expr, holds: &[Hold]) -> bool {
@@ -360,14 +363,16 @@ impl<'t, 'p> Trail<'t, 'p> {
             | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_)] => {
                 self.pass(module, call, range, hold)
             }
-            [.., AnyNodeRef::StmtRaise(_)] => self.has_strayed = true,
-            [.., AnyNodeRef::ExprBinOp(ast::ExprBinOp { left: other, right: own, .. })]
-            | [.., AnyNodeRef::ExprSubscript(ast::ExprSubscript { value: other, slice: own, .. })]
-                if is_whole(own) =>
-            {
-                let operands = self.types.of(module, other);
-                self.has_strayed |=
-                    operands.values().iter().any(|it| it.class().and_then(Class::in_project).is_some());
+            [.., AnyNodeRef::StmtRaise(ast::StmtRaise { exc: Some(raised), .. })] => {
+                let raised = self.types.of(module, raised);
+                let is_own = |it: &Value<'p>| it.class().and_then(Class::in_project).is_some();
+                self.is_raised |= !raised.is_known() || raised.values().iter().any(is_own);
+            }
+            [.., AnyNodeRef::ExprBinOp(it)] if is_whole(&it.right) => {
+                self.pass_to_special(module, &it.left, &[it.op.dunder()], hold)
+            }
+            [.., AnyNodeRef::ExprSubscript(it)] => {
+                self.pass_to_special(module, &it.value, &["__getitem__", "__setitem__", "__delitem__"], hold)
             }
             _ => {}
         }
