@@ -173,6 +173,12 @@ pub(super) fn add_for_global<'p>(
     {
         add_lookup(types, lookup, root.name(), concern, found);
     }
+    for (module, path) in
+        owners.iter().flat_map(|it| module_values::paths_computed_to(types.program, it, root.name()))
+    {
+        let reason = format!("the dotted path that is computed here may lead to `{}`", root.name());
+        found.doubt(module, path, Form::Indirect, reason);
+    }
     if let Some(binding) = root.bindings().next().filter(|_| is_partial) {
         let reason =
             "its module gets to more code than was followed, which may look it up by a computed name";

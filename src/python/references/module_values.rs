@@ -2,9 +2,11 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
+use super::computed::{HOLE, fits, pattern_of};
 use super::mention::{Mention, mentions};
 use crate::python::glance::Glance;
 use crate::python::imports::computed::{self, LISTERS};
+use crate::python::imports::paths;
 use crate::python::imports::strings::LOADERS;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Role, Setting};
@@ -67,6 +69,48 @@ pub(super) fn loaded_by_computed_name<'p>(
     calls.collect()
 }
 
+/// The strings such as `f"package.tasks.{name}"` that may be the dotted path of `name` in `owner`.
+pub(super) fn paths_computed_to<'p>(
+    program: &'p Program,
+    owner: &'p Module,
+    name: &str,
+) -> Vec<(&'p Module, TextRange)> {
+    let stem = paths::last_name(owner.path());
+    let sought = ModuleRef::File(owner.path().clone());
+    let path_at = |module: &'p Module, word: TextRange| {
+        let around = module.tree().path_to(word);
+        // These take the name of a module or of a logger.
+        let taker = around
+            .iter()
+            .rev()
+            .find_map(|it| nodes::last_name(&it.expr_call()?.func).filter(|it| *it != "format"));
+        if taker.is_some_and(|it| matches!(it, "import_module" | "__import__" | "getLogger")) {
+            return None;
+        }
+        let parts = around.iter().rev().take_while(|it| !it.is_statement());
+        let (range, pattern) = parts.filter_map(|&it| Some((it.range(), pattern_of(it)?))).last()?;
+        let (home, end) = pattern.rsplit_once(['.', ':'])?;
+        let may_be_name = end.is_empty() || end.contains(HOLE) && fits(end, name);
+        (may_be_name && program.find_module(module.path(), 0, home) == sought).then_some((module, range))
+    };
+    let opens = |text: &str, names: &[&str]| passes_if(path_openings(text, names[0]).next().is_some());
+    let modules = program.modules_passing(&[&stem], opens).into_iter();
+    let words = modules.flat_map(|it| path_openings(it.source.text(), &stem).map(move |word| (it, word)));
+    words.filter_map(|(module, word)| path_at(module, word)).collect()
+}
+
+/// Each `word` that a dot or a colon, and then a computed part or the end of a string, may follow.
+fn path_openings<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
+    word_ranges(text, word).filter(|hit| {
+        let is_in_path = text[..hit.start().to_usize()].ends_with(['.', '"', '\'']);
+        is_in_path && text[hit.end().to_usize()..].strip_prefix(['.', ':']).is_some_and(is_computed_end)
+    })
+}
+
+fn is_computed_end(rest: &str) -> bool {
+    rest.trim_start_matches(text::is_word_char).starts_with(['{', '%', '"', '\''])
+}
+
 /// The import alone does not count.
 fn may_be_value(text: &str, name: &str) -> bool {
     word_ranges(text, name).filter(|&hit| is_bare(text, hit)).enumerate().any(|(earlier, hit)| {
@@ -78,10 +122,8 @@ fn may_be_value(text: &str, name: &str) -> bool {
 /// The words that may name a package before a computed part, as `plugins` does in `"plugins.%s"`. The empty word
 /// stands for the file's own package.
 fn packages_loaded(text: &str, _: &[&str]) -> Vec<String> {
-    let opens_name = |word: &TextRange| {
-        let rest = text[word.end().to_usize()..].strip_prefix('.');
-        rest.is_some_and(|it| it.trim_start_matches(text::is_word_char).starts_with(['{', '%', '"', '\'']))
-    };
+    let opens_name =
+        |word: &TextRange| text[word.end().to_usize()..].strip_prefix('.').is_some_and(is_computed_end);
     text::all_words(text).filter(opens_name).map(|it| text[it].to_owned()).chain([String::new()]).collect()
 }
 

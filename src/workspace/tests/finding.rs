@@ -65,7 +65,8 @@ fn rules_above_the_root_count_inside_their_repository() {
 
 #[test]
 fn an_ignored_file_is_listed_from_when_git_tracks_it() {
-    for project in Project::both_ways(&[("out/a.py", "total"), ("out/b.py", "total"), (".gitignore", "out/")])
+    for project in
+        Project::both_ways(&[("out/a.py", "total"), ("gen/b.py", "total"), (".gitignore", "out/\ngen/")])
     {
         let repository = git2::Repository::init(project.native("")).unwrap();
         let mut index = repository.index().unwrap();

@@ -9,6 +9,7 @@ use crate::python::modules::Variable;
 use crate::python::references::{self, Mention, Owner, Quoted};
 use crate::python::scopes::{Role, ScopeId};
 use crate::python::syntax::nodes;
+use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
 use crate::text::{Ranged, TextLen, TextRange, is_word_char, mentions, word_ranges};
@@ -104,6 +105,7 @@ pub(super) fn hidden_use<'p>(
             let modules = program.modules_where(&[cargo.name()], |_, _| true);
             modules.into_iter().find_map(|it| Some(it.place(computed::import_of(program, it, source)?)))
         })
+        .or_else(|| references::blind_lookups(&Types::new(program), cargo.variables[0]).into_iter().next())
 }
 
 /// A line of a doctest that names both the source and the symbol.
