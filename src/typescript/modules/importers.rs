@@ -84,8 +84,7 @@ impl Program {
                     (&source[range], source.text().split_at(range.start().to_usize() - 1));
                 suits(before, after) && leads_there(path, specifier)
             };
-            let mut hits = words.iter().flat_map(|it| word_ranges(source.text(), it));
-            hits.any(|it| specifier_around(source.text(), it).is_some_and(is_request))
+            words.iter().flat_map(|it| specifiers_around(source.text(), it)).any(is_request)
                 || inside.binary_search(path).is_ok() && wordless_specifiers(source.text()).any(is_request)
         };
         candidates.into_par_iter().filter(names_one).collect()
@@ -142,8 +141,7 @@ pub(crate) fn quoted_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
 }
 
 fn specifiers_with(text: &str, words: &[&str]) -> Vec<String> {
-    let hits = words.iter().flat_map(|it| word_ranges(text, it));
-    hits.filter_map(|it| specifier_around(text, it)).map(|it| text[it].to_owned()).collect()
+    words.iter().flat_map(|it| specifiers_around(text, it)).map(|it| text[it].to_owned()).collect()
 }
 
 /// Whether the string after this text is only assigned, or goes to a method of strings or lists.
@@ -166,12 +164,20 @@ fn wordless_specifiers(text: &str) -> impl Iterator<Item = TextRange> {
     })
 }
 
-/// The one of [`quoted_specifiers`] that holds `word`.
-fn specifier_around(text: &str, word: TextRange) -> Option<TextRange> {
+/// Those of [`quoted_specifiers`] that hold `word`.
+fn specifiers_around<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = TextRange> {
     let (bytes, is_stop) = (text.as_bytes(), |it: &u8| matches!(it, b'"' | b'\'' | b'`' | b'\n'));
-    let start = bytes[..word.start().into()].iter().rposition(is_stop).filter(|&it| bytes[it] != b'\n')?;
-    let end = word.end().to_usize() + bytes[word.end().into()..].iter().position(is_stop)?;
-    specifier_between(text, start, end).filter(|_| bytes[end] != b'\n')
+    // A minified line has the word many times between two stops, and is read only once.
+    let mut end = 0;
+    word_ranges(text, word).filter_map(move |hit| {
+        let (before, after) = (&bytes[..hit.start().into()], &bytes[hit.end().into()..]);
+        if before.len() < end {
+            return None;
+        }
+        end = after.iter().position(is_stop).map_or(bytes.len(), |it| hit.end().to_usize() + it);
+        let start = before.iter().rposition(is_stop).filter(|&it| bytes[it] != b'\n')?;
+        bytes.get(end).filter(|&&it| it != b'\n').and_then(|_| specifier_between(text, start, end))
+    })
 }
 
 /// `start` and `end` are those of two quotes with no other between them.
