@@ -17,9 +17,8 @@ use crate::workspace::{Excerpter, FileKind, passes_if};
 
 /// The expressions that are `sought`. Those that a dot follows are left out, but for `sought.__dict__`.
 pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Module, TextRange)> {
-    let name = match sought {
-        ModuleRef::File(path) if path.stem() == "__init__" => path.rsplit('/').nth(1).unwrap_or_default(),
-        ModuleRef::File(path) => path.stem(),
+    let name: &str = match sought {
+        ModuleRef::File(path) => &paths::last_name(path),
         ModuleRef::Standard(dotted) => dotted.rsplit('.').next().unwrap_or(dotted),
         _ => return Vec::new(),
     };

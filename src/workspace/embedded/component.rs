@@ -136,11 +136,15 @@ fn add_part(extract: &mut Extract<'_>, part: &Part, declared: &str) {
     }
 }
 
+fn words_within(file: &str, range: TextRange) -> impl Iterator<Item = TextRange> {
+    all_words(&file[range]).map(move |it| it + range.start())
+}
+
 /// Svelte's `$count` reads the store in the variable `count`.
 fn add_stores(extract: &mut Extract<'_>, declared: &str) {
     let file = extract.file;
     let code = extract.pieces.iter().filter(|it| it.spelling == Spelling::Same).map(|it| it.file);
-    let words = code.flat_map(|range| all_words(&file[range]).map(move |it| it + range.start()));
+    let words = code.flat_map(|range| words_within(file, range));
     let is_store = |word: &TextRange| {
         let before = file[..word.start().to_usize()].strip_suffix('$');
         let is_rune =
@@ -165,7 +169,7 @@ fn add_member_names(extract: &mut Extract<'_>, template: &Template<'_>, with_exp
         Part::Code(range) | Part::Ref(range) | Part::Name(range, ..) => Some(*range),
         Part::Scaffold(_) | Part::Tag(_) => None,
     });
-    let words = expressions.flat_map(|range| all_words(&file[range]).map(move |it| it + range.start()));
+    let words = expressions.flat_map(|range| words_within(file, range));
     let tags =
         template.parts.iter().filter_map(|it| if let Part::Tag(range) = it { Some(*range) } else { None });
     extract.scaffold("//");
