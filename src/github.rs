@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::http::{self, Failure, Reply, Service};
 use crate::report::{Code, Refusal};
+use crate::secrets::Secrets;
 use crate::workspace::Cancel;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -208,14 +209,13 @@ fn explained(reply: &Reply) -> String {
     format!("status {}, {}{advice}", reply.status.as_u16(), said.join(": "))
 }
 
-/// Cut between lines, since half a span of code would be markup again.
-fn fitted(markdown: &str) -> &str {
-    match markdown.len() <= LONGEST_BODY {
-        true => markdown,
-        false => {
-            markdown[..markdown.floor_char_boundary(LONGEST_BODY)].rsplit_once('\n').map_or("", |it| it.0)
-        }
+/// Without credentials. Cut between lines, since half a span of code would be markup again.
+fn fitted(markdown: &str) -> String {
+    let mut markdown = Secrets::of_environment().masked(markdown);
+    if markdown.len() > LONGEST_BODY {
+        markdown.truncate(markdown[..markdown.floor_char_boundary(LONGEST_BODY)].rfind('\n').unwrap_or(0));
     }
+    markdown
 }
 
 fn invalid(message: String) -> Refusal {

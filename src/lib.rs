@@ -24,6 +24,8 @@
 
 mod text;
 
+mod secrets;
+
 pub mod report;
 
 pub mod plan;

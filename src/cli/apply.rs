@@ -12,7 +12,7 @@ use crate::report::Refusal;
 use crate::text::counted;
 use crate::verify::{self, Subject};
 use crate::workflows::{self, Job, Landing, Summary};
-use crate::workspace::{Cancel, PROJECT_FILES, Workspace};
+use crate::workspace::{Cancel, Workspace, narrow_root_warning};
 
 const MOST_PLAN_BYTES: usize = 8 << 20;
 
@@ -109,26 +109,4 @@ pub(super) fn show(
         refusal.step = None;
     }
     output::outcome(&outcome, summary.as_ref(), flags.review.markdown)
-}
-
-/// References outside a root that `--path` has set are missed without a trace.
-fn narrow_root_warning(root: &Path) -> Option<String> {
-    let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
-    let is_project = |folder: &&Path| holds(folder, &PROJECT_FILES);
-    let is_own = |folder: &&Path| holds(folder, &[".git"]);
-    let has_workspaces = |folder: &&Path| {
-        let manifest = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
-        holds(folder, &["pnpm-workspace.yaml"]) || manifest.contains("\"workspaces\"")
-    };
-    let monorepo = root.ancestors().find(has_workspaces).filter(|_| holds(root, &["package.json"]));
-    if is_project(&root) && monorepo.is_none() || is_own(&root) {
-        return None;
-    }
-    let above_packages = root.ancestors().find(|folder| !holds(folder, &["__init__.py"]));
-    let wider = monorepo
-        .or_else(|| root.ancestors().find(is_project))
-        .or(above_packages)
-        .filter(|wider| *wider != root)?;
-    let wider = wider.display();
-    Some(format!("the root is only a part of {wider}, and the rest was not searched; pass `--path {wider}`"))
 }

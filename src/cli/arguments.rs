@@ -205,7 +205,7 @@ pub(super) struct GateOptions {
     /// Treat UNPROVEN as a failure
     #[arg(long)]
     pub(super) require_safe: bool,
-    /// The command that runs the tests [default: pytest, unittest, vitest or jest, as found]
+    /// The command that runs the tests [default: the project's own, as found]
     #[arg(long, value_name = "COMMAND")]
     pub(super) test_cmd: Option<String>,
     /// More arguments for pytest
@@ -223,9 +223,18 @@ pub(super) struct GateOptions {
     /// How long each program may run [default: RESECT_TIMEOUT, or 600]
     #[arg(long, value_name = "SECONDS")]
     pub(super) timeout: Option<NonZeroU64>,
+    /// Let a variable through to the gates that looks like a secret (repeatable) [also: RESECT_PASS_ENV]
+    #[arg(long, value_name = "NAME", value_parser = variable_name)]
+    pub(super) pass_env: Vec<String>,
     /// Do without bubblewrap, for tests that need the network or files outside the project
     #[arg(long)]
     pub(super) no_confine: bool,
+}
+
+/// A value here would end up in the shell's history and the list of processes.
+fn variable_name(text: &str) -> Result<String, &'static str> {
+    let is_name = !text.is_empty() && !text.contains('=');
+    is_name.then(|| text.to_owned()).ok_or("give only the name of a variable that is set")
 }
 
 #[derive(Clone, Copy, ValueEnum)]

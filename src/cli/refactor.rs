@@ -22,7 +22,7 @@ pub(super) fn run(workspace: &Workspace, options: &RefactorOptions, json: bool) 
     let (engine, snapshot) = (&Engine::default(), &workspace.snapshot(Cancel::default()));
     let checks =
         flags.checks(!options.dry_run || flags.verify || flags.layers || flags.gates.require_safe)?;
-    let job = Job { engine, snapshot, checks, progress: &output::progress };
+    let mut job = Job { engine, snapshot, checks, progress: &output::progress };
     let mut intent =
         Intent { text: options.intent.clone(), context: options.context.clone(), ..Intent::default() };
     workflows::read_files(snapshot, &options.files, &mut intent)?;
@@ -30,7 +30,9 @@ pub(super) fn run(workspace: &Workspace, options: &RefactorOptions, json: bool) 
     snapshot.cancel().on_signals();
     let (mut outcome, plan) = job.pursue(&intent, &model, &mut |plan| job.try_plan(plan, flags.uncertain()));
     let summary = apply::summary(&job, &outcome, plan.as_ref(), flags);
-    if !options.dry_run && !options.yes && workflows::is_untested(&outcome) && !is_confirmed(&outcome) {
+    let is_asked = !options.dry_run && workflows::is_untested(&outcome);
+    job.checks.allows_untested = options.yes || is_asked && is_confirmed(&outcome);
+    if is_asked && !job.checks.allows_untested {
         workflows::require_tested(&mut outcome, "look at it with `--dry-run`, and pass `--yes` to commit it");
     }
     if let Some(plan) = &plan {

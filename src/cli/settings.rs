@@ -41,10 +41,12 @@ pub(super) fn checks(flags: &GateOptions, with_gates: bool) -> Result<Checks, Re
         scope: Vec::new(),
         gates: with_gates.then(|| gates(flags)).transpose()?,
         require_safe: flags.require_safe,
+        allows_untested: false,
     })
 }
 
 pub(super) fn gates(flags: &GateOptions) -> Result<Options, Refusal> {
+    let listed = std::env::var("RESECT_PASS_ENV").unwrap_or_default();
     Ok(Options {
         test_command: flags.test_cmd.clone(),
         pytest_arguments: flags.pytest_args.clone(),
@@ -52,6 +54,12 @@ pub(super) fn gates(flags: &GateOptions) -> Result<Options, Refusal> {
         timeout_seconds: flags.timeout.or(timeout_variable()?),
         differential: (flags.differential || flags.no_differential).then_some(flags.differential),
         unconfined: flags.no_confine,
+        pass_env: flags
+            .pass_env
+            .iter()
+            .cloned()
+            .chain(listed.split(',').map(|it| it.trim().to_owned()))
+            .collect(),
         ..Options::default()
     })
 }

@@ -51,7 +51,7 @@ pub(super) fn warning(
 }
 
 /// An everyday word counts only where it is marked as code, in a file that names one of its owners too.
-fn uses_of(document: &Source, name: &str, owners: &[&str]) -> usize {
+pub(crate) fn uses_of(document: &Source, name: &str, owners: &[&str]) -> usize {
     let text = document.text();
     let is_everyday = name.chars().all(char::is_alphabetic) && !name.chars().skip(1).any(char::is_uppercase);
     if is_everyday && !owners.iter().any(|it| mentions(text, it)) {
@@ -66,13 +66,13 @@ fn is_marked_as_code(document: &Source, hit: TextRange) -> bool {
 }
 
 /// The mentions of `name` on a line that says where it lives.
-fn homes_of(document: &Source, name: &str, home: &FilePath) -> usize {
+pub(crate) fn homes_of(document: &Source, name: &str, home: &FilePath) -> usize {
     let hits = word_ranges(document.text(), name).filter(|it| is_marked_as_code(document, *it));
     hits.filter(|it| mentions(document.line_text(it.start()), home.module_word())).count()
 }
 
 /// As the tail of a dotted or slashed path, or with its ending.
-fn paths_of(document: &Source, path: &FilePath) -> usize {
+pub(crate) fn paths_of(document: &Source, path: &FilePath) -> usize {
     let word = path.module_word();
     let parent = path.as_str().rsplit('/').skip_while(|it| !it.starts_with(word)).nth(1);
     let ending = Some(path.file_name()).and_then(|it| it.strip_prefix(word)).filter(|it| !it.is_empty());

@@ -1,7 +1,7 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
 mod ahead;
-mod documents;
+pub(crate) mod documents;
 mod encoding;
 mod report;
 mod round;

@@ -72,6 +72,8 @@ impl Checkout {
     /// Of the project's folder alone.
     pub(crate) fn diff(&self, from: Option<&Tree<'_>>, to: &Version<'_>) -> Result<Diff<'_>, Refusal> {
         let (repository, mut options) = (&self.repository, DiffOptions::new());
+        let other = if let Version::Tree(tree) = to { Some(*tree) } else { None };
+        self.fetch_missing(&from.into_iter().chain(other).map(|it| it.id().to_string()).collect::<Vec<_>>())?;
         // By default, a diff writes what it learns of the files' times into the index.
         options.update_index(false);
         options.include_typechange(true).include_untracked(true).recurse_untracked_dirs(true);
@@ -86,9 +88,12 @@ impl Checkout {
     }
 
     /// `git commit --all` and `git commit FILE` give their hooks an index of their own.
-    fn staged(&self) -> Result<Index, git2::Error> {
+    fn staged(&self) -> Result<Index, Refusal> {
         let named = std::env::var_os("GIT_INDEX_FILE").filter(|it| !it.is_empty());
-        named.map_or_else(|| self.repository.index(), |it| Index::open(&self.top.join(Path::new(&it))))
+        named.map_or_else(
+            || Ok(self.repository.index()?),
+            |it| self.read_index(&self.top.join(Path::new(&it))),
+        )
     }
 
     /// `None` if a side is no file that can be read.

@@ -1,11 +1,14 @@
 //! Makes trees and commits that no reference leads to yet, and at last a branch.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::process::Command;
 
 use git2::build::TreeUpdateBuilder;
-use git2::{Commit, FileMode, ObjectType, Oid, Repository, Signature, Tree};
+use git2::{Commit, FileMode, Oid, Repository, Tree};
 
 use super::Checkout;
+use super::program::{git_in, output};
 use crate::engine::file_content;
 use crate::report::{Code, Refusal};
 use crate::text::{FileUpdate, shortened};
@@ -58,32 +61,65 @@ impl Checkout {
         Ok(repository.find_tree(tree.create_updated(repository, base)?)?)
     }
 
+    /// By the user, unless a name and an address are given.
     pub(crate) fn new_commit(
         &self,
         parent: &Commit<'_>,
         tree: &Tree<'_>,
-        by: &Signature<'_>,
+        by: Option<[&str; 2]>,
         message: &str,
     ) -> Result<Commit<'_>, Refusal> {
-        let message = git2::message_prettify(message.replace('\0', ""), None)?;
-        Ok(self.repository.find_commit(self.repository.commit(None, by, by, &message, tree, &[parent])?)?)
+        let mut command = git_in(&self.top);
+        for (role, [name, email]) in by.iter().flat_map(|it| [("AUTHOR", it), ("COMMITTER", it)]) {
+            command.env(format!("GIT_{role}_NAME"), name).env(format!("GIT_{role}_EMAIL"), email);
+        }
+        command.args(["-c", "i18n.commitEncoding=UTF-8"]);
+        self.commit_tree(
+            command,
+            parent,
+            tree,
+            git2::message_prettify(message.replace('\0', ""), None)?.as_bytes(),
+        )
     }
 
-    /// `original` with another tree and parent, and the parent's committer. Author and message keep their bytes.
+    /// `original` with another tree and parent, and the user as its committer, as in a rebase.
     pub(crate) fn copied_commit(
         &self,
         original: &Commit<'_>,
         parent: &Commit<'_>,
         tree: &Tree<'_>,
     ) -> Result<Commit<'_>, Refusal> {
-        let mut object = format!("tree {}\nparent {}\n", tree.id(), parent.id()).into_bytes();
-        for (name, of) in [("author", original), ("committer", parent), ("encoding", original)] {
-            if let Ok(value) = of.header_field_bytes(name) {
-                object.extend([name.as_bytes(), b" ", &value, b"\n"].concat());
-            }
-        }
-        object.extend([b"\n", original.message_raw_bytes()].concat());
-        Ok(self.repository.find_commit(self.repository.odb()?.write(ObjectType::Commit, &object)?)?)
+        let (mut command, author) = (git_in(&self.top), original.author());
+        let (time, zone) = (author.when(), author.when().offset_minutes().abs());
+        command
+            .env("GIT_AUTHOR_NAME", native(author.name_bytes()))
+            .env("GIT_AUTHOR_EMAIL", native(author.email_bytes()));
+        command.env(
+            "GIT_AUTHOR_DATE",
+            format!("@{} {}{:02}{:02}", time.seconds(), time.sign(), zone / 60, zone % 60),
+        );
+        let encoding = original
+            .header_field_bytes("encoding")
+            .map_or("UTF-8".into(), |it| String::from_utf8_lossy(&it).into_owned());
+        command.args(["-c", &format!("i18n.commitEncoding={encoding}")]);
+        self.commit_tree(command, parent, tree, original.message_raw_bytes())
+    }
+
+    fn commit_tree(
+        &self,
+        mut command: Command,
+        parent: &Commit<'_>,
+        tree: &Tree<'_>,
+        message: &[u8],
+    ) -> Result<Commit<'_>, Refusal> {
+        // This command does not heed the setting by itself.
+        let signs = self.git(["config", "--type=bool", "--default=false", "commit.gpgSign"], b"")? == "true";
+        command.arg("commit-tree").args(signs.then_some("-S")).args([
+            "-p",
+            &parent.id().to_string(),
+            &tree.id().to_string(),
+        ]);
+        Ok(self.repository.find_commit(output(&mut command, message, &[])?.parse()?)?)
     }
 
     /// The working tree, of all that the repository has, in which a branch is checked out.
@@ -116,6 +152,14 @@ impl Checkout {
             (None, Some(target)) => repository.reference(name, target, false, reason).map(drop),
         }?)
     }
+}
+
+/// An old name may be in any encoding.
+fn native(bytes: &[u8]) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
 /// What git stores of a file whose line ends it converts.

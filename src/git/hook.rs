@@ -18,9 +18,7 @@ pub(crate) struct Installed {
 
 impl Checkout {
     pub(crate) fn install_hook(&self, replaces_others: bool) -> Result<Installed, Refusal> {
-        let configured = self.repository.config()?.get_path("core.hooksPath");
-        let folder =
-            configured.map_or_else(|_| self.repository.commondir().join("hooks"), |it| self.top.join(it));
+        let folder = self.hooks_folder()?;
         let hook = folder.join("pre-commit");
         let failed =
             |error| Refusal::new(Code::WriteFailed, format!("cannot write {}: {error}", hook.display()));

@@ -4,15 +4,14 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use git2::Oid;
 
 use super::Checkout;
+use super::program::{git_in, output};
 use crate::report::{Code, Refusal};
-use crate::text::last_characters;
 
 const HEADER_VARIABLE: &str = "RESECT_GIT_HEADER";
 
@@ -72,12 +71,13 @@ impl Remote {
         let [former, target] = [former, target].map(|it| it.map(|it| it.to_string()).unwrap_or_default());
         let (lease, update) =
             (format!("--force-with-lease={reference}:{former}"), format!("{target}:{reference}"));
-        let alone = ["--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+        let alone = ["--no-follow-tags", "--recurse-submodules=no"];
         self.git(
             &checkout.top,
             [&["push", "--quiet"], &alone[..], &[&lease, "--", &self.name, &update]].concat(),
         )
         .map(drop)
+        .map_err(|it| if self.token.is_none() { checkout.blaming_hooks(it, &["pre-push"]) } else { it })
     }
 
     fn git(
@@ -85,27 +85,17 @@ impl Remote {
         folder: &Path,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Result<String, Refusal> {
-        let mut command = Command::new("git");
-        command.current_dir(folder).stdin(Stdio::null()).args(["-c", "core.hooksPath=/dev/null"]);
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command.env_remove(name);
-        }
+        let mut command = git_in(folder);
         let credentials = self.token.as_ref().map(|it| STANDARD.encode(format!("x-access-token:{it}")));
         if let Some(credentials) = &credentials {
+            // A hook would inherit the token, and the project's own code may have installed one.
             command
+                .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"])
                 .args(["-c", "credential.helper=", "-c", "http.followRedirects=false"])
                 .arg(format!("--config-env=http.{}.extraHeader={HEADER_VARIABLE}", self.url))
                 .env(HEADER_VARIABLE, format!("Authorization: Basic {credentials}"))
                 .envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_TRACE_REDACT", "1")]);
         }
-        let output = command.args(arguments).output();
-        let output =
-            output.map_err(|it| Refusal::new(Code::InvalidCall, format!("cannot start git: {it}")))?;
-        if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-        }
-        let said = String::from_utf8_lossy(&output.stderr).into_owned();
-        let said = self.token.iter().chain(&credentials).fold(said, |said, it| said.replace(it, "[secret]"));
-        Err(Refusal::new(Code::GitFailed, format!("git has failed: {}", last_characters(said.trim(), 2000))))
+        output(command.args(arguments), b"", &self.token.iter().chain(&credentials).collect::<Vec<_>>())
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use git2::build::TreeUpdateBuilder;
-use git2::{AttrCheckFlags, AttrValue, FileMode, RepositoryState};
+use git2::RepositoryState;
 
 use crate::git::{Checkout, is_unwatched};
+use crate::report::Refusal;
 use crate::text::FileUpdate;
 use crate::workspace::RealPath;
 
@@ -51,45 +51,38 @@ impl Checkout {
         Ok(Clean(paths))
     }
 
-    /// Answers the new commit's id.
-    pub(crate) fn commit(&self, Clean(paths): Clean, message: &str) -> Result<String, git2::Error> {
-        let repository = &self.repository;
-        let (parent, mut index) = (repository.head()?.peel_to_commit()?, repository.index()?);
-        let (author, committer) = (repository.author_from_env()?, repository.committer_from_env()?);
-        index.read(true)?;
-        let mut tree = TreeUpdateBuilder::new();
-        for path in &paths {
-            if self.top.join(path).exists() { index.add_path(path) } else { index.remove_path(path) }?;
-            match index.get_path(path, 0) {
-                Some(it) if it.mode == u32::from(FileMode::BlobExecutable) => {
-                    tree.upsert(path, it.id, FileMode::BlobExecutable)
-                }
-                Some(it) => tree.upsert(path, it.id, FileMode::Blob),
-                None => tree.remove(path),
-            }?;
+    /// With the user's hooks, filters and signature. Answers the new commit's id.
+    pub(crate) fn commit(&self, Clean(paths): Clean, message: &str) -> Result<String, Refusal> {
+        let with_paths = |arguments: &[&str], paths: &[&PathBuf]| {
+            let listed: Vec<_> = paths
+                .iter()
+                .flat_map(|it| [b":(literal)", it.as_os_str().as_encoded_bytes(), b"\0"].concat())
+                .collect();
+            let arguments = [arguments, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat();
+            if paths.is_empty() { Ok(String::new()) } else { self.git(arguments, &listed) }
+        };
+        let index = self.repository.index()?;
+        // A commit of some files takes only those that git knows.
+        let new: Vec<_> = paths.iter().filter(|it| index.get_path(it, 0).is_none()).collect();
+        with_paths(&["add", "--intent-to-add", "--sparse"], &new)?;
+        let message = format!("--message={}", message.replace('\0', ""));
+        if let Err(refusal) = with_paths(
+            &["commit", "--quiet", "--only", "--cleanup=whitespace", &message],
+            &paths.iter().collect::<Vec<_>>(),
+        ) {
+            let taken_back = with_paths(&["rm", "--quiet", "--cached", "--sparse"], &new).map(drop);
+            return Err(self.blaming_hooks(refusal, &["pre-commit", "commit-msg"]).despite(taken_back));
         }
-        let tree = repository.find_tree(tree.create_updated(repository, &parent.tree()?)?)?;
-        // First, since a new commit over an old index would show as the change taken back.
-        index.write()?;
-        let message = git2::message_prettify(message.replace('\0', ""), None)?;
-        Ok(repository.commit(Some("HEAD"), &author, &committer, &message, &tree, &[&parent])?.to_string())
-    }
-
-    pub(crate) fn signs_commits(&self) -> bool {
-        self.repository.config().and_then(|it| it.get_bool("commit.gpgsign")).unwrap_or(false)
+        self.git(["rev-parse", "HEAD"], b"")
     }
 
     fn obstacle(&self, path: &Path) -> Result<Option<&'static str>, git2::Error> {
         let repository = &self.repository;
         let is_unwatched = repository.index()?.get_path(path, 0).is_some_and(|it| is_unwatched(&it));
-        let filter =
-            AttrValue::from_string(repository.get_attr(path, "filter", AttrCheckFlags::default())?);
         let is_nested =
             path.ancestors().skip(1).any(|it| it != "" && self.top.join(it).join(".git").exists());
         Ok(match repository.status_file(path) {
             _ if is_nested => Some("belongs to another repository"),
-            // Such a filter may be what encrypts the file.
-            _ if matches!(filter, AttrValue::String(_)) => Some("has a filter that only git itself can run"),
             _ if is_unwatched => Some("is marked so that git does not see its edits"),
             Ok(status) if status.is_ignored() => Some("is ignored by git"),
             Ok(status) => (!status.is_empty()).then_some("had uncommitted edits"),

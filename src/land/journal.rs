@@ -50,8 +50,12 @@ impl Journal {
         has_pending(&self.folder).then(|| read(&self.folder.join(PENDING))).transpose()
     }
 
-    pub(super) fn last(&self) -> io::Result<Option<Record>> {
-        self.numbers()?.last().map(|&it| read(&self.numbered(it))).transpose()
+    pub(super) fn latest_first(&self) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
+        Ok(self.numbers()?.into_iter().rev().map(|it| read(&self.numbered(it))))
+    }
+
+    pub(super) fn forget_last(&self) -> io::Result<()> {
+        self.numbers()?.last().map_or(Ok(()), |&it| fs::remove_file(self.numbered(it)))
     }
 
     pub(super) fn begin(&self, record: &Record) -> io::Result<()> {

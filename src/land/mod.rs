@@ -18,7 +18,7 @@ use record::{Record, Side};
 use switch::{Cause, Failure};
 
 use crate::report::{ChangeKind, Code, FileChange, Refusal};
-use crate::text::FileUpdate;
+use crate::text::{FileUpdate, counted};
 
 /// Writes to one project.
 pub(crate) struct Writer<'a> {
@@ -57,17 +57,22 @@ impl<'a> Writer<'a> {
         if let Some(recovered) = self.settle(&journal)? {
             return Ok(recovered);
         }
-        let record = journal.last().map_err(no_journal)?.ok_or_else(|| {
-            Refusal::new(Code::NothingToUndo, format!("no write to {} is on record", self.root.display()))
-        })?;
-        if let Some(edited) = record.files.iter().find(|it| !it.is_on_disk(self.root, Side::New)) {
+        let (mut record, passed) = self.last_in_force(&journal)?;
+        let is_known =
+            |it: &&record::Entry| it.is_on_disk(self.root, Side::New) || it.is_on_disk(self.root, Side::Old);
+        if let Some(edited) = record.files.iter().find(|it| !is_known(it)) {
             let path = edited.path.display();
             let message = format!(
                 "{path} has changed since resect wrote it, and an undo would lose that; nothing was changed"
             );
             return Err(Refusal::new(Code::FileChanged, message));
         }
-        journal.reopen_last().map_err(no_journal)?;
+        (0..passed)
+            .try_for_each(|_| journal.forget_last())
+            .and_then(|()| journal.reopen_last())
+            .map_err(no_journal)?;
+        // `git checkout` takes back the edits of a write, and leaves the files that it has made.
+        record.files.retain(|it| !it.is_on_disk(self.root, Side::Old));
         if let Err(failure) = switch::all(self.root, &record, Side::Old) {
             let restored = switch::rest(self.root, &record, Side::New).map_err(refusal).and_then(|()| {
                 folders::remove_emptied(self.root, &record);
@@ -76,7 +81,35 @@ impl<'a> Writer<'a> {
             return Err(aftermath(refusal(failure), restored));
         }
         self.revert(&journal, &record)?;
-        Ok(Reverted { changes: reverted_files(&record), warnings: Vec::new() })
+        let warning =
+            format!("{} had been taken back already, so this is the one before", counted(passed, "write"));
+        Ok(Reverted {
+            changes: reverted_files(&record),
+            warnings: (passed > 0).then_some(warning).into_iter().collect(),
+        })
+    }
+
+    /// The last write that nothing else, such as git, has taken back, and how many later ones there are.
+    fn last_in_force(&self, journal: &Journal) -> Result<(Record, usize), Refusal> {
+        let mut records = journal.latest_first().map_err(no_journal)?;
+        let (first, mut earlier) = (records.next().transpose().map_err(no_journal)?, Vec::new());
+        if first.as_ref().is_some_and(|it| !it.files.iter().all(|it| it.is_on_disk(self.root, Side::New))) {
+            earlier.extend(records.map_while(Result::ok));
+        }
+        let all: Vec<_> = first.into_iter().chain(earlier).collect();
+        // Git may have gone back over several writes to one file, to what that held before the first of them.
+        let is_gone = |index: usize| {
+            let was_earlier = |path: &Path| {
+                let entries = all[index..].iter().flat_map(|it| &it.files);
+                entries.filter(|it| it.path == path).any(|it| it.is_on_disk(self.root, Side::Old))
+            };
+            all[index].files.iter().all(|it| !it.is_on_disk(self.root, Side::New) && was_earlier(&it.path))
+        };
+        let passed = (0..all.len()).take_while(|&it| is_gone(it)).count();
+        let what = if passed > 0 { "is still in force" } else { "is on record" };
+        let none =
+            || Refusal::new(Code::NothingToUndo, format!("no write to {} {what}", self.root.display()));
+        Ok((all.into_iter().nth(passed).ok_or_else(none)?, passed))
     }
 
     /// Takes back a write that was cut short, if there is one. The answer is warnings for the user.

@@ -72,7 +72,8 @@ impl Call {
 
     pub(super) fn refactor_smart(&self, arguments: RefactorSmart) -> Answer {
         let RefactorSmart { repo_root, intent, context, files, dry_run, commit, allow_untested } = arguments;
-        self.with_job(repo_root, if dry_run { Checks::default() } else { self.gates(None, None) }, |job| {
+        let checks = Checks { allows_untested: allow_untested, ..self.gates(None, None) };
+        self.with_job(repo_root, if dry_run { Checks::default() } else { checks }, |job| {
             let landing = Landing::new(job.snapshot.root(), !dry_run, commit && !dry_run)?;
             let mut intent = Intent { text: intent, context, ..Intent::default() };
             workflows::read_files(job.snapshot, &files, &mut intent)?;

@@ -8,6 +8,7 @@ use super::answer;
 use super::settings::Model;
 use crate::http::{Failure, Reply};
 use crate::report::{Code, Refusal};
+use crate::secrets::Secrets;
 use crate::workspace::Cancel;
 
 /// Source code takes more tokens than prose does.
@@ -59,11 +60,12 @@ impl Dialect {
         (self == Self::Ollama).then_some("qwen2.5-coder:7b")
     }
 
-    pub(super) fn key_variable(self) -> Option<&'static str> {
+    /// The vendor's own variables for the key, and for the address that it belongs to.
+    pub(super) fn variables(self) -> Option<[&'static str; 2]> {
         match self {
             Self::Ollama => None,
-            Self::Openai => Some("OPENAI_API_KEY"),
-            Self::Anthropic => Some("ANTHROPIC_API_KEY"),
+            Self::Openai => Some(["OPENAI_API_KEY", "OPENAI_BASE_URL"]),
+            Self::Anthropic => Some(["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"]),
         }
     }
 
@@ -101,7 +103,10 @@ impl<'a> Chat<'a> {
 
     /// No temperature goes to the hosted APIs, where newer models reject it.
     fn request(&self) -> (&'static str, Value) {
-        let (model, messages) = (&self.model.name, &self.messages);
+        let secrets = Secrets::of_environment();
+        let messages =
+            self.messages.iter().map(|it| Message { role: it.role, content: secrets.masked(&it.content) });
+        let (model, messages) = (&self.model.name, &messages.collect::<Vec<_>>());
         let base_path = self.model.service.base.path().trim_end_matches('/');
         match self.model.dialect {
             Dialect::Ollama => {

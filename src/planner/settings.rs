@@ -67,12 +67,24 @@ impl Model {
             (options.api_type.unwrap_or_default(), |it| Refusal::new(Code::InvalidCall, it));
         let name = options.model.or(dialect.default_model().map(str::to_owned));
         let name = name.ok_or_else(|| invalid("name the model with `--model` or RESECT_MODEL".to_owned()))?;
-        let base = http::base_url(options.base_url.as_deref().unwrap_or(dialect.default_url()))
-            .map_err(|fault| invalid(format!("the model's base URL {fault}")))?;
-        // A vendor's own variable is for that vendor alone.
-        let vendors_key =
-            || std::env::var(dialect.key_variable().filter(|_| options.base_url.is_none())?).ok();
-        let secret = options.api_key.or_else(vendors_key).filter(|it| !it.is_empty());
+        let variable = |name| {
+            std::env::var(name).ok().map(|it: String| it.trim().to_owned()).filter(|it| !it.is_empty())
+        };
+        let [vendors_key, vendors_url] = dialect.variables().map(|it| it.map(variable)).unwrap_or_default();
+        let vendors_url = vendors_url.as_deref().unwrap_or(dialect.default_url());
+        let url = options.base_url.as_deref().unwrap_or(vendors_url);
+        let base = http::base_url(url).map_err(|fault| invalid(format!("the model's base URL {fault}")))?;
+        // A vendor's own key is for the address that goes with it, which may be a gateway.
+        let secret = options
+            .api_key
+            .clone()
+            .or(vendors_key.filter(|_| url.trim_end_matches('/') == vendors_url.trim_end_matches('/')));
+        if secret.is_some() && base.scheme() == "http" && !http::is_loopback(&base) {
+            return Err(invalid(
+                "the model's key would go over plain http to another machine; use https, or a tunnel"
+                    .to_owned(),
+            ));
+        }
         let timeout = options.timeout.map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.get()));
         let service = Service {
             base,

@@ -19,6 +19,8 @@ pub struct Verification {
     /// Everything that stands between the change and SAFE, short of a failure.
     pub unproved: Vec<String>,
     pub tests: Option<TestCounts>,
+    /// Why the project's tests could not be run at all, if it has some.
+    pub tests_not_run: Option<String>,
     pub differences: Vec<Difference>,
     /// The changed functions that the differential run could not try.
     pub not_compared: Vec<NotCompared>,
@@ -81,7 +83,7 @@ pub struct Coverage {
     pub deleted: usize,
     /// Those that ran before the change.
     pub deleted_run: usize,
-    /// Whether any ran, or could not be counted, besides the headers of functions, which run on import.
+    /// Whether any ran besides the headers of functions, which run on import.
     #[serde(skip)]
     pub(crate) may_be_reached: bool,
 }

@@ -1,21 +1,31 @@
 //! The change that is verified: the project before and after it, and which statements differ.
 
+use std::sync::OnceLock;
+
+use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 
-use super::Subject;
-use super::outline::{self, Outline, Statement};
+use super::outline::{Matching, Outline, Statement};
 use super::renames::Renames;
+use super::shadow::Overlay;
+use super::{Subject, reach};
 use crate::atoms::Programs;
-use crate::plan::Plan;
+use crate::engine::{Outcome, file_content};
+use crate::plan::{Action, Plan};
+use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, FileUpdate, Source};
 use crate::workspace::Snapshot;
 
 pub(super) struct Change<'a> {
     pub(super) plan: Option<&'a Plan>,
+    pub(super) outcome: &'a Outcome,
     pub(super) before: Programs,
     pub(super) after: Programs,
     pub(super) files: Vec<File<'a>>,
     pub(super) renames: Renames,
+    /// Of the files that it leaves alone.
+    outlines: FrozenMap<FilePath, Box<Outline>>,
+    reach: OnceLock<Vec<FilePath>>,
 }
 
 pub(super) struct File<'a> {
@@ -23,9 +33,7 @@ pub(super) struct File<'a> {
     /// Empty where the file is not there, or is no code.
     pub(super) old: Outline,
     pub(super) new: Outline,
-    /// Indices of the statements that the other side lacks.
-    deleted: Vec<usize>,
-    added: Vec<usize>,
+    pub(super) matching: Matching,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,23 +44,29 @@ pub(super) enum Side {
 
 impl<'a> Change<'a> {
     pub(super) fn new(subject: Subject<'a>) -> Self {
-        let (updates, plan) = (&subject.outcome.updates, subject.plan.map(|it| it.0));
+        let (outcome, plan) = (subject.outcome, subject.plan.map(|it| it.0));
         let before = subject.engine.programs(subject.snapshot);
-        let after = before.after(&AppliedChange::of(updates));
+        let after = before.after(&AppliedChange::of(&outcome.updates));
         let file = |update: &'a FileUpdate| {
             let [old, new] =
                 [(&before, &update.before), (&after, &update.after)].map(|(programs, source)| {
-                    source
-                        .as_ref()
-                        .filter(|it| it.path.is_code())
-                        .map(|it| Outline::of(programs, &it.path))
-                        .unwrap_or_default()
+                    let absent = || Outline::empty(&update.path().cloned().unwrap_or_default());
+                    source.as_ref().map_or_else(absent, |it| Outline::of(programs, &it.path))
                 });
-            let (deleted, added) = outline::unmatched(&old.statements, &new.statements);
-            File { update, old, new, deleted, added }
+            File { update, matching: Matching::new(&old.statements, &new.statements), old, new }
         };
-        let files = updates.par_iter().map(file).collect();
-        Self { plan, renames: Renames::new(plan, updates), before, after, files }
+        let (files, renames) =
+            (outcome.updates.par_iter().map(file).collect(), Renames::new(plan, &outcome.updates));
+        Self {
+            plan,
+            outcome,
+            renames,
+            before,
+            after,
+            files,
+            outlines: FrozenMap::new(),
+            reach: OnceLock::new(),
+        }
     }
 
     pub(super) fn programs(&self, side: Side) -> &Programs {
@@ -77,6 +91,38 @@ impl<'a> Change<'a> {
     pub(super) fn file_at(&self, side: Side, path: &str) -> Option<&File<'a>> {
         self.files.iter().find(|it| it.source(side).is_some_and(|it| it.path.as_str() == path))
     }
+
+    /// What stands in place of the project's files on one side.
+    pub(super) fn overlay(&self, side: Side) -> Result<Overlay, Refusal> {
+        let mut overlay: Overlay = self.paths().map(|it| (it.clone(), None)).collect();
+        for source in self.sources(side) {
+            overlay.insert(source.path.clone(), Some(file_content(source)?));
+        }
+        Ok(overlay)
+    }
+
+    /// Of any file.
+    pub(super) fn outline(&self, side: Side, path: &FilePath) -> &Outline {
+        let unchanged = || {
+            let read = || self.outlines.insert(path.clone(), Box::new(Outline::of(&self.after, path)));
+            self.outlines.get(path).unwrap_or_else(read)
+        };
+        self.file_at(side, path).map_or_else(unchanged, |it| it.outline(side))
+    }
+
+    /// The changed files, and those that may load one of them afterwards. Sorted.
+    pub(super) fn reach(&self) -> &[FilePath] {
+        self.reach.get_or_init(|| reach::of(self))
+    }
+
+    /// Whether the engine has made it, and has proved that it keeps behaviour.
+    pub(super) fn is_proved(&self) -> bool {
+        self.plan.is_some() && !self.has_step(|it| matches!(it, Action::ReplaceCall(_)))
+    }
+
+    pub(super) fn has_step(&self, is_it: impl Fn(&Action) -> bool) -> bool {
+        self.plan.is_some_and(|it| it.instructions.iter().any(|it| is_it(&it.action)))
+    }
 }
 
 impl<'a> File<'a> {
@@ -88,10 +134,10 @@ impl<'a> File<'a> {
         if side == Side::Before { &self.old } else { &self.new }
     }
 
-    /// The statements that only this side has.
-    pub(super) fn differing(&self, side: Side) -> impl Iterator<Item = &Statement> {
-        let indices = if side == Side::Before { &self.deleted } else { &self.added };
-        indices.iter().map(move |&it| &self.outline(side).statements[it])
+    /// The statements that only this side has, each with its index.
+    pub(super) fn differing(&self, side: Side) -> impl Iterator<Item = (usize, &Statement)> {
+        let indices = if side == Side::Before { &self.matching.deleted } else { &self.matching.added };
+        indices.iter().map(move |&it| (it, &self.outline(side).statements[it]))
     }
 }
 
@@ -103,10 +149,19 @@ impl Side {
 pub(super) fn holds_tests(path: &FilePath) -> bool {
     let stem = path.stem();
     if path.is_python() {
-        return stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests";
+        return path.is_code()
+            && (stem.starts_with("test_")
+                || stem.starts_with("tests_")
+                || stem.ends_with("_test")
+                || stem == "tests");
     }
+    let in_folder = |name: &str| path.split('/').rev().skip(1).any(|it| it == name);
     path.is_typescript()
-        && (stem.ends_with(".test") || stem.ends_with(".spec") || path.contains("__tests__/"))
+        && path.is_code()
+        && !stem.ends_with(".d")
+        && ([".test", ".spec"].iter().any(|it| stem.ends_with(it))
+            || in_folder("__tests__")
+            || path.parent().is_some_and(|it| it.file_name() == "test"))
 }
 
 /// Whether it holds tests, or helps them.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::change::{Change, Side};
+use super::change::{Change, Side, serves_tests};
 use super::child::{Ending, Finished, Job};
 use super::diagnostics::{self, Diagnostic};
 use super::gates::{Log, Session, listed};
+use super::packages;
 use super::settings::Settings;
-use super::tools::Bench;
-use crate::report::{Gate, Refusal, Verification};
+use super::tools::{Bench, folders_above};
+use crate::report::{Gate, GateStatus, Refusal, Verification};
 use crate::text::{FilePath, counted};
 
 /// Its name while there is no checker to name.
@@ -21,21 +22,29 @@ const STYLE: [&str; 15] =
 /// Settings that show a tool to be in use: a file, and what that has to hold.
 type Sign = (&'static str, &'static str);
 
-/// Each with its arguments.
-const PYTHON_TOOLS: [(&str, &str, &[Sign]); 4] = [
+const PYRIGHT_SIGNS: [Sign; 2] = [("pyrightconfig.json", ""), ("pyproject.toml", "[tool.pyright")];
+
+/// Each with the programs that can stand for it, and their arguments.
+const PYTHON_TOOLS: [(&[&str], &str, &[Sign]); 6] = [
     (
-        "ruff",
+        &["ruff"],
         "check --no-cache --no-fix --output-format=concise .",
         &[("ruff.toml", ""), (".ruff.toml", ""), ("pyproject.toml", "[tool.ruff")],
     ),
     (
-        "mypy",
+        &["mypy"],
         "--no-error-summary --no-pretty --show-error-codes --no-incremental",
         &[("mypy.ini", ""), (".mypy.ini", ""), ("pyproject.toml", "[tool.mypy"), ("setup.cfg", "[mypy")],
     ),
-    ("pyright", "", &[("pyrightconfig.json", ""), ("pyproject.toml", "[tool.pyright")]),
+    (&["basedpyright"], "", &[("pyproject.toml", "[tool.basedpyright")]),
+    (&["pyright", "basedpyright"], "", &PYRIGHT_SIGNS),
     (
-        "ty",
+        &["pyrefly"],
+        "check --output-format=min-text",
+        &[("pyrefly.toml", ""), ("pyproject.toml", "[tool.pyrefly")],
+    ),
+    (
+        &["ty"],
         "check --output-format=concise",
         &[("ty.toml", ""), ("pyproject.toml", "[tool.ty]"), ("pyproject.toml", "[tool.ty.")],
     ),
@@ -45,67 +54,123 @@ pub(super) struct Checker {
     pub(super) name: String,
     /// `None` if it is not installed.
     pub(super) job: Option<Job>,
+    /// Whether it leaves out the projects that depend on one with an error.
+    stops_at_errors: bool,
 }
 
 pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_>) -> Result<(), Refusal> {
-    let checkers = configured(session.bench()?, session.settings, &change.paths().collect::<Vec<_>>());
+    let checkers = of_change(session, change)?;
     if checkers.is_empty() {
         log.skipped(GATE, "the project has no linter or type checker set up for these files");
     }
-    for Checker { name, job } in checkers {
+    for checker @ Checker { name, job, .. } in &checkers {
         match job {
-            _ if log.failure().is_some() => log.skipped(&name, super::gates::AFTER_A_FAILURE),
-            Some(job) => compare(session, change, &name, &job, log)?,
-            None => log.skipped(&name, "it is set up, but not installed"),
+            _ if log.failure().is_some() => log.skipped(name, super::gates::AFTER_A_FAILURE),
+            Some(job) => compare(session, change, checker, job, log)?,
+            None => log.unproved(name, &[format!("{name} is set up, but not installed")]),
         }
     }
     Ok(())
 }
 
+/// Whether a gate has shown that the change draws no new error from the TypeScript compiler.
+pub(super) fn has_checked_types(verification: &Verification) -> bool {
+    let mut compilers = verification.gates.iter().filter(|it| is_compiler(&it.name)).peekable();
+    compilers.peek().is_some() && compilers.all(|it| it.status == GateStatus::Passed)
+}
+
+fn of_change(session: &Session<'_>, change: &Change<'_>) -> Result<Vec<Checker>, Refusal> {
+    let typescript = &change.before.typescript;
+    let settings =
+        || typescript.settings_files().iter().filter(|it| it.file_name() == "tsconfig.json").count();
+    // The types of a changed file also reach those that other settings compile.
+    let is_shared = change.paths().any(FilePath::is_typescript) && settings() > 1;
+    let users = if is_shared { packages::affected_files(change) } else { Vec::new() };
+    configured(session.bench()?, session.settings, &change.paths().chain(&users).collect::<Vec<_>>())
+}
+
 /// Those that have a say in `paths`.
-pub(super) fn configured(bench: &Bench<'_>, settings: &Settings, paths: &[&FilePath]) -> Vec<Checker> {
-    let mut checkers = Vec::new();
-    for (name, arguments, signs) in
-        PYTHON_TOOLS.into_iter().filter(|_| paths.iter().any(|it| it.is_python() || !it.is_code()))
+pub(super) fn configured(
+    bench: &Bench<'_>,
+    settings: &Settings,
+    paths: &[&FilePath],
+) -> Result<Vec<Checker>, Refusal> {
+    let above = paths.iter().filter(|it| !it.is_typescript()).flat_map(|it| folders_above(it));
+    let (folders, mut checkers): (BTreeSet<_>, _) =
+        (above.filter(|it| !serves_tests(&it.join("any"))).collect(), Vec::new());
+    for (folder, (programs, arguments, signs)) in
+        folders.iter().flat_map(|it| PYTHON_TOOLS.map(|tool| (it, tool)))
     {
-        let texts = signs.iter().filter_map(|(file, sign)| bench.text(file).filter(|it| it.contains(sign)));
-        let (text, target) =
-            (texts.into_iter().next(), settings.mypy_target.clone().filter(|_| name == "mypy"));
-        if text.is_some() || target.is_some() {
-            let default = || {
-                (name == "mypy" && !lists_own_files(&text.unwrap_or_default())).then(|| vec![".".to_owned()])
-            };
-            let target = target.or_else(default).unwrap_or_default();
-            let job =
-                bench.program(name).map(|it| Job::new(it).with(arguments.split_whitespace()).with(target));
-            checkers.push(Checker { name: name.to_owned(), job });
+        let is_mypy = programs == ["mypy"];
+        let text = signs
+            .iter()
+            .find_map(|(file, sign)| bench.text(&folder.join(file)).filter(|it| it.contains(sign)));
+        let target = settings.mypy_target.clone().filter(|_| is_mypy && folder.is_empty());
+        if text.is_none() && target.is_none() {
+            continue;
+        }
+        let default =
+            || (is_mypy && !lists_own_files(&text.unwrap_or_default())).then(|| vec![".".to_owned()]);
+        let plain = bench.activated(Job { folder: folder.clone(), ..Job::default() })?;
+        let found = programs.iter().find_map(|name| Some((*name, bench.program(&plain, name)?)));
+        let name =
+            format!("{} {folder}", found.as_ref().map_or(programs[0], |it| it.0)).trim_end().to_owned();
+        let target = target.or_else(default).unwrap_or_default();
+        let job = found.map(|it| plain.with([it.1]).with(arguments.split_whitespace()).with(target));
+        if checkers.iter().all(|it: &Checker| it.name != name) {
+            checkers.push(Checker { name, job, stops_at_errors: false });
         }
     }
-    for folder in compiler_folders(bench, paths) {
-        let settings = folder.join("tsconfig.json");
-        let is_solution = bench.text(&settings).is_some_and(|it| it.contains("\"references\""));
-        let arguments = if is_solution {
-            ["--build", &settings, "--force"]
-        } else {
-            ["--project", &settings, "--noEmit"]
-        };
-        let job = bench
-            .package_program(&folder, "tsc")
-            .map(|it| Job::new(it).with(arguments).with(["--pretty", "false"]));
-        checkers.push(Checker { name: format!("tsc {folder}").trim_end().to_owned(), job });
+    checkers.extend(compiler_folders(bench, paths).iter().filter_map(|it| compiler(bench, it)));
+    for line in &settings.checks {
+        checkers.push(Checker {
+            name: line.clone(),
+            job: Some(bench.activated(Job::of_line(line))?),
+            stops_at_errors: false,
+        });
     }
-    checkers.extend(
-        settings.checks.iter().map(|line| Checker { name: line.clone(), job: Some(Job::of_line(line)) }),
-    );
-    checkers
+    Ok(checkers)
+}
+
+/// `None` if the project has the settings only for an editor or a bundler.
+fn compiler(bench: &Bench<'_>, folder: &FilePath) -> Option<Checker> {
+    let settings = folder.join("tsconfig.json");
+    let is_solution = bench.text(&settings).is_some_and(|it| it.contains("\"references\""));
+    let arguments =
+        if is_solution { ["--build", &settings, "--force"] } else { ["--project", &settings, "--noEmit"] };
+    let is_wanted = |name| folders_above(&settings).any(|it| bench.package(&it).depends_on(name));
+    // vue-tsc is tsc, and also reads components.
+    let name = if is_wanted("vue-tsc") { "vue-tsc" } else { "tsc" };
+    let program = bench.package_program(folder, name);
+    (program.is_some() || is_wanted("typescript")).then_some(())?;
+    let version = bench.installed(folder, "typescript/package.json").and_then(|it| {
+        let manifest: serde_json::Value = serde_json::from_slice(&std::fs::read(it).ok()?).ok()?;
+        manifest["version"]
+            .as_str()?
+            .split('.')
+            .take(2)
+            .map(|it| it.parse().ok())
+            .collect::<Option<Vec<u32>>>()
+    });
+    Some(Checker {
+        name: format!("{name} {folder}").trim_end().to_owned(),
+        job: program.map(|it| Job::new(it).with(arguments).with(["--pretty", "false"])),
+        stops_at_errors: is_solution && version.is_none_or(|it| it[..] < [5, 6][..]),
+    })
+}
+
+fn is_compiler(name: &str) -> bool {
+    matches!(name.split(' ').next(), Some("tsc" | "vue-tsc"))
 }
 
 /// The root, and the folder nearest to each file, if they have a `tsconfig.json`.
 fn compiler_folders(bench: &Bench<'_>, paths: &[&FilePath]) -> BTreeSet<FilePath> {
     let has_settings = |it: &FilePath| bench.text(&it.join("tsconfig.json")).is_some();
     let folders = paths.iter().filter(|it| !it.is_python()).flat_map(|path| {
-        let nearest = std::iter::successors(path.parent(), FilePath::parent).find(has_settings);
-        nearest.into_iter().chain(Some(FilePath::default()).filter(has_settings))
+        folders_above(path)
+            .find(has_settings)
+            .into_iter()
+            .chain(Some(FilePath::default()).filter(has_settings))
     });
     folders.collect()
 }
@@ -127,9 +192,8 @@ pub(super) fn same_failure(
 ) -> Result<Option<String>, Refusal> {
     let mut scratch = Verification::default();
     let mut log = Log::new(&mut scratch);
-    let checkers = configured(session.bench()?, session.settings, &part.paths().collect::<Vec<_>>());
-    for job in checkers.iter().filter(|it| it.name == failed.name).filter_map(|it| it.job.as_ref()) {
-        compare(session, part, &failed.name, job, &mut log)?;
+    for checker in of_change(session, part)?.iter().filter(|it| it.name == failed.name) {
+        checker.job.iter().try_for_each(|job| compare(session, part, checker, job, &mut log))?;
     }
     let lasting = diagnostics::read(&failed.detail);
     let lasts = |fault: &Diagnostic| lasting.iter().any(|it| it.rule() == fault.rule());
@@ -142,24 +206,29 @@ pub(super) fn same_failure(
 fn compare(
     session: &Session<'_>,
     change: &Change<'_>,
-    name: &str,
+    Checker { name, stops_at_errors, .. }: &Checker,
     job: &Job,
     log: &mut Log<'_>,
 ) -> Result<(), Refusal> {
-    let run = |side| session.showing(change, side)?.runner.run(job);
+    let run = |side| session.run(change, side, |bench| bench.runner.run(job));
     (session.progress)(&format!("running {name}"));
     let after = run(Side::After)?;
     if after.succeeded() {
         log.passed(name, "no diagnostics");
         return Ok(());
+    } else if after.ending == Ending::TimedOut {
+        log.unproved(name, &[format!("{name}: {}", after.summary())]);
+        return Ok(());
     }
     (session.progress)(&format!("running {name} without the change"));
     let before = run(Side::Before)?;
-    let [old, new] = [&before, &after].map(|it| diagnostics::read(&it.output));
+    let [old, new] = [&before, &after].map(|it| diagnostics::read_in(&job.folder, &it.output));
     let is_whole = |it: &Finished| matches!(it.ending, Ending::Status(_)) && !it.is_cut;
+    let tool = name.split(' ').next().unwrap_or(name);
     // A checker that stops at an old fault has not looked at the rest.
-    let has_stopped = name == "mypy" && before.ending == Ending::Status(2)
-        || name.starts_with("tsc") && old.iter().any(stops_the_compiler);
+    let has_stopped = tool == "mypy" && before.ending == Ending::Status(2)
+        || is_compiler(name) && old.iter().any(stops_the_compiler)
+        || *stops_at_errors && !before.succeeded();
     if new.is_empty() && is_whole(&after) && before.succeeded() {
         log.failed(name, after.summary());
     } else if new.is_empty() || !is_whole(&before) || !is_whole(&after) || has_stopped {
@@ -171,7 +240,7 @@ fn compare(
         let known = old.len();
         let (style, faults): (Vec<_>, Vec<_>) = diagnostics::introduced(change, old, new)
             .into_iter()
-            .partition(|it| name == "ruff" && is_style(it));
+            .partition(|it| tool == "ruff" && is_style(it));
         let [style, faults] =
             [style, faults].map(|all| all.iter().map(Diagnostic::to_string).collect::<Vec<_>>());
         log.verification.warnings.extend((!style.is_empty()).then(|| format!("{name}: {}", listed(&style))));

@@ -4,6 +4,7 @@ use similar::{Algorithm, DiffOp};
 
 use super::change::{Change, Side};
 use super::renames::words;
+use crate::text::FilePath;
 
 pub(crate) struct Diagnostic {
     path: String,
@@ -17,6 +18,15 @@ pub(crate) fn read(output: &str) -> Vec<Diagnostic> {
     let is_remark =
         |it: &Diagnostic| ["note:", "info", "hint:"].iter().any(|start| it.message.starts_with(start));
     output.lines().filter_map(|it| Diagnostic::read(it.trim())).filter(|it| !is_remark(it)).collect()
+}
+
+/// For a program that ran in `folder`. Their paths are from the root.
+pub(super) fn read_in(folder: &FilePath, output: &str) -> Vec<Diagnostic> {
+    let mut found = read(output);
+    for diagnostic in found.iter_mut().filter(|it| FilePath::new(&it.path).below(folder).is_none()) {
+        diagnostic.path = folder.join(&diagnostic.path).to_string();
+    }
+    found
 }
 
 /// Those of `new` that none of `old` accounts for.
@@ -44,6 +54,8 @@ pub(super) fn introduced(
 impl Diagnostic {
     /// `path:line:column: text`, `path:line: text`, `path:line:column - text` or `path(line,column): text`.
     fn read(line: &str) -> Option<Self> {
+        // pyrefly starts with how grave it is.
+        let line = line.strip_prefix("ERROR ").unwrap_or(line);
         let mut ends = line.match_indices([':', '(']).map(|it| it.0);
         let end = ends.find(|&it| line[it + 1..].starts_with(|it: char| it.is_ascii_digit()))?;
         let (path, rest) = (line[..end].trim_start_matches("./"), &line[end + 1..]);
@@ -107,6 +119,7 @@ src/a.py:4: error: Name \"x\" is not defined  [name-defined]
 src/a.py:4: note: Perhaps you meant y
   src/a.py:5:2 - error: \"x\" is not defined (reportUndefinedVariable)
 src/a.py:6:1: error[unresolved-reference] Name `x` used when not defined
+ERROR src/a.py:8:12-23: Returned type `int` is not assignable [bad-return]
 src/(app)/a.ts(7,3): error TS2304: Cannot find name 'x'.
 Found 5 errors in 2 files (checked 3 source files)";
         let found: Vec<_> =
@@ -116,6 +129,7 @@ Found 5 errors in 2 files (checked 3 source files)";
             "src/a.py 4 name-defined",
             "src/a.py 5 reportUndefinedVariable",
             "src/a.py 6 unresolved-reference",
+            "src/a.py 8 bad-return",
             "src/(app)/a.ts 7 TS2304",
         ];
         assert_eq!(found, expected);

@@ -1,5 +1,7 @@
 //! What the gates would use in a project, and what they would miss.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::child::{Job, find_program};
@@ -30,17 +32,14 @@ pub(crate) fn doctor(
     let mut add = |name, result: Result<String, String>| {
         findings.push(Finding { name, found: result.is_ok(), detail: result.unwrap_or_else(|lack| lack) });
     };
-    if code.iter().any(|it| FilePath::is_python(it)) {
-        let python = bench.python()?;
-        add(
-            "python",
-            python
-                .map(|it| format!("{} ({})", it.program.display(), it.version))
-                .ok_or("none was found".to_owned()),
-        );
-        if let Some(python) = python {
-            let lack = || format!("coverage.py is not installed; run {}", python.install("coverage"));
-            add("coverage", python.has("coverage").then(|| "coverage.py".to_owned()).ok_or_else(lack));
+    let projects: BTreeSet<_> =
+        code.iter().filter(|it| it.is_python()).map(|it| bench.python_project_of(it)).collect();
+    let mut pythons = Vec::new();
+    for folder in &projects {
+        let python = bench.python(folder)?.map(|it| format!("{} ({})", it.program.display(), it.version));
+        if !pythons.contains(&python) {
+            pythons.push(python.clone());
+            add("python", python.ok_or("none was found".to_owned()));
         }
     }
     if code.iter().any(|it| it.is_typescript()) {
@@ -53,12 +52,10 @@ pub(crate) fn doctor(
                 .ok_or("none was found".to_owned()),
         );
     }
-    for suite in suites::detect(&bench, &settings, &files, &code)? {
-        let coverage = suite.as_ref().ok().and_then(|it| it.coverage_provider(&bench));
-        add("tests", suite.map(|it| it.name));
-        coverage.into_iter().for_each(|it| add("coverage", it));
+    for suite in suites::detect(&bench, &settings, &files, &code, &Vec::new)? {
+        add("tests", suite.map(|it| it.name).map_err(|it| it.reason));
     }
-    let checkers = checkers::configured(&bench, &settings, &code);
+    let checkers = checkers::configured(&bench, &settings, &code)?;
     if checkers.is_empty() {
         add("checker", Err("no linter or type checker is set up".to_owned()));
     }

@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::time::Instant;
 
+use super::baselines::Baselines;
+use super::builds::Builds;
 use super::change::{Change, Side};
 use super::settings::{GateListener, Settings};
-use super::shadow::Overlay;
-use super::testing::{self, Baselines};
 use super::tools::Bench;
-use super::{Progress, checkers, differential, imports, syntax};
-use crate::engine::file_content;
+use super::{Progress, checkers, coverage, differential, imports, masking, syntax, testing};
 use crate::report::{Gate, GateStatus, Refusal, Verification};
+use crate::secrets::Secrets;
 
 pub(super) struct Session<'a> {
     /// The whole change. Layers are parts of it.
@@ -18,6 +18,7 @@ pub(super) struct Session<'a> {
     pub(super) settings: &'a Settings,
     pub(super) progress: Progress<'a>,
     pub(super) baselines: Baselines,
+    pub(super) builds: Builds,
     bench: OnceCell<Bench<'a>>,
 }
 
@@ -35,12 +36,13 @@ pub(super) enum Kind {
 pub(super) struct Log<'v> {
     pub(super) verification: &'v mut Verification,
     since: Instant,
-    listener: Option<GateListener>,
+    listener: Option<(GateListener, Secrets)>,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn new(change: &'a Change<'a>, settings: &'a Settings, progress: Progress<'a>) -> Self {
-        Self { change, settings, progress, baselines: Baselines::default(), bench: OnceCell::new() }
+        let (baselines, builds, bench) = Default::default();
+        Self { change, settings, progress, baselines, builds, bench }
     }
 
     /// It is set up when it is first needed.
@@ -55,13 +57,26 @@ impl<'a> Session<'a> {
 
     /// The bench, with one side of `change` in the shadow.
     pub(super) fn showing(&self, change: &Change<'_>, side: Side) -> Result<&Bench<'a>, Refusal> {
-        let mut overlay: Overlay = change.paths().map(|it| (it.clone(), None)).collect();
-        for source in change.sources(side) {
-            overlay.insert(source.path.clone(), Some(file_content(source)?));
-        }
-        let bench = self.bench()?;
-        bench.runner.shadow.show(&overlay)?;
+        let (bench, overlay) = (self.bench()?, change.overlay(side)?);
+        bench.runner.shadow.show(&self.builds.added_to(overlay, self)?)?;
         Ok(bench)
+    }
+
+    /// Does `work` on one side of `change`, and again if it has needed a large file that was not copied.
+    pub(super) fn run<T>(
+        &self,
+        change: &Change<'_>,
+        side: Side,
+        work: impl Fn(&Bench<'a>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        loop {
+            let bench = self.showing(change, side)?;
+            let result = work(bench)?;
+            if !bench.runner.shadow.fill_in() {
+                return Ok(result);
+            }
+            (self.progress)("copying the large files that were read");
+        }
     }
 
     /// Removes the shadow. Answers whether it was confined, and how many seconds other programs took.
@@ -95,7 +110,7 @@ impl Kind {
             Self::Syntax => &[syntax::GATE],
             Self::Imports => &[imports::GATE],
             Self::Checkers => &[checkers::GATE],
-            Self::Tests => &[testing::GATE, super::coverage::GATE],
+            Self::Tests => &[testing::GATE, coverage::GATE, coverage::USERS_GATE],
             Self::Differential => &[differential::GATE],
         }
     }
@@ -106,8 +121,9 @@ pub(super) fn run_all(
     session: &Session<'_>,
     verification: &mut Verification,
 ) -> Result<Option<Kind>, Refusal> {
-    let (mut log, mut failed) =
-        (Log { listener: session.settings.on_gate.clone(), ..Log::new(verification) }, None);
+    let listener =
+        session.settings.on_gate.clone().map(|it| (it, masking::secrets_of(session.change.snapshot())));
+    let (mut log, mut failed) = (Log { listener, ..Log::new(verification) }, None);
     for kind in Kind::ALL {
         if failed.is_some() {
             kind.names().iter().for_each(|name| log.skipped(name, AFTER_A_FAILURE));
@@ -119,6 +135,7 @@ pub(super) fn run_all(
     Ok(failed)
 }
 
+const MOST_LISTED: usize = 20;
 pub(super) const AFTER_A_FAILURE: &str = "an earlier gate has failed";
 
 impl<'v> Log<'v> {
@@ -143,8 +160,8 @@ impl<'v> Log<'v> {
     pub(super) fn unproved(&mut self, gate: &str, reasons: &[String]) {
         self.verification
             .unproved
-            .extend(reasons.iter().filter_map(|it| Some(it.lines().next()?.to_owned())));
-        self.skipped(gate, reasons.join("\n"));
+            .extend(reasons.iter().take(MOST_LISTED).filter_map(|it| Some(it.lines().next()?.to_owned())));
+        self.skipped(gate, listed(reasons));
     }
 
     /// Fails the gate if there are `faults`.
@@ -159,14 +176,15 @@ impl<'v> Log<'v> {
     fn add(&mut self, gate: &str, status: GateStatus, detail: String) {
         let seconds = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
         let gate = Gate { name: gate.to_owned(), status, detail, seconds };
-        self.listener.iter().for_each(|tell| tell(&gate));
+        self.listener
+            .iter()
+            .for_each(|(tell, secrets)| tell(&Gate { detail: secrets.masked(&gate.detail), ..gate.clone() }));
         self.verification.gates.push(gate);
     }
 }
 
 /// One to a line, and no more than a person reads.
 pub(super) fn listed(items: &[String]) -> String {
-    const MOST: usize = 20;
-    let rest = (items.len() > MOST).then(|| format!("and {} more", items.len() - MOST));
-    items.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>().join("\n")
+    let rest = (items.len() > MOST_LISTED).then(|| format!("and {} more", items.len() - MOST_LISTED));
+    items.iter().take(MOST_LISTED).cloned().chain(rest).collect::<Vec<_>>().join("\n")
 }

@@ -1,16 +1,14 @@
 //! Verifies a plan part by part, to stop early or to name the step at which a gate starts to fail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::change::{Change, Side, holds_tests, sets_tests_up};
+use super::change::{Change, holds_tests};
 use super::gates::{self, Kind, Log, Session};
 use super::{Subject, checkers, testing};
 use crate::engine::Outcome;
 use crate::plan::{Instruction, Plan};
-use crate::python::imports::paths;
 use crate::report::{Culprit, Gate, GateStatus, Layer, Refusal, Verification};
 use crate::text::{Diff, FilePath, FileUpdate, counted};
-use crate::workspace::FileKind;
 
 struct Climb<'a, 's> {
     session: &'a Session<'s>,
@@ -167,26 +165,8 @@ fn layers(plan: &Plan) -> Result<Vec<Vec<&Instruction>>, Refusal> {
     Ok(layers)
 }
 
-/// The test files that may load a changed file: they mention its name, or that of a file which does, and so on.
 fn reaching_tests(change: &Change<'_>) -> Vec<FilePath> {
-    let (snapshot, typescript) = (change.after.snapshot(), &change.after.typescript);
-    let mut pending: Vec<_> =
-        change.sources(Side::After).map(|it| it.path.clone()).filter(FilePath::is_code).collect();
-    let mut reached: BTreeSet<_> = pending.iter().cloned().collect();
-    while !pending.is_empty() {
-        let (python, others): (Vec<_>, Vec<_>) = pending.into_iter().partition(FilePath::is_python);
-        let names: Vec<_> = python.iter().map(paths::last_name).collect();
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
-        pending =
-            if names.is_empty() { Vec::new() } else { snapshot.files_mentioning(FileKind::Python, &names) };
-        let importers =
-            if others.is_empty() { Vec::new() } else { typescript.requesters(&others).unwrap_or_default() };
-        pending.extend(importers.iter().map(|it| it.module.path().clone()));
-        pending.retain(|it| reached.insert(it.clone()));
-    }
-    // What sets the tests up is loaded for them without being named.
-    let all = reached.iter().any(sets_tests_up).then(|| snapshot.files_below(&FilePath::default()));
-    all.unwrap_or_else(|| reached.into_iter().collect()).into_iter().filter(holds_tests).collect()
+    change.reach().iter().filter(|it| holds_tests(it)).cloned().collect()
 }
 
 /// What leads from the result of `earlier` to that of `later`. Both start from the same files.

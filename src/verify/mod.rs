@@ -3,18 +3,27 @@
 //! Invariant: a gate blames only what the change introduced, and whatever could not be measured stands in the way
 //! of SAFE. Nothing here writes to the project.
 
+mod baselines;
+mod builds;
 mod change;
 mod checkers;
 mod child;
+mod contracts;
 mod coverage;
 pub(crate) mod diagnostics;
 mod differential;
 mod doctor;
+mod environments;
 mod gates;
 mod imports;
+mod install;
+mod instrument;
 mod layers;
+mod masking;
 mod outline;
+mod packages;
 mod patch;
+mod reach;
 mod renames;
 mod review;
 mod scope;
@@ -30,6 +39,7 @@ use std::time::Instant;
 use change::Change;
 pub(crate) use doctor::doctor;
 use gates::Session;
+pub(crate) use install::install_locked;
 pub(crate) use patch::{read_diff, update_between};
 pub(crate) use scope::require_scope;
 pub(crate) use settings::Options;
@@ -72,6 +82,7 @@ pub(crate) fn verify(
     let session = Session::new(&change, &settings, progress);
     layers::run(&session, subject, &mut verification)?;
     (verification.confined, verification.tool_seconds) = session.close();
+    masking::mask(subject.snapshot, &mut verification);
     conclude(&mut verification);
     verification.seconds = started.elapsed().as_secs_f64();
     Ok(verification)

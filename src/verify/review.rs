@@ -1,7 +1,7 @@
 //! Sums a change up for whoever has to approve it.
 
 use super::change::{Change, File, Side, serves_tests};
-use super::outline::Definition;
+use super::outline::{Definition, Outline};
 use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::report::{Review, SiteCounts, SymbolChanges};
@@ -64,9 +64,9 @@ pub(super) fn fates<'c>(change: &'c Change<'c>) -> Vec<Fate<'c>> {
 }
 
 fn symbols<'c>(change: &'c Change<'c>, side: Side) -> Vec<Symbol<'c>> {
-    let files = change.files.iter().filter_map(|file| Some((file, file.source(side)?)));
-    let symbols = files.flat_map(|(file, source)| {
-        file.outline(side).definitions.iter().map(move |definition| Symbol { file, source, definition })
+    let symbols = change.files.iter().flat_map(|file| {
+        let Outline { source, definitions, .. } = file.outline(side);
+        definitions.iter().map(move |definition| Symbol { file, source, definition })
     });
     symbols.collect()
 }
@@ -99,6 +99,7 @@ fn count_sites(file: &File<'_>, counts: &mut SiteCounts) {
         let (side, range) = if new.is_empty() { (Side::Before, old) } else { (Side::After, new) };
         let Some(source) = file.source(side) else { continue };
         let (outline, range) = (file.outline(side), source.trimmed(range));
+        let range = outline.source.range_in_code(range).unwrap_or(range);
         let overlaps = |it: &TextRange| it.intersect(range).is_some_and(|it| !it.is_empty());
         *match () {
             () if range.is_empty() => continue,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::child;
 use crate::plan::{Action, Plan};
 use crate::report::{Code, Gate, Refusal};
 use crate::workspace::{Snapshot, own_settings};
@@ -25,8 +26,10 @@ pub(crate) struct Options {
     /// By default it is on for a plan and off for a diff.
     pub(crate) differential: Option<bool>,
     pub(crate) by_layers: bool,
-    /// Never a project's choice.
+    /// Never a project's choice, and nor is the next.
     pub(crate) unconfined: bool,
+    /// The names of variables that the gates get, although they look like secrets.
+    pub(crate) pass_env: Vec<String>,
     pub(crate) on_gate: Option<GateListener>,
 }
 
@@ -41,6 +44,7 @@ pub(super) struct Settings {
     pub(super) no_differential: Option<&'static str>,
     pub(super) by_layers: bool,
     pub(super) unconfined: bool,
+    pub(super) passed_variables: Vec<String>,
     pub(super) on_gate: Option<GateListener>,
 }
 
@@ -77,13 +81,14 @@ impl Settings {
             no_differential,
             by_layers: options.by_layers,
             unconfined: options.unconfined,
+            passed_variables: options.pass_env,
             on_gate: options.on_gate,
         })
     }
 }
 
 fn words(line: &str) -> Result<Vec<String>, Refusal> {
-    shlex::split(line)
+    child::split(line, cfg!(windows))
         .ok_or_else(|| Refusal::new(Code::InvalidCall, format!("`{line}` has a quote that is not closed")))
 }
 

@@ -2,6 +2,7 @@
 
 use super::change::{Change, Side};
 use super::gates::Log;
+use super::outline::language_of;
 use crate::atoms::Programs;
 use crate::python::syntax::compile_errors;
 use crate::report::Place;
@@ -11,7 +12,7 @@ pub(super) const GATE: &str = "syntax";
 
 pub(super) fn check(change: &Change<'_>, log: &mut Log<'_>) {
     let [old, new] = Side::BOTH.map(|side| {
-        let code = change.sources(side).filter(|it| it.path.is_code());
+        let code = change.sources(side).filter(|it| language_of(it).is_some());
         code.flat_map(|it| faults(change.programs(side), it)).collect::<Vec<_>>()
     });
     // Code takes its old faults along when it moves, and a rename changes their wording.
@@ -25,7 +26,7 @@ pub(super) fn check(change: &Change<'_>, log: &mut Log<'_>) {
     };
     let fresh: Vec<_> =
         new.iter().filter(is_new).map(|(place, message)| format!("{place}: {message}")).collect();
-    let count = change.sources(Side::After).filter(|it| it.path.is_code()).count();
+    let count = change.sources(Side::After).filter(|it| language_of(it).is_some()).count();
     match new.first().filter(|_| fresh.is_empty()) {
         Some((place, message)) => {
             log.unproved(GATE, &[format!("{place} did not compile before the change either ({message})")]);
@@ -38,7 +39,7 @@ pub(super) fn check(change: &Change<'_>, log: &mut Log<'_>) {
 fn faults(programs: &Programs, source: &Source) -> Vec<(String, String)> {
     let fault =
         |source, range: TextRange, message: &str| (Place::new(source, range).to_string(), message.to_owned());
-    let found = if source.path.is_python() {
+    let found = if source.is_python() {
         programs.python.module(&source.path).map(|module| {
             let damage = module.scopes.damage.iter().map(|it| fault(&module.source, it.error, &it.message));
             let errors = compile_errors(module, programs.python.environment().known_version);

@@ -1,27 +1,33 @@
 //! The fourth gate: no test that passed without the change fails with it.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::change::{Change, Side};
-use super::child::Ending;
-use super::coverage;
+use super::child::{self, Ending};
+use super::coverage::{self, Needs};
 use super::gates::{AFTER_A_FAILURE, Log, Session, listed};
-use super::suites::{self, Outcome, Run, Suite, WHOLE_RUN};
+use super::instrument::{Instrumented, Statements};
+use super::suites::{self, Lack, Outcome, Run, Suite, Task, WHOLE_RUN};
+use super::{baselines, checkers, packages};
 use crate::report::{Refusal, TestCounts};
 use crate::text::{FilePath, counted};
+use crate::workspace::FileKind;
 
 pub(super) const GATE: &str = "tests";
 
-/// The run of each suite without the change, by the suite's name.
-#[derive(Default)]
-pub(super) struct Baselines(RefCell<BTreeMap<String, Rc<Run>>>);
+/// A run that passes its time limit is the change's fault if it took less than this part of it before.
+const QUICK: u32 = 10;
+const MOST_VARIABLES: usize = 12;
 
-/// One suite, before and after.
-pub(super) struct Trial {
-    pub(super) before: Rc<Run>,
-    pub(super) after: Run,
+/// What is asked of the runs of one change.
+struct Comparison<'a, 's> {
+    session: &'a Session<'s>,
+    change: &'a Change<'a>,
+    /// For each side.
+    counters: [Instrumented; 2],
+    /// The test files to run, if not all.
+    only: Option<&'a [FilePath]>,
 }
 
 #[derive(Default)]
@@ -30,23 +36,38 @@ struct Findings {
     /// Each new failure, with its message.
     faults: Vec<String>,
     doubts: Vec<String>,
-    trials: Vec<Trial>,
+    /// Why a suite could not be run at all.
+    obstacle: Option<String>,
+    /// Each suite, before and after.
+    runs: Vec<(Rc<Run>, Run)>,
+}
+
+/// The tests that fail with the change, and did not without it.
+#[derive(Default)]
+struct Failures {
+    sure: Vec<String>,
+    flaky: Vec<String>,
 }
 
 pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_>) -> Result<(), Refusal> {
-    let Findings { counts, faults, doubts, trials } = compare(session, change, None)?;
+    let needs = Needs::of(change, checkers::has_checked_types(log.verification))?;
+    let counters = Side::BOTH.map(|it| needs.counters(change, it));
+    let Findings { counts, faults, doubts, obstacle, runs } =
+        Comparison { session, change, counters, only: None }.run()?;
     log.verification.tests = Some(counts.clone());
     if !faults.is_empty() {
-        log.verification.tool_output = trials.iter().map(|it| it.after.finished.output.as_str()).collect();
+        log.verification.tool_output = runs.iter().map(|it| it.1.finished.output.as_str()).collect();
         log.failed(GATE, listed(&faults));
-        log.skipped(coverage::GATE, AFTER_A_FAILURE);
+        [coverage::GATE, coverage::USERS_GATE].iter().for_each(|it| log.skipped(it, AFTER_A_FAILURE));
         return Ok(());
     }
+    log.verification.tests_not_run = obstacle;
     match &doubts[..] {
         [] => log.passed(GATE, format!("{} passed", counted(counts.run, "test"))),
         _ => log.unproved(GATE, &doubts),
     }
-    coverage::check(change, &trials, log);
+    let ran = [runs.iter().map(|it| &it.0.ran).collect(), runs.iter().map(|it| &it.1.ran).collect()];
+    coverage::check(change, &needs, &ran, log);
     Ok(())
 }
 
@@ -56,129 +77,200 @@ pub(super) fn check_some(
     change: &Change<'_>,
     files: &[FilePath],
 ) -> Result<Result<usize, String>, Refusal> {
-    let findings = compare(session, change, Some(files))?;
+    let findings = Comparison { session, change, counters: Default::default(), only: Some(files) }.run()?;
     Ok(findings.faults.into_iter().next().map_or(Ok(findings.counts.run), Err))
 }
 
-fn compare(
+/// The suites that have a say in the change, with the files that hold their tests on one side.
+pub(super) fn suites_of(
     session: &Session<'_>,
     change: &Change<'_>,
-    only: Option<&[FilePath]>,
-) -> Result<Findings, Refusal> {
-    let (bench, paths) = (session.bench()?, change.paths().collect::<Vec<_>>());
-    let detect = |side| {
-        let project = change.programs(side).snapshot().files_below(&FilePath::default());
-        suites::detect(bench, session.settings, &project, &paths)
-    };
-    // What is run is the baseline's choice. Only the files that hold tests are those of each side.
-    let (old_suites, new_suites) = (detect(Side::Before)?, detect(Side::After)?);
-    let mut findings = Findings::default();
-    for old in &old_suites {
-        let old = match old {
-            Ok(suite) => suite,
-            Err(lack) => {
-                findings.doubts.push(lack.clone());
-                continue;
+    side: Side,
+) -> Result<Vec<Result<Suite, Lack>>, Refusal> {
+    let (project, paths) = (
+        change.programs(side).snapshot().files_below(&FilePath::default()),
+        change.paths().collect::<Vec<_>>(),
+    );
+    suites::detect(session.bench()?, session.settings, &project, &paths, &|| packages::affected_files(change))
+}
+
+impl Comparison<'_, '_> {
+    fn run(&self) -> Result<Findings, Refusal> {
+        // What is run is the baseline's choice. Only the files that hold tests are those of each side.
+        let [old_suites, new_suites] = Side::BOTH.map(|it| suites_of(self.session, self.change, it));
+        let (old_suites, new_suites, mut findings) = (old_suites?, new_suites?, Findings::default());
+        for old in &old_suites {
+            let old = match old {
+                Ok(suite) => suite,
+                Err(Lack { reason, has_tests }) => {
+                    findings.doubts.push(reason.clone());
+                    findings.obstacle = findings.obstacle.or(has_tests.then(|| reason.clone()));
+                    continue;
+                }
+            };
+            let new = new_suites.iter().flatten().find(|it| it.name == old.name).unwrap_or(old);
+            let selected: Option<Vec<_>> =
+                self.only.map(|all| all.iter().filter(|it| new.files.contains(it)).cloned().collect());
+            if selected.as_ref().is_none_or(|it| !it.is_empty() || new.files.is_empty()) {
+                self.add([old, new], selected.as_deref().unwrap_or_default(), &mut findings)?;
             }
-        };
-        let new = new_suites.iter().flatten().find(|it| it.name == old.name).unwrap_or(old);
-        let selected: Option<Vec<_>> =
-            only.map(|all| all.iter().filter(|it| new.files.contains(it)).cloned().collect());
-        if selected.as_ref().is_none_or(|it| !it.is_empty() || new.files.is_empty()) {
-            findings.add(session, change, [old, new], selected.as_deref().filter(|it| !it.is_empty()))?;
         }
-    }
-    if old_suites.is_empty() {
-        findings.doubts.push("the project has no tests".to_owned());
-    }
-    Ok(findings)
-}
-
-impl Baselines {
-    fn of(&self, session: &Session<'_>, suite: &Suite) -> Result<Rc<Run>, Refusal> {
-        if let Some(known) = self.0.borrow().get(&suite.name) {
-            return Ok(known.clone());
+        if old_suites.is_empty() {
+            findings.doubts.push("the project has no tests".to_owned());
         }
-        (session.progress)(&format!("running {} without the change", suite.name));
-        let bench = session.showing(session.change, Side::Before)?;
-        let run = Rc::new(suite.run(bench, &measured(session.change, Side::Before), None)?);
-        self.0.borrow_mut().insert(suite.name.clone(), run.clone());
-        Ok(run)
+        Ok(findings)
     }
-}
 
-impl Findings {
     fn add(
-        &mut self,
-        session: &Session<'_>,
-        change: &Change<'_>,
+        &self,
         [old, new]: [&Suite; 2],
-        only: Option<&[FilePath]>,
+        only: &[FilePath],
+        findings: &mut Findings,
     ) -> Result<(), Refusal> {
-        let run = |what: &str| {
+        let Self { session, change, counters: [old_counters, counters], .. } = self;
+        let (mut before, is_kept) = session.baselines.of(session, old, old_counters)?;
+        if before.finished.ending == Ending::TimedOut {
+            let reason = format!(
+                "{}: {}; `--timeout` gives it more",
+                old.name,
+                before.finished.summary().lines().next().unwrap_or_default()
+            );
+            findings.doubts.push(findings.obstacle.insert(reason).clone());
+            return Ok(());
+        }
+        let run = |what: &str, counters| {
             (session.progress)(&format!("running {}{what}", new.name));
-            new.run(session.showing(change, Side::After)?, &measured(change, Side::After), only)
+            session
+                .run(change, Side::After, |bench| new.run(bench, &Task { counters, only, ..Task::default() }))
         };
-        let before = session.baselines.of(session, old)?;
-        let after = run("")?;
+        let mut after = run("", Some(counters))?;
+        findings.doubts.extend(session.builds.stale(session.bench()?));
+        if is_kept
+            && (after.failures().next().is_some()
+                || only.is_empty() && !self.lost(&before, &after).is_empty())
+        {
+            before = session.baselines.fresh(session, old, old_counters)?;
+        }
+        let mut failures = Failures { sure: self.blamed(&before, &after), ..Failures::default() };
+        if after.finished.ending == Ending::TimedOut {
+            failures.sure.retain(|_| before.finished.time * QUICK < session.settings.timeout);
+        } else if !failures.sure.is_empty() {
+            // Without counters, so that a test which minds them blames nothing.
+            let plain = run(" again, to rule out chance", None)?;
+            failures = self.confirmed(failures.sure, self.blamed(&before, &plain), &run)?;
+            after = Run { ran: after.ran, ..plain };
+        }
+        let Failures { sure, flaky } = failures;
+        findings.faults.extend(sure.iter().map(|id| format!("{id} fails: {}", after.tests[id].message)));
+        findings
+            .doubts
+            .extend(flaky.iter().map(|id| format!("{id} is flaky: it failed once, and passed once")));
+        let doubts = self.doubts(&new.name, &before, &after);
+        let has_passed = after.tests.values().any(|it| it.outcome == Outcome::Passed);
+        let has_tests = after.tests.keys().any(|it| it != WHOLE_RUN || !new.files.is_empty());
+        findings.obstacle =
+            findings.obstacle.take().or(doubts.first().filter(|_| has_tests && !has_passed).cloned());
+        findings.doubts.extend(doubts);
+        if self.only.is_none() {
+            baselines::keep(session, new, Side::After, &after, Statements::new());
+        }
+        let counts = &mut findings.counts;
+        counts.new_failures.extend(sure);
+        counts.flaky.extend(flaky);
+        counts.old_failures.extend(before.failures().map(str::to_owned));
+        (counts.run, counts.run_before) = (counts.run + after.count(), counts.run_before + before.count());
+        findings.runs.push((before, after));
+        Ok(())
+    }
+
+    /// `first` failed with counters, and `second` without. A third run tells chance from the counters' doing.
+    fn confirmed<'c>(
+        &'c self,
+        first: Vec<String>,
+        second: Vec<String>,
+        run: &dyn Fn(&str, Option<&'c Instrumented>) -> Result<Run, Refusal>,
+    ) -> Result<Failures, Refusal> {
+        let counters = &self.counters[Side::After as usize];
+        let (mut sure, mut flaky): (Vec<_>, Vec<_>) = first.into_iter().partition(|it| second.contains(it));
+        if sure.is_empty() && !counters.files.is_empty() {
+            let third = run(" a third time", second.is_empty().then_some(counters))?;
+            let fails = |id: &String| third.failures().any(|it| it == id);
+            match second.is_empty() {
+                true => flaky.retain(|it| !fails(it)),
+                false => (sure, flaky) = second.into_iter().partition(fails),
+            }
+        }
+        Ok(Failures { sure, flaky })
+    }
+
+    fn blamed(&self, before: &Run, after: &Run) -> Vec<String> {
         let known: BTreeMap<_, _> =
-            before.tests.iter().map(|(id, test)| (id_after(change, id), test.outcome)).collect();
-        let fails = |id: &str| known.get(&id_after(change, id)) == Some(&Outcome::Failed);
+            before.tests.iter().map(|(id, test)| (id_after(self.change, id), test.outcome)).collect();
+        let fails = |id: &str| known.get(&id_after(self.change, id)) == Some(&Outcome::Failed);
         // What failed as a whole tells nothing of its parts.
         let was_red = |id: &str| {
             fails(id)
                 || fails(id.split("::").next().unwrap_or(id))
                 || fails(WHOLE_RUN) && !known.contains_key(id)
         };
-        let was_quick = before.finished.time * 3 < session.bench()?.runner.timeout();
-        let is_blamable = |id: &&str| {
-            !was_red(id) && (*id != WHOLE_RUN || after.finished.ending != Ending::TimedOut || was_quick)
-        };
-        let suspects: Vec<_> = after.failures().filter(is_blamable).collect();
-        if !suspects.is_empty() {
-            let again = run(" again, to rule out chance")?;
-            let (sure, flaky): (Vec<_>, Vec<_>) =
-                suspects.into_iter().partition(|id| again.failures().any(|it| it == *id));
-            self.faults.extend(sure.iter().map(|id| format!("{id} fails: {}", after.tests[*id].message)));
-            self.doubts
-                .extend(flaky.iter().map(|id| format!("{id} is flaky: it failed once, and then passed")));
-            self.counts.new_failures.extend(sure.into_iter().map(str::to_owned));
-            self.counts.flaky.extend(flaky.into_iter().map(str::to_owned));
-        }
-        self.counts.run += after.count();
-        self.counts.run_before += before.count();
-        self.counts.old_failures.extend(before.failures().map(str::to_owned));
-        self.doubts.extend(doubts(change, &new.name, &before, &after));
-        self.trials.push(Trial { before, after });
-        Ok(())
+        after.failures().filter(|it| !was_red(it)).map(str::to_owned).collect()
     }
-}
 
-/// Why a run without a new failure proves less than it seems to.
-fn doubts(change: &Change<'_>, name: &str, before: &Run, after: &Run) -> Vec<String> {
-    let passed = |run: &Run| {
-        let passing = run.tests.iter().filter(|it| it.1.outcome != Outcome::Skipped);
-        passing.map(|it| id_after(change, it.0)).collect::<BTreeSet<_>>()
-    };
-    let lost: Vec<_> = passed(before).difference(&passed(after)).cloned().collect();
-    let red = before.failures().next().map(|id| {
-        let count = counted(before.failures().count(), "failure");
-        format!("the tests fail without the change too ({count}, such as {id})\n{}", before.tests[id].message)
-    });
-    let unfinished =
-        (after.finished.ending == Ending::TimedOut).then(|| format!("{name}: {}", after.finished.summary()));
-    let none =
-        (after.count() == 0).then(|| format!("`{name}` ran no tests, or none that could be told apart"));
-    let narrowed = after.narrowing.as_ref().map(|it| format!("the test command is narrowed by `{it}`"));
-    // Ids may hold values that a plan changes in ways that cannot be followed, so there the number has to do.
-    let is_fewer = after.count() < before.count() || change.plan.is_none() && !lost.is_empty();
-    let fewer =
-        is_fewer.then(|| format!("fewer of the tests ran than without the change\n{}", listed(&lost)));
-    let original = before.originals.iter().chain(&after.originals).next();
-    let strayed = original.map(|it| {
-        format!("the tests loaded the real {it} and not its copy; install bubblewrap, which prevents that")
-    });
-    [red, unfinished, none, narrowed, fewer, strayed].into_iter().flatten().collect()
+    /// The tests that came to a result before the change, and do not with it.
+    fn lost(&self, before: &Run, after: &Run) -> Vec<String> {
+        let ended = |run: &Run| {
+            let ended = run.tests.iter().filter(|it| it.1.outcome != Outcome::Skipped);
+            ended.map(|it| id_after(self.change, it.0)).collect::<BTreeSet<_>>()
+        };
+        // Ids may hold values that a plan changes in ways that cannot be followed, so there the number has to do.
+        let is_fewer = after.count() < before.count() || self.change.plan.is_none();
+        ended(before).difference(&ended(after)).filter(|_| is_fewer).cloned().collect()
+    }
+
+    /// Why a run without a new failure proves less than it seems to.
+    fn doubts(&self, name: &str, before: &Run, after: &Run) -> Vec<String> {
+        let red = before.failures().next().map(|id| {
+            let (count, message) = (counted(before.failures().count(), "failure"), &before.tests[id].message);
+            format!(
+                "the tests fail without the change too ({count}, such as {id}){}\n{message}",
+                self.restrictions()
+            )
+        });
+        let unfinished = (after.finished.ending == Ending::TimedOut)
+            .then(|| format!("{name}: {}", after.finished.summary()));
+        let none = (after.count() == 0).then(|| match after.tests.is_empty() {
+            true => format!("`{name}` ran no tests, or none that could be told apart"),
+            false => format!("`{name}` ran no tests to their end{}", self.restrictions()),
+        });
+        let narrowed = after.narrowing.as_ref().map(|it| format!("the test command is narrowed by `{it}`"));
+        let lost = Some(self.lost(before, after)).filter(|it| !it.is_empty());
+        let fewer = lost.map(|it| format!("fewer of the tests ran than without the change\n{}", listed(&it)));
+        let original = before.originals.iter().chain(&after.originals).next();
+        let strayed = original.map(|it| {
+            format!(
+                "the tests loaded the real {it} and not its copy; install bubblewrap, which prevents that"
+            )
+        });
+        [red, unfinished, none, narrowed, fewer, strayed].into_iter().flatten().collect()
+    }
+
+    /// What the tests lack here that they have in the user's own shell.
+    fn restrictions(&self) -> String {
+        let (snapshot, mut names) =
+            (self.change.snapshot(), child::withheld(&self.session.settings.passed_variables));
+        let kinds = [FileKind::Python, FileKind::TypeScript, FileKind::Configuration];
+        names.sort_by_cached_key(|name| {
+            kinds.iter().all(|it| snapshot.files_mentioning(*it, &[name]).is_empty())
+        });
+        let more = if names.len() > MOST_VARIABLES { " and more" } else { "" };
+        names.truncate(MOST_VARIABLES);
+        let variables = names.first().map(|_| {
+            format!("; they did not get {}{more}, which `--pass-env` lets through", names.join(", "))
+        });
+        let is_confined = self.session.bench().is_ok_and(|it| it.runner.sandbox.is_ok());
+        variables.unwrap_or_default()
+            + if is_confined { "; `--no-confine` gives them the network" } else { "" }
+    }
 }
 
 /// The id of a test, in a form that is the same before and after.
@@ -194,8 +286,4 @@ fn id_after(change: &Change<'_>, id: &str) -> String {
         .filter(|_| rest.is_empty() && !FilePath::new(file).is_code())
         .unwrap_or_else(|| change.renames.path(file).to_owned());
     change.renames.applied_to(&(file + rest))
-}
-
-fn measured<'a>(change: &Change<'a>, side: Side) -> Vec<&'a FilePath> {
-    change.sources(side).map(|it| &it.path).filter(|it| it.is_code()).collect()
 }

@@ -78,9 +78,12 @@ impl Job<'_> {
             special.iter().map(|(old, new)| ChangedFile::new(old.as_ref(), new.as_ref())).collect();
         let mut files = fingerprints::changed_files(&job.engine.programs(&base), &updates);
         let replayed = request.plan.as_ref().map(|it| job.deviations(it, &updates)).transpose()?;
-        let followed =
-            request.plan.as_ref().zip(replayed.as_ref().filter(|it| it.0.count() == 0).map(|it| it.1));
-        let verification = job.gates(updates, followed, &special)?;
+        let followed = request.plan.as_ref().zip(replayed.as_ref().filter(|it| it.0.count() == 0));
+        // The sites that the plan leaves in doubt are those of the change too.
+        let (inferred, uncertain) =
+            followed.map(|(_, it)| (it.2.inferred.clone(), it.2.uncertain.clone())).unwrap_or_default();
+        let outcome = Outcome { updates, inferred, uncertain, ..Outcome::default() };
+        let verification = job.gates(&outcome, followed.map(|(plan, it)| (plan, it.1)), &special)?;
         let Deviations { mut unexplained, unmade } = replayed.map(|it| it.0).unwrap_or_default();
         unexplained.extend(
             special.iter().filter(|_| request.plan.is_some()).map(|it| format!("{}: <file>", it.path)),
@@ -102,13 +105,18 @@ impl Job<'_> {
     }
 
     /// Whoever applied the plan may have taken or left all the sites that it does not decide.
-    fn deviations(&self, plan: &Plan, made: &[FileUpdate]) -> Result<(Deviations, Uncertain), Refusal> {
+    fn deviations(
+        &self,
+        plan: &Plan,
+        made: &[FileUpdate],
+    ) -> Result<(Deviations, Uncertain, Outcome), Refusal> {
         let programs = self.engine.programs(self.snapshot);
         let replay = |choice| {
-            let outcome = self.engine.run(self.snapshot, plan, choice);
-            outcome
-                .refusal
-                .map_or_else(|| Ok((replay::compare(&programs, &outcome.updates, made), choice)), Err)
+            let mut outcome = self.engine.run(self.snapshot, plan, choice);
+            outcome.refusal.take().map_or_else(
+                || Ok((replay::compare(&programs, &outcome.updates, made), choice, outcome)),
+                Err,
+            )
         };
         let replayed = match replay(Uncertain::Ask) {
             Err(refusal) if refusal.code == Code::UncertainSites => [Uncertain::Include, Uncertain::Skip]
@@ -122,17 +130,16 @@ impl Job<'_> {
             self.snapshot.check_cancelled()?;
             let mut found = replay::compare(&programs, &[], made);
             found.unexplained.insert(0, format!("<plan>: it does not apply to the base: {refusal}"));
-            Ok((found, Uncertain::Ask))
+            Ok((found, Uncertain::Ask, Outcome::default()))
         })
     }
 
     fn gates(
         &self,
-        updates: Vec<FileUpdate>,
+        outcome: &Outcome,
         plan: Option<(&Plan, Uncertain)>,
         special: &[ChangedFile],
     ) -> Result<Gates, Refusal> {
-        let outcome = &Outcome { updates, ..Outcome::default() };
         let mut verdict = match self.checks.gates.as_ref().filter(|_| !outcome.updates.is_empty()) {
             Some(options) => verify::verify(
                 Subject { engine: self.engine, snapshot: self.snapshot, outcome, plan },
@@ -156,7 +163,9 @@ impl Job<'_> {
             .for_each(|it| it.detail = last_characters(&it.detail, MOST_OUTPUT).to_owned());
         Ok(Gates {
             ok: verdict.verdict == Verdict::Safe
-                || verdict.verdict == Verdict::Unproven && !self.checks.require_safe,
+                || verdict.verdict == Verdict::Unproven
+                    && !self.checks.require_safe
+                    && verdict.tests_not_run.is_none(),
             stage: verdict.failure().map(|it| it.name.clone()),
             stdout: last_characters(&verdict.tool_output, MOST_OUTPUT).to_owned(),
             stderr: verdict.failure().map(|it| it.detail.clone()).unwrap_or_default(),
@@ -168,7 +177,10 @@ impl Job<'_> {
 impl Audit {
     /// In one sentence.
     pub(crate) fn failure(&self) -> Option<String> {
-        let Verification { verdict, reason, .. } = &self.verification.verdict;
+        let Verification { verdict, reason, tests_not_run, .. } = &self.verification.verdict;
+        let reason = tests_not_run
+            .as_ref()
+            .map_or(reason.clone(), |it| format!("the project's tests could not be run: {it}"));
         let unexplained = self.scope_violations.first().map(|it| format!("the plan does not explain {it}"));
         unexplained.or_else(|| (!self.ok).then(|| format!("{verdict}: {reason}")))
     }

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use git2::{Commit, Oid, Signature};
+use git2::{Commit, Oid};
 
 use super::summary::as_code;
 use super::{Defaults, Job, Summary, landing};
@@ -15,7 +15,7 @@ use crate::github::{self, Github, Issue, PullRequest};
 use crate::planner::{self, Intent};
 use crate::report::{Code, Refusal, Status};
 use crate::text::shortened;
-use crate::verify::Progress;
+use crate::verify::{self, Progress};
 use crate::workspace::{Cancel, Workspace};
 
 const TRUSTED: [&str; 3] = ["OWNER", "MEMBER", "COLLABORATOR"];
@@ -91,11 +91,22 @@ impl Bot<'_> {
         let former = remote.look_up(&checkout, &reference)?;
         former.map(|it| self.require_own(&checkout, remote, &reference, it)).transpose()?;
 
+        let installing = verify::install_locked(
+            &workspace.snapshot(self.cancel.clone()),
+            &self.defaults.gates,
+            self.progress,
+        )?;
         let (engine, snapshot) = (&Engine::default(), &workspace.snapshot(self.cancel.clone()));
         let checks = super::Checks { require_safe: self.require_safe, ..self.defaults.checks(true) };
         let job = Job { engine, snapshot, checks, progress: self.progress };
         let (mut outcome, plan) = job
             .pursue(&intent(&job, issue), &self.defaults.model, &mut |it| job.try_plan(it, Uncertain::Ask));
+        outcome.warnings.extend(installing);
+        if let (Status::Applied, Err(refusal)) =
+            (outcome.status(), landing::require_tests_run(&outcome, "nothing was pushed"))
+        {
+            outcome.refuse(refusal);
+        }
         let Some(plan) = plan.filter(|_| outcome.status() == Status::Applied) else { return Ok(outcome) };
         let Some(verification) = &outcome.verification else {
             return Err(Refusal::new(
@@ -107,9 +118,8 @@ impl Bot<'_> {
         let head: Commit<'_> = checkout.find_commit("HEAD")?;
         let message = github::without_mentions(&landing::message(&plan, &outcome));
         let tree = checkout.tree_after(&head.tree()?, &outcome.updates)?;
-        let commit = checkout
-            .new_commit(&head, &tree, &Signature::now(&self.git_name, &self.git_email)?, &message)?
-            .id();
+        let commit =
+            checkout.new_commit(&head, &tree, Some([&self.git_name, &self.git_email]), &message)?.id();
         snapshot.check_cancelled()?;
         (self.progress)(&format!("pushing {branch}"));
         remote.push(&checkout, &reference, former, Some(commit))?;

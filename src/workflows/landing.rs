@@ -46,21 +46,17 @@ impl Job<'_> {
         }
         outcome.written = true;
         let Some((checkout, files)) = commit else { return };
-        match files
-            .and_then(|it| checkout.commit(it, &message(plan, outcome)).map_err(|it| it.message().to_owned()))
-        {
-            Ok(id) => {
-                outcome.commit = Some(id);
-                outcome.warnings.extend(checkout.signs_commits().then(|| {
-                    "the commit is not signed; `git commit --amend --no-edit --only` signs it".to_owned()
-                }));
-            }
+        match files.and_then(|it| checkout.commit(it, &message(plan, outcome)).map_err(|it| it.message)) {
+            Ok(id) => outcome.commit = Some(id),
             Err(why) => outcome.warnings.push(format!("the change is written but not committed: {why}")),
         }
     }
 
     fn write(&self, outcome: &Outcome) -> Result<Vec<String>, Refusal> {
         self.snapshot.check_cancelled()?;
+        if !self.checks.allows_untested {
+            require_tests_run(outcome, "nothing was written")?;
+        }
         let took_long = outcome.verification.is_some() || outcome.planning.is_some();
         if took_long && self.snapshot.changed_on_disk() {
             return Err(Refusal::new(
@@ -70,6 +66,17 @@ impl Job<'_> {
         }
         Writer::new(self.snapshot.root()).write(&outcome.updates)
     }
+}
+
+/// Tests that could not be run are not the same as no tests. `result` says what follows.
+pub(super) fn require_tests_run(outcome: &Outcome, result: &str) -> Result<(), Refusal> {
+    let Some(obstacle) = outcome.verification.as_ref().and_then(|it| it.tests_not_run.as_ref()) else {
+        return Ok(());
+    };
+    Err(Refusal::new(
+        Code::NotProved,
+        format!("the project's tests could not be run, so {result}: {obstacle}"),
+    ))
 }
 
 pub(crate) fn is_untested(outcome: &Outcome) -> bool {

@@ -40,6 +40,8 @@ pub(crate) struct Checks {
     /// `None` runs no code of the project.
     pub(crate) gates: Option<verify::Options>,
     pub(crate) require_safe: bool,
+    /// The user wants it written, even if the tests cannot be run.
+    pub(crate) allows_untested: bool,
 }
 
 /// What a server was started with.

@@ -43,7 +43,7 @@ pub(crate) use self::kind::FileKind;
 pub(crate) use self::own_settings::{faulty_settings, own_settings};
 pub(crate) use self::paths::RealPath;
 pub(crate) use self::reads::Reads;
-pub(crate) use self::root::{PROJECT_FILES, root_around};
+pub(crate) use self::root::{PROJECT_FILES, narrow_root_warning, root_around};
 pub(crate) use self::rules::{ENVIRONMENT_MARKERS, is_foreign};
 pub(crate) use self::settings::SettingsReader;
 pub(crate) use self::snapshot::{Files, Snapshot};

@@ -7,6 +7,8 @@ mod python;
 mod spelled_paths;
 pub(super) mod typescript;
 
+use std::collections::BTreeSet;
+
 use super::Context;
 use crate::plan::MoveFile;
 use crate::report::{Code, Refusal};
@@ -39,9 +41,30 @@ impl Relocation {
                 format!("`{}` cannot be moved to `{to}`; give another path", step.source_file),
             ));
         }
+        let holders = snapshot
+            .files_below(&from)
+            .into_iter()
+            .flat_map(|it| std::iter::successors(it.parent(), FilePath::parent));
+        let inner: BTreeSet<_> =
+            holders.filter(|it| it.below(&from).is_some()).chain([from.clone()]).collect();
+        if let Some(repository) =
+            inner.iter().find(|it| snapshot.root().join(it.join(".git").as_str()).exists())
+        {
+            let message =
+                format!("{repository} is a submodule or another repository, which only `git mv` can move");
+            return Err(Refusal::new(Code::NotApplicable, message));
+        }
+        // Where names ignore case, the file is found under its new name too.
+        let is_itself = |it: &FilePath| {
+            *it == to
+                && from.parent() == to.parent()
+                && from.to_lowercase() == to.to_lowercase()
+                && !snapshot.files_below(&to.parent().unwrap_or_default()).contains(it)
+        };
         let mut above = std::iter::successors(Some(to.clone()), FilePath::parent);
-        if let Some(taken) =
-            above.find(|it| snapshot.is_file(it)).or_else(|| snapshot.is_folder(&to).then(|| to.clone()))
+        if let Some(taken) = above
+            .find(|it| snapshot.is_file(it) && !is_itself(it))
+            .or_else(|| snapshot.is_folder(&to).then(|| to.clone()))
         {
             return Err(Refusal::new(
                 Code::FileExists,

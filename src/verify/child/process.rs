@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
@@ -15,6 +16,7 @@ const TAIL_BYTES: usize = 16 << 10;
 /// How much of the end is shown to a person.
 const SHOWN_CHARACTERS: usize = 2000;
 
+#[derive(Clone)]
 pub(in crate::verify) struct Finished {
     pub(in crate::verify) ending: Ending,
     /// Both streams, as they came.
@@ -62,7 +64,7 @@ impl Finished {
         let ending = match self.ending {
             Ending::Status(status) => format!("exit status {status}"),
             Ending::Signal => "it was killed".to_owned(),
-            Ending::TimedOut => format!("it did not end in {} s", self.time.as_secs()),
+            Ending::TimedOut => format!("it did not end in {} s, the time limit", self.time.as_secs()),
             Ending::NotStarted => return text.to_owned(),
         };
         format!("{ending}\n{}", last_characters(text, SHOWN_CHARACTERS)).trim_end().to_owned()
@@ -78,6 +80,8 @@ fn supervise(
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut group = Group(command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?);
+    #[cfg(unix)]
+    let _watchdog = watchdog(&group.0)?;
     // It holds the pipe open.
     drop(command);
     let (output, (reading, read)) = (output.clone(), mpsc::channel::<()>());
@@ -98,6 +102,37 @@ fn supervise(
     // A process that has left the group may keep the pipe open for ever.
     read.recv_timeout(Duration::from_secs(1)).ok();
     Ok(ending)
+}
+
+/// Kills the group of `child` if we are killed first, which closes the pipe that it waits on.
+#[cfg(unix)]
+fn watchdog(child: &Child) -> io::Result<Group> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#"read -r _; kill -s KILL -- "-$0""#, &child.id().to_string()]);
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Group)
+}
+
+/// Kills what has left its group, as a daemon does: each process that works in `folder`, or was told of it.
+pub(super) fn end_strays(folder: &Path) {
+    #[cfg(target_os = "linux")]
+    for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let id = process.file_name().to_str().and_then(|it| rustix::process::Pid::from_raw(it.parse().ok()?));
+        let was_told = || {
+            let variables = std::fs::read(process.path().join("environ")).unwrap_or_default();
+            memchr::memmem::find(&variables, folder.as_os_str().as_encoded_bytes()).is_some()
+        };
+        // One with a terminal is a person who looks around.
+        let is_inside = || {
+            let link = |name| process.path().join(name).read_link().unwrap_or_default();
+            link("cwd").starts_with(folder) && !link("fd/0").starts_with("/dev/pts")
+        };
+        if let Some(id) = id.filter(|_| was_told() || is_inside()) {
+            rustix::process::kill_process(id, rustix::process::Signal::KILL).ok();
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = folder;
 }
 
 /// Dropping it kills the process and all that it has started.

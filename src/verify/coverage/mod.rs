@@ -1,28 +1,148 @@
-//! The fifth gate: the tests ran each statement that the change adds or edits, and had run each that it deletes.
+//! The fifth and sixth gates: passing tests ran what the change edits, and all that uses what it has altered.
 
-mod evidence;
+mod edits;
+mod left_behind;
 mod test_edits;
+mod users;
+mod witnesses;
 
-use evidence::Evidence;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::change::{Change, File, Side, holds_tests, serves_tests, sets_tests_up};
+use super::change::{Change, Side};
+use super::contracts;
 use super::gates::Log;
-use super::outline::Nature;
-use super::testing::Trial;
-use crate::report::{Coverage, MissingTest};
-use crate::text::counted;
+use super::instrument::{Instrumented, Statements};
+use super::outline::{Nature, Outline};
+use crate::report::{Coverage, MissingTest, Place, Refusal};
+use crate::text::{FilePath, TextRange, counted, shortened};
 
 pub(super) const GATE: &str = "coverage";
+pub(super) const USERS_GATE: &str = "users";
 
-pub(super) fn check(change: &Change<'_>, trials: &[Trial], log: &mut Log<'_>) {
-    let (mut coverage, mut missing, mut doubts) = (Coverage::default(), Vec::new(), Vec::new());
-    let [before, after] = Side::BOTH.map(|side| Evidence::new(change, trials, side));
-    for file in &change.files {
-        doubts.extend(unmeasurable(change, file));
-        // Nothing tests a test.
-        let is_own_proof = change.plan.is_none() && file.update.path().is_some_and(serves_tests);
-        for evidence in [&after, &before].into_iter().filter(|_| !is_own_proof) {
-            doubts.extend(add_statements(file, evidence, &mut coverage, &mut missing));
+/// What SAFE takes, besides tests that pass.
+#[derive(Default)]
+pub(super) struct Needs {
+    all: Vec<Need>,
+    /// What no run can settle, each with its gate.
+    doubts: Vec<(&'static str, String)>,
+}
+
+/// A statement that a passing test has to run.
+struct Need {
+    side: Side,
+    path: FilePath,
+    statement: usize,
+    /// What to point at.
+    range: TextRange,
+    cause: Cause,
+}
+
+enum Cause {
+    Edit,
+    /// It uses this declaration. With why that can no longer work, if that is proved.
+    Use(String, Option<String>),
+    /// It is a site that the engine could not decide.
+    Site,
+    /// It starts a test that names this function.
+    Test(String),
+}
+
+impl Needs {
+    pub(super) fn of(change: &Change<'_>, has_checked_types: bool) -> Result<Self, Refusal> {
+        let mut needs = Self::default();
+        if change.plan.is_some() {
+            edits::add(change, &change.renames, &mut needs);
+        } else {
+            let (fates, renames) = contracts::fates(change, has_checked_types);
+            edits::add(change, &renames, &mut needs);
+            edits::add_load_effects(change, &renames, &fates, &mut needs);
+            users::add(change, &fates, &mut needs)?;
+        }
+        if !change.is_proved() {
+            witnesses::add(change, &mut needs);
+        }
+        left_behind::add(change, &mut needs);
+        Ok(needs)
+    }
+
+    /// The files of one side with the counters that tell. Before the change, a file gets all that it can have, so
+    /// that the run also serves the next change to it.
+    pub(super) fn counters(&self, change: &Change<'_>, side: Side) -> Instrumented {
+        let (mut wanted, mut instrumented) = (BTreeMap::<_, Vec<_>>::new(), Instrumented::default());
+        for need in self.all.iter().filter(|it| it.side == side) {
+            if let Ok(Some(counted)) = change.outline(side, &need.path).counted(need.statement) {
+                wanted.entry(&need.path).or_default().push(counted);
+            }
+        }
+        for (path, statements) in wanted {
+            let outline = change.outline(side, path);
+            match side {
+                Side::Before => instrumented.add(
+                    outline,
+                    (0..outline.statements.len())
+                        .filter(|&it| outline.statements[it].nature != Nature::Inert),
+                ),
+                Side::After => instrumented.add(outline, statements),
+            }
+        }
+        instrumented
+    }
+
+    fn require(&mut self, side: Side, outline: &Outline, statement: usize, range: TextRange, cause: Cause) {
+        self.all.push(Need { side, path: outline.source.path.clone(), statement, range, cause });
+    }
+
+    fn doubt(&mut self, gate: &'static str, doubt: String) {
+        if !self.doubts.iter().any(|it| it.1 == doubt) {
+            self.doubts.push((gate, doubt));
+        }
+    }
+}
+
+/// `runs` holds, for each side, what each suite has run.
+pub(super) fn check(change: &Change<'_>, needs: &Needs, runs: &[Vec<&Statements>; 2], log: &mut Log<'_>) {
+    let (mut coverage, mut missing, mut faults) = (Coverage::default(), Vec::new(), Vec::new());
+    let (mut doubts, mut hinted, mut uses) = (needs.doubts.clone(), BTreeSet::new(), 0);
+    for need in &needs.all {
+        let outline = change.outline(need.side, &need.path);
+        let has_run = |index| {
+            runs[need.side as usize]
+                .iter()
+                .any(|it| it.get(&*need.path).is_some_and(|it| it.contains(&index)))
+        };
+        let ran = outline.counted(need.statement).map(|it| it.is_none_or(has_run));
+        match need.cause {
+            Cause::Edit => count(need, outline, ran, &mut coverage),
+            Cause::Use(..) | Cause::Site => uses += 1,
+            Cause::Test(_) => {}
+        }
+        if ran == Ok(true) {
+            continue;
+        }
+        let place = Place::new(&outline.source, need.range).in_file();
+        match &need.cause {
+            Cause::Edit => {}
+            Cause::Use(_, Some(misfit)) => faults.push(format!("{place}: {misfit}")),
+            Cause::Use(name, None) => {
+                doubts.push((USERS_GATE, format!("no test runs {place}, which relies on what `{name}` was")));
+            }
+            Cause::Site => doubts
+                .push((USERS_GATE, format!("no test runs {place}, which may or may not mean the symbol"))),
+            Cause::Test(name) => {
+                doubts.push((
+                    GATE,
+                    format!("the test at {place} may check `{name}`, and did not run or did not pass"),
+                ));
+                continue;
+            }
+        }
+        let line = place.line_and_column().0;
+        if hinted.insert((&need.path, line)) {
+            missing.push(MissingTest {
+                path: need.path.to_string(),
+                line,
+                hint: hint(need, outline, ran.err()),
+            });
         }
     }
     let lacks = [
@@ -31,88 +151,58 @@ pub(super) fn check(change: &Change<'_>, trials: &[Trial], log: &mut Log<'_>) {
     ];
     let lacks =
         lacks.iter().filter(|it| it.0 > 0).map(|(count, fate)| counted(*count, &format!("{fate} statement")));
-    if let Some(first) = missing.first() {
-        let lacks = lacks.collect::<Vec<_>>().join(" and ");
-        doubts.push(format!("no test is seen to run {lacks}, such as {}:{}", first.path, first.line));
+    let lacks = lacks.collect::<Vec<_>>().join(" and ");
+    if let Some(first) = missing.first().filter(|_| !lacks.is_empty()) {
+        doubts.push((GATE, format!("no test is seen to run {lacks}, such as {}:{}", first.path, first.line)));
     }
-    let mut seen = std::collections::BTreeSet::new();
-    doubts.retain(|it| seen.insert(it.clone()));
-    match &doubts[..] {
-        [] => log.passed(
-            GATE,
-            format!(
-                "{} ran, and {} had",
-                counted(coverage.changed, "changed statement"),
-                counted(coverage.deleted, "deleted one")
-            ),
-        ),
-        _ => log.unproved(GATE, &doubts),
+    let edits = format!(
+        "{} ran, and {} had",
+        counted(coverage.changed, "changed statement"),
+        counted(coverage.deleted, "deleted one")
+    );
+    for (gate, success) in
+        [(GATE, edits), (USERS_GATE, format!("{} had to run, and did", counted(uses, "use")))]
+    {
+        let own: Vec<_> = doubts.iter().filter(|it| it.0 == gate).map(|it| it.1.clone()).collect();
+        let faults = if gate == USERS_GATE { &faults[..] } else { &[] };
+        if faults.is_empty() && !own.is_empty() {
+            log.unproved(gate, &own)
+        } else {
+            log.judged(gate, faults, success)
+        }
     }
     (log.verification.coverage, log.verification.missing_tests) = (Some(coverage), missing);
 }
 
-/// Counts the statements that only one side of `file` has. Answers why they could not be measured.
-fn add_statements(
-    file: &File<'_>,
-    evidence: &Evidence<'_>,
-    coverage: &mut Coverage,
-    missing: &mut Vec<MissingTest>,
-) -> Option<String> {
-    let (side, source) = (evidence.side, file.source(evidence.side)?);
-    let (outline, mut lack) = (file.outline(side), None);
-    for statement in file.differing(side).filter(|it| it.nature != Nature::Inert) {
-        let ran = evidence.ran(source, outline, statement);
-        let (all, run) = match side {
-            Side::After => (&mut coverage.changed, &mut coverage.changed_run),
-            Side::Before => (&mut coverage.deleted, &mut coverage.deleted_run),
-        };
-        *all += 1;
-        *run += usize::from(ran == Ok(true));
-        let is_header = matches!(statement.nature, Nature::Executable | Nature::Declaration)
-            && outline
-                .definitions
-                .iter()
-                .any(|it| it.is_function && statement.range.contains_range(it.name_range));
-        coverage.may_be_reached |=
-            ran == Ok(true) && !is_header || matches!(ran, Err(evidence::Lack::Tool(_)));
-        let line = source.line_of(statement.range.start()) + 1;
-        let excerpt: String =
-            source[statement.range].lines().next().unwrap_or_default().chars().take(60).collect();
-        let within = outline
-            .definition_around(statement.range)
-            .map(|it| format!(" in `{}`", it.name))
-            .unwrap_or_default();
-        let hint = match (ran, side) {
-            (Ok(true), _) => continue,
-            (Ok(false), Side::After) => format!("add a test that runs `{excerpt}`{within}"),
-            (Ok(false), Side::Before) => {
-                format!("no test ran `{excerpt}`{within} before it was changed or deleted")
-            }
-            (Err(evidence::Lack::Here(cause)), _) => format!("`{excerpt}` {cause}"),
-            (Err(evidence::Lack::Tool(cause)), _) => lack.insert(cause).clone(),
-        };
-        if missing.iter().all(|it| it.path != source.path.as_str() || it.line != line) {
-            missing.push(MissingTest { path: source.path.to_string(), line, hint });
-        }
-    }
-    lack
+fn count(need: &Need, outline: &Outline, ran: Result<bool, &str>, coverage: &mut Coverage) {
+    let (all, run) = match need.side {
+        Side::After => (&mut coverage.changed, &mut coverage.changed_run),
+        Side::Before => (&mut coverage.deleted, &mut coverage.deleted_run),
+    };
+    *all += 1;
+    *run += usize::from(ran == Ok(true));
+    let statement = &outline.statements[need.statement];
+    let is_header = matches!(statement.nature, Nature::Executable | Nature::Declaration)
+        && outline
+            .definitions
+            .iter()
+            .any(|it| it.is_function && statement.range.contains_range(it.name_range));
+    coverage.may_be_reached |= ran == Ok(true) && !is_header;
 }
 
-/// What a change to this file may do that no count of statements shows.
-fn unmeasurable(change: &Change<'_>, file: &File<'_>) -> Option<String> {
-    let path = file.update.path()?;
-    let is_new = file.source(Side::Before).is_none();
-    let was = file.source(Side::Before).map_or(path, |it| &it.path);
-    Some(match () {
-        () if !path.is_code() || !was.is_code() => {
-            format!("{path} is not code, so no run shows what its change does")
+/// `obstacle` says why the statement cannot be counted.
+fn hint(need: &Need, outline: &Outline, obstacle: Option<&str>) -> String {
+    let statement = &outline.statements[need.statement];
+    let excerpt = shortened(outline.source[statement.range].lines().next().unwrap_or_default(), 60);
+    let within =
+        outline.definition_around(statement.range).map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
+    match (obstacle, need.side) {
+        (Some(obstacle), _) => format!("`{excerpt}` {obstacle}"),
+        (None, Side::Before) => format!("no test ran `{excerpt}`{within} before it was deleted"),
+        (None, Side::After) if statement.nature == Nature::Outcome => {
+            let truth = statement.code.split(' ').next().unwrap_or_default();
+            format!("add a test for which `{excerpt}`{within} is {truth}")
         }
-        () if change.plan.is_some() => return None,
-        () if sets_tests_up(path) || sets_tests_up(was) => {
-            format!("the change edits {path}, which sets the tests up")
-        }
-        () if is_new || !serves_tests(path) && !serves_tests(was) => return None,
-        () if was == path && holds_tests(path) && test_edits::only_adds_tests(file) => return None,
-        () => format!("the change edits the tests in {was}, so they cannot vouch for it"),
-    })
+        (None, Side::After) => format!("add a test that runs `{excerpt}`{within}"),
+    }
 }

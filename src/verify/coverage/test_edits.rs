@@ -6,11 +6,11 @@ use crate::verify::outline::Statement;
 
 /// Whether nothing goes, and all that comes is an import or lies in a test that is new as a whole.
 pub(super) fn only_adds_tests(file: &File<'_>) -> bool {
-    let Some(source) = file.source(Side::After).filter(|_| file.differing(Side::Before).next().is_none())
-    else {
+    if file.differing(Side::Before).next().is_some() {
         return false;
-    };
-    let added: Vec<_> = file.differing(Side::After).collect();
+    }
+    let (source, added): (_, Vec<_>) =
+        (&file.new.source, file.differing(Side::After).map(|it| it.1).collect());
     let is_added = |statement: &Statement| added.iter().any(|it| std::ptr::eq(*it, statement));
     added.iter().all(|statement| {
         let is_import = statement.parent.is_none()

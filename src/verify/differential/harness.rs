@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Pair;
+use super::{Pair, driver};
 use crate::plan::Action;
 use crate::report::Refusal;
 use crate::text::FilePath;
@@ -15,6 +15,7 @@ use crate::typescript::Program;
 use crate::verify::change::{Change, Side};
 use crate::verify::child::{Job, find_program};
 use crate::verify::gates::Session;
+use crate::verify::suites::{Suite, Task};
 
 const FOR_PYTHON: &str = include_str!("../probes/run_calls.py");
 const FOR_NODE: [(&str, &str); 5] = [
@@ -34,16 +35,20 @@ const PATIENCE_FOR_EACH: Duration = Duration::from_secs(3);
 #[serde(rename_all = "snake_case")]
 pub(super) enum Answer {
     Skip(String),
+    /// Why its module could not be loaded.
+    Unloaded(String),
     /// What each call did. `None` for one that says nothing: the old function does not take such an input.
     Outcomes(Vec<Option<String>>),
 }
 
-/// An answer for each of `pairs`, which are in one language.
+/// An answer for each of `pairs`, which are in one language and one project. With a suite, the calls are made in its
+/// runner, after all that sets its tests up.
 pub(super) fn run(
     session: &Session<'_>,
     change: &Change<'_>,
     side: Side,
     pairs: &[Pair<'_>],
+    suite: Option<&Suite>,
 ) -> Result<Vec<Answer>, Refusal> {
     let Some(first) = pairs.first() else { return Ok(Vec::new()) };
     (session.progress)(if side == Side::Before {
@@ -53,15 +58,20 @@ pub(super) fn run(
     });
     let (bench, in_python) = (session.showing(change, side)?, first.symbol.source.path.is_python());
     let shadow = &bench.runner.shadow;
-    let job = if in_python {
-        let job =
-            bench.python()?.map(|it| bench.script(&it.program, "run_calls.py", FOR_PYTHON)).transpose()?;
-        job.map(|it| bench.with_python_path(it, None))
+    let (script, job) = if in_python {
+        let (script, folder) = (
+            shadow.provide("scripts/run_calls.py", FOR_PYTHON)?,
+            bench.python_project_of(&first.symbol.source.path),
+        );
+        let job = bench.python(&folder)?.map(|it| Job { folder, ..Job::new(&it.program) });
+        (script, job.map(|it| bench.for_python(it, None)).transpose()?)
     } else {
         let scripts =
             FOR_NODE.iter().map(|(name, text)| shadow.provide(name, text)).collect::<Result<Vec<_>, _>>()?;
-        find_program("node", &[])
-            .map(|it| Job::new(it).with(["--max-old-space-size=1024"]).with([&scripts[0]]))
+        (
+            scripts[0].clone(),
+            find_program("node", &[]).map(|it| Job::new(it).with(["--max-old-space-size=1024"])),
+        )
     };
     let Some(job) = job else {
         return Ok(vec![Answer::Skip("no interpreter was found".to_owned()); pairs.len()]);
@@ -76,15 +86,34 @@ pub(super) fn run(
         .filter_map(|it| if let Action::SplitClass(it) = &it.action { Some(&it.class_name) } else { None });
     let split: Vec<_> = split.flat_map(|it| [it.clone(), change.renames.applied_to(it)]).collect();
 
+    let driver =
+        suite.filter(|_| !in_python).map(|it| driver::of(change.programs(side).snapshot(), it, &calls));
+    let (files, only) = driver.unwrap_or_default();
+
     let mut answers = Vec::new();
     // A call that ends the process costs only its own function.
     while answers.len() < calls.len() {
         let (rest, results) = (&calls[answers.len()..], shadow.fresh_folder()?.join("results.jsonl"));
-        let task = json!({"results": results, "is_new": side == Side::After, "opaque": split, "imports": imports, "functions": rest});
+        let task = json!({"root": bench.runner.root(), "results": results, "is_new": side == Side::After, "opaque": split, "imports": imports, "functions": rest});
         let limit = PATIENCE + PATIENCE_FOR_EACH * rest.len() as u32;
-        let job = Job { time_limit: Some(limit), ..job.clone() }
-            .with([shadow.provide("calls.json", task.to_string())?]);
-        let finished = bench.runner.run(&job)?;
+        let task = shadow.provide("calls.json", task.to_string())?;
+        let finished = match suite {
+            Some(suite) => {
+                suite
+                    .run(
+                        bench,
+                        &Task {
+                            counters: Some(&files),
+                            only: only.as_slice(),
+                            calls: Some([&script, &task]),
+                        },
+                    )?
+                    .finished
+            }
+            None => {
+                bench.runner.run(&Job { time_limit: Some(limit), ..job.clone() }.with([&script, &task]))?
+            }
+        };
         let lost = || {
             Answer::Skip(format!(
                 "the process that ran it ended: {}",

@@ -1,6 +1,7 @@
-//! The sixth gate: each changed function does the same as before on the same inputs.
+//! The last gate: each changed function does the same as before on the same inputs.
 
 mod calls;
+mod driver;
 mod examples;
 mod harness;
 mod python;
@@ -15,6 +16,8 @@ use harness::Answer;
 use super::change::{Change, Side, serves_tests};
 use super::gates::{Log, Session, listed};
 use super::review::{self, Symbol};
+use super::suites::Suite;
+use super::testing;
 use crate::report::{Difference, NotCompared, Refusal};
 use crate::text::{FilePath, counted};
 
@@ -83,9 +86,33 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
             Err(reason) => findings.skip(new, reason),
         }
     }
-    let (in_python, in_typescript) = pairs.into_iter().partition(|it| it.symbol.source.path.is_python());
-    findings.add(session, change, in_python)?;
-    findings.add(session, change, in_typescript)?;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for pair in pairs {
+        let path = &pair.symbol.source.path;
+        let project =
+            path.is_python().then(|| session.bench().map(|it| it.python_project_of(path))).transpose()?;
+        groups.entry(project).or_default().push(pair);
+    }
+    let suites =
+        if groups.is_empty() { Vec::new() } else { testing::suites_of(session, change, Side::After)? };
+    for (project, pairs) in groups {
+        let path = &pairs[0].symbol.source.path;
+        let speaks = |it: &&Suite| it.files.iter().any(|it| it.is_python() == project.is_some());
+        let suite = suites
+            .iter()
+            .flatten()
+            .filter(speaks)
+            .max_by_key(|it| path.below(&it.job.folder).map(|_| it.job.folder.len()));
+        // Without its settings, much of a Django project loads, and then fails at each call.
+        let first = suite.filter(|it| it.is_django());
+        let mut unloaded = findings.add(session, change, pairs, first)?;
+        if first.is_none() && suite.is_some() {
+            unloaded = findings.add(session, change, unloaded.into_iter().map(|it| it.0).collect(), suite)?;
+        }
+        unloaded.into_iter().for_each(|(pair, cause)| {
+            findings.skip(pair.symbol, format!("its module cannot be loaded: {cause}"))
+        });
+    }
 
     let Findings { functions, inputs, differences, skipped, doubts } = findings;
     let described =
@@ -119,28 +146,31 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
 
 fn changed_functions<'c>(change: &'c Change<'c>) -> impl Iterator<Item = [Symbol<'c>; 2]> {
     let is_edited = |it: Symbol<'_>, side| {
-        it.file.differing(side).any(|statement| it.definition.range.contains_range(statement.range))
+        it.file.differing(side).any(|(_, statement)| it.definition.range.contains_range(statement.range))
     };
     let pairs = review::fates(change).into_iter().filter_map(|(old, new)| Some([old?, new?]));
     pairs.filter(move |&[old, new]| {
         old.definition.is_function
+            && new.source.path.is_code()
             && !serves_tests(&new.source.path)
             && (is_edited(old, Side::Before) || is_edited(new, Side::After))
     })
 }
 
 impl Findings {
-    /// All of `pairs` are in one language.
-    fn add(
+    /// All of `pairs` are in one language. Answers those whose modules could not be loaded, each with the cause.
+    fn add<'c>(
         &mut self,
         session: &Session<'_>,
         change: &Change<'_>,
-        pairs: Vec<Pair<'_>>,
-    ) -> Result<(), Refusal> {
-        let run = |side, pairs: &[Pair<'_>]| harness::run(session, change, side, pairs);
-        let (mut usable, mut expected) = (Vec::new(), Vec::new());
+        pairs: Vec<Pair<'c>>,
+        suite: Option<&Suite>,
+    ) -> Result<Vec<(Pair<'c>, String)>, Refusal> {
+        let run = |side, pairs: &[Pair<'_>]| harness::run(session, change, side, pairs, suite);
+        let (mut usable, mut expected, mut unloaded) = (Vec::new(), Vec::new(), Vec::new());
         for (answer, mut pair) in run(Side::Before, &pairs)?.into_iter().zip(pairs) {
             match answer {
+                Answer::Unloaded(cause) => unloaded.push((pair, cause)),
                 Answer::Skip(reason) => self.skip(pair.symbol, reason),
                 Answer::Outcomes(all) if all.iter().all(Option::is_none) => {
                     self.skip(
@@ -170,7 +200,7 @@ impl Findings {
             let repeats =
                 || matches!(&again[index], Answer::Outcomes(all) if first_change(old, all).is_none());
             match answer {
-                Answer::Skip(reason) => {
+                Answer::Skip(reason) | Answer::Unloaded(reason) => {
                     self.doubts.push(format!(
                         "`{}` could be run before the change, but not after it: {reason}",
                         symbol.definition.name
@@ -194,7 +224,7 @@ impl Findings {
                 },
             }
         }
-        Ok(())
+        Ok(unloaded)
     }
 
     fn skip(&mut self, symbol: Symbol<'_>, reason: String) {

@@ -1,6 +1,5 @@
 //! The second gate: no import that the change adds, or whose target it takes away, is left unresolved.
 
-mod dangling;
 mod python;
 mod typescript;
 
@@ -8,9 +7,11 @@ use rayon::prelude::*;
 
 use super::change::{Change, Side};
 use super::gates::{Log, Session};
+use super::outline::language_of;
 use crate::atoms::Programs;
 use crate::report::{Place, Refusal};
 use crate::text::{FilePath, counted};
+use crate::workspace::FileKind;
 
 pub(super) const GATE: &str = "imports";
 
@@ -37,7 +38,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
     let mut bystanders = [python::affected(change), typescript::affected(change)?].concat();
     bystanders.retain(|path| change.paths().all(|it| it != path));
     let [old, new] = Side::BOTH.map(|side| {
-        let changed = change.sources(side).map(|it| &it.path).filter(|it| it.is_code());
+        let changed = change.sources(side).filter(|it| language_of(it).is_some()).map(|it| &it.path);
         let paths: Vec<_> = changed.chain(&bystanders).collect();
         (
             paths.len(),
@@ -62,9 +63,9 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
         }
     }
     let (in_python, in_typescript): (Vec<_>, Vec<_>) =
-        doubts.into_iter().partition(|it| it.place.source.path.is_python());
+        doubts.into_iter().partition(|it| it.place.source.is_python());
     faults.extend(in_typescript.into_iter().filter(|it| !typescript::is_provided(change, it)));
-    let mut reasons = if change.plan.is_none() { dangling::doubts(change) } else { Vec::new() };
+    let mut reasons = Vec::new();
     match python::unavailable(session, change, &in_python)? {
         Some(missing) => faults.extend(missing),
         None => reasons.extend(
@@ -80,7 +81,7 @@ pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_
 }
 
 fn imports(programs: &Programs, path: &FilePath) -> Vec<Import> {
-    match path.is_python() {
+    match programs.snapshot().kind_of(path) == Some(FileKind::Python) {
         true => programs.python.module(path).map(|it| python::imports(&programs.python, it)),
         false => programs.typescript.module(path).map(|it| typescript::imports(&programs.typescript, it)),
     }

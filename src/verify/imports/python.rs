@@ -12,6 +12,7 @@ use crate::python::{Module, Program, stdlib};
 use crate::report::Refusal;
 use crate::text::{FilePath, Ranged, mentions};
 use crate::verify::change::{Change, Side};
+use crate::verify::child::Job;
 use crate::verify::gates::Session;
 use crate::workspace::FileKind;
 
@@ -60,12 +61,21 @@ pub(super) fn unavailable<'i>(
         return Ok(Some(imports));
     }
     let bench = session.showing(change, Side::After)?;
-    let Some(python) = bench.python()? else { return Ok(None) };
-    let wanted = imports.iter().map(|it| format!("{}:{}", it.module, it.name.as_deref().unwrap_or_default()));
-    let job = bench.script(&python.program, "try_imports.py", IMPORTER)?.with(wanted);
-    let finished = bench.runner.run(&bench.with_python_path(job, None))?;
-    let missing = finished.output.lines().last().and_then(|it| serde_json::from_str::<Vec<usize>>(it).ok());
-    Ok(missing.map(|all| all.into_iter().filter_map(|it| imports.get(it).copied()).collect()))
+    let home = |import: &Import| bench.python_project_of(&import.place.source.path);
+    let mut missing = Vec::new();
+    for imports in imports.chunk_by(|a, b| home(a) == home(b)) {
+        let folder = home(imports[0]);
+        let Some(python) = bench.python(&folder)? else { return Ok(None) };
+        let wanted =
+            imports.iter().map(|it| format!("{}:{}", it.module, it.name.as_deref().unwrap_or_default()));
+        let job = bench.script(&python.program, "try_imports.py", IMPORTER)?.with(wanted);
+        let finished = bench.run(Job { folder, ..job })?;
+        let indices =
+            finished.output.lines().last().and_then(|it| serde_json::from_str::<Vec<usize>>(it).ok());
+        let Some(indices) = indices else { return Ok(None) };
+        missing.extend(indices.into_iter().filter_map(|it| imports.get(it).copied()));
+    }
+    Ok(Some(missing))
 }
 
 fn standing(program: &Program, module: &Module, import: &scopes::Import) -> Standing {

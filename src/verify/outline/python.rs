@@ -1,12 +1,16 @@
 //! The statements and definitions of a Python file.
 
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use super::{Definition, Nature, Outline};
+use super::{Counter, Definition, Insertion, Nature, Outline, Statement, hashed};
 use crate::python::Module;
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange, TextSize};
+
+const VALUE: (&str, &str) = ("(§,(", "))[1]");
+/// Each evaluates the condition's truth once, as the `if` does.
+const OUTCOMES: [(&str, &str); 2] = [("((§,1)[1] if (", ") else 0)"), ("(1 if (", ") else (§,0)[1])")];
 
 struct Reader<'p> {
     module: &'p Module,
@@ -16,8 +20,16 @@ struct Reader<'p> {
     depth: usize,
 }
 
+/// An expression that its statement may not get to.
+struct Operand<'p> {
+    value: &'p Expr,
+    /// What decides whether it does.
+    guard: Option<TextRange>,
+    role: &'static str,
+}
+
 pub(super) fn outline(module: &Module) -> Outline {
-    let mut reader = Reader { module, outline: Outline::default(), classes: Vec::new(), depth: 0 };
+    let mut reader = Reader { module, outline: Outline::new(&module.source), classes: Vec::new(), depth: 0 };
     reader.block(module.tree().body(), None);
     let mut outline = reader.outline;
     outline.imports = module.scopes.imports.iter().map(|it| it.statement).collect();
@@ -32,9 +44,23 @@ pub(super) fn outline(module: &Module) -> Outline {
         true
     });
     if module.is_stub() {
-        outline.statements.clear();
+        (outline.statements, outline.tests) = Default::default();
     }
     outline
+}
+
+/// The tokens in `range`, but for those in `left_out`.
+pub(in crate::verify) fn code(module: &Module, range: TextRange, left_out: &[TextRange]) -> String {
+    let all = module.tree().tokens();
+    let tokens = all[all.partition_point(|it| it.start() < range.start())..].iter();
+    let tokens = tokens.take_while(|it| it.end() <= range.end()).filter(|token| {
+        !token.kind().is_trivia() && !left_out.iter().any(|it| it.contains_range(token.range()))
+    });
+    let spelled = tokens.map(|token| match token.kind() {
+        TokenKind::String | TokenKind::FStringMiddle => hashed(module.text(token)),
+        _ => module.text(token).to_owned(),
+    });
+    spelled.collect::<Vec<_>>().join(" ")
 }
 
 impl<'p> Reader<'p> {
@@ -43,13 +69,14 @@ impl<'p> Reader<'p> {
     }
 
     fn statement(&mut self, statement: &'p Stmt, parent: Option<usize>) {
-        let start = statement.start();
+        let (start, ahead) = (statement.start(), Counter::Inserted(ahead_of(statement)));
         match statement {
             Stmt::FunctionDef(it) if nodes::has_decorator(&it.decorator_list, &["overload"]) => {}
             Stmt::FunctionDef(it) => {
                 self.define(&it.name, it.range, true);
+                let own = self.header(statement.into(), &it.body, parent, ahead);
+                self.defaults(it, own);
                 self.depth += 1;
-                let own = self.header(start, &it.body, parent);
                 self.parameters(it, own);
                 self.block(&it.body, own);
                 self.depth -= 1;
@@ -57,98 +84,192 @@ impl<'p> Reader<'p> {
             Stmt::ClassDef(it) => {
                 self.define(&it.name, it.range, false);
                 self.classes.push(&it.name);
-                self.clause(start, &it.body, parent);
+                self.clause(statement.into(), &it.body, parent, ahead);
                 self.classes.pop();
             }
             Stmt::If(it) => {
-                let is_for_types = nodes::last_name(&it.test) == Some("TYPE_CHECKING");
-                let own = if is_for_types { parent } else { self.clause(start, &it.body, parent) };
+                let own = match nodes::last_name(&it.test) {
+                    Some("TYPE_CHECKING") => parent,
+                    _ => self.condition(statement.into(), &it.test, &it.body, parent, ahead),
+                };
                 for clause in &it.elif_else_clauses {
-                    match clause.test {
-                        Some(_) => drop(self.clause(clause.start(), &clause.body, own)),
-                        None => self.bare_clause("else", &clause.body, own),
-                    }
+                    let Some(test) = &clause.test else {
+                        self.bare_clause("else", &clause.body, own);
+                        continue;
+                    };
+                    self.condition(
+                        clause.into(),
+                        test,
+                        &clause.body,
+                        own,
+                        Counter::around(test.range(), VALUE),
+                    );
                 }
             }
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
-                let own = self.clause(start, body, parent);
+                let own = self.clause(statement.into(), body, parent, ahead);
                 self.bare_clause("else", orelse, own);
             }
-            Stmt::With(it) => drop(self.clause(start, &it.body, parent)),
+            Stmt::With(it) => drop(self.clause(statement.into(), &it.body, parent, ahead)),
             Stmt::Try(it) => {
                 self.bare_clause("try", &it.body, parent);
                 for ast::ExceptHandler::ExceptHandler(handler) in &it.handlers {
-                    self.clause(handler.start(), &handler.body, parent);
+                    self.clause(handler.into(), &handler.body, parent, Counter::Inner);
                 }
                 self.bare_clause("else", &it.orelse, parent);
                 self.bare_clause("finally", &it.finalbody, parent);
             }
             Stmt::Match(it) => {
-                let own = self.add(TextRange::new(start, it.subject.end()), parent, Nature::Executable);
-                it.cases.iter().for_each(|case| _ = self.clause(case.start(), &case.body, own));
+                let own = self.add(statement.into(), TextRange::new(start, it.subject.end()), parent, ahead);
+                it.cases
+                    .iter()
+                    .for_each(|case| _ = self.clause(case.into(), &case.body, own, Counter::Inner));
             }
             Stmt::Expr(it) if it.value.is_string_literal_expr() || it.value.is_ellipsis_literal_expr() => {}
             Stmt::AnnAssign(it) if it.value.is_none() && self.depth > 0 => {}
-            Stmt::Global(_) | Stmt::Nonlocal(_) => {
-                _ = self.add(statement.range(), parent, Nature::Declaration)
+            Stmt::Pass(_) if self.depth == 0 => {}
+            // Nothing may stand before it.
+            Stmt::ImportFrom(it) if it.module.as_deref() == Some("__future__") => {
+                self.add(statement.into(), statement.range(), parent, Counter::Outer);
             }
-            _ => drop(self.add(statement.range(), parent, Nature::Executable)),
+            Stmt::IpyEscapeCommand(_) => {
+                self.add(statement.into(), statement.range(), parent, Counter::Missing("is no Python"));
+            }
+            _ => drop(self.add(statement.into(), statement.range(), parent, ahead)),
         }
     }
 
-    /// A header that starts at `start`, and its block.
-    fn clause(&mut self, start: TextSize, body: &'p [Stmt], parent: Option<usize>) -> Option<usize> {
-        let own = self.header(start, body, parent);
+    fn condition(
+        &mut self,
+        node: AnyNodeRef<'p>,
+        test: &Expr,
+        body: &'p [Stmt],
+        parent: Option<usize>,
+        counter: Counter,
+    ) -> Option<usize> {
+        let own = self.header(node, body, parent, counter);
+        for (truth, form) in ["true", "false"].into_iter().zip(OUTCOMES) {
+            let code = format!("{truth} {}", code(self.module, test.range(), &[]));
+            self.push(test.range(), code, own, Nature::Outcome, Counter::around(test.range(), form));
+        }
         self.block(body, own);
         own
     }
 
-    fn header(&mut self, start: TextSize, body: &[Stmt], parent: Option<usize>) -> Option<usize> {
+    /// A header and its block.
+    fn clause(
+        &mut self,
+        node: AnyNodeRef<'p>,
+        body: &'p [Stmt],
+        parent: Option<usize>,
+        counter: Counter,
+    ) -> Option<usize> {
+        let own = self.header(node, body, parent, counter);
+        self.block(body, own);
+        own
+    }
+
+    fn header(
+        &mut self,
+        node: AnyNodeRef<'p>,
+        body: &[Stmt],
+        parent: Option<usize>,
+        counter: Counter,
+    ) -> Option<usize> {
+        let start = node.start();
         let before = TextRange::new(start, body.first().map_or(start, Ranged::start));
         let tokens = self.module.tree().tokens().in_range(before);
         let colon = tokens.iter().rfind(|it| it.kind() == TokenKind::Colon);
-        self.add(TextRange::new(start, colon.map_or(start, Ranged::end)), parent, Nature::Executable)
+        self.add(node, TextRange::new(start, colon.map_or(start, Ranged::end)), parent, counter)
     }
 
     /// With the decorators, which also act on each call.
     fn parameters(&mut self, function: &ast::StmtFunctionDef, parent: Option<usize>) {
         let (all, module) = (&function.parameters, self.module);
-        let decorators = function.decorator_list.iter().map(|it| module.text(it));
-        let each =
-            all.iter().flat_map(|it| [it.name().as_str(), it.default().map_or("", |it| module.text(it))]);
-        let form = (
-            function.is_async,
-            all.posonlyargs.len(),
-            all.args.len(),
-            all.vararg.is_some(),
-            all.kwarg.is_some(),
-        );
-        let code = format!(
-            "{form:?} {}",
-            decorators.chain(each).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
-        );
-        self.outline.add(
-            function.name.range.cover(all.range),
-            code,
-            parent,
-            Nature::Parameters(function.end()),
-        );
+        let annotations: Vec<_> = all.iter().filter_map(|it| it.annotation()).map(Ranged::range).collect();
+        let decorators = function.decorator_list.iter().map(|it| code(module, it.range, &[]));
+        let listed = code(module, all.range, &annotations).replace(" :", "");
+        let code = format!("{} {} {listed}", function.is_async, decorators.collect::<String>());
+        let (range, nature) = (function.name.range.cover(all.range), Nature::Parameters(function.end()));
+        let own = self.push(range, code, parent, nature, Counter::Inner);
+        self.outline.tests.extend(own.filter(|_| self.depth == 1 && function.name.starts_with("test")));
+    }
+
+    fn defaults(&mut self, function: &ast::StmtFunctionDef, parent: Option<usize>) {
+        let first = function.body.get(usize::from(nodes::docstring(&function.body).is_some()));
+        let Some(entry) = first.filter(|it| !it.as_expr_stmt().is_some_and(|it| it.value.is_literal_expr()))
+        else {
+            return;
+        };
+        for parameter in function.parameters.iter() {
+            let Some(value) = parameter.default() else { continue };
+            let counter = Counter::Default { parameter: parameter.name().range, entry: ahead_of(entry) };
+            let code = format!("default {}", code(self.module, value.range(), &[]));
+            self.push(value.range(), code, parent, Nature::Operand, counter);
+        }
     }
 
     /// One whose header evaluates nothing.
     fn bare_clause(&mut self, keyword: &str, body: &'p [Stmt], parent: Option<usize>) {
         if let Some(first) = body.first() {
-            let own =
-                self.outline.add(TextRange::empty(first.start()), keyword.to_owned(), parent, Nature::Inert);
+            let range = TextRange::empty(first.start());
+            let own = self.push(range, keyword.to_owned(), parent, Nature::Inert, Counter::Outer);
             self.block(body, own);
         }
     }
 
-    fn add(&mut self, range: TextRange, parent: Option<usize>, nature: Nature) -> Option<usize> {
-        let tokens = self.module.tree().tokens().in_range(range).iter().filter(|it| !it.kind().is_trivia());
-        let code = tokens.map(|it| self.module.text(it)).collect::<Vec<_>>().join(" ");
-        self.outline.add(range, code, parent, nature)
+    /// The part of `node` in `range`, with its operands.
+    fn add(
+        &mut self,
+        node: AnyNodeRef<'p>,
+        range: TextRange,
+        parent: Option<usize>,
+        counter: Counter,
+    ) -> Option<usize> {
+        let module = self.module;
+        let own = self.push(range, code(module, range, &[]), parent, Nature::Executable, counter);
+        // A counter has single quotes, which older Pythons do not take in a string that has them too.
+        let (mut found, mut quoted, mut lambdas) = (Vec::new(), Vec::new(), Vec::new());
+        nodes::walk(node, &mut |inner| {
+            let is_inside = inner.start() < range.end();
+            if is_inside {
+                found.extend(operands(inner).into_iter().filter(|it| it.value.end() <= range.end()));
+                quoted.extend(
+                    inner.as_expr_f_string().filter(|it| module.text(**it).contains('\'')).map(|it| it.range),
+                );
+                lambdas.extend(inner.as_expr_lambda().map(|it| it.body.range()));
+            }
+            is_inside
+        });
+        for Operand { value, guard, role } in found {
+            let lies_in = |all: &[TextRange]| all.iter().any(|it| it.contains_range(value.range()));
+            let counter = match lies_in(&quoted) {
+                true => {
+                    Counter::Missing("stands in an f-string with single quotes, where it cannot be counted")
+                }
+                false => Counter::around(value.range(), VALUE),
+            };
+            let guard = guard.map(|it| code(module, it, &[])).unwrap_or_default();
+            let code = format!("{role} {guard} {}", code(module, value.range(), &[]));
+            self.depth += usize::from(lies_in(&lambdas));
+            self.push(value.range(), code, own, Nature::Operand, counter);
+            self.depth -= usize::from(lies_in(&lambdas));
+        }
+        own
+    }
+
+    fn push(
+        &mut self,
+        range: TextRange,
+        code: String,
+        parent: Option<usize>,
+        nature: Nature,
+        counter: Counter,
+    ) -> Option<usize> {
+        // Nothing imports a notebook or a script: to run it is to use it.
+        let runs_on_load = self.depth == 0 && self.module.path().is_code();
+        self.outline.add(Statement { range, code, parent, nature, counter, runs_on_load })
     }
 
     fn define(&mut self, name: &'p ast::Identifier, range: TextRange, is_function: bool) {
@@ -162,4 +283,43 @@ impl<'p> Reader<'p> {
             });
         }
     }
+}
+
+fn ahead_of(statement: &Stmt) -> Insertion {
+    let is_compound = statement.is_match_stmt() || !nodes::blocks(statement.into()).is_empty();
+    let start: TextSize = statement.start();
+    Insertion { range: TextRange::empty(start), before: if is_compound { "§¶" } else { "§; " }, after: "" }
+}
+
+/// Those of `node` itself.
+fn operands(node: AnyNodeRef<'_>) -> Vec<Operand<'_>> {
+    let plain = |role| move |value| Operand { value, guard: None, role };
+    let (elements, loops): (Vec<&Expr>, &[ast::Comprehension]) = match node {
+        AnyNodeRef::ExprIf(it) => {
+            let arm = |(value, role)| Operand { value, guard: Some(it.test.range()), role };
+            return [(&*it.body, "then"), (&*it.orelse, "else")].map(arm).into();
+        }
+        AnyNodeRef::ExprBoolOp(it) => return it.values.iter().skip(1).map(plain(it.op.as_str())).collect(),
+        AnyNodeRef::ExprCompare(it) => return it.comparators.iter().skip(1).map(plain("compared")).collect(),
+        AnyNodeRef::ExprLambda(it) => {
+            return vec![Operand {
+                value: &it.body,
+                guard: it.parameters.as_ref().map(|it| it.range),
+                role: "lambda",
+            }];
+        }
+        AnyNodeRef::StmtAssert(it) => return it.msg.as_deref().into_iter().map(plain("message")).collect(),
+        AnyNodeRef::ExprListComp(ast::ExprListComp { elt, generators, .. })
+        | AnyNodeRef::ExprSetComp(ast::ExprSetComp { elt, generators, .. })
+        | AnyNodeRef::ExprGenerator(ast::ExprGenerator { elt, generators, .. }) => (vec![elt], generators),
+        AnyNodeRef::ExprDictComp(it) => {
+            (it.key.as_deref().into_iter().chain([&*it.value]).collect(), &it.generators)
+        }
+        _ => return Vec::new(),
+    };
+    // Only the first iterable is sure to be evaluated.
+    let steps = loops.iter().flat_map(|it| std::iter::once(&it.iter).chain(&it.ifs)).skip(1);
+    let guard = loops.iter().map(Ranged::range).reduce(TextRange::cover);
+    let elements = elements.into_iter().filter(|it| !it.is_starred_expr());
+    elements.map(|value| Operand { value, guard, role: "element" }).chain(steps.map(plain("step"))).collect()
 }

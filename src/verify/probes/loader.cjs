@@ -61,7 +61,6 @@ function load(name, imports) {
  * @returns {Promise<unknown>}
  */
 module.exports = async (file, name, imports) => {
-  guard.mode = "off";
   await prepare(file, imports);
   const loaded = guard.within("loading", () => load(file, imports));
   try {

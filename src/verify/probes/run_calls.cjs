@@ -5,18 +5,19 @@ const util = require("node:util");
 const vm = require("node:vm");
 
 const guard = require("./io_guard.cjs");
-const lookUp = require("./loader.cjs");
+const load = require("./loader.cjs");
 const show = require("./show.cjs");
 
 /** @typedef {{ values: string[], call: string }} Input */
 
-const task = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
+/** @type {any} */
+let task;
 // The new version gets more time, so that a busy machine makes no difference.
-const MILLISECONDS_FOR_A_CALL = task.is_new ? 5000 : 500;
+const millisecondsForACall = () => (task.is_new ? 5000 : 500);
 const MILLISECONDS_FOR_A_FUNCTION = 2000;
 const LATE = "no result in time";
 // These show that the input was not of a kind that the function takes.
-const MISFITS = [TypeError, ReferenceError, RangeError];
+const MISFITS = ["TypeError", "ReferenceError", "RangeError"];
 
 const timed = new vm.Script("work()");
 const context = vm.createContext();
@@ -30,7 +31,7 @@ let seed = 0;
  */
 function limited(work) {
   context.work = work;
-  return timed.runInContext(context, { timeout: MILLISECONDS_FOR_A_CALL });
+  return timed.runInContext(context, { timeout: millisecondsForACall() });
 }
 
 /**
@@ -39,7 +40,7 @@ function limited(work) {
  */
 function settled(promise) {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(reject, MILLISECONDS_FOR_A_CALL, { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+    const timer = setTimeout(reject, millisecondsForACall(), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
@@ -63,28 +64,31 @@ async function call(given, names) {
       values = given.values.map((it) => evaluate(it));
       before = shown(values);
       const result = evaluate(given.call, values);
-      return result instanceof Promise ? result : shown(result);
+      return util.types.isPromise(result) ? result : shown(result);
     });
-    if (outcome instanceof Promise) outcome = `a promise of ${shown(await settled(outcome))}`;
+    if (util.types.isPromise(outcome)) outcome = `a promise of ${shown(await settled(outcome))}`;
   } catch (/** @type {any} */ error) {
     if (error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return task.is_new ? LATE : null;
-    if (!task.is_new && (!values || MISFITS.some((it) => error instanceof it))) return null;
+    if (!task.is_new && (!values || MISFITS.includes(error?.name))) return null;
     outcome = `${outcome ? "a promise of " : ""}the exception ${shown(error)}`;
   }
   if (values && shown(values) !== before) outcome += `, leaving its arguments as ${shown(values)}`;
   return printed ? `${outcome}, printing ${JSON.stringify(printed)}` : outcome;
 }
 
-/** @param {{ names: Record<string, string>, inputs: Input[] }} wanted */
-async function answer(wanted) {
+/**
+ * @param {{ names: Record<string, string>, inputs: Input[] }} wanted
+ * @param {(file: string, name: string) => Promise<unknown>} lookUp
+ */
+async function answer(wanted, lookUp) {
   /** @type {Record<string, unknown>} */
   const names = {};
   guard.offence = undefined;
   try {
-    for (const [name, file] of Object.entries(wanted.names)) names[name] = await lookUp(file, name, task.imports);
+    for (const [name, file] of Object.entries(wanted.names)) names[name] = await lookUp(file, name);
   } catch (error) {
     const cause = guard.offence ? `it does IO (${guard.offence})` : String(error).split("\n")[0];
-    return { skip: `its module cannot be loaded: ${cause}` };
+    return { unloaded: cause };
   }
   /** @type {(string | null)[]} */
   const outcomes = [];
@@ -99,7 +103,17 @@ async function answer(wanted) {
   return { outcomes };
 }
 
-async function main() {
+/**
+ * @param {string} taskFile
+ * @param {Record<string, () => Promise<any>>} [loaders] Inside a test runner: what has it import each file.
+ */
+async function answerAll(taskFile, loaders) {
+  task = JSON.parse(fs.readFileSync(taskFile, "utf8"));
+  /** @type {(file: string, name: string) => Promise<unknown>} */
+  const lookUp = async (file, name) => {
+    guard.mode = "off";
+    return loaders ? (await loaders[file]()).resectNames[name]() : load(file, name, task.imports);
+  };
   /** @param {unknown[]} parts */
   const print = (...parts) => void (printed += `${util.format(...parts)}\n`);
   Object.assign(console, { log: print, info: print, warn: print, error: print, debug: print });
@@ -108,11 +122,12 @@ async function main() {
   process.on("unhandledRejection", () => {}).on("uncaughtException", () => {});
   fs.writeFileSync(task.results, "");
   for (const wanted of task.functions) {
-    const line = `${JSON.stringify(await answer(wanted))}\n`;
+    const line = `${JSON.stringify(await answer(wanted, lookUp))}\n`;
     guard.within("off", () => fs.appendFileSync(task.results, line));
   }
-  // Timers of the project are not waited for.
-  guard.within("off", () => process.exit(0));
+  guard.mode = "off";
 }
 
-main();
+module.exports = answerAll;
+// Timers of the project are not waited for.
+if (require.main === module) answerAll(process.argv[2]).then(() => process.exit(0));

@@ -19,7 +19,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-with open(sys.argv.pop(), encoding="utf-8") as _file:
+# The probe of a test run names the task, where it is not an argument.
+with open(globals().get("TASK_FILE") or sys.argv.pop(), encoding="utf-8") as _file:
     TASK = json.load(_file)
 
 # The new version gets more time, so that a busy machine makes no difference.
@@ -157,7 +158,7 @@ def call(given: dict[str, Any], names: dict[str, Any]) -> str | None:
 
 
 def load(path: str) -> Any:
-    file = os.path.abspath(path)
+    file = os.path.join(TASK["root"], path)
     roots = [it for it in sys.path if file.startswith(os.path.join(it, ""))]
     root = max(roots, key=lambda it: (not os.path.exists(os.path.join(it, "__init__.py")), len(it)))
     parts = os.path.splitext(os.path.relpath(file, root))[0].split(os.sep)
@@ -173,7 +174,7 @@ def answer(function: dict[str, Any]) -> dict[str, Any]:
             names = {name: getattr(load(path), name) for name, path in function["names"].items()}
     except BaseException as error:
         cause = f"it does IO ({GUARD.offence})" if GUARD.offence else repr(error)
-        return {"skip": f"its module cannot be loaded: {cause}"}
+        return {"unloaded": cause}
     outcomes: list[str | None] = []
     deadline = time.monotonic() + SECONDS_FOR_A_FUNCTION
     for given in function["inputs"]:
@@ -186,7 +187,7 @@ def answer(function: dict[str, Any]) -> dict[str, Any]:
     return {"outcomes": outcomes}
 
 
-def main() -> None:
+def answer_all() -> None:
     if sys.platform == "linux":
         import resource
 
@@ -196,8 +197,9 @@ def main() -> None:
         sys.addaudithook(GUARD)
         for function in TASK["functions"]:
             print(json.dumps(answer(function), ensure_ascii=False), file=results, flush=True)
+
+
+if __name__ == "__main__":
+    answer_all()
     # Threads and exit handlers of the project are not waited for.
     os._exit(0)
-
-
-main()

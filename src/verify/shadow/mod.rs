@@ -4,12 +4,14 @@
 //! before or after the change in turn, and forgets what was written to it in between.
 
 mod copy;
+mod environment;
 mod folder;
 mod packages;
+mod placeholders;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use copy::Copy;
@@ -34,7 +36,7 @@ pub(super) struct Shadow {
     pub(super) borrowed: Vec<(PathBuf, PathBuf)>,
     copy: RefCell<Copy>,
     unsaved: Overlay,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Shadow {
@@ -43,7 +45,8 @@ impl Shadow {
         let (folder, root) = (Folder::new().map_err(failure)?, snapshot.root().to_owned());
         let (tree, scratch) = (folder.path().join("tree"), folder.path().join("scratch"));
         fs::create_dir_all(scratch.join("tmp")).map_err(failure)?;
-        let (copy, foreign) = Copy::new(&root, &tree).map_err(failure)?;
+        let (copy, foreign) =
+            Copy::new(&root, &tree, &snapshot.files_below(&FilePath::default())).map_err(failure)?;
         snapshot.check_cancelled()?;
         let mut borrowed = Vec::new();
         for relative in foreign {
@@ -53,7 +56,7 @@ impl Shadow {
         let unsaved =
             snapshot.unsaved().map(|(path, it)| Ok((path.clone(), it.map(file_content).transpose()?)));
         let unsaved = unsaved.collect::<Result<_, Refusal>>()?;
-        Ok(Self { root, tree, scratch, borrowed, copy: copy.into(), unsaved, _folder: folder })
+        Ok(Self { root, tree, scratch, borrowed, copy: copy.into(), unsaved, folder })
     }
 
     /// Makes the tree the project with what is unsaved and `overlay`, and nothing else.
@@ -61,6 +64,36 @@ impl Shadow {
         let mut wanted = self.unsaved.clone();
         wanted.extend(overlay.clone());
         self.copy.borrow_mut().show(&wanted).map_err(failure)
+    }
+
+    /// Of all that [`Self::show`] would show.
+    pub(super) fn digest(&self, overlay: &Overlay) -> u128 {
+        let mut wanted = self.unsaved.clone();
+        wanted.extend(overlay.clone());
+        self.copy.borrow().digest(&wanted)
+    }
+
+    /// Has the large files that a program has looked into copied from now on. Answers whether there were any.
+    pub(super) fn fill_in(&self) -> bool {
+        self.copy.borrow_mut().fill_in()
+    }
+
+    /// Whether the tree still holds this file as the project does.
+    pub(super) fn is_untouched(&self, path: &FilePath) -> bool {
+        self.copy.borrow().is_untouched(Path::new(path.as_str()))
+    }
+
+    /// What a program may take for the environment at `real`, and may install into.
+    pub(super) fn stand_in_for(&self, real: &Path) -> Result<PathBuf, Refusal> {
+        let own = real.strip_prefix(&self.root).ok().map(|it| self.tree.join(it)).filter(|it| it.is_dir());
+        let name = xxhash_rust::xxh3::xxh3_64(real.as_os_str().as_encoded_bytes());
+        let place = own.unwrap_or_else(|| self.scratch.join(format!("environment-{name:x}")));
+        environment::stand_in(real, &place).map_err(failure)
+    }
+
+    /// It holds the tree and the scratch folder.
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     /// Writes a file for a tool, and answers its path.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::copy::{link, link_target};
+use super::environment;
 
 pub(super) const FOLDER: &str = "node_modules";
 /// Where the real folder appears in its stand-in. Node looks for a package's neighbours only in a folder of that name.
@@ -23,12 +24,14 @@ pub(super) fn lend(
     let has_packages = relative.ends_with(FOLDER);
     let place = if has_packages { relative.join(INSTALLED) } else { relative.to_owned() };
     fs::create_dir_all(tree.join(&place))?;
-    if has_packages {
-        mirror(root, tree, relative, Path::new(""))?;
-    }
     if has_packages && !is_mounted {
         fs::remove_dir(tree.join(&place))?;
         link(&root.join(relative), &tree.join(&place))?;
+    } else if !is_mounted {
+        environment::stand_in(&root.join(relative), &tree.join(relative))?;
+    }
+    if has_packages {
+        mirror(root, tree, relative, Path::new(""))?;
     }
     Ok(is_mounted.then_some(place))
 }
@@ -43,6 +46,9 @@ fn mirror(root: &Path, tree: &Path, packages: &Path, inner: &Path) -> io::Result
         if is_top && (name.starts_with('@') || name == ".bin") && entry.path().is_dir() {
             fs::create_dir(tree.join(&relative))?;
             mirror(root, tree, packages, &own)?;
+        } else if is_top && entry.file_type()?.is_file() {
+            // A package manager rewrites its records, and would do so through a link.
+            fs::copy(entry.path(), tree.join(&relative))?;
         } else if !CACHES.contains(&name.as_str()) {
             let linked = entry.file_type()?.is_symlink().then(|| link_target(root, &relative)).flatten();
             let installed = || Path::new(if is_top { "." } else { ".." }).join(INSTALLED).join(&own);

@@ -1,17 +1,19 @@
 //! Finds the project's test suites, runs one, and reads what it did: test by test, and statement by statement.
 
-mod istanbul;
 mod javascript;
+mod probes;
 mod python;
+mod records;
 mod selection;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-pub(super) use istanbul::FileCounts;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::change::holds_tests;
 use super::child::{Ending, Finished, Job};
+use super::instrument::{Instrumented, Statements};
 use super::settings::Settings;
 use super::tools::Bench;
 use crate::report::Refusal;
@@ -22,20 +24,38 @@ pub(super) const WHOLE_RUN: &str = "(the test run)";
 
 pub(super) struct Suite {
     pub(super) name: String,
-    job: Job,
+    pub(super) job: Job,
     runner: Runner,
     /// The files that hold its tests.
     pub(super) files: Vec<FilePath>,
+}
+
+/// Why there is no suite for a changed file.
+pub(super) struct Lack {
+    pub(super) reason: String,
+    pub(super) has_tests: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Runner {
     Pytest,
     Unittest,
-    Vitest,
-    Jest,
-    /// A command of the user's. If it starts pytest or unittest, the probe sees that.
-    Other,
+    Django,
+    /// A package's own script. Whatever it leaves out, the project does.
+    Script,
+    /// A command of the user's.
+    Given,
+}
+
+/// What one run is to do.
+#[derive(Default)]
+pub(super) struct Task<'a> {
+    /// Files that the runners are to see in place of the shadow's. Linters and builds in the same command do not.
+    pub(super) counters: Option<&'a Instrumented>,
+    /// The test files to run, if the runner can be told so. With none, it runs all.
+    pub(super) only: &'a [FilePath],
+    /// A script and its input. It runs in place of the tests, once they are set up.
+    pub(super) calls: Option<[&'a Path; 2]>,
 }
 
 pub(super) struct Run {
@@ -44,84 +64,108 @@ pub(super) struct Run {
     pub(super) tests: BTreeMap<String, Test>,
     /// What in the command may have left tests out.
     pub(super) narrowing: Option<String>,
-    /// For Python: the lines that ran, in the files that were asked about.
-    pub(super) lines: Option<BTreeMap<String, BTreeSet<u32>>>,
-    pub(super) counts: Option<BTreeMap<String, FileCounts>>,
-    /// Why there are no lines or counts, and what to do about it.
-    pub(super) unmeasured: Option<String>,
+    /// What ran in a test that passed, or outside any test.
+    pub(super) ran: Statements,
     /// Files of the real project that were loaded.
     pub(super) originals: Vec<String>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Test {
     pub(super) outcome: Outcome,
     #[serde(default)]
     pub(super) message: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Outcome {
+    /// Also one that is expected to fail.
     Skipped,
     Passed,
     Failed,
 }
 
-/// The suites that have a say in `paths`. Where one is missing, the error says why.
+/// The suites that have a say in the `changed` files. `users` gives the files that depend on those.
 pub(super) fn detect(
     bench: &Bench<'_>,
     settings: &Settings,
     project: &[FilePath],
-    paths: &[&FilePath],
-) -> Result<Vec<Result<Suite, String>>, Refusal> {
-    let tests = |of_python| {
-        project
-            .iter()
-            .filter(|it| holds_tests(it) && it.is_python() == of_python)
-            .cloned()
-            .collect::<Vec<_>>()
-    };
+    changed: &[&FilePath],
+    users: &dyn Fn() -> Vec<FilePath>,
+) -> Result<Vec<Result<Suite, Lack>>, Refusal> {
+    let tests: Vec<_> = project.iter().filter(|it| holds_tests(it)).cloned().collect();
     if let Some(line) = &settings.test_command {
-        let given = Job::of_line(line);
-        let suite = javascript::of_command(bench, &given, tests(false))
-            .unwrap_or_else(|| python::of_command(line, given, settings, tests(true)));
-        return Ok(vec![Ok(suite)]);
+        return Ok(vec![Ok(given(line, settings, tests))]);
     }
-    // Any suite may read a data file.
-    let has_data = paths.iter().any(|it| !it.is_code());
-    let is_wanted = |of_python| {
-        paths.iter().any(|it| it.is_code() && it.is_python() == of_python)
-            || has_data && !tests(of_python).is_empty()
-    };
-    let mut suites = Vec::new();
-    if is_wanted(true) {
-        suites.push(python::detect(bench, settings, tests(true))?);
-    }
-    if is_wanted(false) {
-        suites.extend(javascript::detect(bench, project, &tests(false)));
+    let (mut suites, users) = (Vec::new(), std::cell::LazyCell::new(users));
+    for is_python in [true, false] {
+        let speaks = |it: &FilePath| if is_python { it.is_python() } else { it.is_typescript() };
+        let home = |it: &FilePath| {
+            if is_python { bench.python_project_of(it) } else { javascript::home_of(bench, it) }
+        };
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        tests
+            .iter()
+            .filter(|it| speaks(it))
+            .for_each(|it| groups.entry(home(it)).or_default().push(it.clone()));
+        let mut wanted: BTreeSet<_> = changed.iter().filter(|it| speaks(it)).map(|it| home(it)).collect();
+        // Any suite may read a data file.
+        if changed.iter().any(|it| !it.is_python() && !it.is_typescript()) {
+            let data = changed.iter().filter(|it| !it.is_python() && !it.is_typescript()).map(|it| home(it));
+            let near: Vec<_> = data.filter(|it| groups.contains_key(it)).collect();
+            wanted.extend(if near.is_empty() { groups.keys().cloned().collect() } else { near });
+        }
+        if !wanted.is_empty() && groups.keys().any(|it| !wanted.contains(it)) {
+            let is_user = |it: &&FilePath| {
+                speaks(it) && holds_tests(it) || !is_python && it.file_name() == "package.json"
+            };
+            wanted.extend(users.iter().filter(is_user).map(home).filter(|it| groups.contains_key(it)));
+        }
+        // A package without tests of its own may have them elsewhere.
+        if wanted.iter().any(|it| groups.contains_key(it)) {
+            wanted.retain(|it| groups.contains_key(it));
+        }
+        let others: Vec<_> = groups.keys().cloned().collect();
+        for folder in wanted {
+            let files = groups.remove(&folder).unwrap_or_default();
+            suites.push(match is_python {
+                true => python::detect(bench, settings, folder, files, &others)?,
+                false => javascript::detect(bench, folder, files),
+            });
+        }
     }
     Ok(suites)
 }
 
+fn given(line: &str, settings: &Settings, files: Vec<FilePath>) -> Suite {
+    let job = Job::of_line(line);
+    let is_pytest = job.words.iter().any(|it| it.to_string_lossy().ends_with("pytest"));
+    let words: Vec<_> = line.split_whitespace().filter(|it| *it != "run").collect();
+    let runner = if matches!(words[..], ["npm" | "pnpm" | "yarn" | "bun", "test"]) {
+        Runner::Script
+    } else {
+        Runner::Given
+    };
+    Suite {
+        name: line.to_owned(),
+        job: if is_pytest { job.with(&settings.pytest_arguments) } else { job },
+        runner,
+        files,
+    }
+}
+
 impl Suite {
-    /// Runs what the shadow shows now. `measured` are the files whose coverage is wanted. With `only`, it runs the
-    /// tests of those files, if the runner can be told so.
-    pub(super) fn run(
-        &self,
-        bench: &Bench<'_>,
-        measured: &[&FilePath],
-        only: Option<&[FilePath]>,
-    ) -> Result<Run, Refusal> {
-        let mut run = match self.runner {
-            Runner::Vitest | Runner::Jest => javascript::run(self, bench, measured, only)?,
-            _ => python::run(self, bench, measured, only)?,
-        };
-        let finds_none = run.tests.is_empty()
-            && (self.runner != Runner::Other && run.finished.ending == Ending::Status(5)
-                || ["No test files found", "No tests found"]
-                    .iter()
-                    .any(|it| run.finished.output.contains(it)));
+    /// Runs what the shadow shows now.
+    pub(super) fn run(&self, bench: &Bench<'_>, task: &Task<'_>) -> Result<Run, Refusal> {
+        let results = bench.runner.shadow.fresh_folder()?;
+        let job = python::with_files(self, task.only);
+        let mut run = Run::new(bench.runner.run(&probes::attach(bench, self, job, task, &results)?)?);
+        records::read(&results, self, bench, task, &mut run);
+        let says_so =
+            ["No test files found", "No tests found"].iter().any(|it| run.finished.output.contains(it));
+        let has_status = self.runner != Runner::Script && run.finished.ending == Ending::Status(5);
+        let finds_none = run.tests.is_empty() && (says_so || has_status);
         let is_explained =
             run.failures().next().is_some() && matches!(run.finished.ending, Ending::Status(_));
         if !run.finished.succeeded() && !is_explained && !finds_none {
@@ -133,17 +177,15 @@ impl Suite {
         Ok(run)
     }
 
-    /// For vitest, which needs a package of its own to measure.
-    pub(super) fn coverage_provider(&self, bench: &Bench<'_>) -> Option<Result<String, String>> {
-        (self.runner == Runner::Vitest)
-            .then(|| javascript::vitest_provider(bench, &self.job.folder).map(str::to_owned))
+    pub(super) fn is_django(&self) -> bool {
+        self.runner == Runner::Django
     }
 }
 
 impl Run {
-    fn new(finished: Finished) -> Self {
-        let (tests, narrowing, lines, counts, unmeasured, originals) = Default::default();
-        Self { finished, tests, narrowing, lines, counts, unmeasured, originals }
+    pub(super) fn new(finished: Finished) -> Self {
+        let (tests, narrowing, ran, originals) = Default::default();
+        Self { finished, tests, narrowing, ran, originals }
     }
 
     pub(super) fn failures(&self) -> impl Iterator<Item = &str> {
@@ -154,4 +196,8 @@ impl Run {
     pub(super) fn count(&self) -> usize {
         self.tests.iter().filter(|it| it.1.outcome != Outcome::Skipped && it.0 != WHOLE_RUN).count()
     }
+}
+
+fn name_in(runner: &str, folder: &FilePath) -> String {
+    if folder.is_empty() { runner.to_owned() } else { format!("{runner} in {folder}") }
 }

@@ -36,7 +36,7 @@ impl Job<'_> {
         let checkout = Checkout::with_commit(self.snapshot.root())?;
         let (start, later) = window(&checkout, request)?;
         let publication = Publication::prepare(&checkout, request, self.snapshot.cancel())?;
-        let committer = checkout.repository.committer_from_env().map_err(|_| {
+        checkout.git(["var", "GIT_COMMITTER_IDENT"], b"").map_err(|_| {
             Refusal::new(Code::InvalidCall, "git does not know who you are; set `user.name` and `user.email`")
         })?;
 
@@ -53,7 +53,7 @@ impl Job<'_> {
             ));
         }
         let tree = checkout.tree_after(&start.tree()?, &outcome.updates)?;
-        let mut tip = checkout.new_commit(&start, &tree, &committer, &landing::message(&plan, &outcome))?;
+        let mut tip = checkout.new_commit(&start, &tree, None, &landing::message(&plan, &outcome))?;
 
         let mut history = Vec::new();
         for original in &later {

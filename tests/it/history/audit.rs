@@ -186,3 +186,24 @@ fn a_sparse_checkout_deletes_nothing_and_a_link_is_not_proved() {
     project.git(&["add", "app/link.py"]);
     assert_eq!(audit(&project, "", 0)["verification"]["verdict"], "UNPROVEN");
 }
+
+#[test]
+fn a_partial_clone_fetches_the_old_files() {
+    let project = Project::new([("a.py", "X = 1\n")]).committed();
+    project.write("a.py", "X = 2\n");
+    project.commit("Change");
+    project.git(&["config", "uploadpack.allowFilter", "true"]);
+    for filter in ["blob:none", "tree:0"] {
+        let clone = format!("../{}", &filter[..4]);
+        project.git(&[
+            "clone",
+            "--quiet",
+            &format!("--filter={filter}"),
+            &format!("file://{}", project.root().display()),
+            &clone,
+        ]);
+        project
+            .call(&format!("audit --base-ref HEAD~1 --test-cmd true --path {clone}"))
+            .ended(0, "modified a.py");
+    }
+}

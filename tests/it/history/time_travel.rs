@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
+use crate::landing::commits::{hook, sign_commits};
 use crate::scripted::{Reply, Server};
 use crate::support::Run;
 
@@ -235,4 +236,21 @@ fn a_pull_request_gives_the_command_that_adopts_it_and_a_failure_takes_the_push_
         .unwrap();
     run(project.command("sh").args(["-c", command]), "").ended(0, "forced update");
     assert_eq!(project.remote_git(&["show", "main:b.py"]), "from a import due");
+}
+
+#[test]
+fn commits_are_signed_without_commit_hooks_and_a_push_obeys_its_hook() {
+    let project = shop(&[]).committed();
+    project.write("notes.txt", "1\n");
+    project.commit("Add notes");
+    let project = project.with_remote();
+    sign_commits(&project);
+    ["pre-commit", "pre-push"].iter().for_each(|it| hook(&project, it, "exit 1"));
+    assert_refused(&project, &format!("--steps 1 {RENAME} --skip-verify --push"), 1, "the pre-push hook");
+    travel(&project, &format!("--steps 1 {RENAME} --skip-verify")).ended(0, BRANCH);
+    assert!(
+        ["", "~1"]
+            .iter()
+            .all(|it| project.git(&["cat-file", "commit", &format!("{BRANCH}{it}")]).contains("gpgsig "))
+    );
 }

@@ -156,3 +156,44 @@ fn a_project_may_name_the_model_but_not_the_endpoint_or_the_key() {
             && other.requests().is_empty()
     );
 }
+
+#[test]
+fn a_vendors_key_goes_to_the_gateway_that_its_variable_names_and_no_credential_into_the_prompt() {
+    for (dialect, variables, header) in [
+        ("openai", ["OPENAI_BASE_URL", "OPENAI_API_KEY"], "authorization"),
+        ("anthropic", ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"], "x-api-key"),
+    ] {
+        let (project, gateway) = (sample(), Server::new(vec![Reply::new(401, "", "{}")]));
+        let mut command = project.resect(&[
+            "refactor",
+            "tidy postgres://ada:made-up@db",
+            "--dry-run",
+            "--model=m",
+            "--api-type",
+            dialect,
+        ]);
+        // Should the variable be passed over, the request ends at our own server all the same.
+        command
+            .env_remove("RESECT_BASE_URL")
+            .env("HTTPS_PROXY", &gateway.url)
+            .env("https_proxy", &gateway.url);
+        run(command.env(variables[0], &gateway.url).env(variables[1], KEY), "");
+        let request = &gateway.requests()[0];
+        assert!(
+            request.headers[header].ends_with(KEY) && request.body.to_string().contains("ada:[secret]@db")
+        );
+    }
+}
+
+#[test]
+fn no_key_goes_over_plain_http_to_another_machine() {
+    let (project, proxy) = (sample(), Server::new(Vec::new()));
+    let mut command =
+        project.resect(&["refactor", "tidy up", "--dry-run", "--json", "--base-url=http://model.invalid"]);
+    let run = run(
+        command.env("RESECT_API_KEY", KEY).env("HTTP_PROXY", &proxy.url).env("http_proxy", &proxy.url),
+        "",
+    );
+    assert_refused(&run, 2, "invalid_call", "plain http");
+    assert!(proxy.requests().is_empty());
+}

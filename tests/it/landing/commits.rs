@@ -24,6 +24,70 @@ fn commit(project: &Project, words: &str) -> Value {
     run.json()
 }
 
+pub(crate) fn hook(project: &Project, name: &str, script: &str) {
+    let path = format!(".git/hooks/{name}");
+    project.write(&path, format!("#!/bin/sh\n{script}\n"));
+    std::fs::set_permissions(project.root().join(path), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// Has git sign with a new SSH key.
+pub(crate) fn sign_commits(project: &Project) {
+    let key = project.scratch().with_file_name("key");
+    assert_eq!(
+        run(project.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key), "").status,
+        Some(0)
+    );
+    for (name, value) in
+        [("gpg.format", "ssh"), ("user.signingKey", key.to_str().unwrap()), ("commit.gpgSign", "true")]
+    {
+        project.git(&["config", name, value]);
+    }
+}
+
+#[test]
+fn a_commit_has_the_users_identity_hooks_filters_and_signature() {
+    let project = project();
+    project.git(&["config", "author.email", "ada@work.test"]);
+    project.git(&["config", "filter.shout.clean", "tr a-z A-Z"]);
+    project.write(".git/info/attributes", "c.py filter=shout\n");
+    hook(&project, "commit-msg", "echo Hooked >> \"$1\"");
+    sign_commits(&project);
+    commit(&project, "move-file a.py c.py");
+    let object = project.git(&["cat-file", "commit", "HEAD"]);
+    assert!(
+        ["author Ada <ada@work.test>", "gpgsig ", "Hooked"].iter().all(|it| object.contains(it)),
+        "{object}"
+    );
+    assert_eq!(project.git(&["show", "HEAD:app/c.py"]), "DEF F(): ...");
+}
+
+#[test]
+fn a_refused_commit_leaves_no_new_file_in_the_index() {
+    let project = project();
+    hook(&project, "pre-commit", "exit 1");
+    assert!(commit(&project, "move-file a.py c.py")["commit"].is_null());
+    assert_eq!(project.git(&["status", "--short"]), " D app/a.py\n M app/b.py\n?? app/c.py");
+}
+
+#[test]
+fn a_split_or_sparse_index_is_committed_to_and_audited() {
+    for setting in [
+        &["update-index", "--split-index"][..],
+        &["sparse-checkout", "set", "--cone", "--sparse-index", "app"],
+    ] {
+        let project = Project::new([("app/a.py", "def f(): ...\n"), ("docs/notes.txt", "1\n")]).committed();
+        project.git(setting);
+        assert!(commit(&project, "move-file a.py c.py")["commit"].is_string());
+        assert_eq!(project.git(&["ls-tree", "-r", "--name-only", "HEAD"]), "app/c.py\ndocs/notes.txt");
+        project.write("app/c.py", "X = 1\n");
+        project.git(&["add", "app"]);
+        for flag in ["", "--staged"] {
+            let files = project.call(&format!("audit --json --test-cmd true {flag}")).json()["files"].take();
+            assert_eq!((files.as_array().unwrap().len(), &files[0]["path"]), (1, &"app/c.py".into()));
+        }
+    }
+}
+
 #[test]
 fn other_staged_unstaged_and_untracked_work_stays_as_it_is() {
     let project = project();
@@ -56,7 +120,7 @@ fn where_a_commit_would_hold_more_the_files_are_only_written() {
         (|it| it.write("app/b.py", "from a import f  # mine\n"), "b.py had uncommitted edits"),
         (|it| it.write("app/new.py", "from a import f\n"), "new.py had uncommitted edits"),
         (|it| _ = it.git(&["update-index", "--assume-unchanged", "app/b.py"]), "git does not see"),
-        (|it| it.write(".gitattributes", "b.py filter=crypt\n"), "filter"),
+        (|it| hook(it, "pre-commit", "exit 1"), "the pre-commit hook"),
         (|it| it.write(".git/MERGE_HEAD", it.git(&["rev-parse", "HEAD"])), "under way"),
         (|it| it.write(".git/index.lock", ""), "lock"),
     ];

@@ -8,19 +8,17 @@ use crate::support::{Files, Project, repository, run};
 
 const MOVE: [&str; 4] = ["move-file", "pkg", "lib/pkg", "--write"];
 
-pub(crate) static SHIM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let shim = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("faults-{}.so", std::process::id()));
-    let mut cc = std::process::Command::new("cc");
-    let built = run(
-        cc.args(["-shared", "-fPIC", "-o"])
-            .arg(&shim)
-            .arg(repository("tests/it/landing/faults.c"))
-            .arg("-ldl"),
-        "",
-    );
+pub(crate) static SHIM: LazyLock<PathBuf> = LazyLock::new(|| compiled("faults"));
+
+/// A library for `LD_PRELOAD`, from the C file of this name.
+pub(super) fn compiled(name: &str) -> PathBuf {
+    let shim = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}.so", std::process::id()));
+    let (mut cc, source) =
+        (std::process::Command::new("cc"), repository(&format!("tests/it/landing/{name}.c")));
+    let built = run(cc.args(["-shared", "-fPIC", "-o"]).arg(&shim).arg(source).arg("-ldl"), "");
     assert_eq!(built.status, Some(0), "{}", built.stderr);
     shim
-});
+}
 
 /// Its move creates, deletes, replaces, and overwrites a file that has another name.
 fn project() -> Project {

@@ -219,3 +219,33 @@ fn git_gets_the_token_in_a_header() {
     assert_eq!(request.line, "GET /acme/shop.git/info/refs?service=git-upload-pack");
     assert_eq!(request.headers["authorization"], format!("Basic {credentials}"));
 }
+
+#[test]
+fn it_installs_the_locked_packages_and_opens_nothing_if_the_tests_cannot_run() {
+    let manifest = json!({"type": "module", "scripts": {"test": "vitest run"}, "devDependencies": {"vitest": format!("file:{}", tool("node/node_modules/vitest").display())}});
+    let test = "import { expect, test } from 'vitest';\nimport { total } from './cart';\ntest('one', () => expect(total()).toBe(1));\n";
+    let files = [
+        ("package.json", &*manifest.to_string()),
+        ("cart.js", "export const total = () => 1;\n"),
+        ("cart.test.js", test),
+    ];
+    let project = Project::new(files).committed().with_remote();
+    let asking = || vec![issue("rename total to due", None, "MEMBER"), repository()];
+    let (refused, asked) =
+        bot(&project, asking().into_iter().chain([empty(201), empty(200)]).collect(), &[], &[]);
+    refused.ended(1, "tests could not be run");
+    assert!(!lines(&asked).contains(&"POST /pulls"));
+
+    run(project.command("npm").args(["install", "--package-lock-only", "--offline", "--ignore-scripts"]), "")
+        .ended(0, "");
+    project.commit("Lock");
+    project.git(&["push", "--quiet", "origin", "main"]);
+    let variables = [
+        ("npm_config_offline", "true"),
+        ("npm_config_ignore_scripts", "true"),
+        ("NODE_DISABLE_COMPILE_CACHE", "1"),
+    ];
+    let (_, asked) =
+        bot(&project, asking().into_iter().chain([empty(200), pull(201)]).collect(), &variables, &[]);
+    assert!(asked[3].1["body"].as_str().unwrap().contains("## SAFE"), "{asked:#?}");
+}

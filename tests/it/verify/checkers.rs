@@ -37,3 +37,37 @@ fn a_command_from_the_settings_is_a_gate() {
     // The change does not get to choose its own gates.
     edited(&project, &[HARMFUL, ("resect.toml", "checks", "others")], &[], "UNSAFE: grep");
 }
+
+#[test]
+fn basedpyright_and_pyrefly_run_and_one_that_is_missing_is_a_doubt() {
+    for (tool, file, settings) in [
+        ("basedpyright", "pyrightconfig.json", r#"{"typeCheckingMode": "standard"}"#),
+        ("pyrefly", "pyrefly.toml", ""),
+    ] {
+        let project =
+            with_packages("frameworks", &[("app/cart.py", CART), (&format!("app/{file}"), settings)]);
+        judged(
+            &project,
+            &[("app/cart.py", "-> int", "-> str")],
+            &[],
+            &format!("UNSAFE: {tool} app: app/cart.py:5"),
+        );
+    }
+    judged(&shop(&[("ty.toml", "")]), &[HARMLESS], &[], "UNPROVEN: ty is set up, but not installed");
+}
+
+#[test]
+fn an_old_compiler_that_stops_at_an_old_error_proves_nothing() {
+    let options = r#""compilerOptions": {"composite": true, "types": [], "lib": ["es5"], "outDir": "dist"}"#;
+    let project = with_packages(
+        "web/node_modules",
+        &[
+            ("tsconfig.json", r#"{"files": [], "references": [{"path": "core"}, {"path": "app"}]}"#),
+            ("core/tsconfig.json", &format!("{{{options}}}")),
+            ("core/index.ts", "export const old: number = '';\n"),
+            ("app/tsconfig.json", &format!(r#"{{{options}, "references": [{{"path": "../core"}}]}}"#)),
+            ("app/index.ts", "export const size: number = 1;\n"),
+        ],
+    );
+    judged(&project, &[("app/index.ts", "number", "string")], &[], "UNPROVEN: tsc gives no usable result");
+}

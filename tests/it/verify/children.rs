@@ -31,8 +31,68 @@ fn a_time_out_ends_the_whole_group() {
     let project = shop(&[]);
     let verification =
         edited(&project, &[HARMLESS], &["--timeout", "1", "--test-cmd", &endless(&project)], "UNPROVEN");
-    assert!(text(&gate(&verification, "tests")["detail"]).contains("did not end in 1 s"), "{verification:#}");
+    assert!(text(&verification["reason"]).contains("did not end in 1 s, the time limit"), "{verification:#}");
     await_child(&project, false);
+}
+
+#[test]
+fn a_time_out_is_not_repeated() {
+    shop(&[])
+        .call("rename shop/cart.py total due --test-cmd 'sleep 30' --timeout 1 --no-differential")
+        .ended(0, "time limit");
+    let project = shop(&[]);
+    let command = "grep -q 'amount -=' shop/cart.py || sleep 30";
+    let run = run(
+        &mut project.resect(&["verify-diff", "-", "--timeout=3", "--test-cmd", command]),
+        diff(&project, &[HARMFUL]),
+    );
+    assert_eq!(run.ended(1, "the time limit").stderr.matches("running grep").count(), 2, "{run:#?}");
+}
+
+#[test]
+fn no_child_outlives_the_run_by_leaving_its_group_or_by_our_death() {
+    let project = shop(&[]);
+    let daemon = format!("setsid {} sleep 0.3", endless(&project).trim_end_matches("wait"));
+    once(
+        &project,
+        &["verify-diff", "-", "--no-confine", "--test-cmd", &daemon],
+        &diff(&project, &[HARMLESS]),
+        &[],
+    );
+    await_child(&project, false);
+    let mut command = project.resect(&[
+        "rename",
+        "shop/cart.py",
+        "total",
+        "due",
+        "--no-confine",
+        "--test-cmd",
+        &endless(&project),
+    ]);
+    let mut resect = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    await_child(&project, true);
+    resect.kill().and_then(|()| resect.wait()).unwrap();
+    await_child(&project, false);
+}
+
+#[test]
+fn a_credential_is_masked_wherever_it_comes_from() {
+    let test = "import os\nfrom shop.cart import total\n\ndef test_it():\n    assert total([200], 5) == 195, \
+        f\"{os.environ['SHOP_SECRET']} {os.environ['HANDLE']} {os.getenv('DATABASE_URL')} {open('.env').read()}\"\n";
+    let project = shop(&[("tests/test_cart.py", test), (".env", "DB_PASS='madeup-three'")]);
+    let variables = [
+        ("SHOP_SECRET", "madeup-one"),
+        ("HANDLE", "madeup7x2k9q4w8e1r5t3y"),
+        ("DATABASE_URL", "postgres://a:madeup@b/c"),
+    ];
+    let verification = once(
+        &project,
+        &["verify-diff", "-", "--pass-env=SHOP_SECRET"],
+        &diff(&project, &[HARMFUL]),
+        &variables,
+    );
+    assert_verdict(&verification, "UNSAFE: [secret] [secret] None DB_PASS='[secret]'");
+    assert!(!verification.to_string().contains("madeup"), "{verification:#}");
 }
 
 #[test]

@@ -115,6 +115,50 @@ fn doctor_says_what_was_found() {
     let lines: Vec<_> =
         said.lines().map(|it| it.split_whitespace().take(3).collect::<Vec<_>>().join(" ")).collect();
     assert!(lines[0].starts_with("found python ") && lines[0].ends_with("python/bin/python3"), "{said}");
-    assert_eq!(lines[1..4], ["found coverage coverage.py", "found tests pytest", "found checker ruff"]);
-    assert!(lines[4].ends_with(" checker ty") && lines[5] == "found confinement bubblewrap", "{said}");
+    assert_eq!(lines[1..3], ["found tests pytest", "found checker ruff"]);
+    assert!(lines[3].ends_with(" checker ty") && lines[4] == "found confinement bubblewrap", "{said}");
+}
+
+#[test]
+fn tests_that_cannot_be_run_stop_a_write_and_an_audit_and_no_tests_do_not() {
+    let project =
+        shop(&[("conftest.py", "import os\nos.environ['SHOP_SECRET']\n"), (".gitignore", ".venv\n")])
+            .committed();
+    let call = |words: &str| {
+        run(project.resect(&words.split(' ').collect::<Vec<_>>()).env("SHOP_SECRET", "made-up"), "")
+    };
+    call("rename shop/cart.py total due --verify --write")
+        .ended(1, "could not be run")
+        .ended(1, "did not get SHOP_SECRET");
+    assert_eq!(project.git(&["status", "--short"]), "");
+    call("rename shop/cart.py total due --write --pass-env SHOP_SECRET").ended(0, "SAFE");
+    call("audit").ended(1, "tests could not be run");
+    project.git(&["rm", "-qrf", "tests", "conftest.py"]);
+    project.commit("Drop the tests");
+    call("rename shop/cart.py due owed --verify --write").ended(0, "UNPROVEN");
+    call("audit").ended(0, "Audit passed");
+}
+
+#[test]
+fn a_second_verification_runs_the_suite_once_and_so_does_the_next_change() {
+    let project = shop(&[]);
+    let runs =
+        |words: &str| resect(&project, words).ended(0, "SAFE").stderr.matches("running pytest").count();
+    assert_eq!(runs("rename shop/cart.py total due --verify"), 2);
+    assert_eq!(runs("rename shop/cart.py total owed --verify --write"), 1);
+    assert_eq!(runs("rename shop/cart.py owed due --verify"), 1);
+    project.write("tests/data.txt", "new");
+    assert_eq!(runs("rename shop/cart.py owed due --verify"), 2);
+}
+
+#[test]
+fn a_kept_baseline_blames_nothing_on_a_change() {
+    let project = shop(&[(
+        "tests/test_mood.py",
+        "import os\n\ndef test_mood():\n    assert 'MOOD' not in os.environ\n",
+    )]);
+    judged(&project, &[HARMLESS], &[], "SAFE");
+    let verification =
+        once(&project, &["verify-diff", "-"], &diff(&project, &[HARMLESS]), &[("MOOD", "bad")]);
+    assert_verdict(&verification, "UNPROVEN: fail without the change too");
 }

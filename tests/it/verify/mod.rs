@@ -3,9 +3,14 @@
 mod checkers;
 pub(crate) mod children;
 mod commands;
+mod contracts;
 mod differential;
+mod diffs;
+mod embedded;
+mod environments;
 mod layers;
 mod python;
+mod runners;
 mod shadow;
 pub(crate) mod typescript;
 
@@ -65,15 +70,18 @@ fn with_bare_environment(project: &Project, lines: &str) {
 }
 
 fn diff(project: &Project, edits: &[Edit<'_>]) -> String {
-    let file = |&(path, old, new): &Edit<'_>| {
+    let file = |edits: &[Edit<'_>]| {
+        let path = edits[0].0;
         let text = fs::read_to_string(project.root().join(path)).unwrap_or_default();
-        assert!(text.contains(old), "{path} lacks {old}");
         let from = if text.is_empty() { "/dev/null".to_owned() } else { format!("a/{path}") };
-        let changed = text.replacen(old, new, 1);
+        let changed = edits.iter().fold(text.clone(), |text, (_, old, new)| {
+            assert!(text.contains(old), "{path} lacks {old}");
+            text.replacen(old, new, 1)
+        });
         let to = if changed.is_empty() { "/dev/null".to_owned() } else { format!("b/{path}") };
         similar::TextDiff::from_lines(&text, &changed).unified_diff().header(&from, &to).to_string()
     };
-    edits.iter().map(file).collect()
+    edits.chunk_by(|a, b| a.0 == b.0).map(file).collect()
 }
 
 /// The verification of one run, which must leave the project as it was, and no shadow.
@@ -114,6 +122,24 @@ fn assert_verdict(verification: &Value, expected: &str) {
 #[track_caller]
 fn edited(project: &Project, edits: &[Edit<'_>], flags: &[&str], expected: &str) -> Value {
     expect(project, &[&["verify-diff", "-"], flags].concat(), &diff(project, edits), expected)
+}
+
+/// Like [`edited`], with bubblewrap alone.
+#[track_caller]
+fn judged(project: &Project, edits: &[Edit<'_>], flags: &[&str], expected: &str) -> Value {
+    let verification = once(project, &[&["verify-diff", "-"], flags].concat(), &diff(project, edits), &[]);
+    assert_verdict(&verification, expected);
+    verification
+}
+
+/// A project with the packages of one of the folders of tools.
+fn with_packages(tools: &str, files: &[(&str, &str)]) -> Project {
+    let (project, place) = (
+        Project::new(files.iter().copied()),
+        if tools.ends_with("node_modules") { "node_modules" } else { ".venv" },
+    );
+    symlink(tool(tools), project.root().join(place)).unwrap();
+    project
 }
 
 /// `words` is a short command.

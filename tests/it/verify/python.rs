@@ -137,7 +137,7 @@ fn what_is_missing_is_named_with_the_command_that_installs_it() {
     edited(&project, &[HARMLESS], &[], "UNPROVEN: -m pip install pytest");
     let case = "import unittest\nfrom shop.cart import total\n\nclass Cart(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(total([200], 5), 195)\n";
     project.write("tests/test_cart.py", case);
-    edited(&project, &[HARMLESS], &[], "UNPROVEN: -m pip install coverage");
+    edited(&project, &[HARMLESS], &[], "SAFE");
     edited(&project, &[HARMFUL], &[], "UNSAFE: 205 != 195");
     fs::remove_dir_all(project.root().join("tests")).unwrap();
     edited(&project, &[HARMLESS], &[], "UNPROVEN: no Python tests");
@@ -154,7 +154,7 @@ fn each_changed_or_deleted_statement_must_have_run() {
         &project,
         &[("shop/cart.py", "\n\ndef untested(text):\n    return text.upper()\n", "")],
         &[],
-        "UNPROVEN: 2 deleted statements",
+        "UNPROVEN: deleted statements",
     );
     edited(
         &project,
@@ -202,18 +202,17 @@ fn what_no_run_can_vouch_for_is_unproven() {
 }
 
 #[test]
-fn a_change_that_breaks_unchanged_code_which_no_test_runs_is_unproven() {
+fn a_name_that_untested_code_has_lost_is_unsafe() {
     let user = "import os\nimport shop.cart\n\ndef run(line):\n    return os.sep, shop.cart.untested(''), line.price()\n\nclass Line:\n    def price(self): ...\n";
     let project = shop(&[("shop/__init__.py", user)]);
-    edited(
-        &project,
-        &[("shop/cart.py", "(text)", "(word)")],
-        &[],
-        "UNPROVEN: shop/cart.py:9:11 still uses `text`",
-    );
-    edited(&project, &[("shop/cart.py", "(text)", "(text, more)")], &[], "UNPROVEN: shop/cart.py:8");
-    edited(&project, &[("shop/cart.py", "def untested", "def loud")], &[], "UNPROVEN: still uses `untested`");
-    edited(&project, &[("shop/__init__.py", "import os\n", "")], &[], "UNPROVEN: still uses `os`");
-    edited(&project, &[("shop/__init__.py", "def price", "def cost")], &[], "UNPROVEN: still uses `price`");
-    edited(&project, &[("shop/cart.py", "(text)", "(text: str) -> str")], &[], "SAFE");
+    for (edit, expected) in [
+        (("shop/cart.py", "(text)", "(word)"), "UNSAFE: shop/cart.py:9:11: `text` is no longer bound"),
+        (("shop/cart.py", "(text)", "(text, more)"), "UNSAFE: does not fit the parameters of `untested`"),
+        (("shop/cart.py", "def untested", "def loud"), "UNSAFE: `untested` is no longer there"),
+        (("shop/__init__.py", "import os\n", ""), "UNSAFE: `os` is no longer bound"),
+        (("shop/__init__.py", "def price", "def cost"), "UNPROVEN: relies on what `Line.price` was"),
+        (("shop/cart.py", "(text)", "(text: str) -> str"), "SAFE"),
+    ] {
+        judged(&project, &[edit], &[], expected);
+    }
 }

@@ -80,3 +80,17 @@ fn a_shadow_that_a_crash_has_left_is_swept() {
     once(&project, &["verify-diff", "-", "--test-cmd", "true"], &diff(&project, &[HARMLESS]), &[]);
     assert!(!left.exists());
 }
+
+#[test]
+fn a_large_ignored_file_is_copied_only_once_a_test_reads_it() {
+    let test = "import os\n\ndef test_data():\n    assert os.stat('data/idle.bin').st_blocks == 0
+    assert open('data/used.bin', 'rb').read(4) == b'real'\n";
+    let project = shop(&[("tests/test_data.py", test), (".gitignore", ".venv\ndata\n")]).committed();
+    for name in ["data/idle.bin", "data/used.bin"] {
+        project.write(name, "real");
+        fs::File::options().write(true).open(project.root().join(name)).unwrap().set_len(50 << 20).unwrap();
+    }
+    run(&mut project.resect(&["verify-diff", "-"]), diff(&project, &[HARMLESS]))
+        .ended(0, "SAFE: ")
+        .ended(0, "copying the large");
+}

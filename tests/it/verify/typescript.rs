@@ -118,7 +118,12 @@ fn the_parameters_of_a_function_that_no_test_calls_are_unproven() {
         &[],
         "UNPROVEN: src/cart.ts:13",
     );
-    edited(&project, &[("src/cart.ts", "text: string", "word: string")], &[], "UNPROVEN: still uses `text`");
+    edited(
+        &project,
+        &[("src/cart.ts", "text: string", "word: string")],
+        &[],
+        "UNSAFE: `text` is no longer bound",
+    );
 }
 
 #[test]

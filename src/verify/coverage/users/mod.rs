@@ -1,0 +1,331 @@
+//! The users of each declaration whose contract a diff changes. A plan needs none of this: the guards have checked them.
+
+mod python;
+mod typescript;
+
+use std::collections::BTreeSet;
+
+use super::{Cause, Needs, USERS_GATE, left_behind};
+use crate::analysis::Limit;
+use crate::report::{Place, Refusal};
+use crate::text::{FilePath, TextRange, word_ranges};
+use crate::verify::change::{Change, File, Side, serves_tests};
+use crate::verify::contracts::{self, Declaration, Effect, Fate, Kind};
+use crate::verify::outline::{Nature, Outline, language_of};
+use crate::workspace::FileKind;
+
+const MOST_SEARCHES: Limit = Limit::new(400);
+
+/// What a search for one declaration finds.
+#[derive(Default)]
+struct Uses {
+    sites: Vec<Use>,
+    /// What it could not look into, each with the reason.
+    unseen: Vec<(Place, String)>,
+}
+
+struct Use {
+    path: FilePath,
+    range: TextRange,
+    role: Role,
+    is_certain: bool,
+    /// Why it can no longer work, if that is proved.
+    misfit: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Call,
+    /// The function is handed to other code, which may call it.
+    Handover,
+    /// Another definition that the same calls may reach.
+    Override,
+    Annotation,
+    Other,
+}
+
+/// Which users a test has to run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Demand {
+    /// The calls are proved to fit.
+    AllButCalls,
+    /// The declaration is new, so only what is sure to mean it now can be affected.
+    Certain,
+    All,
+    /// That a function was handed over does not show that its callers still fit.
+    EveryCall,
+}
+
+struct Search<'c> {
+    change: &'c Change<'c>,
+    needs: &'c mut Needs,
+    pending: Vec<(Declaration, Demand)>,
+    done: BTreeSet<(FilePath, u32, Demand)>,
+}
+
+pub(super) fn add(change: &Change<'_>, fates: &[Fate], needs: &mut Needs) -> Result<(), Refusal> {
+    let mut search = Search { change, needs, pending: Vec::new(), done: BTreeSet::new() };
+    change.files.iter().for_each(|it| search.lost_names(it));
+    let owns =
+        |owner: Option<&Declaration>, member: &Declaration| owner.is_some_and(|it| is_member(member, it));
+    for Fate { old, new, effect } in fates {
+        match (old, new) {
+            (None, Some(new)) if fates.iter().any(|it| it.old.is_none() && owns(it.new.as_ref(), new)) => {}
+            (None, Some(new)) => search.pending.push((new.clone(), Demand::Certain)),
+            (Some(_), Some(new)) if *effect == Effect::Compatible => {
+                search.pending.push((new.clone(), Demand::AllButCalls))
+            }
+            (Some(old), Some(new)) if *effect == Effect::Incompatible => {
+                search.ancestors(old, new);
+                search.pending.push((new.clone(), Demand::EveryCall));
+            }
+            _ => {}
+        }
+        let Some(old) = old else { continue };
+        let is_in_place = |new: &Declaration| {
+            old.own_name() == new.own_name() && *change.renames.path(&old.path) == *new.path
+        };
+        if !new.as_ref().is_some_and(is_in_place)
+            && !fates.iter().any(|it| it.new.is_none() && owns(it.old.as_ref(), old))
+        {
+            search.survivors(old, new.as_ref())?;
+        }
+    }
+    while let Some((declaration, demand)) = search.pending.pop() {
+        search.users(&declaration, demand)?;
+    }
+    for gap in Side::BOTH
+        .map(|it| change.programs(it))
+        .iter()
+        .flat_map(|it| [it.python.gaps.all(), it.typescript.gaps.all()].concat())
+    {
+        search.unseen(&gap.place, &gap.reason);
+    }
+    Ok(())
+}
+
+fn is_member(member: &Declaration, owner: &Declaration) -> bool {
+    member.path == owner.path && member.name.strip_prefix(&owner.name).is_some_and(|it| it.starts_with('.'))
+}
+
+impl Search<'_> {
+    fn users(&mut self, declaration: &Declaration, demand: Demand) -> Result<(), Refusal> {
+        let Declaration { path, name, name_range, .. } = declaration;
+        if !self.done.insert((path.clone(), name_range.start().into(), demand)) {
+            return Ok(());
+        }
+        let Some(uses) = self.find(Side::After, declaration)? else { return Ok(()) };
+        let outline = self.change.outline(Side::After, path);
+        let place = Place::new(&outline.source, *name_range).in_file();
+        let is_handed_over = uses.sites.iter().any(|it| it.role == Role::Handover);
+        match &declaration.kind {
+            Kind::Function if demand != Demand::AllButCalls || is_handed_over => {
+                self.require_call(outline, declaration.range, name)
+            }
+            Kind::Value | Kind::Class(_)
+                if uses.sites.is_empty() && !self.is_for_tests(outline, *name_range) =>
+            {
+                self.needs.doubt(
+                    USERS_GATE,
+                    format!("no code uses `{name}` at {place}, so no test shows what its change does"),
+                );
+            }
+            _ => {}
+        }
+        // What reads the fields of a class does so through the class.
+        if declaration.kind == Kind::Value && declaration.is_reflected {
+            let all = contracts::declarations(&self.change.after, path).into_iter();
+            self.pending.extend(all.filter(|it| is_member(declaration, it)).map(|it| (it, Demand::All)));
+        }
+        uses.unseen
+            .iter()
+            .filter(|_| demand >= Demand::All)
+            .for_each(|(place, reason)| self.unseen(place, reason));
+        for site in uses.sites {
+            let outline = self.change.outline(Side::After, &site.path);
+            match (site.role, demand) {
+                (_, Demand::Certain) if !site.is_certain => {}
+                (Role::Call, Demand::AllButCalls) => {}
+                (Role::Override, Demand::EveryCall) => self.require_call(outline, site.range, name),
+                (Role::Override, _) => {}
+                (Role::Handover, Demand::EveryCall) => {
+                    let place = Place::new(&outline.source, site.range).in_file();
+                    self.needs.doubt(
+                        USERS_GATE,
+                        format!("{place} hands `{name}` to code whose calls of it cannot be seen"),
+                    );
+                }
+                _ => self.require(site, name),
+            }
+        }
+        Ok(())
+    }
+
+    /// The uses of a declaration that has lost its name or its place, as far as the change leaves them as they are.
+    fn survivors(&mut self, old: &Declaration, new: Option<&Declaration>) -> Result<(), Refusal> {
+        let Some(uses) = self.find(Side::Before, old)? else { return Ok(()) };
+        let keeps_name = new.is_some_and(|it| it.own_name() == old.own_name());
+        if !keeps_name && !old.is_import() && !old.is_local {
+            left_behind::add_old_name(self.change, &old.path, &old.name, self.needs);
+        }
+        let followers =
+            new.map(|it| self.find(Side::After, it)).transpose()?.flatten().unwrap_or_default().sites;
+        for (place, reason) in &uses.unseen {
+            let is_left = |it: &Place| self.change.file_at(Side::Before, &it.source.path).is_none();
+            if is_left(place) {
+                self.unseen(place, reason);
+            }
+        }
+        for site in uses.sites.into_iter().filter(|it| it.role != Role::Override) {
+            let Some((path, range)) = self.place_after(&site) else { continue };
+            if !followers.iter().any(|it| it.path == path && it.range == range && it.is_certain) {
+                let is_lost =
+                    site.is_certain && python::is_lost_attribute(&self.change.after.python, &path, range);
+                let misfit = is_lost.then(|| format!("`{}` is no longer there", old.name));
+                self.require(Use { path, range, misfit, ..site }, &old.name);
+            }
+        }
+        Ok(())
+    }
+
+    /// A class that gains or loses an ancestor gains or loses its members, and passes for one of it or no longer does.
+    fn ancestors(&mut self, old: &Declaration, new: &Declaration) {
+        let (Kind::Class(before), Kind::Class(after)) = (&old.kind, &new.kind) else { return };
+        for (name, home) in
+            before.iter().chain(after).filter(|it| !before.contains(it) || !after.contains(it))
+        {
+            let Some(home) = home else {
+                let doubt =
+                    format!("`{}` gains or loses the base `{name}`, whose users cannot be listed", new.name);
+                self.needs.doubt(USERS_GATE, doubt);
+                continue;
+            };
+            let all = contracts::declarations(&self.change.after, home).into_iter();
+            let own = all.filter(|it| it.name.split('.').any(|it| it == name) && !it.is_local);
+            self.pending.extend(own.map(|it| (it, Demand::All)));
+        }
+    }
+
+    /// The names that a file reads and no longer binds.
+    fn lost_names(&mut self, file: &File<'_>) {
+        let [before, after] = Side::BOTH.map(|side| {
+            let (programs, source) = (self.change.programs(side), &file.outline(side).source);
+            match file.source(side).and_then(language_of) {
+                Some(FileKind::Python) => python::names(&programs.python, &source.path),
+                Some(_) => typescript::names(&programs.typescript, &source.path),
+                None => Vec::new(),
+            }
+        });
+        let spelled = |side, range: TextRange| &file.outline(side).source[range];
+        let named =
+            |is_bound| before.iter().filter(move |it| it.1 == is_bound).map(|it| spelled(Side::Before, it.0));
+        let (bound, unbound): (BTreeSet<_>, BTreeSet<_>) = (named(true).collect(), named(false).collect());
+        for (range, _) in after.into_iter().filter(|it| !it.1) {
+            let name = spelled(Side::After, range);
+            if bound.contains(name) && !unbound.contains(name) {
+                let (path, misfit) =
+                    (file.new.source.path.clone(), Some(format!("`{name}` is no longer bound")));
+                self.require(Use { path, range, role: Role::Other, is_certain: true, misfit }, name);
+            }
+        }
+    }
+
+    fn require(&mut self, site: Use, name: &str) {
+        let outline = self.change.outline(Side::After, &site.path);
+        let place = || Place::new(&outline.source, site.range).in_file();
+        let Some(index) = outline.statement_at(site.range) else {
+            // What is certain and lies in no statement is for the type checker alone.
+            if !site.is_certain {
+                self.needs
+                    .doubt(USERS_GATE, format!("{} may use `{name}`, and no test can show that", place()));
+            }
+            return;
+        };
+        self.needs.require(Side::After, outline, index, site.range, Cause::Use(name.to_owned(), site.misfit));
+        if self.is_for_tests(outline, site.range) {
+            return;
+        }
+        // Loading a module does not test it: what is made of the use there has changed in its turn.
+        let all = contracts::declarations(&self.change.after, &site.path).into_iter();
+        match all
+            .filter(|it| it.range.contains_range(site.range) && !it.is_local)
+            .min_by_key(|it| it.range.len())
+        {
+            Some(owner) if site.role == Role::Annotation && !owner.is_reflected => {}
+            Some(owner) => self.pending.push((owner, Demand::All)),
+            None => self.needs.doubt(
+                USERS_GATE,
+                format!("{} uses `{name}` as its module loads, and no test shows to what effect", place()),
+            ),
+        }
+    }
+
+    /// Whether to run the code at `range` is to test it.
+    fn is_for_tests(&self, outline: &Outline, range: TextRange) -> bool {
+        serves_tests(&outline.source.path)
+            || !outline.statement_at(range).is_some_and(|it| outline.statements[it].runs_on_load)
+    }
+
+    /// Of the function that is declared at `range`.
+    fn require_call(&mut self, outline: &Outline, range: TextRange, name: &str) {
+        let ends = outline.statements.iter().enumerate().filter_map(|(index, it)| match it.nature {
+            Nature::Parameters(end) if it.range.end() >= range.start() => Some((index, it.range, end)),
+            _ => None,
+        });
+        let ends: Vec<_> = ends.collect();
+        // A decorator's arguments may hold functions too.
+        let own = ends
+            .iter()
+            .filter(|it| it.1.start() <= range.end())
+            .max_by_key(|it| (it.2, std::cmp::Reverse(it.0)));
+        if let Some(&(index, range, _)) = own.or(ends.first()) {
+            self.needs.require(Side::After, outline, index, range, Cause::Use(name.to_owned(), None));
+        }
+    }
+
+    /// `None`, and a doubt, if it cannot be searched for.
+    fn find(&mut self, side: Side, declaration: &Declaration) -> Result<Option<Uses>, Refusal> {
+        let (programs, name) = (self.change.programs(side), declaration.own_name());
+        if declaration.name_range.is_empty() || name == "__all__" {
+            return Ok(None);
+        } else if self.done.len() > MOST_SEARCHES.get() {
+            self.needs.doubt(
+                USERS_GATE,
+                "the change alters too many declarations for all their users to be found".to_owned(),
+            );
+            return Ok(None);
+        }
+        let language = programs.snapshot().kind_of(&declaration.path).unwrap_or(FileKind::Python);
+        let found = match language {
+            FileKind::Python => python::uses(&programs.python, declaration),
+            _ => typescript::uses(&programs.typescript, declaration),
+        };
+        programs.snapshot().check_cancelled()?;
+        let found = found.inspect_err(|refusal| {
+            self.needs
+                .doubt(USERS_GATE, format!("the users of `{}` cannot be found: {refusal}", declaration.name));
+        });
+        Ok(found.ok().map(|mut uses| {
+            uses.unseen.extend(programs.snapshot().unseen(language, &[name]));
+            uses
+        }))
+    }
+
+    fn unseen(&mut self, place: &Place, reason: &str) {
+        self.needs.doubt(USERS_GATE, format!("no test can show what {} means: {reason}", place.in_file()));
+    }
+
+    /// `None` if its statement is edited or gone.
+    fn place_after(&self, site: &Use) -> Option<(FilePath, TextRange)> {
+        let Some(file) = self.change.file_at(Side::Before, &site.path) else {
+            return Some((site.path.clone(), site.range));
+        };
+        let index = file.old.statement_at(site.range)?;
+        let (was, now) =
+            (file.old.statements[index].range, file.new.statements[file.matching.successors[index]?].range);
+        let word = &file.old.source[site.range];
+        let rank = word_ranges(&file.old.source[was], word).position(|it| it + was.start() == site.range);
+        let range = rank.and_then(|it| word_ranges(&file.new.source[now], word).nth(it));
+        Some((file.new.source.path.clone(), range.map_or(now, |it| it + now.start())))
+    }
+}
