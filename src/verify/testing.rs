@@ -238,7 +238,7 @@ impl Comparison<'_, '_> {
         });
         let unfinished = (after.finished.ending == Ending::TimedOut)
             .then(|| format!("{name}: {}", after.finished.summary()));
-        let none = (after.count() == 0).then(|| match after.tests.is_empty() {
+        let none = (after.count() == 0 && red.is_none()).then(|| match after.tests.is_empty() {
             true => format!("`{name}` ran no tests, or none that could be told apart"),
             false => format!("`{name}` ran no tests to their end{}", self.restrictions()),
         });

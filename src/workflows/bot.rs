@@ -156,8 +156,10 @@ impl Bot<'_> {
             let places = it.locations.iter().take(20).map(|it| format!("{} {}", it.place, it.label));
             [it.message.clone()].into_iter().chain(places)
         });
-        let reasons: String =
-            refusal.map(|it| format!("- {}\n", as_code(&shortened(it.trim(), 4000)))).collect();
+        let reasons: String = refusal
+            .chain(outcome.warnings.iter().cloned())
+            .map(|it| format!("- {}\n", as_code(&shortened(it.trim(), 4000))))
+            .collect();
         let gates = outcome.verification.as_ref().map(|it| Summary::of(it).markdown()).unwrap_or_default();
         self.github.comment(
             self.issue,

@@ -65,6 +65,21 @@ pub(super) fn real_in(root: &Path, folder: &FilePath, name: &str) -> FilePath {
     }
 }
 
+/// Whether the folder is also found with the case of its name turned round.
+pub(super) fn ignores_case(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let mut others = [name.to_uppercase(), name.to_lowercase()].into_iter().filter(|it| *it != name);
+    others.next().is_none_or(|it| folder.with_file_name(it).exists())
+}
+
+/// Whether the name on the disk differs from that in `native` by case alone.
+pub(super) fn has_other_case(native: &Path) -> bool {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    native.real().is_ok_and(|real| {
+        name(&real) != name(native) && name(&real).to_lowercase() == name(native).to_lowercase()
+    })
+}
+
 #[cfg(all(test, windows))]
 mod tests {
     use super::*;

@@ -26,6 +26,7 @@ pub(super) struct View {
     /// The listing, if it was to be had for nothing at the first look.
     ready: OnceLock<Option<Arc<Listing>>>,
     listing: OnceLock<Arc<Listing>>,
+    ignores_case: OnceLock<bool>,
     entries: ByPath<Entry>,
     real_paths: ByPath<FilePath>,
     sources: ByPath<Arc<Source>>,
@@ -60,6 +61,7 @@ impl View {
             disk,
             ready: OnceLock::new(),
             listing: OnceLock::new(),
+            ignores_case: OnceLock::new(),
             entries: ByPath::default(),
             real_paths: ByPath::default(),
             sources: ByPath::default(),
@@ -74,7 +76,7 @@ impl View {
     pub(super) fn entry(&self, path: &FilePath) -> Entry {
         once(&self.entries, path, || {
             self.listed_entry(path).unwrap_or_else(|| match self.disk.native(path).metadata() {
-                Ok(metadata) if metadata.is_file() => Entry::File,
+                Ok(metadata) if metadata.is_file() && !self.is_spelled_otherwise(path) => Entry::File,
                 Ok(metadata) if metadata.is_dir() => Entry::Folder,
                 _ => Entry::Missing,
             })
@@ -257,6 +259,13 @@ impl View {
     fn glance(&self, path: &FilePath) -> Result<Arc<Source>, Refusal> {
         let known = self.sources.get(path).map(|source| source.clone());
         known.map_or_else(|| self.disk.sources.read(path, &self.disk.native(path)), Ok)
+    }
+
+    /// Where names ignore case, a file counts only under its own spelling, as it does in the listing.
+    fn is_spelled_otherwise(&self, path: &FilePath) -> bool {
+        path.is_in_project()
+            && *self.ignores_case.get_or_init(|| paths::ignores_case(&self.disk.root))
+            && paths::has_other_case(&self.disk.native(path))
     }
 
     fn listed_entry(&self, path: &FilePath) -> Option<Entry> {

@@ -54,16 +54,15 @@ impl Relocation {
                 format!("{repository} is a submodule or another repository, which only `git mv` can move");
             return Err(Refusal::new(Code::NotApplicable, message));
         }
-        // Where names ignore case, the file is found under its new name too.
-        let is_itself = |it: &FilePath| {
-            *it == to
-                && from.parent() == to.parent()
-                && from.to_lowercase() == to.to_lowercase()
-                && !snapshot.files_below(&to.parent().unwrap_or_default()).contains(it)
+        // Where names ignore case, another file may hold the place under a spelling of its own.
+        let is_twin = |path: &FilePath| {
+            let beside = || snapshot.files_below(&path.parent().unwrap_or_default()).into_iter();
+            snapshot.root().join(path.as_str()).is_file()
+                && beside().any(|it| it != from && it.to_lowercase() == path.to_lowercase())
         };
         let mut above = std::iter::successors(Some(to.clone()), FilePath::parent);
         if let Some(taken) = above
-            .find(|it| snapshot.is_file(it) && !is_itself(it))
+            .find(|it| snapshot.is_file(it) || is_twin(it))
             .or_else(|| snapshot.is_folder(&to).then(|| to.clone()))
         {
             return Err(Refusal::new(

@@ -70,6 +70,11 @@ pub(super) fn in_shadow(
             .chain(FIXED.map(|(name, value)| (name, value.into())))
             .map(|(name, value)| (name.into(), value)),
     );
+    // pnpm would install through the link to the real folder of this name, and so makes one of its own.
+    let store = ["pnpm_config_virtual_store_dir", "npm_config_virtual_store_dir"]
+        .into_iter()
+        .filter(|_| runner.sandbox.is_err());
+    variables.extend(store.map(|name| (name.into(), "node_modules/.pnpm-resect".into())));
     // Under another path hatch makes another environment, and would leave it in the user's home.
     variables
         .extend(runner.sandbox.is_err().then(|| ("HATCH_DATA_DIR".into(), scratch.join("hatch").into())));

@@ -54,7 +54,9 @@ pub(in crate::verify) fn code(module: &Module, range: TextRange, left_out: &[Tex
     let all = module.tree().tokens();
     let tokens = all[all.partition_point(|it| it.start() < range.start())..].iter();
     let tokens = tokens.take_while(|it| it.end() <= range.end()).filter(|token| {
-        !token.kind().is_trivia() && !left_out.iter().any(|it| it.contains_range(token.range()))
+        !token.kind().is_trivia()
+            && !matches!(token.kind(), TokenKind::Indent | TokenKind::Dedent | TokenKind::Newline)
+            && !left_out.iter().any(|it| it.contains_range(token.range()))
     });
     let spelled = tokens.map(|token| match token.kind() {
         TokenKind::String | TokenKind::FStringMiddle => hashed(module.text(token)),

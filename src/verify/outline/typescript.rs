@@ -130,12 +130,13 @@ fn template_counter(statement: Node<'_>) -> Counter {
             (statement.of(&it.right), false)
         }
         AstKind::ForOfStatement(_) => return Counter::Inner,
-        AstKind::ExpressionStatement(it)
-            if statement.of(&it.expression).kind().as_array_expression().is_some() =>
-        {
-            let [only] = statement.of(&it.expression).children().collect::<Vec<_>>()[..] else {
+        AstKind::ExpressionStatement(it) => {
+            let own = statement.of(&it.expression).children().filter(|it| !is_scaffolding(*it));
+            let [only] = own.collect::<Vec<_>>()[..] else { return IN_TEMPLATE };
+            // That is what `v-model` assigns.
+            if statement.of(&it.expression).kind().as_assignment_expression().is_some() {
                 return IN_TEMPLATE;
-            };
+            }
             (only, true)
         }
         _ => return IN_TEMPLATE,

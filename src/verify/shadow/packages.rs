@@ -52,8 +52,10 @@ fn mirror(root: &Path, tree: &Path, packages: &Path, inner: &Path) -> io::Result
         } else if !CACHES.contains(&name.as_str()) {
             let linked = entry.file_type()?.is_symlink().then(|| link_target(root, &relative)).flatten();
             let installed = || Path::new(if is_top { "." } else { ".." }).join(INSTALLED).join(&own);
-            // In a package of a pnpm workspace, the links lead up to the root's store.
-            let leaves = |it: &PathBuf| is_workspace(it) || it.iter().any(|it| it == ".pnpm");
+            // In a package of a pnpm workspace, the links lead up to the root's store. One out of the project may be
+            // relative, and would lead elsewhere from the place where the real folder is mounted.
+            let leaves =
+                |it: &PathBuf| it.is_absolute() || is_workspace(it) || it.iter().any(|it| it == ".pnpm");
             link(&linked.filter(leaves).unwrap_or_else(installed), &tree.join(&relative))?;
         }
     }

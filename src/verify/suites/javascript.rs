@@ -25,7 +25,7 @@ pub(super) fn home_of(bench: &Bench<'_>, path: &FilePath) -> FilePath {
 pub(super) fn detect(bench: &Bench<'_>, folder: FilePath, files: Vec<FilePath>) -> Result<Suite, Lack> {
     let (package, has_tests) = (bench.package(&folder), !files.is_empty());
     let scripted = script_of(&package)
-        .and_then(|it| Some((format!("the script `{it}`"), package.job(bench.programs, it)?)));
+        .and_then(|it| Some((format!("the {it} script"), package.job(bench.programs, it)?)));
     let (name, job) = match (scripted, bare_runner(bench, &package)) {
         (Some(scripted), _) => scripted,
         (_, Some(name)) if bench.package_program(&folder, name).is_some() => {

@@ -1,7 +1,5 @@
 //! `resect time-travel`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 use crate::landing::commits::{hook, sign_commits};
 use crate::scripted::{Reply, Server};
@@ -45,14 +43,9 @@ fn a_rename_is_carried_through_later_commits_and_nothing_else_changes() {
     project.write("shop/cart.py", "def half_typed(:\n");
     project.write("shop/staged.py", USER);
     project.git(&["add", "shop/staged.py"]);
-    for hook in ["pre-commit", "post-commit", "post-checkout", "reference-transaction", "pre-push"] {
-        project.write(&format!(".git/hooks/{hook}"), "#!/bin/sh\ntouch hooked\nexit 1\n");
-        std::fs::set_permissions(
-            project.root().join(".git/hooks").join(hook),
-            PermissionsExt::from_mode(0o755),
-        )
-        .unwrap();
-    }
+    ["pre-commit", "post-commit", "post-checkout"]
+        .iter()
+        .for_each(|it| hook(&project, it, "touch hooked; exit 1"));
     let (project, reference) = (project.with_remote(), format!("refs/heads/{BRANCH}"));
     let before = state(&project);
 

@@ -236,8 +236,9 @@ fn it_installs_the_locked_packages_and_opens_nothing_if_the_tests_cannot_run() {
     refused.ended(1, "tests could not be run");
     assert!(!lines(&asked).contains(&"POST /pulls"));
 
-    run(project.command("npm").args(["install", "--package-lock-only", "--offline", "--ignore-scripts"]), "")
-        .ended(0, "");
+    // A lock has relative paths, so it is made as deep down as the clone will lie.
+    let script = "mkdir inner; cp package.json inner; cd inner; npm install --package-lock-only --offline; mv *lock.json ..; rm -r ../inner";
+    run(project.command("sh").args(["-ec", script]), "").ended(0, "");
     project.commit("Lock");
     project.git(&["push", "--quiet", "origin", "main"]);
     let variables = [
@@ -247,5 +248,5 @@ fn it_installs_the_locked_packages_and_opens_nothing_if_the_tests_cannot_run() {
     ];
     let (_, asked) =
         bot(&project, asking().into_iter().chain([empty(200), pull(201)]).collect(), &variables, &[]);
-    assert!(asked[3].1["body"].as_str().unwrap().contains("## SAFE"), "{asked:#?}");
+    assert!(asked[3].1["body"].as_str().is_some_and(|it| it.contains("## SAFE")), "{asked:#?}");
 }

@@ -114,7 +114,7 @@ fn doctor_says_what_was_found() {
     let said = resect(&project, "doctor").stdout;
     let lines: Vec<_> =
         said.lines().map(|it| it.split_whitespace().take(3).collect::<Vec<_>>().join(" ")).collect();
-    assert!(lines[0].starts_with("found python ") && lines[0].ends_with("python/bin/python3"), "{said}");
+    assert!(lines[0].starts_with("found python ") && lines[0].ends_with(".venv/bin/python3"), "{said}");
     assert_eq!(lines[1..3], ["found tests pytest", "found checker ruff"]);
     assert!(lines[3].ends_with(" checker ty") && lines[4] == "found confinement bubblewrap", "{said}");
 }

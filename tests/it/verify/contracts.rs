@@ -66,15 +66,22 @@ def count():
 
 
 def today():
-    return left(3, 1), count(), Box().filled, OPERATIONS["add"](1, 2), Place("a", 1), fee(0), fee(1)
+    return left(3, 1), count(), Box().filled, OPERATIONS["add"](1, 2), Place("a", 1), fee(0), fee(1), margin()
 
 
 def nightly():
-    return datetime.min, DOUBLE
+    return datetime.min, DOUBLE, margin()
+
+
+MARGIN = 1
+
+
+def margin():
+    return MARGIN
 "#;
 
 const JOB: &str = "import app\n\n\ndef nightly():
-    return app.left(5, sold=1), app.count() + 1, app.Box().size, app.Box().audit(), app.Box().filled, app.Place('b', 2)\n";
+    return app.left(5, 1), app.count() + 1, app.Box().size, app.Box().audit(), app.Box().filled == 0, app.Place('b', 2)\n";
 
 const TEST: &str =
     "import app\n\n\ndef test_it():\n    assert app.today() and app.tidy('') == '' and app.wait(1, 2) == 2\n";
@@ -160,6 +167,7 @@ fn loading_a_python_module_does_not_test_it() {
         (&[("from datetime import datetime", "import datetime")], "UNPROVEN: what `datetime` was"),
         (&[("import plugin\n", "")], "UNPROVEN: no longer imports plugin.py"),
         (&[("\"plain\"", "\"bare\"")], "UNPROVEN: app.py:13:0 acts as its module loads"),
+        (&[("MARGIN = 1", "MARGIN = 2")], "UNPROVEN: what `margin` was"),
         (&[("RATE = 5", "RATE = 2 + 3"), ("import asyncio\n", "")], "SAFE"),
     ];
     assert_cases(&app(&[]), "app.py", cases);
@@ -249,7 +257,10 @@ fn it_is_the_same_in_typescript() {
             &[("stock: number, sold", "sold: number, stock"), ("left(3, 1)", "left(1, 3)")],
             "UNPROVEN: what `left` was",
         ),
-        (&[("get filled", "filled"), (".filled,", ".filled(),")], "UNPROVEN: what `Box.filled` was"),
+        (
+            &[("get filled", "filled"), (".filled,", ".filled(),")],
+            "UNPROVEN: src/job.ts:2:55 hands `Box.filled`",
+        ),
         (
             &[
                 ("RATE = 5", "RATE = 2 + 3"),

@@ -20,7 +20,7 @@ fn a_diff_in_any_form_gets_a_verdict_on_its_own_files() {
             &["new.py"],
         ),
         ("echo 'Y = 1' >> a/box.py; git diff --no-prefix", &["a/box.py"]),
-        ("echo 'Y = 1' >> my*; git diff", &["my file é.py"]),
+        ("echo 'Y = 1' >> 'my file é.py'; git diff", &["my file é.py"]),
         ("edit; git diff --color", &cart),
         ("edit; git diff -U0", &cart),
         ("edit; printf %s \"$(git diff)\"", &cart),

@@ -170,7 +170,7 @@ fn each_changed_or_deleted_statement_must_have_run() {
             "    if amount < 0:  # pragma: no cover\n        return 0\n    return amount",
         )],
         &[],
-        "UNPROVEN: shop/cart.py:6",
+        "UNPROVEN: 2 changed statements",
     );
     edited(
         &project,

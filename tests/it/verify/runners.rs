@@ -175,7 +175,7 @@ fn the_differential_run_loads_what_only_the_projects_set_up_can() {
         ("src/cart.css", "a { color: red }\n"),
         ("src/cart.test.ts", test),
     ]);
-    judged(&project, &[("src/cart.ts", "< 100", "<= 100")], &["--differential"], "UNSAFE: fee(100) gave 0");
+    judged(&project, &[("src/cart.ts", "< 100", "<= 100")], &["--differential"], "UNSAFE: fee(100.0) gave 0");
 
     let project = shop(&[
         ("conftest.py", "import os\nos.environ['MODE'] = 'test'\n"),

@@ -41,6 +41,8 @@ enum Role {
     /// Another definition that the same calls may reach.
     Override,
     Annotation,
+    /// It is returned or stored as it is, so whoever gets it from there uses it too.
+    Forwarded,
     Other,
 }
 
@@ -51,6 +53,8 @@ enum Demand {
     AllButCalls,
     /// The declaration is new, so only what is sure to mean it now can be affected.
     Certain,
+    /// It has not changed itself, but a class has gained or lost it.
+    Inherited,
     All,
     /// That a function was handed over does not show that its callers still fit.
     EveryCall,
@@ -119,6 +123,7 @@ impl Search<'_> {
         let place = Place::new(&outline.source, *name_range).in_file();
         let is_handed_over = uses.sites.iter().any(|it| it.role == Role::Handover);
         match &declaration.kind {
+            _ if demand == Demand::Inherited => {}
             Kind::Function if demand != Demand::AllButCalls || is_handed_over => {
                 self.require_call(outline, declaration.range, name)
             }
@@ -139,7 +144,7 @@ impl Search<'_> {
         }
         uses.unseen
             .iter()
-            .filter(|_| demand >= Demand::All)
+            .filter(|_| demand >= Demand::Inherited)
             .for_each(|(place, reason)| self.unseen(place, reason));
         for site in uses.sites {
             let outline = self.change.outline(Side::After, &site.path);
@@ -202,7 +207,7 @@ impl Search<'_> {
             };
             let all = contracts::declarations(&self.change.after, home).into_iter();
             let own = all.filter(|it| it.name.split('.').any(|it| it == name) && !it.is_local);
-            self.pending.extend(own.map(|it| (it, Demand::All)));
+            self.pending.extend(own.map(|it| (it, Demand::Inherited)));
         }
     }
 
@@ -242,11 +247,21 @@ impl Search<'_> {
             return;
         };
         self.needs.require(Side::After, outline, index, site.range, Cause::Use(name.to_owned(), site.misfit));
-        if self.is_for_tests(outline, site.range) {
+        let is_for_tests = self.is_for_tests(outline, site.range);
+        if is_for_tests && (site.role != Role::Forwarded || serves_tests(&site.path)) {
+            return;
+        }
+        let all = contracts::declarations(&self.change.after, &site.path).into_iter();
+        if is_for_tests {
+            let function = outline.definition_around(site.range).map(|it| it.name_range);
+            let is_stored_in = |it: &Declaration| {
+                it.kind == Kind::Value && outline.statement_at(it.name_range) == Some(index)
+            };
+            let holders = all.filter(|it| is_stored_in(it) || Some(it.name_range) == function);
+            self.pending.extend(holders.max_by_key(|it| it.name_range.start()).map(|it| (it, Demand::All)));
             return;
         }
         // Loading a module does not test it: what is made of the use there has changed in its turn.
-        let all = contracts::declarations(&self.change.after, &site.path).into_iter();
         match all
             .filter(|it| it.range.contains_range(site.range) && !it.is_local)
             .min_by_key(|it| it.range.len())

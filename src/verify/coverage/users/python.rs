@@ -1,6 +1,7 @@
 //! The uses of a Python declaration, and those that are proved to fit it no longer.
 
 use ruff_python_ast::{self as ast, AnyNodeRef};
+use rustc_hash::FxHashSet;
 
 use super::{Role, Use, Uses};
 use crate::python::modules::{Meaning, Variable};
@@ -18,8 +19,9 @@ pub(super) fn uses(program: &Program, declaration: &Declaration) -> Result<Uses,
         (&Types::new(program), program.module(&declaration.path)?, declaration.name_range);
     let function =
         Function::around(module, name).filter(|it| it.node.name.range == name && !it.is_property());
-    if let Some(function) = function {
-        return calls(types, function, declaration);
+    let mut uses = function.map(|it| calls(types, it, declaration)).transpose()?.unwrap_or_default();
+    if function.is_some_and(|it| matches!(it.name(), "__init__" | "__new__")) {
+        return Ok(uses);
     }
     let subject = match declaration.kind {
         // It stands for itself here, and not for what it imports.
@@ -31,7 +33,10 @@ pub(super) fn uses(program: &Program, declaration: &Declaration) -> Result<Uses,
     let found = references::find(types, &subject, Reach::ThroughAliases)?;
     let is_elsewhere = |it: &&Reference<'_>| it.module != module || it.range != name;
     let sites = found.sites.iter().filter(is_elsewhere).filter_map(|it| Some(use_at(it, role(it)?)));
-    let mut uses = Uses { sites: sites.collect(), unseen: found.outside_python };
+    // To compare a function or to test its truth is no call, and means something else if it was a property.
+    let called: FxHashSet<_> = uses.sites.iter().map(|it| (it.path.clone(), it.range)).collect();
+    uses.sites.extend(sites.filter(|it| !called.contains(&(it.path.clone(), it.range))));
+    uses.unseen.extend(found.outside_python);
     if let Subject::Member { class, .. } = subject
         && declaration.is_reflected
         && is_default_unused(types, class, name)?
@@ -148,8 +153,21 @@ fn role(site: &Reference<'_>) -> Option<Role> {
         (Form::Documentation | Form::AliasedImport, _) => None,
         (_, Some(it)) if !it.role.reads() => None,
         (_, Some(it)) if it.setting != Setting::Code => Some(Role::Annotation),
+        _ if is_forwarded(site) => Some(Role::Forwarded),
         _ => Some(Role::Other),
     }
+}
+
+fn is_forwarded(site: &Reference<'_>) -> bool {
+    let value = match site.module.tree().path_to(site.range).into_iter().rfind(|it| it.is_statement()) {
+        Some(AnyNodeRef::StmtReturn(it)) => it.value.as_deref(),
+        Some(AnyNodeRef::StmtAssign(it)) if it.targets.iter().any(ast::Expr::is_attribute_expr) => {
+            Some(&*it.value)
+        }
+        Some(AnyNodeRef::StmtAnnAssign(it)) if it.target.is_attribute_expr() => it.value.as_deref(),
+        _ => None,
+    };
+    value.is_some_and(|it| it.end() == site.end() && nodes::last_name(it).is_some())
 }
 
 fn use_at(site: &Reference<'_>, role: Role) -> Use {

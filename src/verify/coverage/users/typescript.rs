@@ -107,8 +107,20 @@ fn role(name: Node<'_>, is_function: bool) -> Option<Role> {
         return Some(Role::Override);
     }
     let value = if is_key && parent.receiver().is_some() { parent } else { name }.wrapped();
+    let is_stored = value
+        .parent()
+        .kind()
+        .as_assignment_expression()
+        .is_some_and(|it| value.is(&it.right) && it.left.is_member_expression());
     let is_base = value.parent().kind().as_class().is_some();
     Some(match () {
+        () if !is_function
+            && (value.is_arrow_body()
+                || value.parent().kind().as_return_statement().is_some()
+                || is_stored) =>
+        {
+            Role::Forwarded
+        }
         () if !is_function || is_base => Role::Other,
         () if value.parent().invoked().is_some_and(|it| it.wrapped() == value) => Role::Call,
         // `instanceof` and a static member need no constructor.
