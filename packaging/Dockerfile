@@ -11,7 +11,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 # For projects that bring no environment of their own. The folder `home` serves any user that the container is run as.
 RUN python3 -m venv /opt/gates \
-    && /opt/gates/bin/pip install --no-cache-dir pytest coverage ruff mypy \
+    && /opt/gates/bin/pip install --no-cache-dir pytest ruff mypy \
     && install --directory --mode 1777 /opt/home /workspace
 COPY --from=build /installed/bin/resect /usr/local/bin/resect
 ENV HOME=/opt/home VIRTUAL_ENV=/opt/gates PATH=/opt/gates/bin:$PATH

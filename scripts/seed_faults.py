@@ -1,6 +1,6 @@
 """Seeds faults into a Python project, and counts the verdicts on those that its own tests catch.
 
-Usage: seed_faults.py RESECT ROOT SOURCE COUNT [SEED]. ROOT has pytest and coverage.py in `.venv`, and SOURCE is the
+Usage: seed_faults.py RESECT ROOT SOURCE COUNT [SEED]. ROOT has pytest in `.venv`, and SOURCE is the
 folder below it that gets the faults. Fails unless each verdict is UNSAFE.
 """
 

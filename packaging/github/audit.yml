@@ -22,7 +22,7 @@ jobs:
           WHEEL: ${{ vars.RESECT_WHEEL }}
         run: |
           python -m venv .venv
-          .venv/bin/pip install "resect @ $WHEEL" pytest coverage --editable .
+          .venv/bin/pip install "resect @ $WHEEL" pytest --editable .
       - run: .venv/bin/resect audit --base-ref HEAD~1 --json-output "$RUNNER_TEMP/audit.json"
       - uses: actions/upload-artifact@v5
         if: ${{ !cancelled() }}

@@ -26,7 +26,7 @@ jobs:
           WHEEL: ${{ vars.RESECT_WHEEL }}
         run: |
           python -m venv .venv
-          .venv/bin/pip install "resect @ $WHEEL" pytest coverage .
+          .venv/bin/pip install "resect @ $WHEEL" pytest .
       # The issue's text never passes through the shell: the bot reads it from the API.
       - env:
           ISSUE: ${{ github.event.issue.number }}

@@ -4,8 +4,9 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use super::change::{Change, holds_tests};
+use super::change::{Change, Side, holds_tests};
 use super::gates::Session;
+use super::instrument::Instrumented;
 use super::packages::{self, Package};
 use super::shadow::Overlay;
 use super::tools::Bench;
@@ -48,6 +49,26 @@ impl Builds {
         }
         overlay.extend(made[&digest].clone());
         Ok(overlay)
+    }
+
+    /// What the builds make of the files with counters, so that a test of a package's user counts too.
+    pub(super) fn add_counted(
+        &self,
+        session: &Session<'_>,
+        counters: &mut Instrumented,
+    ) -> Result<(), Refusal> {
+        let mut wanted = self.wanted.get_or_init(|| wanted(session.change)).iter();
+        if wanted.any(|build| counters.files.iter().any(|it| it.0.below(&build.package.folder).is_some())) {
+            let mut sources = session.change.overlay(Side::After)?;
+            sources
+                .extend(counters.files.iter().map(|(path, content)| (path.clone(), Some(content.clone()))));
+            let built = self
+                .added_to(sources.clone(), session)?
+                .into_iter()
+                .filter(|it| !sources.contains_key(&it.0));
+            counters.files.extend(built.filter_map(|(path, content)| Some((path, content?))));
+        }
+        Ok(())
     }
 
     /// To be asked right after the tests, whose script may have built it.

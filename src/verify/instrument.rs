@@ -36,8 +36,14 @@ impl Instrumented {
         Self { files, counters: Vec::new() }
     }
 
-    /// `wanted` are statements that have a counter of their own.
-    pub(super) fn add(&mut self, outline: &Outline, wanted: impl IntoIterator<Item = usize>) {
+    /// `wanted` are statements that have a counter of their own. Unless `accepts_loading`, one in a function does not count
+    /// while a module loads.
+    pub(super) fn add(
+        &mut self,
+        outline: &Outline,
+        wanted: impl IntoIterator<Item = usize>,
+        accepts_loading: bool,
+    ) {
         let (source, mut pieces) = (&outline.source, Vec::new());
         // A statement must not start with the parenthesis of an operand's counter, or it could continue the last line.
         let with_holder = |index: usize| {
@@ -48,7 +54,10 @@ impl Instrumented {
             let (statement, number) = (&outline.statements[index], self.counters.len());
             let mut insert = |insertion, call: &str| pieces.extend(pieces_of(source, index, insertion, call));
             match statement.counter {
-                Counter::Inserted(insertion) => insert(insertion, &call(source, insertion.range, number)),
+                Counter::Inserted(insertion) => insert(
+                    insertion,
+                    &call(source, insertion.range, number, statement.is_in_function && !accepts_loading),
+                ),
                 Counter::Default { parameter, entry } => {
                     let keeping = Insertion { range: statement.range, before: "§(", after: "))" };
                     insert(keeping, &format!("{PYTHON_PROBE}({number},'default',"));
@@ -79,9 +88,11 @@ impl Instrumented {
     }
 }
 
-fn call(source: &Source, range: TextRange, number: usize) -> String {
+fn call(source: &Source, range: TextRange, number: usize, needs_test: bool) -> String {
     let realm = match source.ending() {
-        _ if source.is_python() => return format!("{PYTHON_PROBE}({number})"),
+        _ if source.is_python() => {
+            return format!("{PYTHON_PROBE}({number},'{}')", if needs_test { "call" } else { "any" });
+        }
         // Vue lets a template see few globals.
         _ if template_of(source).is_some_and(|it| it.contains(range.start())) => {
             "Object.constructor(`return this`)()"
@@ -90,7 +101,7 @@ fn call(source: &Source, range: TextRange, number: usize) -> String {
         _ => "globalThis",
     };
     // `process` is what jest hands on into the realm of a test.
-    format!("void {realm}.process?.resectHit?.({number}, {realm})")
+    format!("void {realm}.process?.resectHit?.({number}, {realm}, {needs_test})")
 }
 
 fn pieces_of(source: &Source, index: usize, insertion: Insertion, call: &str) -> [Piece; 2] {

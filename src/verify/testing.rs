@@ -51,7 +51,8 @@ struct Failures {
 
 pub(super) fn check(session: &Session<'_>, change: &Change<'_>, log: &mut Log<'_>) -> Result<(), Refusal> {
     let needs = Needs::of(change, checkers::has_checked_types(log.verification))?;
-    let counters = Side::BOTH.map(|it| needs.counters(change, it));
+    let mut counters = Side::BOTH.map(|it| needs.counters(change, it));
+    session.builds.add_counted(session, &mut counters[Side::After as usize])?;
     let Findings { counts, faults, doubts, obstacle, runs } =
         Comparison { session, change, counters, only: None }.run()?;
     log.verification.tests = Some(counts.clone());

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Defaults, Goal, Job, Landing, audit, require_tested};
+use super::{Checks, Defaults, Goal, Job, Landing, audit, require_tested};
 use crate::atoms::Uncertain;
 use crate::engine::Engine;
 use crate::land::Writer;
@@ -97,7 +97,10 @@ fn answer(
     let (workspace, plan) = (Workspace::open(&repo_path)?, plan.map(Plan::from_field).transpose()?);
     let recovery =
         if action == Action::Audit { Vec::new() } else { Writer::new(workspace.root()).recover()? };
-    let checks = defaults.checks(action == Action::Audit || verify || !dry_run);
+    let checks = Checks {
+        allows_untested: allow_untested,
+        ..defaults.checks(action == Action::Audit || verify || !dry_run)
+    };
     let job = Job { engine: &Engine::default(), snapshot: &workspace.snapshot(cancel), checks, progress };
     if action == Action::Audit {
         let audit = job.audit(audit::Request { base_ref, plan, ..audit::Request::default() })?;

@@ -13,10 +13,9 @@ const DROPPED_STARTS: [&str; 8] =
 /// A shorter one is a placeholder, and may be a part of any value.
 const SHORTEST_TOKEN: usize = 12;
 
-const FIXED: [(&str, &str); 10] = [
+const FIXED: [(&str, &str); 9] = [
     // Compiled code is keyed by time and length, which both versions of a file may share.
     ("PYTHONDONTWRITEBYTECODE", "1"),
-    ("NO_COLOR", "1"),
     ("CI", "1"),
     // pnpm would install first, since the project's path differs.
     ("pnpm_config_verify_deps_before_run", "false"),

@@ -29,6 +29,10 @@ pub(super) struct Declaration {
     pub(super) is_reflected: bool,
     /// Whether it lies in a function or an expression.
     pub(super) is_local: bool,
+    /// Whether it is declared with `export`.
+    pub(super) is_exported: bool,
+    /// For `__all__`, the names that it offers.
+    offered: Vec<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -161,7 +165,11 @@ impl Comparison<'_> {
             && old.parameters.iter().zip(&new.parameters).all(|(was, now)| {
                 was.name == now.name && self.is_same(&was.form, &now.form) && was.properties == now.properties
             });
+        let is_offered = |name: &String| {
+            new.offered.contains(name) || new.offered.contains(&self.renames.applied_to(name))
+        };
         match () {
+            () if !old.offered.is_empty() && old.offered.iter().all(is_offered) => Effect::None,
             () if !is_same_kind || !self.is_same(&old.contract, &new.contract) => Effect::Incompatible,
             () if keeps_parameters && keeps_annotations => Effect::None,
             () if is_read || !self.takes_old_calls(old, new) => Effect::Incompatible,
@@ -207,7 +215,8 @@ impl Comparison<'_> {
 
 impl Declaration {
     fn new(path: &FilePath, name: String, [name_range, range]: [TextRange; 2], kind: Kind) -> Self {
-        let (contract, parameters, annotations, is_reflected, is_local) = Default::default();
+        let (contract, parameters, annotations, is_reflected, is_local, is_exported, offered) =
+            Default::default();
         let path = path.clone();
         Self {
             path,
@@ -220,6 +229,8 @@ impl Declaration {
             annotations,
             is_reflected,
             is_local,
+            is_exported,
+            offered,
         }
     }
 

@@ -126,10 +126,13 @@ impl<'p> Reader<'_, 'p> {
         };
         let names = targets.iter().flat_map(|it| self.module.scopes.occurrences_in(it.range()));
         for name in names.filter(|it| it.role.binds() || it.role == Role::Update) {
+            let offered =
+                self.module.scopes.occurrences_in(node.range()).iter().filter(|it| it.role == Role::Export);
             self.found.push(Declaration {
                 contract: self.value(node, annotation),
                 annotations: annotation.map(|it| code(self.module, it, &[])).unwrap_or_default(),
                 is_reflected: holder.class.is_some_and(is_declarative),
+                offered: offered.map(|it| self.module.text(it).to_owned()).collect(),
                 ..self.declaration(holder, name.range, node.range(), Kind::Value)
             });
         }

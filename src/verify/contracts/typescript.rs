@@ -6,7 +6,7 @@ use oxc_semantic::NodeId;
 use super::{Declaration, Kind, Origin, Parameter};
 use crate::text::{FilePath, TextRange};
 use crate::typescript::modules::{Exporter, Meaning};
-use crate::typescript::scopes::{Exported, Imported};
+use crate::typescript::scopes::{Exported, Import, Imported};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Program, Space, Spanned};
 use crate::verify::outline::{is_erased, typescript_code as code};
@@ -27,7 +27,10 @@ pub(super) fn declarations(program: &Program, module: &Module) -> Vec<Declaratio
             let is_local = node.enclosing_function().is_some() && !is_attribute(node)
                 || node.kind().as_object_property().is_some();
             let is_required = found.iter().any(|it| it.name_range == name);
-            let declaration = Declaration { is_local, ..with_contract(program, node, value, plain) };
+            let is_exported =
+                !is_local && node.ancestors().take(2).any(|it| it.kind().is_module_declaration());
+            let declaration =
+                Declaration { is_local, is_exported, ..with_contract(program, node, value, plain) };
             found.extend((!is_required).then_some(declaration));
         }
     }
@@ -175,8 +178,8 @@ fn imports(program: &Program, module: &Module) -> Vec<Declaration> {
     };
     let imported = links.imports.iter().filter_map(|it| {
         let meaning = program.meaning(module.symbol(it.symbol), Space::VALUE);
-        let spelled = if let Imported::Name(name, _) = &it.imported { name } else { "*" };
-        let found = declaration(module.text(it.local), it.local, meaning, Some(it.request), spelled);
+        let found =
+            declaration(module.text(it.local), it.local, meaning, Some(it.request), imported_name(it));
         (!it.is_type_only).then_some(found)
     });
     let passed_on = links.exports.iter().filter_map(|export| {
@@ -185,7 +188,13 @@ fn imports(program: &Program, module: &Module) -> Vec<Declaration> {
         let name = module.text(export.range);
         let (request, spelled) = match &export.target {
             Exported::From(request, spelled, _) => (Some(*request), &**spelled),
-            _ => (None, name),
+            _ => {
+                let local =
+                    Node::around(module, export.range).parent().children().next().and_then(Node::symbol);
+                local
+                    .and_then(|it| it.import())
+                    .map_or((None, name), |it| (Some(it.request), imported_name(it)))
+            }
         };
         let meaning = program.export(Exporter::file(module), name, Space::VALUE);
         is_listed.then(|| declaration(&format!("export.{name}"), export.range, meaning, request, spelled))
@@ -196,4 +205,8 @@ fn imports(program: &Program, module: &Module) -> Vec<Declaration> {
         declaration("*", TextRange::empty(request.range.start()), meaning, index, "*")
     });
     imported.chain(passed_on).chain(stars).collect()
+}
+
+fn imported_name(import: &Import) -> &str {
+    if let Imported::Name(name, _) = &import.imported { name } else { "*" }
 }

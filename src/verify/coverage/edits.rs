@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Cause, GATE, Needs, test_edits};
 use crate::plan::Action;
 use crate::report::Place;
+use crate::text::{Source, mentions};
 use crate::verify::change::{Change, File, Side, holds_tests, serves_tests, sets_tests_up};
 use crate::verify::contracts::{Declaration, Fate, Kind};
 use crate::verify::outline::{Nature, Statement, language_of};
@@ -46,6 +47,10 @@ pub(super) fn add(change: &Change<'_>, renames: &Renames, needs: &mut Needs) {
 /// Loading a module does not test it. What it declares is judged by its users, and the rest cannot be judged.
 pub(super) fn add_load_effects(change: &Change<'_>, renames: &Renames, fates: &[Fate], needs: &mut Needs) {
     let counterparts = Counterparts::new(change, renames);
+    // To move such a statement is to change when it acts.
+    let has_new_name = |it: &Statement| {
+        renames.names.iter().any(|(old, new)| mentions(&it.code, old) || mentions(&it.code, new))
+    };
     for (file, side) in change.files.iter().flat_map(|it| Side::BOTH.map(|side| (it, side))) {
         let outline = file.outline(side);
         let declared = fates
@@ -57,10 +62,10 @@ pub(super) fn add_load_effects(change: &Change<'_>, renames: &Renames, fates: &[
                 it.kind == Kind::Value && it.range.contains_range(statement.range)
                     || !it.is_local && outline.statement_at(it.name_range) == Some(*index)
             };
-            statement.runs_on_load
+            outline.runs_on_load(*index)
                 && matches!(statement.nature, Nature::Executable | Nature::Declaration)
                 && !serves_tests(&outline.source.path)
-                && !counterparts.has_one(side, statement)
+                && !(counterparts.has_one(side, statement) && has_new_name(statement))
                 && !declared.iter().any(declares)
         });
         for (_, statement) in acting.take(1) {
@@ -69,6 +74,19 @@ pub(super) fn add_load_effects(change: &Change<'_>, renames: &Renames, fates: &[
                 GATE,
                 format!(
                     "{place} acts as its module loads, so no count of statements shows what its change does"
+                ),
+            );
+        }
+    }
+    for (old, new) in change.files.iter().filter_map(|it| it.source(Side::Before).zip(it.source(Side::After)))
+    {
+        let names_it = |it: &Source| it.path != new.path && mentions(it.text(), new.path.module_word());
+        if old.path != new.path && !serves_tests(&new.path) && !change.sources(Side::After).any(names_it) {
+            needs.doubt(
+                GATE,
+                format!(
+                    "{} moves and no import follows, so something else may find it by its path",
+                    old.path
                 ),
             );
         }

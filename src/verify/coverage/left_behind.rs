@@ -22,7 +22,7 @@ pub(super) fn add(change: &Change<'_>, needs: &mut Needs) {
             let outline = change.outline(Side::After, path);
             let range = outline.source.range_in_code(range)?;
             let index = outline.statement_at(range)?;
-            (!outline.statements[index].runs_on_load || serves_tests(path)).then_some((outline, index, range))
+            (!outline.runs_on_load(index) || serves_tests(path)).then_some((outline, index, range))
         });
         match found {
             Some((outline, index, range)) => needs.require(Side::After, outline, index, range, Cause::Site),

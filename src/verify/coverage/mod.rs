@@ -81,8 +81,9 @@ impl Needs {
                     outline,
                     (0..outline.statements.len())
                         .filter(|&it| outline.statements[it].nature != Nature::Inert),
+                    false,
                 ),
-                Side::After => instrumented.add(outline, statements),
+                Side::After => instrumented.add(outline, statements, change.is_proved()),
             }
         }
         instrumented
@@ -201,7 +202,7 @@ fn hint(need: &Need, outline: &Outline, obstacle: Option<&str>) -> String {
         (None, Side::Before) => format!("no test ran `{excerpt}`{within} before it was deleted"),
         (None, Side::After) if statement.nature == Nature::Outcome => {
             let truth = statement.code.split(' ').next().unwrap_or_default();
-            format!("add a test for which `{excerpt}`{within} is {truth}")
+            format!("add a test in which `{excerpt}`{within} is {truth}")
         }
         (None, Side::After) => format!("add a test that runs `{excerpt}`{within}"),
     }

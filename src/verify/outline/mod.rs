@@ -36,8 +36,7 @@ pub(super) struct Statement {
     pub(super) parent: Option<usize>,
     pub(super) nature: Nature,
     pub(super) counter: Counter,
-    /// Whether importing the module is enough to run it.
-    pub(super) runs_on_load: bool,
+    pub(super) is_in_function: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +48,7 @@ pub(super) enum Nature {
     Parameters(TextSize),
     /// A part that its statement may not get to: an arm of a conditional, a lambda's body, a default.
     Operand,
-    /// One of the two ways that the condition of an `if` can go.
+    /// One of the two ways that the condition of an `if` can go, or a turn of a loop.
     Outcome,
     /// It only gives the others their place, as `else:` does.
     Inert,
@@ -127,6 +126,11 @@ impl Outline {
         };
         let holders = self.statements.iter().enumerate().rev().filter(|(_, it)| evaluates(it));
         holders.min_by_key(|(_, it)| it.range.len()).map(|(index, _)| index)
+    }
+
+    /// Whether importing the module is enough to run the statement. To run a notebook, a script or a component is to use it.
+    pub(super) fn runs_on_load(&self, index: usize) -> bool {
+        !self.statements[index].is_in_function && self.source.path.is_code()
     }
 
     /// The statement and those around it, from the inside out.

@@ -110,7 +110,12 @@ impl<'p> Reader<'p> {
             }
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
-                let own = self.clause(statement.into(), body, parent, ahead);
+                let own = self.header(statement.into(), body, parent, ahead);
+                if let Some((header, first)) = own.map(|it| &self.outline.statements[it]).zip(body.first()) {
+                    let (range, code) = (header.range, format!("entered {}", header.code));
+                    self.push(range, code, own, Nature::Outcome, Counter::Inserted(ahead_of(first)));
+                }
+                self.block(body, own);
                 self.bare_clause("else", orelse, own);
             }
             Stmt::With(it) => drop(self.clause(statement.into(), &it.body, parent, ahead)),
@@ -269,9 +274,7 @@ impl<'p> Reader<'p> {
         nature: Nature,
         counter: Counter,
     ) -> Option<usize> {
-        // Nothing imports a notebook or a script: to run it is to use it.
-        let runs_on_load = self.depth == 0 && self.module.path().is_code();
-        self.outline.add(Statement { range, code, parent, nature, counter, runs_on_load })
+        self.outline.add(Statement { range, code, parent, nature, counter, is_in_function: self.depth > 0 })
     }
 
     fn define(&mut self, name: &'p ast::Identifier, range: TextRange, is_function: bool) {

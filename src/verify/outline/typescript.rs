@@ -32,10 +32,13 @@ pub(super) fn outline(module: &Module) -> Outline {
             continue;
         }
         open.retain(|it| it.0.holds(node));
-        let statement = |range, code, parent, nature, counter| {
-            // The script of a component runs for each of its instances.
-            let runs_on_load = template.is_none() && module.runs_on_load(node.id);
-            Statement { range, code, parent, nature, counter, runs_on_load }
+        let statement = |range, code, parent, nature, counter| Statement {
+            range,
+            code,
+            parent,
+            nature,
+            counter,
+            is_in_function: !module.runs_on_load(node.id),
         };
         if let Some(nature) = nature(node) {
             let parent = open.last().and_then(|it| it.1);
@@ -105,6 +108,7 @@ fn nature(node: Node<'_>) -> Option<Nature> {
 fn counter(node: Node<'_>, nature: Nature) -> Counter {
     let (range, parent) = (node.range(), node.parent().kind());
     match (nature, node.kind()) {
+        (_, AstKind::SwitchCase(it)) if it.consequent.is_empty() => Counter::around(range, ("", "§;")),
         (Nature::Parameters(_), _) | (_, AstKind::SwitchCase(_) | AstKind::CatchClause(_)) => Counter::Inner,
         // An import has to stay first, and a function has to follow its overloads.
         (Nature::Declaration, _) if parent.as_program().is_some() => Counter::around(range, ("", ";§;")),
@@ -172,6 +176,26 @@ fn parts(node: Node<'_>) -> Vec<(TextRange, String, Nature, Counter)> {
             };
             // In this order, a new `else` follows the block that counts the other outcome.
             [("false", otherwise), ("true", (consequent, BLOCK))].map(outcome).into()
+        }
+        _ if node.is_loop() && !is_scaffolding(node) => {
+            let body = node.children().filter(|it| it.is_body());
+            body.map(|it| {
+                (
+                    node.range(),
+                    format!("entered {}", whole(node)),
+                    Nature::Outcome,
+                    Counter::around(it.range(), BLOCK),
+                )
+            })
+            .collect()
+        }
+        AstKind::Directive(_) => {
+            vec![(
+                node.range(),
+                whole(node),
+                Nature::Operand,
+                Counter::Missing("is a directive, whose effect no run shows"),
+            )]
         }
         AstKind::ConditionalExpression(it) => {
             let test = whole(node.of(&it.test));

@@ -2,6 +2,8 @@
 
 const probe = require("./node_probe.cjs");
 
+probe.isMocha = true;
+
 /** @param {any} test */
 const idOf = (test) => `${test.file}::${test.fullTitle()}`;
 

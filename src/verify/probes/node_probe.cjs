@@ -45,6 +45,7 @@ const reachers = new Map();
 const probe = {
   /** The id of the test that is running, where its runner does not tell. @type {string | null} */
   test: process.env.NODE_TEST_CONTEXT ? process.argv[1] : null,
+  isMocha: false,
 
   /**
    * @param {string} kind
@@ -84,12 +85,15 @@ function put(version) {
  * What the counters call.
  * @param {number} number
  * @param {any} realm The global object of the test.
+ * @param {boolean} needsTest Whether it does not count while a module loads.
  */
-function count(number, realm) {
+function count(number, realm, needsTest) {
   if (counted.has(number)) return;
   const current = realm.__vitest_worker__?.current;
+  const jest = realm[Object.getOwnPropertySymbols(realm).find((it) => it.description === "JEST_STATE_SYMBOL") ?? ""];
   const test = current?.type === "test" ? current : probe.test;
-  if (test?.fails || realm[Symbol.for("JEST_STATE_SYMBOL")]?.currentlyRunningTest?.failing) return;
+  if (test?.fails || jest?.currentlyRunningTest?.failing) return;
+  if (needsTest && (realm.__vitest_worker__ ? !current?.result : jest ? jest.hasStarted === false : isLoading())) return;
   const earlier = reachers.get(number);
   if (test === null || earlier?.result?.state === "pass") counted.add(number);
   if (earlier === test) return;
@@ -100,6 +104,16 @@ function count(number, realm) {
     // A test has replaced the file system. Another may still reach the counter.
     counted.delete(number);
   }
+}
+
+/** Under mocha and `node:test`, which load modules as Node does. A program that a test starts does its work that way. */
+function isLoading() {
+  if (!probe.isMocha && !process.env.NODE_TEST_CONTEXT) return false;
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 200;
+  const stack = String(new Error("where").stack);
+  Error.stackTraceLimit = limit;
+  return /^\s+at (ModuleJob(Sync)?\.run|Module\._compile)/m.test(stack);
 }
 
 /**

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
+from types import FrameType
 from typing import Any
 
 with open(os.path.join(os.path.dirname(__file__), "task.json"), encoding="utf-8") as _file:
@@ -55,15 +56,24 @@ def enter_test(name: str | None) -> None:
         os.environ[TEST_VARIABLE] = _dumps(name)
 
 
-def count(number: int, role: str = "", value: object = None) -> object:
+def count(number: int, role: str, value: object = None) -> object:
     """What the counters call. That of a default counts once a parameter has its value."""
     if role == "default":
         _defaults[number] = value
-    elif number not in _counted and (not role or _defaults.get(number, _defaults) is value):
+    elif number in _counted or (role == "argument" and _defaults.get(number, _defaults) is not value):
+        pass
+    elif role != "call" or not is_loading():
         _counted.add(number)
         _fresh.add(number)
         record("ran", [State.test, number])
     return value
+
+
+def is_loading() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_name != "_call_with_frames_removed":
+        frame = frame.f_back
+    return frame is not None
 
 
 def start() -> None:

@@ -78,13 +78,26 @@ MARGIN = 1
 
 def margin():
     return MARGIN
+
+
+def start():
+    return 7
+
+
+def pick(items):
+    first = items[:1]
+    for item in items:
+        return first
+    return first
+
+
+START = start()
 "#;
 
 const JOB: &str = "import app\n\n\ndef nightly():
     return app.left(5, 1), app.count() + 1, app.Box().size, app.Box().audit(), app.Box().filled == 0, app.Place('b', 2)\n";
 
-const TEST: &str =
-    "import app\n\n\ndef test_it():\n    assert app.today() and app.tidy('') == '' and app.wait(1, 2) == 2\n";
+const TEST: &str = "import app\n\n\ndef test_it():\n    assert app.today() and not app.pick([]) and app.tidy('') == '' and app.wait(1, 2) == 2\n";
 
 fn app(more: &[(&str, &str)]) -> Project {
     let own = [
@@ -117,6 +130,8 @@ fn a_python_operand_that_never_ran_is_not_covered() {
             &[("return 0\n\n\ndef today", "return len([it.x for it in ()])\n\n\ndef today")],
             "UNPROVEN: app.py:60",
         ),
+        (&[("item in items", "item in items[1:]")], "UNPROVEN: app.py:84"),
+        (&[("items[:1]", "items[:2]")], "UNPROVEN: what `first` was"),
         (&[("a + b", "b + a"), ("RATE if amount else 0", "0 if not amount else RATE")], "SAFE"),
     ];
     assert_cases(&app(&[]), "app.py", cases);
@@ -167,6 +182,9 @@ fn loading_a_python_module_does_not_test_it() {
         (&[("from datetime import datetime", "import datetime")], "UNPROVEN: what `datetime` was"),
         (&[("import plugin\n", "")], "UNPROVEN: no longer imports plugin.py"),
         (&[("\"plain\"", "\"bare\"")], "UNPROVEN: app.py:13:0 acts as its module loads"),
+        (&[("return 7", "return 8")], "UNPROVEN: app.py:79"),
+        (&[("TIME_ZONE = \"UTC\"\n", "")], "UNPROVEN: no code uses `TIME_ZONE`"),
+        (&[("import asyncio\n", "import asyncio\n__all__ = ['today']\n")], "UNPROVEN: may offer fewer names"),
         (&[("MARGIN = 1", "MARGIN = 2")], "UNPROVEN: what `margin` was"),
         (&[("RATE = 5", "RATE = 2 + 3"), ("import asyncio\n", "")], "SAFE"),
     ];
@@ -232,6 +250,9 @@ export function label(box?: { name: string }, prefix = "a") {
 }
 
 export const today = () => [left(3, 1), new Box().filled, label(undefined, "b")]
+
+const start = () => 7
+export const START = start()
 "#;
 
 #[test]
@@ -252,6 +273,8 @@ fn it_is_the_same_in_typescript() {
         (&[("trim()", "strip()")], "UNPROVEN: src/app.ts:17"),
         (&[("= \"a\"", "= \"\"")], "UNPROVEN: src/app.ts:15"),
         (&[("if (prefix)", "if (!!prefix)")], "UNPROVEN: src/app.ts:18"),
+        (&[("=> 7", "=> 8")], "UNPROVEN: src/app.ts:24"),
+        (&[("export const LIMIT", "'use client'\nexport const LIMIT")], "UNPROVEN: src/app.ts:1"),
         (&[("LIMIT = 10", "LIMIT = 11")], "UNPROVEN: what `LIMIT` was"),
         (
             &[("stock: number, sold", "sold: number, stock"), ("left(3, 1)", "left(1, 3)")],

@@ -162,6 +162,8 @@ fn a_package_that_others_use_as_a_build_is_built_again_and_they_are_checked() {
     judged(&project, &[(path, "100", "200")], &[], "UNSAFE: app/src/index.test.ts::fee fails");
     judged(&project, &[(path, "): number", "): number | null")], &[], "UNSAFE: tsc app: app/src/index.ts:2");
     judged(&project, &[(path, "0, 100 - amount", "100 - amount, 0")], &[], "SAFE");
+    fs::remove_file(project.root().join("core/src/index.test.ts")).unwrap();
+    judged(&project, &[(path, "0, 100 - amount", "100 - amount, 0")], &[], "SAFE");
     judged(&workspace(""), &[(path, "100", "200")], &[], "UNPROVEN: was not built again");
 }
 

@@ -69,10 +69,24 @@ struct Search<'c> {
 
 pub(super) fn add(change: &Change<'_>, fates: &[Fate], needs: &mut Needs) -> Result<(), Refusal> {
     let mut search = Search { change, needs, pending: Vec::new(), done: BTreeSet::new() };
-    change.files.iter().for_each(|it| search.lost_names(it));
+    for file in &change.files {
+        search.lost_names(file);
+        search.locals(file);
+    }
     let owns =
         |owner: Option<&Declaration>, member: &Declaration| owner.is_some_and(|it| is_member(member, it));
     for Fate { old, new, effect } in fates {
+        // What these offer has no name here to search for.
+        let offer = old.as_ref().or(new.as_ref()).filter(|it| matches!(it.own_name(), "*" | "__all__"));
+        if let Some(offer) = offer {
+            let only_adds = old.is_none() && (offer.is_import() || !change.snapshot().is_file(&offer.path));
+            if *effect != Effect::None && !only_adds {
+                let doubt =
+                    format!("{} may offer fewer names than before, to code that no search finds", offer.path);
+                search.needs.doubt(USERS_GATE, doubt);
+            }
+            continue;
+        }
         match (old, new) {
             (None, Some(new)) if fates.iter().any(|it| it.old.is_none() && owns(it.new.as_ref(), new)) => {}
             (None, Some(new)) => search.pending.push((new.clone(), Demand::Certain)),
@@ -87,7 +101,9 @@ pub(super) fn add(change: &Change<'_>, fates: &[Fate], needs: &mut Needs) -> Res
         }
         let Some(old) = old else { continue };
         let is_in_place = |new: &Declaration| {
-            old.own_name() == new.own_name() && *change.renames.path(&old.path) == *new.path
+            old.own_name() == new.own_name()
+                && (new.is_exported || !old.is_exported)
+                && *change.renames.path(&old.path) == *new.path
         };
         if !new.as_ref().is_some_and(is_in_place)
             && !fates.iter().any(|it| it.new.is_none() && owns(it.old.as_ref(), old))
@@ -120,27 +136,13 @@ impl Search<'_> {
         }
         let Some(uses) = self.find(Side::After, declaration)? else { return Ok(()) };
         let outline = self.change.outline(Side::After, path);
-        let place = Place::new(&outline.source, *name_range).in_file();
         let is_handed_over = uses.sites.iter().any(|it| it.role == Role::Handover);
         match &declaration.kind {
             _ if demand == Demand::Inherited => {}
             Kind::Function if demand != Demand::AllButCalls || is_handed_over => {
                 self.require_call(outline, declaration.range, name)
             }
-            Kind::Value | Kind::Class(_)
-                if uses.sites.is_empty() && !self.is_for_tests(outline, *name_range) =>
-            {
-                self.needs.doubt(
-                    USERS_GATE,
-                    format!("no code uses `{name}` at {place}, so no test shows what its change does"),
-                );
-            }
-            _ => {}
-        }
-        // What reads the fields of a class does so through the class.
-        if declaration.kind == Kind::Value && declaration.is_reflected {
-            let all = contracts::declarations(&self.change.after, path).into_iter();
-            self.pending.extend(all.filter(|it| is_member(declaration, it)).map(|it| (it, Demand::All)));
+            _ => self.unnamed_readers(Side::After, declaration, &uses),
         }
         uses.unseen
             .iter()
@@ -166,11 +168,58 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// A framework reads a setting or a field without a line of the project that names it.
+    fn unnamed_readers(&mut self, side: Side, declaration: &Declaration, uses: &Uses) {
+        let Declaration { path, name, name_range, kind, .. } = declaration;
+        let outline = self.change.outline(side, path);
+        if matches!(kind, Kind::Value | Kind::Class(_))
+            && uses.sites.is_empty()
+            && !self.is_for_tests(outline, *name_range)
+        {
+            let place = Place::new(&outline.source, *name_range).in_file();
+            self.needs.doubt(
+                USERS_GATE,
+                format!("no code uses `{name}` at {place}, so no test shows what its change does"),
+            );
+        }
+        // It gets at a field through the class.
+        if *kind == Kind::Value && declaration.is_reflected {
+            let all = contracts::declarations(&self.change.after, path).into_iter();
+            self.pending.extend(all.filter(|it| is_member(declaration, it)).map(|it| (it, Demand::All)));
+        }
+    }
+
+    /// The later reads of each variable that a changed statement in a function sets.
+    fn locals(&mut self, file: &File<'_>) {
+        let (programs, source) = (&self.change.after, &file.new.source);
+        let changed = file
+            .differing(Side::After)
+            .map(|it| it.1)
+            .filter(|it| it.is_in_function && it.nature == Nature::Executable);
+        for statement in changed.filter(|_| !serves_tests(&source.path)) {
+            let reads = match source.is_python() {
+                true => python::later_reads(&programs.python, &source.path, statement.range),
+                false => typescript::later_reads(&programs.typescript, &source.path, statement.range),
+            };
+            for range in reads {
+                let site = Use {
+                    path: source.path.clone(),
+                    range,
+                    role: Role::Other,
+                    is_certain: true,
+                    misfit: None,
+                };
+                self.require(site, &source[range]);
+            }
+        }
+    }
+
     /// The uses of a declaration that has lost its name or its place, as far as the change leaves them as they are.
     fn survivors(&mut self, old: &Declaration, new: Option<&Declaration>) -> Result<(), Refusal> {
         let Some(uses) = self.find(Side::Before, old)? else { return Ok(()) };
         let keeps_name = new.is_some_and(|it| it.own_name() == old.own_name());
         if !keeps_name && !old.is_import() && !old.is_local {
+            self.unnamed_readers(Side::Before, old, &uses);
             left_behind::add_old_name(self.change, &old.path, &old.name, self.needs);
         }
         let followers =
@@ -184,8 +233,22 @@ impl Search<'_> {
         for site in uses.sites.into_iter().filter(|it| it.role != Role::Override) {
             let Some((path, range)) = self.place_after(&site) else { continue };
             if !followers.iter().any(|it| it.path == path && it.range == range && it.is_certain) {
-                let is_lost =
-                    site.is_certain && python::is_lost_attribute(&self.change.after.python, &path, range);
+                let (after, source) = (&self.change.after, &self.change.outline(Side::After, &path).source);
+                let is_lost = match () {
+                    () if !site.is_certain => false,
+                    () if source.is_python() => python::is_lost_attribute(&after.python, &path, range),
+                    () => {
+                        // To read a member that is gone is no error there, so a run shows nothing.
+                        if typescript::is_member(&after.typescript, &path, range) {
+                            let place = Place::new(source, range).in_file();
+                            self.needs.doubt(
+                                USERS_GATE,
+                                format!("{place} still uses `{}`, which the change takes away", old.name),
+                            );
+                        }
+                        typescript::is_lost_export(&after.typescript, &path, range)
+                    }
+                };
                 let misfit = is_lost.then(|| format!("`{}` is no longer there", old.name));
                 self.require(Use { path, range, misfit, ..site }, &old.name);
             }
@@ -278,7 +341,7 @@ impl Search<'_> {
     /// Whether to run the code at `range` is to test it.
     fn is_for_tests(&self, outline: &Outline, range: TextRange) -> bool {
         serves_tests(&outline.source.path)
-            || !outline.statement_at(range).is_some_and(|it| outline.statements[it].runs_on_load)
+            || !outline.statement_at(range).is_some_and(|it| outline.runs_on_load(it))
     }
 
     /// Of the function that is declared at `range`.
@@ -301,9 +364,7 @@ impl Search<'_> {
     /// `None`, and a doubt, if it cannot be searched for.
     fn find(&mut self, side: Side, declaration: &Declaration) -> Result<Option<Uses>, Refusal> {
         let (programs, name) = (self.change.programs(side), declaration.own_name());
-        if declaration.name_range.is_empty() || name == "__all__" {
-            return Ok(None);
-        } else if self.done.len() > MOST_SEARCHES.get() {
+        if self.done.len() > MOST_SEARCHES.get() {
             self.needs.doubt(
                 USERS_GATE,
                 "the change alters too many declarations for all their users to be found".to_owned(),

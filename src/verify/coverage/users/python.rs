@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Role, Use, Uses};
 use crate::python::modules::{Meaning, Variable};
 use crate::python::references::{self, Form, Reach, Reference, Subject};
-use crate::python::scopes::Setting;
+use crate::python::scopes::{self, Binder, ScopeId, Setting};
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Types, Value};
 use crate::python::{Module, Program};
@@ -63,9 +63,23 @@ pub(super) fn names(program: &Program, path: &FilePath) -> Vec<(TextRange, bool)
     names.collect()
 }
 
+/// Of the local variables that the statement at `range` sets.
+pub(super) fn later_reads(program: &Program, path: &FilePath, range: TextRange) -> Vec<TextRange> {
+    let Ok(Module { scopes, .. }) = program.module(path) else { return Vec::new() };
+    let sets = scopes.occurrences_in(range).iter().filter(|it| {
+        matches!(
+            it.role,
+            scopes::Role::Update
+                | scopes::Role::Bind(Binder::Assignment | Binder::Loop | Binder::With | Binder::Walrus)
+        ) && scopes.symbol(it.symbol).scope != ScopeId::MODULE
+    });
+    let all = sets.flat_map(|it| scopes.occurrences_of(it.symbol));
+    all.filter(|it| it.role.reads() && it.start() >= range.end()).map(Ranged::range).collect()
+}
+
 /// Whether the attribute that is read at `range` is proved not to be there.
 pub(super) fn is_lost_attribute(program: &Program, path: &FilePath, range: TextRange) -> bool {
-    let Some(module) = path.is_python().then(|| program.module(path).ok()).flatten() else { return false };
+    let Ok(module) = program.module(path) else { return false };
     let Some(read) = attribute_read_at(module, range).filter(|_| !is_guarded(module, range)) else {
         return false;
     };

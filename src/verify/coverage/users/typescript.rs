@@ -6,6 +6,7 @@ use oxc_semantic::NodeId;
 use super::{Role, Use, Uses};
 use crate::report::{Code, Grade, Refusal};
 use crate::text::{FilePath, TextRange};
+use crate::typescript::modules::Meaning;
 use crate::typescript::references::members::Family;
 use crate::typescript::references::{self, Form, Reach, Subject};
 use crate::typescript::syntax::Node;
@@ -79,6 +80,35 @@ pub(super) fn names(program: &Program, path: &FilePath) -> Vec<(TextRange, bool)
     reads.map(|it| (it.range(), is_bound(it))).collect()
 }
 
+pub(super) fn is_member(program: &Program, path: &FilePath, name: TextRange) -> bool {
+    program
+        .module(path)
+        .is_ok_and(|module| Node::around(module, name).parent().member_name().is_some_and(|it| it.1 == name))
+}
+
+/// Whether `name` is read from a module's object that is proved to lack it.
+pub(super) fn is_lost_export(program: &Program, path: &FilePath, name: TextRange) -> bool {
+    program.module(path).is_ok_and(|module| {
+        let start = module.scopes.occurrence_reaching(name).filter(|it| it.range != name);
+        start.is_some_and(|it| program.meanings_along(module, it).last() == Some(&Meaning::Missing))
+    })
+}
+
+/// Of the local variables that the statement at `range` sets.
+pub(super) fn later_reads(program: &Program, path: &FilePath, range: TextRange) -> Vec<TextRange> {
+    let Ok(module) = program.module(path) else { return Vec::new() };
+    let statement = Node::around(module, range);
+    let is_inner = |it: Node<'_>| it != statement && (it.is_function() || it.is_listed() || it.is_body());
+    let names = statement
+        .descendants_outside(is_inner)
+        .filter(|it| it.kind().as_binding_identifier().is_some() || it.is_name() && it.is_target());
+    let sets = names.filter_map(|it| Some((it, it.symbol().filter(|it| !it.is_top_level())?)));
+    let reads = sets.flat_map(|(name, symbol)| {
+        symbol.uses().filter(move |it| it.start() > name.end() && !it.is_in_type())
+    });
+    reads.map(|it| it.range()).collect()
+}
+
 /// `None` for what only passes the name on, or is a type.
 fn role(name: Node<'_>, is_function: bool) -> Option<Role> {
     let parent = name.parent();
@@ -97,6 +127,13 @@ fn role(name: Node<'_>, is_function: bool) -> Option<Role> {
             .and_then(|it| it.children().next()?.dotted_path())
             .is_some_and(|it| it == "module.exports");
     let is_required = name.symbol().and_then(|it| it.import()).is_some_and(|it| it.local == name.range());
+    // The compiler can hand a class that a decorated one names as a type to the decorator.
+    let class = name.ancestors().find(|it| it.kind().as_class().is_some());
+    let is_emitted = name.module.runs_on_load(name.id)
+        || name.ancestors().any(|it| it.kind().as_formal_parameters().is_some());
+    if name.is_in_type() && is_emitted && class.is_some_and(Node::has_decorator) {
+        return Some(Role::Annotation);
+    }
     if is_link || is_export || is_required || name.is_in_type() || name.module.is_declaration_file() {
         return None;
     }
@@ -125,6 +162,12 @@ fn role(name: Node<'_>, is_function: bool) -> Option<Role> {
         () if value.parent().invoked().is_some_and(|it| it.wrapped() == value) => Role::Call,
         // `instanceof` and a static member need no constructor.
         () if value.parent().kind().as_binary_expression().is_some() => Role::Other,
+        () if value
+            .accessed()
+            .is_some_and(|it| it.name.is_some_and(|it| !matches!(it, "call" | "apply" | "bind"))) =>
+        {
+            Role::Other
+        }
         () => Role::Handover,
     })
 }
