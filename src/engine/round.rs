@@ -8,8 +8,8 @@ use crate::guard::{self, Debts};
 use crate::plan::Instruction;
 use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
-use crate::report::{Code, Refusal, Site};
-use crate::text::AppliedChange;
+use crate::report::{Code, Refusal, Remedy, Site};
+use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 
 /// Where the steps so far have led.
@@ -118,11 +118,8 @@ impl Findings {
 }
 
 fn uncertain_sites(sites: &[Site]) -> Refusal {
-    let count = if sites.len() == 1 { "1 site".to_owned() } else { format!("{} sites", sites.len()) };
-    let message = format!(
-        "{count} may or may not mean this symbol; decide with `include_sites` and `exclude_sites`, or pass \
-         `--uncertain include` or `--uncertain skip`"
-    );
+    let count = counted(sites.len(), "site");
+    let message = format!("{count} may or may not mean this symbol; {}", Remedy::DECIDE_SITES);
     sites.iter().fold(Refusal::new(Code::UncertainSites, message), |refusal, site| {
         refusal.related(site.place.clone(), &site.reason)
     })

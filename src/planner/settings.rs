@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::dialect::Dialect;
 use crate::http::{self, Service};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::workspace::{Snapshot, own_settings};
 
 const DEFAULT_ATTEMPTS: u32 = 3;
@@ -66,7 +66,7 @@ impl Model {
         let (dialect, invalid) =
             (options.api_type.unwrap_or_default(), |it| Refusal::new(Code::InvalidCall, it));
         let name = options.model.or(dialect.default_model().map(str::to_owned));
-        let name = name.ok_or_else(|| invalid("name the model with `--model` or RESECT_MODEL".to_owned()))?;
+        let name = name.ok_or_else(|| invalid(Remedy::NAME_THE_MODEL.to_string()))?;
         let base = http::base_url(options.base_url.as_deref().unwrap_or(dialect.default_url()))
             .map_err(|fault| invalid(format!("the model's base URL {fault}")))?;
         // A vendor's own variable is for that vendor alone.

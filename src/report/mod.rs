@@ -1,14 +1,16 @@
 //! What resect answers: a refusal, graded sites, and the report that holds them.
 
 mod refusal;
+mod remedy;
 mod site;
 mod summary;
 mod verification;
 
 pub(crate) use refusal::Place;
 pub use refusal::{Code, Location, Refusal};
+pub(crate) use remedy::{Audience, Remedy};
 pub(crate) use site::Grade;
-pub use site::Site;
+pub use site::{Decision, Site};
 pub use summary::{ChangeKind, FileChange, Planning, Report, Status};
 pub use verification::{
     Coverage, Culprit, Difference, Gate, GateStatus, Layer, MissingTest, NotCompared, Recommendation, Review,

@@ -12,7 +12,7 @@ use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
 use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, embedded, paths, search, sources, unseen};
-use crate::report::{Code, Place, Refusal};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{AppliedChange, FilePath, Source};
 
 /// Files in place of those on disk. `None` takes one away.
@@ -54,7 +54,10 @@ impl Snapshot {
     pub(crate) fn project_path(&self, spelled: &str) -> Result<FilePath, Refusal> {
         let refuse = |why: &str| Refusal::new(Code::OutsideProject, format!("{spelled} {why}"));
         let path = paths::normalised(self.root(), spelled).ok_or_else(|| {
-            refuse("is outside the project; give a path below its root, or choose another root with `--path`")
+            refuse(&format!(
+                "is outside the project; give a path below its root, {}",
+                Remedy::CHOOSE_THE_ROOT
+            ))
         })?;
         let real = self.view.real(&path);
         if real.is_in_project() {

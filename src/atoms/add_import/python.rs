@@ -9,7 +9,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::names;
 use crate::python::{Module, Program};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::text::Source;
 
 pub(super) fn add<'p>(cx: &mut Context<'p>, module: &'p Module, step: &AddImport) -> Result<(), Refusal> {
@@ -100,7 +100,7 @@ fn require_free<'p>(program: &'p Program, module: &'p Module, spec: &Spec) -> Re
     };
     let mut bindings = variable.into_iter().flat_map(Variable::bindings);
     if let Some(binding) = bindings.find(|it| !module.scopes.import_of(it).is_some_and(agrees)) {
-        let message = format!("`{name}` is already bound in {}; give the import an `alias`", module.path());
+        let message = format!("`{name}` is already bound in {}; {}", module.path(), Remedy::GIVE_AN_ALIAS);
         return Err(Refusal::new(Code::NameCollision, message).at(module.place(binding)));
     }
     let meaning = spec.meaning(program, module.path());
@@ -109,7 +109,7 @@ fn require_free<'p>(program: &'p Program, module: &'p Module, spec: &Spec) -> Re
     let Some(captured) = own.or(stars::captured(program, module, name, &meaning)?) else { return Ok(()) };
     let user = captured.module;
     let message =
-        format!("`{spec}` would change what `{name}` means in {}; give the import an `alias`", user.path());
+        format!("`{spec}` would change what `{name}` means in {}; {}", user.path(), Remedy::GIVE_AN_ALIAS);
     let places = captured.occurrences().take(3).map(|it| user.place(it));
     Err(places.fold(Refusal::new(Code::NameCapture, message), Refusal::at))
 }

@@ -2,7 +2,7 @@
 
 use crate::atoms::typescript::{Context, require_usable_name};
 use crate::plan::AddImport;
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::typescript::imports::{Binding, Entry, Importer, Position};
 use crate::typescript::modules::{Meaning, paths};
 use crate::typescript::scopes::{Imported, RequestKind, TOP};
@@ -100,7 +100,7 @@ fn is_there<'p>(
         }
         Some(_) => Ok(true),
         None => {
-            let message = format!("`{local}` is taken in {}; give an `alias`", module.path());
+            let message = format!("`{local}` is taken in {}; {}", module.path(), Remedy::GIVE_AN_ALIAS);
             Err(Refusal::new(Code::NameCollision, message).at(symbol.place()))
         }
     }

@@ -9,7 +9,7 @@ use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, SourceClass, Type, Types, Value};
-use crate::report::{Code, Place, Refusal};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{Ranged, TextRange, TextSize, is_word_char, offset, word_ranges};
 
 /// A symbol, at its definition: imports that keep its name have been followed.
@@ -301,10 +301,8 @@ fn ambiguous<'p>(types: &Types<'p>, name: &str, candidates: &[Subject<'p>]) -> R
     let listed = candidates
         .iter()
         .map(|it| format!("`{}` (line {})", it.qualified_name(), it.place(types).line_and_column().0));
-    let message = format!(
-        "`{name}` may be {}; qualify it, or give `line` and `column`",
-        listed.collect::<Vec<_>>().join(" or ")
-    );
+    let message =
+        format!("`{name}` may be {}; {}", listed.collect::<Vec<_>>().join(" or "), Remedy::PICK_ONE);
     candidates.iter().fold(Refusal::new(Code::AmbiguousSymbol, message), |refusal, candidate| {
         refusal.related(candidate.place(types), candidate.qualified_name())
     })

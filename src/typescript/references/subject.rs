@@ -5,7 +5,7 @@ use oxc_ast::ast::{AssignmentTarget, PropertyKey};
 use oxc_semantic::SymbolFlags;
 use oxc_syntax::identifier::is_identifier_part;
 
-use crate::report::{Code, Place, Refusal};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{TextLen, TextRange, TextSize, offset};
 use crate::typescript::modules::{Exporter, Meaning};
 use crate::typescript::scopes::{Export, Exported, Imported};
@@ -408,10 +408,7 @@ fn not_found(module: &Module, name: &str, last: &str) -> Refusal {
 }
 
 fn ambiguous(name: &str, candidates: &[Subject<'_>]) -> Refusal {
-    let message = format!(
-        "`{name}` names {} symbols; qualify it, or pick one with `line` and `column`",
-        candidates.len()
-    );
+    let message = format!("`{name}` names {} symbols; {}", candidates.len(), Remedy::PICK_ONE);
     let refusal = Refusal::new(Code::AmbiguousSymbol, message);
     candidates.iter().fold(refusal, |refusal, it| refusal.related(it.place(), it.qualified_name()))
 }

@@ -3,7 +3,7 @@
 use super::signature::{Fallback, Feed, Form, Kind, Parameter, Signature};
 use crate::atoms::require_usable_name;
 use crate::plan;
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 
 /// A parameter that is kept has the same name in both lists.
 #[derive(Clone, Debug)]
@@ -20,14 +20,13 @@ impl Reshaping {
             let parameter = match (old.get(name), it.value.is_some() || it.default.is_some()) {
                 (Some(kept), false) => kept.clone(),
                 (Some(_), true) => {
-                    let message =
-                        format!("`{name}` is a parameter already; to keep it, give only its `name`");
+                    let message = format!("`{name}` is a parameter already; {}", Remedy::KEEP_THE_PARAMETER);
                     return Err(Refusal::new(Code::NameCollision, message));
                 }
                 (None, false) => {
                     let message = format!(
-                        "there is no parameter `{name}` to keep; leave the receiver out, and give a new \
-                         parameter a `value` or a `default`"
+                        "there is no parameter `{name}` to keep; leave the receiver out, and {}",
+                        Remedy::GIVE_A_VALUE
                     );
                     return Err(Refusal::new(Code::SymbolNotFound, message));
                 }

@@ -8,7 +8,7 @@ use super::lists::{Edits, Item, Piece};
 use super::order::{self, Order, Parameter, Slot};
 use crate::atoms::typescript::Context;
 use crate::plan;
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::text::TextRange;
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::{Family, Risk};
@@ -182,7 +182,7 @@ fn written(
     let ty = new.r#type.as_deref().or_else(|| type_of_literal(literal)).ok_or_else(|| {
         Refusal::new(
             Code::NotApplicable,
-            format!("`{literal}` does not tell the type of `{name}`; give it a `type`"),
+            format!("`{literal}` does not tell the type of `{name}`; {}", Remedy::GIVE_A_TYPE),
         )
         .at(function.place())
     })?;

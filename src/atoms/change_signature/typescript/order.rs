@@ -2,7 +2,7 @@
 
 use crate::atoms::typescript::require_usable_name;
 use crate::plan;
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::typescript::syntax::Node;
 
 /// A parameter as it is written, without `this`.
@@ -80,9 +80,7 @@ impl<'s> Order<'s> {
                 None => {
                     return refuse(
                         Code::SymbolNotFound,
-                        format!(
-                            "there is no parameter `{name}`; to add it, give it a `value` or a `default`"
-                        ),
+                        format!("there is no parameter `{name}` to keep; {}", Remedy::GIVE_A_VALUE),
                     );
                 }
             };

@@ -10,7 +10,7 @@ use crate::python::modules::Meaning;
 use crate::python::scopes::{Occurrence, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program, flow};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
 
 /// What is wrong, and where.
@@ -80,8 +80,9 @@ impl Extraction<'_> {
         };
         let name = scopes.occurrences_in(self.selected.range).iter().find(needs_class).map(Ranged::range);
         let at = member.or(name).or(self.needs_temporaries().then_some(self.selected.range))?;
-        let message = "this only works in the class body itself; select code inside a method, or move methods with `split_class`";
-        Some((Code::NotApplicable, at, message.to_owned()))
+        let message =
+            "this only works in the class body itself; select code inside a method, or move methods";
+        Some((Code::NotApplicable, at, format!("{message} {}", Remedy::BY_SPLITTING_THE_CLASS)))
     }
 
     fn sees_variables_by_name(&self) -> Option<Hazard> {

@@ -26,7 +26,7 @@ use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, Program, references};
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Grade, Refusal, Remedy};
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
 use placement::Placement;
@@ -93,7 +93,7 @@ pub(super) fn inline_all<'p>(
     }
     sites.iter().for_each(|site| ask_about_forwarders(cx, &callee, &forwarders, site));
     if sites.is_empty() && !cx.has_undecided_sites() {
-        let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");
+        let message = format!("nothing calls `{name}`; {}", Remedy::REMOVE_INSTEAD);
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
     }
     let types = Types::new(cx.program);

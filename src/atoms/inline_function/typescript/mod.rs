@@ -18,7 +18,7 @@ use crate::atoms::Offer;
 use crate::atoms::motion::typescript::{Mover, Names, Patch, Room, Users, extent, refusal, room, unfold};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineFunction;
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::text::TextRange;
 use crate::typescript::Module;
 use crate::typescript::effects::LeadUp;
@@ -62,7 +62,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     } else if cx.has_undecided_sites() {
         return Ok(());
     } else if sites.is_empty() {
-        let message = format!("nothing calls `{name}`; use `remove_dead_code` to remove it");
+        let message = format!("nothing calls `{name}`; {}", Remedy::REMOVE_INSTEAD);
         return Err(Refusal::new(Code::NotApplicable, message).at(callee.name.place()));
     }
     // Each round finds the function from where the step points, so a call there goes last.

@@ -13,7 +13,7 @@ use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::{Module, Program};
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::report::{Code, Grade, Place, Refusal, Remedy};
 use crate::text::{Ranged, TextRange, word_ranges};
 
 /// What is to go.
@@ -89,10 +89,10 @@ impl<'s, 'p> Dead<'s, 'p> {
         let names: Vec<_> = bindings.filter(|it| it.role == Role::Bind(binder)).map(Ranged::range).collect();
         let Some(&name) = names.first() else {
             let message = format!(
-                "`{}` is not a {what} that {} defines; name the file that defines it, and give a function as \
-                 `function_name` and a class as `class_name`",
+                "`{}` is not a {what} that {} defines; {}",
                 subject.name(),
-                module.path()
+                module.path(),
+                Remedy::NAME_A_DEFINITION
             );
             return Err(Refusal::new(Code::NotApplicable, message).at(subject.place(&cx.types)));
         };

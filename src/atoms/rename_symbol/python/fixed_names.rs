@@ -6,7 +6,7 @@ use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Function, Types, spellings};
 use crate::python::{conventions, pytest};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 
 /// The symbol to rename when the user names `subject`: itself, or the fixture that a parameter asks for.
 pub(super) fn renamable<'p>(
@@ -87,12 +87,14 @@ fn require_defined_here<'p>(types: &Types<'p>, variable: Variable<'p>) -> Result
         return Ok(());
     }
     let (code, message) = match types.program.meaning(variable) {
-        Meaning::Module(ModuleRef::File(path)) if path.is_in_project() => {
-            (Code::NotApplicable, format!("`{name}` is the module {path}; rename it with `move_file`"))
-        }
-        Meaning::Module(ModuleRef::Namespace(_)) => {
-            (Code::NotApplicable, format!("`{name}` is a package; rename its folder with `move_file`"))
-        }
+        Meaning::Module(ModuleRef::File(path)) if path.is_in_project() => (
+            Code::NotApplicable,
+            format!("`{name}` is the module {path}; rename it {}", Remedy::BY_MOVING_THE_FILE),
+        ),
+        Meaning::Module(ModuleRef::Namespace(_)) => (
+            Code::NotApplicable,
+            format!("`{name}` is a package; rename its folder {}", Remedy::BY_MOVING_THE_FILE),
+        ),
         // Several imports of different things, as in `try` and `except ImportError`, can each get an alias.
         Meaning::Variable(own) if own == variable && !is_dotted => return Ok(()),
         Meaning::Unbound => (Code::SymbolNotFound, format!("nothing in the project defines `{name}`")),

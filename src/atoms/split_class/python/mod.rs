@@ -15,7 +15,7 @@ use crate::python::references::Subject;
 use crate::python::scopes::Role;
 use crate::python::syntax::{layout, names};
 use crate::python::types::{SourceClass, Types};
-use crate::report::{Code, Refusal};
+use crate::report::{Code, Refusal, Remedy};
 use crate::text::{Change, Ranged, Snippet, TextRange, unused_name};
 
 type Replacement = (TextRange, Snippet);
@@ -157,7 +157,7 @@ fn class_of<'p>(
         _ => {
             let refusal = Refusal::new(
                 Code::AmbiguousSymbol,
-                format!("several classes are called `{name}`; give a `line`"),
+                format!("several classes are called `{name}`; {}", Remedy::PICK_ONE),
             );
             Err(classes.iter().fold(refusal, |it, class| it.at(module.place(&class.node.name))))
         }
