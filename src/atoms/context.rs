@@ -8,7 +8,7 @@ use crate::python::references::Subject;
 use crate::python::syntax::names;
 use crate::python::types::Types;
 use crate::python::{Module, Program};
-use crate::report::{Code, Grade, Place, Refusal, Site};
+use crate::report::{Code, Decision, Grade, Place, Refusal, Site};
 use crate::text::{AppliedFile, Change, Columns, FilePath, FileUpdate, History, Position, Source, TextRange};
 use crate::workspace::{FileKind, Snapshot};
 
@@ -126,8 +126,9 @@ impl<'p, P, T> Context<'p, P, T> {
             let site = self.past.original_place(place.clone()).to_string();
             if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site)
                 && self.decide(place, &Grade::Uncertain(reason))
+                && let Some((included, _)) = self.draft.uncertain.last_mut()
             {
-                self.warn(format!("{site} has no edit that resect could make; change it by hand"));
+                included.decision = Some(Decision::ByHand);
             }
         }
         self.draft

@@ -1,6 +1,7 @@
 //! Runs a plan on a snapshot, and answers an editor's questions about one. It never writes.
 
 mod ahead;
+mod by_hand;
 mod documents;
 mod encoding;
 mod report;

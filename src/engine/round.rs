@@ -8,7 +8,7 @@ use crate::guard::{self, Debts};
 use crate::plan::Instruction;
 use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
-use crate::report::{Code, Refusal, Remedy, Site};
+use crate::report::{Code, Decision, Refusal, Remedy, Site};
 use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 
@@ -108,9 +108,13 @@ impl Findings {
     fn taken_from(draft: &mut Draft) -> Self {
         let (warnings, inferred) = (std::mem::take(&mut draft.warnings), std::mem::take(&mut draft.inferred));
         let mut findings = Self { warnings, inferred, ..Self::default() };
-        for (site, decision) in draft.uncertain.drain(..) {
-            let sites =
-                if decision == Uncertain::Ask { &mut findings.undecided } else { &mut findings.decided };
+        for (mut site, answer) in draft.uncertain.drain(..) {
+            site.decision = site.decision.or(match answer {
+                Uncertain::Ask => None,
+                Uncertain::Include => Some(Decision::Included),
+                Uncertain::Skip => Some(Decision::Left),
+            });
+            let sites = if site.decision.is_none() { &mut findings.undecided } else { &mut findings.decided };
             sites.push(site);
         }
         findings

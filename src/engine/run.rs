@@ -1,6 +1,7 @@
 //! The steps of a plan, one after the other, each checked by the guards.
 
 use super::ahead::Ahead;
+use super::by_hand;
 use super::round::{Findings, Round, State};
 use crate::atoms::{Past, Programs, Uncertain, undrafted};
 use crate::guard::Debts;
@@ -61,6 +62,9 @@ pub(super) fn run(
     }
     for site in run.outcome.inferred.iter_mut().chain(&mut run.outcome.uncertain) {
         site.place = site.place.in_file();
+    }
+    if run.outcome.refusal.is_none() {
+        by_hand::note(&mut run.outcome, plan);
     }
     run.outcome
 }

@@ -24,13 +24,27 @@ pub struct Site {
     /// Its line of code.
     pub text: String,
     pub reason: String,
+    /// `None` unless it is uncertain and has been decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
     #[serde(skip)]
     pub(crate) place: Place,
 }
 
+/// What becomes of an uncertain site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Decision {
+    Included,
+    /// It was included, and resect has no edit for it.
+    ByHand,
+    Left,
+}
+
 impl Site {
     pub(crate) fn new(step: &str, place: Place, reason: &str) -> Self {
-        let text = place.line_text();
-        Self { step: step.to_owned(), site: place.to_string(), text, reason: reason.to_owned(), place }
+        let (text, reason) = (place.line_text(), reason.to_owned());
+        Self { step: step.to_owned(), site: place.to_string(), text, reason, decision: None, place }
     }
 }
