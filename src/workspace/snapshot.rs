@@ -27,7 +27,7 @@ pub(crate) struct Snapshot {
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
     view: Arc<View>,
     cancel: Cancel,
-    reads: Option<Arc<Reads>>,
+    reads: Vec<Arc<Reads>>,
     /// The words that it was searched for, or a snapshot that shares this.
     searched: Arc<DashSet<Box<str>>>,
 }
@@ -40,7 +40,7 @@ impl Snapshot {
             buffers: Arc::new(buffers),
             view: Arc::new(view),
             cancel,
-            reads: None,
+            reads: Vec::new(),
             searched: Arc::default(),
         }
     }
@@ -246,7 +246,7 @@ impl Snapshot {
     /// The same snapshot, noting in `reads` what it, and any made from it, is asked.
     #[must_use]
     pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
-        Self { reads: Some(reads), searched: Arc::default(), ..self.clone() }
+        Self { reads: [&self.reads[..], &[reads]].concat(), searched: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn cancel(&self) -> &Cancel {
