@@ -39,6 +39,8 @@ pub(crate) struct Intent {
     pub(crate) context: Option<String>,
     /// The comment that the text is from, which goes with the change.
     pub(crate) comment: Option<Place>,
+    /// Uncertain sites are for the user to decide, and not for a model.
+    pub(crate) leaves_sites_to_user: bool,
 }
 
 /// Asks one model about one intent, as often as it takes.

@@ -65,7 +65,7 @@ impl Definition {
 }
 
 /// `None` for a file in neither language.
-pub(super) fn parse(source: &Source) -> Option<Tree> {
+pub(crate) fn parse(source: &Source) -> Option<Tree> {
     let language = match () {
         _ if source.path.embeds_code() => return None,
         _ if source.is_python() => tree_sitter_python::LANGUAGE.into(),
@@ -77,7 +77,7 @@ pub(super) fn parse(source: &Source) -> Option<Tree> {
     parser.parse(source.text(), None)
 }
 
-pub(super) fn range(node: Node<'_>) -> TextRange {
+pub(crate) fn range(node: Node<'_>) -> TextRange {
     TextRange::new(offset(node.start_byte()), offset(node.end_byte()))
 }
 

@@ -78,12 +78,15 @@ impl Job<'_> {
         let (mut planner, mut rejected) = (Planner::new(model, self.snapshot, intent), None);
         for round in 1..=model.most_attempts {
             (self.progress)(&format!("asking {} (attempt {round} of {})", model.name, model.most_attempts));
-            let plan = match planner.ask()? {
+            let mut plan = match planner.ask()? {
                 Answer::Question(question) => return Err(Refusal::new(Code::AmbiguousIntent, question)),
                 // To give up is no success: what stopped the plan before is the answer.
                 Answer::Plan(plan) if planner::does_nothing(&plan) && rejected.is_some() => break,
                 Answer::Plan(plan) => plan,
             };
+            for step in plan.instructions.iter_mut().filter(|_| intent.leaves_sites_to_user) {
+                (step.include_sites, step.exclude_sites) = Default::default();
+            }
             let mut outcome = attempt(&plan);
             let decided: usize =
                 plan.instructions.iter().map(|it| it.include_sites.len() + it.exclude_sites.len()).sum();
@@ -96,6 +99,7 @@ impl Job<'_> {
             let code = outcome.refusal.as_ref().map(|it| it.code);
             if outcome.status() == Status::Applied
                 || matches!(code, Some(Code::Cancelled | Code::InvalidCall | Code::NotProved))
+                || intent.leaves_sites_to_user && code == Some(Code::UncertainSites)
             {
                 return Ok(outcome);
             }
