@@ -1,11 +1,13 @@
 //! Sentences that are plain enough to need no model, such as `rename X to Y`.
+//!
+//! Invariant: one that cannot be carried out is refused, so that a slip sends no code anywhere.
 
 use super::Intent;
 use super::outline::Kind;
 use super::symbols::{Search, Symbol};
 use crate::engine::Engine;
 use crate::plan::{self, Action, Parameter};
-use crate::report::{Code, Place, Refusal};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{FilePath, is_word_char};
 use crate::workspace::Snapshot;
 
@@ -15,6 +17,11 @@ type Reading = Result<Option<Action>, Refusal>;
 const NOUNS: [&str; 8] = ["function", "method", "class", "variable", "constant", "type", "file", "module"];
 
 pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Reading {
+    if looks_like_a_plan(intent.text.trim()) {
+        let message = "this looks like a plan, and is not one: a plan is a JSON object with a list of \
+                       `instructions`, and nothing around it";
+        return Err(Refusal::new(Code::InvalidPlan, message));
+    }
     let sentence = intent.text.trim().trim_end_matches('.');
     let (sentence, parameters) = sentence
         .split_once(" to (")
@@ -44,34 +51,32 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
                 target_file: (*to).into(),
             })))
         }
-        ("rename", [old @ .., "to", new], _) if old.len() < 2 && is_name(new) => {
-            reader.on_known(old.first(), |it| rename(it, new))
+        ("rename", [old @ .., "to", new], _) if old.len() < 2 => {
+            reader.on(old.first().copied(), |it| rename(it, new))
         }
         ("move", [name @ .., "to", file], _) if name.len() < 2 && is_code_file(file) => {
-            reader.on_known(name.first(), |it| moved(it, file))
+            reader.on(name.first().copied(), |it| moved(it, file))
         }
-        ("inline", [] | [_], _) => reader.on(words.first().copied(), inline),
+        ("inline", [] | [_], _) => reader.on_unless_prose(words.first().copied(), inline),
         ("remove", ["import", module], _) => reader.import(module, None, false),
         ("remove", ["import", name, "from", module], _) => reader.import(module, Some(name), false),
-        ("remove" | "delete", [] | [_], _) => reader.on(words.first().copied(), remove),
-        ("extract", ["as", name] | ["this" | "selection", "as", name], _) if is_name(name) => {
-            reader.extract(noun, name)
-        }
+        ("remove" | "delete", [] | [_], _) => reader.on_unless_prose(words.first().copied(), remove),
+        ("extract", ["as", name] | ["this" | "selection", "as", name], _) => reader.extract(noun, name),
         ("split", [class, "into", new, "with", methods @ ..], _) if !methods.is_empty() => {
             reader.on(Some(class), |it| split(it, new, methods))
         }
         ("import", [module], _) => reader.import(module, None, true),
         ("import", [name, "from", module], _) => reader.import(module, Some(name), true),
-        ("replace", ["call", old, "with", new], _) => Ok(reader.file().map(|target_file| {
+        ("replace", ["call", old, "with", new], _) => reader.in_file(|target_file| {
             Action::ReplaceCall(plan::ReplaceCall {
                 target_file,
                 old_call: (*old).into(),
                 new_call: (*new).into(),
             })
-        })),
-        ("add", ["type", "hints"] | ["return", "types"], _) => Ok(reader.file().map(|target_file| {
+        }),
+        ("add", ["type", "hints"] | ["return", "types"], _) => reader.in_file(|target_file| {
             Action::AddTypeHints(plan::AddTypeHints { target_file, ..Default::default() })
-        })),
+        }),
         ("convert", ["to", "match" | "switch"], _) => {
             reader.offered(|it| matches!(it, Action::ConvertToMatchCase(_))).map(Some)
         }
@@ -87,21 +92,33 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// With no name, on the symbol at the cursor.
     fn on(&self, name: Option<&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
-        let symbol = match name.filter(|it| !matches!(*it, "this" | "it")) {
-            Some(name) if is_name(name) => self.search.named(name)?,
-            Some(_) => None,
-            None => self.search.at_cursor(),
+        let fault = match name.filter(|name| !is_pronoun(name)) {
+            Some(name) if !is_name(name) => return Ok(None),
+            Some(name) => match self.search.named(name)? {
+                Some(symbol) => return Ok(Some(action(symbol))),
+                None if self.search.is_mentioned(name) => {
+                    format!("no definition of `{name}` was found; add `in FILE` to say where it is")
+                }
+                None => format!("no file of the project has `{name}`"),
+            },
+            None => match self.search.at_cursor() {
+                Some(symbol) => return Ok(Some(action(symbol))),
+                None => format!("it is not plain which symbol is meant; {}", Remedy::POINT_AT_A_SYMBOL),
+            },
         };
-        Ok(symbol.map(action))
+        Err(Refusal::new(Code::SymbolNotFound, fault))
     }
 
-    /// For a sentence that can mean nothing else, where a name that no file has is a slip.
-    fn on_known(&self, name: Option<&&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
-        match (self.on(name.copied(), action)?, name) {
-            (None, Some(name)) if is_name(name) && !self.search.is_mentioned(name) => {
-                Err(Refusal::new(Code::SymbolNotFound, format!("no file of the project has `{name}`")))
-            }
-            (action, _) => Ok(action),
+    /// An everyday word that names nothing makes a wish of it, as in `remove duplication`.
+    fn on_unless_prose(&self, name: Option<&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
+        let is_everyday = |word: &str| {
+            word.chars().all(char::is_lowercase)
+                && !is_pronoun(word)
+                && !self.search.intent.text.contains('`')
+        };
+        match self.on(name, action) {
+            Err(refusal) if refusal.code == Code::SymbolNotFound && name.is_some_and(is_everyday) => Ok(None),
+            reading => reading,
         }
     }
 
@@ -111,24 +128,22 @@ impl Reader<'_> {
             || word.contains('/') && snapshot.project_path(word).is_ok_and(|it| snapshot.is_folder(&it))
     }
 
-    /// The one file that the command is about.
-    fn file(&self) -> Option<String> {
-        let intent = self.search.intent;
+    /// On the one file that the command is about.
+    fn in_file(&self, action: impl FnOnce(String) -> Action) -> Reading {
+        let Search { intent, within, .. } = &self.search;
         let only = intent.files.first().filter(|_| intent.files.len() == 1);
-        self.search
-            .within
-            .as_ref()
-            .or(intent.focus.as_ref().map(|it| &it.source))
-            .or(only)
-            .map(|it| it.path.to_string())
+        let file = within.as_ref().or(intent.focus.as_ref().map(|focus| &focus.source)).or(only);
+        let unnamed =
+            || Refusal::new(Code::InvalidCall, "that is done to one file; add `in FILE` to say which");
+        Ok(Some(action(file.ok_or_else(unnamed)?.path.to_string())))
     }
 
     fn import(&self, module: &str, name: Option<&str>, adds: bool) -> Reading {
         let (module, name) = (module.to_owned(), name.map(str::to_owned));
-        Ok(self.file().map(|target_file| match adds {
+        self.in_file(|target_file| match adds {
             true => Action::AddImport(plan::AddImport { target_file, module, name, alias: None }),
             false => Action::RemoveImport(plan::RemoveImport { target_file, module, name }),
-        }))
+        })
     }
 
     /// Without a noun, an expression becomes a variable, and statements a function.
@@ -155,12 +170,12 @@ impl Reader<'_> {
 
     /// What an editor's menu has for the selection.
     fn offered(&self, is_wanted: impl Fn(&Action) -> bool) -> Result<Action, Refusal> {
-        let place @ Place { source, range } = self.search.intent.focus.as_ref().ok_or_else(|| {
-            Refusal::new(
-                Code::InvalidCall,
-                "select the code first; on the command line, with `--files FILE:LINE-LINE`",
-            )
-        })?;
+        let place @ Place { source, range } = self
+            .search
+            .intent
+            .focus
+            .as_ref()
+            .ok_or_else(|| Refusal::new(Code::InvalidCall, Remedy::SELECT_CODE.to_string()))?;
         let offers = self.engine.offers(self.search.snapshot, &source.path, *range)?;
         offers.into_iter().map(|it| it.action).find(is_wanted).ok_or_else(|| {
             Refusal::new(
@@ -233,8 +248,20 @@ fn signature(Symbol { file: target_file, name, line, column, .. }: Symbol, list:
     })
 }
 
+/// JSON, or a code fence. A title may start with a tag in brackets.
+fn looks_like_a_plan(text: &str) -> bool {
+    let is_array =
+        text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']', '"']));
+    let has_key = ["\"instructions\":", "\"action\":"].iter().any(|key| text.contains(key));
+    is_array || has_key || text.starts_with('{') || text.starts_with("```")
+}
+
 fn is_name(word: &str) -> bool {
     word.chars().all(|it| is_word_char(it) || matches!(it, '.' | '#' | '$'))
+}
+
+fn is_pronoun(word: &str) -> bool {
+    matches!(word, "this" | "it")
 }
 
 fn is_code_file(word: &str) -> bool {
