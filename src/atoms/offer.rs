@@ -6,7 +6,7 @@ use crate::python::Module;
 use crate::report::Place;
 use crate::text::{TextRange, TextSize};
 
-/// One entry of the menu. Making it looks at one file only, so it may still be refused when it is picked.
+/// One entry of the menu. Making it looks at one file only, so its atom may still refuse it.
 pub(crate) struct Offer {
     pub(crate) title: String,
     pub(crate) action: Action,

@@ -14,13 +14,13 @@ use std::sync::Arc;
 pub(crate) use encoding::file_content;
 pub use run::Outcome;
 
-use crate::atoms::{self, Cursor, Offer, Programs, Uncertain};
-use crate::plan::Plan;
+use crate::atoms::{self, Cursor, Offer, Past, Programs, Turn, Uncertain};
+use crate::plan::{Action, Instruction, Plan};
 use crate::python::references::{self, Reach, Subject};
 use crate::python::types::Types;
 use crate::python::{ModuleCache, Program};
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::{Change, FilePath, TextRange, TextSize};
+use crate::text::{Change, FilePath, History, TextRange, TextSize};
 use crate::typescript;
 use crate::workspace::Snapshot;
 
@@ -84,6 +84,14 @@ impl Engine {
         let program = self.program(snapshot);
         let module = program.module(path)?;
         Ok(atoms::offers(&Cursor { module, range: module.source.trimmed(range) }))
+    }
+
+    /// Why the atom refuses `action`, if it does. It costs less than a run, since no guard is asked.
+    pub(crate) fn objection(&self, snapshot: &Snapshot, action: Action) -> Option<Refusal> {
+        let step = Instruction::new(String::new(), action);
+        let past = Past { original: snapshot.clone(), history: History::default() };
+        let turn = Turn { step: &step, past: &past, uncertain: Uncertain::Ask };
+        atoms::apply(&self.programs(snapshot), turn).err()
     }
 
     /// The name of the symbol at a position.

@@ -1,4 +1,6 @@
-//! Code actions: listed from one file, and worked out when one is picked.
+//! Code actions: listed from one file, tried for a moment, and worked out when one is picked.
+
+use std::sync::Arc;
 
 use lsp_types::{
     CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind, Command, Range,
@@ -6,17 +8,14 @@ use lsp_types::{
 };
 use serde_json::json;
 
-use super::commands;
-use super::edit::{Asking, Proposal};
-use super::messages::{self, Answer};
 use super::order::{Order, fingerprint};
 use super::questions::{self, Question};
 use super::view::{View, may_be_cursor};
+use super::{commands, messages, trials, widening};
 use crate::atoms::Offer;
-use crate::plan::{Action, Plan};
 use crate::planner::Intent;
-use crate::report::Refusal;
-use crate::text::{Source, TextRange, shortened};
+use crate::report::{Place, Refusal};
+use crate::text::{Source, TextRange, is_word_char, shortened};
 
 /// Every action's kind lies below one of these.
 pub(super) const FAMILIES: [&str; 4] =
@@ -52,28 +51,27 @@ pub(super) fn list(
         return Ok(vec![menu.ai(format!("Refactor with AI: {}", shortened(&intent.text, 60)), range, false)]);
     }
 
-    let offers = offers(view, &source, selection)
-        .inspect_err(|it| tracing::debug!("no actions: {it}"))
+    let is_unprompted = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    let (mut offers, stand_in) = offers(view, &source, selection)
+        .inspect_err(|refusal| tracing::debug!("no actions: {refusal}"))
         .unwrap_or_default();
-    let mut entries: Vec<_> = offers
-        .into_iter()
-        .map(|offer| match view.editor.plugin.prompts.then(|| questions::of(&offer, &source)).flatten() {
-            Some((title, questions)) => (Offer { title, ..offer }, questions),
-            None => (offer, Vec::new()),
-        })
-        .collect();
-    // What an editor asks unprompted only lights its bulb, which should not be on at every position.
-    let is_asked_for = context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC)
-        || !selection.is_empty()
-        || !entries.is_empty();
-    entries.extend(
-        (view.editor.plugin.prompts && is_asked_for)
-            .then(|| questions::signature(&source, selection))
-            .flatten(),
-    );
-    let entries = entries.into_iter().filter(|it| is_wanted(it.0.action.code_action_kind()));
-    let mut actions: Vec<_> = entries.filter_map(|(offer, questions)| menu.entry(offer, questions)).collect();
+    let is_listed = |offer: &Offer| is_wanted(offer.action.code_action_kind());
+    offers.retain(is_listed);
+    let stand_in = stand_in.filter(|offer| view.editor.shows_disabled_actions && is_listed(offer));
+    let tried = offers.iter().chain(&stand_in).map(|offer| offer.action.clone()).collect();
+    let objections = trials::objections(view, tried, is_unprompted);
+    offers.extend(stand_in.filter(|_| objections.last().is_some_and(Option::is_some)));
+    let entries = offers.into_iter().zip(objections);
+    let mut actions: Vec<_> =
+        entries.filter_map(|(offer, objection)| menu.tried(offer, objection, &source)).collect();
 
+    // What an editor asks unprompted only lights its bulb, which should not be on at every position.
+    let is_asked_for =
+        !is_unprompted || !selection.is_empty() || actions.iter().any(|action| action.disabled.is_none());
+    let signature =
+        (view.editor.plugin.prompts && is_asked_for).then(|| questions::signature(&source, selection));
+    let signature = signature.flatten().filter(|(offer, _)| is_wanted(offer.action.code_action_kind()));
+    actions.extend(signature.map(|(offer, questions)| menu.entry(offer, questions)));
     if is_asked_for && is_wanted(AI) {
         actions.push(menu.ai("Refactor with AI".to_owned(), range, view.editor.plugin.prompts));
     }
@@ -81,17 +79,29 @@ pub(super) fn list(
 }
 
 impl Menu<'_> {
-    fn entry(&self, Offer { title, action }: Offer, questions: Vec<Question>) -> Option<CodeAction> {
-        let listed =
-            CodeAction { title, kind: Some(action.code_action_kind().into()), ..CodeAction::default() };
-        let order = Order { action: json!(action).as_object().cloned(), ..self.order() };
+    /// One that would be refused is disabled, or left out where the editor cannot show that.
+    fn tried(&self, offer: Offer, objection: Option<Refusal>, source: &Source) -> Option<CodeAction> {
+        let (offer, questions) = match self.view.editor.plugin.prompts.then(|| questions::of(&offer, source))
+        {
+            Some(Some((title, questions))) => (Offer { title, ..offer }, questions),
+            _ => (offer, Vec::new()),
+        };
+        let stands =
+            |refusal: &Refusal| questions.is_empty() || !questions::may_mend(&offer.action, refusal.code);
+        let Some(refusal) = objection.filter(stands) else { return Some(self.entry(offer, questions)) };
+        let disabled = Some(CodeActionDisabled { reason: messages::reason(self.view, &refusal) });
+        self.view.editor.shows_disabled_actions.then(|| CodeAction { disabled, ..bare(&offer) })
+    }
+
+    fn entry(&self, offer: Offer, questions: Vec<Question>) -> CodeAction {
+        let listed = bare(&offer);
+        let order = Order { action: json!(offer.action).as_object().cloned(), ..self.order() };
         match () {
-            () if !questions.is_empty() => Some(self.prompting(listed, &order, questions)),
-            () if self.wants_gates => Some(with_command(listed, commands::VERIFY, json!(order))),
-            () if self.view.editor.resolves_actions => {
-                Some(CodeAction { data: Some(json!(order)), ..listed })
+            () if !questions.is_empty() => self.prompting(listed, &order, questions),
+            () if self.view.editor.resolves_actions && !self.wants_gates => {
+                CodeAction { data: Some(json!(order)), ..listed }
             }
-            () => worked_out(self.view, listed, action),
+            () => with_command(listed, commands::RUN, json!(order)),
         }
     }
 
@@ -122,28 +132,28 @@ fn with_command(listed: CodeAction, name: &str, argument: serde_json::Value) -> 
     }
 }
 
-fn offers(view: &View, source: &Source, selection: TextRange) -> Result<Vec<Offer>, Refusal> {
-    let offers = |range| view.project.engine.offers(&view.snapshot, &view.path, range);
-    let found = offers(selection)?;
-    if found.is_empty() && may_be_cursor(&source[selection]) {
-        offers(TextRange::empty(selection.start()))
-    } else {
-        Ok(found)
-    }
+fn bare(Offer { title, action }: &Offer) -> CodeAction {
+    CodeAction { title: title.clone(), kind: Some(action.code_action_kind().into()), ..CodeAction::default() }
 }
 
-/// The server will not hear of it when this action is picked, so its warnings go into its title.
-fn worked_out(view: &View, listed: CodeAction, action: Action) -> Option<CodeAction> {
-    match Proposal::new(view, Plan::single(action), None, Asking::InTheEdit).edit(view) {
-        Ok(Answer { value, warnings }) => {
-            let title = warnings.iter().fold(listed.title, |title, warning| format!("{title} ({warning})"));
-            Some(CodeAction { title, edit: Some(value), ..listed })
-        }
-        Err(refusal) => {
-            let disabled = Some(CodeActionDisabled { reason: messages::explain(&refusal) });
-            view.editor.shows_disabled_actions.then_some(CodeAction { disabled, ..listed })
-        }
+/// Where nothing near the selection can be extracted, also an extraction that is only there to say why.
+fn offers(
+    view: &View,
+    source: &Arc<Source>,
+    selection: TextRange,
+) -> Result<(Vec<Offer>, Option<Offer>), Refusal> {
+    let offers = |range| view.project.engine.offers(&view.snapshot, &view.path, range);
+    let (found, selected) = (offers(selection)?, Place::new(source, source.trimmed(selection)));
+    if found.is_empty() && may_be_cursor(&source[selection]) {
+        return Ok((offers(TextRange::empty(selection.start()))?, None));
     }
+    // A word is selected to point at it.
+    if source[selected.range].chars().all(is_word_char) || found.iter().any(widening::is_extraction) {
+        return Ok((found, None));
+    }
+    let widened = widening::extractions(view, &selected);
+    let stand_in = widened.is_empty().then(|| widening::exact_extraction(&selected));
+    Ok((widened.into_iter().chain(found).collect(), stand_in))
 }
 
 fn is_within(kind: &str, family: &str) -> bool {

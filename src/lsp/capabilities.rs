@@ -2,7 +2,8 @@
 
 use lsp_types::*;
 
-use super::editor::{Editor, Settings};
+use super::editor::Editor;
+use super::settings::Settings;
 use super::{actions, commands};
 
 pub(super) fn of(editor: &Editor, settings: &Settings) -> ServerCapabilities {
@@ -20,6 +21,7 @@ pub(super) fn of(editor: &Editor, settings: &Settings) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
         ..Default::default()
     };
     let actions = CodeActionOptions {

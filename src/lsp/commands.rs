@@ -8,7 +8,6 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::order::Order;
 use super::server::Server;
 use super::view::View;
-use crate::report::{Code, Refusal};
 
 pub(super) const RUN: &str = "resect.run";
 /// The same as [`RUN`], under the name that someone looks for who has a sentence.
@@ -31,16 +30,17 @@ impl Server {
         let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
         // Each runs in a task of its own, which no cancellation drops while it waits for the editor.
         let (task, cancel) = match command.as_str() {
+            VERIFY_NEXT if argument(0) == false => {
+                self.set_verifies_next(false).await;
+                return Ok(None);
+            }
             VERIFY | VERIFY_NEXT if !self.settings().trusted => {
-                self.complain(&Refusal::new(
-                    Code::InvalidCall,
-                    "the gates run the project's code, so trust the workspace first",
-                ))
-                .await;
+                let message = "the gates run the project's code, so trust the workspace first";
+                self.say(MessageType::WARNING, message).await;
                 return Ok(None);
             }
             VERIFY_NEXT => {
-                self.session.lock().verifies_next = true;
+                self.set_verifies_next(true).await;
                 self.say(MessageType::INFO, "the next refactoring will be verified").await;
                 return Ok(None);
             }
@@ -49,7 +49,7 @@ impl Server {
                 let view = View::take(&self.session, &self.project_uri(order.uri.clone())?);
                 let view = view.map_err(|it| Error::invalid_params(it.message))?;
                 let (guard, verifies) =
-                    (view.snapshot.cancel().on_drop(), self.takes_gates() || command == VERIFY);
+                    (view.snapshot.cancel().on_drop(), self.wants_gates() || command == VERIFY);
                 (
                     tokio::spawn(async move {
                         Some(server.carry_out(view, verifies, |view| order.wish(view)).await)

@@ -12,21 +12,30 @@ use lsp_types::{ApplyWorkspaceEditParams, MessageType};
 use serde_json::{Value, json};
 
 use super::edit::{Asking, Proposal};
+use super::messages::{self, Answer};
 use super::order::Wish;
+use super::places::ShownPlace;
 use super::server::Server;
 use super::view::View;
-use super::{messages, work};
+use super::work;
 use crate::engine::Outcome;
 use crate::plan::Plan;
-use crate::planner::does_nothing;
-use crate::report::{Place, Refusal, Report, Status, Verdict, Verification};
-use crate::workflows::{Checks, Job};
+use crate::planner::{Intent, ModelOptions, does_nothing};
+use crate::report::{Decision, Place, Refusal, Report, Status, Verdict, Verification};
+use crate::workflows::Job;
 
 enum ShowVerdict {}
 
 impl Notification for ShowVerdict {
     type Params = Value;
     const METHOD: &str = "resect/showVerdict";
+}
+
+enum ShowStatus {}
+
+impl Notification for ShowStatus {
+    type Params = Value;
+    const METHOD: &str = "resect/status";
 }
 
 impl Server {
@@ -39,28 +48,11 @@ impl Server {
         let model = self.settings().model.over(&self.session.lock().defaults.model);
         let proposal = self.with_job(&view, verifies, move |view, job| match wish(view)? {
             Wish::Plan(plan) => Ok(propose(view, job, plan, None)),
-            Wish::Intent(intent) => {
-                let mut last = None;
-                let (outcome, _) = job.pursue(&intent, &model, &mut |plan| {
-                    let comment = intent.comment.clone().filter(|_| !does_nothing(plan));
-                    std::mem::take(&mut last.insert(propose(view, job, plan.clone(), comment)).outcome)
-                });
-                let nothing = || {
-                    Proposal::new(
-                        view,
-                        Plan { instructions: Vec::new(), summary: None },
-                        None,
-                        Asking::InTheEdit,
-                    )
-                };
-                let mut proposal = last.unwrap_or_else(nothing);
-                proposal.outcome = outcome;
-                Ok(proposal)
-            }
+            Wish::Intent(intent) => Ok(pursue(view, job, intent, &model)),
         });
         match proposal.await {
             Ok(proposal) => self.deliver(view, proposal, false).await,
-            Err(refusal) => self.refused(refusal).await,
+            Err(refusal) => self.refused(&view, refusal).await,
         }
     }
 
@@ -77,12 +69,9 @@ impl Server {
             .shows_progress
             .then(|| work::show_progress(self.client.clone(), title, Some(view)))
             .unzip();
-        let checks = Checks {
-            gates: verifies.then(|| self.session.lock().defaults.gates.clone()),
-            ..Checks::default()
-        };
+        let checks = self.session.lock().defaults.checks(verifies);
         let job = move |view: &View| {
-            let progress = &|doing: &str| _ = shown.as_ref().map(|it| it.send(doing.to_owned()));
+            let progress = &|doing: &str| _ = shown.as_ref().map(|sender| sender.send(doing.to_owned()));
             work(view, &Job { engine: &view.project.engine, snapshot: &view.snapshot, checks, progress })
         };
         let result = work::run(&self.client, None, view.clone(), job).await;
@@ -93,57 +82,104 @@ impl Server {
         result
     }
 
-    /// `was_previewed` keeps it in a preview even if it would no longer get one.
-    pub(super) async fn deliver(&self, view: Arc<View>, proposal: Proposal, was_previewed: bool) -> Report {
-        let Outcome { refusal, verification, updates, warnings, .. } = &proposal.outcome;
+    /// `stays_in_preview` keeps it there even if it would no longer get one.
+    pub(super) async fn deliver(
+        &self,
+        view: Arc<View>,
+        proposal: Proposal,
+        stays_in_preview: bool,
+    ) -> Report {
         let report = proposal.outcome.report();
-        if let Some(verification) = verification {
-            self.show_verdict(&view, verification).await;
+        let has_questions = proposal.waits(&view) && proposal.open_sites().next().is_some();
+        if !has_questions && !self.has_passed(&view, &proposal.outcome).await {
+            return report;
         }
-        match refusal {
-            Some(refusal) => self.complain(refusal).await,
-            None if report.status != Status::Applied => {}
-            None if was_previewed || proposal.waits(&view) => self.open_preview(view, proposal).await,
-            None if updates.is_empty() => {
-                self.say(
-                    MessageType::INFO,
-                    &[&["nothing to change".to_owned()], &warnings[..]].concat().join("; "),
-                )
-                .await;
-            }
-            None => return self.apply(view, proposal).await,
+        if stays_in_preview || proposal.waits(&view) {
+            self.open_preview(view, proposal).await;
+        } else if report.changes.is_empty() {
+            let notes = [&["nothing to change".to_owned()], &report.warnings[..]].concat();
+            self.say_with_places(&view, MessageType::INFO, &messages::list(notes), &[]).await;
+        } else {
+            return self.apply(view, proposal, false).await;
         }
         report
     }
 
-    pub(super) async fn apply(&self, view: Arc<View>, proposal: Proposal) -> Report {
+    /// A preview has shown the warnings already.
+    pub(super) async fn apply(&self, view: Arc<View>, mut proposal: Proposal, was_previewed: bool) -> Report {
+        if proposal.needs_verdict(self.wants_gates()) {
+            proposal = match self.with_job(&view, true, |_, job| Ok(proposal.checked(job))).await {
+                Ok(checked) => checked,
+                Err(refusal) => return self.refused(&view, refusal).await,
+            };
+            if !self.has_passed(&view, &proposal.outcome).await {
+                return proposal.outcome.report();
+            }
+        }
         let (report, goal, is_marked) =
             (proposal.outcome.report(), proposal.plan.goal(), proposal.is_marked(&view));
-        let answer = match work::run(&self.client, None, view, move |view| proposal.edit(view)).await {
-            Ok(answer) => answer,
-            Err(refusal) => return self.refused(refusal).await,
-        };
-        if let Some(model) = report.planning.as_ref().and_then(|it| it.model.as_ref()).filter(|_| is_marked) {
+        let by_hand = report.uncertain.iter().filter(|site| site.decision == Some(Decision::ByHand));
+        let by_hand: Vec<_> = by_hand.map(|site| proposal.place_afterwards(site)).collect();
+        let mut answer =
+            match work::run(&self.client, None, view.clone(), move |view| proposal.edit(view)).await {
+                Ok(answer) => answer,
+                Err(refusal) => return self.refused(&view, refusal).await,
+            };
+        let model = report.planning.as_ref().and_then(|planning| planning.model.as_ref());
+        if let Some(model) = model.filter(|_| is_marked) {
             self.say(MessageType::INFO, &format!("{model} plans: {goal}")).await;
         }
-        let Some(edit) = self.present(Ok(answer)).await else { return report };
-        let label = report
-            .verification
-            .iter()
-            .fold(goal, |goal, it| format!("{goal}: {}: {}", it.verdict, it.reason));
+        answer.warnings.retain(|_| !was_previewed);
+        let Some(edit) = self.present(&view, Ok(answer)).await else { return report };
+        let label = (report.verification.iter())
+            .fold(goal, |goal, Verification { verdict, reason, .. }| format!("{goal}: {verdict}: {reason}"));
         let params = ApplyWorkspaceEditParams { label: Some(messages::one_line(&label)), edit };
-        // From a preview, that is the user's own choice.
-        if !self.client.send_request::<ApplyWorkspaceEdit>(params).await.is_ok_and(|it| it.applied)
-            && !is_marked
-        {
+        if self.client.send_request::<ApplyWorkspaceEdit>(params).await.is_ok_and(|reply| reply.applied) {
+            if report.verification.is_some() {
+                self.set_verifies_next(false).await;
+            }
+            self.lead_to(&view, by_hand).await;
+        } else if !is_marked {
+            // Where the editor has asked, that is the user's own choice.
             self.say(MessageType::WARNING, "the editor has not applied the change").await;
         }
         report
     }
 
-    pub(super) async fn refused(&self, refusal: Refusal) -> Report {
-        self.complain(&refusal).await;
+    pub(super) async fn refused(&self, view: &View, refusal: Refusal) -> Report {
+        self.complain(view, &refusal).await;
         refusal.into()
+    }
+
+    pub(super) async fn set_verifies_next(&self, verifies_next: bool) {
+        self.session.lock().verifies_next = verifies_next;
+        if self.session.lock().editor.plugin.status {
+            self.client.send_notification::<ShowStatus>(json!({"verifiesNext": verifies_next})).await;
+        }
+    }
+
+    /// Opens the first of the sites that have to be changed by hand, and names them all.
+    async fn lead_to(&self, view: &View, places: Vec<Place>) {
+        let Some(first) = places.first() else { return };
+        if let ShownPlace { uri: Some(uri), range, .. } = ShownPlace::new(view, first)
+            && view.editor.shows_documents
+        {
+            self.show(uri, Some(range)).await;
+        }
+        let sites = messages::list(places.iter().map(Place::to_string).collect());
+        let warnings = vec![format!("the rest is done; now change {sites} by hand")];
+        self.present(view, Ok(Answer { value: (), warnings, places })).await;
+    }
+
+    /// Shows the verdict and the refusal, where there are any.
+    async fn has_passed(&self, view: &View, outcome: &Outcome) -> bool {
+        if let Some(verification) = &outcome.verification {
+            self.show_verdict(view, verification).await;
+        }
+        if let Some(refusal) = &outcome.refusal {
+            self.complain(view, refusal).await;
+        }
+        outcome.status() == Status::Applied
     }
 
     async fn show_verdict(&self, view: &View, Verification { verdict, reason, gates, .. }: &Verification) {
@@ -166,9 +202,21 @@ impl Server {
     }
 }
 
-/// A plan that has been through the job's checks.
+/// A plan that has been through the job's checks, unless it has sites to be decided first.
 pub(super) fn propose(view: &View, job: &Job<'_>, plan: Plan, comment: Option<Place>) -> Proposal {
-    let mut proposal = Proposal::new(view, plan, comment, Asking::AlsoInAPreview);
-    proposal.outcome = job.checked(proposal.outcome, Some((&proposal.plan, proposal.uncertain)));
+    let asking = if job.checks.gates.is_some() { Asking::BeforeTheGates } else { Asking::AlsoInAPreview };
+    let proposal = Proposal::new(view, plan, comment, asking);
+    if proposal.open_sites().next().is_some() { proposal } else { proposal.checked(job) }
+}
+
+fn pursue(view: &View, job: &Job<'_>, intent: Intent, model: &ModelOptions) -> Proposal {
+    let (intent, mut last) = (Intent { leaves_sites_to_user: true, ..intent }, None);
+    let (outcome, _) = job.pursue(&intent, model, &mut |plan| {
+        let comment = intent.comment.clone().filter(|_| !does_nothing(plan));
+        std::mem::take(&mut last.insert(propose(view, job, plan.clone(), comment)).outcome)
+    });
+    let nothing = Plan { instructions: Vec::new(), summary: None };
+    let mut proposal = last.unwrap_or_else(|| Proposal::new(view, nothing, None, Asking::InTheEdit));
+    proposal.outcome = outcome;
     proposal
 }

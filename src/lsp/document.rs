@@ -1,5 +1,8 @@
 //! A buffer of the editor, kept in step with it.
 
+use std::io::ErrorKind;
+use std::path::Path;
+
 use lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 use ropey::Rope;
 
@@ -14,12 +17,41 @@ pub(super) struct Document {
     pub(super) version: i32,
     /// Whether an edit to it may have been missed.
     pub(super) is_in_doubt: bool,
+    /// Its file has been deleted, and it holds nothing unsaved. Editors keep such a buffer, even out of sight.
+    pub(super) is_gone: bool,
     rope: Rope,
+    /// The last of its texts that is known to have been on disk.
+    saved: Option<Rope>,
 }
 
 impl Document {
     pub(super) fn new(item: TextDocumentItem) -> Self {
-        Self { uri: item.uri, version: item.version, is_in_doubt: false, rope: Rope::from_str(&item.text) }
+        let TextDocumentItem { uri, version, text, .. } = item;
+        Self { uri, version, is_in_doubt: false, is_gone: false, rope: Rope::from_str(&text), saved: None }
+    }
+
+    pub(super) fn note_saved(&mut self) {
+        self.saved = Some(self.rope.clone());
+    }
+
+    /// Brings [`Self::is_gone`] up to date. An editor does not tell a reload from typing, so the disk has to.
+    pub(super) fn compare_with(&mut self, file: &Path) {
+        let is_saved =
+            self.saved.as_ref().is_some_and(|saved| saved.is_instance(&self.rope) || *saved == self.rope);
+        let metadata = file.metadata();
+        let has_length = metadata
+            .as_ref()
+            .is_ok_and(|found| found.is_file() && found.len() == self.rope.len_bytes() as u64);
+        if !is_saved && has_length && std::fs::read_to_string(file).is_ok_and(|text| self.rope == text) {
+            self.note_saved();
+        }
+        self.is_gone = is_saved
+            && metadata
+                .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
+    }
+
+    pub(super) fn line_count(&self) -> u32 {
+        self.rope.len_lines() as u32
     }
 
     pub(super) fn change(&mut self, change: &TextDocumentContentChangeEvent, columns: Columns) {

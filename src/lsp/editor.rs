@@ -1,10 +1,8 @@
-//! What the editor can do, and what its user has asked for.
+//! What the editor can do.
 
 use lsp_types::{InitializeParams, PositionEncodingKind, ResourceOperationKind};
 use serde::Deserialize;
-use serde_json::Value;
 
-use crate::planner::ModelOptions;
 use crate::text::Columns;
 
 #[derive(Clone)]
@@ -19,6 +17,7 @@ pub(super) struct Editor {
     pub(super) resolves_actions: bool,
     pub(super) shows_disabled_actions: bool,
     pub(super) shows_progress: bool,
+    pub(super) shows_documents: bool,
     pub(super) serves_settings: bool,
     pub(super) plugin: Plugin,
 }
@@ -31,21 +30,18 @@ pub(super) struct Plugin {
     pub(super) prompts: bool,
     /// It shows `resect/showPreview` whole.
     pub(super) previews: bool,
-    /// The editor has a preview of its own for edits that need confirmation. The plug-in answers `resect/showPreview`
-    /// with a decision on its sites.
+    /// It wants each changed file's text, before and after, in a preview.
+    pub(super) texts: bool,
+    /// It answers a preview that has open sites with a decision on all of them, and shows no diff until then.
+    asks_first: bool,
+    /// The editor has a preview of its own for edits that need confirmation. The plug-in asks first.
     pub(super) refactor_preview: bool,
+    /// It shows `resect/status`.
+    pub(super) status: bool,
+    /// It shows the error that `textDocument/prepareRename` fails with.
+    pub(super) explains_renames: bool,
     /// It shows `resect/showVerdict`.
     pub(super) verdicts: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Previewing {
-    /// For several files, a model's plan, and uncertain sites.
-    #[default]
-    Auto,
-    Always,
-    Never,
 }
 
 /// The editors whose habits their capabilities do not tell.
@@ -54,20 +50,6 @@ pub(super) enum Brand {
     Neovim,
     Helix,
     Other,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Settings {
-    pub(super) rename: bool,
-    pub(super) update_imports_on_move: bool,
-    pub(super) progress_after_ms: u64,
-    pub(super) verify: bool,
-    pub(super) preview: Previewing,
-    /// If not, no code of the project is run.
-    pub(super) trusted: bool,
-    #[serde(flatten)]
-    pub(super) model: ModelOptions,
 }
 
 impl Editor {
@@ -83,6 +65,7 @@ impl Editor {
         let documents = capabilities.text_document.unwrap_or_default();
         let (actions, rename) =
             (documents.code_action.unwrap_or_default(), documents.rename.unwrap_or_default());
+        let window = capabilities.window.unwrap_or_default();
         let encodings = capabilities.general.and_then(|it| it.position_encodings).unwrap_or_default();
         let file_operations = edits.resource_operations.unwrap_or_default();
         // Neovim takes them without saying so, but file operations can travel no other way.
@@ -102,7 +85,8 @@ impl Editor {
             resolves_actions: actions.data_support != Some(false)
                 && actions.resolve_support.is_some_and(|it| it.properties.iter().any(|it| it == "edit")),
             shows_disabled_actions: actions.disabled_support == Some(true),
-            shows_progress: capabilities.window.is_some_and(|it| it.work_done_progress == Some(true)),
+            shows_progress: window.work_done_progress == Some(true),
+            shows_documents: brand == Brand::Helix || window.show_document.is_some_and(|show| show.support),
             serves_settings: workspace.configuration == Some(true),
             plugin: capabilities
                 .experimental
@@ -116,6 +100,16 @@ impl Editor {
         self.plugin.previews || self.brand != Brand::Other
     }
 
+    /// Whether it has uncertain sites decided before it shows anything else.
+    pub(super) fn asks_first(&self) -> bool {
+        self.plugin.asks_first || self.plugin.refactor_preview
+    }
+
+    /// What a column counts for its user.
+    pub(super) fn shown_columns(&self) -> Columns {
+        if self.brand == Brand::Helix { Columns::CodePoints } else { self.columns }
+    }
+
     pub(super) fn encoding(&self) -> PositionEncodingKind {
         encoding_name(self.columns)
     }
@@ -124,30 +118,6 @@ impl Editor {
 impl Default for Editor {
     fn default() -> Self {
         Self::new(&InitializeParams::default())
-    }
-}
-
-impl Settings {
-    pub(super) const SECTION: &str = "resect";
-
-    /// Reads the settings, bare or in their section. `None` if `value` says nothing.
-    pub(super) fn read(value: &Value) -> Option<Result<Self, serde_json::Error>> {
-        let settings = value.get(Self::SECTION).unwrap_or(value);
-        settings.as_object().is_some_and(|it| !it.is_empty()).then(|| Self::deserialize(settings))
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            rename: true,
-            update_imports_on_move: true,
-            progress_after_ms: 300,
-            verify: false,
-            preview: Previewing::Auto,
-            trusted: true,
-            model: ModelOptions::default(),
-        }
     }
 }
 

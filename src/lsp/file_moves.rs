@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use lsp_types::{FileRename, Url, WorkspaceEdit};
 
 use super::edit::{Asking, Proposal};
-use super::messages::Answer;
+use super::messages::{Answer, list};
 use super::session::real_path;
 use super::view::View;
 use crate::plan::{Action, Instruction, MoveFile, Plan};
 use crate::report::{Code, Refusal};
-use crate::text::{FilePath, FileUpdate};
+use crate::text::{FilePath, FileUpdate, counted};
 use crate::workspace::FileKind;
 
 /// After this long an edit counts as discarded, and the same move is the user's own.
@@ -53,18 +53,31 @@ impl Move {
     }
 }
 
-/// The editor applies the edit first and then moves the files itself.
+/// The editor applies the edit first and then moves the files itself, whatever the answer is.
 pub(super) fn update_imports(view: &View, moves: &[Move]) -> Result<Answer<Option<WorkspaceEdit>>, Refusal> {
     let answer = moves_of_code(view, moves).and_then(|moves| {
         if moves.is_empty() {
             return Ok(Answer::default());
         }
-        let proposal = Proposal::new(view, plan(&moves), None, Asking::InTheEdit);
+        let proposal = Proposal::new(view, plan(&moves), None, Asking::OrNotAtAll);
         let mut answer = proposal.edit_in_place(view)?;
         answer.warnings.extend(proposal.outcome.updates.iter().filter_map(|it| left_to_the_user(it, &moves)));
-        Ok(answer.map(Some))
+        let (places, sites): (Vec<_>, Vec<_>) = (proposal.open_sites().map(|site| {
+            let place = proposal.place_afterwards(site);
+            (place.clone(), format!("{place} ({})", site.reason))
+        }))
+        .unzip();
+        if !sites.is_empty() {
+            let count = counted(sites.len(), "uncertain site");
+            let left = format!("the imports follow, but for {count}, to be checked by hand: {}", list(sites));
+            answer.warnings.insert(0, left);
+        }
+        Ok(Answer { places, ..answer.map(Some) })
     });
-    answer.map_err(|it| Refusal { message: format!("imports were not updated: {}", it.message), ..it })
+    answer.map_err(|refusal| Refusal {
+        message: format!("the move goes ahead, but imports were not updated: {refusal}"),
+        ..refusal
+    })
 }
 
 fn moves_of_code(view: &View, moves: &[Move]) -> Result<Vec<(FilePath, FilePath)>, Refusal> {

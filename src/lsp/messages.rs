@@ -1,6 +1,15 @@
 //! Refusals and warnings in one line each, which is all that some editors show.
+//!
+//! A message is the one form that every editor shows: some swallow an error, and some hand the request to another server.
 
-use crate::report::{Code, Location, Refusal};
+use lsp_types::MessageType;
+use lsp_types::notification::{Notification, ShowMessage};
+use serde::{Deserialize, Serialize};
+
+use super::places::{ShownPlace, relabelled};
+use super::server::Server;
+use super::view::View;
+use crate::report::{Audience, Code, Location, Place, Refusal};
 
 /// How many places a message names.
 const MOST_PLACES: usize = 10;
@@ -10,43 +19,95 @@ const MOST_PLACES: usize = 10;
 pub(super) struct Answer<T> {
     pub(super) value: T,
     pub(super) warnings: Vec<String>,
+    /// Those that the warnings name in a file as it will be.
+    pub(super) places: Vec<Place>,
+}
+
+/// The protocol's message, with the places that it names, for a plug-in to lead to.
+#[derive(Serialize, Deserialize)]
+struct Message {
+    r#type: MessageType,
+    message: String,
+    places: Vec<ShownPlace>,
+}
+
+impl Notification for Message {
+    type Params = Self;
+    const METHOD: &str = ShowMessage::METHOD;
 }
 
 impl<T> Answer<T> {
     pub(super) fn plain(value: T) -> Self {
-        Self { value, warnings: Vec::new() }
+        Self { value, warnings: Vec::new(), places: Vec::new() }
     }
 
     pub(super) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Answer<U> {
-        Answer { value: convert(self.value), warnings: self.warnings }
+        Answer { value: convert(self.value), warnings: self.warnings, places: self.places }
     }
 }
 
-pub(super) fn explain(refusal: &Refusal) -> String {
-    let places = list(refusal.locations.iter().map(describe).collect());
-    if refusal.code == Code::UncertainSites {
-        format!(
-            "nothing was changed, because these may or may not mean the same symbol: {places}. Annotate their \
-             types, or decide on the command line with `--uncertain include` or `--uncertain skip`"
-        )
-    } else if places.is_empty() {
-        refusal.message.clone()
-    } else {
-        format!("{} [{places}]", refusal.message)
+impl Server {
+    /// Shows the warnings, or the refusal.
+    pub(super) async fn present<T>(&self, view: &View, attempt: Result<Answer<T>, Refusal>) -> Option<T> {
+        match attempt {
+            Ok(Answer { value, warnings, places }) => {
+                if !warnings.is_empty() {
+                    self.say_with_places(view, MessageType::WARNING, &list(warnings), &places).await;
+                }
+                Some(value)
+            }
+            Err(refusal) => {
+                self.complain(view, &refusal).await;
+                None
+            }
+        }
+    }
+
+    pub(super) async fn complain(&self, view: &View, refusal: &Refusal) {
+        let kind = if refusal.code == Code::Internal { MessageType::ERROR } else { MessageType::WARNING };
+        let (mut text, locations) = (refusal.message_for(Audience::Editor), &refusal.locations);
+        if !locations.is_empty() {
+            text = format!("{text}. See {}", list(locations.iter().map(describe).collect()));
+        }
+        let places: Vec<_> =
+            locations.iter().take(MOST_PLACES).map(|location| location.place.clone()).collect();
+        self.say_with_places(view, kind, &text, &places).await;
+    }
+
+    pub(super) async fn say(&self, kind: MessageType, text: &str) {
+        tracing::info!("{text}");
+        self.client.show_message(kind, one_line(text)).await;
+    }
+
+    pub(super) async fn say_with_places(&self, view: &View, kind: MessageType, text: &str, known: &[Place]) {
+        tracing::info!("{text}");
+        let (text, places) = relabelled(view, text, known);
+        self.client
+            .send_notification::<Message>(Message { r#type: kind, message: one_line(&text), places })
+            .await;
     }
 }
 
-pub(super) fn list(mut places: Vec<String>) -> String {
-    if places.len() > MOST_PLACES {
-        let more = places.split_off(MOST_PLACES).len();
-        places.push(format!("and {more} more"));
-    }
-    places.join("; ")
+/// For a menu or an input box, which have no room for a list of places.
+pub(super) fn reason(view: &View, refusal: &Refusal) -> String {
+    without_links(&relabelled(view, &refusal.message_for(Audience::Editor), &[]).0)
 }
 
-/// VS Code would turn `[text](command:name)` in a project's or a model's words into a link that runs it.
+pub(super) fn list(mut items: Vec<String>) -> String {
+    if items.len() > MOST_PLACES {
+        let more = items.split_off(MOST_PLACES).len();
+        items.push(format!("and {more} more"));
+    }
+    items.join("; ")
+}
+
 pub(super) fn one_line(text: &str) -> String {
-    format!("resect: {}", text.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace("](", "] ("))
+    format!("resect: {}", without_links(text))
+}
+
+/// In one line. VS Code would turn `[text](command:name)` in a project's or a model's words into a link that runs it.
+pub(super) fn without_links(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace("](", "] (")
 }
 
 fn describe(location: &Location) -> String {

@@ -13,14 +13,18 @@ mod file_moves;
 mod messages;
 mod order;
 mod pending;
+mod places;
 mod preview;
 mod questions;
 mod scratch;
 mod server;
 mod session;
+mod settings;
 mod symbols;
 pub(crate) mod transport;
+mod trials;
 mod view;
+mod widening;
 mod work;
 
 use std::process::ExitCode;
@@ -51,6 +55,7 @@ async fn converse(session: SharedSession) -> ExitCode {
     let (input, ended) = transport::input();
     let (service, socket) = LspService::build(|client| Server { client, session })
         .custom_method("resect/preview", Server::preview)
+        .custom_method("resect/check", Server::check)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .custom_method(transport::MISSED, Server::miss_message)
         .finish();

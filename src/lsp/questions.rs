@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::atoms::Offer;
 use crate::plan::{Action, ChangeSignature, Parameter};
 use crate::planner::outline::{self, Kind};
+use crate::report::Code;
 use crate::text::{Columns, Source, TextRange};
 
 #[derive(Serialize)]
@@ -71,6 +72,16 @@ pub(super) fn of(Offer { title, action }: &Offer, source: &Source) -> Option<(St
         }
         _ => return None,
     })
+}
+
+/// Whether another answer than the proposed one may get an action past a refusal.
+pub(super) fn may_mend(action: &Action, code: Code) -> bool {
+    let is_about_a_name = matches!(code, Code::InvalidName | Code::NameCollision | Code::NameCapture);
+    match action {
+        Action::MoveSymbol(_) => !matches!(code, Code::NotApplicable | Code::SyntaxError | Code::StillUsed),
+        Action::SplitClass(_) => true,
+        _ => is_about_a_name,
+    }
 }
 
 /// For a cursor in a function's header. It is no atom's offer, since without an answer it changes nothing.

@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 use lsp_types::{
-    CodeAction, CodeActionKind, Command, ExecuteCommandParams, MessageActionItem, MessageType,
+    CodeAction, CodeActionKind, Command, ExecuteCommandParams, MessageActionItem, MessageType, Range,
     ShowDocumentParams, Url,
 };
 use serde_json::{Value, json};
@@ -40,7 +40,13 @@ impl ScratchFile {
             ]);
         }
         lines.extend(shown.sites.iter().map(|it| {
-            format!("[{}] {}: {}  ({})", if it.included { 'x' } else { ' ' }, it.site, it.text, it.reason)
+            format!(
+                "[{}] {}: {}  ({})",
+                if it.included { 'x' } else { ' ' },
+                it.place.label,
+                it.text,
+                it.reason
+            )
         }));
         let header: String = lines.iter().map(|it| format!("# {it}").trim_end().to_owned() + "\n").collect();
         let mut file = tempfile::Builder::new().prefix("resect-preview-").suffix(".diff").tempfile()?;
@@ -72,7 +78,7 @@ fn choices(shown: &Shown) -> Vec<Command> {
         let title = format!(
             "{} {}: {}",
             if it.included { "Leave out" } else { "Include" },
-            it.site,
+            it.place.label,
             shortened(&it.text, 60)
         );
         command(title, DECIDE, Some(json!(shown.included_after(it))))
@@ -98,7 +104,7 @@ impl Server {
     pub(super) fn show_scratch(&self, uri: Url, shown: Shown, brand: Brand) {
         let server = self.clone();
         tokio::spawn(async move {
-            server.show(uri).await;
+            server.show(uri, None).await;
             if brand == Brand::Neovim {
                 server.ask(&shown).await;
             }
@@ -108,7 +114,7 @@ impl Server {
     /// Goes back to the file that the refactoring started from.
     pub(super) async fn leave_scratch(&self, file: Option<ScratchFile>, view: &View) {
         if let Some(uri) = file.and(view.version(&view.path)).and(view.uri(&view.path).ok()) {
-            self.show(uri).await;
+            self.show(uri, None).await;
         }
     }
 
@@ -137,8 +143,8 @@ impl Server {
         }
     }
 
-    async fn show(&self, uri: Url) {
-        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+    pub(super) async fn show(&self, uri: Url, selection: Option<Range>) {
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
         if let Err(error) = self.client.show_document(params).await {
             tracing::warn!("the editor has not shown a file: {error}");
         }

@@ -3,21 +3,23 @@
 //! Invariant: a handler changes the session, or takes its [`View`], before its first `await`. Only that far
 //! do handlers run in the order of their messages.
 
+use std::sync::Arc;
+
 use lsp_types::*;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::{Client, LanguageServer};
 
 use super::edit::{Asking, Proposal};
-use super::editor::{Editor, Settings};
-use super::messages::{self, Answer};
+use super::editor::Editor;
+use super::messages::{Answer, one_line};
 use super::order::{Order, Wish};
 use super::preview::{Preview, PreviewParams};
 use super::session::SharedSession;
 use super::view::View;
-use super::{actions, capabilities, edit, file_moves, symbols, work};
+use super::{actions, capabilities, edit, file_moves, symbols, trials, work};
 use crate::plan::Plan;
-use crate::report::{Code, Refusal};
+use crate::report::{Audience, Code, Refusal};
 use crate::text::FilePath;
 
 type Attempt<T> = std::result::Result<T, Refusal>;
@@ -33,6 +35,12 @@ impl Server {
         let uri = self.project_uri(params.uri)?;
         let preview = self.attempt("Refactoring", &uri, |view| Preview::of(view, params.plan)).await;
         Ok(preview.unwrap_or_else(Preview::refused))
+    }
+
+    /// What is wrong with an order's answers, for an input box to show.
+    pub(super) async fn check(&self, order: Order) -> Result<Option<String>> {
+        let uri = self.project_uri(order.uri.clone())?;
+        Ok(self.attempt("Checking", &uri, |view| Ok(trials::fault_of(view, order))).await.unwrap_or_default())
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
@@ -51,38 +59,41 @@ impl Server {
         uri.ok_or_else(|| Error::invalid_params("no folder is open; name the project with `uri`"))
     }
 
-    /// Whether the next refactoring is to be verified. A wish for only the next one is used up.
-    pub(super) fn takes_gates(&self) -> bool {
-        let mut session = self.session.lock();
-        let wants_gates = session.wants_gates();
-        session.verifies_next = false;
-        wants_gates
+    pub(super) fn wants_gates(&self) -> bool {
+        self.session.lock().wants_gates()
     }
 
-    /// The edit for a request that waits for one. `None` if it is refused, or has to go through a preview.
+    /// The edit for a request that waits for one. `None` if it is refused, or has to go through a preview or the gates.
     async fn edit(
         &self,
         title: &'static str,
         uri: &Url,
         plan: impl FnOnce(&View) -> Attempt<Plan> + Send + 'static,
     ) -> Option<WorkspaceEdit> {
-        let attempt = async {
-            let view = View::take(&self.session, uri)?;
-            let job = |view: &View| {
-                let proposal = Proposal::new(view, plan(view)?, None, Asking::AlsoInAPreview);
-                if proposal.waits(view) { Ok(Err(proposal)) } else { proposal.edit(view).map(Ok) }
-            };
-            match work::run(&self.client, Some(title), view.clone(), job).await? {
-                Ok(answer) => Ok(answer.map(Some)),
-                Err(waiting) => {
-                    self.open_preview(view, waiting).await;
-                    Ok(Answer::plain(None))
-                }
-            }
+        let view = self.view(uri).await?;
+        if self.wants_gates() {
+            let server = self.clone();
+            tokio::spawn(
+                async move { server.carry_out(view, true, |view| plan(view).map(Wish::Plan)).await },
+            );
+            return None;
+        }
+        let job = |view: &View| {
+            let proposal = Proposal::new(view, plan(view)?, None, Asking::AlsoInAPreview);
+            if proposal.waits(view) { Ok(Err(proposal)) } else { proposal.edit(view).map(Ok) }
         };
-        self.present(attempt.await).await.flatten()
+        let attempt = match work::run(&self.client, Some(title), view.clone(), job).await {
+            Ok(Err(waiting)) => {
+                self.open_preview(view, waiting).await;
+                return None;
+            }
+            Ok(Ok(answer)) => Ok(answer),
+            Err(refusal) => Err(refusal),
+        };
+        self.present(&view, attempt).await
     }
 
+    /// It shows no messages.
     async fn attempt<T: Send + 'static>(
         &self,
         title: &'static str,
@@ -92,58 +103,26 @@ impl Server {
         work::run(&self.client, Some(title), View::take(&self.session, uri)?, job).await
     }
 
-    /// Shows the warnings, or the refusal. A message is the one form that every editor shows: some swallow
-    /// an error, and some hand the request to another server.
-    pub(super) async fn present<T>(&self, attempt: Attempt<Answer<T>>) -> Option<T> {
-        match attempt {
-            Ok(Answer { value, warnings }) => {
-                if !warnings.is_empty() {
-                    self.say(MessageType::WARNING, &warnings.join("; ")).await;
-                }
-                Some(value)
-            }
+    /// `None` if it is refused, which the user is told.
+    async fn answer<T: Send + 'static>(
+        &self,
+        title: &'static str,
+        uri: &Url,
+        job: impl FnOnce(&View) -> Attempt<Answer<T>> + Send + 'static,
+    ) -> Option<T> {
+        let view = self.view(uri).await?;
+        self.present(&view, work::run(&self.client, Some(title), view.clone(), job).await).await
+    }
+
+    /// It waits only if it has to say why there is none.
+    async fn view(&self, uri: &Url) -> Option<Arc<View>> {
+        match View::take(&self.session, uri) {
+            Ok(view) => Some(view),
             Err(refusal) => {
-                self.complain(&refusal).await;
+                self.say(MessageType::WARNING, &refusal.message_for(Audience::Editor)).await;
                 None
             }
         }
-    }
-
-    pub(super) async fn complain(&self, refusal: &Refusal) {
-        let kind = if refusal.code == Code::Internal { MessageType::ERROR } else { MessageType::WARNING };
-        self.say(kind, &messages::explain(refusal)).await;
-    }
-
-    pub(super) async fn say(&self, kind: MessageType, text: &str) {
-        tracing::info!("{text}");
-        self.client.show_message(kind, messages::one_line(text)).await;
-    }
-
-    /// Whether `value` held settings.
-    async fn configure(&self, value: &Value) -> bool {
-        match Settings::read(value) {
-            Some(Ok(settings)) => self.session.lock().settings = settings,
-            Some(Err(error)) => self.say(MessageType::ERROR, &format!("ignored the settings: {error}")).await,
-            None => return false,
-        }
-        true
-    }
-
-    /// In a task of its own, so that no cancellation drops a request to the editor.
-    fn fetch_settings(&self) {
-        if self.session.lock().editor.serves_settings {
-            let server = self.clone();
-            tokio::spawn(async move {
-                let section = ConfigurationItem { scope_uri: None, section: Some(Settings::SECTION.into()) };
-                for value in server.client.configuration(vec![section]).await.unwrap_or_default() {
-                    server.configure(&value).await;
-                }
-            });
-        }
-    }
-
-    pub(super) fn settings(&self) -> Settings {
-        self.session.lock().settings.clone()
     }
 }
 
@@ -173,9 +152,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        if !self.configure(&params.settings).await {
-            self.fetch_settings();
-        }
+        self.reconfigure(&params.settings).await;
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -191,6 +168,10 @@ impl LanguageServer for Server {
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         self.session.lock().change(&params);
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.session.lock().note_saved(&params.text_document.uri);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -234,9 +215,14 @@ impl LanguageServer for Server {
         if !self.settings().rename {
             return Ok(None);
         }
-        let prepare = move |view: &View| symbols::prepare_rename(view, params.position).map(Answer::plain);
-        let attempt = self.attempt("Finding the symbol", &params.text_document.uri, prepare).await;
-        Ok(self.present(attempt).await.flatten())
+        let (uri, title) = (&params.text_document.uri, "Finding the symbol");
+        let prepare = move |view: &View| symbols::prepare_rename(view, params.position);
+        if self.session.lock().editor.plugin.explains_renames {
+            let refused =
+                |refusal: Refusal| Error::invalid_params(one_line(&refusal.message_for(Audience::Editor)));
+            return self.attempt(title, uri, prepare).await.map_err(refused);
+        }
+        Ok(self.answer(title, uri, move |view| prepare(view).map(Answer::plain)).await.flatten())
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
@@ -245,17 +231,7 @@ impl LanguageServer for Server {
         }
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let plan = move |view: &View| symbols::rename(view, position, &params.new_name);
-        let edit = if self.takes_gates()
-            && let Ok(view) = View::take(&self.session, &text_document.uri)
-        {
-            let server = self.clone();
-            tokio::spawn(async move {
-                server.carry_out(view, true, move |view| plan(view).map(Wish::Plan)).await
-            });
-            None
-        } else {
-            self.edit("Renaming", &text_document.uri, plan).await
-        };
+        let edit = self.edit("Renaming", &text_document.uri, plan).await;
         Ok(Some(edit.unwrap_or_else(|| edit::empty(self.session.lock().editor.takes_versions))))
     }
 
@@ -266,15 +242,14 @@ impl LanguageServer for Server {
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let find = move |view: &View| symbols::references(view, position, params.context.include_declaration);
-        Ok(self.present(self.attempt("Finding references", &text_document.uri, find).await).await)
+        Ok(self.answer("Finding references", &text_document.uri, find).await)
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
         let moves = self.session.lock().own_moves.others(&params.files);
         let first = moves.first().filter(|_| self.settings().update_imports_on_move);
         let Some(uri) = first.map(|it| it.uri.clone()) else { return Ok(None) };
-        let attempt =
-            self.attempt("Updating imports", &uri, move |view| file_moves::update_imports(view, &moves));
-        Ok(self.present(attempt.await).await.flatten())
+        let update = move |view: &View| file_moves::update_imports(view, &moves);
+        Ok(self.answer("Updating imports", &uri, update).await.flatten())
     }
 }

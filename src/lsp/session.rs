@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::document::Document;
-use super::editor::{Editor, Settings};
+use super::editor::Editor;
 use super::file_moves::OwnMoves;
 use super::pending::Pending;
+use super::settings::Settings;
 use crate::engine::Engine;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
@@ -30,7 +31,7 @@ pub(super) struct Session {
     pub(super) own_moves: OwnMoves,
     /// The preview that waits for the user's word. A new one takes its place.
     pub(super) pending: Option<Pending>,
-    /// Whether the user has asked for the gates on the next refactoring.
+    /// Whether the user has asked for the gates on the next refactoring. It holds until one is applied.
     pub(super) verifies_next: bool,
     /// The work behind each progress that the user can cancel.
     pub(super) cancels: BTreeMap<String, Cancel>,
@@ -60,7 +61,7 @@ impl SharedSession {
 
 impl Session {
     pub(super) fn wants_gates(&self) -> bool {
-        self.settings.verify && self.settings.trusted || self.verifies_next
+        self.settings.trusted && (self.settings.verify || self.verifies_next)
     }
 
     /// The open file that an editor's name for it, absolute or from any folder, stands for.
@@ -87,7 +88,9 @@ impl Session {
 
     pub(super) fn open(&mut self, item: TextDocumentItem) {
         if let Ok(path) = real_path(&item.uri) {
-            self.documents.insert(path.clone(), Document::new(item));
+            let mut document = Document::new(item);
+            document.compare_with(&path);
+            self.documents.insert(path.clone(), document);
             self.share(&path);
         }
     }
@@ -100,8 +103,29 @@ impl Session {
         };
         document.version = params.text_document.version;
         params.content_changes.iter().for_each(|change| document.change(change, self.editor.columns));
+        document.compare_with(path);
         let path = path.clone();
         self.share(&path);
+    }
+
+    pub(super) fn note_saved(&mut self, uri: &Url) {
+        self.documents.values_mut().filter(|open| same_file(&open.uri, uri)).for_each(Document::note_saved);
+    }
+
+    /// Sets aside the buffers whose files have been deleted, and takes back those whose files have returned.
+    pub(super) fn compare_with_disk(&mut self) {
+        let mut changed = Vec::new();
+        for (path, document) in &mut self.documents {
+            let was_gone = document.is_gone;
+            document.compare_with(path);
+            changed.extend((document.is_gone != was_gone).then(|| path.clone()));
+        }
+        changed.iter().for_each(|path| self.share(path));
+    }
+
+    /// How many lines the editor still holds of a file that is gone.
+    pub(super) fn lines_left_of(&self, real: &Path) -> Option<u32> {
+        self.documents.get(real).map(Document::line_count)
     }
 
     pub(super) fn doubt_documents(&mut self) {
@@ -145,7 +169,8 @@ impl Session {
     }
 
     pub(super) fn documents_in(&self, project: &Project) -> BTreeMap<FilePath, Document> {
-        self.documents.iter().filter_map(|(path, it)| Some((project.path_of(path)?, it.clone()))).collect()
+        let present = self.documents.iter().filter(|(_, open)| !open.is_gone);
+        present.filter_map(|(path, open)| Some((project.path_of(path)?, open.clone()))).collect()
     }
 
     fn open_project(&self, spelled_root: PathBuf) -> Result<Arc<Project>, Refusal> {
@@ -161,7 +186,7 @@ impl Session {
     /// Tells the projects that hold a file what the editor has of it.
     fn share(&self, real: &Path) {
         for project in self.folders.iter().chain(&self.strays) {
-            match (project.path_of(real), self.documents.get(real)) {
+            match (project.path_of(real), self.documents.get(real).filter(|open| !open.is_gone)) {
                 (Some(path), Some(document)) => project.workspace.set_buffer(path, document.text()),
                 (Some(path), None) => project.workspace.close_buffer(&path),
                 (None, _) => {}

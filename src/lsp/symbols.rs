@@ -6,21 +6,15 @@ use super::messages::{self, Answer};
 use super::view::View;
 use crate::engine::Pointer;
 use crate::plan::{Action, Plan, RenameSymbol};
+use crate::planner::outline;
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::word_around;
+use crate::text::{Source, TextSize, word_around};
 
 pub(super) fn prepare_rename(
     view: &View,
     position: Position,
 ) -> Result<Option<PrepareRenameResponse>, Refusal> {
-    let name = match unless_blank(name_at(view, position)) {
-        // VS Code would hand the rename to another server. So it goes on, and is refused once it has a name.
-        Err(_) if view.editor.plugin.refactor_preview => {
-            let source = view.source()?;
-            Some(Place::new(&source, word_around(source.text(), view.offset(&source, position))))
-        }
-        name => name?,
-    };
+    let name = unless_blank(name_at(view, position))?;
     Ok(name.map(|Place { source, range }| PrepareRenameResponse::RangeWithPlaceholder {
         range: view.range(&source, range),
         placeholder: source[range].to_owned(),
@@ -59,11 +53,32 @@ pub(super) fn references(
     }
     let warning = (!uncertain.is_empty())
         .then(|| format!("these may be references too: {}", messages::list(uncertain)));
-    Ok(Answer { value, warnings: warning.into_iter().collect() })
+    Ok(Answer { warnings: warning.into_iter().collect(), ..Answer::plain(value) })
 }
 
 fn name_at(view: &View, position: Position) -> Result<Place, Refusal> {
-    view.project.engine.name_at(&view.snapshot, &view.path, view.offset(&*view.source()?, position))
+    let source = view.source()?;
+    let at = view.offset(&source, position);
+    view.project.engine.name_at(&view.snapshot, &view.path, at).map_err(|refusal| {
+        let reason = (refusal.code == Code::SymbolNotFound).then(|| why_not_ours(&source, at)).flatten();
+        reason.map_or(refusal, |reason| Refusal::new(Code::LibrarySymbol, reason))
+    })
+}
+
+/// For a position with no symbol of the project. `None` unless a name stands there.
+fn why_not_ours(source: &Source, at: TextSize) -> Option<String> {
+    let (word, tree) = (word_around(source.text(), at), outline::parse(source)?);
+    let node = tree.root_node().descendant_for_byte_range(word.start().into(), word.end().into())?;
+    let (name, holder) = (&source[word], node.parent()?.kind());
+    let is_name = matches!(node.kind(), "identifier" | "property_identifier" | "type_identifier");
+    // The tags of HTML are left to a server that renames both of a pair.
+    (is_name && !holder.ends_with("_element")).then(|| match holder {
+        "dotted_name" => format!("`{name}` is a module or a library's name; a module is renamed with its file"),
+        "attribute" | "member_expression" if node.prev_sibling().is_some() => format!(
+            "`{name}` belongs to a library, or to a value of unknown type; rename a member of your own from its definition"
+        ),
+        _ => format!("nothing in this project defines `{name}`, and a library's name cannot be changed"),
+    })
 }
 
 /// That there is no symbol of ours at a position is an answer, and one that editors put into words.

@@ -82,6 +82,9 @@ pub(crate) fn pump(
                 let id = message.id().cloned().unwrap_or(Id::Null);
                 forward(&Request::build("shutdown").id(id).finish().to_string())
             }
+            Ok(message) if message.method() == "textDocument/codeAction" => {
+                forward(&without_diagnostics(&body).unwrap_or(body))
+            }
             Ok(_) => forward(&body),
             Err(error) => answer(&rejection(&body, &error)),
         };
@@ -125,6 +128,14 @@ fn rejection(body: &str, cause: &serde_json::Error) -> String {
         Err(_) => Response::from_error(Id::Null, Error::parse_error()),
     };
     serde_json::json!(response).to_string()
+}
+
+/// They are other servers', and of no use here. One that does not decode would fail the whole request.
+fn without_diagnostics(request: &str) -> Option<String> {
+    let mut request: Value = serde_json::from_str(request).ok()?;
+    let context = request.pointer_mut("/params/context")?.as_object_mut()?;
+    context.insert("diagnostics".to_owned(), Value::Array(Vec::new()));
+    Some(request.to_string())
 }
 
 /// An editor that counts in UTF-16 can hold half a character, which no Rust string can. U+FFFD is as wide,

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use lsp_types::{Position, Range, Url};
 
 use super::document::Document;
-use super::editor::{Brand, Editor, Previewing};
+use super::editor::{Brand, Editor};
 use super::session::{Project, SharedSession};
+use super::settings::Previewing;
 use crate::report::{Code, Refusal};
 use crate::text::{self, FilePath, Source, TextRange, TextSize};
 use crate::workspace::{Cancel, Snapshot};
@@ -26,8 +27,23 @@ pub(super) struct View {
 impl View {
     /// Must be taken before a handler's first `await`, or later changes would get in.
     pub(super) fn take(shared: &SharedSession, uri: &Url) -> Result<Arc<Self>, Refusal> {
+        let (project, path) = shared.lock().locate(uri)?;
+        Self::of(shared, project, path, Cancel::default())
+    }
+
+    /// For the same request, with the project as it is now.
+    pub(super) fn again(&self) -> Result<Arc<Self>, Refusal> {
+        Self::of(&self.session, self.project.clone(), self.path.clone(), self.snapshot.cancel().clone())
+    }
+
+    fn of(
+        shared: &SharedSession,
+        project: Arc<Project>,
+        path: FilePath,
+        cancel: Cancel,
+    ) -> Result<Arc<Self>, Refusal> {
         let mut session = shared.lock();
-        let (project, path) = session.locate(uri)?;
+        session.compare_with_disk();
         let documents = session.documents_in(&project);
         if let Some((path, _)) = documents.iter().find(|it| it.1.is_in_doubt) {
             let message =
@@ -38,7 +54,7 @@ impl View {
             previewing: session.settings.preview,
             session: shared.clone(),
             editor: session.editor.clone(),
-            snapshot: project.workspace.snapshot(Cancel::default()),
+            snapshot: project.workspace.snapshot(cancel),
             documents,
             project,
             path,
@@ -83,17 +99,14 @@ impl View {
         self.documents.get(path).map(|open| open.version)
     }
 
-    /// A file that the user has changed since the request arrived, or one of `edited` that the editor has
-    /// closed, or has opened with another text.
-    pub(super) fn outdated_file<'a>(&self, mut edited: impl Iterator<Item = &'a Source>) -> Option<FilePath> {
-        let now = self.session.lock().documents_in(&self.project);
-        let typed_in =
-            now.iter().find(|(path, open)| self.version(path).is_some_and(|it| it != open.version));
-        let replaced = edited.find(|source| match now.get(&source.path) {
-            Some(open) => open.text() != source.text(),
-            None => self.documents.contains_key(&source.path),
-        });
-        typed_in.map(|(path, _)| path).or(replaced.map(|source| &source.path)).cloned()
+    /// The files that may have another text in `now`: the user has typed in them, opened them or closed them.
+    pub(super) fn buffers_changed_in<'a>(&'a self, now: &'a Self) -> impl Iterator<Item = &'a FilePath> {
+        let opened = now.documents.keys().filter(|path| !self.documents.contains_key(*path));
+        let changed = self
+            .documents
+            .iter()
+            .filter(|(path, then)| now.documents.get(*path).is_none_or(|open| open.text() != then.text()));
+        changed.map(|(path, _)| path).chain(opened)
     }
 
     fn hidden_columns(&self, source: &Source, line: u32) -> u32 {

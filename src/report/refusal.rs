@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::text::{Columns, Overlap, Ranged, Source, TextRange, shortened};
+use crate::text::{AppliedFile, Columns, FileUpdate, Overlap, Ranged, Source, TextRange, shortened};
 
 const LONGEST_LINE: usize = 200;
 
@@ -182,6 +182,14 @@ impl Place {
     /// For embedded code, the same place in the whole file.
     pub(crate) fn in_file(&self) -> Self {
         Self::new(self.source.file(), self.source.range_in_file(self.range))
+    }
+
+    /// The same place after `update` of its file, or the start of what replaced it. `None` if the file is deleted.
+    pub(crate) fn after(&self, update: &FileUpdate) -> Option<Self> {
+        let after = update.after.as_ref()?;
+        let start = AppliedFile::of(update).follow(self.range.start()).unwrap_or_else(TextRange::start);
+        let is_whole = after.text().get(start.to_usize()..)?.starts_with(&self.source[self.range]);
+        Some(Self::new(after, TextRange::at(start, if is_whole { self.range.len() } else { 0.into() })))
     }
 
     /// Its line, as the user sees it: that of a notebook's cell, and not of its JSON.

@@ -163,6 +163,16 @@ fn uncertain_sites_are_shown_and_can_be_decided() {
 }
 
 #[test]
+fn an_included_site_that_has_no_edit_is_to_be_changed_by_hand() {
+    let project = Project::new([("a.py", TWO_TOTALS), ("b.py", crate::editors::DRAWING)]);
+    let report = project.call("rename b.py Pen.draw_line stroke --uncertain include --json").json();
+    assert_eq!(report["uncertain"][0]["decision"], "by_hand", "{report:#}");
+    project.call("rename b.py Pen.draw_line stroke --uncertain include").ended(0, "change it by hand");
+    let report = resect(&project, RENAME_MEMBER, &["--uncertain", "include", "--json"]).json();
+    assert_eq!((&report["uncertain"][0]["decision"], report["warnings"].get(0)), (&"included".into(), None));
+}
+
+#[test]
 fn a_long_list_is_cut_for_a_person_and_whole_in_the_report() {
     let project = Project::new([("a.py", format!("{TWO_TOTALS}{}", "    thing.total\n".repeat(29)))]);
     let shown = resect(&project, RENAME_MEMBER, &[]).stderr;

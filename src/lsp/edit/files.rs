@@ -83,12 +83,14 @@ impl Script<'_> {
     fn create_with_text(&mut self, source: &Source) -> Result<(), Refusal> {
         self.create(&source.path)?;
         if !source.text().is_empty() {
-            // An insertion would leave Neovim a blank line at the end.
-            let first_line = Range::new(Position::new(0, 0), Position::new(1, 0));
+            // An insertion would leave Neovim a blank line at the end, and the text of a file that once was there.
+            let left =
+                self.view.session.lock().lines_left_of(&self.view.snapshot.root().join(source.path.as_str()));
+            let all = Range::new(Position::new(0, 0), Position::new(left.unwrap_or(1), 0));
             let uri = self.view.project.uri_of(&source.path)?;
             self.operations.push(DocumentChangeOperation::Edit(TextDocumentEdit {
                 text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
-                edits: vec![OneOf::Left(TextEdit::new(first_line, source.text().to_owned()))],
+                edits: vec![OneOf::Left(TextEdit::new(all, source.text().to_owned()))],
             }));
         }
         Ok(())

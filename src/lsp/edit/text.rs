@@ -5,6 +5,7 @@ use lsp_types::{
 };
 
 use crate::lsp::editor::Brand;
+use crate::lsp::places::ShownPlace;
 use crate::lsp::view::View;
 use crate::report::{Refusal, Site};
 use crate::text::{FileUpdate, Source, TextEdit, TextLen, TextRange};
@@ -56,25 +57,10 @@ pub(super) fn has_edit_of(update: &FileUpdate, site: &Site) -> bool {
 }
 
 /// The label names the place and the code, since Neovim shows nothing else.
-pub(super) fn annotation(site: &Site) -> (String, ChangeAnnotation) {
-    let label = format!("{}: {}", site.site, site.text);
+pub(super) fn annotation(view: &View, site: &Site) -> (String, ChangeAnnotation) {
+    let label = format!("{}: {}", ShownPlace::new(view, &site.place).label, site.text);
     let description = Some(site.reason.clone());
     (site.site.clone(), ChangeAnnotation { label, needs_confirmation: Some(true), description })
-}
-
-/// Adds an empty edit that needs confirmation. It opens a preview in which the real edits start ticked.
-pub(super) fn mark(entry: &mut TextDocumentEdit, label: String) -> (String, ChangeAnnotation) {
-    const ID: &str = "preview";
-    let text_edit = lsp_types::TextEdit::default();
-    entry.edits.insert(0, OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: ID.to_owned() }));
-    (
-        ID.to_owned(),
-        ChangeAnnotation {
-            label,
-            needs_confirmation: Some(true),
-            description: Some("This row changes nothing".to_owned()),
-        },
-    )
 }
 
 /// An edit that reaches beyond the site does other work too, which declining it would undo.

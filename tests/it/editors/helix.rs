@@ -126,14 +126,16 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
 
     helix.keys("<:open shop/bills.py> Enter");
     helix.await_servers("bills.py");
+    helix.keys("<4G> Space <irename to nothing> Enter");
+    helix.see("put the cursor on a name");
     helix.keys("<2Gfp> \\; Space r");
     helix.see("rename-to:");
     helix.keys("C-u <settle> Enter");
-    helix.see("[ ] shop/desk.py:5:31");
+    helix.see("[ ] shop/desk.py:5:32");
     helix.see("+    return Bill().settle() + item.pay()");
     helix.act("Apply, and leave 1 uncertain site unchanged", 2, "rename");
-    helix.see("[x] shop/desk.py:5:31");
-    helix.act("Leave out shop/desk.py:5:31", 0, "included");
+    helix.see("[x] shop/desk.py:5:32");
+    helix.act("Leave out shop/desk.py:5:32", 0, "included");
     helix.see("shop/bills.py [+]");
     helix.saves("shop/desk.py", "Bill().settle() + item.settle()");
 }

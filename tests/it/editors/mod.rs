@@ -13,7 +13,7 @@ use crate::scripted::{Reply, Server};
 use crate::support::{Project, tool};
 use crate::verify::shop;
 
-const BILLS: &str = "class Bill:
+pub(crate) const BILLS: &str = "class Bill:
     def pay(self):
         return 1
 
@@ -23,11 +23,29 @@ class Loan:
         return 2
 ";
 
-const DESK: &str = "from shop.bills import Bill
+pub(crate) const DESK: &str = "from shop.bills import Bill
 
 
 def close(item):
     return Bill().pay() + item.pay()
+";
+
+/// It fails unless the uncertain site of [`DESK`] follows a rename of `Bill.pay`.
+pub(crate) const TEST_DESK: &str = "from shop.bills import Bill
+from shop.desk import close
+
+
+def test_close():
+    assert close(Bill()) == 2
+";
+
+/// A rename of `draw_line` has a site with no edit, behind one that has an edit.
+pub(crate) const DRAWING: &str = "class Pen:
+    def draw_line(self):
+        return 1
+
+    def show(self, kind):
+        return self.draw_line() + getattr(self, f\"draw_{kind}\")()
 ";
 
 /// A tested Python project in which a rename of `Bill.pay` has an uncertain site, and a model that has one plan.

@@ -33,14 +33,21 @@ fn the_plug_in_prompts_previews_and_verifies() {
         open('shop/cart.py')
         keys('2Gfsvf)<Esc>')
         choose('Extract variable')
-        answer('gross')
+        answer('1x', 'gross')
         await_edit(function() vim.cmd("'<,'>Resect") end)
         assert(lines('shop/cart.py')[3] == '    amount = gross')
 
         assert(refusal(function() vim.cmd('Resect rename gross to amount') end):find('already'), told)
+        vim.cmd('Resect places')
+        assert(vim.bo.buftype == 'quickfix' and vim.fn.getqflist()[1].col == 5, vim.inspect(vim.fn.getqflist()))
+        vim.cmd.cclose()
         assert(refusal(function() vim.cmd('Resect verify replace call sum with max') end):find('UNSAFE.*assert 2 == 3'), told)
-        await_edit(function() vim.cmd('Resect verify inline gross') end)
+        refusal(function() vim.cmd('Resect verify') end)
+        refusal(function() vim.cmd('Resect rename gross to amount') end)
+        assert(require('resect').status() == 'resect: will verify')
+        await_edit(function() vim.cmd('Resect inline gross') end)
         assert(told:find('resect: SAFE', 1, true), told)
+        await(function() return require('resect').status() == '' end)
 
         answer('make it clearer')
         assert(preview(function() vim.cmd('Resect ai') end):find('Name the shouting.*%+def shout'))
@@ -66,9 +73,9 @@ fn the_plug_in_prompts_previews_and_verifies() {
         open('shop/bills.py')
         keys('2Gfp')
         answer('settle')
-        assert(preview(function() vim.cmd('Resect rename') end):find('[ ] shop/desk.py:5:31', 1, true))
+        assert(preview(function() vim.cmd('Resect rename') end):find('[ ] shop/desk.py:5:32', 1, true))
         keys('t')
-        await(function() return text('resect://preview'):find('[x] shop/desk.py:5:31', 1, true) end)
+        await(function() return text('resect://preview'):find('[x] shop/desk.py:5:32', 1, true) end)
         accept('shop/desk.py', 'Bill().settle() + item.settle()')
 
         choose('Split class')
@@ -86,6 +93,21 @@ fn the_plug_in_prompts_previews_and_verifies() {
 }
 
 #[test]
+fn it_goes_to_a_site_that_has_to_be_changed_by_hand() {
+    let project = Project::new([("pyproject.toml", ""), ("a.py", super::DRAWING)]);
+    let script = r#"
+        open('a.py')
+        preview(function() vim.cmd('Resect rename draw_line to stroke') end)
+        keys('t')
+        await(function() return text('resect://preview'):find('change it by hand', 1, true) end)
+        accept('a.py', 'self.stroke()')
+        await(function() return told and told:find('now change a.py:6:') end)
+        assert(vim.fn.getline('.'):sub(vim.fn.col('.'), vim.fn.col('.') + 6) == 'f"draw_', vim.inspect(vim.fn.getcurpos()))
+    "#;
+    drive_with(&project, true, "{ preview = 'auto' }", script);
+}
+
+#[test]
 fn without_the_plug_in_a_comment_gives_a_name_and_a_diff_comes_with_a_question() {
     let script = r#"
         open('shop/cart.py')
@@ -95,7 +117,7 @@ fn without_the_plug_in_a_comment_gives_a_name_and_a_diff_comes_with_a_question()
 
         open('shop/bills.py')
         keys('2Gfp')
-        local seen, wanted = {}, { 'Include shop/desk.py:5:31', 'Apply' }
+        local seen, wanted = {}, { 'Include shop/desk.py:5:32', 'Apply' }
         vim.lsp.handlers['window/showMessageRequest'] = function(_, params)
             table.insert(seen, text('%'))
             assert(vim.bo.filetype == 'diff' and not text('shop/bills.py'):find('settle'))
@@ -152,7 +174,7 @@ fn it_asks_about_each_uncertain_site_and_a_no_spares_only_that_one() {
         local asked = 0
         vim.fn.confirm = function(question)
             asked = asked + 1
-            return question:find('a.py:6:6', 1, true) and 2 or 1
+            return question:find('a.py:6:7', 1, true) and 2 or 1
         end
         open('a.py')
         keys('2Gft')

@@ -40,29 +40,100 @@ fn an_action_is_listed_without_its_edit_and_resolved_when_picked() {
 }
 
 #[test]
-fn an_editor_that_cannot_resolve_gets_the_same_edit_at_once() {
+fn an_editor_that_cannot_resolve_gets_a_command_for_the_same_edit() {
     let project = Project::new([("a.py", PRICES)]);
     let mut lazy = Client::new(&project);
     let mut eager = Client::with(&project, |it| it["capabilities"]["textDocument"]["codeAction"] = json!({}));
     let listed = action(&mut lazy, "net * rate", "refactor.extract.variable");
     let edit = &lazy.request("codeAction/resolve", listed)["edit"];
     assert!(edit.is_object());
-    assert_eq!(action(&mut eager, "net * rate", "refactor.extract.variable")["edit"], *edit);
+    let listed = action(&mut eager, "net * rate", "refactor.extract.variable");
+    assert!(listed["edit"].is_null());
+    let sent = eager.command("resect.run", listed["command"]["arguments"].clone());
+    assert_eq!(sent["workspace/applyEdit"]["edit"], *edit);
 }
 
 #[test]
-fn a_refused_action_says_why() {
-    let project = Project::new([("a.py", "def f(rows):\n    row = next(rows)\n    return row, row\n")]);
-    let mut client = Client::new(&project);
-    let listed = action(&mut client, "row =", "refactor.inline.variable");
-    assert!(client.request("codeAction/resolve", listed)["edit"].is_null());
-    client.assert_told("a.py:");
+fn what_would_be_refused_is_disabled_or_left_out_and_says_why_if_there_was_no_time_to_tell() {
+    let text = "from math import sqrt\n\n\ndef f(rows):\n    row = next(rows)\n    return row, sqrt(row)\n";
+    let project = Project::new([("a.py", text)]);
+    let mut client = Client::with_plugin(&project, &[]);
+    for (part, kind, reason) in
+        [("row =", "variable", "`next(rows)`"), ("f(rows)", "function", "remove it instead")]
+    {
+        let range = client.range("a.py", part);
+        let cursor = json!({"start": range["start"], "end": range["start"]});
+        let listed = list(&mut client, cursor, &[&format!("refactor.inline.{kind}")]).remove(0);
+        assert!(listed["disabled"]["reason"].as_str().is_some_and(|said| said.contains(reason)), "{listed}");
+        assert!(listed["data"].is_null() && listed["command"].is_null());
+    }
 
-    let only_disabled = json!({"disabledSupport": true});
-    let mut eager =
-        Client::with(&project, |it| it["capabilities"]["textDocument"]["codeAction"] = only_disabled);
-    let listed = action(&mut eager, "row =", "refactor.inline.variable");
-    assert!(listed["edit"].is_null() && listed["disabled"]["reason"].is_string(), "{listed}");
+    let mut plain = Client::with(&project, |params| {
+        params["capabilities"]["textDocument"]["codeAction"] = json!({});
+        params["initializationOptions"] = json!({"checkWithinMs": 120_000});
+    });
+    let range = plain.range("a.py", "row =");
+    let cursor = json!({"start": range["start"], "end": range["start"]});
+    assert_eq!(list(&mut plain, cursor.clone(), &["refactor.inline"]), [Value::Null; 0]);
+
+    let mut hasty =
+        Client::with(&project, |params| params["initializationOptions"] = json!({"checkWithinMs": 0}));
+    let listed = list(&mut hasty, cursor, &["refactor.inline"]).remove(0);
+    assert!(hasty.request("codeAction/resolve", listed)["edit"].is_null());
+    hasty.assert_told("a.py:");
+}
+
+#[test]
+fn a_selection_that_nearly_fits_is_widened_and_another_is_explained() {
+    let project =
+        Project::new([("a.py", format!("{PRICES}\n\ndef other():\n    return 1 + 2 + 3 + 4 + 5 + 6\n"))]);
+    let mut client = Client::with_plugin(&project, &[]);
+    for (selected, kind, title, made) in [
+        ("sum(items", "variable", "from `sum(items)`", " = sum(items)\n    net = "),
+        ("net + tax)", "variable", "from `net + tax`", " = net + tax\n    print("),
+        ("sum(items)\n    tax = net *", "function", "from lines 2 to 3", "net, tax = new_function("),
+    ] {
+        let listed = action(&mut client, selected, &format!("refactor.extract.{kind}"));
+        assert!(listed["title"].as_str().unwrap().ends_with(title), "{listed}");
+        let resolved = client.request("codeAction/resolve", listed);
+        let changed = &client.changed_by(&resolved["edit"])["a.py"];
+        assert!(changed.contains(made), "{changed}");
+    }
+    let listed = action(&mut client, "tax)\n\n\ndef", "refactor.extract.function");
+    assert!(listed["disabled"]["reason"].as_str().unwrap().contains("cuts through a statement"), "{listed}");
+}
+
+#[test]
+fn an_answer_is_checked_in_the_editors_terms() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::with_plugin(&project, &["prompts"]);
+    let mut order = action(&mut client, "net * rate", "refactor.extract.variable")["command"]["arguments"][0]
+        ["order"]
+        .take();
+    for (name, fault) in [
+        ("1x", Some("the variable name must be an identifier")),
+        ("class", Some("reserved word")),
+        ("rate", Some("`rate`")),
+        ("share", None),
+    ] {
+        order["answers"] = json!({"variable_name": name});
+        let said = client.request("resect/check", order.clone());
+        assert!(
+            fault.map_or(said.is_null(), |fault| said.as_str().is_some_and(|said| said.contains(fault))),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn another_servers_odd_diagnostic_does_not_spoil_the_menu() {
+    let project = Project::new([("a.py", PRICES)]);
+    let mut client = Client::new(&project);
+    let (uri, range) = (client.uri("a.py"), client.range("a.py", "net * rate"));
+    let context =
+        json!({"diagnostics": [{"range": range, "message": {"kind": "markdown", "value": "unused"}}]});
+    let params = json!({"textDocument": {"uri": uri}, "range": range, "context": context});
+    assert_eq!(client.request("textDocument/codeAction", params), json!(list(&mut client, range, &[])));
 }
 
 #[test]

@@ -76,6 +76,17 @@ impl Client {
         client
     }
 
+    /// With a plug-in that announces `flags`. Nothing that it asks is given up for want of time.
+    pub(super) fn with_plugin(project: &Project, flags: &[&str]) -> Self {
+        Self::with(project, |params| {
+            let flags: serde_json::Map<_, _> =
+                flags.iter().map(|flag| (flag.to_string(), json!(true))).collect();
+            params["capabilities"]["experimental"] = json!({"resect": flags});
+            params["capabilities"]["window"] = json!({"showDocument": {"support": true}});
+            params["initializationOptions"] = json!({"checkWithinMs": PATIENCE.as_millis() as u64});
+        })
+    }
+
     pub(super) fn uninitialized(project: &Project) -> Self {
         Self::started(project, &mut project.resect(&["lsp"]))
     }
@@ -130,6 +141,7 @@ impl Client {
                 let result = match message["method"].as_str() {
                     Some("workspace/configuration") => json!([self.settings]),
                     Some("workspace/applyEdit") => json!({"applied": true}),
+                    Some("window/showDocument") => json!({"success": true}),
                     _ => Value::Null,
                 };
                 self.send_raw(frame(json!({"jsonrpc": "2.0", "id": message["id"], "result": result})));
@@ -150,6 +162,23 @@ impl Client {
         let mut response = self.response(id);
         assert!(response["error"].is_null(), "{response}");
         response["result"].take()
+    }
+
+    /// What the server sends until it has answered the command, by method.
+    pub(super) fn command(&mut self, name: &str, arguments: Value) -> BTreeMap<String, Value> {
+        let id = self.send("workspace/executeCommand", json!({"command": name, "arguments": arguments}));
+        let mut sent = BTreeMap::new();
+        // A notification may trail the answer that it belongs to, but not the next one.
+        for id in [Some(id), None] {
+            let id = id.unwrap_or_else(|| self.send("nothing", json!({})));
+            loop {
+                let mut message =
+                    self.receive(|message| message["method"].is_string() || message["id"] == id);
+                let Some(method) = message["method"].as_str().map(str::to_owned) else { break };
+                sent.insert(method, message["params"].take());
+            }
+        }
+        sent
     }
 
     /// What the user has been told since the last call.

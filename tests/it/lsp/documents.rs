@@ -45,6 +45,35 @@ fn files_changed_behind_the_editors_back_are_seen() {
 }
 
 #[test]
+fn a_buffer_whose_file_is_deleted_takes_part_only_if_it_holds_unsaved_work() {
+    let project = Project::new(SHOP);
+    let (mut client, user) = (Client::new(&project), SHOP[1].1);
+    for name in ["clean.py", "saved.py", "reloaded.py", "unsaved.py"] {
+        project.write(name, user);
+        client.open(name, user);
+    }
+    client.messages();
+    project.write("reloaded.py", format!("{user}total()\n"));
+    for name in ["saved.py", "reloaded.py", "unsaved.py"] {
+        client.replace(name, "total\n", "total\ntotal()\n");
+    }
+    client.notify("textDocument/didSave", json!({"textDocument": {"uri": client.uri("saved.py")}}));
+    client.messages();
+    for name in ["clean.py", "saved.py", "reloaded.py", "unsaved.py"] {
+        std::fs::remove_file(project.root().join(name)).unwrap();
+    }
+    assert!(client.renamed("a.py", "total", "amount").keys().eq(["a.py", "b.py", "unsaved.py"]));
+
+    let step = json!({"id": "a", "action": "move_symbol", "source_file": "a.py", "target_file": "saved.py", "symbol_name": "total"});
+    let edit = &client.request("resect/preview", json!({"plan": {"instructions": [step]}}))["edit"];
+    let filling = edit["documentChanges"].as_array().unwrap().last().unwrap();
+    assert_eq!(filling["edits"][0]["range"]["end"]["line"], 3, "all of the old buffer is replaced: {edit}");
+
+    project.write("clean.py", user);
+    assert!(client.renamed("a.py", "total", "amount").contains_key("clean.py"));
+}
+
+#[test]
 fn columns_follow_the_negotiated_encoding_and_the_byte_order_mark() {
     let project = Project::new([("b.py", "\u{feff}from a import total; '🙂', total\r\n")]);
     for encoding in ["utf-8", "utf-16", "utf-32"] {

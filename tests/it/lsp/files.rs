@@ -126,6 +126,19 @@ fn a_move_that_imports_cannot_follow_is_reported() {
 }
 
 #[test]
+fn certain_imports_follow_a_move_and_an_uncertain_site_is_named_where_it_will_be() {
+    let project = shop();
+    let loader = "from importlib import import_module\nfrom shop.tax import RATE; load = lambda name: import_module(f'shop.{name}')\n";
+    project.write("loader.py", loader);
+    let mut client = Client::new(&project);
+    let edit = will_rename(&mut client, &[("shop/tax.py", "shop/duties.py")]);
+    assert_eq!(client.changed_by(&edit)["loader.py"], loader.replace("shop.tax", "shop.duties"));
+    client.assert_told(
+        "1 uncertain site, to be checked by hand: loader.py:2:51 (the name of the module is computed",
+    );
+}
+
+#[test]
 fn updating_imports_can_be_switched_off() {
     let project = shop();
     let off = json!({"updateImportsOnMove": false});

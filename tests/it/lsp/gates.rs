@@ -40,6 +40,8 @@ fn one_action_is_verified_on_request_in_a_command_with_progress() {
     assert!(extraction(&mut client)["command"].is_null());
     client.request("workspace/executeCommand", json!({"command": "resect.verifyNext"}));
     client.assert_told("will be verified");
+    client.command("resect.run", json!(["rename total to untested"]));
+    client.assert_told("`untested`");
     let action = extraction(&mut client);
     assert!(client.request("codeAction/resolve", action.clone())["edit"].is_null());
 
@@ -65,6 +67,17 @@ fn with_the_setting_a_rename_is_verified_with_the_unsaved_text() {
     let asked = client.receive(|it| it["method"] == "workspace/applyEdit")["params"].take();
     assert!(asked["label"].as_str().unwrap().contains(": SAFE: "), "{asked}");
     assert!(client.changed_by(&asked["edit"])["shop/cart.py"].contains("word.upper()"));
+}
+
+#[test]
+fn an_action_that_was_listed_before_the_wish_for_the_gates_passes_them_too() {
+    let project = shop(&[("resect.toml", "test-cmd = 'true'\n")]);
+    let mut client = open(&project, json!({}));
+    let listed = extraction(&mut client);
+    client.command("resect.verifyNext", json!([]));
+    assert!(client.request("codeAction/resolve", listed)["edit"].is_null());
+    let asked = client.receive(|it| it["method"] == "workspace/applyEdit")["params"].take();
+    assert!(asked["label"].as_str().unwrap().contains(": UNPROVEN: "), "{asked}");
 }
 
 #[test]

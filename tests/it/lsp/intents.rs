@@ -78,6 +78,8 @@ fn a_models_plan_ends_in_a_previewed_edit_with_its_summary_and_can_be_cancelled(
     assert_eq!(client.changed_by(&asked["edit"]), texts([("a.py", "def greet():\n    print('unsaved')\n")]));
     let mark = &asked["edit"]["changeAnnotations"]["preview"];
     assert!(mark["label"] == "Name the greeting" && mark["needsConfirmation"] == true, "{asked:#}");
+    let edits = asked["edit"]["documentChanges"][0]["edits"].as_array().unwrap();
+    assert!(edits.iter().all(|edit| edit["annotationId"] == "preview" && edit["newText"] != ""), "{asked:#}");
     let request = &model.requests()[0];
     assert!(request.body["model"] == "own" && request.said().contains("2|    print('unsaved')"));
 
@@ -89,6 +91,27 @@ fn a_models_plan_ends_in_a_previewed_edit_with_its_summary_and_can_be_cancelled(
     });
     client.notify("window/workDoneProgress/cancel", json!({"token": asking["params"]["token"]}));
     assert_eq!(client.response(id)["result"]["refusal"]["code"], "cancelled");
+}
+
+#[test]
+fn a_plain_command_that_cannot_be_carried_out_says_why_and_sends_nothing() {
+    let (project, model) = (Project::new([("a.py", "\nprint(1)\n")]), Server::new([]));
+    let mut client =
+        Client::with(&project, |params| params["initializationOptions"] = json!({"baseUrl": model.url}));
+    let start = json!({"line": 0, "character": 0});
+    let order = json!({"uri": client.uri("a.py"), "range": {"start": start, "end": start}});
+    for (sentence, reason) in [
+        ("rename to x", "put the cursor on a name"),
+        ("inline this", "put the cursor on a name"),
+        ("change signature to (a)", "put the cursor on a name"),
+        ("inline net_price", "no file of the project has `net_price`"),
+        ("rename print to say", "no definition of `print`"),
+        ("split Cart into Sums with total", "no file of the project has `Cart`"),
+    ] {
+        client.command("resect.run", json!([order, sentence]));
+        client.assert_told(reason);
+    }
+    assert!(model.requests().is_empty());
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod endurance;
 mod files;
 mod gates;
 mod intents;
+mod previews;
 mod protocol;
 mod symbols;
 mod typescript;

@@ -118,11 +118,27 @@ fn rename_can_be_left_to_another_server() {
 }
 
 #[test]
-fn settings_are_fetched_and_bad_ones_are_named() {
+fn settings_are_fetched_and_a_bad_one_is_named_and_spoils_no_other() {
     let project = small();
     let mut client =
         Client::with(&project, |params| params["capabilities"]["workspace"]["configuration"] = true.into());
-    client.settings = json!({"rename": "no"});
+    client.settings = json!({"preview": "sometimes", "rename": false});
     let message = client.receive(|it| it["method"] == "window/showMessage");
-    assert!(message["params"]["message"].as_str().unwrap().contains("ignored the settings"), "{message}");
+    assert!(message["params"]["message"].as_str().unwrap().contains("`preview` is ignored"), "{message}");
+    assert_eq!(client.rename("a.py", "total", "amount"), Value::Null);
+}
+
+#[test]
+fn a_setting_stays_until_a_message_names_it() {
+    let project = small();
+    let mut client =
+        Client::with(&project, |params| params["initializationOptions"] = json!({"rename": false}));
+    for (settings, renames) in [
+        (json!({"python": {"pythonPath": "python3"}}), false),
+        (json!({"resect": {"preview": "never"}}), false),
+        (json!({"resect": {"rename": null}}), true),
+    ] {
+        client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
+        assert_eq!(client.rename("a.py", "total", "amount").is_object(), renames, "{settings}");
+    }
 }

@@ -47,6 +47,39 @@ fn prepare_rename_gives_the_name_or_nothing() {
 }
 
 #[test]
+fn a_name_that_is_not_the_projects_gets_its_reason() {
+    let project = Project::new([("a.py", "import os\nos.sep.upper()\n"), ("b.ts", "console.log(1);\n")]);
+    let mut client = Client::new(&project);
+    for (path, part, reason) in
+        [("a.py", "upper", "`upper` belongs to a library"), ("b.ts", "console", "a library's name")]
+    {
+        assert_eq!(client.request("textDocument/prepareRename", client.at(path, part)), Value::Null);
+        client.assert_told(reason);
+    }
+}
+
+#[test]
+fn a_message_counts_columns_as_the_editor_does() {
+    let project =
+        Project::new([("a.py", "total = 1\n"), ("my b.py", "from a import total\n'é🙂', print(total)\n")]);
+    for (name, encoding, column) in [("Neovim", "utf-8", 11), ("other", "utf-16", 8), ("helix", "utf-8", 7)] {
+        let mut client = Client::with(&project, |params| {
+            params["clientInfo"] = json!({"name": name});
+            params["capabilities"]["general"] = json!({"positionEncodings": [encoding]});
+        });
+        client.send_rename("a.py", "total", "print");
+        let told = client.receive(|message| message["method"] == "window/showMessage")["params"].take();
+        let label = format!("my b.py:2:{column}");
+        assert!(told["message"].as_str().unwrap().contains(&label), "{told}");
+        let place = told["places"].as_array().unwrap().iter().find(|place| place["label"] == label).unwrap();
+        assert_eq!(
+            (&place["uri"], &place["range"]),
+            (&json!(client.uri("my b.py")), &client.range("my b.py", "print"))
+        );
+    }
+}
+
+#[test]
 fn references_span_files_with_or_without_the_definition() {
     let project = shop();
     let mut client = Client::new(&project);
@@ -67,14 +100,16 @@ fn uncertain_references_are_named_apart() {
     let mut params = client.at("a.py", "total");
     params["context"] = json!({"includeDeclaration": true});
     assert_eq!(client.request("textDocument/references", params).as_array().unwrap().len(), 2);
-    client.assert_told("a.py:8:6; a.py:8:33");
+    client.assert_told("a.py:8:7; a.py:8:34");
 }
 
 #[test]
 fn a_refusal_is_a_message_and_an_empty_edit() {
     let project = shop();
     let mut client = Client::new(&project);
-    for (new_name, message) in [("class", "reserved word"), ("1 +", "identifier"), ("print", "b.py:3:0")] {
+    for (new_name, message) in
+        [("class", "reserved word"), ("1 +", "the new name must be an identifier"), ("print", "b.py:3:1")]
+    {
         assert_eq!(client.rename("a.py", "total", new_name), json!({"documentChanges": []}));
         client.assert_told(message);
     }
@@ -104,7 +139,7 @@ fn only_the_edits_at_uncertain_sites_need_confirmation() {
     assert_eq!(flags, [None, Some("a.py:8:6"), None, Some("a.py:8:33")]);
     let annotation = &edit["changeAnnotations"]["a.py:8:6"];
     assert_eq!(annotation["needsConfirmation"], true);
-    assert_eq!(annotation["label"], "a.py:8:6: x.total(), Cart().total(), y.total()");
+    assert_eq!(annotation["label"], "a.py:8:7: x.total(), Cart().total(), y.total()");
 }
 
 #[test]
@@ -114,7 +149,7 @@ fn an_editor_that_would_not_ask_gets_a_refusal_with_the_sites() {
         let mut client =
             Client::with(&project, |it| drop(it["capabilities"].pointer_mut(missing).unwrap().take()));
         assert_eq!(client.rename("a.py", "total", "amount"), json!({"documentChanges": []}));
-        client.assert_told("a.py:8:33");
+        client.assert_told("a.py:8:34");
     }
 }
 

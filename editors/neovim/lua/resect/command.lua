@@ -14,6 +14,7 @@ local WORDS = {
   import = {},
   inline = {},
   move = { 'to' },
+  places = {},
   remove = { 'import' },
   rename = { 'to' },
   replace = { 'call' },
@@ -49,8 +50,10 @@ function M.run(call)
     vim.lsp.buf.code_action({ range = ends, context = { only = { 'refactor' } }, filter = function(_, id) return id == client.id end })
   elseif words == 'rename' then
     vim.lsp.buf.rename(nil, { name = 'resect' })
-  elseif words == 'verify' then
-    server.execute(client, 'resect.verifyNext')
+  elseif words == 'places' then
+    require('resect.places').list()
+  elseif words == 'verify' or words == 'verify off' then
+    server.execute(client, 'resect.verifyNext', { words == 'verify' })
   elseif words == 'ai' then
     local question = { field = 'intent', prompt = 'What should be done?' }
     require('resect.prompts').ask(client, { order = order(client, ends), questions = { question } })

@@ -67,7 +67,7 @@ function M.show(client, preview)
     vim.list_extend(lines, { '', 'These may or may not mean the symbol. Only those with [x] are changed; t toggles one.' })
   end
   for _, site in ipairs(preview.sites) do
-    table.insert(lines, ('[%s] %s: %s  (%s)'):format(site.included and 'x' or ' ', site.site, site.text, site.reason))
+    table.insert(lines, ('[%s] %s: %s  (%s)'):format(site.included and 'x' or ' ', site.label, site.text, site.reason))
     sites[#lines] = site
   end
   table.insert(lines, '')

@@ -16,19 +16,22 @@ local function ask_one(question, answered)
   end
 end
 
+--- A text that would be refused is asked for again, with the reason.
 function M.ask(client, form)
   local answers = {}
-  local function from(index)
+  local function order() return vim.tbl_extend('force', form.order, { answers = answers }) end
+  local function from(index, again)
     local question = form.questions[index]
-    if not question then
-      return require('resect.server').execute(client, 'resect.run', { vim.tbl_extend('force', form.order, { answers = answers }) })
-    end
-    ask_one(question, function(answer)
+    if not question then return require('resect.server').execute(client, 'resect.run', { order() }) end
+    ask_one(again or question, function(answer)
       -- An empty list of parameters is an answer.
-      if answer and (#answer > 0 or question.field == 'parameters') then
-        answers[question.field] = answer
-        from(index + 1)
-      end
+      if not answer or #answer == 0 and question.field ~= 'parameters' then return end
+      answers[question.field] = answer
+      if question.kind ~= 'text' then return from(index + 1) end
+      client:request('resect/check', order(), function(_, fault)
+        if type(fault) ~= 'string' then return from(index + 1) end
+        from(index, vim.tbl_extend('force', question, { prompt = fault .. '. ' .. question.prompt, value = answer }))
+      end)
     end)
   end
   from(1)
