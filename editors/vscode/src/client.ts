@@ -5,7 +5,14 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { type InitializeParams, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import {
+  DidSaveTextDocumentNotification,
+  type InitializeParams,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+import { applyEdit } from "./edits";
+import { showProgress } from "./progress";
 
 export const API_KEY = "apiKey";
 export const LANGUAGES = [
@@ -17,7 +24,8 @@ export const LANGUAGES = [
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { resect: { prompts: true, refactorPreview: true, verdicts: true } };
+    const flags = ["prompts", "previews", "texts", "asksFirst", "verdicts", "status", "explainsRenames"];
+    params.capabilities.experimental = { resect: Object.fromEntries(flags.map((flag) => [flag, true])) };
   }
 }
 
@@ -32,13 +40,34 @@ export async function createClient(
   // workspace, where Windows would look for the program first.
   const options = { cwd: homedir(), env: key ? { ...process.env, RESECT_API_KEY: key } : process.env };
   const server = { command: chosen || (existsSync(bundled) ? bundled : "resect"), args: ["lsp"], options };
-  return new Client("resect", "resect", server, {
+  const client: LanguageClient = new Client("resect", "resect", server, {
     documentSelector: LANGUAGES,
     outputChannel,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: settings,
     middleware: {
-      workspace: { configuration: () => [settings()] },
+      workspace: {
+        configuration: () => [settings()],
+        handleApplyEdit: ({ edit }) => applyEdit(client, edit),
+        // The extension sends this itself, also while the server is still starting.
+        willRenameFiles: () => Promise.resolve(undefined),
+      },
+      handleWorkDoneProgress: (token, progress, next) => showProgress(client, token, progress) || next(token, progress),
+      async didOpen(document, next) {
+        await next(document);
+        // So the server can tell a document that has outlived its file from one that holds unsaved work.
+        const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+        if (!document.isDirty) await client.sendNotification(DidSaveTextDocumentNotification.type, { textDocument });
+      },
+      async prepareRename(document, position, token, next) {
+        try {
+          return await next(document, position, token);
+        } catch (error) {
+          // A refusal here would hand the rename to another extension. So it goes on, and is refused once it has a name.
+          if (error instanceof Error && error.message.startsWith("resect: ")) return document.getWordRangeAtPosition(position);
+          throw error;
+        }
+      },
       async provideCodeActions(document, range, context, token, next) {
         const actions = await next(document, range, context, token);
         actions?.forEach(fitToMenu);
@@ -46,6 +75,7 @@ export async function createClient(
       },
     },
   });
+  return client;
 }
 
 function fitToMenu(action: vscode.CodeAction | vscode.Command): void {
@@ -58,7 +88,8 @@ function fitToMenu(action: vscode.CodeAction | vscode.Command): void {
 
 function settings(): Record<string, unknown> {
   const all = vscode.workspace.getConfiguration("resect");
-  const names = ["preview", "verify", "rename", "updateImportsOnMove", "apiType", "model", "baseUrl"];
+  const ofModel = ["apiType", "model", "baseUrl", "timeout", "maxAttempts"];
+  const names = ["preview", "verify", "rename", "updateImportsOnMove", "checkWithinMs", ...ofModel];
   const set = names.map((name) => [name, all.get(name)]).filter(([, value]) => value !== "");
   return { ...Object.fromEntries(set), trusted: vscode.workspace.isTrusted };
 }

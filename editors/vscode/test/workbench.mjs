@@ -1,8 +1,8 @@
 // Starts code-server on the working folder with the packaged extension, and drives it in a user's terms.
 
-import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import { launchChromium, PATIENCE, which } from "./chromium.mjs";
@@ -59,30 +59,53 @@ function addressOf(server) {
 
 class Workbench {
   constructor(page, pictures, processGroup) {
-    const preview = page.locator(".bulk-edit-panel");
-    Object.assign(this, { page, pictures, processGroup, preview, keyboard: page.keyboard });
+    const applyButton = page.getByRole("button", { name: /^Apply/ });
+    Object.assign(this, { page, pictures, processGroup, applyButton, keyboard: page.keyboard });
   }
 
-  /** Only this editor's own server gets it. */
+  /** The process ids of this editor's own. */
+  servers() {
+    const found = spawnSync("pgrep", ["-g", String(this.processGroup), "-x", "resect"], { encoding: "utf8" });
+    return found.stdout.split("\n").filter(Boolean).map(Number);
+  }
+
   signalServer(signal) {
-    execFileSync("pkill", [`-${signal}`, "-g", String(this.processGroup), "-x", "resect"]);
+    for (const id of this.servers()) process.kill(id, `SIG${signal}`);
+  }
+
+  async restartBy(cause) {
+    await this.until("the server", () => this.servers().length > 0);
+    const earlier = this.servers();
+    await cause();
+    await this.until("another server", () => this.servers().some((id) => !earlier.includes(id)));
+  }
+
+  async tidy() {
+    await this.keyboard.press("Escape");
+    await this.command("Notifications: Clear All Notifications");
   }
 
   async picture(name) {
-    await this.page.screenshot({ path: `${this.pictures}/vscode-${name}.png` });
+    await this.page.screenshot({ path: `${this.pictures}/vscode-${name}.png`, animations: "disabled" });
   }
 
   /** A key that is pressed while an extension starts can be lost, so `attempt` is repeated. */
   async until(what, attempt) {
-    for (const deadline = Date.now() + PATIENCE; !(await attempt()); await pause(300)) {
+    for (const deadline = Date.now() + PATIENCE; !(await attempt()); await pause(100)) {
       if (Date.now() > deadline) throw new Error(`waited in vain for ${what}`);
     }
   }
 
+  /** An editor that opens meanwhile takes the focus, which closes the list. */
   async quickly(text, row) {
-    await this.keyboard.press("Control+P");
-    await this.page.locator(".quick-input-box input").fill(text);
-    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row }).waitFor();
+    const focused = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row });
+    let timeout = 0;
+    await this.until(row, async () => {
+      timeout += 2000;
+      await this.keyboard.press("Control+P");
+      const typed = this.page.locator(".quick-input-box input").fill(text, { timeout });
+      return typed.then(() => focused.waitFor({ timeout })).then(() => true, () => false);
+    });
     await this.keyboard.press("Enter");
   }
 
@@ -91,12 +114,33 @@ class Workbench {
   }
 
   /** Lines and columns count from 1. */
-  async goTo(file, line, column, selected = 0) {
-    await this.quickly(`src/${file}:${line}:${column}`, file);
+  async goTo(path, line, column, selected = 0) {
+    await this.quickly(`${path}:${line}:${column}`, basename(path));
     await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+    await this.isAt(basename(path), line, column);
+    for (let count = 0; count < selected; count++) await this.keyboard.press("Shift+ArrowRight");
+  }
+
+  async isAt(file, line, column = "") {
     await this.page.locator(".tab.active", { hasText: file }).waitFor();
     await this.page.locator(".statusbar", { hasText: `Ln ${line}, Col ${column}` }).waitFor();
-    for (let count = 0; count < selected; count++) await this.keyboard.press("Shift+ArrowRight");
+  }
+
+  /** In the Explorer, without opening it. */
+  async renameFile(folder, file, name) {
+    const item = (text) => this.page.locator(".explorer-folders-view").getByRole("treeitem", { name: text, exact: true });
+    await this.until(file, async () => {
+      // The Explorer may be opening the folder by itself, and a click then closes it.
+      if ((await item(folder).getAttribute("aria-expanded")) !== "true") await item(folder).click();
+      return item(file).waitFor({ timeout: 2000 }).then(() => true, () => false);
+    });
+    await this.page.locator(".explorer-folders-view .monaco-list").focus();
+    while (!(await item(file).getAttribute("class")).includes("focused")) await this.keyboard.press("ArrowDown");
+    await this.keyboard.press("F2");
+    await this.page.locator(".explorer-item input").fill(name);
+    await this.keyboard.press("Enter");
+    await this.page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
+    await item(name).waitFor();
   }
 
   async pointAt(title) {
@@ -116,10 +160,15 @@ class Workbench {
     await this.keyboard.press("Enter");
   }
 
+  asked(prompt) {
+    return this.page.locator(".quick-input-widget:visible", { hasText: prompt }).locator(".quick-input-box input");
+  }
+
   async answer(prompt, text) {
-    await this.page.locator(".quick-input-widget:visible", { hasText: prompt }).waitFor();
-    await this.page.locator(".quick-input-box input").fill(text);
+    await this.asked(prompt).fill(text);
     await this.keyboard.press("Enter");
+    // It stays until the answer has been checked.
+    await this.asked(prompt).waitFor({ state: "hidden" });
   }
 
   async rename(name) {
@@ -134,25 +183,28 @@ class Workbench {
     return toast;
   }
 
-  previewRow(text) {
-    return this.preview.locator(".monaco-list-row", { hasText: text }).locator("input");
+  /** Its row in the list of uncertain sites. */
+  site(label) {
+    return this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: label });
+  }
+
+  async previewed(code) {
+    await this.page.locator(".multiDiffEditor .view-line", { hasText: code }).first().waitFor();
   }
 
   async apply() {
-    await this.preview.getByRole("button", { name: "Apply" }).click();
-    await this.preview.waitFor({ state: "hidden" });
+    await this.applyButton.click();
+    await this.applyButton.waitFor({ state: "hidden" });
   }
 
   /** The buffer, by way of saving it. */
-  async expect(file, part) {
-    await this.until(`${part} in ${file}`, async () => {
+  async expect(path, part) {
+    const holds = () => existsSync(path) && readFileSync(path, "utf8").includes(part);
+    await this.until(`${part} in ${path}`, async () => {
+      if (holds()) return true;
       await this.command("File: Save All Files");
-      await pause(300);
-      try {
-        return readFileSync(`src/${file}`, "utf8").includes(part);
-      } catch {
-        return false;
-      }
+      await pause(200);
+      return holds();
     });
   }
 }
