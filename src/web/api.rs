@@ -13,7 +13,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::console::{Answer, Console, Listener, Turn};
+use super::answer::Answer;
+use super::console::{Console, Listener, Turn};
 use super::projects;
 use crate::atoms::Uncertain;
 use crate::plan::Plan;
@@ -86,7 +87,17 @@ pub(super) async fn refactor_with_events(State(console): Shared, body: Body<Refa
 pub(super) async fn apply(State(console): Shared, body: Body<Apply>) -> Reply {
     let Apply { repo_path, preview } = body?.0;
     let turn = console.turn(repo_path.as_deref())?;
-    Ok(answered(&blocking(move || turn.apply(preview)).await?.into()))
+    Ok(answered(&blocking(move || turn.apply(preview)).await?))
+}
+
+pub(super) async fn undo(State(console): Shared, body: Body<Apply>) -> Reply {
+    let Apply { repo_path, preview } = body?.0;
+    let turn = console.turn(repo_path.as_deref())?;
+    Ok(answered(&blocking(move || turn.undo(preview)).await?))
+}
+
+pub(super) async fn status(State(console): Shared, body: Body<Project>) -> Reply {
+    Ok(Json(console.standing(body?.repo_path.as_deref())?).into_response())
 }
 
 pub(super) async fn cancel(State(console): Shared, body: Body<Project>) -> Reply {
@@ -104,7 +115,10 @@ fn start(
     tell: Listener,
 ) -> Result<impl Future<Output = Answer> + use<>, Refusal> {
     let Refactor { repo_path, intent, plan, uncertain, verify } = request;
-    let goal = Goal::new(intent, plan.map(Plan::from_field).transpose()?)?;
+    let mut goal = Goal::new(intent, plan.map(Plan::from_field).transpose()?)?;
+    if let Goal::Intent(intent) = &mut goal {
+        intent.leaves_sites_to_user = uncertain == Uncertain::Ask;
+    }
     let turn: Turn = console.turn(repo_path.as_deref())?;
     let abandoned = turn.cancel.on_drop();
     Ok(async move {

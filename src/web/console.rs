@@ -1,4 +1,5 @@
-//! The runs of the console: one at a time in each project, whose last preview waits to be applied.
+//! The runs of the console: one at a time in each project, whose last preview waits to be applied, and whose last
+//! write can be taken back.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,13 +10,13 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::answer::Answer;
 use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome};
-use crate::guard::fingerprints::{self, ChangedFile};
 use crate::land::Writer;
 use crate::plan::Plan;
-use crate::report::{Code, Refusal, Report, Review, Status};
-use crate::verify::{self, Subject};
+use crate::report::{Code, Refusal, Status};
+use crate::text::FileUpdate;
 use crate::workflows::{Checks, Defaults, Goal, Job, Landing, Roots};
 use crate::workspace::{Cancel, Snapshot, Workspace};
 
@@ -27,6 +28,7 @@ pub(super) struct Console {
     defaults: Defaults,
     running: Mutex<BTreeMap<PathBuf, Cancel>>,
     previews: Mutex<BTreeMap<PathBuf, Preview>>,
+    writes: Mutex<BTreeMap<PathBuf, Written>>,
     last_id: AtomicU64,
 }
 
@@ -37,15 +39,23 @@ pub(super) struct Turn {
     pub(super) cancel: Cancel,
 }
 
+/// What a page needs to know that has missed an answer.
 #[derive(Serialize)]
-pub(super) struct Answer {
-    #[serde(flatten)]
-    pub(super) report: Report,
-    plan: Option<Plan>,
-    files: Vec<ChangedFile>,
-    review: Option<Review>,
-    /// What to apply it by, if it may be applied.
+pub(super) struct Standing {
+    running: bool,
+    /// The preview that can still be applied.
     preview: Option<u64>,
+    written: Option<Written>,
+}
+
+/// The last preview that was applied, unless it has been taken back.
+#[derive(Clone, Serialize)]
+struct Written {
+    preview: u64,
+    goal: String,
+    files: usize,
+    #[serde(skip)]
+    updates: Vec<FileUpdate>,
 }
 
 struct Preview {
@@ -57,8 +67,8 @@ struct Preview {
 
 impl Console {
     pub(super) fn new(roots: Roots, defaults: Defaults) -> Self {
-        let (running, previews, last_id) = Default::default();
-        Self { roots, defaults, running, previews, last_id }
+        let (running, previews, writes, last_id) = Default::default();
+        Self { roots, defaults, running, previews, writes, last_id }
     }
 
     pub(super) fn turn(self: &Arc<Self>, spelled: Option<&Path>) -> Result<Turn, Refusal> {
@@ -77,6 +87,17 @@ impl Console {
     /// Whether there was a run to cancel.
     pub(super) fn cancel(&self, spelled: Option<&Path>) -> Result<bool, Refusal> {
         Ok(lock(&self.running).get(&self.roots.project(spelled)?).map(Cancel::cancel).is_some())
+    }
+
+    pub(super) fn standing(&self, spelled: Option<&Path>) -> Result<Standing, Refusal> {
+        let root = self.roots.project(spelled)?;
+        // While this is held, no run starts or ends.
+        let running = lock(&self.running);
+        Ok(Standing {
+            running: running.contains_key(&root),
+            preview: lock(&self.previews).get(&root).map(|preview| preview.id),
+            written: lock(&self.writes).get(&root).cloned(),
+        })
     }
 
     /// Ends the runs, and lets a write finish.
@@ -126,7 +147,7 @@ impl Turn {
     }
 
     /// Writes what was shown, and nothing that was worked out since.
-    pub(super) fn apply(self, id: u64) -> Result<Report, Refusal> {
+    pub(super) fn apply(self, id: u64) -> Result<Answer, Refusal> {
         let outdated =
             |why| Refusal::new(Code::FileChanged, format!("{why}, so nothing was written; preview again"));
         let taken =
@@ -143,32 +164,42 @@ impl Turn {
             progress: &|_| (),
         };
         job.land(&mut outcome, &plan, &Landing::Write);
-        Ok(outcome.report())
+        if outcome.written {
+            let (updates, goal) = (outcome.updates.clone(), plan.goal());
+            let written = Written { preview: id, goal, files: updates.len(), updates };
+            lock(&self.console.writes).insert(self.root.clone(), written);
+        }
+        Ok(self.answer(&outcome))
+    }
+
+    /// Writes the reverse of what preview `id` wrote. The journal's last write may by now be someone else's.
+    pub(super) fn undo(self, id: u64) -> Result<Answer, Refusal> {
+        let written = lock(&self.console.writes).get(&self.root).filter(|last| last.preview == id).cloned();
+        let written = written.ok_or_else(|| {
+            Refusal::new(Code::NothingToUndo, "this change has been taken back, or another has followed it")
+        })?;
+        let reverse = |update: FileUpdate| FileUpdate::between(update.after, update.before);
+        let updates: Vec<_> = written.updates.into_iter().map(reverse).collect();
+        let warnings = Writer::new(&self.root).write(&updates).map_err(|refusal| match refusal.code {
+            Code::FileChanged => {
+                Refusal { message: format!("an undo would lose later edits: {refusal}"), ..refusal }
+            }
+            _ => refusal,
+        })?;
+        lock(&self.console.writes).remove(&self.root);
+        Ok(self.answer(&Outcome { updates, warnings, written: true, ..Outcome::default() }))
+    }
+
+    fn answer(&self, outcome: &Outcome) -> Answer {
+        let mut answer = Answer::from(outcome.report());
+        answer.repository = Some(self.root.display().to_string());
+        answer
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
         lock(&self.console.running).remove(&self.root);
-    }
-}
-
-impl Answer {
-    fn new(&Job { engine, snapshot, .. }: &Job<'_>, outcome: &Outcome, plan: Option<&Plan>) -> Self {
-        let subject = Subject { engine, snapshot, outcome, plan: plan.map(|it| (it, Uncertain::Ask)) };
-        Self {
-            report: outcome.report(),
-            plan: plan.cloned(),
-            files: fingerprints::changed_files(&engine.programs(snapshot), &outcome.updates),
-            review: outcome.refusal.is_none().then(|| verify::review(subject)),
-            preview: None,
-        }
-    }
-}
-
-impl From<Report> for Answer {
-    fn from(report: Report) -> Self {
-        Self { report, plan: None, files: Vec::new(), review: None, preview: None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The web console: one page and a JSON API, for the projects below the folders that it is given.
 
 mod access;
+mod answer;
 mod api;
 mod console;
 mod projects;
@@ -24,11 +25,15 @@ use crate::workflows::{self, Defaults, Roots};
 use crate::workspace::Cancel;
 
 const MOST_REQUEST_BYTES: usize = 1 << 20;
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// Each with its path and its type.
-const ASSETS: [(&str, &str, &str); 3] = [
+const ASSETS: [(&str, &str, &str); 6] = [
     ("/", "text/html; charset=utf-8", include_str!("assets/index.html")),
     ("/console.css", "text/css; charset=utf-8", include_str!("assets/console.css")),
-    ("/console.js", "text/javascript; charset=utf-8", include_str!("assets/console.js")),
+    ("/console.js", SCRIPT, include_str!("assets/console.js")),
+    ("/page.js", SCRIPT, include_str!("assets/page.js")),
+    ("/result.js", SCRIPT, include_str!("assets/result.js")),
+    ("/server.js", SCRIPT, include_str!("assets/server.js")),
 ];
 
 pub(crate) struct Options {
@@ -79,6 +84,8 @@ fn routes(access: Access, console: Arc<Console>) -> Router {
         .route("/api/refactor", post(api::refactor))
         .route("/api/refactor/events", post(api::refactor_with_events))
         .route("/api/apply", post(api::apply))
+        .route("/api/undo", post(api::undo))
+        .route("/api/status", post(api::status))
         .route("/api/cancel", post(api::cancel));
     let with_asset = |routes: Router<_>, (path, kind, text)| {
         routes.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))

@@ -6,17 +6,28 @@ export interface Gate {
   detail: string;
 }
 
-interface Site {
+export interface Site {
+  step: string;
   site: string;
   text: string;
   reason: string;
+  decision?: "included" | "by_hand" | "left";
+}
+
+export interface Plan {
+  instructions: { id: string; action: string; include_sites?: string[]; exclude_sites?: string[] }[];
 }
 
 export interface Answer {
   status: "applied" | "refused" | "invalid" | "unsafe";
   changes: unknown[];
   diff: string;
-  refusal: { message: string; locations: { path: string; line: number; column: number; label?: string }[] } | null;
+  refusal: {
+    step: string | null;
+    code: string;
+    message: string;
+    locations: { path: string; line: number; column: number; label?: string }[];
+  } | null;
   inferred: Site[];
   uncertain: Site[];
   warnings: string[];
@@ -26,10 +37,20 @@ export interface Answer {
     gates: Gate[];
     missing_tests: { path: string; line: number; hint: string }[];
     differences: { path: string; input: string; before: string; after: string }[];
+    culprit: { step: string; diff: string; failure: string } | null;
     warnings: string[];
   } | null;
-  plan?: unknown;
+  repository?: string | null;
+  plan?: Plan | null;
+  steps?: Record<string, string>;
+  explanation?: { message: string; lines: string[] } | null;
   files?: { path: string; status: string; origin: string | null; changed_nodes: string[] }[];
   review?: { symbols: Record<string, string[]> } | null;
   preview?: number | null;
+}
+
+export interface Standing {
+  running: boolean;
+  preview: number | null;
+  written: { preview: number; goal: string; files: number } | null;
 }

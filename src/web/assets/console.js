@@ -1,123 +1,86 @@
-// The console's page. Whatever the server sends is put into text nodes, and never read as markup.
+// The console's form and buttons.
+//
+// Invariant: Apply is on only while the form and the choices are those of the result on screen, and a result is on screen
+// only while its repository is chosen.
+
+import { counted, element, fill, find, selectTab, setStatus } from "./page.js";
+import { clearResult, showAnswer, showEdits, showPlan, showSites, showWarnings } from "./result.js";
+import { Refused, call, follow, standingAtRest, standingOf } from "./server.js";
 
 /** @typedef {import("./answer").Answer} Answer */
-/** @typedef {import("./answer").Gate} Gate */
+/** @typedef {import("./answer").Standing} Standing */
+/** @typedef {ReturnType<typeof readForm>} Form */
 
 /**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} kind
+ * @typedef {object} Result
+ * @property {Form} form As it was sent.
+ * @property {Answer} answer
+ * @property {import("./result.js").Choices} choices
+ * @property {boolean} hasOwnChoices Whether the user has decided sites, for this result or for one that led to it.
+ * @property {"open" | "unknown" | "spent"} state It is unknown if Apply has got no reply.
  */
-function find(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page lacks #${id}`);
-  return found;
-}
 
 const repository = find("repository", HTMLSelectElement);
 const goal = find("goal", HTMLTextAreaElement);
-const form = find("request", HTMLFormElement);
-const applyButton = find("apply", HTMLButtonElement);
-const events = find("events", HTMLElement);
+const uncertain = find("uncertain", HTMLSelectElement);
+const verify = find("verify", HTMLInputElement);
+const button = (/** @type {string} */ id) => find(id, HTMLButtonElement);
 
-/** The preview that Apply would write. @type {{repo_path: string, preview: number} | null} */
+/** @type {Result | null} */
 let shown = null;
+/** The chosen repository's last change, which Undo takes back. @type {Standing["written"]} */
+let written = null;
+/** @type {AbortController | null} */
+let run = null;
+let isWriting = false;
 
-/**
- * @param {string} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-function element(tag, className, children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  for (const child of children) made.append(child);
-  return made;
+function readForm() {
+  return { repo_path: repository.value, goal: goal.value.trim(), uncertain: uncertain.value, verify: verify.checked };
+}
+
+/** @param {Form} form */
+function asksTheSame(form) {
+  return form.repo_path === repository.value && form.goal === goal.value.trim() && form.uncertain === uncertain.value;
+}
+
+/** @param {import("./answer").Site} site */
+function isEdited({ decision }) {
+  return decision && decision !== "left";
+}
+
+/** Brings the controls in line with the form and the result. */
+function refresh() {
+  const isBusy = run !== null || isWriting;
+  const sites = shown?.answer.uncertain ?? [];
+  const isOpen = shown?.state === "open";
+  const fitsForm = !!shown && asksTheSame(shown.form) && shown.form.verify === verify.checked;
+  const fitsChoices = sites.every((site) => shown?.choices.get(site) === isEdited(site));
+  repository.disabled = button("preview").disabled = button("undo").disabled = isBusy;
+  button("cancel").disabled = !run;
+  button("apply").disabled = isBusy || !isOpen || !shown?.answer.preview || !fitsForm || !fitsChoices;
+  button("check").hidden = shown?.state !== "unknown";
+  button("decide").disabled = fitsChoices || shown?.choices.size !== sites.length;
+  find("questions", HTMLFieldSetElement).disabled = isBusy || !isOpen || !shown || !asksTheSame(shown.form);
+  find("outdated", HTMLElement).hidden = !isOpen || (fitsForm && (fitsChoices || !!shown?.answer.refusal));
+  find("written", HTMLElement).hidden = !written;
+  fill("last", written ? [`Applied: ${written.goal} (${counted(written.files, "file")})`] : []);
+  fill("chosen", [repository.value]);
 }
 
 /**
- * Nothing if there are no rows.
- * @param {string} title
- * @param {(Node | string)[][]} rows
+ * The result's plan with the choices in it, so that no model is asked again.
+ * @param {Result} result
  */
-function table(title, rows) {
-  const lines = rows.map((cells) => element("tr", "", cells.map((it) => element("td", "", [it]))));
-  return rows.length ? [element("h2", "", [title]), element("table", "", lines)] : [];
-}
-
-/**
- * @param {string} id
- * @param {Node[]} content
- */
-function fill(id, content) {
-  find(id, HTMLElement).replaceChildren(...content);
-}
-
-/** @param {string} text */
-function setStatus(text, className = "") {
-  Object.assign(find("status", HTMLElement), { textContent: text, className });
-}
-
-/** @param {string} id */
-function selectTab(id) {
-  for (const tab of document.querySelectorAll("[role=tab]")) {
-    const panel = find(tab.getAttribute("aria-controls") ?? "", HTMLElement);
-    panel.hidden = panel.id !== id;
-    tab.ariaSelected = String(!panel.hidden);
+function decidedPlan({ answer, choices }) {
+  const plan = structuredClone(answer.plan);
+  for (const [{ step: id, site }, edits] of choices) {
+    const step = plan?.instructions.find((candidate) => candidate.id === id);
+    if (!step) continue;
+    const others = (/** @type {string[]} */ list = []) => list.filter((other) => other !== site);
+    step.include_sites = [...others(step.include_sites), ...(edits ? [site] : [])];
+    step.exclude_sites = [...others(step.exclude_sites), ...(edits ? [] : [site])];
   }
-}
-
-/** @param {string} line */
-function lineClass(line) {
-  if (/^(--- (a\/|"|\/dev\/null)|\+\+\+ (b\/|"|\/dev\/null)|[a-z])/.test(line)) return "file";
-  return { "+": "added", "-": "removed", "@": "hunk" }[line.charAt(0)] ?? "";
-}
-
-/** @param {unknown} plan */
-function showPlan(plan) {
-  fill("plan", plan ? [element("pre", "", [JSON.stringify(plan, null, 2)])] : []);
-}
-
-/** @param {Answer} answer */
-function showEdits({ diff, files = [], review }) {
-  const lines = diff.split(/\r?\n/).filter((it) => it !== "");
-  fill("diff", [element("pre", "", lines.map((it) => element("span", lineClass(it), [it])))]);
-  const symbols = Object.entries(review?.symbols ?? {}).flatMap(([fate, all]) => all.map((it) => [fate, it]));
-  const nodes = files.map((it) => [it.status, it.origin ? `${it.origin} → ${it.path}` : it.path, it.changed_nodes.join(", ")]);
-  fill("structure", [...table("Symbols", symbols), ...table("Files, and the nodes that change", nodes)]);
-}
-
-/** @param {Answer} answer */
-function showVerdict({ refusal, verification, uncertain, inferred, warnings }) {
-  const places = uncertain.length ? [] : (refusal?.locations ?? []);
-  const gates = (verification?.gates ?? []).map((it) => [element("span", it.status, [it.status]), it.name, it.detail]);
-  fill("verdict", [
-    ...table("Places", places.map((it) => [`${it.path}:${it.line}:${it.column}`, it.label ?? ""])),
-    ...table("Gates", gates),
-    ...table("Lines that no test runs", (verification?.missing_tests ?? []).map((it) => [`${it.path}:${it.line}`, it.hint])),
-    ...table("Behaviour differences", (verification?.differences ?? []).map((it) => [it.path, `${it.input}\nbefore: ${it.before}\nafter:  ${it.after}`])),
-    ...table("Uncertain sites", uncertain.map((it) => [it.site, `${it.text}\n${it.reason}`])),
-    ...table("Sites edited by inference", inferred.map((it) => [it.site, `${it.text}\n${it.reason}`])),
-    ...table("Warnings", [...warnings, ...(verification?.warnings ?? [])].map((it) => [it])),
-  ]);
-}
-
-/** @param {Answer} answer */
-function showAnswer(answer) {
-  const { refusal, verification, changes } = answer;
-  showEdits(answer);
-  showVerdict(answer);
-  showPlan(answer.plan);
-  if (refusal) setStatus(`Refused: ${refusal.message}`, "failed");
-  else if (verification) setStatus(`${verification.verdict}: ${verification.reason}`, verification.verdict);
-  else setStatus(changes.length ? "Not verified: the project's checks were not run." : "Nothing to change.");
-  selectTab(answer.status === "applied" ? "diff" : "verdict");
-  offer(answer.preview ? { repo_path: repository.value, preview: answer.preview } : null);
-}
-
-/** @param {typeof shown} preview */
-function offer(preview) {
-  shown = preview;
-  applyButton.disabled = !preview;
+  return plan;
 }
 
 /**
@@ -125,111 +88,169 @@ function offer(preview) {
  * @param {string} [className]
  */
 function log(text, className = "") {
-  events.append(element("li", className, [text]));
+  find("events", HTMLElement).append(element("li", className, [text]));
 }
 
 const listeners = {
   progress: (/** @type {string} */ doing) => log(`${doing}…`),
-  plan(/** @type {{instructions: {action: string}[]}} */ plan) {
-    log(`Plan: ${plan.instructions.map((it) => it.action).join(", ")}`);
+  plan(/** @type {import("./answer").Plan} */ plan) {
+    log(`Plan: ${plan.instructions.map((step) => step.action).join(", ")}`);
     showPlan(plan);
   },
   edits(/** @type {Answer} */ answer) {
-    log(`Edits in ${fileCount(answer)}`);
+    log(`Edits in ${counted(answer.changes.length, "file")}`);
     showEdits(answer);
   },
-  gate: (/** @type {Gate} */ gate) => log(`${gate.name}: ${gate.status}`, gate.status),
-  done: showAnswer,
+  gate: (/** @type {import("./answer").Gate} */ gate) => log(`${gate.name}: ${gate.status}`, gate.status),
 };
 
-/** @param {Answer} answer */
-function fileCount({ changes }) {
-  return changes.length === 1 ? "1 file" : `${changes.length} files`;
-}
-
-/**
- * Throws what the server refuses.
- * @param {string} route
- * @param {object} [body]
- */
-async function call(route, body) {
-  const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
-  const response = await fetch(`api/${route}`, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-  if (!response.ok) throw new Error((await response.json()).refusal.message);
-  return response;
-}
-
-/**
- * `EventSource` can send neither a body nor the token.
- * @param {Response} response
- */
-async function follow(response) {
-  let [unread, isDone] = ["", false];
-  const write = (/** @type {string} */ text) => {
-    const blocks = (unread + text).split("\n\n");
-    unread = blocks.pop() ?? "";
-    for (const block of blocks) {
-      const [, name, data] = /^event: (\w+)\ndata: (.*)$/s.exec(block) ?? [];
-      if (data) listeners[/** @type {keyof typeof listeners} */ (name)](JSON.parse(data));
-      isDone ||= name === "done";
-    }
-  };
-  await response.body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
-  if (!isDone) throw new Error("the server has ended the run");
-}
-
-/** @param {boolean} isRunning */
-function setRunning(isRunning) {
-  repository.disabled = find("preview", HTMLButtonElement).disabled = isRunning;
-  find("cancel", HTMLButtonElement).disabled = !isRunning;
-}
-
 async function preview() {
-  const text = goal.value.trim();
-  offer(null);
-  for (const id of ["events", "diff", "structure", "verdict", "plan"]) fill(id, []);
-  setStatus("Working…");
-  setRunning(true);
-  const request = {
-    repo_path: repository.value,
-    [text.startsWith("{") ? "plan" : "intent"]: text,
-    uncertain: find("uncertain", HTMLSelectElement).value,
-    verify: find("verify", HTMLInputElement).checked,
+  const form = readForm();
+  const { goal: text, ...options } = form;
+  const isPlan = text.startsWith("{");
+  const plan = shown?.state === "open" && shown.hasOwnChoices && asksTheSame(shown.form) ? decidedPlan(shown) : null;
+  const done = (/** @type {Answer} */ answer) => {
+    const decided = answer.uncertain.filter((site) => site.decision);
+    const choices = new Map(decided.map((site) => [site, !!isEdited(site)]));
+    const result = (shown = { form, answer, choices, hasOwnChoices: !!plan, state: "open" });
+    showAnswer(answer, isPlan);
+    showSites(answer.uncertain, choices, () => {
+      result.hasOwnChoices = true;
+      refresh();
+    });
   };
-  await call("refactor/events", request).then(follow).finally(() => setRunning(false));
+  forgetResult("Working…");
+  fill("subject", [form.repo_path]);
+  const { signal } = (run = new AbortController());
+  refresh();
+  try {
+    const request = { ...options, ...(plan ? { plan } : { [isPlan ? "plan" : "intent"]: text }) };
+    await follow(await call("refactor/events", request, signal), { ...listeners, done });
+  } catch (error) {
+    if (error instanceof Refused) done(error.answer);
+    else if (!signal.aborted) throw error;
+  } finally {
+    run = null;
+  }
 }
 
-async function apply() {
-  const request = shown ?? {};
-  offer(null);
-  /** @type {Answer} */
-  const answer = await (await call("apply", request)).json();
-  showVerdict(answer);
-  setStatus(`Changed ${fileCount(answer)}. “resect undo” takes that back.`, "passed");
+/** @param {Result} result */
+async function apply(result) {
+  const request = { repo_path: result.form.repo_path, preview: result.answer.preview };
+  let failure;
+  try {
+    showWarnings(await (await call("apply", request)).json());
+    return await noteWritten(result);
+  } catch (error) {
+    failure = error;
+  }
+  await findOut(result, failure instanceof Refused ? failure : undefined);
+}
+
+/**
+ * Asks what has come of Apply. Even a refusal may be the reply to a request that the browser has repeated.
+ * @param {Result} result
+ * @param {Refused} [refusal]
+ */
+async function findOut(result, refusal) {
+  const standing = await standingAtRest(result.form.repo_path).catch(() => null);
+  if (standing?.written?.preview === result.answer.preview) return noteWritten(result);
+  result.state = standing?.preview === result.answer.preview ? "open" : standing || refusal ? "spent" : "unknown";
+  if (refusal) setStatus(`Apply has failed: ${refusal.message}`, "failed");
+  else if (result.state === "open") setStatus("Apply has not reached the server, so nothing was written. Try again.", "UNPROVEN");
+  else if (standing) setStatus("The reply was lost, and the server has no record of this change. Preview again.", "UNPROVEN");
+  else setStatus("No reply came, so it is not known whether the files were changed. Check again, or look at them.", "UNPROVEN");
+}
+
+/** @param {Result} result */
+async function noteWritten(result) {
+  result.state = "spent";
+  setStatus(`Changed ${counted(result.answer.changes.length, "file")} in ${result.form.repo_path}.`, "passed");
+  await loadWritten();
+}
+
+async function undo() {
+  const repo_path = repository.value;
+  try {
+    /** @type {Answer} */
+    const answer = await (await call("undo", { repo_path, preview: written?.preview })).json();
+    forgetResult(`Took back the change to ${counted(answer.changes.length, "file")} in ${repo_path}.`);
+    showWarnings(answer);
+  } finally {
+    await loadWritten();
+  }
+}
+
+async function loadWritten() {
+  const asked = repository.value;
+  const standing = await standingOf(asked).catch(() => null);
+  if (standing && asked === repository.value) written = standing.written;
+}
+
+/** @param {string} status */
+function forgetResult(status) {
+  shown = null;
+  clearResult();
+  setStatus(status);
+}
+
+async function enterRepository() {
+  written = null;
+  forgetResult("Nothing is written until you press Apply.");
+  refresh();
+  await loadWritten();
 }
 
 async function start() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) sessionStorage.setItem("token", token);
   history.replaceState(null, "", location.pathname);
+  /** @type {Partial<Form>} */
+  const kept = JSON.parse(sessionStorage.getItem("form") ?? "{}");
+  [goal.value, uncertain.value, verify.checked] = [kept.goal ?? goal.value, kept.uncertain ?? uncertain.value, kept.verify ?? verify.checked];
+  // With another token it is another server, whose previews have the same numbers.
+  run?.abort();
+  written = null;
+  forgetResult("Connecting…");
+  refresh();
   /** @type {{repositories: string[]}} */
   const { repositories } = await (await call("repositories")).json();
-  repository.replaceChildren(...repositories.map((it) => new Option(it)));
-  setStatus("Nothing is written until you press Apply.");
+  // The name comes first, since a narrow list cuts off the end.
+  const label = (/** @type {string} */ path) => `${path.split(/[/\\]/).pop()} · ${path}`;
+  repository.replaceChildren(...repositories.map((path) => new Option(label(path), path, false, path === kept.repo_path)));
+  await enterRepository();
 }
 
 /** @param {Promise<unknown>} work */
 function reported(work) {
-  work.catch((error) => setStatus(error.message, "failed"));
+  work.catch((error) => setStatus(error.message, "failed")).finally(refresh);
 }
 
-form.addEventListener("submit", (event) => {
+/**
+ * The form is locked meanwhile.
+ * @param {() => Promise<unknown> | null} work
+ */
+function writing(work) {
+  isWriting = true;
+  refresh();
+  reported(Promise.resolve(work()).finally(() => (isWriting = false)));
+}
+
+const request = find("request", HTMLFormElement);
+request.addEventListener("submit", (event) => {
   event.preventDefault();
   reported(preview());
 });
-repository.addEventListener("change", () => offer(null));
-applyButton.addEventListener("click", () => reported(apply()));
-find("cancel", HTMLElement).addEventListener("click", () => reported(call("cancel", { repo_path: repository.value })));
+request.addEventListener("input", () => {
+  sessionStorage.setItem("form", JSON.stringify(readForm()));
+  refresh();
+});
+repository.addEventListener("change", () => reported(enterRepository()));
+button("decide").addEventListener("click", () => reported(preview()));
+button("apply").addEventListener("click", () => writing(() => shown && apply(shown)));
+button("check").addEventListener("click", () => writing(() => shown && findOut(shown)));
+button("undo").addEventListener("click", () => writing(undo));
+button("cancel").addEventListener("click", () => reported(call("cancel", { repo_path: repository.value })));
 for (const tab of document.querySelectorAll("[role=tab]")) {
   tab.addEventListener("click", () => selectTab(tab.getAttribute("aria-controls") ?? ""));
 }

@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
 use super::*;
-use crate::editors::pictures;
+use crate::editors::{BILLS, DRAWING, pictures};
 use crate::support::repository;
 use crate::verify::children::{await_child, endless};
 
@@ -117,6 +117,25 @@ fn only_a_second_request_writes_and_only_what_was_shown() {
 }
 
 #[test]
+fn undo_takes_back_the_consoles_own_write_and_loses_no_later_edit() {
+    let project = Project::new([("a.py", "x = 1\n"), ("b.py", "from a import x\n"), ("c.py", "size = 1\n")]);
+    let (console, mut before) = (Console::start(&project, &[]), project.files());
+    let shown = console.post("refactor", &json!({"intent": "move a.py to lib/d.py", "verify": false}), 200);
+    let request = json!({"preview": shown["preview"]});
+    console.post("apply", &request, 200);
+    project.call("rename c.py size width --write").ended(0, "Changed");
+
+    let written = project.read("b.py");
+    project.write("b.py", format!("{written}print(x)\n"));
+    assert_eq!(console.post("undo", &request, 422)["refusal"]["code"], "file_changed");
+    project.write("b.py", written);
+    console.post("undo", &request, 200);
+    before.insert("c.py".to_owned(), "width = 1\n".into());
+    assert_eq!(project.files(), before);
+    assert_eq!(console.post("undo", &request, 422)["refusal"]["code"], "nothing_to_undo");
+}
+
+#[test]
 fn a_project_has_one_run_which_ends_by_cancel_by_leaving_and_with_the_server() {
     let project = Project::new([("a.py", "x = 1\n")]);
     project.write("resect.toml", format!("test-cmd = {:?}\n", endless(&project)));
@@ -148,17 +167,29 @@ fn a_project_has_one_run_which_ends_by_cancel_by_leaving_and_with_the_server() {
 #[test]
 fn the_page_previews_applies_and_shows_text_as_text() {
     let markup = "<img src=x onerror=\"document.title='owned'\">";
-    let project = shop(&[("pyproject.toml", ""), ("other/package.json", "{}")]);
+    let deep = "other/a_folder_with_a_long_name/and_another_below_it/and_a_third_one_for_good_measure";
+    let project = shop(&[
+        ("pyproject.toml", ""),
+        ("other/package.json", "{}"),
+        (
+            &format!("{deep}/bills.py"),
+            &format!("{BILLS}\n\ndef close(item):\n    return item.pay(), item.pay\n"),
+        ),
+        ("shop/pen.py", DRAWING),
+    ]);
     project.edit("shop/cart.py", "text.upper()", &format!("text.upper()  # {markup}"));
     let step = json!({"action": "rename_symbol", "target_file": "shop/cart.py", "old_name": "total", "new_name": "amount_due"});
+    let decided = json!({"action": "rename_symbol", "target_file": "shop/pen.py", "old_name": "draw_line", "new_name": "stroke", "exclude_sites": ["shop/pen.py:6:48"]});
     let model = Server::new([
         Reply::ollama(json!({"instructions": [], "question": markup})),
         Reply(None),
         Reply::planning(markup, step),
+        Reply::planning("Name the stroke", decided),
     ]);
     let console = Console::start(&project, &["--base-url", &model.url]);
     let mut node = project.command("node");
     run(node.arg(repository("tests/it/services/console.mjs")).arg(&console.url).arg(pictures()), "")
         .ended(0, "");
     assert!(project.read("tests/test_cart.py").contains("amount_due([1, 2])"));
+    assert_eq!(model.requests().len(), 4);
 }
