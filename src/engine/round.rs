@@ -8,8 +8,8 @@ use crate::guard::{self, Debts};
 use crate::plan::Instruction;
 use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
-use crate::report::{Code, Refusal, Site};
-use crate::text::AppliedChange;
+use crate::report::{Code, Decision, Refusal, Remedy, Site};
+use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 
 /// Where the steps so far have led.
@@ -108,9 +108,13 @@ impl Findings {
     fn taken_from(draft: &mut Draft) -> Self {
         let (warnings, inferred) = (std::mem::take(&mut draft.warnings), std::mem::take(&mut draft.inferred));
         let mut findings = Self { warnings, inferred, ..Self::default() };
-        for (site, decision) in draft.uncertain.drain(..) {
-            let sites =
-                if decision == Uncertain::Ask { &mut findings.undecided } else { &mut findings.decided };
+        for (mut site, answer) in draft.uncertain.drain(..) {
+            site.decision = site.decision.or(match answer {
+                Uncertain::Ask => None,
+                Uncertain::Include => Some(Decision::Included),
+                Uncertain::Skip => Some(Decision::Left),
+            });
+            let sites = if site.decision.is_none() { &mut findings.undecided } else { &mut findings.decided };
             sites.push(site);
         }
         findings
@@ -118,11 +122,8 @@ impl Findings {
 }
 
 fn uncertain_sites(sites: &[Site]) -> Refusal {
-    let count = if sites.len() == 1 { "1 site".to_owned() } else { format!("{} sites", sites.len()) };
-    let message = format!(
-        "{count} may or may not mean this symbol; decide with `include_sites` and `exclude_sites`, or pass \
-         `--uncertain include` or `--uncertain skip`"
-    );
+    let count = counted(sites.len(), "site");
+    let message = format!("{count} may or may not mean this symbol; {}", Remedy::DECIDE_SITES);
     sites.iter().fold(Refusal::new(Code::UncertainSites, message), |refusal, site| {
         refusal.related(site.place.clone(), &site.reason)
     })

@@ -12,7 +12,7 @@ use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
 use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, embedded, paths, search, sources, unseen};
-use crate::report::{Code, Place, Refusal};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{AppliedChange, FilePath, Source};
 
 /// Files in place of those on disk. `None` takes one away.
@@ -27,7 +27,7 @@ pub(crate) struct Snapshot {
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
     view: Arc<View>,
     cancel: Cancel,
-    reads: Option<Arc<Reads>>,
+    reads: Vec<Arc<Reads>>,
     /// The words that it was searched for, or a snapshot that shares this.
     searched: Arc<DashSet<Box<str>>>,
 }
@@ -40,7 +40,7 @@ impl Snapshot {
             buffers: Arc::new(buffers),
             view: Arc::new(view),
             cancel,
-            reads: None,
+            reads: Vec::new(),
             searched: Arc::default(),
         }
     }
@@ -54,7 +54,10 @@ impl Snapshot {
     pub(crate) fn project_path(&self, spelled: &str) -> Result<FilePath, Refusal> {
         let refuse = |why: &str| Refusal::new(Code::OutsideProject, format!("{spelled} {why}"));
         let path = paths::normalised(self.root(), spelled).ok_or_else(|| {
-            refuse("is outside the project; give a path below its root, or choose another root with `--path`")
+            refuse(&format!(
+                "is outside the project; give a path below its root, {}",
+                Remedy::CHOOSE_THE_ROOT
+            ))
         })?;
         let real = self.view.real(&path);
         if real.is_in_project() {
@@ -243,7 +246,7 @@ impl Snapshot {
     /// The same snapshot, noting in `reads` what it, and any made from it, is asked.
     #[must_use]
     pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
-        Self { reads: Some(reads), searched: Arc::default(), ..self.clone() }
+        Self { reads: [&self.reads[..], &[reads]].concat(), searched: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn cancel(&self) -> &Cancel {
