@@ -5,6 +5,7 @@
 use crate::index::MOST_BYTES;
 use crate::report::{Code, Refusal};
 use crate::text::Source;
+use crate::text::string_length;
 
 const MOST_BRACKETS: usize = 1000;
 /// In one chain, such as `a + b + c` or `if … else if`.
@@ -68,7 +69,8 @@ fn is_too_deep(text: &[u8], is_python: bool) -> bool {
                 at += length;
                 continue;
             }
-            b'"' | b'\'' => string_length(rest, is_python),
+            // A quote that is not closed, as in a regular expression or in JSX, is a token by itself.
+            b'"' | b'\'' => string_length(rest, is_python).unwrap_or(1),
             _ if is_word_byte(byte) => rest.iter().position(|&it| !is_word_byte(it)).unwrap_or(rest.len()),
             _ => 1,
         };
@@ -117,23 +119,6 @@ fn comment_length(text: &[u8], is_python: bool) -> Option<usize> {
         _ => return None,
     };
     Some(end.unwrap_or(text.len()))
-}
-
-/// A quote that is not closed on its line, as in a regular expression or in JSX, is a token by itself.
-fn string_length(text: &[u8], is_python: bool) -> usize {
-    let quote = text[0];
-    let marks = if is_python && text.starts_with(&[quote; 3]) { 3 } else { 1 };
-    let mut at = marks;
-    while let Some(found) = text.get(at..).and_then(|it| memchr::memchr3(quote, b'\\', b'\n', it)) {
-        at += found;
-        match text[at] {
-            b'\\' => at += 2,
-            b'\n' if marks == 1 => break,
-            _ if text[at..].starts_with(&text[..marks]) => return at + marks,
-            _ => at += 1,
-        }
-    }
-    1
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Gaps;
 use crate::text::{FilePath, Source, TextRange, TextSize};
-use crate::workspace::Snapshot;
+use crate::workspace::{FileKind, Snapshot};
 
 pub(crate) trait Script {
     /// After `#`, or in a line that starts with `;`.
@@ -15,6 +15,25 @@ pub(crate) trait Script {
 
     /// What stands before `=` or `:` in the line, or in the one that it continues.
     fn key_of(&self, at: TextSize) -> Option<&str>;
+}
+
+/// The files of `kind` that hold one of `words`. Any file of data may be some tool's settings.
+pub(crate) fn files_mentioning(snapshot: &Snapshot, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
+    let mut files = snapshot.files_mentioning(kind, words);
+    if kind == FileKind::Configuration {
+        files.extend(
+            snapshot
+                .files_mentioning(FileKind::Document, words)
+                .into_iter()
+                .filter(|path| is_data(path) || path.file_name() == "package.json"),
+        );
+    }
+    files
+}
+
+/// Whether the file may as well be a record of the past as some tool's settings.
+pub(crate) fn is_data(path: &FilePath) -> bool {
+    matches!(path.extension(), "json" | "xml") && path.file_name() != "package.json"
 }
 
 /// A file that cannot be read is a gap.

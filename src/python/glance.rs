@@ -155,7 +155,7 @@ impl<'t> Iterator for Tokens<'t> {
         }
         let first = code.chars().next()?;
         let length = match first {
-            '"' | '\'' => string_length(code),
+            '"' | '\'' => crate::text::string_length(code.as_bytes(), true).unwrap_or_else(|end| end),
             _ if is_word_char(first) => code.len() - code.trim_start_matches(is_word_char).len(),
             _ if ["**=", "//=", "<<=", ">>="].iter().any(|it| code.starts_with(it)) => 3,
             _ if "=!<>+-*/%&|^@".contains(first) && code[1..].starts_with('=') => 2,
@@ -165,22 +165,6 @@ impl<'t> Iterator for Tokens<'t> {
         (token, self.0) = code.split_at(length);
         Some(token)
     }
-}
-
-/// With its quotes. One that is not closed ends with its line, or if its quotes are tripled with the text.
-fn string_length(code: &str) -> usize {
-    let is_long = code.starts_with("\"\"\"") || code.starts_with("\'\'\'");
-    let quote = &code[..if is_long { 3 } else { 1 }];
-    let mut characters = code.char_indices().skip(quote.len());
-    while let Some((at, character)) = characters.next() {
-        match character {
-            '\\' => _ = characters.next(),
-            '\n' if !is_long => return at,
-            _ if code[at..].starts_with(quote) => return at + quote.len(),
-            _ => {}
-        }
-    }
-    code.len()
 }
 
 #[cfg(test)]

@@ -4,9 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::scopes::Scopes;
 use super::syntax::Tree;
+use super::syntax::nodes;
 use crate::analysis::{Analysed, known_by_address};
 use crate::report::Place;
 use crate::text::{FilePath, Ranged, Snippet, Source, TextRange};
+use ruff_python_ast::Expr;
+use ruff_python_ast::helpers::map_callable;
 
 pub(crate) struct Module {
     pub(crate) source: Arc<Source>,
@@ -42,6 +45,25 @@ impl Module {
 
     pub(crate) fn place(&self, node: impl Ranged) -> Place {
         Place::new(&self.source, node)
+    }
+
+    /// The last name of `callee`; for an alias that this file gives, by an import or an assignment, that of the original.
+    pub(crate) fn original_name<'a>(&'a self, mut callee: &'a Expr) -> Option<&'a str> {
+        let mut passed = Vec::new();
+        while let Some(name) = callee.as_name_expr().and_then(|name| self.scopes.occurrence_at(name.start()))
+            && let [binding] = self.scopes.bindings(name.symbol).collect::<Vec<_>>()[..]
+            && !passed.contains(&name.symbol)
+        {
+            passed.push(name.symbol);
+            if let Some(import) = self.scopes.import_of(binding) {
+                return import.member.as_deref();
+            }
+            match nodes::assigned_value(&self.tree().path_to(binding.range)).map(map_callable) {
+                Some(original @ (Expr::Name(_) | Expr::Attribute(_))) => callee = original,
+                _ => break,
+            }
+        }
+        nodes::last_name(callee)
     }
 
     pub(crate) fn is_stub(&self) -> bool {

@@ -1,19 +1,19 @@
 //! The names that pytest acts on: tests, fixtures and the parameters that ask for them.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use super::modules::{Meaning, Variable};
 use super::scopes::ScopeId;
 use super::syntax::nodes;
 use super::{Module, Program};
-use crate::text::{FilePath, Ranged, TextRange, word_ranges};
+use crate::text::{FilePath, Ranged, TextRange, mentions, word_ranges};
 
 pub(crate) fn is_test_file(path: &FilePath) -> bool {
     path.stem().starts_with("test") || path.stem().ends_with("_test") || path.stem() == "conftest"
 }
 
 /// A file such as `tests.py` may as well be about something else.
-fn holds_tests(module: &Module) -> bool {
+pub(crate) fn holds_tests(module: &Module) -> bool {
     let stem = module.path().stem();
     let is_for_a_runner = || module.scopes.imports.iter().any(|it| it.module.contains("test"));
     is_test_file(module.path()) && (stem.contains('_') || stem == "conftest" || is_for_a_runner())
@@ -37,30 +37,61 @@ pub(crate) fn role_of<'n>(module: &Module, name: &'n str) -> Option<&'n str> {
 }
 
 /// Whether it is a fixture that tests ask for by the function's own name.
-pub(crate) fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
-    function.decorator_list.iter().any(|decorator| {
-        nodes::last_name(nodes::decorator_callee(decorator)) == Some("fixture")
-            && decorator
-                .expression
-                .as_call_expr()
-                .is_none_or(|call| call.arguments.find_keyword("name").is_none())
+pub(crate) fn is_fixture(module: &Module, function: &ast::StmtFunctionDef) -> bool {
+    fixture_mark(module, function).is_some_and(|mark| {
+        mark.as_call_expr().is_none_or(|call| call.arguments.find_keyword("name").is_none())
     })
+}
+
+/// The decorator that makes it a fixture.
+pub(crate) fn fixture_mark<'a>(module: &Module, function: &'a ast::StmtFunctionDef) -> Option<&'a Expr> {
+    let mut decorators = function.decorator_list.iter();
+    decorators
+        .find(|decorator| module.original_name(nodes::decorator_callee(decorator)) == Some("fixture"))
+        .map(|decorator| &decorator.expression)
 }
 
 /// Whether pytest calls it, and passes its parameters by name.
 pub(crate) fn is_called_by_pytest(module: &Module, function: &ast::StmtFunctionDef) -> bool {
-    nodes::has_decorator(&function.decorator_list, &["fixture"])
+    fixture_mark(module, function).is_some()
         || holds_tests(module) && (function.name.starts_with("test") || function.name.starts_with("pytest_"))
 }
 
-/// Where the `parametrize` marks of a test name its parameter.
+/// Where the `parametrize` marks of a test, of its classes and of its module name its parameter. Each comes with the
+/// range of the code whose tests get it.
 pub(crate) fn parametrized(
     module: &Module,
-    decorators: &[ast::Decorator],
+    function: &ast::StmtFunctionDef,
     parameter: &str,
-) -> Vec<TextRange> {
-    let names = marks(decorators).filter_map(|call| call.arguments.find_argument_value("argnames", 0));
-    names.flat_map(|it| word_ranges(module.text(it), parameter).map(|word| word + it.start())).collect()
+) -> Vec<(TextRange, TextRange)> {
+    let mut found = Vec::new();
+    if !mentions(module.source.text(), "parametrize") {
+        return found;
+    }
+    let is_test = is_called_by_pytest(module, function);
+    for holder in module.tree().path_to(function.name.range) {
+        let (decorators, body) = match holder {
+            AnyNodeRef::StmtFunctionDef(own) if own.range == function.range => {
+                (&own.decorator_list[..], &[][..])
+            }
+            AnyNodeRef::StmtClassDef(class) if is_test => (&class.decorator_list[..], &class.body[..]),
+            AnyNodeRef::ModModule(root) if is_test => (&[][..], &root.body[..]),
+            _ => continue,
+        };
+        let listed = body.iter().filter_map(Stmt::as_assign_stmt).filter(|assignment| {
+            assignment.targets.iter().any(|target| nodes::last_name(target) == Some("pytestmark"))
+        });
+        let listed = listed.flat_map(|assignment| {
+            items(&assignment.value).unwrap_or(std::slice::from_ref(&assignment.value))
+        });
+        let all = marks(decorators).chain(listed.filter_map(as_mark));
+        for names in all.filter_map(|mark| mark.arguments.find_argument_value("argnames", 0)) {
+            found.extend(
+                word_ranges(module.text(names), parameter).map(|word| (word + names.start(), holder.range())),
+            );
+        }
+    }
+    found
 }
 
 /// The values that the `parametrize` marks of a test give to its parameter, if they are written out.
@@ -97,8 +128,11 @@ pub(crate) fn parameter_rows<'a>(
 }
 
 fn marks(decorators: &[ast::Decorator]) -> impl Iterator<Item = &ast::ExprCall> {
-    let calls = decorators.iter().filter_map(|it| it.expression.as_call_expr());
-    calls.filter(|call| nodes::last_name(&call.func) == Some("parametrize"))
+    decorators.iter().filter_map(|decorator| as_mark(&decorator.expression))
+}
+
+fn as_mark(mark: &Expr) -> Option<&ast::ExprCall> {
+    mark.as_call_expr().filter(|call| nodes::last_name(&call.func) == Some("parametrize"))
 }
 
 fn items(sequence: &Expr) -> Option<&[Expr]> {
@@ -115,9 +149,7 @@ pub(crate) fn fixture_for<'p>(
     function: &ast::StmtFunctionDef,
     parameter: &str,
 ) -> Option<Variable<'p>> {
-    if !is_called_by_pytest(module, function)
-        || !parametrized(module, &function.decorator_list, parameter).is_empty()
-    {
+    if !is_called_by_pytest(module, function) || !parametrized(module, function, parameter).is_empty() {
         return None;
     }
     let class = module.scopes.class_around(module.scopes.occurrence_at(function.name.start())?.scope);
@@ -136,7 +168,7 @@ pub(crate) fn fixture_for<'p>(
     defined.find(|variable| {
         variable.bindings().any(|binding| {
             matches!(variable.module.tree().path_to(binding.range).last(),
-                Some(AnyNodeRef::StmtFunctionDef(it)) if is_fixture(it) && !std::ptr::eq(*it, function))
+                Some(AnyNodeRef::StmtFunctionDef(it)) if is_fixture(variable.module, it) && !std::ptr::eq(*it, function))
         })
     })
 }

@@ -6,6 +6,7 @@ mod embedding;
 mod encode;
 mod lines;
 mod path;
+mod pattern;
 mod shebang;
 mod snippet;
 mod source;
@@ -17,14 +18,15 @@ pub(crate) use diff::Diff;
 pub(crate) use embedding::{Embedding, Piece, Spelling};
 pub(crate) use lines::{Columns, Position};
 pub(crate) use path::FilePath;
+pub(crate) use pattern::{HOLE, fits};
 pub(crate) use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
 pub(crate) use shebang::{Interpreter, interpreter};
 pub(crate) use snippet::Snippet;
 pub(crate) use source::{Source, Storage};
 pub(crate) use update::{FileUpdate, History, line_edits};
 pub(crate) use words::{
-    Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, unused_name,
-    word_around, word_ranges,
+    Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, string_length,
+    unused_name, word_around, word_ranges,
 };
 
 /// The offset of a byte index. Files are far smaller than 4 GiB, so nothing is cut off.

@@ -86,6 +86,24 @@ pub(crate) fn word_around(text: &str, at: TextSize) -> TextRange {
     TextRange::new(offset(before.trim_end_matches(is_word_char).len()), offset(end))
 }
 
+/// The length of the string that `code` starts with, quotes included. For one that is not closed, the error tells where
+/// its line ends, or with tripled quotes the text.
+pub(crate) fn string_length(code: &[u8], may_triple: bool) -> Result<usize, usize> {
+    let quote = code[0];
+    let marks = if may_triple && code.starts_with(&[quote; 3]) { 3 } else { 1 };
+    let mut at = marks;
+    while let Some(found) = code.get(at..).and_then(|rest| memchr::memchr3(quote, b'\\', b'\n', rest)) {
+        at += found;
+        match code[at] {
+            b'\\' => at += 2,
+            b'\n' if marks == 1 => return Err(at),
+            _ if code[at..].starts_with(&code[..marks]) => return Ok(at + marks),
+            _ => at += 1,
+        }
+    }
+    Err(code.len())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -62,9 +62,12 @@ impl FileKind {
             "sh" | "bash" | "zsh" | "bat" | "cmd" | "ps1" | "mk" | "dockerfile" | "Dockerfile" => {
                 Some(Self::Configuration)
             }
+            "tf" | "hcl" | "nix" | "bzl" | "bazel" | "properties" | "plist" | "jsonc" | "json5" => {
+                Some(Self::Configuration)
+            }
             "lock" => None,
             "json" if path.stem().ends_with("-lock") => None,
-            "md" | "rst" | "txt" | "adoc" | "json" => Some(Self::Document),
+            "md" | "rst" | "txt" | "adoc" | "json" | "xml" => Some(Self::Document),
             _ => {
                 let name = path.file_name().trim_start_matches('.').split('.').next()?;
                 TOOL_FILES.contains(&name).then_some(Self::Configuration)

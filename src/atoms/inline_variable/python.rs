@@ -264,8 +264,8 @@ impl<'p> Definition<'p> {
         let elsewhere = uses.iter().filter(|it| it.lead.guard(&[GuardKind::Deferred]).is_some());
         let places = elsewhere.map(|it| (it.module, it.range())).chain([(home, self.name)]);
         let mut waiting = effects::Waiting::default();
-        places.for_each(|(module, at)| waiting.add_callers(cx.program, module, at));
-        uses.iter().for_each(|it| waiting.add_own(cx.program, it.module, it.range()));
+        places.for_each(|(module, at)| waiting.add_callers(&cx.types, module, at));
+        uses.iter().for_each(|it| waiting.add_own(&cx.types, it.module, it.range()));
         let moves = |expected| {
             let effects = Effects::expecting(&cx.types, expected).about(self.variable, self.value);
             self.value(&effects).sink(&effects, uses, ADVICE).is_ok()

@@ -1,5 +1,6 @@
 //! The symbolic links that a move would leave behind, or leave dangling. No step writes a link.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Relocation;
@@ -18,7 +19,7 @@ pub(super) fn check<P, T>(
     let root = snapshot.root();
     let inside = |native: &Path| FilePath::from_native(native.strip_prefix(root).ok()?);
     let mut dangling = Vec::new();
-    for native in links_below(root) {
+    for native in links_below(snapshot, relocation) {
         let Some(link) = inside(&native) else { continue };
         if relocation.moved(&link).is_some() {
             let message = format!(
@@ -42,18 +43,28 @@ pub(super) fn check<P, T>(
     Ok(())
 }
 
-/// In the folders that git does not ignore, short of environments and tools' own.
-fn links_below(root: &Path) -> Vec<PathBuf> {
+/// In the folders that git does not ignore, that hold a file of the project or that move, short of environments and
+/// tools' own.
+fn links_below(snapshot: &Snapshot, relocation: &Relocation) -> Vec<PathBuf> {
+    let root = snapshot.root();
     let is_own_folder = |entry: &ignore::DirEntry| {
         entry.file_type().is_some_and(|it| it.is_dir())
             && !entry.file_name().to_str().is_some_and(is_foreign)
             && !ENVIRONMENT_MARKERS.iter().any(|marker| entry.path().join(marker).exists())
     };
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(is_own_folder);
+    let walk = |start: &Path, obeys_git: bool| {
+        let mut walk = ignore::WalkBuilder::new(start);
+        walk.standard_filters(false).git_ignore(obeys_git).require_git(false).filter_entry(is_own_folder);
+        walk.build().flatten().map(ignore::DirEntry::into_path)
+    };
+    let mut folders: BTreeSet<_> =
+        walk(root, true).chain(walk(&root.join(relocation.from.as_str()), false)).collect();
+    let mut holders: Vec<_> =
+        snapshot.files_below(&FilePath::default()).iter().filter_map(FilePath::parent).collect();
+    holders.dedup();
+    folders.extend(holders.iter().map(|folder| root.join(folder.as_str())));
     // A link that is ignored dangles too, so each folder is listed without the filters.
-    let entries =
-        walk.build().flatten().filter_map(|folder| folder.path().read_dir().ok()).flatten().flatten();
+    let entries = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let links = entries.filter(|it| it.file_type().is_ok_and(|it| it.is_symlink()));
     links.filter(|it| !it.file_name().to_str().is_some_and(is_foreign)).map(|it| it.path()).collect()
 }

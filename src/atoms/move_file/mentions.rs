@@ -71,7 +71,11 @@ impl<'s> Search<'s> {
 
     /// The files of this kind that may hold the path, or a pattern for it.
     pub(super) fn candidates(&self, kind: FileKind) -> Vec<FilePath> {
-        self.snapshot.files_mentioning(kind, &[globs::words(self.relocation), vec![self.word()]].concat())
+        scripts::files_mentioning(
+            self.snapshot,
+            kind,
+            &[globs::words(self.relocation), vec![self.word()]].concat(),
+        )
     }
 
     /// Those in settings, scripts, pages and style sheets.
@@ -148,6 +152,7 @@ impl<'s> Search<'s> {
         let is_noise = match spelling.format {
             _ if spelling.is_link => false,
             Format::Code => is_word || is_bare && !spelling.is_quoted(),
+            Format::Tool if scripts::is_data(&spelling.source.path) => is_word,
             Format::Tool => is_word && spelling.source.is_key(spelling.range),
             Format::Page | Format::StyleSheet => {
                 is_word || !spelling.before().trim_end().ends_with(['"', '\'', ','])
@@ -240,7 +245,9 @@ impl<'s> Search<'s> {
         let is_copied = matches!(command, Some("COPY" | "ADD" | "cp" | "mv"))
             && (relocation.is_folder || relocation.from.parent() != relocation.to.parent());
         let is_of_package = spelling.source.path.file_name() == "package.json";
-        !is_copied && (is_of_package || !has_namesake && !text.starts_with(".."))
+        !is_copied
+            && !scripts::is_data(&spelling.source.path)
+            && (is_of_package || !has_namesake && !text.starts_with(".."))
     }
 
     /// For a path that leads nowhere and ends like that of what moves: how it would be spelled, if that is known.

@@ -1,5 +1,6 @@
 //! Moves or renames a module or a package; its own imports and every importer follow.
 
+mod computed_paths;
 mod globs;
 mod links;
 mod mentions;
@@ -20,6 +21,12 @@ struct Relocation {
     to: FilePath,
     is_folder: bool,
 }
+
+/// Why a file that nothing imports or names is uncertain.
+const UNCLAIMED: &str =
+    "nothing imports or names this file, so a tool or a framework may find it by its name or its place";
+/// Why a test whose new name is none is uncertain.
+const LOST_TEST: &str = "a test runner finds this file by its name, and may not find it by the new one";
 
 pub(super) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
     python::relocate(cx, &Relocation::of(&cx.program.snapshot, step)?)

@@ -9,6 +9,7 @@ use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::RemoveDeadCode;
 use crate::report::{Code, Grade, Refusal};
 use crate::text::TextRange;
+use crate::typescript::libraries::{self, Observer};
 use crate::typescript::references::{self, Subject};
 use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::types::prototypes;
@@ -67,6 +68,12 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
         }
     }
 
+    if let Some(observer) = libraries::class_of(main).and_then(|class| Observer::of_class(cx.program, class))
+        && !cx.has_undecided_sites()
+        && cx.decide(observer.place(), &Grade::Uncertain(observer.reason("its name or its place")))
+    {
+        return Err(refusal(Code::StillUsed, main, "is found by a library; keep it"));
+    }
     let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
     let has_effect = |it: &&Node<'p>| {
         let code = if it.is_frame() || it.member_name().is_some() {

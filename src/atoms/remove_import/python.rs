@@ -10,9 +10,11 @@ use crate::atoms::motion::users::ask_about_unnamed_readers;
 use crate::plan::RemoveImport;
 use crate::python::imports::users::{self, Way};
 use crate::python::imports::{Address, Importer, Spec, load_effects, load_order, paths, strings};
+use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, Variable};
+use crate::python::pytest;
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
-use crate::python::syntax::nodes;
+
 use crate::python::types::{Function, Types};
 use crate::python::{Module, Program};
 use crate::report::{Code, Grade, Place, Refusal};
@@ -83,7 +85,7 @@ fn unseen_effect<'p>(
         all.filter(|module| kept.iter().all(|it| it.path() != module.path())).find_map(|module| {
             let own = (import.scope != ScopeId::MODULE)
                 .then(|| load_effects::outward(program, module).into_iter().next());
-            let effect = own.flatten().or_else(|| load_effects::handed_to_library(types, module))?;
+            let effect = own.flatten().or_else(|| Some(Observer::first_in(types, module)?.range))?;
             let reason = format!(
                 "this may register something as {} loads, which this import no longer sees to",
                 module.path()
@@ -109,7 +111,7 @@ fn has_several_importers(program: &Program, loaded: &Module) -> bool {
 /// pytest finds a fixture among the names of a module, and no test has to read that name.
 fn ask_about_fixture<'p>(program: &'p Program, variable: Variable<'p>) {
     let is_fixture = matches!(program.meaning(variable), Meaning::Variable(definition)
-        if Function::all_of(definition).any(|it| nodes::has_decorator(&it.node.decorator_list, &["fixture"])));
+        if Function::all_of(definition).any(|function| pytest::fixture_mark(function.module, function.node).is_some()));
     if let Some(binding) = variable.bindings().next().filter(|_| is_fixture) {
         let reason = format!("pytest finds the fixture `{}` by this import", variable.name());
         program.gaps.note(Gap::new(variable.module.place(binding), reason));

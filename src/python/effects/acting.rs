@@ -61,6 +61,10 @@ fn keeps_answer(function: &ast::StmtFunctionDef, statement: &Stmt) -> bool {
         })
 }
 
+pub(super) fn may_act_in(code: &Expr) -> bool {
+    nodes::contains(code, acts)
+}
+
 fn acts(node: AnyNodeRef<'_>) -> bool {
     match node {
         AnyNodeRef::ExprAttribute(ast::ExprAttribute { ctx, .. })

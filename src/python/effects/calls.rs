@@ -11,6 +11,7 @@ use super::{Earlier, Effects, State};
 use crate::analysis::evaluation::Failure;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
+use crate::python::syntax::names;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Value};
 use crate::python::{Module, flow, stdlib};
@@ -381,6 +382,17 @@ impl<'p> Effects<'_, 'p> {
             Value::Super(class) => Some(*class),
             _ => None,
         });
+        let is_opaque = |class| {
+            let members = self
+                .types
+                .definers(class, name)
+                .into_iter()
+                .filter_map(|definer| definer.in_project()?.member_variable(name));
+            members.take(1).any(|member| self.members.aliased(member).is_none())
+        };
+        if names::is_dunder(name) && classes.clone().any(is_opaque) {
+            return None;
+        }
         Some(classes.flat_map(|class| self.overriding(class, name)).collect())
     }
 
@@ -401,7 +413,13 @@ impl<'p> Effects<'_, 'p> {
             .iter()
             .chain([&class])
             .filter_map(|&it| types.definers(it, name).first()?.in_project());
-        definers.filter_map(|it| it.member_variable(name)).flat_map(Function::all_of).collect()
+        let aliased = |member| {
+            names::is_dunder(name).then(|| self.members.aliased(member)).flatten().unwrap_or_default()
+        };
+        definers
+            .filter_map(|class| class.member_variable(name))
+            .flat_map(|member| Function::all_of(member).chain(aliased(member)))
+            .collect()
     }
 }
 

@@ -11,8 +11,8 @@ use crate::analysis::{Gap, Limit};
 use crate::python::modules::Meaning;
 use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::{names, nodes};
-use crate::python::types::Function;
-use crate::python::{Module, Program};
+use crate::python::types::{Function, Types};
+use crate::python::{Module, flow};
 use crate::text::{Ranged, TextRange, word_ranges};
 use crate::workspace::FileKind;
 
@@ -78,16 +78,17 @@ impl Waiting {
     }
 
     /// Adds those that the function around `range` catches there.
-    pub(crate) fn add_own(&mut self, program: &Program, module: &Module, range: TextRange) {
+    pub(crate) fn add_own<'p>(&mut self, types: &Types<'p>, module: &'p Module, range: TextRange) {
         let path = module.tree().path_to(range);
         let is_caught = |classes: &&[&str]| {
-            guarding(&path, range).any(|it| catches(it, classes) || catches_by_variable(program, module, it))
+            guarding(&path, range).any(|it| catches(it, classes) || may_catch_any(types, module, it))
         };
         self.near.extend(MISSES.into_iter().filter(is_caught).map(|classes| classes[0]));
     }
 
     /// Adds those that the code at `range`, or any of its callers in the project, may catch.
-    pub(crate) fn add_callers(&mut self, program: &Program, module: &Module, range: TextRange) {
+    pub(crate) fn add_callers<'p>(&mut self, types: &Types<'p>, module: &'p Module, range: TextRange) {
+        let program = types.program;
         let mut places = VecDeque::from([(module, range, 0)]);
         let (mut seen, mut searched) = (Vec::new(), FxHashSet::default());
         while let Some((module, range, hops)) = places.pop_front() {
@@ -101,11 +102,11 @@ impl Waiting {
             let is_implicit =
                 function.is_some_and(|it| names::is_dunder(it.name()) || !it.node.decorator_list.is_empty());
             for handler in guarding(&path, range) {
-                self.add(program, module, handler, hops <= NEAR);
+                self.add(types, module, handler, hops <= NEAR);
             }
             // Anything in the file may be what calls it.
             for handler in (is_handed_on || is_implicit).then(|| attempts(module)).into_iter().flatten() {
-                self.add(program, module, handler, if is_handed_on { hops <= NEAR } else { hops < 2 });
+                self.add(types, module, handler, if is_handed_on { hops <= NEAR } else { hops < 2 });
             }
             let Some(function) = function else { continue };
             // A special method runs where its class is in use.
@@ -145,8 +146,8 @@ impl Waiting {
         }
     }
 
-    fn add(&mut self, program: &Program, module: &Module, handler: AnyNodeRef<'_>, is_near: bool) {
-        let is_variable = catches_by_variable(program, module, handler);
+    fn add<'p>(&mut self, types: &Types<'p>, module: &'p Module, handler: AnyNodeRef<'p>, is_near: bool) {
+        let is_variable = may_catch_any(types, module, handler);
         for classes in MISSES {
             let (error, is_expected) = (classes[0], expects(handler, classes));
             if is_near && is_expected && !self.near.contains(&error) {
@@ -162,14 +163,20 @@ impl Waiting {
 }
 
 /// The errors of failed lookups and divisions that the code at `range`, or one of its callers, may catch.
-pub(crate) fn expected_misses(program: &Program, module: &Module, range: TextRange) -> Vec<&'static str> {
+pub(crate) fn expected_misses<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    range: TextRange,
+) -> Vec<&'static str> {
     let mut waiting = Waiting::default();
-    waiting.add_callers(program, module, range);
+    waiting.add_callers(types, module, range);
     waiting.all()
 }
 
-/// Whether it is a `try` that takes its classes from a variable or a call, which may give any.
-fn catches_by_variable(program: &Program, module: &Module, node: AnyNodeRef<'_>) -> bool {
+/// Whether it may catch any class: a `try` or a `suppress` that takes its classes from a variable or a call, or a `with`
+/// whose manager decides for itself.
+fn may_catch_any<'p>(types: &Types<'p>, module: &'p Module, node: AnyNodeRef<'p>) -> bool {
+    let program = types.program;
     let may_be_any = |caught: &Expr| match program.meaning_of(module, caught) {
         Some(Meaning::Variable(variable)) => {
             variable.bindings().any(|it| !matches!(it.role, Role::Bind(Binder::Class | Binder::Import(_))))
@@ -182,7 +189,17 @@ fn catches_by_variable(program: &Program, module: &Module, node: AnyNodeRef<'_>)
         .into_iter()
         .flat_map(|it| &it.handlers)
         .filter_map(|it| it.as_except_handler()?.type_.as_deref());
+    let mut managers =
+        node.stmt_with().into_iter().flat_map(|with| &with.items).map(|item| &item.context_expr);
     caught.any(|it| it.as_tuple_expr().map_or_else(|| may_be_any(it), |all| all.iter().any(may_be_any)))
+        || managers.any(|manager| match manager.as_call_expr() {
+            Some(call)
+                if program.library_name(module, &call.func).as_deref() == Some("contextlib.suppress") =>
+            {
+                call.arguments.args.iter().any(may_be_any)
+            }
+            _ => flow::may_be_own_handler(types, module, manager),
+        })
 }
 
 fn attempts(module: &Module) -> impl Iterator<Item = AnyNodeRef<'_>> {

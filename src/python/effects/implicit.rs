@@ -4,6 +4,7 @@
 
 use ruff_python_ast::Expr;
 
+use super::arguments::Holder;
 use super::footprint::Tracer;
 use super::summaries::CalleeKind;
 use super::suspicions::Suspicion;
@@ -170,11 +171,15 @@ impl<'p> Effects<'_, 'p> {
             return;
         }
         for state in code.reads().to_vec() {
-            let State::Variable(variable) = state else { continue };
-            let Some(given) = self.given(variable) else { return code.add(&Footprint::opaque()) };
-            for &(module, value) in
-                given.iter().filter(|(module, value)| !value.is_name_expr() && self.is_lazy(module, value))
-            {
+            let holder = match state {
+                State::Variable(variable) => Holder::Variable(variable),
+                State::Member(name, _) => Holder::Member(name),
+                _ => continue,
+            };
+            let Some(given) = self.given(holder) else { return code.add(&Footprint::opaque()) };
+            for &(module, value) in given.iter().filter(|(module, value)| {
+                !value.is_name_expr() && !value.is_attribute_expr() && self.is_lazy(module, value)
+            }) {
                 let mut tracer = Tracer::new(self, module);
                 tracer.code(value.into());
                 let arguments = value.as_call_expr().into_iter().flat_map(|call| &call.arguments.args);

@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::acting;
 use crate::analysis::Limit;
+use crate::python::glance::Glance;
+use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind};
-use crate::python::syntax::{nodes, skim};
+use crate::python::syntax::{names, nodes, skim};
 
 use crate::python::types::Function;
 use crate::python::{Module, Program};
@@ -155,15 +157,48 @@ impl<'p> Members<'p> {
         limit: Limit,
         test: impl Fn(&str, TextRange) -> bool,
     ) -> Option<Vec<Function<'p>>> {
-        let files = Some(self.files(name, test)).filter(|files| files.len() <= limit.get())?;
-        Some(
-            self.program
-                .modules(&files)
-                .ok()?
-                .into_iter()
-                .flat_map(|module| methods_in(module, name))
-                .collect(),
-        )
+        // `__str__ = describe` defines a special method too.
+        let may_be_alias = |text: &str, word| {
+            names::is_dunder(name)
+                && opens_statement(text, word)
+                && Glance::at(text, word).may_precede("=")
+                && Glance::at(text, word).following().nth(1) != Some("None")
+        };
+        let files = self.files(name, |text, word| test(text, word) || may_be_alias(text, word));
+        let modules = self.program.modules(Some(&files).filter(|files| files.len() <= limit.get())?).ok()?;
+        let mut found = Vec::new();
+        for module in modules {
+            found.extend(methods_in(module, name));
+            for binding in class_bindings(module, name).filter(|_| names::is_dunder(name)) {
+                found.extend(self.aliased(Variable { module, id: binding.symbol })?);
+            }
+        }
+        Some(found)
+    }
+
+    /// The functions that a class body assigns to `member`. `None` if it may be given other code.
+    pub(super) fn aliased(&self, member: Variable<'p>) -> Option<Vec<Function<'p>>> {
+        let (module, mut found) = (member.module, Vec::new());
+        for binding in member.bindings().filter(|binding| binding.role == Role::Bind(Binder::Assignment)) {
+            let value =
+                module.tree().path_to(binding.range).into_iter().rev().find_map(|node| match node {
+                    AnyNodeRef::StmtAssign(assignment) => Some(&*assignment.value),
+                    other => other.stmt_ann_assign()?.value.as_deref(),
+                })?;
+            // `Base.__hash__` is found under its own name.
+            let is_inherited = value.is_attribute_expr() && nodes::last_name(value) == Some(member.name());
+            match self.program.meaning_of(module, value) {
+                Some(Meaning::Variable(original)) if Function::all_of(original).next().is_some() => {
+                    found.extend(Function::all_of(original))
+                }
+                _ if is_inherited
+                    || value.is_literal_expr()
+                    || self.program.library_name(module, value).is_some() => {}
+                _ if value.is_lambda_expr() && !acting::may_act_in(value) => {}
+                _ => return None,
+            }
+        }
+        Some(found)
     }
 }
 

@@ -27,6 +27,7 @@ mod members;
 mod operators;
 mod order;
 mod reach;
+mod scalar_subclasses;
 mod self_filling;
 mod stores;
 mod summaries;
@@ -44,7 +45,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef};
 use rustc_hash::FxHashMap;
 
 use super::modules::Variable;
-use super::types::Types;
+use super::types::{SourceClass, Types};
 use super::{Module, Program};
 use crate::analysis::evaluation::{self, Reach};
 use footprint::Tracer;
@@ -62,6 +63,7 @@ pub(crate) struct Effects<'t, 'p> {
     arguments: arguments::Arguments<'p>,
     sorts: RefCell<FxHashMap<Variable<'p>, values::Sort>>,
     has_defaultdict: OnceCell<bool>,
+    scalar_subclasses: OnceCell<Vec<SourceClass<'p>>>,
     /// The errors of failed lookups and divisions that count as behaviour; `None` for all.
     expected: Option<Vec<&'static str>>,
     /// The variable whose value is an element of a container, and so is not that container.
@@ -80,6 +82,7 @@ impl<'t, 'p> Effects<'t, 'p> {
             arguments: arguments::Arguments::default(),
             sorts: RefCell::default(),
             has_defaultdict: OnceCell::new(),
+            scalar_subclasses: OnceCell::new(),
             expected: None,
             element: None,
             moved: None,

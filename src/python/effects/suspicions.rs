@@ -61,7 +61,8 @@ impl<'p> Effects<'_, 'p> {
                 self.types.hierarchy(owner).order.len() <= 2
                     && self.types.subclasses(owner).iter().copied().any(derives)
             };
-            methods.retain(|method| method.owner().is_some_and(|owner| derives(owner) || is_mixed_in(owner)));
+            // A function outside any class has become a method by an alias.
+            methods.retain(|method| method.owner().is_none_or(|owner| derives(owner) || is_mixed_in(owner)));
         }
         Some(methods)
     }

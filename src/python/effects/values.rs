@@ -3,9 +3,11 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, Operator, UnaryOp};
 
 use super::Effects;
+
 use super::library;
 use crate::analysis::stack::require_room;
 use crate::python::Module;
+
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
@@ -78,7 +80,10 @@ impl<'p> Effects<'_, 'p> {
     }
 
     pub(super) fn sort(&self, module: &'p Module, value: &'p Expr) -> Sort {
-        self.sort_within(module, value, Evidence::All)
+        match self.sort_within(module, value, Evidence::All) {
+            Sort::Immutable if self.may_be_scalar_subclass(module, value) => Sort::Unknown,
+            sort => sort,
+        }
     }
 
     pub(super) fn is_new_collection(&self, module: &'p Module, value: &'p Expr) -> bool {

@@ -6,6 +6,8 @@ use crate::python::Module;
 use crate::python::stdlib::Item;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
+use crate::workspace::FileKind;
+use ruff_python_ast::helpers::map_callable;
 
 /// Library functions whose managers let every exception through, although their types do not say so.
 const TRANSPARENT: [&str; 9] = [
@@ -32,7 +34,7 @@ pub(super) fn may_swallow<'p>(
             return false;
         }
         let callee = types.of(module, &call.func);
-        let is_transparent = |it: &Value<'p>| matches!(it, Value::Function(function, _) if is_transparent_generator(function.node));
+        let is_transparent = |it: &Value<'p>| matches!(it, Value::Function(function, _) if is_generator_manager(types, *function) && !catches(function.node));
         if callee.is_known() && callee.values().iter().all(is_transparent) {
             return false;
         }
@@ -56,7 +58,51 @@ pub(super) fn may_swallow<'p>(
     })
 }
 
-fn is_transparent_generator(function: &ast::StmtFunctionDef) -> bool {
+/// Whether `manager` may be one of the project's that swallows exceptions.
+pub(crate) fn may_be_own_handler<'p>(types: &Types<'p>, module: &'p Module, manager: &'p Expr) -> bool {
+    let callees = manager.as_call_expr().map(|call| types.of(module, &call.func)).unwrap_or_default();
+    let instances = types.of(module, manager);
+    let is_handler = |value: &Value<'p>| match value {
+        Value::Function(function, _) => is_generator_handler(types, *function),
+        Value::Instance(Class::Source(class), _) if class.module.path().is_in_project() => {
+            types.hierarchy(*class).sources().chain(types.subclasses(*class).iter().copied()).any(swallows)
+        }
+        _ => false,
+    };
+    let is_untyped = instances.values().contains(&Value::Unknown)
+        && types.program.library_name(module, map_callable(manager)).is_none();
+    callees.values().iter().chain(instances.values()).any(is_handler) || is_untyped && has_handlers(types)
+}
+
+/// Whether the project defines any manager that swallows exceptions.
+fn has_handlers(types: &Types<'_>) -> bool {
+    const WORDS: [&str; 4] = ["__exit__", "__aexit__", "contextmanager", "asynccontextmanager"];
+    let files = types.program.snapshot.files_mentioning(FileKind::Python, &WORDS);
+    files.iter().filter_map(|path| types.program.module(path).ok()).any(|module| {
+        nodes::contains(module.tree().root(), |node| match node {
+            AnyNodeRef::StmtClassDef(class) => SourceClass::of_node(module, class).is_some_and(swallows),
+            AnyNodeRef::StmtFunctionDef(node) => is_generator_handler(types, Function { module, node }),
+            _ => false,
+        })
+    })
+}
+
+fn swallows(class: SourceClass<'_>) -> bool {
+    ["__exit__", "__aexit__"].iter().any(|exit| may_answer_true(class, exit))
+}
+
+fn is_generator_handler<'p>(types: &Types<'p>, function: Function<'p>) -> bool {
+    function.module.path().is_in_project() && is_generator_manager(types, function) && catches(function.node)
+}
+
+fn is_generator_manager(types: &Types<'_>, function: Function<'_>) -> bool {
+    function.node.decorator_list.iter().any(|decorator| {
+        let name = types.program.library_name(function.module, nodes::decorator_callee(decorator));
+        matches!(name.as_deref(), Some("contextlib.contextmanager" | "contextlib.asynccontextmanager"))
+    })
+}
+
+fn catches(function: &ast::StmtFunctionDef) -> bool {
     let mut catches = false;
     nodes::walk_own_code(&function.body, &mut |node| {
         catches |= match node {
@@ -66,7 +112,7 @@ fn is_transparent_generator(function: &ast::StmtFunctionDef) -> bool {
             _ => node.is_stmt_with() || node.is_stmt_return(),
         };
     });
-    !catches && nodes::has_decorator(&function.decorator_list, &["contextmanager", "asynccontextmanager"])
+    catches
 }
 
 fn may_answer_true(class: SourceClass<'_>, exit: &str) -> bool {

@@ -16,6 +16,7 @@ mod statements;
 pub(crate) use known::{
     inspects_stack, may_be_own_method, queried_variables, reads_frame_locals, reads_variables_by_name,
 };
+pub(crate) use managers::may_be_own_handler;
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::modules::Variable;

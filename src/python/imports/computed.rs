@@ -6,6 +6,7 @@ use super::strings::LOADERS;
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::text::{FilePath, Ranged, word_ranges};
+use ruff_python_ast::Expr;
 
 pub(crate) const LISTERS: [&str; 2] = ["iter_modules", "walk_packages"];
 
@@ -60,4 +61,23 @@ pub(crate) fn imports_of<'p>(module: &'p Module, name: &str, folder: Option<File
 pub(crate) fn import_of<'p>(program: &Program, module: &'p Module, loaded: &Module) -> Option<&'p ExprCall> {
     imports(module).first()?;
     imports_of(module, &program.module_name(loaded.path(), loaded.path())?, loaded.path().parent()).pop()
+}
+
+pub(crate) fn is_module_table(program: &Program, module: &Module, table: &Expr) -> bool {
+    program.library_name(module, table).as_deref() == Some("sys.modules")
+}
+
+/// The key by which `node` looks into `sys.modules`: in a subscript, a method or `in`.
+pub(crate) fn module_table_key<'a>(
+    program: &Program,
+    module: &Module,
+    node: AnyNodeRef<'a>,
+) -> Option<&'a Expr> {
+    let (table, key) = match node {
+        AnyNodeRef::ExprSubscript(entry) => (&*entry.value, &*entry.slice),
+        AnyNodeRef::ExprCall(call) => (&*call.func.as_attribute_expr()?.value, call.arguments.args.first()?),
+        AnyNodeRef::ExprCompare(test) => (test.comparators.first()?, &*test.left),
+        _ => return None,
+    };
+    is_module_table(program, module, table).then_some(key)
 }

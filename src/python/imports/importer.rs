@@ -184,7 +184,7 @@ impl<'p> Importer<'p> {
 
     /// Writes the edits, and drops the imports whose last use `change` removes. So it is called last.
     pub(crate) fn write(mut self, change: &mut Change) -> Result<(), Refusal> {
-        let (program, draft) = (self.program, Self::preview(change)?);
+        let (program, draft, mut pruned) = (self.program, Self::preview(change)?, Vec::new());
         for file in draft.files.iter().filter(|file| !file.replaced.is_empty()) {
             let Some(after) = file.after.clone().filter(|it| it.is_python()) else {
                 continue;
@@ -194,9 +194,12 @@ impl<'p> Importer<'p> {
                 None => self.files.get_mut(&after.path),
             };
             if let Some(edits) = edits {
+                let asked_for = edits.removals.len();
                 unused::prune(program, edits, file, &Module::parse(after))?;
+                pruned.extend(edits.removals[asked_for..].iter().map(|&import| (edits.module, import)));
             }
         }
+        unused::ask_about_libraries(program, &self.files.values().collect::<Vec<_>>(), &pruned);
         self.write_exactly(change)
     }
 

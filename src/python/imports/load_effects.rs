@@ -10,8 +10,8 @@ use super::paths;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::python::types::{SourceClass, Types};
-use crate::python::{Module, Program, stdlib};
+
+use crate::python::{Module, Program};
 use crate::text::{Ranged, TextRange, TextSize};
 
 /// What an effect acts on.
@@ -28,30 +28,6 @@ pub(crate) fn outward<'p>(program: &'p Program, module: &'p Module) -> Vec<TextR
     let is_foreign = |target: &Target<'_>| !matches!(target, Target::State(it) if it.module == module);
     let acts = |statement: &&'p Stmt| of_statement(program, module, statement).iter().any(is_foreign);
     module.tree().body().iter().filter(acts).map(Ranged::range).collect()
-}
-
-/// The first decorator, base or metaclass by which `module` hands a definition of its own to an installed
-/// library, which may keep it.
-pub(crate) fn handed_to_library<'p>(types: &Types<'p>, module: &'p Module) -> Option<TextRange> {
-    let is_installed = |code: &Expr| {
-        let name = types.program.library_name(module, code);
-        name.is_some_and(|name| name.split_once('.').is_some_and(|(top, _)| !stdlib::has_module(top)))
-    };
-    let decorated = |decorators: &[ast::Decorator]| {
-        decorators.iter().find(|it| is_installed(nodes::decorator_callee(it))).map(Ranged::range)
-    };
-    module.tree().body().iter().find_map(|statement| match statement {
-        Stmt::FunctionDef(function) => decorated(&function.decorator_list),
-        Stmt::ClassDef(node) => decorated(&node.decorator_list).or_else(|| {
-            let class = SourceClass::of_node(module, node)?;
-            let has_hook = types
-                .hooks(class)
-                .iter()
-                .any(|hook| !hook.place.source.path.is_in_project() || hook.is_opaque());
-            (has_hook || types.hierarchy(class).hidden_base.is_some()).then_some(node.name.range)
-        }),
-        _ => None,
-    })
 }
 
 /// What a top-level statement acts on as its module loads.
@@ -256,4 +232,17 @@ fn is_empty_container(value: &Expr) -> bool {
         Expr::Dict(dictionary) => dictionary.is_empty(),
         _ => ["dict", "list", "set"].iter().any(|it| nodes::is_bare_call(value, it)),
     }
+}
+
+/// Whether it is there to be run. In a package, code that acts as it loads may as well register something.
+pub(crate) fn is_run_directly(program: &Program, module: &Module) -> bool {
+    let path = module.path();
+    let is_in_package = program.snapshot.is_file(&path.parent().unwrap_or_default().join("__init__.py"));
+    let acts = |statement| of_statement(program, module, statement).contains(&Target::World);
+    let calls = |statement: &Stmt| statement.as_expr_stmt().is_some_and(|call| call.value.is_call_expr());
+    !matches!(path.extension(), "py" | "pyi")
+        || path.stem() == "__main__"
+        || module.source.text().starts_with("#!")
+        || !module.scopes.main_blocks.is_empty()
+        || !is_in_package && module.tree().body().iter().any(|statement| calls(statement) || acts(statement))
 }

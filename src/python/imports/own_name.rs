@@ -52,7 +52,7 @@ pub(crate) fn is_data(program: &Program, module: &Module, read: TextRange) -> bo
         _ => false,
     };
     let serves_imports = |node: &AnyNodeRef<'_>| match *node {
-        _ if nodes::is_module_lookup(*node) => true,
+        _ if super::computed::module_table_key(program, module, *node).is_some() => true,
         AnyNodeRef::ExprCompare(test) => {
             nodes::names_any(test, &["__module__"]) && nodes::names_any(test, &["__name__"])
                 || nodes::contains(test, |it| it.string_literal().is_some_and(|it| &*it.value == "__main__"))

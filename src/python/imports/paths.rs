@@ -5,6 +5,7 @@ use crate::python::scopes::{Import, Occurrence};
 use crate::python::syntax::{names, skim};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextLen, TextRange, TextSize, is_word_char, offset};
+use crate::workspace::FileKind;
 
 /// One name of a path.
 #[derive(Clone, Debug)]
@@ -94,6 +95,16 @@ pub(crate) fn loaded_file<'p>(program: &'p Program, module: &Module, import: &Im
         ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
         _ => None,
     }
+}
+
+/// Whether another file of the project imports `module`.
+pub(crate) fn is_imported(program: &Program, module: &Module) -> bool {
+    let files = program.snapshot.files_mentioning(FileKind::Python, &[&last_name(module.path())]);
+    let mut others = files.iter().filter_map(|path| program.module_for(path, |_| false).ok());
+    others.any(|other| {
+        other != module
+            && other.scopes.imports.iter().any(|import| loaded_file(program, other, import) == Some(module))
+    })
 }
 
 /// The last part of the name of the module in the file `path`.

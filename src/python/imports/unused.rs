@@ -6,11 +6,16 @@ use ruff_python_ast::Expr;
 
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, stars, strings, users};
+use crate::analysis::Gap;
+use crate::python::libraries::{self, Observer};
+use crate::python::modules::ModuleRef;
 use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId, TYPING_MODULES};
 use crate::python::syntax::nodes;
+use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::Refusal;
-use crate::text::{AppliedFile, Ranged, Source, mentions};
+use crate::text::{AppliedFile, FilePath, Ranged, Source, mentions};
+use crate::workspace::FileKind;
 
 /// `drafted` is the file with the atom's own edits, which `file` describes.
 pub(super) fn prune<'p>(
@@ -53,6 +58,50 @@ pub(super) fn prune<'p>(
         }
     }
     Ok(())
+}
+
+/// Notes a gap where `pruned` imports are the project's last of a library that may act as it loads.
+pub(super) fn ask_about_libraries<'p>(
+    program: &'p Program,
+    files: &[&FileEdits<'p>],
+    pruned: &[(&'p Module, &'p Import)],
+) {
+    for &(module, import) in
+        pruned.iter().filter(|(module, import)| !import.for_types_only && !module.is_stub())
+    {
+        let package = libraries::top_package(&import.module);
+        let may_act = || match program.imported_module(module.path(), import) {
+            ModuleRef::File(path) => {
+                !path.is_in_project()
+                    && program
+                        .module(&path)
+                        .ok()
+                        .is_none_or(|loaded| !load_effects::outward(program, loaded).is_empty())
+            }
+            other => matches!(other, ModuleRef::Unknown(_)),
+        };
+        let is_added = |edits: &&FileEdits<'p>| {
+            edits.additions.iter().any(|added| added.spec.module.parts().next() == Some(package))
+        };
+        let imports_it = |path: &FilePath| {
+            let Ok(other) = program.module_for(path, |_| false) else { return false };
+            other.scopes.imports.iter().any(|kept| {
+                libraries::top_package(&kept.module) == package
+                    && !kept.for_types_only
+                    && !files.iter().any(|edits| edits.module == other && edits.removes(kept))
+            })
+        };
+        if import.level == 0
+            && !libraries::is_known(package)
+            && !files.iter().any(is_added)
+            && may_act()
+            && !program.snapshot.files_mentioning(FileKind::Python, &[package]).iter().any(imports_it)
+        {
+            let reason =
+                format!("this last import of `{package}` would go, and loading that may register something");
+            program.gaps.note(Gap::new(module.place(import.imported), reason));
+        }
+    }
 }
 
 /// The string in `cast("Cart", item)` holds a name only once `cast` is imported.
@@ -126,7 +175,9 @@ fn has_other_purpose<'p>(
                 && other.scope == ScopeId::MODULE
                 && paths::loaded_file(program, module, other) == Some(loaded)
         };
-        if !module.scopes.imports.iter().any(loads_too) && !load_effects::outward(program, loaded).is_empty()
+        if !module.scopes.imports.iter().any(loads_too)
+            && (!load_effects::outward(program, loaded).is_empty()
+                || Observer::first_in(&Types::new(program), loaded).is_some())
         {
             return Ok(true);
         }

@@ -68,7 +68,8 @@ impl Program {
 
     /// The files that hold `word`. One that cannot be read is a gap.
     pub(crate) fn sources_mentioning(&self, kind: FileKind, word: &str) -> Vec<Arc<Source>> {
-        scripts::read_all(&self.snapshot, &self.snapshot.files_mentioning(kind, &[word]), &self.gaps)
+        let files = scripts::files_mentioning(&self.snapshot, kind, &[word]);
+        scripts::read_all(&self.snapshot, &files, &self.gaps)
     }
 
     fn entry_point_at(&self, source: &Arc<Source>, word: TextRange) -> Option<EntryPoint> {
@@ -140,7 +141,7 @@ impl Program {
             })
         };
         match () {
-            () if is_loaded && is_unique => Certainty::Sure,
+            () if is_loaded && is_unique && !scripts::is_data(&source.path) => Certainty::Sure,
             () if is_loaded || entry_point.names.len() > 1 || option.is_some() => Certainty::Possible,
             () if mentions(line, "import")
                 || line.trim_end().ends_with("from")

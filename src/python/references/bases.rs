@@ -5,8 +5,10 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use super::family::Family;
 use super::mention::{Mention, mentions};
 use super::strings::Quoted;
-use super::{Form, References, computed};
+use super::{Form, Reference, References, computed, reflection};
 use crate::python::Module;
+use crate::python::conventions;
+use crate::python::libraries::{self, Observer};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::names;
@@ -32,6 +34,7 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
             seen.push(base);
         }
     }
+    add_unused(types, family, found);
     for &class in &family.outsiders {
         if let Some((module, base)) = types.hierarchy(class).hidden_base.filter(|it| is_parameter(it.0, it.1))
         {
@@ -45,6 +48,26 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
             let reason = format!("a base of `{}` may read this class's `{}`", outer.name(), family.name);
             found.doubt(class.module, &class.node.name, Form::Indirect, reason);
         }
+    }
+}
+
+/// A public member that the project never reads is there for the library that sees its class.
+fn add_unused<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let is_read = |site: &Reference<'p>| match Mention::at(site.module, site.range) {
+        Mention::Attribute(member, _) => member.ctx.is_load(),
+        Mention::Name(name) => name.role.reads(),
+        _ => false,
+    };
+    if family.name.starts_with('_') {
+        return;
+    }
+    let is_test = |class| conventions::dispatcher(&types.hierarchy(class), &family.name).is_some();
+    let mut heirs =
+        family.heirs.iter().filter(|&&heir| !is_test(heir) && types.hierarchy(heir).hidden_base.is_none());
+    let observer = heirs.find_map(|&heir| Observer::of_class(types, heir));
+    if let Some(observer) = observer.filter(|_| !found.sites.iter().any(is_read)) {
+        let reason = observer.reason(&format!("`{}`, which nothing in the project reads", family.name));
+        found.doubt(observer.module, observer.range, Form::Indirect, reason);
     }
 }
 
@@ -65,6 +88,13 @@ fn uses<'p>(types: &Types<'p>, base: SourceClass<'p>, name: &str) -> bool {
     let built = computed::matches(types, &[base.module], name, &|_| true);
     inside.any(|(_, it)| matches!(it, Mention::Attribute(..) | Mention::Quoted(Quoted::AttributeOf(_))))
         || built.iter().any(|(_, range)| base.node.range.contains_range(*range))
+        || libraries::holding(types.program, base.module).is_some()
+            && reflection::lookups_within(base.module, base.node.range).iter().any(|lookup| {
+                lookup.is_on_receiver()
+                    && lookup.forwarding_hook().is_none()
+                    && !lookup.is_indifferent_to_names()
+                    && lookup.may_find(types, name)
+            })
 }
 
 /// The class whose options a nested class such as `Meta` holds, if a library reads them.

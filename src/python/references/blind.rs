@@ -3,12 +3,14 @@
 use ruff_python_ast::Expr;
 
 use super::family::Family;
+use super::mention::{Mention, mentions};
 use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_be_computed, may_spell};
 use super::strings::Owner;
 use super::trail::{Hold, Trail, relatives};
-use super::{Form, Reference, References, module_values};
+use super::{Form, Reference, References, lookup_aliases, module_values};
 use crate::analysis::Limit;
 use crate::python::Module;
+use crate::python::libraries::Library;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{names, nodes};
@@ -35,6 +37,7 @@ pub(super) struct OnClasses<'p> {
     pub(super) forwarders: Vec<Function<'p>>,
     /// Whether the instances get further than they were followed, in a project that has such lookups.
     is_partial: bool,
+    handover: Option<(&'p Module, TextRange, Library)>,
 }
 
 impl<'p> OnClasses<'p> {
@@ -60,12 +63,19 @@ impl<'p> OnClasses<'p> {
             value.class_or_super().and_then(|it| it.source()).is_some_and(|it| relatives.contains(&it))
         };
         let beyond = modules_beyond(types, trail);
-        let mut found = Self { lookups: Vec::new(), forwarders: Vec::new(), is_partial: beyond.is_none() };
+        let mut found = Self {
+            lookups: Vec::new(),
+            forwarders: Vec::new(),
+            is_partial: beyond.is_none(),
+            handover: trail.handover.clone(),
+        };
         // Where the lookups are too many to list, one question at the class stands for them all.
         let is_anywhere = trail.may_be_anywhere() && !found.is_partial;
-        for lookup in lookups_in(
-            trail.modules().chain(relatives.iter().map(|it| it.module)).chain(beyond.into_iter().flatten()),
-        ) {
+        let modules = trail
+            .modules()
+            .chain(relatives.iter().map(|class| class.module))
+            .chain(beyond.into_iter().flatten());
+        for lookup in lookups_in(modules).into_iter().chain(aliased_lookups(types, trail)) {
             let owner = lookup.owner_type(types);
             let mut ours = owner.values().iter().filter(|it| is_ours(it)).peekable();
             // `Exception` or `dict` says no more of a value than that it may be of a subclass.
@@ -82,7 +92,7 @@ impl<'p> OnClasses<'p> {
                 found.lookups.push((lookup, is_class));
                 continue;
             };
-            if lookup.access == Access::Read && !is_on_receiver(&lookup, hook) {
+            if lookup.access == Access::Read && !lookup.is_on_receiver() {
                 found.forwarders.push(hook);
             }
         }
@@ -143,6 +153,16 @@ impl<'p> OnClasses<'p> {
                 add_lookup(types, lookup, name, concern, found);
             }
         }
+        if let Some((module, callee, library)) =
+            self.handover.as_ref().filter(|_| is_in_instance || !name.starts_with('_'))
+        {
+            found.doubt(
+                module,
+                callee,
+                Form::Indirect,
+                format!("{library} gets this object, and may go by its `{name}`"),
+            );
+        }
         if let Some(class) = family.definers.first().filter(|_| self.is_partial) {
             let reason = format!(
                 "its instances get to more code than was followed, which may look `{name}` up by a computed name"
@@ -167,7 +187,24 @@ pub(super) fn add_for_global<'p>(
             || !it.occurrences().any(|it| it.role.reads())
     };
     let owners: Vec<_> = holders.iter().filter(passes_it_on).map(|it| it.module).collect();
-    let (lookups, is_partial) = on_modules(types, &owners, holders.iter().map(|it| it.module));
+    let trail = trail_of_modules(types, &owners);
+    let (lookups, is_partial) =
+        on_modules(types, &trail, &owners, holders.iter().map(|holder| holder.module));
+    if let Some((module, callee, library)) = trail.handover.as_ref().filter(|_| !root.name().starts_with('_'))
+    {
+        found.doubt(
+            module,
+            callee,
+            Form::Indirect,
+            format!("{library} gets this module, and may go by its `{}`", root.name()),
+        );
+    }
+    if let Some((module, entry)) = trail.registration.filter(|_| has_stray_mention(types, root.name(), found))
+    {
+        let reason =
+            format!("the module gets another name here, under which code may import `{}`", root.name());
+        found.doubt(module, entry, Form::Indirect, reason);
+    }
     for lookup in
         lookups.iter().filter(|it| it.forwarding_hook().is_none() && !super::namespaces::fills_literal(it))
     {
@@ -195,7 +232,8 @@ pub(crate) fn blind_lookups<'p>(types: &Types<'p>, global: Variable<'p>) -> Vec<
 
 /// Whether some code walks over all the names of `home`, and so would come upon a new one.
 pub(crate) fn is_listed<'p>(types: &Types<'p>, home: &'p Module) -> bool {
-    let (lookups, is_partial) = on_modules(types, &[home], [home].into_iter());
+    let (lookups, is_partial) =
+        on_modules(types, &trail_of_modules(types, &[home]), &[home], [home].into_iter());
     is_partial || lookups.iter().any(Lookup::lists_all)
 }
 
@@ -207,12 +245,24 @@ pub(crate) fn forwarders_to<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Ve
     OnClasses::find(types, &[&[class][..], &types.subclasses(class)].concat()).forwarders
 }
 
-/// The lookups on the objects of `owners`, and those that `insiders` make in their own globals.
-fn on_modules<'p>(
-    types: &Types<'p>,
-    owners: &[&'p Module],
-    insiders: impl Iterator<Item = &'p Module>,
-) -> (Vec<Lookup<'p>>, bool) {
+/// Whether some import or attribute spells `name`, and is not among the sites.
+fn has_stray_mention(types: &Types<'_>, name: &str, found: &References<'_>) -> bool {
+    types.program.modules_where(&[name], |_, _| true).into_iter().any(|module| {
+        mentions(module, name).any(|(word, mention)| {
+            let is_from_elsewhere = match mention {
+                Mention::Name(name) => {
+                    module.scopes.import_of(name).is_some() || !module.scopes.is_bound(name.symbol)
+                }
+                other => {
+                    matches!(other, Mention::Attribute(..) | Mention::AliasedImport(_) | Mention::Quoted(_))
+                }
+            };
+            is_from_elsewhere && !found.has(module, word)
+        })
+    })
+}
+
+fn trail_of_modules<'t, 'p>(types: &'t Types<'p>, owners: &[&'p Module]) -> Trail<'t, 'p> {
     let mut trail = Trail::new(types);
     for &owner in owners {
         let values = module_values::find(types.program, &ModuleRef::File(owner.path().clone())).into_iter();
@@ -220,8 +270,24 @@ fn on_modules<'p>(
             .chain(module_values::loaded_by_computed_name(types.program, owner))
             .for_each(|(module, range)| trail.start_at(module, range));
     }
+    trail
+}
+
+/// Only a value that is an argument of some call can get to one.
+fn aliased_lookups<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Vec<Lookup<'p>> {
+    if trail.calls.is_empty() { Vec::new() } else { lookup_aliases::on_objects(types) }
+}
+
+/// The lookups on the objects of `owners`, and those that `insiders` make in their own globals.
+fn on_modules<'p>(
+    types: &Types<'p>,
+    trail: &Trail<'_, 'p>,
+    owners: &[&'p Module],
+    insiders: impl Iterator<Item = &'p Module> + Clone,
+) -> (Vec<Lookup<'p>>, bool) {
     let is_owner = |value: &Value<'p>| matches!(value, Value::Module(ModuleRef::File(path)) if owners.iter().any(|it| it.path() == path));
     let mut found = lookups_in(trail.modules());
+    found.extend(aliased_lookups(types, trail));
     found.retain(|lookup| match lookup.owner {
         Owner::Expression(it) if trail.reaches(lookup.module, it, &ANY_HOLD) => {
             let owner = lookup.owner_type(types);
@@ -231,18 +297,21 @@ fn on_modules<'p>(
                     .iter()
                     .any(|it| is_owner(it) || it.class().is_some_and(|it| it.is("types:ModuleType")))
         }
-        _ => is_reached(&trail, lookup, &Type::unknown(), false),
+        _ => is_reached(trail, lookup, &Type::unknown(), false),
     });
     let may_look_inside = |module: &&Module| {
         ["globals", "eval", "exec"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some())
     };
+    found.extend(
+        insiders.clone().filter(may_look_inside).flat_map(|module| lookup_aliases::in_place(types, module)),
+    );
     let own = lookups_in(insiders.filter(may_look_inside)).into_iter();
     found.extend(
         own.filter(|it| {
             matches!(it.owner, Owner::ThisModule) || it.access == Access::Run && runs_in_place(it)
         }),
     );
-    (found, trail.may_be_anywhere() && modules_beyond(types, &trail).is_none_or(|it| !it.is_empty()))
+    (found, trail.may_be_anywhere() && modules_beyond(types, trail).is_none_or(|it| !it.is_empty()))
 }
 
 fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> {
@@ -296,17 +365,6 @@ fn is_argument(lookup: &Lookup<'_>, owner: &Expr) -> bool {
 /// Whether the `eval` or `exec` sees the variables around it, rather than a namespace of its own.
 fn runs_in_place(lookup: &Lookup<'_>) -> bool {
     super::mention::call_at(lookup.module, lookup.range).is_some_and(|call| call.arguments.len() == 1)
-}
-
-/// Whether a hook only looks the name up on its own object.
-fn is_on_receiver(lookup: &Lookup<'_>, hook: Function<'_>) -> bool {
-    match lookup.owner {
-        Owner::Expression(Expr::Call(call)) => lookup.module.text(&*call.func) == "super",
-        Owner::Expression(owner) => {
-            hook.receiver().is_some_and(|it| it.name.as_str() == lookup.module.text(owner))
-        }
-        _ => true,
-    }
 }
 
 fn add_lookup<'p>(

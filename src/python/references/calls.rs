@@ -77,6 +77,7 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
             let family = Family::of(types, class, variable.name())?;
             let mut references = References::default();
             members::find(types, &family, Concern::Calls, &mut references)?;
+            super::exposure::class_body::add(types, &family, &mut references);
             references.sort();
             found.definitions = family.functions().collect();
             found.overridden = family.library_definers;

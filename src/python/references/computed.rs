@@ -1,7 +1,6 @@
 //! Names that a program builds or looks up as it runs, which a search for the name cannot see.
 
 use rayon::prelude::*;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 
 use super::mention::Mention;
 use super::reflection::{LOOKUP_WORDS, Lookup, lookups, lookups_within};
@@ -9,13 +8,10 @@ use super::strings::{Quoted, chain_before};
 use super::{Form, References};
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
-use crate::python::{Module, Program};
+use crate::python::{Module, Program, patterns};
 use crate::report::Refusal;
-use crate::text::{Ranged, TextRange, mentions, word_ranges};
+use crate::text::{HOLE, Ranged, TextRange, fits, mentions, word_ranges};
 use crate::workspace::FileKind;
-
-/// Stands for a computed part in a pattern.
-pub(super) const HOLE: char = '*';
 
 /// In one search, the modules that mention one of `spellings`, and those with a string from which the first
 /// may be built. `is_member` widens that to a start or an end without an underscore, which is slower.
@@ -109,12 +105,8 @@ pub(super) fn matches<'p>(
 /// The string that is built around `part`, and its pattern.
 pub(super) fn pattern_around(module: &Module, part: TextRange) -> Option<(TextRange, String)> {
     let path = module.tree().path_to(part);
-    let mut patterns = path
-        .iter()
-        .rev()
-        .take_while(|node| !node.is_statement())
-        .filter_map(|&node| Some((node.range(), pattern_of(node)?)));
-    let (range, pattern) = patterns.by_ref().filter(|(_, it)| it.contains(|it| it != HOLE)).last()?;
+    let (built, pattern) = patterns::outermost(&path, patterns::of)?;
+    let range = built.range();
     Some(match pattern {
         _ if pattern.contains(HOLE) => (range, pattern),
         // A bare prefix or suffix, as `startswith` takes it or a constant holds it.
@@ -127,67 +119,6 @@ pub(super) fn pattern_around(module: &Module, part: TextRange) -> Option<(TextRa
         }
         _ => return None,
     })
-}
-
-pub(super) fn pattern_of(node: AnyNodeRef<'_>) -> Option<String> {
-    let of = |part: &Expr| pattern_of(part.into()).unwrap_or_else(|| HOLE.to_string());
-    match node {
-        AnyNodeRef::ExprStringLiteral(string) => Some(string.value.to_str().to_owned()),
-        AnyNodeRef::ExprFString(string) => {
-            let parts = string.value.iter().map(|part| match part {
-                ast::FStringPart::Literal(plain) => plain.value.to_string(),
-                ast::FStringPart::FString(it) => it
-                    .elements
-                    .iter()
-                    .map(|it| it.as_literal().map_or("*", |literal| &literal.value))
-                    .collect(),
-            });
-            Some(parts.collect())
-        }
-        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Add => Some(of(&it.left) + &of(&it.right)),
-        AnyNodeRef::ExprBinOp(it) if it.op == Operator::Mod => {
-            Some(without_conversions(nodes::string_value(&it.left)?))
-        }
-        AnyNodeRef::ExprCall(ast::ExprCall { func, arguments, .. }) => {
-            let method = func.as_attribute_expr()?;
-            match (method.attr.as_str(), nodes::string_value(&method.value)?, &*arguments.args) {
-                ("format", template, _) => Some(without_fields(template)),
-                (
-                    "join",
-                    separator,
-                    [Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })],
-                ) => Some(elts.iter().map(of).collect::<Vec<_>>().join(separator)),
-                _ => None,
-            }
-        }
-        _ => None,
-    }
-}
-
-/// For a template of `%`.
-fn without_conversions(template: &str) -> String {
-    let (start, conversions) =
-        template.split_once('%').map_or((template, None), |(start, rest)| (start, Some(rest)));
-    let rests = conversions.into_iter().flat_map(|it| it.split('%')).map(|conversion| {
-        let unnamed =
-            conversion.strip_prefix('(').and_then(|it| it.split_once(')')).map_or(conversion, |it| it.1);
-        unnamed.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest)
-    });
-    [start].into_iter().chain(rests).collect::<Vec<_>>().join(&HOLE.to_string())
-}
-
-fn without_fields(template: &str) -> String {
-    let parts = template.split('{').map(|part| part.split_once('}').map_or(part, |(_, rest)| rest));
-    parts.collect::<Vec<_>>().join(&HOLE.to_string())
-}
-
-pub(super) fn fits(pattern: &str, name: &str) -> bool {
-    match pattern.split_once(HOLE) {
-        None => pattern == name,
-        Some((literal, rest)) => name.strip_prefix(literal).is_some_and(|name| {
-            (0..=name.len()).filter_map(|start| name.get(start..)).any(|remainder| fits(rest, remainder))
-        }),
-    }
 }
 
 /// The starts and ends of `name` that a pattern for it would hold as whole words.

@@ -2,12 +2,12 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, BoolOp, CmpOp, Expr, UnaryOp};
 
-use super::computed::fits;
 use super::literals;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::{Types, tests_passed};
+use crate::text::fits;
 use crate::text::{Ranged, TextRange};
 
 /// A variable that holds a name, and the value that it is supposed to have.

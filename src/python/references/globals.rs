@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::mention::{IN_DAMAGE, Mention};
+use super::strings::computed_head;
 use super::strings::{Quoted, module_before, path_owner, quoted_type_owner};
 use super::{
     Concern, Form, Reach, References, blind, computed, locals, namespaces, outside, reflection, rivals,
@@ -15,6 +16,7 @@ use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types, Value};
 use crate::python::{Module, imports, pytest, stdlib};
 use crate::report::{Grade, Refusal};
+use crate::text::HOLE;
 use crate::text::{self, TextRange, word_ranges};
 
 pub(super) fn find<'p>(
@@ -250,6 +252,14 @@ impl<'t, 'p> Search<'t, 'p> {
             Mention::Quoted(Quoted::AttributeOf(owner)) => {
                 (Form::String, self.grade_owner(&owner.infer(self.types, module)))
             }
+            Mention::Quoted(Quoted::Path { before, is_target })
+                if self.may_be_computed_path(module, before, word, *is_target) =>
+            {
+                (
+                    Form::String,
+                    doubt("the start of this dotted path is computed, and may be the symbol's module"),
+                )
+            }
             Mention::Quoted(Quoted::Path { before, is_target }) => {
                 let grade = self.grade_owner(&path_owner(self.types, module, before, word));
                 (
@@ -286,6 +296,24 @@ impl<'t, 'p> Search<'t, 'p> {
             _ => return,
         };
         grade.into_iter().for_each(|grade| found.add(module, word, form, grade));
+    }
+
+    /// Whether a dotted path that ends at `word` has a start with holes, which the symbol's module may fill.
+    fn may_be_computed_path(
+        &self,
+        module: &'p Module,
+        before: &str,
+        word: TextRange,
+        is_target: bool,
+    ) -> bool {
+        let program = self.types.program;
+        let head = computed_head(program, module, before, word).filter(|head| head.contains(HOLE));
+        let Some(home) = head.map(|head| head + before) else { return false };
+        let mut names =
+            self.family.iter().filter_map(|holder| program.module_name(holder.module.path(), module.path()));
+        (is_target || home.contains(text::is_word_char))
+            && !path_owner(self.types, module, before, word).is_known()
+            && names.any(|name| text::fits(&home, &name))
     }
 
     /// Whether the code in a string, which has the name at `word`, takes it from something or names its module.
@@ -386,7 +414,7 @@ impl<'t, 'p> Search<'t, 'p> {
     }
 
     fn is_fixture(&self) -> bool {
-        Function::all_of(self.root).any(|it| pytest::is_fixture(it.node))
+        Function::all_of(self.root).any(|it| pytest::is_fixture(it.module, it.node))
     }
 
     /// A test asks for a fixture by a parameter of the same name.

@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::computed::{self, HOLE};
 use super::direct_calls;
 use super::filters::loop_over_keys;
 use super::mention::{Mention, mentions};
@@ -13,8 +12,8 @@ use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
-use crate::python::{Module, pytest};
-use crate::text::{Ranged, TextRange};
+use crate::python::{Module, patterns, pytest};
+use crate::text::{HOLE, Ranged, TextRange};
 
 /// A name that takes more steps to trace may be anything.
 const MOST_STEPS: Limit = Limit::new(1000);
@@ -46,6 +45,39 @@ pub(super) fn keys<'p>(
 ) -> Option<Vec<Literal<'p>>> {
     let mut search = Search { types, found: Vec::new(), steps: 0, pending: Vec::new() };
     search.trace(module, expression, Wanted::Keys).map(|()| search.found)
+}
+
+/// All that a string may be which is put together from literals alone.
+pub(super) fn texts<'p>(types: &Types<'p>, module: &'p Module, expression: &'p Expr) -> Option<Vec<String>> {
+    let of = |part: &'p Expr| texts(types, module, part);
+    let pieces = match expression {
+        Expr::StringLiteral(string) => return Some(vec![string.value.to_string()]),
+        Expr::BinOp(sum) if sum.op == ast::Operator::Add => vec![of(&sum.left)?, of(&sum.right)?],
+        Expr::FString(string) => {
+            let mut pieces = Vec::new();
+            for part in string.value.iter() {
+                pieces.extend(part.as_literal().map(|plain| vec![plain.value.to_string()]));
+                for element in part.as_f_string().into_iter().flat_map(|formatted| &formatted.elements) {
+                    pieces.push(match element {
+                        ast::InterpolatedStringElement::Literal(literal) => vec![literal.value.to_string()],
+                        ast::InterpolatedStringElement::Interpolation(field) => of(&field.expression)?,
+                    });
+                }
+            }
+            pieces
+        }
+        _ => {
+            let is_whole = |literal: &Literal<'p>| {
+                !literal.pattern.contains(HOLE) || literal.module.text(literal.range) == literal.pattern
+            };
+            let all = strings(types, module, expression)?.into_iter();
+            return all.map(|literal| is_whole(&literal).then_some(literal.pattern)).collect();
+        }
+    };
+    pieces.iter().try_fold(vec![String::new()], |starts, ends| {
+        let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+        (starts.len() * ends.len() <= MOST_STEPS.get()).then(|| joined.collect())
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +138,9 @@ impl<'p> Search<'_, 'p> {
             self.trace(module, &method.value, Wanted::Values)?;
             return defaults.iter().try_for_each(|it| self.trace(module, it, Wanted::Value));
         }
-        let pattern = computed::pattern_of(expression.into()).filter(|it| it.contains(|it| it != HOLE))?;
+        let pattern = patterns::of(expression.into()).filter(|pattern| {
+            expression.is_string_literal_expr() || pattern.contains(|letter| letter != HOLE)
+        })?;
         let content = expression.as_string_literal_expr().and_then(nodes::plain_content);
         self.found.push(Literal { module, range: content.unwrap_or(expression.range()), pattern });
         Some(())

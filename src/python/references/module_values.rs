@@ -2,8 +2,7 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use super::computed::{HOLE, fits, pattern_of};
-use super::mention::{Mention, mentions};
+use super::mention::Mention;
 use crate::python::glance::Glance;
 use crate::python::imports::computed::{self, LISTERS};
 use crate::python::imports::paths;
@@ -11,8 +10,8 @@ use crate::python::imports::strings::LOADERS;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Role, Setting};
 use crate::python::syntax::nodes;
-use crate::python::{Module, Program};
-use crate::text::{self, Ranged, TextRange, word_ranges};
+use crate::python::{Module, Program, patterns};
+use crate::text::{self, FilePath, HOLE, Ranged, TextRange, fits, word_ranges};
 use crate::workspace::{Excerpter, FileKind, passes_if};
 
 /// The expressions that are `sought`. Those that a dot follows are left out, but for `sought.__dict__`.
@@ -36,7 +35,7 @@ pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Mod
     if let ModuleRef::File(path) = sought
         && let Ok(home) = program.module(path)
     {
-        found.extend(own_entries(program, home).map(|range| (home, range)));
+        found.extend(own_entries(program, home));
     }
     found
 }
@@ -76,33 +75,71 @@ pub(super) fn paths_computed_to<'p>(
 ) -> Vec<(&'p Module, TextRange)> {
     let stem = paths::last_name(owner.path());
     let sought = ModuleRef::File(owner.path().clone());
-    let path_at = |module: &'p Module, word: TextRange| {
-        let around = module.tree().path_to(word);
+    let is_owner = |module: &Module, home: &str| match home.contains(HOLE) {
+        true => {
+            text::mentions(home, &stem)
+                && program.module_name(owner.path(), module.path()).is_some_and(|own| fits(home, &own))
+        }
+        false => program.find_module(module.path(), 0, home) == sought,
+    };
+    let path_at = |module: &'p Module, piece: TextRange| {
+        let around = module.tree().path_to(piece);
         // These take the name of a module or of a logger.
-        let taker = around
-            .iter()
-            .rev()
-            .find_map(|it| nodes::last_name(&it.expr_call()?.func).filter(|it| *it != "format"));
-        if taker.is_some_and(|it| matches!(it, "import_module" | "__import__" | "getLogger")) {
+        let mut takers = around.iter().rev().filter_map(|node| nodes::last_name(&node.expr_call()?.func));
+        if matches!(
+            takers.find(|taker| *taker != "format"),
+            Some("import_module" | "__import__" | "getLogger")
+        ) {
             return None;
         }
-        let parts = around.iter().rev().take_while(|it| !it.is_statement());
-        let (range, pattern) = parts.filter_map(|&it| Some((it.range(), pattern_of(it)?))).last()?;
+        let (built, pattern) =
+            patterns::outermost(&around, |node| patterns::resolved(program, module, node))?;
         let (home, end) = pattern.rsplit_once(['.', ':'])?;
         let may_be_name = end.is_empty() || end.contains(HOLE) && fits(end, name);
-        (may_be_name && program.find_module(module.path(), 0, home) == sought).then_some((module, range))
+        (may_be_name && is_owner(module, home)).then_some((module, built.range()))
     };
     let opens = |text: &str, names: &[&str]| passes_if(path_openings(text, names[0]).next().is_some());
     let modules = program.modules_passing(&[&stem], opens).into_iter();
-    let words = modules.flat_map(|it| path_openings(it.source.text(), &stem).map(move |word| (it, word)));
-    words.filter_map(|(module, word)| path_at(module, word)).collect()
+    let words =
+        modules.flat_map(|module| path_openings(module.source.text(), &stem).map(move |word| (module, word)));
+    let pieces = words.flat_map(|(module, word)| {
+        let holder = assigned_variable(module, word).into_iter().flat_map(Variable::occurrences);
+        holder
+            .filter(|read| read.role.reads())
+            .map(Ranged::range)
+            .chain([word])
+            .map(move |piece| (module, piece))
+    });
+    pieces.filter_map(|(module, piece)| path_at(module, piece)).collect()
 }
 
-/// Each `word` that a dot or a colon, and then a computed part or the end of a string, may follow.
+/// The variable that is assigned the string at `word`.
+fn assigned_variable(module: &Module, word: TextRange) -> Option<Variable<'_>> {
+    let target = match module.tree().path_to(word).into_iter().rfind(|node| node.is_statement())? {
+        AnyNodeRef::StmtAssign(assignment) => assignment.targets.first()?,
+        AnyNodeRef::StmtAnnAssign(assignment) => &assignment.target,
+        _ => return None,
+    };
+    Variable::at(module, target.as_name_expr()?)
+}
+
+/// Each `word` of a path that may go on: with a computed part, in the next string, or where a variable with it is read.
 fn path_openings<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
     word_ranges(text, word).filter(|hit| {
-        let is_in_path = text[..hit.start().to_usize()].ends_with(['.', '"', '\'']);
-        is_in_path && text[hit.end().to_usize()..].strip_prefix(['.', ':']).is_some_and(is_computed_end)
+        let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
+        let is_path_part = |letter| text::is_word_char(letter) || letter == '.';
+        let is_continued = || {
+            let lead = before.trim_end_matches(is_path_part).strip_suffix(['"', '\'']);
+            lead.zip(after.strip_prefix(['"', '\''])).is_some_and(|(lead, rest)| {
+                let string = Glance::at(
+                    text,
+                    TextRange::new(text::offset(lead.len()), text::offset(text.len() - rest.len())),
+                );
+                string.may_precede("+") || string.may_follow(&["="]) && !string.may_be_listed()
+            })
+        };
+        before.ends_with(['.', '"', '\'']) && after.strip_prefix(['.', ':']).is_some_and(is_computed_end)
+            || is_continued()
     })
 }
 
@@ -155,28 +192,52 @@ fn value_at<'p>(
             _ => None,
         },
         Mention::Quoted(_) if !module.scopes.is_in_docstring(word) => match module.tree().path_to(word)[..] {
-            [.., AnyNodeRef::ExprCall(call), _, _, _] if LOADERS.contains(&nodes::last_name(&call.func)?) => {
+            [.., AnyNodeRef::ExprCall(call), _, _, _]
+                if nodes::last_name(&call.func).is_some_and(|callee| LOADERS.contains(&callee)) =>
+            {
                 is_named(call.arguments.args.first()?).then(|| call.range())
             }
-            [.., AnyNodeRef::ExprSubscript(entry), _, _]
-                if nodes::last_name(&entry.value) == Some("modules") =>
-            {
-                is_named(&entry.slice).then_some(entry.range)
-            }
-            _ => None,
+            _ => table_entry(program, module, word).filter(|(_, key)| is_named(key)).map(|(entry, _)| entry),
         },
         _ => None,
     }
 }
 
-/// Each `sys.modules[__name__]`.
-fn own_entries<'p>(program: &'p Program, module: &'p Module) -> impl Iterator<Item = TextRange> {
-    let has_table = text::mentions(module.source.text(), "modules");
-    let names = has_table.then(|| mentions(module, "__name__")).into_iter().flatten();
-    names.filter_map(move |(word, _)| match module.tree().path_to(word)[..] {
-        [.., AnyNodeRef::ExprSubscript(entry), AnyNodeRef::ExprName(_)] => {
-            (program.library_name(module, &entry.value)? == "sys.modules").then_some(entry.range)
-        }
-        _ => None,
+/// Each `sys.modules[__name__]`; and each `sys.modules[cls.__module__]`, here and in the modules from which `home` may
+/// have a base or a decorator.
+fn own_entries<'p>(program: &'p Program, home: &'p Module) -> Vec<(&'p Module, TextRange)> {
+    let has_table = |path: &FilePath| {
+        program.snapshot.read(path).is_ok_and(|source| text::mentions(source.text(), "modules"))
+    };
+    let imported =
+        home.scopes.imports.iter().filter_map(|import| match program.imported_module(home.path(), import) {
+            ModuleRef::File(path) if path.is_in_project() && has_table(&path) => program.module(&path).ok(),
+            _ => None,
+        });
+    let mut keys: Vec<_> = imported.map(|module| (module, "__module__")).collect();
+    keys.dedup();
+    if has_table(home.path()) {
+        keys.extend([(home, "__name__"), (home, "__module__")]);
+    }
+    let words = keys
+        .into_iter()
+        .flat_map(|(module, key)| word_ranges(module.source.text(), key).map(move |word| (module, word)));
+    let entries = words.filter_map(|(module, word)| {
+        table_entry(program, module, word)
+            .filter(|(_, key)| key.end() == word.end())
+            .map(|(entry, _)| (module, entry))
+    });
+    entries.collect()
+}
+
+/// The read of `sys.modules` whose key holds `word`, and that key.
+fn table_entry<'p>(program: &Program, module: &'p Module, word: TextRange) -> Option<(TextRange, &'p Expr)> {
+    let around = module.tree().path_to(word).into_iter().rev();
+    let mut reads = around.filter(|node| {
+        !node.is_expr_compare() && node.expr_subscript().is_none_or(|entry| entry.ctx.is_load())
+    });
+    reads.find_map(|node| {
+        let key = computed::module_table_key(program, module, node)?;
+        key.range().contains_range(word).then_some((node.range(), key))
     })
 }

@@ -22,6 +22,7 @@ pub(super) fn add_for_global<'p>(
 ) {
     let globals: Vec<_> = family.iter().copied().filter(|it| it.scope() == ScopeId::MODULE).collect();
     add_settings(program, &globals, found);
+    super::loaders::add(program, &globals, found);
     // Other modules than a package seldom hand on what they import.
     let is_offered =
         |it: &&Variable<'p>| it.module.path().stem() == "__init__" || it.imports().next().is_none();

@@ -4,19 +4,19 @@ use std::cell::OnceCell;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::computed::fits;
 use super::literals::{self, Literal};
 use super::strings::Owner;
 use super::{filters, mention};
 use crate::python::Module;
-use crate::python::glance::Glance;
+use crate::python::glance::{Glance, Tokens};
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
 use crate::report::Place;
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, fits, mentions, word_ranges};
 
-pub(super) const LOOKUP_WORDS: [&str; 18] = [
+pub(super) const LOOKUP_WORDS: [&str; 19] = [
+    "patch",
     "getattr",
     "setattr",
     "hasattr",
@@ -79,11 +79,25 @@ pub(super) enum Access {
     Run,
 }
 
+impl Access {
+    fn of(function: &str) -> Self {
+        match function {
+            "setattr" | "__setattr__" => Self::Write,
+            "hasattr" | "delattr" | "__delattr__" => Self::Test,
+            "vars" | "dir" | "globals" | "getmembers" => Self::List { has_values: function != "dir" },
+            "eval" | "exec" => Self::Run,
+            _ => Self::Read,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Key<'p> {
     Name(&'p Expr),
     /// The keys of this dictionary.
     KeysOf(&'p Expr),
+    /// The names in this text, which is run.
+    Code(&'p Expr),
     Any,
 }
 
@@ -101,20 +115,48 @@ pub(super) fn lookups_within(module: &Module, extent: TextRange) -> Vec<Lookup<'
 pub(super) fn may_be_computed(text: &str, word: TextRange) -> bool {
     let mut tokens = Glance::at(text, word).following();
     match &text[word] {
-        "getattr" | "setattr" | "hasattr" | "delattr" => {
-            let is_literal = tokens.take_if("(")
-                && tokens.take_word()
-                && tokens.take_if(",")
-                && tokens.next().is_some_and(|name| name.starts_with(['"', '\'']))
-                && matches!(tokens.next(), Some("," | ")"));
-            !is_literal
-        }
+        "getattr" | "setattr" | "hasattr" | "delattr" => !takes_literal(tokens),
+        "patch" => tokens.take_if(".") && tokens.take_if("object") && !takes_literal(tokens),
         "vars" | "dir" | "globals" | "eval" | "exec" => tokens.take_if("("),
         _ => true,
     }
 }
 
+/// Whether the arguments that follow are surely a dotted name and a string.
+fn takes_literal(mut tokens: Tokens<'_>) -> bool {
+    let has_owner = tokens.take_if("(") && tokens.take_word();
+    while tokens.take_if(".") && tokens.take_word() {}
+    has_owner
+        && tokens.take_if(",")
+        && tokens.next().is_some_and(|name| name.starts_with(['"', '\'']))
+        && matches!(tokens.next(), Some("," | ")"))
+}
+
 impl<'p> Lookup<'p> {
+    /// `call` runs the lookup `function` under another name.
+    pub(super) fn applied(module: &'p Module, function: &str, call: &'p ast::ExprCall) -> Self {
+        let plain: Vec<_> =
+            call.arguments.args.iter().take_while(|argument| !argument.is_starred_expr()).collect();
+        let vague = Self::handed_on(module, function, call.func.range());
+        match (function, &plain[..]) {
+            ("attrgetter" | "methodcaller", &[key]) => Self { key: Key::Name(key), ..vague },
+            ("attrgetter" | "methodcaller" | "eval" | "exec", _) => vague,
+            ("vars" | "dir" | "getmembers", &[owner, ..]) => {
+                Self { owner: Owner::Expression(owner), ..vague }
+            }
+            (_, &[owner, key, ..]) => Self { owner: Owner::Expression(owner), key: Key::Name(key), ..vague },
+            _ => vague,
+        }
+    }
+
+    /// The lookup `function` at `value` is applied to objects and names that are not known.
+    pub(super) fn handed_on(module: &'p Module, function: &str, value: TextRange) -> Self {
+        let owner =
+            if matches!(function, "globals" | "eval" | "exec") { Owner::ThisModule } else { Owner::Anything };
+        let (access, is_own_only) = (Access::of(function), function == "vars");
+        Self { module, range: value, owner, access, is_own_only, key: Key::Any, names: OnceCell::new() }
+    }
+
     fn at(module: &'p Module, word: TextRange) -> Option<Self> {
         let path = module.tree().path_to(word);
         let (name, own) =
@@ -149,12 +191,17 @@ impl<'p> Lookup<'p> {
                 );
             }
             "eval" | "exec" => {
-                let is_computed = !call?.arguments.args.first()?.is_string_literal_expr();
-                return is_computed.then(|| new(word, Owner::Anything, Access::Run, Key::Any));
+                let code = call?.arguments.args.first().filter(|code| !code.is_string_literal_expr())?;
+                return Some(new(word, Owner::Anything, Access::Run, Key::Code(code)));
             }
-            "setattr" | "__setattr__" => Access::Write,
-            "hasattr" | "delattr" | "__delattr__" => Access::Test,
-            _ => Access::Read,
+            "patch" => {
+                let [.., AnyNodeRef::ExprCall(call), _, _] = path[..] else { return None };
+                let (owner, key) =
+                    Owner::of_lookup(call.into()).filter(|_| call.func.range().contains_range(word))?;
+                return (!key.is_string_literal_expr())
+                    .then(|| new(call.range(), owner, Access::Write, Key::Name(key)));
+            }
+            _ => Access::of(name),
         };
         let Some(call) = call else {
             let bound = own.expr_attribute().filter(|it| it.ctx.is_load() && name.starts_with("__"));
@@ -233,7 +280,7 @@ impl<'p> Lookup<'p> {
         let trace = || match self.key {
             Key::Name(name) => literals::strings(types, self.module, name),
             Key::KeysOf(dictionary) => literals::keys(types, self.module, dictionary),
-            Key::Any => None,
+            Key::Code(_) | Key::Any => None,
         };
         self.names.get_or_init(trace).as_deref()
     }
@@ -241,6 +288,9 @@ impl<'p> Lookup<'p> {
     pub(super) fn may_find(&self, types: &Types<'p>, name: &str) -> bool {
         let is_filtered_out = match self.key {
             Key::Name(key) => filters::keeps_from_key(types, self.module, key, name),
+            Key::Code(code) => literals::texts(types, self.module, code).is_some_and(|texts| {
+                texts.iter().all(|text| !LOOKUP_WORDS.iter().chain([&name]).any(|word| mentions(text, word)))
+            }),
             Key::Any if self.lists_all() => filters::keeps_from_loop(types, self.module, self.range, name),
             _ => false,
         };
@@ -273,6 +323,24 @@ impl<'p> Lookup<'p> {
         let given = nodes::positional(&hook.node.parameters).nth(usize::from(hook.receiver().is_some()))?;
         let key = self.key_variable().filter(|it| it.bindings().count() == 1)?;
         (Variable::at(self.module, given.name()) == Some(key)).then_some(hook)
+    }
+
+    /// Whether a method looks the name up on its own object or class.
+    pub(super) fn is_on_receiver(&self) -> bool {
+        let receiver = self.function().and_then(Function::receiver);
+        let is_receiver =
+            |owner: &Expr| receiver.is_some_and(|receiver| receiver.name.as_str() == self.module.text(owner));
+        match self.owner {
+            Owner::Expression(Expr::Call(call)) => match nodes::last_name(&call.func) {
+                Some("type") => call.arguments.args.first().is_some_and(is_receiver),
+                callee => callee == Some("super"),
+            },
+            Owner::Expression(Expr::Attribute(member)) => {
+                member.attr.as_str() == "__class__" && is_receiver(&member.value)
+            }
+            Owner::Expression(owner) => is_receiver(owner),
+            Owner::ThisModule | Owner::Anything => true,
+        }
     }
 
     /// Whether it only copies, counts or compares a state as a whole.

@@ -7,8 +7,8 @@ use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Type, Types, Value, is_assigned_to};
-use crate::python::{Module, Program};
-use crate::text::{Ranged, TextRange, is_word_char};
+use crate::python::{Module, Program, patterns};
+use crate::text::{HOLE, Ranged, TextRange, is_word_char, offset};
 
 pub(crate) enum Quoted<'p> {
     /// It names an attribute of this owner: `getattr(owner, "name")`, `patch.object(owner, "name")`.
@@ -130,7 +130,7 @@ impl<'p> Quoted<'p> {
             Self::Path { before: &before[..before.len() - 1], is_target }
         } else if let Some(owner) = entry_point_module(before).filter(|it| is_path(it)) {
             Self::Path { before: owner, is_target: false }
-        } else if content == word && string.len() <= word.len() + crate::text::offset(7) {
+        } else if content == word && string.len() <= word.len() + offset(7) {
             Self::whole(module, string, outer)
         } else if [before, after]
             .iter()
@@ -202,7 +202,9 @@ pub(super) fn path_owner<'p>(
             module.tree().path_to(word).into_iter().rfind(|it| it.is_expr_f_string() || it.is_expr_bin_op());
         whole.is_some_and(|it| module.text(TextRange::new(it.start(), word.start())).contains("__name__"))
     };
-    let mut parts = before.split(['.', ':']);
+    let head = computed_head(types.program, module, before, word).filter(|head| !head.contains(HOLE));
+    let whole = head.unwrap_or_default() + before;
+    let mut parts = whole.split(['.', ':']);
     let start = match parts.next() {
         Some("") if follows_own_name() => Owner::ThisModule.infer(types, module),
         Some("__main__") => Owner::ThisModule.infer(types, module),
@@ -223,6 +225,22 @@ pub(super) fn path_owner<'p>(
         }
         _ => types.attribute(&owner, part),
     })
+}
+
+/// What stands before the piece of a dotted path that has `before` and then `word`, if that piece starts with a dot.
+pub(super) fn computed_head(
+    program: &Program,
+    module: &Module,
+    before: &str,
+    word: TextRange,
+) -> Option<String> {
+    if !before.is_empty() && !before.starts_with(['.', ':']) {
+        return None;
+    }
+    let (_, pattern) =
+        patterns::outermost(&module.tree().path_to(word), |node| patterns::resolved(program, module, node))?;
+    let piece = module.text(TextRange::new(word.start() - offset(before.len() + 1), word.end()));
+    Some(pattern.rsplit_once(piece)?.0.to_owned()).filter(|head| !head.is_empty())
 }
 
 /// `package.module` of `command = package.module:`, as `setup.py` declares an entry point.
@@ -263,7 +281,7 @@ pub(super) fn chain_before(
 ) -> Option<(Variable<'_>, impl Iterator<Item = &str>)> {
     let before = module.text(TextRange::up_to(word.start())).strip_suffix('.')?;
     let start = before.trim_end_matches(|it| is_word_char(it) || it == '.').len();
-    let head = module.scopes.occurrence_at(crate::text::offset(start))?;
+    let head = module.scopes.occurrence_at(offset(start))?;
     Some((Variable { module, id: head.symbol }, before[start..].split('.').skip(1)))
 }
 

@@ -133,17 +133,6 @@ pub(crate) fn is_bare_call(expression: &Expr, name: &str) -> bool {
         .is_some_and(|call| call.arguments.is_empty() && last_name(&call.func) == Some(name))
 }
 
-/// Whether it looks into `sys.modules`: by a subscript, a method or `in`.
-pub(crate) fn is_module_lookup(node: AnyNodeRef<'_>) -> bool {
-    let table = match node {
-        AnyNodeRef::ExprSubscript(lookup) => Some(&*lookup.value),
-        AnyNodeRef::ExprCall(call) => call.func.as_attribute_expr().map(|method| &*method.value),
-        AnyNodeRef::ExprCompare(test) => test.comparators.first(),
-        _ => None,
-    };
-    table.and_then(last_name) == Some("modules")
-}
-
 /// `a.b` of `@a.b` and of `@a.b(...)`.
 pub(crate) fn decorator_callee(decorator: &ast::Decorator) -> &Expr {
     ruff_python_ast::helpers::map_callable(&decorator.expression)

@@ -9,6 +9,7 @@ use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::stdlib::Item;
 use crate::python::syntax::nodes;
 use crate::python::{Module, pytest};
+use crate::text::Ranged;
 
 /// Besides the decorators of the modules that only have such.
 const TRANSPARENT: [&str; 7] = [
@@ -84,14 +85,18 @@ impl<'p> Types<'p> {
             Some(variable) => self.solve(variable, function, instance.as_ref(), site),
         });
         node.decorator_list.iter().rev().fold(result.concrete(), |result, decorator| {
-            match nodes::last_name(nodes::decorator_callee(decorator)) {
-                Some("contextmanager") => {
+            match self.program.library_name(module, nodes::decorator_callee(decorator)).as_deref() {
+                Some("contextlib.contextmanager") => {
                     Type::standard("contextlib:AbstractContextManager", [self.element(&result)])
                 }
-                Some("asynccontextmanager") => {
+                Some("contextlib.asynccontextmanager") => {
                     Type::standard("contextlib:AbstractAsyncContextManager", [self.async_element(&result)])
                 }
-                Some("fixture") => result,
+                _ if pytest::fixture_mark(module, node)
+                    .is_some_and(|mark| mark.range() == decorator.expression.range()) =>
+                {
+                    result
+                }
                 _ if function.is_property() && node.returns.is_some() => result,
                 _ if self.is_transparent(module, decorator) => result,
                 _ => result.or(Value::Unknown),

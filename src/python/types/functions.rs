@@ -55,12 +55,15 @@ impl<'p> Function<'p> {
 
     /// Whether reading its name on an instance runs it.
     pub(crate) fn is_property(self) -> bool {
-        self.node.decorator_list.iter().filter_map(|it| nodes::last_name(nodes::decorator_callee(it))).any(
-            |name| {
-                name.to_lowercase().ends_with("property")
-                    || matches!(name, "getter" | "setter" | "deleter" | "reify")
-            },
-        )
+        let callees = self.node.decorator_list.iter().map(nodes::decorator_callee);
+        // A library's descriptor has nothing but its name to show for it, under which it may also be imported.
+        let mut names = callees
+            .flat_map(|callee| [nodes::last_name(callee), self.module.original_name(callee)])
+            .flatten();
+        names.any(|name| {
+            name.to_lowercase().ends_with("property")
+                || matches!(name, "getter" | "setter" | "deleter" | "reify")
+        })
     }
 
     /// Whether a call may pass `name=` to one of its own parameters.

@@ -9,9 +9,9 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::{Function, SourceClass, Types, Value};
 use crate::python::Module;
 use crate::python::glance;
+use crate::python::libraries;
 use crate::python::modules::Meaning;
 use crate::python::scopes::Occurrence;
-use crate::python::stdlib;
 use crate::python::syntax::nodes;
 use crate::report::Place;
 use crate::text::{Ranged, TextRange, mentions};
@@ -120,13 +120,7 @@ impl<'p> Types<'p> {
     /// What runs when `callee`, a decorator or a metaclass, is applied.
     pub(crate) fn hook(&self, module: &'p Module, callee: &'p Expr) -> Option<Hook<'p>> {
         let library = self.program.library_name(module, callee);
-        let is_known = |name: &str| match name.split_once('.') {
-            Some((top, _)) => {
-                stdlib::has_module(top) || matches!(top, "attr" | "attrs" | "typing_extensions")
-            }
-            None => stdlib::is_builtin(name),
-        };
-        if library.as_deref().is_some_and(is_known) {
+        if library.as_deref().is_some_and(libraries::is_known) {
             return None;
         }
         let code_of = |value: &Value<'p>| match value {

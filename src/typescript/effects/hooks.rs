@@ -101,7 +101,10 @@ impl<'p> Effects<'_, 'p> {
     /// The classes and literals that extend or imitate a built-in container, and the stores into its prototype.
     fn stand_ins(&self) -> &[Node<'p>] {
         self.stand_ins.get_or_init(|| {
-            let is_container = |it: Node<'p>| typed::is_global(it) && CONTAINERS.contains(&it.text());
+            let is_container = |name: Node<'p>| {
+                let value = if name.is_name() { callees::value(self.program, name) } else { name };
+                typed::is_global(value) && CONTAINERS.contains(&value.text())
+            };
             let extends_one = |node: &Node<'p>| match (node.kind(), node.access()) {
                 (AstKind::Class(it), _) => {
                     it.heritage_expression().is_some_and(|base| node.of(base).own_code().any(is_container))
@@ -118,6 +121,19 @@ impl<'p> Effects<'_, 'p> {
                     || after.trim_start().starts_with(".prototype")
             };
             let modules = sources::mentioning(self.program, &CONTAINERS, suits);
+            let is_alias = |before: &str, _: &str, after: &str| {
+                sources::may_follow(before, "=")
+                    && !after.trim_start_matches(' ').starts_with(['.', '(', '<', '['])
+            };
+            let values =
+                sources::mentioning(self.program, &CONTAINERS, is_alias).flat_map(sources::all_nodes);
+            let aliases = values
+                .filter_map(Node::binder)
+                .filter(|alias| alias.value.is_some_and(|value| is_container(value.unwrapped())));
+            let aliases: Vec<_> = aliases.filter_map(|alias| Some(alias.variable()?.name())).collect();
+            let modules = modules.chain(
+                aliases.iter().flat_map(|alias| sources::mentioning(self.program, &[alias], |_, _, _| true)),
+            );
             let mut found: Vec<_> = modules.flat_map(sources::all_nodes).filter(extends_one).collect();
 
             let is_imitation = |owner: &Node<'p>| {

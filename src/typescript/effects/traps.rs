@@ -13,7 +13,7 @@ use crate::analysis::Limit;
 use crate::typescript::references::{self, Form, Reach};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Name, Type, Types, Verdict};
-use crate::typescript::{Space, Symbol};
+use crate::typescript::{Space, Symbol, libraries};
 
 /// An object that passes more places than this without a type may be any object.
 const MOST_HOLDERS: Limit = Limit::new(400);
@@ -54,9 +54,30 @@ impl<'t, 'p> Traps<'t, 'p> {
     /// Whether a use of the member `name` of `object`, or of any member, may run code.
     pub(super) fn may_catch(&self, object: Node<'p>, name: Option<&str>) -> bool {
         let object_itself = object.unwrapped();
-        !self.all().is_empty()
-            && (self.all().iter().any(|it| it.covers(name) && it.holders.contains(&object_itself))
-                || typed::options(self.types, object).into_iter().any(|it| self.may_catch_type(it, name)))
+        self.may_be_wrapped_by_library(object_itself)
+            || !self.all().is_empty()
+                && (self.all().iter().any(|it| it.covers(name) && it.holders.contains(&object_itself))
+                    || typed::options(self.types, object).into_iter().any(|it| self.may_catch_type(it, name)))
+    }
+
+    /// Whether it is, or is a part of, what a library that is not known gives in place of an object of the project.
+    fn may_be_wrapped_by_library(&self, object: Node<'p>) -> bool {
+        let (types, program) = (self.types, self.types.program);
+        let root = std::iter::successors(Some(object), |part| Some(part.receiver()?.unwrapped())).last();
+        let Some(call) = root.map(|root| callees::value(program, root)) else { return false };
+        let is_given_back = |argument: Node<'p>| {
+            let made = typed::options(types, call);
+            !made.is_empty()
+                && typed::options(types, argument).into_iter().any(|given| {
+                    !typed::is_vague(types, given)
+                        && !types.is_callable(given)
+                        && made
+                            .iter()
+                            .any(|&made| !typed::is_vague(types, made) && are_alike(types, given, made))
+                })
+        };
+        call.callee().is_some_and(|callee| libraries::behind(program, callee).is_some())
+            && call.arguments().into_iter().any(is_given_back)
     }
 
     pub(super) fn may_catch_type(&self, ty: Type, name: Option<&str>) -> bool {

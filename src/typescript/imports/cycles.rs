@@ -99,13 +99,17 @@ pub(crate) fn require_same_effects(
     Ok(())
 }
 
-fn changed_modules<'p>(after: &'p Program, change: &AppliedChange) -> Vec<&'p Module> {
+pub(super) fn changed_modules<'p>(after: &'p Program, change: &AppliedChange) -> Vec<&'p Module> {
     let paths =
         change.files.iter().filter_map(|it| Some(&it.after.as_ref()?.path)).filter(|it| it.is_typescript());
     paths.filter_map(|it| after.module(it).ok()).collect()
 }
 
-fn former_self<'p>(before: &'p Program, change: &AppliedChange, module: &Module) -> Option<&'p Module> {
+pub(super) fn former_self<'p>(
+    before: &'p Program,
+    change: &AppliedChange,
+    module: &Module,
+) -> Option<&'p Module> {
     let path: &FilePath =
         change.to(module.path()).map_or(Some(module.path()), |it| Some(&it.before.as_ref()?.path))?;
     before.module(path).ok()

@@ -10,6 +10,7 @@ pub(crate) mod loading;
 mod metadata;
 mod sheet;
 pub(crate) mod specifiers;
+pub(crate) mod styles;
 
 pub(crate) use importer::{Importer, Usage};
 pub(crate) use sheet::{Binding, Entry, Position, Verb};

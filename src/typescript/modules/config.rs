@@ -57,6 +57,15 @@ impl Config {
             .map(move |(pattern, targets)| (pattern, targets.iter().map(|it| self.path(base, it))))
     }
 
+    /// A configuration without `include` leaves the folders that have their own to those.
+    pub(super) fn shares_files_with(&self, other: &Self) -> bool {
+        let reaches = |one: &Self, other: &Self| {
+            other.included.is_some() && one.included.iter().flatten().any(|start| other.includes(start))
+        };
+        let is_whole = self.included.is_none() || other.included.is_none();
+        is_whole && self.file.parent() == other.file.parent() || reaches(self, other) || reaches(other, self)
+    }
+
     fn includes(&self, path: &FilePath) -> bool {
         let is_within = |folder: &FilePath| path == folder || path.below(folder).is_some();
         self.included
@@ -152,16 +161,7 @@ impl Program {
     /// The configurations in `folder`, each after those that it refers to there.
     pub(super) fn configs_in(&self, folder: &FilePath) -> Arc<[Arc<Config>]> {
         self.resolutions.configs.get(folder, || {
-            let read = |file: FilePath| {
-                let mut config = Config { file: file.clone(), ..Config::default() };
-                self.snapshot.is_file(&file).then(|| {
-                    self.with_bases(&file)
-                        .iter()
-                        .rev()
-                        .for_each(|(file, json)| config.read(file, json.as_deref()));
-                    Arc::new(config)
-                })
-            };
+            let read = |file| self.read_config(file);
             let names = ["tsconfig.json", "jsconfig.json", "tsconfig.build.json", "tsconfig.base.json"];
             let with_references = |config: Arc<Config>| {
                 let is_own = |it: &&FilePath| it.file_name() != "tsconfig.json" || folder_of(it) == *folder;
@@ -170,6 +170,26 @@ impl Program {
                 referred.into_iter().chain([config])
             };
             names.into_iter().filter_map(|it| read(folder.join(it))).flat_map(with_references).collect()
+        })
+    }
+
+    /// Those under any name, whether or not another refers to them.
+    pub(super) fn configs_with_aliases(&self) -> Arc<[Arc<Config>]> {
+        self.resolutions.configs_with_aliases.get(&(), || {
+            let files = self.settings_files();
+            let configs = files
+                .iter()
+                .filter(|file| file.file_name() != "package.json")
+                .filter_map(|file| self.read_config(file.clone()));
+            configs.filter(|config| !config.aliases.is_empty()).collect()
+        })
+    }
+
+    fn read_config(&self, file: FilePath) -> Option<Arc<Config>> {
+        let mut config = Config { file: file.clone(), ..Config::default() };
+        self.snapshot.is_file(&file).then(|| {
+            self.with_bases(&file).iter().rev().for_each(|(file, json)| config.read(file, json.as_deref()));
+            Arc::new(config)
         })
     }
 

@@ -48,6 +48,8 @@ pub(crate) struct Resolutions {
     pub(super) globals: Memo<Box<str>, Arc<[FilePath]>>,
     pub(super) package_aliases: Memo<FilePath, Arc<[String]>>,
     pub(super) variants: Memo<FilePath, Vec<FilePath>>,
+    pub(super) mocks: Memo<(), Arc<[[FilePath; 2]]>>,
+    pub(super) configs_with_aliases: Memo<(), Arc<[Arc<Config>]>>,
     pub(super) suffixes: Memo<FilePath, Arc<[String]>>,
     located: Memo<(FilePath, Box<str>), Option<Located>>,
 }
@@ -178,7 +180,7 @@ impl Program {
         })
     }
 
-    fn aliased(&self, config: &Config, specifier: &str) -> Option<FilePath> {
+    pub(super) fn aliased(&self, config: &Config, specifier: &str) -> Option<FilePath> {
         let by_pattern = paths::best_match(config.aliases(), specifier).and_then(|(mut targets, rest)| {
             targets.find_map(|it| self.file_for(&paths::joined("", &it.replacen('*', rest, 1))))
         });

@@ -266,7 +266,7 @@ impl Program {
     }
 }
 
-pub(super) fn is_built_in(specifier: &str) -> bool {
+pub(crate) fn is_built_in(specifier: &str) -> bool {
     specifier.starts_with("node:")
         || NODE_MODULES.split(' ').any(|it| it == paths::split_package(specifier).0)
 }

@@ -43,6 +43,9 @@ impl Program {
         let stand_in = self.code_file(&mocked.join(paths::split_ending(path.file_name()).0));
         let mut found: Vec<_> = self.for_platforms(path).into_iter().chain(stand_in).collect();
         found.extend(self.under_other_conditions(path));
+        found.extend(self.under_other_configs(path));
+        let mocks = self.mocks_by_specifier();
+        found.extend(mocks.iter().filter(|pair| pair.contains(path)).flatten().cloned());
         let declarations = self.twin_of(path);
         found.retain(|it| it != path && Some(it) != declarations.as_ref());
         found.sort();
@@ -153,6 +156,48 @@ impl Program {
         // What is built is ignored, and follows by itself.
         found.retain(|it| it.is_in_project() && !self.snapshot.is_ignored(it));
         found
+    }
+
+    /// What an alias for the file leads to in the other configurations that compile the same code.
+    fn under_other_configs(&self, path: &FilePath) -> Vec<FilePath> {
+        let (configs, stem) = (self.configs_with_aliases(), paths::split_ending(path).0);
+        let mut found = Vec::new();
+        for own in configs.iter() {
+            let rivals =
+                configs.iter().filter(|other| other.file != own.file && other.shares_files_with(own));
+            for (pattern, target) in
+                own.aliases().flat_map(|(pattern, targets)| targets.map(move |target| (pattern, target)))
+            {
+                let spellings = [path.as_str(), stem, stem.trim_end_matches("/index")];
+                let Some(rest) =
+                    spellings.into_iter().filter_map(|spelled| paths::matched(&target, spelled)).last()
+                else {
+                    continue;
+                };
+                let specifier = pattern.replacen('*', rest, 1);
+                if self.aliased(own, &specifier).as_ref() == Some(path) {
+                    found.extend(rivals.clone().filter_map(|other| self.aliased(other, &specifier)));
+                }
+            }
+        }
+        found.retain(|file| file.is_in_project() && file.is_typescript());
+        found
+    }
+
+    /// The files in a `__mocks__` folder that stand in for a package or an alias of the project, each with its original.
+    fn mocks_by_specifier(&self) -> Arc<[[FilePath; 2]]> {
+        self.resolutions.mocks.get(&(), || {
+            let files = self.snapshot.files_below(&FilePath::default()).into_iter();
+            let pairs =
+                files.filter(|file| file.contains(MOCKS) && file.is_typescript()).filter_map(|mock| {
+                    let specifier = paths::split_ending(mock.split_once(MOCKS)?.1.strip_prefix('/')?)
+                        .0
+                        .trim_end_matches("/index");
+                    let original = self.locate(&mock, specifier)?.path;
+                    (original.is_in_project() && original != mock).then_some([mock, original])
+                });
+            pairs.collect()
+        })
     }
 
     fn code_file(&self, stem: &FilePath) -> Option<FilePath> {

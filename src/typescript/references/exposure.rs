@@ -49,11 +49,21 @@ pub(crate) fn exposures<'p>(
         seen.extend(calls.map(|it| (module, it.range, "`eval` can see the variable by its name".to_owned())));
     }
     if program.is_global(symbol) {
-        let texts = evaluated_mentions(program, module, name).into_iter();
-        seen.extend(texts.map(|it| (module, it, "this text may be run as code".to_owned())));
+        for other in program.modules_mentioning(&[name]).unwrap_or_else(|_| vec![module]) {
+            let texts = evaluated_mentions(program, other, name).into_iter();
+            seen.extend(texts.map(|text| (other, text, "this text may be run as code".to_owned())));
+        }
     }
     if let Some(package) = framework_knowing(program, symbol) {
         seen.push((module, symbol.place().range, format!("{package} looks up an export called `{name}`")));
+    } else if module.scopes.links.exports_of(symbol.id).any(|export| export.keeps_name())
+        && program.exports_for_a_tool(module)
+    {
+        seen.push((
+            module,
+            symbol.place().range,
+            format!("no code imports this file, so what loads it may look for `{name}`"),
+        ));
     }
     let class = symbol.nodes(Space::VALUE).find_map(|it| match it {
         AstKind::VariableDeclarator(it) if let Some(Expression::ClassExpression(class)) = &it.init => {
@@ -82,7 +92,7 @@ fn is_direct_eval(symbol: Symbol<'_>, name: &Occurrence) -> bool {
     name.symbol.is_none() && symbol.module.text(name.range) == "eval"
 }
 
-fn framework_knowing(program: &Program, symbol: Symbol<'_>) -> Option<&'static str> {
+pub(super) fn framework_knowing(program: &Program, symbol: Symbol<'_>) -> Option<&'static str> {
     let path = symbol.module.path();
     let is_route = path.split('/').any(|it| matches!(it, "app" | "pages" | "routes"))
         || ["middleware.", "proxy.", "hooks.", "instrumentation."]
@@ -94,7 +104,7 @@ fn framework_knowing(program: &Program, symbol: Symbol<'_>) -> Option<&'static s
 }
 
 /// Whether the declaration gives its name to a function.
-fn names_a_function(declaration: AstKind<'_>) -> bool {
+pub(super) fn names_a_function(declaration: AstKind<'_>) -> bool {
     match declaration {
         AstKind::VariableDeclarator(it) => {
             it.init.as_ref().is_some_and(|it| it.get_inner_expression().is_anonymous_function_definition())
@@ -130,7 +140,7 @@ fn shown_at<'p>(
     }
 }
 
-fn value_of<'p>(site: &Reference<'p>) -> Node<'p> {
+pub(super) fn value_of<'p>(site: &Reference<'p>) -> Node<'p> {
     let word = Node::around(site.module, site.range);
     if site.form == Form::Member { word.parent() } else { word }
 }

@@ -2,8 +2,9 @@
 
 use oxc_ast::AstKind;
 
-use crate::text::TextRange;
+use crate::text::{FilePath, TextRange};
 use crate::typescript::effects::callees;
+use crate::typescript::modules::is_test_file;
 use crate::typescript::scopes::Imported;
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::names::name_ranges;
@@ -42,13 +43,42 @@ pub(crate) fn foreign_callee<'p>(program: &'p Program, call: Node<'p>) -> String
     call.callee().map(|it| foreign_name(program, it)).unwrap_or_default()
 }
 
-/// Where a string holds `name`, in a file that runs text as code.
+/// Where a string holds `name` and may be run as code: in a file that runs text, or if it reads like a use of the name,
+/// in a project that runs text which it does not spell out.
 pub(crate) fn evaluated_mentions<'p>(program: &'p Program, module: &'p Module, name: &str) -> Vec<TextRange> {
     let text = module.source.text();
-    if EVALUATORS.iter().all(|it| name_ranges(text, it).next().is_none()) {
-        return Vec::new();
+    let is_use = |hit: &TextRange| {
+        text[..hit.start().to_usize()].ends_with('.') || text[hit.end().to_usize()..].starts_with('(')
+    };
+    let may_evaluate = EVALUATORS.iter().any(|word| name_ranges(text, word).next().is_some());
+    let hits =
+        name_ranges(text, name).filter(|hit| may_evaluate || is_use(hit) && !is_test_file(module.path()));
+    let mut hits: Vec<_> = hits.filter(|&hit| is_in_string(module, hit)).collect();
+    if hits.is_empty() || may_evaluate && evaluations(program, module).next().is_some() {
+        return hits;
     }
-    let evaluates = |call: Node<'p>| {
+    hits.retain(|hit| is_use(hit) && !is_test_file(module.path()));
+    let is_called = |text: &str| {
+        EVALUATORS
+            .iter()
+            .flat_map(|word| name_ranges(text, word))
+            .any(|word| text[word.end().to_usize()..].trim_start().starts_with(['(', ')']))
+    };
+    let runs_any_text = |path: &FilePath| {
+        program.snapshot.read(path).is_ok_and(|source| is_called(source.text()))
+            && program.module(path).is_ok_and(|other| {
+                evaluations(program, other).any(|call| !call.arguments().iter().all(|code| code.is_literal()))
+            })
+    };
+    if !hits.is_empty() && !program.files_mentioning(&EVALUATORS).iter().any(runs_any_text) {
+        hits.clear();
+    }
+    hits
+}
+
+/// The calls that run text as code.
+fn evaluations<'p>(program: &'p Program, module: &'p Module) -> impl Iterator<Item = Node<'p>> {
+    let evaluates = move |&call: &Node<'p>| {
         let callee = foreign_callee(program, call);
         let own = callee.strip_prefix("vm.").unwrap_or(&callee);
         // `(0, eval)(code)` is how programs ask for the global scope.
@@ -58,11 +88,7 @@ pub(crate) fn evaluated_mentions<'p>(program: &'p Program, module: &'p Module, n
         });
         EVALUATORS.contains(&own) || is_indirect
     };
-    let mut hits: Vec<_> = name_ranges(text, name).filter(|&it| is_in_string(module, it)).collect();
-    if !hits.is_empty() && !module.nodes().iter().any(|it| evaluates(Node::new(module, it.id()))) {
-        hits.clear();
-    }
-    hits
+    module.nodes().iter().map(move |node| Node::new(module, node.id())).filter(evaluates)
 }
 
 /// Whether the word is a part of a string or a template that is no specifier.

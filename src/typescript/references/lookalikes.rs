@@ -26,6 +26,15 @@ pub(super) fn add<'p>(
         let reason = match is_own {
             true if sites.is_empty() => None,
             true => behind_stars(program, module, request, name, exporters),
+            // Any module may have a default export, so its path has to be like ours.
+            false
+                if name == "default"
+                    && !exporters.iter().any(|home| {
+                        program.is_lookalike(module.path(), &request.specifier, home.module.path())
+                    }) =>
+            {
+                None
+            }
             false => doubt_about(program, module, request, exporters),
         };
         let Some(reason) = reason else { continue };
@@ -49,7 +58,7 @@ fn taken_by_name<'s>(
     for import in links.imports.iter().filter(|it| it.request == index) {
         match &import.imported {
             Imported::Name(imported, range) if **imported == *name => {
-                found.extend(range.map(|it| (it, Form::Specifier)))
+                found.push(range.map_or((import.local, Form::Indirect), |spelled| (spelled, Form::Specifier)))
             }
             Imported::Name(..) => {}
             Imported::Namespace => {

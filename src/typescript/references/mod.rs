@@ -5,6 +5,7 @@ mod comments;
 mod components;
 mod exposure;
 mod foreign;
+mod libraries;
 mod lookalikes;
 pub(crate) mod members;
 mod names;
@@ -15,6 +16,7 @@ mod variants;
 
 pub(crate) use exposure::exposures;
 pub(crate) use foreign::{evaluated_mentions, foreign_callee, foreign_name};
+pub(crate) use libraries::add_library_readers;
 pub(crate) use subject::{Subject, qualifier_of};
 
 use super::modules::Exporter;

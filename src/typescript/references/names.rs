@@ -146,6 +146,15 @@ pub(super) fn find<'p>(
     }
     if target.is_public {
         search.add_namespace_uses(&modules)?;
+        if is_unspelled {
+            // An import that is not found spells nothing of it but the name of its file.
+            let files: Vec<_> =
+                search.exporters.iter().map(|exporter| exporter.module.path().clone()).collect();
+            let words = program.specifier_words(&files).0;
+            let others = program.files_mentioning(&words.iter().map(String::as_str).collect::<Vec<_>>());
+            let others = program.modules_for(&others, |_| false)?;
+            modules.extend(others.into_iter().filter(|other| !modules.contains(other)).collect::<Vec<_>>());
+        }
         for module in &modules {
             lookalikes::add(program, module, target.name, &search.exporters, search.found);
         }
@@ -373,9 +382,11 @@ impl<'p> Search<'_, 'p> {
             (FileKind::Configuration, false),
         ];
         for (kind, counts_anywhere) in kinds {
-            for source in
-                scripts::read_all(snapshot, &snapshot.files_mentioning(kind, &[name]), &self.program.gaps)
-            {
+            for source in scripts::read_all(
+                snapshot,
+                &scripts::files_mentioning(snapshot, kind, &[name]),
+                &self.program.gaps,
+            ) {
                 let counts = |hit: &TextRange| {
                     counts_anywhere
                         || stems.iter().any(|it| source.text()[..hit.start().into()].ends_with(it))

@@ -279,7 +279,9 @@ impl<'p> Types<'p> {
                 && depth > 1
                 && own.declarations.iter().any(|it| it.annotation().is_none())
             {
-                true => Verdict::Yes,
+                // Comparing the methods of one generic class leads to ever new types.
+                true if self.content(own) == self.content(wanted) => Verdict::Yes,
+                true => Verdict::Maybe,
                 false => self.assignable(self.content(own), self.content(wanted)),
             }
         });

@@ -128,7 +128,7 @@ impl<'p> Work<'p> {
     ) -> Result<(), Refusal> {
         let (module, range) = (call.module, call.node.range());
         let Some(first) = options.first() else { return Err(unfit(module, call, site)) };
-        let lenient = || Effects::expecting(&cx.types, expected_misses(cx.program, module, range));
+        let lenient = || Effects::expecting(&cx.types, expected_misses(&cx.types, module, range));
         for index in first.dropped(site.forms.len()) {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();

@@ -4,6 +4,8 @@ use ruff_python_ast::AnyNodeRef;
 
 use super::Definition;
 use super::signature::Signature;
+use crate::python::modules::Variable;
+use crate::python::scopes::Occurrence;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types};
 use crate::python::{conventions, references};
@@ -62,6 +64,12 @@ pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<
         decorators
             .map(|it| (class.module.place(&it.expression), "this decorator may call the class".to_owned())),
     );
+    doubts.extend(metaclass_call(types, class).map(|call| {
+        (
+            call.module.place(&call.node.name),
+            "the metaclass makes the instances, and may know the parameters".to_owned(),
+        )
+    }));
     let reducers = REDUCERS.iter().filter(|_| function.name() == "__new__");
     let reducers = reducers.filter_map(|name| Function::all_of(class.member_variable(name)?).next());
     doubts.extend(reducers.map(|it| {
@@ -81,6 +89,28 @@ pub(super) fn partners<'p>(types: &Types<'p>, function: Function<'p>) -> Vec<Fun
     let variable = types.hierarchy(class).sources().find_map(|it| it.member_variable(other));
     let functions = variable.into_iter().flat_map(Function::all_of);
     functions.filter(|it| it.module.path().is_in_project()).collect()
+}
+
+/// The metaclass's `__call__`, unless it only passes its `*args` and `**kwargs` on.
+fn metaclass_call<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<Function<'p>> {
+    let metaclasses = types.metaclass(class.into())?;
+    let hierarchies = metaclasses.values().iter().filter_map(|value| Some(types.hierarchy(value.class()?)));
+    let calls = hierarchies
+        .filter_map(|hierarchy| hierarchy.sources().find_map(|base| base.member_variable("__call__")));
+    calls.flat_map(Function::all_of).find(|call| call.module.path().is_in_project() && !only_forwards(*call))
+}
+
+fn only_forwards(Function { module, node }: Function<'_>) -> bool {
+    let parameters = &node.parameters;
+    let variadics = parameters.vararg.iter().chain(&parameters.kwarg);
+    let mut reads = variadics
+        .filter_map(|rest| Variable::at(module, &rest.name))
+        .flat_map(|rest| rest.occurrences().skip(1));
+    let is_unpacked = |read: &Occurrence| {
+        matches!(module.tree().path_to(read.range)[..], [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::ExprStarred(_) | AnyNodeRef::Keyword(_), _]
+if call.arguments.len() == 2 && call.arguments.args.iter().all(|argument| argument.is_starred_expr()))
+    };
+    parameters.len() == 3 && reads.clone().count() >= 2 && reads.all(is_unpacked)
 }
 
 /// An exception keeps its arguments in `args`, which `str` shows and `pickle` calls the class with.

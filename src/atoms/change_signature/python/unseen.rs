@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::edits::Edits;
 use super::{Definition, callbacks, constructors, decorators, probing};
 use crate::atoms::Context;
+use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
 use crate::python::syntax::{names, nodes};
@@ -56,13 +57,25 @@ pub(super) fn settle<'p>(
             ask(cx, place, reason)?;
         }
     }
+    let observer = definitions.iter().find_map(|definition| observer_of(cx, definition.function));
+    if let Some(observer) = &observer {
+        ask(cx, observer.place(), &observer.reason("its parameters"))?;
+    }
+    let is_asked = |place: &Place| {
+        observer.as_ref().is_some_and(|observer| {
+            *observer.module.path() == place.source.path && observer.range.contains_range(place.range)
+        })
+    };
     if named.change.spares_calls() {
         return Ok(());
     }
     let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it));
     for definition in definitions {
         for (range, reason) in decorators::doubts(&cx.types, definition) {
-            ask(cx, definition.function.module.place(range), &reason)?;
+            let place = definition.function.module.place(range);
+            if !is_asked(&place) {
+                ask(cx, place, &reason)?;
+            }
         }
     }
     if named.change.is_compatible() {
@@ -75,6 +88,7 @@ pub(super) fn settle<'p>(
         callbacks::settle(cx, edits, definitions, escape)?;
     }
     let mut frameworks: Vec<_> = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect();
+    frameworks.retain(|(place, _)| !is_asked(place));
     frameworks.sort_by_cached_key(|(place, _)| place.to_string());
     frameworks.dedup_by_key(|(place, _)| place.to_string());
     for (place, reason) in found.outside_python.iter().chain(&frameworks) {
@@ -82,6 +96,12 @@ pub(super) fn settle<'p>(
     }
     found.warnings.iter().for_each(|warning| cx.warn(warning));
     Ok(())
+}
+
+/// What sees a class may read the parameters of its constructor.
+fn observer_of<'p>(cx: &Context<'p>, function: Function<'p>) -> Option<Observer<'p>> {
+    let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
+    Observer::of_function(&cx.types, function).or_else(|| Observer::of_class(&cx.types, constructed?))
 }
 
 /// Whether something else may be put in the function's place here: by a binding, a store or a patch.

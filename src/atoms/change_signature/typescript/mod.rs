@@ -13,9 +13,11 @@ use super::Variant;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
-use crate::report::Refusal;
+use crate::report::{Grade, Refusal};
 use crate::typescript::Spanned;
 use crate::typescript::imports::Importer;
+use crate::typescript::libraries::Observer;
+use crate::typescript::references::Subject;
 use crate::typescript::syntax::Node;
 use lists::Edits;
 use order::Order;
@@ -28,6 +30,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), 
     let order = Order::planned(principal, &step.parameters)?;
     header::require_all_named(&cx.types, principal, &order)?;
     reach.settle(cx, &order)?;
+    ask_about_outside_callers(cx, subject, &reach.definitions);
 
     let mut edits = Edits::default();
     for &definition in &reach.definitions {
@@ -42,6 +45,22 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), 
     edits.write(&mut cx.draft.change, &mut importer);
     importer.finish(&mut cx.draft.change);
     Ok(())
+}
+
+/// A library that sees the definition, and a tool that loads its file, may know its parameters.
+fn ask_about_outside_callers<'p>(cx: &mut Context<'p>, subject: Subject<'p>, definitions: &[Node<'p>]) {
+    let (program, module) = (cx.program, subject.module());
+    let is_exported = match subject {
+        Subject::Variable(symbol, _) => module.scopes.links.exports_of(symbol.id).next().is_some(),
+        other => matches!(other, Subject::Export(..)),
+    };
+    if let Some(observer) = definitions.iter().find_map(|&function| Observer::of_function(program, function))
+    {
+        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("its parameters")));
+    } else if is_exported && program.exports_for_a_tool(module) {
+        let reason = "no code imports this file, so what loads it may call this with the old parameters";
+        cx.decide(subject.place(), &Grade::Uncertain(reason.to_owned()));
+    }
 }
 
 /// The changes that need no typed input, for a cursor on a parameter.

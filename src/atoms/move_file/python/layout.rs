@@ -53,7 +53,7 @@ impl<'p> Layout<'p> {
         }
         let example = if *is_folder { from.join("__init__.py") } else { from.clone() };
         let inits = imports::missing_inits(before, to, &example);
-        let is_wanted = !inits.is_empty() && (*is_folder || !is_script(before, from)?);
+        let is_wanted = !inits.is_empty() && (*is_folder || !is_script(before, from));
         for init in inits.into_iter().filter(|it| is_wanted && !arrivals.contains(it)) {
             change.create_file(init);
         }
@@ -184,14 +184,9 @@ fn unread_file(importer: &FilePath, address: &Address) -> Option<FilePath> {
 }
 
 /// A file outside any package that nothing imports. Its new folder need not be a package either.
-fn is_script(program: &Program, path: &FilePath) -> Result<bool, Refusal> {
-    let loads_it = |module: &&Module| {
-        let mut loaded =
-            module.scopes.imports.iter().filter_map(|it| imports::paths::loaded_file(program, module, it));
-        loaded.any(|it| it.path() == path)
-    };
+fn is_script(program: &Program, path: &FilePath) -> bool {
     let is_in_package = program.snapshot.is_file(&path.parent().unwrap_or_default().join("__init__.py"));
-    Ok(!is_in_package && !program.modules_mentioning(&[path.stem()])?.iter().any(loads_it))
+    !is_in_package && !program.module(path).is_ok_and(|module| imports::paths::is_imported(program, module))
 }
 
 fn module_path(file: &FilePath) -> FilePath {

@@ -1,6 +1,8 @@
 //! Moves Python files: works out the new layout, then lets imports, dotted paths and strings follow it.
 
 mod code;
+mod computed_paths;
+mod discovery;
 mod hazards;
 mod layout;
 mod own_place;
@@ -26,8 +28,12 @@ pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<
     hazards::check_lookalikes(cx, &layout, &modules)?;
     hazards::check_own_name(cx, &layout, &modules)?;
     hazards::check_computed_imports(cx, &layout)?;
-    tools::follow(cx, &layout)?;
-    modules.iter().try_for_each(|module| strings::follow(cx, &layout, module))?;
+    computed_paths::check_dotted(cx, &layout)?;
+    let mut is_named = tools::follow(cx, &layout)?;
+    for module in &modules {
+        is_named |= strings::follow(cx, &layout, module)?;
+    }
+    discovery::check(cx, &layout, &modules, is_named)?;
 
     let start = cx.draft.change.clone();
     if follow_code(cx, &layout, &modules, Order::Sorted)? {

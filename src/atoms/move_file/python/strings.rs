@@ -6,6 +6,7 @@ use super::layout::{Layout, file_of};
 use crate::atoms::Context;
 use crate::python::Module;
 use crate::python::imports::Address;
+use crate::python::imports::computed;
 use crate::python::imports::paths::{self, Link};
 use crate::python::imports::strings::{self, Embedding, LOADERS, PathString, Purpose};
 use crate::python::modules::Meaning;
@@ -16,20 +17,25 @@ use crate::report::{Grade, Refusal};
 use crate::text::{Ranged, TextRange};
 use crate::workspace::FileKind;
 
-pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<(), Refusal> {
+/// Answers whether there are any.
+pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<bool, Refusal> {
     let mut edits = Vec::new();
     for string in strings::dotted(module, layout.old.file_name()) {
         edits.extend(dotted(layout, module, &string)?);
     }
     edits.extend(relative(layout, module)?);
     edits.extend(embedded(layout, module));
+    let is_prose = |range: TextRange| {
+        module.scopes.is_in_docstring(range) && !strings::is_example(module.source.line_text(range.start()))
+    };
+    let is_named = edits.iter().any(|(range, text, _)| module.text(range) != text && !is_prose(*range));
     for (range, text, grade) in edits {
         let is_settled = module.text(range) == text && !matches!(grade, Grade::Uncertain(_));
         if !is_settled && cx.decide(module.place(range), &grade) {
             cx.draft.change.replace(&module.source, range, text);
         }
     }
-    Ok(())
+    Ok(is_named)
 }
 
 type Edit = (TextRange, String, Grade);
@@ -100,7 +106,7 @@ fn grade(
 
 /// Whether the string at the end of `around` is a key of `sys.modules`, follows `"-m"`, or is a plug-in of pytest.
 fn names_a_module(layout: &Layout<'_>, module: &Module, around: &[AnyNodeRef<'_>]) -> bool {
-    let is_table = |it: &Expr| layout.before.library_name(module, it).as_deref() == Some("sys.modules");
+    let is_table = |it: &Expr| computed::is_module_table(layout.before, module, it);
     let is_plugin_list = |it: &Expr| it.as_name_expr().is_some_and(|it| it.id == "pytest_plugins");
     let string = around.last().map(Ranged::range).unwrap_or_default();
     let follows_option = |items: &[Expr]| {

@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use crate::atoms::Context;
+use crate::atoms::move_file::computed_paths;
 use crate::atoms::move_file::mentions::{Mention, Search};
 use crate::python::Module;
 use crate::python::imports::{Address, strings};
@@ -10,7 +11,8 @@ use crate::report::{Grade, Place, Refusal};
 use crate::text::{TextRange, word_ranges};
 use crate::workspace::FileKind;
 
-pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Refusal> {
+/// Answers whether any of them names it.
+pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<bool, Refusal> {
     let program = layout.before;
     let entry_points =
         if layout.old == layout.new { Vec::new() } else { program.entry_points(layout.old.file_name()) };
@@ -31,6 +33,15 @@ pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Re
             search.in_file(&source, |range| program.module(&path).is_ok_and(|it| is_in_value(it, range))),
         );
     }
+    let readers = computed_paths::readers(
+        &program.snapshot,
+        &layout.relocation,
+        FileKind::Python,
+        &super::computed_paths::SIGNS,
+    );
+    let paths =
+        program.modules(&readers)?.into_iter().flat_map(|module| super::computed_paths::of(program, module));
+    computed_paths::add_lost(paths, &layout.relocation, &layout.files, &mut mentions);
     program.snapshot.check_cancelled()?;
 
     let mut unfollowed: Vec<_> =
@@ -41,8 +52,9 @@ pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Re
     for place in unfollowed {
         cx.warn(format!("{place} mentions `{}`, and is not updated", &place.source[place.range]));
     }
-    mentions.into_iter().for_each(|it| it.follow(cx));
-    Ok(())
+    let is_named = !mentions.is_empty();
+    mentions.into_iter().for_each(|mention| mention.follow(cx));
+    Ok(is_named)
 }
 
 fn by_name(layout: &Layout<'_>, entry_point: &EntryPoint) -> Option<Mention> {

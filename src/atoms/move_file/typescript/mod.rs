@@ -1,5 +1,7 @@
 //! Moves files, then lets every specifier that would lead elsewhere lead to its file again.
 
+mod computed_paths;
+mod discovery;
 mod hazards;
 mod settings;
 mod tools;
@@ -39,7 +41,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
         links::check(cx, snapshot, &layout.relocations[0], &layout.files)?;
     }
     let followed = settings::follow(&layout, &mut cx.draft.change);
-    tools::follow(cx, &layout, &followed, is_first)?;
+    let is_named = tools::follow(cx, &layout, &followed, is_first)?;
     let moves = cx.draft.change.clone().apply().map_err(Refusal::from)?;
     let after = program.after(&moves, snapshot.after(&moves));
 
@@ -67,10 +69,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal
             )?;
         }
     }
-    for place in unparsed_specifiers(&layout) {
-        follow(cx, &layout, &after, place, false)?;
+    let mut unparsed = unparsed_specifiers(&layout);
+    for place in &unparsed {
+        follow(cx, &layout, &after, place.clone(), false)?;
     }
-    hazards::check(cx, &layout, &after)
+    unparsed.retain(|place| !layout.files.contains(&place.source.path));
+    hazards::check(cx, &layout, &after)?;
+    discovery::check(cx, &layout, is_named || !unparsed.is_empty() && !layout.relocations[0].is_folder)
 }
 
 /// Rewrites the specifier at `place` if it has to be.

@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 
 use super::{Layout, settings};
+use crate::atoms::move_file::computed_paths;
 use crate::atoms::move_file::mentions::{Mention, Search};
 use crate::atoms::typescript::Context;
 use crate::report::{Place, Refusal};
@@ -15,16 +16,17 @@ use crate::workspace::FileKind;
 const PROSE_FIELDS: [&str; 8] =
     ["name", "version", "description", "keywords", "repository", "homepage", "bugs", "author"];
 
-/// `followed` are the places in `package.json` and `tsconfig.json` that have been rewritten.
+/// Answers whether anything names what moves. `followed` are the places in `package.json` and `tsconfig.json` that have been rewritten.
 pub(super) fn follow(
     cx: &mut Context<'_>,
     layout: &Layout<'_>,
     followed: &[Place],
     with_tool_files: bool,
-) -> Result<(), Refusal> {
+) -> Result<bool, Refusal> {
     let (program, snapshot) = (layout.before, &layout.before.snapshot);
     let search = Search::new(snapshot, &layout.relocations[0], &layout.files);
     let mut mentions = if with_tool_files { search.in_tool_files(&program.gaps) } else { Vec::new() };
+    mentions.retain(|mention| !program.settings_files().contains(&mention.place.source.path));
     for source in program.settings_files().iter().filter_map(|it| snapshot.read(it).ok()) {
         // A wildcard of these is filled from a specifier, which follows by itself.
         let is_pattern = |keys: &[&str], range: TextRange| {
@@ -46,9 +48,19 @@ pub(super) fn follow(
         let in_strings = search.in_file(&source, |range| module().is_ok_and(|it| is_in_value(it, range)));
         mentions.extend(in_strings.into_iter().map(Mention::unedited));
     }
+    let readers = computed_paths::readers(
+        snapshot,
+        &layout.relocations[0],
+        FileKind::TypeScript,
+        &super::computed_paths::SIGNS,
+    );
+    let paths =
+        program.modules(&readers)?.into_iter().flat_map(|module| super::computed_paths::of(program, module));
+    computed_paths::add_lost(paths, &layout.relocations[0], &layout.files, &mut mentions);
     snapshot.check_cancelled()?;
-    mentions.into_iter().for_each(|it| it.follow(cx));
-    Ok(())
+    let is_named = !mentions.is_empty() || !followed.is_empty();
+    mentions.into_iter().for_each(|mention| mention.follow(cx));
+    Ok(is_named)
 }
 
 /// Whether the text is in a string that is no specifier. Those follow, or are asked about, on their own.

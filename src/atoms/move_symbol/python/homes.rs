@@ -4,6 +4,7 @@ use ruff_python_ast::{AnyNodeRef, Stmt};
 
 use super::survey::Survey;
 use crate::python::imports::strings;
+use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
@@ -63,9 +64,12 @@ fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
     None
 }
 
-/// A metaclass, a base or a decorator that reads the name of a moved class's module.
+/// A metaclass, a base or a decorator that may read the name of a moved definition's module.
 fn class_makers(survey: &Survey<'_>) -> Option<(Place, String)> {
     let (types, source) = (Types::new(survey.program), survey.source());
+    if let Some(observer) = Observer::among(&types, source, survey.cargo.statements.iter().copied()) {
+        return Some((observer.place(), observer.reason("the module that it is in")));
+    }
     let mut classes =
         survey.cargo.statements.iter().filter_map(|it| SourceClass::of_node(source, it.as_class_def_stmt()?));
     let class = classes.find(|class| types.hooks(*class).iter().any(|hook| hook.uses(&["__module__"])))?;

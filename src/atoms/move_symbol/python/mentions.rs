@@ -7,8 +7,8 @@ use crate::python::imports::users::{User, Way};
 use crate::python::imports::{computed, paths};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Mention, Owner, Quoted};
-use crate::python::scopes::{Role, ScopeId};
-use crate::python::syntax::nodes;
+use crate::python::scopes::Role;
+
 use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
@@ -76,15 +76,7 @@ pub(super) fn hidden_use<'p>(
     users: &[User<'p>],
 ) -> Option<Place> {
     let source = cargo.module;
-    let namespaces =
-        ["globals", "__name__"].into_iter().filter_map(|it| source.scopes.symbol_in(ScopeId::MODULE, it));
-    let own = namespaces
-        .flat_map(|it| source.scopes.occurrences_of(it))
-        .filter(|read| source.text(read) == "globals" || is_looked_up_in_modules(source, read.range));
-    let mut own = own
-        .map(|it| it.range)
-        .chain(strings::in_code(source, cargo.name()))
-        .chain(strings::computed_code(program, source));
+    let mut own = strings::in_code(source, cargo.name()).into_iter();
     let fixed = users.iter().find(|it| matches!(it.way, Way::Fixed)).map(User::place);
     fixed
         .or_else(|| {
@@ -196,7 +188,7 @@ fn escape<'p>(program: &'p Program, source: &Module, module: &'p Module) -> Opti
     };
     let loads = strings::dotted(module, &paths::last_name(source.path()))
         .into_iter()
-        .filter(|it| it.purpose == Purpose::Load || is_looked_up_in_modules(module, it.names[0]));
+        .filter(|it| it.purpose == Purpose::Load || is_looked_up_in_modules(program, module, it.names[0]));
     let loaded = loads.filter_map(|it| source_in(paths::in_string(program, module, &it.names)));
     bare.filter(|it| !is_followed(it))
         .chain(loaded)
@@ -205,6 +197,10 @@ fn escape<'p>(program: &'p Program, source: &Module, module: &'p Module) -> Opti
         .map(|it| module.place(it))
 }
 
-fn is_looked_up_in_modules(module: &Module, name: TextRange) -> bool {
-    module.tree().path_to(name).into_iter().any(nodes::is_module_lookup)
+fn is_looked_up_in_modules(program: &Program, module: &Module, name: TextRange) -> bool {
+    module
+        .tree()
+        .path_to(name)
+        .into_iter()
+        .any(|node| computed::module_table_key(program, module, node).is_some())
 }

@@ -11,19 +11,11 @@ use crate::text::Ranged;
 
 /// Whether `module` is run rather than imported, so that importing it would run it a second time.
 pub(super) fn is_script(program: &Program, module: &Module) -> bool {
-    let loads_it = |other: &&Module| {
-        other.scopes.imports.iter().any(|it| paths::loaded_file(program, other, it) == Some(module))
-    };
     let has_main = module.scopes.statements.iter().any(|&it| load_effects::is_main_block(module, it));
-    let is_imported = || {
-        program
-            .modules_mentioning(&[&paths::last_name(module.path())])
-            .is_ok_and(|it| it.iter().any(loads_it))
-    };
     module.path().stem() == "__main__"
         || (has_main || first_act(program, module).is_some())
             && module.path().stem() != "__init__"
-            && !is_imported()
+            && !paths::is_imported(program, module)
 }
 
 /// A top-level statement that acts on the world, or sets the module's own code to work.

@@ -131,8 +131,12 @@ impl<'p> Survey<'p> {
         let is_conftest = |module: &Module| module.path().stem() == "conftest";
         let is_in_reach = is_conftest(self.target)
             && source.path().below(&self.target.path().parent().unwrap_or_default()).is_some();
-        let is_fixture =
-            self.cargo.statements.iter().filter_map(|it| it.as_function_def_stmt()).any(pytest::is_fixture);
+        let is_fixture = self
+            .cargo
+            .statements
+            .iter()
+            .filter_map(|it| it.as_function_def_stmt())
+            .any(|function| pytest::is_fixture(source, function));
         let is_hook = is_conftest(source) && variable.name().starts_with("pytest_");
         match variable.bindings().next().filter(|_| (is_fixture || is_hook) && !is_in_reach) {
             Some(binding) => {

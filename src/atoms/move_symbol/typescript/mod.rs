@@ -11,9 +11,12 @@ use self::cargo::Cargo;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
+use crate::report::Grade;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, TextLen, TextRange};
+use crate::typescript::imports::styles;
 use crate::typescript::imports::{Importer, cycles};
+use crate::typescript::libraries::Observer;
 use crate::typescript::modules::paths;
 use crate::typescript::references::Subject;
 use crate::typescript::scopes::{Form, Role, TOP};
@@ -78,6 +81,12 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refus
             cx.draft.change = safe;
         }
     }
+    if let Some(observer) =
+        cargo.symbols.iter().find_map(|moved| Observer::of_decorators(program, moved.definition()?))
+    {
+        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("the file that it is in")));
+    }
+    styles::ask_about_order(program, &cx.draft.change)?;
     if let Some(reason) = reason {
         let names: Vec<_> = cargo.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
         cx.warn(format!("{} moved along, since {reason}", names.join(", ")));

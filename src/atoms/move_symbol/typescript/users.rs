@@ -86,9 +86,7 @@ impl<'p> Followers<'_, '_, 'p> {
     /// Whether code that cannot be edited, or seen, takes the export from the old file.
     fn is_needed_in_place(&self, export: &Export, requesters: &[Requester<'p>]) -> Result<bool, Refusal> {
         let (program, source) = (self.program, self.moving.source);
-        let is_published = program
-            .package_of(source.path())
-            .is_some_and(|it| program.entry_points(&it.0).contains(source.path()));
+        let is_published = program.is_entry_point(source.path());
         let stem = program.specifier_words(std::slice::from_ref(source.path())).0;
         let word = if &*export.name == "default" {
             stem.iter().map(String::as_str).collect()
@@ -129,7 +127,8 @@ impl<'p> Followers<'_, '_, 'p> {
                 |it| matches!(&it.target, Exported::From(request, name, _) if is_default(*request, name)),
             )
         };
-        let is_for_a_tool = &*export.name == "default" && !requesters.iter().any(takes_default);
+        let is_for_a_tool = &*export.name == "default" && !requesters.iter().any(takes_default)
+            || program.exports_for_a_tool(source);
         Ok(is_published
             || is_for_a_tool
             || requesters.iter().any(is_passed_on)

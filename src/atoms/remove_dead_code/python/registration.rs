@@ -8,6 +8,7 @@ use crate::atoms::Context;
 use crate::atoms::motion::excerpt;
 use crate::python::Module;
 use crate::python::effects::{Effects, State};
+use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
@@ -73,7 +74,7 @@ pub(super) fn require_inert<'p>(
         match conduct {
             Conduct::Inert => {}
             Conduct::Unknown => {
-                dead.ask(cx, place, &format!("{what} may register it, or have another effect"))?
+                dead.ask(cx, place, &format!("{what} may register or look for it, or have another effect"))?
             }
             Conduct::Acts => {
                 let reason = format!("{what} registers it, or has another effect, when the definition runs");
@@ -178,7 +179,10 @@ impl<'p> Survey<'_, 'p> {
             let conducts = types
                 .decorating(module, decorator)
                 .map(|all| all.into_iter().chain(factories).map(|it| conduct_of(types, it)));
-            conducts.and_then(Iterator::max).unwrap_or(Conduct::Unknown)
+            // A library may only mark the definition, and find it later by that.
+            let observer = Observer::of_decorators(types, module, std::slice::from_ref(decorator));
+            let floor = if observer.is_some() { Conduct::Unknown } else { Conduct::Inert };
+            conducts.and_then(Iterator::max).unwrap_or(Conduct::Unknown).max(floor)
         };
         self.note(conduct, &decorator.expression);
         call.iter()
@@ -207,7 +211,16 @@ impl<'p> Survey<'_, 'p> {
         }
         let floor = if is_hidden { Conduct::Unknown } else { Conduct::Inert };
         let conduct = hooks.into_iter().map(|it| conduct_of(types, it)).fold(floor, Conduct::max);
-        self.findings.push((conduct, self.module.place(&**header), "a base or the metaclass".to_owned()));
+        match Observer::of_bases(types, class).filter(|_| conduct == Conduct::Inert) {
+            Some(observer) => {
+                self.findings.push((Conduct::Unknown, observer.place(), "the library of a base".to_owned()))
+            }
+            None => self.findings.push((
+                conduct,
+                self.module.place(&**header),
+                "a base or the metaclass".to_owned(),
+            )),
+        }
     }
 }
 

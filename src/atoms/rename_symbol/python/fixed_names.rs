@@ -130,5 +130,5 @@ fn is_filled_by_name(test: Function<'_>, name: &str) -> bool {
     let by_position = usize::from(test.receiver().is_some()) + patches.count();
     let mut requests = node.parameters.iter_non_variadic_params().skip(by_position);
     requests.any(|it| it.name().as_str() == name && it.default.is_none())
-        && pytest::parametrized(module, &node.decorator_list, name).is_empty()
+        && pytest::parametrized(module, node, name).is_empty()
 }

@@ -50,6 +50,9 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
     let mut found = references::of_subject(program, subject, Reach::SameName)?;
     if let Subject::Variable(symbol, space) = subject {
         references::exposures(program, symbol, space, &mut found);
+        if space.meets(Space::VALUE) {
+            references::add_library_readers(&cx.types, symbol, &mut found);
+        }
     }
     capture::require_free_exports(program, &found.exporters, new_name)?;
     for (place, reason) in found.outside {

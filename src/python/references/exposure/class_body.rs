@@ -10,7 +10,11 @@ use crate::python::types::{Class, Function, Hook, Type, Types, Value};
 use crate::python::{Module, stdlib};
 use crate::text::{Ranged, TextRange};
 
-pub(super) fn add<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+pub(in crate::python::references) fn add<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    found: &mut References<'p>,
+) {
     for &class in &family.definers {
         let Some(variable) = class.member_variable(&family.name) else { continue };
         let member = Member { types, variable, value: types.of_variable(variable) };

@@ -2,10 +2,11 @@
 
 use super::name_reads::{NameOwner, name_reads};
 use crate::python::glance::Glance;
-use crate::python::references::computed::{self, HOLE};
+use crate::python::references::computed;
 use crate::python::references::{Form, References, reflection};
 use crate::python::types::{Function, SourceClass, Types};
 use crate::python::{Module, Program};
+use crate::text::HOLE;
 use crate::text::{TextRange, is_word_char, mentions, word_ranges};
 use crate::workspace::{Excerpter, FileKind, passes_if};
 

@@ -2,9 +2,10 @@
 //!
 //! Such places are no references, but a rename changes what they do.
 
-mod class_body;
+pub(super) mod class_body;
 mod class_names;
 mod field_name;
+mod libraries;
 mod name_reads;
 mod own_name;
 mod shown;
@@ -28,6 +29,7 @@ pub(crate) fn exposures<'p>(
     let is_named = |it: &Variable<'p>| {
         it.bindings().any(|it| matches!(it.role, Role::Bind(Binder::Class | Binder::Function)))
     };
+    libraries::add(types, subject.variable().filter(is_named), family, found);
     match (subject.variable().filter(is_named), subject, family) {
         (Some(variable), ..) => own_name::add(types, variable, found),
         (None, _, Some(family)) => field_name::add(types, family, found)?,

@@ -331,7 +331,7 @@ fn is_inert(site: &Reference<'_>, is_error: bool) -> bool {
 }
 
 /// The commonest spellings of that, which spare the module's tree. Any other is left to the tree.
-fn is_plainly_inert(site: &Reference<'_>) -> bool {
+pub(super) fn is_plainly_inert(site: &Reference<'_>) -> bool {
     let (source, range) = (&site.module.source, site.range);
     let (before, after) =
         (&source[TextRange::up_to(range.start())], &source.text()[range.end().to_usize()..]);
@@ -365,7 +365,7 @@ fn all_of(module: &Module) -> TextRange {
     TextRange::up_to(module.source.text().text_len())
 }
 
-fn only_tests(call: &ast::ExprCall) -> bool {
+pub(super) fn only_tests(call: &ast::ExprCall) -> bool {
     nodes::last_name(&call.func).is_some_and(is_tester)
 }
 
@@ -421,7 +421,7 @@ fn takers<'p>(
 }
 
 /// The call that is passed the name at `argument`, alone or in a list.
-fn taking_call(module: &Module, argument: TextRange) -> Option<&ast::ExprCall> {
+pub(super) fn taking_call(module: &Module, argument: TextRange) -> Option<&ast::ExprCall> {
     Glance::at(module.source.text(), argument).may_be_listed().then_some(())?;
     let is_wrapping =
         |node: &AnyNodeRef<'_>| node.is_expr_list() || node.is_expr_tuple() || node.is_keyword();

@@ -1,7 +1,11 @@
 //! Where docstrings and pytest's marks name a parameter.
 
+use crate::python::Module;
+use crate::python::modules::Variable;
 use crate::python::pytest;
+use crate::python::references::locals;
 use crate::python::references::{Form, Reference, References};
+use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
 use crate::report::Grade;
@@ -43,8 +47,26 @@ pub(super) fn add<'p>(function: Function<'p>, name: &str, found: &mut References
     documented_parameter(function, name)
         .into_iter()
         .for_each(|it| found.add(module, it, Form::Documentation, Grade::Resolved));
-    let marks = pytest::parametrized(module, &function.node.decorator_list, name);
-    marks.into_iter().for_each(|it| found.add(module, it, Form::String, Grade::Resolved));
+    for (mark, tests) in pytest::parametrized(module, function.node, name) {
+        found.add(module, mark, Form::String, Grade::Resolved);
+        if tests != function.node.range {
+            add_other_tests(module, tests, name, found);
+        }
+    }
+}
+
+/// The mark of a class or a module feeds the parameter of each test in it.
+fn add_other_tests<'p>(module: &'p Module, tests: TextRange, name: &str, found: &mut References<'p>) {
+    let bindings = module.scopes.occurrences_in(tests).iter();
+    for parameter in bindings
+        .filter(|binding| binding.role == Role::Bind(Binder::Parameter) && module.text(*binding) == name)
+    {
+        let test = Function::around(module, parameter.range)
+            .filter(|test| test.node.parameters.range.contains_range(parameter.range));
+        if test.is_some_and(|test| pytest::is_called_by_pytest(module, test.node)) {
+            locals::find(Variable { module, id: parameter.symbol }, found);
+        }
+    }
 }
 
 /// The keyword in each doctest that calls the function, whose name is at one of `examples`.

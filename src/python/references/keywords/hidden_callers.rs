@@ -4,11 +4,11 @@ use ruff_python_ast::AnyNodeRef;
 
 use super::Search;
 use crate::python::glance;
+use crate::python::libraries::{self, Observer};
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::references::strings::Quoted;
 use crate::python::references::{Calls, Form, Reference, References};
 use crate::python::scopes::{Binder, Role};
-use crate::python::stdlib;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, Value};
 use crate::report::Grade;
@@ -43,16 +43,9 @@ impl<'p> Search<'_, 'p> {
                 grade: Grade::Resolved,
             });
             self.is_decorated = true;
-            let callee = nodes::decorator_callee(decorator);
-            let (decorating, library) =
-                (types.of(module, callee), types.program.library_name(module, callee));
-            let is_unknown = match &library {
-                Some(name) => is_framework(name),
-                None => {
-                    decorating.values().contains(&Value::Foreign)
-                        || decorating.values().iter().any(is_of_introspective_library)
-                }
-            };
+            let decorating = types.of(module, nodes::decorator_callee(decorator));
+            let is_unknown =
+                Observer::of_decorators(types, module, std::slice::from_ref(decorator)).is_some();
             let is_given = word_ranges(module.text(decorator), self.name).any(|word| {
                 let word = word + decorator.start();
                 matches!(Mention::at(module, word), Mention::Quoted(_)) && !found.has(module, word)
@@ -98,6 +91,15 @@ impl<'p> Search<'_, 'p> {
             let reason = format!("`{}` may pass `{}` by its name", base.name(), self.name);
             found.doubt(function.module, &function.node.name, Form::Indirect, reason);
         }
+        // An installed base shows which methods it calls, but not what it does with the class.
+        let owner = function.owner().filter(|&class| {
+            is_constructor
+                || !function.name().starts_with('_') && self.types.hierarchy(class).hidden_base.is_some()
+        });
+        if let Some(observer) = owner.and_then(|class| Observer::of_class(self.types, class)) {
+            let reason = observer.reason(&format!("the parameter `{}`", self.name));
+            found.doubt(observer.module, observer.range, Form::Indirect, reason);
+        }
         for escape in &calls.escapes {
             if let Some(taker) = self.taker_that_goes_by_name(escape) {
                 let reason = format!("`{taker}` may know the parameter `{}` by its name", self.name);
@@ -128,10 +130,11 @@ impl<'p> Search<'_, 'p> {
         };
         let name = module.text(&*call.func);
         let knows_it = |it: &Value<'p>| matches!(it, Value::Function(it, _) if is_introspective(it.module.text(it.node)));
-        let is_by_name = match self.types.program.library_name(module, &call.func) {
-            Some(library) => is_framework(&library) || is_introspective(&library),
-            None => self.types.of(module, &call.func).values().iter().any(knows_it),
-        };
+        let is_by_name = libraries::behind(self.types, module, &call.func).is_some()
+            || match self.types.program.library_name(module, &call.func) {
+                Some(library) => is_introspective(&library),
+                None => self.types.of(module, &call.func).values().iter().any(knows_it),
+            };
         is_by_name.then(|| name.to_owned())
     }
 
@@ -150,20 +153,6 @@ impl<'p> Search<'_, 'p> {
     }
 }
 
-/// Whether it is a method of a library's object, whose class may read signatures after the decorator has run.
-fn is_of_introspective_library(decorator: &Value<'_>) -> bool {
-    let Value::Function(method, Some(_)) = decorator else { return false };
-    !method.module.path().is_in_project()
-        && method.owner().is_some_and(|class| is_introspective(class.module.text(class.node)))
-}
-
 pub(crate) fn is_introspective(code: &str) -> bool {
     INTROSPECTION.iter().any(|word| code.contains(word))
-}
-
-/// Whether the dotted name is a library's, other than the standard one and the tools for testing.
-fn is_framework(name: &str) -> bool {
-    name.split_once('.').is_some_and(|(head, _)| {
-        !stdlib::has_module(head) && !stdlib::is_builtin(head) && !matches!(head, "pytest" | "mock")
-    })
 }

@@ -14,7 +14,7 @@ use super::calls::{Call, calls};
 use super::literals::{self, Literal};
 use super::mention::{Mention, call_at, mentions};
 use super::strings::Quoted;
-use super::{Form, Reference, References, computed, locals};
+use super::{Form, Reference, References, locals};
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
@@ -183,7 +183,7 @@ impl<'p> Search<'_, 'p> {
     ) {
         let keys = literals::keys(self.types, module, unpacked);
         let is_built =
-            |key: &Literal<'p>| key.pattern != self.name && computed::fits(&key.pattern, self.name);
+            |key: &Literal<'p>| key.pattern != self.name && crate::text::fits(&key.pattern, self.name);
         let Some(keys) = keys.filter(|keys| !keys.iter().any(is_built)) else {
             let reason = format!("these keywords may include `{}`", self.name);
             return found.doubt(module, unpacked, Form::Indirect, reason);

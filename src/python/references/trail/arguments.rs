@@ -4,6 +4,8 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::{Hold, Layer, Trail};
 use crate::python::Module;
+use crate::python::imports::computed::is_module_table;
+use crate::python::libraries;
 use crate::python::references::mention::mentions;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Value};
@@ -45,6 +47,7 @@ impl<'p> Trail<'_, 'p> {
     ) {
         let types = self.types;
         self.calls.push((module, call.range()));
+        self.note_exits(module, call, hold);
         match types.program.library_name(module, &call.func).as_deref() {
             Some("type") => return self.add(module, call, Hold::CLASS),
             Some(name) if CONSUMERS.contains(&name) => return,
@@ -127,6 +130,27 @@ impl<'p> Trail<'_, 'p> {
                 }
                 _ => self.pass_to_callbacks(module, call, hold),
             }
+        }
+    }
+
+    /// The ways by which a value leaves a call other than as its result or in a parameter.
+    fn note_exits(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
+        let types = self.types;
+        if self.handover.is_none() {
+            self.handover = libraries::behind(types, module, &call.func)
+                .map(|library| (module, call.func.range(), library));
+        }
+        let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
+        let mut tables = receiver.into_iter().chain(call.arguments.args.first());
+        let is_table = |table: &Expr| {
+            is_module_table(types.program, module, table) || nodes::string_value(table) == Some("sys.modules")
+        };
+        if tables.any(is_table) {
+            self.registration.get_or_insert((module, call.range()));
+        }
+        let is_error = |callee: &Value<'p>| matches!(callee, Value::Class(class) if types.hierarchy(*class).includes_standard(":BaseException"));
+        if types.of(module, &call.func).values().iter().any(is_error) {
+            self.add_error_arguments(hold.contained());
         }
     }
 

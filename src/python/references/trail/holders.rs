@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::{Hold, Layer, Trail};
 use crate::python::glance::Glance;
+use crate::python::imports::computed::is_module_table;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::scopes::{Binder, Role, ScopeKind};
@@ -21,6 +22,9 @@ impl<'p> Trail<'_, 'p> {
                 let class =
                     if let [only] = owner.values() { only.class().and_then(Class::source) } else { None };
                 self.add_member(class, &attribute.attr, hold);
+            }
+            Expr::Subscript(entry) if is_module_table(self.types.program, module, &entry.value) => {
+                self.registration.get_or_insert((module, entry.range));
             }
             Expr::Subscript(item) => {
                 let is_list = self
@@ -110,9 +114,26 @@ impl<'p> Trail<'_, 'p> {
 
     /// The reads of the attribute on what may be of `class`, or on anything.
     pub(super) fn add_member(&mut self, class: Option<SourceClass<'p>>, name: &'p str, hold: Hold) {
-        if names::is_dunder(name) || !self.members.insert((class, name, hold)) {
-            return;
+        if !names::is_dunder(name) && self.members.insert((class, name, hold)) {
+            self.add_reads(name, hold, |trail, module, owner| {
+                class.is_none_or(|class| trail.may_be_of(&trail.types.of(module, owner), class))
+            });
         }
+    }
+
+    /// An exception keeps its arguments, for whoever catches it.
+    pub(super) fn add_error_arguments(&mut self, hold: Hold) {
+        if self.members.insert((None, "BaseException.args", hold)) {
+            self.add_reads("args", hold, |trail, module, owner| {
+                let owner = trail.types.of(module, owner);
+                let mut classes = owner.values().iter().filter_map(Value::class);
+                !owner.is_known()
+                    || classes.any(|class| trail.types.hierarchy(class).includes_standard(":BaseException"))
+            });
+        }
+    }
+
+    fn add_reads(&mut self, name: &str, hold: Hold, may_own: impl Fn(&Self, &'p Module, &'p Expr) -> bool) {
         let goes_on = |word: Glance<'_>| {
             !hold.is_bare() || !word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder)
         };
@@ -120,7 +141,7 @@ impl<'p> Trail<'_, 'p> {
             for (_, mention) in mentions(module, name) {
                 if let Mention::Attribute(read, _) = mention
                     && read.ctx.is_load()
-                    && class.is_none_or(|class| self.may_be_of(&self.types.of(module, &read.value), class))
+                    && may_own(self, module, &read.value)
                 {
                     self.add(module, read, hold);
                 }
@@ -140,7 +161,7 @@ impl<'p> Trail<'_, 'p> {
     pub(super) fn add_result(&mut self, function: Function<'p>, result: Hold) {
         let hold = if function.is_property() { result } else { result.inside(Layer::Result) };
         self.add_name(function.module, &function.node.name, hold);
-        if pytest::is_fixture(function.node) {
+        if pytest::is_fixture(function.module, function.node) {
             for module in self.open(&[function.name()], |_| true) {
                 let named = mentions(module, function.name());
                 let parameters = named.filter(

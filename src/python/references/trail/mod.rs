@@ -18,6 +18,7 @@ use super::mention::{Mention, mentions};
 use crate::analysis::Limit;
 use crate::python::Module;
 use crate::python::glance::Glance;
+use crate::python::libraries::Library;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Role, Setting};
 use crate::python::syntax::nodes;
@@ -43,6 +44,10 @@ pub(super) struct Trail<'t, 'p> {
     is_raised: bool,
     /// Whether it has gone to a function that is not known, and so may be the argument of any.
     pub(super) is_called_back: bool,
+    /// The first callee by which it gets to a library that resect does not know.
+    pub(super) handover: Option<(&'p Module, TextRange, Library)>,
+    /// Where it is put into `sys.modules`, and so can be imported under any name.
+    pub(super) registration: Option<(&'p Module, TextRange)>,
 }
 
 impl<'t, 'p> Trail<'t, 'p> {
@@ -60,6 +65,8 @@ impl<'t, 'p> Trail<'t, 'p> {
             is_lost: false,
             is_raised: false,
             is_called_back: false,
+            handover: None,
+            registration: None,
         }
     }
 
@@ -67,6 +74,17 @@ impl<'t, 'p> Trail<'t, 'p> {
     pub(super) fn start_at(&mut self, module: &'p Module, range: TextRange) {
         self.add(module, range, Hold::OBJECT);
         self.run();
+    }
+
+    /// Follows the value of the variable whose name is at `name`.
+    pub(super) fn start_at_name(&mut self, module: &'p Module, name: TextRange) {
+        self.add_name(module, name, Hold::OBJECT);
+        self.run();
+    }
+
+    /// The expressions that have the value itself.
+    pub(super) fn holders(&self) -> impl Iterator<Item = (&'p Module, TextRange)> {
+        self.reached.iter().filter(|(_, holds)| holds.contains(&Hold::OBJECT)).map(|(&holder, _)| holder)
     }
 
     /// Follows the classes and their instances: from their names, from `self`, and from annotations.

@@ -11,6 +11,7 @@ use crate::typescript::types::{Arity, Element, Invocation, Shape, Signature, Typ
 
 impl<'p> Graph<'_, 'p> {
     pub(super) fn scan(&mut self, statement: Node<'p>) {
+        self.visit_exports(statement);
         for node in statement.descendants() {
             self.visit(node);
         }

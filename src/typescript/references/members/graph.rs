@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::relate::Backlog;
 use super::spellings::Spelling;
 use super::{Doubt, Risk};
+use crate::typescript::Module;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Name, Origin, Type, Types};
 
@@ -26,6 +27,8 @@ pub(super) struct Graph<'t, 'p> {
     pub(super) backlog: Backlog<'p>,
     /// Each base, or its static side, with the groups that an heir has itself and those in its data.
     pub(super) followed_bases: FxHashSet<(Node<'p>, bool, [BTreeSet<usize>; 2])>,
+    /// Whether a file's exports are for a tool, for those that have been asked about.
+    pub(super) tool_files: FxHashMap<&'p Module, bool>,
     /// Each vertex in the order in which it was met, with the index of one that it is tied to.
     vertices: Vec<(Node<'p>, usize)>,
     indices: FxHashMap<Node<'p>, usize>,
@@ -72,6 +75,7 @@ impl<'t, 'p> Graph<'t, 'p> {
             shared_keys: FxHashMap::default(),
             backlog: Backlog::default(),
             followed_bases: FxHashSet::default(),
+            tool_files: FxHashMap::default(),
             vertices: Vec::new(),
             indices: FxHashMap::default(),
         }

@@ -6,9 +6,13 @@ use super::contents::{is_stored, known_keys};
 use super::graph::{Graph, Mark};
 use super::host::host_callee;
 use super::proxies::makes_proxy;
+use crate::typescript::references::exposure::framework_knowing;
+use crate::typescript::scopes::{Exported, TOP};
 use crate::typescript::stdlib;
 use crate::typescript::syntax::Node;
+use crate::typescript::types::Invocation;
 use crate::typescript::types::{Origin, Shape, Signature, Type, Types};
+use crate::typescript::{Spanned, libraries};
 
 impl<'p> Graph<'_, 'p> {
     /// Arguments whose parameter has no say in their members.
@@ -80,6 +84,49 @@ impl<'p> Graph<'_, 'p> {
             "a library gets this object, and may go by the names of its members",
         );
         self.mark(&inside, &Mark::Leaks);
+    }
+
+    /// What a framework loads, it calls with its own arguments, and it reads what it is given.
+    pub(super) fn visit_exports(&mut self, statement: Node<'p>) {
+        let (types, module) = (self.types, statement.module);
+        let exports = module
+            .scopes
+            .links
+            .exports
+            .iter()
+            .filter(|export| export.scope == TOP && statement.range().contains_range(export.range));
+        for export in exports {
+            let symbol = export.symbol().map(|id| module.symbol(id));
+            let (definition, ty) = match (symbol, &export.target) {
+                (Some(symbol), _) if let Some(definition) = symbol.definition() => {
+                    (definition, types.of_symbol(symbol))
+                }
+                (None, &Exported::Value(value)) => (statement.to(value), types.of_node(statement.to(value))),
+                _ => continue,
+            };
+            let is_for_a_tool =
+                *self.tool_files.entry(module).or_insert_with(|| types.program.exports_for_a_tool(module));
+            if !is_for_a_tool
+                && symbol.is_none_or(|symbol| framework_knowing(types.program, symbol).is_none())
+            {
+                continue;
+            }
+            let mut seen = vec![ty];
+            for signature in [Invocation::Call, Invocation::New]
+                .into_iter()
+                .flat_map(|how| types.signatures(ty, how).to_vec())
+            {
+                seen.extend(types.parameters(&signature).iter().map(|parameter| parameter.ty));
+                seen.push(types.awaited(types.result(&signature)));
+            }
+            let mut inside: Vec<_> = seen.into_iter().flat_map(|ty| self.reachable(ty).to_vec()).collect();
+            inside.retain(|member| !member.is_hidden());
+            self.used_unseen(
+                &inside,
+                definition,
+                "no code imports this, so what loads it may go by the names that it takes and gives",
+            );
+        }
     }
 
     /// `get<User>(url)`: the caller says what comes back, and nothing checks it.
@@ -164,7 +211,10 @@ fn only_keeps<'p>(types: &Types<'p>, signature: &Signature<'p>, parameter: Type)
         types.upper_bound(*variable) == Type::UNKNOWN
             && types.alternatives(result).into_iter().any(|it| gives_back(it, variable))
     };
-    !is_sent && types.variables(parameter).iter().any(keeps)
+    // One that is not known may store or send what it gives back, or give a proxy of it.
+    !is_sent
+        && libraries::holding(signature.node.module).is_none()
+        && types.variables(parameter).iter().any(keeps)
 }
 
 /// Whether a parameter is a dictionary of a type parameter, whose values the function cannot look into.

@@ -29,6 +29,8 @@ pub(super) fn add<'p>(types: &Types<'p>, modules: &[&'p Module], name: &str, fam
                 uncertain("this code does not parse")
             } else if is_linked(types, module, hit, family) {
                 Grade::Resolved
+            } else if module.is_in_unread_type(hit) {
+                uncertain("this JSDoc type is not read, and may have it for a key")
             } else if template.is_some_and(|it| it.contains_range(hit)) {
                 uncertain("the template may use it")
             } else if decorators.iter().any(is_in)

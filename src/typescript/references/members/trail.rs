@@ -19,6 +19,8 @@ pub(super) struct Trail<'p> {
     pub(super) origin: Node<'p>,
     pub(super) waiting: Vec<(Node<'p>, Load<'p>)>,
     pub(super) seen: FxHashSet<(Node<'p>, Type)>,
+    /// The fields that it has been stored in, and whose readers outside their class are yet to be found.
+    pub(super) fields: Vec<(Node<'p>, Load<'p>)>,
     /// The call by which each function was entered.
     pub(super) calls: FxHashMap<Node<'p>, Node<'p>>,
     /// What stands for each parameter of those. `None` once two calls differ.
@@ -27,8 +29,15 @@ pub(super) struct Trail<'p> {
 
 impl<'p> Trail<'p> {
     pub(super) fn new(origin: Node<'p>, ty: Type) -> Self {
-        let (seen, calls, arguments) = Default::default();
-        Self { origin, waiting: vec![(origin, Load { ty, wrapping: Vec::new() })], seen, calls, arguments }
+        let (seen, fields, calls, arguments) = Default::default();
+        Self {
+            origin,
+            waiting: vec![(origin, Load { ty, wrapping: Vec::new() })],
+            seen,
+            fields,
+            calls,
+            arguments,
+        }
     }
 
     /// The argument, for a parameter that one call has filled.
@@ -71,7 +80,10 @@ impl<'p> Trail<'p> {
             (_, Some(access)) if !access.object.unwrapped().is_this() => {
                 return self.store(access.object, &load.clone().under(access.name));
             }
-            _ => field_reads(target),
+            _ => {
+                self.fields.push((target, load.clone()));
+                field_reads(target)
+            }
         };
         self.waiting.extend(reads.into_iter().filter(|it| !it.is_target()).map(|it| (it, load.clone())));
     }

@@ -8,11 +8,12 @@ use super::contents::is_stored;
 use super::declarations::implementation_of;
 use super::escapes::{Exposure, exposure_by};
 use super::graph::Graph;
-use super::handover::parameter_at;
+use super::handover::{is_vague, parameter_at};
 use super::host::host_callee;
 use super::listings::{loop_pattern, parameter_of};
 use super::lookups::{KeyedAccess, computed_key, spelled_key};
 use super::proxies::makes_proxy;
+use super::spellings::spellings;
 use super::trail::{Load, Trail};
 use crate::analysis::Limit;
 use crate::typescript::effects::callees;
@@ -106,7 +107,45 @@ impl<'p> Graph<'_, 'p> {
                 }
                 _ => self.step(&mut trail, node.wrapped(), load),
             }
+            for (field, load) in std::mem::take(&mut trail.fields) {
+                trail.waiting.extend(self.outside_reads(field).into_iter().map(|read| (read, load.clone())));
+            }
         }
+    }
+
+    /// The reads of a public field whose type says nothing, other than on `this` in its own class.
+    fn outside_reads(&self, field: Node<'p>) -> Vec<Node<'p>> {
+        let types = self.types;
+        let class = field.ancestors().find(|outer| outer.kind().as_class().is_some());
+        let Some((class, (name, _))) = class.zip(field.member_name()) else { return Vec::new() };
+        let declared = types.property(types.own_type(class), &name).found();
+        let Some(declared) = declared
+            .filter(|own| is_vague(types, types.content(own)) && !types.is_generic(types.content(own)))
+        else {
+            return Vec::new();
+        };
+        let is_private = |own: &Node<'p>| own.accessibility().is_some_and(|access| access.is_private());
+        if declared.declarations.iter().any(is_private) {
+            return Vec::new();
+        }
+        let reads_it = |read: &Node<'p>| {
+            let Some(object) = read.receiver().filter(|object| {
+                !read.is_target() && !(object.unwrapped().is_this() && class.holds(*object))
+            }) else {
+                return false;
+            };
+            match types.property(types.upper_bound(types.non_nullish(types.of_node(object))), &name).found() {
+                Some(found) => found.declarations.iter().any(|own| declared.declarations.contains(own)),
+                None => types.is_opaque(types.resolve(types.of_node(object))),
+            }
+        };
+        let modules = types.program.modules_mentioning(&[&name]).unwrap_or_default();
+        modules
+            .into_iter()
+            .flat_map(|module| spellings(module, &name))
+            .map(|spelling| spelling.node)
+            .filter(reads_it)
+            .collect()
     }
 
     /// What the code around an expression does with it.

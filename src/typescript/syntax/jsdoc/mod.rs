@@ -102,6 +102,31 @@ impl Module {
         nodes.any(|it| comment.contains_range(it.range()) && definition.contains_range(it.parent().range()))
     }
 
+    /// Whether the word is in a tag's type, or names a property there, and did not get into the tree.
+    pub(crate) fn is_in_unread_type(&self, word: TextRange) -> bool {
+        let Some(comment) = self.scopes.documentation_at(word.start()).filter(|_| self.is_javascript())
+        else {
+            return false;
+        };
+        let text = self.source.text();
+        let holds_word = |tag: &Tag| {
+            let is_key = tag.kind == Kind::Property || text[..word.start().to_usize()].ends_with('.');
+            // A type whose braces do not close reaches to the end of its line.
+            let ty = tag
+                .ty
+                .map(|ty| if ty.is_empty() { ty.cover_offset(self.source.line_end(ty.start())) } else { ty });
+            ty.into_iter().chain(tag.name.filter(|_| is_key)).any(|part| part.contains_range(word))
+        };
+        let is_read = || {
+            let mut nodes = self.nodes().iter().map(|node| node.kind().range());
+            nodes.any(|range| {
+                word.contains_range(range) && !range.is_empty()
+                    || range.contains_range(word) && range.len() <= word.len() + TextSize::new(2)
+            })
+        };
+        tags::tags(text, comment).iter().any(holds_word) && !is_read()
+    }
+
     pub(crate) fn jsdoc_statements(&self) -> &[Statement<'_>] {
         split_body(self.nodes().program()).1
     }

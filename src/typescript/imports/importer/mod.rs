@@ -1,9 +1,9 @@
 //! The one way for atoms to get a name for something in a file, and to drop the imports that they leave unused.
 
-use std::collections::BTreeMap;
+mod exporting;
+mod pruning;
 
-use oxc_ast::AstKind;
-use oxc_semantic::SymbolId;
+use std::collections::BTreeMap;
 
 use super::sheet::Sheet;
 use super::{Binding, Entry, Verb, specifiers};
@@ -210,63 +210,13 @@ impl<'p> Importer<'p> {
         self.sheet(module).dropped.push(statement);
     }
 
-    /// Drops the imports that are used only in `gone`, unless [`Self::name_for`] hands them out.
-    pub(crate) fn drop_unused(&mut self, module: &'p Module, gone: &[TextRange]) {
-        let mut used: Vec<SymbolId> =
-            gone.iter().flat_map(|it| module.scopes.occurrences_in(*it)).filter_map(|it| it.symbol).collect();
-        used.sort();
-        used.dedup();
-        used.into_iter().for_each(|it| self.drop_if_unused(module.symbol(it), gone));
-    }
-
-    /// [`Self::drop_unused`] for one symbol.
-    pub(crate) fn drop_if_unused(&mut self, symbol: Symbol<'p>, gone: &[TextRange]) {
-        let is_gone = |it: &Occurrence| gone.iter().any(|gone| gone.contains_range(it.range));
-        let is_idle = || symbol.occurrences().all(|it| is_gone(it) != (it.role == Role::Declaration));
-        if symbol.is_top_level()
-            && symbol.import().is_some()
-            && is_idle()
-            && !self.program.is_used_by_jsx(symbol, gone)
-        {
-            self.unused.push(symbol);
-        }
-    }
-
     /// Says that the step writes an `export` into the file, which therefore stays a module.
     pub(crate) fn note_export(&mut self, module: &'p Module) {
         self.sheet(module).gains_export = true;
     }
 
-    /// Keeps an import that [`Self::drop_unused`] would drop.
-    pub(crate) fn keep(&mut self, import: Symbol<'p>) {
-        self.claimed.push(import);
-    }
-
-    /// Whether an import of `module` would lose a name, and stay for what its module does as it loads.
-    pub(crate) fn keeps_loading(&self, module: &Module) -> bool {
-        self.idle_imports().iter().any(|(own, _, still_loads)| *own == module && *still_loads)
-    }
-
-    /// Says that what the idle imports of `module` load is loaded through a new one.
-    pub(crate) fn load_indirectly(&mut self, module: &'p Module) {
-        self.loading_indirectly = Some(module);
-    }
-
-    /// The names that go, each with whether its module has to be loaded all the same.
-    fn idle_imports(&self) -> Vec<(&'p Module, TextRange, bool)> {
-        let unclaimed = self.unused.iter().filter(|it| !self.claimed.contains(it));
-        let each = unclaimed.filter_map(|symbol| {
-            let import = symbol.import()?;
-            // Nothing drops an import from JavaScript, whatever uses it.
-            let is_loaded = symbol.occurrences().any(|it| it.role == Role::Read)
-                || symbol.module.is_javascript() && !import.is_type_only;
-            let still_loads = is_loaded && self.program.has_effects_on_import(symbol.module, import.request);
-            Some((symbol.module, import.local, still_loads))
-        });
-        each.collect()
-    }
-
     pub(crate) fn finish(mut self, change: &mut Change) {
+        self.ask_about_libraries();
         for (module, name, still_loads) in self.idle_imports() {
             self.remove(module, name, still_loads && self.loading_indirectly != Some(module));
         }
@@ -394,37 +344,6 @@ impl<'p> Importer<'p> {
         Some((self.program.entry_points(&package).into_iter().find(offers)?, symbol.name().to_owned()))
     }
 
-    /// Puts `export` before the declarations of a top-level symbol.
-    pub(crate) fn export(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
-        let (module, name) = (symbol.module, symbol.name());
-        let taken = self.program.export(Exporter::file(module), name, Space::ALL);
-        let obstacle = match taken {
-            _ if !module.path().is_in_project() => "it belongs to a library",
-            _ if !module.scopes.links.is_ecmascript && module.scopes.links.is_commonjs => {
-                "its file does not use `export`"
-            }
-            Meaning::Symbol(other) if other != symbol => "its file exports something else under that name",
-            Meaning::Module(_) | Meaning::Value(..) => "its file exports something else under that name",
-            _ if symbol.nodes(Space::ALL).any(|it| !stands_at_top(module, it)) => {
-                "it is declared inside a statement"
-            }
-            _ => "",
-        };
-        if !obstacle.is_empty() {
-            let message = format!("`{name}` would have to be exported, but {obstacle}; export it first");
-            return Err(Refusal::new(Code::NotApplicable, message).at(symbol.place()));
-        }
-        // `export const a = 1, b = 2` exports both at once.
-        let statement = |it: Symbol<'p>| {
-            module.ast().body.iter().position(|statement| statement.range().contains_range(it.place().range))
-        };
-        if self.exported.iter().all(|&it| it.module != module || statement(it) != statement(symbol)) {
-            self.exported.push(symbol);
-            self.sheet(module).gains_export = true;
-        }
-        Ok(())
-    }
-
     /// A name that is in scope and means the same.
     fn existing(&self, symbol: Symbol<'p>, usage: Usage<'p>) -> Option<Symbol<'p>> {
         let (program, module) = (self.program, usage.module);
@@ -503,11 +422,4 @@ impl<'p> Importer<'p> {
     fn sheet(&mut self, module: &'p Module) -> &mut Sheet<'p> {
         self.sheets.entry(module.path().clone()).or_insert_with(|| Sheet::new(module))
     }
-}
-
-fn stands_at_top(module: &Module, declaration: AstKind<'_>) -> bool {
-    let mut above = module.ancestors(declaration.node_id());
-    above.all(|it| {
-        matches!(it, AstKind::Program(_) | AstKind::VariableDeclaration(_) | AstKind::ExportDeclaration(_))
-    })
 }

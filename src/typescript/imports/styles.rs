@@ -1,0 +1,64 @@
+//! The order in which imported style sheets load. Of two rules that are as specific, the later one wins.
+
+use rustc_hash::FxHashSet;
+
+use super::cycles::{changed_modules, former_self};
+use crate::analysis::Gap;
+use crate::report::{Place, Refusal};
+use crate::text::{Change, FilePath};
+use crate::typescript::{Module, Program};
+
+const ENDINGS: [&str; 6] = ["css", "less", "pcss", "sass", "scss", "styl"];
+
+/// Notes a gap if `change` lets two style sheets change places.
+pub(crate) fn ask_about_order(before: &Program, change: &Change) -> Result<(), Refusal> {
+    let is_ending = |text: &str| {
+        ENDINGS
+            .iter()
+            .any(|ending| ["\"", "'"].iter().any(|quote| text.contains(&format!(".{ending}{quote}"))))
+    };
+    let files = before.files_mentioning(&ENDINGS);
+    if !files.iter().any(|path| before.snapshot.read(path).is_ok_and(|source| is_ending(source.text()))) {
+        return Ok(());
+    }
+    let change = change.clone().apply().map_err(Refusal::from)?;
+    let after = before.after(&change, before.snapshot.after(&change));
+    for entry in changed_modules(&after, &change) {
+        let Some(former) = former_self(before, &change, entry) else { continue };
+        let (mut then, mut now) = (loaded_sheets(before, former), loaded_sheets(&after, entry));
+        then.retain(|(sheet, _)| now.iter().any(|(kept, _)| kept == sheet));
+        now.retain(|(sheet, _)| then.iter().any(|(kept, _)| kept == sheet));
+        if let Some(((sheet, place), (other, _))) =
+            then.into_iter().zip(now).find(|(old, new)| old.0 != new.0)
+        {
+            before
+                .gaps
+                .note(Gap::new(place, format!("{other} would load before {sheet}, so other rules may win")));
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Those that load with `entry`, in their order, each with the import that loads it first.
+fn loaded_sheets<'p>(program: &'p Program, entry: &'p Module) -> Vec<(FilePath, Place)> {
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([entry.path().clone()]));
+    let mut stack = vec![(entry, program.loading_requests(entry).into_iter())];
+    while let Some((module, rest)) = stack.last_mut() {
+        let (module, Some(request)) = (*module, rest.next()) else {
+            stack.pop();
+            continue;
+        };
+        let located = program.locate(module.path(), &request.specifier).map(|located| located.path);
+        let Some(path) = located.filter(|path| seen.insert(path.clone())) else { continue };
+        if ENDINGS.contains(&path.extension()) {
+            found.push((path, module.place(request.range)));
+        } else if path.is_in_project()
+            && path.is_typescript()
+            && let Ok(next) = program.module_for(&path, |_| false)
+        {
+            stack.push((next, program.loading_requests(next).into_iter()));
+        }
+    }
+    found
+}
