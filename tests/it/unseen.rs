@@ -103,7 +103,7 @@ fn mentions_in_documents_and_data_are_one_warning() {
     let project = shop(&[
         ("docs/api.rst", ".. autofunction:: shop.cart.total\n"),
         ("README.md", "```python\nfrom shop.cart import total\n```\n"),
-        ("deploy.json", "{\"handler\": \"shop.cart.total\"}\n"),
+        ("notes.txt", "Call shop.cart.total first.\n"),
         ("prose.md", "The cart has a total.\n"),
     ]);
     for step in
@@ -112,9 +112,18 @@ fn mentions_in_documents_and_data_are_one_warning() {
         let warnings =
             project.call(&format!("{step} --uncertain skip --json")).json()["warnings"].to_string();
         assert!(
-            warnings.contains("3 mentions") && warnings.contains(": README.md, deploy.json, docs/api.rst\""),
+            warnings.contains("3 mentions") && warnings.contains(": README.md, docs/api.rst, notes.txt\""),
             "{warnings}"
         );
+    }
+}
+
+#[test]
+fn a_dotted_name_in_data_is_asked_about() {
+    let project = shop(&[("deploy.json", "{\"handler\": \"shop.cart.total\"}\n")]);
+    for step in [RENAME, "move-file shop/cart.py shop/basket.py"] {
+        let sites = asked(&project, step);
+        assert!(sites.len() == 1 && sites[0].starts_with("deploy.json:1:"), "{sites:?}");
     }
 }
 

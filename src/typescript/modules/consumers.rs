@@ -1,5 +1,7 @@
 //! Who a file is there for, if no file of the project imports it.
 
+use oxc_ast::ast::Statement;
+
 use super::paths;
 use crate::text::FilePath;
 use crate::typescript::scopes::{Request, TOP};
@@ -21,7 +23,7 @@ impl Program {
     /// Whether something outside the project finds the file by its place, knows the names of its exports and calls them.
     ///
     /// That is so for a component or a file with a default export that only tests import, and for one that nothing imports
-    /// and that is CommonJS or is written for a library.
+    /// and that is written for a library, or is CommonJS and no script.
     pub(crate) fn exports_for_a_tool(&self, module: &Module) -> bool {
         let (path, links) = (module.path(), &module.scopes.links);
         let has_default =
@@ -31,6 +33,11 @@ impl Program {
             !paths::is_relative(specifier)
                 && !libraries::is_known(specifier)
                 && self.is_dependency(path, specifier)
+        };
+        let is_script = || {
+            module.ast().body.iter().any(|statement| {
+                matches!(statement, Statement::ExpressionStatement(run) if run.expression.is_call_expression())
+            })
         };
         let is_imported = || {
             let files = [vec![path.clone()], self.twins_of(path)].concat();
@@ -42,7 +49,7 @@ impl Program {
             && !module.is_declaration_file()
             && (has_default
                 || !links.exports.is_empty()
-                    && (links.is_commonjs || links.requests.iter().any(is_of_library)))
+                    && (links.is_commonjs && !is_script() || links.requests.iter().any(is_of_library)))
             && !self.is_entry_point(path)
             && !is_imported()
     }

@@ -158,6 +158,7 @@ fn a_file_moves_only_once_its_target_is_free() {
 #[test]
 fn helix_gets_a_new_folder_made_before_a_file_moves_there() {
     let project = shop();
+    project.write("main.py", "from shop.tax import RATE\n\nprint(RATE)\n");
     for (name, expected) in [("helix", &["create", "rename"][..]), ("other", &["rename"])] {
         let mut client = Client::with(&project, |params| params["clientInfo"] = json!({"name": name}));
         let edit = &preview(&mut client, json!([move_file("main.py", "scripts/main.py")]))["edit"];
@@ -186,7 +187,7 @@ fn a_new_file_is_created_and_filled_unless_the_editor_cannot() {
 fn a_buffer_that_was_never_saved_cannot_be_moved() {
     let project = shop();
     let mut client = Client::new(&project);
-    client.open("draft.py", "x = 1\n");
+    client.open("draft.py", "print(1)\n");
     let refused = preview(&mut client, json!([move_file("draft.py", "final.py")]));
     assert!(refused["report"]["refusal"]["message"].as_str().unwrap().contains("save it first"), "{refused}");
 }
