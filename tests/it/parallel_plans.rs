@@ -74,7 +74,7 @@ fn a_step_runs_again_if_another_file_now_mentions_what_it_searched_for() {
 
 #[test]
 fn a_refusal_that_an_earlier_step_removes_does_not_count() {
-    let files = [("a.py", "def f(): pass\n"), ("b.py", "x = 1\n")];
+    let files = [("a.py", "def f(): pass\nf()\n"), ("b.py", "x = 1\n")];
     let moving = json!({"action": "move_file", "source_file": "a.py", "target_file": "c.py"});
     let steps = vec![rename("b.py", "x", "y"), rename("a.py", "f", "g"), moving, rename("c.py", "g", "h")];
     assert!(same_report(&files, steps).0["diff"].as_str().unwrap().contains("+def h()"));

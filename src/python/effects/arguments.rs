@@ -26,11 +26,14 @@ const DEEPEST: usize = 6;
 
 type Given<'p> = (&'p Module, &'p Expr);
 
+/// With the number of containers around the value.
+type Nested<T> = (T, usize);
+
 #[derive(Default)]
 pub(super) struct Arguments<'p> {
     searched: RefCell<FxHashSet<FilePath>>,
     given: RefCell<FxHashMap<Holder<'p>, Option<Rc<[Given<'p>]>>>>,
-    sources: RefCell<FxHashMap<(Holder<'p>, usize), Option<Rc<Sources<'p>>>>>,
+    sources: RefCell<FxHashMap<Nested<Holder<'p>>, Option<Rc<Sources<'p>>>>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -40,11 +43,11 @@ pub(super) enum Holder<'p> {
     Member(String),
 }
 
-/// What goes straight into one holder. Each holder and function comes with the number of containers around the value.
+/// What goes straight into one holder.
 #[derive(Default)]
 struct Sources<'p> {
-    holders: Vec<(Holder<'p>, usize)>,
-    entered: Vec<(Function<'p>, usize)>,
+    holders: Vec<Nested<Holder<'p>>>,
+    entered: Vec<Nested<Function<'p>>>,
     found: Vec<Given<'p>>,
 }
 
@@ -78,7 +81,7 @@ impl<'p> Effects<'_, 'p> {
         found
     }
 
-    fn gather(&self, mut waiting: Vec<(Holder<'p>, usize)>) -> Option<Rc<[Given<'p>]>> {
+    fn gather(&self, mut waiting: Vec<Nested<Holder<'p>>>) -> Option<Rc<[Given<'p>]>> {
         let (mut found, mut depths) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
         while let Some((holder, depth)) = waiting.pop() {
             let known = depths.entry(holder.clone()).or_default();
@@ -165,6 +168,12 @@ impl<'p> Effects<'_, 'p> {
             [.., AnyNodeRef::StmtAnnAssign(assignment)] if is_in(&assignment.target) => {
                 (assignment.value.as_deref(), depth)
             }
+            [.., AnyNodeRef::StmtAugAssign(addition)] if depth > 0 && is_in(&addition.target) => {
+                (Some(&*addition.value), depth)
+            }
+            [.., AnyNodeRef::ExprNamed(assignment)] if is_in(&assignment.target) => {
+                (Some(&*assignment.value), depth)
+            }
             [.., AnyNodeRef::StmtFor(each)] if is_in(&each.target) => (Some(&*each.iter), depth + 1),
             [.., AnyNodeRef::Comprehension(each)] if is_in(&each.target) => (Some(&each.iter), depth + 1),
             [.., AnyNodeRef::ExprTuple(targets)] if targets.ctx.is_store() => {
@@ -180,6 +189,11 @@ impl<'p> Effects<'_, 'p> {
                     && matches!(method.attr.as_str(), "append" | "add" | "insert" | "setdefault") =>
             {
                 (call.arguments.args.last(), depth - 1)
+            }
+            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::ExprAttribute(method)]
+                if depth > 0 && matches!(method.attr.as_str(), "extend" | "update") =>
+            {
+                (call.arguments.args.first(), depth)
             }
             _ => (None, depth),
         };
@@ -216,6 +230,7 @@ impl<'p> Effects<'_, 'p> {
             Expr::Call(call) => return self.trace_result(sources, module, call, depth),
             Expr::If(choice) => (vec![&choice.body, &choice.orelse], depth),
             Expr::BoolOp(chain) => (chain.values.iter().collect(), depth),
+            Expr::Named(assignment) => (vec![&assignment.value], depth),
             Expr::Await(awaited) => (vec![&awaited.value], depth),
             Expr::Subscript(item) => (vec![&item.value], depth + usize::from(!item.slice.is_slice_expr())),
             _ if depth == 0 => return Some(()),

@@ -170,7 +170,7 @@ impl Program {
             {
                 let spellings = [path.as_str(), stem, stem.trim_end_matches("/index")];
                 let Some(rest) =
-                    spellings.into_iter().filter_map(|spelled| paths::matched(&target, spelled)).last()
+                    spellings.into_iter().filter_map(|spelled| paths::matched(&target, spelled)).next_back()
                 else {
                     continue;
                 };

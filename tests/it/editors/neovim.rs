@@ -168,7 +168,7 @@ fn it_asks_about_each_uncertain_site_and_a_no_spares_only_that_one() {
 fn it_applies_a_previewed_plan_that_creates_and_moves_files() {
     let project = Project::new([
         ("pyproject.toml", ""),
-        ("main.py", "from tax import RATE\n"),
+        ("main.py", "from tax import NAME, RATE\n"),
         ("tax.py", "RATE = 1\nNAME = 'tax'\n"),
     ]);
     let script = r#"
@@ -183,7 +183,7 @@ fn it_applies_a_previewed_plan_that_creates_and_moves_files() {
     "#;
     drive(&project, script);
     let expected = [
-        ("main.py", "from rates import RATE\n"),
+        ("main.py", "from rates import RATE\nfrom vat import NAME\n"),
         ("pyproject.toml", ""),
         ("rates.py", "RATE = 1\n"),
         ("vat.py", "NAME = 'tax'\n"),

@@ -129,9 +129,10 @@ impl<'p> Graph<'_, 'p> {
             return Vec::new();
         }
         let reads_it = |read: &Node<'p>| {
-            let Some(object) = read.receiver().filter(|object| {
-                !read.is_target() && !(object.unwrapped().is_this() && class.holds(*object))
-            }) else {
+            let Some(object) = read
+                .receiver()
+                .filter(|object| !(read.is_target() || object.unwrapped().is_this() && class.holds(*object)))
+            else {
                 return false;
             };
             match types.property(types.upper_bound(types.non_nullish(types.of_node(object))), &name).found() {
