@@ -16,20 +16,27 @@ pub(super) struct Listing {
     /// The folders that the user may not read.
     pub(super) forbidden: Vec<FilePath>,
     pub(super) links: Vec<FilePath>,
+    /// `.env` and its like, whether or not git ignores them.
+    pub(super) variable_files: Vec<FilePath>,
     files: Vec<(FilePath, Arc<File>)>,
     filters: [OnceLock<Filters>; FileKind::ALL.len()],
 }
 
 impl Listing {
     pub(super) fn new(tree: Arc<Folder>) -> Self {
-        let (mut files, mut forbidden, mut links) = (Vec::new(), Vec::new(), Vec::new());
-        tree.visit(&mut |path, node| match node {
-            Node::File(file) => files.push((path.clone(), file.clone())),
-            Node::Folder(folder) if folder.is_forbidden => forbidden.push(path.clone()),
-            Node::Link => links.push(path.clone()),
-            Node::Folder(_) | Node::Unlisted => {}
+        let (mut files, mut forbidden, mut links, mut variable_files) = (vec![], vec![], vec![], vec![]);
+        tree.visit(&mut |path, node| {
+            if path.ends_with(".env") || path.file_name().starts_with(".env.") {
+                variable_files.push(path.clone());
+            }
+            match node {
+                Node::File(file) => files.push((path.clone(), file.clone())),
+                Node::Folder(folder) if folder.is_forbidden => forbidden.push(path.clone()),
+                Node::Link => links.push(path.clone()),
+                Node::Folder(_) | Node::Unlisted => {}
+            }
         });
-        Self { tree, forbidden, links, files, filters: Default::default() }
+        Self { tree, forbidden, links, variable_files, files, filters: Default::default() }
     }
 
     pub(super) fn contains(&self, path: &FilePath) -> bool {

@@ -1,5 +1,5 @@
 //! The code that may use a name, and that no search can hand to analysis: files that are not text, folders that may
-//! not be read, what links lead to outside the project, and what a sparse checkout leaves out.
+//! not be read, what links lead to outside the project, what a sparse checkout leaves out, and `.env` files.
 
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ pub(super) fn places(view: &View, kind: FileKind, words: &[&str]) -> Vec<(Place,
         .chain(unreadable(view, kind, words))
         .chain(linked(view, kind, words))
         .chain(left_out(view, kind, words))
+        .chain(in_variables(view, words))
         .collect()
 }
 
@@ -88,6 +89,22 @@ fn left_out(view: &View, kind: FileKind, words: &[&str]) -> Vec<(Place, String)>
         .flatten()
         .map(|it| (it, REASON.to_owned()))
         .collect()
+}
+
+/// Such a file holds secrets, so none of its text goes into a place or an edit.
+fn in_variables(view: &View, words: &[&str]) -> Vec<(Place, String)> {
+    let names_code = |value: &str| {
+        let mut paths =
+            value.split([' ', ',', '"', '\'']).filter(|path| !path.contains('@') && !path.contains("://"));
+        paths.any(|path| search::mentions_any(path, words))
+    };
+    let in_file = |path: &FilePath| {
+        let source = view.read(path).ok()?;
+        let mut lines = source.text().lines().filter(|line| !line.trim_start().starts_with('#'));
+        let (name, _) = lines.find_map(|line| line.split_once('=').filter(|(_, value)| names_code(value)))?;
+        Some((start_of(path), format!("the value of `{}` may name this", name.split_whitespace().last()?)))
+    };
+    view.listing().variable_files.iter().filter_map(in_file).collect()
 }
 
 /// The text is only to be shown.

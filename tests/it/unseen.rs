@@ -92,6 +92,20 @@ fn a_file_that_cannot_be_decoded_or_parsed_is_a_question_and_no_obstacle() {
 }
 
 #[test]
+fn a_dotenv_file_is_asked_about_and_never_shown() {
+    let variables = "TOKEN=hush-hush\nMAIL=total@example.org\nexport HANDLER='shop.cart:total'\n";
+    let project = shop(&[(".gitignore", ".env\n"), (".env", variables), ("main.py", USER)]);
+    assert_eq!(asked(&project, RENAME), [".env:1:0"]);
+    let report = project.call(&format!("{RENAME} --uncertain include --json")).stdout;
+    assert!(
+        report.contains("`HANDLER`") && report.contains("by_hand") && !report.contains("hush"),
+        "{report}"
+    );
+    project.write(".env", "MAIL=total@example.org\n");
+    assert_eq!(changed(&project.call(&format!("{RENAME} --json")).json()), ["main.py", "shop/cart.py"]);
+}
+
+#[test]
 fn a_script_for_node_is_asked_about() {
     let script = "#!/usr/bin/env node\nconsole.log(require('../cart').total);\n";
     let project = Project::new([("cart.js", "exports.total = 1;\n"), ("bin/show", script)]);

@@ -297,6 +297,30 @@ fn it_is_the_same_in_typescript() {
 }
 
 #[test]
+fn what_a_typescript_module_passes_on_has_users_too() {
+    let library =
+        "import { basename as base } from 'node:path';\nexport { base };\nexport { pick } from './one.js';
+export const twice = (size: number) => size * 2;\nexport const today = () => [base('a'), twice(1)];\n";
+    let job = "import * as library from './library.js';\nexport const chosen = () => library.twice;
+export const run = () => [library.base('a/b'), library.pick(), [5].map(chosen())];\n";
+    let test = "import { test } from 'vitest';\nimport { today } from './library.js';\nimport { chosen } from './job.js';
+test('runs', () => void [today(), chosen()]);\n";
+    let project = with_vitest(&[
+        ("src/library.ts", library),
+        ("src/one.ts", "export const pick = () => 1;\n"),
+        ("src/two.ts", "export const pick = () => 2;\n"),
+        ("src/job.ts", job),
+        ("src/cart.test.ts", test),
+    ]);
+    let cases: &[(&[_], _)] = &[
+        (&[("basename", "dirname")], "UNPROVEN: src/job.ts:3"),
+        (&[("one.js", "two.js")], "UNPROVEN: src/job.ts:3"),
+        (&[("number) => size * 2", "number, more = 0) => size * 2 + more")], "UNPROVEN: src/job.ts:3"),
+    ];
+    assert_cases(&project, "src/library.ts", cases);
+}
+
+#[test]
 fn a_vitest_test_that_is_expected_to_fail_or_skips_itself_vouches_for_nothing() {
     let test = "import { test } from 'vitest';\nimport * as cart from './cart.js';\nconst run = () => cart['unte' + 'sted']('a');
 test.fails('fails', () => run().x.y);\ntest('skips', (context) => { run(); context.skip(); });\n";

@@ -136,7 +136,9 @@ impl Search<'_> {
         }
         let Some(uses) = self.find(Side::After, declaration)? else { return Ok(()) };
         let outline = self.change.outline(Side::After, path);
-        let is_handed_over = uses.sites.iter().any(|it| it.role == Role::Handover);
+        let hands_over =
+            |role| role == Role::Handover || role == Role::Forwarded && declaration.kind == Kind::Function;
+        let is_handed_over = uses.sites.iter().any(|site| hands_over(site.role));
         match &declaration.kind {
             _ if demand == Demand::Inherited => {}
             Kind::Function if demand != Demand::AllButCalls || is_handed_over => {
@@ -155,7 +157,7 @@ impl Search<'_> {
                 (Role::Call, Demand::AllButCalls) => {}
                 (Role::Override, Demand::EveryCall) => self.require_call(outline, site.range, name),
                 (Role::Override, _) => {}
-                (Role::Handover, Demand::EveryCall) => {
+                (role, Demand::EveryCall) if hands_over(role) => {
                     let place = Place::new(&outline.source, site.range).in_file();
                     self.needs.doubt(
                         USERS_GATE,

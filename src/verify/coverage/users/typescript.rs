@@ -25,7 +25,10 @@ pub(super) fn uses(program: &Program, declaration: &Declaration) -> Result<Uses,
         let (path, is_certain) = (module.path().clone(), *grade == Grade::Resolved);
         uses.sites.extend(role.map(|role| Use { path, range, role, is_certain, misfit: None }));
     };
-    let export = module.scopes.links.exports.iter().find(|it| it.range == name && own.symbol().is_none());
+    // An export that keeps a name is no symbol of its own: its users are those of what it passes on.
+    let mut exports = module.scopes.links.exports.iter();
+    let export =
+        exports.find(|export| export.range == name && own.symbol().is_none() && !export.keeps_name());
     // An import stands for itself here, and not for what it imports.
     if let Some(symbol) =
         own.symbol().filter(|_| declaration.is_import() && !declaration.name.starts_with("export."))
@@ -151,11 +154,7 @@ fn role(name: Node<'_>, is_function: bool) -> Option<Role> {
         .is_some_and(|it| value.is(&it.right) && it.left.is_member_expression());
     let is_base = value.parent().kind().as_class().is_some();
     Some(match () {
-        () if !is_function
-            && (value.is_arrow_body()
-                || value.parent().kind().as_return_statement().is_some()
-                || is_stored) =>
-        {
+        () if value.is_arrow_body() || value.parent().kind().as_return_statement().is_some() || is_stored => {
             Role::Forwarded
         }
         () if !is_function || is_base => Role::Other,
