@@ -9,9 +9,18 @@ use crate::report::Refusal;
 use crate::text::{FilePath, Source};
 
 /// In bytes of source. A tree takes about ten times its source, and scopes about twice.
-const WITH_TREES: usize = 1 << 20;
+const WITH_TREES_AT_REST: usize = 1 << 20;
+/// While the user is at work. The next step mostly needs the trees of the last, which were in memory already.
+const WITH_TREES_AT_WORK: usize = 32 << 20;
 /// Enough for a name that 500 large files use: with less, each of its renames would parse them all again.
 const WITH_SCOPES: usize = 48 << 20;
+
+/// Whether another request is likely to come soon.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    AtWork,
+    AtRest,
+}
 
 /// A file with its scopes, and perhaps its tree.
 pub(crate) trait Analysed {
@@ -67,7 +76,8 @@ impl<Module: Analysed> ModuleCache<Module> {
     }
 
     /// Drops the trees, and then the scopes, that were used longest ago.
-    pub(crate) fn trim(&self) {
+    pub(crate) fn trim(&self, pace: Pace) {
+        let most_with_trees = if pace == Pace::AtWork { WITH_TREES_AT_WORK } else { WITH_TREES_AT_REST };
         self.outdated.clear();
         let mut by_age: Vec<_> =
             self.entries.iter().map(|entry| (entry.used, entry.module.clone())).collect();
@@ -79,7 +89,7 @@ impl<Module: Analysed> ModuleCache<Module> {
             with_trees += if module.has_tree() { size } else { 0 };
             if with_scopes > WITH_SCOPES {
                 self.entries.remove(&module.source().path);
-            } else if with_trees > WITH_TREES && module.has_tree() {
+            } else if with_trees > most_with_trees && module.has_tree() {
                 let module = Arc::new(module.shed_tree());
                 self.entries.insert(module.source().path.clone(), Entry { module, used });
             }

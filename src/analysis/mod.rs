@@ -11,7 +11,7 @@ mod rebinding;
 pub(crate) mod scripts;
 pub(crate) mod stack;
 
-pub(crate) use cache::{Analysed, ModuleCache};
+pub(crate) use cache::{Analysed, ModuleCache, Pace};
 pub(crate) use damage::Damage;
 pub(crate) use gaps::{Gap, Gaps, Limit, if_readable};
 pub(crate) use identity::known_by_address;

@@ -143,9 +143,9 @@ impl Engine {
     }
 
     /// Frees what exceeds the cache's budget. Best called once an answer has been sent.
-    pub(crate) fn trim(&self) {
-        self.python.trim();
-        self.typescript.trim();
+    pub(crate) fn trim(&self, pace: crate::analysis::Pace) {
+        self.python.trim(pace);
+        self.typescript.trim(pace);
     }
 
     fn typescript(&self, snapshot: &Snapshot) -> typescript::Program {

@@ -1,7 +1,7 @@
 //! Runs a request's work off the thread that reads messages, with cancellation and progress.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use lsp_types::notification::Progress;
@@ -14,11 +14,14 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tower_lsp::Client;
 
+use super::session::Project;
 use super::view::View;
+use crate::analysis::Pace;
 use crate::report::{Code, Refusal};
 
 /// Long enough for an answer to be on its way.
 const TRIM_DELAY: Duration = Duration::from_millis(2);
+const REST_DELAY: Duration = Duration::from_secs(120);
 
 /// A panic in `job` costs this one answer. With a `title`, progress is shown if it takes long.
 pub(super) async fn run<T: Send + 'static>(
@@ -41,14 +44,24 @@ pub(super) async fn run<T: Send + 'static>(
     };
     cancel.disarm();
     tracing::debug!("{title} took {:?}", started.elapsed());
-    tokio::spawn(async move {
-        tokio::time::sleep(TRIM_DELAY).await;
-        tokio::task::spawn_blocking(move || project.engine.trim());
-    });
+    tokio::spawn(trim(Arc::downgrade(&project)));
     joined.unwrap_or_else(|panic| {
         tracing::error!("{title} failed: {panic}");
         Err(Refusal::new(Code::Internal, format!("this is a bug, please report it: {panic}")))
     })
+}
+
+/// Frees memory once an answer is on its way, and more if no other request follows.
+async fn trim(project: Weak<Project>) {
+    static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+    let own = REQUESTS.fetch_add(1, Ordering::Relaxed) + 1;
+    for (delay, pace) in [(TRIM_DELAY, Pace::AtWork), (REST_DELAY, Pace::AtRest)] {
+        tokio::time::sleep(delay).await;
+        let is_due = pace == Pace::AtWork || REQUESTS.load(Ordering::Relaxed) == own;
+        if let Some(project) = project.upgrade().filter(|_| is_due) {
+            tokio::task::spawn_blocking(move || project.engine.trim(pace));
+        }
+    }
 }
 
 /// Shows what is sent, until the sender is dropped. Its end wipes the last message off Helix's screen, so it does not

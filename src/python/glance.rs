@@ -2,7 +2,7 @@
 //!
 //! Invariant: it only rules out. Spaces, line breaks, comments and parentheses never turn a yes into a no.
 
-use crate::text::{Ranged, TextRange, is_word_char};
+use crate::text::{Ranged, is_word_char};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Glance<'t> {
@@ -111,11 +111,6 @@ impl<'t> Glance<'t> {
 }
 
 impl<'t> Tokens<'t> {
-    /// From `start` to the end of the last token, in the `text` that these tokens run to the end of.
-    pub(crate) fn range_from(&self, start: impl Ranged, text: &str) -> TextRange {
-        TextRange::new(start.start(), crate::text::offset(text.len() - self.0.len()))
-    }
-
     pub(crate) fn take_if(&mut self, token: &str) -> bool {
         self.take_where(|next| next == token)
     }

@@ -1,6 +1,7 @@
 //! What Python code means.
 
 pub(crate) mod conventions;
+mod derivations;
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod glance;

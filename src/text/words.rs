@@ -5,8 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::{TextLen, TextRange, TextSize, offset};
 
+#[inline]
 pub(crate) fn is_word_char(character: char) -> bool {
-    unicode_ident::is_xid_continue(character)
+    character.is_ascii_alphanumeric()
+        || character == '_'
+        || !character.is_ascii() && unicode_ident::is_xid_continue(character)
 }
 
 /// Where `word` stands with no letter, digit or underscore on either side.

@@ -67,7 +67,7 @@ impl Job<'_> {
                 Err(reason) => *export.skipped.entry(reason).or_default() += 1,
             }
             self.snapshot.check_cancelled()?;
-            self.engine.trim();
+            self.engine.trim(crate::analysis::Pace::AtRest);
         }
         export.warning = checkout.shallowness().filter(|_| export.skipped.contains_key(&Skip::Root));
         Ok(export)

@@ -1,5 +1,6 @@
 //! Remembers what a question about a file's text gives, so that asking it again reads no file.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use dashmap::DashMap;
@@ -19,13 +20,13 @@ pub(crate) struct Excerpter<'a> {
     pub(crate) excerpts: fn(&str, &[&str]) -> Vec<String>,
 }
 
-/// By the address of an excerpter's function, and its words.
+/// By the address of a question's function, and its words.
 #[derive(Default)]
 pub(super) struct Excerpts(DashMap<(usize, String), Arc<Answers>, FxBuildHasher>);
 
 /// A file has the same filter for as long as it has the same content.
 #[derive(Default)]
-pub(super) struct Answers(DashMap<FilePath, (Facts, Vec<String>), FxBuildHasher>);
+pub(super) struct Answers(DashMap<FilePath, (Facts, Arc<dyn Any + Send + Sync>), FxBuildHasher>);
 
 /// The excerpts of a question that only asks yes or no.
 pub(crate) fn passes_if(is_passing: bool) -> Vec<String> {
@@ -33,26 +34,29 @@ pub(crate) fn passes_if(is_passing: bool) -> Vec<String> {
 }
 
 impl Excerpts {
-    pub(super) fn of(&self, excerpter: &Excerpter<'_>) -> Arc<Answers> {
+    /// Questions without words are few and the dearest, so they stay.
+    pub(super) fn of(&self, function: usize, words: &[&str]) -> Arc<Answers> {
         if self.0.len() > MOST_QUESTIONS {
-            self.0.clear();
+            self.0.retain(|(_, words), _| words.is_empty());
         }
-        self.0.entry((excerpter.excerpts as usize, excerpter.words.join(" "))).or_default().clone()
+        self.0.entry((function, words.join(" "))).or_default().clone()
     }
 }
 
 impl Answers {
-    pub(super) fn get<Error>(
+    pub(super) fn get<T: Any + Send + Sync, Error>(
         &self,
         path: &FilePath,
-        filter: &Facts,
-        compute: impl FnOnce() -> Result<Vec<String>, Error>,
-    ) -> Result<Vec<String>, Error> {
-        if let Some(known) = self.0.get(path).filter(|known| Arc::ptr_eq(&known.0, filter)) {
-            return Ok(known.1.clone());
+        filter: Option<&Facts>,
+        compute: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Arc<T>, Error> {
+        let known =
+            self.0.get(path).filter(|known| filter.is_some_and(|filter| Arc::ptr_eq(&known.0, filter)));
+        if let Some(known) = known.and_then(|known| known.1.clone().downcast().ok()) {
+            return Ok(known);
         }
-        let found = compute()?;
-        self.0.insert(path.clone(), (filter.clone(), found.clone()));
+        let found = Arc::new(compute()?);
+        filter.map(|filter| self.0.insert(path.clone(), (filter.clone(), found.clone())));
         Ok(found)
     }
 }

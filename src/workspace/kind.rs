@@ -25,7 +25,7 @@ const TOOL_FILES: [&str; 14] = [
 ];
 
 /// A family of files to search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FileKind {
     /// Notebooks and scripts too.
     Python,

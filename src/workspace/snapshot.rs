@@ -212,6 +212,23 @@ impl Snapshot {
         found
     }
 
+    /// What `compute` makes of the project's files that may hold one of `words`, sorted. It runs once for each content.
+    pub(crate) fn facts<T: Any + Send + Sync>(
+        &self,
+        kind: FileKind,
+        words: &[&str],
+        compute: fn(&str) -> T,
+    ) -> Vec<(FilePath, Arc<T>)> {
+        self.note_search(words);
+        let mut found =
+            self.view.answers(kind, words, &self.view.disk.excerpts.of(compute as usize, &[]), compute);
+        found.retain(|(path, _)| !self.is_replaced(path));
+        let sources = self.replaced_sources(kind).filter(|source| search::mentions_any(source.text(), words));
+        found.extend(sources.map(|source| (source.path.clone(), Arc::new(compute(source.text())))));
+        found.sort_by(|a, b| a.0.cmp(&b.0));
+        found
+    }
+
     /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.
     pub(crate) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
         self.view.library_files_mentioning(library, FileKind::Python, words)

@@ -1,12 +1,16 @@
 //! The disk as one request sees it: each question is asked once, when it is first needed, and its answer stays.
 
+use std::any::Any;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use dashmap::DashMap;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::disk::Disk;
+use super::excerpts::Answers;
 use super::listing::{Listing, apart};
 use super::rules::Rules;
 use super::search::{self, Candidate, Filters};
@@ -34,11 +38,13 @@ pub(super) struct View {
     /// The files that a search has had to leave out, each with the cause.
     unreadable: ByPath<(FileKind, String)>,
     libraries: ByPath<Arc<Listing>>,
-    questions: Mutex<Vec<(Question, Vec<FilePath>)>>,
+    /// The searches that need not be made again.
+    mentions: DashMap<Question, Vec<FilePath>, FxBuildHasher>,
+    questions: Mutex<FxHashMap<Question, Vec<FilePath>>>,
 }
 
 /// Something asked of the whole listing.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Question {
     Below(FilePath),
     Mentioning(FileKind, Vec<String>),
@@ -51,6 +57,14 @@ struct Picker(fn(&str, &[&str]) -> Vec<String>);
 impl PartialEq for Picker {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::fn_addr_eq(self.0, other.0)
+    }
+}
+
+impl Eq for Picker {}
+
+impl Hash for Picker {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.0 as usize).hash(state);
     }
 }
 
@@ -68,6 +82,7 @@ impl View {
             opaque: ByPath::default(),
             unreadable: ByPath::default(),
             libraries: ByPath::default(),
+            mentions: DashMap::default(),
             questions: Mutex::default(),
         }
     }
@@ -111,35 +126,65 @@ impl View {
         files
     }
 
-    /// A file that `is_replaced` by other text is not read, and may be listed either way.
+    /// A file that `is_replaced` by other text need not be readable, and may be listed either way.
     pub(super) fn files_mentioning(
         &self,
         kind: FileKind,
         words: &[&str],
         is_replaced: impl Fn(&FilePath) -> bool + Sync,
     ) -> Vec<FilePath> {
-        let files = self.search(self.filters(kind), kind, words, is_replaced);
-        self.record(Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect()), &files);
+        let question = Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect());
+        if let Some(files) = self.mentions.get(&question) {
+            return files.clone();
+        }
+        let is_exact = AtomicBool::new(true);
+        let is_taken = |path: &FilePath| {
+            let is_taken = is_replaced(path) && self.glance(path).is_err();
+            is_exact.fetch_and(!is_taken, Ordering::Relaxed);
+            is_taken
+        };
+        let files = self.search(self.filters(kind), kind, words, is_taken);
+        // Another snapshot of this view may not replace the same files.
+        if is_exact.into_inner() {
+            self.mentions.insert(question.clone(), files.clone());
+        }
+        self.record(question, &files);
         files
     }
 
     pub(super) fn excerpts(&self, excerpter: &Excerpter<'_>) -> Vec<(FilePath, Vec<String>)> {
         let Excerpter { kind, words, excerpts: pick } = *excerpter;
-        let (candidates, answers) =
-            (search::candidates(self.filters(kind), words), self.disk.excerpts.of(excerpter));
-        let found = candidates.into_par_iter().with_min_len(FILES_PER_JOB).filter_map(|it| {
-            let compute = || self.glance(it.path).map(|source| pick(source.text(), words));
-            let excerpts = it.filter.map_or_else(compute, |filter| answers.get(it.path, filter, compute));
-            let excerpts = excerpts.inspect_err(|failure| self.note_failure(it.path, kind, failure)).ok()?;
-            (!excerpts.is_empty()).then(|| (it.path.clone(), excerpts))
-        });
-        let found: Vec<_> = found.collect();
+        let answers = self.disk.excerpts.of(pick as usize, words);
+        let found = self.answers(kind, words, &answers, |text| pick(text, words)).into_iter();
+        let found: Vec<_> =
+            found.filter(|it| !it.1.is_empty()).map(|(path, all)| (path, all.to_vec())).collect();
         let files: Vec<_> = found.iter().map(|(path, _)| path.clone()).collect();
         self.record(
             Question::Excerpts(kind, words.iter().map(|&word| word.to_owned()).collect(), Picker(pick)),
             &files,
         );
         found
+    }
+
+    /// What `compute` makes of each file whose filter lets one of `words` through.
+    pub(super) fn answers<T: Any + Send + Sync>(
+        &self,
+        kind: FileKind,
+        words: &[&str],
+        known: &Answers,
+        compute: impl Fn(&str) -> T + Sync,
+    ) -> Vec<(FilePath, Arc<T>)> {
+        let candidates = search::candidates(self.filters(kind), words).into_par_iter();
+        let found =
+            candidates.with_min_len(FILES_PER_JOB).filter_map(|Candidate { path, filter, .. }| {
+                let answer =
+                    known.get(path, filter, || self.glance(path).map(|source| compute(source.text())));
+                Some((
+                    path.clone(),
+                    answer.inspect_err(|failure| self.note_failure(path, kind, failure)).ok()?,
+                ))
+            });
+        found.collect()
     }
 
     pub(super) fn library_files_mentioning(
@@ -214,10 +259,7 @@ impl View {
     }
 
     fn record(&self, question: Question, answer: &[FilePath]) {
-        let mut questions = lock(&self.questions);
-        if questions.iter().all(|(asked, _)| *asked != question) {
-            questions.push((question, answer.to_vec()));
-        }
+        lock(&self.questions).entry(question).or_insert_with(|| answer.to_vec());
     }
 
     fn search(

@@ -82,7 +82,10 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
     if has(class) || names::is_class_private(name) {
         return true;
     }
-    let inherits = |own| types.subclasses(own).iter().any(|&it| !types.definers(it, name).is_empty());
+    let inherits = |own| {
+        !types.overriders(own, name).is_empty()
+            || types.subclasses(own).iter().any(|&it| !types.definers(it, name).is_empty())
+    };
     if class.source().is_some_and(inherits) {
         return true;
     }

@@ -36,10 +36,18 @@ impl Tree {
     /// The nodes that hold `range`, from the module inwards. Identifiers that are not expressions, such as
     /// an attribute's name, are left out: the path ends at their owner.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {
-        let mut path = vec![self.root()];
-        let body = self.body();
-        let mut holders = body[body.partition_point(|statement| statement.end() < range.end())..].iter();
-        if let Some(statement) = holders.next() {
+        let mut path = Vec::with_capacity(12);
+        path.push(self.root());
+        let mut holder = holder_in(self.body(), range);
+        // A walk would look at each statement of a long class or function.
+        while let Some(outer) = holder
+            && let body @ [first, .., last] = main_block(outer)
+            && first.range().cover(last.range()).contains_range(range)
+        {
+            path.push(outer.into());
+            holder = holder_in(body, range);
+        }
+        if let Some(statement) = holder {
             walk(statement, &mut |node| {
                 let holds = node.range().contains_range(range)
                     && !matches!(node, AnyNodeRef::Identifier(_))
@@ -60,6 +68,19 @@ impl Tree {
             .rev()
             .flat_map(blocks)
             .find_map(|block| Some((block, block.iter().position(|sibling| sibling.range() == statement)?)))
+    }
+}
+
+/// The only statement of `block` that can hold `range`.
+fn holder_in(block: &[Stmt], range: TextRange) -> Option<&Stmt> {
+    block.get(block.partition_point(|statement| statement.end() < range.end()))
+}
+
+fn main_block(statement: &Stmt) -> &[Stmt] {
+    match statement {
+        Stmt::FunctionDef(function) => &function.body,
+        Stmt::ClassDef(class) => &class.body,
+        _ => &[],
     }
 }
 

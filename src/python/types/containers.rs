@@ -77,11 +77,10 @@ impl<'p> Changes<'p> {
 
 impl FromIterator<Self> for Changes<'_> {
     fn from_iter<I: IntoIterator<Item = Self>>(changes: I) -> Self {
-        changes.into_iter().fold(Self::default(), |all, it| Self {
-            assigned: all.assigned.or(it.assigned),
-            keys: all.keys.or(it.keys),
-            values: all.values.or(it.values),
-        })
+        let parts = changes.into_iter().map(|it| (it.assigned, it.keys, it.values));
+        let (assigned, keys, values): (Vec<_>, Vec<_>, Vec<_>) = parts.collect();
+        let [assigned, keys, values] = [assigned, keys, values].map(Type::from_iter);
+        Self { assigned, keys, values }
     }
 }
 
@@ -256,13 +255,12 @@ impl<'p> Trail<'_, 'p> {
         let each = callees.values().iter().map(|callee| match callee {
             Value::Function(function, receiver) => {
                 let parameter = function.parameter_fed_by(container, &call.arguments, receiver.is_some());
-                let is_final = function.owner().is_none_or(|class| {
-                    self.types
-                        .subclasses(class)
-                        .iter()
-                        .all(|it| it.member_variable(function.name()).is_none())
-                });
-                let parameter = parameter.filter(|it| it.module.path().is_in_project() && is_final);
+                let is_final = || {
+                    function
+                        .owner()
+                        .is_none_or(|class| self.types.overriders(class, function.name()).is_empty())
+                };
+                let parameter = parameter.filter(|it| it.module.path().is_in_project() && is_final());
                 parameter.map_or_else(Changes::adding_anything, |it| self.added_through(it))
             }
             Value::Standard(_, Some(_)) if !ADDING_METHODS.contains(&method) && method != "setdefault" => {

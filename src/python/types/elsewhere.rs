@@ -1,5 +1,7 @@
 //! What code elsewhere puts into a member, or into a module's variable, that has no annotation.
 
+use std::rc::Rc;
+
 use ruff_python_ast::AnyNodeRef;
 
 use super::containers::{Changes, Contents};
@@ -10,9 +12,29 @@ use crate::python::glance::{self, Glance};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::text::{Ranged, TextRange, mentions};
+use crate::text::{Ranged, TextLen, TextRange, mentions};
 
 const SETTERS: [&str; 2] = ["setattr", "__setattr__"];
+
+/// What a search for changes is about, and whether that holds a container whose elements are known.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Sought {
+    Member { may_grow: bool },
+    Global { may_grow: bool },
+}
+
+impl Sought {
+    fn suits(self, word: Glance<'_>) -> bool {
+        match self {
+            Self::Member { may_grow } => {
+                word.may_follow(&["def", "class"])
+                    || word.may_be_stored()
+                    || may_grow && word.may_follow(&["."]) && !word.may_precede("(")
+            }
+            Self::Global { may_grow } => may_grow || word.may_follow(&["."]) && word.may_be_stored(),
+        }
+    }
+}
 
 impl<'p> Types<'p> {
     /// `own` with what subclasses, and code outside the class, put into the member.
@@ -38,12 +60,9 @@ impl<'p> Types<'p> {
                 .then(|| Changes::assigning(self.held_by(&Value::instance(subclass.into()), subclass, name)))
         };
         let find = || {
-            let suits = |word: Glance<'_>| {
-                word.may_follow(&["def", "class"])
-                    || word.may_be_stored()
-                    || contents != Contents::Open && word.may_follow(&["."]) && !word.may_precede("(")
-            };
-            self.mentions_where(name, suits).into_iter().filter_map(change).collect()
+            let mentions =
+                self.possible_changes(name, Sought::Member { may_grow: contents != Contents::Open });
+            mentions.iter().copied().filter_map(change).collect()
         };
         let is_data = own.values().iter().any(|it| !matches!(it, Value::Function(..)));
         let given = (is_data && self.hierarchy(class).sources().any(stores_any_keyword)).then(Type::unknown);
@@ -79,30 +98,26 @@ impl<'p> Types<'p> {
                 None => self.change_at(module, mention, contents, &is_home),
             };
         let find = || {
-            let suits = |word: Glance<'_>| may_grow || word.may_follow(&["."]) && word.may_be_stored();
-            self.mentions_where(variable.name(), suits)
-                .into_iter()
-                .filter(|it| it.0 != home)
-                .filter_map(change)
-                .collect()
+            let mentions = self.possible_changes(variable.name(), Sought::Global { may_grow });
+            mentions.iter().copied().filter(|mention| mention.0 != home).filter_map(change).collect()
         };
         self.changed_globals.get((variable, contents), find).unwrap_or_else(pending).applied_to(own)
     }
 
-    /// The mentions of a name in the files where `suits` accepts one, or where a `setattr` may name it.
-    fn mentions_where(
-        &self,
-        name: &str,
-        suits: impl Fn(Glance<'_>) -> bool + Sync,
-    ) -> Vec<(&'p Module, TextRange)> {
-        let modules = self.program.modules_where(&spellings(name), |text, hit| {
+    /// The mentions of a name that may change what it holds, also as the string of a `setattr`.
+    fn possible_changes(&self, name: &str, sought: Sought) -> Rc<[(&'p Module, TextRange)]> {
+        let suits = |text: &str, hit: TextRange| {
             let word = Glance::at(text, hit);
-            suits(word) || word.touches_quote() && SETTERS.iter().any(|it| mentions(text, it))
-        });
-        let within = |module: &'p Module| {
-            mentions_within(module, module.tree().root().range(), name).map(move |it| (module, it))
+            sought.suits(word) || word.touches_quote() && SETTERS.iter().any(|it| mentions(text, it))
         };
-        modules.into_iter().flat_map(within).collect()
+        let within = |module: &'p Module| {
+            let text = module.source.text();
+            let all = mentions_within(module, TextRange::up_to(text.text_len()), name);
+            all.filter(move |&hit| suits(text, hit)).map(move |hit| (module, hit))
+        };
+        let find =
+            || self.program.modules_where(&spellings(name), suits).into_iter().flat_map(within).collect();
+        self.possible_changes.get((name.to_owned(), sought), find).unwrap_or_default()
     }
 
     /// What is done at `owner.name`, or at `setattr(owner, "name", value)`.

@@ -21,7 +21,7 @@ mod subclasses;
 mod value;
 mod variables;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -39,6 +39,7 @@ pub(crate) use value::{Type, Value};
 use super::modules::Variable;
 use super::{Module, Program};
 use crate::analysis::{Gap, Limit};
+use crate::text::TextRange;
 
 /// How many questions may wait on one another before a value is taken for one that cannot be seen.
 const DEEPEST_VALUE: Limit = Limit::new(60);
@@ -51,7 +52,10 @@ pub(crate) struct Types<'p> {
     named_types: Memo<Variable<'p>, Type<'p>>,
     hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
-    derivations: subclasses::Derivations,
+    overriders: Memo<(SourceClass<'p>, String), Rc<[SourceClass<'p>]>>,
+    class_graph: OnceCell<subclasses::ClassGraph>,
+    /// By a name and by where it is looked for: the places that may change what it holds.
+    possible_changes: Memo<(String, elsewhere::Sought), Rc<[(&'p Module, TextRange)]>>,
     definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
 
     changed_members: Memo<(SourceClass<'p>, String, Contents), Changes<'p>>,
@@ -71,7 +75,9 @@ impl<'p> Types<'p> {
             named_types: Memo::default(),
             hierarchies: Memo::default(),
             subclasses: Memo::default(),
-            derivations: subclasses::Derivations::default(),
+            overriders: Memo::default(),
+            class_graph: OnceCell::new(),
+            possible_changes: Memo::default(),
             definitions: Memo::default(),
             changed_members: Memo::default(),
             changed_globals: Memo::default(),

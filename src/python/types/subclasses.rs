@@ -1,178 +1,182 @@
-//! Finds a class's subclasses in the project: by the text first, and then by the hierarchy of each candidate.
+//! Finds a class's subclasses in the project: the files' derivations name candidates, and the hierarchy of each decides.
 
-use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rayon::prelude::*;
 use ruff_python_ast::AnyNodeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::{Function, SourceClass, Types};
-use crate::python::glance::Glance;
-use crate::python::syntax::nodes;
+use super::{SourceClass, Types};
+use crate::python::derivations::{self, Derivation, Word};
 use crate::python::{Module, Program};
-use crate::text::{FilePath, Ranged, TextRange, Words, all_words, word_ranges};
-use crate::workspace::{Excerpter, FileKind};
+use crate::text::{FilePath, TextRange, TextSize};
+use crate::workspace::FileKind;
 
-/// After searches for so many names, it is quicker to list the bases of all classes once.
-const SEARCHES_BEFORE_LISTING: usize = 48;
-/// A file can have a class's name only by defining or importing it.
-const PASSED_ON: Excerpter<'_> = Excerpter {
-    kind: FileKind::Python,
-    words: &["class", "import"],
-    excerpts: |text, _| names_passed_on(text),
-};
+/// A name: in the file of that number, or wherever a file has bound it for others.
+type Vertex = (Option<u32>, Word);
 
-/// Knows which files may derive a class from a name, or give it another name.
-#[derive(Default)]
-pub(super) struct Derivations {
-    searched: Cell<usize>,
-    listed: OnceCell<FxHashMap<String, Vec<FilePath>>>,
+/// The derivations of the whole project that lead to a base.
+pub(super) struct ClassGraph {
+    /// Sorted.
+    files: Vec<FilePath>,
+    by_source: FxHashMap<Vertex, SmallVec<[(u32, Derivation); 1]>>,
+}
+
+/// A class that may derive from another.
+#[derive(Clone, Copy)]
+struct Candidate {
+    file: u32,
+    name: TextSize,
+    derivation: Derivation,
+}
+
+/// One walk down the graph.
+struct Descent<'g> {
+    graph: &'g ClassGraph,
+    waiting: Vec<Vertex>,
+    seen: FxHashSet<Vertex>,
+    met: FxHashSet<(u32, TextSize)>,
 }
 
 impl<'p> Types<'p> {
     /// The project's classes that derive from `class`, at any depth.
     pub(crate) fn subclasses(&self, class: SourceClass<'p>) -> Rc<[SourceClass<'p>]> {
-        let search = || match self.hierarchy(class).sources().find_map(|it| self.subclasses.known(&it)) {
-            Some(of_base) => of_base
-                .iter()
-                .copied()
-                .filter(|&it| it != class && self.hierarchy(it).includes(class))
-                .collect(),
+        let search = || match self.hierarchy(class).sources().find_map(|base| self.subclasses.known(&base)) {
+            Some(of_base) => of_base.iter().copied().filter(|&other| self.derives(other, class)).collect(),
             None => self.find_subclasses(class).into(),
         };
         self.subclasses.get(class, search).unwrap_or_default()
     }
 
-    /// Searches for the names of the subclasses found so far, round by round.
+    /// The subclasses whose own body binds `name`. Only the files that hold the name are analysed.
+    pub(crate) fn overriders(&self, class: SourceClass<'p>, name: &str) -> Rc<[SourceClass<'p>]> {
+        let search = || {
+            let Some(mut descent) = self.descent_from(class) else { return Rc::default() };
+            let mut candidates = Vec::new();
+            while let found @ [_, ..] = &descent.next_candidates()[..] {
+                found.iter().for_each(|candidate| descent.go_on(candidate.file, candidate.derivation));
+                candidates.extend(found);
+            }
+            let files = self.program.snapshot.files_mentioning(FileKind::Python, &super::spellings(name));
+            candidates.retain(|it: &Candidate| files.binary_search(descent.graph.path(it.file)).is_ok());
+            let classes = descent.graph.classes(self.program, &candidates).into_iter().map(|found| found.1);
+            classes
+                .filter(|&other| other.member_variable(name).is_some() && self.derives(other, class))
+                .collect()
+        };
+        self.overriders.get((class, name.to_owned()), search).unwrap_or_default()
+    }
+
+    fn derives(&self, class: SourceClass<'p>, ancestor: SourceClass<'p>) -> bool {
+        class != ancestor && self.hierarchy(class).includes(ancestor)
+    }
+
     fn find_subclasses(&self, class: SourceClass<'p>) -> Vec<SourceClass<'p>> {
-        let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([class]));
-        let (mut names, mut searched) = (vec![class.name()], FxHashSet::from_iter([class.name()]));
-        while !names.is_empty() {
-            let (program, sought) = (self.program, Words::new(&names));
-            let files = self.derivations.files(program, &names);
-            let modules: Vec<_> = files.par_iter().filter_map(|path| program.module(path).ok()).collect();
-            let mut next = Vec::new();
-            for module in modules {
-                let text = module.source.text();
-                let lists = base_lists(text);
-                for hit in sought.ranges(text) {
-                    if may_be_aliased(text, hit) {
-                        next.extend(aliases_at(module, hit));
-                    }
-                    if let Some(derived) = lies_in(&lists, hit).then(|| class_deriving(module, hit)).flatten()
-                        && self.hierarchy(derived).includes(class)
-                        && seen.insert(derived)
-                    {
-                        found.push(derived);
-                        next.push(derived.name());
-                    }
+        let (Some(mut descent), mut found) = (self.descent_from(class), Vec::new()) else {
+            return Vec::new();
+        };
+        while let candidates @ [_, ..] = &descent.next_candidates()[..] {
+            for (candidate, other) in descent.graph.classes(self.program, candidates) {
+                if self.derives(other, class) {
+                    found.push(other);
+                    descent.go_on(candidate.file, candidate.derivation);
                 }
             }
-            next.sort_unstable();
-            next.retain(|name| searched.insert(name));
-            names = next;
         }
         found
     }
+
+    /// `None` if nothing can derive from it. That is so for most classes, and spares a look at the whole project.
+    fn descent_from(&self, class: SourceClass<'p>) -> Option<Descent<'_>> {
+        let (snapshot, name) = (&self.program.snapshot, derivations::word(class.name().as_bytes()));
+        // The search also tells the snapshot that the answer rests on this name.
+        snapshot.files_mentioning(FileKind::Python, &[class.name()]);
+        if self.class_graph.get().is_none() {
+            let near = snapshot.facts(FileKind::Python, &[class.name()], derivations::of);
+            near.iter().flat_map(|(_, all)| all.iter()).find(|derivation| derivation.source == name)?;
+        }
+        let graph = self.class_graph.get_or_init(|| ClassGraph::of(self.program));
+        let own = graph.files.binary_search(class.module.path()).ok().map(|file| (Some(file as u32), name));
+        let waiting: Vec<_> = own.into_iter().chain([(None, name)]).collect();
+        Some(Descent { graph, seen: waiting.iter().copied().collect(), waiting, met: FxHashSet::default() })
+    }
 }
 
-impl Derivations {
-    fn files(&self, program: &Program, names: &[&str]) -> Vec<FilePath> {
-        self.searched.set(self.searched.get() + names.len());
-        if self.searched.get() <= SEARCHES_BEFORE_LISTING {
-            let sought = Words::new(names);
-            let passes_on = |text: &str| {
-                let lists = base_lists(text);
-                sought.ranges(text).any(|hit| lies_in(&lists, hit) || may_be_aliased(text, hit))
-            };
-            let files = program.snapshot.files_mentioning(FileKind::Python, names).into_par_iter();
-            return files
-                .filter(|path| program.snapshot.read(path).map_or(true, |it| passes_on(it.text())))
-                .collect();
-        }
-        let listed = self.listed.get_or_init(|| {
-            let mut listed = FxHashMap::<_, Vec<_>>::default();
-            for (path, names) in program.snapshot.excerpts(&PASSED_ON) {
-                names.into_iter().for_each(|name| listed.entry(name).or_default().push(path.clone()));
+impl ClassGraph {
+    fn of(program: &Program) -> Self {
+        // A file can have a class's name only by defining or importing it.
+        let facts = program.snapshot.facts(FileKind::Python, &["class", "import"], derivations::of);
+        let all = facts.iter().zip(0..).flat_map(|((_, all), file)| all.iter().map(move |&it| (file, it)));
+        let (mut useful, mut rest): (Vec<_>, Vec<_>) =
+            all.partition(|(_, derivation)| derivation.class.is_some());
+        let mut by_source = FxHashMap::<_, SmallVec<_>>::default();
+        // Few aliases end up as a base, and the others would lead all over the project.
+        while !useful.is_empty() {
+            for (file, derivation) in useful {
+                let sources = vertices(file, derivation.source, derivation.is_source_shared);
+                sources.for_each(|source| by_source.entry(source).or_default().push((file, derivation)));
             }
-            listed
-        });
-        let mut files: Vec<_> = names.iter().filter_map(|it| listed.get(*it)).flatten().cloned().collect();
-        files.sort();
-        files.dedup();
-        files
-    }
-}
-
-fn names_passed_on(text: &str) -> Vec<String> {
-    let lists = base_lists(text);
-    let passed_on = all_words(text).filter(|&it| lies_in(&lists, it) || may_be_aliased(text, it));
-    passed_on.map(|it| &text[it]).collect::<FxHashSet<_>>().into_iter().map(str::to_owned).collect()
-}
-
-/// From each `class` to the end of the bases that follow it, in order.
-fn base_lists(text: &str) -> Vec<TextRange> {
-    let mut lists: Vec<TextRange> = Vec::new();
-    for keyword in word_ranges(text, "class") {
-        let mut tokens = Glance::at(text, keyword).tokens_after();
-        if tokens.take_word() && tokens.take_if("[") {
-            tokens.close_bracket();
+            let is_used = |(file, alias): &mut (u32, Derivation)| {
+                vertices(*file, alias.target, alias.is_target_shared)
+                    .any(|target| by_source.contains_key(&target))
+            };
+            useful = rest.extract_if(.., is_used).collect();
         }
-        if tokens.take_if("(") {
-            tokens.close_bracket();
-            let list = tokens.range_from(keyword, text);
-            // Prose that looks like a header may run into a real one.
-            let joined = lists.pop_if(|last| last.end() > list.start()).map_or(list, |last| last.cover(list));
-            lists.push(joined);
+        Self { files: facts.into_iter().map(|(path, _)| path).collect(), by_source }
+    }
+
+    fn path(&self, file: u32) -> &FilePath {
+        &self.files[file as usize]
+    }
+
+    /// Analyses their files in parallel.
+    fn classes<'p>(
+        &self,
+        program: &'p Program,
+        candidates: &[Candidate],
+    ) -> Vec<(Candidate, SourceClass<'p>)> {
+        let mut candidates = candidates.to_vec();
+        candidates.sort_by_key(|candidate| (candidate.file, candidate.name));
+        let in_file = |candidates: &[Candidate]| -> Vec<_> {
+            let Ok(module) = program.module(self.path(candidates[0].file)) else { return Vec::new() };
+            candidates.iter().filter_map(|&it| Some((it, class_named_at(module, it.name)?))).collect()
+        };
+        candidates.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(in_file).collect()
+    }
+}
+
+impl Descent<'_> {
+    /// The classes that the names so far lead to, through any aliases, and that have not been met.
+    fn next_candidates(&mut self) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        while let Some(source) = self.waiting.pop() {
+            for &(file, derivation) in self.graph.by_source.get(&source).into_iter().flatten() {
+                match derivation.class {
+                    Some(name) if self.met.insert((file, name)) => {
+                        found.push(Candidate { file, name, derivation })
+                    }
+                    Some(_) => {}
+                    None => self.go_on(file, derivation),
+                }
+            }
         }
+        found
     }
-    lists
-}
 
-fn lies_in(lists: &[TextRange], word: TextRange) -> bool {
-    lists
-        .get(lists.partition_point(|it| it.end() <= word.start()))
-        .is_some_and(|it| it.contains(word.start()))
-}
-
-/// Whether an import, an assignment or a `return` may pass the class at `hit` on under another name.
-fn may_be_aliased(text: &str, hit: TextRange) -> bool {
-    let word = Glance::at(text, hit);
-    match word.following().next() {
-        Some("as") => true,
-        Some("(" | ".") if !text[hit.end().to_usize()..].starts_with(char::is_whitespace) => false,
-        Some(",") => false,
-        _ => word.with_qualifier().may_follow(&["=", "else", "or", "return"]),
+    fn go_on(&mut self, file: u32, derivation: Derivation) {
+        let targets = vertices(file, derivation.target, derivation.is_target_shared);
+        self.waiting.extend(targets.filter(|&target| self.seen.insert(target)));
     }
 }
 
-/// The names by which other code gets the class at `hit`.
-fn aliases_at(module: &Module, hit: TextRange) -> Vec<&str> {
-    if let Some(import) = module.scopes.imports.iter().find(|it| it.imported == hit) {
-        return import.alias.map(|alias| module.text(alias)).into_iter().collect();
-    }
-    let path = module.tree().path_to(hit);
-    let is_passed_on = |node: &&AnyNodeRef<'_>| match node {
-        AnyNodeRef::ExprAttribute(it) => it.attr.range == hit,
-        AnyNodeRef::ExprSubscript(it) => it.value.range().contains_range(hit),
-        other => other.is_expr_name() || other.is_expr_if() || other.is_expr_bool_op(),
-    };
-    match path.iter().rev().find(|node| !is_passed_on(node)) {
-        Some(AnyNodeRef::StmtAssign(it)) => it.targets.iter().filter_map(nodes::last_name).collect(),
-        Some(AnyNodeRef::StmtAnnAssign(it)) => nodes::last_name(&it.target).into_iter().collect(),
-        Some(AnyNodeRef::StmtReturn(_)) => {
-            Function::around(module, hit).map(Function::name).into_iter().collect()
-        }
-        _ => Vec::new(),
-    }
+fn vertices(file: u32, name: Word, is_shared: bool) -> impl Iterator<Item = Vertex> {
+    std::iter::once((Some(file), name)).chain(is_shared.then_some((None, name)))
 }
 
-fn class_deriving(module: &Module, base: TextRange) -> Option<SourceClass<'_>> {
-    module.tree().path_to(base).into_iter().rev().find_map(|node| match node {
-        AnyNodeRef::StmtClassDef(node) if node.arguments.as_ref()?.range.contains_range(base) => {
-            SourceClass::of_node(module, node)
-        }
+fn class_named_at(module: &Module, name: TextSize) -> Option<SourceClass<'_>> {
+    match module.tree().path_to(TextRange::at(name, 1.into())).pop()? {
+        AnyNodeRef::StmtClassDef(node) => SourceClass::of_node(module, node),
         _ => None,
-    })
+    }
 }

@@ -1,20 +1,31 @@
 //! What an expression may be: a union of values.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use super::{Class, Function, SourceClass};
 use crate::analysis::Limit;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::stdlib::StandardClass;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 /// Beyond so many alternatives, what an instance contains is left out. No class is: callers look for theirs.
 const WIDEST: Limit = Limit::new(64);
 
 /// Empty for an expression that never has a value.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Type<'p>(Vec<Value<'p>>);
 
-#[derive(Clone, Debug, PartialEq)]
+/// Gathers a union, in which no value stands twice.
+#[derive(Default)]
+struct Union<'p> {
+    values: Vec<Value<'p>>,
+    /// Once they are many: for each outline, the places of the values that have it.
+    places: FxHashMap<u64, SmallVec<[u32; 2]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Value<'p> {
     /// Of the class or a subclass, with type arguments where they are known. A tuple has one for each
     /// position, or one and then an empty type if its length is open.
@@ -68,7 +79,7 @@ impl<'p> Type<'p> {
 
     #[must_use]
     pub(super) fn or(self, other: impl Into<Self>) -> Self {
-        self.0.into_iter().chain(other.into().0).collect()
+        [self, other.into()].into_iter().collect()
     }
 
     pub(super) fn flat_map(&self, each: impl FnMut(&Value<'p>) -> Self) -> Self {
@@ -89,12 +100,22 @@ impl<'p> Type<'p> {
     /// Puts what `known` gives in the place of each placeholder. The others stay.
     #[must_use]
     pub(super) fn substitute(&self, known: &impl Fn(Option<Variable<'p>>, &Self) -> Option<Self>) -> Self {
+        if !self.has_placeholder() {
+            return self.clone();
+        }
         self.flat_map(|value| match value {
             Value::Placeholder(key, bound) => known(*key, bound).unwrap_or_else(|| value.clone().into()),
             Value::Instance(class, arguments) if !arguments.is_empty() => {
                 Value::Instance(*class, arguments.iter().map(|it| it.substitute(known)).collect()).into()
             }
             _ => value.clone().into(),
+        })
+    }
+
+    fn has_placeholder(&self) -> bool {
+        self.0.iter().any(|value| match value {
+            Value::Instance(_, arguments) => arguments.iter().any(Self::has_placeholder),
+            other => matches!(other, Value::Placeholder(..)),
         })
     }
 
@@ -139,29 +160,75 @@ impl<'p> From<Value<'p>> for Type<'p> {
     }
 }
 
+impl<'p> Union<'p> {
+    /// Fewer values are quicker to compare than to hash.
+    const MANY: usize = 12;
+
+    fn add(&mut self, value: Value<'p>) {
+        if self.contains(&value) {
+            return;
+        }
+        match value {
+            Value::Instance(class, contents) if !contents.is_empty() && self.values.len() >= WIDEST.get() => {
+                let vague = Value::Instance(class, contents.iter().map(|_| Type::unseen()).collect());
+                if !self.contains(&vague) {
+                    self.push(vague);
+                }
+            }
+            other => self.push(other),
+        }
+    }
+
+    fn contains(&mut self, value: &Value<'p>) -> bool {
+        if self.values.len() < Self::MANY {
+            return self.values.contains(value);
+        }
+        if self.places.is_empty() {
+            std::mem::take(&mut self.values).into_iter().for_each(|known| self.index(known));
+        }
+        let places = self.places.get(&outline(value));
+        places.into_iter().flatten().any(|&place| self.values[place as usize] == *value)
+    }
+
+    fn push(&mut self, value: Value<'p>) {
+        if self.places.is_empty() { self.values.push(value) } else { self.index(value) }
+    }
+
+    fn index(&mut self, value: Value<'p>) {
+        self.places.entry(outline(&value)).or_default().push(self.values.len() as u32);
+        self.values.push(value);
+    }
+}
+
+/// The same for equal values. It does not look deep, since contents can be large.
+fn outline(value: &Value<'_>) -> u64 {
+    match value {
+        Value::Instance(class, contents) => {
+            FxBuildHasher.hash_one((class, contents.iter().map(|part| part.0.len()).sum::<usize>()))
+        }
+        Value::Class(class) => FxBuildHasher.hash_one(class),
+        Value::Function(function, receiver) => {
+            FxBuildHasher.hash_one((function, receiver.as_deref().map(outline)))
+        }
+        other => FxBuildHasher.hash_one(std::mem::discriminant(other)),
+    }
+}
+
 impl<'p> FromIterator<Value<'p>> for Type<'p> {
     fn from_iter<I: IntoIterator<Item = Value<'p>>>(values: I) -> Self {
-        let (mut union, widest) = (Vec::new(), WIDEST.get());
-        for value in values {
-            if union.contains(&value) {
-                continue;
-            }
-            let value = match value {
-                Value::Instance(class, contents) if union.len() >= widest && !contents.is_empty() => {
-                    Value::Instance(class, contents.iter().map(|_| Self::unseen()).collect())
-                }
-                other => other,
-            };
-            if !union.contains(&value) {
-                union.push(value);
-            }
-        }
-        Self(union)
+        values.into_iter().map(Self::from).collect()
     }
 }
 
 impl FromIterator<Self> for Type<'_> {
     fn from_iter<I: IntoIterator<Item = Self>>(types: I) -> Self {
-        types.into_iter().flat_map(|it| it.0).collect()
+        let mut union = Union::default();
+        for Self(values) in types {
+            match union.values.is_empty() {
+                true => union.values = values,
+                false => values.into_iter().for_each(|value| union.add(value)),
+            }
+        }
+        Self(union.values)
     }
 }

@@ -78,7 +78,10 @@ impl<'p> Trail<'_, 'p> {
         for callee in types.of(module, &call.func).values() {
             match (callee, method) {
                 (Value::Function(function, receiver), _) => {
-                    let overrides = function.owner().map(|class| types.subclasses(class)).unwrap_or_default();
+                    let overrides = function
+                        .owner()
+                        .map(|class| types.overriders(class, function.name()))
+                        .unwrap_or_default();
                     let overrides = overrides
                         .iter()
                         .filter_map(|it| it.member_variable(function.name()))

@@ -19,7 +19,10 @@ use crate::typescript::{Module, Program, Spanned, Symbol};
 
 /// Flows are followed through this many bytes of code at most.
 const MOST_BYTES: Limit = Limit::new(3_000_000);
+/// Following them is far slower than finding them. Past this many bytes, it is first asked whether they can all be followed.
+const BYTES_ON_TRUST: usize = 40_000;
 
+#[derive(Clone)]
 struct Carriers<'p> {
     program: &'p Program,
     /// The statements whose names have been passed on.
@@ -42,7 +45,7 @@ impl<'p> Graph<'_, 'p> {
             waiting: Vec::new(),
             defaults: Vec::new(),
         };
-        let (mut scanned, mut bytes) = (FxHashSet::default(), 0);
+        let (mut scanned, mut bytes, mut budget) = (FxHashSet::default(), 0, None);
         let mut statements: Vec<_> = self
             .spellings
             .iter()
@@ -58,7 +61,7 @@ impl<'p> Graph<'_, 'p> {
             for statement in statements.into_iter().filter(|&it| scanned.insert(it)) {
                 program.snapshot.check_cancelled()?;
                 bytes += statement.range().len().to_usize();
-                if bytes > MOST_BYTES.get() {
+                if bytes > budget.unwrap_or(MOST_BYTES.get()) {
                     let reason = "too much code handles objects that have it to follow them all; some may print, serialise or look up its name";
                     let name = start.member_name().map_or(start.range(), |it| it.1);
                     program.gaps.note(Gap::new(start.module.place(name), reason));
@@ -88,6 +91,11 @@ impl<'p> Graph<'_, 'p> {
                 return Ok(());
             }
             statements = carriers.search()?;
+            if budget.is_none() && !is_sealed && bytes + size_of_all(&statements) > BYTES_ON_TRUST {
+                let known = scanned.iter().chain(&statements).copied().collect();
+                let is_hopeless = carriers.clone().exceeds_limit(known)?;
+                budget = Some(MOST_BYTES.get().min(if is_hopeless { BYTES_ON_TRUST } else { usize::MAX }));
+            }
         }
     }
 }
@@ -141,6 +149,17 @@ impl<'p> Carriers<'p> {
                 name => self.export(name),
             }
         }
+    }
+
+    /// Whether the `known` statements, and those that the waiting names lead to, are too much code.
+    fn exceeds_limit(mut self, mut known: FxHashSet<Node<'p>>) -> Result<bool, Refusal> {
+        let mut bytes = size_of_all(&known);
+        while bytes <= MOST_BYTES.get() && !(self.waiting.is_empty() && self.defaults.is_empty()) {
+            let mut new = self.search()?;
+            new.retain(|&statement| known.insert(statement));
+            bytes += size_of_all(&new);
+        }
+        Ok(bytes > MOST_BYTES.get())
     }
 
     fn export(&mut self, name: &'p str) {
@@ -240,6 +259,10 @@ fn may_bypass_privacy(program: &Program, home: &Module, name: &str) -> bool {
         })
     };
     program.files_mentioning(&words).iter().filter(|path| *path != home.path()).any(may_bypass)
+}
+
+fn size_of_all<'a, 'p: 'a>(statements: impl IntoIterator<Item = &'a Node<'p>>) -> usize {
+    statements.into_iter().map(|statement| statement.range().len().to_usize()).sum()
 }
 
 fn statement_at(module: &Module, at: TextSize) -> Option<Node<'_>> {
