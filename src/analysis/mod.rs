@@ -6,6 +6,7 @@ pub(crate) mod evaluation;
 pub(crate) mod flow;
 mod gaps;
 mod identity;
+pub(crate) mod interrupt;
 pub(crate) mod limits;
 mod rebinding;
 pub(crate) mod scripts;

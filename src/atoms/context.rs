@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::interrupt;
 use crate::analysis::{Analysed, Gap, Gaps, Rebinding};
 use crate::plan::Instruction;
 use crate::python::references::Subject;
@@ -156,6 +157,7 @@ impl<'p, P, T> Context<'p, P, T> {
     /// Whether to edit a site. One that is not proved goes into the report; if it is uncertain and nobody
     /// has decided it, the step is refused once the atom is done, with all such sites.
     pub(crate) fn decide(&mut self, place: Place, grade: &Grade) -> bool {
+        interrupt::check();
         let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else { return true };
         let (file, range) = (place.source.path.clone(), place.range);
         let site = Site::new(&self.step.id, self.past.original_place(place), reason);

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::STACK_BYTES;
 use super::round::{Round, State};
+use crate::analysis::interrupt;
 use crate::guard::Debts;
 use crate::plan::{Action, Instruction};
 use crate::workspace::Reads;
@@ -79,7 +80,9 @@ impl<'a> Ahead<'a> {
         let (steps, next) = (self.steps, AtomicUsize::new(0));
         let work = || {
             let indices = std::iter::from_fn(|| ready.get(next.fetch_add(1, Ordering::Relaxed)));
-            indices.map(|&index| (index, Trial::run(state, steps[index]))).collect::<Vec<_>>()
+            let trials = indices.map(|&index| (index, Trial::run(state, steps[index])));
+            interrupt::run(state.programs.snapshot().cancel(), || Ok(trials.collect::<Vec<_>>()))
+                .unwrap_or_default()
         };
         // A step whose thread cannot start, or panics, is left to run in its turn.
         thread::scope(|scope| {

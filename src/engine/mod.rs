@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub(crate) use encoding::file_content;
 pub use run::Outcome;
 
+use crate::analysis::interrupt;
 use crate::atoms::{self, Cursor, Offer, Past, Programs, Turn, Uncertain};
 use crate::plan::{Action, Instruction, Plan};
 use crate::python::references::{self, Reach, Subject};
@@ -91,7 +92,7 @@ impl Engine {
         let step = Instruction::new(String::new(), action);
         let past = Past { original: snapshot.clone(), history: History::default() };
         let turn = Turn { step: &step, past: &past, uncertain: Uncertain::Ask };
-        atoms::apply(&self.programs(snapshot), turn).err()
+        interrupt::run(snapshot.cancel(), || atoms::apply(&self.programs(snapshot), turn)).err()
     }
 
     /// The name of the symbol at a position.

@@ -3,6 +3,7 @@
 use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
+use crate::analysis::interrupt;
 use crate::atoms::{Past, Programs, Uncertain, undrafted};
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
@@ -49,7 +50,9 @@ pub(super) fn run(
     }
     let state = State { programs, past, debts: Debts::default(), uncertain };
     let mut run = Run { state, outcome: Outcome::default() };
-    match run.steps(plan).and_then(|()| run.updates()) {
+    match interrupt::run(run.state.past.original.clone().cancel(), || {
+        run.steps(plan).and_then(|()| run.updates())
+    }) {
         Ok(updates) => run.outcome.updates = updates,
         Err(mut refusal) => {
             for location in &mut refusal.locations {

@@ -48,6 +48,7 @@ use super::modules::Variable;
 use super::types::{SourceClass, Types};
 use super::{Module, Program};
 use crate::analysis::evaluation::{self, Reach};
+use crate::analysis::interrupt;
 use footprint::Tracer;
 
 pub(crate) type Footprint<'p> = evaluation::Footprint<Variable<'p>>;
@@ -110,6 +111,7 @@ impl<'t, 'p> Effects<'t, 'p> {
     }
 
     pub(crate) fn of_earlier(&self, module: &'p Module, earlier: Earlier<'p>) -> Footprint<'p> {
+        interrupt::check();
         let mut tracer = Tracer::new(self, module);
         tracer.earlier(earlier);
         let mut footprint = self.with_callees(module, tracer.finish());

@@ -7,6 +7,7 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use super::paths::{self, Link};
 use super::stars;
 use super::strings::{self, Purpose};
+use crate::analysis::interrupt;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::references::{self, Mention, Owner, Quoted};
 use crate::python::scopes::{Import, Role, ScopeId};
@@ -93,6 +94,7 @@ pub(crate) fn find_in<'p>(
     owner: &'p Module,
     name: &str,
 ) -> Vec<User<'p>> {
+    interrupt::check();
     let searches = modules.into_iter().map(|module| Search { program, module, owner, name });
     searches
         .flat_map(|it| it.imports().chain(it.attributes()).chain(it.paths()).chain(it.lookups()))

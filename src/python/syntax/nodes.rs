@@ -4,6 +4,7 @@ use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use super::Tree;
+use crate::analysis::interrupt;
 use crate::text::{Ranged, TextRange};
 
 /// Calls `enter` on `node` and, wherever it answers true, on the nodes inside, in source order.
@@ -36,6 +37,7 @@ impl Tree {
     /// The nodes that hold `range`, from the module inwards. Identifiers that are not expressions, such as
     /// an attribute's name, are left out: the path ends at their owner.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {
+        interrupt::check();
         let mut path = vec![self.root()];
         let body = self.body();
         let mut holders = body[body.partition_point(|statement| statement.end() < range.end())..].iter();

@@ -42,6 +42,7 @@ use super::types::Types;
 use super::{Program, Symbol};
 use crate::analysis::Limit;
 use crate::analysis::evaluation::{self, Failure, Reach};
+use crate::analysis::interrupt;
 
 use trace::{Trace, Tracer};
 
@@ -78,6 +79,7 @@ impl<'t, 'p> Effects<'t, 'p> {
 
     /// What an expression or a statement does, with all that it calls.
     pub(crate) fn of(&self, code: Node<'p>) -> Footprint<'p> {
+        interrupt::check();
         let mut tracer = Tracer::new(self, None);
         tracer.code(code);
         self.with_callees(tracer.finish())
@@ -93,6 +95,7 @@ impl<'t, 'p> Effects<'t, 'p> {
 
     /// What `code` does on the paths that go on to what follows.
     pub(crate) fn of_earlier(&self, earlier: Earlier<'p>) -> Footprint<'p> {
+        interrupt::check();
         let mut tracer = Tracer::new(self, Some(earlier.node()));
         match earlier {
             Earlier::Ran(code) => tracer.code(code),

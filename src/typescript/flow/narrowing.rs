@@ -7,6 +7,7 @@ use oxc_ast::ast::{LogicalOperator, VariableDeclarationKind};
 use oxc_semantic::SymbolId;
 
 use super::jumps;
+use crate::analysis::interrupt;
 use crate::typescript::Symbol;
 use crate::typescript::effects::callees;
 use crate::typescript::syntax::{Node, Spanned};
@@ -126,6 +127,7 @@ pub(crate) fn facts<'p>(types: &Types<'p>, reference: Node<'p>) -> Vec<Fact<'p>>
 
 /// What would narrow `reference` if it stood at `place`.
 pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'p>) -> Vec<Fact<'p>> {
+    interrupt::check();
     let Some(path) = Path::of(reference) else { return Vec::new() };
     let mut search = Search { types, path, reference, facts: Vec::new(), alias: None };
     place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it));

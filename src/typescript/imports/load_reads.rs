@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
 use rustc_hash::FxHashSet;
 
+use crate::analysis::interrupt;
 use crate::text::{TextRange, word_ranges};
 use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::{Node, Spanned, names};
@@ -33,6 +34,7 @@ impl Program {
         let (mut reached, mut done) = (vec![Stretch { module, range: statement, is_called: false }], 0);
         while let Some(&stretch) = reached.get(done) {
             done += 1;
+            interrupt::check();
             for read in self.reads_in(stretch) {
                 found.push(read);
                 let is_run = stretch.is_called || is_in_call(read.module, read.name.node);

@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
 
+use crate::analysis::interrupt;
 use crate::text::TextRange;
 use crate::typescript::modules::Meaning;
 use crate::typescript::scopes::{Exported, Occurrence, Request, RequestKind, Role, TOP};
@@ -72,6 +73,7 @@ impl Program {
     /// The requests that load a module before the file's own code runs. The compiler drops an import that only
     /// types use.
     pub(crate) fn loading_requests<'p>(&'p self, module: &'p Module) -> Vec<&'p Request> {
+        interrupt::check();
         let links = &module.scopes.links;
         let config = self.config(module);
         let keeps_all = module.is_javascript()

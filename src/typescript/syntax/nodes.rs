@@ -5,12 +5,14 @@ use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
 
 use super::{Spanned, jsdoc};
+use crate::analysis::interrupt;
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Module;
 
 impl Module {
     /// The nodes that hold `range`, from the program down.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AstKind<'_>> {
+        interrupt::check();
         let mut path = vec![self.node(NodeId::ROOT)];
         let body = &self.ast().body;
         let first = body.partition_point(|it| it.end() < range.end());

@@ -20,6 +20,7 @@ pub(crate) use timing::{
     annotation_needing_deferral, defers_annotations, is_evaluated, is_for_types, runs_on_load,
 };
 
+use crate::analysis::interrupt;
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
@@ -42,10 +43,11 @@ pub(crate) fn new_fault<'p>(
     change: &AppliedChange,
 ) -> Option<Fault<'p>> {
     let changed = changed_modules(after, change);
-    let graph = Graph::from(after, &changed);
+    let (graph, check) = (Graph::from(after, &changed), interrupt::checker());
     let mut faulty: Vec<_> = graph
         .reaching(&changed)
         .into_par_iter()
+        .inspect(|_| check())
         .map(|entry| graph.faults(entry))
         .filter(|it| !it.is_empty())
         .collect();
@@ -142,11 +144,11 @@ struct Run<'g, 'p> {
 
 impl<'p> Graph<'p> {
     fn from(program: &'p Program, starts: &[&'p Module]) -> Self {
-        let mut scripts = FxHashMap::default();
+        let (mut scripts, check) = (FxHashMap::default(), interrupt::checker());
         let mut wanted: FxHashSet<_> = starts.iter().flat_map(|&it| with_packages(program, it)).collect();
         while !wanted.is_empty() {
-            let written: Vec<_> =
-                wanted.into_par_iter().map(|module| (module, script::of(program, module))).collect();
+            let modules = wanted.into_par_iter().inspect(|_| check());
+            let written: Vec<_> = modules.map(|module| (module, script::of(program, module))).collect();
             wanted = written.iter().flat_map(|(_, events)| loads(events)).collect();
             scripts.extend(written);
             wanted.retain(|module| !scripts.contains_key(module));
@@ -176,6 +178,7 @@ impl<'p> Graph<'p> {
     }
 
     fn faults(&self, entry: &'p Module) -> Vec<Fault<'p>> {
+        interrupt::check();
         let mut run =
             Run { graph: self, entry, started: FxHashSet::default(), stack: Vec::new(), faults: Vec::new() };
         with_packages(self.program, entry).for_each(|module| run.load(module));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::trace::{Extent, Tracer};
 use super::{changed_modules, former_path, submodules};
+use crate::analysis::interrupt;
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
 use crate::python::{Module, Program};
@@ -34,7 +35,9 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
     compare(before, after, change, &changed_modules(after, change), Extent::Part)?;
     let mut files = before.snapshot.files_below(&FilePath::default());
     files.retain(super::is_run);
-    let modules: Vec<_> = files.par_iter().filter_map(|path| before.module(path).ok()).collect();
+    let check = interrupt::checker();
+    let modules: Vec<_> =
+        files.par_iter().inspect(|_| check()).filter_map(|path| before.module(path).ok()).collect();
     let imports = modules.par_iter().flat_map_iter(|&it| {
         it.scopes.imports.iter().filter_map(move |import| paths::loaded_file(before, it, import))
     });
@@ -63,7 +66,8 @@ fn compare_programs(before: &Program, after: &Program, change: &AppliedChange) -
                 .iter()
                 .any(|it| load_effects::of_statement(before, module, it).contains(&Target::World))
     };
-    let starting: Vec<_> = programs.par_iter().copied().filter(|it| starts(it)).collect();
+    let starting: Vec<_> =
+        programs.par_iter().inspect(|_| check()).copied().filter(|it| starts(it)).collect();
     let programs = if starting.is_empty() { programs } else { starting };
     compare(before, after, change, &programs.into_iter().filter_map(now).collect::<Vec<_>>(), Extent::Whole)
 }
@@ -80,7 +84,9 @@ fn compare<'p>(
     let old =
         Tracer::new(before, &pairs.iter().map(|it| it.0).collect::<Vec<_>>(), &AppliedChange::default());
     let new = Tracer::new(after, entries, change);
+    let check = interrupt::checker();
     pairs.par_iter().find_map_first(|&(was, is)| {
+        check();
         let (origin, fate) = old.trace(was).difference(&new.trace(is), extent)?;
         let module = before.module(&origin.0).ok()?;
         let statement = module.scopes.statements.iter().find(|it| it.contains_inclusive(origin.1))?;

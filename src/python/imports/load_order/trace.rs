@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::script::Kind;
 use super::{Graph, with_packages};
+use crate::analysis::interrupt;
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
 use crate::python::modules::{Meaning, Variable};
@@ -112,8 +113,9 @@ impl<'p> Tracer<'p> {
             let body = module.tree().body().iter();
             body.flat_map(|it| accesses(program, module, it, &enumerated, change)).collect::<Vec<_>>()
         };
+        let check = interrupt::checker();
         let mut accesses: FxHashMap<_, _> =
-            graph.scripts.par_iter().map(|(&it, _)| (it, of_statements(it))).collect();
+            graph.scripts.par_iter().inspect(|_| check()).map(|(&it, _)| (it, of_statements(it))).collect();
         let changed: FxHashSet<_> = accesses.values().flatten().map(|it| it.shared).collect();
         for (&module, accesses) in &mut accesses {
             let reads = graph.script(module).iter().filter(|it| matches!(it.kind, Kind::Read(_)));
