@@ -18,6 +18,8 @@ use crate::workspace::Reads;
 
 /// How many steps are tried at once for each worker. More would waste more work when one is refused.
 const STEPS_PER_WORKER: usize = 4;
+/// How many steps are looked through for those. Without a bound, each turn would look at the rest of the plan.
+const LOOKAHEAD: usize = 256;
 
 pub(super) struct Ahead<'a> {
     /// In the order of their turns.
@@ -25,6 +27,8 @@ pub(super) struct Ahead<'a> {
     trials: FxHashMap<usize, Trial>,
     /// Each step is tried once at most.
     tried: Vec<bool>,
+    /// For each step, the first turn at which all that it depends on is done.
+    ready_from: Vec<usize>,
 }
 
 /// The first round of a step, with what it rests on.
@@ -38,7 +42,11 @@ struct Trial {
 
 impl<'a> Ahead<'a> {
     pub(super) fn new(steps: &'a [&'a Instruction]) -> Self {
-        Self { steps, trials: FxHashMap::default(), tried: vec![false; steps.len()] }
+        let turns: FxHashMap<_, _> = steps.iter().map(|step| &step.id).zip(0..).collect();
+        let after_all =
+            |ids: &[String]| ids.iter().filter_map(|id| turns.get(id)).max().map_or(0, |last| last + 1);
+        let ready_from = steps.iter().map(|step| after_all(&step.depends_on)).collect();
+        Self { steps, trials: FxHashMap::default(), tried: vec![false; steps.len()], ready_from }
     }
 
     /// The first round of the step whose turn it is, if one has been run that still holds.
@@ -59,11 +67,10 @@ impl<'a> Ahead<'a> {
 
     /// The untried steps that wait for no other, and are the first to work on their file.
     fn ready(&self, turn: usize, limit: usize) -> Vec<usize> {
-        let done: FxHashSet<_> = self.steps[..turn].iter().map(|it| &it.id).collect();
         let (mut files, mut ready) = (FxHashSet::default(), Vec::new());
-        for (index, step) in self.steps.iter().enumerate().skip(turn) {
+        for (index, step) in self.steps.iter().enumerate().skip(turn).take(LOOKAHEAD) {
             let is_first = step.action.target_file().is_some_and(|it| files.insert(it));
-            if is_first && !self.tried[index] && step.depends_on.iter().all(|it| done.contains(it)) {
+            if is_first && !self.tried[index] && self.ready_from[index] <= turn {
                 ready.push(index);
             }
             // Nothing outlasts a move of files.

@@ -1,5 +1,7 @@
 //! The steps of a plan, one after the other, each checked by the guards.
 
+use rustc_hash::FxHashSet;
+
 use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
@@ -35,6 +37,8 @@ pub struct Outcome {
 struct Run {
     state: State,
     outcome: Outcome,
+    /// The warnings so far.
+    warned: FxHashSet<String>,
 }
 
 pub(super) fn run(
@@ -49,7 +53,7 @@ pub(super) fn run(
         past.history.push(change);
     }
     let state = State { programs, past, debts: Debts::default(), uncertain };
-    let mut run = Run { state, outcome: Outcome::default() };
+    let mut run = Run { state, outcome: Outcome::default(), warned: FxHashSet::default() };
     match interrupt::run(run.state.past.original.clone().cancel(), || {
         run.steps(plan).and_then(|()| run.updates())
     }) {
@@ -107,11 +111,9 @@ impl Run {
 
     fn note(&mut self, findings: Findings) {
         add_new(&mut self.outcome.inferred, findings.inferred);
-        for warning in findings.warnings {
-            if !self.outcome.warnings.contains(&warning) {
-                self.outcome.warnings.push(warning);
-            }
-        }
+        self.outcome
+            .warnings
+            .extend(findings.warnings.into_iter().filter(|warning| self.warned.insert(warning.clone())));
         if findings.undecided.is_empty() {
             add_new(&mut self.outcome.uncertain, findings.decided);
         } else {
@@ -120,8 +122,11 @@ impl Run {
     }
 }
 
-/// A later round of a step meets the same sites again.
+/// A later round of a step meets the same sites again. Those of the step are the last that are `known`.
 fn add_new(known: &mut Vec<Site>, mut sites: Vec<Site>) {
-    sites.retain(|site| !known.iter().any(|it| it.step == site.step && it.site == site.site));
+    let step = sites.first().map(|site| site.step.clone());
+    let of_step = known.iter().rev().take_while(|site| Some(&site.step) == step.as_ref());
+    let met: FxHashSet<_> = of_step.map(|site| &site.site).collect();
+    sites.retain(|site| !met.contains(&site.site));
     known.extend(sites);
 }
