@@ -1,26 +1,36 @@
 //! The control flow of one body of code, as a graph of what it does to its variables.
 //!
-//! Every question is a search from some nodes, for one variable. Answers hold for every path of the graph,
-//! whether or not the program can take it.
+//! A question about one variable starts at that variable's own nodes where it can, so that its cost does not grow
+//! with the rest of the body. Answers hold for every path of the graph, whether or not the program can take it.
 //! Not here: what a language's constructs mean; its `flow` module builds the graph.
 
 mod region;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use region::{Exit, Region};
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::interrupt;
 use crate::text::{TextRange, TextSize};
 
 /// `V` identifies a variable. Code that runs on several ways out, such as a `finally` block, has nodes for
 /// each of them.
 pub(crate) struct Graph<V> {
     nodes: Vec<Node<V>>,
+    by_event: FxHashMap<Event<V>, Vec<NodeId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct NodeId(usize);
 
+struct NodeSet(Vec<bool>);
+
 /// What happens at a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Event<V> {
     /// Nothing: paths part or meet here.
     Pass,
@@ -42,7 +52,7 @@ pub(crate) enum Event<V> {
     Jump(Jump),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Jump {
     Return,
     Break,
@@ -89,9 +99,15 @@ impl NodeId {
     pub(crate) const END: Self = Self(1);
 }
 
-impl<V: Copy + Eq> Graph<V> {
+impl NodeSet {
+    fn contains(&self, id: NodeId) -> bool {
+        self.0[id.0]
+    }
+}
+
+impl<V: Copy + Eq + Hash> Graph<V> {
     pub(crate) fn new() -> Self {
-        let mut graph = Self { nodes: Vec::new() };
+        let mut graph = Self { nodes: Vec::new(), by_event: FxHashMap::default() };
         let outside_every_region = TextRange::up_to(TextSize::new(u32::MAX));
         for _ in [NodeId::START, NodeId::END] {
             graph.add(outside_every_region, Event::Pass);
@@ -100,8 +116,10 @@ impl<V: Copy + Eq> Graph<V> {
     }
 
     pub(crate) fn add(&mut self, range: TextRange, event: Event<V>) -> NodeId {
+        let id = NodeId(self.nodes.len());
+        self.by_event.entry(event).or_default().push(id);
         self.nodes.push(Node { range, event, next: Vec::new(), on_error: None, previous: Vec::new() });
-        NodeId(self.nodes.len() - 1)
+        id
     }
 
     pub(crate) fn connect(&mut self, from: NodeId, to: NodeId) {
@@ -127,6 +145,30 @@ impl<V: Copy + Eq> Graph<V> {
         (0..self.nodes.len()).map(NodeId)
     }
 
+    /// The nodes at which one of `events` happens.
+    fn at<const N: usize>(&self, events: [Event<V>; N]) -> impl Iterator<Item = NodeId> {
+        events.into_iter().filter_map(|event| self.by_event.get(&event)).flatten().copied()
+    }
+
+    fn changes_of(&self, variable: V) -> impl Iterator<Item = NodeId> {
+        self.at([Event::Write(variable), Event::Unbind(variable)])
+    }
+
+    /// The nodes that paths from `from` come to, as long as they meet only nodes that are `is_open`.
+    fn flood(
+        &self,
+        from: impl IntoIterator<Item = NodeId>,
+        direction: Direction,
+        is_open: impl Fn(&Node<V>) -> bool,
+    ) -> NodeSet {
+        let mut flooded = vec![false; self.nodes.len()];
+        self.search(from, direction, |id, node| {
+            flooded[id.0] = is_open(node);
+            if flooded[id.0] { Visit::Go } else { Visit::Stop }
+        });
+        NodeSet(flooded)
+    }
+
     /// The nodes that `visit` finds, starting with those of `from` themselves.
     fn search(
         &self,
@@ -134,12 +176,15 @@ impl<V: Copy + Eq> Graph<V> {
         direction: Direction,
         mut visit: impl FnMut(NodeId, &Node<V>) -> Visit,
     ) -> Vec<NodeId> {
+        interrupt::check();
         let mut pending: Vec<_> = from.into_iter().collect();
         let (mut seen, mut found) = (vec![false; self.nodes.len()], Vec::new());
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut seen[id.0], true) {
                 continue;
             }
+            #[cfg(test)]
+            tests::count_visit();
             let node = self.node(id);
             match (visit(id, node), direction) {
                 (Visit::Found, _) => found.push(id),
@@ -165,9 +210,15 @@ impl<V: Copy + Eq> Graph<V> {
         Reaching { writes, may_be_unbound: !others.is_empty() }
     }
 
-    /// Whether the value that the variable has just before the nodes of `from` may be read.
-    fn is_live(&self, variable: V, from: impl IntoIterator<Item = NodeId>) -> bool {
-        !self.search(from, Direction::Forward, |_, node| node.event.seek_read(variable)).is_empty()
+    /// The nodes just before which the variable has a value that may be read, on a path that stays `within` some code.
+    fn live_range(&self, variable: V, within: impl Fn(&Node<V>) -> bool) -> NodeSet {
+        let reads = self.at([
+            Event::Read(variable),
+            Event::ReadAll,
+            Event::Capture(variable),
+            Event::CaptureWrite(variable),
+        ]);
+        self.flood(reads, Direction::Backward, |node| within(node) && !node.event.changes(variable))
     }
 
     /// Whether every path comes to an `awaited` node before it calls anything, ends or meets an `obstacle`.
@@ -193,20 +244,5 @@ impl<V: Copy + Eq> Graph<V> {
 impl<V: Copy + Eq> Event<V> {
     fn changes(self, variable: V) -> bool {
         self == Self::Write(variable) || self == Self::Unbind(variable)
-    }
-
-    fn captures(self, variable: V) -> bool {
-        self == Self::Capture(variable) || self == Self::CaptureWrite(variable)
-    }
-
-    /// A step of the search for a read of the variable's present value.
-    fn seek_read(self, variable: V) -> Visit {
-        if self == Self::Read(variable) || self == Self::ReadAll || self.captures(variable) {
-            Visit::Found
-        } else if self.changes(variable) {
-            Visit::Stop
-        } else {
-            Visit::Go
-        }
     }
 }

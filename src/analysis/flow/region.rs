@@ -1,13 +1,20 @@
 //! What flows into a stretch of code, and out of it.
 
-use super::{Direction, Event, Graph, Jump, Node, NodeId, Reaching, Visit};
+use std::cell::OnceCell;
+use std::hash::Hash;
+
+use super::{Direction, Event, Graph, Jump, Node, NodeId, NodeSet, Reaching, Visit};
 use crate::text::TextRange;
 
 pub(crate) struct Region<'g, V> {
     graph: &'g Graph<V>,
     range: TextRange,
     entries: Vec<NodeId>,
-    edges_out: Vec<Edge>,
+    outlets: Vec<Outlet>,
+    /// What may have run by the time it starts.
+    earlier: OnceCell<NodeSet>,
+    /// What may run once it is left.
+    later: OnceCell<NodeSet>,
 }
 
 /// A way out of a region.
@@ -19,14 +26,16 @@ pub(crate) enum Exit {
     Error,
 }
 
-#[derive(Clone, Copy)]
-struct Edge {
+/// The edges that leave a region in one way, for one node.
+struct Outlet {
     exit: Exit,
-    from: NodeId,
+    from: Vec<NodeId>,
     to: NodeId,
+    /// The nodes of the region that lead to it.
+    upstream: OnceCell<NodeSet>,
 }
 
-impl<'g, V: Copy + Eq> Region<'g, V> {
+impl<'g, V: Copy + Eq + Hash> Region<'g, V> {
     pub(super) fn new(graph: &'g Graph<V>, range: TextRange) -> Self {
         let holds = |id: &NodeId| range.contains_range(graph.node(*id).range);
         let mut entries: Vec<_> =
@@ -35,84 +44,92 @@ impl<'g, V: Copy + Eq> Region<'g, V> {
             // Nothing leads to dead code, but it still starts somewhere.
             entries.extend(graph.ids().find(holds));
         }
-        let mut edges_out = Vec::new();
+        let mut outlets: Vec<Outlet> = Vec::new();
         graph.search(entries.clone(), Direction::Forward, |from, node| {
             if !holds(&from) {
                 return Visit::Stop;
             }
             let exit = if let Event::Jump(jump) = node.event { Exit::Jump(jump) } else { Exit::End };
-            let onward = node.next.iter().map(|&to| Edge { exit, from, to });
-            let failing = node.on_error.map(|to| Edge { exit: Exit::Error, from, to });
-            edges_out.extend(onward.chain(failing).filter(|edge| !holds(&edge.to)));
+            let onward = node.next.iter().map(|&to| (exit, to));
+            for (exit, to) in
+                onward.chain(node.on_error.map(|to| (Exit::Error, to))).filter(|(_, to)| !holds(to))
+            {
+                match outlets.iter_mut().find(|outlet| (outlet.exit, outlet.to) == (exit, to)) {
+                    Some(outlet) => outlet.from.push(from),
+                    None => outlets.push(Outlet { exit, from: vec![from], to, upstream: OnceCell::new() }),
+                }
+            }
             Visit::Go
         });
-        Self { graph, range, entries, edges_out }
+        Self { graph, range, entries, outlets, earlier: OnceCell::new(), later: OnceCell::new() }
     }
 
     pub(crate) fn has_exit(&self, exit: Exit) -> bool {
-        self.edges(exit).next().is_some()
+        self.outlets(exit).next().is_some()
     }
 
     /// Whether more of this body may run after the region has raised.
     pub(crate) fn has_handler(&self) -> bool {
-        self.edges(Exit::Error).any(|edge| edge.to != NodeId::END)
+        self.outlets(Exit::Error).any(|outlet| outlet.to != NodeId::END)
     }
 
     /// The definitions that hold when the region starts. Closures that write are not among them.
     pub(crate) fn reaching(&self, variable: V) -> Reaching {
+        if !self.graph.changes_of(variable).any(|id| self.earlier().contains(id)) {
+            return Reaching { writes: Vec::new(), may_be_unbound: self.earlier().contains(NodeId::START) };
+        }
         let before = self.entries.iter().flat_map(|&entry| &self.graph.node(entry).previous);
         self.graph.reaching(variable, before.copied().filter(|&id| !self.holds(self.graph.node(id))))
     }
 
     pub(crate) fn reaching_exit(&self, variable: V, exit: Exit) -> Reaching {
-        self.graph.reaching(variable, self.edges(exit).map(|edge| edge.from))
+        self.graph.reaching(variable, self.outlets(exit).flat_map(|outlet| &outlet.from).copied())
     }
 
     /// Whether the region may read the value that the variable had before it.
     pub(crate) fn reads_incoming(&self, variable: V) -> bool {
-        !self.search_inside(self.entries.clone(), |_, node| node.event.seek_read(variable)).is_empty()
+        let live = self.graph.live_range(variable, |node| self.holds(node));
+        self.entries.iter().any(|&entry| live.contains(entry))
     }
 
     /// Whether the variable may leave by `exit` with the value that it came in with.
     pub(crate) fn passes_through(&self, variable: V, exit: Exit) -> bool {
-        let mut passes = false;
-        self.search_inside(self.entries.clone(), |id, node| {
-            if node.event.changes(variable) {
-                return Visit::Stop;
-            }
-            passes |= self.edges(exit).any(|edge| edge.from == id);
-            Visit::Go
-        });
-        passes
+        let keeps = |node: &Node<V>| self.holds(node) && !node.event.changes(variable);
+        let kept = self.graph.flood(self.entries.clone(), Direction::Forward, keeps);
+        self.outlets(exit).flat_map(|outlet| &outlet.from).any(|&id| kept.contains(id))
     }
 
     /// Whether the region may change the variable and then leave by `exit`.
     pub(crate) fn changes_before(&self, variable: V, exit: Exit) -> bool {
-        !self.edges_after_change(variable, exit).is_empty()
+        self.outlets_after_change(variable, exit).next().is_some()
     }
 
     /// Whether the region may change the variable, and leave by `exit` for code that reads it.
     pub(crate) fn hands_on(&self, variable: V, exit: Exit) -> bool {
-        self.graph.is_live(variable, self.edges_after_change(variable, exit).iter().map(|edge| edge.to))
+        self.is_live_beyond(variable, self.outlets_after_change(variable, exit))
     }
 
     pub(crate) fn is_live_after(&self, variable: V, exit: Exit) -> bool {
-        self.graph.is_live(variable, self.edges(exit).map(|edge| edge.to))
+        self.is_live_beyond(variable, self.outlets(exit))
     }
 
     /// Whether anything, the region's own next run included, may change the variable afterwards.
     pub(crate) fn is_changed_later(&self, variable: V) -> bool {
-        let changes = |event: Event<V>| event.changes(variable) || event == Event::CaptureWrite(variable);
-        self.meets(self.edges_out.iter().map(|edge| edge.to), Direction::Forward, |node| changes(node.event))
+        let targets = self.outlets.iter().map(|outlet| outlet.to);
+        let later = self.later.get_or_init(|| self.graph.flood(targets, Direction::Forward, |_| true));
+        self.graph
+            .changes_of(variable)
+            .chain(self.graph.at([Event::CaptureWrite(variable)]))
+            .any(|id| later.contains(id))
     }
 
     /// Whether `event` may have happened outside the region by the time it starts.
     pub(crate) fn follows(&self, event: Event<V>) -> bool {
-        self.meets(self.entries.clone(), Direction::Backward, |node| node.event == event && !self.holds(node))
+        self.graph.at([event]).any(|id| !self.holds(self.graph.node(id)) && self.earlier().contains(id))
     }
 
     pub(crate) fn contains(&self, event: Event<V>) -> bool {
-        self.graph.nodes.iter().any(|node| node.event == event && self.holds(node))
+        self.graph.at([event]).any(|id| self.holds(self.graph.node(id)))
     }
 
     /// Whether the region reads the variable before it calls anything, and where no handler would catch
@@ -124,14 +141,14 @@ impl<'g, V: Copy + Eq> Region<'g, V> {
 
     /// The same of the code that follows `exit`.
     pub(crate) fn is_needed_right_after(&self, variable: V, exit: Exit) -> bool {
-        let after = self.edges(exit).map(|edge| edge.to);
+        let after = self.outlets(exit).map(|outlet| outlet.to);
         let obstacle = |node: &Node<V>| Self::excuses(node, variable);
         self.graph.comes_first(after, |node| node.event == Event::Read(variable), obstacle)
     }
 
     /// Whether the variable gets a value after the region before anything is called.
     pub(crate) fn is_written_right_after(&self, variable: V) -> bool {
-        let after = self.edges(Exit::End).map(|edge| edge.to);
+        let after = self.outlets(Exit::End).map(|outlet| outlet.to);
         self.graph.comes_first(after, |node| node.event == Event::Write(variable), |_| false)
     }
 
@@ -145,36 +162,24 @@ impl<'g, V: Copy + Eq> Region<'g, V> {
         self.range.contains_range(node.range)
     }
 
-    fn edges(&self, exit: Exit) -> impl Iterator<Item = Edge> {
-        self.edges_out.iter().copied().filter(move |edge| edge.exit == exit)
+    fn outlets(&self, exit: Exit) -> impl Iterator<Item = &Outlet> {
+        self.outlets.iter().filter(move |outlet| outlet.exit == exit)
     }
 
-    fn edges_after_change(&self, variable: V, exit: Exit) -> Vec<Edge> {
-        let changes = self.graph.ids().filter(|&id| self.graph.node(id).event.changes(variable));
-        let mut edges = Vec::new();
-        self.search_inside(changes, |id, _| {
-            edges.extend(self.edges(exit).filter(|edge| edge.from == id));
-            Visit::Go
-        });
-        edges
+    fn outlets_after_change(&self, variable: V, exit: Exit) -> impl Iterator<Item = &Outlet> {
+        self.outlets(exit).filter(move |outlet| {
+            let find = || self.graph.flood(outlet.from.clone(), Direction::Backward, |node| self.holds(node));
+            self.graph.changes_of(variable).any(|id| outlet.upstream.get_or_init(find).contains(id))
+        })
     }
 
-    fn search_inside(
-        &self,
-        from: impl IntoIterator<Item = NodeId>,
-        mut visit: impl FnMut(NodeId, &Node<V>) -> Visit,
-    ) -> Vec<NodeId> {
-        let inside = |id, node: &Node<V>| if self.holds(node) { visit(id, node) } else { Visit::Stop };
-        self.graph.search(from, Direction::Forward, inside)
+    fn is_live_beyond<'o>(&self, variable: V, outlets: impl Iterator<Item = &'o Outlet>) -> bool {
+        let live = OnceCell::new();
+        let mut targets = outlets.map(|outlet| outlet.to).filter(|&to| to != NodeId::END);
+        targets.any(|to| live.get_or_init(|| self.graph.live_range(variable, |_| true)).contains(to))
     }
 
-    fn meets(
-        &self,
-        from: impl IntoIterator<Item = NodeId>,
-        direction: Direction,
-        wanted: impl Fn(&Node<V>) -> bool,
-    ) -> bool {
-        let visit = |_, node: &Node<V>| if wanted(node) { Visit::Found } else { Visit::Go };
-        !self.graph.search(from, direction, visit).is_empty()
+    fn earlier(&self) -> &NodeSet {
+        self.earlier.get_or_init(|| self.graph.flood(self.entries.clone(), Direction::Backward, |_| true))
     }
 }

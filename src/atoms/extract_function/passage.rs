@@ -1,5 +1,7 @@
 //! Whether a variable of the host can cross into the new function as a copy, and in which directions.
 
+use std::hash::Hash;
+
 use super::relay::RETURN;
 use crate::analysis::flow::{Event, Exit, Jump, Region};
 
@@ -29,7 +31,7 @@ const MAY_BE_UNBOUND: &str = "may have no value";
 const RESULT_EXITS: [Exit; 3] = [Exit::Jump(Jump::Break), Exit::Jump(Jump::Continue), Exit::End];
 
 impl Passage {
-    pub(super) fn of<V: Copy + Eq>(region: &Region<'_, V>, variable: V, traits: Traits) -> Self {
+    pub(super) fn of<V: Copy + Eq + Hash>(region: &Region<'_, V>, variable: V, traits: Traits) -> Self {
         if let Some(reason) = why_a_copy_would_show(region, variable, traits) {
             return Self::Shared(reason);
         }
@@ -68,7 +70,7 @@ impl Passage {
     }
 }
 
-fn why_a_copy_would_show<V: Copy + Eq>(
+fn why_a_copy_would_show<V: Copy + Eq + Hash>(
     region: &Region<'_, V>,
     variable: V,
     traits: Traits,

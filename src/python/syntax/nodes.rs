@@ -39,9 +39,19 @@ impl Tree {
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {
         interrupt::check();
         let mut path = vec![self.root()];
-        let body = self.body();
-        let mut holders = body[body.partition_point(|statement| statement.end() < range.end())..].iter();
-        if let Some(statement) = holders.next() {
+        let mut holder = first_reaching(self.body(), range);
+        // Bisects the bodies of definitions, which may be long. At a statement's edge the walk has to decide.
+        while let Some(
+            outer @ (Stmt::FunctionDef(ast::StmtFunctionDef { body, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { body, .. })),
+        ) = holder
+            && let Some(inner) = first_reaching(body, range)
+                .filter(|inner| !range.is_empty() && inner.range().contains_range(range))
+        {
+            path.push(outer.into());
+            holder = Some(inner);
+        }
+        if let Some(statement) = holder {
             walk(statement, &mut |node| {
                 let holds = node.range().contains_range(range)
                     && !matches!(node, AnyNodeRef::Identifier(_))
@@ -63,6 +73,10 @@ impl Tree {
             .flat_map(blocks)
             .find_map(|block| Some((block, block.iter().position(|sibling| sibling.range() == statement)?)))
     }
+}
+
+fn first_reaching(block: &[Stmt], range: TextRange) -> Option<&Stmt> {
+    block.get(block.partition_point(|statement| statement.end() < range.end()))
 }
 
 /// The blocks that belong to `node` itself: not those of its `elif`, `except` or `case` clauses.

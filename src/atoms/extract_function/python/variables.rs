@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use ruff_python_ast::AnyNodeRef;
+use rustc_hash::FxHashSet;
 
 use super::globals::Global;
 
@@ -58,12 +59,12 @@ impl<'p> Variables<'p> {
         } else {
             selected.range
         };
-        let mut all: Vec<Used<'p>> = Vec::new();
+        let (mut all, mut sorted) = (Vec::new(), FxHashSet::default());
         let is_inside =
             |it: &&Occurrence| module.scopes.ancestors(it.scope).any(|scope| scope == selected.frame);
         let queried = survey.queried.iter().filter_map(|(symbol, _)| module.scopes.bindings(*symbol).next());
         for occurrence in module.scopes.occurrences_in(seen).iter().filter(is_inside).chain(queried) {
-            if !all.iter().any(|it| it.symbol == occurrence.symbol) {
+            if sorted.insert(occurrence.symbol) {
                 all.extend(sorter.sort(occurrence));
             }
         }
