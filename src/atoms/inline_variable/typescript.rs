@@ -194,7 +194,7 @@ impl<'p> Definition<'p> {
             } else {
                 Vec::new()
             };
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             lost.retain(|it| !still.contains(it) && !value.holds(it.alias.unwrap_or(it.test)));
             mover.restore(&mut copy, reference, lost, read)?;
             if reference != value && reference.frame() == value.frame() {
@@ -273,7 +273,7 @@ impl<'p> Definition<'p> {
         for reference in
             std::iter::once(read).chain(longer.filter(|it| it.access().is_some() && !it.is_target()))
         {
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             let crosses = |test: Node<'p>| {
                 test.frame() != read.frame() && !narrowing::survives_closure(self.value, read.frame())
             };

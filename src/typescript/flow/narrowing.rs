@@ -5,11 +5,12 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{LogicalOperator, VariableDeclarationKind};
 use oxc_semantic::SymbolId;
+use rustc_hash::FxHashSet;
 
 use super::jumps;
 use crate::analysis::interrupt;
 use crate::typescript::Symbol;
-use crate::typescript::effects::callees;
+use crate::typescript::effects::callees::{self, Verdict};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::types::Types;
 
@@ -132,6 +133,41 @@ pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'
     let mut search = Search { types, path, reference, facts: Vec::new(), alias: None };
     place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it));
     search.facts
+}
+
+/// Whether a test in the expression `code` may narrow anything after it. It may if the value gets to a condition
+/// or an assertion, perhaps by way of constants. This costs far less than the [`facts`] of all that follows.
+pub(crate) fn may_narrow_what_follows<'p>(types: &Types<'p>, code: Node<'p>) -> bool {
+    let (mut pending, mut followed) = (vec![code], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        for holder in value.ancestors() {
+            match holder.kind() {
+                AstKind::IfStatement(_)
+                | AstKind::ConditionalExpression(_)
+                | AstKind::LogicalExpression(_)
+                | AstKind::SwitchStatement(_)
+                | AstKind::SwitchCase(_)
+                | AstKind::WhileStatement(_)
+                | AstKind::ForStatement(_) => return true,
+                AstKind::ExpressionStatement(statement) => {
+                    if callees::may_give(types, holder.of(&statement.expression).bare(), Verdict::Assertion) {
+                        return true;
+                    }
+                    break;
+                }
+                AstKind::VariableDeclarator(_) => {
+                    let variable = holder.binder().and_then(|binder| binder.variable());
+                    pending.extend(
+                        variable.filter(|&alias| followed.insert(alias)).into_iter().flat_map(Symbol::uses),
+                    );
+                    break;
+                }
+                _ if holder.is_listed() || holder.is_frame() => break,
+                _ => {}
+            }
+        }
+    }
+    false
 }
 
 /// Whether a closure made at `place` still sees how `reference` is narrowed.

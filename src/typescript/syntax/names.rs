@@ -44,8 +44,16 @@ pub(crate) fn may_end_with_line_comment(before: &str) -> bool {
 
 /// `stem`, numbered if `text` has that name.
 pub(crate) fn unused_name(stem: &str, text: &str) -> String {
-    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
-    names.find(|name| !is_reserved(name) && name_ranges(text, name).next().is_none()).unwrap_or_default()
+    numbered(stem, 0).find(|name| is_unused(name, text)).unwrap_or_default()
+}
+
+/// `stem`, `stem2`, `stem3` and so on, but for the first `skipped`.
+pub(crate) fn numbered(stem: &str, skipped: usize) -> impl Iterator<Item = String> + use<'_> {
+    (skipped + 1..).map(move |number| if number == 1 { stem.to_owned() } else { format!("{stem}{number}") })
+}
+
+pub(crate) fn is_unused(name: &str, text: &str) -> bool {
+    !is_reserved(name) && name_ranges(text, name).next().is_none()
 }
 
 /// The methods that the language or the standard library calls on any object that has them.

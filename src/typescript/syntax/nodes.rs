@@ -22,7 +22,9 @@ impl Module {
         for statement in
             made.iter().filter(|it| it.range().contains_range(range)).chain(body[first..].iter().take(2))
         {
-            let inner = self.descendants(statement.node_id()).filter(|it| it.range().contains_range(range));
+            let inner = self
+                .descendants(self.narrowed_to(statement.node_id(), range))
+                .filter(|it| it.range().contains_range(range));
             if let Some(deepest) =
                 inner.reduce(|best, it| if it.range().len() <= best.range().len() { it } else { best })
             {
@@ -32,6 +34,19 @@ impl Module {
             }
         }
         path
+    }
+
+    /// The statement of a long function that holds `range`, found by bisecting. Else `statement` itself.
+    fn narrowed_to(&self, statement: NodeId, range: TextRange) -> NodeId {
+        let function = self.descendants(statement).take(2).find_map(AstKind::as_function);
+        let body =
+            function.and_then(|function| function.body.as_ref()).map_or(&[][..], |body| &body.statements);
+        let inner = body.get(body.partition_point(|inner| inner.end() < range.end()));
+        // Nodes that stand for JSDoc lie outside their parents, and an empty range may touch two statements.
+        let is_plain = !self.scopes.has_jsdoc && !range.is_empty();
+        inner
+            .filter(|inner| is_plain && inner.range().contains_range(range))
+            .map_or(statement, |inner| inner.node_id())
     }
 
     /// The innermost node that holds `range`.

@@ -52,18 +52,12 @@ impl<'p> Extraction<'_, '_, 'p> {
                     .filter(is_in_sight)
                     .ok_or_else(|| refusal(Code::NameCapture, value, problem))?;
                 let is_guarded = |it: Node<'p>| {
-                    narrowing::facts(self.mover.types, it)
-                        .iter()
-                        .any(|it| room.anchor.holds(it.test) && !value.holds(it.test))
+                    self.mover.facts(it).iter().any(|it| room.anchor.holds(it.test) && !value.holds(it.test))
                 };
                 for reference in narrowing::references(value)
                     .filter(|it| is_guarded(*it) && narrowing::survives_closure(*it, value))
                 {
-                    if self
-                        .mover
-                        .restoration(reference, narrowing::facts(self.mover.types, reference), value)?
-                        .is_some()
-                    {
+                    if self.mover.restoration(reference, self.mover.facts(reference), value)?.is_some() {
                         return Err(refusal(Code::NameCapture, value, problem));
                     }
                 }

@@ -22,7 +22,7 @@ impl<'p> Extraction<'_, '_, 'p> {
                 parameters.iter().any(|it| it.is_narrowed && Some(it.symbol) == reference.symbol());
             let is_seen =
                 self.home == Home::Nested && narrowing::survives_closure(reference, selected.range());
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             lost.retain(|fact| {
                 // What comes later reaches the reference only by way of a loop.
                 let is_repeated = |it: Node<'p>| it.is_loop() && selected.holds(it) && it.holds(fact.test);
@@ -53,7 +53,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             let is_widened = is_result
                 && parameters.iter().any(|it| !it.is_narrowed && Some(it.symbol) == reference.symbol())
                 && reference.start() >= selected.range().end();
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             lost.retain(|fact| {
                 is_widened && fact.test.end() <= selected.first().start()
                     || selected.expression().is_some_and(|it| {

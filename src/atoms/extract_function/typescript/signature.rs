@@ -227,7 +227,7 @@ impl<'p> Extraction<'_, '_, 'p> {
                 needed
                     .or(is_exact.then(exact).transpose()?)
                     .or_else(|| {
-                        let is_narrowed = !narrowing::facts(self.mover.types, value).is_empty();
+                        let is_narrowed = !self.mover.facts(value).is_empty();
                         self.mover
                             .spell_primitive(value)
                             .filter(|_| !self.mover.expects_literal(value) && !is_narrowed)
@@ -256,7 +256,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             .find(|it| it.start() >= self.selected.range().end() && !it.is_target())
             .unwrap_or(result.first);
         if !self.mover.is_single(result.first)
-            || !self.mover.effective(after, narrowing::facts(self.mover.types, after)).is_empty()
+            || !self.mover.effective(after, self.mover.facts(after)).is_empty()
         {
             return None;
         }

@@ -2,6 +2,7 @@
 
 use ruff_python_ast::AnyNodeRef;
 
+use super::Round;
 use super::expansion::Expansion;
 use crate::atoms::Context;
 use crate::atoms::motion::{excerpt, lifetimes, transplant};
@@ -16,7 +17,12 @@ use crate::text::{Ranged, TextRange, mentions};
 type Hazard = (Code, TextRange, &'static str);
 
 /// `code` is what the call becomes.
-pub(super) fn check<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>, code: &str) -> Result<(), Refusal> {
+pub(super) fn check<'p>(
+    cx: &Context<'p>,
+    round: &mut Round<'p>,
+    expansion: &Expansion<'_, 'p>,
+    code: &str,
+) -> Result<(), Refusal> {
     let (callee, site) = (expansion.callee, expansion.site);
     let hazard = needs_own_class(expansion)
         .or_else(|| needs_own_variables(expansion))
@@ -27,18 +33,18 @@ pub(super) fn check<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>, code: &
         let message = format!("{} {problem}; keep `{}`", excerpt(callee.module, at), callee.name());
         return Err(site.refusal(code, message).related(callee.module.place(at), "this one"));
     }
-    let has_more = expansion.has_variables() && site.scope != ScopeId::MODULE;
-    transplant::introspection(cx.program, site.module, site.scope).filter(|_| has_more).map_or(
-        Ok(()),
-        |call| {
-            let message = format!(
-                "{} would see the variables of `{}`; keep the function",
-                excerpt(site.module, call),
-                callee.name()
-            );
-            Err(Refusal::new(Code::NameIsBehavior, message).at(site.module.place(call)))
-        },
-    )
+    if !expansion.has_variables() || site.scope == ScopeId::MODULE {
+        return Ok(());
+    }
+    let find = || transplant::introspection(cx.program, site.module, site.scope);
+    round.introspections.entry((site.module, site.scope)).or_insert_with(find).map_or(Ok(()), |call| {
+        let message = format!(
+            "{} would see the variables of `{}`; keep the function",
+            excerpt(site.module, call),
+            callee.name()
+        );
+        Err(Refusal::new(Code::NameIsBehavior, message).at(site.module.place(call)))
+    })
 }
 
 /// `super()` and `__class__` mean the class that they are written in, and the first parameter.

@@ -14,6 +14,7 @@ mod placement;
 mod site;
 
 use ruff_python_ast::{AnyNodeRef, Expr};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Rebinding;
 use crate::atoms::motion::users::Users;
@@ -43,6 +44,8 @@ struct Round<'p> {
     variables: Vec<(&'p Module, ScopeId, String)>,
     /// The `global` and `nonlocal` statements that functions have been given.
     declarations: Vec<(&'p Module, ScopeId, String)>,
+    /// For each caller, a call that sees its variables by their names.
+    introspections: FxHashMap<(&'p Module, ScopeId), Option<TextRange>>,
     is_last: bool,
 }
 
@@ -203,8 +206,16 @@ fn callee_expression(module: &Module, name: TextRange) -> Option<&Expr> {
 
 impl<'p> Round<'p> {
     fn new(cx: &Context<'p>) -> Self {
-        let (claims, removals, variables, declarations) = Default::default();
-        Self { importer: Importer::new(cx.program), claims, removals, variables, declarations, is_last: true }
+        let (claims, removals, variables, declarations, introspections) = Default::default();
+        Self {
+            importer: Importer::new(cx.program),
+            claims,
+            removals,
+            variables,
+            declarations,
+            introspections,
+            is_last: true,
+        }
     }
 
     fn take(

@@ -94,7 +94,7 @@ impl<'p> Placement<'p> {
             }
             Form::Prepare(_) | Form::Unpack(..) => return Ok(preparing(form, names)),
         };
-        hazards::check(cx, &expansion, &code.to_string())?;
+        hazards::check(cx, round, &expansion, &code.to_string())?;
         let is_passing = expansion.capture().is_none() && !is_compound(site.statement);
         Ok(Self {
             form,

@@ -204,7 +204,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             });
             let is_narrowed = |it: Node<'p>| {
                 !narrowing::survives_closure(it, self.site.call)
-                    && !mover.effective(it, narrowing::facts(mover.types, it)).is_empty()
+                    && !mover.effective(it, mover.facts(it)).is_empty()
             };
             if is_deferred && narrowing::references(value).any(is_narrowed) {
                 return None;
@@ -237,7 +237,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let longer = std::iter::once(place).chain(narrowing::longer_paths(place));
         let facts: Vec<_> = longer
             .filter(|it| !mover.is_indifferent(*it))
-            .flat_map(|it| mover.effective(it, narrowing::facts(mover.types, it)))
+            .flat_map(|it| mover.effective(it, mover.facts(it)))
             .collect();
         let stays_narrowed = Path::of(value).is_some()
             && (place.frame() == self.callee.function.node

@@ -274,8 +274,11 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     /// What the call told the compiler about its arguments, a cast now has to.
     fn keep_narrowing(&self, patch: &mut Patch<'p>) -> Result<(), Refusal> {
         let (mover, call) = (self.mover, self.site.call);
+        if !narrowing::may_narrow_what_follows(mover.types, call) {
+            return Ok(());
+        }
         for reference in concerned(call.frame(), &[call]).into_iter().filter(|it| it.start() >= call.end()) {
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             lost.retain(|it| call.holds(it.test) && it.kind != FactKind::Assigned);
             if !self.narrows_by_itself(reference) {
                 mover.restore(patch, reference, lost, reference)?;

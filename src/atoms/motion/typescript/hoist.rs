@@ -117,7 +117,7 @@ impl<'p> Mover<'_, 'p> {
             .into_iter()
             .filter(|it| it.end() >= value.end() && !value.holds(*it))
         {
-            let mut lost = narrowing::facts(self.types, reference);
+            let mut lost = self.facts(reference);
             if !reference.holds(value) {
                 lost.retain(|it| is_moved(it) && !survives(reference, it));
             }
@@ -143,7 +143,7 @@ impl<'p> Mover<'_, 'p> {
     pub(in crate::atoms) fn may_run_anyway(&self, room: Room<'p>, value: Node<'p>) -> bool {
         let (lead, footprint) = (LeadUp::within(self.types, room.anchor, value), self.effects.of(value));
         let is_guarded = |reference: Node<'p>| {
-            let mut facts = narrowing::facts(self.types, reference);
+            let mut facts = self.facts(reference);
             facts.retain(|it| room.anchor.holds(it.alias.unwrap_or(it.test)) && !value.holds(it.test));
             let is_needed =
                 reference.is_name() && reference.symbol().is_none() || reference.accessed().is_some();

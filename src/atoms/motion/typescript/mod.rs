@@ -37,9 +37,11 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::interrupt;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::effects::Effects;
+use crate::typescript::flow::narrowing::{self, Fact};
 use crate::typescript::imports::Importer;
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::layout::{self, Habits};
@@ -53,12 +55,23 @@ pub(in crate::atoms) struct Mover<'t, 'p> {
     pub(in crate::atoms) effects: Effects<'t, 'p>,
     pub(in crate::atoms) importer: RefCell<Importer<'p>>,
     habits: RefCell<FxHashMap<&'p Module, Habits<'p>>>,
+    facts: RefCell<FxHashMap<Node<'p>, Vec<Fact<'p>>>>,
 }
 
 impl<'t, 'p> Mover<'t, 'p> {
     pub(in crate::atoms) fn new(types: &'t Types<'p>) -> Self {
         let (program, effects) = (types.program, Effects::new(types));
-        Self { program, types, effects, importer: Importer::new(program).into(), habits: RefCell::default() }
+        let (habits, facts) = Default::default();
+        Self { program, types, effects, importer: Importer::new(program).into(), habits, facts }
+    }
+
+    /// [`narrowing::facts`], which each of a step's sites may ask for again.
+    pub(in crate::atoms) fn facts(&self, reference: Node<'p>) -> Vec<Fact<'p>> {
+        self.facts
+            .borrow_mut()
+            .entry(reference)
+            .or_insert_with(|| narrowing::facts(self.types, reference))
+            .clone()
     }
 
     pub(in crate::atoms) fn lines(&self, module: &'p Module) -> Lines<'p> {
@@ -93,6 +106,7 @@ impl<'t, 'p> Mover<'t, 'p> {
         patch: &mut Patch<'p>,
         way: impl FnOnce(&mut Patch<'p>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
+        interrupt::check();
         let before = (patch.clone(), self.importer.borrow().clone());
         way(patch).inspect_err(|_| (*patch, *self.importer.borrow_mut()) = before)
     }

@@ -1,6 +1,7 @@
 //! Names for new variables, and who else could see them.
 
 use oxc_ast::AstKind;
+use rustc_hash::FxHashMap;
 
 use super::Mover;
 use crate::analysis::Gap;
@@ -14,6 +15,8 @@ use crate::typescript::{Program, stdlib};
 #[derive(Clone, Default)]
 pub(in crate::atoms) struct Names<'p> {
     taken: String,
+    /// For each stem, how many of its numbered names are known to be taken.
+    tried: FxHashMap<String, usize>,
     /// Set where a new variable is a global.
     globals: Option<&'p Program>,
 }
@@ -43,7 +46,7 @@ impl Names<'_> {
         // A text that is given to `eval` may spell a name too.
         let is_dynamic = module.scopes.scope(module.scopes.scope_at(anchor.start())).is_dynamic;
         let evaluated = if is_dynamic { scope.text() } else { "" };
-        Self { taken: format!("{} {evaluated}", spelled.join(" ")), globals: None }
+        Self { taken: format!("{} {evaluated}", spelled.join(" ")), ..Self::default() }
     }
 
     pub(in crate::atoms) fn reserve(&mut self, name: &str) {
@@ -51,13 +54,14 @@ impl Names<'_> {
     }
 
     pub(in crate::atoms) fn fresh(&mut self, stem: &str) -> String {
-        loop {
-            let name = names::unused_name(stem, &self.taken);
-            self.reserve(&name);
-            if !self.globals.is_some_and(|it| is_global(it, &name)) {
-                return name;
-            }
-        }
+        let tried = self.tried.entry(stem.to_owned()).or_default();
+        let is_free = |name: &String| {
+            names::is_unused(name, &self.taken)
+                && !self.globals.is_some_and(|program| is_global(program, name))
+        };
+        let name = names::numbered(stem, *tried).inspect(|_| *tried += 1).find(is_free).unwrap_or_default();
+        self.reserve(&name);
+        name
     }
 
     /// A name that says what `value` is.

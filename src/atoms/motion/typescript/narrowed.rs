@@ -54,7 +54,7 @@ impl<'p> Mover<'_, 'p> {
         patch.assert(reference, assertion);
         let longer = narrowing::longer_paths(reference).filter(|_| is_cast);
         for member in longer.filter(|it| it.access().is_some() && !it.is_target()) {
-            self.restoration(member, narrowing::facts(self.types, member), at)?
+            self.restoration(member, self.facts(member), at)?
                 .into_iter()
                 .for_each(|it| patch.assert(member, it));
         }

@@ -103,9 +103,8 @@ impl<'p> Mover<'_, 'p> {
         };
         let test = slot.ancestors().take_while(is_link).last().unwrap_or(slot);
         let decided = guarded_by(test).unwrap_or(test);
-        let is_narrowed = |it: Node<'p>| {
-            it.start() >= slot.end() && !self.effective(it, narrowing::facts(self.types, it)).is_empty()
-        };
+        let is_narrowed =
+            |it: Node<'p>| it.start() >= slot.end() && !self.effective(it, self.facts(it)).is_empty();
         matches!(value.bare().kind(), AstKind::BooleanLiteral(_))
             && narrowing::references(decided).any(is_narrowed)
     }
