@@ -1,19 +1,25 @@
 //! What a change does to the order in which modules load.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::graph::LoadGraph;
 use super::load_reads::LoadRead;
-use super::loading::order_from;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, TextRange};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::{Module, Program, Space, Symbol};
 
-/// The imports of one program, followed as they are asked for.
-struct Graph<'p> {
-    program: &'p Program,
-    edges: FxHashMap<&'p Module, Vec<&'p Module>>,
-    reads: FxHashMap<&'p Module, Vec<(TextRange, LoadRead<'p>)>>,
+/// The reads that a module makes as it loads, and that some order of loading may make too early.
+type RiskyReads<'p> = FxHashMap<&'p Module, Vec<(LoadRead<'p>, Symbol<'p>)>>;
+
+/// Pairs the modules after a change with those before it.
+pub(super) struct Revisions<'p> {
+    before: &'p Program,
+    pub(super) changed: Vec<&'p Module>,
+    /// Of the changed files. A new one has none.
+    former_paths: FxHashMap<&'p FilePath, Option<&'p FilePath>>,
 }
 
 /// Refuses if, with some module loaded first, a name would be read before it is set, and was not so before.
@@ -22,24 +28,28 @@ pub(crate) fn require_no_early_read(
     after: &Program,
     change: &AppliedChange,
 ) -> Result<(), Refusal> {
-    let (mut old, mut new) = (Graph::new(before), Graph::new(after));
-    let changed = changed_modules(after, change);
-    let mut watched = changed.clone();
-    for &module in &changed {
-        let cycle = new.cycle_of(module);
-        watched.extend(cycle.into_iter().filter(|it| !changed.contains(it)));
-    }
-    let mut seen = FxHashSet::default();
-    watched.retain(|it| seen.insert(*it));
-    let former: Vec<_> = watched.iter().filter_map(|it| former_self(before, change, it)).collect();
+    let revisions = Revisions::new(before, after, change);
+    let (mut old, mut new) = (LoadGraph::new(before), LoadGraph::new(after));
+    let cycles = new.cycles(&revisions.changed);
+    let touched: FxHashSet<_> = revisions.changed.iter().filter_map(|module| cycles.get(module)).collect();
+    let mut watched: Vec<_> =
+        cycles.iter().filter(|(_, cycle)| touched.contains(cycle)).map(|(&module, _)| module).collect();
+    // A changed file explains a fault best.
+    watched.sort_by_key(|module| (!revisions.former_paths.contains_key(module.path()), module.path()));
+    let risky = risky_reads(&mut new, &watched);
     // Nothing that the change leaves alone imports a new file, so that is never loaded first.
-    for (&entry, was) in watched.iter().filter_map(|it| Some((it, former_self(before, change, it)?))) {
-        let early = new.early_reads(entry, &watched);
+    let (entries, former): (Vec<_>, Vec<_>) =
+        watched.iter().filter_map(|&module| Some((module, revisions.former(module)?))).unzip();
+    let mut formerly_risky = None;
+    for (&entry, &was) in entries.iter().zip(&former).filter(|_| !risky.is_empty()) {
+        let early = early_reads(&mut new, entry, &risky);
         if early.is_empty() {
             continue;
         }
-        let known: Vec<_> = old.early_reads(was, &former).iter().map(|it| it.1.name()).collect();
-        if let Some((read, symbol)) = early.into_iter().find(|it| !known.contains(&it.1.name())) {
+        let formerly_risky = formerly_risky.get_or_insert_with(|| risky_reads(&mut old, &former));
+        let known: FxHashSet<_> =
+            early_reads(&mut old, was, formerly_risky).iter().map(|(_, symbol)| symbol.name()).collect();
+        if let Some((read, symbol)) = early.into_iter().find(|(_, symbol)| !known.contains(symbol.name())) {
             let message = format!(
                 "`{}` would be read before {} has set it, when {} is loaded; move what it needs too, or choose another file",
                 symbol.name(),
@@ -60,20 +70,32 @@ pub(crate) fn require_same_effects(
     after: &Program,
     change: &AppliedChange,
 ) -> Result<(), Refusal> {
-    let (mut old, mut new) = (Graph::new(before), Graph::new(after));
-    let (mut pending, mut seen) = (changed_modules(after, change), FxHashSet::default());
+    let revisions = Revisions::new(before, after, change);
+    let (mut old, mut new) = (LoadGraph::new(before), LoadGraph::new(after));
+    let effects = RefCell::new(FxHashMap::default());
     // A file that only gains or loses a definition is judged as it was.
     let effect = |module: &Module| {
-        let (program, module) =
-            former_self(before, change, module).map_or((after, module), |it| (before, it));
-        program.first_effect(module).map(|it| module.place(it))
+        let find = || {
+            let (program, module) =
+                revisions.former(module).map_or((after, module), |former| (before, former));
+            program.first_effect(module).map(|statement| module.place(statement))
+        };
+        effects.borrow_mut().entry(std::ptr::from_ref(module)).or_insert_with(find).clone()
     };
+    // The order of loading is worked out only for the files that load something that acts.
+    let former: Vec<_> = revisions.changed.iter().filter_map(|module| revisions.former(module)).collect();
+    let (all_then, all_now) = (old.order(&former), new.order(&revisions.changed));
+    let acted = old.leading_to(&all_then, |module| effect(module).is_some());
+    let acts = new.leading_to(&all_now, |module| effect(module).is_some());
+    let (mut pending, mut seen) = (revisions.changed.clone(), FxHashSet::default());
+    pending.retain(|module| {
+        acts.contains(module) || revisions.former(module).is_some_and(|was| acted.contains(was))
+    });
     while let Some(entry) = pending.pop() {
-        let Some(was) = former_self(before, change, entry).filter(|_| seen.insert(entry)) else { continue };
-        let (mut then, mut now) = (old.order(was), new.order(entry));
-        let is_quiet_newcomer =
-            |it: &Module| former_self(before, change, it).is_none() && after.first_effect(it).is_none();
-        now.retain(|it| !is_quiet_newcomer(it));
+        let Some(was) = revisions.former(entry).filter(|_| seen.insert(entry)) else { continue };
+        let (mut then, mut now) = (old.order(&[was]), new.order(&[entry]));
+        let loaded: FxHashSet<_> = now.iter().copied().collect();
+        now.retain(|module| !revisions.is_new(module) || effect(module).is_some());
         let same = then.iter().zip(&now).take_while(|(a, b)| a.path() == b.path()).count();
         for order in [&mut then, &mut now] {
             order.drain(..same);
@@ -84,7 +106,7 @@ pub(crate) fn require_same_effects(
         // What counts is the order in the programs that use it.
         let users = after.requesters(std::slice::from_ref(entry.path()))?.into_iter().map(|it| it.module);
         let users: Vec<_> =
-            users.filter(|it| new.loaded(it).contains(&entry) && !new.order(entry).contains(it)).collect();
+            users.filter(|it| new.loaded(it).contains(&entry) && !loaded.contains(it)).collect();
         if users.is_empty() {
             let message = format!(
                 "{} does something as it loads, and for {} that would happen at another time, or not as often; choose another file",
@@ -99,68 +121,66 @@ pub(crate) fn require_same_effects(
     Ok(())
 }
 
-pub(super) fn changed_modules<'p>(after: &'p Program, change: &AppliedChange) -> Vec<&'p Module> {
-    let paths =
-        change.files.iter().filter_map(|it| Some(&it.after.as_ref()?.path)).filter(|it| it.is_typescript());
-    paths.filter_map(|it| after.module(it).ok()).collect()
-}
-
-pub(super) fn former_self<'p>(
-    before: &'p Program,
-    change: &AppliedChange,
-    module: &Module,
-) -> Option<&'p Module> {
-    let path: &FilePath =
-        change.to(module.path()).map_or(Some(module.path()), |it| Some(&it.before.as_ref()?.path))?;
-    before.module(path).ok()
-}
-
-impl<'p> Graph<'p> {
-    fn new(program: &'p Program) -> Self {
-        Self { program, edges: FxHashMap::default(), reads: FxHashMap::default() }
-    }
-
-    fn loaded(&mut self, module: &'p Module) -> Vec<&'p Module> {
-        let follow = || self.program.loaded_by(module).into_iter().map(|it| it.0).collect();
-        self.edges.entry(module).or_insert_with(follow).clone()
-    }
-
-    fn order(&mut self, entry: &'p Module) -> Vec<&'p Module> {
-        order_from(entry, |it| self.loaded(it))
-    }
-
-    /// The modules that it loads and that load it.
-    fn cycle_of(&mut self, module: &'p Module) -> Vec<&'p Module> {
-        let mut users = FxHashMap::<_, Vec<_>>::default();
-        for user in self.order(module) {
-            self.loaded(user).into_iter().for_each(|it| users.entry(it).or_default().push(user));
+impl<'p> Revisions<'p> {
+    pub(super) fn new(before: &'p Program, after: &'p Program, change: &'p AppliedChange) -> Self {
+        let paths = change
+            .files
+            .iter()
+            .filter_map(|file| Some((&file.after.as_ref()?.path, file.before.as_ref().map(|was| &was.path))));
+        let code = paths.clone().map(|(path, _)| path).filter(|path| path.is_typescript());
+        Self {
+            before,
+            changed: code.filter_map(|path| after.module(path).ok()).collect(),
+            former_paths: paths.collect(),
         }
-        order_from(module, |it| users.remove(it).unwrap_or_default())
     }
 
-    /// The reads by `watched` of what is not set yet, when `entry` is loaded first.
-    fn early_reads(&mut self, entry: &'p Module, watched: &[&'p Module]) -> Vec<(LoadRead<'p>, Symbol<'p>)> {
-        let (program, order) = (self.program, self.order(entry));
-        let turns: FxHashMap<_, _> = order.iter().zip(0..).map(|(&it, turn)| (it, turn)).collect();
-        let mut found = Vec::new();
-        for &module in order.iter().filter(|it| watched.contains(it)) {
-            let reads = self.reads.entry(module).or_insert_with(|| {
-                let statements = module.ast().body.iter().map(Spanned::range);
-                statements
-                    .flat_map(|it| program.load_reads(module, it).into_iter().map(move |read| (it, read)))
-                    .collect()
-            });
-            for &(statement, read) in &*reads {
-                let is_early = |symbol: &Symbol<'p>| match symbol.module == module {
-                    true => {
-                        !symbol.flags().is_function()
-                            && symbol.declarations(Space::VALUE).all(|it| it.name.start() > statement.end())
-                    }
-                    false => turns.get(symbol.module) > turns.get(module),
-                };
-                found.extend(read.symbol.filter(is_early).map(|it| (read, it)));
+    pub(super) fn former(&self, module: &Module) -> Option<&'p Module> {
+        self.before.module(self.former_paths.get(module.path()).copied().unwrap_or(Some(module.path()))?).ok()
+    }
+
+    fn is_new(&self, module: &Module) -> bool {
+        self.former_paths.get(module.path()) == Some(&None)
+    }
+}
+
+fn risky_reads<'p>(graph: &mut LoadGraph<'p>, modules: &[&'p Module]) -> RiskyReads<'p> {
+    let (cycles, mut risky) = (graph.cycles(modules), RiskyReads::default());
+    for &module in modules {
+        let loaded = graph.loaded(module);
+        for statement in module.ast().body.iter().map(Spanned::range) {
+            let is_risky = |symbol: &Symbol<'p>| match symbol.module == module {
+                true => {
+                    !symbol.flags().is_function()
+                        && symbol
+                            .declarations(Space::VALUE)
+                            .all(|declaration| declaration.name.start() > statement.end())
+                }
+                // What it imports from outside its own cycle has run before it, whatever is loaded first.
+                false => cycles.get(symbol.module) == cycles.get(module) || !loaded.contains(&symbol.module),
+            };
+            for read in graph.program.load_reads(module, statement) {
+                if let Some(symbol) = read.symbol.filter(is_risky) {
+                    risky.entry(module).or_default().push((read, symbol));
+                }
             }
         }
-        found
     }
+    risky
+}
+
+/// Those of the `risky` reads that come before their name is set, when `entry` is loaded first.
+fn early_reads<'p>(
+    graph: &mut LoadGraph<'p>,
+    entry: &'p Module,
+    risky: &RiskyReads<'p>,
+) -> Vec<(LoadRead<'p>, Symbol<'p>)> {
+    let order = graph.order(&[entry]);
+    let turns: FxHashMap<_, _> = order.iter().copied().zip(0..).collect();
+    let mut found = Vec::new();
+    for (module, turn) in order.iter().zip(0..) {
+        let reads = risky.get(module).into_iter().flatten();
+        found.extend(reads.filter(|(_, symbol)| turns.get(symbol.module) >= Some(&turn)));
+    }
+    found
 }

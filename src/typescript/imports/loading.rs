@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
 
+use super::graph::LoadGraph;
 use crate::analysis::interrupt;
 use crate::text::TextRange;
 use crate::typescript::modules::Meaning;
@@ -119,56 +120,25 @@ impl Program {
     }
 
     /// The project's modules that [`Self::loading_requests`] load, in order.
-    pub(crate) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<(&'p Module, &'p Request)> {
+    pub(super) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<&'p Module> {
         let loaded = self.loading_requests(module).into_iter().filter_map(|request| {
             let path = self.locate(module.path(), &request.specifier)?.path;
             let path = self.twin_of(&path).filter(|_| path.contains(".d.")).unwrap_or(path);
-            Some((
-                self.module_for(Some(&path).filter(|it| it.is_in_project() && it.is_typescript())?, |_| {
-                    false
-                })
-                .ok()?,
-                request,
-            ))
+            let is_own_code = path.is_in_project() && path.is_typescript();
+            is_own_code.then(|| self.module_for(&path, |_| false).ok())?
         });
-        loaded.filter(|it| !it.0.is_declaration_file()).collect()
+        loaded.filter(|loaded| !loaded.is_declaration_file()).collect()
     }
 
-    /// The modules that run when `entry` is loaded first, in the order in which they do.
-    pub(crate) fn load_order<'p>(&'p self, entry: &'p Module) -> Vec<&'p Module> {
-        order_from(entry, |it| self.loaded_by(it).into_iter().map(|it| it.0).collect())
-    }
-
-    /// Whether something would be missed if the module's request of this index were not loaded.
+    /// [`LoadGraph::has_effects_on_import`], for one question.
     pub(crate) fn has_effects_on_import(&self, module: &Module, request: usize) -> bool {
-        self.requested(module, &module.scopes.links.requests[request])
-            .is_some_and(|it| self.acts_on_load(it.module))
+        LoadGraph::new(self).has_effects_on_import(module, request)
     }
 
-    /// Whether loading the module does more than define things. What a library does is not known.
+    /// [`LoadGraph::acts_on_load`], for one question.
     pub(crate) fn acts_on_load(&self, module: &Module) -> bool {
-        module.path().is_in_project()
-            && self.load_order(module).iter().any(|it| self.first_effect(it).is_some())
+        LoadGraph::new(self).acts_on_load(module)
     }
-}
-
-/// Depth first, each module after those that it loads.
-pub(crate) fn order_from<'p>(
-    entry: &'p Module,
-    mut loaded: impl FnMut(&'p Module) -> Vec<&'p Module>,
-) -> Vec<&'p Module> {
-    let (mut order, mut seen) = (Vec::new(), rustc_hash::FxHashSet::from_iter([entry]));
-    let mut stack = vec![(entry, loaded(entry).into_iter())];
-    while let Some((module, rest)) = stack.last_mut() {
-        match rest.find(|it| seen.insert(it)) {
-            Some(next) => stack.push((next, loaded(next).into_iter())),
-            None => {
-                order.push(*module);
-                stack.pop();
-            }
-        }
-    }
-    order
 }
 
 impl Module {

@@ -2,6 +2,7 @@
 
 mod block;
 pub(crate) mod cycles;
+mod graph;
 mod importer;
 mod jsx;
 mod list;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cycles::{changed_modules, former_self};
+use super::cycles::Revisions;
 use crate::analysis::Gap;
 use crate::report::{Place, Refusal};
 use crate::text::{Change, FilePath};
@@ -23,8 +23,9 @@ pub(crate) fn ask_about_order(before: &Program, change: &Change) -> Result<(), R
     }
     let change = change.clone().apply().map_err(Refusal::from)?;
     let after = before.after(&change, before.snapshot.after(&change));
-    for entry in changed_modules(&after, &change) {
-        let Some(former) = former_self(before, &change, entry) else { continue };
+    let revisions = Revisions::new(before, &after, &change);
+    for &entry in &revisions.changed {
+        let Some(former) = revisions.former(entry) else { continue };
         let (mut then, mut now) = (loaded_sheets(before, former), loaded_sheets(&after, entry));
         then.retain(|(sheet, _)| now.iter().any(|(kept, _)| kept == sheet));
         now.retain(|(sheet, _)| then.iter().any(|(kept, _)| kept == sheet));

@@ -5,6 +5,7 @@ use oxc_semantic::SymbolId;
 use super::Importer;
 use crate::analysis::Gap;
 use crate::text::{FilePath, TextRange};
+use crate::typescript::imports::graph::LoadGraph;
 use crate::typescript::modules::paths;
 use crate::typescript::scopes::{Occurrence, Request, Role};
 use crate::typescript::{Module, Symbol, libraries};
@@ -50,12 +51,13 @@ impl<'p> Importer<'p> {
     /// The names that go, each with whether its module has to be loaded all the same.
     pub(super) fn idle_imports(&self) -> Vec<(&'p Module, TextRange, bool)> {
         let unclaimed = self.unused.iter().filter(|it| !self.claimed.contains(it));
+        let mut graph = LoadGraph::new(self.program);
         let each = unclaimed.filter_map(|symbol| {
             let import = symbol.import()?;
             // Nothing drops an import from JavaScript, whatever uses it.
             let is_loaded = symbol.occurrences().any(|it| it.role == Role::Read)
                 || symbol.module.is_javascript() && !import.is_type_only;
-            let still_loads = is_loaded && self.program.has_effects_on_import(symbol.module, import.request);
+            let still_loads = is_loaded && graph.has_effects_on_import(symbol.module, import.request);
             Some((symbol.module, import.local, still_loads))
         });
         each.collect()
