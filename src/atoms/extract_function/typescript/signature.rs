@@ -10,7 +10,7 @@ use crate::atoms::motion::typescript::{Assertion, Dependence, DraftType, Patch, 
 use crate::report::{Code, Refusal};
 
 use crate::typescript::effects::typed;
-use crate::typescript::flow::{jumps, narrowing};
+use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
 
