@@ -40,6 +40,8 @@ mod python;
 
 mod typescript;
 
+mod rewrite;
+
 mod atoms;
 
 mod guard;

@@ -7,6 +7,7 @@ pub(crate) mod flow;
 mod gaps;
 mod identity;
 pub(crate) mod interrupt;
+pub(crate) mod language;
 pub(crate) mod limits;
 mod rebinding;
 pub(crate) mod scripts;

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysed;
 use crate::plan::Action;
-use crate::python::Module;
+
 use crate::report::Place;
 use crate::text::{TextRange, TextSize};
 
@@ -13,13 +13,17 @@ pub(crate) struct Offer {
 }
 
 /// What an atom's `offers` looks at.
-pub(crate) struct Cursor<'p, M = Module> {
+pub(crate) struct Cursor<'p, M> {
     pub(crate) module: &'p M,
     /// Without white space at its ends; empty for a bare cursor.
     pub(crate) range: TextRange,
 }
 
-impl<M: Analysed> Cursor<'_, M> {
+impl<'p, M: Analysed> Cursor<'p, M> {
+    pub(crate) fn new(module: &'p M, range: TextRange) -> Self {
+        Self { module, range: module.source().trimmed(range) }
+    }
+
     pub(crate) fn file(&self) -> String {
         self.module.source().path.to_string()
     }

@@ -15,15 +15,14 @@ pub(crate) use encoding::file_content;
 pub use run::Outcome;
 
 use crate::analysis::interrupt;
-use crate::atoms::{self, Cursor, Offer, Past, Programs, Turn, Uncertain};
+use crate::analysis::language::{Found, Language};
+use crate::atoms::{self, Cursor, Offer, Past, Programs, Uncertain};
 use crate::plan::{Action, Instruction, Plan};
-use crate::python::references::{self, Reach, Subject};
-use crate::python::types::Types;
-use crate::python::{ModuleCache, Program};
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::report::{Code, Place, Refusal};
+use crate::rewrite::Turn;
 use crate::text::{Change, FilePath, History, TextRange, TextSize};
-use crate::typescript;
 use crate::workspace::Snapshot;
+use crate::{python, typescript};
 
 /// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
@@ -31,7 +30,7 @@ pub(crate) const STACK_BYTES: usize = 256 << 20;
 /// Holds what is worth keeping between requests. One engine serves one workspace.
 #[derive(Default)]
 pub(crate) struct Engine {
-    python: Arc<ModuleCache>,
+    python: Arc<python::ModuleCache>,
     typescript: Arc<typescript::ModuleCache>,
 }
 
@@ -65,7 +64,7 @@ impl Engine {
     }
 
     pub(crate) fn programs(&self, snapshot: &Snapshot) -> Programs {
-        Programs { python: self.program(snapshot), typescript: self.typescript(snapshot) }
+        Programs { python: self.python(snapshot), typescript: self.typescript(snapshot) }
     }
 
     /// The menu for a selection. Looks at this file only.
@@ -76,15 +75,12 @@ impl Engine {
         range: TextRange,
     ) -> Result<Vec<Offer>, Refusal> {
         let Some(range) = snapshot.read(path)?.range_in_code(range) else { return Ok(Vec::new()) };
-        if path.is_typescript() {
-            let program = self.typescript(snapshot);
-            let module = program.module(path)?;
-            return Ok(atoms::typescript_offers(&Cursor { module, range: module.source.trimmed(range) }));
-        }
-        atoms::require_python(snapshot, path)?;
-        let program = self.program(snapshot);
-        let module = program.module(path)?;
-        Ok(atoms::offers(&Cursor { module, range: module.source.trimmed(range) }))
+        Ok(match path.is_typescript() {
+            true => {
+                atoms::typescript_offers(&Cursor::new(self.typescript(snapshot).own_module(path)?, range))
+            }
+            false => atoms::python_offers(&Cursor::new(self.python(snapshot).own_module(path)?, range)),
+        })
     }
 
     /// Why the atom refuses `action`, if it does. It costs less than a run, since no guard is asked.
@@ -103,11 +99,10 @@ impl Engine {
         at: TextSize,
     ) -> Result<Place, Refusal> {
         let at = in_code(snapshot, path, TextRange::empty(at))?.start();
-        if path.is_typescript() {
-            return Ok(symbols::name_at(&self.typescript(snapshot), path, at)?.in_file());
+        match path.is_typescript() {
+            true => symbols::name_at(&self.typescript(snapshot), path, at),
+            false => symbols::name_at(&self.python(snapshot), path, at),
         }
-        let program = self.program(snapshot);
-        Ok(subject_at(&Types::new(&program), path, at)?.1.in_file())
     }
 
     /// Every possible reference to a symbol, with its grade and whether it is a definition.
@@ -116,31 +111,17 @@ impl Engine {
         snapshot: &Snapshot,
         path: &FilePath,
         symbol: Pointer<'_>,
-    ) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
+    ) -> Result<Vec<Found>, Refusal> {
         let symbol = match symbol {
             Pointer::At(at) => Pointer::At(in_code(snapshot, path, TextRange::empty(at))?.start()),
             Pointer::Named(name, near) => {
                 Pointer::Named(name, near.map(|it| in_code(snapshot, path, it)).transpose()?)
             }
         };
-        if path.is_typescript() {
-            return symbols::references(&self.typescript(snapshot), path, symbol);
-        }
-        atoms::require_python(snapshot, path)?;
-        let program = self.program(snapshot);
-        let types = Types::new(&program);
-        let subject = match symbol {
-            Pointer::At(at) => subject_at(&types, path, at)?.0,
-            Pointer::Named(name, near) => Subject::named(&types, program.module(path)?, name, near)?,
-        };
-        let found = references::find(&types, &subject, Reach::ThroughAliases)?;
-        let sites = found.sites.into_iter().map(|site| {
-            let occurrence = site.module.scopes.occurrence_at(site.range.start());
-            let defines =
-                occurrence.is_some_and(|it| it.role.binds() && site.module.scopes.import_of(it).is_none());
-            (site.place(), site.grade, defines)
-        });
-        Ok(sites.collect())
+        interrupt::run(snapshot.cancel(), || match path.is_typescript() {
+            true => symbols::references(&self.typescript(snapshot), path, symbol),
+            false => symbols::references(&self.python(snapshot), path, symbol),
+        })
     }
 
     /// Frees what exceeds the cache's budget. Best called once an answer has been sent.
@@ -153,8 +134,8 @@ impl Engine {
         typescript::Program::new(snapshot.clone(), self.typescript.clone())
     }
 
-    fn program(&self, snapshot: &Snapshot) -> Program {
-        Program::new(snapshot.clone(), self.python.clone())
+    fn python(&self, snapshot: &Snapshot) -> python::Program {
+        python::Program::new(snapshot.clone(), self.python.clone())
     }
 }
 
@@ -162,15 +143,4 @@ impl Engine {
 fn in_code(snapshot: &Snapshot, path: &FilePath, range: TextRange) -> Result<TextRange, Refusal> {
     let missing = || Refusal::new(Code::SymbolNotFound, "there is no code here");
     snapshot.read(path)?.range_in_code(range).ok_or_else(missing)
-}
-
-fn subject_at<'p>(types: &Types<'p>, path: &FilePath, at: TextSize) -> Result<(Subject<'p>, Place), Refusal> {
-    atoms::require_python(&types.program.snapshot, path)?;
-    let module = types.program.module(path)?;
-    atoms::require_intact(module, TextRange::empty(at))?;
-    let (subject, range) = Subject::at(types, module, at).ok_or_else(|| {
-        Refusal::new(Code::SymbolNotFound, "there is no symbol of this project here")
-            .at(module.place(TextRange::empty(at)))
-    })?;
-    Ok((subject, module.place(range)))
 }

@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use super::documents;
-use crate::atoms::{self, Draft, Past, Programs, Turn, Uncertain};
+use crate::atoms::{self, Programs};
 use crate::guard::{self, Debts};
 use crate::plan::Instruction;
 use crate::python::imports::Importer;
-use crate::python::syntax::wrap;
 use crate::report::{Code, Decision, Refusal, Remedy, Site};
+use crate::rewrite::python::wrap;
+use crate::rewrite::{Draft, Past, Turn, Uncertain};
 use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 

@@ -6,10 +6,11 @@ use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
 use crate::analysis::interrupt;
-use crate::atoms::{Past, Programs, Uncertain, undrafted};
+use crate::atoms::Programs;
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
 use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
+use crate::rewrite::{Past, Uncertain, undrafted};
 use crate::text::{AppliedChange, FileUpdate, History};
 use crate::workspace;
 

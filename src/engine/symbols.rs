@@ -1,45 +1,37 @@
-//! An editor's questions about the symbol at a position in TypeScript.
+//! An editor's questions about the symbol at a position.
 
 use super::Pointer;
-use crate::atoms::typescript::require_intact;
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::analysis::Analysed;
+use crate::analysis::language::{Found, Language, require_intact};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, TextRange, TextSize};
-use crate::typescript::Program;
-use crate::typescript::references::{self, Reach, Subject};
-use crate::typescript::scopes::Role;
 
-pub(super) fn name_at(program: &Program, path: &FilePath, at: TextSize) -> Result<Place, Refusal> {
-    Ok(subject_at(program, path, at)?.1)
+pub(super) fn name_at<L: Language>(program: &L, path: &FilePath, at: TextSize) -> Result<Place, Refusal> {
+    Ok(subject_at::<L>(&program.types(), program.own_module(path)?, at)?.1.in_file())
 }
 
-/// Each with its grade and whether it is a definition.
-pub(super) fn references(
-    program: &Program,
+pub(super) fn references<L: Language>(
+    program: &L,
     path: &FilePath,
     symbol: Pointer<'_>,
-) -> Result<Vec<(Place, Grade, bool)>, Refusal> {
+) -> Result<Vec<Found>, Refusal> {
+    let (module, types) = (program.own_module(path)?, program.types());
     let subject = match symbol {
-        Pointer::At(at) => subject_at(program, path, at)?.0,
-        Pointer::Named(name, near) => Subject::named(program, program.module(path)?, name, near)?,
+        Pointer::At(at) => subject_at::<L>(&types, module, at)?.0,
+        Pointer::Named(name, near) => L::subject_named(&types, module, name, near)?,
     };
-    let found = references::of_subject(program, subject, Reach::ThroughAliases)?;
-    let sites = found.sites.into_iter().map(|site| {
-        let declared = site.occurrence().filter(|it| it.role == Role::Declaration).and_then(|it| it.symbol);
-        (site.place(), site.grade, declared.is_some_and(|it| site.module.symbol(it).import().is_none()))
-    });
-    Ok(sites.collect())
+    L::references(&types, subject)
 }
 
-fn subject_at<'p>(
-    program: &'p Program,
-    path: &FilePath,
+fn subject_at<'p, L: Language>(
+    types: &L::Types<'p>,
+    module: &'p L::Module,
     at: TextSize,
-) -> Result<(Subject<'p>, Place), Refusal> {
-    let module = program.module(path)?;
+) -> Result<(L::Subject<'p>, Place), Refusal> {
     require_intact(module, TextRange::empty(at))?;
-    let (subject, range) = Subject::at(program, module, at).ok_or_else(|| {
+    let (subject, range) = L::subject_at(types, module, at).ok_or_else(|| {
         Refusal::new(Code::SymbolNotFound, "there is no symbol of this project here")
-            .at(module.place(TextRange::empty(at)))
+            .at(Place::new(module.source(), TextRange::empty(at)))
     })?;
-    Ok((subject, module.place(range)))
+    Ok((subject, Place::new(module.source(), range)))
 }

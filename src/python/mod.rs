@@ -5,6 +5,7 @@ pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod glance;
 pub(crate) mod imports;
+mod language;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
@@ -18,6 +19,7 @@ pub(crate) mod stdlib;
 pub(crate) mod syntax;
 pub(crate) mod types;
 
+pub(crate) use language::require_python;
 pub(crate) use module::Module;
 pub(crate) use program::Program;
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::atoms::{Context, require_usable_name};
+use crate::analysis::language::Language;
+use crate::atoms::python::Context;
 use crate::plan::AddImport;
 use crate::python::imports::{Address, Importer, Placement, Spec, paths, stars};
 use crate::python::modules::Variable;
@@ -12,7 +13,8 @@ use crate::python::{Module, Program};
 use crate::report::{Code, Refusal, Remedy};
 use crate::text::Source;
 
-pub(super) fn add<'p>(cx: &mut Context<'p>, module: &'p Module, step: &AddImport) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &AddImport) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
     let program = cx.program;
     let spec = spec_of(step)?;
     require_importable(program, module, &spec)?;
@@ -69,7 +71,7 @@ fn spec_of(step: &AddImport) -> Result<Spec, Refusal> {
             "this import would bind nothing; give a `name`, and no `alias` for `*`",
         ));
     }
-    step.alias.as_deref().filter(|it| !names::is_dunder(it)).map(require_usable_name).transpose()?;
+    step.alias.as_deref().filter(|it| !names::is_dunder(it)).map(Program::require_usable_name).transpose()?;
     Ok(Spec { alias: step.alias.clone(), ..spec })
 }
 

@@ -1,15 +1,17 @@
 //! Joins the name to an import of its module, or adds a statement.
 
-use crate::atoms::typescript::{Context, require_usable_name};
+use crate::analysis::language::Language;
+use crate::atoms::typescript::Context;
 use crate::plan::AddImport;
 use crate::report::{Code, Refusal, Remedy};
+use crate::typescript::Program;
 use crate::typescript::imports::{Binding, Entry, Importer, Position};
 use crate::typescript::modules::{Meaning, paths};
 use crate::typescript::scopes::{Imported, RequestKind, TOP};
 use crate::typescript::syntax::Spanned;
 use crate::typescript::{Module, Space};
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &AddImport) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &AddImport) -> Result<(), Refusal> {
     let (program, module) = (cx.program, cx.module(&step.target_file)?);
     let binding = binding(step)?;
     let located = program.locate(module.path(), &step.module).map(|it| it.path);
@@ -63,7 +65,7 @@ fn binding(step: &AddImport) -> Result<Binding, Refusal> {
         (None | Some("*"), Some(alias)) => Binding::Namespace(alias),
         (Some(name), alias) => Binding::Name(name.to_owned(), alias.unwrap_or_else(|| name.to_owned())),
     };
-    require_usable_name(step.alias.as_ref().or(step.name.as_ref()).map_or("", String::as_str))?;
+    Program::require_usable_name(step.alias.as_ref().or(step.name.as_ref()).map_or("", String::as_str))?;
     Ok(binding)
 }
 

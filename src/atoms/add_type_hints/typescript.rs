@@ -21,7 +21,7 @@ const MOST_CONSTANTS: Limit = Limit::new(3);
 /// Why a function gets no annotation, to follow its name in a sentence.
 type Obstacle = &'static str;
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &AddTypeHints) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &AddTypeHints) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let all = module.nodes().iter().map(|it| Node::new(module, it.id())).filter(|it| it.is_function());
     let mut functions: Vec<_> = all.filter_map(|it| Some((it, name_of(it)?))).collect();
@@ -54,7 +54,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &AddTypeHints) -> Result<(), Ref
     })
 }
 
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let module = cursor.module;
     let around = Node::around(module, cursor.range)
         .upward()

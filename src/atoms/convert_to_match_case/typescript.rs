@@ -5,10 +5,10 @@ use oxc_ast::ast::BinaryOperator;
 
 use crate::analysis::flow::Jump;
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{Lines, Mover, Patch, Room, extent, refusal, room};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ConvertToMatchCase;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Lines, Mover, Patch, Room, extent, refusal, room};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::Module;
 use crate::typescript::effects::callees::{self, Verdict};

@@ -4,28 +4,28 @@
 //! The others stay shared, and then the new function stands where it can see them.
 
 mod passage;
-mod python;
+pub(super) mod python;
 mod relay;
 pub(super) mod typescript;
 
-use super::{Context, Cursor, Offer, Selection, require_usable_name};
+use super::{Cursor, Offer};
 use crate::analysis::Analysed;
+use crate::analysis::language::Language;
 use crate::plan::{Action, ExtractFunction};
 use crate::report::Refusal;
+use crate::rewrite::{Context, Selection};
+use crate::text::TextRange;
 
-pub(super) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> Result<(), Refusal> {
+/// The code that the step selects, if its new name can be used.
+fn selected<'p, L: Language>(
+    cx: &Context<'p, L>,
+    step: &ExtractFunction,
+) -> Result<(&'p L::Module, TextRange), Refusal> {
     let module = cx.module(&step.target_file)?;
-    require_usable_name(&step.function_name)?;
-    let range = cx.selected(module, selection(step))?;
-    python::extract(cx, module, range, &step.function_name)
-}
-
-pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    python::proposal(cursor).map(|(title, name)| offer(cursor, title, name)).into_iter().collect()
-}
-
-fn selection(step: &ExtractFunction) -> Selection {
-    Selection { start: (step.start_line, step.start_column), end: (step.end_line, step.end_column) }
+    L::require_usable_name(&step.function_name)?;
+    let selection =
+        Selection { start: (step.start_line, step.start_column), end: (step.end_line, step.end_column) };
+    Ok((module, cx.selected(module, selection)?))
 }
 
 fn offer(cursor: &Cursor<'_, impl Analysed>, title: &str, function_name: String) -> Offer {

@@ -1,31 +1,28 @@
 //! Binds an expression to a new variable, keeping the order and the number of evaluations.
 
-mod python;
+pub(super) mod python;
 pub(super) mod typescript;
 
-use super::{Context, Cursor, Offer, Selection, require_usable_name};
+use super::{Cursor, Offer};
 use crate::analysis::Analysed;
+use crate::analysis::language::Language;
 use crate::plan::{Action, ExtractVariable};
 use crate::report::Refusal;
+use crate::rewrite::{Context, Selection};
 use crate::text::TextRange;
 
-pub(super) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> Result<(), Refusal> {
-    require_usable_name(&step.variable_name)?;
+/// The code that the step selects, if its new name can be used.
+fn selected<'p, L: Language>(
+    cx: &Context<'p, L>,
+    step: &ExtractVariable,
+) -> Result<(&'p L::Module, TextRange), Refusal> {
     let module = cx.module(&step.target_file)?;
-    let range = cx.selected(module, selection(step))?;
-    python::extract(cx, module, range, &step.variable_name)
-}
-
-pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let proposal = python::proposal(cursor.module, cursor.range);
-    proposal.map(|(range, name)| offer(cursor, range, name)).into_iter().collect()
-}
-
-fn selection(step: &ExtractVariable) -> Selection {
-    Selection {
+    L::require_usable_name(&step.variable_name)?;
+    let selection = Selection {
         start: (step.start_line, Some(step.start_column)),
         end: (step.end_line, Some(step.end_column)),
-    }
+    };
+    Ok((module, cx.selected(module, selection)?))
 }
 
 fn offer(cursor: &Cursor<'_, impl Analysed>, range: TextRange, variable_name: String) -> Offer {

@@ -4,13 +4,9 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
 
 use crate::analysis::evaluation::Failure;
-use crate::atoms::motion::hoist::{self, Hoist};
-use crate::atoms::motion::naming::{self, Names};
-use crate::atoms::motion::room::Step;
-use crate::atoms::motion::sink::{Use, Value};
-use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt, lifetimes, transplant};
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::ExtractVariable;
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::imports::load_order;
 use crate::python::modules::Variable;
@@ -18,6 +14,12 @@ use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist::{self, Hoist};
+use crate::rewrite::python::naming::{self, Names};
+use crate::rewrite::python::room::Step;
+use crate::rewrite::python::sink::{Use, Value};
+use crate::rewrite::python::unfold::Unfolding;
+use crate::rewrite::python::{self as rewrite, excerpt, lifetimes, transplant};
 use crate::text::{Ranged, Snippet, TextRange};
 
 /// Rather than indent more lines than this, the name is bound in place.
@@ -30,12 +32,8 @@ enum Method<'p> {
     InPlace(TextRange),
 }
 
-pub(super) fn extract<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    range: TextRange,
-    name: &str,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) -> Result<(), Refusal> {
+    let ((module, range), name) = (super::selected(cx, step)?, step.variable_name.as_str());
     require_intact(module, range)?;
     let (value, path) = selected(module, range)?;
     let (range, scope) = (value.range(), naming::statement_scope(module, range));
@@ -64,15 +62,20 @@ pub(super) fn extract<'p>(
         Method::Hoist(hoist) => {
             hoist.write(cx, &mut names, vec![binding])?;
             cx.wrap_long_lines();
-            motion::substitute(cx, module, range, name.into())
+            rewrite::substitute(cx, module, range, name.into())
         }
         Method::Prepare(step) => step.write(cx, &mut names),
         Method::InPlace(obstacle) => bind_in_place(cx, module, range, name, obstacle),
     }
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let proposal = proposal(cursor.module, cursor.range);
+    proposal.map(|(range, name)| super::offer(cursor, range, name)).into_iter().collect()
+}
+
 /// The expression that the editor offers to extract, with a name for it.
-pub(super) fn proposal(module: &Module, range: TextRange) -> Option<(TextRange, String)> {
+fn proposal(module: &Module, range: TextRange) -> Option<(TextRange, String)> {
     let (value, path) = selected(module, range).ok().filter(|(value, _)| !value.is_name_expr())?;
     require_independent(module, value.range(), naming::statement_scope(module, range)).ok()?;
     let keyword = path.iter().rev().nth(1).and_then(|it| it.as_keyword()?.arg.as_ref());
@@ -86,7 +89,7 @@ fn selected(module: &Module, range: TextRange) -> Result<(&Expr, Vec<AnyNodeRef<
     let value = precedence::expression_at(module, range)
         .filter(|it| hoist::is_value(it))
         .ok_or_else(|| invalid("the selection is not one whole expression; select all of one"))?;
-    let path = motion::path_to_expression(module, value.range());
+    let path = rewrite::path_to_expression(module, value.range());
     let is_docstring = |node: &AnyNodeRef<'_>| {
         nodes::blocks(*node)
             .first()
@@ -170,7 +173,7 @@ fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p E
         variable.scope_kind() == ScopeKind::Function
             && variable.bindings().all(|it| it.start() > expression.end())
     };
-    motion::find(expression, may_fail).is_none()
+    rewrite::find(expression, may_fail).is_none()
         && !module.scopes.occurrences_in(expression.range()).iter().any(is_set_later)
 }
 
@@ -198,7 +201,7 @@ fn bind_in_place(
     cx.wrap_long_lines();
     let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
     let binding = Snippet::from(format!("{name} := ")).then(value);
-    motion::substitute(cx, module, range, motion::unindented(module, range, binding))
+    rewrite::substitute(cx, module, range, rewrite::unindented(module, range, binding))
 }
 
 /// Refuses an object that is freed with its statement now, and does something then.

@@ -4,13 +4,13 @@
 use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{
+use crate::atoms::typescript::{Context, Cursor, require_intact};
+use crate::plan::ExtractVariable;
+use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{
     Dependence, Mover, Names, Patch, Room, dialect, refusal, room, selection, unfold,
     without_leading_comments,
 };
-use crate::atoms::typescript::{Context, Cursor, require_intact, require_usable_name};
-use crate::plan::ExtractVariable;
-use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::Space;
 use crate::typescript::effects::{self, LeadUp, callees, typed};
@@ -26,9 +26,7 @@ struct Extraction<'a, 't, 'p> {
 }
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> Result<(), Refusal> {
-    let (module, name) = (cx.module(&step.target_file)?, step.variable_name.as_str());
-    require_usable_name(name)?;
-    let range = cx.selected(module, super::selection(step))?;
+    let ((module, range), name) = (super::selected(cx, step)?, step.variable_name.as_str());
     require_intact(module, range)?;
     let selected = selection::expression_at(module, range).ok_or_else(|| {
         Refusal::new(Code::InvalidSelection, "the selection is not one whole expression")

@@ -3,12 +3,12 @@
 use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{
-    Dependence, Mover, Patch, Use, Users, dialect, extent, has_context, refusal, room,
-};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{
+    Dependence, Mover, Patch, Use, Users, dialect, extent, has_context, refusal, room,
+};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::{Guard, GuardKind, LeadUp, callees, typed};
 use crate::typescript::flow::narrowing::{self, Path};

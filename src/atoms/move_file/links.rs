@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Relocation;
-use crate::atoms::Context;
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::analysis::language::Language;
+use crate::report::{Code, Place, Refusal};
+use crate::rewrite::Context;
 use crate::text::{FilePath, TextRange};
 use crate::workspace::{ENVIRONMENT_MARKERS, RealPath, Snapshot, is_foreign};
 
 /// Refuses a link inside a folder that moves, and asks about those that lead to one of `files` or to that folder.
-pub(super) fn check<P, T>(
-    cx: &mut Context<'_, P, T>,
+pub(super) fn check(
+    cx: &mut Context<'_, impl Language>,
     snapshot: &Snapshot,
     relocation: &Relocation,
     files: &[FilePath],
@@ -38,7 +39,7 @@ pub(super) fn check<P, T>(
     if let Some(file) = file {
         let links: Vec<_> = dangling.into_iter().map(|(link, _)| link).collect();
         let reason = format!("{}, and would lead nowhere; make it again afterwards", links.join("; "));
-        cx.decide(Place::new(&snapshot.read_opaque(file)?, TextRange::default()), &Grade::Uncertain(reason));
+        cx.ask(Place::new(&snapshot.read_opaque(file)?, TextRange::default()), reason);
     }
     Ok(())
 }

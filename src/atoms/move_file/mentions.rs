@@ -8,9 +8,10 @@ use std::sync::Arc;
 use super::spelled_paths::{self, Format};
 use super::{Relocation, globs};
 use crate::analysis::Gaps;
+use crate::analysis::language::Language;
 use crate::analysis::scripts::{self, Script};
-use crate::atoms::Context;
 use crate::report::{Grade, Place};
+use crate::rewrite::Context;
 use crate::text::{FilePath, Source, TextRange, all_words};
 use crate::typescript::modules::paths::{self, folder_of};
 use crate::workspace::{FileKind, PROJECT_FILES, Snapshot};
@@ -43,7 +44,7 @@ struct Spelling<'a> {
 }
 
 impl Mention {
-    pub(super) fn follow<P, T>(self, cx: &mut Context<'_, P, T>) {
+    pub(super) fn follow(self, cx: &mut Context<'_, impl Language>) {
         if cx.decide(self.place.clone(), &self.grade)
             && let Some(new) = self.new
         {

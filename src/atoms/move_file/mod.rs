@@ -4,13 +4,12 @@ mod computed_paths;
 mod globs;
 mod links;
 mod mentions;
-mod python;
+pub(super) mod python;
 mod spelled_paths;
 pub(super) mod typescript;
 
 use std::collections::BTreeSet;
 
-use super::Context;
 use crate::plan::MoveFile;
 use crate::report::{Code, Refusal};
 use crate::text::FilePath;
@@ -29,10 +28,6 @@ const UNCLAIMED: &str =
     "nothing imports or names this file, so a tool or a framework may find it by its name or its place";
 /// Why a test whose new name is none is uncertain.
 const LOST_TEST: &str = "a test runner finds this file by its name, and may not find it by the new one";
-
-pub(super) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
-    python::relocate(cx, &Relocation::of(&cx.program.snapshot, step)?)
-}
 
 impl Relocation {
     fn of(snapshot: &Snapshot, step: &MoveFile) -> Result<Self, Refusal> {

@@ -1,30 +1,17 @@
 //! Deletes a function or class that nothing in the project can reach.
 
-mod python;
+pub(super) mod python;
 pub(super) mod typescript;
 
-use super::{Context, Cursor, Offer};
+use super::{Cursor, Offer};
 use crate::analysis::Analysed;
 use crate::plan::{Action, RemoveDeadCode};
-use crate::report::Refusal;
 use crate::text::TextRange;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Function,
     Class,
-}
-
-pub(super) fn apply(cx: &mut Context<'_>, step: &RemoveDeadCode) -> Result<(), Refusal> {
-    let (kind, name) = named(step);
-    let module = cx.module(&step.target_file)?;
-    let subject = cx.subject(module, name, step.line, step.column)?;
-    python::remove(cx, module, &subject, kind)
-}
-
-pub(super) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let definition = python::unused_definition_at(cursor.module, cursor.range);
-    definition.map(|(kind, name)| offer(cursor, kind, name)).into_iter().collect()
 }
 
 fn named(step: &RemoveDeadCode) -> (Kind, &str) {

@@ -4,10 +4,10 @@ use oxc_ast::AstKind;
 
 use super::Kind;
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{Mover, Patch, Users, extent, refusal};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::RemoveDeadCode;
 use crate::report::{Code, Grade, Refusal};
+use crate::rewrite::typescript::{Mover, Patch, Users, extent, refusal};
 use crate::text::TextRange;
 use crate::typescript::libraries::{self, Observer};
 use crate::typescript::references::{self, Subject};
@@ -70,7 +70,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
 
     if let Some(observer) = libraries::class_of(main).and_then(|class| Observer::of_class(cx.program, class))
         && !cx.has_undecided_sites()
-        && cx.decide(observer.place(), &Grade::Uncertain(observer.reason("its name or its place")))
+        && cx.ask(observer.place(), observer.reason("its name or its place"))
     {
         return Err(refusal(Code::StillUsed, main, "is found by a library; keep it"));
     }

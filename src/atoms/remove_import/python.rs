@@ -5,8 +5,7 @@
 use ruff_python_ast::{AnyNodeRef, PythonVersion, Stmt};
 
 use crate::analysis::Gap;
-use crate::atoms::Context;
-use crate::atoms::motion::users::ask_about_unnamed_readers;
+use crate::atoms::python::Context;
 use crate::plan::RemoveImport;
 use crate::python::imports::users::{self, Way};
 use crate::python::imports::{Address, Importer, Spec, load_effects, load_order, paths, strings};
@@ -14,17 +13,15 @@ use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::pytest;
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
+use crate::rewrite::python::users::ask_about_unnamed_readers;
 
 use crate::python::types::{Function, Types};
 use crate::python::{Module, Program};
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextLen, TextRange};
 
-pub(super) fn remove<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    step: &RemoveImport,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveImport) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
     let program = cx.program;
     let going = named(program, module, step)?;
     let mut importer = Importer::new(program);
@@ -60,7 +57,7 @@ pub(super) fn remove<'p>(
             }
         };
         if let Some((place, reason)) = effect {
-            cx.decide(place, &Grade::Uncertain(reason));
+            cx.ask(place, reason);
         }
     }
     Ok(())

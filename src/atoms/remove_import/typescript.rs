@@ -2,12 +2,12 @@
 
 use crate::atoms::typescript::Context;
 use crate::plan::RemoveImport;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::typescript::imports::Importer;
 use crate::typescript::scopes::{Import, Imported, RequestKind};
 use crate::typescript::syntax::{Spanned, layout};
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &RemoveImport) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RemoveImport) -> Result<(), Refusal> {
     let (program, module) = (cx.program, cx.module(&step.target_file)?);
     let links = &module.scopes.links;
     let is_meant = |request: usize| {
@@ -69,7 +69,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &RemoveImport) -> Result<(), Ref
         if let (Some(import), Some(_)) = (going.first(), &step.name) {
             importer.remove(module, import.local, true);
             cx.warn(format!("{reason}, so it is still imported for that"));
-        } else if !cx.decide(module.place(links.requests[request].range), &Grade::Uncertain(reason)) {
+        } else if !cx.ask(module.place(links.requests[request].range), reason) {
             return Ok(());
         }
     }

@@ -2,7 +2,8 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use crate::atoms::{Context, require_intact};
+use crate::analysis::Rebinding;
+use crate::atoms::python::{Context, require_intact};
 use crate::plan::ReplaceCall;
 use crate::python::imports::{load_order, paths};
 use crate::python::modules::{Meaning, Variable};
@@ -10,13 +11,10 @@ use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::syntax::{names, nodes};
 use crate::python::{Module, Program, stdlib};
 use crate::report::{Code, Refusal};
-use crate::text::{Ranged, TextRange, mentions};
+use crate::text::{Ranged, mentions};
 
-pub(super) fn edits<'s>(
-    cx: &mut Context<'_>,
-    module: &Module,
-    step: &'s ReplaceCall,
-) -> Result<Vec<(TextRange, &'s str)>, Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ReplaceCall) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
     let program = cx.program;
     let new: Vec<_> = step.new_call.split('.').collect();
     if let Some(name) = new.iter().find(|it| !names::is_identifier(it) || names::is_keyword(it)) {
@@ -52,7 +50,14 @@ pub(super) fn edits<'s>(
             edits.push((callee.range(), step.new_call.as_str()));
         }
     }
-    Ok(edits)
+    if edits.is_empty() {
+        return Err(super::no_call(module.path(), step));
+    }
+    for (range, text) in edits {
+        cx.draft.change.replace(&module.source, range, text);
+        cx.declare(Rebinding::Deliberate { file: module.path().clone(), range });
+    }
+    Ok(())
 }
 
 fn callees<'m>(module: &'m Module, dotted: &str) -> Vec<&'m Expr> {

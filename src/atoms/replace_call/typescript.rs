@@ -10,7 +10,7 @@ use crate::text::{TextRange, offset};
 use crate::typescript::syntax::{Node, Spanned, names};
 use crate::typescript::{Space, effects};
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ReplaceCall) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let [old_root, new_root] = [&step.old_call, &step.new_call].map(|it| it.split('.').next().unwrap_or(it));
     if names::is_reserved(new_root) && !matches!(new_root, "this" | "globalThis") || new_root.starts_with('#')

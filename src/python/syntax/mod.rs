@@ -4,13 +4,12 @@ mod compile_errors;
 mod damage;
 pub(crate) mod labels;
 pub(crate) mod layout;
-pub(crate) mod lists;
+
 mod magics;
 pub(crate) mod names;
 pub(crate) mod nodes;
 pub(crate) mod precedence;
 pub(crate) mod skim;
-pub(crate) mod wrap;
 
 use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::{AnyNodeRef, ModModule, PySourceType, Stmt};

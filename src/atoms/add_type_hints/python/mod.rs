@@ -4,7 +4,9 @@ mod results;
 
 use ruff_python_ast::{self as ast, Stmt};
 
-use crate::atoms::Context;
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor};
+use crate::plan::AddTypeHints;
 use crate::python::Module;
 use crate::python::imports::load_order::defers_annotations;
 use crate::python::references::Subject;
@@ -28,7 +30,23 @@ const READING: [&str; 7] = [
 /// Why a function gets no annotation, to follow its name in a sentence.
 type Obstacle = &'static str;
 
-pub(super) fn annotate_all<'p>(cx: &mut Context<'p>, module: &'p Module) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &AddTypeHints) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    match &step.function_name {
+        Some(name) => {
+            let subject = cx.subject(module, name, step.line, step.column)?;
+            annotate_one(cx, module, &subject)
+        }
+        None => annotate_all(cx, module),
+    }
+}
+
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let Some(name) = unannotated_at(cursor.module, cursor.range) else { return Vec::new() };
+    super::offers_for(cursor.file(), cursor.module.text(name), cursor.line_and_column(name.start()))
+}
+
+fn annotate_all<'p>(cx: &mut Context<'p>, module: &'p Module) -> Result<(), Refusal> {
     let mut functions = Vec::new();
     nodes::walk(module.tree().root(), &mut |node| {
         functions.extend(node.stmt_function_def().map(|node| Function { module, node }));
@@ -43,11 +61,7 @@ pub(super) fn annotate_all<'p>(cx: &mut Context<'p>, module: &'p Module) -> Resu
     })
 }
 
-pub(super) fn annotate_one<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    subject: &Subject<'p>,
-) -> Result<(), Refusal> {
+fn annotate_one<'p>(cx: &mut Context<'p>, module: &'p Module, subject: &Subject<'p>) -> Result<(), Refusal> {
     let variable = subject.variable().filter(|it| it.module == module);
     let functions: Vec<_> = variable.into_iter().flat_map(Function::all_of).collect();
     annotate(cx, &functions).map_err(|obstacle| {
@@ -60,7 +74,7 @@ pub(super) fn annotate_one<'p>(
 }
 
 /// The name of the function whose header `range` is on, if it may turn out to have a certain return type.
-pub(super) fn unannotated_at(module: &Module, range: TextRange) -> Option<TextRange> {
+fn unannotated_at(module: &Module, range: TextRange) -> Option<TextRange> {
     let function = Function::around(module, range)?;
     let header = function.node.name.range.cover(function.node.parameters.range);
     (header.contains_range(range) && require_candidate(function).is_ok()).then_some(function.node.name.range)

@@ -8,8 +8,7 @@ use super::edits::Edits;
 use super::signature::{Feed, Form, Kind, Signature};
 use super::site::Site;
 use super::{Definition, unseen};
-use crate::atoms::Context;
-use crate::atoms::motion::path_to_expression;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::references::{Family, Reference};
@@ -17,6 +16,7 @@ use crate::python::scopes::{Role, ScopeKind};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::{Function, Types, Value};
 use crate::report::{Grade, Refusal};
+use crate::rewrite::python::path_to_expression;
 use crate::text::{Ranged, Snippet, TextRange};
 
 pub(super) fn settle<'p>(

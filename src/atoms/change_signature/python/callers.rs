@@ -7,14 +7,14 @@ use super::reshaping::Reshaping;
 use super::signature::{Feed, Form, Kind, Parameter, Signature};
 use super::site::Site;
 use super::{Definition, Work, examples, unseen};
-use crate::atoms::motion::excerpt;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::python::{Context, require_intact};
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers, expected_misses};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Call, Calls};
 use crate::python::types::{Function, Value};
 use crate::report::{Code, Grade, Refusal};
+use crate::rewrite::python::excerpt;
 use crate::text::Ranged;
 
 impl<'p> Work<'p> {

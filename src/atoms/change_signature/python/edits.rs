@@ -2,11 +2,11 @@
 
 use ruff_python_ast::AnyNodeRef;
 
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
-use crate::python::syntax::lists::{Entry, List};
 use crate::python::syntax::precedence;
 use crate::report::Refusal;
+use crate::rewrite::python::lists::{Entry, List};
 use crate::text::{Ranged, Snippet, TextRange};
 
 #[derive(Default)]

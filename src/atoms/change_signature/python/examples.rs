@@ -7,7 +7,7 @@ use super::Definition;
 use super::arrangement::Arrangement;
 use super::edits::Edits;
 use super::site::Site;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::references::Reference;
 use crate::python::syntax::nodes::{self, MethodKind};

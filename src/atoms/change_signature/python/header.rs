@@ -5,16 +5,17 @@ use ruff_python_ast::{AnyNodeRef, AnyParameterRef, Expr};
 use super::edits::{Piece, Relisting};
 use super::signature::{Kind, Parameter};
 use super::{Definition, Work, documentation, unseen};
-use crate::atoms::Context;
-use crate::atoms::motion::{excerpt, transplant};
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
 use crate::python::imports::load_order::{defers_annotations, is_for_types};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId};
-use crate::python::syntax::{layout, lists, names};
+use crate::python::syntax::{layout, names};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::lists;
+use crate::rewrite::python::{excerpt, transplant};
 use crate::text::{Ranged, TextRange, offset};
 
 impl<'p> Work<'p> {

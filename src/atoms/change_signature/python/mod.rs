@@ -17,7 +17,8 @@ mod site;
 mod unseen;
 
 use super::Variant;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
 use crate::python::Module;
 use crate::python::imports::Importer;
@@ -46,11 +47,8 @@ struct Work<'p> {
     forwarders: Vec<Function<'p>>,
 }
 
-pub(super) fn change<'p>(
-    cx: &mut Context<'p>,
-    subject: &Subject<'p>,
-    step: &ChangeSignature,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) -> Result<(), Refusal> {
+    let subject = &cx.subject(cx.module(&step.target_file)?, &step.function_name, step.line, step.column)?;
     let function = named_function(cx, subject, step)?;
     let change = Reshaping::planned(Signature::of(function), &step.parameters)
         .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
@@ -77,8 +75,14 @@ pub(super) fn change<'p>(
     work.importer.write(&mut cx.draft.change)
 }
 
+/// The changes that need no typed input, for a cursor on a parameter.
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    variants_at(cursor.module, cursor.range)
+        .map_or_else(Vec::new, |(name, variants)| super::offers_for(cursor, name, variants))
+}
+
 /// The function's name and the changes that need no typed input, if `range` is on one of its parameters.
-pub(super) fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
+fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
     let function = Function::around(module, range)?;
     let is_special = names::is_dunder(function.name()) && function.name() != "__init__";
     let written = function.node.parameters.iter().find(|it| it.range().contains_range(range))?;

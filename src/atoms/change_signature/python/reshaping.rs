@@ -1,8 +1,10 @@
 //! What becomes of one function's parameters: as the plan says, or as follows for a function that shares them.
 
 use super::signature::{Fallback, Feed, Form, Kind, Parameter, Signature};
-use crate::atoms::require_usable_name;
+
+use crate::analysis::language::Language;
 use crate::plan;
+use crate::python::Program;
 use crate::report::{Code, Refusal, Remedy};
 
 /// A parameter that is kept has the same name in both lists.
@@ -31,7 +33,7 @@ impl Reshaping {
                     return Err(Refusal::new(Code::SymbolNotFound, message));
                 }
                 (None, true) => {
-                    require_usable_name(name)?;
+                    Program::require_usable_name(name)?;
                     let next = wanted[index..].iter().find_map(|it| old.get(&it.name)).map(|it| it.kind);
                     Parameter {
                         default: it.default.clone().map(Fallback::Literal),

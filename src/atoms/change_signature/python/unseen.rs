@@ -4,19 +4,19 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::edits::Edits;
 use super::{Definition, callbacks, constructors, decorators, probing};
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextRange};
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
 pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
-    if !cx.decide(place.clone(), &Grade::Uncertain(reason.to_owned())) {
+    if !cx.ask(place.clone(), reason) {
         return Ok(());
     }
     let message = format!("{reason}, and resect cannot edit it; change it by hand, and exclude the site");

@@ -2,12 +2,12 @@
 
 use oxc_ast::AstKind;
 
-use super::lists::{Edits, Item, Piece};
 use super::order::{Order, Slot};
 use super::reach::Call;
 use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::lists::{Edits, Item, Piece};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Spanned;
 use crate::typescript::effects::{Effects, LeadUp};

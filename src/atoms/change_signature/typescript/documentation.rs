@@ -1,7 +1,7 @@
 //! Keeps the `@param` entries of a function's comment in step with its parameters.
 
-use super::lists::{Edits, Piece};
 use super::order::{Parameter, Slot};
+use crate::rewrite::typescript::lists::{Edits, Piece};
 use crate::text::TextRange;
 use crate::typescript::Spanned;
 use crate::typescript::syntax::Node;

@@ -2,10 +2,10 @@
 
 use oxc_ast::AstKind;
 
-use super::lists::{Edits, Piece};
 use super::order::{Order, Slot};
 use crate::atoms::typescript::Context;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::lists::{Edits, Piece};
 use crate::typescript::references::foreign_callee;
 use crate::typescript::references::members::is_same_reference;
 use crate::typescript::syntax::{Node, names};
@@ -40,9 +40,7 @@ pub(super) fn adapt<'p>(
         }
         false => "it is used as a value, and may be called with the old parameters",
     };
-    if !(can_wrap && is_only_called(&cx.types, value)
-        || cx.decide(value.place(), &Grade::Uncertain(reason.to_owned())))
-    {
+    if !(can_wrap && is_only_called(&cx.types, value) || cx.ask(value.place(), reason)) {
         return Ok(());
     } else if !can_wrap {
         let message = format!(

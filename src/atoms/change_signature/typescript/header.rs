@@ -4,11 +4,11 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::TSType;
 
 use super::documentation;
-use super::lists::{Edits, Item, Piece};
 use super::order::{self, Order, Parameter, Slot};
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::typescript::lists::{Edits, Item, Piece};
 use crate::text::TextRange;
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::{Family, Risk};
@@ -376,12 +376,7 @@ fn require_same_defaults<'p>(
         let Some((name, range)) = property.member_name() else { continue };
         let family = Family::of(&Types::tracing(cx.program, &name), function.module, range)?;
         for doubt in family.doubts.iter().filter(|it| it.risk == Risk::Keys) {
-            cx.decide(
-                doubt.node.place(),
-                &crate::report::Grade::Uncertain(
-                    "this shows the object's properties, whose order would change".to_owned(),
-                ),
-            );
+            cx.ask(doubt.node.place(), "this shows the object's properties, whose order would change");
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ mod calls;
 mod documentation;
 mod escapes;
 mod header;
-mod lists;
+
 mod order;
 mod reach;
 
@@ -13,16 +13,16 @@ use super::Variant;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
+use crate::rewrite::typescript::lists::Edits;
 use crate::typescript::Spanned;
 use crate::typescript::imports::Importer;
 use crate::typescript::libraries::Observer;
 use crate::typescript::references::Subject;
 use crate::typescript::syntax::Node;
-use lists::Edits;
 use order::Order;
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
     let mut reach = reach::of(cx.program, subject)?;
@@ -56,22 +56,16 @@ fn ask_about_outside_callers<'p>(cx: &mut Context<'p>, subject: Subject<'p>, def
     };
     if let Some(observer) = definitions.iter().find_map(|&function| Observer::of_function(program, function))
     {
-        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("its parameters")));
+        cx.ask(observer.place(), observer.reason("its parameters"));
     } else if is_exported && program.exports_for_a_tool(module) {
         let reason = "no code imports this file, so what loads it may call this with the old parameters";
-        cx.decide(subject.place(), &Grade::Uncertain(reason.to_owned()));
+        cx.ask(subject.place(), reason);
     }
 }
 
 /// The changes that need no typed input, for a cursor on a parameter.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some((name, variants)) = variants_at(cursor) else { return Vec::new() };
-    super::offers_for(
-        &cursor.file(),
-        cursor.module.text(name),
-        cursor.line_and_column(name.start()),
-        variants,
-    )
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    variants_at(cursor).map_or_else(Vec::new, |(name, variants)| super::offers_for(cursor, name, variants))
 }
 
 fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Variant>)> {

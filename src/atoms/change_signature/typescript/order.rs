@@ -1,8 +1,9 @@
 //! The new list of parameters, in terms of the old one's positions.
 
-use crate::atoms::typescript::require_usable_name;
+use crate::analysis::language::Language;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
+use crate::typescript::Program;
 use crate::typescript::syntax::Node;
 
 /// A parameter as it is written, without `this`.
@@ -76,7 +77,7 @@ impl<'s> Order<'s> {
                     continue;
                 }
                 Some(index) => Slot::Kept(index),
-                None if is_given => require_usable_name(name).map(|()| Slot::New(parameter))?,
+                None if is_given => Program::require_usable_name(name).map(|()| Slot::New(parameter))?,
                 None => {
                     return refuse(
                         Code::SymbolNotFound,

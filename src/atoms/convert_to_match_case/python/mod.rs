@@ -6,7 +6,9 @@ mod subject;
 
 use ruff_python_ast::{BoolOp, Expr, PythonVersion};
 
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::ConvertToMatchCase;
 use crate::python::Module;
 use crate::python::syntax::layout::{self, Room};
 use crate::python::syntax::precedence;
@@ -24,11 +26,9 @@ struct Case<'p> {
     conditions: Vec<&'p Expr>,
 }
 
-pub(super) fn convert<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    selection: TextRange,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ConvertToMatchCase) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let selection = cx.selected(module, super::selection(step))?;
     let chain = Chain::selected(module, selection)?;
     require_intact(module, chain.range)?;
     let version = cx.program.environment().version;
@@ -55,8 +55,15 @@ pub(super) fn convert<'p>(
     Ok(())
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    chain_at(cursor.module, cursor.range)
+        .map(|chain| super::offer(cursor, chain, "match"))
+        .into_iter()
+        .collect()
+}
+
 /// The chain whose header `range` is on, or that it selects, if several of its tests look at one value.
-pub(super) fn chain_at(module: &Module, range: TextRange) -> Option<TextRange> {
+fn chain_at(module: &Module, range: TextRange) -> Option<TextRange> {
     let lines = module.source.trimmed(module.source.full_lines(range));
     let chain = Chain::selected(module, lines).ok()?;
     let is_shared = |subject: Subject<'_>| chain.tests().filter(|it| subject.is_compared_in(it)).count() > 1;

@@ -8,7 +8,6 @@ use ruff_python_ast::{Expr, UnaryOp};
 
 use super::Case;
 use super::chain::Chain;
-use crate::atoms::motion::excerpt;
 use crate::python::Module;
 use crate::python::effects::{Effects, Footprint, Handlers, Hazard, State};
 use crate::python::modules::Variable;
@@ -16,6 +15,7 @@ use crate::python::scopes::Role;
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::Types;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::excerpt;
 use crate::text::{Ranged, Snippet};
 
 /// As a test writes it. `name := value` stands for the name in later tests.

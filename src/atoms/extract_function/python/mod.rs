@@ -22,13 +22,15 @@ use variables::Variables;
 use super::relay::Relay;
 use crate::analysis::Rebinding;
 use crate::analysis::flow::Exit;
-use crate::atoms::{Context, Cursor, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::ExtractFunction;
 use crate::python::imports::{Address, Importer, Placement, Spec};
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::layout::{self, Room};
 use crate::python::{Module, Program, flow};
 use crate::report::Refusal;
-use crate::text::{Ranged, TextRange, unused_name};
+use crate::text::{Ranged, unused_name};
 
 /// All that is decided before anything is written.
 struct Extraction<'p> {
@@ -44,12 +46,8 @@ struct Extraction<'p> {
     reaches_end: bool,
 }
 
-pub(super) fn extract<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    range: TextRange,
-    name: &str,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) -> Result<(), Refusal> {
+    let ((module, range), name) = (super::selected(cx, step)?, step.function_name.as_str());
     require_intact(module, range)?;
     let (program, selected) = (cx.program, Selected::at(module, range)?);
     require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
@@ -74,8 +72,12 @@ pub(super) fn extract<'p>(
     extraction.write(cx)
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    proposal(cursor).map(|(title, name)| super::offer(cursor, title, name)).into_iter().collect()
+}
+
 /// The title of the menu entry and a free name, if the cursor selects something.
-pub(super) fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
+fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
     let module = cursor.module;
     let selected = (!cursor.range.is_empty()).then(|| Selected::at(module, cursor.range).ok()).flatten()?;
     if selected.expression().is_some_and(|it| it.is_name_expr() || it.is_literal_expr()) {

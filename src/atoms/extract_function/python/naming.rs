@@ -2,13 +2,13 @@
 
 use super::home::Home;
 use super::selected::Selected;
-use crate::atoms::new_member::{self, taken};
 use crate::python::modules::Meaning;
 use crate::python::pytest;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::names;
 use crate::python::types::Types;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::members::{self, taken};
 
 pub(super) fn require_free<'p>(
     types: &Types<'p>,
@@ -25,8 +25,8 @@ pub(super) fn require_free<'p>(
     }
     match home.method {
         Some(method) => {
-            new_member::require_free(types, method.class, name)?;
-            new_member::require_unnoticed(types, method.class, name)
+            members::require_free(types, method.class, name)?;
+            members::require_unnoticed(types, method.class, name)
         }
         None => require_free_variable(types, selected, home.scope, name),
     }

@@ -4,11 +4,11 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::hoist;
 use crate::python::scopes::{Occurrence, ScopeId, ScopeKind, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist;
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Selected<'p> {

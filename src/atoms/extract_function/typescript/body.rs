@@ -6,8 +6,8 @@ use super::signature::{Signature, constraint};
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::{Exit, Jump};
 use crate::atoms::extract_function::relay::{RETURN, Signal};
-use crate::atoms::motion::typescript::{Dependence, Lines, Patch, Room, dialect, extent, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Dependence, Lines, Patch, Room, dialect, extent, refusal};
 use crate::text::Snippet;
 
 use crate::typescript::flow::{jumps, narrowing};
@@ -74,7 +74,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         }
         let text = module.source.trimmed(selected.text);
         let start = if module.text(text).starts_with(';') { text.add_start(1.into()) } else { text };
-        for part in crate::atoms::motion::typescript::room::around(module, start, &left) {
+        for part in crate::rewrite::typescript::room::around(module, start, &left) {
             body.push(inner.code(part));
         }
         let ending = self.reaches_end.then(|| self.handed_back(Exit::End, None, signature)).flatten();
@@ -278,10 +278,9 @@ impl<'p> Extraction<'_, '_, 'p> {
         let Some(binder) = variable.symbol.own_binder() else { return Ok(None) };
         let (statement, name) = (binder.node.parent(), variable.symbol.name());
         let (Role::Split, Some(value)) = (variable.role, binder.value) else {
-            outside.push(patch.code(crate::atoms::motion::typescript::room::with_comments_in(
-                statement,
-                self.selected.text,
-            )));
+            outside.push(
+                patch.code(crate::rewrite::typescript::room::with_comments_in(statement, self.selected.text)),
+            );
             return Ok(Some(statement));
         };
         let annotation =

@@ -4,11 +4,11 @@ use oxc_ast::AstKind;
 
 use super::{Extraction, Role, Selected, Variable};
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::typescript::{
+use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{
     Dependence, Mover, Patch, RECURSION, dialect, has_context, holds_open_list, is_tail_recursion,
     makes_unique_symbol, refusal, room, selection,
 };
-use crate::report::{Code, Refusal};
 use crate::text::TextRange;
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};

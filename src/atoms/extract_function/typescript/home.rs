@@ -3,8 +3,8 @@
 use oxc_ast::AstKind;
 
 use super::Selected;
-use crate::atoms::motion::typescript::{Mover, Patch, extent, without_leading_comments};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Mover, Patch, extent, without_leading_comments};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::typed;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
@@ -128,7 +128,7 @@ impl<'p> Home<'p> {
             .take_while(|it| *it == container || name(*it).is_some() && name(*it) == name(container))
             .last()
             .unwrap_or(container);
-        let own = crate::atoms::motion::typescript::guarded_extent(first).cover(extent(first));
+        let own = crate::rewrite::typescript::guarded_extent(first).cover(extent(first));
         let start = layout::with_comments(module, own).start().min(selected.text.start());
         let margin = source.indentation(start);
         let before = source.text()[..start.to_usize()].trim_end_matches([' ', '\t']);

@@ -20,10 +20,10 @@ use super::relay::Relay;
 use crate::analysis::Rebinding;
 use crate::analysis::flow::{Exit, Region};
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{Mover, Patch};
-use crate::atoms::typescript::{Context, Cursor, require_intact, require_usable_name};
+use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ExtractFunction;
 use crate::report::Refusal;
+use crate::rewrite::typescript::{Mover, Patch};
 use crate::typescript::flow;
 use crate::typescript::syntax::{Spanned, names};
 
@@ -40,9 +40,7 @@ struct Extraction<'a, 't, 'p> {
 }
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractFunction) -> Result<(), Refusal> {
-    let (module, name) = (cx.module(&step.target_file)?, step.function_name.as_str());
-    require_usable_name(name)?;
-    let range = cx.selected(module, super::selection(step))?;
+    let ((module, range), name) = (super::selected(cx, step)?, step.function_name.as_str());
     require_intact(module, range)?;
     let selected = Selected::at(module, range)?;
     require_intact(module, selected.container().range())?;

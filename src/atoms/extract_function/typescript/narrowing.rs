@@ -2,8 +2,8 @@
 
 use super::signature::Parameter;
 use super::{Extraction, Home, Role};
-use crate::atoms::motion::typescript::{Assertion, Patch, concerned, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Assertion, Patch, concerned, refusal};
 use crate::typescript::flow::narrowing::{self, Fact, FactKind, Path};
 use crate::typescript::syntax::{Node, Spanned};
 

@@ -4,8 +4,8 @@ use oxc_ast::AstKind;
 
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Returned;
-use crate::atoms::motion::typescript::{extent, guarded_extent, refusal, room, selection};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{extent, guarded_extent, refusal, room, selection};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Callable, Node, Spanned};

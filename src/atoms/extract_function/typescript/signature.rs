@@ -6,8 +6,8 @@ use super::selected::is_plainly_present;
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Signal;
-use crate::atoms::motion::typescript::{Assertion, Dependence, DraftType, Patch, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Assertion, Dependence, DraftType, Patch, refusal};
 
 use crate::typescript::effects::typed;
 use crate::typescript::flow::jumps;

@@ -7,8 +7,8 @@ use super::{Home, Selected};
 use crate::analysis::flow::{Exit, Jump, Region};
 use crate::atoms::extract_function::passage::{Passage, Traits};
 use crate::atoms::extract_function::relay::RETURN;
-use crate::atoms::motion::typescript::{Mover, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Mover, refusal};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
 

@@ -4,10 +4,7 @@ use ruff_python_ast::{self as ast, Expr, OperatorPrecedence};
 
 use super::callee::Callee;
 use super::site::Site;
-use crate::atoms::Context;
-use crate::atoms::motion::sink::{Use, Value};
-use crate::atoms::motion::transplant::{self, Transplant};
-use crate::atoms::motion::{excerpt, unindented};
+use crate::atoms::python::Context;
 use crate::python::effects::{Earlier, Effects, Footprint, Freshness, Guard, GuardKind, LeadUp};
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
@@ -15,6 +12,9 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::syntax::{layout, precedence};
 use crate::python::types::{self, Function};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::sink::{Use, Value};
+use crate::rewrite::python::transplant::{self, Transplant};
+use crate::rewrite::python::{excerpt, unindented};
 use crate::text::{Ranged, Snippet};
 
 pub(super) struct Argument<'p> {

@@ -9,13 +9,13 @@ use super::folding;
 use super::generators::Consumer;
 use super::site::Destination;
 use crate::analysis::flow::Exit;
-use crate::atoms::motion::sink::Use;
-use crate::atoms::motion::{self, hoist};
 use crate::python::effects::{Effects, Footprint, Handlers, State};
 use crate::python::flow;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{nodes, precedence};
+use crate::rewrite::python::sink::Use;
+use crate::rewrite::python::{self as rewrite, hoist};
 use crate::text::Ranged;
 
 /// An argument longer than this is given a name rather than repeated, where a statement can stand.
@@ -102,8 +102,9 @@ impl<'p> Expansion<'_, 'p> {
                 .symbols()
                 .any(|it| scopes.symbol(it).scope == scope && crate::text::mentions(&code, scopes.name(it)))
         });
-        let is_misplaced = argument.expression.is_some_and(|it| motion::is_misplaced_literal(it, &each.path))
-            && !folding::settles(argument, &each.path);
+        let is_misplaced =
+            argument.expression.is_some_and(|it| rewrite::is_misplaced_literal(it, &each.path))
+                && !folding::settles(argument, &each.path);
         // Only a class body itself sees the class's variables.
         let in_class = self.site.module.scopes.scope(self.site.scope).kind == ScopeKind::Class;
         let is_tied = argument.is_tied_to_scope() || in_class && !argument.value.footprint.reads().is_empty();

@@ -3,8 +3,7 @@
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
-use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
-use crate::atoms::{Context, require_intact};
+use crate::atoms::python::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Subject};
@@ -14,6 +13,7 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, conventions, flow, pytest};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::{self as rewrite, excerpt, sink::Use, transplant, users};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Callee<'p> {
@@ -134,7 +134,7 @@ impl<'p> Callee<'p> {
     pub(super) fn uses(&self, local: Variable<'p>) -> Vec<Use<'p>> {
         let inside = local.occurrences().filter(|it| self.range().contains_range(it.range));
         let uses = inside.filter_map(|occurrence| {
-            let path = motion::path_to_expression(self.module, occurrence.range);
+            let path = rewrite::path_to_expression(self.module, occurrence.range);
             Some(Use { module: self.module, lead: LeadUp::in_block(self.body, &path)?, path })
         });
         uses.collect()

@@ -7,9 +7,6 @@ use super::arguments::Argument;
 use super::callee::Callee;
 use super::folding;
 use super::site::Site;
-use crate::atoms::motion::naming::Names;
-use crate::atoms::motion::transplant::Transplant;
-use crate::atoms::motion::unindented;
 use crate::python::Program;
 use crate::python::effects::Footprint;
 use crate::python::imports::{Address, Importer};
@@ -17,6 +14,9 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::naming::Names;
+use crate::rewrite::python::transplant::Transplant;
+use crate::rewrite::python::unindented;
 use crate::text::{FilePath, Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Expansion<'e, 'p> {

@@ -5,11 +5,11 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, Stmt};
 
 use super::exits;
 use super::expansion::Expansion;
-use crate::atoms::motion::unfold::clause;
-use crate::atoms::motion::{self, hoist, loops};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::unfold::clause;
+use crate::rewrite::python::{self as rewrite, hoist, loops};
 use crate::text::{Ranged, Snippet, TextRange};
 
 /// The body of a loop with more lines than this is not written once for each of several `yield`s.
@@ -60,7 +60,7 @@ pub(super) fn collect(expansion: &mut Expansion<'_, '_>, name: &str) -> Result<(
 pub(super) fn fuse(expansion: &mut Expansion<'_, '_>, each: &ast::StmtFor) -> Result<(), Refusal> {
     let (home, module) = (expansion.callee.module, expansion.site.module);
     let (yields, body) = (yields(expansion)?, loop_body(module, each));
-    let continues = each.body.iter().any(|it| motion::find(it, |it| it.is_stmt_continue()).is_some());
+    let continues = each.body.iter().any(|it| rewrite::find(it, |it| it.is_stmt_continue()).is_some());
     let fits = each.orelse.is_empty()
         && !exits::has_break(&each.body)
         && (yields.len() == 1 || body.to_string().lines().count() <= LONGEST_REPEATED);
@@ -72,7 +72,7 @@ pub(super) fn fuse(expansion: &mut Expansion<'_, '_>, each: &ast::StmtFor) -> Re
             return Err(stuck(expansion, statement));
         }
         let (target, code) = (
-            motion::unindented(module, &*each.target, module.copy(&*each.target)),
+            rewrite::unindented(module, &*each.target, module.copy(&*each.target)),
             yielded(expansion, value),
         );
         let turn = if !value.is_yield_expr() {
@@ -99,7 +99,7 @@ fn yields<'p>(expansion: &Expansion<'_, 'p>) -> Result<Vec<(TextRange, &'p Expr)
             found.push(node.range());
         }
     });
-    let statement = |range| match motion::path_to_expression(home, range)[..] {
+    let statement = |range| match rewrite::path_to_expression(home, range)[..] {
         [.., AnyNodeRef::StmtExpr(it), _] if layout::has_own_lines(&home.source, it.range) => {
             Ok((it.range, &*it.value))
         }
@@ -122,7 +122,7 @@ fn loop_body(module: &Module, each: &ast::StmtFor) -> Snippet {
     let above = TextRange::new(each.iter.end(), start);
     let comments = module.tree().comments().filter(|it| above.contains_range(*it)).map(|it| module.copy(it));
     let statements = TextRange::new(start, module.source.line_end(each.end()));
-    Snippet::join(comments.chain([motion::unindented(module, statements, module.copy(statements))]), "\n")
+    Snippet::join(comments.chain([rewrite::unindented(module, statements, module.copy(statements))]), "\n")
 }
 
 /// Whether the statement at the end of `path` is the last that a turn of the loop around it runs.

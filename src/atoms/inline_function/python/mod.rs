@@ -17,8 +17,9 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Rebinding;
-use crate::atoms::motion::users::Users;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::InlineFunction;
 use crate::python::effects::Effects;
 use crate::python::imports::Importer;
 use crate::python::modules::Meaning;
@@ -27,7 +28,8 @@ use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, Program, references};
-use crate::report::{Code, Grade, Refusal, Remedy};
+use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::python::users::Users;
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
 use placement::Placement;
@@ -49,8 +51,24 @@ struct Round<'p> {
     is_last: bool,
 }
 
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let subject = behind_alias(cx.program, cx.subject(module, &step.function_name, step.line, step.column)?);
+    let at = cx.pointed_at(module, step.line, step.column)?;
+    if !step.only_this_call {
+        return inline_all(cx, &subject, &step.function_name, at.map(|at| (module, at)));
+    }
+    let at = at.ok_or_else(super::missing_line)?;
+    inline_one(cx, &subject, &step.function_name, module, at)
+}
+
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let name = function_name_at(cursor.module, cursor.range);
+    name.map(|(name, is_call)| super::offers_at(cursor, name, is_call)).unwrap_or_default()
+}
+
 /// What `subject` imports, if it is an alias.
-pub(super) fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Subject<'p> {
+fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Subject<'p> {
     match subject {
         Subject::Variable(alias) if let Meaning::Variable(imported) = program.meaning(alias) => {
             Subject::Variable(imported)
@@ -60,7 +78,7 @@ pub(super) fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Su
 }
 
 /// `anchor` is where the step points. Each round finds the function from there, so a call there goes last.
-pub(super) fn inline_all<'p>(
+fn inline_all<'p>(
     cx: &mut Context<'p>,
     subject: &Subject<'p>,
     name: &str,
@@ -69,10 +87,7 @@ pub(super) fn inline_all<'p>(
     let callee = Callee::of(cx, subject, name)?;
     callee.require_unknown_to_tools(&cx.types)?;
     for place in callee.wrappers(&cx.types) {
-        cx.decide(
-            place,
-            &Grade::Uncertain(format!("this may wrap `{name}`, and an inlined call would pass it by")),
-        );
+        cx.ask(place, format!("this may wrap `{name}`, and an inlined call would pass it by"));
     }
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
     let users = Users::find(cx, subject, &definition)?;
@@ -91,7 +106,7 @@ pub(super) fn inline_all<'p>(
     for site in sites.iter().filter(|it| it.module.scopes.scope_at(it.range) == ScopeId::MODULE) {
         if (has_variables || site.module != home) && references::is_listed(&cx.types, site.module) {
             let reason = "the body may add names to this module, and some code lists its names".to_owned();
-            cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+            cx.ask(site.module.place(site.range), reason);
         }
     }
     sites.iter().for_each(|site| ask_about_forwarders(cx, &callee, &forwarders, site));
@@ -127,7 +142,7 @@ pub(super) fn inline_all<'p>(
     round.finish(cx, &callee)
 }
 
-pub(super) fn inline_one<'p>(
+fn inline_one<'p>(
     cx: &mut Context<'p>,
     subject: &Subject<'p>,
     name: &str,
@@ -168,12 +183,12 @@ fn ask_about_forwarders<'p>(
             callee.name(),
             hook.module.place(&hook.node.name)
         );
-        cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+        cx.ask(site.module.place(site.range), reason);
     }
 }
 
 /// The name at `range` if it may be that of one of the project's functions, and whether it is called there.
-pub(super) fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, bool)> {
+fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, bool)> {
     let name = match module.tree().path_to(range).pop()? {
         AnyNodeRef::StmtFunctionDef(it) => it.name.range,
         AnyNodeRef::ExprAttribute(it) => it.attr.range,

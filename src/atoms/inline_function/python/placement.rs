@@ -12,19 +12,19 @@ use super::generators::{self, Consumer};
 use super::site::{Destination, Site};
 use super::{Round, hazards};
 use crate::analysis::Rebinding;
-use crate::atoms::Context;
-use crate::atoms::motion::hoist::{self, Hoist};
-use crate::atoms::motion::loops::{self, Loops};
-use crate::atoms::motion::naming::{self, Names};
-use crate::atoms::motion::room::Step;
-use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt};
+use crate::atoms::python::Context;
 use crate::python::effects::{Effects, Footprint};
 use crate::python::flow;
 use crate::python::modules::Variable;
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist::{self, Hoist};
+use crate::rewrite::python::loops::{self, Loops};
+use crate::rewrite::python::naming::{self, Names};
+use crate::rewrite::python::room::Step;
+use crate::rewrite::python::unfold::Unfolding;
+use crate::rewrite::python::{self as rewrite, excerpt};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 /// A choice among results that is longer than this stays an `if` statement, where one can stand.
@@ -130,7 +130,7 @@ impl<'p> Placement<'p> {
             cx.declare(Rebinding::Carried { file: module.path().clone(), at });
         }
         match self.form {
-            Form::Expression(code) => motion::substitute(cx, module, site.range, code)?,
+            Form::Expression(code) => rewrite::substitute(cx, module, site.range, code)?,
             Form::Statements(lines) if body::is_empty(&lines) => round.removals.push((module, statement)),
             Form::Statements(lines) => {
                 let code =
@@ -145,7 +145,7 @@ impl<'p> Placement<'p> {
             }
             Form::Before(hoist, lines, result) => {
                 hoist.write(cx, &mut self.names, lines)?;
-                motion::substitute(cx, module, site.range, result)?;
+                rewrite::substitute(cx, module, site.range, result)?;
             }
             Form::Prepare(step) => step.write(cx, &mut self.names)?,
             Form::Unpack(hoist, starred, parameters) => {
@@ -227,7 +227,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             Destination::Returned => Some(Outlet::Return),
             Destination::Dropped => Some(Outlet::Drop),
             Destination::Assigned(target) if sole_exit.is_some() || self.may_assign_early(target) => {
-                Some(Outlet::Assign(motion::unindented(site.module, target, site.module.copy(target))))
+                Some(Outlet::Assign(rewrite::unindented(site.module, target, site.module.copy(target))))
             }
             _ => None,
         };

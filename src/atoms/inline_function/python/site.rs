@@ -4,12 +4,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::callee::Callee;
 use super::generators::Consumer;
-use crate::atoms::motion::{self, hoist, naming};
 use crate::python::effects::{Guard, LeadUp};
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::{self as rewrite, hoist, naming};
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Site<'p> {
@@ -46,7 +46,7 @@ impl<'p> Site<'p> {
         module: &'p Module,
         read: TextRange,
     ) -> Result<Self, Refusal> {
-        let (name, mut path) = (callee.name(), motion::path_to_expression(module, read));
+        let (name, mut path) = (callee.name(), rewrite::path_to_expression(module, read));
         path.pop();
         let call = path.last().and_then(|it| it.as_expr_call().copied()).filter(|it| it.func.range() == read);
         let (Some(call), Some(statement)) = (call, hoist::statement_of(&path)) else {

@@ -3,8 +3,8 @@
 use oxc_ast::AstKind;
 
 use super::expansion::{Expansion, adopt, unspellable};
-use crate::atoms::motion::typescript::{Breadth, Dependence, Patch, Use, dialect, refusal, rename};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Breadth, Dependence, Patch, Use, dialect, refusal, rename};
 use crate::text::Snippet;
 use crate::typescript::effects::{Earlier, GuardKind, LeadUp, typed};
 use crate::typescript::flow::narrowing::{self, Path};

@@ -4,8 +4,8 @@ use oxc_ast::AstKind;
 
 use super::expansion::Expansion;
 use crate::analysis::flow::Jump;
-use crate::atoms::motion::typescript::{Lines, Patch, Room, dialect, extent, refusal, unfold};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Lines, Patch, Room, dialect, extent, refusal, unfold};
 use crate::text::{Snippet, TextLen, TextRange};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::precedence::{Level, Phrase};

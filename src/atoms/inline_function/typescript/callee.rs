@@ -2,9 +2,9 @@
 
 use oxc_ast::AstKind;
 
-use crate::atoms::motion::typescript::{Users, refusal};
 use crate::atoms::typescript::{Context, require_intact};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Users, refusal};
 use crate::text::TextRange;
 use crate::typescript::effects::{self, typed};
 use crate::typescript::references::Subject;

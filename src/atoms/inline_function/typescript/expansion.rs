@@ -4,10 +4,10 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::BinaryOperator;
 
 use super::callee::{Callee, Site};
-use crate::atoms::motion::typescript::{
+use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{
     Dependence, Lines, Mover, Names, Patch, Room, concerned, dialect, refusal, rename,
 };
-use crate::report::{Code, Refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{Footprint, typed};
 use crate::typescript::flow::jumps;

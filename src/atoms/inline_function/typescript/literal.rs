@@ -5,8 +5,8 @@ use oxc_ast::ast::TSTypePredicateName;
 
 use super::callee::{Callee, Site};
 use super::expansion;
-use crate::atoms::motion::typescript::{Mover, Patch, dialect, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Mover, Patch, dialect, refusal};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::syntax::precedence::{Level, Phrase};
 use crate::typescript::syntax::{Node, Spanned, names};

@@ -15,10 +15,10 @@ use expansion::Expansion;
 
 use crate::analysis::Rebinding;
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{Mover, Names, Patch, Room, Users, extent, refusal, room, unfold};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineFunction;
 use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::typescript::{Mover, Names, Patch, Room, Users, extent, refusal, room, unfold};
 use crate::text::TextRange;
 use crate::typescript::Module;
 use crate::typescript::effects::LeadUp;

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, file_of};
 use crate::analysis::Rebinding;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::imports::paths::{self, Link};
 use crate::python::imports::users::{self, Way};

@@ -3,14 +3,14 @@
 use ruff_python_ast::{AnyNodeRef, Expr, ExprCall, Operator};
 
 use super::layout::Layout;
-use crate::atoms::Context;
 use crate::atoms::move_file::computed_paths::{ComputedPath, ROOT, Usage};
+use crate::atoms::python::Context;
 use crate::python::imports::computed;
 use crate::python::imports::strings::LOADERS;
 use crate::python::patterns::{self, Resolver};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
 use crate::text::{HOLE, Ranged, TextRange, fits, mentions, word_ranges};
 use crate::workspace::FileKind;
 
@@ -85,10 +85,7 @@ pub(super) fn check_dotted(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<
             !is_taken && pattern.is_none()
         });
         for range in built {
-            cx.decide(
-                module.place(range),
-                &Grade::Uncertain(format!("the dotted name that is put together here may be `{name}`")),
-            );
+            cx.ask(module.place(range), format!("the dotted name that is put together here may be `{name}`"));
         }
     }
     Ok(())

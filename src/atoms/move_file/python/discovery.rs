@@ -3,15 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::layout::Layout;
-use crate::atoms::Context;
 use crate::atoms::move_file::{LOST_TEST, UNCLAIMED};
+use crate::atoms::python::Context;
 use crate::python::imports::load_effects;
 use crate::python::imports::paths;
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::scopes::ScopeId;
 use crate::python::{Module, Program, pytest};
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
 use crate::text::TextRange;
 
 /// Asks once. `neighbors` may import what moves; `is_named` says that a string or a setting names it.
@@ -47,7 +47,7 @@ pub(super) fn check<'p>(
             .then(|| (start, UNCLAIMED.to_owned()))
     };
     if let Some((place, reason)) = moved.iter().find_map(doubt) {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
     Ok(())
 }

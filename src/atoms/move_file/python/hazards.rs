@@ -3,14 +3,14 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::layout::Layout;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::imports::strings::LOADERS;
 use crate::python::imports::{self, Address, computed, own_name, paths, stars};
 use crate::python::modules::{Meaning, ModuleRef};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::nodes;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::text::{FilePath, TextRange};
 
 /// Files that Python or a tool finds by name.
@@ -76,10 +76,7 @@ pub(super) fn check_lookalikes<'p>(
                 taken.or_else(|| spells_path.then(|| program.may_stand_for(module, &address, home)).flatten())
             };
             if let Some(reason) = homes.iter().find_map(reason_for) {
-                cx.decide(
-                    module.place(import.imported),
-                    &Grade::Uncertain(reason + ", but cannot follow it"),
-                );
+                cx.ask(module.place(import.imported), reason + ", but cannot follow it");
             }
         }
     }
@@ -109,7 +106,7 @@ pub(super) fn check_own_name<'p>(
         }
     }
     for place in places {
-        cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+        cx.ask(place, own_name::REASON);
     }
     Ok(())
 }
@@ -120,7 +117,7 @@ pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) 
     for module in layout.before.modules_mentioning(&[&LOADERS[..], &computed::LISTERS].concat())? {
         for call in computed::imports_of(module, &name, layout.old.parent()) {
             let reason = format!("the name of the module is computed here, and may be `{name}`");
-            cx.decide(module.place(&*call.func), &Grade::Uncertain(reason));
+            cx.ask(module.place(&*call.func), reason);
         }
     }
     Ok(())

@@ -1,9 +1,9 @@
 //! The project with the files in their new places and their text unchanged, and what modules are called there.
 
 use crate::atoms::move_file::Relocation;
-use crate::atoms::require_python;
 use crate::python::imports::{self, Address};
 use crate::python::modules::ModuleRef;
+use crate::python::require_python;
 use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, FilePath};

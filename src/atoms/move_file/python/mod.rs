@@ -13,13 +13,15 @@ use code::Order;
 use layout::Layout;
 
 use super::{Relocation, links};
-use crate::atoms::Context;
+use crate::atoms::python::Context;
+use crate::plan::MoveFile;
 use crate::python::Module;
 use crate::python::imports::{Importer, load_order};
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
 use crate::workspace::FileKind;
 
-pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveFile) -> Result<(), Refusal> {
+    let relocation = &Relocation::of(&cx.program.snapshot, step)?;
     let layout = Layout::new(cx.program, relocation, &mut cx.draft.change)?;
     hazards::require_free_name(&layout)?;
     let modules = concerned(&layout)?;
@@ -52,7 +54,7 @@ pub(super) fn relocate(cx: &mut Context<'_>, relocation: &Relocation) -> Result<
     if !layout.keeps_package()
         && let Some(effect) = load_order::disturbed_effect(cx.program, &cx.program.after(&change), &change)
     {
-        cx.decide(effect.place, &Grade::Uncertain(effect.reason));
+        cx.ask(effect.place, effect.reason);
     }
     Ok(())
 }

@@ -3,12 +3,12 @@
 use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::layout::Layout;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
 use crate::text::{Ranged, TextRange};
 
 /// How many levels up from the file a path goes.
@@ -35,7 +35,7 @@ pub(super) fn check(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), Ref
                 } else {
                     continue;
                 };
-                cx.decide(module.place(read), &Grade::Uncertain(reason));
+                cx.ask(module.place(read), reason);
             }
         }
     }

@@ -3,7 +3,7 @@
 use ruff_python_ast::{AnyNodeRef, Expr, ExprCall};
 
 use super::layout::{Layout, file_of};
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::imports::Address;
 use crate::python::imports::computed;

@@ -1,9 +1,9 @@
 //! Lets the settings and scripts that name the module, by its dotted name or by its path, follow it.
 
 use super::layout::Layout;
-use crate::atoms::Context;
 use crate::atoms::move_file::computed_paths;
 use crate::atoms::move_file::mentions::{Mention, Search};
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::imports::{Address, strings};
 use crate::python::modules::{Certainty, EntryPoint, Meaning, ModuleRef};

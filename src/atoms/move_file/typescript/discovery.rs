@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Layout;
 use crate::atoms::move_file::{LOST_TEST, UNCLAIMED};
 use crate::atoms::typescript::Context;
-use crate::report::{Grade, Place, Refusal};
+use crate::report::{Place, Refusal};
 use crate::text::{FilePath, TextRange};
 use crate::typescript::libraries::Observer;
 use crate::typescript::modules::is_test_file;
@@ -49,7 +49,7 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>, is_named: boo
     if let Some((place, reason)) =
         program.modules_for(&code, |_| false)?.iter().find_map(doubt).or_else(of_assets)
     {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
     Ok(())
 }

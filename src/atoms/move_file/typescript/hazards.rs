@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Layout;
 use crate::analysis::scripts;
 use crate::atoms::typescript::Context;
-use crate::report::{Grade, Refusal};
+use crate::report::Refusal;
 use crate::text::{FilePath, TextRange, all_words};
 use crate::typescript::modules::paths::{self, folder_of};
 use crate::typescript::modules::{Exporter, Meaning, computed, quoted_specifiers};
@@ -33,11 +33,9 @@ fn check_own_location(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<(), R
         // What lies beside a file of a folder moves with it.
         let looks_outside = || !layout.relocations[0].is_folder || climbs(module);
         for range in module.own_location_reads().into_iter().filter(|_| looks_outside()) {
-            cx.decide(
+            cx.ask(
                 module.place(range),
-                &Grade::Uncertain(
-                    "this is where the file lies, and what is found from here may be missed".to_owned(),
-                ),
+                "this is where the file lies, and what is found from here may be missed",
             );
         }
     }
@@ -89,11 +87,9 @@ fn check_computed_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) -> Resul
             let stays_behind =
                 old != new && layout.moved(&FilePath::new(&format!("{old}*"))).trim_end_matches('*') != new;
             if stays_behind || layout.files.iter().any(|it| it != module.path() && is_lost(it)) {
-                cx.decide(
+                cx.ask(
                     module.place(range),
-                    &Grade::Uncertain(
-                        "this specifier is built when the program runs, and cannot follow".to_owned(),
-                    ),
+                    "this specifier is built when the program runs, and cannot follow",
                 );
             }
         }
@@ -132,7 +128,7 @@ fn check_lost_specifiers(cx: &mut Context<'_>, layout: &Layout<'_>) {
                 is_lost || !paths::is_relative(specifier) && takes_export_of(program, module, index, it)
             }) {
                 let reason = format!("this does not lead into the project, and may yet be {file}");
-                cx.decide(module.place(range), &Grade::Uncertain(reason));
+                cx.ask(module.place(range), reason);
             }
         }
     }
@@ -166,7 +162,7 @@ fn check_variants(cx: &mut Context<'_>, layout: &Layout<'_>, after: &Program) ->
         for variant in variants.iter().filter(is_parted) {
             let reason =
                 format!("this file and {file} are loaded in each other's place, and no longer would be");
-            cx.decide(layout.before.module(variant)?.place(TextRange::default()), &Grade::Uncertain(reason));
+            cx.ask(layout.before.module(variant)?.place(TextRange::default()), reason);
         }
     }
     Ok(())

@@ -29,7 +29,7 @@ struct Layout<'p> {
     files: Vec<FilePath>,
 }
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(), Refusal> {
     let (program, snapshot) = (cx.program, &cx.program.snapshot);
     let layout = Layout::new(program, Relocation::of(snapshot, step)?)?;
     for file in &layout.files {

@@ -27,16 +27,18 @@ use draft::Draft;
 use survey::Survey;
 
 use crate::analysis::Rebinding;
-use crate::atoms::{Context, Cursor, require_intact, require_python};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
 use crate::python::imports::{self, Importer, own_name, strings};
 use crate::python::modules::Variable;
+use crate::python::require_python;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
 use crate::python::{Module, Program, stdlib};
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 
-pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Result<(), Refusal> {
     let variable = top_level_variable(cx, cx.module(&step.source_file)?, step)?;
     let (source, target) = files(cx.program, variable, &step.target_file)?;
     let created = new_files(cx.program, source, variable.name(), &target)?;
@@ -63,6 +65,13 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     }
     hand_in(cx, &survey, draft);
     Ok(())
+}
+
+/// On the name of a top-level definition: a new file beside this one, named after it.
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let Some((name, stem)) = movable_at(cursor) else { return Vec::new() };
+    let path = cursor.module.path();
+    vec![super::offer(path, name, &format!("{stem}.{}", path.extension()))]
 }
 
 /// The file that defines `variable` and the path that it goes to. A stub follows its module, not the other
@@ -102,7 +111,7 @@ fn hand_in(cx: &mut Context<'_>, survey: &Survey<'_>, draft: Draft<'_>) {
     cx.draft.rebindings.extend(draft.rebindings);
     cx.draft.warnings.extend(draft.warnings);
     for (place, reason) in draft.doubts {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
     cx.draft.change = draft.change;
     cx.wrap_long_lines();
@@ -117,26 +126,26 @@ fn decide_mentions(
     let program = survey.program;
     survey.users.retain(|user| mentions::grade(program, user).is_some_and(|it| cx.decide(user.place(), &it)));
     for (place, text) in mentions::expectations(survey) {
-        if cx.decide(place.clone(), &Grade::Uncertain(strings::EXPECTED.to_owned())) {
+        if cx.ask(place.clone(), strings::EXPECTED) {
             change.replace(&place.source, place.range, text);
         }
     }
     let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
     for place in own_name::of_definitions(&cx.types, moves)? {
-        cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+        cx.ask(place, own_name::REASON);
     }
     for (place, reason) in homes::ties(survey) {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
     for place in hooks::replaced_later(&survey.cargo, program) {
         let reason = "this changes how classes are made, and the moved class may now be made after it";
-        cx.decide(place, &Grade::Uncertain(reason.to_owned()));
+        cx.ask(place, reason);
     }
     Ok(())
 }
 
 /// The name of the top-level definition at the cursor, and a module name for it.
-pub(super) fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
+fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     let (module, scopes) = (cursor.module, &cursor.module.scopes);
     let statement = scopes.statements.iter().find(|it| it.contains_range(cursor.range))?;
     let binding =

@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Statement, TSTypeParameterDeclaration, VariableDeclaration};
 
 use crate::atoms::typescript::Context;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::text::{Change, TextRange};
 use crate::typescript::imports::load_reads::LoadRead;
 use crate::typescript::scopes::{Imported, Occurrence, Role};
@@ -138,10 +138,7 @@ impl<'p> Cargo<'p> {
         let is_beside = source.path().parent() == target.path().parent();
         for range in source.own_location_reads().into_iter().filter(|it| self.holds(*it)) {
             if !is_beside || !source.text(range).contains("dirname") {
-                cx.decide(
-                    source.place(range),
-                    &Grade::Uncertain("this tells which file the code is in".to_owned()),
-                );
+                cx.ask(source.place(range), "this tells which file the code is in");
             }
         }
         let mut reads = self.pieces.iter().flat_map(|it| cx.program.load_reads(source, it.range));
@@ -150,7 +147,7 @@ impl<'p> Cargo<'p> {
                 "this runs while `{}` is set up, which would happen at another time",
                 self.symbols[0].name()
             );
-            cx.decide(read.module.place(read.name.range), &Grade::Uncertain(reason));
+            cx.ask(read.module.place(read.name.range), reason);
         }
         Ok(())
     }

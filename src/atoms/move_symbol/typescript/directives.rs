@@ -2,7 +2,7 @@
 
 use super::cargo::Cargo;
 use crate::atoms::typescript::Context;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::typescript::scopes::Role;
 use crate::typescript::{Module, Space, Symbol};
 
@@ -37,7 +37,7 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &Module
             if !is_implied && other.ast().directives.iter().all(|it| it.directive != directive.directive) {
                 let reason =
                     format!("{} lacks this directive, so `{}` may run otherwise", other.path(), own.name());
-                cx.decide(one.place(&directive.expression), &Grade::Uncertain(reason));
+                cx.ask(one.place(&directive.expression), reason);
             }
         }
     }

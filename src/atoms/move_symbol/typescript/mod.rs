@@ -11,7 +11,6 @@ use self::cargo::Cargo;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
-use crate::report::Grade;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, TextLen, TextRange};
 use crate::typescript::imports::styles;
@@ -38,7 +37,7 @@ enum Loading {
     ThroughTarget,
 }
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
     let (program, source) = (cx.program, cx.module(&step.source_file)?);
     let symbol = named_symbol(cx, source, step)?;
     let path = program.snapshot.project_path(&step.target_file)?;
@@ -84,7 +83,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refus
     if let Some(observer) =
         cargo.symbols.iter().find_map(|moved| Observer::of_decorators(program, moved.definition()?))
     {
-        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("the file that it is in")));
+        cx.ask(observer.place(), observer.reason("the file that it is in"));
     }
     styles::ask_about_order(program, &cx.draft.change)?;
     if let Some(reason) = reason {
@@ -105,7 +104,7 @@ fn passes(
 }
 
 /// On the name of a top-level definition: a new file beside this one, named after it.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let module = cursor.module;
     let name = module
         .scopes

@@ -1,7 +1,7 @@
 //! Who finds a definition without naming it: Python, test runners, libraries and lookups by any string.
 
 use super::Dead;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::glance::Glance;
 use crate::python::references::{self, Family, Subject};
 use crate::python::syntax::{names, nodes};

@@ -7,13 +7,15 @@ mod uses;
 use ruff_python_ast::AnyNodeRef;
 
 use super::Kind;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::RemoveDeadCode;
 use crate::python::imports::Importer;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
 use crate::python::{Module, Program};
-use crate::report::{Code, Grade, Place, Refusal, Remedy};
+use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{Ranged, TextRange, word_ranges};
 
 /// What is to go.
@@ -26,12 +28,9 @@ struct Dead<'s, 'p> {
     definitions: Vec<AnyNodeRef<'p>>,
 }
 
-pub(super) fn remove<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    subject: &Subject<'p>,
-    kind: Kind,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -> Result<(), Refusal> {
+    let ((kind, name), module) = (super::named(step), cx.module(&step.target_file)?);
+    let subject = &cx.subject(module, name, step.line, step.column)?;
     let dead = Dead::of(cx, module, subject, kind)?;
     discovery::require_unknown_to_tools(cx, &dead)?;
     for &definition in &dead.definitions {
@@ -55,8 +54,13 @@ pub(super) fn remove<'p>(
     importer.write(&mut cx.draft.change)
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let definition = unused_definition_at(cursor.module, cursor.range);
+    definition.map(|(kind, name)| super::offer(cursor, kind, name)).into_iter().collect()
+}
+
 /// The name of the definition that `range` is on, if the rest of the file does not mention it.
-pub(super) fn unused_definition_at(module: &Module, range: TextRange) -> Option<(Kind, TextRange)> {
+fn unused_definition_at(module: &Module, range: TextRange) -> Option<(Kind, TextRange)> {
     let definition = module.tree().path_to(range).pop()?;
     let (kind, name) = match definition {
         AnyNodeRef::StmtFunctionDef(it) => (Kind::Function, &it.name),
@@ -130,7 +134,7 @@ impl<'s, 'p> Dead<'s, 'p> {
 
     /// Makes an uncertain site of code that may keep the definition alive.
     fn ask(&self, cx: &mut Context<'p>, place: Place, reason: &str) -> Result<(), Refusal> {
-        match cx.decide(place.clone(), &Grade::Uncertain(reason.to_owned())) {
+        match cx.ask(place.clone(), reason) {
             true => Err(self.kept(Code::StillUsed, place, reason)),
             false => Ok(()),
         }

@@ -4,8 +4,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::Dead;
-use crate::atoms::Context;
-use crate::atoms::motion::excerpt;
+use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::effects::{Effects, State};
 use crate::python::libraries::Observer;
@@ -15,6 +14,7 @@ use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::python::{pytest, stdlib};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::excerpt;
 use crate::text::Ranged;
 
 /// Decorators of libraries, besides the transparent ones, that only wrap or mark what they get.

@@ -3,7 +3,7 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::Dead;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::python::{Context, require_intact};
 use crate::python::Module;
 use crate::python::imports::{load_effects, paths};
 use crate::python::references::{self, Form, Reach, Reference, Subject};

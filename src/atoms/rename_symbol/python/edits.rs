@@ -3,7 +3,7 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::Renaming;
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 
 use crate::python::modules::{Meaning, Variable};
 use crate::python::references::{self, Form, Reference, Subject};

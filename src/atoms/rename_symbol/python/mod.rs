@@ -8,12 +8,16 @@ mod keywords;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Rebinding;
-use crate::atoms::{Context, new_member};
+use crate::analysis::language::Language;
+use crate::atoms::python::Context;
+use crate::plan::RenameSymbol;
+use crate::python::Program;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Family, Form, Reach, Reference, Subject};
 use crate::python::scopes::{Role, ScopeId, ScopeKind};
 use crate::python::syntax::names;
 use crate::report::{Code, Grade, Refusal};
+use crate::rewrite::python::members;
 use crate::text::Ranged;
 
 /// A rename whose sites are settled.
@@ -26,7 +30,10 @@ struct Renaming<'n, 'p> {
     variables: FxHashSet<Variable<'p>>,
 }
 
-pub(super) fn rename<'p>(cx: &mut Context<'p>, named: Subject<'p>, new_name: &str) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> Result<(), Refusal> {
+    let named = cx.subject(cx.module(&step.target_file)?, &step.old_name, step.line, step.column)?;
+    let new_name = step.new_name.as_str();
+    Program::require_usable_name(new_name)?;
     let subject = fixed_names::renamable(&cx.types, named, new_name)?;
     let family = match &subject {
         Subject::Member { class, name } => Some(Family::of(&cx.types, *class, name)?),
@@ -70,10 +77,10 @@ fn require_free_member<'p>(cx: &Context<'p>, family: &Family<'p>, new_name: &str
         return Err(Refusal::new(Code::InvalidName, message).at(second.module.place(&second.node.name)));
     }
     for &class in &family.definers {
-        new_member::require_free(&cx.types, class, new_name)?;
+        members::require_free(&cx.types, class, new_name)?;
         // A name that has such a form already is an uncertain site, or is refused for itself.
-        if new_member::require_unnoticed(&cx.types, class, &family.name).is_ok() {
-            new_member::require_unnoticed(&cx.types, class, new_name)?;
+        if members::require_unnoticed(&cx.types, class, &family.name).is_ok() {
+            members::require_unnoticed(&cx.types, class, new_name)?;
         }
     }
     Ok(())

@@ -2,9 +2,11 @@
 
 use oxc_ast::AstKind;
 
-use crate::atoms::typescript::{Context, require_usable_name};
-use crate::report::{Code, Grade, Refusal};
+use crate::analysis::language::Language;
+use crate::atoms::typescript::Context;
+use crate::report::{Code, Refusal};
 use crate::text::{Change, TextRange};
+use crate::typescript::Program;
 use crate::typescript::references::members::{self, Family, Role, Site};
 use crate::typescript::references::{self, Form, Reach, Reference};
 use crate::typescript::syntax::{Node, names};
@@ -33,10 +35,7 @@ pub(super) fn rename<'p>(
 
     for doubt in &family.doubts {
         let own = family.sites.iter().find(|it| it.node == doubt.node);
-        cx.decide(
-            own.map_or_else(|| doubt.node.place(), Site::place),
-            &Grade::Uncertain(doubt.reason.to_owned()),
-        );
+        cx.ask(own.map_or_else(|| doubt.node.place(), Site::place), doubt.reason);
     }
     for (place, grade) in family.prose {
         if cx.decide(place.clone(), &grade) {
@@ -46,7 +45,7 @@ pub(super) fn rename<'p>(
     family.sites.retain(|site| cx.decide(site.place(), &site.grade));
     // In its own enum, a member is a variable too.
     if family.sites.iter().any(|it| it.node.is_name()) {
-        require_usable_name(new_name)?;
+        Program::require_usable_name(new_name)?;
     }
     let mut variables = Vec::new();
     for site in &family.sites {
@@ -251,7 +250,7 @@ fn parameter_uses<'p>(
     else {
         return Ok(Vec::new());
     };
-    require_usable_name(new_name)?;
+    Program::require_usable_name(new_name)?;
     if let Some(other) = symbol.module.scopes.binding(symbol.scope(), new_name) {
         let message = format!("the constructor has a variable `{new_name}` already; choose another name");
         return Err(Refusal::new(Code::NameCollision, message).at(symbol.module.symbol(other).place()));

@@ -6,9 +6,10 @@ mod members;
 
 use oxc_semantic::SymbolFlags;
 
-use crate::atoms::typescript::{Context, require_usable_name};
+use crate::analysis::language::Language;
+use crate::atoms::typescript::Context;
 use crate::plan::RenameSymbol;
-use crate::report::{Code, Grade, Refusal};
+use crate::report::{Code, Refusal};
 use crate::typescript::modules::Exporter;
 use crate::typescript::references::{self, Form, Reach, Reference, Subject};
 use crate::typescript::scopes::{Role, TOP};
@@ -26,7 +27,7 @@ struct Renaming<'n, 'p> {
     aliased: Vec<Symbol<'p>>,
 }
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &RenameSymbol) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RenameSymbol) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.old_name, step.line, step.column)?;
     if !subject.module().path().is_in_project() {
@@ -56,7 +57,7 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
     }
     capture::require_free_exports(program, &found.exporters, new_name)?;
     for (place, reason) in found.outside {
-        if cx.decide(place.clone(), &Grade::Uncertain(reason)) {
+        if cx.ask(place.clone(), reason) {
             cx.draft.change.replace(&place.source, place.range, new_name);
         }
     }
@@ -73,7 +74,7 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
 }
 
 fn require_renamable<'p>(program: &'p Program, subject: Subject<'p>, new_name: &str) -> Result<(), Refusal> {
-    require_usable_name(new_name)?;
+    Program::require_usable_name(new_name)?;
     let refuse = |code, message: String| Err(Refusal::new(code, message).at(subject.place()));
     let name = subject.name();
     let (symbol, space) = match subject {

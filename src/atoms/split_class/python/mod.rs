@@ -8,13 +8,15 @@ mod respell;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use crate::atoms::{Context, Cursor, require_intact};
+use crate::analysis::language::Language;
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::SplitClass;
-use crate::python::Module;
 use crate::python::references::Subject;
 use crate::python::scopes::Role;
 use crate::python::syntax::{layout, names};
 use crate::python::types::{SourceClass, Types};
+use crate::python::{Module, Program};
 use crate::report::{Code, Refusal, Remedy};
 use crate::text::{Change, Ranged, Snippet, TextRange, unused_name};
 
@@ -31,12 +33,11 @@ struct Split<'a, 'p> {
     new_name: &'a str,
 }
 
-pub(super) fn split<'p>(
-    cx: &mut Context<'p>,
-    subject: &Subject<'p>,
-    near: Option<TextRange>,
-    step: &SplitClass,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &SplitClass) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    Program::require_usable_name(&step.new_class_name)?;
+    let subject = &cx.subject(module, &step.class_name, step.line, step.column)?;
+    let near = cx.pointed_at(module, step.line, step.column)?;
     let class = class_of(subject, near, &step.class_name)?;
     require_intact(class.module, class.node.range)?;
     let moved = methods_named(class, &step.methods_to_move)?;
@@ -57,8 +58,12 @@ pub(super) fn split<'p>(
     Ok(())
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    proposal(cursor).map(super::offer).into_iter().collect()
+}
+
 /// For a cursor on the name of a method, or a selection of whole methods.
-pub(super) fn proposal(cursor: &Cursor<'_>) -> Option<SplitClass> {
+fn proposal(cursor: &Cursor<'_>) -> Option<SplitClass> {
     let (module, range) = (cursor.module, cursor.range);
     let path =
         module.tree().path_to(module.scopes.occurrences_in(range).first().map_or(range, Ranged::range));

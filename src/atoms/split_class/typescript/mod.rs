@@ -7,14 +7,15 @@ mod writing;
 
 use oxc_ast::AstKind;
 
+use crate::analysis::language::Language;
 use crate::atoms::Offer;
-use crate::atoms::typescript::{Context, Cursor, require_intact, require_usable_name};
+use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::SplitClass;
 use crate::report::{Code, Refusal};
 use crate::typescript::references::Subject;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::Types;
-use crate::typescript::{Space, Spanned};
+use crate::typescript::{Program, Space, Spanned};
 
 struct Split<'s, 'p> {
     types: &'s Types<'p>,
@@ -25,9 +26,9 @@ struct Split<'s, 'p> {
     moved: Vec<Node<'p>>,
 }
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &SplitClass) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &SplitClass) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
-    require_usable_name(&step.new_class_name)?;
+    Program::require_usable_name(&step.new_class_name)?;
     let subject = cx.subject(module, &step.class_name, step.line, step.column)?;
     let class = class_of(subject).filter(|it| it.is_in_project()).ok_or_else(|| {
         let message = format!("`{}` is not a class declaration of the project; name one", step.class_name);
@@ -44,13 +45,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &SplitClass) -> Result<(), Refus
     split.write(&needs, &mut cx.draft.change);
     cx.draft.warnings.extend(split.warnings(&needs));
     for (place, reason) in doubts {
-        cx.decide(place, &crate::report::Grade::Uncertain(reason.to_owned()));
+        cx.ask(place, reason);
     }
     Ok(())
 }
 
 /// For a cursor on the name of a method, or a selection of whole methods.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let body = Node::around(cursor.module, cursor.range)
         .upward()
         .take(3)

@@ -142,7 +142,7 @@ impl<'p> Reach<'p> {
         }
         for (place, reason) in std::mem::take(&mut self.doubts).into_iter().filter(|_| !order.is_compatible())
         {
-            cx.decide(place, &Grade::Uncertain(reason));
+            cx.ask(place, reason);
         }
         for &(node, reason) in &self.unseen_uses {
             let fits = |call: Node<'p>| {
@@ -151,7 +151,7 @@ impl<'p> Reach<'p> {
                     && order.suits(arguments.len())
             };
             if !(order.is_compatible() && node.called().is_some_and(fits)) {
-                cx.decide(node.place(), &Grade::Uncertain(reason.to_owned()));
+                cx.ask(node.place(), reason);
             }
         }
         Ok(())

@@ -1,0 +1,175 @@
+//! What an atom is given to work with, and where it leaves its result.
+
+use super::{Past, Selection, undrafted};
+use crate::analysis::language::{Language, Parsed};
+use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
+use crate::plan::Instruction;
+use crate::report::{Decision, Grade, Place, Refusal, Site};
+use crate::text::{Change, TextRange};
+
+/// What to do with the uncertain sites that a step does not decide itself. `ask` refuses and lists them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Uncertain {
+    #[default]
+    Ask,
+    Include,
+    Skip,
+}
+
+pub(crate) struct Context<'p, L: Language> {
+    /// The project as the earlier steps left it.
+    pub(crate) program: &'p L,
+    pub(crate) types: L::Types<'p>,
+    pub(crate) draft: Draft,
+    step: &'p Instruction,
+    past: &'p Past,
+    uncertain: Uncertain,
+}
+
+/// A step whose turn it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'p> {
+    pub(crate) step: &'p Instruction,
+    pub(crate) past: &'p Past,
+    pub(crate) uncertain: Uncertain,
+}
+
+/// The result of one step, before the guards have seen it.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) change: Change,
+    pub(crate) rebindings: Vec<Rebinding>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) inferred: Vec<Site>,
+    /// With how each was decided: `Ask` if it was not.
+    pub(crate) uncertain: Vec<(Site, Uncertain)>,
+    pub(crate) runs_again: bool,
+    pub(crate) wraps_long_lines: bool,
+}
+
+impl<'p, L: Language> Context<'p, L> {
+    /// Goes on with `draft`.
+    pub(crate) fn new(program: &'p L, turn: Turn<'p>, draft: Draft) -> Self {
+        let Turn { step, past, uncertain } = turn;
+        Self { program, types: program.types(), draft, step, past, uncertain }
+    }
+
+    /// The module that a step names. It must parse, unless it is being typed in an editor or is a notebook: then the
+    /// atom checks the part that it works on with `require_intact`.
+    pub(crate) fn module(&self, spelled: &str) -> Result<&'p L::Module, Refusal> {
+        let path = self.program.snapshot().project_path(spelled)?;
+        let module = self.program.own_module(&path)?;
+        match module.damage().first() {
+            Some(damage) if !self.program.snapshot().is_buffer(&path) && !L::runs_in_parts(&path) => {
+                Err(damage.refusal(module.source()))
+            }
+            _ => Ok(module),
+        }
+    }
+
+    /// The symbol that a step names, picked by its optional `line` and `column`.
+    pub(crate) fn subject(
+        &self,
+        module: &'p L::Module,
+        name: &str,
+        line: Option<u32>,
+        column: Option<u32>,
+    ) -> Result<L::Subject<'p>, Refusal> {
+        L::subject_named(&self.types, module, name, self.pointed_at(module, line, column)?)
+    }
+
+    /// The draft, with a question wherever a search gave up or could not look.
+    pub(crate) fn finish(mut self) -> Draft {
+        let (snapshot, gaps) = (self.program.snapshot(), self.program.gaps());
+        let unseen = snapshot.unseen(L::KIND, &self.step.action.subject_names());
+        for Gap { place, reason } in
+            gaps.all().into_iter().chain(unseen.into_iter().map(|(place, reason)| Gap::new(place, reason)))
+        {
+            let place = undrafted(snapshot, &place);
+            let site = self.past.original_place(place.clone()).to_string();
+            if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site)
+                && self.decide(place, &Grade::Uncertain(reason))
+                && let Some((included, _)) = self.draft.uncertain.last_mut()
+            {
+                included.decision = Some(Decision::ByHand);
+            }
+        }
+        self.draft
+    }
+
+    /// Where `line` and `column` point now: a whole line, or an empty range.
+    pub(crate) fn pointed_at(
+        &self,
+        module: &impl Analysed,
+        line: Option<u32>,
+        column: Option<u32>,
+    ) -> Result<Option<TextRange>, Refusal> {
+        line.map(|line| self.selected(module, Selection { start: (line, column), end: (line, column) }))
+            .transpose()
+    }
+
+    pub(crate) fn selected(
+        &self,
+        module: &impl Analysed,
+        selection: Selection,
+    ) -> Result<TextRange, Refusal> {
+        self.past.selected(&module.source().path, selection)
+    }
+
+    /// Whether to edit a site. One that is not proved goes into the report; if it is uncertain and nobody
+    /// has decided it, the step is refused once the atom is done, with all such sites.
+    pub(crate) fn decide(&mut self, place: Place, grade: &Grade) -> bool {
+        interrupt::check();
+        let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else { return true };
+        let (file, range) = (place.source.path.clone(), place.range);
+        let site = Site::new(&self.step.id, self.past.original_place(place), reason);
+        let decision = if self.step.exclude_sites.contains(&site.site) {
+            Uncertain::Skip
+        } else if matches!(grade, Grade::Inferred(_)) {
+            self.draft.inferred.push(site);
+            return true;
+        } else if self.step.include_sites.contains(&site.site) {
+            Uncertain::Include
+        } else {
+            self.uncertain
+        };
+        // What the site means is the user's call now.
+        self.declare(Rebinding::Deliberate { file, range });
+        self.draft.uncertain.push((site, decision));
+        decision == Uncertain::Include
+    }
+
+    /// Has the user decide about a place that may rely on what the step changes. Answers whether it is included.
+    pub(crate) fn ask(&mut self, place: Place, reason: impl Into<String>) -> bool {
+        self.decide(place, &Grade::Uncertain(reason.into()))
+    }
+
+    /// Whether the step will be refused for a site that nobody has decided.
+    pub(crate) fn has_undecided_sites(&self) -> bool {
+        self.draft.uncertain.iter().any(|(_, decision)| *decision == Uncertain::Ask)
+    }
+
+    /// Whether an earlier step of the plan wrote the text at `place`.
+    pub(crate) fn is_new(&self, place: &Place) -> bool {
+        self.past.history.trace_back(&place.source.path, place.range.start()).is_none()
+    }
+
+    /// Says that the edits are only a part of the step: the atom runs again on their result.
+    pub(crate) fn run_again(&mut self) {
+        self.draft.runs_again = true;
+    }
+
+    /// Has the lines that the edits make too long broken afterwards.
+    pub(crate) fn wrap_long_lines(&mut self) {
+        self.draft.wraps_long_lines = true;
+    }
+
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        self.draft.warnings.push(warning.into());
+    }
+
+    pub(crate) fn declare(&mut self, rebinding: Rebinding) {
+        self.draft.rebindings.push(rebinding);
+    }
+}

@@ -1,0 +1,12 @@
+//! What atoms are made of: the context of a step, and rewrites that keep the meaning of code.
+//!
+//! Not here: what code means, which `python` and `typescript` tell, and what any one action does.
+
+mod context;
+mod past;
+pub(crate) mod python;
+pub(crate) mod typescript;
+
+pub use context::Uncertain;
+pub(crate) use context::{Context, Draft, Turn};
+pub(crate) use past::{Past, Selection, undrafted};

@@ -1,0 +1,123 @@
+//! Whether a class can be given a member of some name without changing what other code finds.
+
+use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::token::TokenKind;
+
+use crate::python::glance::Glance;
+use crate::python::syntax::{names, nodes};
+use crate::python::types::{Class, SourceClass, Types};
+use crate::python::{Module, conventions, stdlib};
+use crate::report::{Code, Place, Refusal};
+use crate::text::{Ranged, TextRange, is_word_char, mentions, word_ranges};
+
+/// Refuses a name that the class, an ancestor, a subclass or code outside them already uses for it.
+pub(crate) fn require_free<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Result<(), Refusal> {
+    let (member, family) = (&*names::mangled(name, Some(class.name())), relatives(types, class));
+    if let Some(owner) = family.iter().find(|&&it| types.defines(it, member)) {
+        let message = format!("`{}` already has a member `{name}`; choose another name", owner.name());
+        let owner = owner.source().unwrap_or(class);
+        let defined = types.definitions(owner, member).first().and_then(|it| it.range());
+        let place = owner.module.place(defined.unwrap_or(owner.node.name.range));
+        return Err(Refusal::new(Code::NameCollision, message).at(place));
+    }
+    lookup_of(types, class, &family, member).map_or(Ok(()), |place| Err(taken(name, Some(place))))
+}
+
+/// Refuses a name whose form would make the class call the member.
+pub(crate) fn require_unnoticed<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    name: &str,
+) -> Result<(), Refusal> {
+    let family = relatives(types, class);
+    let is_standard = family.iter().any(|&it| conventions::dispatcher(&types.hierarchy(it), name).is_some());
+    let computed = family.iter().find_map(|it| prefix_of(types, it.source()?, name));
+    if !is_standard && computed.is_none() {
+        return Ok(());
+    }
+    let message = format!(
+        "the class finds methods by the form of their names, and would call `{name}`; choose another name"
+    );
+    let place = computed.unwrap_or_else(|| class.module.place(&class.node.name));
+    Err(Refusal::new(Code::NameIsBehavior, message).at(place))
+}
+
+/// The class, its subclasses, and the ancestors of each.
+fn relatives<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Class<'p>> {
+    let mut family = Vec::new();
+    for heir in std::iter::once(class).chain(types.subclasses(class).iter().copied()) {
+        let new: Vec<_> =
+            types.hierarchy(heir).order.iter().copied().filter(|it| !family.contains(it)).collect();
+        family.extend(new);
+    }
+    family
+}
+
+/// Code that already sets, or asks for, the attribute `name` of what may be an instance of `class`.
+fn lookup_of<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    family: &[Class<'p>],
+    name: &str,
+) -> Option<Place> {
+    let asks = |module: &'p Module, word: TextRange| {
+        let (receiver, is_probe) = match module.tree().path_to(word)[..] {
+            [.., AnyNodeRef::ExprAttribute(it)] => (&*it.value, false),
+            [.., AnyNodeRef::ExprCall(call), _, _, AnyNodeRef::StringLiteral(string)]
+                if &*string.value == name
+                    && matches!(nodes::last_name(&call.func), Some("hasattr" | "getattr" | "setattr")) =>
+            {
+                let Some(first) = call.arguments.args.first() else { return false };
+                (first, true)
+            }
+            _ => return false,
+        };
+        let receiver = types.of(module, receiver);
+        let is_kin = |it: Class<'p>| family.contains(&it) && it.source().is_some() || it == class.into();
+        receiver.values().iter().filter_map(|it| it.class()).any(is_kin) || is_probe && !receiver.is_known()
+    };
+    let modules =
+        types.program.modules_where(&[name], |text, hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]));
+    modules.into_iter().find_map(|module| {
+        word_ranges(module.source.text(), name)
+            .find(|&word| asks(module, word))
+            .map(|word| module.place(word))
+    })
+}
+
+/// A string such as `"visit_"` or `f"visit_{kind}"` that starts `name`, in a class that computes names.
+fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Place> {
+    let module = class.module;
+    if !["getattr", "hasattr", "setattr", "__getattribute__"]
+        .iter()
+        .any(|it| mentions(module.text(class.node), it))
+    {
+        return None;
+    }
+    let tokens = module.tree().tokens().in_range(class.node.range).iter();
+    let mut strings = tokens.filter(|it| matches!(it.kind(), TokenKind::String | TokenKind::FStringMiddle));
+    let found = strings.find(|string| {
+        let text = module.text(string).trim_matches(['"', '\'']);
+        let prefix = text.split(['%', '{']).next().unwrap_or(text);
+        let names_no_class = |rest: &str| {
+            let capitalised: String =
+                rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
+            let is_defined = |text: &str, hit: TextRange| Glance::at(text, hit).may_follow(&["class"]);
+            let statement = module.tree().path_to(string.range()).into_iter().rfind(|it| it.is_statement());
+            statement.is_some_and(|it| mentions(module.text(it), "__name__"))
+                && !stdlib::is_builtin(rest)
+                && types.program.files_where(&[rest, &capitalised], is_defined).is_empty()
+        };
+        prefix.ends_with('_')
+            && prefix.chars().all(is_word_char)
+            && prefix.contains(char::is_alphabetic)
+            && name.strip_prefix(prefix).is_some_and(|rest| !names_no_class(rest))
+    });
+    found.map(|it| module.place(it.range()))
+}
+
+pub(crate) fn taken(name: &str, place: Option<Place>) -> Refusal {
+    let refusal =
+        Refusal::new(Code::NameCollision, format!("`{name}` is already in use; choose another name"));
+    place.into_iter().fold(refusal, |refusal, place| refusal.related(place, "it is used here"))
+}

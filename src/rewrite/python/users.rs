@@ -1,0 +1,160 @@
+//! Who uses a symbol that is about to go.
+
+use ruff_python_ast::{self as ast, AnyNodeRef};
+
+use super::Context;
+use crate::analysis::Gap;
+use crate::analysis::language::require_intact;
+use crate::python::Module;
+use crate::python::imports::Importer;
+use crate::python::modules::Variable;
+use crate::python::references::{self, Form, Reach, Reference, Subject};
+use crate::python::scopes::{Binder, Import, Role, ScopeKind};
+use crate::python::syntax::{layout, nodes};
+use crate::python::types::Types;
+use crate::report::{Code, Place, Refusal};
+use crate::text::{Change, Ranged, TextRange};
+
+#[derive(Default)]
+pub(crate) struct Users<'p> {
+    /// Each a name, or a whole attribute expression. Sorted by file and position.
+    pub(crate) reads: Vec<(&'p Module, TextRange)>,
+    imports: Vec<(&'p Module, &'p Import)>,
+    /// The statements of stubs that declare it.
+    declarations: Vec<(&'p Module, TextRange)>,
+}
+
+enum Mention<'p> {
+    Read(TextRange),
+    Import(&'p Import),
+    Declaration(TextRange),
+    Harmless,
+    /// Another definition or an assignment.
+    Rival,
+    /// It needs the name itself.
+    ByName,
+}
+
+impl<'p> Users<'p> {
+    /// Refuses if anything but reads and imports depends on the symbol whose name stands at `definition`.
+    pub(crate) fn find(
+        cx: &mut Context<'p>,
+        subject: &Subject<'p>,
+        definition: &Place,
+    ) -> Result<Self, Refusal> {
+        let found = references::find(&cx.types, subject, Reach::ThroughAliases)?;
+        let name = &definition.source[definition.range];
+        let by_name = |place: Place| {
+            let message = format!(
+                "`{name}` is exported or looked up by its name, so it has to stay; remove that use first"
+            );
+            Refusal::new(Code::StillUsed, message).at(place)
+        };
+        let mut users = Self::default();
+        for site in &found.sites {
+            let mention = Mention::of(site, definition);
+            if matches!(mention, Mention::Harmless) || !cx.decide(site.place(), &site.grade) {
+                continue;
+            }
+            require_intact(site.module, site.range)?;
+            match mention {
+                Mention::Read(range) => users.reads.push((site.module, range)),
+                Mention::Import(import) => users.imports.push((site.module, import)),
+                Mention::Declaration(statement) => users.declarations.push((site.module, statement)),
+                Mention::Harmless => {}
+                Mention::Rival => return Err(rival(definition, site.place())),
+                Mention::ByName => return Err(by_name(site.place())),
+            }
+        }
+        for (place, reason) in found.outside_python {
+            if cx.ask(place.clone(), reason) {
+                return Err(by_name(place));
+            }
+        }
+        found.warnings.into_iter().for_each(|warning| cx.warn(warning));
+        users.imports.dedup_by_key(|(module, import)| (*module, import.imported));
+        Ok(users)
+    }
+
+    /// Drops the symbol's imports, and its declarations in stubs.
+    pub(crate) fn forget(&self, importer: &mut Importer<'p>, change: &mut Change) -> Result<(), Refusal> {
+        self.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
+        for in_stub in self.declarations.chunk_by(|a, b| a.0 == b.0) {
+            let statements: Vec<_> = in_stub.iter().map(|it| it.1).collect();
+            layout::remove_statements(change, in_stub[0].0, &statements);
+        }
+        Ok(())
+    }
+}
+
+/// Asks about the code that may read the global `variable` by a name that is not spelled out.
+pub(crate) fn ask_about_unnamed_readers<'p>(types: &Types<'p>, variable: Variable<'p>) {
+    let (program, name) = (types.program, variable.name());
+    if variable.scope_kind() != ScopeKind::Module {
+        return;
+    }
+    for place in references::blind_lookups(types, variable) {
+        program.gaps.note(Gap::new(place, format!("this may read `{name}` by a name that is computed")));
+    }
+}
+
+/// The refusal for a symbol that has another definition at `other`.
+pub(crate) fn rival(definition: &Place, other: Place) -> Refusal {
+    let message = format!(
+        "`{}` is overridden or assigned elsewhere, so a use may mean either; remove or rename the other first",
+        &definition.source[definition.range]
+    );
+    Refusal::new(Code::NotApplicable, message).at(definition.clone()).related(other, "the other one")
+}
+
+pub(crate) fn is_overload(function: &ast::StmtFunctionDef) -> bool {
+    nodes::has_decorator(&function.decorator_list, &["overload"])
+}
+
+impl<'p> Mention<'p> {
+    fn of(site: &Reference<'p>, definition: &Place) -> Self {
+        let scopes = &site.module.scopes;
+        let path = || site.module.tree().path_to(site.range);
+        let import = || scopes.imports.iter().find(|it| it.imported == site.range);
+        match site.form {
+            Form::Documentation => Self::Harmless,
+            Form::Keyword | Form::String | Form::Indirect => Self::ByName,
+            // An import in a class body makes it a member.
+            Form::AliasedImport => import()
+                .filter(|it| scopes.scope(it.scope).kind != ScopeKind::Class)
+                .map_or(Self::ByName, Self::Import),
+            Form::Attribute => match path().pop() {
+                Some(AnyNodeRef::ExprAttribute(it)) if it.ctx.is_load() => Self::Read(it.range),
+                Some(AnyNodeRef::ExprAttribute(_)) => Self::Rival,
+                _ => Self::ByName,
+            },
+            Form::Name if *site.module.path() == definition.source.path && site.range == definition.range => {
+                Self::Harmless
+            }
+            Form::Name => {
+                match scopes.occurrence_at(site.start()).map(|it| (it.role, scopes.import_of(it))) {
+                    Some((_, Some(import))) => Self::Import(import),
+                    Some((Role::Read, _)) => Self::Read(site.range),
+                    Some((Role::Bind(_), _)) if site.module.is_stub() => super::hoist::statement_of(&path())
+                        .map_or(Self::Harmless, |it| Self::Declaration(it.range())),
+                    Some((Role::Bind(Binder::Declaration), _))
+                        if *site.module.path() == definition.source.path =>
+                    {
+                        Self::Harmless
+                    }
+                    Some((Role::Bind(Binder::Function), _))
+                        if *site.module.path() == definition.source.path
+                            && path()
+                                .pop()
+                                .and_then(|it| it.stmt_function_def())
+                                .is_some_and(is_overload) =>
+                    {
+                        Self::Harmless
+                    }
+                    Some((Role::Export, _)) | None => Self::ByName,
+                    Some(_) => Self::Rival,
+                }
+            }
+        }
+    }
+}

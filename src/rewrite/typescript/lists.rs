@@ -1,0 +1,163 @@
+//! Rewrites lists in parentheses, keeping their layout. One rewritten list may lie inside an item of another.
+
+use crate::text::{Change, Snippet, TextRange, TextSize};
+use crate::typescript::imports::Importer;
+use crate::typescript::syntax::Node;
+use crate::typescript::{Module, Spanned};
+
+#[derive(Clone)]
+pub(crate) enum Piece {
+    /// Old code, with the edits inside it.
+    Copy(TextRange),
+    Text(String),
+}
+
+/// An item of a new list.
+pub(crate) struct Item {
+    /// The old item whose comments it takes.
+    pub(crate) was: Option<usize>,
+    pub(crate) pieces: Vec<Piece>,
+}
+
+#[derive(Default)]
+pub(crate) struct Edits<'p> {
+    all: Vec<(&'p Module, TextRange, Vec<Piece>)>,
+    dropped: Vec<(&'p Module, TextRange)>,
+}
+
+impl Item {
+    pub(crate) fn kept(index: usize, range: TextRange) -> Self {
+        Self { was: Some(index), pieces: vec![Piece::Copy(range)] }
+    }
+
+    pub(crate) fn written(text: impl Into<String>) -> Self {
+        Self { was: None, pieces: vec![Piece::Text(text.into())] }
+    }
+}
+
+impl<'p> Edits<'p> {
+    pub(crate) fn replace(&mut self, module: &'p Module, range: TextRange, pieces: Vec<Piece>) {
+        self.all.push((module, range, pieces));
+    }
+
+    /// Puts code before a statement. What it copies is taken from the statement's lists.
+    pub(crate) fn prepend(&mut self, statement: Node<'p>, pieces: Vec<Piece>) {
+        let at = TextRange::empty(statement.start());
+        match self.all.iter_mut().find(|it| it.0 == statement.module && it.1 == at) {
+            Some(known) => known.2.extend(pieces),
+            None => self.replace(statement.module, at, pieces),
+        }
+    }
+
+    /// Replaces the items of a list. `inside` is all between its brackets.
+    pub(crate) fn relist(
+        &mut self,
+        module: &'p Module,
+        inside: TextRange,
+        old: &[TextRange],
+        new: Vec<Item>,
+    ) {
+        let source = &module.source;
+        let gone = old.iter().enumerate().filter(|(index, _)| new.iter().all(|it| it.was != Some(*index)));
+        self.dropped.extend(gone.map(|it| (module, *it.1)));
+        let comments = |from: TextSize, to: TextSize| {
+            let all = module.comments();
+            all[all.partition_point(|it| it.span.start() < from)..]
+                .iter()
+                .map(|it| it.span.range())
+                .take_while(move |it| it.end() <= to)
+        };
+        let gap_after =
+            |index: usize| (old[index].end(), old.get(index + 1).map_or(inside.end(), |it| it.start()));
+        let is_stacked = !old.is_empty()
+            && old.iter().all(|it| {
+                source.opens_line(it.start())
+                    || source[TextRange::new(source.line_start(it.start()), it.start())]
+                        .trim_start()
+                        .starts_with("/*")
+            });
+        // A comment belongs to the item on whose line it ends, or else to the next one.
+        let behind = |index: usize| {
+            let ((from, to), line_end) = (gap_after(index), source.line_end(old[index].end()));
+            let is_before_comma = |it: &TextRange| !source[TextRange::new(from, it.start())].contains(',');
+            comments(from, to)
+                .filter(|it| {
+                    it.start() < line_end
+                        && (is_stacked || is_before_comma(it) || source[*it].starts_with("//"))
+                })
+                .reduce(TextRange::cover)
+        };
+        let ahead = |index: usize| {
+            let from = index.checked_sub(1).map_or(inside.start(), |it| behind(it).unwrap_or(old[it]).end());
+            comments(from, old[index].start()).next().map(|it| TextRange::new(it.start(), old[index].start()))
+        };
+        let first = old.first().map_or(inside.start(), |it| ahead(0).unwrap_or(*it).start());
+        let last = old.len().checked_sub(1).map_or(inside.start(), |it| behind(it).unwrap_or(old[it]).end());
+        let comma = old.last().and_then(|it| {
+            let rest = TextRange::new(it.end(), inside.end());
+            let commas =
+                source[rest].match_indices(',').map(|found| rest.start() + crate::text::offset(found.0));
+            commas.into_iter().find(|&at| !module.is_in_comment(at))
+        });
+        let margin = format!("\n{}", source.indentation(if is_stacked { first } else { last }));
+        let (count, mut pieces) = (new.len(), Vec::new());
+        for (index, item) in new.into_iter().enumerate() {
+            let (is_last, comment) = (index + 1 == count, item.was.and_then(behind));
+            let ends_line = comment.is_some_and(|it| source[it].contains("//"));
+            let is_rest =
+                matches!(item.pieces.first(), Some(Piece::Copy(it)) if source[*it].starts_with("..."));
+            pieces.extend(item.was.and_then(ahead).map(Piece::Copy));
+            pieces.extend(item.pieces);
+            let comma =
+                Piece::Text(if !is_last || comma.is_some() && !is_rest { "," } else { "" }.to_owned());
+            let comment = comment.into_iter().flat_map(|it| [Piece::Text(" ".to_owned()), Piece::Copy(it)]);
+            if is_stacked || ends_line {
+                pieces.extend([comma].into_iter().chain(comment))
+            } else {
+                pieces.extend(comment.chain([comma]))
+            }
+            let closes_line = source[TextRange::new(last, inside.end())].contains(['\n', '\r']);
+            pieces.push(Piece::Text(match is_last {
+                true if ends_line && !closes_line => margin.clone(),
+                true => String::new(),
+                false if is_stacked || ends_line => margin.clone(),
+                false => " ".to_owned(),
+            }));
+        }
+        let end = comma.map_or(last, |it| last.max(it + TextSize::new(1)));
+        let is_emptied = count == 0 && comments(end, inside.end()).next().is_none();
+        self.replace(module, if is_emptied { inside } else { TextRange::new(first, end) }, pieces);
+    }
+
+    pub(crate) fn write(mut self, change: &mut Change, importer: &mut Importer<'p>) {
+        self.all.sort_by_key(|(module, range, _)| {
+            (module.path(), range.start(), !range.is_empty(), std::cmp::Reverse(range.end()))
+        });
+        self.all.dedup_by(|a, b| a.0 == b.0 && a.1 == b.1);
+        for edits in self.all.chunk_by(|a, b| a.0 == b.0) {
+            let module = edits[0].0;
+            for (range, text) in
+                outermost(edits, TextRange::up_to(crate::text::offset(module.source.text().len())))
+            {
+                change.replace(&module.source, range, text);
+            }
+            let gone: Vec<_> = self.dropped.iter().filter(|it| it.0 == module).map(|it| it.1).collect();
+            importer.drop_unused(module, &gone);
+        }
+    }
+}
+
+/// The edits in `range` that lie in no other, each with its text. `edits` is sorted.
+fn outermost(edits: &[(&Module, TextRange, Vec<Piece>)], range: TextRange) -> Vec<(TextRange, Snippet)> {
+    let mut found: Vec<(TextRange, Snippet)> = Vec::new();
+    for (index, (module, own, pieces)) in edits.iter().enumerate().filter(|it| range.contains_range(it.1.1)) {
+        if found.last().is_none_or(|it| it.0.end() <= own.start()) {
+            let texts = pieces.iter().map(|piece| match piece {
+                Piece::Copy(old) => module.copy_with(*old, outermost(&edits[index + 1..], *old)),
+                Piece::Text(text) => text.as_str().into(),
+            });
+            found.push((*own, Snippet::join(texts, "")));
+        }
+    }
+    found
+}
