@@ -1,5 +1,6 @@
 //! What Python code means.
 
+pub(crate) mod class_observers;
 pub(crate) mod conventions;
 pub(crate) mod effects;
 pub(crate) mod flow;
@@ -14,7 +15,9 @@ mod planned;
 mod program;
 pub(crate) mod pytest;
 pub(crate) mod references;
+pub(crate) mod results;
 pub(crate) mod scopes;
+pub(crate) mod signature;
 pub(crate) mod stdlib;
 pub(crate) mod syntax;
 pub(crate) mod types;

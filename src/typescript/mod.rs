@@ -1,5 +1,6 @@
 //! What TypeScript and JavaScript code means.
 
+pub(crate) mod callers;
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod imports;

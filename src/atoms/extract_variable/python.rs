@@ -7,6 +7,7 @@ use crate::analysis::evaluation::Failure;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::ExtractVariable;
+use crate::python::effects::lifetimes;
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::imports::load_order;
 use crate::python::modules::Variable;
@@ -19,7 +20,7 @@ use crate::rewrite::python::naming::{self, Names};
 use crate::rewrite::python::room::Step;
 use crate::rewrite::python::sink::{Use, Value};
 use crate::rewrite::python::unfold::Unfolding;
-use crate::rewrite::python::{self as rewrite, excerpt, lifetimes, transplant};
+use crate::rewrite::python::{self as rewrite, excerpt, transplant};
 use crate::text::{Ranged, Snippet, TextRange};
 
 /// Rather than indent more lines than this, the name is bound in place.

@@ -23,6 +23,7 @@ mod footprint;
 mod handlers;
 mod implicit;
 mod library;
+pub(crate) mod lifetimes;
 mod members;
 mod operators;
 mod order;

@@ -8,6 +8,7 @@
 //! Comprehensions are part of the body that holds them. Of a closure, the graph has the uses of outer
 //! variables, at the point where it is made. Anything but a literal or a store to a name may raise.
 
+pub(crate) mod exits;
 mod expressions;
 mod known;
 mod managers;

@@ -21,6 +21,7 @@ pub(crate) mod own_name;
 pub(crate) mod paths;
 mod places;
 mod restate;
+pub(crate) mod scripts;
 mod sheet;
 mod spec;
 mod spelling;

@@ -1,7 +1,6 @@
 //! Rewrites of Python code. Most move an evaluation: up into a statement of its own, or down to where it is used.
 
 pub(crate) mod hoist;
-pub(crate) mod lifetimes;
 pub(crate) mod lists;
 pub(crate) mod loops;
 pub(crate) mod members;

@@ -3,7 +3,6 @@
 
 mod context;
 pub(crate) mod dialect;
-mod drafts;
 mod hoist;
 mod lines;
 pub(crate) mod lists;
@@ -22,7 +21,7 @@ pub(crate) mod unfold;
 mod users;
 
 pub(crate) use context::{Dependence, has_context};
-pub(crate) use drafts::DraftType;
+
 pub(crate) use lines::{Lines, extent, guarded_extent, without_leading_comments};
 pub(crate) use naming::Names;
 pub(crate) use narrowed::concerned;

@@ -2,12 +2,12 @@
 
 use oxc_ast::AstKind;
 
-use super::drafts;
 use super::lines::{self, Lines};
 use super::patch::Patch;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextLen, TextRange, TextSize};
 use crate::typescript::Module;
+use crate::typescript::syntax::drafts;
 use crate::typescript::syntax::layout;
 use crate::typescript::syntax::{Node, Spanned};
 

@@ -2,6 +2,7 @@
 
 mod damage;
 mod declarations;
+pub(crate) mod drafts;
 mod forms;
 pub(crate) mod jsdoc;
 pub(crate) mod layout;

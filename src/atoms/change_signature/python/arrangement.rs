@@ -1,7 +1,7 @@
 //! The ways in which a call can pass its arguments to the new signature.
 
 use super::reshaping::Reshaping;
-use super::signature::{Feed, Form, Kind, Parameter};
+use crate::python::signature::{Feed, Form, Kind, Parameter};
 use crate::python::syntax::names;
 
 /// The arguments of a call after the change, in the order of evaluation.

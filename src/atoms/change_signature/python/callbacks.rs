@@ -5,7 +5,6 @@ use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
 
 use super::arrangement::{Arrangement, Origin};
 use super::edits::Edits;
-use super::signature::{Feed, Form, Kind, Signature};
 use super::site::Site;
 use super::{Definition, unseen};
 use crate::atoms::python::Context;
@@ -13,6 +12,7 @@ use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::references::{Family, Reference};
 use crate::python::scopes::{Role, ScopeKind};
+use crate::python::signature::{Feed, Form, Kind, Signature};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::{Function, Types, Value};
 use crate::report::{Grade, Refusal};

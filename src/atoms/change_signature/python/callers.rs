@@ -4,7 +4,6 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::arrangement::Arrangement;
 use super::reshaping::Reshaping;
-use super::signature::{Feed, Form, Kind, Parameter, Signature};
 use super::site::Site;
 use super::{Definition, Work, examples, unseen};
 use crate::atoms::python::{Context, require_intact};
@@ -12,6 +11,7 @@ use crate::python::Module;
 use crate::python::effects::{Effects, Handlers, expected_misses};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Call, Calls};
+use crate::python::signature::{Feed, Form, Kind, Parameter, Signature};
 use crate::python::types::{Function, Value};
 use crate::report::{Code, Grade, Refusal};
 use crate::rewrite::python::excerpt;

@@ -3,9 +3,9 @@
 use ruff_python_ast::AnyNodeRef;
 
 use super::Definition;
-use super::signature::Signature;
 use crate::python::modules::Variable;
 use crate::python::scopes::Occurrence;
+use crate::python::signature::Signature;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types};
 use crate::python::{conventions, references};

@@ -2,9 +2,9 @@
 
 use super::Definition;
 use super::edits::Edits;
-use super::signature::Signature;
 use crate::python::Module;
 use crate::python::references::documented_parameter;
+use crate::python::signature::Signature;
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
 use crate::text::{Ranged, TextRange, TextSize, offset};

@@ -3,7 +3,6 @@
 use ruff_python_ast::{AnyNodeRef, AnyParameterRef, Expr};
 
 use super::edits::{Piece, Relisting};
-use super::signature::{Kind, Parameter};
 use super::{Definition, Work, documentation, unseen};
 use crate::atoms::python::Context;
 use crate::python::Module;
@@ -11,6 +10,7 @@ use crate::python::effects::{Effects, Handlers};
 use crate::python::imports::load_order::{defers_annotations, is_for_types};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId};
+use crate::python::signature::{Kind, Parameter};
 use crate::python::syntax::{layout, names};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};

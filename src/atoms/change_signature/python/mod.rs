@@ -12,7 +12,6 @@ mod examples;
 mod header;
 mod probing;
 mod reshaping;
-mod signature;
 mod site;
 mod unseen;
 
@@ -24,13 +23,13 @@ use crate::python::Module;
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Subject};
+use crate::python::signature::Signature;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 use edits::Edits;
 use reshaping::Reshaping;
-use signature::Signature;
 
 /// One `def`, and what becomes of its parameters.
 struct Definition<'p> {

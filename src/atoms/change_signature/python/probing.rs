@@ -3,9 +3,9 @@
 use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::Definition;
-use super::signature::Kind;
 use crate::python::modules::Variable;
 use crate::python::references::{Calls, Reference, is_introspective};
+use crate::python::signature::Kind;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Types, Value};
 use crate::python::{Module, glance};

@@ -1,6 +1,6 @@
 //! What becomes of one function's parameters: as the plan says, or as follows for a function that shares them.
 
-use super::signature::{Fallback, Feed, Form, Kind, Parameter, Signature};
+use crate::python::signature::{Fallback, Feed, Form, Kind, Parameter, Signature};
 
 use crate::analysis::language::Language;
 use crate::plan;

@@ -5,8 +5,8 @@ use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
 use super::arrangement::{Arrangement, Origin};
 use super::edits::{Piece, Relisting};
-use super::signature::Form;
 use crate::python::Module;
+use crate::python::signature::Form;
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Site<'a> {

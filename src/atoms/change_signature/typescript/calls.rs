@@ -3,13 +3,14 @@
 use oxc_ast::AstKind;
 
 use super::order::{Order, Slot};
-use super::reach::Call;
+
 use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::lists::{Edits, Item, Piece};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Spanned;
+use crate::typescript::callers::{self, Call};
 use crate::typescript::effects::{Effects, LeadUp};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, names};
@@ -93,7 +94,7 @@ fn arrangement<'s>(
         spread.children().next().and_then(|it| it.unwrapped().symbol()?.binder()).is_some_and(|it| {
             it.is_rest
                 && first == 0
-                && super::reach::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
+                && callers::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
                     == call.node.callee().and_then(Node::last_name)
         });
     if order.is_compatible() || is_own_rest {

@@ -10,6 +10,7 @@ use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
 use crate::rewrite::typescript::lists::{Edits, Item, Piece};
 use crate::text::TextRange;
+use crate::typescript::callers;
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::{Family, Risk};
 use crate::typescript::syntax::{Node, names};
@@ -209,7 +210,7 @@ fn type_of_literal(literal: &str) -> Option<&'static str> {
 /// An override that takes `...args` can stay if it only hands them on.
 fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Refusal> {
     let uses = rest.node.binder().and_then(|it| it.variable()).map(|it| it.uses().collect::<Vec<_>>());
-    let own_name = super::reach::name_of(function).map(|it| function.module.text(it));
+    let own_name = callers::name_of(function).map(|it| function.module.text(it));
     let is_handed_on = |it: &Node<'_>| {
         it.wrapped()
             .parent()
@@ -322,14 +323,14 @@ fn is_dropped_argument(read: Node<'_>, function: Node<'_>, slots: &[Slot<'_>]) -
     else {
         return false;
     };
-    let own = super::reach::name_of(function).map(|it| function.module.text(it));
+    let own = callers::name_of(function).map(|it| function.module.text(it));
     let is_own = match callee.receiver().map(Node::unwrapped) {
         Some(object) => {
             function.parent().key().is_some()
                 && (object.is_this() && object.this_frame() == function || object.text() == "super")
         }
         None => callee.symbol().is_some_and(|it| {
-            Some(it.place().range) == super::reach::name_of(function) || it.definition() == Some(function)
+            Some(it.place().range) == callers::name_of(function) || it.definition() == Some(function)
         }),
     };
     is_own && callee.last_name() == own && !slots.contains(&Slot::Kept(index))

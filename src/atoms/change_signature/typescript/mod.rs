@@ -6,8 +6,8 @@ mod documentation;
 mod escapes;
 mod header;
 
+mod doubts;
 mod order;
-mod reach;
 
 use super::Variant;
 use crate::atoms::Offer;
@@ -16,6 +16,7 @@ use crate::plan::ChangeSignature;
 use crate::report::Refusal;
 use crate::rewrite::typescript::lists::Edits;
 use crate::typescript::Spanned;
+use crate::typescript::callers;
 use crate::typescript::imports::Importer;
 use crate::typescript::libraries::Observer;
 use crate::typescript::references::Subject;
@@ -25,22 +26,22 @@ use order::Order;
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
-    let mut reach = reach::of(cx.program, subject)?;
-    let principal = reach.principal(subject)?;
+    let mut found = callers::of(&cx.types, subject)?;
+    let principal = doubts::principal(&found, subject)?;
     let order = Order::planned(principal, &step.parameters)?;
     header::require_all_named(&cx.types, principal, &order)?;
-    reach.settle(cx, &order)?;
-    ask_about_outside_callers(cx, subject, &reach.definitions);
+    doubts::settle(&mut found, cx, &order)?;
+    ask_about_outside_callers(cx, subject, &found.definitions);
 
     let mut edits = Edits::default();
-    for &definition in &reach.definitions {
+    for &definition in &found.definitions {
         require_intact(definition.module, definition.range())?;
         header::rewrite(cx, &mut edits, &order, definition, principal)?;
     }
-    for &value in &reach.escapes {
+    for &value in &found.escapes {
         escapes::adapt(cx, &mut edits, &order, value)?;
     }
-    calls::rewrite(cx, &mut edits, &order, &reach.calls)?;
+    calls::rewrite(cx, &mut edits, &order, &found.calls)?;
     let mut importer = Importer::new(cx.program);
     edits.write(&mut cx.draft.change, &mut importer);
     importer.finish(&mut cx.draft.change);
@@ -93,5 +94,5 @@ fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Varia
             variants.push((format!("Move `{name}` {side}"), swapped));
         }
     }
-    Some((reach::name_of(function)?, variants))
+    Some((callers::name_of(function)?, variants))
 }

@@ -11,11 +11,11 @@ use super::selected::Selected;
 use super::survey::Survey;
 use crate::analysis::flow::{Event, Exit, Region};
 use crate::atoms::extract_function::passage::{Passage, Traits};
+use crate::python::effects::lifetimes;
 use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind, Scopes, SymbolId};
 use crate::python::syntax::nodes;
 use crate::python::types::Types;
 use crate::python::{Module, flow};
-use crate::rewrite::python::lifetimes;
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Variables<'p> {

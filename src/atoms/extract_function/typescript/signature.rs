@@ -7,7 +7,8 @@ use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Signal;
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Assertion, Dependence, DraftType, Patch, refusal};
+use crate::rewrite::typescript::{Assertion, Dependence, Patch, refusal};
+use crate::typescript::syntax::drafts::DraftType;
 
 use crate::typescript::effects::typed;
 use crate::typescript::flow::jumps;

@@ -6,10 +6,10 @@ use std::cell::RefCell;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, Expr, OperatorPrecedence, Stmt};
 
-use super::exits::{self, has_return, leaves};
 use super::expansion::Expansion;
 use super::folding;
 use crate::python::effects::Effects;
+use crate::python::flow::exits::{self, has_return, leaves};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::{self as rewrite, hoist};

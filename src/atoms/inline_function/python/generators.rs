@@ -3,8 +3,8 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, Stmt};
 
-use super::exits;
 use super::expansion::Expansion;
+use crate::python::flow::exits;
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};

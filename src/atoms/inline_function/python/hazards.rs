@@ -5,12 +5,13 @@ use ruff_python_ast::AnyNodeRef;
 use super::Round;
 use super::expansion::Expansion;
 use crate::atoms::python::Context;
+use crate::python::effects::lifetimes;
 use crate::python::glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
-use crate::rewrite::python::{excerpt, lifetimes, transplant};
+use crate::rewrite::python::{excerpt, transplant};
 use crate::text::{Ranged, TextRange, mentions};
 
 /// Where in the callee the trouble is, and what it is.

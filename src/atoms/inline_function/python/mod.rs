@@ -5,7 +5,6 @@ mod arguments;
 mod binding;
 mod body;
 mod callee;
-mod exits;
 mod expansion;
 mod folding;
 mod generators;

@@ -9,6 +9,7 @@ use crate::analysis::Gap;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
+use crate::python::effects::lifetimes;
 use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State};
 use crate::python::imports::{Importer, paths, strings};
 use crate::python::modules::Variable;
@@ -20,7 +21,7 @@ use crate::report::{Code, Refusal};
 use crate::rewrite::python::sink::{Use, Value};
 use crate::rewrite::python::transplant::{self, Transplant};
 use crate::rewrite::python::users::Users;
-use crate::rewrite::python::{self as rewrite, excerpt, hoist, lifetimes};
+use crate::rewrite::python::{self as rewrite, excerpt, hoist};
 use crate::text::{Ranged, Snippet, TextRange};
 use exit::Exit;
 

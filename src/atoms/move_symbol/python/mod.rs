@@ -14,7 +14,6 @@ mod inside;
 mod mentions;
 mod needs;
 mod passage;
-mod scripts;
 mod search;
 mod source;
 mod survey;

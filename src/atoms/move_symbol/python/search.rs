@@ -3,11 +3,12 @@
 use ruff_python_ast::Stmt;
 
 use super::cargo::Cargo;
+use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
 use super::survey::Survey;
-use super::{deferral, scripts};
 use crate::python::imports::Importer;
 use crate::python::imports::load_order::{self, Fault};
+use crate::python::imports::scripts;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
 use crate::python::{Program, stdlib};

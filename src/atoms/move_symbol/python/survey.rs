@@ -2,6 +2,7 @@
 
 use super::cargo::Cargo;
 use super::mentions;
+use crate::python::imports::scripts;
 use crate::python::imports::users::{self, User, Way};
 use crate::python::imports::{paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -165,5 +166,35 @@ impl<'p> Survey<'p> {
         };
         found.retain(|(module, _)| *module != self.target && (is_used(module) || publishes(module)));
         Ok(found)
+    }
+}
+
+impl Survey<'_> {
+    /// What the move would make run again, or no longer, in a way that the order of loading does not show.
+    pub(super) fn doubt_about_running(&self) -> Option<(Place, String)> {
+        let (cargo, target) = (&self.cargo, self.target);
+        let is_used_here =
+            cargo.left_behind(cargo.variables[0]).next().is_some() || self.hidden_use.is_some();
+        if !is_used_here && self.users.is_empty() {
+            let work = cargo
+                .statements
+                .iter()
+                .find(|it| scripts::is_call(it) || it.is_for_stmt() || it.is_with_stmt())?;
+            let reason = format!(
+                "nothing uses `{}`, so nothing would load {} for this to run",
+                cargo.name(),
+                target.path()
+            );
+            return Some((cargo.module.place(*work), reason));
+        }
+        let is_needed = is_used_here || self.users.iter().any(|it| it.module != target || !it.is_code());
+        let act = scripts::first_act(self.program, target)
+            .filter(|_| is_needed && scripts::is_script(self.program, target))?;
+        let reason = format!(
+            "{} is a script, and would run this again when `{}` is imported from it",
+            target.path(),
+            cargo.name()
+        );
+        Some((target.place(act), reason))
     }
 }

@@ -3,7 +3,6 @@
 
 mod hazards;
 mod header;
-mod observers;
 mod respell;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
@@ -12,6 +11,7 @@ use crate::analysis::language::Language;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::SplitClass;
+use crate::python::class_observers::MovedMembers;
 use crate::python::references::Subject;
 use crate::python::scopes::Role;
 use crate::python::syntax::{layout, names};
@@ -51,7 +51,13 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &SplitClass) -> Re
         new_name: &step.new_class_name,
     };
     split.check()?;
-    split.check_observers()?;
+    let names = split
+        .moved
+        .iter()
+        .map(|method| method.name.as_str())
+        .chain(split.constants.iter().map(|&(name, _)| name));
+    MovedMembers { types: &cx.types, class, methods: &split.moved, names: names.collect() }
+        .require_unobserved()?;
     split.write(&mut cx.draft.change)?;
     cx.draft.rebindings.extend(split.rebindings());
     cx.draft.warnings.extend(split.warnings());
@@ -120,6 +126,20 @@ impl Split<'_, '_> {
             change.replace(source, range, text);
         }
         Ok(())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let (mut warnings, name) = (Vec::new(), self.class.name());
+        if let Some((module, base)) = self.types.hierarchy(self.class).hidden_base {
+            warnings.push(format!(
+                "`{}` cannot be read; check that it finds methods that `{name}` inherits",
+                module.text(base)
+            ));
+        }
+        if let Some(twin) = self.types.program.twin(self.module) {
+            warnings.push(format!("{} still shows `{name}` in one piece", twin.path()));
+        }
+        warnings
     }
 
     fn moves(&self, code: impl Ranged) -> bool {

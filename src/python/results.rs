@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, Number, Operator, UnaryOp};
+use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, Number, Operator, Stmt, UnaryOp};
 
 use crate::analysis::Limit;
 use crate::analysis::flow::Exit;
@@ -51,7 +51,7 @@ const STRING_METHODS: [(&str, &[&str]); 4] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Certain<'p> {
+pub(crate) enum Certain<'p> {
     /// A builtin class, or `None`.
     Builtin(&'static str),
     Instance(SourceClass<'p>),
@@ -59,14 +59,14 @@ pub(super) enum Certain<'p> {
 
 use Certain::Builtin;
 
-pub(super) struct Results<'t, 'p> {
+pub(crate) struct Results<'t, 'p> {
     types: &'t Types<'p>,
     /// The functions and variables whose type is being worked out, by the place of their name.
     pending: RefCell<Vec<(&'p Module, TextRange)>>,
 }
 
 impl<'p> Certain<'p> {
-    pub(super) fn name(self) -> &'p str {
+    pub(crate) fn name(self) -> &'p str {
         match self {
             Builtin(name) => name,
             Self::Instance(class) => class.name(),
@@ -75,12 +75,12 @@ impl<'p> Certain<'p> {
 }
 
 impl<'t, 'p> Results<'t, 'p> {
-    pub(super) fn new(types: &'t Types<'p>) -> Self {
+    pub(crate) fn new(types: &'t Types<'p>) -> Self {
         Self { types, pending: RefCell::default() }
     }
 
     /// `None` also if it never returns.
-    pub(super) fn of(&self, function: Function<'p>) -> Option<Certain<'p>> {
+    pub(crate) fn of(&self, function: Function<'p>) -> Option<Certain<'p>> {
         self.once(function.module, function.node.name.range, || {
             let values = returned(function)
                 .into_iter()
@@ -89,7 +89,7 @@ impl<'t, 'p> Results<'t, 'p> {
         })
     }
 
-    pub(super) fn never_returns(&self, function: Function<'p>) -> bool {
+    pub(crate) fn never_returns(&self, function: Function<'p>) -> bool {
         returned(function).is_empty() && !self.falls_off(function)
     }
 
@@ -151,7 +151,7 @@ impl<'t, 'p> Results<'t, 'p> {
                 if node.decorator_list.is_empty()
                     && !node.is_async
                     && !nodes::is_generator(node)
-                    && !super::is_placeholder(node) =>
+                    && !is_placeholder(node) =>
             {
                 self.of(Function { module, node })
             }
@@ -244,4 +244,13 @@ fn arithmetic(left: Certain<'_>, operator: Operator, right: Option<Certain<'_>>)
         ("int" | "float", Add | Sub | Mult | Div | FloorDiv | Mod, "int" | "float") => Some("float"),
         _ => None,
     }
+}
+
+/// Whether the body only stands in for that of an overload, an override or a stub.
+pub(crate) fn is_placeholder(function: &ast::StmtFunctionDef) -> bool {
+    let is_ellipsis = |it: &Stmt| it.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr());
+    let mut names =
+        function.decorator_list.iter().filter_map(|it| nodes::last_name(nodes::decorator_callee(it)));
+    names.any(|it| it == "overload" || it.starts_with("abstract"))
+        || function.body.last().is_some_and(is_ellipsis) && function.body.len() <= 2
 }

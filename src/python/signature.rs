@@ -6,7 +6,7 @@ use crate::python::types::Function;
 
 /// In the order in which they are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     PositionalOnly,
     Either,
     /// `*args`.
@@ -17,31 +17,31 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Parameter {
-    pub(super) name: String,
-    pub(super) kind: Kind,
-    pub(super) default: Option<Fallback>,
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) default: Option<Fallback>,
     /// For a new parameter, the literal that each call passes.
-    pub(super) value: Option<String>,
+    pub(crate) value: Option<String>,
     /// The annotation that the plan gives it.
-    pub(super) annotation: Option<String>,
+    pub(crate) annotation: Option<String>,
     /// It is not written: the function takes it through `*args` or `**kwargs`.
-    pub(super) is_absorbed: bool,
+    pub(crate) is_absorbed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Fallback {
+pub(crate) enum Fallback {
     /// A call may spell it out.
     Literal(String),
     Computed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Signature(pub(super) Vec<Parameter>);
+pub(crate) struct Signature(pub(crate) Vec<Parameter>);
 
 /// How an argument is written.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Positional,
     Starred,
     Keyword(String),
@@ -51,7 +51,7 @@ pub(super) enum Form {
 
 /// Where an argument goes.
 #[derive(Debug, PartialEq)]
-pub(super) enum Feed<'s> {
+pub(crate) enum Feed<'s> {
     Parameter(&'s str),
     /// It is starred or follows a star: it fills some of these, in order.
     Tail(Vec<&'s str>),
@@ -60,30 +60,30 @@ pub(super) enum Feed<'s> {
 }
 
 impl Kind {
-    pub(super) fn is_positional(self) -> bool {
+    pub(crate) fn is_positional(self) -> bool {
         self < Self::Rest
     }
 
-    pub(super) fn is_variadic(self) -> bool {
+    pub(crate) fn is_variadic(self) -> bool {
         matches!(self, Self::Rest | Self::Keywords)
     }
 
-    pub(super) fn takes_keyword(self) -> bool {
+    pub(crate) fn takes_keyword(self) -> bool {
         matches!(self, Self::Either | Self::KeywordOnly)
     }
 
     /// The two positional kinds are one stretch of the list.
-    pub(super) fn group(self) -> Self {
+    pub(crate) fn group(self) -> Self {
         self.max(Self::Either)
     }
 }
 
 impl Parameter {
-    pub(super) fn new(name: &str, kind: Kind) -> Self {
+    pub(crate) fn new(name: &str, kind: Kind) -> Self {
         Self { name: name.to_owned(), kind, default: None, value: None, annotation: None, is_absorbed: false }
     }
 
-    pub(super) fn literal_default(&self) -> Option<&str> {
+    pub(crate) fn literal_default(&self) -> Option<&str> {
         match &self.default {
             Some(Fallback::Literal(text)) => Some(text),
             _ => None,
@@ -92,7 +92,7 @@ impl Parameter {
 }
 
 impl Signature {
-    pub(super) fn of(function: Function<'_>) -> Self {
+    pub(crate) fn of(function: Function<'_>) -> Self {
         let parameters = &function.node.parameters;
         let fallback = |default: &Expr| match default.is_literal_expr() && !default.is_ellipsis_literal_expr()
         {
@@ -115,32 +115,32 @@ impl Signature {
         Self(all.skip(usize::from(function.receiver().is_some())).collect())
     }
 
-    pub(super) fn iter(&self) -> std::slice::Iter<'_, Parameter> {
+    pub(crate) fn iter(&self) -> std::slice::Iter<'_, Parameter> {
         self.0.iter()
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Parameter> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Parameter> {
         self.iter().find(|it| it.name == name)
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
     }
 
-    pub(super) fn of_kind(&self, kind: Kind) -> Option<&Parameter> {
+    pub(crate) fn of_kind(&self, kind: Kind) -> Option<&Parameter> {
         self.iter().find(|it| it.kind == kind)
     }
 
-    pub(super) fn positional(&self) -> impl Iterator<Item = &Parameter> {
+    pub(crate) fn positional(&self) -> impl Iterator<Item = &Parameter> {
         self.iter().filter(|it| it.kind.is_positional())
     }
 
-    pub(super) fn written(&self) -> impl Iterator<Item = &Parameter> {
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Parameter> {
         self.iter().filter(|it| !it.is_absorbed)
     }
 
     /// Why Python would not accept the list.
-    pub(super) fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<String> {
         let written: Vec<_> = self.written().collect();
         written.windows(2).find_map(|pair| {
             let (first, second) = (pair[0], pair[1]);
@@ -158,7 +158,7 @@ impl Signature {
     }
 
     /// Where each argument goes, or `None` if the call cannot succeed. Positional arguments come first.
-    pub(super) fn bind(&self, arguments: &[Form]) -> Option<Vec<Feed<'_>>> {
+    pub(crate) fn bind(&self, arguments: &[Form]) -> Option<Vec<Feed<'_>>> {
         let is_named = |it: &Parameter| {
             it.kind.takes_keyword()
                 && arguments.iter().any(|form| matches!(form, Form::Keyword(name) if *name == it.name))

@@ -1,8 +1,6 @@
 //! A return type is written if every path gives it, every override keeps to it, and nothing acts on it.
 
-mod results;
-
-use ruff_python_ast::{self as ast, Stmt};
+use ruff_python_ast::{self as ast};
 
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor};
@@ -10,11 +8,11 @@ use crate::plan::AddTypeHints;
 use crate::python::Module;
 use crate::python::imports::load_order::defers_annotations;
 use crate::python::references::Subject;
+use crate::python::results::{Certain, Results, is_placeholder};
 use crate::python::syntax::{layout, nodes};
 use crate::python::types::{Class, Function, SourceClass, Types};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
-use results::{Certain, Results};
 
 /// Words by which a decorator or a metaclass reads annotations.
 const READING: [&str; 7] = [
@@ -142,14 +140,6 @@ fn require_candidate(function: Function<'_>) -> Result<(), Obstacle> {
     } else {
         Ok(())
     }
-}
-
-fn is_placeholder(function: &ast::StmtFunctionDef) -> bool {
-    let is_ellipsis = |it: &Stmt| it.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr());
-    let mut names =
-        function.decorator_list.iter().filter_map(|it| nodes::last_name(nodes::decorator_callee(it)));
-    names.any(|it| it == "overload" || it.starts_with("abstract"))
-        || function.body.last().is_some_and(is_ellipsis) && function.body.len() <= 2
 }
 
 fn ignores_annotations<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {

@@ -2,11 +2,10 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::Split;
 use crate::python::Module;
 use crate::python::glance::{self, Glance};
 use crate::python::syntax::{names, nodes};
-use crate::python::types::{Hook, SourceClass, Value};
+use crate::python::types::{Hook, SourceClass, Types, Value};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextRange, word_ranges};
 
@@ -16,8 +15,18 @@ const ANCESTRY: [&str; 2] = ["__mro__", "mro"];
 /// With these a decorator may keep a list of what it has seen.
 const REGISTERS: [&str; 7] = ["append", "add", "insert", "setdefault", "register", "global", "next"];
 
-impl<'p> Split<'_, 'p> {
-    pub(super) fn check_observers(&self) -> Result<(), Refusal> {
+/// Members of a class that a new base class is to define in its stead.
+pub(crate) struct MovedMembers<'a, 'p> {
+    pub(crate) types: &'a Types<'p>,
+    pub(crate) class: SourceClass<'p>,
+    pub(crate) methods: &'a [&'p ast::StmtFunctionDef],
+    /// Those of the methods, and of the constants that go with them.
+    pub(crate) names: Vec<&'p str>,
+}
+
+impl<'p> MovedMembers<'_, 'p> {
+    /// Refuses if any code could tell.
+    pub(crate) fn require_unobserved(&self) -> Result<(), Refusal> {
         if let Some(hook) = self.types.hooks(self.class).into_iter().find(|it| self.is_noticed_by(it)) {
             let message = format!(
                 "this may go through the members or the bases of `{}` when the class is made, and would miss the moved methods",
@@ -25,7 +34,7 @@ impl<'p> Split<'_, 'p> {
             );
             return Err(Refusal::new(Code::NameIsBehavior, message).at(hook.place));
         }
-        self.moved.iter().try_for_each(|method| self.check_definition(method))?;
+        self.methods.iter().try_for_each(|method| self.check_definition(method))?;
         let Some(place) =
             self.reflection().or_else(|| self.inspecting_call()).or_else(|| self.spelled_owner())
         else {
@@ -38,24 +47,14 @@ impl<'p> Split<'_, 'p> {
         Err(Refusal::new(Code::NameIsBehavior, message).at(place))
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let (mut warnings, name) = (Vec::new(), self.class.name());
-        if let Some((module, base)) = self.types.hierarchy(self.class).hidden_base {
-            warnings.push(format!(
-                "`{}` cannot be read; check that it finds methods that `{name}` inherits",
-                module.text(base)
-            ));
-        }
-        if let Some(twin) = self.types.program.twin(self.module) {
-            warnings.push(format!("{} still shows `{name}` in one piece", twin.path()));
-        }
-        warnings
+    fn moves_member(&self, name: &str) -> bool {
+        self.names.contains(&name)
     }
 
     fn is_noticed_by(&self, hook: &Hook<'_>) -> bool {
-        let moved: Vec<_> = self.moved.iter().map(|it| it.name.as_str()).collect();
+        let moved: Vec<_> = self.methods.iter().map(|it| it.name.as_str()).collect();
         let is_marked =
-            self.moved.iter().flat_map(|it| &it.decorator_list).any(|it| self.decorator_hook(it).is_some());
+            self.methods.iter().flat_map(|it| &it.decorator_list).any(|it| self.decorator_hook(it).is_some());
         let is_root = hook.is_metaclass && self.class.node.bases().is_empty();
         // `dir` and `getmembers` see inherited members too.
         let sees_own_only = hook.is_opaque() || hook.is_metaclass || hook.uses(&STRUCTURE);
@@ -66,9 +65,10 @@ impl<'p> Split<'_, 'p> {
 
     fn decorator_hook(&self, decorator: &'p ast::Decorator) -> Option<Hook<'p>> {
         let callee = nodes::decorator_callee(decorator);
-        let is_accessor =
-            callee.as_attribute_expr().is_some_and(|it| self.moves_member(self.module.text(&*it.value)));
-        if is_accessor { None } else { self.types.hook(self.module, callee) }
+        let is_accessor = callee
+            .as_attribute_expr()
+            .is_some_and(|it| self.moves_member(self.class.module.text(&*it.value)));
+        if is_accessor { None } else { self.types.hook(self.class.module, callee) }
     }
 
     /// A `def` statement runs its decorators and defaults, and will do so earlier and in another class.
@@ -92,19 +92,22 @@ impl<'p> Split<'_, 'p> {
 
     /// Refuses if the class body that stays uses `callee` before this use of it.
     fn require_first(&self, callee: &Expr) -> Result<(), Refusal> {
-        let scopes = &self.module.scopes;
+        let scopes = &self.class.module.scopes;
         let Some(root) = scopes.occurrences_in(callee.range()).first() else { return Ok(()) };
         let mut uses = scopes.occurrences_of(root.symbol);
-        let overtaken =
-            uses.find(|it| it.scope == self.class.scope && it.start() < root.start() && !self.moves(it));
+        let overtaken = uses.find(|it| {
+            it.scope == self.class.scope
+                && it.start() < root.start()
+                && !self.methods.iter().any(|method| method.range.contains_range(it.range))
+        });
         overtaken.map_or(Ok(()), |earlier| {
             let message = format!(
                 "`{}` would run in another order; move the earlier method too, or neither",
-                self.module.text(callee)
+                self.class.module.text(callee)
             );
-            Err(self
-                .refusal(Code::EvaluationOrder, callee, message)
-                .related(self.module.place(earlier), "this runs first now"))
+            Err(Refusal::new(Code::EvaluationOrder, message)
+                .at(self.class.module.place(callee))
+                .related(self.class.module.place(earlier), "this runs first now"))
         })
     }
 
@@ -122,7 +125,7 @@ impl<'p> Split<'_, 'p> {
                     .is_some_and(|it| scopes.occurrences_of(it.symbol).count() > 1)
             })
         };
-        let made = self.types.of(self.module, decorator);
+        let made = self.types.of(self.class.module, decorator);
         made.values()
             .iter()
             .filter_map(Value::class)
@@ -172,7 +175,7 @@ impl<'p> Split<'_, 'p> {
                 call.arguments.args.first().is_some_and(may_be_class)
             }
             ("super", [.., AnyNodeRef::ExprAttribute(member), AnyNodeRef::ExprCall(call), _]) => {
-                let is_inside = module == self.module && self.class.node.range.contains_range(word);
+                let is_inside = module == self.class.module && self.class.node.range.contains_range(word);
                 !is_inside
                     && self.moves_member(&member.attr)
                     && call.arguments.args.first().is_some_and(is_named)
@@ -214,7 +217,7 @@ impl<'p> Split<'_, 'p> {
 
     /// `_Class__method` written out, for a private method that moves.
     fn spelled_owner(&self) -> Option<Place> {
-        let private = self.moved.iter().filter(|it| names::is_class_private(&it.name));
+        let private = self.methods.iter().filter(|it| names::is_class_private(&it.name));
         private.map(|it| names::mangled(&it.name, Some(self.class.name()))).find_map(|name| {
             let module = *self.types.program.modules_where(&[&name], |_, _| true).first()?;
             word_ranges(module.source.text(), &name).next().map(|word| module.place(word))

@@ -2,15 +2,14 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 
-use super::survey::Survey;
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
 use crate::python::{Module, Program};
-use crate::report::Place;
+
 use crate::text::Ranged;
 
 /// Whether `module` is run rather than imported, so that importing it would run it a second time.
-pub(super) fn is_script(program: &Program, module: &Module) -> bool {
+pub(crate) fn is_script(program: &Program, module: &Module) -> bool {
     let has_main = module.scopes.statements.iter().any(|&it| load_effects::is_main_block(module, it));
     module.path().stem() == "__main__"
         || (has_main || first_act(program, module).is_some())
@@ -19,7 +18,7 @@ pub(super) fn is_script(program: &Program, module: &Module) -> bool {
 }
 
 /// A top-level statement that acts on the world, or sets the module's own code to work.
-pub(super) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<&'p Stmt> {
+pub(crate) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<&'p Stmt> {
     let calls_own_code = |statement: &Stmt| {
         let root = module.scopes.occurrences_in(statement.range()).first().filter(|_| is_call(statement));
         let mut definitions = module.tree().body().iter().filter_map(|it| match it {
@@ -38,33 +37,6 @@ pub(super) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<
     module.tree().body().iter().find(acts)
 }
 
-impl Survey<'_> {
-    /// What the move would make run again, or no longer, in a way that the order of loading does not show.
-    pub(super) fn doubt_about_running(&self) -> Option<(Place, String)> {
-        let (cargo, target) = (&self.cargo, self.target);
-        let is_used_here =
-            cargo.left_behind(cargo.variables[0]).next().is_some() || self.hidden_use.is_some();
-        if !is_used_here && self.users.is_empty() {
-            let work =
-                cargo.statements.iter().find(|it| is_call(it) || it.is_for_stmt() || it.is_with_stmt())?;
-            let reason = format!(
-                "nothing uses `{}`, so nothing would load {} for this to run",
-                cargo.name(),
-                target.path()
-            );
-            return Some((cargo.module.place(*work), reason));
-        }
-        let is_needed = is_used_here || self.users.iter().any(|it| it.module != target || !it.is_code());
-        let act = first_act(self.program, target).filter(|_| is_needed && is_script(self.program, target))?;
-        let reason = format!(
-            "{} is a script, and would run this again when `{}` is imported from it",
-            target.path(),
-            cargo.name()
-        );
-        Some((target.place(act), reason))
-    }
-}
-
-fn is_call(statement: &Stmt) -> bool {
+pub(crate) fn is_call(statement: &Stmt) -> bool {
     statement.as_expr_stmt().is_some_and(|it| matches!(*it.value, Expr::Call(_)))
 }

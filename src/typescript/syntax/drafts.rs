@@ -40,7 +40,7 @@ impl DraftType {
 }
 
 /// Whether the code, which is for `module`, can be the body of an `if` or a loop without braces.
-pub(super) fn is_one_simple_statement(code: &str, module: &Module) -> bool {
+pub(crate) fn is_one_simple_statement(code: &str, module: &Module) -> bool {
     let has_angle_casts = matches!(module.path().extension(), "ts" | "mts" | "cts");
     let draft =
         parsed(if has_angle_casts { "ts" } else { "tsx" }, format!("async function* draft() {{\n{code}\n}}"));

@@ -1,14 +1,15 @@
-//! All that shares a function's parameters: overloads, overrides, aliases and heirs of a constructor, and their uses.
+//! All that shares a function's parameters: overloads, overrides, aliases and subclasses, and their uses.
 
+mod callbacks;
 mod uses;
+
+pub(crate) use callbacks::{count_given, is_only_called};
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind, TSType};
 use rustc_hash::FxHashSet;
 
-use super::escapes::most_arguments;
-use super::order::Order;
-use crate::atoms::typescript::Context;
+use self::callbacks::most_arguments;
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::TextRange;
 use crate::typescript::references::members::{Family, Role};
@@ -17,23 +18,29 @@ use crate::typescript::syntax::Node;
 use crate::typescript::types::Types;
 use crate::typescript::{Program, Space, Spanned, Symbol};
 
-pub(super) struct Reach<'p> {
-    program: &'p Program,
+#[derive(Default)]
+pub(crate) struct Callers<'p> {
     /// Functions and signatures.
-    pub(super) definitions: Vec<Node<'p>>,
-    pub(super) calls: Vec<Call<'p>>,
+    pub(crate) definitions: Vec<Node<'p>>,
+    pub(crate) calls: Vec<Call<'p>>,
     /// Where the function is a value that goes out of sight.
-    pub(super) escapes: Vec<Node<'p>>,
+    pub(crate) escapes: Vec<Node<'p>>,
     /// The calls that are not proved to be the function's.
-    graded: Vec<(Call<'p>, Place, Grade)>,
+    pub(crate) graded: Vec<(Call<'p>, Place, Grade)>,
     /// Code that may rely on the old parameters, and cannot be edited.
-    doubts: Vec<(Place, String)>,
+    pub(crate) doubts: Vec<(Place, String)>,
     /// Code that may call it, and with more arguments than it names.
-    unseen_uses: Vec<(Node<'p>, &'static str)>,
+    pub(crate) unseen_uses: Vec<(Node<'p>, &'static str)>,
     /// The most arguments that a library or the language is known to pass.
-    most_given: usize,
+    pub(crate) most_given: usize,
     /// What stops any change that calls would notice.
-    obstacles: Vec<Refusal>,
+    pub(crate) obstacles: Vec<Refusal>,
+}
+
+struct Collector<'t, 'p> {
+    program: &'p Program,
+    types: &'t Types<'p>,
+    found: Callers<'p>,
     symbols: FxHashSet<Symbol<'p>>,
     members: FxHashSet<Node<'p>>,
     /// The values that are stored in a member of the family, and so have not escaped.
@@ -41,56 +48,42 @@ pub(super) struct Reach<'p> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Call<'p> {
+pub(crate) struct Call<'p> {
     /// A call, a `new`, or the array that `apply` is given.
-    pub(super) node: Node<'p>,
+    pub(crate) node: Node<'p>,
     /// How many arguments come before the function's own, as `this` does for `call`.
-    pub(super) skipped: usize,
+    pub(crate) skipped: usize,
 }
 
-pub(super) fn of<'p>(program: &'p Program, subject: Subject<'p>) -> Result<Reach<'p>, Refusal> {
-    let (definitions, calls, escapes, graded, doubts, obstacles) = Default::default();
-    let (unseen_uses, most_given, symbols, members, stored) = Default::default();
-    let mut reach = Reach {
-        program,
-        definitions,
-        calls,
-        escapes,
-        graded,
-        doubts,
-        unseen_uses,
-        most_given,
-        obstacles,
-        symbols,
-        members,
-        stored,
-    };
+pub(crate) fn of<'p>(types: &Types<'p>, subject: Subject<'p>) -> Result<Callers<'p>, Refusal> {
+    let (found, symbols, members, stored) = Default::default();
+    let mut collector = Collector { program: types.program, types, found, symbols, members, stored };
     match subject {
         Subject::Variable(symbol, _) => {
-            reach.add_variable(symbol)?;
+            collector.add_variable(symbol)?;
             // A function expression is also called through whatever it is given to.
             if let Some(value) = symbol.definition().filter(|it| it.is_function() && it.is_expression()) {
-                reach.add_use(value, &Grade::Resolved)?;
+                collector.add_use(value, &Grade::Resolved)?;
             }
         }
         Subject::Member(module, name) if module.text(name) == "constructor" => {
-            Node::around(module, name).owner().into_iter().try_for_each(|it| reach.add_class(it))?;
+            Node::around(module, name).owner().into_iter().try_for_each(|it| collector.add_class(it))?;
         }
-        Subject::Member(module, name) => reach.add_member(Node::around(module, name), name)?,
+        Subject::Member(module, name) => collector.add_member(Node::around(module, name), name)?,
         Subject::Export(module, export) => {
             if let crate::typescript::scopes::Exported::Value(value) = export.target {
-                reach.add_value(Node::new(module, value))?;
+                collector.add_value(Node::new(module, value))?;
             }
-            reach.add_references(subject, false)?;
+            collector.add_references(subject, false)?;
         }
     }
-    let stored = std::mem::take(&mut reach.stored);
-    reach.escapes.retain(|it| !stored.iter().any(|value| value.holds(*it)));
-    Ok(reach)
+    let Collector { mut found, stored, .. } = collector;
+    found.escapes.retain(|&escape| !stored.iter().any(|value| value.holds(escape)));
+    Ok(found)
 }
 
 /// The name by which a plan finds a function or a signature.
-pub(super) fn name_of(function: Node<'_>) -> Option<TextRange> {
+pub(crate) fn name_of(function: Node<'_>) -> Option<TextRange> {
     let holder = if function.key().is_some() { function } else { function.grouped().parent() };
     match (function.kind(), holder.kind()) {
         (AstKind::Function(it), _) if it.is_declaration() => Some(it.id.as_ref()?.range()),
@@ -102,66 +95,12 @@ pub(super) fn name_of(function: Node<'_>) -> Option<TextRange> {
     }
 }
 
-impl<'p> Reach<'p> {
-    /// The definition whose parameters the plan names: the subject's own, and of overloads the implementation.
-    pub(super) fn principal(&self, subject: Subject<'p>) -> Result<Node<'p>, Refusal> {
-        let owner = |it: Node<'p>| it.owner().filter(|_| matches!(subject, Subject::Member(..)));
-        let own_owner = owner(Node::around(subject.module(), subject.range()));
-        let rank = |it: &&Node<'p>| {
-            (
-                it.module != subject.module(),
-                owner(**it) != own_owner,
-                it.header().is_some_and(|it| it.body.is_none()),
-            )
-        };
-        self.definitions.iter().min_by_key(rank).copied().ok_or_else(|| {
-            self.obstacles.first().cloned().unwrap_or_else(|| {
-                let message = format!(
-                    "`{}` is not a function, a method or a class with a constructor; name one",
-                    subject.name()
-                );
-                Refusal::new(Code::NotApplicable, message).at(subject.place())
-            })
-        })
-    }
-
-    /// Refuses, or has the doubtful places decided, as far as this change concerns them.
-    pub(super) fn settle(&mut self, cx: &mut Context<'p>, order: &Order<'_>) -> Result<(), Refusal> {
-        let is_shared_type = |it: &Refusal| {
-            it.code == Code::NotApplicable
-                && self.definitions.iter().any(|it| it.parent().annotation().is_some())
-        };
-        let is_noticed = !order.is_compatible() || self.most_given > order.old_count();
-        if let Some(obstacle) = self.obstacles.iter().find(|it| is_noticed || is_shared_type(it)) {
-            return Err(obstacle.clone());
-        }
-        for (call, place, grade) in std::mem::take(&mut self.graded) {
-            if !order.suits(call.arguments().len()) && cx.decide(place, &grade) {
-                self.calls.push(call);
-            }
-        }
-        for (place, reason) in std::mem::take(&mut self.doubts).into_iter().filter(|_| !order.is_compatible())
-        {
-            cx.ask(place, reason);
-        }
-        for &(node, reason) in &self.unseen_uses {
-            let fits = |call: Node<'p>| {
-                let arguments = call.arguments();
-                arguments.iter().all(|it| it.kind().as_spread_element().is_none())
-                    && order.suits(arguments.len())
-            };
-            if !(order.is_compatible() && node.called().is_some_and(fits)) {
-                cx.ask(node.place(), reason);
-            }
-        }
-        Ok(())
-    }
-
+impl<'p> Collector<'_, 'p> {
     fn add_variable(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
         if !self.symbols.insert(symbol) {
             return Ok(());
         } else if !symbol.module.path().is_in_project() || symbol.import().is_some() {
-            self.obstacles.push(Refusal::new(
+            self.found.obstacles.push(Refusal::new(
                 Code::LibrarySymbol,
                 format!("`{}` belongs to a library, so its parameters cannot be changed", symbol.name()),
             ));
@@ -181,7 +120,7 @@ impl<'p> Reach<'p> {
                         "`{}` is only declared here, and what defines it would keep the old parameters",
                         symbol.name()
                     );
-                    self.obstacles.extend(
+                    self.found.obstacles.extend(
                         twin.is_none().then(|| Refusal::new(Code::LibrarySymbol, message).at(symbol.place())),
                     );
                 }
@@ -191,7 +130,8 @@ impl<'p> Reach<'p> {
             }
         }
         let texts = references::evaluated_mentions(self.program, symbol.module, symbol.name()).into_iter();
-        self.unseen_uses
+        self.found
+            .unseen_uses
             .extend(texts.map(|it| (Node::around(symbol.module, it), "this text may be run as code")));
         self.add_references(Subject::Variable(symbol, Space::VALUE), false)
     }
@@ -199,9 +139,10 @@ impl<'p> Reach<'p> {
     fn add_references(&mut self, subject: Subject<'p>, is_class: bool) -> Result<(), Refusal> {
         let found = references::of_subject(self.program, subject, references::Reach::ThroughAliases)?;
         let by_jsx = found.call_by_jsx(self.program);
-        self.doubts
+        self.found
+            .doubts
             .extend(by_jsx.map(|it| (it, "this is compiled to a call with the old parameters".to_owned())));
-        self.doubts.extend(found.outside);
+        self.found.doubts.extend(found.outside);
         for site in found.sites {
             let word = Node::around(site.module, site.range);
             let is_declaration =
@@ -209,7 +150,7 @@ impl<'p> Reach<'p> {
             match (site.form, &site.grade) {
                 (Form::Specifier | Form::Documentation, _) => {}
                 (Form::Indirect | Form::Key | Form::ShorthandKey, Grade::Uncertain(reason)) => {
-                    self.doubts.push((site.place(), reason.clone()))
+                    self.found.doubts.push((site.place(), reason.clone()))
                 }
                 (Form::Key | Form::ShorthandKey, _)
                     if let Some(property) =
@@ -217,7 +158,7 @@ impl<'p> Reach<'p> {
                 {
                     self.add_use(property, &site.grade)?
                 }
-                (Form::Key, _) => self.doubts.push((
+                (Form::Key, _) => self.found.doubts.push((
                     site.place(),
                     "what stands in for it here may expect the old parameters".to_owned(),
                 )),
@@ -246,15 +187,15 @@ impl<'p> Reach<'p> {
         if family.declarations.iter().any(|it| !it.is_in_project()) {
             for &foreign in family.declarations.iter().filter(|it| !it.is_in_project()) {
                 let given = most_arguments(&types, types.declared(foreign));
-                self.most_given = self.most_given.max(given.unwrap_or(usize::MAX));
+                self.found.most_given = self.found.most_given.max(given.unwrap_or(usize::MAX));
             }
             let message = format!(
                 "`{text}` is, or has to match, a member of a library, which passes it the old parameters"
             );
-            self.obstacles.push(Refusal::new(Code::LibrarySymbol, message).at(word.place()));
+            self.found.obstacles.push(Refusal::new(Code::LibrarySymbol, message).at(word.place()));
         } else if matches!(text, "toJSON" | "then" | "handleEvent") {
-            self.most_given = self.most_given.max(if text == "then" { 2 } else { 1 });
-            self.obstacles.push(
+            self.found.most_given = self.found.most_given.max(if text == "then" { 2 } else { 1 });
+            self.found.obstacles.push(
                 Refusal::new(
                     Code::NameIsBehavior,
                     format!("the language calls `{text}` with the old parameters"),
@@ -262,21 +203,21 @@ impl<'p> Reach<'p> {
                 .at(word.place()),
             );
         }
-        self.unseen_uses.extend(family.unseen_uses());
-        self.doubts.extend(family.prose.into_iter().filter_map(|(place, grade)| {
+        self.found.unseen_uses.extend(family.unseen_uses());
+        self.found.doubts.extend(family.prose.into_iter().filter_map(|(place, grade)| {
             if let Grade::Uncertain(it) = grade { Some((place, it)) } else { None }
         }));
         for site in &family.sites {
             let access = site.node.wrapped().parent();
             match (site.role, &site.grade) {
                 (Role::Declaration, Grade::Uncertain(reason)) => {
-                    self.doubts.push((site.place(), reason.clone()))
+                    self.found.doubts.push((site.place(), reason.clone()))
                 }
                 (Role::Declaration, _) if !site.node.is_target() => self.add_holder(site.node)?,
                 (Role::String, _) if access.access().is_some() => self.add_use(access, &site.grade)?,
                 (Role::String, _) if access.kind().as_binary_expression().is_some() => {}
                 (Role::String, _) if site.node.is_in_type() && !is_taken_apart(site.node) => {}
-                (Role::String, _) => self.doubts.push((
+                (Role::String, _) => self.found.doubts.push((
                     site.place(),
                     "it is reached by its name here, perhaps with the old parameters".to_owned(),
                 )),
@@ -357,7 +298,7 @@ impl<'p> Reach<'p> {
                     _ => self.add_member(source, subject.range())?,
                 }
             }
-            _ => self.doubts.push((
+            _ => self.found.doubts.push((
                 value.place(),
                 "this value takes its place, and may expect the old parameters".to_owned(),
             )),
@@ -366,20 +307,20 @@ impl<'p> Reach<'p> {
     }
 
     fn define(&mut self, function: Node<'p>) {
-        if !self.definitions.contains(&function) {
-            self.definitions.push(function);
+        if !self.found.definitions.contains(&function) {
+            self.found.definitions.push(function);
         }
     }
 
     fn cannot_follow(&mut self, holder: Node<'p>, fault: &str) {
-        self.obstacles.push(
+        self.found.obstacles.push(
             Refusal::new(Code::NotApplicable, format!("{} {fault}", holder.excerpt())).at(holder.place()),
         );
     }
 }
 
 impl<'p> Call<'p> {
-    pub(super) fn arguments(self) -> Vec<Node<'p>> {
+    pub(crate) fn arguments(self) -> Vec<Node<'p>> {
         match self.node.kind() {
             AstKind::ArrayExpression(it) => it.elements.iter().map(|it| self.node.to(it.node_id())).collect(),
             _ => self.node.arguments().into_iter().skip(self.skipped).collect(),

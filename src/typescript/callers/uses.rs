@@ -2,14 +2,15 @@
 
 use oxc_ast::AstKind;
 
-use super::{Call, Reach, is_taken_apart};
+use super::{Call, Collector, is_taken_apart};
 use crate::report::{Grade, Refusal};
 use crate::typescript::references::Subject;
+use crate::typescript::scopes::{Export, Exported};
 use crate::typescript::syntax::Node;
-use crate::typescript::types::{Types, this_holder};
+use crate::typescript::types::this_holder;
 use crate::typescript::{Space, Spanned};
 
-impl<'p> Reach<'p> {
+impl<'p> Collector<'_, 'p> {
     /// An expression or a property of a pattern that gives the function.
     pub(super) fn add_use(&mut self, value: Node<'p>, grade: &Grade) -> Result<(), Refusal> {
         let whole = value.wrapped();
@@ -31,31 +32,37 @@ impl<'p> Reach<'p> {
             _ => None,
         };
         match (call, grade) {
-            (Some(call), Grade::Resolved) => self.calls.extend((!self.calls.contains(&call)).then_some(call)),
-            (Some(call), _) => self.graded.push((
+            (Some(call), Grade::Resolved) => {
+                self.found.calls.extend((!self.found.calls.contains(&call)).then_some(call))
+            }
+            (Some(call), _) => self.found.graded.push((
                 call,
                 value.member_name().map_or_else(|| value.place(), |it| value.module.place(it.1)),
                 grade.clone(),
             )),
             _ if is_only_inspected(whole) => {}
-            (_, Grade::Uncertain(reason)) => self.doubts.push((value.place(), reason.clone())),
+            (_, Grade::Uncertain(reason)) => self.found.doubts.push((value.place(), reason.clone())),
             _ if value.is_in_type() => self
+                .found
                 .doubts
                 .extend(is_taken_apart(value).then(|| {
                     (value.place(), "this type goes by the positions of its parameters".to_owned())
                 })),
-            _ if let Some(pattern) = value.kind().as_binding_property() => match value
-                .to(pattern.value.node_id())
-                .symbol()
-            {
-                Some(variable) => self.add_variable(variable)?,
-                None => self.doubts.push((value.place(), "it is taken out of its object here".to_owned())),
-            },
+            _ if let Some(pattern) = value.kind().as_binding_property() => {
+                match value.to(pattern.value.node_id()).symbol() {
+                    Some(variable) => self.add_variable(variable)?,
+                    None => self
+                        .found
+                        .doubts
+                        .push((value.place(), "it is taken out of its object here".to_owned())),
+                }
+            }
             _ if value.is_target() => match holder.kind() {
                 AstKind::AssignmentExpression(it) => self.add_value(holder.of(&it.right))?,
-                _ => {
-                    self.doubts.push((value.place(), "something else is stored in its place here".to_owned()))
-                }
+                _ => self
+                    .found
+                    .doubts
+                    .push((value.place(), "something else is stored in its place here".to_owned())),
             },
             _ if let Some(("bind", Some(bound))) = through
                 && bound.arguments().len() == 1 =>
@@ -73,17 +80,31 @@ impl<'p> Reach<'p> {
         let is_plain = holder.initializer() == Some(value)
             && holder.annotation().is_none()
             && value.bare() == value.unwrapped();
-        let is_untyped_literal = || Types::new(self.program).expected(holder.parent()).is_none();
+        let is_untyped_literal = || self.types.expected(holder.parent()).is_none();
+        let is_this_export = |export: &Export| matches!(export.target, Exported::Local(_, range) if range == value.bare().range());
+        // Only a literal that no type is expected of has members of its own.
+        let is_own_member = || holder.kind().as_object_property().is_none() || is_untyped_literal();
         match holder.kind() {
-            AstKind::ExportSpecifier(_) | AstKind::ExportDefaultDeclaration(_) | AstKind::TSExportAssignment(_) => Ok(()),
-            _ if holder.module.scopes.links.exports.iter().any(|it| matches!(it.target, crate::typescript::scopes::Exported::Local(_, range) if range == value.bare().range())) => Ok(()),
-            AstKind::VariableDeclarator(_) if is_plain && let Some(alias) = holder.binder().and_then(|it| it.variable()) => self.add_variable(alias),
-            AstKind::PropertyDefinition(_) | AstKind::ObjectProperty(_) if is_plain && (holder.kind().as_object_property().is_none() || is_untyped_literal()) && let Some((_, name)) = holder.member_name() => {
+            // Those who import it are among its references.
+            AstKind::ExportSpecifier(_)
+            | AstKind::ExportDefaultDeclaration(_)
+            | AstKind::TSExportAssignment(_) => Ok(()),
+            _ if holder.module.scopes.links.exports.iter().any(is_this_export) => Ok(()),
+            AstKind::VariableDeclarator(_)
+                if is_plain && let Some(alias) = holder.binder().and_then(|binder| binder.variable()) =>
+            {
+                self.add_variable(alias)
+            }
+            AstKind::PropertyDefinition(_) | AstKind::ObjectProperty(_)
+                if is_plain
+                    && is_own_member()
+                    && let Some((_, name)) = holder.member_name() =>
+            {
                 self.stored.push(value);
                 self.add_member(holder, name)
             }
             _ => {
-                self.escapes.extend((!self.escapes.contains(&value)).then_some(value));
+                self.found.escapes.extend((!self.found.escapes.contains(&value)).then_some(value));
                 Ok(())
             }
         }
@@ -96,9 +117,11 @@ impl<'p> Reach<'p> {
         for node in class.descendants().filter(|it| it.kind().as_new_expression().is_some()) {
             let is_static = this_holder(node).is_some_and(|it| it.is_static() && it.owner() == Some(class));
             match node.callee().map(Node::unwrapped) {
-                Some(callee) if callee.is_this() && is_static => self.calls.push(Call { node, skipped: 0 }),
+                Some(callee) if callee.is_this() && is_static => {
+                    self.found.calls.push(Call { node, skipped: 0 })
+                }
                 Some(callee) if callee.last_name() == Some("constructor") => {
-                    self.graded.push((
+                    self.found.graded.push((
                         Call { node, skipped: 0 },
                         callee.place(),
                         Grade::Uncertain("this may run the constructor of any subclass".to_owned()),
@@ -124,10 +147,12 @@ impl<'p> Reach<'p> {
                 let supers = constructors(holder).flat_map(Node::descendants).filter(|it| {
                     matches!(it.kind(), AstKind::Super(_)) && it.this_frame().owner() == Some(holder)
                 });
-                self.calls.extend(supers.filter_map(Node::called).map(|node| Call { node, skipped: 0 }));
+                self.found
+                    .calls
+                    .extend(supers.filter_map(Node::called).map(|node| Call { node, skipped: 0 }));
             }
             AstKind::JSXOpeningElement(_) => {
-                self.doubts.push((value.place(), "JSX passes it the old parameters".to_owned()))
+                self.found.doubts.push((value.place(), "JSX passes it the old parameters".to_owned()))
             }
             _ if value.is_in_type() && holder.kind().as_ts_type_query().is_none() => {}
             _ if whole.accessed().is_some_and(|it| !matches!(it.name, Some("bind" | "call" | "apply"))) => {}
@@ -147,7 +172,7 @@ impl<'p> Reach<'p> {
             {
                 return self.add_references(Subject::Variable(alias, Space::VALUE), true);
             }
-            _ => self.doubts.push((
+            _ => self.found.doubts.push((
                 value.place(),
                 "the class is used as a value, and may be constructed with the old parameters".to_owned(),
             )),

@@ -4,14 +4,14 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
 use crate::python::syntax::nodes;
 
-pub(super) fn has_return(statements: &[Stmt]) -> bool {
+pub(crate) fn has_return(statements: &[Stmt]) -> bool {
     let mut found = false;
     nodes::walk_own_code(statements, &mut |node| found |= node.is_stmt_return());
     found
 }
 
 /// Whether the end of `statements` is never reached, unless a `with` swallows an exception.
-pub(super) fn leaves(statements: &[Stmt]) -> bool {
+pub(crate) fn leaves(statements: &[Stmt]) -> bool {
     statements.iter().any(|statement| match statement {
         Stmt::Return(_) | Stmt::Raise(_) => true,
         Stmt::If(it) => {
@@ -32,16 +32,16 @@ pub(super) fn leaves(statements: &[Stmt]) -> bool {
     })
 }
 
-pub(super) fn is_endless(each: &ast::StmtWhile) -> bool {
+pub(crate) fn is_endless(each: &ast::StmtWhile) -> bool {
     each.test.as_boolean_literal_expr().is_some_and(|it| it.value)
 }
 
-pub(super) fn is_exhaustive(choice: &ast::StmtMatch) -> bool {
+pub(crate) fn is_exhaustive(choice: &ast::StmtMatch) -> bool {
     choice.cases.iter().any(|case| case.guard.is_none() && case.pattern.is_irrefutable())
 }
 
 /// Whether the `with` may go on after an exception. Files and locks do not.
-pub(super) fn may_swallow(block: &ast::StmtWith) -> bool {
+pub(crate) fn may_swallow(block: &ast::StmtWith) -> bool {
     !block.items.iter().all(|item| {
         let name = nodes::last_name(ast::helpers::map_callable(&item.context_expr)).unwrap_or_default();
         name == "open" || name.to_lowercase().rsplit('_').next() == Some("lock")
@@ -49,7 +49,7 @@ pub(super) fn may_swallow(block: &ast::StmtWith) -> bool {
 }
 
 /// Whether the loop with this body has a `break` of its own.
-pub(super) fn has_break(body: &[Stmt]) -> bool {
+pub(crate) fn has_break(body: &[Stmt]) -> bool {
     let mut found = false;
     for statement in body {
         nodes::walk(statement, &mut |node| {
