@@ -95,7 +95,7 @@ impl<'t, 'p> Results<'t, 'p> {
 
     fn falls_off(&self, function: Function<'p>) -> bool {
         let (Some(scope), Some(first)) = (function.scope(), function.node.body.first()) else { return true };
-        let flow = flow::of(self.types.program, function.module, scope);
+        let flow = flow::of(self.types, function.module, scope);
         flow.region(TextRange::new(first.start(), function.node.end())).has_exit(Exit::End)
     }
 

@@ -1,5 +1,7 @@
 //! What an atom is given to work with, and where it leaves its result.
 
+use std::rc::Rc;
+
 use super::{Past, Selection, undrafted};
 use crate::analysis::language::{Language, Parsed};
 use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
@@ -20,7 +22,8 @@ pub enum Uncertain {
 pub(crate) struct Context<'p, L: Language> {
     /// The project as the earlier steps left it.
     pub(crate) program: &'p L,
-    pub(crate) types: L::Types<'p>,
+    /// Shared, so that an analysis can hold on to it while the draft is written.
+    pub(crate) types: Rc<L::Types<'p>>,
     pub(crate) draft: Draft,
     step: &'p Instruction,
     past: &'p Past,
@@ -52,7 +55,7 @@ impl<'p, L: Language> Context<'p, L> {
     /// Goes on with `draft`.
     pub(crate) fn new(program: &'p L, turn: Turn<'p>, draft: Draft) -> Self {
         let Turn { step, past, uncertain } = turn;
-        Self { program, types: program.types(), draft, step, past, uncertain }
+        Self { program, types: program.types().into(), draft, step, past, uncertain }
     }
 
     /// The module that a step names. It must parse, unless it is being typed in an editor or is a notebook: then the

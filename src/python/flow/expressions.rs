@@ -9,7 +9,7 @@ use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange};
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     pub(super) fn expressions<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr>) {
         expressions.into_iter().for_each(|expression| self.expression(expression));
     }
@@ -202,7 +202,7 @@ impl Builder<'_> {
 }
 
 /// Lets the tree's own walk list the operands of the plain expressions.
-impl Visitor<'_> for Builder<'_> {
+impl Visitor<'_> for Builder<'_, '_> {
     fn visit_expr(&mut self, expression: &Expr) {
         self.expression(expression);
     }

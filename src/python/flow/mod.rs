@@ -1,7 +1,7 @@
 //! Builds the flow graph of a function, lambda, generator expression, class body or module.
 //!
 //! ```text
-//! let flow = flow::of(program, module, occurrence.scope);
+//! let flow = flow::of(types, module, occurrence.scope);
 //! let Reaching { writes, may_be_unbound } = flow.region(occurrence.range).reaching(occurrence.symbol);
 //! ```
 //!
@@ -30,11 +30,11 @@ use crate::text::{Ranged, TextRange};
 pub(crate) type Flow = Graph<SymbolId>;
 
 /// The graph that holds the code of `scope`: that of its [`frame`].
-pub(crate) fn of(program: &Program, module: &Module, scope: ScopeId) -> Flow {
+pub(crate) fn of<'p>(types: &Types<'p>, module: &'p Module, scope: ScopeId) -> Flow {
     let scope = frame(&module.scopes, scope);
     let mut builder = Builder {
-        program,
-        types: Types::new(program),
+        program: types.program,
+        types,
         module,
         scope,
         graph: Graph::new(),
@@ -71,7 +71,7 @@ pub(crate) fn may_stay_unbound(program: &Program, variable: Variable<'_>) -> boo
     let module = variable.module;
     variable.bindings().all(|it| it.conditional)
         && variable.bindings().any(|it| !it.for_types_only && it.scope == ScopeId::MODULE)
-        && of(program, module, ScopeId::MODULE)
+        && of(&Types::new(program), module, ScopeId::MODULE)
             .region(module.tree().root().range())
             .reaching_exit(variable.id, Exit::End)
             .may_be_unbound
@@ -84,9 +84,9 @@ pub(crate) fn node_of(module: &Module, scope: ScopeId) -> AnyNodeRef<'_> {
     opener.unwrap_or(tree.root())
 }
 
-struct Builder<'a> {
+struct Builder<'t, 'a> {
     program: &'a Program,
-    types: Types<'a>,
+    types: &'t Types<'a>,
     module: &'a Module,
     scope: ScopeId,
     graph: Flow,
@@ -106,7 +106,7 @@ struct Enclosure {
     jumps: Vec<(Jump, NodeId)>,
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     /// Adds a node after the open ones.
     fn emit(&mut self, at: impl Ranged, event: Event<SymbolId>) -> NodeId {
         let node = self.graph.add(at.range(), event);

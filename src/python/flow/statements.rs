@@ -6,7 +6,7 @@ use super::{Builder, Enclosure, known, managers};
 use crate::analysis::flow::{Event, Jump, NodeId};
 use crate::text::{Ranged, TextRange};
 
-impl<'a> Builder<'a> {
+impl<'a> Builder<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a [Stmt]) {
         for statement in block {
             self.emit(statement, Event::Pass);
@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
             this.with(statement, rest);
         };
         let swallowed =
-            managers::may_swallow(&self.types, self.module, &item.context_expr, statement.is_async);
+            managers::may_swallow(self.types, self.module, &item.context_expr, statement.is_async);
         let failed = swallowed.then(|| self.graph.add(statement.range, Event::Pass));
         self.handled_by(failed.unwrap_or(self.handler), inside);
         self.open.extend(failed);

@@ -52,7 +52,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) 
     let (program, selected) = (cx.program, Selected::at(module, range)?);
     require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
     let survey = Survey::of(program, &selected);
-    let flow = flow::of(program, module, selected.scope);
+    let flow = flow::of(&cx.types, module, selected.scope);
     let region = flow.region(selected.range);
     let variables = Variables::of(&cx.types, &selected, &survey, &region);
     let home = Home::choose(&cx.types, &selected, &survey, &variables)?;

@@ -190,7 +190,7 @@ impl<'p> Sorter<'_, 'p> {
         {
             return Passage::Shared("is assigned by a closure");
         }
-        let flow = flow::of(self.types.program, self.module, owner);
+        let flow = flow::of(self.types, self.module, owner);
         let capture = flow.region(at);
         let lingers = self.survey.suspends() || self.region.contains(Event::Capture(symbol));
         // A function may run in another thread while the outer one goes on.

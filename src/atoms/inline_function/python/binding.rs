@@ -111,8 +111,13 @@ impl<'p> Expansion<'_, 'p> {
         let is_dotted = argument.expression.is_some_and(|it| nodes::dotted_name(it).is_some());
         !(is_hidden || is_nested && is_tied || is_misplaced)
             && (is_dotted || !each.path.iter().any(|it| it.is_pattern()))
-            && precedence::fit(home, each.range(), argument.code.clone(), self.program.environment().version)
-                .is_ok()
+            && precedence::fit(
+                home,
+                each.range(),
+                argument.code.clone(),
+                self.types.program.environment().version,
+            )
+            .is_ok()
     }
 
     /// The caller's variable that is passed as `argument`, if the body may do with it as it likes.
@@ -134,7 +139,7 @@ impl<'p> Expansion<'_, 'p> {
             && variable.bindings().all(|it| !site.range.contains_range(it.range))
             && self.callee.capture(parameter).is_none()
             && !self.spells_other(&name.id, parameter)
-            && !flow::of(self.program, site.module, site.scope)
+            && !flow::of(self.types, site.module, site.scope)
                 .region(site.range)
                 .is_live_after(variable.id, Exit::End);
         is_spare.then_some(name.id.as_str())

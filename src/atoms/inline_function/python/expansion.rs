@@ -7,12 +7,12 @@ use super::arguments::Argument;
 use super::callee::Callee;
 use super::folding;
 use super::site::Site;
-use crate::python::Program;
 use crate::python::effects::Footprint;
 use crate::python::imports::{Address, Importer};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 use crate::python::syntax::{layout, nodes, precedence};
+use crate::python::types::Types;
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::naming::Names;
 use crate::rewrite::python::transplant::Transplant;
@@ -34,12 +34,12 @@ pub(super) struct Expansion<'e, 'p> {
     pub(super) adopted: Vec<TextSize>,
     /// To the callee's text. Where one holds another, the outer one counts.
     pub(super) edits: Vec<(TextRange, Snippet)>,
-    pub(super) program: &'p Program,
+    pub(super) types: &'e Types<'p>,
 }
 
 impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn new(
-        program: &'p Program,
+        types: &'e Types<'p>,
         callee: &'e Callee<'p>,
         site: &'e Site<'p>,
         names: Names<'p>,
@@ -55,7 +55,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             renamed: Vec::new(),
             adopted: Vec::new(),
             edits: Vec::new(),
-            program,
+            types,
         }
     }
 
@@ -76,7 +76,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
                     home,
                     occurrence.range,
                     code,
-                    self.program.environment().version,
+                    self.types.program.environment().version,
                 )?);
             } else if variable.scope() == callee.scope || self.would_capture(variable) {
                 self.rename(variable, occurrence)?;
@@ -159,7 +159,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             let folder =
                 std::iter::successors(home.path().parent(), FilePath::parent).nth(import.level as usize - 1);
             let package = folder.map_or_else(|| home.path().clone(), |it| it.join("__init__.py"));
-            let address = Address::of_file(self.program, &package, module.path(), false)?;
+            let address = Address::of_file(self.types.program, &package, module.path(), false)?;
             let address =
                 import.module.split('.').filter(|it| !it.is_empty()).fold(address, |it, part| it.child(part));
             let mut tokens = home.tree().tokens().in_range(import.statement).iter();
@@ -243,9 +243,12 @@ impl<'e, 'p> Expansion<'e, 'p> {
                 return Err(Refusal::new(Code::NameCollision, message).at(home.place(occurrence)));
             }
             Some(import) if import.alias.is_none() => (occurrence.range, format!("{old} as {name}").into()),
-            _ if occurrence.role == Role::Read && occurrence.setting == Setting::Code => {
-                precedence::fit(home, occurrence.range, name.into(), self.program.environment().version)?
-            }
+            _ if occurrence.role == Role::Read && occurrence.setting == Setting::Code => precedence::fit(
+                home,
+                occurrence.range,
+                name.into(),
+                self.types.program.environment().version,
+            )?,
             _ => (occurrence.range, name.into()),
         };
         self.edits.push(edit);

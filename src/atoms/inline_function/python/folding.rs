@@ -47,7 +47,7 @@ pub(super) fn simplify(expansion: &mut Expansion<'_, '_>) -> Result<(), Refusal>
             home,
             node.range(),
             code,
-            expansion.program.environment().version,
+            expansion.types.program.environment().version,
         )?);
     }
     Ok(())

@@ -25,7 +25,7 @@ use crate::python::modules::Meaning;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
-use crate::python::types::{Function, Types};
+use crate::python::types::Function;
 use crate::python::{Module, Program, references};
 use crate::report::{Code, Refusal, Remedy};
 use crate::rewrite::python::users::Users;
@@ -113,7 +113,7 @@ fn inline_all<'p>(
         let message = format!("nothing calls `{name}`; {}", Remedy::REMOVE_INSTEAD);
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
     }
-    let types = Types::new(cx.program);
+    let types = cx.types.clone();
     let (effects, mut round) = (Effects::new(&types), Round::new(cx));
     callee.require_idle_definition(&effects)?;
     let is_anchor = |it: &&Site<'p>| {
@@ -156,7 +156,7 @@ fn inline_one<'p>(
         Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
             .at(module.place(at))
     })?;
-    let (types, mut round) = (Types::new(cx.program), Round::new(cx));
+    let (types, mut round) = (cx.types.clone(), Round::new(cx));
     let (site, forwarders) =
         (Site::at(cx.program, &callee, module, read.range())?, callee.forwarders(&cx.types));
     ask_about_forwarders(cx, &callee, &forwarders, &site);

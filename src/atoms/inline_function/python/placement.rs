@@ -82,7 +82,7 @@ impl<'p> Placement<'p> {
             return Ok(preparing(form, names));
         }
         let arguments = Matcher { cx, effects, callee, site }.arguments(&mut round.importer)?;
-        let mut expansion = Expansion::new(cx.program, callee, site, names.clone());
+        let mut expansion = Expansion::new(&cx.types, callee, site, names.clone());
         expansion.bind(effects, arguments);
         expansion.rewrite(&mut round.importer)?;
         let form = chooser.form(&mut expansion)?;

@@ -354,7 +354,7 @@ impl<'p> Definition<'p> {
             let is_sure = !home.scopes.occurrence_at(self.name.start())?.conditional;
             return is_sure.then_some(LeadUp { earlier: Vec::new(), guards });
         }
-        if flow::of(cx.program, home, scope).region(range).reaching(self.variable.id).may_be_unbound {
+        if flow::of(&cx.types, home, scope).region(range).reaching(self.variable.id).may_be_unbound {
             return None;
         }
         // The value leaves the blocks that hold it.
