@@ -3,10 +3,12 @@
 //! Not here: what code means, which `python` and `typescript` tell, and what any one action does.
 
 mod context;
+mod edits;
 mod past;
 pub(crate) mod python;
 pub(crate) mod typescript;
 
 pub use context::Uncertain;
 pub(crate) use context::{Context, Draft, Turn};
+pub(crate) use edits::{Item, NestedEdits, Piece};
 pub(crate) use past::{Past, Selection, undrafted};

@@ -1,6 +1,7 @@
 //! Rewrites of Python code. Most move an evaluation: up into a statement of its own, or down to where it is used.
 
 pub(crate) mod hoist;
+pub(crate) mod list_edits;
 pub(crate) mod lists;
 pub(crate) mod loops;
 pub(crate) mod members;

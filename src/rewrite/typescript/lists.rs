@@ -1,38 +1,15 @@
 //! Rewrites lists in parentheses, keeping their layout. One rewritten list may lie inside an item of another.
 
-use crate::text::{Change, Snippet, TextRange, TextSize};
+use crate::rewrite::{Item, NestedEdits, Piece};
+use crate::text::{Change, TextLen, TextRange, TextSize};
 use crate::typescript::imports::Importer;
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Spanned};
-
-#[derive(Clone)]
-pub(crate) enum Piece {
-    /// Old code, with the edits inside it.
-    Copy(TextRange),
-    Text(String),
-}
-
-/// An item of a new list.
-pub(crate) struct Item {
-    /// The old item whose comments it takes.
-    pub(crate) was: Option<usize>,
-    pub(crate) pieces: Vec<Piece>,
-}
 
 #[derive(Default)]
 pub(crate) struct Edits<'p> {
     all: Vec<(&'p Module, TextRange, Vec<Piece>)>,
     dropped: Vec<(&'p Module, TextRange)>,
-}
-
-impl Item {
-    pub(crate) fn kept(index: usize, range: TextRange) -> Self {
-        Self { was: Some(index), pieces: vec![Piece::Copy(range)] }
-    }
-
-    pub(crate) fn written(text: impl Into<String>) -> Self {
-        Self { was: None, pieces: vec![Piece::Text(text.into())] }
-    }
 }
 
 impl<'p> Edits<'p> {
@@ -130,34 +107,26 @@ impl<'p> Edits<'p> {
     }
 
     pub(crate) fn write(mut self, change: &mut Change, importer: &mut Importer<'p>) {
-        self.all.sort_by_key(|(module, range, _)| {
-            (module.path(), range.start(), !range.is_empty(), std::cmp::Reverse(range.end()))
-        });
-        self.all.dedup_by(|a, b| a.0 == b.0 && a.1 == b.1);
-        for edits in self.all.chunk_by(|a, b| a.0 == b.0) {
-            let module = edits[0].0;
-            for (range, text) in
-                outermost(edits, TextRange::up_to(crate::text::offset(module.source.text().len())))
-            {
-                change.replace(&module.source, range, text);
+        self.all.sort_by_key(|(module, range, _)| (module.path(), range.start(), range.end()));
+        self.all.dedup_by_key(|&mut (module, range, _)| (module, range));
+        for in_file in self.all.chunk_by_mut(|a, b| a.0 == b.0) {
+            let (module, mut edits) = (in_file[0].0, NestedEdits::default());
+            // Each comes after the edits in the code that it copies, which for a constant lies beyond its own range.
+            in_file.sort_by_key(|(_, range, pieces)| {
+                let copied = pieces
+                    .iter()
+                    .filter_map(|piece| if let Piece::Copy(old) = piece { Some(*old) } else { None });
+                copied.fold(*range, TextRange::cover).len()
+            });
+            for (_, range, pieces) in in_file {
+                edits.replace(*range, edits.joined(pieces, |old, inner| module.copy_with(old, inner)));
             }
-            let gone: Vec<_> = self.dropped.iter().filter(|it| it.0 == module).map(|it| it.1).collect();
+            for (range, code) in edits.within(TextRange::up_to(module.source.text().text_len())) {
+                change.replace(&module.source, range, code);
+            }
+            let gone: Vec<_> =
+                self.dropped.iter().filter(|(owner, _)| *owner == module).map(|&(_, item)| item).collect();
             importer.drop_unused(module, &gone);
         }
     }
-}
-
-/// The edits in `range` that lie in no other, each with its text. `edits` is sorted.
-fn outermost(edits: &[(&Module, TextRange, Vec<Piece>)], range: TextRange) -> Vec<(TextRange, Snippet)> {
-    let mut found: Vec<(TextRange, Snippet)> = Vec::new();
-    for (index, (module, own, pieces)) in edits.iter().enumerate().filter(|it| range.contains_range(it.1.1)) {
-        if found.last().is_none_or(|it| it.0.end() <= own.start()) {
-            let texts = pieces.iter().map(|piece| match piece {
-                Piece::Copy(old) => module.copy_with(*old, outermost(&edits[index + 1..], *old)),
-                Piece::Text(text) => text.as_str().into(),
-            });
-            found.push((*own, Snippet::join(texts, "")));
-        }
-    }
-    found
 }

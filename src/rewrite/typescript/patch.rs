@@ -1,8 +1,12 @@
 //! Edits to one file that may nest, and the code that they make of any part of it.
 
+use std::collections::BTreeMap;
+
 use oxc_ast::AstKind;
+use oxc_semantic::NodeId;
 
 use super::{dialect, lines};
+use crate::rewrite::NestedEdits;
 use crate::text::{Change, Snippet, TextRange, TextSize, is_word_char};
 use crate::typescript::Module;
 use crate::typescript::syntax::precedence::{Level, Phrase};
@@ -14,9 +18,16 @@ pub(crate) struct Patch<'p> {
     pub(crate) module: &'p Module,
     /// The file that the code is for.
     destination: &'p Module,
-    phrases: Vec<(Node<'p>, Phrase)>,
-    assertions: Vec<(Node<'p>, Assertion)>,
-    texts: Vec<(TextRange, Snippet)>,
+    edits: NestedEdits<Edit<'p>>,
+    phrases: BTreeMap<NodeId, Phrase>,
+    assertions: BTreeMap<NodeId, Assertion>,
+}
+
+#[derive(Clone)]
+enum Edit<'p> {
+    Text(Snippet),
+    /// It has a new phrase, an assertion or both, and is fitted to its place when it is written.
+    Expression(Node<'p>),
 }
 
 /// What tells the compiler the type of an expression, and changes nothing at run time.
@@ -42,28 +53,26 @@ impl<'p> Patch<'p> {
 
     /// For code of `module` that is copied to `destination`.
     pub(crate) fn bound_for(module: &'p Module, destination: &'p Module) -> Self {
-        Self { module, destination, phrases: Vec::new(), assertions: Vec::new(), texts: Vec::new() }
+        let (edits, phrases, assertions) = Default::default();
+        Self { module, destination, edits, phrases, assertions }
     }
 
     pub(crate) fn replace(&mut self, expression: Node<'p>, phrase: Phrase) {
-        let node = whole(expression);
-        self.phrases.retain(|it| it.0 != node);
-        self.phrases.push((node, phrase));
+        let id = self.mark(expression);
+        self.phrases.insert(id, phrase);
     }
 
     /// Replaces an expression that has been moved away, with its assertion.
     pub(crate) fn take(&mut self, expression: Node<'p>, instead: Phrase) -> Phrase {
         let taken = self.phrase(expression);
-        self.assertions.retain(|it| it.0 != whole(expression));
+        self.assertions.remove(&whole(expression).id);
         self.replace(expression, instead);
         taken
     }
 
     pub(crate) fn assert(&mut self, expression: Node<'p>, assertion: Assertion) {
-        let node = whole(expression);
-        if self.assertions.iter().all(|it| it.0 != node) {
-            self.assertions.push((node, assertion));
-        }
+        let id = self.mark(expression);
+        self.assertions.entry(id).or_insert(assertion);
     }
 
     /// `code` is indented as the line on which `range` starts.
@@ -73,8 +82,7 @@ impl<'p> Patch<'p> {
     }
 
     pub(crate) fn write_indented(&mut self, range: TextRange, code: Snippet) {
-        self.texts.retain(|it| it.0 != range || range.is_empty());
-        self.texts.push((range, code));
+        self.edits.replace(range, Edit::Text(code));
     }
 
     /// The edited expression, without its parentheses unless they hold a comment.
@@ -101,8 +109,8 @@ impl<'p> Patch<'p> {
 
     /// The types that new casts in `range` name.
     pub(crate) fn casts_in(&self, range: TextRange) -> impl Iterator<Item = String> {
-        self.assertions.iter().filter_map(move |(node, assertion)| match assertion {
-            Assertion::Cast(to) if range.contains_range(node.range()) => Some(to.to_string()),
+        self.assertions.iter().filter_map(move |(&id, assertion)| match assertion {
+            Assertion::Cast(to) if range.contains_range(self.module.node(id).range()) => Some(to.to_string()),
             _ => None,
         })
     }
@@ -117,7 +125,14 @@ impl<'p> Patch<'p> {
     }
 
     fn is_edited(&self, node: Node<'p>) -> bool {
-        self.phrases.iter().any(|it| it.0 == node) || self.assertions.iter().any(|it| it.0 == node)
+        self.phrases.contains_key(&node.id) || self.assertions.contains_key(&node.id)
+    }
+
+    fn mark(&mut self, expression: Node<'p>) -> NodeId {
+        let node = whole(expression);
+        // Ids grow from the top down, and a text of the same range lies outside them all.
+        self.edits.replace_at_depth(node.range(), node.id.index() + 1, Edit::Expression(node));
+        node.id
     }
 
     fn indented(&self, range: TextRange, below: Option<Node<'p>>) -> Snippet {
@@ -125,52 +140,35 @@ impl<'p> Patch<'p> {
     }
 
     fn indented_phrase(&self, node: Node<'p>) -> Phrase {
-        let phrase = match self.phrases.iter().find(|it| it.0 == node) {
-            Some((_, it)) => Phrase::new(
-                it.code.clone().reindented("", self.module.source.indentation(node.start())),
-                it.level,
+        let phrase = match self.phrases.get(&node.id) {
+            Some(new) => Phrase::new(
+                new.code.clone().reindented("", self.module.source.indentation(node.start())),
+                new.level,
             ),
             None => {
                 let range = TextRange::new(dialect::start_with_cast(node), node.end());
                 Phrase::new(self.indented(range, Some(node)), Level::of(node))
             }
         };
-        self.assertions
-            .iter()
-            .filter(|it| it.0 == node)
-            .fold(phrase, |phrase, it| it.1.around(phrase, self.destination))
+        match self.assertions.get(&node.id) {
+            Some(assertion) => assertion.around(phrase, self.destination),
+            None => phrase,
+        }
     }
 
     /// The edits in `range` that no other there holds. With `below`, only those inside that node.
     fn outermost(&self, range: TextRange, below: Option<Node<'p>>) -> Vec<(TextRange, Snippet)> {
-        let is_inside =
-            |it: &Node<'p>| range.contains_range(it.range()) && below.is_none_or(|below| it.id > below.id);
-        let nodes =
-            self.phrases.iter().map(|it| it.0).chain(self.assertions.iter().map(|it| it.0)).filter(is_inside);
-        let is_text_inside = |it: &&(TextRange, Snippet)| {
-            range.contains_range(it.0)
-                && (below.is_none() || it.0 != range && !(it.0.is_empty() && it.0.start() == range.start()))
-        };
-        let texts = self.texts.iter().filter(is_text_inside).map(|it| (it.0, None, Some(&it.1)));
-        let mut edits: Vec<_> = texts.chain(nodes.map(|it| (it.range(), Some(it.id), None))).collect();
-        edits.sort_by_key(|(range, node, _)| {
-            (range.start(), !range.is_empty(), std::cmp::Reverse(range.end()), *node)
-        });
-        let (mut done, mut result) = (range.start(), Vec::new());
-        for (edited, id, text) in edits {
-            if edited.start() < done {
-                continue;
+        self.edits.outermost(range, |edited, edit, free| match edit {
+            Edit::Expression(node) => {
+                below.is_none_or(|outer| node.id > outer.id).then(|| self.fitted(*node, free, below))
             }
-            let edit = match id {
-                Some(id) => {
-                    self.fitted(Node { module: self.module, id }, TextRange::new(done, range.end()), below)
-                }
-                None => (edited, text.cloned().unwrap_or_default()),
-            };
-            done = edit.0.end();
-            result.push(edit);
-        }
-        result
+            Edit::Text(code) => {
+                // A text that replaces the node, or is put before it, is no part of it.
+                let is_outside =
+                    below.is_some() && (edited == range || edited == TextRange::empty(range.start()));
+                (!is_outside).then(|| (edited, code.clone()))
+            }
+        })
     }
 
     fn fitted(&self, node: Node<'p>, within: TextRange, below: Option<Node<'p>>) -> (TextRange, Snippet) {

@@ -4,7 +4,6 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
 
 use super::arrangement::{Arrangement, Origin};
-use super::edits::Edits;
 use super::site::Site;
 use super::{Definition, unseen};
 use crate::atoms::python::Context;
@@ -16,6 +15,7 @@ use crate::python::signature::{Feed, Form, Kind, Signature};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::{Function, Types, Value};
 use crate::report::{Grade, Refusal};
+use crate::rewrite::python::list_edits::Edits;
 use crate::rewrite::python::path_to_expression;
 use crate::text::{Ranged, Snippet, TextRange};
 

@@ -1,12 +1,12 @@
 //! What lists a function's parameters besides its header: docstring entries and a type comment.
 
 use super::Definition;
-use super::edits::Edits;
 use crate::python::Module;
 use crate::python::references::documented_parameter;
 use crate::python::signature::Signature;
 use crate::python::syntax::nodes;
 use crate::python::types::Function;
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange, TextSize, offset};
 
 pub(super) fn follow<'p>(edits: &mut Edits<'p>, definition: &Definition<'p>) {

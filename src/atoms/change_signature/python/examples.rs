@@ -5,12 +5,12 @@ use ruff_python_parser::{Parsed, parse_expression_range};
 
 use super::Definition;
 use super::arrangement::Arrangement;
-use super::edits::Edits;
 use super::site::Site;
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::references::Reference;
 use crate::python::syntax::nodes::{self, MethodKind};
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange, offset};
 
 /// An example has no types to go by, so arguments that call something keep their order.

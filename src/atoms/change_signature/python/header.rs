@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{AnyNodeRef, AnyParameterRef, Expr};
 
-use super::edits::{Piece, Relisting};
 use super::{Definition, Work, documentation, unseen};
 use crate::atoms::python::Context;
 use crate::python::Module;
@@ -14,8 +13,10 @@ use crate::python::signature::{Kind, Parameter};
 use crate::python::syntax::{layout, names};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::list_edits::Relisting;
 use crate::rewrite::python::lists;
 use crate::rewrite::python::{excerpt, transplant};
+use crate::rewrite::{Item, Piece};
 use crate::text::{Ranged, TextRange, offset};
 
 impl<'p> Work<'p> {
@@ -41,18 +42,16 @@ impl<'p> Work<'p> {
         let items = lists::parameter_items(module, parameters);
         let marker = |text: &str| {
             let index = items.iter().position(|&it| module.text(it) == text);
-            index.map_or_else(|| Piece::fresh(text), |index| Piece::kept(&items, index))
+            index.map_or_else(|| Item::written(text), |index| Item::kept(index, items[index]))
         };
-        let mut pieces: Vec<_> = function.receiver().map(|_| Piece::kept(&items, 0)).into_iter().collect();
-        let mut previous = match pieces.is_empty() || parameters.posonlyargs.is_empty() {
+        let mut new: Vec<_> = function.receiver().map(|_| Item::kept(0, items[0])).into_iter().collect();
+        let mut previous = match new.is_empty() || parameters.posonlyargs.is_empty() {
             true => Kind::Either,
             false => Kind::PositionalOnly,
         };
         for parameter in change.new.written() {
-            pieces
-                .extend((previous == Kind::PositionalOnly && parameter.kind > previous).then(|| marker("/")));
-            pieces
-                .extend((previous < Kind::Rest && parameter.kind == Kind::KeywordOnly).then(|| marker("*")));
+            new.extend((previous == Kind::PositionalOnly && parameter.kind > previous).then(|| marker("/")));
+            new.extend((previous < Kind::Rest && parameter.kind == Kind::KeywordOnly).then(|| marker("*")));
             previous = parameter.kind;
             let written = parameters.iter().find(|it| it.name().as_str() == parameter.name);
             let annotation = match (&parameter.annotation, written.and_then(AnyParameterRef::annotation)) {
@@ -63,13 +62,13 @@ impl<'p> Work<'p> {
                 }
                 _ => None,
             };
-            pieces.push(match written {
+            new.push(match written {
                 Some(written) => kept(module, &items, written, annotation),
                 None => fresh(parameter, annotation),
             });
         }
-        pieces.extend((previous == Kind::PositionalOnly).then(|| marker("/")));
-        self.edits.relist(Relisting { module, range: parameters.range, items, pieces });
+        new.extend((previous == Kind::PositionalOnly).then(|| marker("/")));
+        self.edits.relist(Relisting { module, range: parameters.range, old: items, new });
         documentation::follow(&mut self.edits, definition);
         Ok(())
     }
@@ -155,19 +154,20 @@ fn kept(
     items: &[TextRange],
     written: AnyParameterRef<'_>,
     annotation: Option<String>,
-) -> Piece {
-    let piece = Piece::kept(items, items.partition_point(|it| it.end() <= written.start()));
-    let Some(annotation) = annotation else { return piece };
+) -> Item {
+    let index = items.partition_point(|item| item.end() <= written.start());
+    let Some(annotation) = annotation else { return Item::kept(index, items[index]) };
     let name = module.text(TextRange::new(written.start(), written.name().end()));
     let rest = module.text(TextRange::new(written.name().end(), written.end()));
     let default = rest.trim_start().trim_start_matches('=').trim_start();
     let before = format!("{name}: {annotation}{}", if default.is_empty() { "" } else { " = " });
-    Piece { before, copied: TextRange::new(written.end() - offset(default.len()), written.end()), ..piece }
+    let default = TextRange::new(written.end() - offset(default.len()), written.end());
+    Item { was: Some(index), pieces: vec![Piece::Text(before), Piece::Copy(default)] }
 }
 
-fn fresh(parameter: &Parameter, annotation: Option<String>) -> Piece {
+fn fresh(parameter: &Parameter, annotation: Option<String>) -> Item {
     let name = &parameter.name;
-    Piece::fresh(match (annotation, parameter.literal_default()) {
+    Item::written(match (annotation, parameter.literal_default()) {
         (Some(annotation), Some(default)) => format!("{name}: {annotation} = {default}"),
         (Some(annotation), None) => format!("{name}: {annotation}"),
         (None, Some(default)) => format!("{name}={default}"),

@@ -7,7 +7,7 @@ mod callers;
 mod constructors;
 mod decorators;
 mod documentation;
-mod edits;
+
 mod examples;
 mod header;
 mod probing;
@@ -27,8 +27,8 @@ use crate::python::signature::Signature;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
-use edits::Edits;
 use reshaping::Reshaping;
 
 /// One `def`, and what becomes of its parameters.

@@ -4,9 +4,10 @@ use ruff_python_ast::token::{Tokens, parenthesized_range};
 use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
 use super::arrangement::{Arrangement, Origin};
-use super::edits::{Piece, Relisting};
 use crate::python::Module;
 use crate::python::signature::Form;
+use crate::rewrite::python::list_edits::Relisting;
+use crate::rewrite::{Item, Piece};
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Site<'a> {
@@ -55,41 +56,42 @@ impl<'a> Site<'a> {
 
     pub(super) fn relisted<'p>(&self, module: &'p Module, arrangement: &Arrangement) -> Relisting<'p> {
         let items: Vec<_> = self.list.iter_source_order().map(|it| self.extent(it)).collect();
-        let mut pieces: Vec<_> = (0..self.receivers).map(|index| Piece::kept(&items, index)).collect();
+        let mut new: Vec<_> = (0..self.receivers).map(|index| Item::kept(index, items[index])).collect();
         for (origin, form) in &arrangement.0 {
             let keyword = if let Form::Keyword(name) = form { format!("{name}=") } else { String::new() };
-            pieces.push(match origin {
-                Origin::Literal(text) => Piece::fresh(keyword + text),
+            new.push(match origin {
+                Origin::Literal(text) => Item::written(keyword + text),
                 Origin::Argument(index) => {
                     let argument = self.arguments[*index];
-                    let kept = Piece::kept(&items, items.partition_point(|it| it.end() <= argument.start()));
+                    let was = items.partition_point(|item| item.end() <= argument.start());
                     let is_alone = self.receivers + arrangement.0.len() == 1;
-                    self.in_form(argument, kept, (*form != self.forms[*index]).then_some(keyword), is_alone)
+                    let keyword = (*form != self.forms[*index]).then_some(keyword);
+                    Item { was: Some(was), pieces: self.in_form(argument, keyword, is_alone) }
                 }
             });
         }
-        Relisting { module, range: self.list.range, items, pieces }
+        Relisting { module, range: self.list.range, old: items, new }
     }
 
     /// `keyword` is what now stands before the value, if that changes.
-    fn in_form(
-        &self,
-        argument: ArgOrKeyword<'a>,
-        kept: Piece,
-        keyword: Option<String>,
-        is_alone: bool,
-    ) -> Piece {
+    fn in_form(&self, argument: ArgOrKeyword<'a>, keyword: Option<String>, is_alone: bool) -> Vec<Piece> {
+        let whole = self.extent(argument);
         let needs_parentheses = match argument {
             ArgOrKeyword::Keyword(it) if keyword.is_some() => {
                 let value = parenthesized_range((&it.value).into(), it.into(), self.tokens);
-                return Piece { copied: value.unwrap_or(it.value.range()), ..kept };
+                return vec![Piece::Copy(value.unwrap_or(it.value.range()))];
             }
             ArgOrKeyword::Arg(Expr::Generator(it)) => !it.parenthesized && (keyword.is_some() || !is_alone),
-            ArgOrKeyword::Arg(Expr::Named(it)) => keyword.is_some() && kept.copied == it.range,
+            ArgOrKeyword::Arg(Expr::Named(it)) => keyword.is_some() && whole == it.range,
             _ => false,
         };
         let (open, after) = if needs_parentheses { ("(", ")") } else { ("", "") };
-        Piece { before: keyword.unwrap_or_default() + open, after, ..kept }
+        let pieces = [
+            Piece::Text(keyword.unwrap_or_default() + open),
+            Piece::Copy(whole),
+            Piece::Text(after.to_owned()),
+        ];
+        pieces.into_iter().filter(|piece| *piece != Piece::Text(String::new())).collect()
     }
 
     fn extent(&self, argument: ArgOrKeyword<'a>) -> TextRange {

@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::edits::Edits;
 use super::{Definition, callbacks, constructors, decorators, probing};
 use crate::atoms::python::Context;
 use crate::python::libraries::Observer;
@@ -12,6 +11,7 @@ use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.

@@ -1,7 +1,8 @@
 //! Keeps the `@param` entries of a function's comment in step with its parameters.
 
 use super::order::{Parameter, Slot};
-use crate::rewrite::typescript::lists::{Edits, Piece};
+use crate::rewrite::Piece;
+use crate::rewrite::typescript::lists::Edits;
 use crate::text::TextRange;
 use crate::typescript::Spanned;
 use crate::typescript::syntax::Node;

@@ -8,7 +8,8 @@ use super::order::{self, Order, Parameter, Slot};
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
-use crate::rewrite::typescript::lists::{Edits, Item, Piece};
+use crate::rewrite::typescript::lists::Edits;
+use crate::rewrite::{Item, Piece};
 use crate::text::TextRange;
 use crate::typescript::callers;
 use crate::typescript::effects::Effects;
@@ -104,18 +105,10 @@ pub(super) fn rewrite<'p>(
         let ranges: Vec<_> = this.into_iter().chain(old.iter().map(|it| it.node.range())).collect();
         edits.relist(module, list.add_start(1.into()).sub_end(1.into()), &ranges, items);
     } else {
-        let inner = items.into_iter().enumerate().flat_map(|(index, it)| {
-            [Piece::Text(if index == 0 { "" } else { ", " }.to_owned())].into_iter().chain(it.pieces)
-        });
-        edits.replace(
-            module,
-            list,
-            [Piece::Text("(".to_owned())]
-                .into_iter()
-                .chain(inner)
-                .chain([Piece::Text(")".to_owned())])
-                .collect(),
-        );
+        // The one parameter of an arrow function had no parentheses.
+        let text = |text: &str| Piece::Text(text.to_owned());
+        let items: Vec<_> = items.into_iter().map(|item| item.pieces).collect();
+        edits.replace(module, list, [vec![text("(")], items.join(&text(", ")), vec![text(")")]].concat());
     }
     documentation::follow(edits, function, &old, &slots);
     Ok(())

@@ -14,6 +14,7 @@ use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::python::types::Types;
 use crate::report::{Code, Refusal};
+use crate::rewrite::NestedEdits;
 use crate::rewrite::python::naming::Names;
 use crate::rewrite::python::transplant::Transplant;
 use crate::rewrite::python::unindented;
@@ -32,8 +33,8 @@ pub(super) struct Expansion<'e, 'p> {
     pub(super) renamed: Vec<(Variable<'p>, String)>,
     /// Where the caller's variables occur that the body now uses as its own.
     pub(super) adopted: Vec<TextSize>,
-    /// To the callee's text. Where one holds another, the outer one counts.
-    pub(super) edits: Vec<(TextRange, Snippet)>,
+    /// To the callee's text.
+    pub(super) edits: NestedEdits,
     pub(super) types: &'e Types<'p>,
 }
 
@@ -54,7 +55,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             substituted: Vec::new(),
             renamed: Vec::new(),
             adopted: Vec::new(),
-            edits: Vec::new(),
+            edits: NestedEdits::default(),
             types,
         }
     }
@@ -72,12 +73,12 @@ impl<'e, 'p> Expansion<'e, 'p> {
                 continue;
             } else if let Some(argument) = self.substituted.iter().find(|it| it.parameter == Some(variable)) {
                 let code = argument.code.clone().reindented("", home.source.indentation(occurrence.start()));
-                self.edits.push(precedence::fit(
+                self.edits.extend([precedence::fit(
                     home,
                     occurrence.range,
                     code,
                     self.types.program.environment().version,
-                )?);
+                )?]);
             } else if variable.scope() == callee.scope || self.would_capture(variable) {
                 self.rename(variable, occurrence)?;
             } else if !self.is_own(variable) {
@@ -92,7 +93,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
     /// The callee's text at `range`, rewritten, at the left margin.
     pub(super) fn copy(&self, range: TextRange) -> Snippet {
         let (home, module) = (self.callee.module, self.site.module);
-        unindented(home, range, self.copy_in_place(range))
+        unindented(home, range, home.copy_with(range, self.edits.within(range)))
             .with_indent_unit(layout::indent_unit(home), layout::indent_unit(module))
     }
 
@@ -100,22 +101,14 @@ impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn replace_statement(&mut self, statement: TextRange, code: Snippet) {
         let (home, module) = (self.callee.module, self.site.module);
         let code = code.with_indent_unit(layout::indent_unit(module), layout::indent_unit(home));
-        self.edits.push((statement, code.reindented("", home.source.indentation(statement.start()))));
-    }
-
-    fn copy_in_place(&self, range: TextRange) -> Snippet {
-        let mut edits: Vec<_> =
-            self.edits.iter().rev().filter(|it| range.contains_range(it.0)).cloned().collect();
-        edits.sort_by_key(|(range, _)| (range.start(), std::cmp::Reverse(range.end())));
-        edits.dedup_by(|inner, outer| outer.0.contains_range(inner.0));
-        self.callee.module.copy_with(range, edits)
+        self.edits.replace(statement, code.reindented("", home.source.indentation(statement.start())));
     }
 
     /// An expression of the body, with its parentheses if it needs them.
     pub(super) fn value(&self, value: &Expr) -> Snippet {
         let (home, range) = (self.callee.module, value.range());
         let whole = precedence::with_parentheses(home, range);
-        let is_held = self.edits.iter().any(|it| it.0 == whole)
+        let is_held = self.edits.replaces(whole)
             || precedence::breaks_line(&home.copy(range))
             || home.tree().comments().any(|it| whole.contains_range(it));
         self.copy(if is_held { whole } else { range })
@@ -166,8 +159,10 @@ impl<'e, 'p> Expansion<'e, 'p> {
             let keyword = tokens
                 .find(|it| it.kind() == TokenKind::Import)
                 .map_or(import.statement.start(), Ranged::start);
-            self.edits
-                .push((TextRange::new(import.statement.start(), keyword), format!("from {address} ").into()));
+            self.edits.replace(
+                TextRange::new(import.statement.start(), keyword),
+                format!("from {address} ").into(),
+            );
         }
         Ok(())
     }
@@ -179,7 +174,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             if let AnyNodeRef::StmtAnnAssign(it) = node
                 && self.site.scope == ScopeId::MODULE
             {
-                self.edits.push(match &it.value {
+                self.edits.extend([match &it.value {
                     Some(value) => (
                         TextRange::new(
                             it.target.end(),
@@ -188,7 +183,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
                         " = ".into(),
                     ),
                     None => (it.range, "pass".into()),
-                });
+                }]);
             }
         });
     }
@@ -251,7 +246,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             )?,
             _ => (occurrence.range, name.into()),
         };
-        self.edits.push(edit);
+        self.edits.extend([edit]);
         Ok(())
     }
 }

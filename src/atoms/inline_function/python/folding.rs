@@ -43,12 +43,12 @@ pub(super) fn simplify(expansion: &mut Expansion<'_, '_>) -> Result<(), Refusal>
             }
             _ => continue,
         };
-        expansion.edits.push(precedence::fit(
+        expansion.edits.extend([precedence::fit(
             home,
             node.range(),
             code,
             expansion.types.program.environment().version,
-        )?);
+        )?]);
     }
     Ok(())
 }

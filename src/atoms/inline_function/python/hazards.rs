@@ -103,7 +103,7 @@ fn needs_own_name(expansion: &Expansion<'_, '_>) -> Option<Hazard> {
         }
         role => role == Role::Bind(Binder::Class),
     });
-    let renamed = definitions.find(|it| expansion.edits.iter().any(|edit| edit.0 == it.range))?;
+    let renamed = definitions.find(|name| expansion.edits.replaces(name.range))?;
     Some((
         Code::NameCollision,
         renamed.range,
