@@ -1,6 +1,6 @@
 //! A list of parameters without its receiver, and which of them each argument of a call feeds.
 
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, ArgOrKeyword, Expr};
 
 use crate::python::types::Function;
 
@@ -59,6 +59,18 @@ pub(crate) enum Feed<'s> {
     Open,
 }
 
+impl Form {
+    pub(crate) fn of(argument: ArgOrKeyword<'_>) -> Self {
+        match argument {
+            ArgOrKeyword::Arg(Expr::Starred(_)) => Self::Starred,
+            ArgOrKeyword::Arg(_) => Self::Positional,
+            ArgOrKeyword::Keyword(keyword) => {
+                keyword.arg.as_ref().map_or(Self::Unpacked, |name| Self::Keyword(name.to_string()))
+            }
+        }
+    }
+}
+
 impl Kind {
     pub(crate) fn is_positional(self) -> bool {
         self < Self::Rest
@@ -93,6 +105,11 @@ impl Parameter {
 
 impl Signature {
     pub(crate) fn of(function: Function<'_>) -> Self {
+        Self::after(function, usize::from(function.receiver().is_some()))
+    }
+
+    /// Without the first `given` parameters.
+    pub(crate) fn after(function: Function<'_>, given: usize) -> Self {
         let parameters = &function.node.parameters;
         let fallback = |default: &Expr| match default.is_literal_expr() && !default.is_ellipsis_literal_expr()
         {
@@ -112,7 +129,7 @@ impl Signature {
             .chain(parameters.vararg.iter().map(|it| Parameter::new(&it.name, Kind::Rest)))
             .chain(named(&parameters.kwonlyargs, Kind::KeywordOnly))
             .chain(parameters.kwarg.iter().map(|it| Parameter::new(&it.name, Kind::Keywords)));
-        Self(all.skip(usize::from(function.receiver().is_some())).collect())
+        Self(all.skip(given).collect())
     }
 
     pub(crate) fn iter(&self) -> std::slice::Iter<'_, Parameter> {
@@ -196,4 +213,9 @@ impl Signature {
         };
         self.iter().all(is_fed).then_some(feeds)
     }
+}
+
+/// The arguments of a call as Python evaluates them: the positional ones first.
+pub(crate) fn in_order(arguments: &ast::Arguments) -> impl Iterator<Item = ArgOrKeyword<'_>> {
+    arguments.args.iter().map(ArgOrKeyword::Arg).chain(arguments.keywords.iter().map(ArgOrKeyword::Keyword))
 }

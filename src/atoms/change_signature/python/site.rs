@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
 use super::arrangement::{Arrangement, Origin};
 use crate::python::Module;
-use crate::python::signature::Form;
+use crate::python::signature::{self, Form};
 use crate::rewrite::python::list_edits::Relisting;
 use crate::rewrite::{Item, Piece};
 use crate::text::{Ranged, TextRange};
@@ -27,16 +27,14 @@ impl<'a> Site<'a> {
             return None;
         }
         let receivers = usize::from(passes_receiver);
-        let positional = list.args[receivers..].iter().map(ArgOrKeyword::Arg);
-        let arguments: Vec<_> = positional.chain(list.keywords.iter().map(ArgOrKeyword::Keyword)).collect();
-        let form = |argument: &ArgOrKeyword<'_>| match argument {
-            ArgOrKeyword::Arg(Expr::Starred(_)) => Form::Starred,
-            ArgOrKeyword::Arg(_) => Form::Positional,
-            ArgOrKeyword::Keyword(it) => {
-                it.arg.as_ref().map_or(Form::Unpacked, |it| Form::Keyword(it.to_string()))
-            }
-        };
-        Some(Self { list, tokens, receivers, forms: arguments.iter().map(form).collect(), arguments })
+        let arguments: Vec<_> = signature::in_order(list).skip(receivers).collect();
+        Some(Self {
+            list,
+            tokens,
+            receivers,
+            forms: arguments.iter().copied().map(Form::of).collect(),
+            arguments,
+        })
     }
 
     pub(super) fn node(&self, index: usize) -> AnyNodeRef<'a> {

@@ -1,13 +1,14 @@
 //! What a call gives each parameter, in the order in which Python evaluates it.
 
-use ruff_python_ast::{self as ast, Expr, OperatorPrecedence};
+use ruff_python_ast::{self as ast, ArgOrKeyword, Expr, OperatorPrecedence};
 
 use super::callee::Callee;
 use super::site::Site;
 use crate::atoms::python::Context;
-use crate::python::effects::{Earlier, Effects, Footprint, Freshness, Guard, GuardKind, LeadUp};
+use crate::python::effects::{Earlier, Effects, Footprint, Freshness, Guard, GuardKind, Handlers, LeadUp};
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
+use crate::python::signature::{self, Feed, Form, Signature};
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::syntax::{layout, precedence};
 use crate::python::types::{self, Function};
@@ -38,74 +39,80 @@ pub(super) struct Matcher<'m, 't, 'p> {
 
 impl<'p> Matcher<'_, '_, 'p> {
     pub(super) fn arguments(&self, importer: &mut Importer<'p>) -> Result<Vec<Argument<'p>>, Refusal> {
-        let (parameters, given) = (&*self.callee.node.parameters, &self.site.call.arguments);
-        let mut open = nodes::positional(parameters).map(|it| &it.parameter);
-        let mut arguments = Vec::new();
-        if let Some(mut receiver) = self.receiver()? {
-            if self.callee.method != Some(MethodKind::Static) {
-                receiver.parameter = self.variable(open.next().ok_or_else(|| self.mismatch())?);
-            }
-            arguments.push(receiver);
+        let (parameters, mut arguments) = (&*self.callee.node.parameters, Vec::from_iter(self.receiver()?));
+        let is_bound = !arguments.is_empty() && self.callee.method != Some(MethodKind::Static);
+        if is_bound {
+            let first = nodes::positional(parameters).next().ok_or_else(|| self.mismatch())?;
+            arguments[0].parameter = self.variable(&first.parameter);
         }
-        let open: Vec<_> = open.collect();
-        let (named, extra) = given.args.split_at(open.len().min(given.args.len()));
-        if let Some(starred) = named.iter().find(|it| it.is_starred_expr()) {
-            return Err(self.unpacked(starred));
-        }
-        arguments.extend(
-            open.iter().zip(named).map(|(parameter, value)| self.given(self.variable(parameter), value)),
+        let signature = Signature::after(
+            Function { module: self.callee.module, node: self.callee.node },
+            usize::from(is_bound),
         );
-        match &parameters.vararg {
-            Some(rest) => arguments.push(self.tuple(rest, extra)),
-            None if extra.is_empty() => {}
-            None => return Err(self.mismatch()),
+        let given: Vec<_> = signature::in_order(&self.site.call.arguments).collect();
+        let forms: Vec<_> = given.iter().copied().map(Form::of).collect();
+        let feeds = signature.bind(&forms).ok_or_else(|| self.mismatch())?;
+        let rest = parameters.vararg.as_ref().map(|rest| rest.name.as_str());
+        // Where the tuple and the dictionary stand among the arguments, and what they collect.
+        let (mut values, mut keywords, mut first_keyword) = (Vec::new(), Vec::new(), None);
+        let mut after_positional = arguments.len();
+        for (argument, feed) in given.into_iter().zip(feeds) {
+            match (argument, feed) {
+                (_, Feed::Parameter(name)) if let Some(named) = parameters.find(name) => {
+                    arguments.push(self.given(self.variable(&named.parameter), argument.value()));
+                    after_positional += usize::from(matches!(argument, ArgOrKeyword::Arg(_)));
+                }
+                (ArgOrKeyword::Arg(value), Feed::Tail(names))
+                    if names.first().is_none_or(|first| Some(*first) != rest) =>
+                {
+                    return Err(self.unpacked(value));
+                }
+                (ArgOrKeyword::Arg(value), _) => values.push(value),
+                (ArgOrKeyword::Keyword(keyword), _) => {
+                    self.require_no_overtaking(
+                        &keyword.value,
+                        &arguments[*first_keyword.get_or_insert(arguments.len())..],
+                    )?;
+                    keywords.push(keyword);
+                }
+            }
         }
-        self.add_keywords(&mut arguments)?;
+        let mapping = keywords.iter().find(|keyword| keyword.arg.is_none());
+        match (&parameters.kwarg, mapping) {
+            (Some(rest), _) => {
+                arguments.insert(first_keyword.unwrap_or(arguments.len()), self.dictionary(rest, &keywords))
+            }
+            (None, Some(mapping)) => return Err(self.unpacked(*mapping)),
+            (None, None) => {}
+        }
+        parameters
+            .vararg
+            .iter()
+            .for_each(|rest| arguments.insert(after_positional, self.tuple(rest, &values)));
         for parameter in parameters.iter_non_variadic_params() {
             let variable = self.variable(&parameter.parameter);
-            match (arguments.iter().filter(|it| it.parameter == variable).count(), parameter.default()) {
-                (1, _) => {}
-                (0, _) if let Some(mapping) = given.keywords.iter().find(|it| it.arg.is_none()) => {
-                    return Err(self.unpacked(mapping));
-                }
-                (0, Some(default)) => arguments.push(self.default(importer, variable, default)?),
-                _ => return Err(self.mismatch()),
+            match (mapping, parameter.default()) {
+                _ if arguments.iter().any(|argument| argument.parameter == variable) => {}
+                (Some(mapping), _) => return Err(self.unpacked(*mapping)),
+                (None, default) => arguments.push(self.default(
+                    importer,
+                    variable,
+                    default.ok_or_else(|| self.mismatch())?,
+                )?),
             }
         }
         Ok(arguments)
     }
 
-    fn add_keywords(&self, arguments: &mut Vec<Argument<'p>>) -> Result<(), Refusal> {
-        let parameters = &*self.callee.node.parameters;
-        let (mut extra, mut place) = (Vec::new(), None);
-        for keyword in &self.site.call.arguments.keywords {
-            let mut named = parameters.args.iter().chain(&parameters.kwonlyargs).map(|it| &it.parameter);
-            match named.find(|it| keyword.arg.as_ref().is_some_and(|name| name.id == it.name.id)) {
-                Some(parameter) => arguments.push(self.given(self.variable(parameter), &keyword.value)),
-                None => {
-                    // They are collected in one place, so none may pass a named argument that it would notice.
-                    let own = self.effects.of(self.site.module, &keyword.value);
-                    let passed = &arguments[*place.get_or_insert(arguments.len())..];
-                    let handlers = crate::python::effects::Handlers::None;
-                    if passed
-                        .iter()
-                        .any(|it| self.effects.hazard(&it.value.footprint, &own, handlers).is_some())
-                    {
-                        let message =
-                            "collecting these keywords would change their order; put them last first";
-                        return Err(self.site.refusal(Code::EvaluationOrder, message));
-                    }
-                    extra.push(keyword);
-                }
-            }
-        }
-        match (&parameters.kwarg, extra.first()) {
-            (Some(rest), _) => {
-                arguments.insert(place.unwrap_or(arguments.len()), self.dictionary(rest, &extra))
-            }
-            (None, Some(mapping)) if mapping.arg.is_none() => return Err(self.unpacked(*mapping)),
-            (None, Some(_)) => return Err(self.mismatch()),
-            (None, None) => {}
+    /// Keywords are collected in one place, so none may pass a named argument that it would notice.
+    fn require_no_overtaking(&self, value: &'p Expr, passed: &[Argument<'p>]) -> Result<(), Refusal> {
+        let own = self.effects.of(self.site.module, value);
+        if passed
+            .iter()
+            .any(|named| self.effects.hazard(&named.value.footprint, &own, Handlers::None).is_some())
+        {
+            let message = "collecting these keywords would change their order; put them last first";
+            return Err(self.site.refusal(Code::EvaluationOrder, message));
         }
         Ok(())
     }
@@ -188,7 +195,7 @@ impl<'p> Matcher<'_, '_, 'p> {
         Ok(Argument { parameter, value, code, expression: Some(default), collected: None })
     }
 
-    fn tuple(&self, parameter: &ast::Parameter, values: &'p [Expr]) -> Argument<'p> {
+    fn tuple(&self, parameter: &ast::Parameter, values: &[&'p Expr]) -> Argument<'p> {
         let parts: Vec<_> = values.iter().map(|it| self.element(it)).collect();
         let code =
             Snippet::join(parts.clone(), ", ").then(if parts.len() == 1 { "," } else { "" }).parenthesized();
