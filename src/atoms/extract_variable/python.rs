@@ -174,7 +174,7 @@ fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p E
         variable.scope_kind() == ScopeKind::Function
             && variable.bindings().all(|it| it.start() > expression.end())
     };
-    rewrite::find(expression, may_fail).is_none()
+    nodes::find(expression, may_fail).is_none()
         && !module.scopes.occurrences_in(expression.range()).iter().any(is_set_later)
 }
 

@@ -225,3 +225,7 @@ impl MethodKind {
 pub(crate) fn positional(parameters: &ast::Parameters) -> impl Iterator<Item = &ast::ParameterWithDefault> {
     parameters.posonlyargs.iter().chain(&parameters.args)
 }
+
+pub(crate) fn is_overload(function: &ast::StmtFunctionDef) -> bool {
+    has_decorator(&function.decorator_list, &["overload"])
+}

@@ -14,11 +14,9 @@ pub(crate) mod unfold;
 pub(crate) mod users;
 pub(crate) mod wrap;
 
-pub(crate) use crate::python::syntax::nodes::find;
-
 use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
 
-use crate::python::syntax::precedence;
+use crate::python::syntax::{nodes, precedence};
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
@@ -78,7 +76,7 @@ pub(crate) fn is_compared_by_identity(path: &[AnyNodeRef<'_>]) -> bool {
 pub(crate) fn is_misplaced_literal(value: &Expr, path: &[AnyNodeRef<'_>]) -> bool {
     let is_singleton =
         matches!(value, Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) | Expr::EllipsisLiteral(_));
-    let is_constant = find(value, |it| it.is_expr_name()).is_none();
+    let is_constant = nodes::find(value, |it| it.is_expr_name()).is_none();
     match path {
         [.., AnyNodeRef::ExprCompare(it), _]
             if it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot)) =>

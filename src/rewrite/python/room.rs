@@ -10,6 +10,7 @@ use super::unfold::{Unfolding, is_private};
 use crate::python::Module;
 use crate::python::effects::{Effects, Guard};
 use crate::python::scopes::ScopeKind;
+use crate::python::syntax::nodes;
 use crate::report::Refusal;
 use crate::text::{Ranged, Snippet, TextRange};
 
@@ -68,7 +69,7 @@ impl<'p> Step<'p> {
             // Once it is a local, there is nothing more to gain.
             name => !is_steady(name),
         };
-        (may_repeat && super::find(&*update.value, |it| it.is_expr_named()).is_none())
+        (may_repeat && nodes::find(&*update.value, |it| it.is_expr_named()).is_none())
             .then_some(Self::Update(update))
     }
 

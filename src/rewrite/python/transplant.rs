@@ -88,7 +88,7 @@ impl<'p> Transplant<'p> {
             })
         };
         let holder = self.home.tree().path_to(range).pop();
-        let private = holder.and_then(|it| super::find(it, is_crossing)?.expr_attribute()).map(|it| &it.attr);
+        let private = holder.and_then(|it| nodes::find(it, is_crossing)?.expr_attribute()).map(|it| &it.attr);
         private.map_or(Ok(()), |name| {
             let message = format!(
                 "`{name}` is private to a class, and would mean another attribute there; rename it first"
@@ -105,7 +105,7 @@ pub(crate) fn bare_super<'a>(code: impl Into<AnyNodeRef<'a>>) -> Option<TextRang
     let is_bare = |call: &ast::ExprCall| {
         call.arguments.is_empty() && matches!(&*call.func, Expr::Name(name) if name.id == "super")
     };
-    super::find(code, |node| node.expr_call().is_some_and(is_bare)).map(|it| it.range())
+    nodes::find(code, |node| node.expr_call().is_some_and(is_bare)).map(|it| it.range())
 }
 
 /// A call in the function or module of `scope` that sees its variables by their names, as `locals()` does.

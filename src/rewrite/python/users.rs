@@ -1,6 +1,6 @@
 //! Who uses a symbol that is about to go.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::AnyNodeRef;
 
 use super::Context;
 use crate::analysis::Gap;
@@ -107,10 +107,6 @@ pub(crate) fn rival(definition: &Place, other: Place) -> Refusal {
     Refusal::new(Code::NotApplicable, message).at(definition.clone()).related(other, "the other one")
 }
 
-pub(crate) fn is_overload(function: &ast::StmtFunctionDef) -> bool {
-    nodes::has_decorator(&function.decorator_list, &["overload"])
-}
-
 impl<'p> Mention<'p> {
     fn of(site: &Reference<'p>, definition: &Place) -> Self {
         let scopes = &site.module.scopes;
@@ -147,7 +143,7 @@ impl<'p> Mention<'p> {
                             && path()
                                 .pop()
                                 .and_then(|it| it.stmt_function_def())
-                                .is_some_and(is_overload) =>
+                                .is_some_and(nodes::is_overload) =>
                     {
                         Self::Harmless
                     }

@@ -110,8 +110,10 @@ fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Vari
 
 impl<'p> Definition<'p> {
     fn follower(&self, function: Function<'p>) -> Result<Self, Refusal> {
-        let change =
-            self.change.followed_by(Signature::of(function), is_overload(function)).map_err(|fault| {
+        let change = self
+            .change
+            .followed_by(Signature::of(function), nodes::is_overload(function.node))
+            .map_err(|fault| {
                 let message = format!(
                     "another definition of `{}` cannot follow: {fault}; make its parameters like these first",
                     self.function.name()
@@ -145,7 +147,7 @@ fn named_function<'p>(
     let pointed = cx.pointed_at(cx.module(&step.target_file)?, step.line, step.column)?;
     let is_pointed =
         |it: &&Function<'p>| pointed.is_some_and(|at| it.node.name.range.intersect(at).is_some());
-    let concrete = || all.iter().filter(|&&it| !is_overload(it));
+    let concrete = || all.iter().filter(|&&it| !nodes::is_overload(it.node));
     let Some(&function) = all.iter().find(is_pointed).or_else(|| concrete().next()).or(all.last()) else {
         let message =
             format!("`{name}` is not defined with `def`; name a function, a method or an `__init__`");
@@ -170,8 +172,4 @@ fn add_partners<'p>(cx: &Context<'p>, function: Function<'p>, found: &mut Calls<
     }
     found.definitions.extend(partners);
     Ok(())
-}
-
-fn is_overload(function: Function<'_>) -> bool {
-    nodes::has_decorator(&function.node.decorator_list, &["overload"])
 }

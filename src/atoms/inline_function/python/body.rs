@@ -12,7 +12,7 @@ use crate::python::effects::Effects;
 use crate::python::flow::exits::{self, has_return, leaves};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
-use crate::rewrite::python::{self as rewrite, hoist};
+use crate::rewrite::python::hoist;
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 /// Code of more lines than this is not written twice to get around an early `return`.
@@ -218,7 +218,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
                 // In a handler, a `raise` would chain the exception that was handled.
                 let falls_through =
                     it.handlers.iter().any(|ast::ExceptHandler::ExceptHandler(it)| !leaves(&it.body));
-                let raises = rest.iter().any(|it| rewrite::find(*it, |it| it.is_stmt_raise()).is_some());
+                let raises = rest.iter().any(|it| nodes::contains(*it, |it| it.is_stmt_raise()));
                 if returns && !leaves(&it.body) && !(rest.is_empty() && it.orelse.is_empty())
                     || falls_through && raises
                 {

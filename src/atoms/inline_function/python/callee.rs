@@ -37,12 +37,12 @@ impl<'p> Callee<'p> {
         let variable =
             subject.variable().filter(|it| it.module.path().is_in_project()).ok_or_else(not_a_function)?;
         let function =
-            Function::all_of(variable).find(|it| !users::is_overload(it.node)).ok_or_else(not_a_function)?;
+            Function::all_of(variable).find(|it| !nodes::is_overload(it.node)).ok_or_else(not_a_function)?;
         let (module, node) = (variable.module, function.node);
         require_intact(module, node.range)?;
         let is_own = |at| {
             Function::all_of(variable)
-                .any(|it| it.node.name.range == at && (it == function || users::is_overload(it.node)))
+                .any(|it| it.node.name.range == at && (it == function || nodes::is_overload(it.node)))
         };
         if let Some(other) = variable.bindings().find(|it| !is_own(it.range)) {
             return Err(users::rival(&module.place(&node.name), module.place(other)));

@@ -60,7 +60,7 @@ pub(super) fn collect(expansion: &mut Expansion<'_, '_>, name: &str) -> Result<(
 pub(super) fn fuse(expansion: &mut Expansion<'_, '_>, each: &ast::StmtFor) -> Result<(), Refusal> {
     let (home, module) = (expansion.callee.module, expansion.site.module);
     let (yields, body) = (yields(expansion)?, loop_body(module, each));
-    let continues = each.body.iter().any(|it| rewrite::find(it, |it| it.is_stmt_continue()).is_some());
+    let continues = each.body.iter().any(|it| nodes::contains(it, |it| it.is_stmt_continue()));
     let fits = each.orelse.is_empty()
         && !exits::has_break(&each.body)
         && (yields.len() == 1 || body.to_string().lines().count() <= LONGEST_REPEATED);

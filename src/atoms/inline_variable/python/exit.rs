@@ -6,6 +6,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 use super::Definition;
 use crate::python::Module;
 use crate::python::syntax::layout;
+use crate::python::syntax::nodes;
 use crate::rewrite::python::sink::Use;
 use crate::text::{Change, Ranged, Snippet, TextRange};
 
@@ -45,9 +46,8 @@ impl<'p> Exit<'p> {
         let passed = TextRange::empty(module.source.line_end(statement.end()))
             .cover_offset(if otherwise.is_empty() { statement.start() } else { assignment.end() });
         let has_comment = module.tree().comments().any(|it| passed.contains_range(it));
-        let jumps = clean_up.iter().any(|it| {
-            crate::rewrite::python::find(it, |it| it.is_stmt_break() || it.is_stmt_continue()).is_some()
-        });
+        let jumps =
+            clean_up.iter().any(|it| nodes::contains(it, |it| it.is_stmt_break() || it.is_stmt_continue()));
         (body.last()?.range() == assignment
             && next.range() == statement
             && stands_apart(assignment)

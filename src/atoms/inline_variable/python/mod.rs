@@ -212,7 +212,7 @@ impl<'p> Definition<'p> {
     fn value(&self, effects: &Effects<'_, 'p>) -> Value<'p> {
         let mut value = Value::of(effects, self.variable.module, self.value);
         // A number or a text is not made of containers.
-        let is_arithmetic = rewrite::find(self.value, |it| {
+        let is_arithmetic = nodes::find(self.value, |it| {
             it.is_expr_call()
                 || it.is_expr_subscript()
                 || it.is_expr_compare()
