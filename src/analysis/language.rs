@@ -2,7 +2,7 @@
 
 use super::{Analysed, Damage, Gaps};
 use crate::report::{Code, Grade, Place, Refusal};
-use crate::text::{FilePath, TextRange, TextSize};
+use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
 use crate::workspace::{FileKind, Snapshot};
 
 /// A possible reference to a symbol, with its grade and whether it is a definition.
@@ -46,6 +46,9 @@ pub(crate) trait Language: 'static {
     ) -> Option<(Self::Subject<'p>, TextRange)>;
 
     fn references<'p>(types: &Self::Types<'p>, subject: Self::Subject<'p>) -> Result<Vec<Found>, Refusal>;
+
+    /// Whether loading some module reads a name before it is bound, where in `before` it did not.
+    fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool;
 
     /// Why no variable, function or class may be given this name.
     fn fault_of_name(name: &str) -> Option<&'static str>;

@@ -20,7 +20,7 @@ use crate::atoms::{self, Cursor, Offer, Past, Programs, Uncertain};
 use crate::plan::{Action, Instruction, Plan};
 use crate::report::{Code, Place, Refusal};
 use crate::rewrite::Turn;
-use crate::text::{Change, FilePath, History, TextRange, TextSize};
+use crate::text::{Change, FilePath, TextRange, TextSize};
 use crate::workspace::Snapshot;
 use crate::{python, typescript};
 
@@ -55,12 +55,12 @@ impl Engine {
         plan: &Plan,
         uncertain: Uncertain,
     ) -> Outcome {
-        let deletion = comment.and_then(|it| {
-            let mut change = Change::default();
-            change.delete(&it.source, it.range);
+        let deletion = || {
+            let (Place { source, range }, mut change) = (comment?, Change::default());
+            change.delete(source, *range);
             change.apply().ok()
-        });
-        encoding::checked(run::run(self.programs(snapshot), deletion, plan, uncertain))
+        };
+        encoding::checked(run::run(|| self.programs(snapshot), deletion, plan, uncertain))
     }
 
     pub(crate) fn programs(&self, snapshot: &Snapshot) -> Programs {
@@ -86,7 +86,7 @@ impl Engine {
     /// Why the atom refuses `action`, if it does. It costs less than a run, since no guard is asked.
     pub(crate) fn objection(&self, snapshot: &Snapshot, action: Action) -> Option<Refusal> {
         let step = Instruction::new(String::new(), action);
-        let past = Past { original: snapshot.clone(), history: History::default() };
+        let past = Past::new(snapshot.clone());
         let turn = Turn { step: &step, past: &past, uncertain: Uncertain::Ask };
         interrupt::run(snapshot.cancel(), || atoms::apply(&self.programs(snapshot), turn)).err()
     }

@@ -6,12 +6,13 @@ use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
 use crate::analysis::interrupt;
+use crate::analysis::language::Language;
 use crate::atoms::Programs;
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
 use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
-use crate::rewrite::{Past, Uncertain, undrafted};
-use crate::text::{AppliedChange, FileUpdate, History};
+use crate::rewrite::{Cycles, Past, Uncertain, undrafted};
+use crate::text::{AppliedChange, FileUpdate};
 use crate::workspace;
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
@@ -42,22 +43,27 @@ struct Run {
     warned: FxHashSet<String>,
 }
 
+/// `programs` makes those of the project as it is. `first` is made before the first step.
 pub(super) fn run(
-    mut programs: Programs,
-    first: Option<AppliedChange>,
+    programs: impl Fn() -> Programs,
+    first: impl Fn() -> Option<AppliedChange>,
     plan: &Plan,
     uncertain: Uncertain,
 ) -> Outcome {
-    let mut past = Past { original: programs.snapshot().clone(), history: History::default() };
-    if let Some(change) = first {
-        programs = programs.after(&change);
-        past.history.push(change);
-    }
-    let state = State { programs, past, debts: Debts::default(), uncertain };
-    let mut run = Run { state, outcome: Outcome::default(), warned: FxHashSet::default() };
-    match interrupt::run(run.state.past.original.clone().cancel(), || {
-        run.steps(plan).and_then(|()| run.updates())
-    }) {
+    let mut run = Run::new(programs(), first(), uncertain);
+    let result = interrupt::run(run.state.past.original.clone().cancel(), || {
+        let steps = plan.validated_steps()?;
+        run.state.past.cycles = steps.last().map(|last| Cycles::tolerated_before(last)).unwrap_or_default();
+        let lenient = run.steps(&steps);
+        if run.state.past.cycles.any_tolerated() && (lenient.is_err() || run.leaves_cycle(&programs())) {
+            run = Run::new(programs(), first(), uncertain);
+            run.steps(&steps)?;
+        } else {
+            lenient?;
+        }
+        run.updates()
+    });
+    match result {
         Ok(updates) => run.outcome.updates = updates,
         Err(mut refusal) => {
             for location in &mut refusal.locations {
@@ -78,10 +84,25 @@ pub(super) fn run(
 }
 
 impl Run {
-    fn steps(&mut self, plan: &Plan) -> Result<(), Refusal> {
-        let steps = plan.validated_steps()?;
+    fn new(mut programs: Programs, first: Option<AppliedChange>, uncertain: Uncertain) -> Self {
+        let mut past = Past::new(programs.snapshot().clone());
+        if let Some(change) = first {
+            programs = programs.after(&change);
+            past.history.push(change);
+        }
+        let state = State { programs, past, debts: Debts::default(), uncertain };
+        Self { state, outcome: Outcome::default(), warned: FxHashSet::default() }
+    }
+
+    fn leaves_cycle(&self, before: &Programs) -> bool {
+        let (after, change) = (&self.state.programs, AppliedChange::of(&self.state.past.history.updates()));
+        after.python.has_new_cycle(&before.python, &change)
+            || after.typescript.has_new_cycle(&before.typescript, &change)
+    }
+
+    fn steps(&mut self, steps: &[&Instruction]) -> Result<(), Refusal> {
         self.state.programs.python.environment().require_valid()?;
-        let mut ahead = Ahead::new(&steps);
+        let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
             self.step(step, first_round)

@@ -57,7 +57,7 @@ pub(crate) fn check(
     let debts = binding::check(step, &changed, rebindings, debts)?;
     compile::require_compiling(step, &changed)?;
     scope::check(step, &changed, past)?;
-    load_order::check(step, rebindings)?;
+    past.cycles.judge(step.instruction, load_order::check(step, rebindings))?;
     Ok(debts.with(load_order::debt(step)))
 }
 

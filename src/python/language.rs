@@ -1,5 +1,6 @@
 //! Python as the engine sees it.
 
+use super::imports::load_order;
 use super::references::{self, Reach, Subject};
 use super::syntax::names;
 use super::types::Types;
@@ -7,7 +8,7 @@ use super::{Module, Program};
 use crate::analysis::language::{Found, Language, Parsed};
 use crate::analysis::{Damage, Gaps};
 use crate::report::{Code, Refusal};
-use crate::text::{FilePath, TextRange, TextSize};
+use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
 use crate::workspace::{FileKind, Snapshot};
 
 impl Language for Program {
@@ -65,6 +66,10 @@ impl Language for Program {
             (site.place(), site.grade, defines)
         });
         Ok(sites.collect())
+    }
+
+    fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool {
+        load_order::new_fault(before, self, change).is_some()
     }
 
     fn fault_of_name(name: &str) -> Option<&'static str> {

@@ -153,6 +153,11 @@ impl<'p, L: Language> Context<'p, L> {
         self.draft.uncertain.iter().any(|(_, decision)| *decision == Uncertain::Ask)
     }
 
+    /// Whether the step may keep a cycle of imports that it has turned out to make, for a later step to end.
+    pub(crate) fn tolerates_cycle(&self) -> bool {
+        self.past.cycles.tolerate(self.step)
+    }
+
     /// Whether an earlier step of the plan wrote the text at `place`.
     pub(crate) fn is_new(&self, place: &Place) -> bool {
         self.past.history.trace_back(&place.source.path, place.range.start()).is_none()

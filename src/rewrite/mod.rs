@@ -3,6 +3,7 @@
 //! Not here: what code means, which `python` and `typescript` tell, and what any one action does.
 
 mod context;
+mod cycles;
 mod edits;
 mod past;
 pub(crate) mod python;
@@ -10,5 +11,6 @@ pub(crate) mod typescript;
 
 pub use context::Uncertain;
 pub(crate) use context::{Context, Draft, Turn};
+pub(crate) use cycles::Cycles;
 pub(crate) use edits::{Item, NestedEdits, Piece};
 pub(crate) use past::{Past, Selection, undrafted};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Cycles;
 use crate::report::{Code, Place, Refusal};
 use crate::text::{AppliedFile, Columns, FilePath, FileUpdate, History, Position, Source, TextRange};
 use crate::workspace::Snapshot;
@@ -10,6 +11,7 @@ use crate::workspace::Snapshot;
 pub(crate) struct Past {
     pub(crate) original: Snapshot,
     pub(crate) history: History,
+    pub(crate) cycles: Cycles,
 }
 
 /// Lines, and perhaps columns, as a plan gives them.
@@ -35,6 +37,10 @@ impl std::str::FromStr for Selection {
 }
 
 impl Past {
+    pub(crate) fn new(original: Snapshot) -> Self {
+        Self { original, history: History::default(), cycles: Cycles::default() }
+    }
+
     /// Where the text that `selection` named before the plan is now, without white space at its ends.
     pub(crate) fn selected(&self, path: &FilePath, selection: Selection) -> Result<TextRange, Refusal> {
         let invalid = |message: String| Refusal::new(Code::InvalidSelection, message);

@@ -1,5 +1,6 @@
 //! TypeScript as the engine sees it.
 
+use super::imports::cycles;
 use super::references::{self, Reach, Subject};
 use super::scopes::Role;
 use super::syntax::names;
@@ -8,7 +9,7 @@ use super::{Module, Program};
 use crate::analysis::language::{Found, Language, Parsed};
 use crate::analysis::{Damage, Gaps};
 use crate::report::{Code, Refusal};
-use crate::text::{FilePath, TextRange, TextSize};
+use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
 use crate::workspace::{FileKind, Snapshot};
 
 impl Language for Program {
@@ -65,6 +66,10 @@ impl Language for Program {
             (site.place(), site.grade, declared.is_some_and(|id| site.module.symbol(id).import().is_none()))
         });
         Ok(sites.collect())
+    }
+
+    fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool {
+        cycles::require_no_early_read(before, self, change).is_err()
     }
 
     fn fault_of_name(name: &str) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::planner::{self, Answer, Intent, Model, ModelOptions, Planner};
 use crate::report::{Code, Place, Planning, Refusal, Status};
-use crate::text::{History, counted};
+use crate::text::counted;
 use crate::workspace::Snapshot;
 
 type Attempt<'a> = &'a mut dyn FnMut(&Plan) -> Outcome;
@@ -123,7 +123,7 @@ pub(crate) fn read_files(
         let source = snapshot.read(&snapshot.project_path(split.map_or(text, |it| it.0))?)?;
         match split {
             Some((_, selection)) => {
-                let past = Past { original: snapshot.clone(), history: History::default() };
+                let past = Past::new(snapshot.clone());
                 intent.focus = Some(Place::new(&source, past.selected(&source.path, selection)?).in_file());
             }
             None => intent.files.push(source.file().clone()),

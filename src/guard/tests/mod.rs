@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::plan::Plan;
 use crate::report::Code;
-use crate::text::{Change, FilePath, History, Snippet, TextLen, offset};
+use crate::text::{Change, FilePath, Snippet, TextLen, offset};
 use crate::workspace::{Cancel, Workspace};
 
 /// A project, and a step on it that is being made up.
@@ -40,7 +40,7 @@ impl Forgery {
             _folder: folder,
             program: Program::new(snapshot.clone(), Arc::default()),
             typescript: crate::typescript::Program::new(snapshot.clone(), Arc::default()),
-            past: Past { original: snapshot, history: History::default() },
+            past: Past::new(snapshot),
             debts: Debts::default(),
             change: Change::default(),
             rebindings: Vec::new(),

@@ -46,12 +46,18 @@ pub(crate) fn check(
         Action::AddImport(_) | Action::RemoveImport(_)
             if !changed.iter().any(|it| it.loads_otherwise(step)) => {}
         Action::AddImport(_) | Action::RemoveImport(_) | Action::ReplaceCall(_) => {
-            cycles::require_no_early_read(step.before, step.after, step.change)?;
+            past.cycles.judge(
+                step.instruction,
+                cycles::require_no_early_read(step.before, step.after, step.change),
+            )?;
         }
         _ if changed.iter().any(|it| it.loads_otherwise(step))
             || matches!(step.instruction.action, Action::MoveSymbol(_)) =>
         {
-            cycles::require_no_early_read(step.before, step.after, step.change)?;
+            past.cycles.judge(
+                step.instruction,
+                cycles::require_no_early_read(step.before, step.after, step.change),
+            )?;
             cycles::require_same_effects(step.before, step.after, step.change)?;
         }
         _ => {}

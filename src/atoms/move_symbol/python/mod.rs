@@ -58,7 +58,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Re
     let mut survey = Survey::of(&staged, source, target, variable.name())?;
     let mut start = created.change;
     decide_mentions(cx, &mut survey, &mut start)?;
-    let mut draft = search::best(cx.program, &survey, &start)?;
+    let mut draft = search::best(cx, &survey, &start)?;
     if draft.doubts.is_empty() {
         draft.doubts.extend(survey.doubt_about_running());
     }

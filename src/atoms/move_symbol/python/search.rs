@@ -6,6 +6,7 @@ use super::cargo::Cargo;
 use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
 use super::survey::Survey;
+use crate::atoms::python::Context;
 use crate::python::imports::Importer;
 use crate::python::imports::load_order::{self, Fault};
 use crate::python::imports::scripts;
@@ -24,8 +25,8 @@ const MOST_OLD_COST: usize = 12;
 /// More imports in functions are clutter, which one import in the middle of a file avoids.
 const MOST_INNER_IMPORTS: usize = 3;
 
-/// `before` is the project without the new files, which `start` creates.
-pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
+/// `start` creates the new files, which the program of `cx` lacks.
+pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
     let cargo = first_cargo(survey)?;
     let (mut found, mut is_disturbed) = (None::<Result<Draft<'p>, Refusal>>, false);
     for loading in loadings() {
@@ -35,7 +36,7 @@ pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) ->
         }
         let choices =
             Choices { cargo: cargo.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
-        let (mut draft, after) = match without_cycles(before, survey, choices, start) {
+        let (mut draft, after) = match without_cycles(cx, survey, choices, start) {
             Ok(result) => result,
             Err(refusal) if found.is_none() && refusal.code != Code::ImportCycle => return Err(refusal),
             Err(refusal) => {
@@ -43,7 +44,7 @@ pub(super) fn best<'p>(before: &Program, survey: &Survey<'p>, start: &Change) ->
                 continue;
             }
         };
-        let effect = load_order::disturbed_effect(before, &after, &Importer::preview(&draft.change)?);
+        let effect = load_order::disturbed_effect(cx.program, &after, &Importer::preview(&draft.change)?);
         is_disturbed |= effect.is_some();
         draft.doubts.extend(effect.map(|it| (it.place, it.reason)));
         if flaws(&draft) == (0, false, false) {
@@ -111,7 +112,7 @@ fn first_cargo<'p>(survey: &Survey<'p>) -> Result<Cargo<'p>, Refusal> {
 
 /// A draft after which every module can still be imported first, and the project after it.
 fn without_cycles<'p>(
-    before: &Program,
+    cx: &Context<'_>,
     survey: &Survey<'p>,
     mut choices: Choices<'p>,
     start: &Change,
@@ -121,8 +122,10 @@ fn without_cycles<'p>(
         choices.cargo.require_same_values(survey.program)?;
         let mut draft = draft::write(survey, &choices, start)?;
         let change = Importer::preview(&draft.change)?;
-        let after = before.after(&change);
-        let Some(fault) = load_order::new_fault(before, &after, &change) else {
+        let after = cx.program.after(&change);
+        let Some(fault) =
+            load_order::new_fault(cx.program, &after, &change).filter(|_| !cx.tolerates_cycle())
+        else {
             draft.warnings.extend(surprises(survey, &choices, &draft));
             return Ok((draft, after));
         };

@@ -68,7 +68,11 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result
     let mut has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
     // A cycle may be avoided if what only the symbol uses goes along.
     let mut wider = cargo.clone();
-    if !is_sealed && wider.take_private_needs(program) && !passes(cx, cycles::require_no_early_read)? {
+    if !is_sealed
+        && wider.take_private_needs(program)
+        && !passes(cx, cycles::require_no_early_read)?
+        && !cx.tolerates_cycle()
+    {
         (cargo, cx.draft.change) = (wider, start.clone());
         has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
         reason = Some("the files would otherwise need each other as they load");
