@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::documents;
 use crate::atoms::{self, Programs};
 use crate::guard::{self, Debts};
-use crate::plan::Instruction;
+use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
 use crate::report::{Code, Decision, Refusal, Remedy, Site};
 use crate::rewrite::python::wrap;
@@ -42,6 +42,7 @@ pub(super) struct Advance {
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
     debts: Debts,
+    pub(super) parts: Vec<Action>,
     pub(super) runs_again: bool,
 }
 
@@ -101,7 +102,13 @@ impl State {
             after = after.after(&wrapping);
             changes.push(wrapping);
         }
-        Ok(Advance { changes, programs: Some(after), debts, runs_again: draft.runs_again })
+        Ok(Advance {
+            changes,
+            programs: Some(after),
+            debts,
+            parts: draft.parts,
+            runs_again: draft.runs_again,
+        })
     }
 }
 

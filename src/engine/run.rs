@@ -117,9 +117,13 @@ impl Run {
             self.state.programs.snapshot().check_cancelled()?;
             let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.programs, step));
             self.note(round.findings);
-            let advance = round.result?;
-            let runs_again = advance.runs_again;
+            let mut advance = round.result?;
+            let (parts, runs_again) = (std::mem::take(&mut advance.parts), advance.runs_again);
             self.state.advance(advance);
+            // A part has the step's id and its decisions, so the user sees one step.
+            parts
+                .into_iter()
+                .try_for_each(|action| self.step(&Instruction { action, ..step.clone() }, None))?;
             if !runs_again {
                 return Ok(());
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Past, Selection, undrafted};
 use crate::analysis::language::{Language, Parsed};
 use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
-use crate::plan::Instruction;
+use crate::plan::{Action, Instruction};
 use crate::report::{Decision, Grade, Place, Refusal, Site};
 use crate::text::{Change, TextRange};
 
@@ -47,6 +47,8 @@ pub(crate) struct Draft {
     pub(crate) inferred: Vec<Site>,
     /// With how each was decided: `Ask` if it was not.
     pub(crate) uncertain: Vec<(Site, Uncertain)>,
+    /// Run after the edits, in their order, each checked by the guards.
+    pub(crate) parts: Vec<Action>,
     pub(crate) runs_again: bool,
     pub(crate) wraps_long_lines: bool,
 }
@@ -161,6 +163,12 @@ impl<'p, L: Language> Context<'p, L> {
     /// Whether an earlier step of the plan wrote the text at `place`.
     pub(crate) fn is_new(&self, place: &Place) -> bool {
         self.past.history.trace_back(&place.source.path, place.range.start()).is_none()
+    }
+
+    /// Has another action do a part of the step, after these edits and before the atom runs again. It names
+    /// what it works on, since positions would refer to the files before the plan.
+    pub(crate) fn delegate(&mut self, action: Action) {
+        self.draft.parts.push(action);
     }
 
     /// Says that the edits are only a part of the step: the atom runs again on their result.

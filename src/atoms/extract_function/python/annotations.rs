@@ -43,7 +43,7 @@ impl<'p> Extraction<'p> {
                 || self.parameters().any(|it| self.known_parameter(it).is_none()))
     }
 
-    /// Whether `Any` is written without an import that the file has.
+    /// Whether `Any` has to be imported first, and can be.
     pub(super) fn imports_any(&self) -> bool {
         self.needs_annotations()
             && self.module.scopes.imports.iter().all(|it| self.any_by(it).is_none())
@@ -62,7 +62,7 @@ impl<'p> Extraction<'p> {
     /// For a type that is not known, where one is required.
     pub(super) fn any(&self) -> Option<Snippet> {
         let known = self.module.scopes.imports.iter().find_map(|it| self.any_by(it));
-        known.filter(|_| self.needs_annotations()).or_else(|| self.imports_any().then(|| "Any".into()))
+        known.filter(|_| self.needs_annotations())
     }
 
     fn any_by(&self, import: &Import) -> Option<Snippet> {

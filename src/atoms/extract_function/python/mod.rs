@@ -24,8 +24,8 @@ use crate::analysis::Rebinding;
 use crate::analysis::flow::Exit;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
-use crate::plan::ExtractFunction;
-use crate::python::imports::{Address, Importer, Placement, Spec};
+use crate::plan::{Action, AddImport, ExtractFunction};
+
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::layout::{self, Room};
 use crate::python::{Module, Program, flow};
@@ -93,17 +93,24 @@ fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
 
 impl Extraction<'_> {
     fn write(&self, cx: &mut Context<'_>) -> Result<(), Refusal> {
+        if self.needs_any() && self.imports_any() {
+            let (target_file, name) = (self.module.path().to_string(), Some("Any".to_owned()));
+            cx.delegate(Action::AddImport(AddImport {
+                target_file,
+                module: "typing".to_owned(),
+                name,
+                alias: None,
+            }));
+            cx.run_again();
+            return Ok(());
+        }
         self.home.insert(&mut cx.draft.change, &self.selected, self.definition());
         self.replace_by_call(&mut cx.draft.change)?;
         let type_parameters = self.type_parameters().into_iter().map(|it| it.start());
         for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
             cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
         }
-        if self.needs_any() && self.imports_any() {
-            let mut importer = Importer::new(self.program);
-            importer.add(self.module, Spec::member(Address::parse("typing"), "Any"), Placement::Top);
-            importer.write_exactly(&mut cx.draft.change)?;
-        } else if self.needs_any() && self.any().is_none() {
+        if self.needs_any() && self.any().is_none() {
             cx.warn(format!(
                 "some types of `{}` are not known; annotate them, as the settings of mypy ask",
                 self.name
