@@ -37,7 +37,7 @@ struct Trial {
     reads: Arc<Reads>,
     /// How many changes had been made by then.
     changes: usize,
-    debts: Debts,
+    pending_names: Debts,
 }
 
 impl<'a> Ahead<'a> {
@@ -58,9 +58,9 @@ impl<'a> Ahead<'a> {
                 self.try_all(&ready, state, workers);
             }
         }
-        let Trial { round, reads, changes, debts } = self.trials.remove(&turn)?;
-        let holds =
-            debts == state.debts && state.past.history.steps()[changes..].iter().all(|it| reads.outlast(it));
+        let Trial { round, reads, changes, pending_names } = self.trials.remove(&turn)?;
+        let holds = pending_names == state.pending_names
+            && state.past.history.steps()[changes..].iter().all(|it| reads.outlast(it));
         tracing::debug!(step = self.steps[turn].id, holds, "ran ahead");
         holds.then_some(round)
     }
@@ -108,6 +108,11 @@ impl Trial {
         if let Ok(advance) = &mut round.result {
             advance.programs = None;
         }
-        Self { round, reads, changes: state.past.history.steps().len(), debts: state.debts.clone() }
+        Self {
+            round,
+            reads,
+            changes: state.past.history.steps().len(),
+            pending_names: state.pending_names.clone(),
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::workspace::FileKind;
 pub(super) struct State {
     pub(super) programs: Programs,
     pub(super) past: Past,
-    pub(super) debts: Debts,
+    pub(super) pending_names: Debts,
     pub(super) uncertain: Uncertain,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Advance {
     changes: Vec<AppliedChange>,
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
-    debts: Debts,
+    pending_names: Debts,
     pub(super) parts: Vec<Action>,
     pub(super) runs_again: bool,
 }
@@ -70,29 +70,29 @@ impl State {
     }
 
     pub(super) fn advance(&mut self, advance: Advance) {
-        let Advance { changes, programs, debts, .. } = advance;
+        let Advance { changes, programs, pending_names, .. } = advance;
         match programs {
             Some(programs) => self.programs = programs,
             None => changes.iter().for_each(|change| self.programs = self.programs.after(change)),
         }
         changes.into_iter().for_each(|change| self.past.history.push(change));
-        self.debts = debts;
+        self.pending_names = pending_names;
     }
 
     fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
         guard::embedded::check(&step.action, &before.typescript, &change)?;
         let mut after = before.after(&change);
-        let mut debts = self.debts.clone();
+        let mut pending_names = self.pending_names.clone();
         for language in before.languages(&step.action) {
             let (instruction, change, past) = (step, &change, &self.past);
-            debts = if language == FileKind::TypeScript {
+            pending_names = if language == FileKind::TypeScript {
                 let step =
                     guard::Step { instruction, before: &before.typescript, after: &after.typescript, change };
-                guard::typescript::check(&step, past, &draft.rebindings, &debts)?
+                guard::typescript::check(&step, past, &draft.rebindings, &pending_names)?
             } else {
                 let step = guard::Step { instruction, before: &before.python, after: &after.python, change };
-                guard::check(&step, past, &draft.rebindings, &debts)?
+                guard::check(&step, past, &draft.rebindings, &pending_names)?
             };
         }
         let wrapping =
@@ -105,7 +105,7 @@ impl State {
         Ok(Advance {
             changes,
             programs: Some(after),
-            debts,
+            pending_names,
             parts: draft.parts,
             runs_again: draft.runs_again,
         })

@@ -90,7 +90,7 @@ impl Run {
             programs = programs.after(&change);
             past.history.push(change);
         }
-        let state = State { programs, past, debts: Debts::default(), uncertain };
+        let state = State { programs, past, pending_names: Debts::default(), uncertain };
         Self { state, outcome: Outcome::default(), warned: FxHashSet::default() }
     }
 
@@ -108,8 +108,8 @@ impl Run {
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
-        self.state.debts.require_paid_in_typescript(&self.state.programs.typescript)?;
-        self.state.debts.require_paid(&self.state.programs.python)
+        self.state.pending_names.require_paid_in_typescript(&self.state.programs.typescript)?;
+        self.state.pending_names.require_paid(&self.state.programs.python)
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {

@@ -3,9 +3,9 @@
 //! Variables go in as arguments and come back as results wherever a copy cannot be told from the original.
 //! The others stay shared, and then the new function stands where it can see them.
 
-mod passage;
 pub(super) mod python;
 mod relay;
+mod transfer;
 pub(super) mod typescript;
 
 use super::{Cursor, Offer};

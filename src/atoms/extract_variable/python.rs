@@ -17,7 +17,7 @@ use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::hoist::{self, Hoist};
 use crate::rewrite::python::naming::{self, Names};
-use crate::rewrite::python::room::Step;
+use crate::rewrite::python::room::Preparation;
 use crate::rewrite::python::sink::{Use, Value};
 use crate::rewrite::python::unfold::Unfolding;
 use crate::rewrite::python::{self as rewrite, excerpt, transplant};
@@ -28,7 +28,7 @@ const MOST_INDENTED: u32 = 20;
 
 enum Method<'p> {
     Hoist(Hoist<'p>),
-    Prepare(Step<'p>),
+    Prepare(Preparation<'p>),
     /// With the code that keeps it from moving.
     InPlace(TextRange),
 }
@@ -145,9 +145,11 @@ fn method<'p>(
                 );
                 return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(expression)));
             }
-            (_, Some(unfolding)) => return Ok(Method::Prepare(Step::Unfold(line.unwrap_or(unfolding)))),
+            (_, Some(unfolding)) => {
+                return Ok(Method::Prepare(Preparation::Unfold(line.unwrap_or(unfolding))));
+            }
             (_, None) => {
-                let step = (!may_stay).then(|| Step::against(effects, module, &path, first));
+                let step = (!may_stay).then(|| Preparation::against(effects, module, &path, first));
                 return Ok(step.flatten().map_or(Method::InPlace(first.node.range()), Method::Prepare));
             }
         }
@@ -155,7 +157,7 @@ fn method<'p>(
     Ok(match Hoist::plan(effects, module, value.range, &value.footprint) {
         Ok(hoist) => line
             .filter(|_| !module.source.opens_line(hoist.statement.start()))
-            .map_or(Method::Hoist(hoist), |it| Method::Prepare(Step::Unfold(it))),
+            .map_or(Method::Hoist(hoist), |it| Method::Prepare(Preparation::Unfold(it))),
         Err(obstacle) => Method::InPlace(obstacle),
     })
 }

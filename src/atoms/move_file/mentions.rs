@@ -26,7 +26,7 @@ pub(super) struct Mention {
     pub(super) grade: Grade,
 }
 
-pub(super) struct Search<'s> {
+pub(super) struct PathFinder<'s> {
     snapshot: &'s Snapshot,
     relocation: &'s Relocation,
     /// The files that move.
@@ -65,7 +65,7 @@ impl Mention {
     }
 }
 
-impl<'s> Search<'s> {
+impl<'s> PathFinder<'s> {
     pub(super) fn new(snapshot: &'s Snapshot, relocation: &'s Relocation, files: &'s [FilePath]) -> Self {
         Self { snapshot, relocation, files, listed: snapshot.files_below(&FilePath::default()) }
     }

@@ -40,10 +40,10 @@ impl<'p> Effects<'_, 'p> {
         let is_scalar = |&class: &SourceClass<'p>| {
             SCALARS.iter().any(|scalar| self.types.hierarchy(class).includes_standard(&format!(":{scalar}")))
         };
-        let heirs = classes
+        let subclasses = classes
             .filter(is_scalar)
             .flat_map(|class| [&[class][..], &self.types.subclasses(class)].concat());
-        heirs.filter(|&class| self.has_acting_method(class)).collect()
+        subclasses.filter(|&class| self.has_acting_method(class)).collect()
     }
 
     fn has_acting_method(&self, class: SourceClass<'p>) -> bool {

@@ -82,8 +82,8 @@ impl<'p> Effects<'_, 'p> {
     /// Whether one object may belong to both classes.
     pub(super) fn are_kin(&self, a: Variable<'p>, b: Variable<'p>) -> bool {
         let Some((a, b)) = defined_class(a).zip(defined_class(b)).filter(|_| a != b) else { return true };
-        let mut heirs = [a].into_iter().chain(self.types.subclasses(a).to_vec());
-        heirs.any(|heir| self.types.hierarchy(heir).includes(b))
+        let mut subclasses = [a].into_iter().chain(self.types.subclasses(a).to_vec());
+        subclasses.any(|subclass| self.types.hierarchy(subclass).includes(b))
     }
 
     /// Whether `owner` is a local variable that only holds objects which its own function has made.

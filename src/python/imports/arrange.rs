@@ -4,7 +4,7 @@ use ruff_python_ast::Stmt;
 
 use super::importer::{Addition, FileEdits};
 use super::list::{self, Entry, Page};
-use super::sheet::{Kind, Row, Sheet};
+use super::rows::{FileRows, Kind, Row};
 use super::spec::Section;
 use super::{Address, Placement, Spec, header};
 use crate::python::scopes::Import;
@@ -29,12 +29,12 @@ pub(super) fn write<'p>(
     let kind = |import: &Import| kind_of(program, module, Spec::of(module, import));
     let alone =
         statements.iter().map(|it| it[0]).filter(|it| layout::has_own_lines(&module.source, it.statement));
-    let sheet = Sheet::new(module, &alone.map(|it| (it.statement, kind(it))).collect::<Vec<_>>(), draft);
-    let mut writer = Writer { program, module, edits, sheet, change, inline: Vec::new() };
+    let file = FileRows::new(module, &alone.map(|it| (it.statement, kind(it))).collect::<Vec<_>>(), draft);
+    let mut writer = Writer { program, module, edits, file, change, inline: Vec::new() };
 
     for &hole in &writer.edits.holes {
-        let index = writer.sheet.index_of(hole);
-        writer.sheet.close_gap(index, 0);
+        let index = writer.file.index_of(hole);
+        writer.file.close_gap(index, 0);
     }
     let guard = writer.types_guard();
     let spent = writer.spent_types_block();
@@ -46,16 +46,16 @@ pub(super) fn write<'p>(
     writer.add_statements(&guard);
     writer.remove_statements(&emptied, spent);
     for (at, gaps) in std::mem::take(&mut writer.edits.set_apart) {
-        writer.sheet.set_apart(at, gaps);
+        writer.file.set_apart(at, gaps);
     }
-    writer.sheet.write(writer.change);
+    writer.file.write(writer.change);
 }
 
 struct Writer<'p, 'c> {
     program: &'p Program,
     module: &'p Module,
     edits: FileEdits<'p>,
-    sheet: Sheet<'p>,
+    file: FileRows<'p>,
     change: &'c mut Change,
     /// New statements for the neighbours that share their line with other code.
     inline: Vec<(Placement, String)>,
@@ -194,7 +194,7 @@ impl<'p> Writer<'p, '_> {
         others.iter().for_each(|group| self.add_statement(group));
         for (kind, line) in std::mem::take(&mut self.edits.sorted_in) {
             let rows = self.rows_within(header::block(self.module));
-            header::insert_sorted(&mut self.sheet, rows, false, kind, line);
+            header::insert_sorted(&mut self.file, rows, false, kind, line);
         }
         self.add_for_types(&types, guard);
     }
@@ -203,15 +203,15 @@ impl<'p> Writer<'p, '_> {
         let (module, Addition { spec, placement, .. }) = (self.module, &group[0]);
         let kind = kind_of(self.program, module, spec.clone());
         if *placement == Placement::End {
-            let (index, line) = (self.sheet.rows.len(), self.line(group, ""));
-            self.sheet.insert(index, kind, line);
-            self.sheet.part(index, 2);
+            let (index, line) = (self.file.rows.len(), self.line(group, ""));
+            self.file.insert(index, kind, line);
+            self.file.part(index, 2);
             return;
         }
         let (Placement::Beside(neighbor) | Placement::Before(neighbor)) = *placement else {
             let bounds = header::bounds(module, spec, spec.section(self.program, module.path()));
             let (rows, line) = (self.rows_within(bounds), self.line(group, ""));
-            return header::insert_sorted(&mut self.sheet, rows, false, kind, line);
+            return header::insert_sorted(&mut self.file, rows, false, kind, line);
         };
         let is_beside = matches!(placement, Placement::Beside(_));
         let has_room = if is_beside {
@@ -223,21 +223,21 @@ impl<'p> Writer<'p, '_> {
             return self.inline.extend(group.iter().map(|it| (*placement, it.spec.to_string())));
         }
         let line = self.line(group, module.source.indentation(neighbor.start()));
-        let row = self.sheet.row_of(neighbor).unwrap_or_else(|| self.sheet.index_of(neighbor.start()));
+        let row = self.file.row_of(neighbor).unwrap_or_else(|| self.file.index_of(neighbor.start()));
         let is_added = |index: &usize| {
-            self.sheet.rows.get(*index).is_some_and(|it| it.is_new() && it.kind != Kind::Blank)
+            self.file.rows.get(*index).is_some_and(|it| it.is_new() && it.kind != Kind::Blank)
         };
         if is_beside {
-            let index = (row + 1..).find(|it| !is_added(it)).unwrap_or(row).min(self.sheet.rows.len());
-            self.sheet.insert(index, kind, line);
+            let index = (row + 1..).find(|it| !is_added(it)).unwrap_or(row).min(self.file.rows.len());
+            self.file.insert(index, kind, line);
         } else {
-            let index = self.sheet.above_comments(row);
+            let index = self.file.above_comments(row);
             let is_parted =
-                index >= 2 && self.sheet.rows[index - 1].kind == Kind::Blank && is_added(&(index - 2));
+                index >= 2 && self.file.rows[index - 1].kind == Kind::Blank && is_added(&(index - 2));
             let index = index - usize::from(is_parted);
-            self.sheet.insert(index, kind, line);
-            if !self.sheet.rows.get(row + 1).is_some_and(|it| matches!(it.kind, Kind::Import(..))) {
-                self.sheet.part(index + 1, self.sheet.gap_before_code(index + 1));
+            self.file.insert(index, kind, line);
+            if !self.file.rows.get(row + 1).is_some_and(|it| matches!(it.kind, Kind::Import(..))) {
+                self.file.part(index + 1, self.file.gap_before_code(index + 1));
             }
         }
     }
@@ -250,30 +250,30 @@ impl<'p> Writer<'p, '_> {
                 let margin = block.body.first().map_or("", |it| module.source.indentation(it.start()));
                 // An `else` branch runs, and so is no place for these.
                 let end = block.body.last().map_or(block.end(), Ranged::end);
-                (self.sheet.index_of(block.start()) + 1..self.sheet.index_of(end), margin)
+                (self.file.index_of(block.start()) + 1..self.file.index_of(end), margin)
             }
             None => {
                 let rows = self.rows_within(header::bounds(module, &first[0].spec, Section::Standard));
                 let is_import = |index: &usize| {
-                    matches!(self.sheet.rows[*index].kind, Kind::Import(..))
-                        && !self.sheet.rows[*index].is_indented()
+                    matches!(self.file.rows[*index].kind, Kind::Import(..))
+                        && !self.file.rows[*index].is_indented()
                 };
                 let index = rows.clone().rfind(is_import).map_or(rows.start, |it| it + 1);
-                self.sheet.insert(index, Kind::Code, format!("if {guard}:").into());
-                let index = self.sheet.part(index, 1) + 1;
+                self.file.insert(index, Kind::Code, format!("if {guard}:").into());
+                let index = self.file.part(index, 1) + 1;
                 (index..index, layout::indent_unit(self.edits.model))
             }
         };
         for group in groups {
             let (kind, line) =
                 (kind_of(self.program, module, group[0].spec.clone()), self.line(group, margin));
-            let count = self.sheet.rows.len();
+            let count = self.file.rows.len();
             if rows.is_empty() {
-                self.sheet.insert(rows.start, kind, line);
+                self.file.insert(rows.start, kind, line);
             } else {
-                header::insert_sorted(&mut self.sheet, rows.clone(), true, kind, line);
+                header::insert_sorted(&mut self.file, rows.clone(), true, kind, line);
             }
-            rows.end += self.sheet.rows.len() - count;
+            rows.end += self.file.rows.len() - count;
         }
     }
 
@@ -281,24 +281,24 @@ impl<'p> Writer<'p, '_> {
         let (module, source) = (self.module, &self.module.source);
         let mut crowded = Vec::new();
         for &statement in emptied.iter().filter(|it| !spent.is_some_and(|block| block.contains_range(**it))) {
-            let heirs: Vec<_> = self
+            let successors: Vec<_> = self
                 .inline
                 .extract_if(.., |it| it.0 == Placement::Beside(statement))
                 .map(|it| it.1)
                 .collect();
-            if !heirs.is_empty() {
-                self.change.replace(source, statement, heirs.join("; "));
+            if !successors.is_empty() {
+                self.change.replace(source, statement, successors.join("; "));
             } else if let Some(row) =
-                self.sheet.row_of(statement).filter(|_| layout::has_own_lines(source, statement))
+                self.file.row_of(statement).filter(|_| layout::has_own_lines(source, statement))
             {
                 if self.empties_block(statement, emptied) {
-                    self.sheet.insert(
+                    self.file.insert(
                         row + 1,
                         Kind::Code,
                         format!("{}pass", source.indentation(statement.start())).into(),
                     );
                 }
-                self.sheet.remove(row..row + 1);
+                self.file.remove(row..row + 1);
             } else if !layout::has_own_lines(source, statement) {
                 crowded.push(statement);
             }
@@ -315,32 +315,32 @@ impl<'p> Writer<'p, '_> {
                 Placement::Top | Placement::TypesOnly | Placement::End => {}
             }
         }
-        if let Some((block, start)) = spent.and_then(|block| Some((block, self.sheet.row_of(block)?))) {
-            let end = self.sheet.rows.iter().rposition(|row| row.at < block.end()).map_or(start, |it| it + 1);
-            self.sheet.remove(start..end);
+        if let Some((block, start)) = spent.and_then(|block| Some((block, self.file.row_of(block)?))) {
+            let end = self.file.rows.iter().rposition(|row| row.at < block.end()).map_or(start, |it| it + 1);
+            self.file.remove(start..end);
         }
     }
 
     /// Whether `statement` is the last of an indented block of which nothing stays.
     fn empties_block(&self, statement: TextRange, emptied: &[TextRange]) -> bool {
         let Some((block, index)) = self.module.tree().block_of(statement) else { return false };
-        let row = self.sheet.row_of(statement).unwrap_or_default();
+        let row = self.file.row_of(statement).unwrap_or_default();
         let is_code = |row: &&Row| !matches!(row.kind, Kind::Blank | Kind::Comment);
         let is_refilled = |row: Option<&Row>| row.is_some_and(|it| it.is_new() && it.is_indented());
         !self.module.scopes.statements.contains(&statement)
             && index + 1 == block.len()
             && block.iter().all(|it: &Stmt| emptied.contains(&it.range()))
-            && !is_refilled(self.sheet.rows[..row].iter().rfind(is_code))
-            && !is_refilled(self.sheet.rows[row + 1..].iter().find(is_code))
+            && !is_refilled(self.file.rows[..row].iter().rfind(is_code))
+            && !is_refilled(self.file.rows[row + 1..].iter().find(is_code))
     }
 
     /// The rows of `bounds`, short of a definition that the atom inserts there.
     fn rows_within(&self, bounds: TextRange) -> std::ops::Range<usize> {
-        let start = self.sheet.index_of(bounds.start());
-        let inserted = self.edits.set_apart.iter().filter_map(|it| self.sheet.drafted_at(it.0));
+        let start = self.file.index_of(bounds.start());
+        let inserted = self.edits.set_apart.iter().filter_map(|it| self.file.drafted_at(it.0));
         let is_past =
-            |index: &usize| self.sheet.rows[*index].at >= bounds.end() && !self.sheet.rows[*index].is_new();
-        let end = (start..self.sheet.rows.len()).find(is_past).unwrap_or(self.sheet.rows.len());
+            |index: &usize| self.file.rows[*index].at >= bounds.end() && !self.file.rows[*index].is_new();
+        let end = (start..self.file.rows.len()).find(is_past).unwrap_or(self.file.rows.len());
         start..inserted.fold(end, usize::min).max(start)
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
-use super::sheet::{Kind, Sheet};
+use super::rows::{FileRows, Kind};
 use super::spec::Section;
 use super::{Placement, Spec};
 use crate::python::Module;
@@ -74,7 +74,7 @@ pub(super) fn bounds(module: &Module, spec: &Spec, section: Section) -> TextRang
 
 /// Adds a statement to the imports among `rows`, which are `indented` or not, or opens a block of them.
 pub(super) fn insert_sorted(
-    sheet: &mut Sheet<'_>,
+    file: &mut FileRows<'_>,
     rows: Range<usize>,
     indented: bool,
     kind: Kind,
@@ -83,7 +83,7 @@ pub(super) fn insert_sorted(
     let Kind::Import(spec, section) = &kind else { return };
     let imports: Vec<_> = rows
         .clone()
-        .filter_map(|index| match &sheet.rows[index] {
+        .filter_map(|index| match &file.rows[index] {
             row if row.is_indented() != indented => None,
             row => {
                 if let Kind::Import(spec, section) = &row.kind {
@@ -106,35 +106,35 @@ pub(super) fn insert_sorted(
         peers.iter().find(|it| rank(it.1) > rank(spec) && before.is_none_or(|before| before.0 < it.0));
     let (index, gaps) = match (before, after) {
         (Some(before), Some(after)) if !is_alike(before.1) && is_alike(after.1) => {
-            (sheet.above_comments(after.0), (0, 0))
+            (file.above_comments(after.0), (0, 0))
         }
         (Some(before), _) => (before.0 + 1, (0, 0)),
-        (None, Some(after)) => (sheet.above_comments(after.0), (0, 0)),
+        (None, Some(after)) => (file.above_comments(after.0), (0, 0)),
         (None, None) => match (imports.iter().rfind(|it| it.2 < *section), imports.first()) {
             (Some(earlier), _) => (earlier.0 + 1, (1, 1)),
-            (None, Some(first)) if *section != Section::Future => (sheet.above_comments(first.0), (0, 1)),
+            (None, Some(first)) if *section != Section::Future => (file.above_comments(first.0), (0, 1)),
             _ => {
-                let index = opening(sheet, rows.start);
-                (index, (1, sheet.gap_before_code(index)))
+                let index = opening(file, rows.start);
+                (index, (1, file.gap_before_code(index)))
             }
         },
     };
-    sheet.insert(index, kind, line);
-    sheet.part(index + 1, gaps.1);
-    sheet.part(index, gaps.0);
+    file.insert(index, kind, line);
+    file.part(index + 1, gaps.1);
+    file.part(index, gaps.0);
 }
 
 /// Where the first import goes, at or below `start`: under the comments that head the file, and above those
 /// that belong to the first statement.
-pub(super) fn opening(sheet: &Sheet<'_>, start: usize) -> usize {
-    let is_trivia = |index: &usize| matches!(sheet.rows[*index].kind, Kind::Blank | Kind::Comment);
-    let code = (start..sheet.rows.len()).take_while(is_trivia).last().map_or(start, |it| it + 1);
+pub(super) fn opening(file: &FileRows<'_>, start: usize) -> usize {
+    let is_trivia = |index: &usize| matches!(file.rows[*index].kind, Kind::Blank | Kind::Comment);
+    let code = (start..file.rows.len()).take_while(is_trivia).last().map_or(start, |it| it + 1);
     if start > 0 {
-        return start + usize::from(code > start && sheet.rows[start].kind == Kind::Blank);
+        return start + usize::from(code > start && file.rows[start].kind == Kind::Blank);
     }
     (0..code)
-        .find(|&it| sheet.rows[it].kind == Kind::Blank)
-        .map_or_else(|| sheet.header_length(code), |it| it + 1)
+        .find(|&it| file.rows[it].kind == Kind::Blank)
+        .map_or_else(|| file.header_length(code), |it| it + 1)
 }
 
 /// Whether the file gives each name a statement of its own. `None` if it takes no two from one module.

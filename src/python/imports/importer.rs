@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::Kind;
+use super::rows::Kind;
 use super::{Address, Spec, address, arrange, header, list, load_effects, paths, unused};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::syntax::{labels, layout};

@@ -36,7 +36,7 @@ pub(crate) fn of_statement<'p>(
     module: &'p Module,
     statement: &'p Stmt,
 ) -> Vec<Target<'p>> {
-    let mut search = Search { program, targets: Vec::new(), entered: FxHashSet::default() };
+    let mut search = TargetFinder { program, targets: Vec::new(), entered: FxHashSet::default() };
     if !is_main_block(module, statement.range()) {
         search.run(module, std::slice::from_ref(statement), None);
     }
@@ -48,13 +48,13 @@ pub(crate) fn is_main_block(module: &Module, statement: TextRange) -> bool {
     module.scopes.main_blocks.contains(&statement)
 }
 
-struct Search<'p> {
+struct TargetFinder<'p> {
     program: &'p Program,
     targets: Vec<Target<'p>>,
     entered: FxHashSet<(&'p Module, TextSize)>,
 }
 
-impl<'p> Search<'p> {
+impl<'p> TargetFinder<'p> {
     /// `class` is the class whose hook this is: what its parameters hold is that class's state.
     fn run(&mut self, module: &'p Module, body: &'p [Stmt], class: Option<Variable<'p>>) {
         for statement in body {

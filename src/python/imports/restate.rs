@@ -1,7 +1,7 @@
 //! Makes a file's import statements name other modules, in the layout that they have.
 
 use super::list::{Entry, Page};
-use super::sheet::Kind;
+use super::rows::Kind;
 use super::spec::{Section, member_rank};
 use super::{Address, Importer, Placement, Spec, header, list, load_effects, paths};
 use crate::python::scopes::Import;

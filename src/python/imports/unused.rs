@@ -28,16 +28,16 @@ pub(super) fn prune<'p>(
     if !drafted.scopes.damage.is_empty() {
         return Ok(());
     }
-    let mut rivals: Vec<_> = edits.additions.iter().map(|it| it.spec.clone()).collect();
+    let mut others: Vec<_> = edits.additions.iter().map(|it| it.spec.clone()).collect();
     let lasting = module.scopes.imports.iter().filter(|it| it.scope == ScopeId::MODULE && !edits.removes(it));
-    rivals.extend(lasting.map(|it| Spec::of(module, it)));
-    let with_typing = with_typing_imports(drafted, &rivals[..edits.additions.len()]);
+    others.extend(lasting.map(|it| Spec::of(module, it)));
+    let with_typing = with_typing_imports(drafted, &others[..edits.additions.len()]);
     edits.additions.retain(|addition| {
         let drafted = with_typing.as_ref().unwrap_or(drafted);
         let symbol = drafted.scopes.symbol_in(ScopeId::MODULE, addition.spec.bound_name());
         !addition.on_demand
             || addition.placement.scope(module) != ScopeId::MODULE
-            || symbol.is_some_and(|symbol| serves(drafted, symbol, &addition.spec, &rivals))
+            || symbol.is_some_and(|symbol| serves(drafted, symbol, &addition.spec, &others))
             || is_read_ahead(drafted, addition.spec.bound_name())
     });
     let old: Vec<_> = module.scopes.imports.iter().map(|it| Spec::of(module, it)).collect();
@@ -50,7 +50,7 @@ pub(super) fn prune<'p>(
         if !edits.removes(import)
             && !edits.kept.iter().any(|it| it.imported == import.imported)
             && serves(module, binding.symbol, spec, &old)
-            && !serves(drafted, now.symbol, spec, &rivals)
+            && !serves(drafted, now.symbol, spec, &others)
             && !is_named_in_text(drafted, spec.bound_name())
             && !has_other_purpose(program, edits, import, spec)?
         {
@@ -113,7 +113,7 @@ fn with_typing_imports(drafted: &Module, additions: &[Spec]) -> Option<Module> {
 }
 
 /// Whether a use of `symbol` relies on `spec`. Of `import a.b` and `import a.c`, `a.b.f` needs the first.
-fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bool {
+fn serves(module: &Module, symbol: SymbolId, spec: &Spec, others: &[Spec]) -> bool {
     let mut uses = module.scopes.occurrences_of(symbol).filter(|it| !matches!(it.role, Role::Bind(_)));
     uses.any(|root| {
         let path: Vec<_> = paths::names_from(module, root.range).map(|it| module.text(it)).collect();
@@ -121,8 +121,8 @@ fn serves(module: &Module, symbol: SymbolId, spec: &Spec, rivals: &[Spec]) -> bo
             let shared = spec.module.parts().zip(&path).take_while(|(part, name)| part == *name).count();
             (shared, shared == spec.module.parts().count())
         };
-        let is_better = |rival: &Spec| rival.binds_top_package() && fit(rival) > fit(spec);
-        !spec.binds_top_package() || path.len() == 1 || !rivals.iter().any(is_better)
+        let is_better = |other: &Spec| other.binds_top_package() && fit(other) > fit(spec);
+        !spec.binds_top_package() || path.len() == 1 || !others.iter().any(is_better)
     })
 }
 

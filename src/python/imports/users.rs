@@ -95,7 +95,7 @@ pub(crate) fn find_in<'p>(
     name: &str,
 ) -> Vec<User<'p>> {
     interrupt::check();
-    let searches = modules.into_iter().map(|module| Search { program, module, owner, name });
+    let searches = modules.into_iter().map(|module| UserFinder { program, module, owner, name });
     searches
         .flat_map(|it| it.imports().chain(it.attributes()).chain(it.paths()).chain(it.lookups()))
         .collect()
@@ -124,14 +124,14 @@ fn find_through<'p>(
 }
 
 #[derive(Clone, Copy)]
-struct Search<'p, 'n> {
+struct UserFinder<'p, 'n> {
     program: &'p Program,
     module: &'p Module,
     owner: &'p Module,
     name: &'n str,
 }
 
-impl<'p> Search<'p, '_> {
+impl<'p> UserFinder<'p, '_> {
     fn imports(self) -> impl Iterator<Item = User<'p>> {
         let named =
             self.module.scopes.imports.iter().filter(move |it| it.member.as_deref() == Some(self.name));

@@ -23,7 +23,7 @@ const MOST_SUSPECTS: Limit = Limit::new(5);
 pub(super) fn isolate(source: &Source, known: Vec<Damage>) -> Tree {
     let mut tree = leaving_out(source, known);
     while let Some(error) = first_error(&tree.parsed) {
-        tree = Search { source, tree: &tree, error }.repair();
+        tree = DamageFinder { source, tree: &tree, error }.repair();
     }
     tree
 }
@@ -41,13 +41,13 @@ fn first_error(parsed: &Parsed<ModModule>) -> Option<&ParseError> {
 }
 
 /// The search for the run that causes `error`, the first that is left in `tree`.
-struct Search<'a> {
+struct DamageFinder<'a> {
     source: &'a Source,
     tree: &'a Tree,
     error: &'a ParseError,
 }
 
-impl Search<'_> {
+impl DamageFinder<'_> {
     fn repair(&self) -> Tree {
         let (starts, end) = (self.statement_starts(), self.source.text().text_len());
         if let Some(tree) = self.without_open_quote(&starts) {

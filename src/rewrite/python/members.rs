@@ -45,9 +45,9 @@ pub(crate) fn require_unnoticed<'p>(
 /// The class, its subclasses, and the ancestors of each.
 fn relatives<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Class<'p>> {
     let mut family = Vec::new();
-    for heir in std::iter::once(class).chain(types.subclasses(class).iter().copied()) {
+    for subclass in std::iter::once(class).chain(types.subclasses(class).iter().copied()) {
         let new: Vec<_> =
-            types.hierarchy(heir).order.iter().copied().filter(|it| !family.contains(it)).collect();
+            types.hierarchy(subclass).order.iter().copied().filter(|it| !family.contains(it)).collect();
         family.extend(new);
     }
     family

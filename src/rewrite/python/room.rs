@@ -15,7 +15,7 @@ use crate::report::Refusal;
 use crate::text::{Ranged, Snippet, TextRange};
 
 /// Each keeps behaviour. The atom then runs again on the result.
-pub(crate) enum Step<'p> {
+pub(crate) enum Preparation<'p> {
     Unfold(Unfolding<'p>),
     /// The `and`, `or` or conditional expression at this range gets a statement of its own.
     Lift(Hoist<'p>, TextRange),
@@ -24,7 +24,7 @@ pub(crate) enum Step<'p> {
     Update(&'p ast::StmtAugAssign),
 }
 
-impl<'p> Step<'p> {
+impl<'p> Preparation<'p> {
     /// The step that removes `guard`, the outermost one, from the expression at the end of `path`.
     pub(crate) fn against(
         effects: &Effects<'_, 'p>,

@@ -30,7 +30,7 @@ enum Mention<'p> {
     Declaration(TextRange),
     Harmless,
     /// Another definition or an assignment.
-    Rival,
+    Redefinition,
     /// It needs the name itself.
     ByName,
 }
@@ -62,7 +62,7 @@ impl<'p> Users<'p> {
                 Mention::Import(import) => users.imports.push((site.module, import)),
                 Mention::Declaration(statement) => users.declarations.push((site.module, statement)),
                 Mention::Harmless => {}
-                Mention::Rival => return Err(rival(definition, site.place())),
+                Mention::Redefinition => return Err(redefined(definition, site.place())),
                 Mention::ByName => return Err(by_name(site.place())),
             }
         }
@@ -99,7 +99,7 @@ pub(crate) fn ask_about_unnamed_readers<'p>(types: &Types<'p>, variable: Variabl
 }
 
 /// The refusal for a symbol that has another definition at `other`.
-pub(crate) fn rival(definition: &Place, other: Place) -> Refusal {
+pub(crate) fn redefined(definition: &Place, other: Place) -> Refusal {
     let message = format!(
         "`{}` is overridden or assigned elsewhere, so a use may mean either; remove or rename the other first",
         &definition.source[definition.range]
@@ -121,7 +121,7 @@ impl<'p> Mention<'p> {
                 .map_or(Self::ByName, Self::Import),
             Form::Attribute => match path().pop() {
                 Some(AnyNodeRef::ExprAttribute(it)) if it.ctx.is_load() => Self::Read(it.range),
-                Some(AnyNodeRef::ExprAttribute(_)) => Self::Rival,
+                Some(AnyNodeRef::ExprAttribute(_)) => Self::Redefinition,
                 _ => Self::ByName,
             },
             Form::Name if *site.module.path() == definition.source.path && site.range == definition.range => {
@@ -148,7 +148,7 @@ impl<'p> Mention<'p> {
                         Self::Harmless
                     }
                     Some((Role::Export, _)) | None => Self::ByName,
-                    Some(_) => Self::Rival,
+                    Some(_) => Self::Redefinition,
                 }
             }
         }

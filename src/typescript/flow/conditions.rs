@@ -3,11 +3,11 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BinaryOperator, LogicalOperator};
 
-use super::narrowing::{self, FactKind, Path, Search};
+use super::narrowing::{self, FactFinder, FactKind, Path};
 use crate::typescript::effects::callees::{self, Verdict};
 use crate::typescript::syntax::{Node, Spanned};
 
-impl<'p> Search<'_, 'p> {
+impl<'p> FactFinder<'_, 'p> {
     /// `outcome` is `None` where the way here may have taken either.
     pub(super) fn test(&mut self, test: Node<'p>, outcome: Option<bool>) {
         match test.kind() {

@@ -54,7 +54,7 @@ pub(crate) enum FactKind {
     Assigned,
 }
 
-pub(super) struct Search<'t, 'p> {
+pub(super) struct FactFinder<'t, 'p> {
     pub(super) types: &'t Types<'p>,
     pub(super) path: Path<'p>,
     pub(super) reference: Node<'p>,
@@ -130,7 +130,7 @@ pub(crate) fn facts<'p>(types: &Types<'p>, reference: Node<'p>) -> Vec<Fact<'p>>
 pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'p>) -> Vec<Fact<'p>> {
     interrupt::check();
     let Some(path) = Path::of(reference) else { return Vec::new() };
-    let mut search = Search { types, path, reference, facts: Vec::new(), alias: None };
+    let mut search = FactFinder { types, path, reference, facts: Vec::new(), alias: None };
     place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it));
     search.facts
 }
@@ -192,7 +192,7 @@ pub(crate) fn is_constant(reference: Node<'_>) -> bool {
     reference.is_this() || reference.symbol().is_some_and(|it| it.binder().is_some() && !it.is_reassigned())
 }
 
-impl<'p> Search<'_, 'p> {
+impl<'p> FactFinder<'_, 'p> {
     /// Notes what holds at `child` because of its parent. Answers whether what lies further out matters.
     fn climb(&mut self, child: Node<'p>) -> bool {
         let parent = child.parent();

@@ -2,6 +2,7 @@
 
 mod block;
 pub(crate) mod cycles;
+mod file_edits;
 mod graph;
 mod importer;
 mod jsx;
@@ -9,9 +10,8 @@ mod list;
 pub(crate) mod load_reads;
 pub(crate) mod loading;
 mod metadata;
-mod sheet;
 pub(crate) mod specifiers;
 pub(crate) mod styles;
 
+pub(crate) use file_edits::{Binding, Entry, Position, Verb};
 pub(crate) use importer::{Importer, Usage};
-pub(crate) use sheet::{Binding, Entry, Position, Verb};

@@ -7,7 +7,7 @@ use super::method::Method;
 use super::selected::Selected;
 use super::survey::Survey;
 use super::variables::{Used, Variables};
-use crate::atoms::extract_function::passage::Passage;
+use crate::atoms::extract_function::transfer::Transfer;
 use crate::python::scopes::{ScopeId, ScopeKind, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::python::types::Types;
@@ -146,7 +146,7 @@ fn first_parameter(selected: &Selected<'_>, variables: &Variables<'_>) -> Option
 }
 
 fn cannot_share(module: &Module, variable: &Used<'_>) -> Refusal {
-    let reason = if let Passage::Shared(reason) = variable.passage { reason } else { "is shared" };
+    let reason = if let Transfer::Shared(reason) = variable.transfer { reason } else { "is shared" };
     let owner = match module.scopes.scope(variable.owner).kind {
         ScopeKind::Class => "a class body",
         ScopeKind::Lambda => "a lambda",

@@ -10,7 +10,7 @@ use super::globals::Global;
 use super::selected::Selected;
 use super::survey::Survey;
 use crate::analysis::flow::{Event, Exit, Region};
-use crate::atoms::extract_function::passage::{Passage, Traits};
+use crate::atoms::extract_function::transfer::{Traits, Transfer};
 use crate::python::effects::lifetimes;
 use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind, Scopes, SymbolId};
 use crate::python::syntax::nodes;
@@ -30,7 +30,7 @@ pub(super) struct Used<'p> {
     /// Its first use in the selection, if it has one.
     pub(super) at: TextRange,
     pub(super) owner: ScopeId,
-    pub(super) passage: Passage,
+    pub(super) transfer: Transfer,
     /// Where the selection's own code first binds or deletes it.
     pub(super) change: Option<TextRange>,
 }
@@ -74,7 +74,7 @@ impl<'p> Variables<'p> {
         // Some results returned and others declared `global` would be harder to read than either.
         if selected.frame == ScopeId::MODULE && all.iter().any(|it| it.is_shared() && it.change.is_some()) {
             let results = all.iter_mut().filter(|it| it.is_result() && it.owner == ScopeId::MODULE);
-            results.for_each(|it| it.passage = Passage::Shared("is a global"));
+            results.for_each(|it| it.transfer = Transfer::Shared("is a global"));
         }
         Self { all }
     }
@@ -94,19 +94,19 @@ impl<'p> Variables<'p> {
 
 impl Used<'_> {
     pub(super) fn is_shared(&self) -> bool {
-        matches!(self.passage, Passage::Shared(_))
+        matches!(self.transfer, Transfer::Shared(_))
     }
 
     pub(super) fn is_input(&self) -> bool {
-        matches!(self.passage, Passage::Copied { is_input: true, .. })
+        matches!(self.transfer, Transfer::Copied { is_input: true, .. })
     }
 
     pub(super) fn is_result(&self) -> bool {
-        matches!(&self.passage, Passage::Copied { outputs, .. } if !outputs.is_empty())
+        matches!(&self.transfer, Transfer::Copied { outputs, .. } if !outputs.is_empty())
     }
 
     pub(super) fn is_result_at(&self, exit: Exit) -> bool {
-        matches!(&self.passage, Passage::Copied { outputs, .. } if outputs.contains(&exit))
+        matches!(&self.transfer, Transfer::Copied { outputs, .. } if outputs.contains(&exit))
     }
 }
 
@@ -120,19 +120,19 @@ impl<'p> Sorter<'_, 'p> {
             return None;
         }
         let change = self.selected.uses_of(symbol).find(|it| self.is_own_change(it)).map(Ranged::range);
-        let passage = match (flow::frame(self.scopes, owner) == self.selected.frame, owner, change) {
+        let transfer = match (flow::frame(self.scopes, owner) == self.selected.frame, owner, change) {
             (false, ScopeId::MODULE, None) => return None,
             (true, ScopeId::MODULE, None) if !self.global(symbol).is_plain() => return None,
-            (false, _, Some(_)) => Passage::Shared("is assigned in an outer scope"),
-            (false, _, None) => self.outer_passage(symbol, owner, first.range),
-            (true, ..) => self.own_passage(symbol, change.is_some()),
+            (false, _, Some(_)) => Transfer::Shared("is assigned in an outer scope"),
+            (false, _, None) => self.outer_transfer(symbol, owner, first.range),
+            (true, ..) => self.own_transfer(symbol, change.is_some()),
         };
-        Some(Used { symbol, name: self.module.text(first), at: first.range, owner, passage, change })
+        Some(Used { symbol, name: self.module.text(first), at: first.range, owner, transfer, change })
     }
 
-    fn own_passage(&self, symbol: SymbolId, is_changed: bool) -> Passage {
+    fn own_transfer(&self, symbol: SymbolId, is_changed: bool) -> Transfer {
         if let Some(reason) = self.why_pinned(symbol) {
-            return Passage::Shared(reason);
+            return Transfer::Shared(reason);
         }
         let kind = self.scopes.scope(self.scopes.symbol(symbol).scope).kind;
         let outlives = match kind {
@@ -143,22 +143,22 @@ impl<'p> Sorter<'_, 'p> {
         };
         let falls_back = matches!(kind, ScopeKind::Module | ScopeKind::Class);
         let traits = Traits { outlives, falls_back, has_tame_readers: self.has_tame_readers(symbol) };
-        let passage = Passage::of(self.region, symbol, traits);
-        let Passage::Copied { is_input, outputs } = &passage else { return passage };
+        let transfer = Transfer::of(self.region, symbol, traits);
+        let Transfer::Copied { is_input, outputs } = &transfer else { return transfer };
         let is_cleaned_up =
             |it: &Occurrence| self.survey.clean_ups.iter().any(|block| block.contains_range(it.range));
         if !is_input && !is_changed && self.selected.uses_of(symbol).next().is_some() {
-            Passage::Shared("has no value yet")
+            Transfer::Shared("has no value yet")
         } else if outputs.is_empty() {
-            passage
+            transfer
         } else if self.selected.expression().is_some() || self.survey.yields_asynchronously {
-            Passage::Shared("is assigned where no result can be returned")
+            Transfer::Shared("is assigned where no result can be returned")
         } else if !self.survey.jumps.is_empty()
             && self.selected.uses_of(symbol).any(|it| it.role.binds() && is_cleaned_up(it))
         {
-            Passage::Shared("is assigned after the results have been gathered")
+            Transfer::Shared("is assigned after the results have been gathered")
         } else {
-            passage
+            transfer
         }
     }
 
@@ -180,7 +180,7 @@ impl<'p> Sorter<'_, 'p> {
     }
 
     /// A variable of an outer function can be passed if it has a value and keeps it for long enough.
-    fn outer_passage(&self, symbol: SymbolId, owner: ScopeId, at: TextRange) -> Passage {
+    fn outer_transfer(&self, symbol: SymbolId, owner: ScopeId, at: TextRange) -> Transfer {
         let home = flow::frame(self.scopes, owner);
         let is_foreign_write = |it: &Occurrence| {
             (it.role.binds() || it.role == Role::Delete) && flow::frame(self.scopes, it.scope) != home
@@ -188,7 +188,7 @@ impl<'p> Sorter<'_, 'p> {
         if self.scopes.occurrences_of(symbol).any(is_foreign_write)
             || self.selected.uses_of(symbol).any(|it| it.role == Role::Nonlocal)
         {
-            return Passage::Shared("is assigned by a closure");
+            return Transfer::Shared("is assigned by a closure");
         }
         let flow = flow::of(self.types, self.module, owner);
         let capture = flow.region(at);
@@ -198,14 +198,14 @@ impl<'p> Sorter<'_, 'p> {
         let may_race =
             is_function(self.selected.frame) && is_function(owner) && !capture.is_written_right_after(symbol);
         if (lingers || may_race) && capture.is_changed_later(symbol) {
-            Passage::Shared("is assigned again after a closure has taken it")
+            Transfer::Shared("is assigned again after a closure has taken it")
         } else if capture.reaching(symbol).may_be_unbound
             && !capture.is_written_right_after(symbol)
             && !self.region.needs_at_once(symbol)
         {
-            Passage::Shared("may have no value")
+            Transfer::Shared("may have no value")
         } else {
-            Passage::Copied { is_input: true, outputs: Vec::new() }
+            Transfer::Copied { is_input: true, outputs: Vec::new() }
         }
     }
 

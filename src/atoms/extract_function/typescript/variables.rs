@@ -5,8 +5,8 @@ use oxc_semantic::SymbolId;
 
 use super::{Home, Selected};
 use crate::analysis::flow::{Exit, Jump, Region};
-use crate::atoms::extract_function::passage::{Passage, Traits};
 use crate::atoms::extract_function::relay::RETURN;
+use crate::atoms::extract_function::transfer::{Traits, Transfer};
 use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::{Mover, refusal};
 use crate::typescript::syntax::{Node, Spanned};
@@ -94,20 +94,20 @@ impl<'p> Sorter<'_, '_, 'p> {
         let is_plain_value = symbol.declared().space() == Space::VALUE
             && symbol.declarations(Space::VALUE).count() == 1
             || symbol.flags().is_variable();
-        let reason = match self.passage(symbol) {
+        let reason = match self.transfer(symbol) {
             _ if !is_plain_value => "is declared inside the function",
-            Passage::Shared(reason) => reason,
-            Passage::Copied { outputs, .. }
+            Transfer::Shared(reason) => reason,
+            Transfer::Copied { outputs, .. }
                 if !outputs.is_empty() && self.selected.expression().is_some() =>
             {
                 "is assigned where no result can be returned"
             }
-            Passage::Copied { outputs, .. }
+            Transfer::Copied { outputs, .. }
                 if !outputs.is_empty() && self.is_assigned_in_clean_up(symbol) =>
             {
                 "is assigned after the results have been gathered"
             }
-            Passage::Copied { is_input, outputs } => {
+            Transfer::Copied { is_input, outputs } => {
                 let exits = [Exit::Jump(Jump::Break), Exit::Jump(Jump::Continue), Exit::End];
                 let is_whole = outputs.is_empty()
                     || is_input
@@ -122,12 +122,12 @@ impl<'p> Sorter<'_, '_, 'p> {
         Err(refusal(Code::NameCapture, first, reason))
     }
 
-    fn passage(&self, symbol: Symbol<'p>) -> Passage {
+    fn transfer(&self, symbol: Symbol<'p>) -> Transfer {
         let is_fixed = !symbol.is_reassigned() && !symbol.binder().is_some_and(|it| it.is_var());
         let is_parameter = symbol.binder().is_some_and(|it| it.is_parameter());
-        let input = Passage::Copied { is_input: true, outputs: Vec::new() };
+        let input = Transfer::Copied { is_input: true, outputs: Vec::new() };
         if self.mover.effects.may_be_assigned_unseen(symbol) {
-            Passage::Shared("may be assigned by a text that is run as code")
+            Transfer::Shared("may be assigned by a text that is run as code")
         } else if is_fixed
             && (symbol.flags().is_function()
                 || self.is_initialised(symbol)
@@ -135,13 +135,13 @@ impl<'p> Sorter<'_, '_, 'p> {
         {
             input
         } else if is_fixed {
-            Passage::Shared("may have no value yet")
+            Transfer::Shared("may have no value yet")
         } else if symbol.frame() != self.selected.frame() {
-            Passage::Shared("belongs to an outer function, which may assign it")
+            Transfer::Shared("belongs to an outer function, which may assign it")
         } else if symbol.place().range.start() > self.selected.first().start() {
-            Passage::Shared("may have no value yet")
+            Transfer::Shared("may have no value yet")
         } else {
-            Passage::of(
+            Transfer::of(
                 self.region,
                 symbol.id,
                 Traits { outlives: false, falls_back: false, has_tame_readers: false },

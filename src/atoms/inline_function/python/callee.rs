@@ -45,7 +45,7 @@ impl<'p> Callee<'p> {
                 .any(|it| it.node.name.range == at && (it == function || nodes::is_overload(it.node)))
         };
         if let Some(other) = variable.bindings().find(|it| !is_own(it.range)) {
-            return Err(users::rival(&module.place(&node.name), module.place(other)));
+            return Err(users::redefined(&module.place(&node.name), module.place(other)));
         }
         let callee = Self {
             module,
@@ -229,6 +229,9 @@ impl<'p> Callee<'p> {
             return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
         };
         let binding = class.member_variable(name).and_then(|it| it.bindings().next());
-        Err(users::rival(&place, class.module.place(binding.map_or(class.node.name.range, |it| it.range))))
+        Err(users::redefined(
+            &place,
+            class.module.place(binding.map_or(class.node.name.range, |it| it.range)),
+        ))
     }
 }

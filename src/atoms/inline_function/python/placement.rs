@@ -22,7 +22,7 @@ use crate::report::{Code, Refusal};
 use crate::rewrite::python::hoist::{self, Hoist};
 use crate::rewrite::python::loops::{self, Loops};
 use crate::rewrite::python::naming::{self, Names};
-use crate::rewrite::python::room::Step;
+use crate::rewrite::python::room::Preparation;
 use crate::rewrite::python::unfold::Unfolding;
 use crate::rewrite::python::{self as rewrite, excerpt};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
@@ -48,7 +48,7 @@ enum Form<'p> {
     /// Statements go before the call's statement, and an expression takes the place of the call.
     Before(Hoist<'p>, Vec<Snippet>, Snippet),
     /// The caller is rearranged, and the call is taken in a later round.
-    Prepare(Step<'p>),
+    Prepare(Preparation<'p>),
     /// `*values` is unpacked into variables for these parameters, and the call is taken in a later round.
     Unpack(Hoist<'p>, &'p ast::ExprStarred, Vec<&'p str>),
 }
@@ -177,11 +177,12 @@ impl<'p> Chooser<'_, '_, 'p> {
             }
             (Some(Consumer::Comprehension(range)), None) => {
                 let loops = Loops::plan(self.effects, site.module, range);
-                Form::Prepare(Step::Loops(loops.ok_or_else(|| self.no_room("this comprehension"))?))
+                Form::Prepare(Preparation::Loops(loops.ok_or_else(|| self.no_room("this comprehension"))?))
             }
         };
         Ok(Some(
-            Unfolding::of_line(site.module, &site.path).map_or(form, |it| Form::Prepare(Step::Unfold(it))),
+            Unfolding::of_line(site.module, &site.path)
+                .map_or(form, |it| Form::Prepare(Preparation::Unfold(it))),
         ))
     }
 
@@ -212,7 +213,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             None => self.statements(expansion, &statements)?,
         };
         let stays_on_line = matches!(&form, Form::Statements(lines) if matches!(&lines[..], [only] if !only.is_multiline() && !only.to_string().contains('#')));
-        Ok(line.filter(|_| !stays_on_line).map_or(form, |it| Form::Prepare(Step::Unfold(it))))
+        Ok(line.filter(|_| !stays_on_line).map_or(form, |it| Form::Prepare(Preparation::Unfold(it))))
     }
 
     fn statements(
@@ -258,7 +259,8 @@ impl<'p> Chooser<'_, '_, 'p> {
         if !matches!(statements, [Stmt::Return(_)]) {
             moved.add(&self.whole_call());
         }
-        let update = || Step::within_update(self.effects, site.module, site.statement.stmt_aug_assign()?);
+        let update =
+            || Preparation::within_update(self.effects, site.module, site.statement.stmt_aug_assign()?);
         match self.hoist(site.range, &moved) {
             Ok(hoist) => Ok(Form::Before(hoist, lines, result)),
             Err(refusal) => update().map(Form::Prepare).ok_or(refusal),
@@ -309,7 +311,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             AnyNodeRef::ExprGenerator(_) => "a generator expression",
             _ => "this part of the statement",
         };
-        Step::against(self.effects, site.module, &site.path, guard)
+        Preparation::against(self.effects, site.module, &site.path, guard)
             .map(Form::Prepare)
             .ok_or_else(|| self.no_room(place))
     }

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use crate::atoms::move_file::computed_paths;
-use crate::atoms::move_file::mentions::{Mention, Search};
+use crate::atoms::move_file::mentions::{Mention, PathFinder};
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::imports::{Address, strings};
@@ -20,7 +20,7 @@ pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<bool, 
         entry_points.iter().partition(|it| it.certainty == Certainty::Unlikely);
     let mut mentions: Vec<_> = likely.into_iter().filter_map(|it| by_name(layout, it)).collect();
 
-    let search = Search::new(&program.snapshot, &layout.relocation, &layout.files);
+    let search = PathFinder::new(&program.snapshot, &layout.relocation, &layout.files);
     let mut by_path = search.in_tool_files(&program.gaps);
     by_path.retain(|it| !mentions.iter().any(|named| named.overlaps(&it.place)));
     // The instruction explains an edit only where the file spells the name of what moves.

@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 
 use super::{Layout, settings};
 use crate::atoms::move_file::computed_paths;
-use crate::atoms::move_file::mentions::{Mention, Search};
+use crate::atoms::move_file::mentions::{Mention, PathFinder};
 use crate::atoms::typescript::Context;
 use crate::report::{Place, Refusal};
 use crate::text::TextRange;
@@ -24,7 +24,7 @@ pub(super) fn follow(
     with_tool_files: bool,
 ) -> Result<bool, Refusal> {
     let (program, snapshot) = (layout.before, &layout.before.snapshot);
-    let search = Search::new(snapshot, &layout.relocations[0], &layout.files);
+    let search = PathFinder::new(snapshot, &layout.relocations[0], &layout.files);
     let mut mentions = if with_tool_files { search.in_tool_files(&program.gaps) } else { Vec::new() };
     mentions.retain(|mention| !program.settings_files().contains(&mention.place.source.path));
     for source in program.settings_files().iter().filter_map(|it| snapshot.read(it).ok()) {

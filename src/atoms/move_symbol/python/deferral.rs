@@ -3,7 +3,7 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::python::imports::{load_order, paths, users};
 use crate::python::scopes::{Import, Occurrence, Role, ScopeId, ScopeKind, Setting};
@@ -67,7 +67,7 @@ impl Deferral {
 /// of them has to stay.
 pub(super) fn of_imports<'p>(
     survey: &Survey<'p>,
-    cargo: &Cargo<'p>,
+    moved: &MovedCode<'p>,
     module: &'p Module,
     loaded: &FilePath,
 ) -> Option<Vec<(&'p Import, Deferral)>> {
@@ -78,14 +78,14 @@ pub(super) fn of_imports<'p>(
             && paths::loaded_file(program, module, it).is_some_and(|it| it.path() == loaded)
     };
     let follows_move =
-        |it: &&Import| *loaded == *cargo.module.path() && it.member.as_deref() == Some(cargo.name());
+        |it: &&Import| *loaded == *moved.module.path() && it.member.as_deref() == Some(moved.name());
     let deferrals =
         module.scopes.imports.iter().filter(loads_it).filter(|it| !follows_move(it)).map(|import| {
             let binding =
                 import.binding(module).filter(|it| !it.conditional && module.path().stem() != "__init__")?;
             let others =
                 module.scopes.occurrences_of(binding.symbol).filter(|it| it.start() != binding.start());
-            let uses: Vec<_> = others.filter(|it| module != cargo.module || !cargo.holds(*it)).collect();
+            let uses: Vec<_> = others.filter(|it| module != moved.module || !moved.holds(*it)).collect();
             let deferral = Deferral::of(program, module, &uses, load_order::defers_annotations(module))?;
             let is_passed_on = !users::find(program, module, module.text(binding)).ok()?.is_empty();
             (!(is_passed_on || deferral.has_annotations && survey.resolves_hints))

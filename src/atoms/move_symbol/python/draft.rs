@@ -2,8 +2,8 @@
 
 use ruff_python_ast::Stmt;
 
-use super::cargo::Cargo;
 use super::deferral::{self, Deferral};
+use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::analysis::Rebinding;
 use crate::python::imports::{Importer, Placement, Spec, load_effects, load_order, paths};
@@ -17,7 +17,7 @@ use crate::text::{Change, FilePath, Ranged, Snippet, TextLen, TextRange, TextSiz
 /// What is decided before a draft is written.
 #[derive(Clone)]
 pub(super) struct Choices<'p> {
-    pub(super) cargo: Cargo<'p>,
+    pub(super) moved: MovedCode<'p>,
     /// The files that must not import a module as they load, each with that module.
     pub(super) deferred: Vec<(&'p Module, FilePath)>,
     /// Likewise, for imports that were there before.
@@ -79,7 +79,7 @@ pub(super) fn write<'p>(
     let mut writer = Writer { program, survey, choices, importer: Importer::new(program), draft };
     // First, so that no new code comes to rely on them.
     writer.defer_old_imports();
-    writer.transfer(&choices.cargo, Some(survey.target))?;
+    writer.transfer(&choices.moved, Some(survey.target))?;
     let is_kept = writer.serve_source()?;
     writer.follow_users(is_kept)?;
     writer.follow_stub()?;
@@ -133,7 +133,7 @@ impl<'p> Writer<'_, 'p> {
     fn defer_old_imports(&mut self) {
         for (module, loaded) in &self.choices.deferred_old {
             for (import, deferral) in
-                deferral::of_imports(self.survey, &self.choices.cargo, module, loaded).unwrap_or_default()
+                deferral::of_imports(self.survey, &self.choices.moved, module, loaded).unwrap_or_default()
             {
                 self.importer.remove(module, import);
                 self.defer(module, &Spec::of(module, import), &deferral);
@@ -142,15 +142,15 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// Takes the statements out of their file and puts them into `target`, if there is one.
-    fn transfer(&mut self, cargo: &Cargo<'p>, target: Option<&'p Module>) -> Result<(), Refusal> {
-        let source = cargo.module;
-        self.draft.moved.extend(&cargo.variables);
-        let extents = cargo.extents();
+    fn transfer(&mut self, moved: &MovedCode<'p>, target: Option<&'p Module>) -> Result<(), Refusal> {
+        let source = moved.module;
+        self.draft.moved.extend(&moved.variables);
+        let extents = moved.extents();
 
         for &extent in &extents {
             if !layout::has_own_lines(&source.source, extent) {
                 let inside =
-                    cargo.statements.iter().map(|it| it.range()).filter(|it| extent.contains_range(*it));
+                    moved.statements.iter().map(|it| it.range()).filter(|it| extent.contains_range(*it));
                 layout::remove_statements(&mut self.draft.change, source, &inside.collect::<Vec<_>>());
             } else {
                 self.importer.remove_lines(source, extent, &mut self.draft.change);
@@ -158,38 +158,38 @@ impl<'p> Writer<'_, 'p> {
         }
         let Some(target) = target else { return Ok(()) };
         self.importer.imitate(target, source);
-        let at = self.position(cargo, target);
-        let (opening, edits) = self.supply(cargo, target, at)?;
+        let at = self.position(moved, target);
+        let (opening, edits) = self.supply(moved, target, at)?;
         let gap_at = |it: Option<&Stmt>| 1 + usize::from(it.is_some_and(is_definition) && !target.is_stub());
-        let gap = gap_at(cargo.statements.iter().copied().find(|it| is_definition(it)));
+        let gap = gap_at(moved.statements.iter().copied().find(|it| is_definition(it)));
         let pieces = extents.iter().map(|&extent| {
             source.copy_with(extent, edits.iter().filter(|it| extent.contains_range(it.0)).cloned().collect())
         });
         let text = Snippet::join(opening.into_iter().chain(pieces), &"\n".repeat(gap + 1)).then("\n");
         self.draft.change.insert(&target.source, at, text);
         let previous = target.tree().body().iter().rfind(|it| it.end() <= at);
-        self.importer.set_apart(target, at, (gap_at(previous), gap_at(cargo.statements.last().copied())));
+        self.importer.set_apart(target, at, (gap_at(previous), gap_at(moved.statements.last().copied())));
         Ok(())
     }
 
     /// The start of the line of `target` where the code goes: above its first use and below what it needs
     /// as it loads; if nothing uses it, at the end. What registers itself stands above the file's own work.
-    fn position(&self, cargo: &Cargo<'p>, target: &'p Module) -> TextSize {
+    fn position(&self, moved: &MovedCode<'p>, target: &'p Module) -> TextSize {
         let (program, body) = (self.program, target.tree().body());
         let is_moved = |root: &Occurrence| {
             let links = paths::in_code(program, target, root);
             links
                 .iter()
-                .any(|it| matches!(it.meaning, Meaning::Variable(it) if cargo.variables.contains(&it)))
+                .any(|it| matches!(it.meaning, Meaning::Variable(it) if moved.variables.contains(&it)))
         };
         let first_use = target.scopes.occurrences().iter().find(|it| it.role.reads() && is_moved(it));
-        let is_constant = !cargo.statements.iter().any(|it| is_definition(it));
+        let is_constant = !moved.statements.iter().any(|it| is_definition(it));
         let closing = body
             .iter()
             .rposition(|it| !load_effects::is_main_block(target, it.range()))
             .map_or(0, |it| it + 1);
-        let registers = cargo.statements.iter().filter(|it| is_definition(it)).any(|it| {
-            let changed = load_effects::of_statement(program, cargo.module, it);
+        let registers = moved.statements.iter().filter(|it| is_definition(it)).any(|it| {
+            let changed = load_effects::of_statement(program, moved.module, it);
             changed.iter().any(|it| matches!(it, load_effects::Target::State(_)))
         });
         let works = |statement: &'p Stmt| {
@@ -205,12 +205,12 @@ impl<'p> Writer<'_, 'p> {
                 || registers && works(it)
         });
         let mut index = wanted.unwrap_or(closing);
-        for (variable, uses) in cargo.needs() {
+        for (variable, uses) in moved.needs() {
             // A constant may call a function, which then runs as the module loads.
-            if !is_constant && !uses.iter().any(|it| load_order::runs_on_load(program, cargo.module, it)) {
+            if !is_constant && !uses.iter().any(|it| load_order::runs_on_load(program, moved.module, it)) {
                 continue;
             }
-            for link in uses.iter().flat_map(|it| paths::in_code(program, cargo.module, it)) {
+            for link in uses.iter().flat_map(|it| paths::in_code(program, moved.module, it)) {
                 let names = [variable.name()]
                     .into_iter()
                     .chain(if let Meaning::Variable(it) = link.meaning { Some(it.name()) } else { None });
@@ -241,14 +241,14 @@ impl<'p> Writer<'_, 'p> {
         let Some(stub) = self.program.twin(self.survey.source()).filter(|it| it.is_stub()) else {
             return Ok(());
         };
-        let Some(id) = stub.scopes.bound_in(ScopeId::MODULE, self.choices.cargo.name()) else {
+        let Some(id) = stub.scopes.bound_in(ScopeId::MODULE, self.choices.moved.name()) else {
             return Ok(());
         };
         let variable = Variable { module: stub, id };
-        let Ok(cargo) = Cargo::of(variable) else { return Ok(()) };
+        let Ok(moved) = MovedCode::of(variable) else { return Ok(()) };
         let target = self.program.twin(self.survey.target);
-        self.transfer(&cargo, target)?;
-        if cargo.left_behind(variable).next().is_some() {
+        self.transfer(&moved, target)?;
+        if moved.left_behind(variable).next().is_some() {
             let address = self.importer.address(stub, self.survey.target.path(), false)?;
             self.importer.add(stub, Spec::member(address, variable.name()), Placement::Top);
         }

@@ -14,8 +14,8 @@ use crate::text::{Ranged, TextRange};
 impl<'p> Writer<'_, 'p> {
     /// `is_kept` says that the source still has the symbol as a global.
     pub(super) fn follow_users(&mut self, is_kept: bool) -> Result<(), Refusal> {
-        let (survey, cargo) = (self.survey, &self.choices.cargo);
-        let is_read_there = cargo.left_behind(cargo.variables[0]).any(|it| it.role.reads());
+        let (survey, moved) = (self.survey, &self.choices.moved);
+        let is_read_there = moved.left_behind(moved.variables[0]).any(|it| it.role.reads());
         // A patch has to replace what the source's own code reads, so whoever reads late keeps reading there.
         let is_fixed = survey.users.iter().any(|it| matches!(it.way, Way::Fixed));
         let stays_patched = is_kept && (is_read_there || is_fixed) && survey.is_patched();
@@ -24,14 +24,14 @@ impl<'p> Writer<'_, 'p> {
         {
             let reason = format!(
                 "this replaces `{}` in {} only, and code in {} reads it too",
-                cargo.name(),
-                cargo.module.path(),
+                moved.name(),
+                moved.module.path(),
                 survey.target.path()
             );
             self.draft.doubts.push((patch.place(), reason));
         }
         for user in &survey.users {
-            let is_inside = user.module == cargo.module && cargo.holds(user.range);
+            let is_inside = user.module == moved.module && moved.holds(user.range);
             match user.way {
                 Way::Import(import)
                     if user.module != survey.target
@@ -52,7 +52,7 @@ impl<'p> Writer<'_, 'p> {
                 let address = self.importer.address(module, survey.target.path(), star.level > 0)?;
                 self.importer.add(
                     module,
-                    Spec::member(address, cargo.name()),
+                    Spec::member(address, moved.name()),
                     Placement::Beside(star.statement),
                 );
             }
@@ -182,9 +182,9 @@ impl<'p> Writer<'_, 'p> {
 
     /// Whether code that is in the target afterwards reads the symbol from its module each time.
     fn is_read_in_target(&self) -> bool {
-        let cargo = &self.choices.cargo;
-        cargo.variables[0]
+        let moved = &self.choices.moved;
+        moved.variables[0]
             .occurrences()
-            .any(|it| it.role.reads() && it.scope != ScopeId::MODULE && cargo.holds(it.range()))
+            .any(|it| it.role.reads() && it.scope != ScopeId::MODULE && moved.holds(it.range()))
     }
 }

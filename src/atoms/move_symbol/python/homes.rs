@@ -25,8 +25,8 @@ pub(super) fn ties(survey: &Survey<'_>) -> Vec<(Place, String)> {
 /// Code that the moved code is, runs or is run by in the source, and that asks a frame for its file.
 fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
     let (program, source) = (survey.program, survey.source());
-    let moved = survey.cargo.statements.iter().map(|&statement| (source, statement));
-    let (mut reached, mut next): (Vec<(&Module, &Stmt)>, _) = (moved.collect(), 0);
+    let statements = survey.moved.statements.iter().map(|&statement| (source, statement));
+    let (mut reached, mut next): (Vec<(&Module, &Stmt)>, _) = (statements.collect(), 0);
     while let Some(&(module, statement)) = reached.get(next) {
         next += 1;
         let inspects = |node: AnyNodeRef<'_>| {
@@ -36,7 +36,7 @@ fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
             && let Some(call) = nodes::find(statement, inspects)
         {
             let reason =
-                format!("this tells frames by their file, and `{}` would be in another", survey.cargo.name());
+                format!("this tells frames by their file, and `{}` would be in another", survey.moved.name());
             return Some((module.place(call), reason));
         }
         // What another file calls sees that file's frames first.
@@ -67,11 +67,11 @@ fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
 /// A metaclass, a base or a decorator that may read the name of a moved definition's module.
 fn class_makers(survey: &Survey<'_>) -> Option<(Place, String)> {
     let (types, source) = (Types::new(survey.program), survey.source());
-    if let Some(observer) = Observer::among(&types, source, survey.cargo.statements.iter().copied()) {
+    if let Some(observer) = Observer::among(&types, source, survey.moved.statements.iter().copied()) {
         return Some((observer.place(), observer.reason("the module that it is in")));
     }
     let mut classes =
-        survey.cargo.statements.iter().filter_map(|it| SourceClass::of_node(source, it.as_class_def_stmt()?));
+        survey.moved.statements.iter().filter_map(|it| SourceClass::of_node(source, it.as_class_def_stmt()?));
     let class = classes.find(|class| types.hooks(*class).iter().any(|hook| hook.uses(&["__module__"])))?;
     let reason =
         format!("the code that makes `{}` reads the name of its module, which changes", class.name());
@@ -81,7 +81,7 @@ fn class_makers(survey: &Survey<'_>) -> Option<(Place, String)> {
 fn computed_code(survey: &Survey<'_>) -> Option<(Place, String)> {
     let call = strings::computed_code(survey.program, survey.source())
         .into_iter()
-        .find(|it| survey.cargo.holds(it))?;
+        .find(|it| survey.moved.holds(it))?;
     Some((
         survey.source().place(call),
         format!("this code would see the globals of {}", survey.target.path()),
@@ -96,7 +96,7 @@ fn fixtures(survey: &Survey<'_>) -> Option<(Place, String)> {
         let own =
             target.scopes.bound_in(ScopeId::MODULE, fixture.name()).map(|id| Variable { module: target, id });
         fixture.module == source
-            && survey.cargo.holds(fixture.bindings().next().map(Ranged::range).unwrap_or_default())
+            && survey.moved.holds(fixture.bindings().next().map(Ranged::range).unwrap_or_default())
             || own.map_or_else(
                 || {
                     home.stem() == "conftest"
@@ -105,7 +105,7 @@ fn fixtures(survey: &Survey<'_>) -> Option<(Place, String)> {
                 |own| program.meaning(own) == Meaning::Variable(fixture),
             )
     };
-    let parameter = survey.cargo.statements.iter().find_map(|&statement| {
+    let parameter = survey.moved.statements.iter().find_map(|&statement| {
         nodes::find(statement, |node| {
             let AnyNodeRef::Parameter(parameter) = node else { return false };
             let test = source
@@ -123,8 +123,8 @@ fn fixtures(survey: &Survey<'_>) -> Option<(Place, String)> {
 
 /// A symbol that is defined only on some runs, and that the source would have to import on all.
 fn optional_definition(survey: &Survey<'_>) -> Option<(Place, String)> {
-    let variable = survey.cargo.variables[0];
-    let read = survey.cargo.left_behind(variable).next()?;
+    let variable = survey.moved.variables[0];
+    let read = survey.moved.left_behind(variable).next()?;
     let reason =
         format!("`{}` is not always defined, and where it is not, importing it would fail", variable.name());
     flow::may_stay_unbound(survey.program, variable).then(|| (variable.module.place(read), reason))

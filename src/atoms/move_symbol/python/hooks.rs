@@ -1,8 +1,8 @@
-//! Code further down in the source that changes what a `class` statement of the cargo does.
+//! Code further down in the source that changes what a `class` statement of the moved code does.
 
 use ruff_python_ast::Expr;
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use crate::python::Program;
 use crate::python::types::{SourceClass, Type, Types, Value};
 use crate::report::Place;
@@ -11,13 +11,13 @@ use crate::text::Ranged;
 const MAKERS: [&str; 4] = ["__new__", "__init__", "__init_subclass__", "__prepare__"];
 
 /// Top-level assignments such as `Meta.__new__ = refuse`, to the metaclass or an ancestor of a moved class.
-pub(super) fn replaced_later(cargo: &Cargo<'_>, program: &Program) -> Vec<Place> {
-    let (module, types) = (cargo.module, &Types::new(program));
-    let definitions = cargo.statements.iter().filter_map(|it| it.as_class_def_stmt());
+pub(super) fn replaced_later(moved: &MovedCode<'_>, program: &Program) -> Vec<Place> {
+    let (module, types) = (moved.module, &Types::new(program));
+    let definitions = moved.statements.iter().filter_map(|it| it.as_class_def_stmt());
     let mut found = Vec::new();
     for class in definitions.filter_map(|it| SourceClass::of_node(module, it)) {
         let later =
-            module.tree().body().iter().filter(|it| it.start() > class.node.end() && !cargo.holds(*it));
+            module.tree().body().iter().filter(|it| it.start() > class.node.end() && !moved.holds(*it));
         let targets = later.filter_map(|it| it.as_assign_stmt()).flat_map(|it| &it.targets);
         for target in targets.filter_map(Expr::as_attribute_expr).filter(|it| MAKERS.contains(&&*it.attr)) {
             let metaclass = types.metaclass(class.into());

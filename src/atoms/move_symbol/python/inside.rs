@@ -2,8 +2,8 @@
 
 use ruff_python_ast::token::TokenKind;
 
+use super::adaptation::Adaptation;
 use super::draft::Writer;
-use super::passage::Passage;
 use crate::python::imports::users::Way;
 use crate::python::imports::{Address, Placement, load_order, paths, strings};
 use crate::python::modules::Variable;
@@ -15,18 +15,18 @@ use crate::text::{Ranged, Snippet, TextRange, mentions};
 impl<'p> Writer<'_, 'p> {
     /// Doctests and `eval` use globals that the code itself may not. Only a library's are imported for them,
     /// since that cannot close a cycle.
-    pub(super) fn supply_strings(&mut self, passage: &Passage<'_, 'p>) -> Result<(), Refusal> {
-        let (cargo, source, target) = (passage.cargo, passage.cargo.module, passage.target);
+    pub(super) fn supply_strings(&mut self, adaptation: &Adaptation<'_, 'p>) -> Result<(), Refusal> {
+        let (moved, source, target) = (adaptation.moved, adaptation.moved.module, adaptation.target);
         let globals = source.scopes.symbols().map(|id| Variable { module: source, id });
         let is_left_out = |it: &Variable<'p>| {
             it.scope() == ScopeId::MODULE
                 && it.bindings().next().is_some()
-                && !it.occurrences().any(|it| cargo.holds(it))
-                && cargo.statements.iter().any(|statement| mentions(source.text(*statement), it.name()))
+                && !it.occurrences().any(|it| moved.holds(it))
+                && moved.statements.iter().any(|statement| mentions(source.text(*statement), it.name()))
         };
         for variable in globals.filter(is_left_out) {
             let (name, uses) = (variable.name(), strings::in_code(source, variable.name()));
-            let Some(range) = uses.into_iter().find(|&it| cargo.holds(it)) else { continue };
+            let Some(range) = uses.into_iter().find(|&it| moved.holds(it)) else { continue };
             let place = source.place(range);
             match &self.importer.specs(variable, target)?[..] {
                 _ if self.importer.has(variable, target) => {}
@@ -46,11 +46,11 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// Strings in the moved code may spell the symbol's own dotted name.
-    pub(super) fn follow_inner_strings(&self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
-        let (cargo, target) = (passage.cargo, passage.target.path());
-        for user in self.survey.users.iter().filter(|it| it.module == cargo.module && cargo.holds(it.range)) {
+    pub(super) fn follow_inner_strings(&self, adaptation: &mut Adaptation<'_, 'p>) -> Result<(), Refusal> {
+        let (moved, target) = (adaptation.moved, adaptation.target.path());
+        for user in self.survey.users.iter().filter(|it| it.module == moved.module && moved.holds(it.range)) {
             if let Way::Path { owner, .. } = user.way {
-                passage
+                adaptation
                     .edits
                     .push((owner, Address::of_file(self.program, target, target, false)?.to_string().into()));
             }
@@ -59,11 +59,14 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// Imports inside the moved code may be relative, or name the file that it lands in.
-    pub(super) fn translate_inner_imports(&mut self, passage: &mut Passage<'_, 'p>) -> Result<(), Refusal> {
-        let (source, target) = (passage.cargo.module, passage.target);
+    pub(super) fn translate_inner_imports(
+        &mut self,
+        adaptation: &mut Adaptation<'_, 'p>,
+    ) -> Result<(), Refusal> {
+        let (source, target) = (adaptation.moved.module, adaptation.target);
         let statements = source.scopes.imports.chunk_by(|a, b| a.statement == b.statement);
         for statement in
-            statements.filter(|it| it[0].member.is_some() && passage.cargo.holds(it[0].statement))
+            statements.filter(|it| it[0].member.is_some() && adaptation.moved.holds(it[0].statement))
         {
             let first = &statement[0];
             let is_defined_there = |it: &Import| {
@@ -91,7 +94,7 @@ impl<'p> Writer<'_, 'p> {
                 if !follows_import && source.source.line_text(lines.end()).trim().is_empty() {
                     lines = TextRange::new(lines.start(), source.source.next_line_start(lines.end()));
                 }
-                passage.edits.push((lines, Snippet::new()));
+                adaptation.edits.push((lines, Snippet::new()));
                 continue;
             }
             let address = self.importer.translate(source, first, target)?.module;
@@ -102,7 +105,7 @@ impl<'p> Writer<'_, 'p> {
                 .take_while(|it| it.kind() != TokenKind::Import)
                 .map(Ranged::range)
                 .reduce(TextRange::cover);
-            passage.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));
+            adaptation.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));
         }
         Ok(())
     }

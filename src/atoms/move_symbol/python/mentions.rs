@@ -1,6 +1,6 @@
 //! The uses of the symbol that binding does not show: in strings, settings and lookups by a computed name.
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::python::imports::strings::{self, Embedding, LOADERS, Purpose};
 use crate::python::imports::users::{User, Way};
@@ -33,8 +33,12 @@ pub(super) fn grade(program: &Program, user: &User<'_>) -> Option<Grade> {
 }
 
 /// The entry points, cross-references and imports inside longer strings that can follow the symbol.
-pub(super) fn embedded<'p>(program: &Program, cargo: &Cargo<'p>, neighbors: &[&'p Module]) -> Vec<User<'p>> {
-    let (name, path) = (cargo.name(), cargo.module.path());
+pub(super) fn embedded<'p>(
+    program: &Program,
+    moved: &MovedCode<'p>,
+    neighbors: &[&'p Module],
+) -> Vec<User<'p>> {
+    let (name, path) = (moved.name(), moved.module.path());
     let Some(dotted) = program.module_name(path, path) else { return Vec::new() };
     let user = |module: &'p Module, owner: TextRange, embedding| {
         let joint = match embedding {
@@ -62,7 +66,7 @@ pub(super) fn expectations(survey: &Survey<'_>) -> Vec<(Place, String)> {
         return Vec::new();
     };
     let of_module = |module: &&Module| {
-        let found = strings::in_expectations(module, &old, |it| it == survey.cargo.name());
+        let found = strings::in_expectations(module, &old, |it| it == survey.moved.name());
         found.into_iter().map(|(range, dot)| (module.place(range), new.replace('.', dot))).collect::<Vec<_>>()
     };
     survey.neighbors.iter().filter(|it| **it != survey.source()).flat_map(of_module).collect()
@@ -71,44 +75,44 @@ pub(super) fn expectations(survey: &Survey<'_>) -> Vec<(Place, String)> {
 /// A place that may look the symbol up in the source, and cannot be made to follow as `users` can.
 pub(super) fn hidden_use<'p>(
     program: &'p Program,
-    cargo: &Cargo<'p>,
+    moved: &MovedCode<'p>,
     neighbors: &[&'p Module],
     users: &[User<'p>],
 ) -> Option<Place> {
-    let source = cargo.module;
-    let mut own = strings::in_code(source, cargo.name()).into_iter();
+    let source = moved.module;
+    let mut own = strings::in_code(source, moved.name()).into_iter();
     let fixed = users.iter().find(|it| matches!(it.way, Way::Fixed)).map(User::place);
     fixed
         .or_else(|| {
-            own.find(|&it| !cargo.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it))
+            own.find(|&it| !moved.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it))
         })
         .or_else(|| {
             let follows = |place: &Place| {
                 users.iter().any(|user| *user.module.path() == place.source.path && user.range == place.range)
             };
-            references::settings_naming(program, cargo.variables[0]).into_iter().find(|place| !follows(place))
+            references::settings_naming(program, moved.variables[0]).into_iter().find(|place| !follows(place))
         })
-        .or_else(|| neighbors.iter().find_map(|module| in_example(cargo, module, users)))
-        .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, cargo, module, users)))
-        .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(cargo, module)))
+        .or_else(|| neighbors.iter().find_map(|module| in_example(moved, module, users)))
+        .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, moved, module, users)))
+        .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(moved, module)))
         .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
-        .or_else(|| neighbors.iter().find_map(|module| behind_a_fallback(program, cargo, module)))
+        .or_else(|| neighbors.iter().find_map(|module| behind_a_fallback(program, moved, module)))
         .or_else(|| {
-            let modules = program.modules_where(&[cargo.name()], |_, _| true);
+            let modules = program.modules_where(&[moved.name()], |_, _| true);
             modules.into_iter().find_map(|it| Some(it.place(computed::import_of(program, it, source)?)))
         })
-        .or_else(|| references::blind_lookups(&Types::new(program), cargo.variables[0]).into_iter().next())
+        .or_else(|| references::blind_lookups(&Types::new(program), moved.variables[0]).into_iter().next())
 }
 
 /// A line of a doctest that names both the source and the symbol.
-fn in_example(cargo: &Cargo<'_>, module: &Module, users: &[User<'_>]) -> Option<Place> {
-    let owner = paths::last_name(cargo.module.path());
-    let mut hits = word_ranges(module.source.text(), cargo.name());
+fn in_example(moved: &MovedCode<'_>, module: &Module, users: &[User<'_>]) -> Option<Place> {
+    let owner = paths::last_name(moved.module.path());
+    let mut hits = word_ranges(module.source.text(), moved.name());
     let hit = hits.find(|&hit| {
         let line = module.source.line_text(hit.start());
         strings::is_example(line)
             && (line.contains(&format!("{owner} import "))
-                || line.contains(&format!("{owner}.{}", cargo.name())))
+                || line.contains(&format!("{owner}.{}", moved.name())))
             && !users.iter().any(|it| it.module == module && it.range == hit)
     })?;
     Some(module.place(hit))
@@ -117,11 +121,11 @@ fn in_example(cargo: &Cargo<'_>, module: &Module, users: &[User<'_>]) -> Option<
 /// A string that imports from the source a list which has the symbol, or which is filled in later.
 fn in_generated_code(
     program: &Program,
-    cargo: &Cargo<'_>,
+    moved: &MovedCode<'_>,
     module: &Module,
     users: &[User<'_>],
 ) -> Option<Place> {
-    let (source, name) = (cargo.module, cargo.name());
+    let (source, name) = (moved.module, moved.name());
     let dotted = program.module_name(source.path(), source.path())?;
     let may_take_it = |owner: TextRange| {
         let rest = module.text(TextRange::new(owner.end(), module.source.line_end(owner.end())));
@@ -139,12 +143,12 @@ fn in_generated_code(
 }
 
 /// In a file that imports modules by name: the symbol's name or the source's relative one, as a string.
-fn lazy_lookup(cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
+fn lazy_lookup(moved: &MovedCode<'_>, module: &Module) -> Option<Place> {
     let text = module.source.text();
     if !LOADERS.iter().any(|it| mentions(text, it)) {
         return None;
     }
-    let mut names = references::mentions(module, cargo.name());
+    let mut names = references::mentions(module, moved.name());
     let bare =
         names.find(|it| matches!(it.1, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_)))).map(|it| it.0);
     let is_relative = |hit: &TextRange| {
@@ -152,21 +156,21 @@ fn lazy_lookup(cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
         before.is_some_and(|it| it.ends_with(['"', '\'']))
             && text[hit.end().to_usize()..].starts_with(['"', '\''])
     };
-    let owner = paths::last_name(cargo.module.path());
+    let owner = paths::last_name(moved.module.path());
     bare.or_else(|| word_ranges(text, &owner).find(is_relative)).map(|it| module.place(it))
 }
 
 /// `owner.name`, where `owner` is the source only on some runs, as after `except ImportError: owner = None`.
-fn behind_a_fallback(program: &Program, cargo: &Cargo<'_>, module: &Module) -> Option<Place> {
+fn behind_a_fallback(program: &Program, moved: &MovedCode<'_>, module: &Module) -> Option<Place> {
     let imports = module
         .scopes
         .imports
         .iter()
-        .filter(|it| paths::loaded_file(program, module, it) == Some(cargo.module));
+        .filter(|it| paths::loaded_file(program, module, it) == Some(moved.module));
     let owners = imports.filter_map(|it| Some(Variable { module, id: it.binding(module)?.symbol }));
     let reads = owners.filter(|it| program.one_hop(*it).is_none()).flat_map(Variable::occurrences);
     let mut members = reads.filter_map(|it| paths::names_from(module, it.range).nth(1));
-    members.find(|it| module.text(*it) == cargo.name()).map(|it| module.place(it))
+    members.find(|it| module.text(*it) == moved.name()).map(|it| module.place(it))
 }
 
 /// Where `module` gets hold of the source as a value.

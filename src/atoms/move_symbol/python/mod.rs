@@ -3,7 +3,7 @@
 //! The plain move is drafted first and put to the model of loading. If that finds a cycle, the cheapest new
 //! import on it is avoided and the move drafted again; likewise if effects of loading would be disturbed.
 
-mod cargo;
+mod adaptation;
 mod deferral;
 mod draft;
 mod exports;
@@ -12,8 +12,8 @@ mod homes;
 mod hooks;
 mod inside;
 mod mentions;
+mod moved_code;
 mod needs;
-mod passage;
 mod search;
 mod source;
 mod survey;
@@ -21,8 +21,8 @@ mod values;
 
 use std::sync::Arc;
 
-use cargo::Cargo;
 use draft::Draft;
+use moved_code::MovedCode;
 use survey::Survey;
 
 use crate::analysis::Rebinding;
@@ -129,14 +129,14 @@ fn decide_mentions(
             change.replace(&place.source, place.range, text);
         }
     }
-    let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
+    let moves = |path: &FilePath, range| path == survey.source().path() && survey.moved.holds(range);
     for place in own_name::of_definitions(&cx.types, moves)? {
         cx.ask(place, own_name::REASON);
     }
     for (place, reason) in homes::ties(survey) {
         cx.ask(place, reason);
     }
-    for place in hooks::replaced_later(&survey.cargo, program) {
+    for place in hooks::replaced_later(&survey.moved, program) {
         let reason = "this changes how classes are made, and the moved class may now be made after it";
         cx.ask(place, reason);
     }
@@ -157,7 +157,7 @@ fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
         _ => cursor.range == *statement || binding.range.contains_range(cursor.range),
     };
     let variable = Variable { module, id: binding.symbol };
-    Cargo::of(variable).ok().filter(|_| is_on_it)?;
+    MovedCode::of(variable).ok().filter(|_| is_on_it)?;
     let mut stem = snake_case(variable.name().trim_matches('_'));
     if !imports::is_module_name(&stem) || stdlib::has_module(&stem) || stem == module.path().stem() {
         stem.push_str("_module");

@@ -2,10 +2,10 @@
 
 use ruff_python_ast::AnyNodeRef;
 
-use super::cargo::Cargo;
+use super::adaptation::{Adaptation, Edits};
 use super::deferral::Deferral;
 use super::draft::Writer;
-use super::passage::{Edits, Passage};
+use super::moved_code::MovedCode;
 use crate::python::imports::users::{User, Way};
 use crate::python::imports::{self, Address, Placement, Spec, load_order, paths};
 use crate::python::modules::{Meaning, Variable};
@@ -33,13 +33,13 @@ impl<'p> Writer<'_, 'p> {
     /// edits to the code itself.
     pub(super) fn supply(
         &mut self,
-        cargo: &Cargo<'p>,
+        moved: &MovedCode<'p>,
         target: &'p Module,
         at: TextSize,
     ) -> Result<(Option<Snippet>, Edits), Refusal> {
-        let defers = self.match_annotations(cargo, target);
-        let mut passage = Passage {
-            cargo,
+        let defers = self.match_annotations(moved, target);
+        let mut adaptation = Adaptation {
+            moved,
             target,
             at,
             defers,
@@ -48,26 +48,26 @@ impl<'p> Writer<'_, 'p> {
             late_imports: Vec::new(),
             quoted: Vec::new(),
         };
-        self.drop_own_imports(&passage)?;
-        for (variable, mut uses) in cargo.needs() {
-            uses.retain(|it| !self.shorten(&mut passage, it));
+        self.drop_own_imports(&adaptation)?;
+        for (variable, mut uses) in moved.needs() {
+            uses.retain(|it| !self.shorten(&mut adaptation, it));
             if !uses.is_empty() {
-                self.supply_one(&mut passage, variable, &uses)?;
+                self.supply_one(&mut adaptation, variable, &uses)?;
             }
         }
-        self.supply_strings(&passage)?;
-        self.translate_inner_imports(&mut passage)?;
-        self.follow_inner_strings(&mut passage)?;
-        passage.finish()
+        self.supply_strings(&adaptation)?;
+        self.translate_inner_imports(&mut adaptation)?;
+        self.follow_inner_strings(&mut adaptation)?;
+        adaptation.finish()
     }
 
     /// Brings `from __future__ import annotations` along where the code relies on it. Answers whether the
     /// target then defers annotations.
-    fn match_annotations(&mut self, cargo: &Cargo<'p>, target: &'p Module) -> bool {
-        let source = cargo.module;
+    fn match_annotations(&mut self, moved: &MovedCode<'p>, target: &'p Module) -> bool {
+        let source = moved.module;
         let is_annotation = |it: &&Occurrence| it.setting == Setting::Annotation;
         let (did, does) = (load_order::defers_annotations(source), load_order::defers_annotations(target));
-        let Some(annotation) = cargo.occurrences().find(is_annotation).filter(|_| did != does) else {
+        let Some(annotation) = moved.occurrences().find(is_annotation).filter(|_| did != does) else {
             return does;
         };
         let theirs = target.scopes.occurrences().iter().find(is_annotation);
@@ -89,27 +89,29 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The target no longer imports what it now defines.
-    fn drop_own_imports(&mut self, passage: &Passage<'_, 'p>) -> Result<(), Refusal> {
-        let (program, target) = (self.program, passage.target);
+    fn drop_own_imports(&mut self, adaptation: &Adaptation<'_, 'p>) -> Result<(), Refusal> {
+        let (program, target) = (self.program, adaptation.target);
         for import in &target.scopes.imports {
             let Some(binding) = import.binding(target) else { continue };
-            let Meaning::Variable(moved) = program.follow(program.imported(target, import)) else { continue };
-            let is_moved = |it: &Variable<'p>| {
-                it.name() == moved.name()
-                    && it.module.path().trim_end_matches('i') == moved.module.path().trim_end_matches('i')
+            let Meaning::Variable(arrival) = program.follow(program.imported(target, import)) else {
+                continue;
             };
-            if !passage.cargo.variables.iter().any(is_moved) {
+            let is_moved = |it: &Variable<'p>| {
+                it.name() == arrival.name()
+                    && it.module.path().trim_end_matches('i') == arrival.module.path().trim_end_matches('i')
+            };
+            if !adaptation.moved.variables.iter().any(is_moved) {
                 continue;
             }
             self.importer.remove(target, import);
             let alias = Variable { module: target, id: binding.symbol };
-            if alias.name() == moved.name() {
+            if alias.name() == arrival.name() {
                 continue;
             }
             let is_hidden = |it: &Occurrence| {
                 target
                     .scopes
-                    .lookup(&target.source, it.scope, moved.name())
+                    .lookup(&target.source, it.scope, arrival.name())
                     .is_some_and(|it| target.scopes.symbol(it).scope != ScopeId::MODULE)
             };
             if alias.occurrences().any(|it| it.role == Role::Export || is_hidden(it))
@@ -119,21 +121,21 @@ impl<'p> Writer<'_, 'p> {
                 let message = format!(
                     "{} knows `{}` as `{}`, and that name cannot be given up; remove the alias first",
                     target.path(),
-                    moved.name(),
+                    arrival.name(),
                     alias.name()
                 );
                 return Err(Refusal::new(Code::NameCollision, message).at(target.place(binding)));
             }
             for read in alias.occurrences().filter(|it| !it.role.binds()) {
-                self.draft.change.replace(&target.source, read.range, moved.name());
+                self.draft.change.replace(&target.source, read.range, arrival.name());
             }
         }
         Ok(())
     }
 
     /// Turns `target.name` into `name`, since the code is in that module now.
-    fn shorten(&mut self, passage: &mut Passage<'_, 'p>, root: &Occurrence) -> bool {
-        let source = passage.cargo.module;
+    fn shorten(&mut self, adaptation: &mut Adaptation<'_, 'p>, root: &Occurrence) -> bool {
+        let source = adaptation.moved.module;
         let links = paths::in_code(self.program, source, root);
         let [.., owner, last] = &links[..] else { return false };
         let name = source.text(last.range);
@@ -147,57 +149,57 @@ impl<'p> Writer<'_, 'p> {
             .last()
             .and_then(|it| it.expr_attribute())
             .is_some_and(|it| !it.ctx.is_load());
-        let is_there = passage.target.scopes.bound_in(ScopeId::MODULE, name).is_some();
-        let is_short = owner.module().is_some_and(|it| paths::is_file(it, passage.target.path()))
+        let is_there = adaptation.target.scopes.bound_in(ScopeId::MODULE, name).is_some();
+        let is_short = owner.module().is_some_and(|it| paths::is_file(it, adaptation.target.path()))
             && is_there
             && !is_hidden
             && !is_written;
         if is_short {
-            passage.edits.push((paths::extent(source, root.range, last.range), name.into()));
+            adaptation.edits.push((paths::extent(source, root.range, last.range), name.into()));
         }
         is_short
     }
 
     fn supply_one(
         &mut self,
-        passage: &mut Passage<'_, 'p>,
+        adaptation: &mut Adaptation<'_, 'p>,
         variable: Variable<'p>,
         uses: &[&'p Occurrence],
     ) -> Result<(), Refusal> {
-        let Some(need) = self.need(passage, variable, uses)? else { return Ok(()) };
-        let (target, name) = (passage.target, variable.name());
-        let possible = Deferral::of(self.program, variable.module, uses, passage.defers);
+        let Some(need) = self.need(adaptation, variable, uses)? else { return Ok(()) };
+        let (target, name) = (adaptation.target, variable.name());
+        let possible = Deferral::of(self.program, variable.module, uses, adaptation.defers);
         let only_types = possible.as_ref().is_some_and(|it| it.cost() == 0);
         let deferral = match &need.loaded {
-            Some(_) if self.comes_late(passage, &need) => possible,
+            Some(_) if self.comes_late(adaptation, &need) => possible,
             Some(loaded) => self.edge(target, loaded, possible),
             None => None,
         };
         if let Some(deferral) = deferral {
-            return self.supply_deferred(passage, &need, deferral);
+            return self.supply_deferred(adaptation, &need, deferral);
         }
         if let Some(spec) = self.late_import(target, &need) {
-            passage.late_imports.push(spec);
+            adaptation.late_imports.push(spec);
             return Ok(());
         }
         let theirs = target.scopes.bound_in(ScopeId::MODULE, name).map(|id| Variable { module: target, id });
         let is_for_types =
             load_order::is_for_types(variable) || only_types && theirs.is_some_and(load_order::is_for_types);
         let placement = if is_for_types { Placement::TypesOnly } else { Placement::Top };
-        passage.respell(uses, &self.spell(passage, &need, placement)?)
+        adaptation.respell(uses, &self.spell(adaptation, &need, placement)?)
     }
 
     /// `None` if no import can supply the variable.
     fn need<'u>(
         &mut self,
-        passage: &Passage<'_, 'p>,
+        adaptation: &Adaptation<'_, 'p>,
         variable: Variable<'p>,
         uses: &'u [&'p Occurrence],
     ) -> Result<Option<Need<'u, 'p>>, Refusal> {
-        let (source, target, name) = (variable.module, passage.target, variable.name());
+        let (source, target, name) = (variable.module, adaptation.target, variable.name());
         let (is_bound, meaning) = (variable.bindings().next().is_some(), self.program.meaning(variable));
         if !is_bound && (stdlib::is_module_attribute(name) || name == "globals") {
-            self.doubt_module_attribute(passage, uses);
+            self.doubt_module_attribute(adaptation, uses);
             return Ok(None);
         } else if !is_bound && meaning == Meaning::Unbound {
             return Ok(None);
@@ -207,10 +209,10 @@ impl<'p> Writer<'_, 'p> {
         let is_optional =
             variable.imports().next().is_none() && flow::may_stay_unbound(self.program, variable);
         if is_optional {
-            self.doubt_missing_name(passage, variable);
+            self.doubt_missing_name(adaptation, variable);
         }
         let through_module =
-            is_rebound || is_optional || !source.is_stub() && self.follow_patches(passage, variable)?;
+            is_rebound || is_optional || !source.is_stub() && self.follow_patches(adaptation, variable)?;
         let specs = if through_module {
             vec![self.importer.module_spec(target, source.path())?]
         } else if !is_bound && stdlib::is_builtin(name) && matches!(meaning, Meaning::Standard { .. }) {
@@ -226,10 +228,10 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// While the source waits at the definition, it has only what stands above.
-    fn comes_late(&self, passage: &Passage<'_, 'p>, need: &Need<'_, 'p>) -> bool {
-        let first = passage.cargo.statements.first();
+    fn comes_late(&self, adaptation: &Adaptation<'_, 'p>, need: &Need<'_, 'p>) -> bool {
+        let first = adaptation.moved.statements.first();
         self.choices.loading.at_definition
-            && need.loaded.as_ref() == Some(passage.cargo.module.path())
+            && need.loaded.as_ref() == Some(adaptation.moved.module.path())
             && need.variable.bindings().all(|it| first.is_some_and(|first| it.start() > first.start()))
     }
 
@@ -246,36 +248,36 @@ impl<'p> Writer<'_, 'p> {
 
     fn supply_deferred(
         &mut self,
-        passage: &mut Passage<'_, 'p>,
+        adaptation: &mut Adaptation<'_, 'p>,
         need: &Need<'_, 'p>,
         deferral: Deferral,
     ) -> Result<(), Refusal> {
         let (in_functions, in_annotations): (Vec<_>, Vec<_>) =
             need.uses.iter().copied().partition(|it| deferral.serves(it));
         if !in_annotations.is_empty() {
-            passage.respell(&in_annotations, &self.spell(passage, need, Placement::TypesOnly)?)?;
+            adaptation.respell(&in_annotations, &self.spell(adaptation, need, Placement::TypesOnly)?)?;
         }
         if let (true, [spec]) = (need.through_module, &need.specs[..]) {
-            passage.respell(&in_functions, &format!("{}.{}", spec.spelling(), need.variable.name()))?;
+            adaptation.respell(&in_functions, &format!("{}.{}", spec.spelling(), need.variable.name()))?;
         }
         for &opening in &deferral.openings {
-            passage.local_imports.extend(need.specs.iter().map(|spec| (opening, spec.clone())));
+            adaptation.local_imports.extend(need.specs.iter().map(|spec| (opening, spec.clone())));
         }
-        passage.quoted.extend(deferral.quoted);
+        adaptation.quoted.extend(deferral.quoted);
         Ok(())
     }
 
     /// What the code has to say for the variable in the target, where `placement` takes any new import.
     fn spell(
         &mut self,
-        passage: &Passage<'_, 'p>,
+        adaptation: &Adaptation<'_, 'p>,
         need: &Need<'_, 'p>,
         placement: Placement,
     ) -> Result<String, Refusal> {
-        let (source, target) = (need.variable.module, passage.target);
+        let (source, target) = (need.variable.module, adaptation.target);
         // Functions run once the whole file has loaded.
         let is_early = need.uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
-        let at = TextRange::empty(if is_early { passage.at } else { target.source.text().text_len() });
+        let at = TextRange::empty(if is_early { adaptation.at } else { target.source.text().text_len() });
         if need.through_module {
             let owner = self.importer.spell_module(source.path(), target, at, placement)?;
             return Ok(format!("{owner}.{}", need.variable.name()));
@@ -284,16 +286,16 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// Read through its module, a global without a value raises `AttributeError`.
-    fn doubt_missing_name(&mut self, passage: &Passage<'_, 'p>, variable: Variable<'p>) {
-        let handler = passage.cargo.occurrences().find(|it| variable.module.text(it) == "NameError");
+    fn doubt_missing_name(&mut self, adaptation: &Adaptation<'_, 'p>, variable: Variable<'p>) {
+        let handler = adaptation.moved.occurrences().find(|it| variable.module.text(it) == "NameError");
         let reason = format!("a missing `{}` would raise `AttributeError` instead", variable.name());
         self.draft.doubts.extend(handler.map(|it| (variable.module.place(it), reason)));
     }
 
     /// `__name__`, `__file__` and `globals()` are the new module's after the move.
-    fn doubt_module_attribute(&mut self, passage: &Passage<'_, 'p>, uses: &[&Occurrence]) {
-        let source = passage.cargo.module;
-        let is_beside = source.path().parent() == passage.target.path().parent();
+    fn doubt_module_attribute(&mut self, adaptation: &Adaptation<'_, 'p>, uses: &[&Occurrence]) {
+        let source = adaptation.moved.module;
+        let is_beside = source.path().parent() == adaptation.target.path().parent();
         for &read in uses {
             let only_folder = match source.text(read) {
                 "__file__" => source.tree().path_to(read.range).into_iter().any(leaves_file_name_out),
@@ -306,7 +308,7 @@ impl<'p> Writer<'_, 'p> {
                 ))
             {
                 let reason =
-                    format!("in {}, `{}` is that module's", passage.target.path(), source.text(read));
+                    format!("in {}, `{}` is that module's", adaptation.target.path(), source.text(read));
                 self.draft.doubts.push((source.place(read), reason));
             }
         }
@@ -314,11 +316,15 @@ impl<'p> Writer<'_, 'p> {
 
     /// Keeps the patches of a name in the source effective for the moved code. Answers whether the code has
     /// to read the name through the source module for that; otherwise they patch the target now.
-    fn follow_patches(&mut self, passage: &Passage<'_, 'p>, variable: Variable<'p>) -> Result<bool, Refusal> {
-        let (source, target) = (variable.module, passage.target);
+    fn follow_patches(
+        &mut self,
+        adaptation: &Adaptation<'_, 'p>,
+        variable: Variable<'p>,
+    ) -> Result<bool, Refusal> {
+        let (source, target) = (variable.module, adaptation.target);
         let patches = self.survey.patches(variable.name());
         let is_imported = variable.bindings().all(|it| source.scopes.import_of(it).is_some());
-        let is_used_on = passage.cargo.left_behind(variable).any(|it| !it.role.binds());
+        let is_used_on = adaptation.moved.left_behind(variable).any(|it| !it.role.binds());
         let is_path = |it: &User<'_>| {
             matches!(it.way, Way::Path { .. } | Way::Lookup { .. })
                 && it.module != source

@@ -2,9 +2,9 @@
 
 use ruff_python_ast::Stmt;
 
-use super::cargo::Cargo;
 use super::deferral;
 use super::draft::{self, Choices, Draft, Loading};
+use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::atoms::python::Context;
 use crate::python::imports::Importer;
@@ -27,7 +27,7 @@ const MOST_INNER_IMPORTS: usize = 3;
 
 /// `start` creates the new files, which the program of `cx` lacks.
 pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
-    let cargo = first_cargo(survey)?;
+    let moved = least_to_move(survey)?;
     let (mut found, mut is_disturbed) = (None::<Result<Draft<'p>, Refusal>>, false);
     for loading in loadings() {
         let is_stuck = matches!(found, Some(Err(_)));
@@ -35,7 +35,7 @@ pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) ->
             continue;
         }
         let choices =
-            Choices { cargo: cargo.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
+            Choices { moved: moved.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
         let (mut draft, after) = match without_cycles(cx, survey, choices, start) {
             Ok(result) => result,
             Err(refusal) if found.is_none() && refusal.code != Code::ImportCycle => return Err(refusal),
@@ -76,33 +76,33 @@ fn flaws(draft: &Draft<'_>) -> (usize, bool, bool) {
 }
 
 /// What has to move in any case. A script cannot lend its definitions: importing it would run it again.
-fn first_cargo<'p>(survey: &Survey<'p>) -> Result<Cargo<'p>, Refusal> {
-    let cargo = &survey.cargo;
-    let needs = cargo.own_needs();
-    let is_used = cargo.left_behind(cargo.variables[0]).next().is_some();
+fn least_to_move<'p>(survey: &Survey<'p>) -> Result<MovedCode<'p>, Refusal> {
+    let moved = &survey.moved;
+    let needs = moved.own_needs();
+    let is_used = moved.left_behind(moved.variables[0]).next().is_some();
     if needs.is_empty() || !is_used || !scripts::is_script(survey.program, survey.source()) {
-        return Ok(cargo.clone());
+        return Ok(moved.clone());
     }
-    if let Some(cargo) = with_helpers(survey, cargo, true) {
-        return Ok(cargo);
+    if let Some(moved) = with_helpers(survey, moved, true) {
+        return Ok(moved);
     }
-    let holds_no_state = |cargo: &Cargo<'_>| {
+    let holds_no_state = |moved: &MovedCode<'_>| {
         let is_plain = |it: &&Stmt| {
             it.is_function_def_stmt() || it.as_assign_stmt().is_some_and(|it| it.value.is_literal_expr())
         };
         let is_constant = |it: &Variable<'_>| it.bindings().count() == 1;
-        cargo.statements.iter().filter(|it| !survey.cargo.holds(**it)).all(is_plain)
-            && cargo.variables.iter().all(is_constant)
+        moved.statements.iter().filter(|it| !survey.moved.holds(**it)).all(is_plain)
+            && moved.variables.iter().all(is_constant)
     };
     if scripts::first_act(survey.program, survey.source()).is_none()
-        && cargo.with_all_needs().is_ok_and(|it| holds_no_state(&it))
+        && moved.with_all_needs().is_ok_and(|it| holds_no_state(&it))
     {
-        return Ok(cargo.clone());
+        return Ok(moved.clone());
     }
     let (source, target) = (survey.source().path(), survey.target.path());
     let message = format!(
         "{source} runs as a script, and in the cycle {source} -> {target} -> {source} it would run a second time; {}",
-        advice(cargo)
+        advice(moved)
     );
     let bindings = needs.iter().filter_map(|it| it.bindings().next());
     Err(bindings.fold(Refusal::new(Code::ImportCycle, message), |refusal, it| {
@@ -119,7 +119,7 @@ fn without_cycles<'p>(
 ) -> Result<(Draft<'p>, Program), Refusal> {
     let mut first_refusal = None;
     loop {
-        choices.cargo.require_same_values(survey.program)?;
+        choices.moved.require_same_values(survey.program)?;
         let mut draft = draft::write(survey, &choices, start)?;
         let change = Importer::preview(&draft.change)?;
         let after = cx.program.after(&change);
@@ -129,7 +129,7 @@ fn without_cycles<'p>(
             draft.warnings.extend(surprises(survey, &choices, &draft));
             return Ok((draft, after));
         };
-        let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.cargo)));
+        let refusal = first_refusal.take().unwrap_or_else(|| fault.refusal(&advice(&survey.moved)));
         if !avoid(survey, &mut choices, &draft, &fault) {
             return Err(refusal);
         }
@@ -139,8 +139,8 @@ fn without_cycles<'p>(
 
 /// What the user did not ask for.
 fn surprises(survey: &Survey<'_>, choices: &Choices<'_>, draft: &Draft<'_>) -> Vec<String> {
-    let (source, target, name) = (survey.source().path(), survey.target.path(), choices.cargo.name());
-    let helpers: Vec<_> = choices.cargo.variables[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+    let (source, target, name) = (survey.source().path(), survey.target.path(), choices.moved.name());
+    let helpers: Vec<_> = choices.moved.variables[1..].iter().map(|it| format!("`{}`", it.name())).collect();
     let needs_source = draft.edges.iter().any(|it| it.importer == survey.target && it.loaded == *source);
     let mut warnings = Vec::new();
     if !helpers.is_empty() {
@@ -181,9 +181,9 @@ fn avoid<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, draft: &Draft<'p>, 
         .any(|it| it.importer == survey.target && it.loaded == *survey.source().path());
     if needs_source
         && cheapest.is_none_or(|it| it.0 > HELPERS_COST)
-        && let Some(cargo) = with_helpers(survey, &choices.cargo, cheapest.is_none())
+        && let Some(moved) = with_helpers(survey, &choices.moved, cheapest.is_none())
     {
-        choices.cargo = cargo;
+        choices.moved = moved;
         return true;
     }
     choices.deferred.extend(cheapest.map(|(_, edge)| (edge.importer, edge.loaded.clone())));
@@ -194,7 +194,7 @@ fn avoid<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, draft: &Draft<'p>, 
 fn avoid_old_import<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, fault: &Fault<'_>) -> bool {
     let costs = fault.steps().filter_map(|(importer, loaded)| {
         let step = (survey.program.module(importer).ok()?, loaded.clone());
-        let deferrals = deferral::of_imports(survey, &choices.cargo, step.0, loaded)?;
+        let deferrals = deferral::of_imports(survey, &choices.moved, step.0, loaded)?;
         let cost: usize = deferrals.iter().map(|it| it.1.cost()).sum();
         (cost <= MOST_OLD_COST && !choices.deferred_old.contains(&step)).then_some((cost, step))
     });
@@ -203,10 +203,10 @@ fn avoid_old_import<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, fault: &
     cheapest.is_some()
 }
 
-/// The cargo with all that it needs from the source, if nothing else uses that. Public names go only if `any` may.
-fn with_helpers<'p>(survey: &Survey<'p>, cargo: &Cargo<'p>, any: bool) -> Option<Cargo<'p>> {
-    let all = cargo.with_all_needs().ok()?;
-    let helpers = &all.variables[cargo.variables.len()..];
+/// The moved code with all that it needs from the source, if nothing else uses that. Public names go only if `any` may.
+fn with_helpers<'p>(survey: &Survey<'p>, moved: &MovedCode<'p>, any: bool) -> Option<MovedCode<'p>> {
+    let all = moved.with_all_needs().ok()?;
+    let helpers = &all.variables[moved.variables.len()..];
     let is_private = |it: &Variable<'p>| {
         any || it.name().starts_with('_') || it.bindings().all(|it| it.role == Role::Bind(Binder::TypeAlias))
     };
@@ -214,15 +214,15 @@ fn with_helpers<'p>(survey: &Survey<'p>, cargo: &Cargo<'p>, any: bool) -> Option
         !helpers.is_empty() && helpers.iter().all(|it| is_private(it) && all.owns(survey.program, *it));
     // `getLogger(__name__)` would be another logger there.
     let reads_name = all.needs().iter().any(|(need, uses)| {
-        stdlib::is_module_attribute(need.name()) && uses.iter().any(|it| !cargo.holds(*it))
+        stdlib::is_module_attribute(need.name()) && uses.iter().any(|it| !moved.holds(*it))
     });
     (can_go && (any || !reads_name) && survey.require_room(&all).is_ok()).then_some(all)
 }
 
-fn advice(cargo: &Cargo<'_>) -> String {
-    let needs = cargo
+fn advice(moved: &MovedCode<'_>) -> String {
+    let needs = moved
         .with_all_needs()
-        .map_or_else(|_| cargo.own_needs(), |all| all.variables[cargo.variables.len()..].to_vec());
+        .map_or_else(|_| moved.own_needs(), |all| all.variables[moved.variables.len()..].to_vec());
     let names: Vec<_> = needs.iter().take(12).map(|it| format!("`{}`", it.name())).collect();
     match names.len() {
         0 => "choose a file that does not import this one's users or what it needs".to_owned(),

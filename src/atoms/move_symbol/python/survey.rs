@@ -1,7 +1,7 @@
 //! What holds for a move however it is written: who uses the symbol, who patches what, and what forbids it.
 
-use super::cargo::Cargo;
 use super::mentions;
+use super::moved_code::MovedCode;
 use crate::python::imports::scripts;
 use crate::python::imports::users::{self, User, Way};
 use crate::python::imports::{paths, stars};
@@ -18,7 +18,7 @@ const HINT_READERS: [&str; 6] =
 pub(super) struct Survey<'p> {
     pub(super) program: &'p Program,
     pub(super) target: &'p Module,
-    pub(super) cargo: Cargo<'p>,
+    pub(super) moved: MovedCode<'p>,
     pub(super) users: Vec<User<'p>>,
     /// The files that name the source module.
     pub(super) neighbors: Vec<&'p Module>,
@@ -39,7 +39,7 @@ impl<'p> Survey<'p> {
         let id = id.ok_or_else(|| {
             Refusal::new(Code::SymbolNotFound, format!("{} does not define `{name}`", source.path()))
         })?;
-        let cargo = Cargo::of(Variable { module: source, id })?.with_rebound_globals(program)?;
+        let moved = MovedCode::of(Variable { module: source, id })?.with_rebound_globals(program)?;
         for module in program.modules_mentioning(&[name])? {
             for damage in module.scopes.damage.iter().filter(|it| mentions(module.text(it.range), name)) {
                 let text = module.text(damage.range);
@@ -50,24 +50,24 @@ impl<'p> Survey<'p> {
         }
         let mut users = users::find(program, source, name)?;
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
-        users.extend(mentions::embedded(program, &cargo, &neighbors));
-        let hidden_use = mentions::hidden_use(program, &cargo, &neighbors, &users);
+        users.extend(mentions::embedded(program, &moved, &neighbors));
+        let hidden_use = mentions::hidden_use(program, &moved, &neighbors, &users);
         let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &HINT_READERS).is_empty();
-        let survey = Self { program, target, cargo, users, neighbors, hidden_use, resolves_hints };
-        survey.require_room(&survey.cargo)?;
+        let survey = Self { program, target, moved, users, neighbors, hidden_use, resolves_hints };
+        survey.require_room(&survey.moved)?;
         survey.require_movable_by_name()?;
         Ok(survey)
     }
 
     pub(super) fn source(&self) -> &'p Module {
-        self.cargo.module
+        self.moved.module
     }
 
-    /// Refuses if the target has another use for a name that `cargo` binds.
-    pub(super) fn require_room(&self, cargo: &Cargo<'p>) -> Result<(), Refusal> {
+    /// Refuses if the target has another use for a name that `moved` binds.
+    pub(super) fn require_room(&self, moved: &MovedCode<'p>) -> Result<(), Refusal> {
         let (program, target) = (self.program, self.target);
-        for &moved in &cargo.variables {
-            let name = moved.name();
+        for &variable in &moved.variables {
+            let name = variable.name();
             let package = ModuleRef::File(target.path().clone());
             if program.submodule(&package, name).is_some()
                 && target.scopes.bound_in(ScopeId::MODULE, name).is_none()
@@ -77,7 +77,7 @@ impl<'p> Survey<'p> {
                     format!("`{name}` is a submodule of {}; rename one of them first", target.path()),
                 ));
             }
-            if let Some(captured) = stars::captured(program, target, name, &Meaning::Variable(moved))? {
+            if let Some(captured) = stars::captured(program, target, name, &Meaning::Variable(variable))? {
                 let user = captured.module;
                 let message = format!(
                     "{} star-imports {}, and its own `{name}` would be hidden; rename one of them first",
@@ -89,7 +89,7 @@ impl<'p> Survey<'p> {
             }
             let Some(id) = target.scopes.symbol_in(ScopeId::MODULE, name) else { continue };
             let there = Variable { module: target, id };
-            let is_it = |meaning| program.follow(meaning) == Meaning::Variable(moved);
+            let is_it = |meaning| program.follow(meaning) == Meaning::Variable(variable);
             let other = there.bindings().find(|it| {
                 !target.scopes.import_of(it).is_some_and(|it| is_it(program.imported(target, it)))
             });
@@ -128,12 +128,12 @@ impl<'p> Survey<'p> {
 
     /// pytest finds fixtures and hooks by the file that holds them.
     fn require_movable_by_name(&self) -> Result<(), Refusal> {
-        let (source, variable) = (self.source(), self.cargo.variables[0]);
+        let (source, variable) = (self.source(), self.moved.variables[0]);
         let is_conftest = |module: &Module| module.path().stem() == "conftest";
         let is_in_reach = is_conftest(self.target)
             && source.path().below(&self.target.path().parent().unwrap_or_default()).is_some();
         let is_fixture = self
-            .cargo
+            .moved
             .statements
             .iter()
             .filter_map(|it| it.as_function_def_stmt())
@@ -157,12 +157,12 @@ impl<'p> Survey<'p> {
 
     /// The star imports that lose the symbol if the source no longer has it.
     pub(super) fn star_users(&self) -> Result<Vec<(&'p Module, &'p Import)>, Refusal> {
-        let mut found = stars::importers(self.program, self.source(), self.cargo.name())?;
+        let mut found = stars::importers(self.program, self.source(), self.moved.name())?;
         let is_used =
             |module: &Module| self.users.iter().any(|it| it.module == module && matches!(it.way, Way::Star));
         let publishes = |module: &Module| {
             module.path().stem() == "__init__"
-                && module.scopes.bound_in(ScopeId::MODULE, self.cargo.name()).is_none()
+                && module.scopes.bound_in(ScopeId::MODULE, self.moved.name()).is_none()
         };
         found.retain(|(module, _)| *module != self.target && (is_used(module) || publishes(module)));
         Ok(found)
@@ -172,20 +172,20 @@ impl<'p> Survey<'p> {
 impl Survey<'_> {
     /// What the move would make run again, or no longer, in a way that the order of loading does not show.
     pub(super) fn doubt_about_running(&self) -> Option<(Place, String)> {
-        let (cargo, target) = (&self.cargo, self.target);
+        let (moved, target) = (&self.moved, self.target);
         let is_used_here =
-            cargo.left_behind(cargo.variables[0]).next().is_some() || self.hidden_use.is_some();
+            moved.left_behind(moved.variables[0]).next().is_some() || self.hidden_use.is_some();
         if !is_used_here && self.users.is_empty() {
-            let work = cargo
+            let work = moved
                 .statements
                 .iter()
                 .find(|it| scripts::is_call(it) || it.is_for_stmt() || it.is_with_stmt())?;
             let reason = format!(
                 "nothing uses `{}`, so nothing would load {} for this to run",
-                cargo.name(),
+                moved.name(),
                 target.path()
             );
-            return Some((cargo.module.place(*work), reason));
+            return Some((moved.module.place(*work), reason));
         }
         let is_needed = is_used_here || self.users.iter().any(|it| it.module != target || !it.is_code());
         let act = scripts::first_act(self.program, target)
@@ -193,7 +193,7 @@ impl Survey<'_> {
         let reason = format!(
             "{} is a script, and would run this again when `{}` is imported from it",
             target.path(),
-            cargo.name()
+            moved.name()
         );
         Some((target.place(act), reason))
     }

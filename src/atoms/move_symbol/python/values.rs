@@ -2,7 +2,7 @@
 
 use ruff_python_ast::Stmt;
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use crate::python::Program;
 use crate::python::imports::{load_effects, load_order, paths};
 use crate::python::modules::{Meaning, Variable};
@@ -10,7 +10,7 @@ use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 
-impl<'p> Cargo<'p> {
+impl<'p> MovedCode<'p> {
     /// Refuses if code between or after the statements sees values that the move would change.
     pub(super) fn require_same_values(&self, program: &'p Program) -> Result<(), Refusal> {
         let module = self.module;

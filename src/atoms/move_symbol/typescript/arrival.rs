@@ -1,7 +1,7 @@
 //! Puts the code into its new file, with the names that it needs there.
 
 use super::Move;
-use super::cargo::Piece;
+use super::moved_code::Piece;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextLen, TextRange};
@@ -35,7 +35,7 @@ pub(super) fn require_room<'p>(program: &'p Program, moving: &Move<'_, 'p>) -> R
     moving.importer.require_importing(source)?;
     moving.importer.require_importing(target)?;
     let exporters = namespaces::with_stars(program, vec![Exporter::file(target)], |_| true)?;
-    for &symbol in &moving.cargo.symbols {
+    for &symbol in &moving.moved.symbols {
         let name = symbol.name();
         let is_other = |it: &Meaning<'p>| {
             !matches!(it, Meaning::Missing | Meaning::Unknown) && *it != Meaning::Symbol(symbol)
@@ -66,26 +66,26 @@ pub(super) fn write<'p>(
     moving: &mut Move<'_, 'p>,
     is_wanted: bool,
 ) -> Result<(), Refusal> {
-    let (program, source, target, cargo) = (cx.program, moving.source, moving.target, moving.cargo);
+    let (program, source, target, moved) = (cx.program, moving.source, moving.target, moving.moved);
     let is_commonjs = moving.importer.verb(target) == Verb::Require;
     let is_exported = is_wanted || !target.scopes.links.is_ecmascript && !is_commonjs;
     let mut replacements = Vec::new();
     // In the order of the old file's imports, which is the order in which they load.
-    let mut needs: Vec<_> = cargo.names().filter_map(|it| Some((cargo.need(it)?, it))).collect();
+    let mut needs: Vec<_> = moved.names().filter_map(|it| Some((moved.need(it)?, it))).collect();
     needs.sort_by_key(|it| it.0.place().range.start());
-    if source.jsx().any(|it| cargo.holds(it)) {
+    if source.jsx().any(|it| moved.holds(it)) {
         for factory in program.jsx_factories(source).iter().filter_map(|it| source.scopes.binding(TOP, it)) {
             moving.importer.name_for(source.symbol(factory), Usage::of_value(target, 0.into()))?;
-            moving.importer.drop_if_unused(source.symbol(factory), &cargo.ranges());
+            moving.importer.drop_if_unused(source.symbol(factory), &moved.ranges());
         }
     }
-    for global in cargo.names().filter(|it| it.symbol.is_none()) {
+    for global in moved.names().filter(|it| it.symbol.is_none()) {
         moving.importer.reserve(target, source.text(global.range));
     }
     for (_, name) in needs {
         replacements.extend(respelled(program, moving, name)?);
     }
-    for request in source.scopes.links.requests.iter().filter(|it| cargo.holds(it.range)) {
+    for request in source.scopes.links.requests.iter().filter(|it| moved.holds(it.range)) {
         let specifier = match request.kind {
             RequestKind::Path
                 if !paths::is_relative(&request.specifier) && !request.specifier.contains(':') =>
@@ -97,19 +97,19 @@ pub(super) fn write<'p>(
         replacements.push((request.range, moving.importer.respecified(source, &specifier, target)?.into()));
     }
     let mut code = Snippet::new();
-    for (index, piece) in cargo.pieces.iter().enumerate() {
-        let previous = index.checked_sub(1).map(|it| source.source.line_of(cargo.pieces[it].range.end()));
+    for (index, piece) in moved.pieces.iter().enumerate() {
+        let previous = index.checked_sub(1).map(|it| source.source.line_of(moved.pieces[it].range.end()));
         code.push(previous.map_or("", |it| {
             if source.source.line_of(piece.range.start()) <= it + 1 { "\n" } else { "\n\n" }
         }));
-        code.push(copy(piece, &replacements, is_exported && !is_commonjs && piece.owner == cargo.symbols[0]));
+        code.push(copy(piece, &replacements, is_exported && !is_commonjs && piece.owner == moved.symbols[0]));
     }
     let habits = target.habits();
     if target.source.text().contains(&format!("\n{}", habits.indent)) {
         code = code.with_indent_unit(source.habits().indent, habits.indent);
     }
     // A module exports its typedefs as they are.
-    let is_typedef = cargo.pieces.iter().filter(|it| it.owner == cargo.symbols[0]).all(Piece::is_typedef);
+    let is_typedef = moved.pieces.iter().filter(|it| it.owner == moved.symbols[0]).all(Piece::is_typedef);
     let (links, end) = (&target.scopes.links, source.habits().semicolon);
     let code = match () {
         () if is_typedef && (links.is_ecmascript || links.is_commonjs) => code,
@@ -132,7 +132,7 @@ fn respelled<'p>(
     name: &'p Occurrence,
 ) -> Result<Option<(TextRange, Snippet)>, Refusal> {
     let (source, target) = (moving.source, moving.target);
-    let Some(mut symbol) = moving.cargo.need(name) else { return Ok(None) };
+    let Some(mut symbol) = moving.moved.need(name) else { return Ok(None) };
     let (mut usage, mut range) = (Usage::like(name, target, 0.into()), name.range);
     usage.is_erased = program.is_erased(source, name);
     // The target needs no namespace for what it declares itself.
@@ -172,7 +172,7 @@ fn with_commonjs_export(
     moving: &Move<'_, '_>,
     code: Snippet,
 ) -> Result<Snippet, Refusal> {
-    let (target, name) = (moving.target, moving.cargo.symbols[0].name());
+    let (target, name) = (moving.target, moving.moved.symbols[0].name());
     let (links, end) = (&target.scopes.links, moving.source.habits().semicolon);
     if let Some(whole) = links.exports_named(WHOLE_MODULE).first() {
         let message = format!(
@@ -219,7 +219,7 @@ fn insert<'p>(cx: &mut Context<'p>, moving: &Move<'_, 'p>, code: Snippet) {
             || program
                 .load_reads(target, *range)
                 .iter()
-                .any(|it| it.symbol.is_some_and(|it| moving.cargo.symbols.contains(&it)))
+                .any(|it| it.symbol.is_some_and(|it| moving.moved.symbols.contains(&it)))
     };
     let first_reader = target.ast().body.iter().map(|it| layout::statement_range(target, it)).find(reads_it);
     let text = target.source.text();

@@ -1,6 +1,6 @@
 //! What a directive such as `"use client"` says of all the code in its file.
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::typescript::scopes::Role;
@@ -11,15 +11,15 @@ pub(super) fn publishes_exports(module: &Module) -> bool {
     module.ast().directives.iter().any(|it| it.directive == "use server")
 }
 
-pub(super) fn check<'p>(cx: &mut Context<'p>, cargo: &Cargo<'p>, target: &Module) -> Result<(), Refusal> {
-    let (own, source) = (cargo.symbols[0], cargo.symbols[0].module);
+pub(super) fn check<'p>(cx: &mut Context<'p>, moved: &MovedCode<'p>, target: &Module) -> Result<(), Refusal> {
+    let (own, source) = (moved.symbols[0], moved.symbols[0].module);
     if !own.declared().space().meets(Space::VALUE) {
         return Ok(());
     }
     if publishes_exports(source) {
         let is_private =
             |it: &Symbol<'p>| it.import().is_none() && source.scopes.links.exports_of(it.id).next().is_none();
-        let needs = cargo.names().filter(|it| it.role != Role::Erased).filter_map(|it| cargo.need(it));
+        let needs = moved.names().filter(|it| it.role != Role::Erased).filter_map(|it| moved.need(it));
         if let Some(private) = needs.chain([own]).find(is_private) {
             let message = format!(
                 "`{}` would be exported, and so could be called from the network; put it into a file without \"use server\" first",

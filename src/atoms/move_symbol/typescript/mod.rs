@@ -3,11 +3,11 @@
 //! Where a user cannot follow, as with a dynamic import or a mock, the old file exports the name again.
 
 mod arrival;
-mod cargo;
 mod directives;
+mod moved_code;
 mod users;
 
-use self::cargo::Cargo;
+use self::moved_code::MovedCode;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
@@ -23,7 +23,7 @@ use crate::typescript::{Module, Program, Symbol};
 
 /// One attempt at a move.
 struct Move<'m, 'p> {
-    cargo: &'m Cargo<'p>,
+    moved: &'m MovedCode<'p>,
     source: &'p Module,
     target: &'p Module,
     importer: Importer<'p>,
@@ -62,36 +62,36 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result
     for module in [source, target] {
         require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
     }
-    let (start, mut cargo) = (cx.draft.change.clone(), Cargo::of(program, symbol)?);
-    let is_sealed = directives::publishes_exports(source) && cargo.take_private_needs(program);
+    let (start, mut moved) = (cx.draft.change.clone(), MovedCode::of(program, symbol)?);
+    let is_sealed = directives::publishes_exports(source) && moved.take_private_needs(program);
     let mut reason = is_sealed.then_some("an export could be called from the network");
-    let mut has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
+    let mut has_bare_import = carry(cx, &moved, target, Loading::Kept)?;
     // A cycle may be avoided if what only the symbol uses goes along.
-    let mut wider = cargo.clone();
+    let mut wider = moved.clone();
     if !is_sealed
         && wider.take_private_needs(program)
         && !passes(cx, cycles::require_no_early_read)?
         && !cx.tolerates_cycle()
     {
-        (cargo, cx.draft.change) = (wider, start.clone());
-        has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
+        (moved, cx.draft.change) = (wider, start.clone());
+        has_bare_import = carry(cx, &moved, target, Loading::Kept)?;
         reason = Some("the files would otherwise need each other as they load");
     }
     if has_bare_import {
         let safe = std::mem::replace(&mut cx.draft.change, start);
-        carry(cx, &cargo, target, Loading::ThroughTarget)?;
+        carry(cx, &moved, target, Loading::ThroughTarget)?;
         if !passes(cx, cycles::require_same_effects)? || !passes(cx, cycles::require_no_early_read)? {
             cx.draft.change = safe;
         }
     }
     if let Some(observer) =
-        cargo.symbols.iter().find_map(|moved| Observer::of_decorators(program, moved.definition()?))
+        moved.symbols.iter().find_map(|symbol| Observer::of_decorators(program, symbol.definition()?))
     {
         cx.ask(observer.place(), observer.reason("the file that it is in"));
     }
     styles::ask_about_order(program, &cx.draft.change)?;
     if let Some(reason) = reason {
-        let names: Vec<_> = cargo.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+        let names: Vec<_> = moved.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
         cx.warn(format!("{} moved along, since {reason}", names.join(", ")));
     }
     Ok(())
@@ -153,27 +153,27 @@ fn named_symbol<'p>(cx: &Context<'p>, source: &'p Module, step: &MoveSymbol) -> 
 /// Answers whether the old file keeps an import that its import of the target may make needless.
 fn carry<'p>(
     cx: &mut Context<'p>,
-    cargo: &Cargo<'p>,
+    moved: &MovedCode<'p>,
     target: &'p Module,
     loading: Loading,
 ) -> Result<bool, Refusal> {
-    let source = cargo.symbols[0].module;
+    let source = moved.symbols[0].module;
     let mut importer = Importer::new(cx.program);
     importer.write_like(source);
-    let mut moving = Move { cargo, source, target, importer };
-    cargo.check(cx, target)?;
-    directives::check(cx, cargo, target)?;
+    let mut moving = Move { moved, source, target, importer };
+    moved.check(cx, target)?;
+    directives::check(cx, moved, target)?;
     arrival::require_room(cx.program, &moving)?;
     let is_wanted = users::follow(cx, &mut moving)?;
     arrival::write(cx, &mut moving, is_wanted)?;
-    moving.importer.drop_unused(source, &cargo.ranges());
-    for range in cargo.removals() {
+    moving.importer.drop_unused(source, &moved.ranges());
+    for range in moved.removals() {
         moving.importer.remove_statement(source, range);
     }
-    cargo.cut_declarators(&mut cx.draft.change);
-    let loads_target = cargo.symbols[0]
+    moved.cut_declarators(&mut cx.draft.change);
+    let loads_target = moved.symbols[0]
         .occurrences()
-        .any(|it| it.role == Role::Read && it.form != Form::ExportShorthand && !cargo.holds(it.range));
+        .any(|it| it.role == Role::Read && it.form != Form::ExportShorthand && !moved.holds(it.range));
     let has_bare_import = loads_target && moving.importer.keeps_loading(source);
     if loading == Loading::ThroughTarget {
         moving.importer.load_indirectly(source);

@@ -25,7 +25,7 @@ struct Followers<'f, 'm, 'p> {
 
 /// Answers whether the new file has to export the symbol.
 pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Result<bool, Refusal> {
-    let (program, source, symbol) = (cx.program, moving.source, moving.cargo.symbols[0]);
+    let (program, source, symbol) = (cx.program, moving.source, moving.moved.symbols[0]);
     let is_commonjs = !source.scopes.links.is_ecmascript;
     let exports: Vec<_> = source
         .scopes
@@ -35,9 +35,9 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
         .collect();
     let requesters = program.requesters(std::slice::from_ref(source.path()))?;
     let loads_source = moving
-        .cargo
+        .moved
         .names()
-        .any(|it| it.role == Role::Read && moving.cargo.need(it).is_some_and(|it| it.import().is_none()));
+        .any(|it| it.role == Role::Read && moving.moved.need(it).is_some_and(|it| it.import().is_none()));
     let keeps_loading = !loads_source && program.acts_on_load(source);
     let mut followers = Followers { program, moving, change: &mut cx.draft.change, symbol, keeps_loading };
     // A mock of the old file has to go on standing in for the symbol.
@@ -367,7 +367,7 @@ impl<'p> Followers<'_, '_, 'p> {
         }
         let Exported::Local(_, name) = export.target else { return Ok(None) };
         match source.ast().body.iter().find(|it| it.node_id() == export.node) {
-            _ if self.moving.cargo.holds(name) => {}
+            _ if self.moving.moved.holds(name) => {}
             Some(statement) => {
                 self.moving.importer.remove_statement(source, layout::statement_range(source, statement))
             }
@@ -382,9 +382,9 @@ impl<'p> Followers<'_, '_, 'p> {
         let uses: Vec<_> = self
             .symbol
             .occurrences()
-            .filter(|it| !self.moving.cargo.holds(it.range) && !lists.contains(&it.range))
+            .filter(|it| !self.moving.moved.holds(it.range) && !lists.contains(&it.range))
             .collect();
-        let is_factory = self.program.is_used_by_jsx(self.symbol, &self.moving.cargo.ranges());
+        let is_factory = self.program.is_used_by_jsx(self.symbol, &self.moving.moved.ranges());
         if uses.is_empty() && !is_factory {
             return Ok(false);
         }

@@ -49,7 +49,7 @@ impl<'p> Split<'_, 'p> {
                 return Err(self.refusal(Code::NameIsBehavior, &method.name, message));
             }
         }
-        self.types.subclasses(self.class).iter().try_for_each(|&heir| self.require_same_order(heir))
+        self.types.subclasses(self.class).iter().try_for_each(|&subclass| self.require_same_order(subclass))
     }
 
     fn require_free_name(&self) -> Result<(), Refusal> {
@@ -109,31 +109,31 @@ impl<'p> Split<'_, 'p> {
 
     /// Python puts a class between the old and the new one if a subclass lists it after the old one, and
     /// also inherits it through an earlier base.
-    fn require_same_order(&self, heir: SourceClass<'p>) -> Result<(), Refusal> {
+    fn require_same_order(&self, subclass: SourceClass<'p>) -> Result<(), Refusal> {
         let types = self.types;
         let class_of =
-            |base| types.of(heir.module, map_subscript(base)).values().first().and_then(|it| it.class());
-        let bases: Vec<Class<'p>> = heir.node.bases().iter().filter_map(class_of).collect();
+            |base| types.of(subclass.module, map_subscript(base)).values().first().and_then(|it| it.class());
+        let bases: Vec<Class<'p>> = subclass.node.bases().iter().filter_map(class_of).collect();
         let Some(place) = bases.iter().position(|&base| types.hierarchy(base).includes(self.class)) else {
             return Ok(());
         };
         let (earlier, later) = bases.split_at(place);
         let own = types.hierarchy(self.class);
-        let jumps_ahead = |rival: Class<'p>| {
-            !own.includes(rival)
-                && later.iter().any(|&it| types.hierarchy(it).includes(rival))
-                && earlier.iter().any(|&it| it != rival && types.hierarchy(it).includes(rival))
+        let jumps_ahead = |definer: Class<'p>| {
+            !own.includes(definer)
+                && later.iter().any(|&it| types.hierarchy(it).includes(definer))
+                && earlier.iter().any(|&it| it != definer && types.hierarchy(it).includes(definer))
         };
-        match self.moved.iter().find(|it| types.definers(heir, &it.name).into_iter().any(jumps_ahead)) {
+        match self.moved.iter().find(|it| types.definers(subclass, &it.name).into_iter().any(jumps_ahead)) {
             Some(method) => {
                 let message = format!(
                     "`{}` would find another `{}` before the moved one; leave that method where it is",
-                    heir.name(),
+                    subclass.name(),
                     method.name
                 );
                 Err(self
                     .refusal(Code::NameCapture, &method.name, message)
-                    .related(heir.module.place(&heir.node.name), "this class"))
+                    .related(subclass.module.place(&subclass.node.name), "this class"))
             }
             None => Ok(()),
         }

@@ -35,7 +35,7 @@ impl<'p> Importer<'p> {
         };
         if self.exported.iter().all(|&it| it.module != module || statement(it) != statement(symbol)) {
             self.exported.push(symbol);
-            self.sheet(module).gains_export = true;
+            self.edits_of(module).gains_export = true;
         }
         Ok(())
     }

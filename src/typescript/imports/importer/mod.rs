@@ -5,7 +5,7 @@ mod pruning;
 
 use std::collections::BTreeMap;
 
-use super::sheet::Sheet;
+use super::file_edits::FileEdits;
 use super::{Binding, Entry, Verb, specifiers};
 use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, TextRange, TextSize};
@@ -18,7 +18,7 @@ use crate::typescript::{Module, Program, Space, Symbol};
 #[derive(Clone)]
 pub(crate) struct Importer<'p> {
     program: &'p Program,
-    sheets: BTreeMap<FilePath, Sheet<'p>>,
+    files: BTreeMap<FilePath, FileEdits<'p>>,
     /// The imports that new code uses.
     claimed: Vec<Symbol<'p>>,
     /// Those that go unless they are claimed.
@@ -58,7 +58,7 @@ impl<'p> Importer<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
         Self {
             program,
-            sheets: BTreeMap::new(),
+            files: BTreeMap::new(),
             claimed: Vec::new(),
             unused: Vec::new(),
             exported: Vec::new(),
@@ -118,12 +118,12 @@ impl<'p> Importer<'p> {
     pub(crate) fn bind(&mut self, mut entry: Entry, usage: Usage<'p>) -> Result<String, Refusal> {
         let (module, wanted) = (usage.module, entry.local().unwrap_or_default().to_owned());
         self.require_importing(module)?;
-        let sheet = self.sheet(module);
+        let edits = self.edits_of(module);
         let is_free = |name: &str| {
             module
                 .scopes
                 .lookup_at(usage.at, name, Space::ALL)
-                .is_none_or(|it| sheet.removed.iter().any(|gone| module.symbol(it).place().range == *gone))
+                .is_none_or(|it| edits.removed.iter().any(|gone| module.symbol(it).place().range == *gone))
         };
         let is_same = |other: &&mut Entry| {
             let is_same_name = match (&other.binding, &entry.binding) {
@@ -134,18 +134,18 @@ impl<'p> Importer<'p> {
                 && is_same_name
                 && other.local().is_some_and(is_free)
         };
-        if let Some(known) = sheet.added.iter_mut().find(is_same) {
+        if let Some(known) = edits.added.iter_mut().find(is_same) {
             known.is_type_only &= entry.is_type_only;
             return Ok(known.local().unwrap_or_default().to_owned());
         }
-        let is_global_here = sheet.globals.contains(&wanted.as_str())
+        let is_global_here = edits.globals.contains(&wanted.as_str())
             || module
                 .scopes
                 .occurrences
                 .iter()
                 .any(|it| it.symbol.is_none() && module.text(it.range) == wanted);
         let pending: Vec<_> =
-            sheet.added.iter().filter(|it| it.verb != Verb::Export).filter_map(Entry::local).collect();
+            edits.added.iter().filter(|it| it.verb != Verb::Export).filter_map(Entry::local).collect();
         let name = if is_free(&wanted) && !is_global_here && !pending.contains(&wanted.as_str()) {
             wanted
         } else {
@@ -154,18 +154,18 @@ impl<'p> Importer<'p> {
         if let Binding::Name(_, local) | Binding::Namespace(local) = &mut entry.binding {
             local.clone_from(&name);
         }
-        sheet.added.push(entry);
+        edits.added.push(entry);
         Ok(name)
     }
 
     /// Says that new code in `module` uses the global `name`.
     pub(crate) fn reserve(&mut self, module: &'p Module, name: &'p str) {
-        self.sheet(module).globals.push(name);
+        self.edits_of(module).globals.push(name);
     }
 
     /// Adds `entry` as it is.
     pub(crate) fn add(&mut self, module: &'p Module, entry: Entry) {
-        let added = &mut self.sheet(module).added;
+        let added = &mut self.edits_of(module).added;
         if !added.contains(&entry) {
             added.push(entry);
         }
@@ -197,22 +197,22 @@ impl<'p> Importer<'p> {
     /// Drops the name of an import or an export list that holds `name`. A statement that loses all its names
     /// goes too, unless it `still_loads` its module.
     pub(crate) fn remove(&mut self, module: &'p Module, name: TextRange, still_loads: bool) {
-        let sheet = self.sheet(module);
-        sheet.removed.push(name);
+        let edits = self.edits_of(module);
+        edits.removed.push(name);
         if still_loads
             && let Some(statement) = module.ast().body.iter().find(|it| it.range().contains_range(name))
         {
-            sheet.still_loading.push(statement.range());
+            edits.still_loading.push(statement.range());
         }
     }
 
     pub(crate) fn remove_statement(&mut self, module: &'p Module, statement: TextRange) {
-        self.sheet(module).dropped.push(statement);
+        self.edits_of(module).dropped.push(statement);
     }
 
     /// Says that the step writes an `export` into the file, which therefore stays a module.
     pub(crate) fn note_export(&mut self, module: &'p Module) {
-        self.sheet(module).gains_export = true;
+        self.edits_of(module).gains_export = true;
     }
 
     pub(crate) fn finish(mut self, change: &mut Change) {
@@ -229,9 +229,9 @@ impl<'p> Importer<'p> {
                 change.replace(&module.source, TextRange::empty(statement.start()), "export ");
             }
         }
-        for sheet in self.sheets.into_values() {
-            let model = self.models.first().copied().unwrap_or(sheet.module);
-            sheet.write(self.program, model, change);
+        for edits in self.files.into_values() {
+            let model = self.models.first().copied().unwrap_or(edits.module);
+            edits.write(self.program, model, change);
         }
     }
 
@@ -379,9 +379,9 @@ impl<'p> Importer<'p> {
             module.scopes.lookup_at(usage.at, it.name(), usage.space) == Some(it.id)
                 && (usage.is_erased || !it.import().is_some_and(|it| it.is_type_only))
                 && self
-                    .sheets
+                    .files
                     .get(module.path())
-                    .is_none_or(|sheet| !sheet.removed.contains(&it.place().range))
+                    .is_none_or(|edits| !edits.removed.contains(&it.place().range))
                 && !comes_later(*it)
                 && is_same(*it)
         };
@@ -419,7 +419,7 @@ impl<'p> Importer<'p> {
         Ok(())
     }
 
-    fn sheet(&mut self, module: &'p Module) -> &mut Sheet<'p> {
-        self.sheets.entry(module.path().clone()).or_insert_with(|| Sheet::new(module))
+    fn edits_of(&mut self, module: &'p Module) -> &mut FileEdits<'p> {
+        self.files.entry(module.path().clone()).or_insert_with(|| FileEdits::new(module))
     }
 }

@@ -97,9 +97,9 @@ impl<'p> Importer<'p> {
                 && program.is_dependency(from, package)
                 && !is_inert()
                 && !self
-                    .sheets
+                    .files
                     .values()
-                    .flat_map(|sheet| &sheet.added)
+                    .flat_map(|edits| &edits.added)
                     .any(|entry| is_of_package(&entry.specifier))
                 && !program.files_mentioning(&[package]).iter().any(loads_it)
             {

@@ -7,7 +7,7 @@ use super::spec::Section;
 use crate::python::Module;
 use crate::text::{AppliedFile, Change, Snippet, TextLen, TextRange, TextSize};
 
-pub(super) struct Sheet<'p> {
+pub(super) struct FileRows<'p> {
     module: &'p Module,
     pub(super) rows: Vec<Row>,
     removed: Vec<TextRange>,
@@ -40,7 +40,7 @@ enum Origin {
     New(Snippet),
 }
 
-impl<'p> Sheet<'p> {
+impl<'p> FileRows<'p> {
     /// `imports` are the import statements that have lines of their own, in order.
     pub(super) fn new(
         module: &'p Module,

@@ -47,7 +47,7 @@ pub(crate) enum Binding {
 }
 
 #[derive(Clone)]
-pub(super) struct Sheet<'p> {
+pub(super) struct FileEdits<'p> {
     pub(super) module: &'p Module,
     pub(super) added: Vec<Entry>,
     /// A range in each specifier that goes.
@@ -105,7 +105,7 @@ impl Entry {
     }
 }
 
-impl<'p> Sheet<'p> {
+impl<'p> FileEdits<'p> {
     pub(super) fn new(module: &'p Module) -> Self {
         Self {
             module,
@@ -243,9 +243,9 @@ impl<'a> Listing<'a> {
     }
 
     /// Answers whether anything is left of it.
-    fn rewrite(&self, sheet: &Sheet<'_>, joining: &[Entry], change: &mut Change) -> bool {
-        let module = sheet.module;
-        let goes = |part: &&TextRange| sheet.removed.iter().any(|it| part.contains_range(*it));
+    fn rewrite(&self, edits: &FileEdits<'_>, joining: &[Entry], change: &mut Change) -> bool {
+        let module = edits.module;
+        let goes = |part: &&TextRange| edits.removed.iter().any(|it| part.contains_range(*it));
         let removed: Vec<_> = self.heads.iter().chain(&self.items).filter(goes).copied().collect();
         if removed.is_empty() && joining.is_empty() {
             return true;
@@ -274,7 +274,7 @@ impl<'a> Listing<'a> {
         }
         match self.specifier {
             _ if !parts.is_empty() => change.replace(&module.source, clause, Snippet::join(parts, ", ")),
-            Some((_, quoted)) if sheet.still_loading.iter().any(|it| it.intersect(quoted).is_some()) => {
+            Some((_, quoted)) if edits.still_loading.iter().any(|it| it.intersect(quoted).is_some()) => {
                 let call = module
                     .scopes
                     .links

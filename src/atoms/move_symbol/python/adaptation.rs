@@ -1,7 +1,7 @@
 //! The edits that the moved code itself gets on its way.
 
-use super::cargo::Cargo;
 use super::deferral;
+use super::moved_code::MovedCode;
 use crate::python::Module;
 use crate::python::imports::Spec;
 use crate::python::scopes::{Occurrence, Role, ScopeId};
@@ -9,9 +9,9 @@ use crate::python::syntax::{labels, layout};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
-/// The way of one piece of code from its file to another.
-pub(super) struct Passage<'c, 'p> {
-    pub(super) cargo: &'c Cargo<'p>,
+/// What makes one piece of code work in another file.
+pub(super) struct Adaptation<'c, 'p> {
+    pub(super) moved: &'c MovedCode<'p>,
     pub(super) target: &'p Module,
     /// Where it lands.
     pub(super) at: TextSize,
@@ -27,9 +27,9 @@ pub(super) struct Passage<'c, 'p> {
 
 pub(super) type Edits = Vec<(TextRange, Snippet)>;
 
-impl Passage<'_, '_> {
+impl Adaptation<'_, '_> {
     pub(super) fn respell(&mut self, uses: &[&Occurrence], spelling: &str) -> Result<(), Refusal> {
-        let source = self.cargo.module;
+        let source = self.moved.module;
         let root = spelling.split('.').next().unwrap_or(spelling);
         for &occurrence in uses.iter().filter(|it| source.text(**it) != spelling) {
             let local = source.scopes.lookup(&source.source, occurrence.scope, root);
@@ -49,8 +49,8 @@ impl Passage<'_, '_> {
 
     /// The lines to go above the code, and the edits to it.
     pub(super) fn finish(mut self) -> Result<(Option<Snippet>, Edits), Refusal> {
-        self.edits.extend(labels::keep(self.cargo.module, self.edits.iter().map(|it| it.0))?);
-        let source = self.cargo.module;
+        self.edits.extend(labels::keep(self.moved.module, self.edits.iter().map(|it| it.0))?);
+        let source = self.moved.module;
         self.quoted.sort_by_key(|it| it.start());
         self.quoted.dedup();
         for &annotation in &self.quoted {

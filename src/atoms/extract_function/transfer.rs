@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::relay::RETURN;
 use crate::analysis::flow::{Event, Exit, Jump, Region};
 
-pub(super) enum Passage {
+pub(super) enum Transfer {
     Copied {
         is_input: bool,
         /// The exits at which its value is handed back.
@@ -30,7 +30,7 @@ const MAY_BE_UNBOUND: &str = "may have no value";
 /// A variable that changes before a return, and is read after it, is shared instead.
 const RESULT_EXITS: [Exit; 3] = [Exit::Jump(Jump::Break), Exit::Jump(Jump::Continue), Exit::End];
 
-impl Passage {
+impl Transfer {
     pub(super) fn of<V: Copy + Eq + Hash>(region: &Region<'_, V>, variable: V, traits: Traits) -> Self {
         if let Some(reason) = why_a_copy_would_show(region, variable, traits) {
             return Self::Shared(reason);

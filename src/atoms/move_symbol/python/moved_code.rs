@@ -11,7 +11,7 @@ use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 
 #[derive(Clone)]
-pub(super) struct Cargo<'p> {
+pub(super) struct MovedCode<'p> {
     pub(super) module: &'p Module,
     /// The symbol that was asked for, then what is taken along.
     pub(super) variables: Vec<Variable<'p>>,
@@ -19,7 +19,7 @@ pub(super) struct Cargo<'p> {
     pub(super) statements: Vec<&'p Stmt>,
 }
 
-impl<'p> Cargo<'p> {
+impl<'p> MovedCode<'p> {
     /// The statements that bind `variable`, and those right below that complete it.
     pub(super) fn of(variable: Variable<'p>) -> Result<Self, Refusal> {
         let (module, name) = (variable.module, variable.name());
@@ -50,14 +50,14 @@ impl<'p> Cargo<'p> {
             follows = binds || follows && completes(statement, variable);
             statements.extend(follows.then_some(statement));
         }
-        let cargo = Self { module, variables: vec![variable], statements };
+        let moved = Self { module, variables: vec![variable], statements };
         let is_shared = |it: &&Occurrence| {
             let other = Variable { module, id: it.symbol };
             let is_temporary =
-                other.occurrences().count() > 1 && other.occurrences().all(|it| cargo.holds(it));
+                other.occurrences().count() > 1 && other.occurrences().all(|it| moved.holds(it));
             it.role.binds() && it.scope == ScopeId::MODULE && other != variable && !is_temporary
         };
-        if let Some(other) = cargo.occurrences().find(is_shared) {
+        if let Some(other) = moved.occurrences().find(is_shared) {
             return refuse(
                 other.range,
                 format!(
@@ -67,7 +67,7 @@ impl<'p> Cargo<'p> {
             );
         }
         if let Some(block) =
-            cargo.statements.iter().find(|it| load_effects::is_main_block(module, it.range()))
+            moved.statements.iter().find(|it| load_effects::is_main_block(module, it.range()))
         {
             return refuse(
                 TextRange::empty(block.start()),
@@ -76,7 +76,7 @@ impl<'p> Cargo<'p> {
                 ),
             );
         }
-        Ok(cargo)
+        Ok(moved)
     }
 
     pub(super) fn name(&self) -> &'p str {
@@ -124,11 +124,11 @@ impl<'p> Cargo<'p> {
 
     /// With all that the source defines and the code needs, directly or not. `Err` is one that cannot move.
     pub(super) fn with_all_needs(&self) -> Result<Self, Refusal> {
-        let mut cargo = self.clone();
-        while let Some(&need) = cargo.own_needs().first() {
-            cargo.add(Self::of(need)?);
+        let mut moved = self.clone();
+        while let Some(&need) = moved.own_needs().first() {
+            moved.add(Self::of(need)?);
         }
-        Ok(cargo)
+        Ok(moved)
     }
 
     /// Whether nothing but the moving code uses `variable`.

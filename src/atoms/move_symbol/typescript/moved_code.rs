@@ -12,7 +12,7 @@ use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Module, Program, Space, Symbol};
 
 #[derive(Clone)]
-pub(super) struct Cargo<'p> {
+pub(super) struct MovedCode<'p> {
     /// The one that was asked for, then those that go along.
     pub(super) symbols: Vec<Symbol<'p>>,
     /// In the order of the file.
@@ -31,7 +31,7 @@ pub(super) struct Piece<'p> {
     pub(super) shared: Option<&'p VariableDeclaration<'p>>,
 }
 
-impl<'p> Cargo<'p> {
+impl<'p> MovedCode<'p> {
     pub(super) fn of(program: &'p Program, symbol: Symbol<'p>) -> Result<Self, Refusal> {
         if let Some(other) = program.merged(symbol).into_iter().find(|it| it.module != symbol.module) {
             let message = format!(
@@ -74,7 +74,7 @@ impl<'p> Cargo<'p> {
         self.pieces.iter().flat_map(|it| it.owner.module.scopes.occurrences_in(it.range))
     }
 
-    /// The definition or import that stays behind and that a name in the cargo means.
+    /// The definition or import that stays behind and that a name in the moved code means.
     pub(super) fn need(&self, name: &Occurrence) -> Option<Symbol<'p>> {
         let symbol = self.symbols[0].module.symbol(name.symbol?);
         (symbol.is_top_level() && !self.symbols.contains(&symbol)).then_some(symbol)
@@ -82,11 +82,11 @@ impl<'p> Cargo<'p> {
 
     /// Adds the definitions that nothing else uses. Answers whether there were any.
     pub(super) fn take_private_needs(&mut self, program: &'p Program) -> bool {
-        let is_private = |cargo: &Self, it: Symbol<'p>| {
+        let is_private = |moved: &Self, it: Symbol<'p>| {
             let is_own = |range| it.declarations(Space::ALL).any(|it| it.range.contains_range(range));
             it.import().is_none()
                 && it.module.scopes.links.exports_of(it.id).next().is_none()
-                && it.occurrences().all(|it| cargo.holds(it.range) || is_own(it.range))
+                && it.occurrences().all(|it| moved.holds(it.range) || is_own(it.range))
         };
         loop {
             let mut needs = self.names().filter_map(|it| self.need(it)).filter(|&it| is_private(self, it));
