@@ -4,12 +4,11 @@ use crate::analysis::language::Language;
 use crate::atoms::typescript::Context;
 use crate::plan::AddImport;
 use crate::report::{Code, Refusal, Remedy};
-use crate::typescript::Program;
 use crate::typescript::imports::{Binding, Entry, Importer, Position};
 use crate::typescript::modules::{Meaning, paths};
 use crate::typescript::scopes::{Imported, RequestKind, TOP};
 use crate::typescript::syntax::Spanned;
-use crate::typescript::{Module, Space};
+use crate::typescript::{Module, Program, Space};
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &AddImport) -> Result<(), Refusal> {
     let (program, module) = (cx.program, cx.module(&step.target_file)?);

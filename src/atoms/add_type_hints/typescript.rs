@@ -9,6 +9,7 @@ use crate::atoms::typescript::{Context, Cursor};
 use crate::plan::AddTypeHints;
 use crate::report::{Code, Refusal};
 use crate::text::TextRange;
+use crate::typescript::callers::name_of;
 use crate::typescript::flow::narrowing::{self, FactKind};
 use crate::typescript::references::{self, Reach, Subject};
 use crate::typescript::syntax::Node;
@@ -68,16 +69,6 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     found.map_or_else(Vec::new, |(name, _)| {
         super::offers_for(cursor.file(), module.text(name), cursor.line_and_column(name.start()))
     })
-}
-
-/// The name of a declared function, a method, or the variable or field that a function is the value of.
-fn name_of(function: Node<'_>) -> Option<TextRange> {
-    let holder = function.grouped().parent();
-    match (function.kind(), holder.kind()) {
-        (AstKind::Function(it), _) if it.is_declaration() => Some(it.id.as_ref()?.range()),
-        (_, AstKind::VariableDeclarator(it)) => Some(it.id.get_binding_identifier()?.range()),
-        _ => holder.key().and_then(|_| Some(holder.member_name()?.1)),
-    }
 }
 
 fn require_candidate(function: Node<'_>) -> Result<(), Obstacle> {

@@ -67,7 +67,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Re
     definition.remove(&mover, &mut patches[0], uses.is_empty())?;
     patches.iter().for_each(|it| it.write(&mut cx.draft.change));
     let mut importer = mover.importer.into_inner();
-    if !uses.is_empty() || Mover::new(&cx.types).effects.of(definition.value).may_be_skipped() {
+    if !uses.is_empty() || mover.effects.of(definition.value).may_be_skipped() {
         importer.drop_unused(home, &[definition.binder.node.range()]);
     }
     users.forget(&mut importer, &mut cx.draft, cx.program);

@@ -2,6 +2,7 @@
 
 use super::Relocation;
 use super::mentions::Mention;
+use crate::analysis::interrupt;
 use crate::report::{Grade, Place};
 use crate::text::{FilePath, HOLE, all_words, fits, mentions, word_ranges};
 use crate::typescript::modules::paths::{self, folder_of};
@@ -40,6 +41,7 @@ pub(super) fn readers(
         all_words(from).map(|word| &from[word]).filter(|word| *word != from.extension()).collect();
     let endings = [".py", ".js", ".ts", ".mjs", ".cjs"];
     let may_compute = |path: &FilePath| {
+        interrupt::check();
         let Ok(source) = snapshot.read(path) else { return false };
         let text = source.text();
         let is_quoted = |word: &&str| {

@@ -11,12 +11,11 @@ use crate::python::imports::users::{self, Way};
 use crate::python::imports::{Address, Importer, Spec, load_effects, load_order, paths, strings};
 use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, Variable};
-use crate::python::pytest;
 use crate::python::scopes::{Import, Role, ScopeId, Setting};
+use crate::python::{Module, Program, pytest};
 use crate::rewrite::python::users::ask_about_unnamed_readers;
 
 use crate::python::types::{Function, Types};
-use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextLen, TextRange};
 

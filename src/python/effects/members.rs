@@ -228,12 +228,8 @@ fn class_bindings<'m>(module: &'m Module, name: &'m str) -> impl Iterator<Item =
 }
 
 fn methods_in<'p>(module: &'p Module, name: &str) -> Vec<Function<'p>> {
-    let scopes = &module.scopes;
-    let names = word_ranges(module.source.text(), name).filter_map(|at| scopes.occurrence_at(at.start()));
-    names
-        .filter(|it| {
-            it.role == Role::Bind(Binder::Function) && scopes.scope(it.scope).kind == ScopeKind::Class
-        })
+    class_bindings(module, name)
+        .filter(|binding| binding.role == Role::Bind(Binder::Function))
         .filter_map(|it| match module.tree().path_to(it.range).pop()? {
             AnyNodeRef::StmtFunctionDef(node) => Some(Function { module, node }),
             _ => None,

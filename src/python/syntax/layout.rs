@@ -283,3 +283,11 @@ pub(super) fn joints(tokens: &[Token], text: &str) -> Vec<(TextRange, Snippet)> 
     };
     tokens.windows(2).filter_map(joint).collect()
 }
+
+/// [`remove_statements`] in several files. Those of one file follow each other.
+pub(crate) fn remove_in_files(change: &mut Change, statements: &[(&Module, TextRange)]) {
+    for in_file in statements.chunk_by(|a, b| a.0 == b.0) {
+        let ranges: Vec<_> = in_file.iter().map(|&(_, statement)| statement).collect();
+        remove_statements(change, in_file[0].0, &ranges);
+    }
+}

@@ -2,9 +2,8 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags};
 
-use super::Context;
 use super::naming::{self, Names};
-use super::{path_to_expression, substitute, unindented};
+use super::{Context, path_to_expression, substitute, unindented};
 use crate::python::Module;
 use crate::python::effects::{Earlier, Effects, Footprint, Handlers, LeadUp};
 use crate::python::syntax::{layout, precedence};

@@ -65,6 +65,16 @@ pub(crate) fn excerpt(module: &Module, node: impl Ranged) -> String {
     if line.len() < text.len() { format!("`{line}...`") } else { format!("`{line}`") }
 }
 
+/// A refusal that starts with the code that it is about.
+pub(crate) fn refusal(
+    code: Code,
+    module: &Module,
+    about: impl Ranged,
+    problem: impl std::fmt::Display,
+) -> Refusal {
+    Refusal::new(code, format!("{} {problem}", excerpt(module, about.range()))).at(module.place(about))
+}
+
 /// Whether the expression at the end of `path` is compared by identity with something other than `None`.
 pub(crate) fn is_compared_by_identity(path: &[AnyNodeRef<'_>]) -> bool {
     let [.., AnyNodeRef::ExprCompare(it), _] = path else { return false };

@@ -79,10 +79,7 @@ impl<'p> Users<'p> {
     /// Drops the symbol's imports, and its declarations in stubs.
     pub(crate) fn forget(&self, importer: &mut Importer<'p>, change: &mut Change) -> Result<(), Refusal> {
         self.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
-        for in_stub in self.declarations.chunk_by(|a, b| a.0 == b.0) {
-            let statements: Vec<_> = in_stub.iter().map(|it| it.1).collect();
-            layout::remove_statements(change, in_stub[0].0, &statements);
-        }
+        layout::remove_in_files(change, &self.declarations);
         Ok(())
     }
 }

@@ -2,8 +2,7 @@
 
 use oxc_ast::AstKind;
 
-use super::Context;
-use super::{Users, refusal};
+use super::{Context, Users, refusal};
 use crate::report::{Code, Grade, Refusal};
 use crate::typescript::references::members::{Family, Role};
 use crate::typescript::syntax::Node;

@@ -7,9 +7,7 @@ use super::patch::Patch;
 use crate::report::{Code, Refusal};
 use crate::text::{Snippet, TextLen, TextRange, TextSize};
 use crate::typescript::Module;
-use crate::typescript::syntax::drafts;
-use crate::typescript::syntax::layout;
-use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::syntax::{Node, Spanned, drafts, layout};
 
 /// A statement, or the expression that an arrow function has for a body.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::{LeadUp, typed};
 use crate::typescript::flow::narrowing::Path;
 use crate::typescript::syntax::precedence::{Level, Phrase};
-use crate::typescript::syntax::{Node, Spanned};
+use crate::typescript::syntax::{Node, Spanned, layout};
 
 /// What a statement does with its expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,13 +94,7 @@ impl<'p> Unfolder<'_, '_, 'p> {
             Some(head) => vec![head.range(), tail.range().cover_offset(top.bare().end())],
             None => top.bare().children().map(Spanned::range).collect(),
         };
-        let mut comments = top
-            .module
-            .comments()
-            .iter()
-            .map(|it| it.span.range())
-            .filter(|it| top.range().contains_range(*it));
-        comments.all(|comment| parts.iter().any(|it| it.contains_range(comment)))
+        layout::keeps_comments(top, &parts)
     }
 
     /// The operands of a chain of one operator that come before that with the value, and that one.

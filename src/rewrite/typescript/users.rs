@@ -2,8 +2,7 @@
 
 use oxc_ast::AstKind;
 
-use super::Context;
-use super::{extent, refusal};
+use super::{Context, extent, refusal};
 use crate::analysis::Gap;
 use crate::report::{Code, Place, Refusal};
 use crate::rewrite::Draft;

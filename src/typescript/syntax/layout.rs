@@ -203,3 +203,11 @@ fn removal_range(source: &Source, range: TextRange) -> TextRange {
         lines
     }
 }
+
+/// Whether each comment in `code` lies in one of the parts that are `kept`.
+pub(crate) fn keeps_comments(code: Node<'_>, kept: &[TextRange]) -> bool {
+    let comments = code.module.comments().iter().map(|comment| comment.span.range());
+    comments
+        .filter(|&comment| code.range().contains_range(comment))
+        .all(|comment| kept.iter().any(|part| part.contains_range(comment)))
+}

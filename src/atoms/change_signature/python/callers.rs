@@ -14,7 +14,7 @@ use crate::python::references::{self, Call, Calls};
 use crate::python::signature::{Feed, Form, Kind, Parameter, Signature};
 use crate::python::types::{Function, Value};
 use crate::report::{Code, Grade, Refusal};
-use crate::rewrite::python::excerpt;
+use crate::rewrite::python::{excerpt, refusal};
 use crate::text::Ranged;
 
 impl<'p> Work<'p> {
@@ -26,7 +26,6 @@ impl<'p> Work<'p> {
         found: &Calls<'p>,
     ) -> Result<(), Refusal> {
         for call in &found.calls {
-            cx.program.snapshot.check_cancelled()?;
             self.follow_call(cx, definitions, call)?;
         }
         for example in &found.examples {
@@ -133,12 +132,13 @@ impl<'p> Work<'p> {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();
             if !may_go(Effects::new(&cx.types)) && !may_go(lenient()) {
-                let message = format!(
-                    "{} may have an effect, which would be lost with its parameter; move it to a statement \
+                return Err(refusal(
+                    Code::RepeatedEffect,
+                    module,
+                    argument,
+                    "may have an effect, which would be lost with its parameter; move it to a statement \
                      of its own first",
-                    excerpt(module, argument)
-                );
-                return Err(Refusal::new(Code::RepeatedEffect, message).at(module.place(argument)));
+                ));
             }
             self.dropped.push((module, argument.range()));
         }
@@ -219,20 +219,18 @@ fn hidden_keyword<'a, 'c>(site: &Site<'a>, change: &'c Reshaping) -> Option<(Any
 
 fn unfit(module: &Module, call: &Call<'_>, site: &Site<'_>) -> Refusal {
     match site.forms.iter().position(|it| *it == Form::Starred) {
-        Some(star) => {
-            let message = format!(
-                "{} hides which value goes to which parameter; pass the values one by one first",
-                excerpt(module, site.node(star))
-            );
-            Refusal::new(Code::NotApplicable, message).at(module.place(site.node(star)))
-        }
-        None => {
-            let message = format!(
-                "{} cannot pass the same values to the new signature, in every function that it may reach; \
+        Some(star) => refusal(
+            Code::NotApplicable,
+            module,
+            site.node(star),
+            "hides which value goes to which parameter; pass the values one by one first",
+        ),
+        None => refusal(
+            Code::NotApplicable,
+            module,
+            call.node,
+            "cannot pass the same values to the new signature, in every function that it may reach; \
                  make its arguments explicit, and the overrides alike, first",
-                excerpt(module, call.node)
-            );
-            Refusal::new(Code::NotApplicable, message).at(module.place(call.node))
-        }
+        ),
     }
 }

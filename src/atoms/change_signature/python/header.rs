@@ -14,8 +14,7 @@ use crate::python::syntax::{layout, names};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::list_edits::Relisting;
-use crate::rewrite::python::lists;
-use crate::rewrite::python::{excerpt, transplant};
+use crate::rewrite::python::{excerpt, lists, transplant};
 use crate::rewrite::{Item, Piece};
 use crate::text::{Ranged, TextRange, offset};
 

@@ -8,6 +8,7 @@ use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::lists::Edits;
+use crate::rewrite::typescript::refusal;
 use crate::rewrite::{Item, Piece};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Spanned;
@@ -101,11 +102,11 @@ fn arrangement<'s>(
     if order.is_compatible() || is_own_rest {
         return Ok(None);
     } else if !order.slots.ends_with(&tail) || order.drops_rest {
-        let message = format!(
-            "{} hides which value goes to which parameter; pass them one by one first",
-            spread.excerpt()
-        );
-        return Err(Refusal::new(Code::NotApplicable, message).at(spread.place()));
+        return Err(refusal(
+            Code::NotApplicable,
+            spread,
+            "hides which value goes to which parameter; pass them one by one first",
+        ));
     }
     let mut passed = order.arrange(order.old_count());
     passed.truncate(order.slots.len() - tail.len());
@@ -130,11 +131,11 @@ fn hold_overtaken<'p>(
         .enumerate()
         .find(|(index, it)| !kept.contains(index) && !effects.of(**it).may_be_skipped())
     {
-        let message = format!(
-            "{} may have an effect, which would be lost; give it a statement of its own first",
-            lost.excerpt()
-        );
-        return Err(Refusal::new(Code::RepeatedEffect, message).at(lost.place()));
+        return Err(refusal(
+            Code::RepeatedEffect,
+            *lost,
+            "may have an effect, which would be lost; give it a statement of its own first",
+        ));
     }
     let clash = |one: usize, other: usize| {
         effects
@@ -163,14 +164,15 @@ fn hold_overtaken<'p>(
     for &(index, later) in held.iter().rev() {
         let (value, later) = (arguments[index], arguments[later]);
         let statement = statement_before(effects, value, arguments).ok_or_else(|| {
-            let message = format!(
-                "{} would run before {}, and one may affect the other; give the first a variable",
-                later.excerpt(),
-                value.excerpt()
-            );
-            Refusal::new(Code::EvaluationOrder, message)
-                .at(later.place())
-                .related(value.place(), "this runs first now")
+            refusal(
+                Code::EvaluationOrder,
+                later,
+                format!(
+                    "would run before {}, and one may affect the other; give the first a variable",
+                    value.excerpt()
+                ),
+            )
+            .related(value.place(), "this runs first now")
         })?;
         let source = &value.module.source;
         let spelled: Vec<_> = value

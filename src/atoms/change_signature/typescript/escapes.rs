@@ -7,6 +7,7 @@ use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::rewrite::Piece;
 use crate::rewrite::typescript::lists::Edits;
+use crate::rewrite::typescript::refusal;
 use crate::typescript::Spanned;
 use crate::typescript::callers::{count_given, is_only_called};
 use crate::typescript::references::members::is_same_reference;
@@ -44,11 +45,11 @@ pub(super) fn adapt<'p>(
     if !(can_wrap && is_only_called(&cx.types, value) || cx.ask(value.place(), reason)) {
         return Ok(());
     } else if !can_wrap {
-        let message = format!(
-            "{} cannot be wrapped here, since nothing tells what it will be given; wrap it by hand first",
-            value.excerpt()
-        );
-        return Err(Refusal::new(Code::NotApplicable, message).at(value.place()));
+        return Err(refusal(
+            Code::NotApplicable,
+            value,
+            "cannot be wrapped here, since nothing tells what it will be given; wrap it by hand first",
+        ));
     }
     let passed = order.arrange(given.unwrap_or_default().min(order.old_count()));
     let used = passed

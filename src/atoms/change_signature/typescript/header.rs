@@ -11,12 +11,11 @@ use crate::report::{Code, Refusal, Remedy};
 use crate::rewrite::typescript::lists::Edits;
 use crate::rewrite::{Item, Piece};
 use crate::text::TextRange;
-use crate::typescript::callers;
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::{Family, Risk};
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Invocation, Type, Types};
-use crate::typescript::{Space, Spanned};
+use crate::typescript::{Space, Spanned, callers};
 
 pub(super) fn rewrite<'p>(
     cx: &mut Context<'p>,

@@ -15,12 +15,11 @@ use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
 use crate::report::Refusal;
 use crate::rewrite::typescript::lists::Edits;
-use crate::typescript::Spanned;
-use crate::typescript::callers;
 use crate::typescript::imports::Importer;
 use crate::typescript::libraries::Observer;
 use crate::typescript::references::Subject;
 use crate::typescript::syntax::Node;
+use crate::typescript::{Spanned, callers};
 use order::Order;
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {

@@ -15,7 +15,7 @@ use crate::python::scopes::Role;
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::Types;
 use crate::report::{Code, Refusal};
-use crate::rewrite::python::excerpt;
+use crate::rewrite::python::{excerpt, refusal};
 use crate::text::{Ranged, Snippet};
 
 /// As a test writes it. `name := value` stands for the name in later tests.
@@ -93,12 +93,15 @@ impl<'p> Subject<'p> {
             matches!(effects.hazard(&writing, &value, Handlers::None), Some(Hazard::Shared(_)))
         };
         earlier.find(changes).map_or(Ok(()), |condition| {
-            let message = format!(
-                "{} may change {code}, which later tests read again and `match` would not; if it does not, \
-                 extract {code} into a variable first",
-                excerpt(module, *condition)
-            );
-            Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(*condition)))
+            Err(refusal(
+                Code::EvaluationOrder,
+                module,
+                *condition,
+                format!(
+                    "may change {code}, which later tests read again and `match` would not; if it does not, \
+                 extract {code} into a variable first"
+                ),
+            ))
         })
     }
 

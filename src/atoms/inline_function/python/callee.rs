@@ -13,7 +13,7 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, conventions, flow, pytest};
 use crate::report::{Code, Place, Refusal};
-use crate::rewrite::python::{self as rewrite, excerpt, sink::Use, transplant, users};
+use crate::rewrite::python::{self as rewrite, refusal, sink::Use, transplant, users};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Callee<'p> {
@@ -107,12 +107,12 @@ impl<'p> Callee<'p> {
     pub(super) fn require_idle_definition(&self, effects: &Effects<'_, 'p>) -> Result<(), Refusal> {
         let mut defaults = self.node.parameters.iter().filter_map(ast::AnyParameterRef::default);
         defaults.find(|it| !effects.of(self.module, *it).writes().is_empty()).map_or(Ok(()), |default| {
-            let message = format!(
-                "{} runs once, when `{}` is defined; give it a name first",
-                excerpt(self.module, default),
-                self.name()
-            );
-            Err(Refusal::new(Code::RepeatedEffect, message).at(self.module.place(default)))
+            Err(refusal(
+                Code::RepeatedEffect,
+                self.module,
+                default,
+                format!("runs once, when `{}` is defined; give it a name first", self.name()),
+            ))
         })
     }
 
@@ -189,11 +189,12 @@ impl<'p> Callee<'p> {
             matches!(name.as_str(), "staticmethod" | "classmethod" | "typing.final" | "typing.no_type_check")
         };
         if let Some(decorator) = self.node.decorator_list.iter().find(|it| !is_inert(it)) {
-            let message = format!(
-                "{} is part of what a call of `{name}` does, and would be lost; remove it first",
-                excerpt(module, decorator)
-            );
-            return Err(Refusal::new(Code::NotApplicable, message).at(module.place(decorator)));
+            return Err(refusal(
+                Code::NotApplicable,
+                module,
+                decorator,
+                format!("is part of what a call of `{name}` does, and would be lost; remove it first"),
+            ));
         }
         let reads_stack = self.find(|node| {
             node.as_expr_call().is_some_and(|call| {
@@ -204,11 +205,14 @@ impl<'p> Callee<'p> {
         transplant::introspection(program, module, self.scope).or(reads_stack.map(|it| it.range())).map_or(
             Ok(()),
             |call| {
-                let message = format!(
-                    "{} looks at the frame of `{name}`, and would see that of each caller; keep the function",
-                    excerpt(module, call)
-                );
-                Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
+                Err(refusal(
+                    Code::NameIsBehavior,
+                    module,
+                    call,
+                    format!(
+                        "looks at the frame of `{name}`, and would see that of each caller; keep the function"
+                    ),
+                ))
             },
         )
     }

@@ -11,7 +11,7 @@ use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
-use crate::rewrite::python::{excerpt, transplant};
+use crate::rewrite::python::{excerpt, refusal, transplant};
 use crate::text::{Ranged, TextRange, mentions};
 
 /// Where in the callee the trouble is, and what it is.
@@ -39,12 +39,12 @@ pub(super) fn check<'p>(
     }
     let find = || transplant::introspection(cx.program, site.module, site.scope);
     round.introspections.entry((site.module, site.scope)).or_insert_with(find).map_or(Ok(()), |call| {
-        let message = format!(
-            "{} would see the variables of `{}`; keep the function",
-            excerpt(site.module, call),
-            callee.name()
-        );
-        Err(Refusal::new(Code::NameIsBehavior, message).at(site.module.place(call)))
+        Err(refusal(
+            Code::NameIsBehavior,
+            site.module,
+            call,
+            format!("would see the variables of `{}`; keep the function", callee.name()),
+        ))
     })
 }
 

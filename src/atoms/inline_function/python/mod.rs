@@ -261,10 +261,7 @@ impl<'p> Round<'p> {
 
     fn finish(mut self, cx: &mut Context<'p>, callee: &Callee<'p>) -> Result<(), Refusal> {
         self.removals.sort_by_key(|(module, _)| module.path());
-        for in_file in self.removals.chunk_by(|a, b| a.0 == b.0) {
-            let statements: Vec<_> = in_file.iter().map(|it| it.1).collect();
-            layout::remove_statements(&mut cx.draft.change, in_file[0].0, &statements);
-        }
+        layout::remove_in_files(&mut cx.draft.change, &self.removals);
         for first in callee.locals().filter_map(|it| it.occurrences().next()) {
             cx.declare(Rebinding::Carried { file: callee.module.path().clone(), at: first.start() });
         }

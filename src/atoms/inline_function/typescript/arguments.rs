@@ -2,9 +2,9 @@
 
 use oxc_ast::AstKind;
 
-use super::expansion::{Expansion, adopt, unspellable};
+use super::expansion::{Expansion, adopt, is_compared, is_in_equality, unspellable};
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Breadth, Dependence, Patch, Use, dialect, refusal, rename};
+use crate::rewrite::typescript::{Breadth, Dependence, Patch, Use, dialect, refusal};
 use crate::text::Snippet;
 use crate::typescript::effects::{Earlier, GuardKind, LeadUp, typed};
 use crate::typescript::flow::narrowing::{self, Path};
@@ -227,13 +227,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         };
         let loss = mover.loss(value, false);
         let is_exact = loss == Dependence::None && mover.is_same(mover.types.of_node(value), argument.ty);
-        let is_compared = place
-            .grouped()
-            .parent()
-            .kind()
-            .as_binary_expression()
-            .is_some_and(|it| it.operator.is_equality())
-            || place.grouped().parent().kind().as_switch_statement().is_some();
+        let is_compared = is_compared(place);
         let longer = std::iter::once(place).chain(narrowing::longer_paths(place));
         let facts: Vec<_> = longer
             .filter(|it| !mover.is_indifferent(*it))
@@ -313,15 +307,7 @@ impl<'p> Expansion<'_, '_, 'p> {
     /// it for the other.
     fn narrows_for_the_host(&self, place: Node<'p>, object: Node<'p>) -> bool {
         let place = place.grouped();
-        let is_told = |it: Node<'p>| {
-            it.is_target()
-                || it
-                    .grouped()
-                    .parent()
-                    .kind()
-                    .as_binary_expression()
-                    .is_some_and(|it| it.operator.is_equality())
-        };
+        let is_told = |member: Node<'p>| member.is_target() || is_in_equality(member);
         let Some(name) =
             place.accessed().and_then(|it| it.name).filter(|_| self.is_typed() && is_told(place.parent()))
         else {
@@ -351,11 +337,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 adopt(mover, &mut self.copy, self.callee, self.site, parameter.pattern, true)?;
                 for symbol in parameter.pattern.own_code().filter(|it| !it.is_name()).filter_map(Node::symbol)
                 {
-                    let name = self.fresh(symbol.name());
-                    symbol
-                        .mentions()
-                        .filter(|_| name != symbol.name())
-                        .for_each(|it| rename(&mut self.copy, it, &name));
+                    self.rename_local(symbol);
                 }
                 self.copy.code(parameter.pattern)
             }

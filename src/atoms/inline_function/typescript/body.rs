@@ -9,7 +9,7 @@ use crate::rewrite::typescript::{Lines, Patch, Room, dialect, extent, refusal, u
 use crate::text::{Snippet, TextLen, TextRange};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::precedence::{Level, Phrase};
-use crate::typescript::syntax::{Node, Spanned, names};
+use crate::typescript::syntax::{Node, Spanned, layout, names};
 
 impl<'p> Expansion<'_, '_, 'p> {
     /// `None` if the body has to stay statements.
@@ -21,13 +21,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let (statements, is_passed_on) = (body.statements(), self.is_discarded() || self.is_returned());
         let kept = statements.iter().flat_map(|it| it.own_code()).filter(|it| it.is_expression());
         let kept: Vec<_> = kept.map(Spanned::range).collect();
-        let mut comments = body
-            .module
-            .comments()
-            .iter()
-            .map(|it| it.span.range())
-            .filter(|it| body.range().contains_range(*it));
-        let loses_comments = comments.any(|comment| !kept.iter().any(|it| it.contains_range(comment)));
+        let loses_comments = !layout::keeps_comments(body, &kept);
         if !is_foldable(&statements)
             || is_passed_on && self.is_tidy && (loses_comments || self.callee.function.results().len() > 1)
         {

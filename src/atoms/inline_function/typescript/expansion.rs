@@ -9,6 +9,7 @@ use crate::rewrite::typescript::{
     Dependence, Lines, Mover, Names, Patch, Room, concerned, dialect, refusal, rename,
 };
 use crate::text::Snippet;
+use crate::typescript::Symbol;
 use crate::typescript::effects::{Footprint, typed};
 use crate::typescript::flow::jumps;
 use crate::typescript::flow::narrowing::{self, FactKind};
@@ -124,9 +125,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
                 .parent()
                 .binder()
                 .is_some_and(|it| it.written_type().is_some());
-        let is_compared =
-            slot.grouped().parent().kind().as_binary_expression().is_some_and(|it| it.operator.is_equality())
-                || slot.grouped().parent().kind().as_switch_statement().is_some();
+        let is_compared = is_compared(slot);
         if is_final && mover.trips_the_compiler(value, slot) && !is_compared {
             return Err(refusal(Code::NotApplicable, value, "would be a condition that cannot vary"));
         }
@@ -241,13 +240,17 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
             let is_outermost = symbol.module.scopes.scope(symbol.scope()).node == callee.function.node.id;
             let captures = call.descendants().any(|it| it.is_name() && it.text() == symbol.name());
             if is_outermost || captures {
-                let name = self.fresh(symbol.name());
-                symbol
-                    .mentions()
-                    .filter(|_| name != symbol.name())
-                    .for_each(|it| rename(&mut self.copy, it, &name));
+                self.rename_local(*symbol);
             }
         }
+    }
+
+    pub(super) fn rename_local(&mut self, symbol: Symbol<'p>) {
+        let name = self.fresh(symbol.name());
+        symbol
+            .mentions()
+            .filter(|_| name != symbol.name())
+            .for_each(|mention| rename(&mut self.copy, mention, &name));
     }
 
     /// `stem` if the call's block is free of it, and else a name that the function does not use either.
@@ -434,4 +437,12 @@ pub(super) fn unspellable(about: Node<'_>) -> Refusal {
         about,
         "has a type that is not known or cannot be spelled at a call; give the call type arguments first",
     )
+}
+
+pub(super) fn is_compared(value: Node<'_>) -> bool {
+    is_in_equality(value) || value.grouped().parent().kind().as_switch_statement().is_some()
+}
+
+pub(super) fn is_in_equality(value: Node<'_>) -> bool {
+    value.grouped().parent().kind().as_binary_expression().is_some_and(|test| test.operator.is_equality())
 }

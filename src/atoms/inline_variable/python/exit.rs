@@ -5,8 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
 use super::Definition;
 use crate::python::Module;
-use crate::python::syntax::layout;
-use crate::python::syntax::nodes;
+use crate::python::syntax::{layout, nodes};
 use crate::rewrite::python::sink::Use;
 use crate::text::{Change, Ranged, Snippet, TextRange};
 

@@ -9,8 +9,7 @@ use crate::analysis::Gap;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
-use crate::python::effects::lifetimes;
-use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State};
+use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State, lifetimes};
 use crate::python::imports::{Importer, paths, strings};
 use crate::python::modules::Variable;
 

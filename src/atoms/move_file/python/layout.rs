@@ -3,8 +3,7 @@
 use crate::atoms::move_file::Relocation;
 use crate::python::imports::{self, Address};
 use crate::python::modules::ModuleRef;
-use crate::python::require_python;
-use crate::python::{Module, Program};
+use crate::python::{Module, Program, require_python};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Change, FilePath};
 use crate::workspace::FileKind;

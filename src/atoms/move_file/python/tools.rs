@@ -42,7 +42,6 @@ pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>) -> Result<bool, 
     let paths =
         program.modules(&readers)?.into_iter().flat_map(|module| super::computed_paths::of(program, module));
     computed_paths::add_lost(paths, &layout.relocation, &layout.files, &mut mentions);
-    program.snapshot.check_cancelled()?;
 
     let mut unfollowed: Vec<_> =
         unlikely.into_iter().filter_map(|it| Some(by_name(layout, it)?.place)).collect();

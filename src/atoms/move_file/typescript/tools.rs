@@ -57,7 +57,7 @@ pub(super) fn follow(
     let paths =
         program.modules(&readers)?.into_iter().flat_map(|module| super::computed_paths::of(program, module));
     computed_paths::add_lost(paths, &layout.relocations[0], &layout.files, &mut mentions);
-    snapshot.check_cancelled()?;
+
     let is_named = !mentions.is_empty() || !followed.is_empty();
     mentions.into_iter().for_each(|mention| mention.follow(cx));
     Ok(is_named)

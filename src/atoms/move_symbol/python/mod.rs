@@ -31,9 +31,8 @@ use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
 use crate::python::imports::{self, Importer, own_name, strings};
 use crate::python::modules::Variable;
-use crate::python::require_python;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
-use crate::python::{Module, Program, stdlib};
+use crate::python::{Module, Program, require_python, stdlib};
 use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 

@@ -2,9 +2,8 @@
 
 use super::mentions;
 use super::moved_code::MovedCode;
-use crate::python::imports::scripts;
 use crate::python::imports::users::{self, User, Way};
-use crate::python::imports::{paths, stars};
+use crate::python::imports::{paths, scripts, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, ScopeId};
 use crate::python::{Module, Program, pytest};

@@ -44,10 +44,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
     remains.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
     let mut statements = remains.declarations;
     statements.extend(dead.definitions.iter().map(|it| (module, it.range())));
-    for in_file in statements.chunk_by(|a, b| a.0 == b.0) {
-        let ranges: Vec<_> = in_file.iter().map(|it| it.1).collect();
-        layout::remove_statements(&mut cx.draft.change, in_file[0].0, &ranges);
-    }
+    layout::remove_in_files(&mut cx.draft.change, &statements);
     if dead.is_published(cx.program) {
         cx.warn(format!("the package publishes `{}`; code outside the project may use it", dead.spelled()));
     }

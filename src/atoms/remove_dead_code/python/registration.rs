@@ -5,14 +5,13 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::Dead;
 use crate::atoms::python::Context;
-use crate::python::Module;
 use crate::python::effects::{Effects, State};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
-use crate::python::{pytest, stdlib};
+use crate::python::{Module, pytest, stdlib};
 use crate::report::{Code, Place, Refusal};
 use crate::rewrite::python::excerpt;
 use crate::text::Ranged;

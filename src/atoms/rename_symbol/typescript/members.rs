@@ -6,12 +6,11 @@ use crate::analysis::language::Language;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::text::{Change, TextRange};
-use crate::typescript::Program;
 use crate::typescript::references::members::{self, Family, Role, Site};
 use crate::typescript::references::{self, Form, Reach, Reference};
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Type, Types};
-use crate::typescript::{Module, Space, Spanned, scopes, stdlib};
+use crate::typescript::{Module, Program, Space, Spanned, scopes, stdlib};
 
 /// The attributes of a JSX tag that never reach its component as they are.
 const RESERVED_ATTRIBUTES: [&str; 3] = ["key", "ref", "children"];

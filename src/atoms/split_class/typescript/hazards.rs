@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 
 use super::{Split, elements, is_method};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::typescript::refusal;
 use crate::typescript::effects::callees;
 use crate::typescript::references::{self, Form, Reach};
 use crate::typescript::syntax::Node;
@@ -20,11 +21,11 @@ impl<'p> Split<'_, 'p> {
         }) {
             // A field of the base is set up before all of the old class's, which only a plain value cannot tell.
             if !is_method(wanted) && !wanted.initializer().is_none_or(is_inert) {
-                let message = format!(
-                    "{} would be set up earlier in the new class; make it `private` instead of `#` first",
-                    wanted.excerpt()
-                );
-                return Err(Refusal::new(Code::EvaluationOrder, message).at(wanted.place()));
+                return Err(refusal(
+                    Code::EvaluationOrder,
+                    wanted,
+                    "would be set up earlier in the new class; make it `private` instead of `#` first",
+                ));
             }
             self.moved.push(wanted);
         }

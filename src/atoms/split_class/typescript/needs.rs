@@ -5,6 +5,7 @@ use oxc_ast::ast::MethodDefinitionKind;
 
 use super::Split;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::refusal;
 use crate::text::Snippet;
 use crate::typescript::Spanned;
 use crate::typescript::syntax::Node;
@@ -176,12 +177,14 @@ impl<'p> Split<'_, 'p> {
         {
             return Ok(method);
         }
-        let message = format!(
-            "{} needs all of `{}`, which its type could not say in a base class; leave it where it is",
-            method.excerpt(),
-            self.name
-        );
-        Err(Refusal::new(Code::NotApplicable, message).at(method.place()))
+        Err(refusal(
+            Code::NotApplicable,
+            method,
+            format!(
+                "needs all of `{}`, which its type could not say in a base class; leave it where it is",
+                self.name
+            ),
+        ))
     }
 
     /// `None` if the member's type cannot be written, or a base has it already.
