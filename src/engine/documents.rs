@@ -26,7 +26,7 @@ pub(super) fn warning(
         Action::RenameSymbol(_) | Action::RemoveDeadCode(_) => {
             let names = action.subject_names();
             // What no other file of code can name, no document does.
-            let name = *names.last().filter(|it| before.has_searched(it))?;
+            let name = *names.last().filter(|name| before.has_searched(name))?;
             let owners = [&names[..names.len() - 1], &[path.module_word()]].concat();
             (name, Box::new(move |it| uses_of(it, name, &owners)))
         }
@@ -35,11 +35,13 @@ pub(super) fn warning(
     let kinds = [FileKind::Document, FileKind::Configuration];
     let mut files: Vec<_> =
         kinds.into_iter().flat_map(|kind| after.files_mentioning(kind, &[word])).collect();
-    files.retain(|path| sites.iter().all(|it| it.place.source.path != *path));
+    files.retain(|path| sites.iter().all(|site| site.place.source.path != *path));
     let counts = files.iter().filter_map(|path| Some((path.as_str(), count(&*after.read(path).ok()?))));
     let (files, counts): (Vec<_>, Vec<_>) = counts.filter(|(_, count)| *count > 0).unzip();
-    let more =
-        files.get(MOST_NAMED..).filter(|it| !it.is_empty()).map(|it| format!(" and {} more", it.len()));
+    let more = files
+        .get(MOST_NAMED..)
+        .filter(|file| !file.is_empty())
+        .map(|file| format!(" and {} more", file.len()));
     (!files.is_empty()).then(|| {
         format!(
             "{} of `{word}` in documents and data stayed as before: {}{}",

@@ -27,7 +27,7 @@ pub(crate) struct MovedMembers<'a, 'p> {
 impl<'p> MovedMembers<'_, 'p> {
     /// Refuses if any code could tell.
     pub(crate) fn require_unobserved(&self) -> Result<(), Refusal> {
-        if let Some(hook) = self.types.hooks(self.class).into_iter().find(|it| self.is_noticed_by(it)) {
+        if let Some(hook) = self.types.hooks(self.class).into_iter().find(|hook| self.is_noticed_by(hook)) {
             let message = format!(
                 "this may go through the members or the bases of `{}` when the class is made, and would miss the moved methods",
                 self.class.name()
@@ -52,9 +52,12 @@ impl<'p> MovedMembers<'_, 'p> {
     }
 
     fn is_noticed_by(&self, hook: &Hook<'_>) -> bool {
-        let moved: Vec<_> = self.methods.iter().map(|it| it.name.as_str()).collect();
-        let is_marked =
-            self.methods.iter().flat_map(|it| &it.decorator_list).any(|it| self.decorator_hook(it).is_some());
+        let moved: Vec<_> = self.methods.iter().map(|method| method.name.as_str()).collect();
+        let is_marked = self
+            .methods
+            .iter()
+            .flat_map(|method| &method.decorator_list)
+            .any(|it| self.decorator_hook(it).is_some());
         let is_root = hook.is_metaclass && self.class.node.bases().is_empty();
         // `dir` and `getmembers` see inherited members too.
         let sees_own_only = hook.is_opaque() || hook.is_metaclass || hook.uses(&STRUCTURE);
@@ -67,7 +70,7 @@ impl<'p> MovedMembers<'_, 'p> {
         let callee = nodes::decorator_callee(decorator);
         let is_accessor = callee
             .as_attribute_expr()
-            .is_some_and(|it| self.moves_member(self.class.module.text(&*it.value)));
+            .is_some_and(|attribute| self.moves_member(self.class.module.text(&*attribute.value)));
         if is_accessor { None } else { self.types.hook(self.class.module, callee) }
     }
 
@@ -86,7 +89,7 @@ impl<'p> MovedMembers<'_, 'p> {
                 self.require_first(nodes::decorator_callee(decorator))?;
             }
         }
-        let mut calls = method.parameters.iter().filter_map(|it| it.default()?.as_call_expr());
+        let mut calls = method.parameters.iter().filter_map(|parameter| parameter.default()?.as_call_expr());
         calls.try_for_each(|call| self.require_first(&call.func))
     }
 
@@ -95,10 +98,10 @@ impl<'p> MovedMembers<'_, 'p> {
         let scopes = &self.class.module.scopes;
         let Some(root) = scopes.occurrences_in(callee.range()).first() else { return Ok(()) };
         let mut uses = scopes.occurrences_of(root.symbol);
-        let overtaken = uses.find(|it| {
-            it.scope == self.class.scope
-                && it.start() < root.start()
-                && !self.methods.iter().any(|method| method.range.contains_range(it.range))
+        let overtaken = uses.find(|usage| {
+            usage.scope == self.class.scope
+                && usage.start() < root.start()
+                && !self.methods.iter().any(|method| method.range.contains_range(usage.range))
         });
         overtaken.map_or(Ok(()), |earlier| {
             let message = format!(
@@ -115,14 +118,14 @@ impl<'p> MovedMembers<'_, 'p> {
     fn takes_owner(&self, decorator: &'p Expr) -> bool {
         let uses_owner = |class: SourceClass<'p>| {
             let scopes = &class.module.scopes;
-            let methods = class.node.body.iter().filter_map(|it| it.as_function_def_stmt());
+            let methods = class.node.body.iter().filter_map(|statement| statement.as_function_def_stmt());
             let mut owners = methods
-                .filter(|it| it.name.as_str() == "__set_name__")
-                .filter_map(|it| nodes::positional(&it.parameters).nth(1));
+                .filter(|method| method.name.as_str() == "__set_name__")
+                .filter_map(|method| nodes::positional(&method.parameters).nth(1));
             owners.any(|it| {
                 scopes
                     .occurrence_at(it.start())
-                    .is_some_and(|it| scopes.occurrences_of(it.symbol).count() > 1)
+                    .is_some_and(|occurrence| scopes.occurrences_of(occurrence.symbol).count() > 1)
             })
         };
         let made = self.types.of(self.class.module, decorator);
@@ -142,7 +145,7 @@ impl<'p> MovedMembers<'_, 'p> {
                 .chain(&["super", "del", "__qualname__"])
                 .any(|word| text.contains(word))
         });
-        modules.extend(hierarchy.sources().map(|it| it.module).filter(|it| it.path().is_in_project()));
+        modules.extend(hierarchy.sources().map(|class| class.module).filter(|it| it.path().is_in_project()));
         modules.into_iter().find_map(|module| {
             let words = STRUCTURE.iter().chain(&ANCESTRY).chain(&["__qualname__", "super", "del"]);
             let mut hits = words.flat_map(|word| word_ranges(module.source.text(), word));
@@ -153,7 +156,8 @@ impl<'p> MovedMembers<'_, 'p> {
     fn reflects(&self, module: &'p Module, word: TextRange) -> bool {
         let is_named = |it: &Expr| nodes::last_name(it) == Some(self.class.name());
         let is_member = |it: &Expr| {
-            it.as_attribute_expr().is_some_and(|it| self.moves_member(&it.attr) && is_named(&it.value))
+            it.as_attribute_expr()
+                .is_some_and(|attribute| self.moves_member(&attribute.attr) && is_named(&attribute.value))
         };
         let may_be_class = |it: &'p Expr| {
             let is_ancestor = |value: &Value<'p>| matches!(value, Value::Class(it) if it.source().is_some() && self.types.hierarchy(self.class).includes(*it));
@@ -182,7 +186,7 @@ impl<'p> MovedMembers<'_, 'p> {
             }
             // A lookup of one other name finds the same as before.
             ("__dict__", [.., AnyNodeRef::ExprSubscript(lookup), AnyNodeRef::ExprAttribute(_)])
-                if nodes::string_value(&lookup.slice).is_some_and(|it| !self.moves_member(it)) =>
+                if nodes::string_value(&lookup.slice).is_some_and(|text| !self.moves_member(text)) =>
             {
                 false
             }
@@ -205,7 +209,7 @@ impl<'p> MovedMembers<'_, 'p> {
                         .of(module, &call.func)
                         .values()
                         .iter()
-                        .any(|it| matches!(it, Value::Function(..)));
+                        .any(|value| matches!(value, Value::Function(..)));
                     let hook = self.types.hook(module, &call.func).filter(|_| is_function)?;
                     (hook.uses(&STRUCTURE) && !hook.uses(&ANCESTRY) && hook.lists_methods())
                         .then_some(hook.place)
@@ -217,7 +221,7 @@ impl<'p> MovedMembers<'_, 'p> {
 
     /// `_Class__method` written out, for a private method that moves.
     fn spelled_owner(&self) -> Option<Place> {
-        let private = self.methods.iter().filter(|it| names::is_class_private(&it.name));
+        let private = self.methods.iter().filter(|method| names::is_class_private(&method.name));
         private.map(|it| names::mangled(&it.name, Some(self.class.name()))).find_map(|name| {
             let module = *self.types.program.modules_where(&[&name], |_, _| true).first()?;
             word_ranges(module.source.text(), &name).next().map(|word| module.place(word))

@@ -115,10 +115,13 @@ impl<'t, 'p> Results<'t, 'p> {
             Expr::UnaryOp(it) => return of(&it.operand).filter(|it| matches!(it, Builtin("int" | "float"))),
             // `==` and `<` may give anything, as they do for arrays.
             Expr::Compare(it) => {
-                let is_fixed =
-                    it.ops.iter().all(|it| matches!(it, CmpOp::Is | CmpOp::IsNot | CmpOp::In | CmpOp::NotIn));
+                let is_fixed = it
+                    .ops
+                    .iter()
+                    .all(|operator| matches!(operator, CmpOp::Is | CmpOp::IsNot | CmpOp::In | CmpOp::NotIn));
                 let mut operands = [&*it.left].into_iter().chain(&it.comparators);
-                (is_fixed || operands.all(|it| matches!(of(it), Some(Builtin(_))))).then_some("bool")?
+                (is_fixed || operands.all(|operand| matches!(of(operand), Some(Builtin(_)))))
+                    .then_some("bool")?
             }
             Expr::BoolOp(it) => return common(it.values.iter().map(of)),
             Expr::If(it) => return common([of(&it.body), of(&it.orelse)]),
@@ -174,7 +177,7 @@ impl<'t, 'p> Results<'t, 'p> {
                     common(
                         [Some(declared)]
                             .into_iter()
-                            .chain(it.default().map(|it| self.expression(module, it))),
+                            .chain(it.default().map(|default| self.expression(module, default))),
                     )
                 }
                 _ => None,
@@ -193,7 +196,11 @@ impl<'t, 'p> Results<'t, 'p> {
                 && !it.node.bases().iter().any(Expr::is_subscript_expr)
         };
         !self.types.is_declarative(class)
-            && class.node.decorator_list.iter().all(|it| self.types.is_transparent(class.module, it))
+            && class
+                .node
+                .decorator_list
+                .iter()
+                .all(|decorator| self.types.is_transparent(class.module, decorator))
             && hierarchy.sources().all(is_simple)
     }
 
@@ -248,9 +255,12 @@ fn arithmetic(left: Certain<'_>, operator: Operator, right: Option<Certain<'_>>)
 
 /// Whether the body only stands in for that of an overload, an override or a stub.
 pub(crate) fn is_placeholder(function: &ast::StmtFunctionDef) -> bool {
-    let is_ellipsis = |it: &Stmt| it.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr());
-    let mut names =
-        function.decorator_list.iter().filter_map(|it| nodes::last_name(nodes::decorator_callee(it)));
-    names.any(|it| it == "overload" || it.starts_with("abstract"))
+    let is_ellipsis =
+        |it: &Stmt| it.as_expr_stmt().is_some_and(|statement| statement.value.is_ellipsis_literal_expr());
+    let mut names = function
+        .decorator_list
+        .iter()
+        .filter_map(|decorator| nodes::last_name(nodes::decorator_callee(decorator)));
+    names.any(|name| name == "overload" || name.starts_with("abstract"))
         || function.body.last().is_some_and(is_ellipsis) && function.body.len() <= 2
 }

@@ -180,7 +180,7 @@ impl Signature {
             it.kind.takes_keyword()
                 && arguments.iter().any(|form| matches!(form, Form::Keyword(name) if *name == it.name))
         };
-        let star = arguments.iter().position(|it| *it == Form::Starred);
+        let star = arguments.iter().position(|argument| *argument == Form::Starred);
         let tail = star.map_or_else(Vec::new, |star| {
             let open = self.positional().skip(star).chain(self.of_kind(Kind::Rest));
             open.take_while(|it| !is_named(it)).map(|it| it.name.as_str()).collect()

@@ -35,6 +35,7 @@ impl Transfer {
         if let Some(reason) = why_a_copy_would_show(region, variable, traits) {
             return Self::Shared(reason);
         }
+        // A closure made earlier may read it at any time, which liveness does not show.
         let always = traits.outlives || region.follows(Event::Capture(variable));
         let wanted =
             |exit: &Exit| region.has_exit(*exit) && (always || region.is_live_after(variable, *exit));
@@ -45,6 +46,7 @@ impl Transfer {
             // The caller assigns the results before it returns, so they must be right there too.
             outputs.push(RETURN);
         }
+        // Returning a variable without a value fails. That is harmless only where the host would fail at once too.
         let fails_anyway = |exit| !traits.falls_back && region.is_needed_right_after(variable, exit);
         if outputs
             .iter()
@@ -52,6 +54,7 @@ impl Transfer {
         {
             return Self::Shared(MAY_BE_UNBOUND);
         }
+        // A result that some path leaves alone has to come in, to be handed back.
         let is_input = region.reads_incoming(variable)
             || outputs.iter().any(|&exit| region.passes_through(variable, exit));
         let incoming = region.reaching(variable);
@@ -63,6 +66,7 @@ impl Transfer {
             // It has no value yet, and starts without one in the new function too.
             Self::Copied { is_input: false, outputs }
         } else if region.needs_at_once(variable) {
+            // Passing it fails just where reading it would have.
             Self::Copied { is_input, outputs }
         } else {
             Self::Shared(MAY_BE_UNBOUND)

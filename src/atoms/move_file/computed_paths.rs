@@ -107,6 +107,7 @@ impl ComputedPath {
         if anchored.is_some() && relocation.moved(reader).is_some() {
             return None;
         }
+        // Without a known start, only the end of a path can be compared.
         let is_vague = |part: &&str| *part == ".." || part.chars().all(|letter| letter == HOLE);
         let loose = normal.split('/').skip_while(is_vague).collect::<Vec<_>>().join("/");
         let pattern = anchored.unwrap_or(&loose);

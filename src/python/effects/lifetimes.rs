@@ -22,9 +22,9 @@ pub(crate) fn keeps_alive<'p>(types: &Types<'p>, module: &'p Module, binding: &O
 
 /// Whether `value` opens a file only to read it, so that it does not matter when it is closed.
 pub(crate) fn is_file_to_read(value: &Expr) -> bool {
-    value.as_call_expr().filter(|it| nodes::last_name(&it.func) == Some("open")).is_some_and(|call| {
+    value.as_call_expr().filter(|call| nodes::last_name(&call.func) == Some("open")).is_some_and(|call| {
         let mode = call.arguments.find_argument_value("mode", 1);
-        mode.is_none_or(|it| nodes::string_value(it).is_some_and(|it| !it.contains(['w', 'a', 'x', '+'])))
+        mode.is_none_or(|it| nodes::string_value(it).is_some_and(|text| !text.contains(['w', 'a', 'x', '+'])))
     })
 }
 
@@ -35,8 +35,9 @@ pub(crate) fn has_noticed_end<'p>(types: &Types<'p>, module: &'p Module, value: 
         return name == "open" || name.starts_with("tempfile.") || name.ends_with("create_task");
     }
     let has_finalizer = |it: &Value<'p>| {
-        it.class()
-            .is_some_and(|class| types.definers(class, "__del__").iter().any(|it| it.source().is_some()))
+        it.class().is_some_and(|class| {
+            types.definers(class, "__del__").iter().any(|definer| definer.source().is_some())
+        })
     };
     let cleans_up_when_closed = |callee: &Value<'p>| {
         let Value::Function(function, _) = callee else { return false };

@@ -10,7 +10,8 @@ use crate::text::Ranged;
 
 /// Whether `module` is run rather than imported, so that importing it would run it a second time.
 pub(crate) fn is_script(program: &Program, module: &Module) -> bool {
-    let has_main = module.scopes.statements.iter().any(|&it| load_effects::is_main_block(module, it));
+    let has_main =
+        module.scopes.statements.iter().any(|&statement| load_effects::is_main_block(module, statement));
     module.path().stem() == "__main__"
         || (has_main || first_act(program, module).is_some())
             && module.path().stem() != "__init__"
@@ -28,7 +29,7 @@ pub(crate) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<
         });
         root.is_some_and(|root| {
             matches!(module.tree().path_to(root.range)[..], [.., AnyNodeRef::ExprCall(_), _])
-                && definitions.any(|it| it == module.text(root))
+                && definitions.any(|definition| definition == module.text(root))
         })
     };
     let acts = |it: &&'p Stmt| {
@@ -38,5 +39,5 @@ pub(crate) fn first_act<'p>(program: &'p Program, module: &'p Module) -> Option<
 }
 
 pub(crate) fn is_call(statement: &Stmt) -> bool {
-    statement.as_expr_stmt().is_some_and(|it| matches!(*it.value, Expr::Call(_)))
+    statement.as_expr_stmt().is_some_and(|statement| matches!(*statement.value, Expr::Call(_)))
 }

@@ -37,6 +37,7 @@ impl<'p> Hoist<'p> {
         let statement = path.iter().rfind(|node| node.is_statement()).ok_or(range)?.range();
         let (handlers, mut moved) = (Handlers::around(module, range), moved.clone());
         let mut overtaken = Vec::new();
+        // Backwards, since an operand that goes along must not overtake those before it either.
         for earlier in LeadUp::in_statement(&path).earlier.into_iter().rev() {
             let clashes = |code: &Footprint<'p>| effects.hazard(&moved, code, handlers).is_some();
             let footprint = effects.of_earlier(module, earlier);
@@ -44,6 +45,7 @@ impl<'p> Hoist<'p> {
                 continue;
             }
             let operand = match earlier {
+                // If the lookup itself may wait, the receiver alone gets a variable, and the call stays a method call.
                 Earlier::Callee(Expr::Attribute(method)) if !clashes(&effects.of_lookup(module, method)) => {
                     Overtaken::Operand(&method.value)
                 }

@@ -27,7 +27,7 @@ pub(crate) fn parameter_items(module: &Module, parameters: &ast::Parameters) -> 
     let named: Vec<_> = parameters.iter().map(|it: AnyParameterRef<'_>| it.range()).collect();
     let tokens = module.tree().tokens().in_range(parameters.range).iter();
     let markers =
-        tokens.filter(|it| matches!(it.kind(), TokenKind::Star | TokenKind::Slash)).map(Ranged::range);
+        tokens.filter(|token| matches!(token.kind(), TokenKind::Star | TokenKind::Slash)).map(Ranged::range);
     let mut items: Vec<_> = markers.filter(|&it| !named.iter().any(|name| name.contains_range(it))).collect();
     items.extend(named);
     items.sort_by_key(Ranged::start);
@@ -61,7 +61,7 @@ impl<'m> List<'m> {
         if needs_rows {
             self.in_rows(entries)
         } else if self.items.is_empty() || entries.is_empty() {
-            Snippet::join(entries.into_iter().map(|it| it.code), ", ")
+            Snippet::join(entries.into_iter().map(|entry| entry.code), ", ")
         } else {
             self.in_place(entries, &joints)
         }
@@ -69,7 +69,7 @@ impl<'m> List<'m> {
 
     /// One gap between each two items that stay: of several, one that breaks the line.
     fn joints(&self, entries: &[Entry]) -> Vec<TextRange> {
-        let mut kept: Vec<_> = entries.iter().filter_map(|it| it.item).collect();
+        let mut kept: Vec<_> = entries.iter().filter_map(|entry| entry.item).collect();
         kept.sort_unstable();
         let joint = |pair: &[usize]| {
             let gaps = &self.gaps[pair[0] + 1..=pair[1]];
@@ -100,7 +100,8 @@ impl<'m> List<'m> {
         let mut closing = self.comments_within(self.last_gap());
         if !self.has_line_per_item() {
             // A comment on a shared line may be about any of its items.
-            for gone in (0..self.items.len()).filter(|&item| !entries.iter().any(|it| it.item == Some(item)))
+            for gone in
+                (0..self.items.len()).filter(|&item| !entries.iter().any(|entry| entry.item == Some(item)))
             {
                 closing.extend(self.comments_within(self.gaps[gone]));
                 closing.extend(self.comment_opening(self.gaps[gone + 1]).map(str::trim_start));

@@ -66,8 +66,9 @@ impl<'p> Loops<'p> {
         let hoist = Hoist::plan(effects, module, range, &effects.of(module, node)).ok()?;
         let loops =
             Self { module, path, range, scope: scopes.scope_of(range)?, clauses, collection, element, hoist };
-        let is_captured =
-            loops.variables().any(|it| flow::frame(scopes, it.scope) != flow::frame(scopes, loops.scope));
+        let is_captured = loops
+            .variables()
+            .any(|variable| flow::frame(scopes, variable.scope) != flow::frame(scopes, loops.scope));
         let is_observed =
             super::transplant::introspection(effects.program(), module, scopes.scope_at(range)).is_some();
         (!is_captured && !is_observed && !element.is_starred_expr()).then_some(loops)
@@ -84,8 +85,12 @@ impl<'p> Loops<'p> {
             matches!((&self.path[..], self.collection), ([.., AnyNodeRef::StmtExpr(_), _], Collection::List));
         let target = buildable_target(module, &self.path);
         let name = target.map_or_else(|| names.fresh("items"), str::to_owned);
-        let mut lines: Vec<_> =
-            module.tree().comments().filter(|it| self.is_loose(*it)).map(|it| module.copy(it)).collect();
+        let mut lines: Vec<_> = module
+            .tree()
+            .comments()
+            .filter(|comment| self.is_loose(*comment))
+            .map(|comment| module.copy(comment))
+            .collect();
         let step = if is_dropped {
             precedence::as_value(self.copy(self.element, &renamings))
         } else {
@@ -165,7 +170,7 @@ impl<'p> Loops<'p> {
             scopes.occurrences_in(scopes.scope(host).range)
         };
         let mut edits = Vec::new();
-        for symbol in scopes.symbols().filter(|&it| scopes.symbol(it).scope == self.scope) {
+        for symbol in scopes.symbols().filter(|&symbol| scopes.symbol(symbol).scope == self.scope) {
             let Some(first) = scopes.occurrences_of(symbol).next() else { continue };
             cx.declare(Rebinding::Carried { file: module.path().clone(), at: first.start() });
             let old = module.text(first);
@@ -175,7 +180,11 @@ impl<'p> Loops<'p> {
                     .any(|it| module.text(it) == old && outer.contains(&scopes.symbol(it.symbol).scope));
             if is_taken {
                 let new = names.fresh(old);
-                edits.extend(scopes.occurrences_of(symbol).map(|it| (it.range, Snippet::from(new.as_str()))));
+                edits.extend(
+                    scopes
+                        .occurrences_of(symbol)
+                        .map(|occurrence| (occurrence.range, Snippet::from(new.as_str()))),
+                );
             } else {
                 names.taken.push(old.to_owned());
             }
@@ -185,7 +194,10 @@ impl<'p> Loops<'p> {
 
     fn variables(&self) -> impl Iterator<Item = &'p Occurrence> {
         let scopes = &self.module.scopes;
-        scopes.occurrences_in(self.range).iter().filter(|it| scopes.symbol(it.symbol).scope == self.scope)
+        scopes
+            .occurrences_in(self.range)
+            .iter()
+            .filter(|occurrence| scopes.symbol(occurrence.symbol).scope == self.scope)
     }
 
     /// Whether the comment stands between the parts of the comprehension, which are copied one by one.
@@ -225,5 +237,5 @@ pub(crate) fn is_drained(program: &Program, module: &Module, path: &[AnyNodeRef<
             Some("dict" | "frozenset" | "list" | "set" | "sorted" | "sum" | "tuple")
         ),
     };
-    drains && arguments.args.len() == 1 && arguments.keywords.iter().all(|it| is_inert(&it.value))
+    drains && arguments.args.len() == 1 && arguments.keywords.iter().all(|keyword| is_inert(&keyword.value))
 }

@@ -13,10 +13,10 @@ use crate::text::{Ranged, TextRange, is_word_char, mentions, word_ranges};
 /// Refuses a name that the class, an ancestor, a subclass or code outside them already uses for it.
 pub(crate) fn require_free<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Result<(), Refusal> {
     let (member, family) = (&*names::mangled(name, Some(class.name())), relatives(types, class));
-    if let Some(owner) = family.iter().find(|&&it| types.defines(it, member)) {
+    if let Some(owner) = family.iter().find(|&&relative| types.defines(relative, member)) {
         let message = format!("`{}` already has a member `{name}`; choose another name", owner.name());
         let owner = owner.source().unwrap_or(class);
-        let defined = types.definitions(owner, member).first().and_then(|it| it.range());
+        let defined = types.definitions(owner, member).first().and_then(|definition| definition.range());
         let place = owner.module.place(defined.unwrap_or(owner.node.name.range));
         return Err(Refusal::new(Code::NameCollision, message).at(place));
     }
@@ -30,8 +30,9 @@ pub(crate) fn require_unnoticed<'p>(
     name: &str,
 ) -> Result<(), Refusal> {
     let family = relatives(types, class);
-    let is_standard = family.iter().any(|&it| conventions::dispatcher(&types.hierarchy(it), name).is_some());
-    let computed = family.iter().find_map(|it| prefix_of(types, it.source()?, name));
+    let is_standard =
+        family.iter().any(|&relative| conventions::dispatcher(&types.hierarchy(relative), name).is_some());
+    let computed = family.iter().find_map(|relative| prefix_of(types, relative.source()?, name));
     if !is_standard && computed.is_none() {
         return Ok(());
     }
@@ -74,7 +75,8 @@ fn lookup_of<'p>(
         };
         let receiver = types.of(module, receiver);
         let is_kin = |it: Class<'p>| family.contains(&it) && it.source().is_some() || it == class.into();
-        receiver.values().iter().filter_map(|it| it.class()).any(is_kin) || is_probe && !receiver.is_known()
+        receiver.values().iter().filter_map(|value| value.class()).any(is_kin)
+            || is_probe && !receiver.is_known()
     };
     let modules =
         types.program.modules_where(&[name], |text, hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]));
@@ -95,7 +97,8 @@ fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Pl
         return None;
     }
     let tokens = module.tree().tokens().in_range(class.node.range).iter();
-    let mut strings = tokens.filter(|it| matches!(it.kind(), TokenKind::String | TokenKind::FStringMiddle));
+    let mut strings =
+        tokens.filter(|token| matches!(token.kind(), TokenKind::String | TokenKind::FStringMiddle));
     let found = strings.find(|string| {
         let text = module.text(string).trim_matches(['"', '\'']);
         let prefix = text.split(['%', '{']).next().unwrap_or(text);
@@ -103,7 +106,8 @@ fn prefix_of(types: &Types<'_>, class: SourceClass<'_>, name: &str) -> Option<Pl
             let capitalised: String =
                 rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
             let is_defined = |text: &str, hit: TextRange| Glance::at(text, hit).may_follow(&["class"]);
-            let statement = module.tree().path_to(string.range()).into_iter().rfind(|it| it.is_statement());
+            let statement =
+                module.tree().path_to(string.range()).into_iter().rfind(|node| node.is_statement());
             statement.is_some_and(|it| mentions(module.text(it), "__name__"))
                 && !stdlib::is_builtin(rest)
                 && types.program.files_where(&[rest, &capitalised], is_defined).is_empty()

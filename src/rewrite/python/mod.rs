@@ -45,7 +45,7 @@ pub(crate) fn substitute(
     code: Snippet,
 ) -> Result<(), Refusal> {
     if code.to_string().contains(":=")
-        && module.tree().path_to(range).iter().any(|it| it.is_comprehension())
+        && module.tree().path_to(range).iter().any(|node| node.is_comprehension())
         && module.scopes.scope_at(range) == naming::statement_scope(module, range)
     {
         let message =
@@ -61,7 +61,7 @@ pub(crate) fn substitute(
 /// The first line of some code, short enough for a message.
 pub(crate) fn excerpt(module: &Module, node: impl Ranged) -> String {
     let text = module.text(node);
-    let line: String = text.chars().take_while(|it| !matches!(it, '\n' | '\r')).take(40).collect();
+    let line: String = text.chars().take_while(|letter| !matches!(letter, '\n' | '\r')).take(40).collect();
     if line.len() < text.len() { format!("`{line}...`") } else { format!("`{line}`") }
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn refusal(
 /// Whether the expression at the end of `path` is compared by identity with something other than `None`.
 pub(crate) fn is_compared_by_identity(path: &[AnyNodeRef<'_>]) -> bool {
     let [.., AnyNodeRef::ExprCompare(it), _] = path else { return false };
-    it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot))
+    it.ops.iter().any(|operator| matches!(operator, CmpOp::Is | CmpOp::IsNot))
         && !matches!(&*it.comparators, [Expr::NoneLiteral(_)])
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn is_misplaced_literal(value: &Expr, path: &[AnyNodeRef<'_>]) -> boo
     let is_constant = nodes::find(value, |it| it.is_expr_name()).is_none();
     match path {
         [.., AnyNodeRef::ExprCompare(it), _]
-            if it.ops.iter().any(|it| matches!(it, CmpOp::Is | CmpOp::IsNot)) =>
+            if it.ops.iter().any(|operator| matches!(operator, CmpOp::Is | CmpOp::IsNot)) =>
         {
             !is_singleton && (is_constant || value.is_tuple_expr())
         }

@@ -29,15 +29,15 @@ impl<'p> Names<'p> {
             scope => scopes.occurrences_in(scopes.scope(scope).range),
         };
         let is_apart = |scope| {
-            let mut inner = scopes.ancestors(scope).take_while(|&it| it != self.scope);
+            let mut inner = scopes.ancestors(scope).take_while(|&outer| outer != self.scope);
             inner.any(|it| matches!(scopes.scope(it).kind, ScopeKind::Function | ScopeKind::Class))
-                && scopes.ancestors(scope).any(|it| it == self.scope)
+                && scopes.ancestors(scope).any(|outer| outer == self.scope)
         };
         !names::is_keyword(name)
             && !self.taken.iter().any(|it| it == name)
-            && occurrences
-                .iter()
-                .all(|it| self.module.text(it) != name || is_apart(scopes.symbol(it.symbol).scope))
+            && occurrences.iter().all(|occurrence| {
+                self.module.text(occurrence) != name || is_apart(scopes.symbol(occurrence.symbol).scope)
+            })
     }
 
     /// `base`, or the nearest name that is free.

@@ -43,7 +43,7 @@ impl<'p> Preparation<'p> {
                 let is_lifted = hoist::statement_of(path)?.stmt_assign().is_some_and(|it| {
                     it.value.range() == range && matches!(&it.targets[..], [name @ Expr::Name(_)] if is_private(module, name, range))
                 });
-                if is_lifted || module.tree().comments().any(|it| range.contains_range(it)) {
+                if is_lifted || module.tree().comments().any(|comment| range.contains_range(comment)) {
                     return None;
                 }
                 Self::Lift(Hoist::plan(effects, module, range, &effects.of(module, guard.node)).ok()?, range)

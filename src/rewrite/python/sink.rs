@@ -53,7 +53,7 @@ impl<'p> Value<'p> {
         let mut footprint = self.footprint.clone();
         // Uses that are sure to run go first: once the value has been had, it cannot fail again.
         let mut uses: Vec<_> = uses.iter().collect();
-        uses.sort_by_key(|it| !it.lead.guards.is_empty());
+        uses.sort_by_key(|usage| !usage.lead.guards.is_empty());
         for each in uses {
             if check.way(&footprint, each)? {
                 footprint.failure = Failure::Never;
@@ -83,7 +83,7 @@ struct Check<'c, 't, 'p> {
 
 impl<'p> Check<'_, '_, 'p> {
     fn copies(&self, uses: &[Use<'p>]) -> Result<(), Refusal> {
-        let Some(again) = uses.get(1).or(uses.iter().find(|it| it.repeats())) else { return Ok(()) };
+        let Some(again) = uses.get(1).or(uses.iter().find(|usage| usage.repeats())) else { return Ok(()) };
         let footprint = &self.value.footprint;
         if !footprint.writes().is_empty() {
             return Err(self.refusal(
@@ -93,6 +93,7 @@ impl<'p> Check<'_, '_, 'p> {
                 "it may run again here",
             ));
         }
+        // Two evaluations of `1000` or `a + b` are equal, but `is` may tell them apart.
         let is_computed = !matches!(
             self.value.module.tree().path_to(self.value.range).pop(),
             Some(
@@ -105,7 +106,7 @@ impl<'p> Check<'_, '_, 'p> {
             )
         );
         if let Some(comparison) =
-            uses.iter().find(|it| is_computed && super::is_compared_by_identity(&it.path))
+            uses.iter().find(|usage| is_computed && super::is_compared_by_identity(&usage.path))
         {
             return Err(self.refusal(
                 Code::RepeatedEffect,
@@ -115,7 +116,8 @@ impl<'p> Check<'_, '_, 'p> {
             ));
         }
         let mut holders =
-            uses.iter().filter(|it| self.effects.usage(it.module, &it.path) != Usage::Inspected);
+            uses.iter().filter(|usage| self.effects.usage(usage.module, &usage.path) != Usage::Inspected);
+        // One use may keep or change an equal copy, as long as no other use could have seen that afterwards.
         let is_last = |holder: &Use<'p>| {
             let statement = hoist::statement_of(&holder.path);
             let is_quiet = || {
@@ -124,16 +126,16 @@ impl<'p> Check<'_, '_, 'p> {
                         .of(holder.module, it)
                         .writes()
                         .iter()
-                        .all(|it| matches!(it, State::Variable(_)))
+                        .all(|state| matches!(state, State::Variable(_)))
                 })
             };
             let start = statement.map_or(holder.start(), |it| it.start());
             !holder.repeats()
-                && uses.iter().all(|it| {
-                    it.range() == holder.range()
-                        || it.lead.guard(&[GuardKind::Deferred]).is_none()
-                            && (it.end() <= start
-                                || statement.is_some_and(|own| it.end() <= own.end()) && is_quiet())
+                && uses.iter().all(|usage| {
+                    usage.range() == holder.range()
+                        || usage.lead.guard(&[GuardKind::Deferred]).is_none()
+                            && (usage.end() <= start
+                                || statement.is_some_and(|own| usage.end() <= own.end()) && is_quiet())
                 })
         };
         let holder = match (self.value.freshness, holders.next(), holders.next()) {
@@ -157,6 +159,7 @@ impl<'p> Check<'_, '_, 'p> {
                     return Err(self.refusal_at(Code::ControlFlow, problem, to.module, place, "this block"));
                 }
                 GuardKind::Protected => {}
+                // Under any other guard it may run less often than once.
                 _ if !may_be_skipped => {
                     return Err(self.refusal(Code::EvaluationOrder, skipped, to, "this may not be reached"));
                 }
@@ -225,28 +228,33 @@ impl<'p> Check<'_, '_, 'p> {
     /// Whether the variable may get another value after the value has read it.
     fn is_rebound(&self, variable: Variable<'p>) -> bool {
         let Value { module, range, .. } = *self.value;
-        let changes = variable.occurrences().filter(|it| {
-            it.role == Role::Delete || it.role.binds() && it.role != Role::Bind(Binder::Declaration)
+        let changes = variable.occurrences().filter(|occurrence| {
+            occurrence.role == Role::Delete
+                || occurrence.role.binds() && occurrence.role != Role::Bind(Binder::Declaration)
         });
-        let mut changes =
-            changes.filter(|it| variable.module.scopes.import_of(it).is_none_or(|it| it.member.is_some()));
+        let mut changes = changes.filter(|change| {
+            variable.module.scopes.import_of(change).is_none_or(|import| import.member.is_some())
+        });
         let scopes = &module.scopes;
-        let mut between = scopes.ancestors(scopes.scope_at(range)).take_while(|&it| it != variable.scope());
+        let mut between =
+            scopes.ancestors(scopes.scope_at(range)).take_while(|&outer| outer != variable.scope());
         if variable.module != module || between.any(|it| !scopes.scope(it).kind.is_comprehension()) {
             // A module may choose among definitions as it loads.
             let is_chosen = |it: &&Occurrence| it.conditional && variable.scope() == ScopeId::MODULE;
-            return changes.clone().filter(|it| !is_chosen(it)).count() > 1
-                || changes
-                    .any(|it| matches!(it.role, Role::Bind(Binder::Loop) | Role::Update | Role::Delete));
+            return changes.clone().filter(|change| !is_chosen(change)).count() > 1
+                || changes.any(|change| {
+                    matches!(change.role, Role::Bind(Binder::Loop) | Role::Update | Role::Delete)
+                });
         }
         let path = module.tree().path_to(range);
-        let outer_loop = path.iter().find(|it| it.is_stmt_for() || it.is_stmt_while());
+        let outer_loop = path.iter().find(|node| node.is_stmt_for() || node.is_stmt_while());
+        // In a loop, an assignment above the value also runs after it.
         let since = outer_loop.map_or(range.start(), Ranged::start);
         let statement = hoist::statement_of(&path).map_or(range, |it| it.range());
         let is_parameter = |role| role == Role::Bind(Binder::Parameter);
-        changes.any(|it| it.start() >= since.min(statement.start()) && !is_parameter(it.role))
+        changes.any(|change| change.start() >= since.min(statement.start()) && !is_parameter(change.role))
             || variable.scope_kind().is_comprehension()
-            || variable.bindings().any(|it| it.role == Role::Bind(Binder::Except))
+            || variable.bindings().any(|binding| binding.role == Role::Bind(Binder::Except))
     }
 
     fn refusal(&self, code: Code, problem: &str, at: &Use<'p>, label: &str) -> Refusal {

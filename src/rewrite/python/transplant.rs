@@ -52,7 +52,8 @@ impl<'p> Transplant<'p> {
             return Ok(None);
         }
         if variable.scope() == ScopeId::MODULE
-            && (self.home != self.module || !variable.bindings().any(|it| scopes.import_of(it).is_none()))
+            && (self.home != self.module
+                || !variable.bindings().any(|binding| scopes.import_of(binding).is_none()))
         {
             let spelling = if self.home != self.module && users::is_patched(importer.program(), variable) {
                 // A patch replaces it in its own module only.

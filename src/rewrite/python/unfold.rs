@@ -60,7 +60,7 @@ impl<'p> Unfolding<'p> {
             .rfind(|node| node.as_expr_if().is_none_or(|it| it.test.range().contains_range(goal)))?;
         let form = match (guard.node, *holder) {
             (AnyNodeRef::StmtIf(it), _) => {
-                Form::Elif(it.elif_else_clauses.iter().find(|it| it.range.contains_range(goal))?)
+                Form::Elif(it.elif_else_clauses.iter().find(|clause| clause.range.contains_range(goal))?)
             }
             (AnyNodeRef::StmtWhile(it), _) if it.orelse.is_empty() && has_indented(module, &it.body) => {
                 Form::While(it)
@@ -83,7 +83,7 @@ impl<'p> Unfolding<'p> {
                 Form::Choice(it, Some(sole_target(assign)?), "")
             }
             (AnyNodeRef::ExprBoolOp(it), AnyNodeRef::StmtReturn(_)) => {
-                let mut earlier = it.values.iter().take_while(|it| it.end() <= goal.start());
+                let mut earlier = it.values.iter().take_while(|value| value.end() <= goal.start());
                 earlier.all(is_boolean).then_some(Form::Verdict(it))?
             }
             (AnyNodeRef::ExprBoolOp(it), AnyNodeRef::StmtAssign(assign)) => {
@@ -204,12 +204,13 @@ impl<'p> Unfolding<'p> {
 
     /// The operands before the one that holds the goal, and the others.
     fn halves(&self, chain: &ast::ExprBoolOp) -> (Snippet, Snippet) {
-        let split = chain.values.iter().take_while(|it| it.end() <= self.goal.start()).count();
+        let split = chain.values.iter().take_while(|value| value.end() <= self.goal.start()).count();
         let (first, rest) = chain.values.split_at(split);
         let half = |values: &[Expr]| match values {
             [only] => self.operand(only),
             _ => {
-                let ranges = values.iter().map(|it| precedence::with_parentheses(self.module, it.range()));
+                let ranges =
+                    values.iter().map(|value| precedence::with_parentheses(self.module, value.range()));
                 copy_value(self.module, ranges.reduce(TextRange::cover).unwrap_or_default())
             }
         };
@@ -281,5 +282,7 @@ pub(crate) fn is_private(module: &Module, target: &Expr, value: TextRange) -> bo
     let is_new = variable.bindings().count() == 1;
     variable.scope_kind() != ScopeKind::Class
         && (is_new || Handlers::around(module, value) == Handlers::None)
-        && variable.occurrences().all(|it| !value.contains_range(it.range) && it.scope == variable.scope())
+        && variable
+            .occurrences()
+            .all(|occurrence| !value.contains_range(occurrence.range) && occurrence.scope == variable.scope())
 }

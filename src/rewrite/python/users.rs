@@ -108,13 +108,13 @@ impl<'p> Mention<'p> {
     fn of(site: &Reference<'p>, definition: &Place) -> Self {
         let scopes = &site.module.scopes;
         let path = || site.module.tree().path_to(site.range);
-        let import = || scopes.imports.iter().find(|it| it.imported == site.range);
+        let import = || scopes.imports.iter().find(|import| import.imported == site.range);
         match site.form {
             Form::Documentation => Self::Harmless,
             Form::Keyword | Form::String | Form::Indirect => Self::ByName,
             // An import in a class body makes it a member.
             Form::AliasedImport => import()
-                .filter(|it| scopes.scope(it.scope).kind != ScopeKind::Class)
+                .filter(|import| scopes.scope(import.scope).kind != ScopeKind::Class)
                 .map_or(Self::ByName, Self::Import),
             Form::Attribute => match path().pop() {
                 Some(AnyNodeRef::ExprAttribute(it)) if it.ctx.is_load() => Self::Read(it.range),
@@ -125,7 +125,10 @@ impl<'p> Mention<'p> {
                 Self::Harmless
             }
             Form::Name => {
-                match scopes.occurrence_at(site.start()).map(|it| (it.role, scopes.import_of(it))) {
+                match scopes
+                    .occurrence_at(site.start())
+                    .map(|occurrence| (occurrence.role, scopes.import_of(occurrence)))
+                {
                     Some((_, Some(import))) => Self::Import(import),
                     Some((Role::Read, _)) => Self::Read(site.range),
                     Some((Role::Bind(_), _)) if site.module.is_stub() => super::hoist::statement_of(&path())
@@ -139,7 +142,7 @@ impl<'p> Mention<'p> {
                         if *site.module.path() == definition.source.path
                             && path()
                                 .pop()
-                                .and_then(|it| it.stmt_function_def())
+                                .and_then(|node| node.stmt_function_def())
                                 .is_some_and(nodes::is_overload) =>
                     {
                         Self::Harmless

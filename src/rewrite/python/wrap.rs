@@ -68,7 +68,7 @@ struct Wrapper<'m> {
 impl<'m> Wrapper<'m> {
     /// The first way of breaking the line after which all of it fits, or else the one that gains most.
     fn breaks(&self) -> Option<Breaks> {
-        if self.module.tree().comments().any(|it| self.line.contains_range(it)) {
+        if self.module.tree().comments().any(|comment| self.line.contains_range(comment)) {
             return None;
         }
         let mut ways = Vec::new();
@@ -77,7 +77,7 @@ impl<'m> Wrapper<'m> {
             .tree()
             .path_to(self.line)
             .into_iter()
-            .rfind(|it| it.is_statement() || it.is_elif_else_clause())?;
+            .rfind(|node| node.is_statement() || node.is_elif_else_clause())?;
         nodes::walk(holder, &mut |node| {
             let touches = node.range().intersect(self.line).is_some()
                 && !matches!(node, AnyNodeRef::FString(_) | AnyNodeRef::TString(_));
@@ -114,12 +114,12 @@ impl<'m> Wrapper<'m> {
         let inside = TextRange::new(range.start() + one, range.end() - one);
         let comma = |item: &TextRange| {
             self.tokens(TextRange::new(item.end(), inside.end().max(item.end())))
-                .find(|it| it.kind() == TokenKind::Comma)
+                .find(|token| token.kind() == TokenKind::Comma)
         };
         let joints = items
             .iter()
             .take(items.len() - 1)
-            .filter_map(|it| Some(comma(it)?.end()))
+            .filter_map(|item| Some(comma(item)?.end()))
             .chain(self.clause_joints(node));
         let trailing = (items.len() > 1 && comma(last).is_none())
             .then(|| (TextRange::empty(self.module.source.trimmed(inside).end()), ",".to_owned()));
@@ -198,7 +198,7 @@ impl<'m> Wrapper<'m> {
         let ends = operands
             .iter()
             .take(operands.len() - 1)
-            .map(|it| precedence::with_parentheses(self.module, it.range()).end());
+            .map(|operand| precedence::with_parentheses(self.module, operand.range()).end());
         let enclosed = |middle: Breaks| {
             let opening = (TextRange::empty(value.start()), format!("(\n{}", self.inner()));
             [opening]

@@ -74,10 +74,11 @@ impl<'p> Mover<'_, 'p> {
                 Some(it)
                     if widens
                         && it.flags().is_const_variable()
-                        && it.own_binder().is_some_and(|it| it.written_type().is_none()) =>
+                        && it.own_binder().is_some_and(|binder| binder.written_type().is_none()) =>
                 {
-                    let is_text =
-                        |it: Node<'p>| it.own_code().any(|it| matches!(it.kind(), AstKind::StringLiteral(_)));
+                    let is_text = |it: Node<'p>| {
+                        it.own_code().any(|inner| matches!(inner.kind(), AstKind::StringLiteral(_)))
+                    };
                     let may_widen = it.only_value().is_some_and(|it| {
                         is_text(it) && self.dependence(it, true) != self.dependence(it, false)
                     });
@@ -116,7 +117,7 @@ impl<'p> Mover<'_, 'p> {
     ) -> Result<Option<Snippet>, Refusal> {
         // Only under its own name does a symbol select a member.
         let whole = value.grouped();
-        let is_key = whole.parent().access().is_some_and(|it| it.key == whole)
+        let is_key = whole.parent().access().is_some_and(|access| access.key == whole)
             || whole.parent().key().is_some_and(|it| it.node_id() == whole.id);
         let is_symbol = || {
             callees::global_path(value).is_some_and(|it| it.starts_with("Symbol."))
@@ -128,8 +129,8 @@ impl<'p> Mover<'_, 'p> {
             return Ok(Some(format!("typeof {path}").into()));
         }
         let dependence = self.loss(value, widens);
-        let is_constant = value.ancestors().take_while(|it| {
-            is_transparent(*it) || it.is_expression() && it.callee().is_none() && !it.is_frame()
+        let is_constant = value.ancestors().take_while(|outer| {
+            is_transparent(*outer) || outer.is_expression() && outer.callee().is_none() && !outer.is_frame()
         });
         if is_constant.into_iter().any(Node::is_const_cast) {
             if matches!(
@@ -160,30 +161,36 @@ impl<'p> Mover<'_, 'p> {
     /// Type arguments that no argument settles come from the expected result.
     fn dependence_of_call(&self, call: Node<'p>) -> Dependence<'p> {
         let arguments = call.arguments();
-        if call.children().any(|it| matches!(it.kind(), AstKind::TSTypeParameterInstantiation(_))) {
+        if call.children().any(|child| matches!(child.kind(), AstKind::TSTypeParameterInstantiation(_))) {
             return Dependence::None;
         }
         let types = self.types;
         let Some(signature) = types.called_signature(call) else {
             let is_open = matches!(call.kind(), AstKind::NewExpression(_)) && arguments.is_empty()
-                || arguments.iter().any(|it| it.bare().is_function());
-            let is_any = call.callee().is_some_and(|it| typed::is_any(self.types, it));
+                || arguments.iter().any(|argument| argument.bare().is_function());
+            let is_any = call.callee().is_some_and(|callee| typed::is_any(self.types, callee));
             return if is_open && !is_any { Dependence::Possible } else { Dependence::None };
         };
         let (parameters, result, mut dependence) =
             (types.parameters(&signature), types.result(&signature), Dependence::None);
         let is_callable =
             |ty: Type| ty == Type::UNRESOLVED || !types.signatures(ty, Invocation::Call).is_empty();
-        let is_generic_function =
-            |ty: Type| types.signatures(ty, Invocation::Call).iter().any(|it| !it.type_parameters.is_empty());
-        for variable in signature.type_parameters.iter().map(|it| types.make(Shape::Parameter(*it))) {
+        let is_generic_function = |ty: Type| {
+            types
+                .signatures(ty, Invocation::Call)
+                .iter()
+                .any(|signature| !signature.type_parameters.is_empty())
+        };
+        for variable in
+            signature.type_parameters.iter().map(|variable| types.make(Shape::Parameter(*variable)))
+        {
             let mentions = |ty: Type| ty == Type::UNRESOLVED || types.variables(ty).contains(&variable);
             let is_result_of = |ty: Type| {
-                types.alternatives(ty).into_iter().any(|it| {
+                types.alternatives(ty).into_iter().any(|option| {
                     types
-                        .signatures(it, Invocation::Call)
+                        .signatures(option, Invocation::Call)
                         .first()
-                        .is_some_and(|it| mentions(types.result(it)))
+                        .is_some_and(|signature| mentions(types.result(signature)))
                 })
             };
             let settling = arguments.iter().enumerate().filter_map(|(index, argument)| {
@@ -207,7 +214,7 @@ impl<'p> Mover<'_, 'p> {
                         if !types
                             .alternatives(ty)
                             .into_iter()
-                            .any(|it| it == variable || is_callable(it)) =>
+                            .any(|option| option == variable || is_callable(option)) =>
                     {
                         None
                     }
@@ -227,7 +234,8 @@ impl<'p> Mover<'_, 'p> {
 pub(crate) fn has_context(value: Node<'_>) -> bool {
     let parent = value.parent();
     let of_function = |it: Node<'_>| {
-        it.callable().is_some_and(|it| it.written_result().is_some()) || it.is_expression() && has_context(it)
+        it.callable().is_some_and(|function| function.written_result().is_some())
+            || it.is_expression() && has_context(it)
     };
     match parent.kind() {
         _ if value.passed().is_some() => true,
@@ -271,7 +279,10 @@ fn is_transparent(node: Node<'_>) -> bool {
 }
 
 fn is_untyped(function: &Callable<'_>) -> bool {
-    let declares_this = function.node.kind().as_function().is_none_or(|it| it.this_param.is_some());
-    let uses_this = || function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node);
-    function.binders().iter().any(|it| it.written_type().is_none()) || !declares_this && uses_this()
+    let declares_this =
+        function.node.kind().as_function().is_none_or(|function| function.this_param.is_some());
+    let uses_this =
+        || function.node.descendants().any(|inner| inner.is_this() && inner.this_frame() == function.node);
+    function.binders().iter().any(|parameter| parameter.written_type().is_none())
+        || !declares_this && uses_this()
 }

@@ -17,7 +17,7 @@ impl<'p> Mover<'_, 'p> {
     pub(crate) fn is_checked(&self, module: &Module) -> bool {
         let code = module.ast().body.first().map(Spanned::start);
         let comments =
-            module.comments().iter().take_while(|it| code.is_none_or(|code| it.span.end() <= code));
+            module.comments().iter().take_while(|comment| code.is_none_or(|code| comment.span.end() <= code));
         let says = |mark| {
             comments
                 .clone()
@@ -39,7 +39,7 @@ impl<'p> Mover<'_, 'p> {
             return Ok(());
         };
         for parameter in callable.binders() {
-            let stays_behind = parameter.written_type().is_some_and(|it| !function.holds(it));
+            let stays_behind = parameter.written_type().is_some_and(|written| !function.holds(written));
             let is_inferred = parameter.written_type().is_none() && parameter.value.is_some();
             if stays_behind || is_inferred && at.called().is_some() {
                 let declared = parameter
@@ -136,11 +136,12 @@ pub(super) fn start_with_cast(expression: Node<'_>) -> TextSize {
         matches!(it.kind(), AstKind::ParenthesizedExpression(_))
             && it.operand().is_some_and(Node::is_jsdoc_cast)
     };
-    let mut leading = expression.descendants().take_while(|it| it.start() == expression.start());
+    let mut leading = expression.descendants().take_while(|inner| inner.start() == expression.start());
     let has_cast = expression.module.scopes.has_jsdoc && leading.any(|it| is_cast(&it));
-    let comments = expression.module.comments().iter().map(|it| it.span.range()).filter(|_| has_cast);
+    let comments =
+        expression.module.comments().iter().map(|comment| comment.span.range()).filter(|_| has_cast);
     comments
-        .take_while(|it| it.end() <= expression.start())
+        .take_while(|comment| comment.end() <= expression.start())
         .last()
         .map_or(expression.start(), |it| it.start())
 }

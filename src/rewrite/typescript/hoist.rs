@@ -42,11 +42,13 @@ impl<'p> Mover<'_, 'p> {
                 continue;
             };
             let is_method = node.unwrapped().access().is_some() && node.called().is_some();
+            // A method in a constant would lose its `this`, and a link of a `?.` chain would no longer be skipped.
             let is_spillable = node.is_expression()
                 && matches!(earlier, Earlier::Ran(_))
                 && !is_method
                 && !effects::may_short_circuit(node);
-            let parts: Vec<_> = node.unwrapped().children().filter(|it| it.is_expression()).collect();
+            let parts: Vec<_> = node.unwrapped().children().filter(|child| child.is_expression()).collect();
+            // What cannot have a constant itself may still be made safe by constants for its operands.
             let is_holder = is_method
                 || matches!(node.kind(), AstKind::ObjectProperty(_))
                 || node.access().is_some() && !node.is_updated();
@@ -119,9 +121,11 @@ impl<'p> Mover<'_, 'p> {
         {
             let mut lost = self.facts(reference);
             if !reference.holds(value) {
-                lost.retain(|it| is_moved(it) && !survives(reference, it));
+                lost.retain(|fact| is_moved(fact) && !survives(reference, fact));
             }
             let assertion = self.attempt(patch, |_| self.restoration(reference, lost.clone(), reference));
+            // Where the narrowed reference starts with the same path, the new name can stand there and spare an
+            // assertion.
             let twin = reference.descendants().find(|it| {
                 it.start() == reference.start() && Path::of(*it).is_some_and(|it| Some(it) == Path::of(value))
             });
@@ -144,16 +148,17 @@ impl<'p> Mover<'_, 'p> {
         let (lead, footprint) = (LeadUp::within(self.types, room.anchor, value), self.effects.of(value));
         let is_guarded = |reference: Node<'p>| {
             let mut facts = self.facts(reference);
-            facts.retain(|it| room.anchor.holds(it.alias.unwrap_or(it.test)) && !value.holds(it.test));
+            facts
+                .retain(|fact| room.anchor.holds(fact.alias.unwrap_or(fact.test)) && !value.holds(fact.test));
             let is_needed =
                 reference.is_name() && reference.symbol().is_none() || reference.accessed().is_some();
-            is_needed && facts.iter().any(|it| it.kind != FactKind::Discriminated)
+            is_needed && facts.iter().any(|fact| fact.kind != FactKind::Discriminated)
                 || !self.effective(reference, facts).is_empty()
         };
         let exists = |object: Node<'p>| {
             let object = object.bare();
             let is_parameter =
-                object.symbol().and_then(|it| it.own_binder()).is_some_and(|it| it.is_parameter());
+                object.symbol().and_then(|symbol| symbol.own_binder()).is_some_and(|it| it.is_parameter());
             let is_declared = callees::meant(self.program, object).is_some_and(|it| {
                 !it.flags().is_variable()
                     || it.is_top_level()
@@ -164,10 +169,10 @@ impl<'p> Mover<'_, 'p> {
         };
         let may_fail = |it: Node<'p>| {
             it.callee().is_some()
-                || it.access().is_some_and(|it| !it.is_optional && !exists(it.object))
+                || it.access().is_some_and(|access| !access.is_optional && !exists(access.object))
                 || matches!(it.kind(), AstKind::SpreadElement(_))
-                || it.kind().as_binary_expression().is_some_and(|it| it.operator.is_relational())
-                || it.symbol().is_some_and(|it| it.place().range.start() > value.start())
+                || it.kind().as_binary_expression().is_some_and(|binary| binary.operator.is_relational())
+                || it.symbol().is_some_and(|symbol| symbol.place().range.start() > value.start())
         };
         !lead.repeats()
             && footprint.may_be_skipped()
@@ -177,13 +182,13 @@ impl<'p> Mover<'_, 'p> {
             && lead
                 .earlier
                 .iter()
-                .all(|it| self.effects.hazard(&footprint, &self.effects.of_earlier(*it), false).is_none())
+                .all(|step| self.effects.hazard(&footprint, &self.effects.of_earlier(*step), false).is_none())
     }
 
     /// Refuses if `code` uses a variable that `anchor` declares.
     fn require_visible(&self, code: Node<'p>, anchor: Node<'p>) -> Result<(), Refusal> {
         let is_inner = |it: &Node<'p>| {
-            let declaration = it.symbol().map(|it| it.place().range);
+            let declaration = it.symbol().map(|symbol| symbol.place().range);
             let is_ready = it.frame() != code.frame() && anchor.kind().as_variable_declaration().is_some();
             declaration
                 .is_some_and(|it| anchor.range().contains_range(it) && !code.range().contains_range(it))
@@ -200,7 +205,7 @@ impl<'p> Mover<'_, 'p> {
 
     fn is_reassigned_method(&self, callee: Node<'p>, moved: &Footprint<'p>) -> bool {
         let mut lookup = Footprint::default();
-        let name = callee.unwrapped().access().and_then(|it| it.name).filter(|_| !callee.is_target());
+        let name = callee.unwrapped().access().and_then(|access| access.name).filter(|_| !callee.is_target());
         name.into_iter().for_each(|it| lookup.read(effects::State::Member(it.to_owned(), None)));
         self.effects.hazard(moved, &lookup, false).is_some()
     }
@@ -221,15 +226,17 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether `value` reads a variable that a loop narrows by one of its own, whose type may depend on `value`.
     pub(crate) fn is_fed_by_loop(&self, value: Node<'p>) -> bool {
-        let around = value.ancestors().take_while(|it| !it.is_frame());
+        let around = value.ancestors().take_while(|outer| !outer.is_frame());
         let Some(repeated) = around.filter(|it| it.is_loop()).last().filter(|it| self.is_checked(it.module))
         else {
             return false;
         };
         let is_inferred = |it: Node<'p>| {
-            let binder = it.symbol().and_then(|it| it.binder());
-            binder.is_some_and(|it| {
-                it.written_type().is_none() && repeated.holds(it.node) && it.node.end() >= value.end()
+            let binder = it.symbol().and_then(|symbol| symbol.binder());
+            binder.is_some_and(|binder| {
+                binder.written_type().is_none()
+                    && repeated.holds(binder.node)
+                    && binder.node.end() >= value.end()
             })
         };
         let feeds = |assignment: Node<'p>, reference: Node<'p>| {
@@ -239,14 +246,14 @@ impl<'p> Mover<'_, 'p> {
             })
         };
         narrowing::references(value).any(|reference| {
-            repeated.own_code().any(|it| feeds(it, reference))
+            repeated.own_code().any(|inner| feeds(inner, reference))
                 && !matches!(self.breadth(reference), Breadth::Single | Breadth::Any)
         })
     }
 
     /// In a loop, the compiler cannot infer a constant from a variable that is then narrowed by that constant.
     fn feeds_itself(&self, value: Node<'p>) -> bool {
-        let mut around = value.ancestors().take_while(|it| !it.is_frame());
+        let mut around = value.ancestors().take_while(|outer| !outer.is_frame());
         let assigned = around
             .clone()
             .find_map(|it| Path::of(it.to(it.kind().as_assignment_expression()?.left.node_id())));
@@ -272,7 +279,7 @@ fn close_gap<'p>(patch: &mut Patch<'p>, slot: Node<'p>) {
             [before, after].into_iter().filter(|it| !it.is_empty()).for_each(|it| patch.write_text(it, ""));
         }
     } else if let (AstKind::SequenceExpression(_), Some(next)) =
-        (parent.kind(), parent.children().find(|it| it.start() >= slot.end()))
+        (parent.kind(), parent.children().find(|child| child.start() >= slot.end()))
     {
         // The compiler rejects an operand of a comma that does nothing.
         patch.write_text(TextRange::new(slot.start(), next.start()), "");

@@ -25,7 +25,7 @@ impl<'p> Lines<'p> {
     /// Adds code that is complete as it is.
     pub(crate) fn push(&mut self, code: impl Into<Snippet>) {
         let code = code.into();
-        let is_open = self.items.last().is_some_and(|it| may_be_open(&it.to_string()));
+        let is_open = self.items.last().is_some_and(|item| may_be_open(&item.to_string()));
         if !code.is_empty() {
             self.items.push(if is_open { guarded(code) } else { code });
         }
@@ -40,7 +40,7 @@ impl<'p> Lines<'p> {
     }
 
     pub(crate) fn extend(&mut self, more: Self) {
-        more.items.into_iter().for_each(|it| self.push(it));
+        more.items.into_iter().for_each(|item| self.push(item));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -58,7 +58,7 @@ impl<'p> Lines<'p> {
 
     /// The same, where more code may follow `statement` on its line.
     pub(crate) fn instead_of(self, statement: Node<'_>) -> Snippet {
-        let is_open = self.items.last().is_some_and(|it| may_be_open(&it.to_string()));
+        let is_open = self.items.last().is_some_and(|item| may_be_open(&item.to_string()));
         self.after(statement).then(if is_open && statement.module.text(extent(statement)).ends_with(';') {
             ";"
         } else {
@@ -102,7 +102,7 @@ pub(crate) fn extent(statement: Node<'_>) -> TextRange {
     let list = nodes::statements_of(statement.parent().kind()).unwrap_or_default();
     let listed = list.iter().find(|it| it.node_id() == statement.id);
     listed.map_or_else(
-        || match statement.ancestors().find(|it| it.is_listed()).map(extent) {
+        || match statement.ancestors().find(|outer| outer.is_listed()).map(extent) {
             Some(outer) => outer.intersect(statement.range()).unwrap_or(statement.range()),
             None => statement.range(),
         },
@@ -119,7 +119,7 @@ pub(crate) fn guarded_extent(statement: Node<'_>) -> TextRange {
 
 /// Whether a semicolon may be missing at the end of `code`. One in a comment does not count.
 fn may_be_open(code: &str) -> bool {
-    !code.ends_with(';') || code.lines().last().is_some_and(|it| it.contains("//"))
+    !code.ends_with(';') || code.lines().last().is_some_and(|line| line.contains("//"))
 }
 
 fn ends_with_block(statement: Node<'_>) -> bool {
@@ -133,7 +133,7 @@ fn ends_with_block(statement: Node<'_>) -> bool {
         | AstKind::SwitchStatement(_)
         | AstKind::TryStatement(_)
         | AstKind::Class(_) => true,
-        kind => kind.as_function().is_some_and(|it| it.body.is_some()),
+        kind => kind.as_function().is_some_and(|function| function.body.is_some()),
     }
 }
 

@@ -58,15 +58,17 @@ impl<'p> Edits<'p> {
             let ((from, to), line_end) = (gap_after(index), source.line_end(old[index].end()));
             let is_before_comma = |it: &TextRange| !source[TextRange::new(from, it.start())].contains(',');
             comments(from, to)
-                .filter(|it| {
-                    it.start() < line_end
-                        && (is_stacked || is_before_comma(it) || source[*it].starts_with("//"))
+                .filter(|comment| {
+                    comment.start() < line_end
+                        && (is_stacked || is_before_comma(comment) || source[*comment].starts_with("//"))
                 })
                 .reduce(TextRange::cover)
         };
         let ahead = |index: usize| {
             let from = index.checked_sub(1).map_or(inside.start(), |it| behind(it).unwrap_or(old[it]).end());
-            comments(from, old[index].start()).next().map(|it| TextRange::new(it.start(), old[index].start()))
+            comments(from, old[index].start())
+                .next()
+                .map(|comment| TextRange::new(comment.start(), old[index].start()))
         };
         let first = old.first().map_or(inside.start(), |it| ahead(0).unwrap_or(*it).start());
         let last = old.len().checked_sub(1).map_or(inside.start(), |it| behind(it).unwrap_or(old[it]).end());

@@ -25,12 +25,14 @@ impl<'p> Users<'p> {
             ));
         }
         let family = Family::of(&Types::tracing(cx.program, &name), member.module, range)?;
-        if family.declarations.iter().any(|it| !it.is_in_project()) {
+        if family.declarations.iter().any(|declaration| !declaration.is_in_project()) {
             return Err(refuse(
                 Code::LibrarySymbol,
                 "overrides or implements a member of a library, which may call it; keep it",
             ));
-        } else if let Some(other) = family.declarations.iter().find(|it| it.parent() != member.parent()) {
+        } else if let Some(other) =
+            family.declarations.iter().find(|declaration| declaration.parent() != member.parent())
+        {
             let problem =
                 "is one with a member of another class, an interface or an object; remove that first";
             return Err(refuse(Code::StillUsed, problem).related(other.place(), "it is declared here too"));
@@ -41,7 +43,7 @@ impl<'p> Users<'p> {
             .collect();
         doubts.extend(family.prose.into_iter().filter(|it| matches!(it.1, Grade::Uncertain(_))));
         let is_decorated =
-            member.parent().parent().children().any(|it| matches!(it.kind(), AstKind::Decorator(_)));
+            member.parent().parent().children().any(|child| matches!(child.kind(), AstKind::Decorator(_)));
         if is_decorated && !member.is_hidden() && !name.starts_with('#') {
             doubts.push((
                 member.module.place(range),
@@ -58,9 +60,12 @@ impl<'p> Users<'p> {
             }
         }
         let mut users = Self::default();
-        for site in family.sites.iter().filter(|it| !family.declarations.contains(&it.node)) {
-            let access =
-                site.node.upward().take(2).find(|it| it.access().is_some_and(|it| it.name == Some(&*name)));
+        for site in family.sites.iter().filter(|site| !family.declarations.contains(&site.node)) {
+            let access = site
+                .node
+                .upward()
+                .take(2)
+                .find(|outer| outer.access().is_some_and(|access| access.name == Some(&*name)));
             match access.filter(|_| site.role != Role::Declaration) {
                 _ if !cx.decide(site.place(), &site.grade) => {}
                 Some(access) => users.reads.push(access),

@@ -90,11 +90,11 @@ impl<'t, 'p> Mover<'t, 'p> {
                 room::replace_range(patch, only, range, self.lines(only.module));
             }
             // The importer knows what else goes from the top of the file, and keeps it a module.
-            [(first, _), ..] if is_top(first) => {
-                parts.iter().for_each(|it| self.importer.borrow_mut().remove_statement(first.module, it.1))
-            }
+            [(first, _), ..] if is_top(first) => parts
+                .iter()
+                .for_each(|part| self.importer.borrow_mut().remove_statement(first.module, part.1)),
             _ => {
-                let ranges: Vec<_> = parts.iter().map(|it| it.1).collect();
+                let ranges: Vec<_> = parts.iter().map(|part| part.1).collect();
                 layout::removal_ranges(patch.module, &ranges)
                     .into_iter()
                     .for_each(|it| patch.write_text(it, ""));

@@ -24,14 +24,16 @@ pub(crate) struct Names<'p> {
 impl Names<'_> {
     /// For a variable that is declared beside `anchor`.
     pub(crate) fn beside(anchor: Node<'_>) -> Self {
-        let block =
-            anchor.ancestors().find(|it| !matches!(it.kind(), AstKind::SwitchCase(_))).unwrap_or(anchor);
+        let block = anchor
+            .ancestors()
+            .find(|outer| !matches!(outer.kind(), AstKind::SwitchCase(_)))
+            .unwrap_or(anchor);
         let has_parameters = matches!(block.kind(), AstKind::FunctionBody(_))
             || block.parent().kind().as_catch_clause().is_some();
         let (scope, module) = (if has_parameters { block.parent() } else { block }, anchor.module);
         let own = module.scopes.scope(module.scopes.scope_at(anchor.start())).range;
         let is_private = |it: &&Occurrence| {
-            let home = it.symbol.map(|it| module.scopes.scope(module.symbol(it).scope()).range);
+            let home = it.symbol.map(|symbol| module.scopes.scope(module.symbol(symbol).scope()).range);
             home.is_some_and(|home| {
                 home != own && own.contains_range(home) && !home.contains_range(scope.range())
             }) && !anchor.range().contains_range(it.range)
@@ -40,8 +42,8 @@ impl Names<'_> {
             .scopes
             .occurrences_in(scope.range())
             .iter()
-            .filter(|it| !is_private(it))
-            .map(|it| module.text(it.range))
+            .filter(|occurrence| !is_private(occurrence))
+            .map(|occurrence| module.text(occurrence.range))
             .collect();
         // A text that is given to `eval` may spell a name too.
         let is_dynamic = module.scopes.scope(module.scopes.scope_at(anchor.start())).is_dynamic;
@@ -66,11 +68,16 @@ impl Names<'_> {
 
     /// A name that says what `value` is.
     pub(crate) fn for_value(&mut self, value: Node<'_>) -> String {
-        let key = value.grouped().parent().kind().as_object_property().and_then(|it| it.key.static_name());
+        let key = value
+            .grouped()
+            .parent()
+            .kind()
+            .as_object_property()
+            .and_then(|property| property.key.static_name());
         let (inner, is_call) = value.unwrapped().callee().map_or((value.unwrapped(), false), |it| (it, true));
         let word = inner
             .access()
-            .and_then(|it| it.name)
+            .and_then(|access| access.name)
             .or(Some(inner.text()).filter(|_| inner.is_name()))
             .unwrap_or("value");
         let noun = ["get", "create", "make", "to"]
@@ -111,7 +118,8 @@ impl<'p> Mover<'_, 'p> {
     pub(crate) fn ask_about_eval(&self, block: Node<'p>, name: Option<&str>) {
         let evaluates = |it: &Node<'p>| typed::is_global(*it) && it.text() == "eval";
         for call in block.descendants().filter(evaluates).filter_map(Node::called) {
-            let text = call.arguments().first().map(|it| it.unwrapped()).filter(|it| it.is_literal());
+            let text =
+                call.arguments().first().map(|argument| argument.unwrapped()).filter(|it| it.is_literal());
             if text.is_none_or(|text| {
                 name.is_some_and(|it| names::name_ranges(text.text(), it).next().is_some())
             }) {

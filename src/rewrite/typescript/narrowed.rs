@@ -15,12 +15,14 @@ impl<'p> Mover<'_, 'p> {
             return Vec::new();
         }
         let breadth = self.breadth(reference);
-        facts.retain(|it| match (breadth, it.kind) {
-            (Breadth::Any, _) => it.kind == FactKind::Guarded && gives_types_to_callback(reference),
+        facts.retain(|fact| match (breadth, fact.kind) {
+            // Narrowing `any` matters only where a callback gets the types of its parameters from it.
+            (Breadth::Any, _) => fact.kind == FactKind::Guarded && gives_types_to_callback(reference),
             (_, FactKind::Guarded) => true,
+            // A comparison narrows `string` to a literal, which only a place that wants one relies on.
             (Breadth::Single, FactKind::Compared) => self.expects_literal(reference),
             (Breadth::Single, _) | (Breadth::Nullable, FactKind::Discriminated) => false,
-            (Breadth::Unknown, FactKind::Discriminated) => it.subject.last_name() != Some("length"),
+            (Breadth::Unknown, FactKind::Discriminated) => fact.subject.last_name() != Some("length"),
             _ => true,
         });
         facts
@@ -69,7 +71,7 @@ impl<'p> Mover<'_, 'p> {
         at: Node<'p>,
     ) -> Result<Option<Assertion>, Refusal> {
         let lost = self.effective(reference, lost);
-        let Some(cause) = lost.iter().find(|it| !is_negative(it)) else { return Ok(None) };
+        let Some(cause) = lost.iter().find(|fact| !is_negative(fact)) else { return Ok(None) };
         if !self.is_checked(at.module) || self.is_indifferent(reference) || is_tested_again(reference, &lost)
         {
             return Ok(None);
@@ -110,7 +112,7 @@ impl<'p> Mover<'_, 'p> {
 /// The references in `scope` that tests or assignments in `code` may narrow.
 pub(crate) fn concerned<'p>(scope: Node<'p>, code: &[Node<'p>]) -> Vec<Node<'p>> {
     let names = |code: Node<'p>| {
-        code.descendants().filter(|it| it.is_name() || it.is_this() || it.symbol().is_some())
+        code.descendants().filter(|inner| inner.is_name() || inner.is_this() || inner.symbol().is_some())
     };
     let mut found: Vec<_> = code.iter().flat_map(|it| names(*it)).collect();
     // A constant may stand for a test, or for a member that tells alternatives apart.
@@ -119,7 +121,7 @@ pub(crate) fn concerned<'p>(scope: Node<'p>, code: &[Node<'p>]) -> Vec<Node<'p>>
         let is_alias = |it: &Binder<'p>| it.value.is_none_or(|it| !it.bare().is_function());
         for next in name
             .symbol()
-            .and_then(|it| it.binder())
+            .and_then(|symbol| symbol.binder())
             .filter(is_alias)
             .into_iter()
             .flat_map(|it| names(it.node))
@@ -175,15 +177,16 @@ fn copes_with_absence(reference: Node<'_>) -> bool {
         AstKind::CallExpression(it) => it.optional && whole.is(&it.callee),
         AstKind::LogicalExpression(it) => !it.operator.is_and() && whole.is(&it.left),
         AstKind::TSNonNullExpression(_) | AstKind::TSAsExpression(_) => true,
-        _ => whole.accessed().is_some_and(|it| it.is_optional),
+        _ => whole.accessed().is_some_and(|access| access.is_optional),
     }
 }
 
 /// A callback that is passed to a method of `any` has no types for its parameters.
 fn gives_types_to_callback(reference: Node<'_>) -> bool {
-    let chain =
-        reference.upward().take_while(|it| it.grouped().accessed().is_some() || it.called().is_some());
+    let chain = reference
+        .upward()
+        .take_while(|outer| outer.grouped().accessed().is_some() || outer.called().is_some());
     let mut callbacks =
         chain.filter_map(Node::called).flat_map(Node::arguments).filter_map(|it| it.bare().callable());
-    callbacks.any(|it| it.binders().iter().any(|it| it.written_type().is_none()))
+    callbacks.any(|it| it.binders().iter().any(|parameter| parameter.written_type().is_none()))
 }

@@ -179,7 +179,7 @@ impl<'p> Patch<'p> {
             && !self.has_comments_around(node, grouped);
         let slot = if sheds_parentheses { grouped } else { node };
         let (code, text) = (phrase.fitted(slot), self.module.source.text());
-        let led = slot.ancestors().take_while(|it| it.start() == slot.start());
+        let led = slot.ancestors().take_while(|outer| outer.start() == slot.start());
         let statement = led
             .filter(|_| slot.start() > within.start())
             .find(|it| matches!(it.kind(), AstKind::ExpressionStatement(_)));

@@ -23,7 +23,7 @@ impl<'p> Room<'p> {
                 || it.is_arrow_body()
                 || it.is_body() && !matches!(it.parent().kind(), AstKind::LabeledStatement(_))
         };
-        let anchor = code.upward().find(|&it| is_anchor(it) || it.parent().is_frame())?;
+        let anchor = code.upward().find(|&outer| is_anchor(outer) || outer.parent().is_frame())?;
         is_anchor(anchor).then_some(Self { anchor })
     }
 
@@ -70,7 +70,7 @@ impl<'p> Room<'p> {
         let head = before.trim_end().text_len();
         let start = if anchor.module.is_in_comment(head - TextSize::new(1)) { range.start() } else { head };
         let is_before_else =
-            anchor.parent().kind().as_if_statement().is_some_and(|it| it.alternate.is_some())
+            anchor.parent().kind().as_if_statement().is_some_and(|branching| branching.alternate.is_some())
                 && anchor.end() < anchor.parent().end()
                 && after.trim_start().starts_with("else");
         let gap = if is_before_else { after.text_len() - after.trim_start().text_len() } else { 0.into() };
@@ -102,9 +102,10 @@ pub(crate) fn replace_run<'p>(patch: &mut Patch<'p>, first: Node<'p>, last: Node
 pub(crate) fn replace_range<'p>(patch: &mut Patch<'p>, first: Node<'p>, range: TextRange, new: Lines<'p>) {
     let source = &patch.module.source;
     let after = &source.text()[range.end().to_usize()..];
-    let previous = first.parent().statements().into_iter().take_while(|it| *it != first).last();
+    let previous = first.parent().statements().into_iter().take_while(|statement| *statement != first).last();
     let is_open = lines::follows_open_statement(first) || previous.is_some_and(|it| it.end() > range.start());
     if new.is_empty() {
+        // Without a semicolon, the statement above would run on into the one below.
         let is_needed = is_open && lines::continues(after);
         let removed = if is_needed { vec![range] } else { layout::removal_ranges(patch.module, &[range]) };
         return removed
@@ -116,13 +117,16 @@ pub(crate) fn replace_range<'p>(patch: &mut Patch<'p>, first: Node<'p>, range: T
     let rest = source[TextRange::new(range.end(), source.line_end(range.end()))].trim();
     let is_followed = lines::continues(after) || !rest.is_empty() && !rest.starts_with(['}', '/', ';']);
     let text = code.to_string();
-    if text.lines().last().is_some_and(|it| it.contains("//")) && !rest.is_empty() && !rest.starts_with("//")
+    if text.lines().last().is_some_and(|line| line.contains("//"))
+        && !rest.is_empty()
+        && !rest.starts_with("//")
     {
         code.push("\n");
     } else if is_followed && !text.ends_with(';') {
         code.push(";");
     }
     let (block, opening) = (first.parent(), first.parent().start() + TextSize::new(1));
+    // A block on one line is opened up to take code of several.
     let is_crowded =
         block.text().starts_with('{') && source.line_of(block.start()) == source.line_of(range.start());
     if is_crowded && code.is_multiline() && source.line_of(block.end()) == source.line_of(range.end()) {
@@ -147,10 +151,10 @@ pub(crate) fn with_comments_in(statement: Node<'_>, limit: TextRange) -> TextRan
 
 /// The parts of `range` that are left without some statements and their comments.
 pub(crate) fn around(module: &Module, range: TextRange, statements: &[Node<'_>]) -> Vec<TextRange> {
-    let mut gaps: Vec<_> = statements.iter().map(|it| with_comments_in(*it, range)).collect();
-    gaps.sort_by_key(|it| it.start());
-    let starts = std::iter::once(range.start()).chain(gaps.iter().map(|it| it.end()));
-    let ends = gaps.iter().map(|it| it.start()).chain([range.end()]);
+    let mut gaps: Vec<_> = statements.iter().map(|statement| with_comments_in(*statement, range)).collect();
+    gaps.sort_by_key(|gap| gap.start());
+    let starts = std::iter::once(range.start()).chain(gaps.iter().map(|gap| gap.end()));
+    let ends = gaps.iter().map(|gap| gap.start()).chain([range.end()]);
     starts
         .zip(ends)
         .filter(|(start, end)| start < end)
@@ -172,7 +176,8 @@ pub(crate) fn has_suppression(comments: &str) -> bool {
 
 pub(crate) fn suppression_above(module: &Module, at: TextSize) -> Option<TextRange> {
     let line = module.source.line_start(at);
-    let mut above = module.comments().iter().map(|it| it.span.range()).take_while(|it| it.end() <= line);
+    let mut above =
+        module.comments().iter().map(|comment| comment.span.range()).take_while(|it| it.end() <= line);
     above.find(|&it| {
         let is_blank =
             |line: &str| line.trim().trim_matches('}').is_empty() || line.trim_start().starts_with("//");

@@ -11,7 +11,7 @@ use crate::typescript::syntax::{Node, Spanned};
 
 /// Without its parentheses. `None` unless the range is exactly one expression.
 pub(crate) fn expression_at(module: &Module, range: TextRange) -> Option<Node<'_>> {
-    let exact = Node::around(module, range).upward().take_while(|it| it.range() == range);
+    let exact = Node::around(module, range).upward().take_while(|outer| outer.range() == range);
     exact.filter(|it| it.is_expression()).last().map(Node::bare)
 }
 
@@ -64,12 +64,15 @@ pub(crate) fn require_value(expression: Node<'_>) -> Result<(), Refusal> {
         AstKind::ImportExpression(_) if expression.is_literal() => {
             "names a module, which the compiler must see"
         }
-        _ if parent.callee().is_some_and(|it| it.bare().is_name() && it.bare().text() == "require") => {
+        _ if parent
+            .callee()
+            .is_some_and(|callee| callee.bare().is_name() && callee.bare().text() == "require") =>
+        {
             "names a module, which the compiler must see"
         }
         _ if is_in_request(expression) => "is read by a tool that runs before the code does",
         _ if expression.is_name() && expression.text() == "eval"
-            || expression.callee().is_some_and(|it| matches!(it.kind(), AstKind::Super(_))) =>
+            || expression.callee().is_some_and(|callee| matches!(callee.kind(), AstKind::Super(_))) =>
         {
             "works only where it stands"
         }

@@ -93,7 +93,9 @@ impl<'p> Mover<'_, 'p> {
         footprint: &Footprint<'p>,
         uses: &[Use<'p>],
     ) -> Result<(), Refusal> {
-        let Some(again) = uses.get(1).or(uses.iter().find(|it| it.lead.repeats())) else { return Ok(()) };
+        let Some(again) = uses.get(1).or(uses.iter().find(|usage| usage.lead.repeats())) else {
+            return Ok(());
+        };
         let is_harmless = |it: &Use<'p>| {
             if value.unwrapped().is_function() {
                 self.effects.only_calls(it.node)
@@ -113,7 +115,7 @@ impl<'p> Mover<'_, 'p> {
         let (problem, at) = if !footprint.writes().is_empty() {
             ("would not run exactly once", again)
         } else if let Some(holder) =
-            uses.iter().find(|it| !keeps_position && self.effects.is_fresh(value) && !is_harmless(it))
+            uses.iter().find(|usage| !keeps_position && self.effects.is_fresh(value) && !is_harmless(usage))
         {
             ("may make a new object each time, where all uses now share one", holder)
         } else {
@@ -127,8 +129,10 @@ impl<'p> Mover<'_, 'p> {
     fn changes_later(&self, value: Node<'p>, footprint: &Footprint<'p>) -> Option<State<'p>> {
         let is_settled = |variable: Symbol<'p>| {
             let shares_loop = |it: Node<'p>| {
-                it.ancestors().any(|it| {
-                    it.is_loop() && it.holds(value) && !it.range().contains_range(variable.place().range)
+                it.ancestors().any(|outer| {
+                    outer.is_loop()
+                        && outer.holds(value)
+                        && !outer.range().contains_range(variable.place().range)
                 })
             };
             let is_done = |it: Node<'p>| {
@@ -137,7 +141,7 @@ impl<'p> Mover<'_, 'p> {
                     && it.end() <= value.start()
                     && !shares_loop(it)
             };
-            let is_hoisted = variable.binder().is_some_and(|it| it.is_var());
+            let is_hoisted = variable.binder().is_some_and(|binder| binder.is_var());
             variable
                 .assignments()
                 .chain(

@@ -15,9 +15,10 @@ pub(crate) const RECURSION: &str =
 impl<'p> Mover<'_, 'p> {
     pub(crate) fn require_unspelled(&self, value: Node<'p>) -> Result<(), Refusal> {
         let (whole, parent) = (value.grouped(), value.grouped().parent());
-        let is_typeof =
-            |it: Node<'p>| it.bare().kind().as_unary_expression().is_some_and(|it| it.operator.is_typeof());
-        let access = whole.ancestors().take_while(|it| it.access().is_some()).last().unwrap_or(whole);
+        let is_typeof = |it: Node<'p>| {
+            it.bare().kind().as_unary_expression().is_some_and(|unary| unary.operator.is_typeof())
+        };
+        let access = whole.ancestors().take_while(|outer| outer.access().is_some()).last().unwrap_or(whole);
         let problem = match parent.kind() {
             _ if !self.is_checked(value.module) => return Ok(()),
             AstKind::BinaryExpression(it)
@@ -34,30 +35,30 @@ impl<'p> Mover<'_, 'p> {
                 "narrows a type only as a literal"
             }
             AstKind::SwitchStatement(_) if value.is_literal() => "narrows a type only as a literal",
-            _ if access.called().is_some_and(|it| self.steers_the_flow(it)) => {
+            _ if access.called().is_some_and(|call| self.steers_the_flow(call)) => {
                 "asserts something or never returns, which the compiler sees only under this name"
             }
             _ if parent.is_target()
                 && whole.accessed().is_some()
                 && (declares_by_assignment(value)
-                    || value.symbol().is_some_and(|it| self.is_given_members(it))) =>
+                    || value.symbol().is_some_and(|symbol| self.is_given_members(symbol))) =>
             {
                 "gets a member by this assignment, which the compiler sees only under this name"
             }
             _ if parent.binder().is_some() && is_open_list(value)
                 || holds_open_list(value)
-                || value.access().is_some_and(|it| holds_open_list(it.object.bare()))
+                || value.access().is_some_and(|access| holds_open_list(access.object.bare()))
                     && value.called().is_some() =>
             {
                 "gets its type from what is put into it; give it an annotation first"
             }
             _ if value.kind().as_object_expression().is_some()
-                && parent.binder().is_some_and(|it| {
-                    it.written_type().is_none()
-                        && it
+                && parent.binder().is_some_and(|binder| {
+                    binder.written_type().is_none()
+                        && binder
                             .pattern
                             .descendants()
-                            .any(|it| matches!(it.kind(), AstKind::AssignmentPattern(_)))
+                            .any(|inner| matches!(inner.kind(), AstKind::AssignmentPattern(_)))
                 }) =>
             {
                 "gets its optional members from the defaults of the pattern; give that an annotation first"
@@ -66,13 +67,17 @@ impl<'p> Mover<'_, 'p> {
                 "is a constant enum, which is no value"
             }
             _ if value.is_function()
-                && parent.binder().is_some_and(|it| {
-                    it.written_type().is_none() && it.variable().is_some_and(is_given_members)
+                && parent.binder().is_some_and(|binder| {
+                    binder.written_type().is_none() && binder.variable().is_some_and(is_given_members)
                 }) =>
             {
                 "is given members, which the compiler sees only for a function that is written here"
             }
-            _ if parent.binder().and_then(|it| it.variable()).is_some_and(|it| self.is_given_members(it)) => {
+            _ if parent
+                .binder()
+                .and_then(|binder| binder.variable())
+                .is_some_and(|it| self.is_given_members(it)) =>
+            {
                 "is given members, which the compiler sees only for an object that is written here"
             }
             _ if makes_unique_symbol(value) || value.called().is_some_and(makes_unique_symbol) => {
@@ -127,15 +132,15 @@ impl<'p> Mover<'_, 'p> {
 
 fn is_untyped_yield(value: Node<'_>) -> bool {
     matches!(value.kind(), AstKind::YieldExpression(it) if !it.delegate)
-        && value.frame().callable().is_some_and(|it| it.written_result().is_none())
+        && value.frame().callable().is_some_and(|function| function.written_result().is_none())
 }
 
 /// `this` in a constructor, and a function.
 fn declares_by_assignment(owner: Node<'_>) -> bool {
     owner.is_this() && owner.frame().is_constructor()
-        || owner
-            .symbol()
-            .is_some_and(|it| it.flags().is_function() || it.only_value().is_some_and(Node::is_function))
+        || owner.symbol().is_some_and(|symbol| {
+            symbol.flags().is_function() || symbol.only_value().is_some_and(Node::is_function)
+        })
 }
 
 pub(crate) fn makes_unique_symbol(call: Node<'_>) -> bool {
@@ -147,25 +152,29 @@ pub(crate) fn makes_unique_symbol(call: Node<'_>) -> bool {
 
 /// `return f(...)` in `f`, which the compiler leaves out when it infers the result.
 pub(crate) fn is_tail_recursion(call: Node<'_>) -> bool {
-    let callee = call.callee().and_then(|it| it.bare().symbol()).and_then(Symbol::definition);
+    let callee = call.callee().and_then(|callee| callee.bare().symbol()).and_then(Symbol::definition);
     call.grouped().parent().kind().as_return_statement().is_some()
-        && call.frame().callable().is_some_and(|it| it.written_result().is_none())
-        && callee
-            .is_some_and(|it| it == call.frame() || it.initializer().map(Node::bare) == Some(call.frame()))
+        && call.frame().callable().is_some_and(|function| function.written_result().is_none())
+        && callee.is_some_and(|callee| {
+            callee == call.frame() || callee.initializer().map(Node::bare) == Some(call.frame())
+        })
 }
 
 pub(super) fn is_given_members(variable: Symbol<'_>) -> bool {
-    variable.uses().any(|it| it.accessed().is_some() && it.parent().is_target())
+    variable.uses().any(|read| read.accessed().is_some() && read.parent().is_target())
 }
 
 fn is_open_list(value: Node<'_>) -> bool {
-    value.is_empty_list() && value.grouped().parent().binder().is_some_and(|it| it.written_type().is_none())
+    value.is_empty_list()
+        && value.grouped().parent().binder().is_some_and(|binder| binder.written_type().is_none())
 }
 
 /// Whether the variable at `name` is an array without a type, and is given an element there.
 pub(crate) fn holds_open_list(name: Node<'_>) -> bool {
-    let first_value = name.symbol().and_then(|it| it.own_binder()).filter(|it| !it.is_parameter());
-    let is_filled =
-        name.grouped().accessed().is_some_and(|it| matches!(it.name, Some("push" | "unshift") | None));
+    let first_value = name.symbol().and_then(|symbol| symbol.own_binder()).filter(|it| !it.is_parameter());
+    let is_filled = name
+        .grouped()
+        .accessed()
+        .is_some_and(|access| matches!(access.name, Some("push" | "unshift") | None));
     is_filled && first_value.and_then(|it| it.value).is_some_and(is_open_list)
 }

@@ -26,7 +26,7 @@ impl<'p> Mover<'_, 'p> {
         part: TextRange,
         stays_in_branch: impl Fn(Node<'p>) -> bool,
     ) -> Result<(), Refusal> {
-        let around = first.upward().take_while(|it| !it.is_frame() && self.is_checked(it.module));
+        let around = first.upward().take_while(|outer| !outer.is_frame() && self.is_checked(outer.module));
         let tests = around.filter_map(|it| match it.kind() {
             AstKind::IfStatement(_) | AstKind::ConditionalExpression(_) => it.operand(),
             AstKind::LogicalExpression(own) if own.operator.is_and() => it.operand(),
@@ -63,10 +63,10 @@ impl<'p> Mover<'_, 'p> {
         let others: Vec<_> = match parent.kind() {
             _ if own == there => Vec::new(),
             AstKind::BinaryExpression(it) if it.operator.is_equality() => {
-                parent.children().filter(|it| !it.holds(reference)).collect()
+                parent.children().filter(|child| !child.holds(reference)).collect()
             }
             AstKind::SwitchStatement(it) => {
-                it.cases.iter().filter_map(|it| Some(parent.of(it.test.as_ref()?))).collect()
+                it.cases.iter().filter_map(|case| Some(parent.of(case.test.as_ref()?))).collect()
             }
             _ if reference.grouped().accessed().is_some() || reference.called().is_some() => vec![reference],
             _ => Vec::new(),
@@ -77,7 +77,7 @@ impl<'p> Mover<'_, 'p> {
         let is_assigned = || {
             narrowing::facts(types, reference)
                 .iter()
-                .any(|it| it.kind == FactKind::Assigned && it.test.binder().is_none())
+                .any(|fact| fact.kind == FactKind::Assigned && fact.test.binder().is_none())
         };
         if others.iter().any(excludes) && !is_assigned() {
             let problem = "has a narrower type at its new place, where the compiler would reject this use; keep the code where it is";
@@ -137,8 +137,12 @@ fn guarded_by(operand: Node<'_>) -> Option<Node<'_>> {
     let test = operand.ancestors().take_while(is_link).last().unwrap_or(operand);
     let is_branching =
         matches!(test.parent().kind(), AstKind::IfStatement(_) | AstKind::ConditionalExpression(_));
-    let is_conjunct =
-        operand.grouped().parent().kind().as_logical_expression().is_some_and(|it| it.operator.is_and());
+    let is_conjunct = operand
+        .grouped()
+        .parent()
+        .kind()
+        .as_logical_expression()
+        .is_some_and(|logical| logical.operator.is_and());
     if is_branching && test.parent().operand() == Some(test) {
         Some(test.parent())
     } else {
@@ -176,7 +180,7 @@ fn cannot_vary(value: Node<'_>, slot: Node<'_>) -> bool {
             is_object
                 || inner.is_literal()
                     && !is_widened
-                    && whole.parent().children().all(|it| it == whole || it.bare().is_literal())
+                    && whole.parent().children().all(|child| child == whole || child.bare().is_literal())
         }
         AstKind::SwitchStatement(_) => inner.is_literal() && !is_widened,
         _ => inner.is_nullish() && !is_widened && (whole.accessed().is_some() || whole.called().is_some()),

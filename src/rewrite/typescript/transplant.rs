@@ -36,14 +36,14 @@ impl<'p> Mover<'_, 'p> {
     ) -> Result<(), Refusal> {
         let module = code.module;
         let is_free = |it: &&Occurrence| {
-            it.symbol.is_none_or(|it| !owner.range().contains_range(module.symbol(it).place().range))
+            it.symbol.is_none_or(|symbol| !owner.range().contains_range(module.symbol(symbol).place().range))
         };
         for occurrence in module
             .scopes
             .occurrences_in(code.range())
             .iter()
             .filter(is_free)
-            .filter(|it| !replaced.contains(&code.to(it.node)))
+            .filter(|occurrence| !replaced.contains(&code.to(occurrence.node)))
         {
             let name = code.to(occurrence.node);
             let spelled = self.respelled(name, occurrence, at)?;
@@ -52,8 +52,8 @@ impl<'p> Mover<'_, 'p> {
             }
         }
         code.descendants()
-            .filter(|it| code.holds(*it))
-            .try_for_each(|it| self.require_portable(it, owner, at))
+            .filter(|inner| code.holds(*inner))
+            .try_for_each(|inner| self.require_portable(inner, owner, at))
     }
 
     /// An annotation, for `at`.
@@ -70,7 +70,7 @@ impl<'p> Mover<'_, 'p> {
     }
 
     fn respelled(&self, name: Node<'p>, occurrence: &Occurrence, at: Node<'p>) -> Result<String, Refusal> {
-        let symbol = occurrence.symbol.map(|it| name.module.symbol(it));
+        let symbol = occurrence.symbol.map(|symbol| name.module.symbol(symbol));
         let found = at
             .module
             .scopes
@@ -171,7 +171,7 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether `node` uses a member that only the class around `owner` may use.
     pub(crate) fn is_hidden_from(&self, node: Node<'p>, owner: Node<'p>, at: Node<'p>) -> bool {
-        let class_of = |it: Node<'p>| it.ancestors().find(|it| matches!(it.kind(), AstKind::Class(_)));
+        let class_of = |it: Node<'p>| it.ancestors().find(|outer| matches!(outer.kind(), AstKind::Class(_)));
         let Some(home) = class_of(owner).filter(|it| !it.holds(at)) else { return false };
         let declarations = match (node.kind(), typed::origin(self.types, node)) {
             (AstKind::PrivateIdentifier(_), _) => return true,
@@ -180,18 +180,19 @@ impl<'p> Mover<'_, 'p> {
                 if home
                     .kind()
                     .as_class()
-                    .and_then(|it| it.name())
+                    .and_then(|class| class.name())
                     .is_some_and(|name| it.callee.is_specific_id(&name)) =>
             {
-                home.descendants().filter(|it| it.is_constructor()).map(Node::parent).collect()
+                home.descendants().filter(|inner| inner.is_constructor()).map(Node::parent).collect()
             }
             _ => return false,
         };
         let is_for_heirs =
             class_of(at).and_then(|it| it.kind().as_class()).is_some_and(|it| it.heritage.is_some());
         let call = at.unwrapped().kind().as_await_expression().map_or(at, |it| at.of(&it.argument));
-        let is_own = call.callee().unwrap_or(call).bare().receiver().is_some_and(|it| it.bare().is_this());
-        declarations.iter().any(|it| match it.accessibility() {
+        let is_own =
+            call.callee().unwrap_or(call).bare().receiver().is_some_and(|receiver| receiver.bare().is_this());
+        declarations.iter().any(|declaration| match declaration.accessibility() {
             Some(TSAccessibility::Private) => true,
             Some(TSAccessibility::Protected) => !(is_for_heirs && is_own),
             _ => false,
@@ -201,9 +202,9 @@ impl<'p> Mover<'_, 'p> {
 
 /// Gives another spelling to a use or a declaration of a name, and keeps the key that it may also be.
 pub(crate) fn rename<'p>(patch: &mut Patch<'p>, name: Node<'p>, new: &str) {
-    let is_key = name.ancestors().take(2).any(|it| match it.kind() {
-        AstKind::BindingProperty(property) => property.shorthand && it.start() == name.start(),
-        AstKind::AssignmentTargetPropertyIdentifier(_) => it.start() == name.start(),
+    let is_key = name.ancestors().take(2).any(|outer| match outer.kind() {
+        AstKind::BindingProperty(property) => property.shorthand && outer.start() == name.start(),
+        AstKind::AssignmentTargetPropertyIdentifier(_) => outer.start() == name.start(),
         _ => false,
     });
     let is_tag =

@@ -52,9 +52,9 @@ impl<'p> Mover<'_, 'p> {
         )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());
         // A type argument that inference has missed comes out as one of these, and so does a unique symbol.
-        let statement = at.upward().take_while(|it| it.parent() != *it).last().unwrap_or(at);
+        let statement = at.upward().take_while(|outer| outer.parent() != *outer).last().unwrap_or(at);
         let is_written = |fallback: &Type| {
-            statement.descendants().any(|it| match it.kind() {
+            statement.descendants().any(|inner| match inner.kind() {
                 AstKind::TSUnknownKeyword(_) => *fallback == Type::UNKNOWN,
                 AstKind::TSNeverKeyword(_) => *fallback == Type::NEVER,
                 kind => matches!(kind, AstKind::TSSymbolKeyword(_)) && *fallback == Type::SYMBOL,
@@ -66,7 +66,11 @@ impl<'p> Mover<'_, 'p> {
         if printed.uses_this && is_static || is_doubtful || ends_comment {
             return None;
         }
-        printed.symbols.into_iter().filter(|it| it.import().is_some()).for_each(|it| importer.keep(it));
+        printed
+            .symbols
+            .into_iter()
+            .filter(|symbol| symbol.import().is_some())
+            .for_each(|symbol| importer.keep(symbol));
         self.importer.replace(importer);
         Some(printed.text.into())
     }
@@ -78,7 +82,12 @@ impl<'p> Mover<'_, 'p> {
     /// The code compiles, so a receiver is none of the alternatives that lack its member.
     pub(crate) fn type_of_receiver(&self, receiver: Node<'p>) -> Type {
         let (types, ty) = (self.types, self.types.of_node(receiver));
-        match receiver.grouped().accessed().and_then(|it| it.name).filter(|_| self.is_misjudged(receiver)) {
+        match receiver
+            .grouped()
+            .accessed()
+            .and_then(|access| access.name)
+            .filter(|_| self.is_misjudged(receiver))
+        {
             Some(name) => types.filter(ty, &|it| !matches!(types.property(it, name), Lookup::Absent)),
             None => ty,
         }
@@ -99,11 +108,13 @@ impl<'p> Mover<'_, 'p> {
         if self.is_given_members(symbol) {
             return None;
         }
-        let binder = symbol.own_binder().filter(|it| !it.is_optional && !it.node.module.is_javascript());
-        let written = binder.and_then(|it| it.written_type()).and_then(|it| self.copy_type(it, at).ok());
+        let binder =
+            symbol.own_binder().filter(|binder| !binder.is_optional && !binder.node.module.is_javascript());
+        let written =
+            binder.and_then(|binder| binder.written_type()).and_then(|it| self.copy_type(it, at).ok());
         let ty = self.types.of_symbol(symbol);
         let is_missed = matches!(ty, Type::UNKNOWN | Type::NEVER)
-            && symbol.binder().is_some_and(|it| it.is_parameter() && it.written_type().is_none());
+            && symbol.binder().is_some_and(|binder| binder.is_parameter() && binder.written_type().is_none());
         written
             .map(|it| it.to_string().into())
             .or_else(|| self.spell(self.settled(symbol, Some(ty).filter(|_| !is_missed)?), at))
@@ -111,7 +122,10 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether assignments declare the members of the variable's object, as in JavaScript they do for `{}`.
     pub(crate) fn is_given_members(&self, variable: Symbol<'p>) -> bool {
-        let value = variable.own_binder().filter(|it| it.written_type().is_none()).and_then(|it| it.value);
+        let value = variable
+            .own_binder()
+            .filter(|binder| binder.written_type().is_none())
+            .and_then(|binder| binder.value);
         let is_empty =
             value.and_then(|it| it.kind().as_object_expression()).is_some_and(|it| it.properties.is_empty());
         variable.module.is_javascript() && is_empty && super::spelled::is_given_members(variable)
@@ -122,11 +136,12 @@ impl<'p> Mover<'_, 'p> {
         let (types, ty) = (self.types, self.types.of_symbol_before(symbol, place));
         // The compiler's ways of narrowing a type parameter are not all known.
         let is_guessed = |it: Type| {
-            matches!(types.shape(it), Shape::Intersection(parts) if parts.iter().any(|it| types.is_generic(*it)) && !parts.contains(&Type::EMPTY))
+            matches!(types.shape(it), Shape::Intersection(parts) if parts.iter().any(|part| types.is_generic(*part)) && !parts.contains(&Type::EMPTY))
                 && !types.alternatives(types.of_symbol(symbol)).contains(&it)
         };
-        let is_by_key =
-            |it: &Fact<'p>| it.test.kind().as_binary_expression().is_some_and(|it| it.operator.is_in());
+        let is_by_key = |it: &Fact<'p>| {
+            it.test.kind().as_binary_expression().is_some_and(|binary| binary.operator.is_in())
+        };
         if types.alternatives(ty).into_iter().any(is_guessed)
             && narrowing::facts_at(types, name, place).iter().any(is_by_key)
         {
@@ -137,8 +152,11 @@ impl<'p> Mover<'_, 'p> {
 
     /// Whether the variable at `target` is given a value of the type that it has just before `place`.
     pub(crate) fn assigns_as_on_entry(&self, target: Node<'p>, place: Node<'p>) -> bool {
-        let assignment =
-            target.parent().kind().as_assignment_expression().filter(|it| it.operator.is_assign());
+        let assignment = target
+            .parent()
+            .kind()
+            .as_assignment_expression()
+            .filter(|assignment| assignment.operator.is_assign());
         assignment.zip(target.symbol()).is_some_and(|(assignment, symbol)| {
             let given = self.types.of_node(target.of(&assignment.right));
             !self.types.is_opaque(self.types.resolve(given))
@@ -193,7 +211,7 @@ impl<'p> Mover<'_, 'p> {
             .parent()
             .kind()
             .as_logical_expression()
-            .is_some_and(|it| value.grouped().is(&it.left))
+            .is_some_and(|logical| value.grouped().is(&logical.left))
             || matches!(
                 value.grouped().parent().kind(),
                 AstKind::TSNonNullExpression(_) | AstKind::AwaitExpression(_) | AstKind::SpreadElement(_)
@@ -234,7 +252,7 @@ impl<'p> Mover<'_, 'p> {
 
     pub(crate) fn breadth_of(&self, ty: Type) -> Breadth {
         let options = self.types.alternatives(ty);
-        let present: Vec<_> = options.iter().copied().filter(|it| !it.is_nullish()).collect();
+        let present: Vec<_> = options.iter().copied().filter(|option| !option.is_nullish()).collect();
         match present[..] {
             _ if options.contains(&Type::UNRESOLVED) => Breadth::Unknown,
             [only] if matches!(self.types.shape(only), Shape::Any(_)) => Breadth::Any,
@@ -259,7 +277,7 @@ impl<'p> Mover<'_, 'p> {
     }
 
     pub(crate) fn is_boolean(&self, name: Node<'p>) -> bool {
-        name.symbol().is_some_and(|it| self.is_same(self.types.of_symbol(it), Type::BOOLEAN))
+        name.symbol().is_some_and(|symbol| self.is_same(self.types.of_symbol(symbol), Type::BOOLEAN))
     }
 
     pub(super) fn narrowed(&self, reference: Node<'p>) -> Narrowed {
@@ -279,7 +297,7 @@ impl<'p> Mover<'_, 'p> {
                 let in_all = types
                     .alternatives(types.upper_bound(ty))
                     .into_iter()
-                    .all(|it| !it.is_nullish() && types.property(it, name).found().is_some());
+                    .all(|option| !option.is_nullish() && types.property(option, name).found().is_some());
                 in_all
                     && self.is_same(types.member(ty, name), types.member(now, name))
                     && reference.grouped().parent().called().is_none()
@@ -287,14 +305,14 @@ impl<'p> Mover<'_, 'p> {
             self.is_same(ty, now)
                 || wanted.is_some_and(|it| types.assignable(ty, it) == Verdict::Yes)
                     && reference.grouped().passed().is_some()
-                || reference.grouped().accessed().and_then(|it| it.name).is_some_and(has_member)
+                || reference.grouped().accessed().and_then(|access| access.name).is_some_and(has_member)
         };
         match () {
             () if will_do(declared) => Narrowed::Same,
             () if will_do(types.non_nullish(declared)) => Narrowed::NonNull,
             // The compiler's ways of narrowing a type parameter are not all known.
-            () if types.alternatives(now).into_iter().any(|it| {
-                matches!(types.shape(it), Shape::Intersection(_)) && !types.variables(it).is_empty()
+            () if types.alternatives(now).into_iter().any(|option| {
+                matches!(types.shape(option), Shape::Intersection(_)) && !types.variables(option).is_empty()
             }) && types.alternatives(now).len() > 1 =>
             {
                 Narrowed::Unknown
@@ -360,21 +378,22 @@ impl<'p> Mover<'_, 'p> {
     /// Whether `value` is a property of an object that has to be one of several types.
     fn may_be_tag(&self, value: Node<'p>) -> bool {
         let (property, types) = (value.grouped().parent(), self.types);
-        let Some(name) = property.kind().as_object_property().and_then(|it| it.key.static_name()) else {
+        let Some(name) = property.kind().as_object_property().and_then(|property| property.key.static_name())
+        else {
             return false;
         };
         let options =
             types.destination(property.parent()).map(|it| types.alternatives(it)).unwrap_or_default();
         let tags: Vec<_> = options
             .into_iter()
-            .filter(|it| types.property(*it, &name).found().is_some())
-            .map(|it| types.member(it, &name))
+            .filter(|option| types.property(*option, &name).found().is_some())
+            .map(|option| types.member(option, &name))
             .collect();
         tags.iter().any(|it| !self.is_same(*it, tags[0]))
     }
 
     pub(crate) fn may_expect_literal(&self, value: Node<'p>) -> bool {
-        let is_key = value.grouped().parent().access().is_some_and(|it| it.key == value.grouped())
+        let is_key = value.grouped().parent().access().is_some_and(|access| access.key == value.grouped())
             && !crate::typescript::effects::typed::is_number(self.types, value);
         is_key
             || self.expects_literal(value)
@@ -398,7 +417,7 @@ impl<'p> Mover<'_, 'p> {
         let options = self.types.expected(value).map(|it| self.types.alternatives(it)).unwrap_or_default();
         options
             .into_iter()
-            .any(|it| matches!(self.types.shape(it), Shape::Instance(node, _) if *node == class))
+            .any(|option| matches!(self.types.shape(option), Shape::Instance(node, _) if *node == class))
     }
 
     /// Whether the compiler may find a member too many if the literals of `value` stand at `place`.
@@ -409,8 +428,11 @@ impl<'p> Mover<'_, 'p> {
 
     pub(crate) fn is_same(&self, a: Type, b: Type) -> bool {
         let options = |ty: Type| {
-            let each =
-                self.types.alternatives(self.types.regular(ty)).into_iter().map(|it| self.types.regular(it));
+            let each = self
+                .types
+                .alternatives(self.types.regular(ty))
+                .into_iter()
+                .map(|option| self.types.regular(option));
             let mut all: Vec<_> = each
                 .map(|it| if matches!(self.types.shape(it), Shape::Any(_)) { Type::ANY } else { it })
                 .collect();
@@ -426,7 +448,7 @@ impl<'p> Mover<'_, 'p> {
         let options: Vec<_> = types
             .alternatives(wanted)
             .into_iter()
-            .filter(|it| !it.is_nullish() && !types.is_primitive(*it))
+            .filter(|option| !option.is_nullish() && !types.is_primitive(*option))
             .collect();
         let is_open = |it: &Type| {
             types.is_top(*it)
@@ -438,18 +460,18 @@ impl<'p> Mover<'_, 'p> {
             _ if options.is_empty() || options.iter().any(is_open) => false,
             AstKind::ParenthesizedExpression(_)
             | AstKind::ConditionalExpression(_)
-            | AstKind::LogicalExpression(_) => value.children().any(|it| self.may_exceed(it, wanted)),
+            | AstKind::LogicalExpression(_) => value.children().any(|child| self.may_exceed(child, wanted)),
             AstKind::ArrayExpression(_) => {
-                let element = types.union(options.iter().map(|it| types.iterated(*it)));
-                value.children().any(|it| self.may_exceed(it, element))
+                let element = types.union(options.iter().map(|option| types.iterated(*option)));
+                value.children().any(|child| self.may_exceed(child, element))
             }
             AstKind::ObjectExpression(_) => value.children().any(|member| {
                 let Some((name, _)) = member.member_name() else { return false };
-                let mut lookups = options.iter().map(|it| types.property(*it, &name));
+                let mut lookups = options.iter().map(|option| types.property(*option, &name));
                 match lookups.find_map(Lookup::found) {
                     Some(_) => member
                         .initializer()
-                        .is_some_and(|it| self.may_exceed(it, types.member(wanted, &name))),
+                        .is_some_and(|value| self.may_exceed(value, types.member(wanted, &name))),
                     None => true,
                 }
             }),
@@ -475,8 +497,8 @@ impl<'p> Mover<'_, 'p> {
             .unwrap_or(value)
             .parent()
             .binder()
-            .filter(|it| it.written_type().is_none())
-            .and_then(|it| it.variable());
+            .filter(|binder| binder.written_type().is_none())
+            .and_then(|binder| binder.variable());
         let mut places = constant
             .filter(|it| it.flags().is_const_variable())
             .into_iter()
@@ -488,7 +510,7 @@ impl<'p> Mover<'_, 'p> {
     /// A literal widens, unless some use needs it.
     fn settled(&self, symbol: Symbol<'p>, ty: Type) -> Type {
         let widened = self.types.widen(ty);
-        if widened != ty && symbol.uses().any(|it| !it.is_target() && self.may_expect_literal(it)) {
+        if widened != ty && symbol.uses().any(|read| !read.is_target() && self.may_expect_literal(read)) {
             ty
         } else {
             widened

@@ -68,7 +68,7 @@ impl<'p> Unfolder<'_, '_, 'p> {
         match expression.kind() {
             _ if self.is_free_in(expression) => true,
             AstKind::ConditionalExpression(_) if self.purpose != Purpose::Condition => {
-                expression.children().skip(1).any(|it| it.holds(self.value) && self.can_free(it))
+                expression.children().skip(1).any(|child| child.holds(self.value) && self.can_free(child))
             }
             AstKind::LogicalExpression(it) => {
                 let (head, tail) = self.split(expression);
@@ -192,7 +192,7 @@ impl<'p> Unfolder<'_, '_, 'p> {
             AstKind::BinaryExpression(it) => {
                 it.operator.is_equality() || it.operator.is_compare() || it.operator.is_relational()
             }
-            AstKind::LogicalExpression(_) => test.bare().children().all(|it| self.is_boolean(it)),
+            AstKind::LogicalExpression(_) => test.bare().children().all(|child| self.is_boolean(child)),
             _ => typed::is_boolean(self.mover.types, test),
         }
     }

@@ -35,7 +35,7 @@ impl<'p> Users<'p> {
                 return Err(still_used(symbol.name(), place));
             }
         }
-        for site in found.sites.iter().filter(|it| it.form != Form::Documentation) {
+        for site in found.sites.iter().filter(|site| site.form != Form::Documentation) {
             if cx.decide(site.place(), &site.grade) {
                 users.add(site, symbol)?;
             }
@@ -53,12 +53,14 @@ impl<'p> Users<'p> {
 
     /// A test that replaces the module would no longer replace the code that leaves it.
     fn ask_about_mocks(&self, program: &Program, symbol: Symbol<'p>) -> Result<(), Refusal> {
-        if self.reads.iter().all(|it| it.module == symbol.module) {
+        if self.reads.iter().all(|read| read.module == symbol.module) {
             return Ok(());
         }
-        let exporters = self.exports.iter().map(|it| it.module).chain([symbol.module]);
+        let exporters = self.exports.iter().map(|export| export.module).chain([symbol.module]);
         let files: Vec<_> = exporters.map(|it| it.path().clone()).collect();
-        for mock in program.requesters(&files)?.iter().filter(|it| it.request.kind == RequestKind::Mock) {
+        for mock in
+            program.requesters(&files)?.iter().filter(|requester| requester.request.kind == RequestKind::Mock)
+        {
             let reason = format!(
                 "this replaces `{}` for other modules, and would not replace its copies",
                 symbol.name()
@@ -74,8 +76,10 @@ impl<'p> Users<'p> {
 
     /// Lets `export default name` count as a read, so that the files that import it stay as they are.
     pub(crate) fn read_default_export(&mut self, symbol: Symbol<'p>) -> Result<(), Refusal> {
-        let Some(&name) =
-            self.exports.iter().find(|it| matches!(it.parent().kind(), AstKind::ExportDefaultDeclaration(_)))
+        let Some(&name) = self
+            .exports
+            .iter()
+            .find(|export| matches!(export.parent().kind(), AstKind::ExportDefaultDeclaration(_)))
         else {
             return Ok(());
         };
@@ -93,7 +97,7 @@ impl<'p> Users<'p> {
     /// Drops the imports and the exports of the definition.
     pub(crate) fn forget(&self, importer: &mut Importer<'p>, draft: &mut Draft, program: &'p Program) {
         if let Some(name) =
-            self.exports.first().filter(|it| it.module.path().file_name().starts_with("index."))
+            self.exports.first().filter(|export| export.module.path().file_name().starts_with("index."))
         {
             let (path, name) = (name.module.path(), name.text());
             draft.warnings.push(format!(
@@ -101,11 +105,11 @@ impl<'p> Users<'p> {
             ));
         }
         for &(module, name) in &self.imports {
-            let import = module.scopes.links.imports.iter().find(|it| it.local == name);
+            let import = module.scopes.links.imports.iter().find(|import| import.local == name);
             importer.remove(
                 module,
                 name,
-                import.is_some_and(|it| program.has_effects_on_import(module, it.request)),
+                import.is_some_and(|import| program.has_effects_on_import(module, import.request)),
             );
         }
         for name in &self.exports {
@@ -118,17 +122,17 @@ impl<'p> Users<'p> {
 
     fn add(&mut self, site: &Reference<'p>, symbol: Symbol<'p>) -> Result<(), Refusal> {
         let node = Node::around(site.module, site.range);
-        let is_declaration = site.occurrence().is_some_and(|it| it.role == Role::Declaration);
+        let is_declaration = site.occurrence().is_some_and(|occurrence| occurrence.role == Role::Declaration);
         match (site.form, node.parent().kind()) {
             (_, AstKind::ExportSpecifier(_) | AstKind::ExportDefaultDeclaration(_)) if !is_declaration => {
-                if self.exports.iter().all(|it| it.parent() != node.parent()) {
+                if self.exports.iter().all(|export| export.parent() != node.parent()) {
                     self.exports.push(node);
                 }
             }
             (Form::Name, _) if is_declaration => {
                 if site
                     .occurrence()
-                    .and_then(|it| it.symbol)
+                    .and_then(|occurrence| occurrence.symbol)
                     .is_some_and(|it| site.module.symbol(it).import().is_some())
                 {
                     self.imports.push((site.module, site.range));

@@ -20,7 +20,8 @@ pub(crate) fn count_given<'p>(types: &Types<'p>, value: Node<'p>) -> Option<usiz
             None => most_arguments(types, types.expected(place)?)?,
         });
         let uses = receiving_parameter(types, place).into_iter().flat_map(Symbol::uses).map(Node::wrapped);
-        let onward: Vec<_> = uses.filter(|it| it.passed().is_some() && !places.contains(it)).collect();
+        let onward: Vec<_> =
+            uses.filter(|usage| usage.passed().is_some() && !places.contains(usage)).collect();
         places.extend(onward);
     }
     Some(most)
@@ -30,28 +31,31 @@ pub(crate) fn count_given<'p>(types: &Types<'p>, value: Node<'p>) -> Option<usiz
 pub(super) fn most_arguments(types: &Types<'_>, function: Type) -> Option<usize> {
     let options = types.alternatives(types.upper_bound(function));
     let signatures: Vec<_> =
-        options.iter().flat_map(|&it| types.signatures(it, Invocation::Call).to_vec()).collect();
-    let lists: Vec<_> = signatures.iter().map(|it| types.parameters(it)).collect();
+        options.iter().flat_map(|&option| types.signatures(option, Invocation::Call).to_vec()).collect();
+    let lists: Vec<_> = signatures.iter().map(|signature| types.parameters(signature)).collect();
     lists.iter().flatten().all(|it| it.arity != Arity::Rest).then(|| lists.iter().map(Vec::len).max())?
 }
 
 /// The parameter that an argument goes to, in a function whose code can be read.
 fn receiving_parameter<'p>(types: &Types<'p>, argument: Node<'p>) -> Option<Symbol<'p>> {
     let (call, index) = argument.passed()?;
-    let function = types.called_signature(call)?.node.callable().filter(|it| it.body.is_some())?;
-    function.binders().get(index).filter(|it| !it.is_rest)?.variable()
+    let function =
+        types.called_signature(call)?.node.callable().filter(|function| function.body.is_some())?;
+    function.binders().get(index).filter(|parameter| !parameter.is_rest)?.variable()
 }
 
 /// Whether the function that gets the value only calls it: it neither compares nor keeps it, and passes no `this`.
 pub(crate) fn is_only_called<'p>(types: &Types<'p>, argument: Node<'p>) -> bool {
     let (Some((call, index)), value) = (argument.passed(), argument.bare()) else { return false };
-    let is_steady = value.symbol().is_some_and(|it| !it.is_reassigned())
+    let is_steady = value.symbol().is_some_and(|symbol| !symbol.is_reassigned())
         || value.callee().is_some()
-        || value.receiver().is_some_and(|it| it.bare().symbol().is_some_and(|it| it.import().is_some()));
+        || value
+            .receiver()
+            .is_some_and(|receiver| receiver.bare().symbol().is_some_and(|symbol| symbol.import().is_some()));
     let Some(callee) = types.called_signature(call).filter(|_| is_steady) else { return false };
     if !stdlib::is_standard(callee.node.module) {
         return receiving_parameter(types, argument)
-            .is_some_and(|it| it.uses().all(|it| it.called().is_some()));
+            .is_some_and(|it| it.uses().all(|read| read.called().is_some()));
     }
     let name = call.callee().and_then(Node::last_name).unwrap_or_default();
     let has_this = call.arguments().len() > index + 1

@@ -111,7 +111,9 @@ impl<'p> Collector<'_, 'p> {
             .and_then(|it| Some(it.symbol(it.scopes.binding(crate::typescript::scopes::TOP, symbol.name())?)))
             .filter(|_| symbol.is_top_level());
         described.into_iter().try_for_each(|it| self.add_variable(it))?;
-        for node in symbol.declarations(Space::VALUE).map(|it| Node::new(symbol.module, it.node)) {
+        for node in
+            symbol.declarations(Space::VALUE).map(|declaration| Node::new(symbol.module, declaration.node))
+        {
             match node.kind() {
                 AstKind::Class(_) => return self.add_class(node),
                 AstKind::Function(it) if it.declare || node.module.is_declaration_file() => {
@@ -125,7 +127,9 @@ impl<'p> Collector<'_, 'p> {
                     );
                 }
                 AstKind::Function(_) => self.define(node),
-                _ if node.binder().is_some_and(|it| it.variable().is_some()) => self.add_holder(node)?,
+                _ if node.binder().is_some_and(|binder| binder.variable().is_some()) => {
+                    self.add_holder(node)?
+                }
                 _ => {}
             }
         }
@@ -145,16 +149,19 @@ impl<'p> Collector<'_, 'p> {
         self.found.doubts.extend(found.outside);
         for site in found.sites {
             let word = Node::around(site.module, site.range);
-            let is_declaration =
-                site.occurrence().is_some_and(|it| it.role == crate::typescript::scopes::Role::Declaration);
+            let is_declaration = site
+                .occurrence()
+                .is_some_and(|occurrence| occurrence.role == crate::typescript::scopes::Role::Declaration);
             match (site.form, &site.grade) {
                 (Form::Specifier | Form::Documentation, _) => {}
                 (Form::Indirect | Form::Key | Form::ShorthandKey, Grade::Uncertain(reason)) => {
                     self.found.doubts.push((site.place(), reason.clone()))
                 }
                 (Form::Key | Form::ShorthandKey, _)
-                    if let Some(property) =
-                        word.ancestors().take(2).find(|it| it.kind().as_binding_property().is_some()) =>
+                    if let Some(property) = word
+                        .ancestors()
+                        .take(2)
+                        .find(|outer| outer.kind().as_binding_property().is_some()) =>
                 {
                     self.add_use(property, &site.grade)?
                 }
@@ -177,15 +184,15 @@ impl<'p> Collector<'_, 'p> {
     }
 
     fn add_member(&mut self, word: Node<'p>, name: TextRange) -> Result<(), Refusal> {
-        if word.upward().take(2).any(|it| self.members.contains(&it)) {
+        if word.upward().take(2).any(|outer| self.members.contains(&outer)) {
             return Ok(());
         }
         let text = word.module.text(name);
         let types = Types::tracing(self.program, text);
         let family = Family::of(&types, word.module, name)?;
-        self.members.extend(family.sites.iter().map(|it| it.node));
-        if family.declarations.iter().any(|it| !it.is_in_project()) {
-            for &foreign in family.declarations.iter().filter(|it| !it.is_in_project()) {
+        self.members.extend(family.sites.iter().map(|site| site.node));
+        if family.declarations.iter().any(|declaration| !declaration.is_in_project()) {
+            for &foreign in family.declarations.iter().filter(|declaration| !declaration.is_in_project()) {
                 let given = most_arguments(&types, types.declared(foreign));
                 self.found.most_given = self.found.most_given.max(given.unwrap_or(usize::MAX));
             }
@@ -239,7 +246,7 @@ impl<'p> Collector<'_, 'p> {
             TSType::TSUnionType(union) => union.types.iter().map(TSType::without_parenthesized).collect(),
             only => vec![only],
         });
-        for option in options.into_iter().filter(|it| !it.is_keyword_or_literal()) {
+        for option in options.into_iter().filter(|option| !option.is_keyword_or_literal()) {
             match option {
                 TSType::TSFunctionType(it) => self.define(holder.to(it.node_id())),
                 TSType::TSTypeQuery(_) | TSType::TSIndexedAccessType(_) => {}
@@ -270,27 +277,31 @@ impl<'p> Collector<'_, 'p> {
             .unwrapped();
         let bound = value
             .callee()
-            .filter(|it| it.last_name() == Some("bind") && value.arguments().len() == 1)
-            .and_then(|it| it.unwrapped().receiver());
+            .filter(|callee| callee.last_name() == Some("bind") && value.arguments().len() == 1)
+            .and_then(|callee| callee.unwrapped().receiver());
         let source = bound.map_or(value, Node::unwrapped);
-        let meant = source.symbol().and_then(|it| self.program.meaning(it, Space::VALUE).symbol());
+        let meant = source.symbol().and_then(|symbol| self.program.meaning(symbol, Space::VALUE).symbol());
         match source.kind() {
             _ if source.is_nullish() => {}
             AstKind::Class(_) => self.add_class(source)?,
             _ if source.is_function() => {
                 self.define(source);
-                let own_name =
-                    source.kind().as_function().and_then(|it| source.module.declared_by(it.id.as_ref()?));
+                let own_name = source
+                    .kind()
+                    .as_function()
+                    .and_then(|function| source.module.declared_by(function.id.as_ref()?));
                 own_name.into_iter().try_for_each(|it| self.add_variable(it))?;
             }
-            _ if let Some(symbol) = meant.filter(|it| !it.binder().is_some_and(|it| it.is_parameter())) => {
+            _ if let Some(symbol) =
+                meant.filter(|it| !it.binder().is_some_and(|binder| binder.is_parameter())) =>
+            {
                 self.stored.push(value);
                 self.add_variable(symbol)?;
             }
             AstKind::StaticMemberExpression(_) | AstKind::PrivateFieldExpression(_)
                 if let Some((subject, _)) = source
                     .member_name()
-                    .and_then(|it| Subject::at(self.program, source.module, it.1.start())) =>
+                    .and_then(|member| Subject::at(self.program, source.module, member.1.start())) =>
             {
                 self.stored.push(value);
                 match subject {
@@ -322,7 +333,9 @@ impl<'p> Collector<'_, 'p> {
 impl<'p> Call<'p> {
     pub(crate) fn arguments(self) -> Vec<Node<'p>> {
         match self.node.kind() {
-            AstKind::ArrayExpression(it) => it.elements.iter().map(|it| self.node.to(it.node_id())).collect(),
+            AstKind::ArrayExpression(it) => {
+                it.elements.iter().map(|element| self.node.to(element.node_id())).collect()
+            }
             _ => self.node.arguments().into_iter().skip(self.skipped).collect(),
         }
     }
@@ -330,7 +343,7 @@ impl<'p> Call<'p> {
 
 /// Whether a type that names the function may look at its parameters, or be given to another function.
 fn is_taken_apart(name: Node<'_>) -> bool {
-    let mut around = name.ancestors().filter_map(|it| it.kind().as_ts_type_reference());
+    let mut around = name.ancestors().filter_map(|outer| outer.kind().as_ts_type_reference());
     !around.next().is_some_and(|it| {
         matches!(name.module.text(&it.type_name), "ReturnType" | "InstanceType" | "Pick" | "Omit")
     })

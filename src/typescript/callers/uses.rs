@@ -15,10 +15,10 @@ impl<'p> Collector<'_, 'p> {
     pub(super) fn add_use(&mut self, value: Node<'p>, grade: &Grade) -> Result<(), Refusal> {
         let whole = value.wrapped();
         let holder = whole.parent();
-        let through = whole.accessed().and_then(|it| Some((it.name?, holder.called())));
+        let through = whole.accessed().and_then(|access| Some((access.name?, holder.called())));
         let call = match through {
             _ if let Some(node) =
-                value.called().filter(|it| it.kind().as_tagged_template_expression().is_none()) =>
+                value.called().filter(|call| call.kind().as_tagged_template_expression().is_none()) =>
             {
                 Some(Call { node, skipped: 0 })
             }
@@ -26,7 +26,7 @@ impl<'p> Collector<'_, 'p> {
             Some(("apply", Some(call))) => call
                 .arguments()
                 .get(1)
-                .map(|it| it.bare())
+                .map(|argument| argument.bare())
                 .filter(|it| it.kind().as_array_expression().is_some())
                 .map(|node| Call { node, skipped: 0 }),
             _ => None,
@@ -114,7 +114,7 @@ impl<'p> Collector<'_, 'p> {
     pub(super) fn add_class(&mut self, class: Node<'p>) -> Result<(), Refusal> {
         let Some(own) = class.kind().as_class().filter(|_| self.members.insert(class)) else { return Ok(()) };
         constructors(class).for_each(|it| self.define(it));
-        for node in class.descendants().filter(|it| it.kind().as_new_expression().is_some()) {
+        for node in class.descendants().filter(|inner| inner.kind().as_new_expression().is_some()) {
             let is_static = this_holder(node).is_some_and(|it| it.is_static() && it.owner() == Some(class));
             match node.callee().map(Node::unwrapped) {
                 Some(callee) if callee.is_this() && is_static => {
@@ -130,7 +130,7 @@ impl<'p> Collector<'_, 'p> {
                 _ => {}
             }
         }
-        let holder = class.wrapped().parent().binder().and_then(|it| it.variable());
+        let holder = class.wrapped().parent().binder().and_then(|binder| binder.variable());
         let names = own.id.as_ref().and_then(|it| class.module.declared_by(it)).into_iter().chain(holder);
         for symbol in names.collect::<Vec<_>>() {
             self.symbols.insert(symbol);
@@ -155,7 +155,10 @@ impl<'p> Collector<'_, 'p> {
                 self.found.doubts.push((value.place(), "JSX passes it the old parameters".to_owned()))
             }
             _ if value.is_in_type() && holder.kind().as_ts_type_query().is_none() => {}
-            _ if whole.accessed().is_some_and(|it| !matches!(it.name, Some("bind" | "call" | "apply"))) => {}
+            // A static member, or an assertion about instances, does not run the constructor.
+            _ if whole
+                .accessed()
+                .is_some_and(|access| !matches!(access.name, Some("bind" | "call" | "apply"))) => {}
             _ if whole
                 .passed()
                 .and_then(|it| it.0.callee()?.last_name())
@@ -168,7 +171,7 @@ impl<'p> Collector<'_, 'p> {
             | AstKind::TSExportAssignment(_) => {}
             AstKind::VariableDeclarator(it)
                 if it.type_annotation.is_none()
-                    && let Some(alias) = holder.binder().and_then(|it| it.variable()) =>
+                    && let Some(alias) = holder.binder().and_then(|binder| binder.variable()) =>
             {
                 return self.add_references(Subject::Variable(alias, Space::VALUE), true);
             }
@@ -182,7 +185,7 @@ impl<'p> Collector<'_, 'p> {
 }
 
 fn constructors(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let elements = class.kind().as_class().into_iter().flat_map(|it| &it.body.body);
+    let elements = class.kind().as_class().into_iter().flat_map(|class| &class.body.body);
     elements.filter_map(move |it| class.to(it.node_id()).initializer()).filter(|it| it.is_constructor())
 }
 

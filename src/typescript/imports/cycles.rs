@@ -104,9 +104,12 @@ pub(crate) fn require_same_effects(
         let index = then.iter().zip(&now).take_while(|(a, b)| a.path() == b.path()).count();
         let Some(disturbed) = now.get(index).or(then.get(index)) else { continue };
         // What counts is the order in the programs that use it.
-        let users = after.requesters(std::slice::from_ref(entry.path()))?.into_iter().map(|it| it.module);
+        let users = after
+            .requesters(std::slice::from_ref(entry.path()))?
+            .into_iter()
+            .map(|requester| requester.module);
         let users: Vec<_> =
-            users.filter(|it| new.loaded(it).contains(&entry) && !loaded.contains(it)).collect();
+            users.filter(|user| new.loaded(user).contains(&entry) && !loaded.contains(user)).collect();
         if users.is_empty() {
             let message = format!(
                 "{} does something as it loads, and for {} that would happen at another time, or not as often; choose another file",

@@ -19,7 +19,7 @@ impl DraftType {
 
     /// Those that it does not declare itself.
     pub(crate) fn names(&self) -> impl Iterator<Item = (&str, Space)> {
-        let free = self.0.scopes.occurrences.iter().filter(|it| it.symbol.is_none());
+        let free = self.0.scopes.occurrences.iter().filter(|occurrence| occurrence.symbol.is_none());
         free.map(|it| (self.0.text(it.range), it.space))
     }
 
@@ -50,8 +50,8 @@ pub(crate) fn is_one_simple_statement(code: &str, module: &Module) -> bool {
             || crate::typescript::flow::jumps::kind_of(*it).is_some()
     };
     draft.scopes.damage.is_empty()
-        && !draft.comments().iter().any(|it| it.is_line())
-        && body.is_some_and(|it| matches!(&it.statements()[..], [only] if is_simple(only)))
+        && !draft.comments().iter().any(|comment| comment.is_line())
+        && body.is_some_and(|statement| matches!(&statement.statements()[..], [only] if is_simple(only)))
 }
 
 fn parsed(extension: &str, text: String) -> Module {

@@ -34,7 +34,7 @@ pub(super) fn settle<'p>(
     let mut trail =
         Trail { types: &cx.types, may_wait: is_bound_once, followed: Vec::new(), calls: Vec::new() };
     let calls = trail.is_only_called(module, value.range()).then_some(trail.calls);
-    let changes: Vec<_> = definitions.iter().map(|it| &it.change).collect();
+    let changes: Vec<_> = definitions.iter().map(|definition| &definition.change).collect();
     let is_spared = |call: &Vec<Form>| {
         !call.contains(&Form::Unpacked)
             && Arrangement::all(call, changes[0], &changes).first().is_some_and(|it| it.is_unchanged(call))
@@ -70,7 +70,7 @@ fn handed_on<'p>(
     let is_ours = |it: &Value<'p>| match it {
         Value::Function(function, receiver) => {
             receiver.is_some() == function.receiver().is_some()
-                && definitions.iter().any(|it| it.function == *function)
+                && definitions.iter().any(|definition| definition.function == *function)
         }
         _ => false,
     };
@@ -110,7 +110,7 @@ fn adapter(
 /// As a lambda writes them. A default that is no literal cannot be repeated, so each call must pass its
 /// parameter, or none may pass that one or a later one.
 fn old_parameters(old: &Signature, calls: Option<&[Vec<Form>]>) -> Option<Vec<String>> {
-    let feeds: Option<Vec<_>> = calls.and_then(|calls| calls.iter().map(|it| old.bind(it)).collect());
+    let feeds: Option<Vec<_>> = calls.and_then(|calls| calls.iter().map(|call| old.bind(call)).collect());
     let feeds = feeds.filter(|it| it.iter().flatten().all(|it| matches!(it, Feed::Parameter(_))));
     let passing =
         |name: &str| Some(feeds.as_ref()?.iter().filter(|it| it.contains(&Feed::Parameter(name))).count());
@@ -164,7 +164,7 @@ impl<'p> Trail<'_, 'p> {
             [.., AnyNodeRef::StmtAssign(it), _] => it.targets.iter().all(|target| {
                 target
                     .as_name_expr()
-                    .and_then(|it| Variable::at(module, it))
+                    .and_then(|name| Variable::at(module, name))
                     .is_some_and(|it| self.holder(it))
             }),
             [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _]
@@ -180,11 +180,11 @@ impl<'p> Trail<'_, 'p> {
             return true;
         }
         self.followed.push(variable);
-        let mut reads = variable.occurrences().filter(|it| !matches!(it.role, Role::Bind(_)));
+        let mut reads = variable.occurrences().filter(|occurrence| !matches!(occurrence.role, Role::Bind(_)));
         variable.scope_kind() == ScopeKind::Function
-            && reads.all(|it| {
-                (self.may_wait || it.scope == variable.scope())
-                    && self.is_only_called(variable.module, it.range)
+            && reads.all(|read| {
+                (self.may_wait || read.scope == variable.scope())
+                    && self.is_only_called(variable.module, read.range)
             })
     }
 
@@ -222,7 +222,7 @@ impl<'p> Trail<'_, 'p> {
 
         node.decorator_list
             .iter()
-            .all(|it| matches!(module.text(&it.expression), "staticmethod" | "classmethod"))
+            .all(|decorator| matches!(module.text(&decorator.expression), "staticmethod" | "classmethod"))
             && (self.may_wait || !node.is_async && !nodes::is_generator(node))
             && taker.parameter_fed_by(argument, &call.arguments, bound).is_some_and(|it| self.holder(it))
     }

@@ -57,6 +57,7 @@ impl<'p> Work<'p> {
         };
         let others: Vec<_> = reached.iter().map(|it| &it.change).collect();
         let forwarder = forwarder(module, &site);
+        // In an override that passes its `*args` on, only the arguments that it spells out itself can move.
         let relay = definitions.iter().find(|it| Some(it.function) == forwarder && it.absorbs());
         let options = match relay {
             Some(relay) => {
@@ -74,6 +75,7 @@ impl<'p> Work<'p> {
             None => Arrangement::all(&site.forms, &callee.change, &others),
         };
         let hidden = hidden_keyword(&site, &callee.change).filter(|_| relay.is_none());
+        // A call that needs no edit needs no question either, whatever it may call.
         let is_spared = hidden.is_none() && options.first().is_some_and(|it| it.is_unchanged(&site.forms));
         if is_spared || !cx.decide(module.place(call.name), &call.grade) {
             return Ok(());
@@ -102,7 +104,7 @@ impl<'p> Work<'p> {
     ) -> Result<bool, Refusal> {
         let variables: Vec<_> = site.unpacked().filter_map(|it| Variable::at(call.module, it)).collect();
         let own = Signature::of(outer);
-        let is_only_forwarded = variables.iter().all(|it| it.occurrences().count() == 2)
+        let is_only_forwarded = variables.iter().all(|variable| variable.occurrences().count() == 2)
             && variables.len() == own.iter().filter(|it| it.kind.is_variadic()).count();
         let halves = change.split(&site.forms, |_| false).filter(|_| is_only_forwarded);
         let Some((here, change)) = halves.and_then(|(here, rest)| Some((here, rest.behind(&own)?))) else {

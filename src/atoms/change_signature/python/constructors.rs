@@ -86,9 +86,9 @@ pub(super) fn partners<'p>(types: &Types<'p>, function: Function<'p>) -> Vec<Fun
         _ => return Vec::new(),
     };
     let Some(class) = function.owner() else { return Vec::new() };
-    let variable = types.hierarchy(class).sources().find_map(|it| it.member_variable(other));
+    let variable = types.hierarchy(class).sources().find_map(|class| class.member_variable(other));
     let functions = variable.into_iter().flat_map(Function::all_of);
-    functions.filter(|it| it.module.path().is_in_project()).collect()
+    functions.filter(|function| function.module.path().is_in_project()).collect()
 }
 
 /// The metaclass's `__call__`, unless it only passes its `*args` and `**kwargs` on.
@@ -120,7 +120,7 @@ fn exception_doubt<'p>(
     definition: &Definition<'p>,
 ) -> Option<&'static str> {
     let (hierarchy, module) = (types.hierarchy(class), definition.function.module);
-    let defines = |name| hierarchy.sources().any(|it| it.member_variable(name).is_some());
+    let defines = |name| hierarchy.sources().any(|class| class.member_variable(name).is_some());
     if !hierarchy.includes_standard(":BaseException") || definition.function.name() != "__init__" {
         return None;
     }

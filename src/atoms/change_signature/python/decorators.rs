@@ -71,7 +71,7 @@ fn wraps_blindly<'p>(types: &Types<'p>, decorator: Function<'p>) -> bool {
         [.., AnyNodeRef::ExprCall(call), _] => passes_everything(module, call, given),
         _ => false,
     };
-    given.occurrences().skip(1).all(|it| is_blind(it.range))
+    given.occurrences().skip(1).all(|occurrence| is_blind(occurrence.range))
 }
 
 /// Whether `call` is like that in `def wrapper(self, *args, **kwargs): return given(self, *args, **kwargs)`.
@@ -79,7 +79,7 @@ fn passes_everything<'p>(module: &'p Module, call: &ast::ExprCall, given: Variab
     let Some(wrapper) = Function::around(module, call.range()) else { return false };
     let parameters = &wrapper.node.parameters;
     let (Some(args), Some(kwargs)) = (&parameters.vararg, &parameters.kwarg) else { return false };
-    let receiver = nodes::positional(parameters).map(|it| it.name().as_str());
+    let receiver = nodes::positional(parameters).map(|parameter| parameter.name().as_str());
     let receiver: Vec<_> = receiver.collect();
     let expected =
         receiver.iter().map(|it| ("", *it)).chain([("*", args.name.as_str()), ("**", kwargs.name.as_str())]);
@@ -98,5 +98,5 @@ fn passes_everything<'p>(module: &'p Module, call: &ast::ExprCall, given: Variab
         .flat_map(|it| it.occurrences().skip(1));
     matches!(receiver[..], [] | ["self" | "cls"])
         && passed.eq(expected)
-        && reads.all(|it| is_passed_to_given(it.range))
+        && reads.all(|read| is_passed_to_given(read.range))
 }

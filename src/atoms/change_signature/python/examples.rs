@@ -39,7 +39,7 @@ pub(super) fn follow<'p>(
     let is_literal = |index: usize| site.arguments[index].value().is_literal_expr();
     let clashes = |(a, b)| (acts(a) || acts(b)) && !is_literal(a) && !is_literal(b);
     let options = Arrangement::all(&site.forms, &callee.change, &[]);
-    match options.iter().find(|it| !it.swaps().any(clashes)).or(options.first()) {
+    match options.iter().find(|option| !option.swaps().any(clashes)).or(options.first()) {
         Some(chosen) if chosen.is_unchanged(&site.forms) => {}
         Some(chosen) if cx.decide(name.place(), &name.grade) => edits.relist(site.relisted(module, chosen)),
         Some(_) => {}
@@ -53,7 +53,7 @@ fn parse_call(module: &Module, name: TextRange) -> Option<Parsed<ModExpression>>
     let mut lines = after.strip_prefix('(').map(|_| after.split_inclusive('\n'))?;
     let mut text = format!("{before}{}", lines.next()?);
     text.extend(
-        lines.take_while(|it| it.trim_start().starts_with("...")).map(|it| it.replacen("...", "   ", 1)),
+        lines.take_while(|it| it.trim_start().starts_with("...")).map(|line| line.replacen("...", "   ", 1)),
     );
     let mut ends = text[before.len()..].match_indices(')').map(|(at, _)| name.end() + offset(at + 1));
     ends.find_map(|end| parse_expression_range(&text, TextRange::new(name.start(), end)).ok())

@@ -40,7 +40,7 @@ impl<'p> Work<'p> {
 
         let items = lists::parameter_items(module, parameters);
         let marker = |text: &str| {
-            let index = items.iter().position(|&it| module.text(it) == text);
+            let index = items.iter().position(|&item| module.text(item) == text);
             index.map_or_else(|| Item::written(text), |index| Item::kept(index, items[index]))
         };
         let mut new: Vec<_> = function.receiver().map(|_| Item::kept(0, items[0])).into_iter().collect();

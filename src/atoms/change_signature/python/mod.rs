@@ -84,7 +84,8 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
 fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
     let function = Function::around(module, range)?;
     let is_special = names::is_dunder(function.name()) && function.name() != "__init__";
-    let written = function.node.parameters.iter().find(|it| it.range().contains_range(range))?;
+    let written =
+        function.node.parameters.iter().find(|parameter| parameter.range().contains_range(range))?;
     let old = Signature::of(function);
     let index = old.iter().position(|it| it.name == written.name().as_str())?;
     let (name, mut variants) = (written.name(), Vec::new());
@@ -142,7 +143,7 @@ fn named_function<'p>(
             variable.module.tree().path_to(variable.bindings().next()?.range).pop()?.stmt_class_def()?;
         SourceClass::of_node(variable.module, node)?.member_variable("__init__")
     };
-    let variable = subject.variable().map(|it| constructor(it).unwrap_or(it));
+    let variable = subject.variable().map(|variable| constructor(variable).unwrap_or(variable));
     let all: Vec<_> = variable.into_iter().flat_map(Function::all_of).collect();
     let pointed = cx.pointed_at(cx.module(&step.target_file)?, step.line, step.column)?;
     let is_pointed =
@@ -166,8 +167,8 @@ fn add_partners<'p>(cx: &Context<'p>, function: Function<'p>, found: &mut Calls<
     let spells_out = |it: &&Function<'p>| Signature::of(**it).iter().any(|it| !it.kind.is_variadic());
     if let Some(&partner) = partners.iter().find(spells_out) {
         let theirs = references::calls(&cx.types, partner)?;
-        let is_known = |node| found.calls.iter().any(|it| std::ptr::eq(it.node, node));
-        let more: Vec<_> = theirs.calls.into_iter().filter(|it| !is_known(it.node)).collect();
+        let is_known = |node| found.calls.iter().any(|call| std::ptr::eq(call.node, node));
+        let more: Vec<_> = theirs.calls.into_iter().filter(|call| !is_known(call.node)).collect();
         found.calls.extend(more);
     }
     found.definitions.extend(partners);

@@ -34,7 +34,7 @@ pub(super) fn doubts<'p>(
             .path_to(escape.range)
             .into_iter()
             .rev()
-            .find(|it| it.is_expr_call() || it.is_statement())
+            .find(|node| node.is_expr_call() || node.is_statement())
         {
             Some(AnyNodeRef::ExprCall(call)) => probes(types, module, &call.func),
             _ => is_probing(module.source.text()),
@@ -54,7 +54,7 @@ fn takes_from_keywords(definition: &Definition<'_>) -> bool {
     let Function { module, node } = definition.function;
     let kwargs = node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
     definition.change.added().any(|it| !it.is_absorbed && it.kind != Kind::PositionalOnly)
-        && kwargs.is_some_and(|it| it.occurrences().any(|it| it.role.reads()))
+        && kwargs.is_some_and(|it| it.occurrences().any(|occurrence| occurrence.role.reads()))
 }
 
 /// Whether the module of `taker`, which may keep the function for later, reads signatures or tries calls out.

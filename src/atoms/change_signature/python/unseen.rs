@@ -127,7 +127,7 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
         return false;
     };
     let only_returns = |call: &ast::ExprCall| {
-        call.arguments.keywords.iter().all(|it| it.arg.as_deref() == Some("return_value"))
+        call.arguments.keywords.iter().all(|keyword| keyword.arg.as_deref() == Some("return_value"))
     };
     let is_plain = |replacement: &Expr| {
         replacement.as_call_expr().is_some_and(|mock| {
@@ -140,7 +140,7 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
     item.optional_vars.is_none()
         && callee.split('.').any(|part| part == "patch")
         && only_returns(patch)
-        && patch.arguments.args.iter().filter(|it| it.start() > name.end()).all(is_plain)
+        && patch.arguments.args.iter().filter(|argument| argument.start() > name.end()).all(is_plain)
 }
 
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
@@ -184,11 +184,11 @@ pub(super) fn settle_variadics(
     let variadics = node.parameters.vararg.iter().chain(&node.parameters.kwarg);
     let reads =
         variadics.filter_map(|it| Variable::at(module, &it.name)).flat_map(|it| it.occurrences().skip(1));
-    reads.filter(|it| !is_passed_on(it.range)).try_for_each(|it| {
+    reads.filter(|read| !is_passed_on(read.range)).try_for_each(|read| {
         ask(
             cx,
-            module.place(it),
-            &format!("`{}` will hold other arguments than it does now", module.text(it)),
+            module.place(read),
+            &format!("`{}` will hold other arguments than it does now", module.text(read)),
         )
     })
 }

@@ -56,7 +56,7 @@ pub(super) fn rewrite<'p>(
             None => {
                 let texts = items
                     .into_iter()
-                    .flat_map(|it| it.pieces)
+                    .flat_map(|item| item.pieces)
                     .filter_map(|it| if let Piece::Text(text) = it { Some(text) } else { None });
                 edits.replace(
                     module,
@@ -93,7 +93,7 @@ fn arrangement<'s>(
     let tail: Vec<_> = (first..order.old_count()).map(Slot::Kept).collect();
     let spread = arguments[first];
     let is_own_rest =
-        spread.children().next().and_then(|it| it.unwrapped().symbol()?.binder()).is_some_and(|it| {
+        spread.children().next().and_then(|child| child.unwrapped().symbol()?.binder()).is_some_and(|it| {
             it.is_rest
                 && first == 0
                 && callers::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
@@ -180,7 +180,7 @@ fn hold_overtaken<'p>(
             .scopes
             .occurrences
             .iter()
-            .map(|it| &source[it.range])
+            .map(|occurrence| &source[occurrence.range])
             .chain([taken.as_str()])
             .collect();
         let name = names::unused_name(
@@ -209,7 +209,8 @@ fn statement_before<'p>(
     value: Node<'p>,
     siblings: &[Node<'p>],
 ) -> Option<Node<'p>> {
-    let statement = value.ancestors().take_while(|it| !it.is_frame()).find(|it| it.is_listed())?;
+    let statement =
+        value.ancestors().take_while(|outer| !outer.is_frame()).find(|outer| outer.is_listed())?;
     let is_simple =
         matches!(
             statement.kind(),
@@ -231,11 +232,10 @@ fn statement_before<'p>(
                 && effects.types.called_signature(it).is_none_or(|it| !it.type_parameters.is_empty())
     };
     let (lead, own) = (LeadUp::within(effects.types, statement, value), effects.of(value));
-    let is_free = lead
-        .earlier
-        .iter()
-        .filter(|it| !siblings.contains(&it.node()))
-        .all(|it| effects.hazard(&own, &effects.of_earlier(*it), jumps::is_protected(value)).is_none());
+    let is_free =
+        lead.earlier.iter().filter(|step| !siblings.contains(&step.node())).all(|step| {
+            effects.hazard(&own, &effects.of_earlier(*step), jumps::is_protected(value)).is_none()
+        });
     let is_placed = statement.module.source.opens_line(statement.start())
         && !statement.text().starts_with(['(', '[', '`'])
         && statement.parent().kind().as_switch_case().is_none();

@@ -39,7 +39,7 @@ pub(super) fn follow<'p>(
         is_open = true;
     }
     let position = |index: usize| slots.iter().position(|it| *it == Slot::Kept(index));
-    let mut kept: Vec<_> = entries.iter().filter(|it| position(it.0).is_some()).collect();
+    let mut kept: Vec<_> = entries.iter().filter(|entry| position(entry.0).is_some()).collect();
     kept.sort_by_key(|it| position(it.0));
     let mut kept = kept.into_iter();
     for (index, range) in &entries {
@@ -60,7 +60,7 @@ fn comment_of(function: Node<'_>) -> Option<TextRange> {
     let holders = function
         .upward()
         .take(4)
-        .take_while(|it| *it == function || it.statements().is_empty() && !it.is_function());
+        .take_while(|outer| *outer == function || outer.statements().is_empty() && !outer.is_function());
     holders.into_iter().find_map(|holder| {
         let last =
             module.comments().iter().map(|it| it.span.range()).rfind(|it| it.end() <= holder.start())?;

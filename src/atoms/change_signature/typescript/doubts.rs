@@ -15,7 +15,7 @@ pub(super) fn principal<'p>(callers: &Callers<'p>, subject: Subject<'p>) -> Resu
         (
             it.module != subject.module(),
             owner(**it) != own_owner,
-            it.header().is_some_and(|it| it.body.is_none()),
+            it.header().is_some_and(|header| header.body.is_none()),
         )
     };
     callers.definitions.iter().min_by_key(rank).copied().ok_or_else(|| {
@@ -37,7 +37,7 @@ pub(super) fn settle<'p>(
 ) -> Result<(), Refusal> {
     let is_shared_type = |it: &Refusal| {
         it.code == Code::NotApplicable
-            && callers.definitions.iter().any(|it| it.parent().annotation().is_some())
+            && callers.definitions.iter().any(|definition| definition.parent().annotation().is_some())
     };
     let is_noticed = !order.is_compatible() || callers.most_given > order.old_count();
     if let Some(obstacle) = callers.obstacles.iter().find(|it| is_noticed || is_shared_type(it)) {

@@ -69,7 +69,7 @@ pub(super) fn adapt<'p>(
             None => "undefined".to_owned(),
         })
         .collect();
-    let key = if holder.kind().as_object_property().is_some_and(|it| it.shorthand) {
+    let key = if holder.kind().as_object_property().is_some_and(|property| property.shorthand) {
         format!("{}: ", value.text())
     } else {
         String::new()
@@ -77,7 +77,7 @@ pub(super) fn adapt<'p>(
     let is_operand = matches!(holder.kind(), AstKind::LogicalExpression(_));
     let (open, close) = if is_operand { ("(", ")") } else { ("", "") };
     let this = value.bare().arguments().first().copied();
-    let bound = value.bare().callee().and_then(|it| it.bare().receiver()).filter(|it| {
+    let bound = value.bare().callee().and_then(|callee| callee.bare().receiver()).filter(|it| {
         it.bare().receiver().zip(this).is_some_and(|(object, this)| is_same_reference(object, this))
     });
     // The type of what `reduce` gathers came from the function's first parameter.

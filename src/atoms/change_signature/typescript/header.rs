@@ -121,7 +121,7 @@ pub(super) fn require_all_named<'p>(
 ) -> Result<(), Refusal> {
     let is_longer = |place: Type| {
         let signatures = types.signatures(types.non_nullish(place), Invocation::Call);
-        signatures.iter().any(|it| types.parameters(it).len() > order.old_count())
+        signatures.iter().any(|signature| types.parameters(signature).len() > order.old_count())
     };
     if order.slots.iter().any(|it| matches!(it, Slot::New(_)))
         && types.expected(function).is_some_and(is_longer)
@@ -166,7 +166,7 @@ fn written(
     is_typed: bool,
     may_be_left_out: bool,
 ) -> Result<String, Refusal> {
-    let (name, has_body) = (&new.name, function.header().is_some_and(|it| it.body.is_some()));
+    let (name, has_body) = (&new.name, function.header().is_some_and(|header| header.body.is_some()));
     let literal = new.default.as_deref().or(new.value.as_deref()).unwrap_or_default();
     let default = new.default.as_ref().filter(|_| has_body).map_or_else(String::new, |it| format!(" = {it}"));
     if !is_typed || new.r#type.is_none() && !default.is_empty() && type_of_literal(literal).is_some() {
@@ -219,7 +219,7 @@ fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Ref
     });
     if order::parameters(function).len() == 1
         && is_loose
-        && uses.is_some_and(|it| it.iter().all(is_handed_on))
+        && uses.is_some_and(|usage| usage.iter().all(is_handed_on))
     {
         return Ok(());
     }
@@ -233,9 +233,9 @@ fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Ref
 fn require_no_arguments(function: Node<'_>, order: &Order<'_>) -> Result<(), Refusal> {
     let mut uses = function
         .descendants()
-        .filter(|it| it.is_name() && it.text() == "arguments" && it.this_frame() == function);
+        .filter(|inner| inner.is_name() && inner.text() == "arguments" && inner.this_frame() == function);
     let takes_more = function.module.is_javascript()
-        || function.kind().as_function().is_some_and(|it| it.params.rest.is_some());
+        || function.kind().as_function().is_some_and(|function| function.params.rest.is_some());
     uses.next().filter(|_| takes_more || !order.is_compatible()).map_or(Ok(()), |it| {
         Err(Refusal::new(
             Code::NotApplicable,
@@ -262,10 +262,10 @@ fn require_unused<'p>(
     let variables = gone
         .node
         .descendants()
-        .filter(|it| it.kind().as_binding_identifier().is_some())
+        .filter(|inner| inner.kind().as_binding_identifier().is_some())
         .filter_map(Node::symbol);
     let mut uses = variables
-        .flat_map(|it| it.uses())
+        .flat_map(|variable| variable.uses())
         .filter(|&it| stays(it) && !is_dropped_argument(it, function, slots));
     if let Some(read) = uses.next() {
         return used(read.place(), &read.excerpt());
@@ -276,15 +276,15 @@ fn require_unused<'p>(
         .filter(|_| gone.node.kind().as_formal_parameter().is_some_and(|it| it.has_modifier()))
     {
         let family = Family::of(&Types::tracing(types.program, &name), function.module, range)?;
-        let other = family.sites.iter().find(|it| it.node != gone.node).map(|it| it.place());
+        let other = family.sites.iter().find(|site| site.node != gone.node).map(|site| site.place());
         if let Some(place) = other.or(family.doubts.first().map(|it| it.node.place())) {
             return used(place, &format!("the property `{name}`"));
         }
     }
     // Calls would infer `unknown` for it.
-    let result = function.header().and_then(|it| it.result).map(|it| function.to(it.node_id()));
+    let result = function.header().and_then(|header| header.result).map(|it| function.to(it.node_id()));
     let mentions =
-        |code: Node<'p>, name: &str| code.descendants().any(|it| it.is_name() && it.text() == name);
+        |code: Node<'p>, name: &str| code.descendants().any(|inner| inner.is_name() && inner.text() == name);
     for name in
         function.type_parameters().filter_map(|it| Some(it.kind().as_ts_type_parameter()?.name.name.as_str()))
     {
@@ -298,7 +298,7 @@ fn require_unused<'p>(
             );
         }
     }
-    match gone.node.initializer().filter(|&it| !Effects::new(types).of(it).may_be_skipped()) {
+    match gone.node.initializer().filter(|&value| !Effects::new(types).of(value).may_be_skipped()) {
         Some(default) => Err(Refusal::new(
             Code::RepeatedEffect,
             format!("the default {} may have an effect, which would be lost", default.excerpt()),
@@ -321,8 +321,8 @@ fn is_dropped_argument(read: Node<'_>, function: Node<'_>, slots: &[Slot<'_>]) -
             function.parent().key().is_some()
                 && (object.is_this() && object.this_frame() == function || object.text() == "super")
         }
-        None => callee.symbol().is_some_and(|it| {
-            Some(it.place().range) == callers::name_of(function) || it.definition() == Some(function)
+        None => callee.symbol().is_some_and(|symbol| {
+            Some(symbol.place().range) == callers::name_of(function) || symbol.definition() == Some(function)
         }),
     };
     is_own && callee.last_name() == own && !slots.contains(&Slot::Kept(index))
@@ -395,7 +395,7 @@ fn require_free(
         .iter()
         .filter(|it| module.text(it.range) == name && it.space.meets(Space::VALUE) && !is_gone(it.range))
     {
-        let home = other.symbol.map(|it| scopes.scope(scopes.declared(it).scope));
+        let home = other.symbol.map(|symbol| scopes.scope(scopes.declared(symbol).scope));
         let (code, fault) = match home {
             Some(scope) if scope.node == function.id => (Code::NameCollision, "has a variable"),
             Some(scope) if inside.contains_range(scope.range) => continue,

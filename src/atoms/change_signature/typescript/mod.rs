@@ -71,7 +71,7 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
 fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Variant>)> {
     let parameter = Node::around(cursor.module, cursor.range)
         .upward()
-        .find(|it| it.kind().as_formal_parameter().is_some())?;
+        .find(|outer| outer.kind().as_formal_parameter().is_some())?;
     let function = parameter.parent().parent();
     let old = order::parameters(function);
     let index = old.iter().position(|it| it.node == parameter)?;

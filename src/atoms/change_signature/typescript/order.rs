@@ -30,8 +30,8 @@ pub(super) struct Order<'s> {
 }
 
 pub(super) fn parameters(function: Node<'_>) -> Vec<Parameter<'_>> {
-    let Some(list) = function.header().map(|it| it.parameters) else { return Vec::new() };
-    let plain = list.items.iter().map(|it| (it.node_id(), &it.pattern, false));
+    let Some(list) = function.header().map(|header| header.parameters) else { return Vec::new() };
+    let plain = list.items.iter().map(|item| (item.node_id(), &item.pattern, false));
     let all = plain.chain(list.rest.iter().map(|it| (it.node_id(), &it.rest.argument, true)));
     all.map(|(id, pattern, is_rest)| Parameter {
         node: function.to(id),

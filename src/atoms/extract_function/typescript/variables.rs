@@ -109,6 +109,7 @@ impl<'p> Sorter<'_, '_, 'p> {
             }
             Transfer::Copied { is_input, outputs } => {
                 let exits = [Exit::Jump(Jump::Break), Exit::Jump(Jump::Continue), Exit::End];
+                // A result is assigned after every way out, so each needs a value to hand back.
                 let is_whole = outputs.is_empty()
                     || is_input
                     || exits.iter().all(|it| outputs.contains(it) || !self.region.has_exit(*it));
@@ -182,6 +183,7 @@ impl<'p> Sorter<'_, '_, 'p> {
         let is_global = symbol.is_top_level()
             && !symbol.module.scopes.links.is_ecmascript
             && !symbol.module.scopes.links.is_commonjs;
+        // A `var` in a loop keeps its value for the next turn.
         let outlives = is_hoisted
             && selected.first().ancestors().take_while(|it| *it != frame).any(Node::is_loop)
             && (self.region.reads_incoming(symbol.id) || symbol.uses().any(|it| it.frame() != frame));
@@ -231,6 +233,7 @@ impl<'p> Sorter<'_, '_, 'p> {
         };
         let runs_hooks =
             |it: &Node<'p>| it.start() >= definition.end() && self.mover.effects.runs_functions(*it);
+        // A function that is hoisted above the selection could read it before the host has the result.
         let is_watched = outside.iter().any(is_early)
             && (selected.own_code().any(runs_code)
                 || selected.nodes.iter().any(runs_hooks)

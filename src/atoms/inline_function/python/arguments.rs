@@ -135,7 +135,7 @@ impl<'p> Matcher<'_, '_, 'p> {
                 .arguments
                 .args
                 .get(1)
-                .map(|it| module.text(it))
+                .map(|argument| module.text(argument))
                 .or(own)
                 .ok_or_else(|| self.mismatch())?;
             is_class = caller.is_some_and(|it| MethodKind::of(it.node) == MethodKind::Class);
@@ -196,7 +196,7 @@ impl<'p> Matcher<'_, '_, 'p> {
     }
 
     fn tuple(&self, parameter: &ast::Parameter, values: &[&'p Expr]) -> Argument<'p> {
-        let parts: Vec<_> = values.iter().map(|it| self.element(it)).collect();
+        let parts: Vec<_> = values.iter().map(|value| self.element(value)).collect();
         let code =
             Snippet::join(parts.clone(), ", ").then(if parts.len() == 1 { "," } else { "" }).parenthesized();
         let steps = values
@@ -214,7 +214,7 @@ impl<'p> Matcher<'_, '_, 'p> {
         };
         let entries = keywords.iter().map(|it| spelled(it, &|name| format!("{quote}{name}{quote}: ")));
         let code = Snippet::from("{").then(Snippet::join(entries, ", ")).then("}");
-        let parts = keywords.iter().map(|it| spelled(it, &|name| format!("{name}="))).collect();
+        let parts = keywords.iter().map(|keyword| spelled(keyword, &|name| format!("{name}="))).collect();
         let steps = keywords.iter().map(|it| {
             if it.arg.is_some() { Earlier::Operand(&it.value) } else { Earlier::Unpacked(&it.value) }
         });
@@ -299,14 +299,14 @@ pub(super) fn unpacked_parameters<'p>(
         .call
         .func
         .as_attribute_expr()
-        .and_then(|it| nodes::last_name(&it.value))
+        .and_then(|attribute| nodes::last_name(&attribute.value))
         .is_some_and(|it| it.starts_with(char::is_uppercase));
     let open = nodes::positional(parameters).skip(plain.len() + usize::from(is_bound));
     let open: Vec<_> = open.take_while(|it| given.find_keyword(it.name()).is_none()).collect();
     let is_certain = parameters.vararg.is_none()
         && !(callee.method == Some(MethodKind::Instance) && through_class)
         && !plain.iter().any(Expr::is_starred_expr)
-        && given.keywords.iter().all(|it| it.arg.is_some() && it.start() > starred.start())
+        && given.keywords.iter().all(|keyword| keyword.arg.is_some() && keyword.start() > starred.start())
         && open.iter().all(|it| it.default.is_none());
     (is_certain && !open.is_empty()).then(|| (starred, open.iter().map(|it| it.name().as_str()).collect()))
 }

@@ -60,7 +60,7 @@ impl<'p> Expansion<'_, 'p> {
         let clashes = |other: &Footprint<'p>| effects.hazard(footprint, other, handlers).is_some();
         let passes = |later: &Argument<'p>| {
             let read = later.parameter.map(State::Variable);
-            let mut before = uses.iter().flat_map(|it| &it.lead.earlier);
+            let mut before = uses.iter().flat_map(|usage| &usage.lead.earlier);
             before.any(|it| {
                 read.as_ref()
                     .is_some_and(|read| effects.of_earlier(self.callee.module, *it).reads().contains(read))
@@ -81,7 +81,7 @@ impl<'p> Expansion<'_, 'p> {
             matches!(it.role, Role::Read | Role::Bind(Binder::Parameter)) && it.setting != Setting::Quoted
         }) && self.merged != Some(parameter)
             && (is_plain || uses.len() == 1 && !uses.iter().any(Use::repeats) || !self.site.guards.is_empty())
-            && uses.iter().all(|it| self.suits(argument, it))
+            && uses.iter().all(|usage| self.suits(argument, usage))
             && !clashes(&self.preamble_does)
             && !meets_loop()
             && !self.substituted.iter().any(|later| clashes(&later.value.footprint) && passes(later))
@@ -93,7 +93,7 @@ impl<'p> Expansion<'_, 'p> {
         let (home, scopes) = (self.callee.module, &self.callee.module.scopes);
         let mut inner = scopes
             .ancestors(scopes.scope_at(each.range()))
-            .take_while(|&it| it != self.callee.scope)
+            .take_while(|&outer| outer != self.callee.scope)
             .peekable();
         let is_nested = inner.peek().is_some();
         let is_hidden = inner.filter(|&it| !scopes.scope(it).kind.is_comprehension()).any(|scope| {
@@ -136,7 +136,7 @@ impl<'p> Expansion<'_, 'p> {
         let is_spare = site.guards.is_empty()
             && site.consumer.is_none()
             && reads.count() == 1
-            && variable.bindings().all(|it| !site.range.contains_range(it.range))
+            && variable.bindings().all(|binding| !site.range.contains_range(binding.range))
             && self.callee.capture(parameter).is_none()
             && !self.spells_other(&name.id, parameter)
             && !flow::of(self.types, site.module, site.scope)
@@ -161,7 +161,7 @@ impl<'p> Expansion<'_, 'p> {
             && !site.mentions(&target.id)
             && !self.spells_other(&target.id, result)
             && Variable::at(site.module, target).is_some_and(|it| {
-                self.is_private(it) || it.occurrences().all(|it| it.scope == ScopeId::MODULE)
+                self.is_private(it) || it.occurrences().all(|occurrence| occurrence.scope == ScopeId::MODULE)
             });
         if is_safe && Handlers::around(site.module, site.range) == Handlers::None {
             self.merged = Some(result);
@@ -175,9 +175,9 @@ impl<'p> Expansion<'_, 'p> {
         let (callee, site) = (self.callee, self.site);
         let Some(Consumer::Loop(each)) = site.consumer else { return };
         let yielded = callee
-            .find(|it| it.is_expr_yield())
-            .and_then(|it| it.expr_yield()?.value.as_ref()?.as_name_expr());
-        let target = each.target.as_name_expr().and_then(|it| Variable::at(site.module, it));
+            .find(|callee| callee.is_expr_yield())
+            .and_then(|callee| callee.expr_yield()?.value.as_ref()?.as_name_expr());
+        let target = each.target.as_name_expr().and_then(|name| Variable::at(site.module, name));
         let Some((yielded, target)) = yielded.and_then(|it| Variable::at(callee.module, it)).zip(target)
         else {
             return;
@@ -189,7 +189,7 @@ impl<'p> Expansion<'_, 'p> {
             && !site.mentions(target.name())
             && target.bindings().count() == 1
             && self.is_private(target)
-            && target.occurrences().all(|it| each.range.contains_range(it.range));
+            && target.occurrences().all(|occurrence| each.range.contains_range(occurrence.range));
         if is_safe {
             self.renamed.push((yielded, target.name().to_owned()));
             self.adopted.push(each.target.start());

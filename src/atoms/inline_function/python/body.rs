@@ -147,10 +147,10 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         // A test may have patched the callee, and count its calls.
         let calls_project = value
             .as_call_expr()
-            .is_some_and(|it| self.effects.program().library_name(home, &it.func).is_none());
+            .is_some_and(|call| self.effects.program().library_name(home, &call.func).is_none());
         calls_project
             || !handlers.watching(&self.effects.of(home, value)).may_be_skipped()
-            || arguments.any(|it| !handlers.watching(&it.value.footprint).may_be_skipped())
+            || arguments.any(|argument| !handlers.watching(&argument.value.footprint).may_be_skipped())
     }
 
     /// A statement that keeps its shape.
@@ -248,7 +248,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         write: impl Fn(&'p [Stmt]) -> Result<Lines, Refusal>,
     ) -> Result<Lines, Refusal> {
         let (branches, otherwise) = self.branches(choice);
-        let bodies = branches.iter().map(|it| write(it.2)).collect::<Result<Vec<_>, _>>()?;
+        let bodies = branches.iter().map(|branch| write(branch.2)).collect::<Result<Vec<_>, _>>()?;
         let otherwise = write(otherwise)?;
         let test = |test| precedence::as_value(self.expansion.value(test));
         if let ([(_, only, _)], [body]) = (&branches[..], &bodies[..])
@@ -310,7 +310,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
             Stmt::Try(it) => {
                 blocks.extend(it.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| &it.body[..]))
             }
-            Stmt::Match(it) => blocks.extend(it.cases.iter().map(|it| &it.body[..])),
+            Stmt::Match(it) => blocks.extend(it.cases.iter().map(|case| &case.body[..])),
             _ => {}
         }
         blocks.retain(|block| !block.is_empty());
@@ -382,7 +382,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
 
 fn is_idle(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::Pass(_))
-        || statement.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr())
+        || statement.as_expr_stmt().is_some_and(|statement| statement.value.is_ellipsis_literal_expr())
 }
 
 /// `block` and then, if it can end, `rest`.

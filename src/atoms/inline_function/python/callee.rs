@@ -44,7 +44,7 @@ impl<'p> Callee<'p> {
             Function::all_of(variable)
                 .any(|it| it.node.name.range == at && (it == function || nodes::is_overload(it.node)))
         };
-        if let Some(other) = variable.bindings().find(|it| !is_own(it.range)) {
+        if let Some(other) = variable.bindings().find(|binding| !is_own(binding.range)) {
             return Err(users::redefined(&module.place(&node.name), module.place(other)));
         }
         let callee = Self {
@@ -89,8 +89,8 @@ impl<'p> Callee<'p> {
         let owner = Function { module: self.module, node: self.node }.owner();
         let hooks = owner.map(|it| types.hooks(it)).unwrap_or_default().into_iter();
         hooks
-            .filter(|it| it.lists_methods() && it.uses(&["setattr"]) && it.uses(&["def"]))
-            .map(|it| it.place)
+            .filter(|hook| hook.lists_methods() && hook.uses(&["setattr"]) && hook.uses(&["def"]))
+            .map(|hook| hook.place)
             .collect()
     }
 
@@ -127,12 +127,12 @@ impl<'p> Callee<'p> {
     /// Its parameters and other variables.
     pub(super) fn locals(&self) -> impl Iterator<Item = Variable<'p>> {
         let variables = self.module.scopes.symbols().map(|id| Variable { module: self.module, id });
-        variables.filter(|it| it.scope() == self.scope)
+        variables.filter(|variable| variable.scope() == self.scope)
     }
 
     /// Where the body mentions one of its own variables, with what runs before.
     pub(super) fn uses(&self, local: Variable<'p>) -> Vec<Use<'p>> {
-        let inside = local.occurrences().filter(|it| self.range().contains_range(it.range));
+        let inside = local.occurrences().filter(|occurrence| self.range().contains_range(occurrence.range));
         let uses = inside.filter_map(|occurrence| {
             let path = rewrite::path_to_expression(self.module, occurrence.range);
             Some(Use { module: self.module, lead: LeadUp::in_block(self.body, &path)?, path })
@@ -143,7 +143,7 @@ impl<'p> Callee<'p> {
     /// A mention of `local` in code that may run after the function has returned.
     pub(super) fn capture(&self, local: Variable<'p>) -> Option<TextRange> {
         let uses = self.uses(local);
-        uses.iter().find(|it| it.lead.guard(&[GuardKind::Deferred]).is_some()).map(Ranged::range)
+        uses.iter().find(|usage| usage.lead.guard(&[GuardKind::Deferred]).is_some()).map(Ranged::range)
     }
 
     /// The first node of the body, short of inner functions and classes, that passes `test`.
@@ -188,7 +188,7 @@ impl<'p> Callee<'p> {
             let name = program.library_name(module, &decorator.expression).unwrap_or_default();
             matches!(name.as_str(), "staticmethod" | "classmethod" | "typing.final" | "typing.no_type_check")
         };
-        if let Some(decorator) = self.node.decorator_list.iter().find(|it| !is_inert(it)) {
+        if let Some(decorator) = self.node.decorator_list.iter().find(|decorator| !is_inert(decorator)) {
             return Err(refusal(
                 Code::NotApplicable,
                 module,
@@ -224,7 +224,7 @@ impl<'p> Callee<'p> {
         let subclasses = cx.types.subclasses(owner);
         let mut definers =
             subclasses.iter().chain([&owner]).flat_map(|&class| cx.types.definers(class, name));
-        let Some(other) = definers.find(|it| it.source() != Some(owner)) else { return Ok(()) };
+        let Some(other) = definers.find(|definer| definer.source() != Some(owner)) else { return Ok(()) };
         let Some(class) = other.in_project() else {
             let message = format!(
                 "`{name}` overrides a method of `{}`, whose library may call it; keep it",

@@ -110,7 +110,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
         let whole = precedence::with_parentheses(home, range);
         let is_held = self.edits.replaces(whole)
             || precedence::breaks_line(&home.copy(range))
-            || home.tree().comments().any(|it| whole.contains_range(it));
+            || home.tree().comments().any(|comment| whole.contains_range(comment));
         self.copy(if is_held { whole } else { range })
     }
 
@@ -123,12 +123,12 @@ impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn capture(&self) -> Option<TextRange> {
         let is_substituted =
             |local: &Variable<'p>| self.substituted.iter().any(|it| it.parameter == Some(*local));
-        self.callee.locals().filter(|it| !is_substituted(it)).find_map(|it| self.callee.capture(it))
+        self.callee.locals().filter(|it| !is_substituted(it)).find_map(|local| self.callee.capture(local))
     }
 
     /// Whether the body mentions a variable called `name`.
     pub(super) fn spells(&self, name: &str) -> bool {
-        self.callee.occurrences().iter().any(|it| self.callee.module.text(it) == name)
+        self.callee.occurrences().iter().any(|occurrence| self.callee.module.text(occurrence) == name)
     }
 
     /// A name that neither the caller nor the body uses.
@@ -147,7 +147,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             .scopes
             .imports
             .iter()
-            .filter(|it| it.level > 0 && self.callee.range().contains_range(it.statement));
+            .filter(|import| import.level > 0 && self.callee.range().contains_range(import.statement));
         for import in imports.filter(|_| home.path().parent() != module.path().parent()) {
             let folder =
                 std::iter::successors(home.path().parent(), FilePath::parent).nth(import.level as usize - 1);
@@ -157,7 +157,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
                 import.module.split('.').filter(|it| !it.is_empty()).fold(address, |it, part| it.child(part));
             let mut tokens = home.tree().tokens().in_range(import.statement).iter();
             let keyword = tokens
-                .find(|it| it.kind() == TokenKind::Import)
+                .find(|token| token.kind() == TokenKind::Import)
                 .map_or(import.statement.start(), Ranged::start);
             self.edits.replace(
                 TextRange::new(import.statement.start(), keyword),
@@ -193,11 +193,11 @@ impl<'e, 'p> Expansion<'e, 'p> {
         self.callee
             .occurrences()
             .iter()
-            .any(|it| it.symbol != variable.id && self.callee.module.text(it) == name)
+            .any(|occurrence| occurrence.symbol != variable.id && self.callee.module.text(occurrence) == name)
     }
 
     fn is_own(&self, variable: Variable<'p>) -> bool {
-        self.callee.module.scopes.ancestors(variable.scope()).any(|it| it == self.callee.scope)
+        self.callee.module.scopes.ancestors(variable.scope()).any(|outer| outer == self.callee.scope)
     }
 
     /// Whether it is the variable of a comprehension in the body, and an argument has its name.
@@ -207,7 +207,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             && variable.scope_kind().is_comprehension()
             && self.substituted.iter().any(|argument| {
                 let mut reads = argument.parameter.iter().flat_map(|it| it.occurrences());
-                reads.any(|it| range.contains_range(it.range))
+                reads.any(|read| range.contains_range(read.range))
                     && crate::text::mentions(&argument.code.to_string(), variable.name())
             })
     }

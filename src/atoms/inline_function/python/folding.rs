@@ -63,7 +63,7 @@ pub(super) fn truth(expansion: &Expansion<'_, '_>, test: &Expr) -> Option<bool> 
             let settles = it.op == ast::BoolOp::Or;
             it.values
                 .iter()
-                .map(|it| truth(expansion, it))
+                .map(|value| truth(expansion, value))
                 .find(|it| *it != Some(!settles))
                 .unwrap_or(Some(!settles))
         }
@@ -86,7 +86,7 @@ pub(super) fn settles(argument: &Argument<'_>, path: &[AnyNodeRef<'_>]) -> bool 
 /// An `and` or an `or` without the leading operands whose outcome is known, if it has any.
 fn shortened(expansion: &Expansion<'_, '_>, chain: &ast::ExprBoolOp) -> Option<Snippet> {
     let settles = chain.op == ast::BoolOp::Or;
-    let passed = chain.values.iter().take_while(|it| truth(expansion, it) == Some(!settles)).count();
+    let passed = chain.values.iter().take_while(|value| truth(expansion, value) == Some(!settles)).count();
     match &chain.values[passed.min(chain.values.len() - 1)..] {
         [first, ..] if truth(expansion, first).is_some() => Some(expansion.value(first)),
         _ if passed == 0 => None,
@@ -132,7 +132,7 @@ fn spliced(expansion: &Expansion<'_, '_>, arguments: &ast::Arguments) -> Vec<(Te
         ast::ArgOrKeyword::Arg(it) => (precedence::with_parentheses(home, it.range()), None),
     });
     let items: Vec<_> = items.collect();
-    let Some(last) = items.iter().rposition(|(_, parts)| parts.is_none_or(|it| !it.is_empty())) else {
+    let Some(last) = items.iter().rposition(|(_, parts)| parts.is_none_or(|part| !part.is_empty())) else {
         return items.first().map(|_| (arguments.range(), "()".into())).into_iter().collect();
     };
     let edits = items.iter().enumerate().filter_map(|(index, &(range, parts))| {

@@ -66,7 +66,7 @@ pub(super) fn fuse(expansion: &mut Expansion<'_, '_>, each: &ast::StmtFor) -> Re
         && (yields.len() == 1 || body.to_string().lines().count() <= LONGEST_REPEATED);
     for (statement, value) in yields {
         let path = home.tree().path_to(statement);
-        let mut own = path.iter().rev().take_while(|it| !it.is_stmt_function_def());
+        let mut own = path.iter().rev().take_while(|node| !node.is_stmt_function_def());
         let is_guarded = own.any(|it| it.is_stmt_try() || it.is_stmt_with());
         if !fits || is_guarded || continues && value.is_yield_expr() && !ends_turn(&path) {
             return Err(stuck(expansion, statement));

@@ -146,7 +146,7 @@ fn needs_own_frame<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>) -> Optio
         ));
     }
     let is_done_with = |local: Variable<'p>| {
-        local.occurrences().any(|it| match callee.module.tree().path_to(it.range)[..] {
+        local.occurrences().any(|occurrence| match callee.module.tree().path_to(occurrence.range)[..] {
             [.., AnyNodeRef::ExprAttribute(method), _] => matches!(method.attr.as_str(), "close" | "cleanup"),
             [
                 ..,
@@ -161,8 +161,8 @@ fn needs_own_frame<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>) -> Optio
     };
     let is_last = site.statement.is_stmt_return();
     let mut bindings =
-        callee.locals().filter(|it| !is_last && !is_done_with(*it)).flat_map(Variable::bindings);
-    let lingering = bindings.find(|it| lifetimes::keeps_alive(&cx.types, callee.module, it))?;
+        callee.locals().filter(|local| !is_last && !is_done_with(*local)).flat_map(Variable::bindings);
+    let lingering = bindings.find(|binding| lifetimes::keeps_alive(&cx.types, callee.module, binding))?;
     Some((
         Code::EvaluationOrder,
         lingering.range,

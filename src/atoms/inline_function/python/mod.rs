@@ -93,7 +93,7 @@ fn inline_all<'p>(
     let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
     let sites = sites.collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
-        sites.iter().find(|it| it.module == home && callee.node.range.contains_range(it.range))
+        sites.iter().find(|site| site.module == home && callee.node.range.contains_range(site.range))
     {
         let message =
             format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
@@ -102,7 +102,7 @@ fn inline_all<'p>(
     let forwarders = callee.forwarders(&cx.types);
     let has_variables =
         home.scopes.occurrences_in(callee.node.range).iter().filter(|it| it.role.binds()).count() > 1;
-    for site in sites.iter().filter(|it| it.module.scopes.scope_at(it.range) == ScopeId::MODULE) {
+    for site in sites.iter().filter(|site| site.module.scopes.scope_at(site.range) == ScopeId::MODULE) {
         if (has_variables || site.module != home) && references::is_listed(&cx.types, site.module) {
             let reason = "the body may add names to this module, and some code lists its names".to_owned();
             cx.ask(site.module.place(site.range), reason);
@@ -136,7 +136,7 @@ fn inline_all<'p>(
     }
     if round.is_last {
         users.forget(&mut round.importer, &mut cx.draft.change)?;
-        round.removals.extend(callee.definitions().map(|it| (home, it.node.range)));
+        round.removals.extend(callee.definitions().map(|definition| (home, definition.node.range)));
     }
     round.finish(cx, &callee)
 }
@@ -152,7 +152,7 @@ fn inline_one<'p>(
     let called = name.rsplit('.').next().unwrap_or(name);
     let mut mentions =
         crate::text::word_ranges(module.source.text(), called).filter(|it| it.intersect(at).is_some());
-    let read = mentions.find_map(|it| callee_expression(module, it)).ok_or_else(|| {
+    let read = mentions.find_map(|mention| callee_expression(module, mention)).ok_or_else(|| {
         Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
             .at(module.place(at))
     })?;
@@ -196,9 +196,9 @@ fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, boo
     };
     let is_call = callee_expression(module, name).is_some();
     let may_be_function = match module.scopes.occurrence_at(name.start()) {
-        Some(occurrence) => module.scopes.bindings(occurrence.symbol).any(|it| {
-            matches!(it.role, Role::Bind(Binder::Function | Binder::Import(_)))
-                && (is_call || it.range == name)
+        Some(occurrence) => module.scopes.bindings(occurrence.symbol).any(|binding| {
+            matches!(binding.role, Role::Bind(Binder::Function | Binder::Import(_)))
+                && (is_call || binding.range == name)
         }),
         None => is_call,
     };
@@ -262,7 +262,7 @@ impl<'p> Round<'p> {
     fn finish(mut self, cx: &mut Context<'p>, callee: &Callee<'p>) -> Result<(), Refusal> {
         self.removals.sort_by_key(|(module, _)| module.path());
         layout::remove_in_files(&mut cx.draft.change, &self.removals);
-        for first in callee.locals().filter_map(|it| it.occurrences().next()) {
+        for first in callee.locals().filter_map(|local| local.occurrences().next()) {
             cx.declare(Rebinding::Carried { file: callee.module.path().clone(), at: first.start() });
         }
         if !self.is_last {

@@ -198,7 +198,7 @@ impl<'p> Chooser<'_, '_, 'p> {
                 && !(is_inner && expansion.has_variables())
         });
         let has_comment =
-            self.callee.module.tree().comments().any(|it| self.callee.range().contains_range(it));
+            self.callee.module.tree().comments().any(|comment| self.callee.range().contains_range(comment));
         let is_neat = |code: &Snippet| match site.destination() {
             Destination::Dropped => false,
             _ if matches!(statements[..], [Stmt::Return(_)]) => true,

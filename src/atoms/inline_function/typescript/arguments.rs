@@ -55,7 +55,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         let declared = types.resolved_call(call).map(|it| types.parameters(&it)).unwrap_or_default();
         for (index, &parameter) in parameters.iter().enumerate() {
             let given =
-                values.get(index).copied().filter(|it| parameter.value.is_none() || !is_undefined(*it));
+                values.get(index).copied().filter(|value| parameter.value.is_none() || !is_undefined(*value));
             // Every parameter of JavaScript is optional, and only its type tells whether the body expects that.
             let mut ty = if parameter.is_rest || parameter.node.module.is_javascript() {
                 declared.get(index).map(|it| it.ty)
@@ -82,7 +82,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             }
             let (value, phrase) = match (given, parameter.value) {
                 _ if parameter.is_rest => {
-                    let elements = values.iter().skip(index).map(|it| patch.phrase(*it).item());
+                    let elements = values.iter().skip(index).map(|value| patch.phrase(*value).item());
                     values.iter().skip(index).for_each(|it| self.hoisted.add(&self.mover.effects.of(*it)));
                     (
                         None,
@@ -94,7 +94,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 }
                 (Some(value), _) => (Some(value), patch.phrase(value)),
                 (None, Some(default)) => {
-                    if values.iter().skip(index + 1).any(|it| !it.is_literal())
+                    if values.iter().skip(index + 1).any(|value| !value.is_literal())
                         && !self.mover.effects.of(default).may_be_skipped()
                     {
                         return Err(refusal(
@@ -111,7 +111,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             let uses = parameter
                 .variable()
                 .into_iter()
-                .flat_map(|it| it.uses())
+                .flat_map(|variable| variable.uses())
                 .filter(|it| !it.is_in_type() || self.callee.body.holds(*it))
                 .collect();
             self.pass(Argument {
@@ -174,7 +174,8 @@ impl<'p> Expansion<'_, '_, 'p> {
             let is_method = value.unwrapped().access().is_some()
                 && typed::qualified(mover.program, value.unwrapped()).is_none();
             let is_bound =
-                value.descendants().any(|it| it.depends_on_call() && !value.holds(it.this_frame()));
+                value.descendants().any(|inner| inner.depends_on_call() && !value.holds(inner.this_frame()));
+            // A method that is called would gain a `this`, and `this` itself means another in an inner function.
             let is_displaced = |it: &Node<'p>| {
                 is_method && it.called().is_some()
                     || is_bound && it.this_frame() != body.this_frame()
@@ -198,9 +199,10 @@ impl<'p> Expansion<'_, '_, 'p> {
             {
                 return None;
             }
-            let is_deferred = uses.iter().any(|it| {
-                it.lead.repeats() && it.node.frame() != self.callee.function.node
-                    || it.lead.guard(&[GuardKind::Deferred]).is_some()
+            // Inside a closure, the compiler forgets how a variable that may change was narrowed.
+            let is_deferred = uses.iter().any(|usage| {
+                usage.lead.repeats() && usage.node.frame() != self.callee.function.node
+                    || usage.lead.guard(&[GuardKind::Deferred]).is_some()
             });
             let is_narrowed = |it: Node<'p>| {
                 !narrowing::survives_closure(it, self.site.call)
@@ -210,7 +212,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 return None;
             }
         }
-        argument.uses.iter().map(|&it| Some((it, self.typed_for(argument, it)?))).collect()
+        argument.uses.iter().map(|&read| Some((read, self.typed_for(argument, read)?))).collect()
     }
 
     /// The argument as it can stand at `place`, with the type that the body relies on.
@@ -233,6 +235,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             .filter(|it| !mover.is_indifferent(*it))
             .flat_map(|it| mover.effective(it, mover.facts(it)))
             .collect();
+        // The body's tests of the parameter narrow the argument only if that is a path that the compiler tracks.
         let stays_narrowed = Path::of(value).is_some()
             && (place.frame() == self.callee.function.node
                 || narrowing::survives_closure(value, self.site.call));
@@ -248,18 +251,20 @@ impl<'p> Expansion<'_, '_, 'p> {
             .iter()
             .any(|it| mover.types.is_opaque(mover.types.resolve(*it)))
             || mover.has_any(argument.ty);
-        let is_kept = place.grouped().parent().binder().is_some_and(|it| it.written_type().is_none())
+        // A variable without an annotation, or a cast, would take on the argument's narrower type.
+        let is_kept = place.grouped().parent().binder().is_some_and(|binder| binder.written_type().is_none())
             || place.grouped().parent().kind().as_ts_as_expression().is_some()
                 && !mover.is_indifferent(place);
         let fits = match loss {
             _ if is_compared => {
+                // The compiler rejects a comparison of types that have no value in common.
                 let overlaps = |other: Node<'p>| {
                     let [own, other] = [value, other].map(|it| mover.types.of_node(it));
                     mover.types.assignable(own, other) == Verdict::Yes && !mover.types.is_opaque(other)
                         || mover.types.assignable(other, own) == Verdict::Yes
                 };
                 let mut others =
-                    place.grouped().parent().children().filter(|it| !it.holds(place)).map(Node::bare);
+                    place.grouped().parent().children().filter(|child| !child.holds(place)).map(Node::bare);
                 loss == Dependence::None
                     && others.all(|it| {
                         it.is_nullish()
@@ -287,6 +292,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         if fits {
             return plain;
         }
+        // One cast reads better than a variable, and several do not.
         (argument.uses.len() == 1 || !self.is_tidy)
             .then(|| Some(self.cast(argument.phrase.clone(), mover.spell(argument.ty, self.site.call)?)))
             .flatten()
@@ -294,7 +300,7 @@ impl<'p> Expansion<'_, '_, 'p> {
 
     fn has_member(&self, value: Node<'p>, place: Node<'p>) -> bool {
         let types = self.mover.types;
-        let name = place.accessed().and_then(|it| it.name);
+        let name = place.accessed().and_then(|access| access.name);
         name.is_some_and(|name| {
             !place.parent().is_target()
                 && self
@@ -314,7 +320,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             return false;
         };
         let is_same = |it: Node<'p>| {
-            it.access().is_some_and(|it| it.name == Some(name) && it.object.is_same_code(object))
+            it.access().is_some_and(|access| access.name == Some(name) && access.object.is_same_code(object))
         };
         let is_other_call = |it: Node<'p>| it.bare() != self.site.read && it.is_same_code(self.site.read);
         self.mover.breadth(place.parent()) == Breadth::Union
@@ -343,7 +349,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             }
             None => {
                 let name = self.fresh("self");
-                argument.uses.iter().for_each(|it| self.copy.replace(*it, Phrase::name(&name)));
+                argument.uses.iter().for_each(|read| self.copy.replace(*read, Phrase::name(&name)));
                 name.into()
             }
         };

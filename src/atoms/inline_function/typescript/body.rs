@@ -100,7 +100,7 @@ impl<'p> Expansion<'_, '_, 'p> {
     /// Whether the host returns what the call does.
     fn is_returned(&self) -> bool {
         let whole = self.slot.grouped();
-        let is_plain = whole.frame().callable().is_some_and(|it| !it.is_async)
+        let is_plain = whole.frame().callable().is_some_and(|function| !function.is_async)
             || self.callee.function.is_async
             || !self.callee.function.results().into_iter().any(jumps::is_protected);
         is_plain && (whole.is_arrow_body() || matches!(whole.parent().kind(), AstKind::ReturnStatement(_)))
@@ -216,7 +216,7 @@ fn inside(body: Node<'_>) -> TextRange {
 }
 
 fn has_return(statement: Node<'_>) -> bool {
-    statement.own_code().any(|it| matches!(it.kind(), AstKind::ReturnStatement(_)))
+    statement.own_code().any(|inner| matches!(inner.kind(), AstKind::ReturnStatement(_)))
 }
 
 /// Whether it is nothing but tests and returned values.
@@ -226,7 +226,7 @@ fn is_foldable(statements: &[Node<'_>]) -> bool {
         AstKind::ReturnStatement(it) => it.argument.is_some() && rest.is_empty(),
         AstKind::BlockStatement(_) => rest.is_empty() && is_foldable(&first.statements()),
         AstKind::IfStatement(it) => {
-            first.children().skip(1).all(|it| is_foldable(&[it]))
+            first.children().skip(1).all(|child| is_foldable(&[child]))
                 && if it.alternate.is_some() { rest.is_empty() } else { is_foldable(rest) }
         }
         _ => false,
@@ -243,16 +243,16 @@ fn is_structured(statements: &[Node<'_>]) -> bool {
         })
     };
     let is_hoisted = |it: &Node<'_>| it.is_function();
-    let has_early = statements.iter().rev().skip(1).any(|it| has_return(*it));
+    let has_early = statements.iter().rev().skip(1).any(|statement| has_return(*statement));
     !(has_early && statements.iter().any(is_hoisted))
         && statements.iter().enumerate().all(|(index, &statement)| {
-            let is_guard = statement.kind().as_if_statement().is_some_and(|it| {
-                it.alternate.is_none()
-                    && jumps::never_ends(statement.to(it.consequent.node_id()))
-                    && statement.to(it.consequent.node_id()).kind().as_if_statement().is_none()
+            let is_guard = statement.kind().as_if_statement().is_some_and(|branching| {
+                branching.alternate.is_none()
+                    && jumps::never_ends(statement.to(branching.consequent.node_id()))
+                    && statement.to(branching.consequent.node_id()).kind().as_if_statement().is_none()
             });
             let mut returns =
-                statement.own_code().filter(|it| matches!(it.kind(), AstKind::ReturnStatement(_)));
+                statement.own_code().filter(|inner| matches!(inner.kind(), AstKind::ReturnStatement(_)));
             returns.all(|it| ends(statement, it) && (is_guard || index + 1 == statements.len()))
         })
 }

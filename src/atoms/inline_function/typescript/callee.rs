@@ -45,8 +45,8 @@ impl<'p> Callee<'p> {
                     .declared()
                     .declarations
                     .iter()
-                    .filter(|it| it.space() != Space::TYPE)
-                    .map(|it| Node::new(symbol.module, it.node))
+                    .filter(|declaration| declaration.space() != Space::TYPE)
+                    .map(|declaration| Node::new(symbol.module, declaration.node))
                     .collect()
             }
             Subject::Member(module, range) => {
@@ -56,9 +56,9 @@ impl<'p> Callee<'p> {
                     _ => holder
                         .parent()
                         .children()
-                        .filter(|it| {
-                            it.is_static() == holder.is_static()
-                                && it.member_name().is_some_and(|it| it.0 == subject.name())
+                        .filter(|child| {
+                            child.is_static() == holder.is_static()
+                                && child.member_name().is_some_and(|member| member.0 == subject.name())
                         })
                         .collect(),
                 }
@@ -73,11 +73,11 @@ impl<'p> Callee<'p> {
             return refuse("is not a function with a body");
         };
         let member = declaration.class_and_member().filter(|_| !declaration.is_function());
-        let is_plain = declaration.kind().as_method_definition().is_none_or(|it| it.kind.is_method())
+        let is_plain = declaration.kind().as_method_definition().is_none_or(|method| method.kind.is_method())
             && !declaration.has_decorator();
         let statement =
             declaration.upward().take(3).find(|it| it.is_listed()).filter(|_| !declaration.is_expression());
-        let is_alone = declaration.binder().is_none_or(|it| it.node.parent().children().count() == 1);
+        let is_alone = declaration.binder().is_none_or(|binder| binder.node.parent().children().count() == 1);
         let Some(definition) = member.map(|it| it.1).or(statement).filter(|_| is_plain && is_alone) else {
             return refuse(
                 "is not a plain function, constant or method of a class; give it a declaration of its own first",
@@ -94,7 +94,7 @@ impl<'p> Callee<'p> {
                 "has overloads or a namespace, whose types its body does not have; merge them first",
             );
         } else if member.is_none()
-            && function.node.descendants().any(|it| it.is_this() && it.this_frame() == function.node)
+            && function.node.descendants().any(|inner| inner.is_this() && inner.this_frame() == function.node)
         {
             return refuse("uses a `this` that its callers do not give it");
         }
@@ -117,7 +117,7 @@ impl<'p> Callee<'p> {
 
     /// Its parameters, type parameters and variables, at any depth.
     pub(super) fn locals(&self) -> Vec<Symbol<'p>> {
-        let names = self.function.node.descendants().filter(|it| !it.is_name() && *it != self.name);
+        let names = self.function.node.descendants().filter(|inner| !inner.is_name() && *inner != self.name);
         let mut symbols: Vec<_> = names.filter_map(Node::symbol).collect();
         symbols.extend(
             self.member
@@ -174,7 +174,7 @@ impl<'p> Site<'p> {
                 call,
                 "is skipped if its receiver is missing; test that with an `if` first",
             ));
-        } else if call.callee().is_some_and(|it| it.bare() != read) {
+        } else if call.callee().is_some_and(|callee| callee.bare() != read) {
             return Err(refusal(
                 Code::NotApplicable,
                 call,
@@ -184,7 +184,7 @@ impl<'p> Site<'p> {
         Ok(Self {
             read,
             call,
-            receiver: read.access().map(|it| it.object.bare()).filter(|_| callee.member.is_some()),
+            receiver: read.access().map(|access| access.object.bare()).filter(|_| callee.member.is_some()),
         })
     }
 

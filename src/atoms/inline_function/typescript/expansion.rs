@@ -124,7 +124,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
                 .grouped()
                 .parent()
                 .binder()
-                .is_some_and(|it| it.written_type().is_some());
+                .is_some_and(|binder| binder.written_type().is_some());
         let is_compared = is_compared(slot);
         if is_final && mover.trips_the_compiler(value, slot) && !is_compared {
             return Err(refusal(Code::NotApplicable, value, "would be a condition that cannot vary"));
@@ -136,11 +136,14 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         );
         let is_same = mover.is_same(own, ty) || mover.is_same(types.without_literals(own), ty);
         let fits = match mover.loss(value, false) {
+            // The compiler rejects a comparison of two literals that differ.
             _ if is_narrower => false,
+            // An inferred result type is the value's own, but a fresh literal is checked for excess members.
             _ if !is_declared => !mover.may_have_excess_members(value, slot),
             _ if mover.expects(slot, ty) => true,
             Dependence::None if is_same || mover.is_indifferent(slot) => true,
             Dependence::None => {
+                // Another type will do if the place has a type of its own, so that nothing is inferred from this one.
                 let is_opaque = [ty, own].iter().any(|it| types.is_opaque(types.resolve(*it)));
                 !is_opaque
                     && !mover.has_any(ty)
@@ -185,7 +188,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         } else if let Some(tied) = callee.body.own_code().find(is_tied).or(own) {
             refuse(tied, "needs a function of its own")
         } else if let Some(spread) =
-            call.arguments().into_iter().find(|it| it.kind().as_spread_element().is_some())
+            call.arguments().into_iter().find(|argument| argument.kind().as_spread_element().is_some())
         {
             refuse(spread, "hides which argument goes where")
         } else if self.has_doubtful_type_arguments() || self.relies_on_a_bound() {
@@ -222,7 +225,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
                 .alternatives(types.instantiate(types.make(Shape::Parameter(variable)), &signature.bindings));
             takes_callback
                 && (options == [Type::UNKNOWN]
-                    || options.iter().filter(|it| types.is_generic(**it)).count() > 1)
+                    || options.iter().filter(|option| types.is_generic(**option)).count() > 1)
         })
     }
 
@@ -230,15 +233,14 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
     fn rename_locals(&mut self) {
         let (callee, call) = (self.callee, self.site.call);
         let locals = callee.locals();
-        let free = callee
-            .function
-            .node
-            .descendants()
-            .filter(|it| it.is_name() && it.symbol().is_none_or(|it| !locals.contains(&it)));
+        let free =
+            callee.function.node.descendants().filter(|inner| {
+                inner.is_name() && inner.symbol().is_none_or(|symbol| !locals.contains(&symbol))
+            });
         free.for_each(|it| self.names.reserve(it.text()));
-        for symbol in locals.iter().filter(|it| callee.body.range().contains_range(it.place().range)) {
+        for symbol in locals.iter().filter(|local| callee.body.range().contains_range(local.place().range)) {
             let is_outermost = symbol.module.scopes.scope(symbol.scope()).node == callee.function.node.id;
-            let captures = call.descendants().any(|it| it.is_name() && it.text() == symbol.name());
+            let captures = call.descendants().any(|inner| inner.is_name() && inner.text() == symbol.name());
             if is_outermost || captures {
                 self.rename_local(*symbol);
             }
@@ -255,7 +257,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
 
     /// `stem` if the call's block is free of it, and else a name that the function does not use either.
     pub(super) fn fresh(&mut self, stem: &str) -> String {
-        let declared = self.callee.locals().iter().filter(|it| it.name() == stem).count();
+        let declared = self.callee.locals().iter().filter(|local| local.name() == stem).count();
         loop {
             let name = self.names.fresh(stem);
             if name == stem && declared <= 1
@@ -268,7 +270,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
 
     /// For a variable that the body has to see beside all its own.
     pub(super) fn fresh_beside_locals(&mut self, stem: &str) -> String {
-        if self.callee.locals().iter().any(|it| it.name() == stem) {
+        if self.callee.locals().iter().any(|local| local.name() == stem) {
             self.names.reserve(stem);
         }
         self.fresh(stem)
@@ -282,7 +284,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         }
         for reference in concerned(call.frame(), &[call]).into_iter().filter(|it| it.start() >= call.end()) {
             let mut lost = mover.facts(reference);
-            lost.retain(|it| call.holds(it.test) && it.kind != FactKind::Assigned);
+            lost.retain(|fact| call.holds(fact.test) && fact.kind != FactKind::Assigned);
             if !self.narrows_by_itself(reference) {
                 mover.restore(patch, reference, lost, reference)?;
             }
@@ -302,7 +304,7 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         let promised = predicate
             .and_then(|it| it.type_annotation.as_ref())
             .map(|it| returns.to(it.type_annotation.node_id()));
-        let parameter = function.binders().first().and_then(|it| it.variable());
+        let parameter = function.binders().first().and_then(|parameter| parameter.variable());
         let (Some(promised), Some(test)) = (promised, result.bare().kind().as_binary_expression()) else {
             return false;
         };
@@ -324,11 +326,11 @@ impl<'a, 't, 'p> Expansion<'a, 't, 'p> {
         let is_function =
             matches!(promised.kind(), AstKind::TSFunctionType(_)) || promised.text() == "Function";
         let kind = if is_function { "function" } else { promised.text() };
-        let operand = left.kind().as_unary_expression().filter(|it| it.operator.is_typeof());
+        let operand = left.kind().as_unary_expression().filter(|unary| unary.operator.is_typeof());
         test.operator == BinaryOperator::StrictEquality
             && operand.is_some_and(|it| is_argument(left.of(&it.argument).bare()))
             && right.is_literal()
-            && right.member_name().is_some_and(|it| it.0 == kind)
+            && right.member_name().is_some_and(|member| member.0 == kind)
             && (!is_function || options.len() > 1 && options.into_iter().all(is_plain))
     }
 }
@@ -348,7 +350,7 @@ pub(super) fn adopt<'p>(
     let variables: Vec<_> =
         class.into_iter().chain(instantiates.then_some(function)).flat_map(Node::type_parameters).collect();
     let mut replaced = Vec::new();
-    for node in part.descendants().filter(|it| part.holds(*it)) {
+    for node in part.descendants().filter(|inner| part.holds(*inner)) {
         let variable = node
             .symbol()
             .filter(|_| node.is_name())
@@ -394,7 +396,7 @@ pub(super) fn require_same_narrowing<'p>(
         return Ok(());
     }
     let is_shared = |it: &Node<'p>| {
-        let root = it.descendants().find(|it| it.is_name() || it.is_this());
+        let root = it.descendants().find(|inner| inner.is_name() || inner.is_this());
         let is_outside = |it: Node<'p>| {
             it.symbol()
                 .map_or(it.is_this() && site.is_on_this(), |it| !callee.function.node.holds(it.frame()))
@@ -403,13 +405,13 @@ pub(super) fn require_same_narrowing<'p>(
     };
     narrowing::references(callee.body)
         .filter(is_shared)
-        .try_for_each(|it| mover.require_testable_at(it, site.call))?;
+        .try_for_each(|reference| mover.require_testable_at(reference, site.call))?;
     let is_outer = |it: &Node<'p>| {
         it.is_name()
             && it.symbol().is_some_and(|it| !callee.function.node.holds(it.frame()) && it.is_reassigned())
     };
     let mut references = narrowing::references(callee.body)
-        .filter(|it| it.module == site.call.module && it.frame() == callee.function.node)
+        .filter(|reference| reference.module == site.call.module && reference.frame() == callee.function.node)
         .filter(is_outer);
     let is_narrowed = |it: &Node<'p>| {
         let now = it.symbol().map(|symbol| mover.types.of_symbol_before(symbol, site.call));

@@ -25,9 +25,9 @@ pub(super) fn write<'p>(
     let mut copy = Patch::bound_for(node.module, call.module);
     let parts: Vec<_> = node
         .children()
-        .filter(|it| *it != callee.name && it.kind().as_ts_this_parameter().is_none())
+        .filter(|child| *child != callee.name && child.kind().as_ts_this_parameter().is_none())
         .collect();
-    parts.iter().try_for_each(|it| expansion::adopt(mover, &mut copy, callee, site, *it, false))?;
+    parts.iter().try_for_each(|part| expansion::adopt(mover, &mut copy, callee, site, *part, false))?;
     if let Some(it) = function.returns.filter(|it| {
         it.kind()
             .as_ts_type_predicate()
@@ -45,14 +45,14 @@ pub(super) fn write<'p>(
     }
 
     let own = node.to(function.parameters.node_id());
-    let mut parameters: Vec<_> = own.children().map(|it| copy.code(it)).collect();
+    let mut parameters: Vec<_> = own.children().map(|child| copy.code(child)).collect();
     let needs_function = function.is_generator
         || callee
             .uses_of_call()
             .any(|it| !it.is_this() && it.this_frame() == node && it.kind().as_super().is_none());
     let uses_this = callee.uses_of_call().any(Node::is_this);
-    if let Some(receiver) = site.receiver.filter(|it| {
-        uses_this && (needs_function || !site.is_on_this()) || !mover.effects.of(*it).may_be_skipped()
+    if let Some(receiver) = site.receiver.filter(|receiver| {
+        uses_this && (needs_function || !site.is_on_this()) || !mover.effects.of(*receiver).may_be_skipped()
     }) {
         if let Some(it) = callee.uses_of_call().find(|it| !it.is_this()) {
             return Err(refusal(
@@ -70,7 +70,7 @@ pub(super) fn write<'p>(
                     .ok_or_else(|| expansion::unspellable(receiver))
             })
             .transpose()?;
-        parameters = own.children().map(|it| copy.code(it)).collect();
+        parameters = own.children().map(|child| copy.code(child)).collect();
         parameters.insert(0, dialect::parameter(name, ty, call.module));
         let value = if site.is_on_this() { "this".into() } else { patch.phrase(receiver).item() };
         let at = call.arguments().first().map_or(call.end() - crate::text::TextSize::new(1), |it| it.start());

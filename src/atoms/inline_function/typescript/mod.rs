@@ -53,9 +53,9 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     } else {
         callee.users(cx)?
     };
-    let mut sites = users.reads.iter().map(|&it| Site::at(&callee, it)).collect::<Result<Vec<_>, _>>()?;
+    let mut sites = users.reads.iter().map(|&read| Site::at(&callee, read)).collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
-        sites.iter().find(|it| callee.function.node.holds(it.call)).filter(|_| !step.only_this_call)
+        sites.iter().find(|site| callee.function.node.holds(site.call)).filter(|_| !step.only_this_call)
     {
         let message =
             format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
@@ -70,7 +70,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let is_anchor = |it: &Site<'_>| {
         it.call.module == module && at.is_some_and(|at| it.read.range().intersect(at).is_some())
     };
-    sites.sort_by_key(|it| (is_anchor(it), it.call.module.path(), it.call.end()));
+    sites.sort_by_key(|site| (is_anchor(site), site.call.module.path(), site.call.end()));
 
     let mover = Mover::new(&cx.types);
     let mut round =
@@ -100,7 +100,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     }
     importer.finish(&mut cx.draft.change);
     styles::ask_about_order(cx.program, &cx.draft.change)?;
-    let own = callee.locals().into_iter().map(|it| it.place().range.start());
+    let own = callee.locals().into_iter().map(|local| local.place().range.start());
     cx.draft.rebindings.extend(own.map(|at| Rebinding::Carried { file: home.path().clone(), at }));
     cx.draft.warnings.extend(warnings);
     cx.draft.runs_again = !is_last;
@@ -109,22 +109,22 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let node = Node::around(cursor.module, cursor.range);
-    let read = if node.parent().access().is_some_and(|it| it.key == node && it.object.is_this()) {
+    let read = if node.parent().access().is_some_and(|access| access.key == node && access.object.is_this()) {
         node.parent()
     } else {
         node
     };
     let is_function = |it: Node<'_>| it.is_function() || it.initializer().is_some_and(|it| it.is_function());
-    let is_own = node.symbol().is_some_and(|it| it.definition().is_some_and(is_function));
-    let is_imported = node.symbol().and_then(|it| it.import()).is_some_and(|it| {
+    let is_own = node.symbol().is_some_and(|symbol| symbol.definition().is_some_and(is_function));
+    let is_imported = node.symbol().and_then(|symbol| symbol.import()).is_some_and(|it| {
         cursor.module.scopes.links.requests[it.request].specifier.starts_with(['.', '@', '#', '~'])
     });
     let is_method = node
         .parent()
         .kind()
         .as_method_definition()
-        .is_some_and(|it| it.key.range() == node.range() && it.kind.is_method());
-    let is_call = read.called().is_some_and(|it| it.kind().as_call_expression().is_some());
+        .is_some_and(|method| method.key.range() == node.range() && method.kind.is_method());
+    let is_call = read.called().is_some_and(|call| call.kind().as_call_expression().is_some());
     let is_offered = is_own || is_method || is_call && (is_imported || read != node);
     if is_offered { super::offers_at(cursor, node.range(), is_call) } else { Vec::new() }
 }
@@ -134,7 +134,7 @@ fn one_call<'p>(module: &'p Module, name: &str, at: TextRange) -> Result<Users<'
         .filter(|it| it.intersect(at).is_some());
     let mut reads =
         mentions.map(|it| Node::around(module, it)).map(|it| if it.is_name() { it } else { it.parent() });
-    let read = reads.find(|it| it.called().is_some()).ok_or_else(|| {
+    let read = reads.find(|read| read.called().is_some()).ok_or_else(|| {
         Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
             .at(module.place(at))
     })?;
@@ -142,7 +142,7 @@ fn one_call<'p>(module: &'p Module, name: &str, at: TextRange) -> Result<Users<'
 }
 
 fn file_of<'f, 'p>(files: &'f mut Vec<File<'p>>, module: &'p Module) -> &'f mut File<'p> {
-    let index = files.iter().position(|it| it.patch.module == module).unwrap_or(files.len());
+    let index = files.iter().position(|file| file.patch.module == module).unwrap_or(files.len());
     if index == files.len() {
         files.push(File {
             patch: Patch::new(module),
@@ -170,9 +170,9 @@ impl<'p> Round<'_, '_, 'p> {
         let is_crowded = overlaps(reach);
         let anchor = room.map_or(call, |it| it.anchor);
         let block = anchor.ancestors().find(|it| it.kind().as_switch_case().is_none()).unwrap_or(anchor);
-        let known = file.names.iter().position(|it| it.0 == block).map(|it| file.names.swap_remove(it).1);
+        let known = file.names.iter().position(|name| name.0 == block).map(|it| file.names.swap_remove(it).1);
         let mut names = known.unwrap_or_else(|| mover.names_beside(anchor));
-        anchor.descendants().filter(|it| it.symbol().is_some()).for_each(|it| names.reserve(it.text()));
+        anchor.descendants().filter(|it| it.symbol().is_some()).for_each(|inner| names.reserve(inner.text()));
 
         let mut failure = None;
         for is_tidy in [true, false] {

@@ -31,7 +31,7 @@ impl Adaptation<'_, '_> {
     pub(super) fn respell(&mut self, uses: &[&Occurrence], spelling: &str) -> Result<(), Refusal> {
         let source = self.moved.module;
         let root = spelling.split('.').next().unwrap_or(spelling);
-        for &occurrence in uses.iter().filter(|it| source.text(**it) != spelling) {
+        for &occurrence in uses.iter().filter(|usage| source.text(**usage) != spelling) {
             let local = source.scopes.lookup(&source.source, occurrence.scope, root);
             if local.is_some_and(|it| source.scopes.symbol(it).scope != ScopeId::MODULE)
                 || occurrence.role != Role::Read

@@ -80,7 +80,7 @@ pub(super) fn of_imports<'p>(
     let follows_move =
         |it: &&Import| *loaded == *moved.module.path() && it.member.as_deref() == Some(moved.name());
     let deferrals =
-        module.scopes.imports.iter().filter(loads_it).filter(|it| !follows_move(it)).map(|import| {
+        module.scopes.imports.iter().filter(loads_it).filter(|import| !follows_move(import)).map(|import| {
             let binding =
                 import.binding(module).filter(|it| !it.conditional && module.path().stem() != "__init__")?;
             let others =
@@ -102,7 +102,7 @@ pub(super) fn quote_for(module: &Module, annotation: TextRange) -> &'static str 
 
 /// The first statement, after the docstring, of the outermost function around `occurrence`.
 fn opening(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
-    let scopes = module.scopes.ancestors(occurrence.scope).map(|it| module.scopes.scope(it));
+    let scopes = module.scopes.ancestors(occurrence.scope).map(|outer| module.scopes.scope(outer));
     let scope = scopes.filter(|it| it.kind == ScopeKind::Function).last()?;
     let function =
         module.tree().path_to(scope.name?).into_iter().rev().find_map(AnyNodeRef::stmt_function_def)?;
@@ -113,7 +113,7 @@ fn opening(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
 /// The whole annotation around `occurrence`, if it can be put in quotes.
 fn quotable_annotation(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
     let path = module.tree().path_to(occurrence.range);
-    let whole = path.iter().find_map(|it| it.as_expr_ref())?.range();
+    let whole = path.iter().find_map(|node| node.as_expr_ref())?.range();
     let text = module.text(whole);
     let is_value = path.iter().any(|it| {
         matches!(it, AnyNodeRef::ExprCall(_))

@@ -161,13 +161,13 @@ impl<'p> Writer<'_, 'p> {
         let at = self.position(moved, target);
         let (opening, edits) = self.supply(moved, target, at)?;
         let gap_at = |it: Option<&Stmt>| 1 + usize::from(it.is_some_and(is_definition) && !target.is_stub());
-        let gap = gap_at(moved.statements.iter().copied().find(|it| is_definition(it)));
+        let gap = gap_at(moved.statements.iter().copied().find(|statement| is_definition(statement)));
         let pieces = extents.iter().map(|&extent| {
             source.copy_with(extent, edits.iter().filter(|it| extent.contains_range(it.0)).cloned().collect())
         });
         let text = Snippet::join(opening.into_iter().chain(pieces), &"\n".repeat(gap + 1)).then("\n");
         self.draft.change.insert(&target.source, at, text);
-        let previous = target.tree().body().iter().rfind(|it| it.end() <= at);
+        let previous = target.tree().body().iter().rfind(|statement| statement.end() <= at);
         self.importer.set_apart(target, at, (gap_at(previous), gap_at(moved.statements.last().copied())));
         Ok(())
     }
@@ -183,26 +183,26 @@ impl<'p> Writer<'_, 'p> {
                 .any(|it| matches!(it.meaning, Meaning::Variable(it) if moved.variables.contains(&it)))
         };
         let first_use = target.scopes.occurrences().iter().find(|it| it.role.reads() && is_moved(it));
-        let is_constant = !moved.statements.iter().any(|it| is_definition(it));
+        let is_constant = !moved.statements.iter().any(|statement| is_definition(statement));
         let closing = body
             .iter()
-            .rposition(|it| !load_effects::is_main_block(target, it.range()))
+            .rposition(|statement| !load_effects::is_main_block(target, statement.range()))
             .map_or(0, |it| it + 1);
-        let registers = moved.statements.iter().filter(|it| is_definition(it)).any(|it| {
+        let registers = moved.statements.iter().filter(|statement| is_definition(statement)).any(|it| {
             let changed = load_effects::of_statement(program, moved.module, it);
             changed.iter().any(|it| matches!(it, load_effects::Target::State(_)))
         });
         let works = |statement: &'p Stmt| {
             let reads = target.scopes.occurrences_in(statement.range()).iter().filter(|it| it.role.reads());
-            let mut links = reads.flat_map(|it| paths::in_code(program, target, it));
+            let mut links = reads.flat_map(|read| paths::in_code(program, target, read));
             !is_definition(statement)
                 && links
                     .any(|it| matches!(it.meaning, Meaning::Variable(it) if it.module.path().is_in_project()))
         };
-        let wanted = body.iter().position(|it| {
-            first_use.is_some_and(|name| name.start() < it.end())
-                || is_constant && is_definition(it)
-                || registers && works(it)
+        let wanted = body.iter().position(|statement| {
+            first_use.is_some_and(|name| name.start() < statement.end())
+                || is_constant && is_definition(statement)
+                || registers && works(statement)
         });
         let mut index = wanted.unwrap_or(closing);
         for (variable, uses) in moved.needs() {
@@ -210,12 +210,12 @@ impl<'p> Writer<'_, 'p> {
             if !is_constant && !uses.iter().any(|it| load_order::runs_on_load(program, moved.module, it)) {
                 continue;
             }
-            for link in uses.iter().flat_map(|it| paths::in_code(program, moved.module, it)) {
+            for link in uses.iter().flat_map(|usage| paths::in_code(program, moved.module, usage)) {
                 let names = [variable.name()]
                     .into_iter()
                     .chain(if let Meaning::Variable(it) = link.meaning { Some(it.name()) } else { None });
                 let theirs = names
-                    .filter_map(|it| target.scopes.bound_in(ScopeId::MODULE, it))
+                    .filter_map(|name| target.scopes.bound_in(ScopeId::MODULE, name))
                     .map(|id| Variable { module: target, id });
                 let bindings =
                     theirs.filter(|&it| program.meaning(it) == link.meaning).flat_map(Variable::bindings);

@@ -9,7 +9,7 @@ use crate::text::{Change, Ranged, TextRange};
 
 /// Lists `name`, if the module has a list and the name is not in it; in order, if the list is.
 pub(super) fn add(change: &mut Change, module: &Module, name: &str) {
-    let mut exports = module.scopes.occurrences().iter().filter(|it| it.role == Role::Export);
+    let mut exports = module.scopes.occurrences().iter().filter(|occurrence| occurrence.role == Role::Export);
     let Some((_, entries)) = exports.clone().next().and_then(|it| list_around(module, it)) else { return };
     let Some(last) = entries.last().filter(|_| !exports.any(|it| module.text(it) == name)) else { return };
     let quote = if module.text(last).starts_with('\'') { '\'' } else { '"' };
@@ -60,7 +60,7 @@ fn list_around(module: &Module, entry: &Occurrence) -> Option<(TextRange, Vec<Te
             AnyNodeRef::ExprTuple(tuple) => Some((tuple.range(), &tuple.elts)),
             _ => None,
         })?;
-    Some((list, entries.iter().map(|it| precedence::with_parentheses(module, it.range())).collect()))
+    Some((list, entries.iter().map(|entry| precedence::with_parentheses(module, entry.range())).collect()))
 }
 
 /// Whether the entry and its comma have a line to themselves.

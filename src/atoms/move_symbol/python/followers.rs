@@ -17,7 +17,7 @@ impl<'p> Writer<'_, 'p> {
         let (survey, moved) = (self.survey, &self.choices.moved);
         let is_read_there = moved.left_behind(moved.variables[0]).any(|it| it.role.reads());
         // A patch has to replace what the source's own code reads, so whoever reads late keeps reading there.
-        let is_fixed = survey.users.iter().any(|it| matches!(it.way, Way::Fixed));
+        let is_fixed = survey.users.iter().any(|user| matches!(user.way, Way::Fixed));
         let stays_patched = is_kept && (is_read_there || is_fixed) && survey.is_patched();
         if let Some(patch) =
             survey.users.iter().find(|it| it.patches()).filter(|_| stays_patched && self.is_read_in_target())
@@ -98,14 +98,14 @@ impl<'p> Writer<'_, 'p> {
         let placement = import.map_or(Placement::Top, |it| {
             self.importer.placement_like(module, it, self.choices.loading.in_place)
         });
-        if import.is_none_or(|it| it.scope == ScopeId::MODULE && !it.for_types_only) {
+        if import.is_none_or(|import| import.scope == ScopeId::MODULE && !import.for_types_only) {
             self.edge(module, target, None);
         }
         if self.choices.loading.keeps_source {
-            import.into_iter().for_each(|it| self.importer.keep(module, it));
+            import.into_iter().for_each(|import| self.importer.keep(module, import));
         }
         let absolute = Address::of_file(self.program, target, module.path(), false)?;
-        let is_dotted = import.is_some_and(|it| it.member.is_none() && it.alias.is_none())
+        let is_dotted = import.is_some_and(|import| import.member.is_none() && import.alias.is_none())
             && absolute.parts().next() == root.map(|it| module.text(it));
         let is_reachable = |address: &Address| {
             address.split_last().is_none_or(|(package, name)| {

@@ -53,7 +53,7 @@ fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
                 continue;
             }
             for definition in used.module.tree().body() {
-                if used.bindings().any(|it| definition.range().contains_range(it.range))
+                if used.bindings().any(|binding| definition.range().contains_range(binding.range))
                     && !reached.iter().any(|(_, known)| std::ptr::eq(*known, definition))
                 {
                     reached.push((used.module, definition));
@@ -113,7 +113,7 @@ fn fixtures(survey: &Survey<'_>) -> Option<(Place, String)> {
                 .path_to(parameter.range)
                 .into_iter()
                 .rev()
-                .find_map(|it| it.stmt_function_def());
+                .find_map(|node| node.stmt_function_def());
             test.and_then(|test| pytest::fixture_for(program, source, test, &parameter.name))
                 .is_some_and(|it| !is_in_sight(it))
         })

@@ -13,9 +13,9 @@ const MAKERS: [&str; 4] = ["__new__", "__init__", "__init_subclass__", "__prepar
 /// Top-level assignments such as `Meta.__new__ = refuse`, to the metaclass or an ancestor of a moved class.
 pub(super) fn replaced_later(moved: &MovedCode<'_>, program: &Program) -> Vec<Place> {
     let (module, types) = (moved.module, &Types::new(program));
-    let definitions = moved.statements.iter().filter_map(|it| it.as_class_def_stmt());
+    let definitions = moved.statements.iter().filter_map(|statement| statement.as_class_def_stmt());
     let mut found = Vec::new();
-    for class in definitions.filter_map(|it| SourceClass::of_node(module, it)) {
+    for class in definitions.filter_map(|definition| SourceClass::of_node(module, definition)) {
         let later =
             module.tree().body().iter().filter(|it| it.start() > class.node.end() && !moved.holds(*it));
         let targets = later.filter_map(|it| it.as_assign_stmt()).flat_map(|it| &it.targets);

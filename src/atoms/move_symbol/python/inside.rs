@@ -21,12 +21,12 @@ impl<'p> Writer<'_, 'p> {
         let is_left_out = |it: &Variable<'p>| {
             it.scope() == ScopeId::MODULE
                 && it.bindings().next().is_some()
-                && !it.occurrences().any(|it| moved.holds(it))
+                && !it.occurrences().any(|occurrence| moved.holds(occurrence))
                 && moved.statements.iter().any(|statement| mentions(source.text(*statement), it.name()))
         };
         for variable in globals.filter(is_left_out) {
             let (name, uses) = (variable.name(), strings::in_code(source, variable.name()));
-            let Some(range) = uses.into_iter().find(|&it| moved.holds(it)) else { continue };
+            let Some(range) = uses.into_iter().find(|&usage| moved.holds(usage)) else { continue };
             let place = source.place(range);
             match &self.importer.specs(variable, target)?[..] {
                 _ if self.importer.has(variable, target) => {}
@@ -102,7 +102,7 @@ impl<'p> Writer<'_, 'p> {
                 == address.resolve(self.program, target.path());
             let tokens = source.tree().tokens().in_range(first.statement).iter().skip(1);
             let range = tokens
-                .take_while(|it| it.kind() != TokenKind::Import)
+                .take_while(|token| token.kind() != TokenKind::Import)
                 .map(Ranged::range)
                 .reduce(TextRange::cover);
             adaptation.edits.extend(range.filter(|_| !is_same).map(|it| (it, address.to_string().into())));

@@ -81,7 +81,7 @@ pub(super) fn hidden_use<'p>(
 ) -> Option<Place> {
     let source = moved.module;
     let mut own = strings::in_code(source, moved.name()).into_iter();
-    let fixed = users.iter().find(|it| matches!(it.way, Way::Fixed)).map(User::place);
+    let fixed = users.iter().find(|user| matches!(user.way, Way::Fixed)).map(User::place);
     fixed
         .or_else(|| {
             own.find(|&it| !moved.holds(it) && !source.scopes.is_comment(it)).map(|it| source.place(it))
@@ -113,7 +113,7 @@ fn in_example(moved: &MovedCode<'_>, module: &Module, users: &[User<'_>]) -> Opt
         strings::is_example(line)
             && (line.contains(&format!("{owner} import "))
                 || line.contains(&format!("{owner}.{}", moved.name())))
-            && !users.iter().any(|it| it.module == module && it.range == hit)
+            && !users.iter().any(|user| user.module == module && user.range == hit)
     })?;
     Some(module.place(hit))
 }
@@ -139,7 +139,7 @@ fn in_generated_code(
         is_open || list.starts_with('*') || mentions(list, name) && !is_followed
     };
     let mut imports = strings::embedded(module, &dotted).into_iter().filter(|it| it.1 == Embedding::Import);
-    imports.find(|it| may_take_it(it.0)).map(|it| module.place(it.0))
+    imports.find(|import| may_take_it(import.0)).map(|import| module.place(import.0))
 }
 
 /// In a file that imports modules by name: the symbol's name or the source's relative one, as a string.
@@ -150,7 +150,7 @@ fn lazy_lookup(moved: &MovedCode<'_>, module: &Module) -> Option<Place> {
     }
     let mut names = references::mentions(module, moved.name());
     let bare =
-        names.find(|it| matches!(it.1, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_)))).map(|it| it.0);
+        names.find(|it| matches!(it.1, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_)))).map(|name| name.0);
     let is_relative = |hit: &TextRange| {
         let before = text[..hit.start().to_usize()].strip_suffix('.').map(|it| it.trim_end_matches('.'));
         before.is_some_and(|it| it.ends_with(['"', '\'']))
@@ -166,11 +166,11 @@ fn behind_a_fallback(program: &Program, moved: &MovedCode<'_>, module: &Module) 
         .scopes
         .imports
         .iter()
-        .filter(|it| paths::loaded_file(program, module, it) == Some(moved.module));
-    let owners = imports.filter_map(|it| Some(Variable { module, id: it.binding(module)?.symbol }));
+        .filter(|import| paths::loaded_file(program, module, import) == Some(moved.module));
+    let owners = imports.filter_map(|import| Some(Variable { module, id: import.binding(module)?.symbol }));
     let reads = owners.filter(|it| program.one_hop(*it).is_none()).flat_map(Variable::occurrences);
-    let mut members = reads.filter_map(|it| paths::names_from(module, it.range).nth(1));
-    members.find(|it| module.text(*it) == moved.name()).map(|it| module.place(it))
+    let mut members = reads.filter_map(|read| paths::names_from(module, read.range).nth(1));
+    members.find(|member| module.text(*member) == moved.name()).map(|member| module.place(member))
 }
 
 /// Where `module` gets hold of the source as a value.
@@ -182,11 +182,11 @@ fn escape<'p>(program: &'p Program, source: &Module, module: &'p Module) -> Opti
             .filter(|it| it.module().is_some_and(|it| paths::is_file(it, source.path())))
             .map(|it| it.range)
     };
-    let reads = scopes.occurrences().iter().filter(|it| it.role == Role::Read);
+    let reads = scopes.occurrences().iter().filter(|occurrence| occurrence.role == Role::Read);
     let imported = reads.filter(|it| scopes.bindings(it.symbol).any(|it| scopes.import_of(it).is_some()));
     let bare = imported.filter_map(|root| source_in(paths::in_code(program, module, root)));
     let is_followed = |range: &TextRange| {
-        let call = module.tree().path_to(*range).into_iter().rev().find(|it| it.is_expr_call());
+        let call = module.tree().path_to(*range).into_iter().rev().find(|node| node.is_expr_call());
         matches!(call.and_then(Owner::of_lookup), Some((Owner::Expression(owner), name))
             if owner.end() == range.end() && name.is_string_literal_expr())
     };

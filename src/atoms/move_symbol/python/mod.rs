@@ -145,7 +145,7 @@ fn decide_mentions(
 /// The name of the top-level definition at the cursor, and a module name for it.
 fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     let (module, scopes) = (cursor.module, &cursor.module.scopes);
-    let statement = scopes.statements.iter().find(|it| it.contains_range(cursor.range))?;
+    let statement = scopes.statements.iter().find(|statement| statement.contains_range(cursor.range))?;
     let binding =
         scopes.occurrences_in(*statement).iter().find(|it| it.scope == ScopeId::MODULE && it.role.binds())?;
     let is_on_it = match binding.role {
@@ -208,7 +208,7 @@ struct NewFiles {
 
 impl NewFiles {
     fn change_adds(&self, path: &FilePath) -> bool {
-        self.sources.iter().any(|it| it.path == *path)
+        self.sources.iter().any(|class| class.path == *path)
     }
 }
 

@@ -25,7 +25,7 @@ impl<'p> MovedCode<'p> {
         let (module, name) = (variable.module, variable.name());
         let refuse =
             |at: TextRange, why: String| Err(Refusal::new(Code::NotApplicable, why).at(module.place(at)));
-        let own: Vec<_> = variable.bindings().filter(|it| it.scope == ScopeId::MODULE).collect();
+        let own: Vec<_> = variable.bindings().filter(|binding| binding.scope == ScopeId::MODULE).collect();
         let Some(first) = own.first() else {
             return refuse(
                 variable.bindings().next().map(Ranged::range).unwrap_or_default(),
@@ -67,7 +67,7 @@ impl<'p> MovedCode<'p> {
             );
         }
         if let Some(block) =
-            moved.statements.iter().find(|it| load_effects::is_main_block(module, it.range()))
+            moved.statements.iter().find(|statement| load_effects::is_main_block(module, statement.range()))
         {
             return refuse(
                 TextRange::empty(block.start()),
@@ -84,16 +84,16 @@ impl<'p> MovedCode<'p> {
     }
 
     pub(super) fn holds(&self, node: impl Ranged) -> bool {
-        self.statements.iter().any(|it| it.range().contains_range(node.range()))
+        self.statements.iter().any(|statement| statement.range().contains_range(node.range()))
     }
 
     pub(super) fn occurrences(&self) -> impl Iterator<Item = &'p Occurrence> {
-        self.statements.iter().flat_map(|it| self.module.scopes.occurrences_in(it.range()))
+        self.statements.iter().flat_map(|statement| self.module.scopes.occurrences_in(statement.range()))
     }
 
     /// The occurrences of `variable` that stay behind.
     pub(super) fn left_behind(&self, variable: Variable<'p>) -> impl Iterator<Item = &'p Occurrence> {
-        variable.occurrences().filter(|it| !self.holds(*it))
+        variable.occurrences().filter(|occurrence| !self.holds(*occurrence))
     }
 
     /// The globals that the code uses and does not bring, builtins included, each with its occurrences.
@@ -102,8 +102,8 @@ impl<'p> MovedCode<'p> {
         for occurrence in self.occurrences() {
             let variable = Variable { module: self.module, id: occurrence.symbol };
             let is_brought = self.variables.contains(&variable)
-                || variable.bindings().any(|it| it.scope == ScopeId::MODULE && self.holds(it));
-            match needs.iter_mut().find(|it| it.0 == variable) {
+                || variable.bindings().any(|binding| binding.scope == ScopeId::MODULE && self.holds(binding));
+            match needs.iter_mut().find(|need| need.0 == variable) {
                 Some(need) => need.1.push(occurrence),
                 None if variable.scope() == ScopeId::MODULE && !is_brought => {
                     needs.push((variable, vec![occurrence]))
@@ -116,9 +116,9 @@ impl<'p> MovedCode<'p> {
 
     /// The needs that the source itself defines.
     pub(super) fn own_needs(&self) -> Vec<Variable<'p>> {
-        let needs = self.needs().into_iter().map(|it| it.0);
+        let needs = self.needs().into_iter().map(|need| need.0);
         needs
-            .filter(|it| it.bindings().any(|binding| self.module.scopes.import_of(binding).is_none()))
+            .filter(|need| need.bindings().any(|binding| self.module.scopes.import_of(binding).is_none()))
             .collect()
     }
 
@@ -151,10 +151,10 @@ impl<'p> MovedCode<'p> {
             self.needs().into_iter().find_map(|(it, uses)| Some((it, uses.into_iter().find(is_write)?)))
         {
             let refusal = || parted(variable, write, "the code that moves rebinds the global");
-            if variable.bindings().any(|it| it.scope == ScopeId::MODULE) {
+            if variable.bindings().any(|binding| binding.scope == ScopeId::MODULE) {
                 self.add(Self::of(variable).map_err(|_| refusal())?);
             } else if names::is_dunder(variable.name())
-                || self.module.scopes.imports.iter().any(|it| it.is_star())
+                || self.module.scopes.imports.iter().any(|import| import.is_star())
             {
                 // Python or the star import may give it a first value, which would stay behind.
                 return Err(refusal());
@@ -192,7 +192,7 @@ impl<'p> MovedCode<'p> {
     fn add(&mut self, more: Self) {
         self.variables.extend(more.variables);
         self.statements.extend(more.statements);
-        self.statements.sort_by_key(|it| it.start());
+        self.statements.sort_by_key(|statement| statement.start());
         self.statements.dedup_by_key(|it| it.start());
     }
 }
@@ -205,7 +205,7 @@ fn completes(statement: &Stmt, variable: Variable<'_>) -> bool {
         Stmt::Expr(it) => match &*it.value {
             Expr::Call(call)
                 if call.func.is_attribute_expr()
-                    && variable.bindings().all(|it| it.role == Role::Bind(Binder::Assignment)) =>
+                    && variable.bindings().all(|binding| binding.role == Role::Bind(Binder::Assignment)) =>
             {
                 &call.func
             }

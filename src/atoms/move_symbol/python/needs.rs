@@ -50,7 +50,7 @@ impl<'p> Writer<'_, 'p> {
         };
         self.drop_own_imports(&adaptation)?;
         for (variable, mut uses) in moved.needs() {
-            uses.retain(|it| !self.shorten(&mut adaptation, it));
+            uses.retain(|usage| !self.shorten(&mut adaptation, usage));
             if !uses.is_empty() {
                 self.supply_one(&mut adaptation, variable, &uses)?;
             }
@@ -114,7 +114,7 @@ impl<'p> Writer<'_, 'p> {
                     .lookup(&target.source, it.scope, arrival.name())
                     .is_some_and(|it| target.scopes.symbol(it).scope != ScopeId::MODULE)
             };
-            if alias.occurrences().any(|it| it.role == Role::Export || is_hidden(it))
+            if alias.occurrences().any(|occurrence| occurrence.role == Role::Export || is_hidden(occurrence))
                 || alias.bindings().count() > 1
                 || !imports::users::find(program, target, alias.name())?.is_empty()
             {
@@ -126,7 +126,7 @@ impl<'p> Writer<'_, 'p> {
                 );
                 return Err(Refusal::new(Code::NameCollision, message).at(target.place(binding)));
             }
-            for read in alias.occurrences().filter(|it| !it.role.binds()) {
+            for read in alias.occurrences().filter(|occurrence| !occurrence.role.binds()) {
                 self.draft.change.replace(&target.source, read.range, arrival.name());
             }
         }
@@ -147,7 +147,7 @@ impl<'p> Writer<'_, 'p> {
             .tree()
             .path_to(last.range)
             .last()
-            .and_then(|it| it.expr_attribute())
+            .and_then(|node| node.expr_attribute())
             .is_some_and(|it| !it.ctx.is_load());
         let is_there = adaptation.target.scopes.bound_in(ScopeId::MODULE, name).is_some();
         let is_short = owner.module().is_some_and(|it| paths::is_file(it, adaptation.target.path()))
@@ -276,7 +276,7 @@ impl<'p> Writer<'_, 'p> {
     ) -> Result<String, Refusal> {
         let (source, target) = (need.variable.module, adaptation.target);
         // Functions run once the whole file has loaded.
-        let is_early = need.uses.iter().any(|it| load_order::runs_on_load(self.program, source, it));
+        let is_early = need.uses.iter().any(|read| load_order::runs_on_load(self.program, source, read));
         let at = TextRange::empty(if is_early { adaptation.at } else { target.source.text().text_len() });
         if need.through_module {
             let owner = self.importer.spell_module(source.path(), target, at, placement)?;
@@ -323,7 +323,7 @@ impl<'p> Writer<'_, 'p> {
     ) -> Result<bool, Refusal> {
         let (source, target) = (variable.module, adaptation.target);
         let patches = self.survey.patches(variable.name());
-        let is_imported = variable.bindings().all(|it| source.scopes.import_of(it).is_some());
+        let is_imported = variable.bindings().all(|binding| source.scopes.import_of(binding).is_some());
         let is_used_on = adaptation.moved.left_behind(variable).any(|it| !it.role.binds());
         let is_path = |it: &User<'_>| {
             matches!(it.way, Way::Path { .. } | Way::Lookup { .. })
@@ -349,13 +349,13 @@ impl<'p> Writer<'_, 'p> {
         patches.iter().try_for_each(|it| self.retarget(it))?;
         for spec in variable
             .imports()
-            .map(|it| self.importer.translate(source, it, target))
+            .map(|import| self.importer.translate(source, import, target))
             .collect::<Result<Vec<_>, _>>()?
         {
             self.importer.add(target, spec, Placement::Top);
         }
         if imports::users::find(self.program, source, variable.name())?.iter().all(User::patches) {
-            variable.imports().for_each(|it| self.importer.remove(source, it));
+            variable.imports().for_each(|import| self.importer.remove(source, import));
         }
         Ok(false)
     }

@@ -30,6 +30,7 @@ pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) ->
     let (mut found, mut is_disturbed) = (None::<Result<Draft<'p>, Refusal>>, false);
     for loading in loadings() {
         let is_stuck = matches!(found, Some(Err(_)));
+        // The untidy versions are tried only against the trouble that each is for.
         if loading.keeps_source && !is_disturbed || loading.needs_late && !is_stuck {
             continue;
         }
@@ -37,6 +38,7 @@ pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) ->
             Choices { moved: moved.clone(), deferred: Vec::new(), deferred_old: Vec::new(), loading };
         let (mut draft, after) = match without_cycles(cx, survey, choices, start) {
             Ok(result) => result,
+            // Other versions differ only in how modules load, so they would be refused too.
             Err(refusal) if found.is_none() && refusal.code != Code::ImportCycle => return Err(refusal),
             Err(refusal) => {
                 found.get_or_insert(Err(refusal));
@@ -90,7 +92,7 @@ fn least_to_move<'p>(survey: &Survey<'p>) -> Result<MovedCode<'p>, Refusal> {
             it.is_function_def_stmt() || it.as_assign_stmt().is_some_and(|it| it.value.is_literal_expr())
         };
         let is_constant = |it: &Variable<'_>| it.bindings().count() == 1;
-        moved.statements.iter().filter(|it| !survey.moved.holds(**it)).all(is_plain)
+        moved.statements.iter().filter(|statement| !survey.moved.holds(**statement)).all(is_plain)
             && moved.variables.iter().all(is_constant)
     };
     if scripts::first_act(survey.program, survey.source()).is_none()
@@ -103,7 +105,7 @@ fn least_to_move<'p>(survey: &Survey<'p>) -> Result<MovedCode<'p>, Refusal> {
         "{source} runs as a script, and in the cycle {source} -> {target} -> {source} it would run a second time; {}",
         advice(moved)
     );
-    let bindings = needs.iter().filter_map(|it| it.bindings().next());
+    let bindings = needs.iter().filter_map(|need| need.bindings().next());
     Err(bindings.fold(Refusal::new(Code::ImportCycle, message), |refusal, it| {
         refusal.related(survey.source().place(it), "the moved code needs this")
     }))
@@ -171,13 +173,13 @@ fn avoid<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, draft: &Draft<'p>, 
         .iter()
         .filter(is_on_cycle)
         .filter(is_open)
-        .filter_map(|it| Some((cost(it)?, it)))
+        .filter_map(|edge| Some((cost(edge)?, edge)))
         .min_by_key(|it| it.0);
     let needs_source = draft
         .edges
         .iter()
         .filter(is_on_cycle)
-        .any(|it| it.importer == survey.target && it.loaded == *survey.source().path());
+        .any(|edge| edge.importer == survey.target && edge.loaded == *survey.source().path());
     if needs_source
         && cheapest.is_none_or(|it| it.0 > HELPERS_COST)
         && let Some(moved) = with_helpers(survey, &choices.moved, cheapest.is_none())
@@ -213,7 +215,7 @@ fn with_helpers<'p>(survey: &Survey<'p>, moved: &MovedCode<'p>, any: bool) -> Op
         !helpers.is_empty() && helpers.iter().all(|it| is_private(it) && all.owns(survey.program, *it));
     // `getLogger(__name__)` would be another logger there.
     let reads_name = all.needs().iter().any(|(need, uses)| {
-        stdlib::is_module_attribute(need.name()) && uses.iter().any(|it| !moved.holds(*it))
+        stdlib::is_module_attribute(need.name()) && uses.iter().any(|usage| !moved.holds(*usage))
     });
     (can_go && (any || !reads_name) && survey.require_room(&all).is_ok()).then_some(all)
 }
@@ -222,7 +224,7 @@ fn advice(moved: &MovedCode<'_>) -> String {
     let needs = moved
         .with_all_needs()
         .map_or_else(|_| moved.own_needs(), |all| all.variables[moved.variables.len()..].to_vec());
-    let names: Vec<_> = needs.iter().take(12).map(|it| format!("`{}`", it.name())).collect();
+    let names: Vec<_> = needs.iter().take(12).map(|need| format!("`{}`", need.name())).collect();
     match names.len() {
         0 => "choose a file that does not import this one's users or what it needs".to_owned(),
         shown => format!(

@@ -29,7 +29,7 @@ impl Writer<'_, '_> {
             let spec = Spec::member(self.importer.address(source, target.path(), false)?, moved.name());
             let mut deferral = self
                 .deferral(source, &uses)
-                .filter(|_| entries.iter().all(|it| exports::can_remove(source, it)));
+                .filter(|_| entries.iter().all(|entry| exports::can_remove(source, entry)));
             if let Some(deferral) = &mut deferral {
                 deferral.penalty =
                     ENTRY_COST * entries.len() + LOOKUP_COST * usize::from(survey.hidden_use.is_some());
@@ -59,7 +59,7 @@ impl Writer<'_, '_> {
             // Type checkers and linters take a plain import for the package's private affair.
             _ if is_named
                 && self.is_published()
-                && !source.scopes.occurrences().iter().any(|it| it.role == Role::Export) =>
+                && !source.scopes.occurrences().iter().any(|occurrence| occurrence.role == Role::Export) =>
             {
                 self.importer.add(source, spec.re_exported(), placement);
             }
@@ -79,7 +79,7 @@ impl Writer<'_, '_> {
     fn withdraw(&mut self, entries: &[&Occurrence]) {
         let (source, name) = (self.survey.source(), self.choices.moved.name());
         let why = format!("{}, which cannot import it without a cycle", source.path());
-        entries.iter().for_each(|it| exports::remove(&mut self.draft.change, source, it));
+        entries.iter().for_each(|entry| exports::remove(&mut self.draft.change, source, entry));
         self.draft.unpublishes = self.is_published() || !entries.is_empty();
         if self.draft.unpublishes {
             self.draft.warnings.push(format!("`{name}` is no longer published by {why}"));

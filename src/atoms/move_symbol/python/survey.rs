@@ -83,14 +83,14 @@ impl<'p> Survey<'p> {
                     user.path(),
                     target.path()
                 );
-                let places = captured.occurrences().take(1).map(|it| user.place(it));
+                let places = captured.occurrences().take(1).map(|occurrence| user.place(occurrence));
                 return Err(places.fold(Refusal::new(Code::NameCapture, message), Refusal::at));
             }
             let Some(id) = target.scopes.symbol_in(ScopeId::MODULE, name) else { continue };
             let there = Variable { module: target, id };
             let is_it = |meaning| program.follow(meaning) == Meaning::Variable(variable);
             let other = there.bindings().find(|it| {
-                !target.scopes.import_of(it).is_some_and(|it| is_it(program.imported(target, it)))
+                !target.scopes.import_of(it).is_some_and(|import| is_it(program.imported(target, import)))
             });
             if let Some(binding) = other {
                 let message = format!("{} already has a `{name}`; rename one of them first", target.path());
@@ -135,7 +135,7 @@ impl<'p> Survey<'p> {
             .moved
             .statements
             .iter()
-            .filter_map(|it| it.as_function_def_stmt())
+            .filter_map(|statement| statement.as_function_def_stmt())
             .any(|function| pytest::is_fixture(source, function));
         let is_hook = is_conftest(source) && variable.name().starts_with("pytest_");
         match variable.bindings().next().filter(|_| (is_fixture || is_hook) && !is_in_reach) {

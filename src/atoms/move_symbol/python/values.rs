@@ -52,11 +52,10 @@ impl<'p> MovedCode<'p> {
             let holder = self.statements.iter().find(|it| it.range().contains_range(read.range));
             let computes = holder
                 .is_some_and(|it| !it.is_function_def_stmt() && !it.is_class_def_stmt() && !changes(it));
-            let mut later = module
-                .tree()
-                .body()
-                .iter()
-                .filter(|it| computes && it.start() > read.start() && !self.holds(*it));
+            let mut later =
+                module.tree().body().iter().filter(|statement| {
+                    computes && statement.start() > read.start() && !self.holds(*statement)
+                });
             rebinding(read)
                 .or_else(|| later.find(changes).map(Ranged::range))
                 .map_or(Ok(()), |write| refuse(read, write))?;
@@ -71,7 +70,7 @@ impl<'p> MovedCode<'p> {
             let path = module.tree().path_to(it.range);
             it.role.reads()
                 && load_order::runs_on_load(program, module, it)
-                && path.iter().all(|it| !it.is_decorator())
+                && path.iter().all(|node| !node.is_decorator())
                 && path.iter().any(|it| it.is_stmt_assign() || it.is_stmt_ann_assign() || it.is_expr_call())
         };
         let reads: Vec<_> = self.occurrences().filter(computes).collect();
@@ -112,7 +111,7 @@ impl<'p> MovedCode<'p> {
         variable: Variable<'p>,
     ) -> Option<(&'p Occurrence, TextRange)> {
         let (module, mut bindings) =
-            (self.module, variable.bindings().filter(|it| it.scope == ScopeId::MODULE));
+            (self.module, variable.bindings().filter(|binding| binding.scope == ScopeId::MODULE));
         let (first, last) = (bindings.next()?, bindings.next_back()?);
         let is_early = |it: &Occurrence| load_order::runs_on_load(program, module, it);
         let may_call = |it: &Occurrence| {

@@ -71,21 +71,21 @@ pub(super) fn write<'p>(
     let is_exported = is_wanted || !target.scopes.links.is_ecmascript && !is_commonjs;
     let mut replacements = Vec::new();
     // In the order of the old file's imports, which is the order in which they load.
-    let mut needs: Vec<_> = moved.names().filter_map(|it| Some((moved.need(it)?, it))).collect();
-    needs.sort_by_key(|it| it.0.place().range.start());
+    let mut needs: Vec<_> = moved.names().filter_map(|name| Some((moved.need(name)?, name))).collect();
+    needs.sort_by_key(|need| need.0.place().range.start());
     if source.jsx().any(|it| moved.holds(it)) {
         for factory in program.jsx_factories(source).iter().filter_map(|it| source.scopes.binding(TOP, it)) {
             moving.importer.name_for(source.symbol(factory), Usage::of_value(target, 0.into()))?;
             moving.importer.drop_if_unused(source.symbol(factory), &moved.ranges());
         }
     }
-    for global in moved.names().filter(|it| it.symbol.is_none()) {
+    for global in moved.names().filter(|name| name.symbol.is_none()) {
         moving.importer.reserve(target, source.text(global.range));
     }
     for (_, name) in needs {
         replacements.extend(respelled(program, moving, name)?);
     }
-    for request in source.scopes.links.requests.iter().filter(|it| moved.holds(it.range)) {
+    for request in source.scopes.links.requests.iter().filter(|request| moved.holds(request.range)) {
         let specifier = match request.kind {
             RequestKind::Path
                 if !paths::is_relative(&request.specifier) && !request.specifier.contains(':') =>
@@ -184,7 +184,7 @@ fn with_commonjs_export(
     let listed = links
         .exports
         .iter()
-        .filter_map(|it| target.node(it.node).as_object_property())
+        .filter_map(|export| target.node(export.node).as_object_property())
         .map(Spanned::range)
         .max_by_key(|it| it.start());
     Ok(match listed {
@@ -197,7 +197,7 @@ fn with_commonjs_export(
             cx.draft.change.insert(&target.source, last.end(), format!(",{gap}{name}"));
             code
         }
-        None if links.exports.iter().all(|it| it.is_type_only) => {
+        None if links.exports.iter().all(|export| export.is_type_only) => {
             code.then(format!("\n\nmodule.exports = {{ {name} }}{end}"))
         }
         None => code.then(format!("\n\nmodule.exports.{name} = {name}{end}")),
@@ -219,7 +219,7 @@ fn insert<'p>(cx: &mut Context<'p>, moving: &Move<'_, 'p>, code: Snippet) {
             || program
                 .load_reads(target, *range)
                 .iter()
-                .any(|it| it.symbol.is_some_and(|it| moving.moved.symbols.contains(&it)))
+                .any(|it| it.symbol.is_some_and(|symbol| moving.moved.symbols.contains(&symbol)))
     };
     let first_reader = target.ast().body.iter().map(|it| layout::statement_range(target, it)).find(reads_it);
     let text = target.source.text();

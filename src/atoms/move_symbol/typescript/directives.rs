@@ -19,7 +19,7 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, moved: &MovedCode<'p>, target: &Mo
     if publishes_exports(source) {
         let is_private =
             |it: &Symbol<'p>| it.import().is_none() && source.scopes.links.exports_of(it.id).next().is_none();
-        let needs = moved.names().filter(|it| it.role != Role::Erased).filter_map(|it| moved.need(it));
+        let needs = moved.names().filter(|it| it.role != Role::Erased).filter_map(|name| moved.need(name));
         if let Some(private) = needs.chain([own]).find(is_private) {
             let message = format!(
                 "`{}` would be exported, and so could be called from the network; put it into a file without \"use server\" first",

@@ -118,9 +118,9 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         .map(|it| module.symbol(it))
         .filter(|it| it.is_top_level() && it.import().is_none());
     let (stem, ending) = paths::split_ending(module.path().file_name());
-    let symbol = symbol.filter(|it| !it.name().eq_ignore_ascii_case(stem));
+    let symbol = symbol.filter(|symbol| !symbol.name().eq_ignore_ascii_case(stem));
     symbol
-        .map(|it| super::offer(module.path(), it.name(), &format!("{}{ending}", it.name())))
+        .map(|symbol| super::offer(module.path(), symbol.name(), &format!("{}{ending}", symbol.name())))
         .into_iter()
         .collect()
 }

@@ -42,7 +42,7 @@ impl<'p> MovedCode<'p> {
             return Err(Refusal::new(Code::NotApplicable, message).at(other.place()));
         }
         let is_declared = symbol.declarations(Space::VALUE).next().is_some()
-            && symbol.declarations(Space::VALUE).all(|it| it.flags.is_ambient());
+            && symbol.declarations(Space::VALUE).all(|declaration| declaration.flags.is_ambient());
         let is_open_list = symbol.own_binder().is_some_and(|it| {
             it.annotation.is_none()
                 && it
@@ -122,9 +122,9 @@ impl<'p> MovedCode<'p> {
     pub(super) fn check(&self, cx: &mut Context<'p>, target: &Module) -> Result<(), Refusal> {
         let source = self.symbols[0].module;
         let left_behind =
-            self.symbols.iter().flat_map(|it| it.occurrences()).filter(|it| !self.holds(it.range));
+            self.symbols.iter().flat_map(|symbol| symbol.occurrences()).filter(|it| !self.holds(it.range));
         if let Some(write) = left_behind
-            .chain(self.names().filter(|it| self.need(it).is_some()))
+            .chain(self.names().filter(|name| self.need(name).is_some()))
             .find(|it| it.role == Role::Write)
         {
             let message = format!(
@@ -142,7 +142,7 @@ impl<'p> MovedCode<'p> {
             }
         }
         let mut reads = self.pieces.iter().flat_map(|it| cx.program.load_reads(source, it.range));
-        if let Some(read) = reads.find(|it| self.touches_state(cx.program, it)) {
+        if let Some(read) = reads.find(|read| self.touches_state(cx.program, read)) {
             let reason = format!(
                 "this runs while `{}` is set up, which would happen at another time",
                 self.symbols[0].name()
@@ -160,11 +160,11 @@ impl<'p> MovedCode<'p> {
         {
             let earlier = source.ast().body.iter().map(Spanned::range);
             let mut reads = earlier
-                .filter(|it| {
-                    it.end() <= piece.range.start()
-                        && !self.pieces.iter().any(|own| own.range.contains(it.start()))
+                .filter(|step| {
+                    step.end() <= piece.range.start()
+                        && !self.pieces.iter().any(|own| own.range.contains(step.start()))
                 })
-                .flat_map(|it| program.load_reads(source, it));
+                .flat_map(|step| program.load_reads(source, step));
             let sees_members = |it: &LoadRead<'p>| {
                 let name = Node::new(it.module, it.name.node).wrapped();
                 name.accessed().is_some()
@@ -172,7 +172,7 @@ impl<'p> MovedCode<'p> {
                     || name.parent().binder().is_some()
                     || name.parent().kind().as_spread_element().is_some()
             };
-            if let Some(read) = reads.find(|it| it.symbol == Some(piece.owner) && sees_members(it)) {
+            if let Some(read) = reads.find(|read| read.symbol == Some(piece.owner) && sees_members(read)) {
                 let message = format!(
                     "`{}` is read as the module loads and changed further down, so after the move it would be read with another value; reorder them first",
                     piece.owner.name()
@@ -222,7 +222,7 @@ impl<'p> MovedCode<'p> {
                 "would no longer agree with the declaration file"
             }
             () if !program.variants_of(target.path()).is_empty()
-                || self.symbols.iter().any(|it| program.is_in_variant(source.path(), it.name())) =>
+                || self.symbols.iter().any(|symbol| program.is_in_variant(source.path(), symbol.name())) =>
             {
                 "would no longer agree with the files that are loaded in its place or in the source's"
             }
@@ -257,7 +257,7 @@ impl<'p> MovedCode<'p> {
             .scopes
             .occurrences
             .iter()
-            .filter(|it| it.symbol.is_some() && !self.holds(it.range))
+            .filter(|occurrence| occurrence.symbol.is_some() && !self.holds(occurrence.range))
             .filter(acts);
         object.flags().is_variable()
             && names.any(|it| {
@@ -270,12 +270,10 @@ impl<'p> MovedCode<'p> {
 fn is_changed<'p>(program: &'p Program, symbol: Symbol<'p>) -> bool {
     let changes = |it: Symbol<'p>| it.occurrences().any(|name| it.module.changes(name));
     let is_changed_in = |module: &'p Module| {
-        let named = module
-            .scopes
-            .links
-            .imports
-            .iter()
-            .filter(|it| matches!(&it.imported, Imported::Name(name, _) if **name == *symbol.name()));
+        let named =
+            module.scopes.links.imports.iter().filter(
+                |import| matches!(&import.imported, Imported::Name(name, _) if **name == *symbol.name()),
+            );
         named
             .map(|it| module.symbol(it.symbol))
             .any(|it| program.meaning(it, Space::VALUE).symbol() == Some(symbol) && changes(it))
@@ -303,9 +301,9 @@ fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
             let root = module.scopes.occurrences_in(range).iter().find(|it| it.symbol.is_some());
             let completes_it = matches!(statement, Statement::ExpressionStatement(_)) && !module.has_effect(statement)
                 // A new value is no part of it, unless it is the first.
-                && root.is_some_and(|it| it.role != Role::Write || symbol.occurrences().take_while(|other| other.range != it.range).all(|it| it.role == Role::Declaration));
-            let is_exporting = module.scopes.occurrences_in(range).first().is_some_and(|it| {
-                it.symbol.is_none() && matches!(module.text(it.range), "module" | "exports")
+                && root.is_some_and(|it| it.role != Role::Write || symbol.occurrences().take_while(|other| other.range != it.range).all(|occurrence| occurrence.role == Role::Declaration));
+            let is_exporting = module.scopes.occurrences_in(range).first().is_some_and(|occurrence| {
+                occurrence.symbol.is_none() && matches!(module.text(occurrence.range), "module" | "exports")
             });
             found.extend(
                 (completes_it && !is_exporting && root.is_some_and(|it| it.symbol == Some(symbol.id)))
@@ -329,7 +327,7 @@ fn pieces(symbol: Symbol<'_>) -> Result<Vec<Piece<'_>>, Refusal> {
             return Err(Refusal::new(Code::NotApplicable, message).at(module.place(declaration.name)));
         }
         let keywords = TextRange::new(statement.start(), declared.start().max(statement.start()));
-        found.push(match variables.filter(|it| it.declarations.len() > 1) {
+        found.push(match variables.filter(|variable| variable.declarations.len() > 1) {
             Some(shared) => Piece { range: node.range(), shared: Some(shared), ..whole },
             None => Piece { modifiers: Some(keywords), ..whole },
         });

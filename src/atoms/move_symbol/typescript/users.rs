@@ -41,7 +41,7 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
     let keeps_loading = !loads_source && program.acts_on_load(source);
     let mut followers = Followers { program, moving, change: &mut cx.draft.change, symbol, keeps_loading };
     // A mock of the old file has to go on standing in for the symbol.
-    let is_mocked = requesters.iter().any(|it| it.request.kind == RequestKind::Mock);
+    let is_mocked = requesters.iter().any(|requester| requester.request.kind == RequestKind::Mock);
     let target = followers.moving.target;
     let mut lists = Vec::new();
     for export in &exports {
@@ -56,7 +56,7 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
     if is_commonjs {
         for (requester, export) in requesters
             .iter()
-            .filter(|it| it.module == target)
+            .filter(|requester| requester.module == target)
             .flat_map(|it| source.scopes.links.exports_of(symbol.id).map(move |export| (it, export)))
         {
             followers.redirect(requester, export)?;
@@ -68,7 +68,7 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
         .links
         .imports
         .iter()
-        .filter(|it| matches!(&it.imported, Imported::Name(name, _) if **name == *symbol.name()))
+        .filter(|import| matches!(&import.imported, Imported::Name(name, _) if **name == *symbol.name()))
     {
         let is_direct = requesters.iter().any(|it| {
             it.module == target && it.request.range == target.scopes.links.requests[import.request].range
@@ -97,7 +97,7 @@ impl<'p> Followers<'_, '_, 'p> {
             let links = &it.module.scopes.links;
             links.exports.iter().any(|export| match export.target {
                 Exported::Namespace(request) => links.requests[request].range == it.request.range,
-                _ => export.symbol().and_then(|it| links.import_of(it)).is_some_and(|import| {
+                _ => export.symbol().and_then(|symbol| links.import_of(symbol)).is_some_and(|import| {
                     import.imported == Imported::Namespace
                         && links.requests[import.request].range == it.request.range
                 }),
@@ -120,9 +120,9 @@ impl<'p> Followers<'_, '_, 'p> {
             let is_default = |request: usize, name: &str| {
                 name == "default" && links.requests[request].range == it.request.range
             };
-            links.imports.iter().any(|it| match &it.imported {
-                Imported::Name(name, _) => is_default(it.request, name),
-                Imported::Namespace => is_default(it.request, "default"),
+            links.imports.iter().any(|import| match &import.imported {
+                Imported::Name(name, _) => is_default(import.request, name),
+                Imported::Namespace => is_default(import.request, "default"),
             }) || links.exports.iter().any(
                 |it| matches!(&it.target, Exported::From(request, name, _) if is_default(*request, name)),
             )
@@ -133,7 +133,7 @@ impl<'p> Followers<'_, '_, 'p> {
             || is_for_a_tool
             || requesters.iter().any(is_passed_on)
             || &*export.name == "default"
-                && requesters.iter().any(|it| it.request.kind == RequestKind::Dynamic)
+                && requesters.iter().any(|requester| requester.request.kind == RequestKind::Dynamic)
             || !program.snapshot.files_mentioning(FileKind::Component, &word).is_empty()
             || program.modules_for(&program.files_mentioning(&word), |_| false)?.iter().any(is_unseen)
             || !namespaces::accesses(program, &[Exporter::file(source)], &export.name)?
@@ -153,9 +153,9 @@ impl<'p> Followers<'_, '_, 'p> {
             .links
             .imports
             .iter()
-            .filter(|it| module.scopes.links.requests[it.request].kind == RequestKind::Import);
+            .filter(|import| module.scopes.links.requests[import.request].kind == RequestKind::Import);
         imports
-            .flat_map(|it| module.symbol(it.symbol).occurrences())
+            .flat_map(|import| module.symbol(import.symbol).occurrences())
             .any(|it| module.scopes.members_after(it).first() == Some(&range))
     }
 
@@ -188,7 +188,7 @@ impl<'p> Followers<'_, '_, 'p> {
                 is_type_only,
             )
         };
-        for import in links.imports.iter().filter(|it| is_it(it.request)) {
+        for import in links.imports.iter().filter(|import| is_it(import.request)) {
             match &import.imported {
                 Imported::Name(imported, _) if *imported == export.name => {
                     let keeps_loading = self.keeps_loading
@@ -248,13 +248,13 @@ impl<'p> Followers<'_, '_, 'p> {
     fn redirect_type(&mut self, requester: &Requester<'p>, export: &Export, specifier: &str) {
         let (module, request, name) = (requester.module, requester.request, self.symbol.name());
         let mut words =
-            Node::new(module, request.node).descendants().filter(|it| it.start() > request.range.end());
+            Node::new(module, request.node).descendants().filter(|inner| inner.start() > request.range.end());
         let is_qualifier = |it: &Node<'p>| {
             it.kind().as_identifier_name().is_some()
                 && it
                     .ancestors()
-                    .find(|it| it.kind().as_ts_import_type_qualified_name().is_none())
-                    .is_some_and(|it| it.id == request.node)
+                    .find(|outer| outer.kind().as_ts_import_type_qualified_name().is_none())
+                    .is_some_and(|outer| outer.id == request.node)
         };
         let Some(word) = words.find(is_qualifier).filter(|it| *it.text() == *export.name) else { return };
         if module == self.moving.target {
@@ -296,7 +296,7 @@ impl<'p> Followers<'_, '_, 'p> {
     /// The target's uses of an import become uses of the definition.
     fn use_own(&mut self, import: Symbol<'p>) {
         let (module, old, new) = (import.module, import.name(), self.symbol.name());
-        for name in import.occurrences().filter(|it| it.role != Role::Declaration) {
+        for name in import.occurrences().filter(|occurrence| occurrence.role != Role::Declaration) {
             match name.form {
                 Form::ExportShorthand if old == new => self.moving.importer.remove(module, name.range, false),
                 _ if old == new => {}
@@ -327,10 +327,10 @@ impl<'p> Followers<'_, '_, 'p> {
             let access = module
                 .path_to(whole)
                 .into_iter()
-                .rfind(|it| it.end() >= whole.end())
+                .rfind(|node| node.end() >= whole.end())
                 .map_or(whole, Spanned::range);
             let is_type_only = self.program.is_erased(module, name)
-                && (namespace.import().is_some_and(|it| it.is_type_only)
+                && (namespace.import().is_some_and(|import| import.is_type_only)
                     || self.moving.importer.marks_types(module));
             let spelled = match module == self.moving.target {
                 true => self.symbol.name().to_owned(),
@@ -366,7 +366,7 @@ impl<'p> Followers<'_, '_, 'p> {
             )?;
         }
         let Exported::Local(_, name) = export.target else { return Ok(None) };
-        match source.ast().body.iter().find(|it| it.node_id() == export.node) {
+        match source.ast().body.iter().find(|statement| statement.node_id() == export.node) {
             _ if self.moving.moved.holds(name) => {}
             Some(statement) => {
                 self.moving.importer.remove_statement(source, layout::statement_range(source, statement))
@@ -388,7 +388,7 @@ impl<'p> Followers<'_, '_, 'p> {
         if uses.is_empty() && !is_factory {
             return Ok(false);
         }
-        let is_erased = !is_factory && uses.iter().all(|it| self.program.is_erased(source, it));
+        let is_erased = !is_factory && uses.iter().all(|usage| self.program.is_erased(source, usage));
         let importer = &mut self.moving.importer;
         let specifier = importer.specifier(source, self.moving.target.path())?;
         let binding = Binding::Name(name.to_owned(), name.to_owned());
