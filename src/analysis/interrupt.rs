@@ -11,6 +11,9 @@ use crate::workspace::Cancel;
 
 thread_local! {
     static CURRENT: RefCell<Option<Cancel>> = const { RefCell::new(None) };
+    /// A measure of work that does not depend on the machine.
+    #[cfg(test)]
+    pub(crate) static CHECKS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }
 
 /// What unwinds.
@@ -30,6 +33,8 @@ pub(crate) fn run<T>(cancel: &Cancel, work: impl FnOnce() -> Result<T, Refusal>)
 
 #[inline]
 pub(crate) fn check() {
+    #[cfg(test)]
+    CHECKS.set(CHECKS.get() + 1);
     CURRENT.with_borrow(|cancel| stop_if_cancelled(cancel.as_ref()));
 }
 

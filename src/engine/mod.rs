@@ -8,6 +8,8 @@ mod report;
 mod round;
 mod run;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
