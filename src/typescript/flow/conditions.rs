@@ -145,7 +145,7 @@ impl<'p> FactFinder<'_, 'p> {
         {
             self.optional_links(inner, subject, test);
         }
-        let Some(binder) = subject.symbol().filter(|it| !it.is_reassigned()).and_then(|it| it.binder())
+        let Some((symbol, binder)) = subject.symbol().and_then(|symbol| Some((symbol, symbol.binder()?)))
         else {
             return;
         };
@@ -154,7 +154,7 @@ impl<'p> FactFinder<'_, 'p> {
             depth == Some(usize::from(binder.variable().is_some())) && narrowing::is_constant(self.reference);
         let is_sibling =
             self.reference.symbol().and_then(|it| it.binder()).is_some_and(|it| it.node == binder.node);
-        if is_member || is_sibling {
+        if (is_member || is_sibling) && !symbol.is_reassigned() {
             self.through(subject, |this| {
                 this.note(FactKind::Discriminated, binder.node, binder.value.unwrap_or(subject))
             });

@@ -235,8 +235,19 @@ impl<'p> FactFinder<'_, 'p> {
                 {
                     parent.operand().into_iter().for_each(|it| self.optional_links(it, parent, parent));
                 }
-                let earlier: Vec<_> = parent.children().take_while(|it| *it != child).collect();
-                return earlier.into_iter().rev().all(|it| self.passed(it));
+                // No test above a `let` or a `const` can be about it, unless in a function that is above it as a whole.
+                let scoped = self
+                    .reference
+                    .symbol()
+                    .filter(|symbol| symbol.flags().is_block_scoped() && symbol.flags().is_variable());
+                let declared = scoped.map(|symbol| symbol.place().range.start());
+                let born = declared.filter(|&start| start <= child.start()).unwrap_or_default();
+                let earlier: Vec<_> = parent.children().take_while(|sibling| *sibling != child).collect();
+                return earlier
+                    .into_iter()
+                    .rev()
+                    .filter(|sibling| sibling.end() >= born)
+                    .all(|sibling| self.passed(sibling));
             }
         }
         true
