@@ -1,5 +1,6 @@
 //! What Python code means.
 
+pub(crate) mod callers;
 pub(crate) mod class_observers;
 pub(crate) mod conventions;
 pub(crate) mod effects;

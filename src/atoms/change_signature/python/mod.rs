@@ -4,13 +4,12 @@
 mod arrangement;
 mod callbacks;
 mod callers;
-mod constructors;
-mod decorators;
+
 mod documentation;
 
 mod examples;
 mod header;
-mod probing;
+
 mod reshaping;
 mod site;
 mod unseen;
@@ -20,6 +19,7 @@ use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
 use crate::python::Module;
+use crate::python::callers::constructors;
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Subject};

@@ -2,11 +2,13 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::{Definition, callbacks, constructors, decorators, probing};
+use super::{Definition, callbacks};
 use crate::atoms::python::Context;
+use crate::python::callers::{constructors, decorators, probing};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
+use crate::python::signature::Kind;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
@@ -53,7 +55,9 @@ pub(super) fn settle<'p>(
 ) -> Result<(), Refusal> {
     let named = &definitions[0];
     if named.change.is_compatible() && named.change.added().next().is_some() {
-        for (place, reason) in probing::doubts(&cx.types, definitions, found) {
+        let functions: Vec<_> = definitions.iter().map(|definition| definition.function).collect();
+        let may_catch = definitions.iter().any(takes_from_keywords);
+        for (place, reason) in probing::doubts(&cx.types, &functions, may_catch, found) {
             ask(cx, place, reason)?;
         }
     }
@@ -71,7 +75,8 @@ pub(super) fn settle<'p>(
     }
     let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it));
     for definition in definitions {
-        for (range, reason) in decorators::doubts(&cx.types, definition) {
+        let removed = definition.change.removed().next().map(|parameter| parameter.name.as_str());
+        for (range, reason) in decorators::doubts(&cx.types, definition.function, removed) {
             let place = definition.function.module.place(range);
             if !is_asked(&place) {
                 ask(cx, place, &reason)?;
@@ -145,7 +150,7 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
 
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
     let function @ Function { module, node } = definition.function;
-    let mut doubts = constructors::doubts(&cx.types, definition);
+    let mut doubts = constructors::doubts(&cx.types, definition.function);
     let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
     let (called, is_member) =
         constructed.map_or((function.name(), function.owner().is_some()), |it| (it.name(), false));
@@ -191,4 +196,12 @@ pub(super) fn settle_variadics(
             &format!("`{}` will hold other arguments than it does now", module.text(read)),
         )
     })
+}
+
+/// Whether a keyword that the body finds in its `**kwargs` now could go to a new parameter.
+fn takes_from_keywords(definition: &Definition<'_>) -> bool {
+    let Function { module, node } = definition.function;
+    let kwargs = node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
+    definition.change.added().any(|it| !it.is_absorbed && it.kind != Kind::PositionalOnly)
+        && kwargs.is_some_and(|it| it.occurrences().any(|occurrence| occurrence.role.reads()))
 }

@@ -2,7 +2,6 @@
 
 use ruff_python_ast::AnyNodeRef;
 
-use super::Definition;
 use crate::python::modules::Variable;
 use crate::python::scopes::Occurrence;
 use crate::python::signature::Signature;
@@ -40,8 +39,7 @@ const MAKERS: [&str; 20] = [
 /// Methods by which `pickle` and `copy` learn the arguments to call the class with.
 const REDUCERS: [&str; 2] = ["__getnewargs__", "__getnewargs_ex__"];
 
-pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
-    let function = definition.function;
+pub(crate) fn doubts<'p>(types: &Types<'p>, function: Function<'p>) -> Vec<(Place, String)> {
     let Some(class) = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__")) else {
         return Vec::new();
     };
@@ -58,7 +56,7 @@ pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<
         .map(|it| at_class(format!("its base `{}` makes instances, or reads their arguments", it.name())))
         .into_iter()
         .collect();
-    doubts.extend(exception_doubt(types, class, definition).map(|it| at_class(it.to_owned())));
+    doubts.extend(exception_doubt(types, class, function).map(|it| at_class(it.to_owned())));
     let decorators = class.node.decorator_list.iter().filter(|it| !types.is_transparent(class.module, it));
     doubts.extend(
         decorators
@@ -79,7 +77,7 @@ pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<
 }
 
 /// The other of `__new__` and `__init__`, which a call of the class hands the same arguments.
-pub(super) fn partners<'p>(types: &Types<'p>, function: Function<'p>) -> Vec<Function<'p>> {
+pub(crate) fn partners<'p>(types: &Types<'p>, function: Function<'p>) -> Vec<Function<'p>> {
     let other = match function.name() {
         "__init__" => "__new__",
         "__new__" => "__init__",
@@ -117,15 +115,15 @@ if call.arguments.len() == 2 && call.arguments.args.iter().all(|argument| argume
 fn exception_doubt<'p>(
     types: &Types<'p>,
     class: SourceClass<'p>,
-    definition: &Definition<'p>,
+    function: Function<'p>,
 ) -> Option<&'static str> {
-    let (hierarchy, module) = (types.hierarchy(class), definition.function.module);
+    let (hierarchy, module) = (types.hierarchy(class), function.module);
     let defines = |name| hierarchy.sources().any(|class| class.member_variable(name).is_some());
-    if !hierarchy.includes_standard(":BaseException") || definition.function.name() != "__init__" {
+    if !hierarchy.includes_standard(":BaseException") || function.name() != "__init__" {
         return None;
     }
     let mut passed = None;
-    nodes::walk_own_code(&definition.function.node.body, &mut |node| {
+    nodes::walk_own_code(&function.node.body, &mut |node| {
         if let AnyNodeRef::ExprCall(call) = node
             && nodes::last_name(&call.func) == Some("__init__")
         {
@@ -133,7 +131,7 @@ fn exception_doubt<'p>(
                 Some(call.arguments.args.iter().map(|it| module.text(it.range())).filter(|it| *it != "self"));
         }
     });
-    let own = Signature::of(definition.function);
+    let own = Signature::of(function);
     match passed {
         None if defines("__str__") => None,
         None => Some("the exception's `args` and its text show the arguments as each call passes them"),

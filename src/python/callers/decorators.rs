@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
-use super::Definition;
 use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
@@ -22,15 +21,20 @@ const INSPECTING: [&str; 7] = [
     "isinstance",
 ];
 
-/// The decorators of the function that the change may matter to, each with the reason.
-pub(super) fn doubts<'p>(types: &Types<'p>, definition: &Definition<'p>) -> Vec<(TextRange, String)> {
-    let Function { module, node } = definition.function;
+/// The decorators of the function that a change of its parameters may matter to, each with the reason. `removed`
+/// is a parameter that goes.
+pub(crate) fn doubts<'p>(
+    types: &Types<'p>,
+    function: Function<'p>,
+    removed: Option<&str>,
+) -> Vec<(TextRange, String)> {
+    let Function { module, node } = function;
     let doubt = |decorator: &'p ast::Decorator| {
         let library =
             types.program.library_name(module, nodes::decorator_callee(decorator)).unwrap_or_default();
-        let reason = match definition.change.removed().next() {
+        let reason = match removed {
             Some(removed) if CACHING.contains(&library.as_str()) => {
-                format!("`{}` is part of the key under which this caches results", removed.name)
+                format!("`{removed}` is part of the key under which this caches results")
             }
             _ if FORWARDING.contains(&library.as_str()) || types.is_transparent(module, decorator) => {
                 return None;
