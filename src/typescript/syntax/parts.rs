@@ -193,7 +193,9 @@ impl<'p> Symbol<'p> {
 
     /// The value of a variable that has only one.
     pub(crate) fn only_value(self) -> Option<Node<'p>> {
-        let is_fixed = self.declarations(Space::VALUE).count() == 1 && !self.is_reassigned();
+        // An assignment to a constant throws, so there is no need to look for one.
+        let is_fixed = self.declarations(Space::VALUE).count() == 1
+            && (self.flags().is_const_variable() || !self.is_reassigned());
         self.own_binder().filter(|it| is_fixed && !it.is_parameter())?.value
     }
 
