@@ -116,6 +116,7 @@ impl<V: Copy + Eq + Hash> Graph<V> {
     }
 
     pub(crate) fn add(&mut self, range: TextRange, event: Event<V>) -> NodeId {
+        interrupt::check();
         let id = NodeId(self.nodes.len());
         self.by_event.entry(event).or_default().push(id);
         self.nodes.push(Node { range, event, next: Vec::new(), on_error: None, previous: Vec::new() });
