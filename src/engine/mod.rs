@@ -20,11 +20,12 @@ use crate::analysis::interrupt;
 use crate::analysis::language::{Found, Language};
 use crate::atoms::{self, Cursor, Offer, Past, Programs, Uncertain};
 use crate::plan::{Action, Instruction, Plan};
+use crate::python;
 use crate::report::{Code, Place, Refusal};
 use crate::rewrite::Turn;
 use crate::text::{Change, FilePath, TextRange, TextSize};
+use crate::typescript;
 use crate::workspace::Snapshot;
-use crate::{python, typescript};
 
 /// Analysis recurses over syntax trees, and generated code nests thousands deep. Untouched stack is free.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
