@@ -11,12 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::STACK_BYTES;
 use super::round::{Round, State};
+use crate::analysis::interrupt;
 use crate::guard::Debts;
 use crate::plan::{Action, Instruction};
 use crate::workspace::Reads;
 
 /// How many steps are tried at once for each worker. More would waste more work when one is refused.
 const STEPS_PER_WORKER: usize = 4;
+/// How many steps are looked through for those. Without a bound, each turn would look at the rest of the plan.
+const LOOKAHEAD: usize = 256;
 
 pub(super) struct Ahead<'a> {
     /// In the order of their turns.
@@ -24,6 +27,8 @@ pub(super) struct Ahead<'a> {
     trials: FxHashMap<usize, Trial>,
     /// Each step is tried once at most.
     tried: Vec<bool>,
+    /// For each step, the first turn at which all that it depends on is done.
+    ready_from: Vec<usize>,
 }
 
 /// The first round of a step, with what it rests on.
@@ -32,12 +37,16 @@ struct Trial {
     reads: Arc<Reads>,
     /// How many changes had been made by then.
     changes: usize,
-    debts: Debts,
+    pending_names: Debts,
 }
 
 impl<'a> Ahead<'a> {
     pub(super) fn new(steps: &'a [&'a Instruction]) -> Self {
-        Self { steps, trials: FxHashMap::default(), tried: vec![false; steps.len()] }
+        let turns: FxHashMap<_, _> = steps.iter().map(|step| &step.id).zip(0..).collect();
+        let after_all =
+            |ids: &[String]| ids.iter().filter_map(|id| turns.get(id)).max().map_or(0, |last| last + 1);
+        let ready_from = steps.iter().map(|step| after_all(&step.depends_on)).collect();
+        Self { steps, trials: FxHashMap::default(), tried: vec![false; steps.len()], ready_from }
     }
 
     /// The first round of the step whose turn it is, if one has been run that still holds.
@@ -49,20 +58,19 @@ impl<'a> Ahead<'a> {
                 self.try_all(&ready, state, workers);
             }
         }
-        let Trial { round, reads, changes, debts } = self.trials.remove(&turn)?;
-        let holds =
-            debts == state.debts && state.past.history.steps()[changes..].iter().all(|it| reads.outlast(it));
+        let Trial { round, reads, changes, pending_names } = self.trials.remove(&turn)?;
+        let holds = pending_names == state.pending_names
+            && state.past.history.steps()[changes..].iter().all(|it| reads.outlast(it));
         tracing::debug!(step = self.steps[turn].id, holds, "ran ahead");
         holds.then_some(round)
     }
 
     /// The untried steps that wait for no other, and are the first to work on their file.
     fn ready(&self, turn: usize, limit: usize) -> Vec<usize> {
-        let done: FxHashSet<_> = self.steps[..turn].iter().map(|it| &it.id).collect();
         let (mut files, mut ready) = (FxHashSet::default(), Vec::new());
-        for (index, step) in self.steps.iter().enumerate().skip(turn) {
+        for (index, step) in self.steps.iter().enumerate().skip(turn).take(LOOKAHEAD) {
             let is_first = step.action.target_file().is_some_and(|it| files.insert(it));
-            if is_first && !self.tried[index] && step.depends_on.iter().all(|it| done.contains(it)) {
+            if is_first && !self.tried[index] && self.ready_from[index] <= turn {
                 ready.push(index);
             }
             // Nothing outlasts a move of files.
@@ -79,7 +87,9 @@ impl<'a> Ahead<'a> {
         let (steps, next) = (self.steps, AtomicUsize::new(0));
         let work = || {
             let indices = std::iter::from_fn(|| ready.get(next.fetch_add(1, Ordering::Relaxed)));
-            indices.map(|&index| (index, Trial::run(state, steps[index]))).collect::<Vec<_>>()
+            let trials = indices.map(|&index| (index, Trial::run(state, steps[index])));
+            interrupt::run(state.programs.snapshot().cancel(), || Ok(trials.collect::<Vec<_>>()))
+                .unwrap_or_default()
         };
         // A step whose thread cannot start, or panics, is left to run in its turn.
         thread::scope(|scope| {
@@ -98,6 +108,11 @@ impl Trial {
         if let Ok(advance) = &mut round.result {
             advance.programs = None;
         }
-        Self { round, reads, changes: state.past.history.steps().len(), debts: state.debts.clone() }
+        Self {
+            round,
+            reads,
+            changes: state.past.history.steps().len(),
+            pending_names: state.pending_names.clone(),
+        }
     }
 }

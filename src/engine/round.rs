@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use super::documents;
-use crate::atoms::{self, Draft, Past, Programs, Turn, Uncertain};
+use crate::atoms::{self, Programs};
 use crate::guard::{self, Debts};
-use crate::plan::Instruction;
+use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
-use crate::python::syntax::wrap;
 use crate::report::{Code, Decision, Refusal, Remedy, Site};
+use crate::rewrite::python::wrap;
+use crate::rewrite::{Draft, Past, Turn, Uncertain};
 use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 
@@ -16,7 +17,7 @@ use crate::workspace::FileKind;
 pub(super) struct State {
     pub(super) programs: Programs,
     pub(super) past: Past,
-    pub(super) debts: Debts,
+    pub(super) pending_names: Debts,
     pub(super) uncertain: Uncertain,
 }
 
@@ -40,7 +41,8 @@ pub(super) struct Advance {
     changes: Vec<AppliedChange>,
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
-    debts: Debts,
+    pending_names: Debts,
+    pub(super) parts: Vec<Action>,
     pub(super) runs_again: bool,
 }
 
@@ -68,29 +70,29 @@ impl State {
     }
 
     pub(super) fn advance(&mut self, advance: Advance) {
-        let Advance { changes, programs, debts, .. } = advance;
+        let Advance { changes, programs, pending_names, .. } = advance;
         match programs {
             Some(programs) => self.programs = programs,
             None => changes.iter().for_each(|change| self.programs = self.programs.after(change)),
         }
         changes.into_iter().for_each(|change| self.past.history.push(change));
-        self.debts = debts;
+        self.pending_names = pending_names;
     }
 
     fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
         guard::embedded::check(&step.action, &before.typescript, &change)?;
         let mut after = before.after(&change);
-        let mut debts = self.debts.clone();
+        let mut pending_names = self.pending_names.clone();
         for language in before.languages(&step.action) {
             let (instruction, change, past) = (step, &change, &self.past);
-            debts = if language == FileKind::TypeScript {
+            pending_names = if language == FileKind::TypeScript {
                 let step =
                     guard::Step { instruction, before: &before.typescript, after: &after.typescript, change };
-                guard::typescript::check(&step, past, &draft.rebindings, &debts)?
+                guard::typescript::check(&step, past, &draft.rebindings, &pending_names)?
             } else {
                 let step = guard::Step { instruction, before: &before.python, after: &after.python, change };
-                guard::check(&step, past, &draft.rebindings, &debts)?
+                guard::check(&step, past, &draft.rebindings, &pending_names)?
             };
         }
         let wrapping =
@@ -100,7 +102,13 @@ impl State {
             after = after.after(&wrapping);
             changes.push(wrapping);
         }
-        Ok(Advance { changes, programs: Some(after), debts, runs_again: draft.runs_again })
+        Ok(Advance {
+            changes,
+            programs: Some(after),
+            pending_names,
+            parts: draft.parts,
+            runs_again: draft.runs_again,
+        })
     }
 }
 

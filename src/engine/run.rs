@@ -1,13 +1,18 @@
 //! The steps of a plan, one after the other, each checked by the guards.
 
+use rustc_hash::FxHashSet;
+
 use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
-use crate::atoms::{Past, Programs, Uncertain, undrafted};
+use crate::analysis::interrupt;
+use crate::analysis::language::Language;
+use crate::atoms::Programs;
 use crate::guard::Debts;
 use crate::plan::{Instruction, Plan};
 use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
-use crate::text::{AppliedChange, FileUpdate, History};
+use crate::rewrite::{Cycles, Past, Uncertain, undrafted};
+use crate::text::{AppliedChange, FileUpdate};
 use crate::workspace;
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
@@ -34,22 +39,31 @@ pub struct Outcome {
 struct Run {
     state: State,
     outcome: Outcome,
+    /// The warnings so far.
+    warned: FxHashSet<String>,
 }
 
+/// `programs` makes those of the project as it is. `first` is made before the first step.
 pub(super) fn run(
-    mut programs: Programs,
-    first: Option<AppliedChange>,
+    programs: impl Fn() -> Programs,
+    first: impl Fn() -> Option<AppliedChange>,
     plan: &Plan,
     uncertain: Uncertain,
 ) -> Outcome {
-    let mut past = Past { original: programs.snapshot().clone(), history: History::default() };
-    if let Some(change) = first {
-        programs = programs.after(&change);
-        past.history.push(change);
-    }
-    let state = State { programs, past, debts: Debts::default(), uncertain };
-    let mut run = Run { state, outcome: Outcome::default() };
-    match run.steps(plan).and_then(|()| run.updates()) {
+    let mut run = Run::new(programs(), first(), uncertain);
+    let result = interrupt::run(run.state.past.original.clone().cancel(), || {
+        let steps = plan.validated_steps()?;
+        run.state.past.cycles = steps.last().map(|last| Cycles::tolerated_before(last)).unwrap_or_default();
+        let lenient = run.steps(&steps);
+        if run.state.past.cycles.any_tolerated() && (lenient.is_err() || run.leaves_cycle(&programs())) {
+            run = Run::new(programs(), first(), uncertain);
+            run.steps(&steps)?;
+        } else {
+            lenient?;
+        }
+        run.updates()
+    });
+    match result {
         Ok(updates) => run.outcome.updates = updates,
         Err(mut refusal) => {
             for location in &mut refusal.locations {
@@ -70,17 +84,32 @@ pub(super) fn run(
 }
 
 impl Run {
-    fn steps(&mut self, plan: &Plan) -> Result<(), Refusal> {
-        let steps = plan.validated_steps()?;
+    fn new(mut programs: Programs, first: Option<AppliedChange>, uncertain: Uncertain) -> Self {
+        let mut past = Past::new(programs.snapshot().clone());
+        if let Some(change) = first {
+            programs = programs.after(&change);
+            past.history.push(change);
+        }
+        let state = State { programs, past, pending_names: Debts::default(), uncertain };
+        Self { state, outcome: Outcome::default(), warned: FxHashSet::default() }
+    }
+
+    fn leaves_cycle(&self, before: &Programs) -> bool {
+        let (after, change) = (&self.state.programs, AppliedChange::of(&self.state.past.history.updates()));
+        after.python.has_new_cycle(&before.python, &change)
+            || after.typescript.has_new_cycle(&before.typescript, &change)
+    }
+
+    fn steps(&mut self, steps: &[&Instruction]) -> Result<(), Refusal> {
         self.state.programs.python.environment().require_valid()?;
-        let mut ahead = Ahead::new(&steps);
+        let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
-        self.state.debts.require_paid_in_typescript(&self.state.programs.typescript)?;
-        self.state.debts.require_paid(&self.state.programs.python)
+        self.state.pending_names.require_paid_in_typescript(&self.state.programs.typescript)?;
+        self.state.pending_names.require_paid(&self.state.programs.python)
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {
@@ -88,9 +117,13 @@ impl Run {
             self.state.programs.snapshot().check_cancelled()?;
             let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.programs, step));
             self.note(round.findings);
-            let advance = round.result?;
-            let runs_again = advance.runs_again;
+            let mut advance = round.result?;
+            let (parts, runs_again) = (std::mem::take(&mut advance.parts), advance.runs_again);
             self.state.advance(advance);
+            // A part has the step's id and its decisions, so the user sees one step.
+            parts
+                .into_iter()
+                .try_for_each(|action| self.step(&Instruction { action, ..step.clone() }, None))?;
             if !runs_again {
                 return Ok(());
             }
@@ -104,11 +137,9 @@ impl Run {
 
     fn note(&mut self, findings: Findings) {
         add_new(&mut self.outcome.inferred, findings.inferred);
-        for warning in findings.warnings {
-            if !self.outcome.warnings.contains(&warning) {
-                self.outcome.warnings.push(warning);
-            }
-        }
+        self.outcome
+            .warnings
+            .extend(findings.warnings.into_iter().filter(|warning| self.warned.insert(warning.clone())));
         if findings.undecided.is_empty() {
             add_new(&mut self.outcome.uncertain, findings.decided);
         } else {
@@ -117,8 +148,11 @@ impl Run {
     }
 }
 
-/// A later round of a step meets the same sites again.
+/// A later round of a step meets the same sites again. Those of the step are the last that are `known`.
 fn add_new(known: &mut Vec<Site>, mut sites: Vec<Site>) {
-    sites.retain(|site| !known.iter().any(|it| it.step == site.step && it.site == site.site));
+    let step = sites.first().map(|site| site.step.clone());
+    let of_step = known.iter().rev().take_while(|site| Some(&site.step) == step.as_ref());
+    let met: FxHashSet<_> = of_step.map(|site| &site.site).collect();
+    sites.retain(|site| !met.contains(&site.site));
     known.extend(sites);
 }

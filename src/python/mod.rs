@@ -1,11 +1,14 @@
 //! What Python code means.
 
+pub(crate) mod callers;
+pub(crate) mod class_observers;
 pub(crate) mod conventions;
 mod derivations;
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod glance;
 pub(crate) mod imports;
+mod language;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
@@ -14,11 +17,14 @@ mod planned;
 mod program;
 pub(crate) mod pytest;
 pub(crate) mod references;
+pub(crate) mod results;
 pub(crate) mod scopes;
+pub(crate) mod signature;
 pub(crate) mod stdlib;
 pub(crate) mod syntax;
 pub(crate) mod types;
 
+pub(crate) use language::require_python;
 pub(crate) use module::Module;
 pub(crate) use program::Program;
 

@@ -1,8 +1,10 @@
 //! What TypeScript and JavaScript code means.
 
+pub(crate) mod callers;
 pub(crate) mod effects;
 pub(crate) mod flow;
 pub(crate) mod imports;
+mod language;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;

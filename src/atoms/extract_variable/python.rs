@@ -4,20 +4,22 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
 
 use crate::analysis::evaluation::Failure;
-use crate::atoms::motion::hoist::{self, Hoist};
-use crate::atoms::motion::naming::{self, Names};
-use crate::atoms::motion::room::Step;
-use crate::atoms::motion::sink::{Use, Value};
-use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt, lifetimes, transplant};
-use crate::atoms::{Context, require_intact};
-use crate::python::effects::{Effects, GuardKind, LeadUp};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::ExtractVariable;
+use crate::python::effects::{Effects, GuardKind, LeadUp, lifetimes};
 use crate::python::imports::load_order;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId, ScopeKind};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::{Module, Program, flow};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist::{self, Hoist};
+use crate::rewrite::python::naming::{self, Names};
+use crate::rewrite::python::room::Preparation;
+use crate::rewrite::python::sink::{Use, Value};
+use crate::rewrite::python::unfold::Unfolding;
+use crate::rewrite::python::{self as rewrite, excerpt, transplant};
 use crate::text::{Ranged, Snippet, TextRange};
 
 /// Rather than indent more lines than this, the name is bound in place.
@@ -25,17 +27,13 @@ const MOST_INDENTED: u32 = 20;
 
 enum Method<'p> {
     Hoist(Hoist<'p>),
-    Prepare(Step<'p>),
+    Prepare(Preparation<'p>),
     /// With the code that keeps it from moving.
     InPlace(TextRange),
 }
 
-pub(super) fn extract<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    range: TextRange,
-    name: &str,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) -> Result<(), Refusal> {
+    let ((module, range), name) = (super::selected(cx, step)?, step.variable_name.as_str());
     require_intact(module, range)?;
     let (value, path) = selected(module, range)?;
     let (range, scope) = (value.range(), naming::statement_scope(module, range));
@@ -64,15 +62,20 @@ pub(super) fn extract<'p>(
         Method::Hoist(hoist) => {
             hoist.write(cx, &mut names, vec![binding])?;
             cx.wrap_long_lines();
-            motion::substitute(cx, module, range, name.into())
+            rewrite::substitute(cx, module, range, name.into())
         }
         Method::Prepare(step) => step.write(cx, &mut names),
         Method::InPlace(obstacle) => bind_in_place(cx, module, range, name, obstacle),
     }
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let proposal = proposal(cursor.module, cursor.range);
+    proposal.map(|(range, name)| super::offer(cursor, range, name)).into_iter().collect()
+}
+
 /// The expression that the editor offers to extract, with a name for it.
-pub(super) fn proposal(module: &Module, range: TextRange) -> Option<(TextRange, String)> {
+fn proposal(module: &Module, range: TextRange) -> Option<(TextRange, String)> {
     let (value, path) = selected(module, range).ok().filter(|(value, _)| !value.is_name_expr())?;
     require_independent(module, value.range(), naming::statement_scope(module, range)).ok()?;
     let keyword = path.iter().rev().nth(1).and_then(|it| it.as_keyword()?.arg.as_ref());
@@ -86,7 +89,7 @@ fn selected(module: &Module, range: TextRange) -> Result<(&Expr, Vec<AnyNodeRef<
     let value = precedence::expression_at(module, range)
         .filter(|it| hoist::is_value(it))
         .ok_or_else(|| invalid("the selection is not one whole expression; select all of one"))?;
-    let path = motion::path_to_expression(module, value.range());
+    let path = rewrite::path_to_expression(module, value.range());
     let is_docstring = |node: &AnyNodeRef<'_>| {
         nodes::blocks(*node)
             .first()
@@ -141,9 +144,11 @@ fn method<'p>(
                 );
                 return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(expression)));
             }
-            (_, Some(unfolding)) => return Ok(Method::Prepare(Step::Unfold(line.unwrap_or(unfolding)))),
+            (_, Some(unfolding)) => {
+                return Ok(Method::Prepare(Preparation::Unfold(line.unwrap_or(unfolding))));
+            }
             (_, None) => {
-                let step = (!may_stay).then(|| Step::against(effects, module, &path, first));
+                let step = (!may_stay).then(|| Preparation::against(effects, module, &path, first));
                 return Ok(step.flatten().map_or(Method::InPlace(first.node.range()), Method::Prepare));
             }
         }
@@ -151,7 +156,7 @@ fn method<'p>(
     Ok(match Hoist::plan(effects, module, value.range, &value.footprint) {
         Ok(hoist) => line
             .filter(|_| !module.source.opens_line(hoist.statement.start()))
-            .map_or(Method::Hoist(hoist), |it| Method::Prepare(Step::Unfold(it))),
+            .map_or(Method::Hoist(hoist), |it| Method::Prepare(Preparation::Unfold(it))),
         Err(obstacle) => Method::InPlace(obstacle),
     })
 }
@@ -170,7 +175,7 @@ fn is_total<'p>(effects: &Effects<'_, 'p>, module: &'p Module, expression: &'p E
         variable.scope_kind() == ScopeKind::Function
             && variable.bindings().all(|it| it.start() > expression.end())
     };
-    motion::find(expression, may_fail).is_none()
+    nodes::find(expression, may_fail).is_none()
         && !module.scopes.occurrences_in(expression.range()).iter().any(is_set_later)
 }
 
@@ -198,7 +203,7 @@ fn bind_in_place(
     cx.wrap_long_lines();
     let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
     let binding = Snippet::from(format!("{name} := ")).then(value);
-    motion::substitute(cx, module, range, motion::unindented(module, range, binding))
+    rewrite::substitute(cx, module, range, rewrite::unindented(module, range, binding))
 }
 
 /// Refuses an object that is freed with its statement now, and does something then.

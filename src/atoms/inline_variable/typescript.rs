@@ -3,12 +3,12 @@
 use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
-use crate::atoms::motion::typescript::{
-    Dependence, Mover, Patch, Use, Users, dialect, extent, has_context, refusal, room,
-};
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{
+    Dependence, Mover, Patch, Use, Users, dialect, extent, has_context, refusal, room,
+};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::{Guard, GuardKind, LeadUp, callees, typed};
 use crate::typescript::flow::narrowing::{self, Path};
@@ -67,7 +67,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Re
     definition.remove(&mover, &mut patches[0], uses.is_empty())?;
     patches.iter().for_each(|it| it.write(&mut cx.draft.change));
     let mut importer = mover.importer.into_inner();
-    if !uses.is_empty() || Mover::new(&cx.types).effects.of(definition.value).may_be_skipped() {
+    if !uses.is_empty() || mover.effects.of(definition.value).may_be_skipped() {
         importer.drop_unused(home, &[definition.binder.node.range()]);
     }
     users.forget(&mut importer, &mut cx.draft, cx.program);
@@ -194,7 +194,7 @@ impl<'p> Definition<'p> {
             } else {
                 Vec::new()
             };
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             lost.retain(|it| !still.contains(it) && !value.holds(it.alias.unwrap_or(it.test)));
             mover.restore(&mut copy, reference, lost, read)?;
             if reference != value && reference.frame() == value.frame() {
@@ -273,7 +273,7 @@ impl<'p> Definition<'p> {
         for reference in
             std::iter::once(read).chain(longer.filter(|it| it.access().is_some() && !it.is_target()))
         {
-            let mut lost = narrowing::facts(mover.types, reference);
+            let mut lost = mover.facts(reference);
             let crosses = |test: Node<'p>| {
                 test.frame() != read.frame() && !narrowing::survives_closure(self.value, read.frame())
             };

@@ -2,6 +2,7 @@
 
 use super::Relocation;
 use super::mentions::Mention;
+use crate::analysis::interrupt;
 use crate::report::{Grade, Place};
 use crate::text::{FilePath, HOLE, all_words, fits, mentions, word_ranges};
 use crate::typescript::modules::paths::{self, folder_of};
@@ -40,6 +41,7 @@ pub(super) fn readers(
         all_words(from).map(|word| &from[word]).filter(|word| *word != from.extension()).collect();
     let endings = [".py", ".js", ".ts", ".mjs", ".cjs"];
     let may_compute = |path: &FilePath| {
+        interrupt::check();
         let Ok(source) = snapshot.read(path) else { return false };
         let text = source.text();
         let is_quoted = |word: &&str| {
@@ -105,6 +107,7 @@ impl ComputedPath {
         if anchored.is_some() && relocation.moved(reader).is_some() {
             return None;
         }
+        // Without a known start, only the end of a path can be compared.
         let is_vague = |part: &&str| *part == ".." || part.chars().all(|letter| letter == HOLE);
         let loose = normal.split('/').skip_while(is_vague).collect::<Vec<_>>().join("/");
         let pattern = anchored.unwrap_or(&loose);

@@ -7,6 +7,7 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use super::paths::{self, Link};
 use super::stars;
 use super::strings::{self, Purpose};
+use crate::analysis::interrupt;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::references::{self, Mention, Owner, Quoted};
 use crate::python::scopes::{Import, Role, ScopeId};
@@ -93,7 +94,8 @@ pub(crate) fn find_in<'p>(
     owner: &'p Module,
     name: &str,
 ) -> Vec<User<'p>> {
-    let searches = modules.into_iter().map(|module| Search { program, module, owner, name });
+    interrupt::check();
+    let searches = modules.into_iter().map(|module| UserFinder { program, module, owner, name });
     searches
         .flat_map(|it| it.imports().chain(it.attributes()).chain(it.paths()).chain(it.lookups()))
         .collect()
@@ -122,14 +124,14 @@ fn find_through<'p>(
 }
 
 #[derive(Clone, Copy)]
-struct Search<'p, 'n> {
+struct UserFinder<'p, 'n> {
     program: &'p Program,
     module: &'p Module,
     owner: &'p Module,
     name: &'n str,
 }
 
-impl<'p> Search<'p, '_> {
+impl<'p> UserFinder<'p, '_> {
     fn imports(self) -> impl Iterator<Item = User<'p>> {
         let named =
             self.module.scopes.imports.iter().filter(move |it| it.member.as_deref() == Some(self.name));

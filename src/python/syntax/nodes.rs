@@ -4,6 +4,7 @@ use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use super::Tree;
+use crate::analysis::interrupt;
 use crate::text::{Ranged, TextRange};
 
 /// Calls `enter` on `node` and, wherever it answers true, on the nodes inside, in source order.
@@ -36,16 +37,20 @@ impl Tree {
     /// The nodes that hold `range`, from the module inwards. Identifiers that are not expressions, such as
     /// an attribute's name, are left out: the path ends at their owner.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {
+        interrupt::check();
         let mut path = Vec::with_capacity(12);
         path.push(self.root());
-        let mut holder = holder_in(self.body(), range);
-        // A walk would look at each statement of a long class or function.
-        while let Some(outer) = holder
-            && let body @ [first, .., last] = main_block(outer)
-            && first.range().cover(last.range()).contains_range(range)
+        let mut holder = first_reaching(self.body(), range);
+        // Bisects the bodies of definitions, which may be long. At a statement's edge the walk has to decide.
+        while let Some(
+            outer @ (Stmt::FunctionDef(ast::StmtFunctionDef { body, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { body, .. })),
+        ) = holder
+            && let Some(inner) = first_reaching(body, range)
+                .filter(|inner| !range.is_empty() && inner.range().contains_range(range))
         {
             path.push(outer.into());
-            holder = holder_in(body, range);
+            holder = Some(inner);
         }
         if let Some(statement) = holder {
             walk(statement, &mut |node| {
@@ -71,17 +76,8 @@ impl Tree {
     }
 }
 
-/// The only statement of `block` that can hold `range`.
-fn holder_in(block: &[Stmt], range: TextRange) -> Option<&Stmt> {
+fn first_reaching(block: &[Stmt], range: TextRange) -> Option<&Stmt> {
     block.get(block.partition_point(|statement| statement.end() < range.end()))
-}
-
-fn main_block(statement: &Stmt) -> &[Stmt] {
-    match statement {
-        Stmt::FunctionDef(function) => &function.body,
-        Stmt::ClassDef(class) => &class.body,
-        _ => &[],
-    }
 }
 
 /// The blocks that belong to `node` itself: not those of its `elif`, `except` or `case` clauses.
@@ -229,4 +225,8 @@ impl MethodKind {
 /// The parameters that can be passed by position, in order.
 pub(crate) fn positional(parameters: &ast::Parameters) -> impl Iterator<Item = &ast::ParameterWithDefault> {
     parameters.posonlyargs.iter().chain(&parameters.args)
+}
+
+pub(crate) fn is_overload(function: &ast::StmtFunctionDef) -> bool {
+    has_decorator(&function.decorator_list, &["overload"])
 }

@@ -5,10 +5,12 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{LogicalOperator, VariableDeclarationKind};
 use oxc_semantic::SymbolId;
+use rustc_hash::FxHashSet;
 
 use super::jumps;
+use crate::analysis::interrupt;
 use crate::typescript::Symbol;
-use crate::typescript::effects::callees;
+use crate::typescript::effects::callees::{self, Verdict};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::types::Types;
 
@@ -52,7 +54,7 @@ pub(crate) enum FactKind {
     Assigned,
 }
 
-pub(super) struct Search<'t, 'p> {
+pub(super) struct FactFinder<'t, 'p> {
     pub(super) types: &'t Types<'p>,
     pub(super) path: Path<'p>,
     pub(super) reference: Node<'p>,
@@ -126,10 +128,46 @@ pub(crate) fn facts<'p>(types: &Types<'p>, reference: Node<'p>) -> Vec<Fact<'p>>
 
 /// What would narrow `reference` if it stood at `place`.
 pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'p>) -> Vec<Fact<'p>> {
+    interrupt::check();
     let Some(path) = Path::of(reference) else { return Vec::new() };
-    let mut search = Search { types, path, reference, facts: Vec::new(), alias: None };
+    let mut search = FactFinder { types, path, reference, facts: Vec::new(), alias: None };
     place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it));
     search.facts
+}
+
+/// Whether a test in the expression `code` may narrow anything after it. It may if the value gets to a condition
+/// or an assertion, perhaps by way of constants. This costs far less than the [`facts`] of all that follows.
+pub(crate) fn may_narrow_what_follows<'p>(types: &Types<'p>, code: Node<'p>) -> bool {
+    let (mut pending, mut followed) = (vec![code], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        for holder in value.ancestors() {
+            match holder.kind() {
+                AstKind::IfStatement(_)
+                | AstKind::ConditionalExpression(_)
+                | AstKind::LogicalExpression(_)
+                | AstKind::SwitchStatement(_)
+                | AstKind::SwitchCase(_)
+                | AstKind::WhileStatement(_)
+                | AstKind::ForStatement(_) => return true,
+                AstKind::ExpressionStatement(statement) => {
+                    if callees::may_give(types, holder.of(&statement.expression).bare(), Verdict::Assertion) {
+                        return true;
+                    }
+                    break;
+                }
+                AstKind::VariableDeclarator(_) => {
+                    let variable = holder.binder().and_then(|binder| binder.variable());
+                    pending.extend(
+                        variable.filter(|&alias| followed.insert(alias)).into_iter().flat_map(Symbol::uses),
+                    );
+                    break;
+                }
+                _ if holder.is_listed() || holder.is_frame() => break,
+                _ => {}
+            }
+        }
+    }
+    false
 }
 
 /// Whether a closure made at `place` still sees how `reference` is narrowed.
@@ -154,7 +192,7 @@ pub(crate) fn is_constant(reference: Node<'_>) -> bool {
     reference.is_this() || reference.symbol().is_some_and(|it| it.binder().is_some() && !it.is_reassigned())
 }
 
-impl<'p> Search<'_, 'p> {
+impl<'p> FactFinder<'_, 'p> {
     /// Notes what holds at `child` because of its parent. Answers whether what lies further out matters.
     fn climb(&mut self, child: Node<'p>) -> bool {
         let parent = child.parent();
@@ -197,8 +235,19 @@ impl<'p> Search<'_, 'p> {
                 {
                     parent.operand().into_iter().for_each(|it| self.optional_links(it, parent, parent));
                 }
-                let earlier: Vec<_> = parent.children().take_while(|it| *it != child).collect();
-                return earlier.into_iter().rev().all(|it| self.passed(it));
+                // No test above a `let` or a `const` can be about it, unless in a function that is above it as a whole.
+                let scoped = self
+                    .reference
+                    .symbol()
+                    .filter(|symbol| symbol.flags().is_block_scoped() && symbol.flags().is_variable());
+                let declared = scoped.map(|symbol| symbol.place().range.start());
+                let born = declared.filter(|&start| start <= child.start()).unwrap_or_default();
+                let earlier: Vec<_> = parent.children().take_while(|sibling| *sibling != child).collect();
+                return earlier
+                    .into_iter()
+                    .rev()
+                    .filter(|sibling| sibling.end() >= born)
+                    .all(|sibling| self.passed(sibling));
             }
         }
         true

@@ -5,12 +5,14 @@ use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
 
 use super::{Spanned, jsdoc};
+use crate::analysis::interrupt;
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Module;
 
 impl Module {
     /// The nodes that hold `range`, from the program down.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AstKind<'_>> {
+        interrupt::check();
         let mut path = vec![self.node(NodeId::ROOT)];
         let body = &self.ast().body;
         let first = body.partition_point(|it| it.end() < range.end());
@@ -20,7 +22,9 @@ impl Module {
         for statement in
             made.iter().filter(|it| it.range().contains_range(range)).chain(body[first..].iter().take(2))
         {
-            let inner = self.descendants(statement.node_id()).filter(|it| it.range().contains_range(range));
+            let inner = self
+                .descendants(self.narrowed_to(statement.node_id(), range))
+                .filter(|it| it.range().contains_range(range));
             if let Some(deepest) =
                 inner.reduce(|best, it| if it.range().len() <= best.range().len() { it } else { best })
             {
@@ -30,6 +34,19 @@ impl Module {
             }
         }
         path
+    }
+
+    /// The statement of a long function that holds `range`, found by bisecting. Else `statement` itself.
+    fn narrowed_to(&self, statement: NodeId, range: TextRange) -> NodeId {
+        let function = self.descendants(statement).take(2).find_map(AstKind::as_function);
+        let body =
+            function.and_then(|function| function.body.as_ref()).map_or(&[][..], |body| &body.statements);
+        let inner = body.get(body.partition_point(|inner| inner.end() < range.end()));
+        // Nodes that stand for JSDoc lie outside their parents, and an empty range may touch two statements.
+        let is_plain = !self.scopes.has_jsdoc && !range.is_empty();
+        inner
+            .filter(|inner| is_plain && inner.range().contains_range(range))
+            .map_or(statement, |inner| inner.node_id())
     }
 
     /// The innermost node that holds `range`.

@@ -4,17 +4,17 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::arrangement::Arrangement;
 use super::reshaping::Reshaping;
-use super::signature::{Feed, Form, Kind, Parameter, Signature};
 use super::site::Site;
 use super::{Definition, Work, examples, unseen};
-use crate::atoms::motion::excerpt;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::python::{Context, require_intact};
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers, expected_misses};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Call, Calls};
+use crate::python::signature::{Feed, Form, Kind, Parameter, Signature};
 use crate::python::types::{Function, Value};
 use crate::report::{Code, Grade, Refusal};
+use crate::rewrite::python::{excerpt, refusal};
 use crate::text::Ranged;
 
 impl<'p> Work<'p> {
@@ -26,7 +26,6 @@ impl<'p> Work<'p> {
         found: &Calls<'p>,
     ) -> Result<(), Refusal> {
         for call in &found.calls {
-            cx.program.snapshot.check_cancelled()?;
             self.follow_call(cx, definitions, call)?;
         }
         for example in &found.examples {
@@ -58,6 +57,7 @@ impl<'p> Work<'p> {
         };
         let others: Vec<_> = reached.iter().map(|it| &it.change).collect();
         let forwarder = forwarder(module, &site);
+        // In an override that passes its `*args` on, only the arguments that it spells out itself can move.
         let relay = definitions.iter().find(|it| Some(it.function) == forwarder && it.absorbs());
         let options = match relay {
             Some(relay) => {
@@ -75,6 +75,7 @@ impl<'p> Work<'p> {
             None => Arrangement::all(&site.forms, &callee.change, &others),
         };
         let hidden = hidden_keyword(&site, &callee.change).filter(|_| relay.is_none());
+        // A call that needs no edit needs no question either, whatever it may call.
         let is_spared = hidden.is_none() && options.first().is_some_and(|it| it.is_unchanged(&site.forms));
         if is_spared || !cx.decide(module.place(call.name), &call.grade) {
             return Ok(());
@@ -103,7 +104,7 @@ impl<'p> Work<'p> {
     ) -> Result<bool, Refusal> {
         let variables: Vec<_> = site.unpacked().filter_map(|it| Variable::at(call.module, it)).collect();
         let own = Signature::of(outer);
-        let is_only_forwarded = variables.iter().all(|it| it.occurrences().count() == 2)
+        let is_only_forwarded = variables.iter().all(|variable| variable.occurrences().count() == 2)
             && variables.len() == own.iter().filter(|it| it.kind.is_variadic()).count();
         let halves = change.split(&site.forms, |_| false).filter(|_| is_only_forwarded);
         let Some((here, change)) = halves.and_then(|(here, rest)| Some((here, rest.behind(&own)?))) else {
@@ -133,12 +134,13 @@ impl<'p> Work<'p> {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();
             if !may_go(Effects::new(&cx.types)) && !may_go(lenient()) {
-                let message = format!(
-                    "{} may have an effect, which would be lost with its parameter; move it to a statement \
+                return Err(refusal(
+                    Code::RepeatedEffect,
+                    module,
+                    argument,
+                    "may have an effect, which would be lost with its parameter; move it to a statement \
                      of its own first",
-                    excerpt(module, argument)
-                );
-                return Err(Refusal::new(Code::RepeatedEffect, message).at(module.place(argument)));
+                ));
             }
             self.dropped.push((module, argument.range()));
         }
@@ -219,20 +221,18 @@ fn hidden_keyword<'a, 'c>(site: &Site<'a>, change: &'c Reshaping) -> Option<(Any
 
 fn unfit(module: &Module, call: &Call<'_>, site: &Site<'_>) -> Refusal {
     match site.forms.iter().position(|it| *it == Form::Starred) {
-        Some(star) => {
-            let message = format!(
-                "{} hides which value goes to which parameter; pass the values one by one first",
-                excerpt(module, site.node(star))
-            );
-            Refusal::new(Code::NotApplicable, message).at(module.place(site.node(star)))
-        }
-        None => {
-            let message = format!(
-                "{} cannot pass the same values to the new signature, in every function that it may reach; \
+        Some(star) => refusal(
+            Code::NotApplicable,
+            module,
+            site.node(star),
+            "hides which value goes to which parameter; pass the values one by one first",
+        ),
+        None => refusal(
+            Code::NotApplicable,
+            module,
+            call.node,
+            "cannot pass the same values to the new signature, in every function that it may reach; \
                  make its arguments explicit, and the overrides alike, first",
-                excerpt(module, call.node)
-            );
-            Refusal::new(Code::NotApplicable, message).at(module.place(call.node))
-        }
+        ),
     }
 }

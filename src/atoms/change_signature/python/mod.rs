@@ -4,32 +4,32 @@
 mod arrangement;
 mod callbacks;
 mod callers;
-mod constructors;
-mod decorators;
+
 mod documentation;
-mod edits;
+
 mod examples;
 mod header;
-mod probing;
+
 mod reshaping;
-mod signature;
 mod site;
 mod unseen;
 
 use super::Variant;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
 use crate::python::Module;
+use crate::python::callers::constructors;
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Subject};
+use crate::python::signature::Signature;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
-use edits::Edits;
 use reshaping::Reshaping;
-use signature::Signature;
 
 /// One `def`, and what becomes of its parameters.
 struct Definition<'p> {
@@ -46,11 +46,8 @@ struct Work<'p> {
     forwarders: Vec<Function<'p>>,
 }
 
-pub(super) fn change<'p>(
-    cx: &mut Context<'p>,
-    subject: &Subject<'p>,
-    step: &ChangeSignature,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) -> Result<(), Refusal> {
+    let subject = &cx.subject(cx.module(&step.target_file)?, &step.function_name, step.line, step.column)?;
     let function = named_function(cx, subject, step)?;
     let change = Reshaping::planned(Signature::of(function), &step.parameters)
         .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
@@ -77,11 +74,18 @@ pub(super) fn change<'p>(
     work.importer.write(&mut cx.draft.change)
 }
 
+/// The changes that need no typed input, for a cursor on a parameter.
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    variants_at(cursor.module, cursor.range)
+        .map_or_else(Vec::new, |(name, variants)| super::offers_for(cursor, name, variants))
+}
+
 /// The function's name and the changes that need no typed input, if `range` is on one of its parameters.
-pub(super) fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
+fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Variant>)> {
     let function = Function::around(module, range)?;
     let is_special = names::is_dunder(function.name()) && function.name() != "__init__";
-    let written = function.node.parameters.iter().find(|it| it.range().contains_range(range))?;
+    let written =
+        function.node.parameters.iter().find(|parameter| parameter.range().contains_range(range))?;
     let old = Signature::of(function);
     let index = old.iter().position(|it| it.name == written.name().as_str())?;
     let (name, mut variants) = (written.name(), Vec::new());
@@ -107,8 +111,10 @@ pub(super) fn variants_at(module: &Module, range: TextRange) -> Option<(TextRang
 
 impl<'p> Definition<'p> {
     fn follower(&self, function: Function<'p>) -> Result<Self, Refusal> {
-        let change =
-            self.change.followed_by(Signature::of(function), is_overload(function)).map_err(|fault| {
+        let change = self
+            .change
+            .followed_by(Signature::of(function), nodes::is_overload(function.node))
+            .map_err(|fault| {
                 let message = format!(
                     "another definition of `{}` cannot follow: {fault}; make its parameters like these first",
                     self.function.name()
@@ -137,12 +143,12 @@ fn named_function<'p>(
             variable.module.tree().path_to(variable.bindings().next()?.range).pop()?.stmt_class_def()?;
         SourceClass::of_node(variable.module, node)?.member_variable("__init__")
     };
-    let variable = subject.variable().map(|it| constructor(it).unwrap_or(it));
+    let variable = subject.variable().map(|variable| constructor(variable).unwrap_or(variable));
     let all: Vec<_> = variable.into_iter().flat_map(Function::all_of).collect();
     let pointed = cx.pointed_at(cx.module(&step.target_file)?, step.line, step.column)?;
     let is_pointed =
         |it: &&Function<'p>| pointed.is_some_and(|at| it.node.name.range.intersect(at).is_some());
-    let concrete = || all.iter().filter(|&&it| !is_overload(it));
+    let concrete = || all.iter().filter(|&&it| !nodes::is_overload(it.node));
     let Some(&function) = all.iter().find(is_pointed).or_else(|| concrete().next()).or(all.last()) else {
         let message =
             format!("`{name}` is not defined with `def`; name a function, a method or an `__init__`");
@@ -161,14 +167,10 @@ fn add_partners<'p>(cx: &Context<'p>, function: Function<'p>, found: &mut Calls<
     let spells_out = |it: &&Function<'p>| Signature::of(**it).iter().any(|it| !it.kind.is_variadic());
     if let Some(&partner) = partners.iter().find(spells_out) {
         let theirs = references::calls(&cx.types, partner)?;
-        let is_known = |node| found.calls.iter().any(|it| std::ptr::eq(it.node, node));
-        let more: Vec<_> = theirs.calls.into_iter().filter(|it| !is_known(it.node)).collect();
+        let is_known = |node| found.calls.iter().any(|call| std::ptr::eq(call.node, node));
+        let more: Vec<_> = theirs.calls.into_iter().filter(|call| !is_known(call.node)).collect();
         found.calls.extend(more);
     }
     found.definitions.extend(partners);
     Ok(())
-}
-
-fn is_overload(function: Function<'_>) -> bool {
-    nodes::has_decorator(&function.node.decorator_list, &["overload"])
 }

@@ -2,21 +2,23 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::edits::Edits;
-use super::{Definition, callbacks, constructors, decorators, probing};
-use crate::atoms::Context;
+use super::{Definition, callbacks};
+use crate::atoms::python::Context;
+use crate::python::callers::{constructors, decorators, probing};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
+use crate::python::signature::Kind;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
-use crate::report::{Code, Grade, Place, Refusal};
+use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
 pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
-    if !cx.decide(place.clone(), &Grade::Uncertain(reason.to_owned())) {
+    if !cx.ask(place.clone(), reason) {
         return Ok(());
     }
     let message = format!("{reason}, and resect cannot edit it; change it by hand, and exclude the site");
@@ -53,7 +55,9 @@ pub(super) fn settle<'p>(
 ) -> Result<(), Refusal> {
     let named = &definitions[0];
     if named.change.is_compatible() && named.change.added().next().is_some() {
-        for (place, reason) in probing::doubts(&cx.types, definitions, found) {
+        let functions: Vec<_> = definitions.iter().map(|definition| definition.function).collect();
+        let may_catch = definitions.iter().any(takes_from_keywords);
+        for (place, reason) in probing::doubts(&cx.types, &functions, may_catch, found) {
             ask(cx, place, reason)?;
         }
     }
@@ -71,7 +75,8 @@ pub(super) fn settle<'p>(
     }
     let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it));
     for definition in definitions {
-        for (range, reason) in decorators::doubts(&cx.types, definition) {
+        let removed = definition.change.removed().next().map(|parameter| parameter.name.as_str());
+        for (range, reason) in decorators::doubts(&cx.types, definition.function, removed) {
             let place = definition.function.module.place(range);
             if !is_asked(&place) {
                 ask(cx, place, &reason)?;
@@ -127,7 +132,7 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
         return false;
     };
     let only_returns = |call: &ast::ExprCall| {
-        call.arguments.keywords.iter().all(|it| it.arg.as_deref() == Some("return_value"))
+        call.arguments.keywords.iter().all(|keyword| keyword.arg.as_deref() == Some("return_value"))
     };
     let is_plain = |replacement: &Expr| {
         replacement.as_call_expr().is_some_and(|mock| {
@@ -140,12 +145,12 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
     item.optional_vars.is_none()
         && callee.split('.').any(|part| part == "patch")
         && only_returns(patch)
-        && patch.arguments.args.iter().filter(|it| it.start() > name.end()).all(is_plain)
+        && patch.arguments.args.iter().filter(|argument| argument.start() > name.end()).all(is_plain)
 }
 
 fn framework_doubts<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<(Place, String)> {
     let function @ Function { module, node } = definition.function;
-    let mut doubts = constructors::doubts(&cx.types, definition);
+    let mut doubts = constructors::doubts(&cx.types, definition.function);
     let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
     let (called, is_member) =
         constructed.map_or((function.name(), function.owner().is_some()), |it| (it.name(), false));
@@ -184,11 +189,19 @@ pub(super) fn settle_variadics(
     let variadics = node.parameters.vararg.iter().chain(&node.parameters.kwarg);
     let reads =
         variadics.filter_map(|it| Variable::at(module, &it.name)).flat_map(|it| it.occurrences().skip(1));
-    reads.filter(|it| !is_passed_on(it.range)).try_for_each(|it| {
+    reads.filter(|read| !is_passed_on(read.range)).try_for_each(|read| {
         ask(
             cx,
-            module.place(it),
-            &format!("`{}` will hold other arguments than it does now", module.text(it)),
+            module.place(read),
+            &format!("`{}` will hold other arguments than it does now", module.text(read)),
         )
     })
+}
+
+/// Whether a keyword that the body finds in its `**kwargs` now could go to a new parameter.
+fn takes_from_keywords(definition: &Definition<'_>) -> bool {
+    let Function { module, node } = definition.function;
+    let kwargs = node.parameters.kwarg.as_ref().and_then(|it| Variable::at(module, &it.name));
+    definition.change.added().any(|it| !it.is_absorbed && it.kind != Kind::PositionalOnly)
+        && kwargs.is_some_and(|it| it.occurrences().any(|occurrence| occurrence.role.reads()))
 }

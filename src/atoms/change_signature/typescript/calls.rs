@@ -2,14 +2,17 @@
 
 use oxc_ast::AstKind;
 
-use super::lists::{Edits, Item, Piece};
 use super::order::{Order, Slot};
-use super::reach::Call;
+
 use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::lists::Edits;
+use crate::rewrite::typescript::refusal;
+use crate::rewrite::{Item, Piece};
 use crate::text::{TextRange, TextSize};
 use crate::typescript::Spanned;
+use crate::typescript::callers::{self, Call};
 use crate::typescript::effects::{Effects, LeadUp};
 use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, names};
@@ -53,7 +56,7 @@ pub(super) fn rewrite<'p>(
             None => {
                 let texts = items
                     .into_iter()
-                    .flat_map(|it| it.pieces)
+                    .flat_map(|item| item.pieces)
                     .filter_map(|it| if let Piece::Text(text) = it { Some(text) } else { None });
                 edits.replace(
                     module,
@@ -90,20 +93,20 @@ fn arrangement<'s>(
     let tail: Vec<_> = (first..order.old_count()).map(Slot::Kept).collect();
     let spread = arguments[first];
     let is_own_rest =
-        spread.children().next().and_then(|it| it.unwrapped().symbol()?.binder()).is_some_and(|it| {
+        spread.children().next().and_then(|child| child.unwrapped().symbol()?.binder()).is_some_and(|it| {
             it.is_rest
                 && first == 0
-                && super::reach::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
+                && callers::name_of(it.node.parent().parent()).map(|name| it.node.module.text(name))
                     == call.node.callee().and_then(Node::last_name)
         });
     if order.is_compatible() || is_own_rest {
         return Ok(None);
     } else if !order.slots.ends_with(&tail) || order.drops_rest {
-        let message = format!(
-            "{} hides which value goes to which parameter; pass them one by one first",
-            spread.excerpt()
-        );
-        return Err(Refusal::new(Code::NotApplicable, message).at(spread.place()));
+        return Err(refusal(
+            Code::NotApplicable,
+            spread,
+            "hides which value goes to which parameter; pass them one by one first",
+        ));
     }
     let mut passed = order.arrange(order.old_count());
     passed.truncate(order.slots.len() - tail.len());
@@ -128,11 +131,11 @@ fn hold_overtaken<'p>(
         .enumerate()
         .find(|(index, it)| !kept.contains(index) && !effects.of(**it).may_be_skipped())
     {
-        let message = format!(
-            "{} may have an effect, which would be lost; give it a statement of its own first",
-            lost.excerpt()
-        );
-        return Err(Refusal::new(Code::RepeatedEffect, message).at(lost.place()));
+        return Err(refusal(
+            Code::RepeatedEffect,
+            *lost,
+            "may have an effect, which would be lost; give it a statement of its own first",
+        ));
     }
     let clash = |one: usize, other: usize| {
         effects
@@ -161,14 +164,15 @@ fn hold_overtaken<'p>(
     for &(index, later) in held.iter().rev() {
         let (value, later) = (arguments[index], arguments[later]);
         let statement = statement_before(effects, value, arguments).ok_or_else(|| {
-            let message = format!(
-                "{} would run before {}, and one may affect the other; give the first a variable",
-                later.excerpt(),
-                value.excerpt()
-            );
-            Refusal::new(Code::EvaluationOrder, message)
-                .at(later.place())
-                .related(value.place(), "this runs first now")
+            refusal(
+                Code::EvaluationOrder,
+                later,
+                format!(
+                    "would run before {}, and one may affect the other; give the first a variable",
+                    value.excerpt()
+                ),
+            )
+            .related(value.place(), "this runs first now")
         })?;
         let source = &value.module.source;
         let spelled: Vec<_> = value
@@ -176,7 +180,7 @@ fn hold_overtaken<'p>(
             .scopes
             .occurrences
             .iter()
-            .map(|it| &source[it.range])
+            .map(|occurrence| &source[occurrence.range])
             .chain([taken.as_str()])
             .collect();
         let name = names::unused_name(
@@ -205,7 +209,8 @@ fn statement_before<'p>(
     value: Node<'p>,
     siblings: &[Node<'p>],
 ) -> Option<Node<'p>> {
-    let statement = value.ancestors().take_while(|it| !it.is_frame()).find(|it| it.is_listed())?;
+    let statement =
+        value.ancestors().take_while(|outer| !outer.is_frame()).find(|outer| outer.is_listed())?;
     let is_simple =
         matches!(
             statement.kind(),
@@ -227,11 +232,10 @@ fn statement_before<'p>(
                 && effects.types.called_signature(it).is_none_or(|it| !it.type_parameters.is_empty())
     };
     let (lead, own) = (LeadUp::within(effects.types, statement, value), effects.of(value));
-    let is_free = lead
-        .earlier
-        .iter()
-        .filter(|it| !siblings.contains(&it.node()))
-        .all(|it| effects.hazard(&own, &effects.of_earlier(*it), jumps::is_protected(value)).is_none());
+    let is_free =
+        lead.earlier.iter().filter(|step| !siblings.contains(&step.node())).all(|step| {
+            effects.hazard(&own, &effects.of_earlier(*step), jumps::is_protected(value)).is_none()
+        });
     let is_placed = statement.module.source.opens_line(statement.start())
         && !statement.text().starts_with(['(', '[', '`'])
         && statement.parent().kind().as_switch_case().is_none();

@@ -4,17 +4,18 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::TSType;
 
 use super::documentation;
-use super::lists::{Edits, Item, Piece};
 use super::order::{self, Order, Parameter, Slot};
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::typescript::lists::Edits;
+use crate::rewrite::{Item, Piece};
 use crate::text::TextRange;
 use crate::typescript::effects::Effects;
 use crate::typescript::references::members::{Family, Risk};
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Invocation, Type, Types};
-use crate::typescript::{Space, Spanned};
+use crate::typescript::{Space, Spanned, callers};
 
 pub(super) fn rewrite<'p>(
     cx: &mut Context<'p>,
@@ -103,18 +104,10 @@ pub(super) fn rewrite<'p>(
         let ranges: Vec<_> = this.into_iter().chain(old.iter().map(|it| it.node.range())).collect();
         edits.relist(module, list.add_start(1.into()).sub_end(1.into()), &ranges, items);
     } else {
-        let inner = items.into_iter().enumerate().flat_map(|(index, it)| {
-            [Piece::Text(if index == 0 { "" } else { ", " }.to_owned())].into_iter().chain(it.pieces)
-        });
-        edits.replace(
-            module,
-            list,
-            [Piece::Text("(".to_owned())]
-                .into_iter()
-                .chain(inner)
-                .chain([Piece::Text(")".to_owned())])
-                .collect(),
-        );
+        // The one parameter of an arrow function had no parentheses.
+        let text = |text: &str| Piece::Text(text.to_owned());
+        let items: Vec<_> = items.into_iter().map(|item| item.pieces).collect();
+        edits.replace(module, list, [vec![text("(")], items.join(&text(", ")), vec![text(")")]].concat());
     }
     documentation::follow(edits, function, &old, &slots);
     Ok(())
@@ -128,7 +121,7 @@ pub(super) fn require_all_named<'p>(
 ) -> Result<(), Refusal> {
     let is_longer = |place: Type| {
         let signatures = types.signatures(types.non_nullish(place), Invocation::Call);
-        signatures.iter().any(|it| types.parameters(it).len() > order.old_count())
+        signatures.iter().any(|signature| types.parameters(signature).len() > order.old_count())
     };
     if order.slots.iter().any(|it| matches!(it, Slot::New(_)))
         && types.expected(function).is_some_and(is_longer)
@@ -173,7 +166,7 @@ fn written(
     is_typed: bool,
     may_be_left_out: bool,
 ) -> Result<String, Refusal> {
-    let (name, has_body) = (&new.name, function.header().is_some_and(|it| it.body.is_some()));
+    let (name, has_body) = (&new.name, function.header().is_some_and(|header| header.body.is_some()));
     let literal = new.default.as_deref().or(new.value.as_deref()).unwrap_or_default();
     let default = new.default.as_ref().filter(|_| has_body).map_or_else(String::new, |it| format!(" = {it}"));
     if !is_typed || new.r#type.is_none() && !default.is_empty() && type_of_literal(literal).is_some() {
@@ -209,7 +202,7 @@ fn type_of_literal(literal: &str) -> Option<&'static str> {
 /// An override that takes `...args` can stay if it only hands them on.
 fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Refusal> {
     let uses = rest.node.binder().and_then(|it| it.variable()).map(|it| it.uses().collect::<Vec<_>>());
-    let own_name = super::reach::name_of(function).map(|it| function.module.text(it));
+    let own_name = callers::name_of(function).map(|it| function.module.text(it));
     let is_handed_on = |it: &Node<'_>| {
         it.wrapped()
             .parent()
@@ -226,7 +219,7 @@ fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Ref
     });
     if order::parameters(function).len() == 1
         && is_loose
-        && uses.is_some_and(|it| it.iter().all(is_handed_on))
+        && uses.is_some_and(|usage| usage.iter().all(is_handed_on))
     {
         return Ok(());
     }
@@ -240,9 +233,9 @@ fn require_forwarding(function: Node<'_>, rest: Parameter<'_>) -> Result<(), Ref
 fn require_no_arguments(function: Node<'_>, order: &Order<'_>) -> Result<(), Refusal> {
     let mut uses = function
         .descendants()
-        .filter(|it| it.is_name() && it.text() == "arguments" && it.this_frame() == function);
+        .filter(|inner| inner.is_name() && inner.text() == "arguments" && inner.this_frame() == function);
     let takes_more = function.module.is_javascript()
-        || function.kind().as_function().is_some_and(|it| it.params.rest.is_some());
+        || function.kind().as_function().is_some_and(|function| function.params.rest.is_some());
     uses.next().filter(|_| takes_more || !order.is_compatible()).map_or(Ok(()), |it| {
         Err(Refusal::new(
             Code::NotApplicable,
@@ -269,10 +262,10 @@ fn require_unused<'p>(
     let variables = gone
         .node
         .descendants()
-        .filter(|it| it.kind().as_binding_identifier().is_some())
+        .filter(|inner| inner.kind().as_binding_identifier().is_some())
         .filter_map(Node::symbol);
     let mut uses = variables
-        .flat_map(|it| it.uses())
+        .flat_map(|variable| variable.uses())
         .filter(|&it| stays(it) && !is_dropped_argument(it, function, slots));
     if let Some(read) = uses.next() {
         return used(read.place(), &read.excerpt());
@@ -283,15 +276,15 @@ fn require_unused<'p>(
         .filter(|_| gone.node.kind().as_formal_parameter().is_some_and(|it| it.has_modifier()))
     {
         let family = Family::of(&Types::tracing(types.program, &name), function.module, range)?;
-        let other = family.sites.iter().find(|it| it.node != gone.node).map(|it| it.place());
+        let other = family.sites.iter().find(|site| site.node != gone.node).map(|site| site.place());
         if let Some(place) = other.or(family.doubts.first().map(|it| it.node.place())) {
             return used(place, &format!("the property `{name}`"));
         }
     }
     // Calls would infer `unknown` for it.
-    let result = function.header().and_then(|it| it.result).map(|it| function.to(it.node_id()));
+    let result = function.header().and_then(|header| header.result).map(|it| function.to(it.node_id()));
     let mentions =
-        |code: Node<'p>, name: &str| code.descendants().any(|it| it.is_name() && it.text() == name);
+        |code: Node<'p>, name: &str| code.descendants().any(|inner| inner.is_name() && inner.text() == name);
     for name in
         function.type_parameters().filter_map(|it| Some(it.kind().as_ts_type_parameter()?.name.name.as_str()))
     {
@@ -305,7 +298,7 @@ fn require_unused<'p>(
             );
         }
     }
-    match gone.node.initializer().filter(|&it| !Effects::new(types).of(it).may_be_skipped()) {
+    match gone.node.initializer().filter(|&value| !Effects::new(types).of(value).may_be_skipped()) {
         Some(default) => Err(Refusal::new(
             Code::RepeatedEffect,
             format!("the default {} may have an effect, which would be lost", default.excerpt()),
@@ -322,14 +315,14 @@ fn is_dropped_argument(read: Node<'_>, function: Node<'_>, slots: &[Slot<'_>]) -
     else {
         return false;
     };
-    let own = super::reach::name_of(function).map(|it| function.module.text(it));
+    let own = callers::name_of(function).map(|it| function.module.text(it));
     let is_own = match callee.receiver().map(Node::unwrapped) {
         Some(object) => {
             function.parent().key().is_some()
                 && (object.is_this() && object.this_frame() == function || object.text() == "super")
         }
-        None => callee.symbol().is_some_and(|it| {
-            Some(it.place().range) == super::reach::name_of(function) || it.definition() == Some(function)
+        None => callee.symbol().is_some_and(|symbol| {
+            Some(symbol.place().range) == callers::name_of(function) || symbol.definition() == Some(function)
         }),
     };
     is_own && callee.last_name() == own && !slots.contains(&Slot::Kept(index))
@@ -376,12 +369,7 @@ fn require_same_defaults<'p>(
         let Some((name, range)) = property.member_name() else { continue };
         let family = Family::of(&Types::tracing(cx.program, &name), function.module, range)?;
         for doubt in family.doubts.iter().filter(|it| it.risk == Risk::Keys) {
-            cx.decide(
-                doubt.node.place(),
-                &crate::report::Grade::Uncertain(
-                    "this shows the object's properties, whose order would change".to_owned(),
-                ),
-            );
+            cx.ask(doubt.node.place(), "this shows the object's properties, whose order would change");
         }
     }
     Ok(())
@@ -407,7 +395,7 @@ fn require_free(
         .iter()
         .filter(|it| module.text(it.range) == name && it.space.meets(Space::VALUE) && !is_gone(it.range))
     {
-        let home = other.symbol.map(|it| scopes.scope(scopes.declared(it).scope));
+        let home = other.symbol.map(|symbol| scopes.scope(scopes.declared(symbol).scope));
         let (code, fault) = match home {
             Some(scope) if scope.node == function.id => (Code::NameCollision, "has a variable"),
             Some(scope) if inside.contains_range(scope.range) => continue,

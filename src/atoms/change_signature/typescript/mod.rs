@@ -5,42 +5,42 @@ mod calls;
 mod documentation;
 mod escapes;
 mod header;
-mod lists;
+
+mod doubts;
 mod order;
-mod reach;
 
 use super::Variant;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
-use crate::report::{Grade, Refusal};
-use crate::typescript::Spanned;
+use crate::report::Refusal;
+use crate::rewrite::typescript::lists::Edits;
 use crate::typescript::imports::Importer;
 use crate::typescript::libraries::Observer;
 use crate::typescript::references::Subject;
 use crate::typescript::syntax::Node;
-use lists::Edits;
+use crate::typescript::{Spanned, callers};
 use order::Order;
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
-    let mut reach = reach::of(cx.program, subject)?;
-    let principal = reach.principal(subject)?;
+    let mut found = callers::of(&cx.types, subject)?;
+    let principal = doubts::principal(&found, subject)?;
     let order = Order::planned(principal, &step.parameters)?;
     header::require_all_named(&cx.types, principal, &order)?;
-    reach.settle(cx, &order)?;
-    ask_about_outside_callers(cx, subject, &reach.definitions);
+    doubts::settle(&mut found, cx, &order)?;
+    ask_about_outside_callers(cx, subject, &found.definitions);
 
     let mut edits = Edits::default();
-    for &definition in &reach.definitions {
+    for &definition in &found.definitions {
         require_intact(definition.module, definition.range())?;
         header::rewrite(cx, &mut edits, &order, definition, principal)?;
     }
-    for &value in &reach.escapes {
+    for &value in &found.escapes {
         escapes::adapt(cx, &mut edits, &order, value)?;
     }
-    calls::rewrite(cx, &mut edits, &order, &reach.calls)?;
+    calls::rewrite(cx, &mut edits, &order, &found.calls)?;
     let mut importer = Importer::new(cx.program);
     edits.write(&mut cx.draft.change, &mut importer);
     importer.finish(&mut cx.draft.change);
@@ -56,28 +56,22 @@ fn ask_about_outside_callers<'p>(cx: &mut Context<'p>, subject: Subject<'p>, def
     };
     if let Some(observer) = definitions.iter().find_map(|&function| Observer::of_function(program, function))
     {
-        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("its parameters")));
+        cx.ask(observer.place(), observer.reason("its parameters"));
     } else if is_exported && program.exports_for_a_tool(module) {
         let reason = "no code imports this file, so what loads it may call this with the old parameters";
-        cx.decide(subject.place(), &Grade::Uncertain(reason.to_owned()));
+        cx.ask(subject.place(), reason);
     }
 }
 
 /// The changes that need no typed input, for a cursor on a parameter.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
-    let Some((name, variants)) = variants_at(cursor) else { return Vec::new() };
-    super::offers_for(
-        &cursor.file(),
-        cursor.module.text(name),
-        cursor.line_and_column(name.start()),
-        variants,
-    )
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    variants_at(cursor).map_or_else(Vec::new, |(name, variants)| super::offers_for(cursor, name, variants))
 }
 
 fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Variant>)> {
     let parameter = Node::around(cursor.module, cursor.range)
         .upward()
-        .find(|it| it.kind().as_formal_parameter().is_some())?;
+        .find(|outer| outer.kind().as_formal_parameter().is_some())?;
     let function = parameter.parent().parent();
     let old = order::parameters(function);
     let index = old.iter().position(|it| it.node == parameter)?;
@@ -99,5 +93,5 @@ fn variants_at(cursor: &Cursor<'_>) -> Option<(crate::text::TextRange, Vec<Varia
             variants.push((format!("Move `{name}` {side}"), swapped));
         }
     }
-    Some((reach::name_of(function)?, variants))
+    Some((callers::name_of(function)?, variants))
 }

@@ -1,8 +1,9 @@
 //! The new list of parameters, in terms of the old one's positions.
 
-use crate::atoms::typescript::require_usable_name;
+use crate::analysis::language::Language;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
+use crate::typescript::Program;
 use crate::typescript::syntax::Node;
 
 /// A parameter as it is written, without `this`.
@@ -29,8 +30,8 @@ pub(super) struct Order<'s> {
 }
 
 pub(super) fn parameters(function: Node<'_>) -> Vec<Parameter<'_>> {
-    let Some(list) = function.header().map(|it| it.parameters) else { return Vec::new() };
-    let plain = list.items.iter().map(|it| (it.node_id(), &it.pattern, false));
+    let Some(list) = function.header().map(|header| header.parameters) else { return Vec::new() };
+    let plain = list.items.iter().map(|item| (item.node_id(), &item.pattern, false));
     let all = plain.chain(list.rest.iter().map(|it| (it.node_id(), &it.rest.argument, true)));
     all.map(|(id, pattern, is_rest)| Parameter {
         node: function.to(id),
@@ -76,7 +77,7 @@ impl<'s> Order<'s> {
                     continue;
                 }
                 Some(index) => Slot::Kept(index),
-                None if is_given => require_usable_name(name).map(|()| Slot::New(parameter))?,
+                None if is_given => Program::require_usable_name(name).map(|()| Slot::New(parameter))?,
                 None => {
                     return refuse(
                         Code::SymbolNotFound,

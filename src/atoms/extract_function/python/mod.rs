@@ -22,13 +22,15 @@ use variables::Variables;
 use super::relay::Relay;
 use crate::analysis::Rebinding;
 use crate::analysis::flow::Exit;
-use crate::atoms::{Context, Cursor, require_intact};
-use crate::python::imports::{Address, Importer, Placement, Spec};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::{Action, AddImport, ExtractFunction};
+
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::layout::{self, Room};
 use crate::python::{Module, Program, flow};
 use crate::report::Refusal;
-use crate::text::{Ranged, TextRange, unused_name};
+use crate::text::{Ranged, unused_name};
 
 /// All that is decided before anything is written.
 struct Extraction<'p> {
@@ -44,17 +46,13 @@ struct Extraction<'p> {
     reaches_end: bool,
 }
 
-pub(super) fn extract<'p>(
-    cx: &mut Context<'p>,
-    module: &'p Module,
-    range: TextRange,
-    name: &str,
-) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) -> Result<(), Refusal> {
+    let ((module, range), name) = (super::selected(cx, step)?, step.function_name.as_str());
     require_intact(module, range)?;
     let (program, selected) = (cx.program, Selected::at(module, range)?);
     require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
     let survey = Survey::of(program, &selected);
-    let flow = flow::of(program, module, selected.scope);
+    let flow = flow::of(&cx.types, module, selected.scope);
     let region = flow.region(selected.range);
     let variables = Variables::of(&cx.types, &selected, &survey, &region);
     let home = Home::choose(&cx.types, &selected, &survey, &variables)?;
@@ -74,8 +72,12 @@ pub(super) fn extract<'p>(
     extraction.write(cx)
 }
 
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    proposal(cursor).map(|(title, name)| super::offer(cursor, title, name)).into_iter().collect()
+}
+
 /// The title of the menu entry and a free name, if the cursor selects something.
-pub(super) fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
+fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
     let module = cursor.module;
     let selected = (!cursor.range.is_empty()).then(|| Selected::at(module, cursor.range).ok()).flatten()?;
     if selected.expression().is_some_and(|it| it.is_name_expr() || it.is_literal_expr()) {
@@ -91,17 +93,24 @@ pub(super) fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
 
 impl Extraction<'_> {
     fn write(&self, cx: &mut Context<'_>) -> Result<(), Refusal> {
+        if self.needs_any() && self.imports_any() {
+            let (target_file, name) = (self.module.path().to_string(), Some("Any".to_owned()));
+            cx.delegate(Action::AddImport(AddImport {
+                target_file,
+                module: "typing".to_owned(),
+                name,
+                alias: None,
+            }));
+            cx.run_again();
+            return Ok(());
+        }
         self.home.insert(&mut cx.draft.change, &self.selected, self.definition());
         self.replace_by_call(&mut cx.draft.change)?;
         let type_parameters = self.type_parameters().into_iter().map(|it| it.start());
         for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
             cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
         }
-        if self.needs_any() && self.imports_any() {
-            let mut importer = Importer::new(self.program);
-            importer.add(self.module, Spec::member(Address::parse("typing"), "Any"), Placement::Top);
-            importer.write_exactly(&mut cx.draft.change)?;
-        } else if self.needs_any() && self.any().is_none() {
+        if self.needs_any() && self.any().is_none() {
             cx.warn(format!(
                 "some types of `{}` are not known; annotate them, as the settings of mypy ask",
                 self.name

@@ -6,11 +6,12 @@ use super::selected::is_plainly_present;
 use super::{Extraction, Home, Role, Variable};
 use crate::analysis::flow::Jump;
 use crate::atoms::extract_function::relay::Signal;
-use crate::atoms::motion::typescript::{Assertion, Dependence, DraftType, Patch, refusal};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Assertion, Dependence, Patch, refusal};
+use crate::typescript::syntax::drafts::DraftType;
 
 use crate::typescript::effects::typed;
-use crate::typescript::flow::{jumps, narrowing};
+use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
 
@@ -227,7 +228,7 @@ impl<'p> Extraction<'_, '_, 'p> {
                 needed
                     .or(is_exact.then(exact).transpose()?)
                     .or_else(|| {
-                        let is_narrowed = !narrowing::facts(self.mover.types, value).is_empty();
+                        let is_narrowed = !self.mover.facts(value).is_empty();
                         self.mover
                             .spell_primitive(value)
                             .filter(|_| !self.mover.expects_literal(value) && !is_narrowed)
@@ -256,7 +257,7 @@ impl<'p> Extraction<'_, '_, 'p> {
             .find(|it| it.start() >= self.selected.range().end() && !it.is_target())
             .unwrap_or(result.first);
         if !self.mover.is_single(result.first)
-            || !self.mover.effective(after, narrowing::facts(self.mover.types, after)).is_empty()
+            || !self.mover.effective(after, self.mover.facts(after)).is_empty()
         {
             return None;
         }

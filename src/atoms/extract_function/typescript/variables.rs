@@ -5,10 +5,10 @@ use oxc_semantic::SymbolId;
 
 use super::{Home, Selected};
 use crate::analysis::flow::{Exit, Jump, Region};
-use crate::atoms::extract_function::passage::{Passage, Traits};
 use crate::atoms::extract_function::relay::RETURN;
-use crate::atoms::motion::typescript::{Mover, refusal};
+use crate::atoms::extract_function::transfer::{Traits, Transfer};
 use crate::report::{Code, Refusal};
+use crate::rewrite::typescript::{Mover, refusal};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Space, Symbol};
 
@@ -94,21 +94,22 @@ impl<'p> Sorter<'_, '_, 'p> {
         let is_plain_value = symbol.declared().space() == Space::VALUE
             && symbol.declarations(Space::VALUE).count() == 1
             || symbol.flags().is_variable();
-        let reason = match self.passage(symbol) {
+        let reason = match self.transfer(symbol) {
             _ if !is_plain_value => "is declared inside the function",
-            Passage::Shared(reason) => reason,
-            Passage::Copied { outputs, .. }
+            Transfer::Shared(reason) => reason,
+            Transfer::Copied { outputs, .. }
                 if !outputs.is_empty() && self.selected.expression().is_some() =>
             {
                 "is assigned where no result can be returned"
             }
-            Passage::Copied { outputs, .. }
+            Transfer::Copied { outputs, .. }
                 if !outputs.is_empty() && self.is_assigned_in_clean_up(symbol) =>
             {
                 "is assigned after the results have been gathered"
             }
-            Passage::Copied { is_input, outputs } => {
+            Transfer::Copied { is_input, outputs } => {
                 let exits = [Exit::Jump(Jump::Break), Exit::Jump(Jump::Continue), Exit::End];
+                // A result is assigned after every way out, so each needs a value to hand back.
                 let is_whole = outputs.is_empty()
                     || is_input
                     || exits.iter().all(|it| outputs.contains(it) || !self.region.has_exit(*it));
@@ -122,12 +123,12 @@ impl<'p> Sorter<'_, '_, 'p> {
         Err(refusal(Code::NameCapture, first, reason))
     }
 
-    fn passage(&self, symbol: Symbol<'p>) -> Passage {
+    fn transfer(&self, symbol: Symbol<'p>) -> Transfer {
         let is_fixed = !symbol.is_reassigned() && !symbol.binder().is_some_and(|it| it.is_var());
         let is_parameter = symbol.binder().is_some_and(|it| it.is_parameter());
-        let input = Passage::Copied { is_input: true, outputs: Vec::new() };
+        let input = Transfer::Copied { is_input: true, outputs: Vec::new() };
         if self.mover.effects.may_be_assigned_unseen(symbol) {
-            Passage::Shared("may be assigned by a text that is run as code")
+            Transfer::Shared("may be assigned by a text that is run as code")
         } else if is_fixed
             && (symbol.flags().is_function()
                 || self.is_initialised(symbol)
@@ -135,13 +136,13 @@ impl<'p> Sorter<'_, '_, 'p> {
         {
             input
         } else if is_fixed {
-            Passage::Shared("may have no value yet")
+            Transfer::Shared("may have no value yet")
         } else if symbol.frame() != self.selected.frame() {
-            Passage::Shared("belongs to an outer function, which may assign it")
+            Transfer::Shared("belongs to an outer function, which may assign it")
         } else if symbol.place().range.start() > self.selected.first().start() {
-            Passage::Shared("may have no value yet")
+            Transfer::Shared("may have no value yet")
         } else {
-            Passage::of(
+            Transfer::of(
                 self.region,
                 symbol.id,
                 Traits { outlives: false, falls_back: false, has_tame_readers: false },
@@ -182,6 +183,7 @@ impl<'p> Sorter<'_, '_, 'p> {
         let is_global = symbol.is_top_level()
             && !symbol.module.scopes.links.is_ecmascript
             && !symbol.module.scopes.links.is_commonjs;
+        // A `var` in a loop keeps its value for the next turn.
         let outlives = is_hoisted
             && selected.first().ancestors().take_while(|it| *it != frame).any(Node::is_loop)
             && (self.region.reads_incoming(symbol.id) || symbol.uses().any(|it| it.frame() != frame));
@@ -231,6 +233,7 @@ impl<'p> Sorter<'_, '_, 'p> {
         };
         let runs_hooks =
             |it: &Node<'p>| it.start() >= definition.end() && self.mover.effects.runs_functions(*it);
+        // A function that is hoisted above the selection could read it before the host has the result.
         let is_watched = outside.iter().any(is_early)
             && (selected.own_code().any(runs_code)
                 || selected.nodes.iter().any(runs_hooks)

@@ -9,13 +9,13 @@ use super::folding;
 use super::generators::Consumer;
 use super::site::Destination;
 use crate::analysis::flow::Exit;
-use crate::atoms::motion::sink::Use;
-use crate::atoms::motion::{self, hoist};
 use crate::python::effects::{Effects, Footprint, Handlers, State};
 use crate::python::flow;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{nodes, precedence};
+use crate::rewrite::python::sink::Use;
+use crate::rewrite::python::{self as rewrite, hoist};
 use crate::text::Ranged;
 
 /// An argument longer than this is given a name rather than repeated, where a statement can stand.
@@ -60,7 +60,7 @@ impl<'p> Expansion<'_, 'p> {
         let clashes = |other: &Footprint<'p>| effects.hazard(footprint, other, handlers).is_some();
         let passes = |later: &Argument<'p>| {
             let read = later.parameter.map(State::Variable);
-            let mut before = uses.iter().flat_map(|it| &it.lead.earlier);
+            let mut before = uses.iter().flat_map(|usage| &usage.lead.earlier);
             before.any(|it| {
                 read.as_ref()
                     .is_some_and(|read| effects.of_earlier(self.callee.module, *it).reads().contains(read))
@@ -81,7 +81,7 @@ impl<'p> Expansion<'_, 'p> {
             matches!(it.role, Role::Read | Role::Bind(Binder::Parameter)) && it.setting != Setting::Quoted
         }) && self.merged != Some(parameter)
             && (is_plain || uses.len() == 1 && !uses.iter().any(Use::repeats) || !self.site.guards.is_empty())
-            && uses.iter().all(|it| self.suits(argument, it))
+            && uses.iter().all(|usage| self.suits(argument, usage))
             && !clashes(&self.preamble_does)
             && !meets_loop()
             && !self.substituted.iter().any(|later| clashes(&later.value.footprint) && passes(later))
@@ -93,7 +93,7 @@ impl<'p> Expansion<'_, 'p> {
         let (home, scopes) = (self.callee.module, &self.callee.module.scopes);
         let mut inner = scopes
             .ancestors(scopes.scope_at(each.range()))
-            .take_while(|&it| it != self.callee.scope)
+            .take_while(|&outer| outer != self.callee.scope)
             .peekable();
         let is_nested = inner.peek().is_some();
         let is_hidden = inner.filter(|&it| !scopes.scope(it).kind.is_comprehension()).any(|scope| {
@@ -102,16 +102,22 @@ impl<'p> Expansion<'_, 'p> {
                 .symbols()
                 .any(|it| scopes.symbol(it).scope == scope && crate::text::mentions(&code, scopes.name(it)))
         });
-        let is_misplaced = argument.expression.is_some_and(|it| motion::is_misplaced_literal(it, &each.path))
-            && !folding::settles(argument, &each.path);
+        let is_misplaced =
+            argument.expression.is_some_and(|it| rewrite::is_misplaced_literal(it, &each.path))
+                && !folding::settles(argument, &each.path);
         // Only a class body itself sees the class's variables.
         let in_class = self.site.module.scopes.scope(self.site.scope).kind == ScopeKind::Class;
         let is_tied = argument.is_tied_to_scope() || in_class && !argument.value.footprint.reads().is_empty();
         let is_dotted = argument.expression.is_some_and(|it| nodes::dotted_name(it).is_some());
         !(is_hidden || is_nested && is_tied || is_misplaced)
             && (is_dotted || !each.path.iter().any(|it| it.is_pattern()))
-            && precedence::fit(home, each.range(), argument.code.clone(), self.program.environment().version)
-                .is_ok()
+            && precedence::fit(
+                home,
+                each.range(),
+                argument.code.clone(),
+                self.types.program.environment().version,
+            )
+            .is_ok()
     }
 
     /// The caller's variable that is passed as `argument`, if the body may do with it as it likes.
@@ -130,10 +136,10 @@ impl<'p> Expansion<'_, 'p> {
         let is_spare = site.guards.is_empty()
             && site.consumer.is_none()
             && reads.count() == 1
-            && variable.bindings().all(|it| !site.range.contains_range(it.range))
+            && variable.bindings().all(|binding| !site.range.contains_range(binding.range))
             && self.callee.capture(parameter).is_none()
             && !self.spells_other(&name.id, parameter)
-            && !flow::of(self.program, site.module, site.scope)
+            && !flow::of(self.types, site.module, site.scope)
                 .region(site.range)
                 .is_live_after(variable.id, Exit::End);
         is_spare.then_some(name.id.as_str())
@@ -155,7 +161,7 @@ impl<'p> Expansion<'_, 'p> {
             && !site.mentions(&target.id)
             && !self.spells_other(&target.id, result)
             && Variable::at(site.module, target).is_some_and(|it| {
-                self.is_private(it) || it.occurrences().all(|it| it.scope == ScopeId::MODULE)
+                self.is_private(it) || it.occurrences().all(|occurrence| occurrence.scope == ScopeId::MODULE)
             });
         if is_safe && Handlers::around(site.module, site.range) == Handlers::None {
             self.merged = Some(result);
@@ -169,9 +175,9 @@ impl<'p> Expansion<'_, 'p> {
         let (callee, site) = (self.callee, self.site);
         let Some(Consumer::Loop(each)) = site.consumer else { return };
         let yielded = callee
-            .find(|it| it.is_expr_yield())
-            .and_then(|it| it.expr_yield()?.value.as_ref()?.as_name_expr());
-        let target = each.target.as_name_expr().and_then(|it| Variable::at(site.module, it));
+            .find(|callee| callee.is_expr_yield())
+            .and_then(|callee| callee.expr_yield()?.value.as_ref()?.as_name_expr());
+        let target = each.target.as_name_expr().and_then(|name| Variable::at(site.module, name));
         let Some((yielded, target)) = yielded.and_then(|it| Variable::at(callee.module, it)).zip(target)
         else {
             return;
@@ -183,7 +189,7 @@ impl<'p> Expansion<'_, 'p> {
             && !site.mentions(target.name())
             && target.bindings().count() == 1
             && self.is_private(target)
-            && target.occurrences().all(|it| each.range.contains_range(it.range));
+            && target.occurrences().all(|occurrence| each.range.contains_range(occurrence.range));
         if is_safe {
             self.renamed.push((yielded, target.name().to_owned()));
             self.adopted.push(each.target.start());

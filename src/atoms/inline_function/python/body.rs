@@ -6,13 +6,13 @@ use std::cell::RefCell;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, Expr, OperatorPrecedence, Stmt};
 
-use super::exits::{self, has_return, leaves};
 use super::expansion::Expansion;
 use super::folding;
-use crate::atoms::motion::{self, hoist};
 use crate::python::effects::Effects;
+use crate::python::flow::exits::{self, has_return, leaves};
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist;
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 /// Code of more lines than this is not written twice to get around an early `return`.
@@ -147,10 +147,10 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         // A test may have patched the callee, and count its calls.
         let calls_project = value
             .as_call_expr()
-            .is_some_and(|it| self.effects.program().library_name(home, &it.func).is_none());
+            .is_some_and(|call| self.effects.program().library_name(home, &call.func).is_none());
         calls_project
             || !handlers.watching(&self.effects.of(home, value)).may_be_skipped()
-            || arguments.any(|it| !handlers.watching(&it.value.footprint).may_be_skipped())
+            || arguments.any(|argument| !handlers.watching(&argument.value.footprint).may_be_skipped())
     }
 
     /// A statement that keeps its shape.
@@ -218,7 +218,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
                 // In a handler, a `raise` would chain the exception that was handled.
                 let falls_through =
                     it.handlers.iter().any(|ast::ExceptHandler::ExceptHandler(it)| !leaves(&it.body));
-                let raises = rest.iter().any(|it| motion::find(*it, |it| it.is_stmt_raise()).is_some());
+                let raises = rest.iter().any(|it| nodes::contains(*it, |it| it.is_stmt_raise()));
                 if returns && !leaves(&it.body) && !(rest.is_empty() && it.orelse.is_empty())
                     || falls_through && raises
                 {
@@ -248,7 +248,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
         write: impl Fn(&'p [Stmt]) -> Result<Lines, Refusal>,
     ) -> Result<Lines, Refusal> {
         let (branches, otherwise) = self.branches(choice);
-        let bodies = branches.iter().map(|it| write(it.2)).collect::<Result<Vec<_>, _>>()?;
+        let bodies = branches.iter().map(|branch| write(branch.2)).collect::<Result<Vec<_>, _>>()?;
         let otherwise = write(otherwise)?;
         let test = |test| precedence::as_value(self.expansion.value(test));
         if let ([(_, only, _)], [body]) = (&branches[..], &bodies[..])
@@ -310,7 +310,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
             Stmt::Try(it) => {
                 blocks.extend(it.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| &it.body[..]))
             }
-            Stmt::Match(it) => blocks.extend(it.cases.iter().map(|it| &it.body[..])),
+            Stmt::Match(it) => blocks.extend(it.cases.iter().map(|case| &case.body[..])),
             _ => {}
         }
         blocks.retain(|block| !block.is_empty());
@@ -382,7 +382,7 @@ impl<'w, 't, 'p> Writer<'w, 't, 'p> {
 
 fn is_idle(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::Pass(_))
-        || statement.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr())
+        || statement.as_expr_stmt().is_some_and(|statement| statement.value.is_ellipsis_literal_expr())
 }
 
 /// `block` and then, if it can end, `rest`.

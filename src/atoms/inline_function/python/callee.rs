@@ -3,8 +3,7 @@
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
-use crate::atoms::motion::{self, excerpt, sink::Use, transplant, users};
-use crate::atoms::{Context, require_intact};
+use crate::atoms::python::{Context, require_intact};
 use crate::python::effects::{Effects, GuardKind, LeadUp};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Subject};
@@ -14,6 +13,7 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, conventions, flow, pytest};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::{self as rewrite, refusal, sink::Use, transplant, users};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Callee<'p> {
@@ -37,15 +37,15 @@ impl<'p> Callee<'p> {
         let variable =
             subject.variable().filter(|it| it.module.path().is_in_project()).ok_or_else(not_a_function)?;
         let function =
-            Function::all_of(variable).find(|it| !users::is_overload(it.node)).ok_or_else(not_a_function)?;
+            Function::all_of(variable).find(|it| !nodes::is_overload(it.node)).ok_or_else(not_a_function)?;
         let (module, node) = (variable.module, function.node);
         require_intact(module, node.range)?;
         let is_own = |at| {
             Function::all_of(variable)
-                .any(|it| it.node.name.range == at && (it == function || users::is_overload(it.node)))
+                .any(|it| it.node.name.range == at && (it == function || nodes::is_overload(it.node)))
         };
-        if let Some(other) = variable.bindings().find(|it| !is_own(it.range)) {
-            return Err(users::rival(&module.place(&node.name), module.place(other)));
+        if let Some(other) = variable.bindings().find(|binding| !is_own(binding.range)) {
+            return Err(users::redefined(&module.place(&node.name), module.place(other)));
         }
         let callee = Self {
             module,
@@ -89,8 +89,8 @@ impl<'p> Callee<'p> {
         let owner = Function { module: self.module, node: self.node }.owner();
         let hooks = owner.map(|it| types.hooks(it)).unwrap_or_default().into_iter();
         hooks
-            .filter(|it| it.lists_methods() && it.uses(&["setattr"]) && it.uses(&["def"]))
-            .map(|it| it.place)
+            .filter(|hook| hook.lists_methods() && hook.uses(&["setattr"]) && hook.uses(&["def"]))
+            .map(|hook| hook.place)
             .collect()
     }
 
@@ -107,12 +107,12 @@ impl<'p> Callee<'p> {
     pub(super) fn require_idle_definition(&self, effects: &Effects<'_, 'p>) -> Result<(), Refusal> {
         let mut defaults = self.node.parameters.iter().filter_map(ast::AnyParameterRef::default);
         defaults.find(|it| !effects.of(self.module, *it).writes().is_empty()).map_or(Ok(()), |default| {
-            let message = format!(
-                "{} runs once, when `{}` is defined; give it a name first",
-                excerpt(self.module, default),
-                self.name()
-            );
-            Err(Refusal::new(Code::RepeatedEffect, message).at(self.module.place(default)))
+            Err(refusal(
+                Code::RepeatedEffect,
+                self.module,
+                default,
+                format!("runs once, when `{}` is defined; give it a name first", self.name()),
+            ))
         })
     }
 
@@ -127,14 +127,14 @@ impl<'p> Callee<'p> {
     /// Its parameters and other variables.
     pub(super) fn locals(&self) -> impl Iterator<Item = Variable<'p>> {
         let variables = self.module.scopes.symbols().map(|id| Variable { module: self.module, id });
-        variables.filter(|it| it.scope() == self.scope)
+        variables.filter(|variable| variable.scope() == self.scope)
     }
 
     /// Where the body mentions one of its own variables, with what runs before.
     pub(super) fn uses(&self, local: Variable<'p>) -> Vec<Use<'p>> {
-        let inside = local.occurrences().filter(|it| self.range().contains_range(it.range));
+        let inside = local.occurrences().filter(|occurrence| self.range().contains_range(occurrence.range));
         let uses = inside.filter_map(|occurrence| {
-            let path = motion::path_to_expression(self.module, occurrence.range);
+            let path = rewrite::path_to_expression(self.module, occurrence.range);
             Some(Use { module: self.module, lead: LeadUp::in_block(self.body, &path)?, path })
         });
         uses.collect()
@@ -143,7 +143,7 @@ impl<'p> Callee<'p> {
     /// A mention of `local` in code that may run after the function has returned.
     pub(super) fn capture(&self, local: Variable<'p>) -> Option<TextRange> {
         let uses = self.uses(local);
-        uses.iter().find(|it| it.lead.guard(&[GuardKind::Deferred]).is_some()).map(Ranged::range)
+        uses.iter().find(|usage| usage.lead.guard(&[GuardKind::Deferred]).is_some()).map(Ranged::range)
     }
 
     /// The first node of the body, short of inner functions and classes, that passes `test`.
@@ -188,12 +188,13 @@ impl<'p> Callee<'p> {
             let name = program.library_name(module, &decorator.expression).unwrap_or_default();
             matches!(name.as_str(), "staticmethod" | "classmethod" | "typing.final" | "typing.no_type_check")
         };
-        if let Some(decorator) = self.node.decorator_list.iter().find(|it| !is_inert(it)) {
-            let message = format!(
-                "{} is part of what a call of `{name}` does, and would be lost; remove it first",
-                excerpt(module, decorator)
-            );
-            return Err(Refusal::new(Code::NotApplicable, message).at(module.place(decorator)));
+        if let Some(decorator) = self.node.decorator_list.iter().find(|decorator| !is_inert(decorator)) {
+            return Err(refusal(
+                Code::NotApplicable,
+                module,
+                decorator,
+                format!("is part of what a call of `{name}` does, and would be lost; remove it first"),
+            ));
         }
         let reads_stack = self.find(|node| {
             node.as_expr_call().is_some_and(|call| {
@@ -204,11 +205,14 @@ impl<'p> Callee<'p> {
         transplant::introspection(program, module, self.scope).or(reads_stack.map(|it| it.range())).map_or(
             Ok(()),
             |call| {
-                let message = format!(
-                    "{} looks at the frame of `{name}`, and would see that of each caller; keep the function",
-                    excerpt(module, call)
-                );
-                Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
+                Err(refusal(
+                    Code::NameIsBehavior,
+                    module,
+                    call,
+                    format!(
+                        "looks at the frame of `{name}`, and would see that of each caller; keep the function"
+                    ),
+                ))
             },
         )
     }
@@ -220,7 +224,7 @@ impl<'p> Callee<'p> {
         let subclasses = cx.types.subclasses(owner);
         let mut definers =
             subclasses.iter().chain([&owner]).flat_map(|&class| cx.types.definers(class, name));
-        let Some(other) = definers.find(|it| it.source() != Some(owner)) else { return Ok(()) };
+        let Some(other) = definers.find(|definer| definer.source() != Some(owner)) else { return Ok(()) };
         let Some(class) = other.in_project() else {
             let message = format!(
                 "`{name}` overrides a method of `{}`, whose library may call it; keep it",
@@ -229,6 +233,9 @@ impl<'p> Callee<'p> {
             return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
         };
         let binding = class.member_variable(name).and_then(|it| it.bindings().next());
-        Err(users::rival(&place, class.module.place(binding.map_or(class.node.name.range, |it| it.range))))
+        Err(users::redefined(
+            &place,
+            class.module.place(binding.map_or(class.node.name.range, |it| it.range)),
+        ))
     }
 }

@@ -7,16 +7,17 @@ use super::arguments::Argument;
 use super::callee::Callee;
 use super::folding;
 use super::site::Site;
-use crate::atoms::motion::naming::Names;
-use crate::atoms::motion::transplant::Transplant;
-use crate::atoms::motion::unindented;
-use crate::python::Program;
 use crate::python::effects::Footprint;
 use crate::python::imports::{Address, Importer};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId, Setting};
 use crate::python::syntax::{layout, nodes, precedence};
+use crate::python::types::Types;
 use crate::report::{Code, Refusal};
+use crate::rewrite::NestedEdits;
+use crate::rewrite::python::naming::Names;
+use crate::rewrite::python::transplant::Transplant;
+use crate::rewrite::python::unindented;
 use crate::text::{FilePath, Ranged, Snippet, TextRange, TextSize};
 
 pub(super) struct Expansion<'e, 'p> {
@@ -32,14 +33,14 @@ pub(super) struct Expansion<'e, 'p> {
     pub(super) renamed: Vec<(Variable<'p>, String)>,
     /// Where the caller's variables occur that the body now uses as its own.
     pub(super) adopted: Vec<TextSize>,
-    /// To the callee's text. Where one holds another, the outer one counts.
-    pub(super) edits: Vec<(TextRange, Snippet)>,
-    pub(super) program: &'p Program,
+    /// To the callee's text.
+    pub(super) edits: NestedEdits,
+    pub(super) types: &'e Types<'p>,
 }
 
 impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn new(
-        program: &'p Program,
+        types: &'e Types<'p>,
         callee: &'e Callee<'p>,
         site: &'e Site<'p>,
         names: Names<'p>,
@@ -54,8 +55,8 @@ impl<'e, 'p> Expansion<'e, 'p> {
             substituted: Vec::new(),
             renamed: Vec::new(),
             adopted: Vec::new(),
-            edits: Vec::new(),
-            program,
+            edits: NestedEdits::default(),
+            types,
         }
     }
 
@@ -72,12 +73,12 @@ impl<'e, 'p> Expansion<'e, 'p> {
                 continue;
             } else if let Some(argument) = self.substituted.iter().find(|it| it.parameter == Some(variable)) {
                 let code = argument.code.clone().reindented("", home.source.indentation(occurrence.start()));
-                self.edits.push(precedence::fit(
+                self.edits.extend([precedence::fit(
                     home,
                     occurrence.range,
                     code,
-                    self.program.environment().version,
-                )?);
+                    self.types.program.environment().version,
+                )?]);
             } else if variable.scope() == callee.scope || self.would_capture(variable) {
                 self.rename(variable, occurrence)?;
             } else if !self.is_own(variable) {
@@ -92,7 +93,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
     /// The callee's text at `range`, rewritten, at the left margin.
     pub(super) fn copy(&self, range: TextRange) -> Snippet {
         let (home, module) = (self.callee.module, self.site.module);
-        unindented(home, range, self.copy_in_place(range))
+        unindented(home, range, home.copy_with(range, self.edits.within(range)))
             .with_indent_unit(layout::indent_unit(home), layout::indent_unit(module))
     }
 
@@ -100,24 +101,16 @@ impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn replace_statement(&mut self, statement: TextRange, code: Snippet) {
         let (home, module) = (self.callee.module, self.site.module);
         let code = code.with_indent_unit(layout::indent_unit(module), layout::indent_unit(home));
-        self.edits.push((statement, code.reindented("", home.source.indentation(statement.start()))));
-    }
-
-    fn copy_in_place(&self, range: TextRange) -> Snippet {
-        let mut edits: Vec<_> =
-            self.edits.iter().rev().filter(|it| range.contains_range(it.0)).cloned().collect();
-        edits.sort_by_key(|(range, _)| (range.start(), std::cmp::Reverse(range.end())));
-        edits.dedup_by(|inner, outer| outer.0.contains_range(inner.0));
-        self.callee.module.copy_with(range, edits)
+        self.edits.replace(statement, code.reindented("", home.source.indentation(statement.start())));
     }
 
     /// An expression of the body, with its parentheses if it needs them.
     pub(super) fn value(&self, value: &Expr) -> Snippet {
         let (home, range) = (self.callee.module, value.range());
         let whole = precedence::with_parentheses(home, range);
-        let is_held = self.edits.iter().any(|it| it.0 == whole)
+        let is_held = self.edits.replaces(whole)
             || precedence::breaks_line(&home.copy(range))
-            || home.tree().comments().any(|it| whole.contains_range(it));
+            || home.tree().comments().any(|comment| whole.contains_range(comment));
         self.copy(if is_held { whole } else { range })
     }
 
@@ -130,12 +123,12 @@ impl<'e, 'p> Expansion<'e, 'p> {
     pub(super) fn capture(&self) -> Option<TextRange> {
         let is_substituted =
             |local: &Variable<'p>| self.substituted.iter().any(|it| it.parameter == Some(*local));
-        self.callee.locals().filter(|it| !is_substituted(it)).find_map(|it| self.callee.capture(it))
+        self.callee.locals().filter(|it| !is_substituted(it)).find_map(|local| self.callee.capture(local))
     }
 
     /// Whether the body mentions a variable called `name`.
     pub(super) fn spells(&self, name: &str) -> bool {
-        self.callee.occurrences().iter().any(|it| self.callee.module.text(it) == name)
+        self.callee.occurrences().iter().any(|occurrence| self.callee.module.text(occurrence) == name)
     }
 
     /// A name that neither the caller nor the body uses.
@@ -154,20 +147,22 @@ impl<'e, 'p> Expansion<'e, 'p> {
             .scopes
             .imports
             .iter()
-            .filter(|it| it.level > 0 && self.callee.range().contains_range(it.statement));
+            .filter(|import| import.level > 0 && self.callee.range().contains_range(import.statement));
         for import in imports.filter(|_| home.path().parent() != module.path().parent()) {
             let folder =
                 std::iter::successors(home.path().parent(), FilePath::parent).nth(import.level as usize - 1);
             let package = folder.map_or_else(|| home.path().clone(), |it| it.join("__init__.py"));
-            let address = Address::of_file(self.program, &package, module.path(), false)?;
+            let address = Address::of_file(self.types.program, &package, module.path(), false)?;
             let address =
                 import.module.split('.').filter(|it| !it.is_empty()).fold(address, |it, part| it.child(part));
             let mut tokens = home.tree().tokens().in_range(import.statement).iter();
             let keyword = tokens
-                .find(|it| it.kind() == TokenKind::Import)
+                .find(|token| token.kind() == TokenKind::Import)
                 .map_or(import.statement.start(), Ranged::start);
-            self.edits
-                .push((TextRange::new(import.statement.start(), keyword), format!("from {address} ").into()));
+            self.edits.replace(
+                TextRange::new(import.statement.start(), keyword),
+                format!("from {address} ").into(),
+            );
         }
         Ok(())
     }
@@ -179,7 +174,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             if let AnyNodeRef::StmtAnnAssign(it) = node
                 && self.site.scope == ScopeId::MODULE
             {
-                self.edits.push(match &it.value {
+                self.edits.extend([match &it.value {
                     Some(value) => (
                         TextRange::new(
                             it.target.end(),
@@ -188,7 +183,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
                         " = ".into(),
                     ),
                     None => (it.range, "pass".into()),
-                });
+                }]);
             }
         });
     }
@@ -198,11 +193,11 @@ impl<'e, 'p> Expansion<'e, 'p> {
         self.callee
             .occurrences()
             .iter()
-            .any(|it| it.symbol != variable.id && self.callee.module.text(it) == name)
+            .any(|occurrence| occurrence.symbol != variable.id && self.callee.module.text(occurrence) == name)
     }
 
     fn is_own(&self, variable: Variable<'p>) -> bool {
-        self.callee.module.scopes.ancestors(variable.scope()).any(|it| it == self.callee.scope)
+        self.callee.module.scopes.ancestors(variable.scope()).any(|outer| outer == self.callee.scope)
     }
 
     /// Whether it is the variable of a comprehension in the body, and an argument has its name.
@@ -212,7 +207,7 @@ impl<'e, 'p> Expansion<'e, 'p> {
             && variable.scope_kind().is_comprehension()
             && self.substituted.iter().any(|argument| {
                 let mut reads = argument.parameter.iter().flat_map(|it| it.occurrences());
-                reads.any(|it| range.contains_range(it.range))
+                reads.any(|read| range.contains_range(read.range))
                     && crate::text::mentions(&argument.code.to_string(), variable.name())
             })
     }
@@ -243,12 +238,15 @@ impl<'e, 'p> Expansion<'e, 'p> {
                 return Err(Refusal::new(Code::NameCollision, message).at(home.place(occurrence)));
             }
             Some(import) if import.alias.is_none() => (occurrence.range, format!("{old} as {name}").into()),
-            _ if occurrence.role == Role::Read && occurrence.setting == Setting::Code => {
-                precedence::fit(home, occurrence.range, name.into(), self.program.environment().version)?
-            }
+            _ if occurrence.role == Role::Read && occurrence.setting == Setting::Code => precedence::fit(
+                home,
+                occurrence.range,
+                name.into(),
+                self.types.program.environment().version,
+            )?,
             _ => (occurrence.range, name.into()),
         };
-        self.edits.push(edit);
+        self.edits.extend([edit]);
         Ok(())
     }
 }

@@ -2,21 +2,28 @@
 
 use ruff_python_ast::AnyNodeRef;
 
+use super::Round;
 use super::expansion::Expansion;
-use crate::atoms::Context;
-use crate::atoms::motion::{excerpt, lifetimes, transplant};
+use crate::atoms::python::Context;
+use crate::python::effects::lifetimes;
 use crate::python::glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::{excerpt, refusal, transplant};
 use crate::text::{Ranged, TextRange, mentions};
 
 /// Where in the callee the trouble is, and what it is.
 type Hazard = (Code, TextRange, &'static str);
 
 /// `code` is what the call becomes.
-pub(super) fn check<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>, code: &str) -> Result<(), Refusal> {
+pub(super) fn check<'p>(
+    cx: &Context<'p>,
+    round: &mut Round<'p>,
+    expansion: &Expansion<'_, 'p>,
+    code: &str,
+) -> Result<(), Refusal> {
     let (callee, site) = (expansion.callee, expansion.site);
     let hazard = needs_own_class(expansion)
         .or_else(|| needs_own_variables(expansion))
@@ -27,18 +34,18 @@ pub(super) fn check<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>, code: &
         let message = format!("{} {problem}; keep `{}`", excerpt(callee.module, at), callee.name());
         return Err(site.refusal(code, message).related(callee.module.place(at), "this one"));
     }
-    let has_more = expansion.has_variables() && site.scope != ScopeId::MODULE;
-    transplant::introspection(cx.program, site.module, site.scope).filter(|_| has_more).map_or(
-        Ok(()),
-        |call| {
-            let message = format!(
-                "{} would see the variables of `{}`; keep the function",
-                excerpt(site.module, call),
-                callee.name()
-            );
-            Err(Refusal::new(Code::NameIsBehavior, message).at(site.module.place(call)))
-        },
-    )
+    if !expansion.has_variables() || site.scope == ScopeId::MODULE {
+        return Ok(());
+    }
+    let find = || transplant::introspection(cx.program, site.module, site.scope);
+    round.introspections.entry((site.module, site.scope)).or_insert_with(find).map_or(Ok(()), |call| {
+        Err(refusal(
+            Code::NameIsBehavior,
+            site.module,
+            call,
+            format!("would see the variables of `{}`; keep the function", callee.name()),
+        ))
+    })
 }
 
 /// `super()` and `__class__` mean the class that they are written in, and the first parameter.
@@ -96,7 +103,7 @@ fn needs_own_name(expansion: &Expansion<'_, '_>) -> Option<Hazard> {
         }
         role => role == Role::Bind(Binder::Class),
     });
-    let renamed = definitions.find(|it| expansion.edits.iter().any(|edit| edit.0 == it.range))?;
+    let renamed = definitions.find(|name| expansion.edits.replaces(name.range))?;
     Some((
         Code::NameCollision,
         renamed.range,
@@ -139,7 +146,7 @@ fn needs_own_frame<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>) -> Optio
         ));
     }
     let is_done_with = |local: Variable<'p>| {
-        local.occurrences().any(|it| match callee.module.tree().path_to(it.range)[..] {
+        local.occurrences().any(|occurrence| match callee.module.tree().path_to(occurrence.range)[..] {
             [.., AnyNodeRef::ExprAttribute(method), _] => matches!(method.attr.as_str(), "close" | "cleanup"),
             [
                 ..,
@@ -154,8 +161,8 @@ fn needs_own_frame<'p>(cx: &Context<'p>, expansion: &Expansion<'_, 'p>) -> Optio
     };
     let is_last = site.statement.is_stmt_return();
     let mut bindings =
-        callee.locals().filter(|it| !is_last && !is_done_with(*it)).flat_map(Variable::bindings);
-    let lingering = bindings.find(|it| lifetimes::keeps_alive(&cx.types, callee.module, it))?;
+        callee.locals().filter(|local| !is_last && !is_done_with(*local)).flat_map(Variable::bindings);
+    let lingering = bindings.find(|binding| lifetimes::keeps_alive(&cx.types, callee.module, binding))?;
     Some((
         Code::EvaluationOrder,
         lingering.range,

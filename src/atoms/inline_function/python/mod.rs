@@ -5,7 +5,6 @@ mod arguments;
 mod binding;
 mod body;
 mod callee;
-mod exits;
 mod expansion;
 mod folding;
 mod generators;
@@ -14,19 +13,22 @@ mod placement;
 mod site;
 
 use ruff_python_ast::{AnyNodeRef, Expr};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Rebinding;
-use crate::atoms::motion::users::Users;
-use crate::atoms::{Context, require_intact};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
+use crate::plan::InlineFunction;
 use crate::python::effects::Effects;
 use crate::python::imports::Importer;
 use crate::python::modules::Meaning;
 use crate::python::references::Subject;
 use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{layout, names};
-use crate::python::types::{Function, Types};
+use crate::python::types::Function;
 use crate::python::{Module, Program, references};
-use crate::report::{Code, Grade, Refusal, Remedy};
+use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::python::users::Users;
 use crate::text::{Ranged, TextRange};
 use callee::Callee;
 use placement::Placement;
@@ -43,11 +45,29 @@ struct Round<'p> {
     variables: Vec<(&'p Module, ScopeId, String)>,
     /// The `global` and `nonlocal` statements that functions have been given.
     declarations: Vec<(&'p Module, ScopeId, String)>,
+    /// For each caller, a call that sees its variables by their names.
+    introspections: FxHashMap<(&'p Module, ScopeId), Option<TextRange>>,
     is_last: bool,
 }
 
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Result<(), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let subject = behind_alias(cx.program, cx.subject(module, &step.function_name, step.line, step.column)?);
+    let at = cx.pointed_at(module, step.line, step.column)?;
+    if !step.only_this_call {
+        return inline_all(cx, &subject, &step.function_name, at.map(|at| (module, at)));
+    }
+    let at = at.ok_or_else(super::missing_line)?;
+    inline_one(cx, &subject, &step.function_name, module, at)
+}
+
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let name = function_name_at(cursor.module, cursor.range);
+    name.map(|(name, is_call)| super::offers_at(cursor, name, is_call)).unwrap_or_default()
+}
+
 /// What `subject` imports, if it is an alias.
-pub(super) fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Subject<'p> {
+fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Subject<'p> {
     match subject {
         Subject::Variable(alias) if let Meaning::Variable(imported) = program.meaning(alias) => {
             Subject::Variable(imported)
@@ -57,7 +77,7 @@ pub(super) fn behind_alias<'p>(program: &'p Program, subject: Subject<'p>) -> Su
 }
 
 /// `anchor` is where the step points. Each round finds the function from there, so a call there goes last.
-pub(super) fn inline_all<'p>(
+fn inline_all<'p>(
     cx: &mut Context<'p>,
     subject: &Subject<'p>,
     name: &str,
@@ -66,17 +86,14 @@ pub(super) fn inline_all<'p>(
     let callee = Callee::of(cx, subject, name)?;
     callee.require_unknown_to_tools(&cx.types)?;
     for place in callee.wrappers(&cx.types) {
-        cx.decide(
-            place,
-            &Grade::Uncertain(format!("this may wrap `{name}`, and an inlined call would pass it by")),
-        );
+        cx.ask(place, format!("this may wrap `{name}`, and an inlined call would pass it by"));
     }
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
     let users = Users::find(cx, subject, &definition)?;
     let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
     let sites = sites.collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
-        sites.iter().find(|it| it.module == home && callee.node.range.contains_range(it.range))
+        sites.iter().find(|site| site.module == home && callee.node.range.contains_range(site.range))
     {
         let message =
             format!("`{name}` calls itself, so its body cannot replace every call; inline one call instead");
@@ -85,10 +102,10 @@ pub(super) fn inline_all<'p>(
     let forwarders = callee.forwarders(&cx.types);
     let has_variables =
         home.scopes.occurrences_in(callee.node.range).iter().filter(|it| it.role.binds()).count() > 1;
-    for site in sites.iter().filter(|it| it.module.scopes.scope_at(it.range) == ScopeId::MODULE) {
+    for site in sites.iter().filter(|site| site.module.scopes.scope_at(site.range) == ScopeId::MODULE) {
         if (has_variables || site.module != home) && references::is_listed(&cx.types, site.module) {
             let reason = "the body may add names to this module, and some code lists its names".to_owned();
-            cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+            cx.ask(site.module.place(site.range), reason);
         }
     }
     sites.iter().for_each(|site| ask_about_forwarders(cx, &callee, &forwarders, site));
@@ -96,7 +113,7 @@ pub(super) fn inline_all<'p>(
         let message = format!("nothing calls `{name}`; {}", Remedy::REMOVE_INSTEAD);
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
     }
-    let types = Types::new(cx.program);
+    let types = cx.types.clone();
     let (effects, mut round) = (Effects::new(&types), Round::new(cx));
     callee.require_idle_definition(&effects)?;
     let is_anchor = |it: &&Site<'p>| {
@@ -119,12 +136,12 @@ pub(super) fn inline_all<'p>(
     }
     if round.is_last {
         users.forget(&mut round.importer, &mut cx.draft.change)?;
-        round.removals.extend(callee.definitions().map(|it| (home, it.node.range)));
+        round.removals.extend(callee.definitions().map(|definition| (home, definition.node.range)));
     }
     round.finish(cx, &callee)
 }
 
-pub(super) fn inline_one<'p>(
+fn inline_one<'p>(
     cx: &mut Context<'p>,
     subject: &Subject<'p>,
     name: &str,
@@ -135,11 +152,11 @@ pub(super) fn inline_one<'p>(
     let called = name.rsplit('.').next().unwrap_or(name);
     let mut mentions =
         crate::text::word_ranges(module.source.text(), called).filter(|it| it.intersect(at).is_some());
-    let read = mentions.find_map(|it| callee_expression(module, it)).ok_or_else(|| {
+    let read = mentions.find_map(|mention| callee_expression(module, mention)).ok_or_else(|| {
         Refusal::new(Code::InvalidSelection, format!("there is no call of `{name}` here; point at one"))
             .at(module.place(at))
     })?;
-    let (types, mut round) = (Types::new(cx.program), Round::new(cx));
+    let (types, mut round) = (cx.types.clone(), Round::new(cx));
     let (site, forwarders) =
         (Site::at(cx.program, &callee, module, read.range())?, callee.forwarders(&cx.types));
     ask_about_forwarders(cx, &callee, &forwarders, &site);
@@ -165,12 +182,12 @@ fn ask_about_forwarders<'p>(
             callee.name(),
             hook.module.place(&hook.node.name)
         );
-        cx.decide(site.module.place(site.range), &Grade::Uncertain(reason));
+        cx.ask(site.module.place(site.range), reason);
     }
 }
 
 /// The name at `range` if it may be that of one of the project's functions, and whether it is called there.
-pub(super) fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, bool)> {
+fn function_name_at(module: &Module, range: TextRange) -> Option<(TextRange, bool)> {
     let name = match module.tree().path_to(range).pop()? {
         AnyNodeRef::StmtFunctionDef(it) => it.name.range,
         AnyNodeRef::ExprAttribute(it) => it.attr.range,
@@ -179,9 +196,9 @@ pub(super) fn function_name_at(module: &Module, range: TextRange) -> Option<(Tex
     };
     let is_call = callee_expression(module, name).is_some();
     let may_be_function = match module.scopes.occurrence_at(name.start()) {
-        Some(occurrence) => module.scopes.bindings(occurrence.symbol).any(|it| {
-            matches!(it.role, Role::Bind(Binder::Function | Binder::Import(_)))
-                && (is_call || it.range == name)
+        Some(occurrence) => module.scopes.bindings(occurrence.symbol).any(|binding| {
+            matches!(binding.role, Role::Bind(Binder::Function | Binder::Import(_)))
+                && (is_call || binding.range == name)
         }),
         None => is_call,
     };
@@ -203,8 +220,16 @@ fn callee_expression(module: &Module, name: TextRange) -> Option<&Expr> {
 
 impl<'p> Round<'p> {
     fn new(cx: &Context<'p>) -> Self {
-        let (claims, removals, variables, declarations) = Default::default();
-        Self { importer: Importer::new(cx.program), claims, removals, variables, declarations, is_last: true }
+        let (claims, removals, variables, declarations, introspections) = Default::default();
+        Self {
+            importer: Importer::new(cx.program),
+            claims,
+            removals,
+            variables,
+            declarations,
+            introspections,
+            is_last: true,
+        }
     }
 
     fn take(
@@ -236,11 +261,8 @@ impl<'p> Round<'p> {
 
     fn finish(mut self, cx: &mut Context<'p>, callee: &Callee<'p>) -> Result<(), Refusal> {
         self.removals.sort_by_key(|(module, _)| module.path());
-        for in_file in self.removals.chunk_by(|a, b| a.0 == b.0) {
-            let statements: Vec<_> = in_file.iter().map(|it| it.1).collect();
-            layout::remove_statements(&mut cx.draft.change, in_file[0].0, &statements);
-        }
-        for first in callee.locals().filter_map(|it| it.occurrences().next()) {
+        layout::remove_in_files(&mut cx.draft.change, &self.removals);
+        for first in callee.locals().filter_map(|local| local.occurrences().next()) {
             cx.declare(Rebinding::Carried { file: callee.module.path().clone(), at: first.start() });
         }
         if !self.is_last {

@@ -6,25 +6,25 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 use super::arguments::{self, Matcher};
 use super::body::{self, Ending, Outlet, Writer, followed};
 use super::callee::Callee;
-use super::exits::has_return;
 use super::expansion::Expansion;
 use super::generators::{self, Consumer};
 use super::site::{Destination, Site};
 use super::{Round, hazards};
 use crate::analysis::Rebinding;
-use crate::atoms::Context;
-use crate::atoms::motion::hoist::{self, Hoist};
-use crate::atoms::motion::loops::{self, Loops};
-use crate::atoms::motion::naming::{self, Names};
-use crate::atoms::motion::room::Step;
-use crate::atoms::motion::unfold::Unfolding;
-use crate::atoms::motion::{self, excerpt};
+use crate::atoms::python::Context;
 use crate::python::effects::{Effects, Footprint};
 use crate::python::flow;
+use crate::python::flow::exits::has_return;
 use crate::python::modules::Variable;
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::hoist::{self, Hoist};
+use crate::rewrite::python::loops::{self, Loops};
+use crate::rewrite::python::naming::{self, Names};
+use crate::rewrite::python::room::Preparation;
+use crate::rewrite::python::unfold::Unfolding;
+use crate::rewrite::python::{self as rewrite, excerpt};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
 /// A choice among results that is longer than this stays an `if` statement, where one can stand.
@@ -48,7 +48,7 @@ enum Form<'p> {
     /// Statements go before the call's statement, and an expression takes the place of the call.
     Before(Hoist<'p>, Vec<Snippet>, Snippet),
     /// The caller is rearranged, and the call is taken in a later round.
-    Prepare(Step<'p>),
+    Prepare(Preparation<'p>),
     /// `*values` is unpacked into variables for these parameters, and the call is taken in a later round.
     Unpack(Hoist<'p>, &'p ast::ExprStarred, Vec<&'p str>),
 }
@@ -82,7 +82,7 @@ impl<'p> Placement<'p> {
             return Ok(preparing(form, names));
         }
         let arguments = Matcher { cx, effects, callee, site }.arguments(&mut round.importer)?;
-        let mut expansion = Expansion::new(cx.program, callee, site, names.clone());
+        let mut expansion = Expansion::new(&cx.types, callee, site, names.clone());
         expansion.bind(effects, arguments);
         expansion.rewrite(&mut round.importer)?;
         let form = chooser.form(&mut expansion)?;
@@ -94,7 +94,7 @@ impl<'p> Placement<'p> {
             }
             Form::Prepare(_) | Form::Unpack(..) => return Ok(preparing(form, names)),
         };
-        hazards::check(cx, &expansion, &code.to_string())?;
+        hazards::check(cx, round, &expansion, &code.to_string())?;
         let is_passing = expansion.capture().is_none() && !is_compound(site.statement);
         Ok(Self {
             form,
@@ -130,7 +130,7 @@ impl<'p> Placement<'p> {
             cx.declare(Rebinding::Carried { file: module.path().clone(), at });
         }
         match self.form {
-            Form::Expression(code) => motion::substitute(cx, module, site.range, code)?,
+            Form::Expression(code) => rewrite::substitute(cx, module, site.range, code)?,
             Form::Statements(lines) if body::is_empty(&lines) => round.removals.push((module, statement)),
             Form::Statements(lines) => {
                 let code =
@@ -145,7 +145,7 @@ impl<'p> Placement<'p> {
             }
             Form::Before(hoist, lines, result) => {
                 hoist.write(cx, &mut self.names, lines)?;
-                motion::substitute(cx, module, site.range, result)?;
+                rewrite::substitute(cx, module, site.range, result)?;
             }
             Form::Prepare(step) => step.write(cx, &mut self.names)?,
             Form::Unpack(hoist, starred, parameters) => {
@@ -177,11 +177,12 @@ impl<'p> Chooser<'_, '_, 'p> {
             }
             (Some(Consumer::Comprehension(range)), None) => {
                 let loops = Loops::plan(self.effects, site.module, range);
-                Form::Prepare(Step::Loops(loops.ok_or_else(|| self.no_room("this comprehension"))?))
+                Form::Prepare(Preparation::Loops(loops.ok_or_else(|| self.no_room("this comprehension"))?))
             }
         };
         Ok(Some(
-            Unfolding::of_line(site.module, &site.path).map_or(form, |it| Form::Prepare(Step::Unfold(it))),
+            Unfolding::of_line(site.module, &site.path)
+                .map_or(form, |it| Form::Prepare(Preparation::Unfold(it))),
         ))
     }
 
@@ -197,7 +198,7 @@ impl<'p> Chooser<'_, '_, 'p> {
                 && !(is_inner && expansion.has_variables())
         });
         let has_comment =
-            self.callee.module.tree().comments().any(|it| self.callee.range().contains_range(it));
+            self.callee.module.tree().comments().any(|comment| self.callee.range().contains_range(comment));
         let is_neat = |code: &Snippet| match site.destination() {
             Destination::Dropped => false,
             _ if matches!(statements[..], [Stmt::Return(_)]) => true,
@@ -212,7 +213,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             None => self.statements(expansion, &statements)?,
         };
         let stays_on_line = matches!(&form, Form::Statements(lines) if matches!(&lines[..], [only] if !only.is_multiline() && !only.to_string().contains('#')));
-        Ok(line.filter(|_| !stays_on_line).map_or(form, |it| Form::Prepare(Step::Unfold(it))))
+        Ok(line.filter(|_| !stays_on_line).map_or(form, |it| Form::Prepare(Preparation::Unfold(it))))
     }
 
     fn statements(
@@ -227,7 +228,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             Destination::Returned => Some(Outlet::Return),
             Destination::Dropped => Some(Outlet::Drop),
             Destination::Assigned(target) if sole_exit.is_some() || self.may_assign_early(target) => {
-                Some(Outlet::Assign(motion::unindented(site.module, target, site.module.copy(target))))
+                Some(Outlet::Assign(rewrite::unindented(site.module, target, site.module.copy(target))))
             }
             _ => None,
         };
@@ -258,7 +259,8 @@ impl<'p> Chooser<'_, '_, 'p> {
         if !matches!(statements, [Stmt::Return(_)]) {
             moved.add(&self.whole_call());
         }
-        let update = || Step::within_update(self.effects, site.module, site.statement.stmt_aug_assign()?);
+        let update =
+            || Preparation::within_update(self.effects, site.module, site.statement.stmt_aug_assign()?);
         match self.hoist(site.range, &moved) {
             Ok(hoist) => Ok(Form::Before(hoist, lines, result)),
             Err(refusal) => update().map(Form::Prepare).ok_or(refusal),
@@ -309,7 +311,7 @@ impl<'p> Chooser<'_, '_, 'p> {
             AnyNodeRef::ExprGenerator(_) => "a generator expression",
             _ => "this part of the statement",
         };
-        Step::against(self.effects, site.module, &site.path, guard)
+        Preparation::against(self.effects, site.module, &site.path, guard)
             .map(Form::Prepare)
             .ok_or_else(|| self.no_room(place))
     }

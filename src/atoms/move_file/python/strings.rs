@@ -3,12 +3,11 @@
 use ruff_python_ast::{AnyNodeRef, Expr, ExprCall};
 
 use super::layout::{Layout, file_of};
-use crate::atoms::Context;
+use crate::atoms::python::Context;
 use crate::python::Module;
-use crate::python::imports::Address;
-use crate::python::imports::computed;
 use crate::python::imports::paths::{self, Link};
 use crate::python::imports::strings::{self, Embedding, LOADERS, PathString, Purpose};
+use crate::python::imports::{Address, computed};
 use crate::python::modules::Meaning;
 use crate::python::references::Owner;
 use crate::python::scopes::ScopeId;

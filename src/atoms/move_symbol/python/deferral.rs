@@ -3,7 +3,7 @@
 
 use ruff_python_ast::{AnyNodeRef, Expr};
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::python::imports::{load_order, paths, users};
 use crate::python::scopes::{Import, Occurrence, Role, ScopeId, ScopeKind, Setting};
@@ -67,7 +67,7 @@ impl Deferral {
 /// of them has to stay.
 pub(super) fn of_imports<'p>(
     survey: &Survey<'p>,
-    cargo: &Cargo<'p>,
+    moved: &MovedCode<'p>,
     module: &'p Module,
     loaded: &FilePath,
 ) -> Option<Vec<(&'p Import, Deferral)>> {
@@ -78,14 +78,14 @@ pub(super) fn of_imports<'p>(
             && paths::loaded_file(program, module, it).is_some_and(|it| it.path() == loaded)
     };
     let follows_move =
-        |it: &&Import| *loaded == *cargo.module.path() && it.member.as_deref() == Some(cargo.name());
+        |it: &&Import| *loaded == *moved.module.path() && it.member.as_deref() == Some(moved.name());
     let deferrals =
-        module.scopes.imports.iter().filter(loads_it).filter(|it| !follows_move(it)).map(|import| {
+        module.scopes.imports.iter().filter(loads_it).filter(|import| !follows_move(import)).map(|import| {
             let binding =
                 import.binding(module).filter(|it| !it.conditional && module.path().stem() != "__init__")?;
             let others =
                 module.scopes.occurrences_of(binding.symbol).filter(|it| it.start() != binding.start());
-            let uses: Vec<_> = others.filter(|it| module != cargo.module || !cargo.holds(*it)).collect();
+            let uses: Vec<_> = others.filter(|it| module != moved.module || !moved.holds(*it)).collect();
             let deferral = Deferral::of(program, module, &uses, load_order::defers_annotations(module))?;
             let is_passed_on = !users::find(program, module, module.text(binding)).ok()?.is_empty();
             (!(is_passed_on || deferral.has_annotations && survey.resolves_hints))
@@ -102,7 +102,7 @@ pub(super) fn quote_for(module: &Module, annotation: TextRange) -> &'static str 
 
 /// The first statement, after the docstring, of the outermost function around `occurrence`.
 fn opening(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
-    let scopes = module.scopes.ancestors(occurrence.scope).map(|it| module.scopes.scope(it));
+    let scopes = module.scopes.ancestors(occurrence.scope).map(|outer| module.scopes.scope(outer));
     let scope = scopes.filter(|it| it.kind == ScopeKind::Function).last()?;
     let function =
         module.tree().path_to(scope.name?).into_iter().rev().find_map(AnyNodeRef::stmt_function_def)?;
@@ -113,7 +113,7 @@ fn opening(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
 /// The whole annotation around `occurrence`, if it can be put in quotes.
 fn quotable_annotation(module: &Module, occurrence: &Occurrence) -> Option<TextRange> {
     let path = module.tree().path_to(occurrence.range);
-    let whole = path.iter().find_map(|it| it.as_expr_ref())?.range();
+    let whole = path.iter().find_map(|node| node.as_expr_ref())?.range();
     let text = module.text(whole);
     let is_value = path.iter().any(|it| {
         matches!(it, AnyNodeRef::ExprCall(_))

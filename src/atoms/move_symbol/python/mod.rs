@@ -3,7 +3,7 @@
 //! The plain move is drafted first and put to the model of loading. If that finds a cycle, the cheapest new
 //! import on it is avoided and the move drafted again; likewise if effects of loading would be disturbed.
 
-mod cargo;
+mod adaptation;
 mod deferral;
 mod draft;
 mod exports;
@@ -12,9 +12,8 @@ mod homes;
 mod hooks;
 mod inside;
 mod mentions;
+mod moved_code;
 mod needs;
-mod passage;
-mod scripts;
 mod search;
 mod source;
 mod survey;
@@ -22,21 +21,22 @@ mod values;
 
 use std::sync::Arc;
 
-use cargo::Cargo;
 use draft::Draft;
+use moved_code::MovedCode;
 use survey::Survey;
 
 use crate::analysis::Rebinding;
-use crate::atoms::{Context, Cursor, require_intact, require_python};
+use crate::atoms::Offer;
+use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
 use crate::python::imports::{self, Importer, own_name, strings};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
-use crate::python::{Module, Program, stdlib};
-use crate::report::{Code, Grade, Refusal};
+use crate::python::{Module, Program, require_python, stdlib};
+use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 
-pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Result<(), Refusal> {
     let variable = top_level_variable(cx, cx.module(&step.source_file)?, step)?;
     let (source, target) = files(cx.program, variable, &step.target_file)?;
     let created = new_files(cx.program, source, variable.name(), &target)?;
@@ -57,12 +57,19 @@ pub(super) fn relocate(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Re
     let mut survey = Survey::of(&staged, source, target, variable.name())?;
     let mut start = created.change;
     decide_mentions(cx, &mut survey, &mut start)?;
-    let mut draft = search::best(cx.program, &survey, &start)?;
+    let mut draft = search::best(cx, &survey, &start)?;
     if draft.doubts.is_empty() {
         draft.doubts.extend(survey.doubt_about_running());
     }
     hand_in(cx, &survey, draft);
     Ok(())
+}
+
+/// On the name of a top-level definition: a new file beside this one, named after it.
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let Some((name, stem)) = movable_at(cursor) else { return Vec::new() };
+    let path = cursor.module.path();
+    vec![super::offer(path, name, &format!("{stem}.{}", path.extension()))]
 }
 
 /// The file that defines `variable` and the path that it goes to. A stub follows its module, not the other
@@ -102,7 +109,7 @@ fn hand_in(cx: &mut Context<'_>, survey: &Survey<'_>, draft: Draft<'_>) {
     cx.draft.rebindings.extend(draft.rebindings);
     cx.draft.warnings.extend(draft.warnings);
     for (place, reason) in draft.doubts {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
     cx.draft.change = draft.change;
     cx.wrap_long_lines();
@@ -117,28 +124,28 @@ fn decide_mentions(
     let program = survey.program;
     survey.users.retain(|user| mentions::grade(program, user).is_some_and(|it| cx.decide(user.place(), &it)));
     for (place, text) in mentions::expectations(survey) {
-        if cx.decide(place.clone(), &Grade::Uncertain(strings::EXPECTED.to_owned())) {
+        if cx.ask(place.clone(), strings::EXPECTED) {
             change.replace(&place.source, place.range, text);
         }
     }
-    let moves = |path: &FilePath, range| path == survey.source().path() && survey.cargo.holds(range);
+    let moves = |path: &FilePath, range| path == survey.source().path() && survey.moved.holds(range);
     for place in own_name::of_definitions(&cx.types, moves)? {
-        cx.decide(place, &Grade::Uncertain(own_name::REASON.to_owned()));
+        cx.ask(place, own_name::REASON);
     }
     for (place, reason) in homes::ties(survey) {
-        cx.decide(place, &Grade::Uncertain(reason));
+        cx.ask(place, reason);
     }
-    for place in hooks::replaced_later(&survey.cargo, program) {
+    for place in hooks::replaced_later(&survey.moved, program) {
         let reason = "this changes how classes are made, and the moved class may now be made after it";
-        cx.decide(place, &Grade::Uncertain(reason.to_owned()));
+        cx.ask(place, reason);
     }
     Ok(())
 }
 
 /// The name of the top-level definition at the cursor, and a module name for it.
-pub(super) fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
+fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     let (module, scopes) = (cursor.module, &cursor.module.scopes);
-    let statement = scopes.statements.iter().find(|it| it.contains_range(cursor.range))?;
+    let statement = scopes.statements.iter().find(|statement| statement.contains_range(cursor.range))?;
     let binding =
         scopes.occurrences_in(*statement).iter().find(|it| it.scope == ScopeId::MODULE && it.role.binds())?;
     let is_on_it = match binding.role {
@@ -149,7 +156,7 @@ pub(super) fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
         _ => cursor.range == *statement || binding.range.contains_range(cursor.range),
     };
     let variable = Variable { module, id: binding.symbol };
-    Cargo::of(variable).ok().filter(|_| is_on_it)?;
+    MovedCode::of(variable).ok().filter(|_| is_on_it)?;
     let mut stem = snake_case(variable.name().trim_matches('_'));
     if !imports::is_module_name(&stem) || stdlib::has_module(&stem) || stem == module.path().stem() {
         stem.push_str("_module");
@@ -201,7 +208,7 @@ struct NewFiles {
 
 impl NewFiles {
     fn change_adds(&self, path: &FilePath) -> bool {
-        self.sources.iter().any(|it| it.path == *path)
+        self.sources.iter().any(|class| class.path == *path)
     }
 }
 

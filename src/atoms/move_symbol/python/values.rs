@@ -2,7 +2,7 @@
 
 use ruff_python_ast::Stmt;
 
-use super::cargo::Cargo;
+use super::moved_code::MovedCode;
 use crate::python::Program;
 use crate::python::imports::{load_effects, load_order, paths};
 use crate::python::modules::{Meaning, Variable};
@@ -10,7 +10,7 @@ use crate::python::scopes::{Binder, Occurrence, Role, ScopeId};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
 
-impl<'p> Cargo<'p> {
+impl<'p> MovedCode<'p> {
     /// Refuses if code between or after the statements sees values that the move would change.
     pub(super) fn require_same_values(&self, program: &'p Program) -> Result<(), Refusal> {
         let module = self.module;
@@ -52,11 +52,10 @@ impl<'p> Cargo<'p> {
             let holder = self.statements.iter().find(|it| it.range().contains_range(read.range));
             let computes = holder
                 .is_some_and(|it| !it.is_function_def_stmt() && !it.is_class_def_stmt() && !changes(it));
-            let mut later = module
-                .tree()
-                .body()
-                .iter()
-                .filter(|it| computes && it.start() > read.start() && !self.holds(*it));
+            let mut later =
+                module.tree().body().iter().filter(|statement| {
+                    computes && statement.start() > read.start() && !self.holds(*statement)
+                });
             rebinding(read)
                 .or_else(|| later.find(changes).map(Ranged::range))
                 .map_or(Ok(()), |write| refuse(read, write))?;
@@ -71,7 +70,7 @@ impl<'p> Cargo<'p> {
             let path = module.tree().path_to(it.range);
             it.role.reads()
                 && load_order::runs_on_load(program, module, it)
-                && path.iter().all(|it| !it.is_decorator())
+                && path.iter().all(|node| !node.is_decorator())
                 && path.iter().any(|it| it.is_stmt_assign() || it.is_stmt_ann_assign() || it.is_expr_call())
         };
         let reads: Vec<_> = self.occurrences().filter(computes).collect();
@@ -112,7 +111,7 @@ impl<'p> Cargo<'p> {
         variable: Variable<'p>,
     ) -> Option<(&'p Occurrence, TextRange)> {
         let (module, mut bindings) =
-            (self.module, variable.bindings().filter(|it| it.scope == ScopeId::MODULE));
+            (self.module, variable.bindings().filter(|binding| binding.scope == ScopeId::MODULE));
         let (first, last) = (bindings.next()?, bindings.next_back()?);
         let is_early = |it: &Occurrence| load_order::runs_on_load(program, module, it);
         let may_call = |it: &Occurrence| {

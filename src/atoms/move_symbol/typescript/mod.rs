@@ -3,19 +3,17 @@
 //! Where a user cannot follow, as with a dynamic import or a mock, the old file exports the name again.
 
 mod arrival;
-mod cargo;
 mod directives;
+mod moved_code;
 mod users;
 
-use self::cargo::Cargo;
+use self::moved_code::MovedCode;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
-use crate::report::Grade;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, TextLen, TextRange};
-use crate::typescript::imports::styles;
-use crate::typescript::imports::{Importer, cycles};
+use crate::typescript::imports::{Importer, cycles, styles};
 use crate::typescript::libraries::Observer;
 use crate::typescript::modules::paths;
 use crate::typescript::references::Subject;
@@ -24,7 +22,7 @@ use crate::typescript::{Module, Program, Symbol};
 
 /// One attempt at a move.
 struct Move<'m, 'p> {
-    cargo: &'m Cargo<'p>,
+    moved: &'m MovedCode<'p>,
     source: &'p Module,
     target: &'p Module,
     importer: Importer<'p>,
@@ -38,7 +36,7 @@ enum Loading {
     ThroughTarget,
 }
 
-pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refusal> {
     let (program, source) = (cx.program, cx.module(&step.source_file)?);
     let symbol = named_symbol(cx, source, step)?;
     let path = program.snapshot.project_path(&step.target_file)?;
@@ -63,32 +61,36 @@ pub(crate) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result<(), Refus
     for module in [source, target] {
         require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
     }
-    let (start, mut cargo) = (cx.draft.change.clone(), Cargo::of(program, symbol)?);
-    let is_sealed = directives::publishes_exports(source) && cargo.take_private_needs(program);
+    let (start, mut moved) = (cx.draft.change.clone(), MovedCode::of(program, symbol)?);
+    let is_sealed = directives::publishes_exports(source) && moved.take_private_needs(program);
     let mut reason = is_sealed.then_some("an export could be called from the network");
-    let mut has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
+    let mut has_bare_import = carry(cx, &moved, target, Loading::Kept)?;
     // A cycle may be avoided if what only the symbol uses goes along.
-    let mut wider = cargo.clone();
-    if !is_sealed && wider.take_private_needs(program) && !passes(cx, cycles::require_no_early_read)? {
-        (cargo, cx.draft.change) = (wider, start.clone());
-        has_bare_import = carry(cx, &cargo, target, Loading::Kept)?;
+    let mut wider = moved.clone();
+    if !is_sealed
+        && wider.take_private_needs(program)
+        && !passes(cx, cycles::require_no_early_read)?
+        && !cx.tolerates_cycle()
+    {
+        (moved, cx.draft.change) = (wider, start.clone());
+        has_bare_import = carry(cx, &moved, target, Loading::Kept)?;
         reason = Some("the files would otherwise need each other as they load");
     }
     if has_bare_import {
         let safe = std::mem::replace(&mut cx.draft.change, start);
-        carry(cx, &cargo, target, Loading::ThroughTarget)?;
+        carry(cx, &moved, target, Loading::ThroughTarget)?;
         if !passes(cx, cycles::require_same_effects)? || !passes(cx, cycles::require_no_early_read)? {
             cx.draft.change = safe;
         }
     }
     if let Some(observer) =
-        cargo.symbols.iter().find_map(|moved| Observer::of_decorators(program, moved.definition()?))
+        moved.symbols.iter().find_map(|symbol| Observer::of_decorators(program, symbol.definition()?))
     {
-        cx.decide(observer.place(), &Grade::Uncertain(observer.reason("the file that it is in")));
+        cx.ask(observer.place(), observer.reason("the file that it is in"));
     }
     styles::ask_about_order(program, &cx.draft.change)?;
     if let Some(reason) = reason {
-        let names: Vec<_> = cargo.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+        let names: Vec<_> = moved.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
         cx.warn(format!("{} moved along, since {reason}", names.join(", ")));
     }
     Ok(())
@@ -105,7 +107,7 @@ fn passes(
 }
 
 /// On the name of a top-level definition: a new file beside this one, named after it.
-pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let module = cursor.module;
     let name = module
         .scopes
@@ -116,9 +118,9 @@ pub(crate) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         .map(|it| module.symbol(it))
         .filter(|it| it.is_top_level() && it.import().is_none());
     let (stem, ending) = paths::split_ending(module.path().file_name());
-    let symbol = symbol.filter(|it| !it.name().eq_ignore_ascii_case(stem));
+    let symbol = symbol.filter(|symbol| !symbol.name().eq_ignore_ascii_case(stem));
     symbol
-        .map(|it| super::offer(module.path(), it.name(), &format!("{}{ending}", it.name())))
+        .map(|symbol| super::offer(module.path(), symbol.name(), &format!("{}{ending}", symbol.name())))
         .into_iter()
         .collect()
 }
@@ -150,27 +152,27 @@ fn named_symbol<'p>(cx: &Context<'p>, source: &'p Module, step: &MoveSymbol) -> 
 /// Answers whether the old file keeps an import that its import of the target may make needless.
 fn carry<'p>(
     cx: &mut Context<'p>,
-    cargo: &Cargo<'p>,
+    moved: &MovedCode<'p>,
     target: &'p Module,
     loading: Loading,
 ) -> Result<bool, Refusal> {
-    let source = cargo.symbols[0].module;
+    let source = moved.symbols[0].module;
     let mut importer = Importer::new(cx.program);
     importer.write_like(source);
-    let mut moving = Move { cargo, source, target, importer };
-    cargo.check(cx, target)?;
-    directives::check(cx, cargo, target)?;
+    let mut moving = Move { moved, source, target, importer };
+    moved.check(cx, target)?;
+    directives::check(cx, moved, target)?;
     arrival::require_room(cx.program, &moving)?;
     let is_wanted = users::follow(cx, &mut moving)?;
     arrival::write(cx, &mut moving, is_wanted)?;
-    moving.importer.drop_unused(source, &cargo.ranges());
-    for range in cargo.removals() {
+    moving.importer.drop_unused(source, &moved.ranges());
+    for range in moved.removals() {
         moving.importer.remove_statement(source, range);
     }
-    cargo.cut_declarators(&mut cx.draft.change);
-    let loads_target = cargo.symbols[0]
+    moved.cut_declarators(&mut cx.draft.change);
+    let loads_target = moved.symbols[0]
         .occurrences()
-        .any(|it| it.role == Role::Read && it.form != Form::ExportShorthand && !cargo.holds(it.range));
+        .any(|it| it.role == Role::Read && it.form != Form::ExportShorthand && !moved.holds(it.range));
     let has_bare_import = loads_target && moving.importer.keeps_loading(source);
     if loading == Loading::ThroughTarget {
         moving.importer.load_indirectly(source);
