@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
 use super::{
@@ -69,18 +70,16 @@ impl History {
     /// Each file that differs from what it was before the plan, by path.
     pub(crate) fn updates(&self) -> Vec<FileUpdate> {
         let mut lives: Vec<Vec<&AppliedFile>> = Vec::new();
+        // The life that each path is now the end of.
+        let mut ends = FxHashMap::default();
         for step in &self.steps {
-            let earlier = lives.len();
-            let ends: Vec<_> =
-                lives.iter().map(|life| life.last().and_then(|it| it.after.as_ref())).collect();
-            for file in &step.files {
-                let continued = file.before.as_ref().and_then(|before| {
-                    ends[..earlier].iter().position(|end| end.is_some_and(|end| end.path == before.path))
-                });
-                match continued {
-                    Some(index) => lives[index].push(file),
-                    None => lives.push(vec![file]),
-                }
+            let continued: Vec<_> =
+                step.files.iter().map(|file| ends.remove(&file.before.as_ref()?.path)).collect();
+            for (file, index) in step.files.iter().zip(continued) {
+                let index = index.unwrap_or(lives.len());
+                lives.resize_with(lives.len().max(index + 1), Vec::new);
+                lives[index].push(file);
+                ends.extend(file.after.as_ref().map(|after| (&after.path, index)));
             }
         }
         let mut updates: Vec<_> = lives.iter().filter_map(|life| FileUpdate::of(life)).collect();

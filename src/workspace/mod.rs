@@ -13,6 +13,7 @@ mod kind;
 mod listing;
 mod own_settings;
 mod paths;
+mod planned_words;
 mod reads;
 mod root;
 mod rules;

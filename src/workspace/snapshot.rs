@@ -8,6 +8,7 @@ use std::sync::Arc;
 use dashmap::DashSet;
 
 use super::buffers::Buffer;
+use super::planned_words::PlannedWords;
 use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
@@ -22,6 +23,7 @@ pub(crate) type Files = BTreeMap<FilePath, Option<Arc<Source>>>;
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     planned: Arc<Files>,
+    planned_words: Arc<PlannedWords>,
     /// What stands for the disk in another version of the project, and the settings there. `planned` starts as this.
     version: Option<Arc<(Files, Memo)>>,
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
@@ -36,6 +38,7 @@ impl Snapshot {
     pub(super) fn new(view: View, buffers: BTreeMap<FilePath, Arc<Buffer>>, cancel: Cancel) -> Self {
         Self {
             planned: Arc::default(),
+            planned_words: Arc::default(),
             version: None,
             buffers: Arc::new(buffers),
             view: Arc::new(view),
@@ -159,7 +162,7 @@ impl Snapshot {
     /// The project's files that hold one of `words` as a whole word, sorted. The rest is [`Self::unseen`].
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
         self.note_search(words);
-        let replaced = self.replaced_sources(kind).filter(|it| search::mentions_any(it.text(), words));
+        let replaced = self.replaced_mentioning(kind, words).into_iter();
         let on_disk = self.view.files_mentioning(kind, words, |path| self.is_replaced(path));
         self.merged(on_disk, replaced.map(|it| &it.path))
     }
@@ -203,9 +206,7 @@ impl Snapshot {
         self.note_search(excerpter.words);
         let mut found = self.view.excerpts(excerpter);
         found.retain(|(path, _)| !self.is_replaced(path));
-        let sources = self
-            .replaced_sources(excerpter.kind)
-            .filter(|it| search::mentions_any(it.text(), excerpter.words));
+        let sources = self.replaced_mentioning(excerpter.kind, excerpter.words).into_iter();
         let fresh = sources.map(|it| (it.path.clone(), (excerpter.excerpts)(it.text(), excerpter.words)));
         found.extend(fresh.filter(|(_, excerpts)| !excerpts.is_empty()));
         found.sort();
@@ -223,7 +224,7 @@ impl Snapshot {
         let mut found =
             self.view.answers(kind, words, &self.view.disk.excerpts.of(compute as usize, &[]), compute);
         found.retain(|(path, _)| !self.is_replaced(path));
-        let sources = self.replaced_sources(kind).filter(|source| search::mentions_any(source.text(), words));
+        let sources = self.replaced_mentioning(kind, words).into_iter();
         found.extend(sources.map(|source| (source.path.clone(), Arc::new(compute(source.text())))));
         found.sort_by(|a, b| a.0.cmp(&b.0));
         found
@@ -256,7 +257,9 @@ impl Snapshot {
         planned
             .extend(change.files.iter().filter_map(|file| Some((file.before.as_ref()?.path.clone(), None))));
         let new = change.files.iter().filter_map(|file| file.after.clone()).map(embedded::code_if_any);
-        planned.extend(new.map(|source| (source.path.clone(), Some(source))));
+        let new: Vec<_> = new.collect();
+        self.planned_words.note(new.iter().cloned());
+        planned.extend(new.into_iter().map(|source| (source.path.clone(), Some(source))));
         Self { planned: Arc::new(planned), ..self.clone() }
     }
 
@@ -303,6 +306,23 @@ impl Snapshot {
         let sources =
             self.replaced_below(&FilePath::default()).filter_map(|path| self.replacement(path).flatten());
         sources.filter(move |it| !it.is_opaque() && FileKind::of_source(it) == Some(kind))
+    }
+
+    fn replaced_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<&Arc<Source>> {
+        let mentions = |source: &&Arc<Source>| search::mentions_any(source.text(), words);
+        let Some(mut paths) = self.version.is_none().then(|| self.planned_words.candidates(words)).flatten()
+        else {
+            return self.replaced_sources(kind).filter(mentions).collect();
+        };
+        paths.extend(self.buffers.keys().cloned());
+        let sources = paths
+            .iter()
+            .filter(|path| path.is_in_project())
+            .filter_map(|path| self.replacement(path).flatten());
+        sources
+            .filter(|source| !source.is_opaque() && FileKind::of_source(source) == Some(kind))
+            .filter(mentions)
+            .collect()
     }
 
     fn merged<'a>(
