@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 
-use super::outline::{Matching, Outline, Statement};
+use super::coverage_map::{CoverageMap, Matching, Statement};
 use super::renames::Renames;
 use super::shadow::Overlay;
 use super::{Subject, reach};
@@ -24,15 +24,15 @@ pub(super) struct Change<'a> {
     pub(super) files: Vec<File<'a>>,
     pub(super) renames: Renames,
     /// Of the files that it leaves alone.
-    outlines: FrozenMap<FilePath, Box<Outline>>,
+    maps: FrozenMap<FilePath, Box<CoverageMap>>,
     reach: OnceLock<Vec<FilePath>>,
 }
 
 pub(super) struct File<'a> {
     pub(super) update: &'a FileUpdate,
     /// Empty where the file is not there, or is no code.
-    pub(super) old: Outline,
-    pub(super) new: Outline,
+    pub(super) old: CoverageMap,
+    pub(super) new: CoverageMap,
     pub(super) matching: Matching,
 }
 
@@ -50,23 +50,14 @@ impl<'a> Change<'a> {
         let file = |update: &'a FileUpdate| {
             let [old, new] =
                 [(&before, &update.before), (&after, &update.after)].map(|(programs, source)| {
-                    let absent = || Outline::empty(&update.path().cloned().unwrap_or_default());
-                    source.as_ref().map_or_else(absent, |it| Outline::of(programs, &it.path))
+                    let absent = || CoverageMap::empty(&update.path().cloned().unwrap_or_default());
+                    source.as_ref().map_or_else(absent, |it| CoverageMap::of(programs, &it.path))
                 });
             File { update, matching: Matching::new(&old.statements, &new.statements), old, new }
         };
         let (files, renames) =
             (outcome.updates.par_iter().map(file).collect(), Renames::new(plan, &outcome.updates));
-        Self {
-            plan,
-            outcome,
-            renames,
-            before,
-            after,
-            files,
-            outlines: FrozenMap::new(),
-            reach: OnceLock::new(),
-        }
+        Self { plan, outcome, renames, before, after, files, maps: FrozenMap::new(), reach: OnceLock::new() }
     }
 
     pub(super) fn programs(&self, side: Side) -> &Programs {
@@ -102,12 +93,12 @@ impl<'a> Change<'a> {
     }
 
     /// Of any file.
-    pub(super) fn outline(&self, side: Side, path: &FilePath) -> &Outline {
+    pub(super) fn map_of(&self, side: Side, path: &FilePath) -> &CoverageMap {
         let unchanged = || {
-            let read = || self.outlines.insert(path.clone(), Box::new(Outline::of(&self.after, path)));
-            self.outlines.get(path).unwrap_or_else(read)
+            let read = || self.maps.insert(path.clone(), Box::new(CoverageMap::of(&self.after, path)));
+            self.maps.get(path).unwrap_or_else(read)
         };
-        self.file_at(side, path).map_or_else(unchanged, |it| it.outline(side))
+        self.file_at(side, path).map_or_else(unchanged, |it| it.map_of(side))
     }
 
     /// The changed files, and those that may load one of them afterwards. Sorted.
@@ -130,14 +121,14 @@ impl<'a> File<'a> {
         if side == Side::Before { self.update.before.as_deref() } else { self.update.after.as_deref() }
     }
 
-    pub(super) fn outline(&self, side: Side) -> &Outline {
+    pub(super) fn map_of(&self, side: Side) -> &CoverageMap {
         if side == Side::Before { &self.old } else { &self.new }
     }
 
     /// The statements that only this side has, each with its index.
     pub(super) fn differing(&self, side: Side) -> impl Iterator<Item = (usize, &Statement)> {
         let indices = if side == Side::Before { &self.matching.deleted } else { &self.matching.added };
-        indices.iter().map(move |&it| (it, &self.outline(side).statements[it]))
+        indices.iter().map(move |&it| (it, &self.map_of(side).statements[it]))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::{Counter, Insertion, Outline};
+use super::coverage_map::{Counter, CoverageMap, Insertion};
 use crate::engine::file_content;
 use crate::text::{FilePath, Source, TextRange, TextSize};
 use crate::workspace::template_of;
@@ -40,18 +40,18 @@ impl Instrumented {
     /// while a module loads.
     pub(super) fn add(
         &mut self,
-        outline: &Outline,
+        map: &CoverageMap,
         wanted: impl IntoIterator<Item = usize>,
         accepts_loading: bool,
     ) {
-        let (source, mut pieces) = (&outline.source, Vec::new());
+        let (source, mut pieces) = (&map.source, Vec::new());
         // A statement must not start with the parenthesis of an operand's counter, or it could continue the last line.
         let with_holder = |index: usize| {
-            let statement = &outline.statements[index];
+            let statement = &map.statements[index];
             [Some(index), statement.parent.filter(|_| statement.is_part())]
         };
         for index in wanted.into_iter().flat_map(with_holder).flatten().collect::<BTreeSet<_>>() {
-            let (statement, number) = (&outline.statements[index], self.counters.len());
+            let (statement, number) = (&map.statements[index], self.counters.len());
             let mut insert = |insertion, call: &str| pieces.extend(pieces_of(source, index, insertion, call));
             match statement.counter {
                 Counter::Inserted(insertion) => insert(

@@ -1,7 +1,7 @@
 //! Sums a change up for whoever has to approve it.
 
 use super::change::{Change, File, Side, serves_tests};
-use super::outline::{Definition, Outline};
+use super::coverage_map::{CoverageMap, Definition};
 use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::report::{Review, SiteCounts, SymbolChanges};
@@ -65,7 +65,7 @@ pub(super) fn fates<'c>(change: &'c Change<'c>) -> Vec<Fate<'c>> {
 
 fn symbols<'c>(change: &'c Change<'c>, side: Side) -> Vec<Symbol<'c>> {
     let symbols = change.files.iter().flat_map(|file| {
-        let Outline { source, definitions, .. } = file.outline(side);
+        let CoverageMap { source, definitions, .. } = file.map_of(side);
         definitions.iter().map(move |definition| Symbol { file, source, definition })
     });
     symbols.collect()
@@ -98,15 +98,15 @@ fn count_sites(file: &File<'_>, counts: &mut SiteCounts) {
     for (old, new) in AppliedFile::of(file.update).replaced {
         let (side, range) = if new.is_empty() { (Side::Before, old) } else { (Side::After, new) };
         let Some(source) = file.source(side) else { continue };
-        let (outline, range) = (file.outline(side), source.trimmed(range));
-        let range = outline.source.range_in_code(range).unwrap_or(range);
+        let (map, range) = (file.map_of(side), source.trimmed(range));
+        let range = map.source.range_in_code(range).unwrap_or(range);
         let overlaps = |it: &TextRange| it.intersect(range).is_some_and(|it| !it.is_empty());
         *match () {
             () if range.is_empty() => continue,
             () if serves_tests(&source.path) => &mut counts.test,
-            () if outline.definitions.iter().any(|it| overlaps(&it.name_range)) => &mut counts.definition,
-            () if outline.imports.iter().any(overlaps) => &mut counts.import,
-            () if outline.types.iter().any(|it| it.contains_range(range)) => &mut counts.r#type,
+            () if map.definitions.iter().any(|it| overlaps(&it.name_range)) => &mut counts.definition,
+            () if map.imports.iter().any(overlaps) => &mut counts.import,
+            () if map.types.iter().any(|it| it.contains_range(range)) => &mut counts.r#type,
             () => &mut counts.r#use,
         } += 1;
     }

@@ -1,8 +1,8 @@
 //! The first gate: each changed file parses and compiles, as far as it did before.
 
 use super::change::{Change, Side};
+use super::coverage_map::language_of;
 use super::gates::Log;
-use super::outline::language_of;
 use crate::atoms::Programs;
 use crate::python::syntax::compile_errors;
 use crate::report::Place;

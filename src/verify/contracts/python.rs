@@ -11,7 +11,7 @@ use crate::python::syntax::nodes;
 use crate::python::types::{SourceClass, Types};
 use crate::python::{Module, Program, stdlib};
 use crate::text::{Ranged, TextRange};
-use crate::verify::outline::python_code as code;
+use crate::verify::coverage_map::python_code as code;
 
 /// These hand a function on as it is, and look at none of its annotations.
 const PLAIN_DECORATORS: [&str; 8] = [

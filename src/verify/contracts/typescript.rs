@@ -9,7 +9,7 @@ use crate::typescript::modules::{Exporter, Meaning};
 use crate::typescript::scopes::{Exported, Import, Imported};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Program, Space, Spanned};
-use crate::verify::outline::{is_erased, typescript_code as code};
+use crate::verify::coverage_map::{is_erased, typescript_code as code};
 
 pub(super) fn declarations(program: &Program, module: &Module) -> Vec<Declaration> {
     let nodes = Node::new(module, NodeId::ROOT).descendants_outside(is_erased).filter(|it| !is_erased(*it));

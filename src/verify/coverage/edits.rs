@@ -8,7 +8,7 @@ use crate::report::Place;
 use crate::text::{Source, mentions};
 use crate::verify::change::{Change, File, Side, holds_tests, serves_tests, sets_tests_up};
 use crate::verify::contracts::{Declaration, Fate, Kind};
-use crate::verify::outline::{Nature, Statement, language_of};
+use crate::verify::coverage_map::{Nature, Statement, language_of};
 use crate::verify::renames::Renames;
 use crate::workspace::template_of;
 
@@ -37,7 +37,7 @@ pub(super) fn add(change: &Change<'_>, renames: &Renames, needs: &mut Needs) {
                     Side::After => is_out_of_reach(change, file, statement, is_kept),
                 };
                 if !is_exempt {
-                    needs.require(side, file.outline(side), index, statement.range, Cause::Edit);
+                    needs.require(side, file.map_of(side), index, statement.range, Cause::Edit);
                 }
             }
         }
@@ -52,24 +52,24 @@ pub(super) fn add_load_effects(change: &Change<'_>, renames: &Renames, fates: &[
         renames.names.iter().any(|(old, new)| mentions(&it.code, old) || mentions(&it.code, new))
     };
     for (file, side) in change.files.iter().flat_map(|it| Side::BOTH.map(|side| (it, side))) {
-        let outline = file.outline(side);
+        let map = file.map_of(side);
         let declared = fates
             .iter()
             .filter_map(|it| if side == Side::Before { it.old.as_ref() } else { it.new.as_ref() });
-        let declared: Vec<_> = declared.filter(|it| it.path == outline.source.path).collect();
+        let declared: Vec<_> = declared.filter(|it| it.path == map.source.path).collect();
         let acting = file.differing(side).filter(|(index, statement)| {
             let declares = |it: &&Declaration| {
                 it.kind == Kind::Value && it.range.contains_range(statement.range)
-                    || !it.is_local && outline.statement_at(it.name_range) == Some(*index)
+                    || !it.is_local && map.statement_at(it.name_range) == Some(*index)
             };
-            outline.runs_on_load(*index)
+            map.runs_on_load(*index)
                 && matches!(statement.nature, Nature::Executable | Nature::Declaration)
-                && !serves_tests(&outline.source.path)
+                && !serves_tests(&map.source.path)
                 && !(counterparts.has_one(side, statement) && has_new_name(statement))
                 && !declared.iter().any(declares)
         });
         for (_, statement) in acting.take(1) {
-            let place = Place::new(&outline.source, statement.range).in_file();
+            let place = Place::new(&map.source, statement.range).in_file();
             needs.doubt(
                 GATE,
                 format!(
@@ -174,10 +174,10 @@ fn unmeasurable(change: &Change<'_>, file: &File<'_>) -> Option<String> {
 /// Whether a component differs in more than its scripts and the expressions of its template.
 fn changes_markup(file: &File<'_>) -> bool {
     let markup = Side::BOTH.map(|side| {
-        let source = &file.outline(side).source;
+        let source = &file.map_of(side).source;
         let embedding = source.embedding.as_ref().filter(|_| !source.is_python())?;
         let mut text = embedding.file.text().as_bytes().to_vec();
-        let is_in_statement = |at| file.outline(side).statement_at(at).is_some();
+        let is_in_statement = |at| file.map_of(side).statement_at(at).is_some();
         let is_code = |it: &&crate::text::Piece| {
             template_of(source).is_none_or(|all| !all.contains_range(it.code)) || is_in_statement(it.code)
         };

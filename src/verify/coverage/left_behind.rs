@@ -19,13 +19,13 @@ pub(super) fn add(change: &Change<'_>, needs: &mut Needs) {
         .for_each(|it| needs.doubt(USERS_GATE, it.clone()));
     for site in &change.outcome.uncertain {
         let found = place_after(change, site).and_then(|(path, range)| {
-            let outline = change.outline(Side::After, path);
-            let range = outline.source.range_in_code(range)?;
-            let index = outline.statement_at(range)?;
-            (!outline.runs_on_load(index) || serves_tests(path)).then_some((outline, index, range))
+            let map = change.map_of(Side::After, path);
+            let range = map.source.range_in_code(range)?;
+            let index = map.statement_at(range)?;
+            (!map.runs_on_load(index) || serves_tests(path)).then_some((map, index, range))
         });
         match found {
-            Some((outline, index, range)) => needs.require(Side::After, outline, index, range, Cause::Site),
+            Some((map, index, range)) => needs.require(Side::After, map, index, range, Cause::Site),
             None => {
                 needs.doubt(USERS_GATE, format!("no test can show what {} means: {}", site.site, site.reason))
             }

@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Change, Side};
 use super::contracts;
+use super::coverage_map::{CoverageMap, Nature};
 use super::gates::Log;
 use super::instrument::{Instrumented, Statements};
-use super::outline::{Nature, Outline};
 use crate::report::{Coverage, MissingTest, Place, Refusal};
 use crate::text::{FilePath, TextRange, counted, shortened};
 
@@ -70,27 +70,26 @@ impl Needs {
     pub(super) fn counters(&self, change: &Change<'_>, side: Side) -> Instrumented {
         let (mut wanted, mut instrumented) = (BTreeMap::<_, Vec<_>>::new(), Instrumented::default());
         for need in self.all.iter().filter(|it| it.side == side) {
-            if let Ok(Some(counted)) = change.outline(side, &need.path).counted(need.statement) {
+            if let Ok(Some(counted)) = change.map_of(side, &need.path).counted(need.statement) {
                 wanted.entry(&need.path).or_default().push(counted);
             }
         }
         for (path, statements) in wanted {
-            let outline = change.outline(side, path);
+            let map = change.map_of(side, path);
             match side {
                 Side::Before => instrumented.add(
-                    outline,
-                    (0..outline.statements.len())
-                        .filter(|&it| outline.statements[it].nature != Nature::Inert),
+                    map,
+                    (0..map.statements.len()).filter(|&it| map.statements[it].nature != Nature::Inert),
                     false,
                 ),
-                Side::After => instrumented.add(outline, statements, change.is_proved()),
+                Side::After => instrumented.add(map, statements, change.is_proved()),
             }
         }
         instrumented
     }
 
-    fn require(&mut self, side: Side, outline: &Outline, statement: usize, range: TextRange, cause: Cause) {
-        self.all.push(Need { side, path: outline.source.path.clone(), statement, range, cause });
+    fn require(&mut self, side: Side, map: &CoverageMap, statement: usize, range: TextRange, cause: Cause) {
+        self.all.push(Need { side, path: map.source.path.clone(), statement, range, cause });
     }
 
     fn doubt(&mut self, gate: &'static str, doubt: String) {
@@ -105,22 +104,22 @@ pub(super) fn check(change: &Change<'_>, needs: &Needs, runs: &[Vec<&Statements>
     let (mut coverage, mut missing, mut faults) = (Coverage::default(), Vec::new(), Vec::new());
     let (mut doubts, mut hinted, mut uses) = (needs.doubts.clone(), BTreeSet::new(), 0);
     for need in &needs.all {
-        let outline = change.outline(need.side, &need.path);
+        let map = change.map_of(need.side, &need.path);
         let has_run = |index| {
             runs[need.side as usize]
                 .iter()
                 .any(|it| it.get(&*need.path).is_some_and(|it| it.contains(&index)))
         };
-        let ran = outline.counted(need.statement).map(|it| it.is_none_or(has_run));
+        let ran = map.counted(need.statement).map(|it| it.is_none_or(has_run));
         match need.cause {
-            Cause::Edit => count(need, outline, ran, &mut coverage),
+            Cause::Edit => count(need, map, ran, &mut coverage),
             Cause::Use(..) | Cause::Site => uses += 1,
             Cause::Test(_) => {}
         }
         if ran == Ok(true) {
             continue;
         }
-        let place = Place::new(&outline.source, need.range).in_file();
+        let place = Place::new(&map.source, need.range).in_file();
         match &need.cause {
             Cause::Edit => {}
             Cause::Use(_, Some(misfit)) => faults.push(format!("{place}: {misfit}")),
@@ -139,11 +138,7 @@ pub(super) fn check(change: &Change<'_>, needs: &Needs, runs: &[Vec<&Statements>
         }
         let line = place.line_and_column().0;
         if hinted.insert((&need.path, line)) {
-            missing.push(MissingTest {
-                path: need.path.to_string(),
-                line,
-                hint: hint(need, outline, ran.err()),
-            });
+            missing.push(MissingTest { path: need.path.to_string(), line, hint: hint(need, map, ran.err()) });
         }
     }
     let lacks = [
@@ -175,28 +170,25 @@ pub(super) fn check(change: &Change<'_>, needs: &Needs, runs: &[Vec<&Statements>
     (log.verification.coverage, log.verification.missing_tests) = (Some(coverage), missing);
 }
 
-fn count(need: &Need, outline: &Outline, ran: Result<bool, &str>, coverage: &mut Coverage) {
+fn count(need: &Need, map: &CoverageMap, ran: Result<bool, &str>, coverage: &mut Coverage) {
     let (all, run) = match need.side {
         Side::After => (&mut coverage.changed, &mut coverage.changed_run),
         Side::Before => (&mut coverage.deleted, &mut coverage.deleted_run),
     };
     *all += 1;
     *run += usize::from(ran == Ok(true));
-    let statement = &outline.statements[need.statement];
+    let statement = &map.statements[need.statement];
     let is_header = matches!(statement.nature, Nature::Executable | Nature::Declaration)
-        && outline
-            .definitions
-            .iter()
-            .any(|it| it.is_function && statement.range.contains_range(it.name_range));
+        && map.definitions.iter().any(|it| it.is_function && statement.range.contains_range(it.name_range));
     coverage.may_be_reached |= ran == Ok(true) && !is_header;
 }
 
 /// `obstacle` says why the statement cannot be counted.
-fn hint(need: &Need, outline: &Outline, obstacle: Option<&str>) -> String {
-    let statement = &outline.statements[need.statement];
-    let excerpt = shortened(outline.source[statement.range].lines().next().unwrap_or_default(), 60);
+fn hint(need: &Need, map: &CoverageMap, obstacle: Option<&str>) -> String {
+    let statement = &map.statements[need.statement];
+    let excerpt = shortened(map.source[statement.range].lines().next().unwrap_or_default(), 60);
     let within =
-        outline.definition_around(statement.range).map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
+        map.definition_around(statement.range).map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
     match (obstacle, need.side) {
         (Some(obstacle), _) => format!("`{excerpt}` {obstacle}"),
         (None, Side::Before) => format!("no test ran `{excerpt}`{within} before it was deleted"),

@@ -2,7 +2,7 @@
 
 use crate::text::Source;
 use crate::verify::change::{File, Side};
-use crate::verify::outline::Statement;
+use crate::verify::coverage_map::Statement;
 
 /// Whether nothing goes, and all that comes is an import or lies in a test that is new as a whole.
 pub(super) fn only_adds_tests(file: &File<'_>) -> bool {

@@ -13,7 +13,7 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, Ranged, TextRange, mentions};
 use crate::verify::change::holds_tests;
-use crate::verify::outline::Definition;
+use crate::verify::coverage_map::Definition;
 use crate::workspace::FileKind;
 
 /// How deep objects are put into objects.

@@ -14,7 +14,7 @@ use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Shape, Type, Types, Value};
 use crate::typescript::{Program, Spanned};
 use crate::verify::change::holds_tests;
-use crate::verify::outline::Definition;
+use crate::verify::coverage_map::Definition;
 use crate::workspace::FileKind;
 
 /// How deep objects are put into objects.

@@ -6,8 +6,8 @@ mod typescript;
 use rayon::prelude::*;
 
 use super::change::{Change, Side};
+use super::coverage_map::language_of;
 use super::gates::{Log, Session};
-use super::outline::language_of;
 use crate::atoms::Programs;
 use crate::report::{Place, Refusal};
 use crate::text::{FilePath, counted};

@@ -11,7 +11,7 @@ use crate::report::{Place, Refusal};
 use crate::text::{FilePath, TextRange, word_ranges};
 use crate::verify::change::{Change, File, Side, serves_tests};
 use crate::verify::contracts::{self, Declaration, Effect, Fate, Kind};
-use crate::verify::outline::{Nature, Outline, language_of};
+use crate::verify::coverage_map::{CoverageMap, Nature, language_of};
 use crate::workspace::FileKind;
 
 const MOST_SEARCHES: Limit = Limit::new(400);
@@ -135,12 +135,12 @@ impl Search<'_> {
             return Ok(());
         }
         let Some(uses) = self.find(Side::After, declaration)? else { return Ok(()) };
-        let outline = self.change.outline(Side::After, path);
+        let map = self.change.map_of(Side::After, path);
         let is_handed_over = uses.sites.iter().any(|it| it.role == Role::Handover);
         match &declaration.kind {
             _ if demand == Demand::Inherited => {}
             Kind::Function if demand != Demand::AllButCalls || is_handed_over => {
-                self.require_call(outline, declaration.range, name)
+                self.require_call(map, declaration.range, name)
             }
             _ => self.unnamed_readers(Side::After, declaration, &uses),
         }
@@ -149,14 +149,14 @@ impl Search<'_> {
             .filter(|_| demand >= Demand::Inherited)
             .for_each(|(place, reason)| self.unseen(place, reason));
         for site in uses.sites {
-            let outline = self.change.outline(Side::After, &site.path);
+            let map = self.change.map_of(Side::After, &site.path);
             match (site.role, demand) {
                 (_, Demand::Certain) if !site.is_certain => {}
                 (Role::Call, Demand::AllButCalls) => {}
-                (Role::Override, Demand::EveryCall) => self.require_call(outline, site.range, name),
+                (Role::Override, Demand::EveryCall) => self.require_call(map, site.range, name),
                 (Role::Override, _) => {}
                 (Role::Handover, Demand::EveryCall) => {
-                    let place = Place::new(&outline.source, site.range).in_file();
+                    let place = Place::new(&map.source, site.range).in_file();
                     self.needs.doubt(
                         USERS_GATE,
                         format!("{place} hands `{name}` to code whose calls of it cannot be seen"),
@@ -171,12 +171,12 @@ impl Search<'_> {
     /// A framework reads a setting or a field without a line of the project that names it.
     fn unnamed_readers(&mut self, side: Side, declaration: &Declaration, uses: &Uses) {
         let Declaration { path, name, name_range, kind, .. } = declaration;
-        let outline = self.change.outline(side, path);
+        let map = self.change.map_of(side, path);
         if matches!(kind, Kind::Value | Kind::Class(_))
             && uses.sites.is_empty()
-            && !self.is_for_tests(outline, *name_range)
+            && !self.is_for_tests(map, *name_range)
         {
-            let place = Place::new(&outline.source, *name_range).in_file();
+            let place = Place::new(&map.source, *name_range).in_file();
             self.needs.doubt(
                 USERS_GATE,
                 format!("no code uses `{name}` at {place}, so no test shows what its change does"),
@@ -233,7 +233,7 @@ impl Search<'_> {
         for site in uses.sites.into_iter().filter(|it| it.role != Role::Override) {
             let Some((path, range)) = self.place_after(&site) else { continue };
             if !followers.iter().any(|it| it.path == path && it.range == range && it.is_certain) {
-                let (after, source) = (&self.change.after, &self.change.outline(Side::After, &path).source);
+                let (after, source) = (&self.change.after, &self.change.map_of(Side::After, &path).source);
                 let is_lost = match () {
                     () if !site.is_certain => false,
                     () if source.is_python() => python::is_lost_attribute(&after.python, &path, range),
@@ -277,14 +277,14 @@ impl Search<'_> {
     /// The names that a file reads and no longer binds.
     fn lost_names(&mut self, file: &File<'_>) {
         let [before, after] = Side::BOTH.map(|side| {
-            let (programs, source) = (self.change.programs(side), &file.outline(side).source);
+            let (programs, source) = (self.change.programs(side), &file.map_of(side).source);
             match file.source(side).and_then(language_of) {
                 Some(FileKind::Python) => python::names(&programs.python, &source.path),
                 Some(_) => typescript::names(&programs.typescript, &source.path),
                 None => Vec::new(),
             }
         });
-        let spelled = |side, range: TextRange| &file.outline(side).source[range];
+        let spelled = |side, range: TextRange| &file.map_of(side).source[range];
         let named =
             |is_bound| before.iter().filter(move |it| it.1 == is_bound).map(|it| spelled(Side::Before, it.0));
         let (bound, unbound): (BTreeSet<_>, BTreeSet<_>) = (named(true).collect(), named(false).collect());
@@ -299,9 +299,9 @@ impl Search<'_> {
     }
 
     fn require(&mut self, site: Use, name: &str) {
-        let outline = self.change.outline(Side::After, &site.path);
-        let place = || Place::new(&outline.source, site.range).in_file();
-        let Some(index) = outline.statement_at(site.range) else {
+        let map = self.change.map_of(Side::After, &site.path);
+        let place = || Place::new(&map.source, site.range).in_file();
+        let Some(index) = map.statement_at(site.range) else {
             // What is certain and lies in no statement is for the type checker alone.
             if !site.is_certain {
                 self.needs
@@ -309,17 +309,16 @@ impl Search<'_> {
             }
             return;
         };
-        self.needs.require(Side::After, outline, index, site.range, Cause::Use(name.to_owned(), site.misfit));
-        let is_for_tests = self.is_for_tests(outline, site.range);
+        self.needs.require(Side::After, map, index, site.range, Cause::Use(name.to_owned(), site.misfit));
+        let is_for_tests = self.is_for_tests(map, site.range);
         if is_for_tests && (site.role != Role::Forwarded || serves_tests(&site.path)) {
             return;
         }
         let all = contracts::declarations(&self.change.after, &site.path).into_iter();
         if is_for_tests {
-            let function = outline.definition_around(site.range).map(|it| it.name_range);
-            let is_stored_in = |it: &Declaration| {
-                it.kind == Kind::Value && outline.statement_at(it.name_range) == Some(index)
-            };
+            let function = map.definition_around(site.range).map(|it| it.name_range);
+            let is_stored_in =
+                |it: &Declaration| it.kind == Kind::Value && map.statement_at(it.name_range) == Some(index);
             let holders = all.filter(|it| is_stored_in(it) || Some(it.name_range) == function);
             self.pending.extend(holders.max_by_key(|it| it.name_range.start()).map(|it| (it, Demand::All)));
             return;
@@ -339,14 +338,13 @@ impl Search<'_> {
     }
 
     /// Whether to run the code at `range` is to test it.
-    fn is_for_tests(&self, outline: &Outline, range: TextRange) -> bool {
-        serves_tests(&outline.source.path)
-            || !outline.statement_at(range).is_some_and(|it| outline.runs_on_load(it))
+    fn is_for_tests(&self, map: &CoverageMap, range: TextRange) -> bool {
+        serves_tests(&map.source.path) || !map.statement_at(range).is_some_and(|it| map.runs_on_load(it))
     }
 
     /// Of the function that is declared at `range`.
-    fn require_call(&mut self, outline: &Outline, range: TextRange, name: &str) {
-        let ends = outline.statements.iter().enumerate().filter_map(|(index, it)| match it.nature {
+    fn require_call(&mut self, map: &CoverageMap, range: TextRange, name: &str) {
+        let ends = map.statements.iter().enumerate().filter_map(|(index, it)| match it.nature {
             Nature::Parameters(end) if it.range.end() >= range.start() => Some((index, it.range, end)),
             _ => None,
         });
@@ -357,7 +355,7 @@ impl Search<'_> {
             .filter(|it| it.1.start() <= range.end())
             .max_by_key(|it| (it.2, std::cmp::Reverse(it.0)));
         if let Some(&(index, range, _)) = own.or(ends.first()) {
-            self.needs.require(Side::After, outline, index, range, Cause::Use(name.to_owned(), None));
+            self.needs.require(Side::After, map, index, range, Cause::Use(name.to_owned(), None));
         }
     }
 

@@ -3,7 +3,7 @@
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use super::{Counter, Definition, Insertion, Nature, Outline, Statement, hashed};
+use super::{Counter, CoverageMap, Definition, Insertion, Nature, Statement, hashed};
 use crate::python::Module;
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange, TextSize};
@@ -14,7 +14,7 @@ const OUTCOMES: [(&str, &str); 2] = [("((§,1)[1] if (", ") else 0)"), ("(1 if (
 
 struct Reader<'p> {
     module: &'p Module,
-    outline: Outline,
+    map: CoverageMap,
     classes: Vec<&'p str>,
     /// How many functions the current block lies in.
     depth: usize,
@@ -28,11 +28,11 @@ struct Operand<'p> {
     role: &'static str,
 }
 
-pub(super) fn outline(module: &Module) -> Outline {
-    let mut reader = Reader { module, outline: Outline::new(&module.source), classes: Vec::new(), depth: 0 };
+pub(super) fn read(module: &Module) -> CoverageMap {
+    let mut reader = Reader { module, map: CoverageMap::new(&module.source), classes: Vec::new(), depth: 0 };
     reader.block(module.tree().body(), None);
-    let mut outline = reader.outline;
-    outline.imports = module.scopes.imports.iter().map(|it| it.statement).collect();
+    let mut map = reader.map;
+    map.imports = module.scopes.imports.iter().map(|it| it.statement).collect();
     nodes::walk(module.tree().root(), &mut |node| {
         let annotation = match node {
             AnyNodeRef::Parameter(it) => it.annotation.as_ref(),
@@ -40,13 +40,13 @@ pub(super) fn outline(module: &Module) -> Outline {
             AnyNodeRef::StmtAnnAssign(it) => Some(&it.annotation),
             _ => None,
         };
-        outline.types.extend(annotation.map(|it| it.range()));
+        map.types.extend(annotation.map(|it| it.range()));
         true
     });
     if module.is_stub() {
-        (outline.statements, outline.tests) = Default::default();
+        (map.statements, map.tests) = Default::default();
     }
-    outline
+    map
 }
 
 /// The tokens in `range`, but for those in `left_out`.
@@ -111,7 +111,7 @@ impl<'p> Reader<'p> {
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 let own = self.header(statement.into(), body, parent, ahead);
-                if let Some((header, first)) = own.map(|it| &self.outline.statements[it]).zip(body.first()) {
+                if let Some((header, first)) = own.map(|it| &self.map.statements[it]).zip(body.first()) {
                     let (range, code) = (header.range, format!("entered {}", header.code));
                     self.push(range, code, own, Nature::Outcome, Counter::Inserted(ahead_of(first)));
                 }
@@ -200,7 +200,7 @@ impl<'p> Reader<'p> {
         let code = format!("{} {} {listed}", function.is_async, decorators.collect::<String>());
         let (range, nature) = (function.name.range.cover(all.range), Nature::Parameters(function.end()));
         let own = self.push(range, code, parent, nature, Counter::Inner);
-        self.outline.tests.extend(own.filter(|_| self.depth == 1 && function.name.starts_with("test")));
+        self.map.tests.extend(own.filter(|_| self.depth == 1 && function.name.starts_with("test")));
     }
 
     fn defaults(&mut self, function: &ast::StmtFunctionDef, parent: Option<usize>) {
@@ -274,13 +274,13 @@ impl<'p> Reader<'p> {
         nature: Nature,
         counter: Counter,
     ) -> Option<usize> {
-        self.outline.add(Statement { range, code, parent, nature, counter, is_in_function: self.depth > 0 })
+        self.map.add(Statement { range, code, parent, nature, counter, is_in_function: self.depth > 0 })
     }
 
     fn define(&mut self, name: &'p ast::Identifier, range: TextRange, is_function: bool) {
         if self.depth == 0 {
             let qualified = [&self.classes[..], &[name.as_str()]].concat().join(".");
-            self.outline.definitions.push(Definition {
+            self.map.definitions.push(Definition {
                 name: qualified,
                 name_range: name.range,
                 range,

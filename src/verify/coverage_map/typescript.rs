@@ -3,7 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
 
-use super::{Counter, Definition, Nature, Outline, Statement, hashed};
+use super::{Counter, CoverageMap, Definition, Nature, Statement, hashed};
 use crate::text::{Spelling, TextRange};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Spanned};
@@ -14,20 +14,20 @@ const BLOCK: (&str, &str) = ("{§; ", "}");
 const UNLESS_NULLISH: (&str, &str) = ("((it) => (it == null || §, it))(", ")");
 const IN_TEMPLATE: Counter = Counter::Missing("stands in a template, at a place where it cannot be counted");
 
-pub(super) fn outline(module: &Module) -> Outline {
-    let (mut outline, root) = (Outline::new(&module.source), Node::new(module, NodeId::ROOT));
+pub(super) fn read(module: &Module) -> CoverageMap {
+    let (mut map, root) = (CoverageMap::new(&module.source), Node::new(module, NodeId::ROOT));
     let template = template_of(&module.source);
     // The statements that are still open, each with its index.
     let mut open: Vec<(Node<'_>, Option<usize>)> = Vec::new();
     for node in root.descendants_outside(is_erased) {
         if matches!(node.kind(), AstKind::ImportDeclaration(_)) {
-            outline.imports.push(node.range());
+            map.imports.push(node.range());
         }
         if is_erased(node) {
-            outline.types.push(node.range());
+            map.types.push(node.range());
             continue;
         }
-        outline.definitions.extend(definition(node));
+        map.definitions.extend(definition(node));
         if module.is_declaration_file() {
             continue;
         }
@@ -48,17 +48,16 @@ pub(super) fn outline(module: &Module) -> Outline {
                 Some(_) if is_scaffolding(node) => (nature, template_counter(node)),
                 _ => (nature, counter(node, nature)),
             };
-            let own = outline.add(statement(node.range(), own_code(node), parent, nature, counter));
-            outline
-                .tests
+            let own = map.add(statement(node.range(), own_code(node), parent, nature, counter));
+            map.tests
                 .extend(own.filter(|_| matches!(nature, Nature::Parameters(_)) && is_test(node.parent())));
             open.push((node, own));
         }
         for (range, code, nature, counter) in parts(node) {
-            outline.add(statement(range, code, open.last().and_then(|it| it.1), nature, counter));
+            map.add(statement(range, code, open.last().and_then(|it| it.1), nature, counter));
         }
     }
-    outline
+    map
 }
 
 /// Whether the compiler leaves it out.

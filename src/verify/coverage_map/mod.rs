@@ -1,4 +1,4 @@
-//! A file as its statements and definitions, the same for both languages.
+//! A file as the statements that tests can run, each with the way to count it. The same for both languages.
 
 mod matching;
 mod python;
@@ -14,7 +14,7 @@ use crate::atoms::Programs;
 use crate::text::{FilePath, Source, TextRange, TextSize};
 use crate::workspace::FileKind;
 
-pub(super) struct Outline {
+pub(super) struct CoverageMap {
     /// What the ranges count in. Of a notebook or a component, that is its code.
     pub(super) source: Arc<Source>,
     /// Each after the one that holds it, without code that only a type checker sees.
@@ -93,15 +93,15 @@ pub(super) fn language_of(source: &Source) -> Option<FileKind> {
     FileKind::of_source(source).filter(|it| matches!(it, FileKind::Python | FileKind::TypeScript))
 }
 
-impl Outline {
+impl CoverageMap {
     /// Empty for a file that is no code, or cannot be read.
     pub(super) fn of(programs: &Programs, path: &FilePath) -> Self {
-        let outline = match programs.snapshot().kind_of(path) {
-            Some(FileKind::Python) => programs.python.module(path).map(python::outline).ok(),
-            Some(FileKind::TypeScript) => programs.typescript.module(path).map(typescript::outline).ok(),
+        let map = match programs.snapshot().kind_of(path) {
+            Some(FileKind::Python) => programs.python.module(path).map(python::read).ok(),
+            Some(FileKind::TypeScript) => programs.typescript.module(path).map(typescript::read).ok(),
             _ => None,
         };
-        outline.unwrap_or_else(|| Self::empty(path))
+        map.unwrap_or_else(|| Self::empty(path))
     }
 
     pub(super) fn empty(path: &FilePath) -> Self {
