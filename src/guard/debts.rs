@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::meanings;
+use super::python::meanings;
 use crate::python::imports::load_order;
 use crate::python::modules::Meaning;
 use crate::python::{Module, Program};

@@ -3,14 +3,12 @@
 //! The binding guard asks whether every name keeps its meaning, and the scope guard whether the instruction
 //! explains every change. Both need files that parse. Only what a step makes worse counts against it.
 
-mod binding;
-mod compile;
 mod debts;
 pub(crate) mod embedded;
 pub(crate) mod fingerprints;
 mod load_order;
-mod meanings;
 mod pairs;
+mod python;
 pub(crate) mod replay;
 mod scope;
 #[cfg(test)]
@@ -20,6 +18,7 @@ pub(crate) mod typescript;
 pub(crate) use debts::Debts;
 use rayon::prelude::*;
 
+use self::python::{binding, compile};
 use crate::analysis::Rebinding;
 use crate::atoms::Past;
 use crate::plan::Instruction;

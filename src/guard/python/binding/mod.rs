@@ -13,9 +13,9 @@ use rayon::prelude::*;
 
 use self::impact::Impact;
 use self::lineage::Lineage;
-use super::debts::{Debt, Debts};
-use super::{Revision, Step};
 use crate::analysis::Rebinding;
+use crate::guard::debts::{Debt, Debts};
+use crate::guard::{Revision, Step};
 use crate::report::Refusal;
 
 /// The check of one file.
@@ -28,7 +28,7 @@ struct Review<'a, 'p> {
     incurred: Vec<Debt>,
 }
 
-pub(super) fn check<'p>(
+pub(in crate::guard) fn check<'p>(
     step: &Step<'p>,
     changed: &[Revision<'p>],
     rebindings: &'p [Rebinding],

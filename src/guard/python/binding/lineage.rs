@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Rebinding;
-use crate::guard::{Revision, Step, meanings};
+use crate::guard::python::meanings;
+use crate::guard::{Revision, Step};
 use crate::plan::Action;
 use crate::python::imports::paths;
 use crate::python::modules::{Meaning, ModuleRef, Variable};

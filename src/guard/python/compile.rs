@@ -2,13 +2,13 @@
 
 use ruff_python_ast::PythonVersion;
 
-use super::{Revision, Step};
+use crate::guard::{Revision, Step};
 use crate::plan::Action;
 use crate::python::syntax::{CompileError, Damage, compile_errors};
 use crate::report::{Code, Refusal};
 use crate::text::{Provenance, TextRange, mentions};
 
-pub(super) fn require_parsing(file: &Revision<'_>) -> Result<(), Refusal> {
+pub(in crate::guard) fn require_parsing(file: &Revision<'_>) -> Result<(), Refusal> {
     let was_there = |damage: &&Damage| {
         let old = file.former.iter().flat_map(|it| &it.scopes.damage);
         old.filter_map(|it| followed(file, it.range)).any(|it| it.intersect(damage.range).is_some())
@@ -20,7 +20,7 @@ pub(super) fn require_parsing(file: &Revision<'_>) -> Result<(), Refusal> {
     })
 }
 
-pub(super) fn require_compiling(step: &Step<'_>, changed: &[Revision<'_>]) -> Result<(), Refusal> {
+pub(in crate::guard) fn require_compiling(step: &Step<'_>, changed: &[Revision<'_>]) -> Result<(), Refusal> {
     let version = step.after.environment().version;
     let mut known: Option<Vec<(Revision<'_>, CompileError)>> = None;
     for file in changed.iter().filter(|it| may_compile_differently(it)) {

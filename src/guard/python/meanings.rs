@@ -6,11 +6,11 @@ use crate::python::scopes::{Import, Role, ScopeId};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextRange, TextSize, word_ranges};
 
-pub(super) fn followed<'p>(program: &'p Program, meaning: Meaning<'p>) -> Meaning<'p> {
+pub(in crate::guard) fn followed<'p>(program: &'p Program, meaning: Meaning<'p>) -> Meaning<'p> {
     settled(program, meaning, &mut Vec::new())
 }
 
-pub(super) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> Meaning<'p> {
+pub(in crate::guard) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> Meaning<'p> {
     let meaning = followed(program, Meaning::Variable(variable));
     match (&meaning, variable.imports().next()) {
         (Meaning::Unknown(_) | Meaning::Unbound, Some(import)) => of_import(program, variable.module, import),
@@ -19,7 +19,11 @@ pub(super) fn of_variable<'p>(program: &'p Program, variable: Variable<'p>) -> M
 }
 
 /// The member or the whole module that an import names.
-pub(super) fn of_import<'p>(program: &'p Program, module: &'p Module, import: &Import) -> Meaning<'p> {
+pub(in crate::guard) fn of_import<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    import: &Import,
+) -> Meaning<'p> {
     let (path, address) = (module.path(), Address::of(import));
     let member = match (program.imported_module(path, import), &import.member) {
         (ModuleRef::Unknown(_), _) if is_missing(program, path, &address) => return Meaning::Unbound,
@@ -35,7 +39,11 @@ pub(super) fn of_import<'p>(program: &'p Program, module: &'p Module, import: &I
 }
 
 /// `None` unless the word at `at` is imported, or is part of a path that goes through modules.
-pub(super) fn of_word<'p>(program: &'p Program, module: &'p Module, at: TextSize) -> Option<Meaning<'p>> {
+pub(in crate::guard) fn of_word<'p>(
+    program: &'p Program,
+    module: &'p Module,
+    at: TextSize,
+) -> Option<Meaning<'p>> {
     if let Some(import) = module.scopes.imports.iter().find(|it| it.imported.start() == at) {
         return Some(of_import(program, module, import));
     }
@@ -48,7 +56,7 @@ pub(super) fn of_word<'p>(program: &'p Program, module: &'p Module, at: TextSize
 }
 
 /// Each use of `name` in the file, with its meaning.
-pub(super) fn of_name<'p>(
+pub(in crate::guard) fn of_name<'p>(
     program: &'p Program,
     module: &'p Module,
     name: &'p str,
@@ -58,12 +66,12 @@ pub(super) fn of_name<'p>(
 }
 
 /// Whether the variable has a value of its own, rather than one that is imported or built in.
-pub(super) fn is_definition(variable: Variable<'_>) -> bool {
+pub(in crate::guard) fn is_definition(variable: Variable<'_>) -> bool {
     variable.bindings().any(|it| variable.module.scopes.import_of(it).is_none())
 }
 
 /// For messages.
-pub(super) fn described(meaning: &Meaning<'_>) -> String {
+pub(in crate::guard) fn described(meaning: &Meaning<'_>) -> String {
     match meaning {
         Meaning::Variable(it) if it.scope() == ScopeId::MODULE => {
             format!("`{}` of {}", it.name(), it.module.path())

@@ -2,7 +2,7 @@
 
 use super::impact::stars;
 use super::{Review, verdicts};
-use crate::guard::meanings;
+use crate::guard::python::meanings;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeId};
 use crate::report::Refusal;

@@ -1,8 +1,9 @@
 //! Decides what a changed meaning comes to: nothing, a debt or a refusal, and words the refusal.
 
 use super::Review;
+use crate::guard::Revision;
 use crate::guard::debts::{Debt, Lack};
-use crate::guard::{Revision, meanings};
+use crate::guard::python::meanings;
 use crate::plan::Action;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::Occurrence;

@@ -2,7 +2,7 @@
 
 use super::Review;
 use super::lineage::Origin;
-use crate::guard::meanings;
+use crate::guard::python::meanings;
 use crate::python::imports::paths;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Import, Occurrence};
