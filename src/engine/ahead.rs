@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::STACK_BYTES;
 use super::round::{Round, State};
-use crate::guard::Debts;
+use crate::guard::PendingNames;
 use crate::plan::{Action, Instruction};
 use crate::workspace::Reads;
 
@@ -32,7 +32,7 @@ struct Trial {
     reads: Arc<Reads>,
     /// How many changes had been made by then.
     changes: usize,
-    debts: Debts,
+    debts: PendingNames,
 }
 
 impl<'a> Ahead<'a> {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::documents;
 use crate::atoms::{self, Draft, Past, Programs, Turn, Uncertain};
-use crate::guard::{self, Debts};
+use crate::guard::{self, PendingNames};
 use crate::plan::Instruction;
 use crate::python::imports::Importer;
 use crate::python::syntax::wrap;
@@ -16,7 +16,7 @@ use crate::workspace::FileKind;
 pub(super) struct State {
     pub(super) programs: Programs,
     pub(super) past: Past,
-    pub(super) debts: Debts,
+    pub(super) debts: PendingNames,
     pub(super) uncertain: Uncertain,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Advance {
     changes: Vec<AppliedChange>,
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
-    debts: Debts,
+    debts: PendingNames,
     pub(super) runs_again: bool,
 }
 

@@ -4,7 +4,7 @@ use super::ahead::Ahead;
 use super::by_hand;
 use super::round::{Findings, Round, State};
 use crate::atoms::{Past, Programs, Uncertain, undrafted};
-use crate::guard::Debts;
+use crate::guard::PendingNames;
 use crate::plan::{Instruction, Plan};
 use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
 use crate::text::{AppliedChange, FileUpdate, History};
@@ -47,7 +47,7 @@ pub(super) fn run(
         programs = programs.after(&change);
         past.history.push(change);
     }
-    let state = State { programs, past, debts: Debts::default(), uncertain };
+    let state = State { programs, past, debts: PendingNames::default(), uncertain };
     let mut run = Run { state, outcome: Outcome::default() };
     match run.steps(plan).and_then(|()| run.updates()) {
         Ok(updates) => run.outcome.updates = updates,
@@ -79,8 +79,8 @@ impl Run {
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
-        self.state.debts.require_paid_in_typescript(&self.state.programs.typescript)?;
-        self.state.debts.require_paid(&self.state.programs.python)
+        self.state.debts.require_bound_in_typescript(&self.state.programs.typescript)?;
+        self.state.debts.require_bound(&self.state.programs.python)
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 //! Refuses a step after which importing some module reads a name before it is bound.
 
 use super::Step;
-use super::debts::{Debt, Lack};
+use super::pending::{Lack, PendingName};
 use crate::analysis::Rebinding;
 use crate::plan::Action;
 use crate::python::imports::{Spec, load_order, paths};
@@ -20,12 +20,12 @@ pub(super) fn check(step: &Step<'_>, rebindings: &[Rebinding]) -> Result<(), Ref
 }
 
 /// `package.module.name` needs an import of the module, which a later step may add.
-pub(super) fn debt(step: &Step<'_>) -> Option<Debt> {
+pub(super) fn pending_import(step: &Step<'_>) -> Option<PendingName> {
     let Action::ReplaceCall(call) = &step.instruction.action else { return None };
     let (owner, _) = call.new_call.rsplit_once('.').filter(|it| it.0.contains('.'))?;
     let file = step.change.files.first()?.after.as_ref()?.path.clone();
     let did_work = load_order::unloaded_use(step.before, step.before.module(&file).ok()?, owner).is_some();
-    (!did_work).then(|| Debt {
+    (!did_work).then(|| PendingName {
         step: step.instruction.id.clone(),
         file,
         name: owner.to_owned(),

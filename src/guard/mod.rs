@@ -3,11 +3,11 @@
 //! The binding guard asks whether every name keeps its meaning, and the scope guard whether the instruction
 //! explains every change. Both need files that parse. Only what a step makes worse counts against it.
 
-mod debts;
 pub(crate) mod embedded;
 pub(crate) mod fingerprints;
 mod load_order;
 mod pairs;
+mod pending;
 mod python;
 pub(crate) mod replay;
 mod scope;
@@ -15,7 +15,7 @@ mod scope;
 mod tests;
 pub(crate) mod typescript;
 
-pub(crate) use debts::Debts;
+pub(crate) use pending::PendingNames;
 use rayon::prelude::*;
 
 use self::python::{binding, compile};
@@ -44,20 +44,20 @@ struct Revision<'p> {
     edits: Option<&'p AppliedFile>,
 }
 
-/// Answers with the debts that are open after the step.
+/// Answers with the names that are pending after the step.
 pub(crate) fn check(
     step: &Step<'_>,
     past: &Past,
     rebindings: &[Rebinding],
-    debts: &Debts,
-) -> Result<Debts, Refusal> {
+    pending: &PendingNames,
+) -> Result<PendingNames, Refusal> {
     let changed = step.revisions();
     changed.iter().try_for_each(compile::require_parsing)?;
-    let debts = binding::check(step, &changed, rebindings, debts)?;
+    let pending = binding::check(step, &changed, rebindings, pending)?;
     compile::require_compiling(step, &changed)?;
     scope::check(step, &changed, past)?;
     load_order::check(step, rebindings)?;
-    Ok(debts.with(load_order::debt(step)))
+    Ok(pending.with(load_order::pending_import(step)))
 }
 
 impl<'p> Step<'p> {

@@ -169,7 +169,7 @@ fn a_moved_file_is_followed_by_all_and_follows_its_own_imports() {
 }
 
 #[test]
-fn a_debt_is_due_at_the_end_and_may_be_paid_before() {
+fn a_name_may_be_pending_until_the_end_of_the_plan() {
     let call = || json!({"action": "replace_call", "old_call": "abs", "new_call": "sqrt"});
     let replaced = || Forgery::main("x = 4\nabs(x)\n").replace("main.py", "abs", "sqrt");
     replaced().fails(call(), Code::UnboundName, "main.py:2");

@@ -22,7 +22,7 @@ struct Forgery {
     program: Program,
     typescript: crate::typescript::Program,
     past: Past,
-    debts: Debts,
+    pending: PendingNames,
     change: Change,
     rebindings: Vec<Rebinding>,
 }
@@ -41,7 +41,7 @@ impl Forgery {
             program: Program::new(snapshot.clone(), Arc::default()),
             typescript: crate::typescript::Program::new(snapshot.clone(), Arc::default()),
             past: Past { original: snapshot, history: History::default() },
-            debts: Debts::default(),
+            pending: PendingNames::default(),
             change: Change::default(),
             rebindings: Vec::new(),
         }
@@ -122,12 +122,13 @@ impl Forgery {
         let after = self.program.after(&change);
         let typescript = self.typescript.after(&change, after.snapshot.clone());
         let (instruction, rebindings) = (&plan.instructions[0], std::mem::take(&mut self.rebindings));
-        self.debts = if instruction.action.target_file().is_some_and(|it| FilePath::new(it).is_typescript()) {
+        self.pending = if instruction.action.target_file().is_some_and(|it| FilePath::new(it).is_typescript())
+        {
             let step = Step { instruction, before: &self.typescript, after: &typescript, change: &change };
-            super::typescript::check(&step, &self.past, &rebindings, &self.debts)?
+            super::typescript::check(&step, &self.past, &rebindings, &self.pending)?
         } else {
             let step = Step { instruction, before: &self.program, after: &after, change: &change };
-            check(&step, &self.past, &rebindings, &self.debts)?
+            check(&step, &self.past, &rebindings, &self.pending)?
         };
         (self.program, self.typescript) = (after, typescript);
         self.past.history.push(change);
@@ -135,8 +136,8 @@ impl Forgery {
     }
 
     fn last_step(self, instruction: Value) -> Result<(), Refusal> {
-        let Self { debts, program, typescript, .. } = &self.step(instruction)?;
-        debts.require_paid(program).and(debts.require_paid_in_typescript(typescript))
+        let Self { pending, program, typescript, .. } = &self.step(instruction)?;
+        pending.require_bound(program).and(pending.require_bound_in_typescript(typescript))
     }
 
     #[track_caller]

@@ -112,7 +112,7 @@ fn moved_code_that_lacks_an_import_or_loads_too_early() {
 }
 
 #[test]
-fn a_new_callee_is_owed_until_it_is_imported() {
+fn a_new_callee_is_pending_until_it_is_imported() {
     let call = || on("a.ts", json!({"action": "replace_call", "old_call": "parseInt", "new_call": "read"}));
     let forgery = || {
         Forgery::of(&[("a.ts", "export {};\nparseInt('1');\n"), ("b.ts", "export function read() {}\n")])

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Revision, impact};
 use crate::analysis::Rebinding;
-use crate::guard::debts::{Debt, Lack};
-use crate::guard::{Debts, Step};
+use crate::guard::pending::{Lack, PendingName};
+use crate::guard::{PendingNames, Step};
 use crate::plan::Action;
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Provenance, TextRange, TextSize};
@@ -20,7 +20,7 @@ use crate::typescript::{Module, Program, Space, Symbol};
 struct Guard<'g, 'p> {
     step: &'g Step<'p, Program>,
     rebindings: &'g [Rebinding],
-    debts: &'g Debts,
+    pending: &'g PendingNames,
     shifted: FxHashSet<&'p str>,
     is_rename: bool,
 }
@@ -43,21 +43,21 @@ pub(super) fn check<'p>(
     step: &Step<'p, Program>,
     changed: &[Revision<'p>],
     rebindings: &[Rebinding],
-    debts: &Debts,
-) -> Result<Debts, Refusal> {
+    pending: &PendingNames,
+) -> Result<PendingNames, Refusal> {
     let shifted = impact::shifted_names(step, changed);
     let mut revisions = impact::bystanders(step, changed, &shifted)?;
     revisions.splice(..0, changed.iter().copied());
     let guard = Guard {
         step,
         rebindings,
-        debts,
+        pending,
         shifted,
         is_rename: matches!(step.instruction.action, Action::RenameSymbol(_)),
     };
     let results: Vec<_> = revisions.par_iter().map(|it| guard.check_file(it)).collect();
     let incurred: Vec<_> = results.into_iter().collect::<Result<_, _>>()?;
-    Ok(debts.after(step.change, incurred.into_iter().flatten()))
+    Ok(pending.after(step.change, incurred.into_iter().flatten()))
 }
 
 /// The uses of a debt's name that still find nothing, with what to say of them.
@@ -103,11 +103,11 @@ impl<'p> Name<'p> {
 }
 
 impl<'p> Guard<'_, 'p> {
-    fn check_file(&self, revision: &Revision<'p>) -> Result<Vec<Debt>, Refusal> {
+    fn check_file(&self, revision: &Revision<'p>) -> Result<Vec<PendingName>, Refusal> {
         self.check_requests(revision)?;
         self.check_reexports(revision)?;
         self.check_jsx_factories(revision)?;
-        let (module, mut debts, mut agreed) = (revision.module, Vec::new(), FxHashMap::default());
+        let (module, mut pending, mut agreed) = (revision.module, Vec::new(), FxHashMap::default());
         for start in impact::exposed(revision, &self.shifted) {
             let members = module.scopes.members_after(start);
             for (depth, &range) in std::iter::once(&start.range).chain(members).enumerate() {
@@ -147,13 +147,13 @@ impl<'p> Guard<'_, 'p> {
                 match verdict {
                     Verdict::Same => {}
                     _ if was.is_some_and(|it| self.is_deliberate(it.module.path(), it.range())) => {}
-                    Verdict::Unbound => debts.push(self.unbound(revision, range)?),
-                    Verdict::Captured if was.is_some_and(|it| self.pays_debt(it)) => {}
+                    Verdict::Unbound => pending.push(self.unbound(revision, range)?),
+                    Verdict::Captured if was.is_some_and(|it| self.binds_pending(it)) => {}
                     Verdict::Captured => return Err(self.captured(revision, now, was)),
                 }
             }
         }
-        Ok(debts)
+        Ok(pending)
     }
 
     /// A specifier that was there leads to the same file, and a new one to some file.
@@ -374,7 +374,7 @@ impl<'p> Guard<'_, 'p> {
             Some(Meaning::Missing) if !self.is_rename || revision.former.is_none() => Verdict::Unbound,
             Some(Meaning::Global)
                 if !self.step.after.is_known_global(name)
-                    && (self.debts.find(now.module.path(), name).is_some() || !formers.any(was_free)) =>
+                    && (self.pending.find(now.module.path(), name).is_some() || !formers.any(was_free)) =>
             {
                 Verdict::Unbound
             }
@@ -387,15 +387,15 @@ impl<'p> Guard<'_, 'p> {
     }
 
     /// Whether the name meant nothing, or only a stand-in.
-    fn pays_debt(&self, was: Name<'p>) -> bool {
+    fn binds_pending(&self, was: Name<'p>) -> bool {
         let name = was.module.text(was.range());
         let is_imported = matches!(self.step.instruction.action, Action::AddImport(_))
             && !self.step.before.is_known_global(name);
         was.meaning(self.step.before, Space::ALL) == Some(Meaning::Global)
-            && (is_imported || self.debts.find(was.module.path(), name).is_some())
+            && (is_imported || self.pending.find(was.module.path(), name).is_some())
     }
 
-    fn unbound(&self, revision: &Revision<'p>, range: TextRange) -> Result<Debt, Refusal> {
+    fn unbound(&self, revision: &Revision<'p>, range: TextRange) -> Result<PendingName, Refusal> {
         let (file, name) = (revision.module.path().clone(), revision.module.text(range).to_owned());
         let may_owe = matches!(
             self.step.instruction.action,
@@ -405,7 +405,7 @@ impl<'p> Guard<'_, 'p> {
                 | Action::ChangeSignature(_)
         );
         if may_owe {
-            return Ok(Debt {
+            return Ok(PendingName {
                 step: self.step.instruction.id.clone(),
                 file,
                 name,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 pub(super) use binding::due;
 
-use super::{Debts, Step};
+use super::{PendingNames, Step};
 use crate::analysis::Rebinding;
 use crate::atoms::Past;
 use crate::plan::Action;
@@ -27,16 +27,16 @@ struct Revision<'p> {
     edits: Option<&'p AppliedFile>,
 }
 
-/// Answers with the debts that are open after the step.
+/// Answers with the names that are pending after the step.
 pub(crate) fn check(
     step: &Step<'_, Program>,
     past: &Past,
     rebindings: &[Rebinding],
-    debts: &Debts,
-) -> Result<Debts, Refusal> {
+    pending: &PendingNames,
+) -> Result<PendingNames, Refusal> {
     let changed = revisions(step);
     changed.iter().try_for_each(require_parsing)?;
-    let debts = binding::check(step, &changed, rebindings, debts)?;
+    let pending = binding::check(step, &changed, rebindings, pending)?;
     changed.iter().try_for_each(require_no_new_fault)?;
     scope::check(step, &changed, past)?;
     match step.instruction.action {
@@ -56,7 +56,7 @@ pub(crate) fn check(
         }
         _ => {}
     }
-    Ok(debts)
+    Ok(pending)
 }
 
 fn revisions<'p>(step: &Step<'p, Program>) -> Vec<Revision<'p>> {

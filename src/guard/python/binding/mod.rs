@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use self::impact::Impact;
 use self::lineage::Lineage;
 use crate::analysis::Rebinding;
-use crate::guard::debts::{Debt, Debts};
+use crate::guard::pending::{PendingName, PendingNames};
 use crate::guard::{Revision, Step};
 use crate::report::Refusal;
 
@@ -23,23 +23,23 @@ struct Review<'a, 'p> {
     step: &'a Step<'p>,
     lineage: &'a Lineage<'p>,
     impact: &'a Impact<'p>,
-    debts: &'a Debts,
+    pending: &'a PendingNames,
     file: Revision<'p>,
-    incurred: Vec<Debt>,
+    incurred: Vec<PendingName>,
 }
 
 pub(in crate::guard) fn check<'p>(
     step: &Step<'p>,
     changed: &[Revision<'p>],
     rebindings: &'p [Rebinding],
-    debts: &Debts,
-) -> Result<Debts, Refusal> {
+    pending: &PendingNames,
+) -> Result<PendingNames, Refusal> {
     let (lineage, impact) = (Lineage::new(step, changed, rebindings), Impact::new(step, changed, rebindings));
     let files = [changed, &impact.bystanders(step)].concat();
     step.after.snapshot.check_cancelled()?;
     let review = |&file| {
         let mut review =
-            Review { step, lineage: &lineage, impact: &impact, debts, file, incurred: Vec::new() };
+            Review { step, lineage: &lineage, impact: &impact, pending, file, incurred: Vec::new() };
         review.variables()?;
         review.imports()?;
         review.dotted_paths()?;
@@ -48,7 +48,7 @@ pub(in crate::guard) fn check<'p>(
     // Collected first, so that the refusal does not depend on which thread is faster.
     let verdicts: Vec<Result<_, Refusal>> = files.par_iter().map(review).collect();
     let incurred = verdicts.into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(debts.after(step.change, incurred.into_iter().flatten()))
+    Ok(pending.after(step.change, incurred.into_iter().flatten()))
 }
 
 impl Review<'_, '_> {

@@ -2,7 +2,7 @@
 
 use super::Review;
 use crate::guard::Revision;
-use crate::guard::debts::{Debt, Lack};
+use crate::guard::pending::{Lack, PendingName};
 use crate::guard::python::meanings;
 use crate::plan::Action;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -20,9 +20,9 @@ impl<'p> Review<'_, 'p> {
         is: &Meaning<'p>,
     ) -> Result<(), Refusal> {
         let name = self.file.module.text(word);
-        if let Some(debt) = self.debts.find(&old.source.path, &old.source[old.range]) {
+        if let Some(debt) = self.pending.find(&old.source.path, &old.source[old.range]) {
             // Copied code takes its debts along, and any binding pays them.
-            self.incurred.push(Debt { file: self.file.module.path().clone(), ..debt.clone() });
+            self.incurred.push(PendingName { file: self.file.module.path().clone(), ..debt.clone() });
             return Ok(());
         }
         let is_unknown = matches!(was, Meaning::Unknown(_) | Meaning::Module(ModuleRef::Unknown(_)));
@@ -47,7 +47,7 @@ impl<'p> Review<'_, 'p> {
             let last = name.rsplit('.').next();
             let imports = module.scopes.imports.iter().filter(|it| it.module.rsplit('.').next() == last);
             let of_imports = imports.map(|it| meanings::of_import(before, module, it));
-            self.debts.find(module.path(), name).is_none()
+            self.pending.find(module.path(), name).is_none()
                 && meanings::of_name(before, module, name)
                     .map(|it| it.1)
                     .chain(of_imports)
@@ -100,7 +100,7 @@ impl<'p> Review<'_, 'p> {
                 format!("after this step, nothing would bind `{name}` in {file}; change this use first");
             return Err(Refusal::new(Code::UnboundName, message).at(at));
         }
-        self.incurred.push(Debt {
+        self.incurred.push(PendingName {
             step: self.step.instruction.id.clone(),
             file,
             name,

@@ -11,10 +11,10 @@ use crate::text::{AppliedChange, FilePath, Source, TextRange};
 use crate::typescript;
 
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Debts(Vec<Debt>);
+pub(crate) struct PendingNames(Vec<PendingName>);
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Debt {
+pub(super) struct PendingName {
     /// The id of the step that incurred it.
     pub(super) step: String,
     pub(super) file: FilePath,
@@ -30,45 +30,45 @@ pub(super) enum Lack {
     Loading,
 }
 
-impl Debts {
-    pub(crate) fn require_paid(&self, program: &Program) -> Result<(), Refusal> {
-        self.0.iter().filter(|it| !it.file.is_typescript()).try_for_each(|debt| debt.require_paid(program))
+impl PendingNames {
+    pub(crate) fn require_bound(&self, program: &Program) -> Result<(), Refusal> {
+        self.0.iter().filter(|it| !it.file.is_typescript()).try_for_each(|debt| debt.require_bound(program))
     }
 
-    pub(crate) fn require_paid_in_typescript(&self, program: &typescript::Program) -> Result<(), Refusal> {
+    pub(crate) fn require_bound_in_typescript(&self, program: &typescript::Program) -> Result<(), Refusal> {
         self.0.iter().filter(|it| it.file.is_typescript()).try_for_each(|debt| {
             let module = program.module(&debt.file)?;
             debt.require_none(&module.source, super::typescript::due(program, module, &debt.name))
         })
     }
 
-    pub(super) fn find(&self, file: &FilePath, name: &str) -> Option<&Debt> {
+    pub(super) fn find(&self, file: &FilePath, name: &str) -> Option<&PendingName> {
         self.0.iter().find(|it| it.file == *file && it.name == name)
     }
 
-    pub(super) fn with(mut self, debt: Option<Debt>) -> Self {
+    pub(super) fn with(mut self, debt: Option<PendingName>) -> Self {
         self.0.extend(debt);
         self
     }
 
     /// The debts after a step that made `change` and incurred `new`.
-    pub(super) fn after(&self, change: &AppliedChange, new: impl IntoIterator<Item = Debt>) -> Self {
-        let moved = |debt: &Debt| match change.from(&debt.file) {
-            Some(file) => Some(Debt { file: file.after.as_ref()?.path.clone(), ..debt.clone() }),
+    pub(super) fn after(&self, change: &AppliedChange, new: impl IntoIterator<Item = PendingName>) -> Self {
+        let moved = |debt: &PendingName| match change.from(&debt.file) {
+            Some(file) => Some(PendingName { file: file.after.as_ref()?.path.clone(), ..debt.clone() }),
             None => Some(debt.clone()),
         };
-        let mut debts = Vec::new();
+        let mut pending = Vec::new();
         for debt in self.0.iter().filter_map(moved).chain(new) {
-            if !debts.contains(&debt) {
-                debts.push(debt);
+            if !pending.contains(&debt) {
+                pending.push(debt);
             }
         }
-        Self(debts)
+        Self(pending)
     }
 }
 
-impl Debt {
-    fn require_paid(&self, program: &Program) -> Result<(), Refusal> {
+impl PendingName {
+    fn require_bound(&self, program: &Program) -> Result<(), Refusal> {
         let module = program.module(&self.file)?;
         let due = match &self.lack {
             Lack::Binding(stand_in) => self.unbound_uses(program, module, stand_in.as_deref()),
