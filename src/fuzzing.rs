@@ -66,7 +66,7 @@ fn sentence(text: &str) {
 fn source(path: &str, bytes: &[u8]) {
     let source = Arc::new(decode_any(&FilePath::new(path), bytes));
     let middle = TextRange::empty(offset(source.text().floor_char_boundary(source.text().len() / 2)));
-    let _ = (Intent::from_comment(&source, middle), planner::outline::definitions(&source));
+    let _ = (Intent::from_comment(&source, middle), planner::definitions::of(&source));
     let snapshot = shop(&[(path, source.text())]);
     let _ = Engine::default().offers(&snapshot, &source.path, middle);
     rename(&snapshot, path);

@@ -7,6 +7,7 @@ pub(crate) mod flow;
 mod gaps;
 mod identity;
 pub(crate) mod limits;
+pub(crate) mod outline;
 mod rebinding;
 pub(crate) mod scripts;
 pub(crate) mod stack;

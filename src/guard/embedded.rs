@@ -6,6 +6,7 @@
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
 
+use super::allowed::AllowedChanges;
 use crate::plan::Action;
 use crate::report::{Code, Place, Refusal};
 use crate::text::{AppliedChange, TextRange, mentions};
@@ -24,7 +25,8 @@ const VUE_MACROS: [&str; 7] = [
 ];
 
 pub(crate) fn check(action: &Action, before: &Program, change: &AppliedChange) -> Result<(), Refusal> {
-    if matches!(action, Action::RenameSymbol(_) | Action::MoveFile(_) | Action::ChangeSignature(_)) {
+    let allowed = AllowedChanges::of(action);
+    if allowed.keeps_form {
         return Ok(());
     }
     for file in &change.files {
@@ -37,9 +39,9 @@ pub(crate) fn check(action: &Action, before: &Program, change: &AppliedChange) -
         };
         let Some(template) = template_of(source) else { continue };
         let module = before.module(&source.path)?;
-        let moves_code = matches!(action, Action::MoveSymbol(it) if [&it.source_file, &it.target_file]
-            .iter()
-            .any(|it| before.snapshot.project_path(it).is_ok_and(|it| it == source.path)));
+        let is_this_file =
+            |spelled| before.snapshot.project_path(spelled).is_ok_and(|path| path == source.path);
+        let moves_code = allowed.moves_definitions.into_iter().flatten().any(is_this_file);
         for &(old, new) in &file.replaced {
             let adds_export = file
                 .after
@@ -50,7 +52,7 @@ pub(crate) fn check(action: &Action, before: &Program, change: &AppliedChange) -
                     old,
                     "each instance of a component has its own variables, which no module can share",
                 );
-            } else if has_separate_scripts(source) && !matches!(action, Action::MoveSymbol(_)) {
+            } else if has_separate_scripts(source) && allowed.moves_definitions.is_none() {
                 return refuse(old, "the scripts of this component do not see each other's names");
             } else if template.start() < old.end() && old.start() < template.end() {
                 return refuse(old, "the template uses this, and only its name can change there");

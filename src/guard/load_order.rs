@@ -3,7 +3,6 @@
 use super::Step;
 use super::pending::{Lack, PendingName};
 use crate::analysis::Rebinding;
-use crate::plan::Action;
 use crate::python::imports::{Spec, load_order, paths};
 use crate::python::{Module, Program};
 use crate::report::Refusal;
@@ -21,8 +20,7 @@ pub(super) fn check(step: &Step<'_>, rebindings: &[Rebinding]) -> Result<(), Ref
 
 /// `package.module.name` needs an import of the module, which a later step may add.
 pub(super) fn pending_import(step: &Step<'_>) -> Option<PendingName> {
-    let Action::ReplaceCall(call) = &step.instruction.action else { return None };
-    let (owner, _) = call.new_call.rsplit_once('.').filter(|it| it.0.contains('.'))?;
+    let (owner, _) = step.allowed().new_callee?.rsplit_once('.').filter(|it| it.0.contains('.'))?;
     let file = step.change.files.first()?.after.as_ref()?.path.clone();
     let did_work = load_order::unloaded_use(step.before, step.before.module(&file).ok()?, owner).is_some();
     (!did_work).then(|| PendingName {

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::Step;
 use super::python::meanings;
 use crate::python::imports::load_order;
 use crate::python::modules::Meaning;
@@ -15,7 +18,7 @@ pub(crate) struct PendingNames(Vec<PendingName>);
 
 #[derive(Clone, PartialEq)]
 pub(super) struct PendingName {
-    /// The id of the step that incurred it.
+    /// The id of the step that left it.
     pub(super) step: String,
     pub(super) file: FilePath,
     pub(super) name: String,
@@ -32,13 +35,16 @@ pub(super) enum Lack {
 
 impl PendingNames {
     pub(crate) fn require_bound(&self, program: &Program) -> Result<(), Refusal> {
-        self.0.iter().filter(|it| !it.file.is_typescript()).try_for_each(|debt| debt.require_bound(program))
+        self.0
+            .iter()
+            .filter(|it| !it.file.is_typescript())
+            .try_for_each(|pending| pending.require_bound(program))
     }
 
     pub(crate) fn require_bound_in_typescript(&self, program: &typescript::Program) -> Result<(), Refusal> {
-        self.0.iter().filter(|it| it.file.is_typescript()).try_for_each(|debt| {
-            let module = program.module(&debt.file)?;
-            debt.require_none(&module.source, super::typescript::due(program, module, &debt.name))
+        self.0.iter().filter(|it| it.file.is_typescript()).try_for_each(|pending| {
+            let module = program.module(&pending.file)?;
+            pending.require_none(&module.source, super::typescript::due(program, module, &pending.name))
         })
     }
 
@@ -46,28 +52,52 @@ impl PendingNames {
         self.0.iter().find(|it| it.file == *file && it.name == name)
     }
 
-    pub(super) fn with(mut self, debt: Option<PendingName>) -> Self {
-        self.0.extend(debt);
+    pub(super) fn with(mut self, pending: Option<PendingName>) -> Self {
+        self.0.extend(pending);
         self
     }
 
-    /// The debts after a step that made `change` and incurred `new`.
-    pub(super) fn after(&self, change: &AppliedChange, new: impl IntoIterator<Item = PendingName>) -> Self {
-        let moved = |debt: &PendingName| match change.from(&debt.file) {
-            Some(file) => Some(PendingName { file: file.after.as_ref()?.path.clone(), ..debt.clone() }),
-            None => Some(debt.clone()),
+    /// Those after a step that made `change`. `review` checks a file, and answers with the names that are left unbound.
+    pub(super) fn after<File: Sync>(
+        &self,
+        change: &AppliedChange,
+        files: &[File],
+        review: impl Fn(&File) -> Result<Vec<PendingName>, Refusal> + Sync + Send,
+    ) -> Result<Self, Refusal> {
+        // Collected first, so that the refusal does not depend on which thread is faster.
+        let verdicts: Vec<_> = files.par_iter().map(review).collect();
+        let new = verdicts.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        let moved = |name: &PendingName| match change.from(&name.file) {
+            Some(file) => Some(PendingName { file: file.after.as_ref()?.path.clone(), ..name.clone() }),
+            None => Some(name.clone()),
         };
-        let mut pending = Vec::new();
-        for debt in self.0.iter().filter_map(moved).chain(new) {
-            if !pending.contains(&debt) {
-                pending.push(debt);
+        let mut names = Vec::new();
+        for name in self.0.iter().filter_map(moved).chain(new) {
+            if !names.contains(&name) {
+                names.push(name);
             }
         }
-        Self(pending)
+        Ok(Self(names))
     }
 }
 
 impl PendingName {
+    /// `None` if the step may not leave a name unbound.
+    pub(super) fn left_by<P>(
+        step: &Step<'_, P>,
+        file: &FilePath,
+        name: &str,
+        stand_in: Option<String>,
+    ) -> Option<Self> {
+        let (id, lack) = (step.instruction.id.clone(), Lack::Binding(stand_in));
+        step.allowed().may_leave_unbound.then(|| Self {
+            step: id,
+            file: file.clone(),
+            name: name.to_owned(),
+            lack,
+        })
+    }
+
     fn require_bound(&self, program: &Program) -> Result<(), Refusal> {
         let module = program.module(&self.file)?;
         let due = match &self.lack {

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use crate::analysis::outline::Definition;
 use crate::atoms::Offer;
 use crate::plan::{Action, ChangeSignature, Parameter};
-use crate::planner::outline::{self, Kind};
+use crate::planner::definitions;
 use crate::report::Code;
 use crate::text::{Columns, Source, TextRange};
 
@@ -56,11 +57,11 @@ pub(super) fn of(Offer { title, action }: &Offer, source: &Source) -> Option<(St
             )
         }
         Action::SplitClass(it) => {
-            let is_own = |method: &outline::Definition| {
-                method.kind == Kind::Function && method.name.rsplit('.').nth(1) == Some(&it.class_name)
+            let is_own = |method: &Definition| {
+                method.is_function() && method.name.rsplit('.').nth(1) == Some(&it.class_name)
             };
             let methods =
-                outline::definitions(source).into_iter().filter(is_own).map(|it| it.own_name().to_owned());
+                definitions::of(source).into_iter().filter(is_own).map(|it| it.own_name().to_owned());
             let mut choices: Vec<_> = methods.filter(|it| it != "__init__" && it != "constructor").collect();
             choices.dedup();
             let input = Input::Choices { choices, picked: it.methods_to_move.clone() };
@@ -86,11 +87,13 @@ pub(super) fn may_mend(action: &Action, code: Code) -> bool {
 
 /// For a cursor in a function's header. It is no atom's offer, since without an answer it changes nothing.
 pub(super) fn signature(source: &Source, selection: TextRange) -> Option<(Offer, Vec<Question>)> {
-    let function = outline::definitions(source)
+    let function = definitions::of(source)
         .into_iter()
-        .rfind(|it| it.header.contains_range(source.trimmed(selection)))?;
-    let (names, at) =
-        (function.parameters.as_ref()?, source.position(function.name_range.start(), Columns::CodePoints));
+        .rfind(|it| it.is_function() && it.header.contains_range(source.trimmed(selection)))?;
+    let (names, at) = (
+        definitions::parameters(source, function.name_range)?,
+        source.position(function.name_range.start(), Columns::CodePoints),
+    );
     let step = ChangeSignature {
         target_file: source.path.to_string(),
         function_name: function.own_name().to_owned(),

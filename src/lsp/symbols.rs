@@ -6,7 +6,7 @@ use super::messages::{self, Answer};
 use super::view::View;
 use crate::engine::Pointer;
 use crate::plan::{Action, Plan, RenameSymbol};
-use crate::planner::outline;
+use crate::planner::tolerant;
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{Source, TextSize, word_around};
 
@@ -67,7 +67,7 @@ fn name_at(view: &View, position: Position) -> Result<Place, Refusal> {
 
 /// For a position with no symbol of the project. `None` unless a name stands there.
 fn why_not_ours(source: &Source, at: TextSize) -> Option<String> {
-    let (word, tree) = (word_around(source.text(), at), outline::parse(source)?);
+    let (word, tree) = (word_around(source.text(), at), tolerant::parse(source)?);
     let node = tree.root_node().descendant_for_byte_range(word.start().into(), word.end().into())?;
     let (name, holder) = (&source[word], node.parent()?.kind());
     let is_name = matches!(node.kind(), "identifier" | "property_identifier" | "type_identifier");

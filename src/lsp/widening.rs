@@ -3,7 +3,7 @@
 use super::view::View;
 use crate::atoms::Offer;
 use crate::plan::{Action, ExtractFunction};
-use crate::planner::outline;
+use crate::planner::tolerant;
 use crate::report::Place;
 use crate::text::{Source, TextRange, TextSize, shortened, unused_name};
 
@@ -49,16 +49,16 @@ pub(super) fn exact_extraction(Place { source, range }: &Place) -> Offer {
 
 /// From the inside out: the children that the selection touches, and then their parent. None is much longer or shorter.
 fn ranges_near(source: &Source, selection: TextRange) -> Vec<TextRange> {
-    let Some(tree) = outline::parse(source) else { return Vec::new() };
+    let Some(tree) = tolerant::parse(source) else { return Vec::new() };
     let innermost =
         tree.root_node().named_descendant_for_byte_range(selection.start().into(), selection.end().into());
     let mut ranges = Vec::new();
     for node in std::iter::successors(innermost, tree_sitter::Node::parent) {
-        let children = node.named_children(&mut node.walk()).map(outline::range).collect::<Vec<_>>();
+        let children = node.named_children(&mut node.walk()).map(tolerant::range).collect::<Vec<_>>();
         let is_touched =
             |child: &TextRange| child.intersect(selection).is_some_and(|shared| !shared.is_empty());
         ranges.extend(children.into_iter().filter(is_touched).reduce(TextRange::cover));
-        ranges.push(outline::range(node));
+        ranges.push(tolerant::range(node));
     }
     let is_near = |one: TextSize, other: TextSize| one <= other + other + LEEWAY;
     ranges.retain(|range| is_near(range.len(), selection.len()) && is_near(selection.len(), range.len()));

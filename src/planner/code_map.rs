@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Intent;
 use super::dialect::BYTES_PER_TOKEN;
-use super::outline::{self, Definition, Kind};
 use super::symbols::files_mentioning;
+use super::{Intent, definitions};
+use crate::analysis::outline::Definition;
 use crate::text::{Columns, FilePath, Source, TextRange, is_word_char, shortened};
 use crate::workspace::Snapshot;
 
@@ -50,10 +50,7 @@ pub(crate) fn of(snapshot: &Snapshot, intent: &Intent) -> String {
     map.room = (budget * 2 / 3).saturating_sub(map.text.len());
     let is_shown = |it: &&Outlined| intent.files.iter().any(|file| file.path == it.source.path);
     let functions = files.iter().filter(|it| !is_shown(it)).flat_map(|file| {
-        file.definitions
-            .iter()
-            .filter(|it| it.0.kind == Kind::Function && it.1 > 0)
-            .map(move |it| (&file.source, it))
+        file.definitions.iter().filter(|it| it.0.is_function() && it.1 > 0).map(move |it| (&file.source, it))
     });
     let mut functions: Vec<_> = functions.collect();
     functions.sort_by_key(|it| std::cmp::Reverse(it.1.1));
@@ -150,9 +147,11 @@ fn ranked(snapshot: &Snapshot, intent: &Intent) -> Vec<Outlined> {
         Some((source, score + parts.iter().filter(|it| text.contains(*it)).count() as f64))
     });
     let outlined = best(read.collect(), MOST_OUTLINED).into_par_iter().map(|(source, score)| {
-        let scored = |it: Definition| (likeness(it.own_name()), it);
-        let definitions: Vec<_> =
-            outline::definitions(&source).into_iter().map(scored).map(|it| (it.1, it.0)).collect();
+        let scored = |definition: Definition| {
+            let score = likeness(definition.own_name());
+            (definition, score)
+        };
+        let definitions: Vec<_> = definitions::of(&source).into_iter().map(scored).collect();
         let best = definitions.iter().map(|it| it.1).max().unwrap_or(0);
         Outlined { source, definitions, score: score + 3.0 * best as f64 }
     });

@@ -3,8 +3,8 @@
 //! Invariant: one that cannot be carried out is refused, so that a slip sends no code anywhere.
 
 use super::Intent;
-use super::outline::Kind;
 use super::symbols::{Search, Symbol};
+use crate::analysis::outline::Kind;
 use crate::engine::Engine;
 use crate::plan::{self, Action, Parameter};
 use crate::report::{Code, Place, Refusal, Remedy};

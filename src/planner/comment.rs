@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Intent, outline};
+use super::{Intent, tolerant};
 use crate::report::Place;
 use crate::text::{Source, TextRange, TextSize, offset};
 
@@ -48,7 +48,7 @@ impl Intent {
 /// The file is parsed only if the mark is there, to tell a comment from a string.
 fn comment_in(source: &Source, lines: TextRange) -> Option<TextRange> {
     let mut marks = source[lines].match_indices(MARK).map(|it| lines.start().to_usize() + it.0).peekable();
-    let tree = marks.peek().and_then(|_| outline::parse(source))?;
+    let tree = marks.peek().and_then(|_| tolerant::parse(source))?;
     marks.find_map(|at| {
         let node = tree
             .root_node()
@@ -62,7 +62,7 @@ fn comment_in(source: &Source, lines: TextRange) -> Option<TextRange> {
 /// The statements from `start` on that are not parted by a blank line.
 fn paragraph(source: &Source, start: TextSize) -> TextRange {
     let first = source.trimmed(TextRange::new(start, offset(source.text().len()))).start();
-    let Some(tree) = outline::parse(source) else { return TextRange::empty(first) };
+    let Some(tree) = tolerant::parse(source) else { return TextRange::empty(first) };
     let leaf = tree.root_node().descendant_for_byte_range(first.into(), first.to_usize() + 1);
     let is_statement = |it: &tree_sitter::Node<'_>| {
         it.parent().is_some_and(|it| {
@@ -78,5 +78,5 @@ fn paragraph(source: &Source, start: TextSize) -> TextRange {
     let run = std::iter::successors(statement, |it| {
         it.next_named_sibling().filter(|next| next.start_position().row <= it.end_position().row + 1)
     });
-    run.last().map_or(TextRange::empty(first), |last| TextRange::new(first, outline::range(last).end()))
+    run.last().map_or(TextRange::empty(first), |last| TextRange::new(first, tolerant::range(last).end()))
 }

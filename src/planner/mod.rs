@@ -6,12 +6,13 @@ pub(crate) mod answer;
 mod code_map;
 pub(crate) mod commands;
 mod comment;
+pub(crate) mod definitions;
 mod dialect;
-pub(crate) mod outline;
 pub(crate) mod prompt;
 pub(crate) mod reconstruction;
 mod settings;
 mod symbols;
+pub(crate) mod tolerant;
 
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Intent;
-use super::outline::{self, Definition, Kind};
+use super::{Intent, definitions, tolerant};
+use crate::analysis::outline::{Definition, Kind};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, Source, TextRange, word_around, word_ranges};
 use crate::workspace::{FileKind, Snapshot};
@@ -91,9 +91,8 @@ impl Search<'_> {
             source.line_of(it.name_range.start()) == source.line_of(range.start())
                 && word.end() < it.name_range.start()
         };
-        let defined = outline::definitions(source)
-            .into_iter()
-            .find(|it| range.contains_range(it.name_range) || is_near(it));
+        let defined =
+            definitions::of(source).into_iter().find(|it| range.contains_range(it.name_range) || is_near(it));
         match defined {
             Some(it) => Some(Symbol::at(source, it.name_range, &it.name, it.kind)),
             None => (!word.is_empty() && word.contains_range(*range)).then(|| self.spelled(source, word)),
@@ -108,7 +107,7 @@ impl Search<'_> {
     fn near_cursor(&self, name: &str) -> Option<Symbol> {
         let Place { source, range } =
             self.intent.focus.as_ref().filter(|_| self.within.is_none() && !name.contains('.'))?;
-        let functions = outline::definitions(source).into_iter().filter(|it| it.kind == Kind::Function);
+        let functions = definitions::of(source).into_iter().filter(Definition::is_function);
         let around = functions.rev().find(|it| it.range.contains_range(*range));
         if let Some(hit) = word_ranges(source.text(), name).find(|it| it.contains_range(*range)) {
             return Some(self.spelled(source, hit));
@@ -127,7 +126,7 @@ impl Search<'_> {
     fn definitions(&self, name: &str) -> Vec<(Arc<Source>, Definition)> {
         let mut found = Vec::new();
         for source in self.files_with(name).into_iter().filter(|it| it.path.extension() != "pyi") {
-            let mut own = outline::definitions(&source);
+            let mut own = definitions::of(&source);
             let has_exact = own.iter().any(|it| it.name == name);
             own.retain(|it| {
                 it.name == name
@@ -171,7 +170,7 @@ impl Symbol {
 
 /// Where `name` is assigned to, declared or a parameter.
 fn bindings(source: &Source, name: &str) -> Vec<TextRange> {
-    let Some(tree) = outline::parse(source) else { return Vec::new() };
+    let Some(tree) = tolerant::parse(source) else { return Vec::new() };
     let binds = |hit: &TextRange| {
         let node = tree.root_node().descendant_for_byte_range(hit.start().into(), hit.end().into());
         node.and_then(|it| it.parent()).is_some_and(|parent| match parent.kind() {

@@ -8,6 +8,7 @@ pub(crate) mod imports;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
+mod outline;
 pub(crate) mod patterns;
 mod planned;
 mod program;

@@ -6,6 +6,7 @@ pub(crate) mod imports;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
+mod outline;
 mod program;
 pub(crate) mod references;
 pub(crate) mod scopes;

@@ -1,7 +1,8 @@
 //! Sums a change up for whoever has to approve it.
 
 use super::change::{Change, File, Side, serves_tests};
-use super::coverage_map::{CoverageMap, Definition};
+use super::coverage_map::CoverageMap;
+use crate::analysis::outline::Definition;
 use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::report::{Review, SiteCounts, SymbolChanges};

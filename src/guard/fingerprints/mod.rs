@@ -8,11 +8,13 @@ mod typescript;
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
+use crate::analysis::outline::{Item, Outline};
 use crate::atoms::Programs;
-use crate::text::{AppliedChange, FilePath, FileUpdate, Source};
+use crate::text::{AppliedChange, FilePath, FileUpdate, Source, TextRange};
 
 const IMPORTS: &str = "<imports>";
 /// Stands for the top-level statements that declare no name.
@@ -85,6 +87,28 @@ impl Fingerprints {
         read.unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() })
     }
 
+    /// `hashes` are those of the nodes, each with its range.
+    fn new(
+        outline: &Outline,
+        source: &Source,
+        hashes: Vec<(TextRange, u64)>,
+        imports: BTreeSet<Import>,
+        fault: Option<String>,
+    ) -> Self {
+        let alone = outline.items.iter().enumerate().filter(|(_, item)| item.stands_alone);
+        let indices: FxHashMap<_, _> = alone.map(|(index, item)| (item.range, index)).collect();
+        let named = hashes.into_iter().map(|(range, hash)| {
+            let around = indices.get(&range).into_iter().flat_map(|&index| outline.outward(index));
+            // A member without a name counts as a part of its class.
+            let top_name = |item: &Item| item.holder.is_none().then_some(MODULE);
+            let mut path: Vec<_> =
+                around.filter_map(|item| item.name.map(|name| &source[name]).or(top_name(item))).collect();
+            path.reverse();
+            (path.join("."), hash)
+        });
+        Self { nodes: named.collect(), imports, fault }
+    }
+
     /// The nodes that one side lacks, or has in another form or place. Sorted.
     pub(crate) fn differing(&self, other: &Self) -> Vec<String> {
         let operations = similar::capture_diff_slices(Algorithm::Myers, &self.nodes, &other.nodes);
@@ -101,6 +125,6 @@ impl Fingerprints {
     }
 }
 
-fn syntax_fault(source: &Source, at: crate::text::TextRange, message: &str) -> String {
+fn syntax_fault(source: &Source, at: TextRange, message: &str) -> String {
     format!("line {}: {message}", source.line_of(at.start()) + 1)
 }

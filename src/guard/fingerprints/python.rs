@@ -5,33 +5,34 @@ use std::hash::{Hash, Hasher};
 use ruff_python_ast::comparable::{
     ComparableArguments, ComparableDecorator, ComparableStmt, ComparableTypeParams,
 };
-use ruff_python_ast::{Expr, Stmt, StmtClassDef};
+use ruff_python_ast::{Stmt, StmtClassDef};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Fingerprints, Import, MODULE, syntax_fault};
+use super::{Fingerprints, Import, syntax_fault};
 use crate::python::Module;
 use crate::python::imports::Spec;
+use crate::text::{Ranged, TextRange};
 
 pub(super) fn read(module: &Module) -> Fingerprints {
-    let (scopes, mut nodes) = (&module.scopes, Vec::new());
-    for statement in
-        module.tree().body().iter().filter(|it| !it.is_import_stmt() && !it.is_import_from_stmt())
-    {
-        add(statement, "", &mut nodes);
-    }
+    let (scopes, mut hashes) = (&module.scopes, Vec::new());
+    let is_import = |statement: &&Stmt| statement.is_import_stmt() || statement.is_import_from_stmt();
+    module
+        .tree()
+        .body()
+        .iter()
+        .filter(|statement| !is_import(statement))
+        .for_each(|code| add(code, &mut hashes));
     let imports = scopes.imports.iter().filter(|it| scopes.statements.contains(&it.statement)).map(|it| {
         let Spec { module, member, alias } = Spec::of(module, it);
         Import { module: module.to_string(), name: member, alias, is_type_only: false }
     });
     let fault = scopes.damage.first().map(|it| syntax_fault(&module.source, it.error, &it.message));
-    Fingerprints { nodes, imports: imports.collect(), fault }
+    Fingerprints::new(&module.outline(), &module.source, hashes, imports.collect(), fault)
 }
 
-/// `holder` is empty, or ends with a dot.
-fn add(statement: &Stmt, holder: &str, nodes: &mut Vec<(String, u64)>) {
-    let name = format!("{holder}{}", declared(statement).unwrap_or(MODULE));
+fn add(statement: &Stmt, hashes: &mut Vec<(TextRange, u64)>) {
     let Stmt::ClassDef(class) = statement else {
-        return nodes.push((name, hashed(ComparableStmt::from(statement))));
+        return hashes.push((statement.range(), hashed(ComparableStmt::from(statement))));
     };
     let StmtClassDef { decorator_list, arguments, type_params, body, .. } = class;
     let (members, own): (Vec<_>, Vec<_>) =
@@ -42,21 +43,8 @@ fn add(statement: &Stmt, holder: &str, nodes: &mut Vec<(String, u64)>) {
         type_params.as_deref().map(ComparableTypeParams::from),
         own.into_iter().map(ComparableStmt::from).collect::<Vec<_>>(),
     ));
-    let holder = format!("{name}.");
-    nodes.push((name, hash));
-    members.into_iter().for_each(|it| add(it, &holder, nodes));
-}
-
-fn declared(statement: &Stmt) -> Option<&str> {
-    let target: &Expr = match statement {
-        Stmt::FunctionDef(it) => return Some(&it.name),
-        Stmt::ClassDef(it) => return Some(&it.name),
-        Stmt::Assign(it) => it.targets.first()?,
-        Stmt::AnnAssign(it) => &it.target,
-        Stmt::TypeAlias(it) => &it.name,
-        _ => return None,
-    };
-    Some(&target.as_name_expr()?.id)
+    hashes.push((class.range, hash));
+    members.into_iter().for_each(|member| add(member, hashes));
 }
 
 fn hashed(value: impl Hash) -> u64 {

@@ -1,5 +1,6 @@
 //! The nodes of a TypeScript or JavaScript file.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 use oxc_ast::AstKind;
@@ -7,22 +8,24 @@ use oxc_ast::ast::{ImportDeclaration, ImportDeclarationSpecifier};
 use oxc_semantic::NodeId;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Fingerprints, Import, MODULE, syntax_fault};
+use super::{Fingerprints, Import, syntax_fault};
+use crate::analysis::outline::outside;
 use crate::text::TextRange;
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Spanned};
 
 pub(super) fn read(module: &Module) -> Fingerprints {
-    let (scopes, mut found) = (&module.scopes, Fingerprints::default());
+    let (scopes, mut hashes, mut imported) = (&module.scopes, Vec::new(), BTreeSet::new());
     for statement in Node::new(module, NodeId::ROOT).children() {
         match statement.kind() {
-            AstKind::ImportDeclaration(it) if it.with_clause.is_none() => found.imports.extend(imports(it)),
-            _ => add(statement, "", &mut found.nodes),
+            AstKind::ImportDeclaration(it) if it.with_clause.is_none() => imported.extend(imports(it)),
+            _ => add(statement, &mut hashes),
         }
     }
     let faults = scopes.damage.iter().map(|it| (it.error, it.message.as_str()));
     let fault = faults.chain(scopes.faults.iter().map(|it| (it.range, it.message.as_str()))).next();
-    Fingerprints { fault: fault.map(|(at, message)| syntax_fault(&module.source, at, message)), ..found }
+    let fault = fault.map(|(at, message)| syntax_fault(&module.source, at, message));
+    Fingerprints::new(&scopes.outline, &module.source, hashes, imported, fault)
 }
 
 fn imports(statement: &ImportDeclaration<'_>) -> Vec<Import> {
@@ -48,26 +51,16 @@ fn imports(statement: &ImportDeclaration<'_>) -> Vec<Import> {
     named.collect()
 }
 
-/// `holder` is empty, or ends with a dot.
-fn add(node: Node<'_>, holder: &str, nodes: &mut Vec<(String, u64)>) {
-    let units = &node.module.scopes.units;
-    let unit = units.get(units.partition_point(|it| it.range.start() < node.start()));
-    let unit = unit.filter(|it| it.range == node.range());
-    let name =
-        match unit.and_then(|it| it.name).filter(|_| !node.kind().is_statement() || is_declaration(node)) {
-            Some(name) => format!("{holder}{}", node.module.text(name)),
-            None => holder.strip_suffix('.').unwrap_or(MODULE).to_owned(),
-        };
-    let is_body = |it: &Node<'_>| matches!(it.kind(), AstKind::ClassBody(_) | AstKind::TSModuleBlock(_));
-    let bodies = node.descendants().filter(|it| is_body(it) && it.end() == node.end());
-    let body = unit.filter(|it| it.has_members).and_then(|_| bodies.take(1).next());
-    let holder = format!("{name}.");
-    nodes.push((name, hashed(node, body)));
-    body.iter().flat_map(|it| it.children()).for_each(|it| add(it, &holder, nodes));
-}
-
-fn is_declaration(statement: Node<'_>) -> bool {
-    statement.kind().is_declaration() || statement.kind().is_module_declaration()
+fn add(node: Node<'_>, hashes: &mut Vec<(TextRange, u64)>) {
+    let is_export = |inner: &Node<'_>| inner.kind().is_module_declaration();
+    let owner = node.descendants().find(|inner| !is_export(inner)).map(Node::kind);
+    let is_body = |inner: &Node<'_>| {
+        matches!(inner.kind(), AstKind::ClassBody(_) | AstKind::TSModuleBlock(_)) && inner.end() == node.end()
+    };
+    let has_members = matches!(owner, Some(AstKind::Class(_) | AstKind::TSNamespaceDeclaration(_)));
+    let body = has_members.then(|| node.descendants().find(is_body)).flatten();
+    hashes.push((node.range(), hashed(node, body)));
+    body.into_iter().flat_map(Node::children).for_each(|member| add(member, hashes));
 }
 
 /// Of the shape of its tree, and of those characters that the shape leaves open. `body` is left out.
@@ -97,13 +90,8 @@ fn hashed(root: Node<'_>, body: Option<Node<'_>>) -> u64 {
         }
         cuts.push(node.range());
     }
-    cuts.sort_by_key(|it| it.start());
-    let (mut rest, mut done) = (String::new(), root.start());
-    for cut in cuts.into_iter().chain([TextRange::empty(root.end())]) {
-        let text = module.text(TextRange::new(done, cut.start().max(done)));
-        rest.extend(text.chars().filter(|it| !it.is_whitespace() && !";,()".contains(*it)));
-        done = done.max(cut.end());
-    }
+    let rest = outside(root.range(), cuts).into_iter().flat_map(|part| module.text(part).chars());
+    let rest: String = rest.filter(|mark| !mark.is_whitespace() && !";,()".contains(*mark)).collect();
     rest.hash(&mut hasher);
     hasher.finish()
 }

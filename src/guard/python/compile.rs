@@ -2,8 +2,8 @@
 
 use ruff_python_ast::PythonVersion;
 
-use crate::guard::{Revision, Step};
-use crate::plan::Action;
+use crate::guard::Step;
+use crate::guard::python::Revision;
 use crate::python::syntax::{CompileError, Damage, compile_errors};
 use crate::report::{Code, Refusal};
 use crate::text::{Provenance, TextRange, mentions};
@@ -69,14 +69,12 @@ fn may_compile_differently(file: &Revision<'_>) -> bool {
 
 fn refusal(step: &Step<'_>, file: &Revision<'_>, error: &CompileError) -> Refusal {
     let lasting = compile_errors(file.module, PythonVersion::latest());
-    let (code, advice) = match &step.instruction.action {
-        _ if lasting.iter().all(|it| it.range != error.range) => {
-            (Code::LanguageVersion, "raise `requires-python`, or leave this code as it is")
-        }
-        Action::RenameSymbol(it) if mentions(file.module.text(error.range), &it.new_name) => {
-            (Code::NameCollision, "choose another name")
-        }
-        _ => (Code::Internal, "please report this"),
+    let (code, advice) = if lasting.iter().all(|other| other.range != error.range) {
+        (Code::LanguageVersion, "raise `requires-python`, or leave this code as it is")
+    } else if step.allowed().renames_to.is_some_and(|name| mentions(file.module.text(error.range), name)) {
+        (Code::NameCollision, "choose another name")
+    } else {
+        (Code::Internal, "please report this")
     };
     let (path, cause) = (file.module.path(), &error.message);
     Refusal::new(code, format!("after this step, {path} would not compile ({cause}); {advice}"))

@@ -1,137 +1,138 @@
-//! The scope guard: the instructions explain every function, class, top-level statement and file that changed.
+//! The scope guard: the instruction explains every definition, top-level statement and file that changed.
 //!
-//! [`violations`] needs only the files before and after and a [`Licence`] for each instruction, not the edits.
-//! Not here: what changed inside a node that may change. For anyone's diff, [`super::replay`] sees that too.
+//! It compares the files before and after, not the edits. Not here: what changed inside a node that may change. For
+//! anyone's diff, [`super::replay`] sees that too.
 
-mod licence;
+mod allowance;
 mod nodes;
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use self::licence::Licence;
-use self::nodes::Node;
-use super::{Revision, Step, python_module};
+pub(super) use self::allowance::{Allowance, is_or_is_twin};
+pub(super) use self::nodes::Node;
+use super::Step;
+use super::revision::{Guarded, Revision};
+use crate::analysis::outline::Outline;
 use crate::atoms::Past;
-use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{Source, TextRange};
+use crate::text::{AppliedFile, TextRange};
 
-/// A file that differs. One side is missing if it was created or deleted.
-pub(crate) struct Difference<'p> {
-    pub(crate) before: Option<Version<'p>>,
-    pub(crate) after: Option<Version<'p>>,
+/// What the scope guard asks of a language.
+pub(super) trait Scoped: Guarded + Sized {
+    fn outline(&self) -> Cow<'_, Outline>;
+
+    /// The top-level names that it declares, and does not merely import.
+    fn defined_names(&self) -> impl Iterator<Item = &str>;
+
+    fn mentions(text: &str, name: &str) -> bool;
+
+    /// Adds what the allowed changes come to in this language, aliases included.
+    fn widen(allowance: &mut Allowance<'_>, step: &Step<'_, Self::Program>, changed: &[Revision<'_, Self>]);
+
+    /// Whether the node is not compared at all.
+    fn is_exempt(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> bool;
+
+    /// What counts of the node's own text.
+    fn code(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> String;
+
+    /// Whether the node is a function, or holds one that is no node.
+    fn has_function(node: &Node<'_, Self>) -> bool;
+
+    /// The strings by which it names other files. A word in one is no mention of a name.
+    fn specifiers(&self) -> impl Iterator<Item = TextRange> {
+        std::iter::empty()
+    }
+
+    /// The imports that are left out of the nodes, in no order of the file's.
+    fn imports(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Version<'p> {
-    pub(crate) source: &'p Arc<Source>,
-    /// `None` unless it is Python.
-    pub(crate) module: Option<&'p Module>,
-}
-
-/// A change that no instruction explains.
-pub(crate) struct Violation {
-    pub(crate) place: Place,
+/// A change that the instruction does not explain.
+struct Violation {
+    place: Place,
     /// Such as "`Cart.total`" or "the imports".
-    pub(crate) subject: String,
+    subject: String,
     /// Such as "changed" or "deleted".
-    pub(crate) fate: &'static str,
+    fate: &'static str,
 }
 
-pub(super) fn check<'p>(step: &Step<'p>, changed: &[Revision<'_>], past: &Past) -> Result<(), Refusal> {
-    let version = |program: &'p Program, source: &'p Option<Arc<Source>>| {
-        source.as_ref().map(|source| Version { source, module: python_module(program, source) })
-    };
-    let files: Vec<_> = (step.change.files.iter())
-        .map(|it| Difference {
-            before: version(step.before, &it.before),
-            after: version(step.after, &it.after),
-        })
-        .collect();
-    let found = violations(&files, &[Licence::new(&step.instruction.action, past, &files)?]);
+pub(super) fn check<M: Scoped>(
+    step: &Step<'_, M::Program>,
+    changed: &[Revision<'_, M>],
+    past: &Past,
+) -> Result<(), Refusal> {
+    let allowance = Allowance::new(step, changed, past)?;
+    let files = step.change.files.par_iter();
+    let found: Vec<_> = files.flat_map_iter(|file| violations::<M>(step, file, &allowance)).collect();
     let Some(Violation { place, subject, fate }) = found.first() else { return Ok(()) };
     let message = format!(
         "after this step, {subject} of {} would be {fate}, which the instruction does not explain; please report this",
         place.source.path
     );
-    let as_before = |Violation { place, .. }| {
-        let revision = changed.iter().find(|it| Arc::ptr_eq(&it.module.source, &place.source));
-        revision.map(|it| it.place(place.range)).unwrap_or(place)
+    Err(found
+        .into_iter()
+        .map(|violation| violation.place)
+        .fold(Refusal::new(Code::ScopeViolation, message), Refusal::at))
+}
+
+fn violations<M: Scoped>(
+    step: &Step<'_, M::Program>,
+    file: &AppliedFile,
+    allowance: &Allowance<'_>,
+) -> Vec<Violation> {
+    let Some(source) = file.before.as_ref().or(file.after.as_ref()) else { return Vec::new() };
+    let whole = |subject: &str, fate| {
+        vec![Violation { place: Place::new(source, TextRange::default()), subject: subject.to_owned(), fate }]
     };
-    Err(found.into_iter().map(as_before).fold(Refusal::new(Code::ScopeViolation, message), Refusal::at))
-}
-
-pub(crate) fn violations(files: &[Difference<'_>], licences: &[Licence]) -> Vec<Violation> {
-    files.par_iter().flat_map_iter(|file| file.violations(licences)).collect()
-}
-
-impl Difference<'_> {
-    fn violations(&self, all: &[Licence]) -> Vec<Violation> {
-        let Some(Version { source, .. }) = self.before.or(self.after) else { return Vec::new() };
-        let whole = |subject: &str, fate| {
-            vec![Violation {
-                place: Place::new(source, TextRange::default()),
-                subject: subject.to_owned(),
-                fate,
-            }]
-        };
-        let Some(after) = self.after else { return whole("all", "deleted") };
-        match self.before {
-            None if !all.iter().any(|it| it.may_create(after.source)) => return whole("all", "created"),
-            Some(_)
-                if source.path != after.source.path
-                    && !all.iter().any(|it| it.may_move(&source.path, &after.source.path)) =>
-            {
-                return whole("all", "moved");
+    let Some(after) = &file.after else { return whole("all", "deleted") };
+    let (old_path, text) = file.before.as_ref().map_or((None, ""), |old| (Some(&old.path), old.text()));
+    if old_path != Some(&after.path) && !allowance.may_arrive(old_path, &after.path) {
+        return whole("all", if old_path.is_some() { "moved" } else { "created" });
+    }
+    let former = file.before.as_ref().map(|old| M::of(step.before, old));
+    match (former, M::of(step.after, after)) {
+        _ if text == after.text() => Vec::new(),
+        _ if !allowance.reaches(&source.path) => whole("the text", "changed"),
+        // What is not code of this language has no nodes.
+        (Some(None), _) | (_, None) if allowance.edits_any_text || allowance.is_named_in(text) => Vec::new(),
+        (Some(None), _) | (_, None) => whole("the text", "changed"),
+        (former, Some(module)) => {
+            let former = former.flatten();
+            let mut found = changed_nodes(Revision { former, module, edits: Some(file) }, allowance);
+            if !allowance.edits_imports && former.map(M::imports).unwrap_or_default() != module.imports() {
+                found.extend(whole("the imports", "changed"));
             }
-            _ => {}
-        }
-        let text = self.before.map_or("", |it| it.source.text());
-        if text == after.source.text() {
-            return Vec::new();
-        }
-        let licences: Vec<_> = all.iter().filter(|it| it.reaches(&source.path)).collect();
-        match (self.before.map(|it| it.module), after.module) {
-            _ if licences.is_empty() => whole("the text", "changed"),
-            (Some(None), _) | (_, None) if licences.iter().any(|it| it.is_named_in(text)) => Vec::new(),
-            (Some(None), _) | (_, None) => whole("the text", "changed"),
-            (former, Some(module)) => {
-                let mut found = changed_nodes(former.flatten(), module, &licences);
-                if !licences.iter().any(|it| it.may_edit_imports())
-                    && nodes::imports(former.flatten()) != nodes::imports(Some(module))
-                {
-                    found.extend(whole("the imports", "changed"));
-                }
-                found
-            }
+            found
         }
     }
 }
 
-fn changed_nodes(former: Option<&Module>, module: &Module, licences: &[&Licence]) -> Vec<Violation> {
-    let (gone, fresh) = nodes::unmatched(former, module, licences);
-    let explained = |nodes: &[Node<'_>], is_old: bool| -> Vec<bool> {
-        nodes.iter().map(|node| licences.iter().any(|it| it.explains(node, is_old))).collect()
-    };
-    let (gone_explained, fresh_explained) = (explained(&gone, true), explained(&fresh, false));
-    // A definition is explained by either of its versions. A statement has no name to pair it by.
-    let is_paired = |node: &Node<'_>, others: &[Node<'_>], explained: &[bool]| {
-        others.iter().zip(explained).any(|(other, &is_explained)| is_explained && node.is_version_of(other))
-    };
-    let takes_over = |new: &Node<'_>| gone.iter().any(|old| licences.iter().any(|it| it.writes(new, old)));
-    let mut found = Vec::new();
-    for (node, _) in gone.iter().zip(&gone_explained).filter(|it| !it.1) {
-        if !is_paired(node, &fresh, &fresh_explained) {
-            let stays = fresh.iter().any(|it| node.is_version_of(it));
-            found.push(node.violation(if stays { "changed" } else { "removed or changed" }));
-        }
-    }
-    for (node, _) in fresh.iter().zip(&fresh_explained).filter(|it| !it.1) {
-        if !gone.iter().any(|it| node.is_version_of(it)) && !takes_over(node) {
-            found.push(node.violation("added"));
-        }
-    }
-    found
+fn changed_nodes<M: Scoped>(file: Revision<'_, M>, allowance: &Allowance<'_>) -> Vec<Violation> {
+    let (old_outline, new_outline) = (file.former.map(M::outline).unwrap_or_default(), file.module.outline());
+    let old_nodes = file.former.map(|former| nodes::all(former, &old_outline, allowance)).unwrap_or_default();
+    let (gone, fresh) =
+        nodes::unmatched(old_nodes, nodes::all(file.module, &new_outline, allowance), allowance);
+    let (gone_explained, gone_stray): (Vec<_>, Vec<_>) =
+        gone.iter().partition(|old| allowance.selects(old) || allowance.explains(old));
+    let (fresh_explained, fresh_stray): (Vec<_>, Vec<_>) =
+        fresh.iter().partition(|new| allowance.explains(new));
+
+    // A node is explained by either of its versions, and is reported by its old one.
+    let removed = gone_stray.iter().filter(|old| !fresh_explained.iter().any(|new| old.is_version_of(new)));
+    let removed = removed.map(|old| {
+        let stays = fresh.iter().any(|new| old.is_version_of(new));
+        let fate = if stays { "changed" } else { "removed or changed" };
+        Violation { place: Place::new(old.module.source(), old.label()), subject: old.subject(), fate }
+    });
+    let added = fresh_stray.iter().filter(|new| {
+        !gone.iter().any(|old| new.is_version_of(old))
+            && !gone_explained.iter().any(|old| allowance.writes(new, old))
+    });
+    let added =
+        added.map(|new| Violation { place: file.place(new.label()), subject: new.subject(), fate: "added" });
+    removed.chain(added).collect()
 }

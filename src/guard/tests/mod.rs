@@ -12,8 +12,9 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::plan::Plan;
+use crate::python::Module;
 use crate::report::Code;
-use crate::text::{Change, FilePath, History, Snippet, TextLen, offset};
+use crate::text::{Change, FilePath, History, Snippet, Source, TextLen, TextRange, offset};
 use crate::workspace::{Cancel, Workspace};
 
 /// A project, and a step on it that is being made up.

@@ -3,14 +3,13 @@
 //! A name in the result is traced to where it stood, and so is the declaration that it now finds. A rename or a
 //! move therefore needs no declaration: its declarations can be traced too.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Revision, impact};
 use crate::analysis::Rebinding;
-use crate::guard::pending::{Lack, PendingName};
+use crate::guard::allowed::{AllowedChanges, Imports};
+use crate::guard::pending::PendingName;
 use crate::guard::{PendingNames, Step};
-use crate::plan::Action;
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Provenance, TextRange, TextSize};
 use crate::typescript::modules::Meaning;
@@ -22,7 +21,7 @@ struct Guard<'g, 'p> {
     rebindings: &'g [Rebinding],
     pending: &'g PendingNames,
     shifted: FxHashSet<&'p str>,
-    is_rename: bool,
+    allowed: AllowedChanges<'p>,
 }
 
 /// A name in a file: an occurrence, and how many members after it.
@@ -33,6 +32,7 @@ struct Name<'p> {
     depth: usize,
 }
 
+#[derive(Clone, Copy)]
 enum Verdict {
     Same,
     Unbound,
@@ -48,19 +48,11 @@ pub(super) fn check<'p>(
     let shifted = impact::shifted_names(step, changed);
     let mut revisions = impact::bystanders(step, changed, &shifted)?;
     revisions.splice(..0, changed.iter().copied());
-    let guard = Guard {
-        step,
-        rebindings,
-        pending,
-        shifted,
-        is_rename: matches!(step.instruction.action, Action::RenameSymbol(_)),
-    };
-    let results: Vec<_> = revisions.par_iter().map(|it| guard.check_file(it)).collect();
-    let incurred: Vec<_> = results.into_iter().collect::<Result<_, _>>()?;
-    Ok(pending.after(step.change, incurred.into_iter().flatten()))
+    let guard = Guard { step, rebindings, pending, shifted, allowed: step.allowed() };
+    pending.after(step.change, &revisions, |revision| guard.check_file(revision))
 }
 
-/// The uses of a debt's name that still find nothing, with what to say of them.
+/// The uses of a pending name that still find nothing, with what to say of them.
 pub(crate) fn due(program: &Program, module: &Module, name: &str) -> Option<(String, Vec<TextRange>)> {
     let mut ranges = Vec::new();
     for start in &module.scopes.occurrences {
@@ -107,7 +99,7 @@ impl<'p> Guard<'_, 'p> {
         self.check_requests(revision)?;
         self.check_reexports(revision)?;
         self.check_jsx_factories(revision)?;
-        let (module, mut pending, mut agreed) = (revision.module, Vec::new(), FxHashMap::default());
+        let (module, mut pending, mut verdicts) = (revision.module, Vec::new(), FxHashMap::default());
         for start in impact::exposed(revision, &self.shifted) {
             let members = module.scopes.members_after(start);
             for (depth, &range) in std::iter::once(&start.range).chain(members).enumerate() {
@@ -127,16 +119,10 @@ impl<'p> Guard<'_, 'p> {
                     continue;
                 }
                 let verdict = match was {
+                    // All uses of one variable in one space fare alike, so the first decides for the rest.
                     Some(was) if depth == 0 && was.depth == 0 && start.symbol.is_some() => {
                         let key = (start.symbol, start.space, was.module, was.start.symbol, was.start.space);
-                        if *agreed
-                            .entry(key)
-                            .or_insert_with(|| matches!(self.compare(was, now), Verdict::Same))
-                        {
-                            Verdict::Same
-                        } else {
-                            self.compare(was, now)
-                        }
+                        *verdicts.entry(key).or_insert_with(|| self.compare(was, now))
                     }
                     Some(was) => self.compare(was, now),
                     None => self.judge_new(revision, now),
@@ -227,7 +213,7 @@ impl<'p> Guard<'_, 'p> {
             named.filter(|it| !it.is_top_level() && program.is_used_by_jsx(*it, &[])).collect::<Vec<_>>()
         };
         let Some(former) = revision.former.filter(|_| revision.edits.is_some()) else { return Ok(()) };
-        let is_moved = matches!(self.step.instruction.action, Action::MoveSymbol(_));
+        let is_moved = self.allowed.moves_definitions.is_some();
         match catchers(self.step.after, revision.module).first() {
             Some(catcher) if !is_moved && catchers(self.step.before, former).is_empty() => {
                 let message = format!(
@@ -259,20 +245,16 @@ impl<'p> Guard<'_, 'p> {
     }
 
     fn former(&self, revision: &Revision<'p>, range: TextRange) -> Option<Name<'p>> {
-        let (module, at) =
-            match revision.edits.map_or(Provenance::Kept(range.start()), |it| it.provenance(range.start())) {
-                Provenance::Kept(at) => (revision.former?, at),
-                Provenance::Copied(from, at) => (self.step.before.module(from).ok()?, at),
-                Provenance::Written => return None,
-            };
+        let (module, at) = revision.stood_at(|path| self.step.before.module(path).ok(), range.start())?;
         let found = module.scopes.occurrences_up_to(at).find_map(|start| {
             let depth = std::iter::once(&start.range)
                 .chain(module.scopes.members_after(start))
                 .position(|it| it.start() == at)?;
             Some(Name { module, start, depth })
         });
-        // Only a rename swaps a word for another that is to mean the same.
-        found.filter(|it| self.is_rename || module.text(it.range()) == revision.module.text(range))
+        found.filter(|it| {
+            self.allowed.renames_to.is_some() || module.text(it.range()) == revision.module.text(range)
+        })
     }
 
     fn compare(&self, was: Name<'p>, now: Name<'p>) -> Verdict {
@@ -371,7 +353,9 @@ impl<'p> Guard<'_, 'p> {
             .iter()
             .filter_map(|it| self.step.before.module(&it.before.as_ref()?.path).ok());
         match now.meaning(self.step.after, Space::ALL) {
-            Some(Meaning::Missing) if !self.is_rename || revision.former.is_none() => Verdict::Unbound,
+            Some(Meaning::Missing) if self.allowed.renames_to.is_none() || revision.former.is_none() => {
+                Verdict::Unbound
+            }
             Some(Meaning::Global)
                 if !self.step.after.is_known_global(name)
                     && (self.pending.find(now.module.path(), name).is_some() || !formers.any(was_free)) =>
@@ -389,31 +373,17 @@ impl<'p> Guard<'_, 'p> {
     /// Whether the name meant nothing, or only a stand-in.
     fn binds_pending(&self, was: Name<'p>) -> bool {
         let name = was.module.text(was.range());
-        let is_imported = matches!(self.step.instruction.action, Action::AddImport(_))
-            && !self.step.before.is_known_global(name);
+        let is_imported = self.allowed.imports == Imports::Added && !self.step.before.is_known_global(name);
         was.meaning(self.step.before, Space::ALL) == Some(Meaning::Global)
             && (is_imported || self.pending.find(was.module.path(), name).is_some())
     }
 
     fn unbound(&self, revision: &Revision<'p>, range: TextRange) -> Result<PendingName, Refusal> {
-        let (file, name) = (revision.module.path().clone(), revision.module.text(range).to_owned());
-        let may_owe = matches!(
-            self.step.instruction.action,
-            Action::ReplaceCall(_)
-                | Action::AddImport(_)
-                | Action::RemoveImport(_)
-                | Action::ChangeSignature(_)
-        );
-        if may_owe {
-            return Ok(PendingName {
-                step: self.step.instruction.id.clone(),
-                file,
-                name,
-                lack: Lack::Binding(None),
-            });
-        }
-        let message = format!("{file} would use `{name}`, and nothing would declare or export it");
-        Err(Refusal::new(Code::UnboundName, message).at(revision.place(range)))
+        let (file, name) = (revision.module.path(), revision.module.text(range));
+        PendingName::left_by(self.step, file, name, None).ok_or_else(|| {
+            let message = format!("{file} would use `{name}`, and nothing would declare or export it");
+            Refusal::new(Code::UnboundName, message).at(revision.place(range))
+        })
     }
 
     fn captured(&self, revision: &Revision<'p>, now: Name<'p>, was: Option<Name<'p>>) -> Refusal {

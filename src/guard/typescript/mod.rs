@@ -4,28 +4,19 @@ mod binding;
 mod impact;
 mod scope;
 
-use rayon::prelude::*;
-
 pub(super) use binding::due;
 
+use super::allowed::Loading;
+use super::revision::{self, Guarded};
 use super::{PendingNames, Step};
 use crate::analysis::Rebinding;
 use crate::atoms::Past;
-use crate::plan::Action;
-use crate::report::{Code, Place, Refusal};
-use crate::text::{AppliedFile, Provenance, Source, TextRange};
+use crate::report::{Code, Refusal};
+use crate::text::{Provenance, Source, TextRange, TextSize};
 use crate::typescript::imports::cycles;
 use crate::typescript::{Module, Program};
 
-/// A file that exists after the step, with what it was before.
-#[derive(Clone, Copy)]
-struct Revision<'p> {
-    /// `None` for a created file.
-    former: Option<&'p Module>,
-    module: &'p Module,
-    /// `None` if the step left the file alone.
-    edits: Option<&'p AppliedFile>,
-}
+type Revision<'p> = revision::Revision<'p, Module>;
 
 /// Answers with the names that are pending after the step.
 pub(crate) fn check(
@@ -34,40 +25,35 @@ pub(crate) fn check(
     rebindings: &[Rebinding],
     pending: &PendingNames,
 ) -> Result<PendingNames, Refusal> {
-    let changed = revisions(step);
+    let changed = Revision::all(step);
     changed.iter().try_for_each(require_parsing)?;
     let pending = binding::check(step, &changed, rebindings, pending)?;
     changed.iter().try_for_each(require_no_new_fault)?;
-    scope::check(step, &changed, past)?;
-    match step.instruction.action {
-        // Their specifiers lead to the same files as before, which the binding guard has seen to.
-        Action::RenameSymbol(_) | Action::MoveFile(_) => {}
-        // These are meant to load other things, or at another time.
-        Action::AddImport(_) | Action::RemoveImport(_)
-            if !changed.iter().any(|it| it.loads_otherwise(step)) => {}
-        Action::AddImport(_) | Action::RemoveImport(_) | Action::ReplaceCall(_) => {
-            cycles::require_no_early_read(step.before, step.after, step.change)?;
-        }
-        _ if changed.iter().any(|it| it.loads_otherwise(step))
-            || matches!(step.instruction.action, Action::MoveSymbol(_)) =>
-        {
-            cycles::require_no_early_read(step.before, step.after, step.change)?;
+    super::scope::check(step, &changed, past)?;
+    let allowed = step.allowed();
+    // Code that moves, and a new callee, may read a name too early though all imports stay.
+    let reads_otherwise = allowed.moves_definitions.is_some() || allowed.new_callee.is_some();
+    if allowed.loading != Loading::Same
+        && (reads_otherwise || changed.iter().any(|it| it.loads_otherwise(step)))
+    {
+        cycles::require_no_early_read(step.before, step.after, step.change)?;
+        if allowed.loading == Loading::Unnoticed {
             cycles::require_same_effects(step.before, step.after, step.change)?;
         }
-        _ => {}
     }
     Ok(pending)
 }
 
-fn revisions<'p>(step: &Step<'p, Program>) -> Vec<Revision<'p>> {
-    let module = |program: &'p Program, source: &Source| {
+impl Guarded for Module {
+    type Program = Program;
+
+    fn of<'p>(program: &'p Program, source: &Source) -> Option<&'p Self> {
         source.path.is_typescript().then(|| program.module_for(&source.path, |_| false).ok())?
-    };
-    let revisions = step.change.files.par_iter().filter_map(|file| {
-        let former = file.before.as_deref().and_then(|it| module(step.before, it));
-        Some(Revision { former, module: module(step.after, file.after.as_ref()?)?, edits: Some(file) })
-    });
-    revisions.collect()
+    }
+
+    fn name_at(&self, at: TextSize) -> Option<TextRange> {
+        Some(self.scopes.occurrence_at(at)?.range)
+    }
 }
 
 fn require_parsing(revision: &Revision<'_>) -> Result<(), Refusal> {
@@ -100,17 +86,6 @@ fn require_no_new_fault(revision: &Revision<'_>) -> Result<(), Refusal> {
 }
 
 impl Revision<'_> {
-    /// The place to show for `range`, which is in the text afterwards: its old self, or what it replaces.
-    fn place(&self, range: TextRange) -> Place {
-        let (Some(former), Some(edits)) = (self.former, self.edits) else { return self.module.place(range) };
-        former.place(match edits.provenance(range.start()) {
-            Provenance::Kept(at) => {
-                former.scopes.occurrence_at(at).map_or(TextRange::empty(at), |it| it.range)
-            }
-            _ => edits.replaced_at(range.start()),
-        })
-    }
-
     fn broken(&self, range: TextRange, why: &str) -> Refusal {
         let line = self.module.source.line_text(range.start()).trim();
         let message = format!("the result would not compile ({why}): `{line}`; please report this");

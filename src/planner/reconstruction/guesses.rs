@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffTag};
 
+use crate::analysis::outline::Kind;
 use crate::atoms::Programs;
 use crate::guard::fingerprints::{Fingerprints, Import};
 use crate::guard::replay;
 use crate::plan::{self, Action};
-use crate::planner::outline::{self, Kind};
+use crate::planner::definitions;
 use crate::text::{FilePath, FileUpdate, Source, TextRange, all_words, is_word_char, offset};
 
 /// In an order in which each leaves no name unbound. Renames and moves bring their own imports, and so come first.
@@ -58,7 +59,7 @@ impl<'a> Gap<'a> {
 fn renames(gap: &Gap<'_>) -> Vec<Action> {
     let mut found = Vec::new();
     for (now, goal, _) in gap.edited() {
-        let definitions = outline::definitions(now);
+        let definitions = definitions::of(now);
         for (at, new_name) in swaps(now, goal, |text| all_words(text).collect()) {
             let around =
                 definitions.iter().filter(|it| it.range.contains_range(at) && it.kind != Kind::Variable);

@@ -37,9 +37,7 @@ impl Scopes {
         scopes.by_name = order.into_iter().map(|it| it.2).collect();
         scopes.add_occurrences(semantic);
         scopes.links = Links::collect(source, semantic, &scopes);
-        let mut units = Vec::new();
-        super::units::collect(semantic, &scopes, &tree.code().body, None, &mut units);
-        scopes.units = units;
+        scopes.outline = crate::typescript::outline::build(semantic.nodes(), &scopes);
         scopes
     }
 

@@ -10,7 +10,6 @@ mod lookup;
 mod requests;
 mod swap;
 mod symbol;
-mod units;
 
 use compact_str::CompactString;
 use oxc_semantic::{NodeId, Reference, ReferenceId, ScopeId, SymbolFlags, SymbolId};
@@ -19,10 +18,10 @@ use smallvec::SmallVec;
 pub(crate) use links::{Export, Exported, Import, Imported, Links, WHOLE_MODULE};
 pub(crate) use requests::{Request, RequestKind, reference_directive};
 pub(crate) use symbol::{Space, Symbol};
-pub(crate) use units::Unit;
 
 use super::syntax::{Fault, Tree};
 use crate::analysis::Damage;
+use crate::analysis::outline::Outline;
 use crate::text::{TextRange, TextSize};
 
 pub(crate) const TOP: ScopeId = ScopeId::new(0);
@@ -43,7 +42,7 @@ pub(crate) struct Scopes {
     /// Whether types in them are nodes of the tree, as they are in JavaScript.
     pub(crate) has_jsdoc: bool,
     pub(crate) links: Links,
-    pub(crate) units: Vec<Unit>,
+    pub(crate) outline: Outline,
     pub(crate) damage: Vec<Damage>,
     pub(crate) faults: Vec<Fault>,
     /// Where oxc binds a reference otherwise than TypeScript does.

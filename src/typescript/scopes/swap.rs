@@ -74,10 +74,10 @@ impl Scopes {
         declarations.flat_map(|it| [&mut it.name, &mut it.range]).for_each(shift);
         self.occurrences.iter_mut().map(|it| &mut it.range).for_each(shift);
         self.member_names.iter_mut().chain(&mut self.documentation).for_each(shift);
-        self.units
-            .iter_mut()
-            .flat_map(|it| it.name.iter_mut().chain(&mut it.holder).chain([&mut it.range]))
-            .for_each(shift);
+        for item in &mut self.outline.items {
+            item.name.iter_mut().chain([&mut item.range]).for_each(shift);
+            item.body_start = moved(item.body_start);
+        }
         self.links.requests.iter_mut().flat_map(|it| [&mut it.range, &mut it.holder]).for_each(shift);
         for import in &mut self.links.imports {
             shift(&mut import.local);

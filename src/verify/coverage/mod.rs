@@ -179,7 +179,7 @@ fn count(need: &Need, map: &CoverageMap, ran: Result<bool, &str>, coverage: &mut
     *run += usize::from(ran == Ok(true));
     let statement = &map.statements[need.statement];
     let is_header = matches!(statement.nature, Nature::Executable | Nature::Declaration)
-        && map.definitions.iter().any(|it| it.is_function && statement.range.contains_range(it.name_range));
+        && map.definitions.iter().any(|it| it.is_function() && statement.range.contains_range(it.name_range));
     coverage.may_be_reached |= ran == Ok(true) && !is_header;
 }
 

@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 
 use super::{Cause, Needs};
+use crate::analysis::outline::Definition;
 use crate::text::{TextRange, Words};
 use crate::verify::change::{Change, Side, serves_tests};
-use crate::verify::coverage_map::{CoverageMap, Definition, Nature};
+use crate::verify::coverage_map::{CoverageMap, Nature};
 
 /// A test counts if it names a changed function, or a function that does.
 pub(super) fn add(change: &Change<'_>, needs: &mut Needs) {
@@ -22,7 +23,7 @@ pub(super) fn add(change: &Change<'_>, needs: &mut Needs) {
     }
     for (map, range, changed) in mentions(change, &names.clone()) {
         let caller =
-            map.definition_around(range).filter(|it| it.is_function && test_around(map, range).is_none());
+            map.definition_around(range).filter(|it| it.is_function() && test_around(map, range).is_none());
         if let Some(caller) = caller {
             names.entry(called_as(caller)).or_insert(changed);
         }

@@ -10,6 +10,7 @@ pub(super) use matching::Matching;
 pub(super) use python::code as python_code;
 pub(super) use typescript::{code as typescript_code, is_erased};
 
+use crate::analysis::outline::{Definition, Kind, Outline};
 use crate::atoms::Programs;
 use crate::text::{FilePath, Source, TextRange, TextSize};
 use crate::workspace::FileKind;
@@ -19,6 +20,7 @@ pub(super) struct CoverageMap {
     pub(super) source: Arc<Source>,
     /// Each after the one that holds it, without code that only a type checker sees.
     pub(super) statements: Vec<Statement>,
+    /// The classes and functions that lie in no function, and are there as the program runs.
     pub(super) definitions: Vec<Definition>,
     /// Imports and annotations.
     pub(super) imports: Vec<TextRange>,
@@ -77,15 +79,6 @@ pub(super) struct Insertion {
     pub(super) range: TextRange,
     pub(super) before: &'static str,
     pub(super) after: &'static str,
-}
-
-/// A class, or a function that lies in no other.
-pub(super) struct Definition {
-    /// With those of the classes around it.
-    pub(super) name: String,
-    pub(super) name_range: TextRange,
-    pub(super) range: TextRange,
-    pub(super) is_function: bool,
 }
 
 /// Python or TypeScript, also in a notebook, a component or a script without an ending.
@@ -185,6 +178,11 @@ impl Counter {
     fn around(range: TextRange, (before, after): (&'static str, &'static str)) -> Self {
         Self::Inserted(Insertion { range, before, after })
     }
+}
+
+fn outer_definitions<'a>(outline: &'a Outline, source: &'a Source) -> impl Iterator<Item = Definition> {
+    let all = outline.definitions(source);
+    all.filter(|definition| !definition.is_local && matches!(definition.kind, Kind::Function | Kind::Class))
 }
 
 /// So that a renamed word is not taken for the same in a string.

@@ -1,9 +1,11 @@
-//! The statements and definitions of a Python file.
+//! The statements of a Python file.
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
+use rustc_hash::FxHashSet;
 
-use super::{Counter, CoverageMap, Definition, Insertion, Nature, Statement, hashed};
+use super::{Counter, CoverageMap, Insertion, Nature, Statement, hashed, outer_definitions};
+use crate::analysis::outline::Definition;
 use crate::python::Module;
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextRange, TextSize};
@@ -15,7 +17,6 @@ const OUTCOMES: [(&str, &str); 2] = [("((§,1)[1] if (", ") else 0)"), ("(1 if (
 struct Reader<'p> {
     module: &'p Module,
     map: CoverageMap,
-    classes: Vec<&'p str>,
     /// How many functions the current block lies in.
     depth: usize,
 }
@@ -29,9 +30,13 @@ struct Operand<'p> {
 }
 
 pub(super) fn read(module: &Module) -> CoverageMap {
-    let mut reader = Reader { module, map: CoverageMap::new(&module.source), classes: Vec::new(), depth: 0 };
+    let mut reader = Reader { module, map: CoverageMap::new(&module.source), depth: 0 };
     reader.block(module.tree().body(), None);
     let mut map = reader.map;
+    // An overload, and a definition for the type checker alone, have no statement.
+    let starts: FxHashSet<_> = map.statements.iter().map(|statement| statement.range.start()).collect();
+    let runs = |definition: &Definition| starts.contains(&definition.range.start());
+    map.definitions = outer_definitions(&module.outline(), &module.source).filter(runs).collect();
     map.imports = module.scopes.imports.iter().map(|it| it.statement).collect();
     nodes::walk(module.tree().root(), &mut |node| {
         let annotation = match node {
@@ -75,7 +80,6 @@ impl<'p> Reader<'p> {
         match statement {
             Stmt::FunctionDef(it) if nodes::has_decorator(&it.decorator_list, &["overload"]) => {}
             Stmt::FunctionDef(it) => {
-                self.define(&it.name, it.range, true);
                 let own = self.header(statement.into(), &it.body, parent, ahead);
                 self.defaults(it, own);
                 self.depth += 1;
@@ -83,12 +87,7 @@ impl<'p> Reader<'p> {
                 self.block(&it.body, own);
                 self.depth -= 1;
             }
-            Stmt::ClassDef(it) => {
-                self.define(&it.name, it.range, false);
-                self.classes.push(&it.name);
-                self.clause(statement.into(), &it.body, parent, ahead);
-                self.classes.pop();
-            }
+            Stmt::ClassDef(it) => drop(self.clause(statement.into(), &it.body, parent, ahead)),
             Stmt::If(it) => {
                 let own = match nodes::last_name(&it.test) {
                     Some("TYPE_CHECKING") => parent,
@@ -275,18 +274,6 @@ impl<'p> Reader<'p> {
         counter: Counter,
     ) -> Option<usize> {
         self.map.add(Statement { range, code, parent, nature, counter, is_in_function: self.depth > 0 })
-    }
-
-    fn define(&mut self, name: &'p ast::Identifier, range: TextRange, is_function: bool) {
-        if self.depth == 0 {
-            let qualified = [&self.classes[..], &[name.as_str()]].concat().join(".");
-            self.map.definitions.push(Definition {
-                name: qualified,
-                name_range: name.range,
-                range,
-                is_function,
-            });
-        }
     }
 }
 

@@ -1,9 +1,10 @@
-//! The statements and definitions of a TypeScript or JavaScript file.
+//! The statements of a TypeScript or JavaScript file.
 
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
 
-use super::{Counter, CoverageMap, Definition, Nature, Statement, hashed};
+use super::{Counter, CoverageMap, Nature, Statement, hashed, outer_definitions};
+use crate::analysis::outline::Definition;
 use crate::text::{Spelling, TextRange};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Module, Spanned};
@@ -16,6 +17,8 @@ const IN_TEMPLATE: Counter = Counter::Missing("stands in a template, at a place 
 
 pub(super) fn read(module: &Module) -> CoverageMap {
     let (mut map, root) = (CoverageMap::new(&module.source), Node::new(module, NodeId::ROOT));
+    let definitions = outer_definitions(&module.scopes.outline, &module.source);
+    map.definitions = definitions.filter_map(|definition| at_run_time(module, definition)).collect();
     let template = template_of(&module.source);
     // The statements that are still open, each with its index.
     let mut open: Vec<(Node<'_>, Option<usize>)> = Vec::new();
@@ -27,7 +30,6 @@ pub(super) fn read(module: &Module) -> CoverageMap {
             map.types.push(node.range());
             continue;
         }
-        map.definitions.extend(definition(node));
         if module.is_declaration_file() {
             continue;
         }
@@ -267,22 +269,9 @@ pub(in crate::verify) fn code(node: Node<'_>, is_left_out: &dyn Fn(Node<'_>) -> 
     code
 }
 
-fn definition(node: Node<'_>) -> Option<Definition> {
-    let holds_function = || node.initializer().is_some_and(|it| it.bare().is_function());
-    let (name, is_function) = match node.kind() {
-        AstKind::Function(it) if it.is_declaration() => (it.id.as_ref()?.range(), true),
-        AstKind::Class(it) if it.is_declaration() => (it.id.as_ref()?.range(), false),
-        AstKind::VariableDeclarator(it) if holds_function() => {
-            (it.id.get_binding_identifier()?.range(), true)
-        }
-        AstKind::MethodDefinition(_) | AstKind::PropertyDefinition(_) if holds_function() => {
-            (node.member_name()?.1, true)
-        }
-        _ => return None,
-    };
-    node.enclosing_function().is_none().then_some(())?;
-    let owner = node.ancestors().find_map(|it| it.kind().as_class()?.name());
-    let own = node.module.text(name);
-    let qualified = owner.map_or_else(|| own.to_owned(), |owner| format!("{owner}.{own}"));
-    Some(Definition { name: qualified, name_range: name, range: node.range(), is_function })
+/// Without its `export`, which is no edit of it. `None` for a type's member, and for a method of an object literal.
+fn at_run_time(module: &Module, definition: Definition) -> Option<Definition> {
+    let node = Node::around(module, definition.name_range).parent();
+    let runs = node.kind().as_object_property().is_none() && !node.upward().any(is_erased);
+    runs.then(|| Definition { range: node.range(), ..definition })
 }

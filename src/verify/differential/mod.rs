@@ -150,7 +150,7 @@ fn changed_functions<'c>(change: &'c Change<'c>) -> impl Iterator<Item = [Symbol
     };
     let pairs = review::fates(change).into_iter().filter_map(|(old, new)| Some([old?, new?]));
     pairs.filter(move |&[old, new]| {
-        old.definition.is_function
+        old.definition.is_function()
             && new.source.path.is_code()
             && !serves_tests(&new.source.path)
             && (is_edited(old, Side::Before) || is_edited(new, Side::After))

@@ -7,13 +7,13 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Number, Stmt};
 use super::calls::Literal;
 use super::examples::{Constants, Kind};
 use super::{Form, Function, Parameter, Passing};
+use crate::analysis::outline::Definition;
 use crate::python::modules::Meaning;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, Ranged, TextRange, mentions};
 use crate::verify::change::holds_tests;
-use crate::verify::coverage_map::Definition;
 use crate::workspace::FileKind;
 
 /// How deep objects are put into objects.

@@ -9,12 +9,12 @@ use oxc_semantic::NodeId;
 use super::calls::Literal;
 use super::examples::{Constants, Kind};
 use super::{Form, Function, Parameter, Passing};
+use crate::analysis::outline::Definition;
 use crate::text::FilePath;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Shape, Type, Types, Value};
 use crate::typescript::{Program, Spanned};
 use crate::verify::change::holds_tests;
-use crate::verify::coverage_map::Definition;
 use crate::workspace::FileKind;
 
 /// How deep objects are put into objects.
@@ -43,10 +43,13 @@ pub(super) fn function(
     let (owner, name) = definition.name.rsplit_once('.').unwrap_or(("", &definition.name));
     let method = declaration.kind().as_method_definition().map(|it| it.kind);
     let member = if method == Some(MethodDefinitionKind::Get) { Form::Read } else { Form::Call };
-    let (form, receiver) = match declaration.ancestors().find(|it| it.kind().as_class().is_some()) {
-        None => (Form::Call(name.to_owned()), None),
-        Some(_)
-            if owner.is_empty()
+    let class = declaration.ancestors().find(|outer| outer.kind().as_class().is_some());
+    let (form, receiver) = match class {
+        None if owner.is_empty() => (Form::Call(name.to_owned()), None),
+        None => return Err("it cannot be called from outside".to_owned()),
+        // Another owner is a namespace, or a variable that holds the class.
+        Some(class)
+            if class.kind().as_class().and_then(|class| class.name()).is_none_or(|name| name != owner)
                 || name.starts_with('#')
                 || !names::is_identifier(name)
                 || method == Some(MethodDefinitionKind::Set) =>

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Rebinding;
-use crate::guard::{Revision, Step};
+use crate::guard::Step;
+use crate::guard::python::Revision;
 use crate::python::Module;
 use crate::python::imports::{paths, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};

@@ -3,14 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Rebinding;
+use crate::guard::Step;
+use crate::guard::python::Revision;
 use crate::guard::python::meanings;
-use crate::guard::{Revision, Step};
-use crate::plan::Action;
+use crate::guard::scope::is_or_is_twin;
 use crate::python::imports::paths;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Occurrence, ScopeId};
 use crate::python::{Module, Program};
-use crate::text::{FilePath, Provenance, Ranged, TextRange, TextSize, is_word_char};
+use crate::text::{FilePath, Ranged, TextRange, TextSize, is_word_char};
 
 pub(super) struct Lineage<'p> {
     before: &'p Program,
@@ -20,7 +21,6 @@ pub(super) struct Lineage<'p> {
     rebindings: &'p [Rebinding],
     carried: FxHashSet<Variable<'p>>,
     deliberate: Vec<(&'p FilePath, TextRange)>,
-    /// Only in a rename is a word that replaces another the same name still.
     renames: bool,
     moves_files: bool,
 }
@@ -66,19 +66,14 @@ impl<'p> Lineage<'p> {
             rebindings,
             carried,
             deliberate,
-            renames: matches!(step.instruction.action, Action::RenameSymbol(_)),
+            renames: step.allowed().renames_to.is_some(),
             moves_files: changed.iter().any(|it| it.former.is_some_and(|old| old.path() != it.module.path())),
         }
     }
 
     /// `None` if the step wrote the word, or meant to change its meaning.
     pub(super) fn origin(&self, file: &Revision<'p>, word: TextRange) -> Option<Origin<'p>> {
-        let (module, at) =
-            match file.edits.map_or(Provenance::Kept(word.start()), |it| it.provenance(word.start())) {
-                Provenance::Kept(at) => (file.former?, at),
-                Provenance::Copied(path, at) => (self.before.module(path).ok()?, at),
-                Provenance::Written => return None,
-            };
+        let (module, at) = file.stood_at(|path| self.before.module(path).ok(), word.start())?;
         let rest = module.source.text().get(at.to_usize()..)?.strip_prefix(file.module.text(word));
         let is_same = self.renames || rest.is_some_and(|it| !it.starts_with(is_word_char));
         (is_same && !self.is_deliberate(module, at)).then_some(Origin { module, at })
@@ -200,7 +195,7 @@ fn are_twins(one: &Meaning<'_>, other: &Meaning<'_>) -> bool {
     one == other
         || [one, other].iter().all(|it| it.scope() == ScopeId::MODULE)
             && one.name() == other.name()
-            && one.module.path().trim_end_matches('i') == other.module.path().trim_end_matches('i')
+            && is_or_is_twin(one.module.path(), other.module.path())
 }
 
 fn foreign_name(meaning: &Meaning<'_>) -> Option<String> {

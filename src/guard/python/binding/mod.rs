@@ -9,23 +9,24 @@ mod paths;
 mod variables;
 mod verdicts;
 
-use rayon::prelude::*;
-
 use self::impact::Impact;
 use self::lineage::Lineage;
 use crate::analysis::Rebinding;
+use crate::guard::Step;
+use crate::guard::allowed::AllowedChanges;
 use crate::guard::pending::{PendingName, PendingNames};
-use crate::guard::{Revision, Step};
+use crate::guard::python::Revision;
 use crate::report::Refusal;
 
 /// The check of one file.
 struct Review<'a, 'p> {
     step: &'a Step<'p>,
+    allowed: &'a AllowedChanges<'p>,
     lineage: &'a Lineage<'p>,
     impact: &'a Impact<'p>,
     pending: &'a PendingNames,
     file: Revision<'p>,
-    incurred: Vec<PendingName>,
+    left_unbound: Vec<PendingName>,
 }
 
 pub(in crate::guard) fn check<'p>(
@@ -34,21 +35,18 @@ pub(in crate::guard) fn check<'p>(
     rebindings: &'p [Rebinding],
     pending: &PendingNames,
 ) -> Result<PendingNames, Refusal> {
-    let (lineage, impact) = (Lineage::new(step, changed, rebindings), Impact::new(step, changed, rebindings));
+    let (lineage, impact) =
+        (&Lineage::new(step, changed, rebindings), &Impact::new(step, changed, rebindings));
     let files = [changed, &impact.bystanders(step)].concat();
     step.after.snapshot.check_cancelled()?;
-    let review = |&file| {
-        let mut review =
-            Review { step, lineage: &lineage, impact: &impact, pending, file, incurred: Vec::new() };
+    let allowed = &step.allowed();
+    pending.after(step.change, &files, |&file| {
+        let mut review = Review { step, allowed, lineage, impact, pending, file, left_unbound: Vec::new() };
         review.variables()?;
         review.imports()?;
         review.dotted_paths()?;
-        Ok(review.incurred)
-    };
-    // Collected first, so that the refusal does not depend on which thread is faster.
-    let verdicts: Vec<Result<_, Refusal>> = files.par_iter().map(review).collect();
-    let incurred = verdicts.into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(pending.after(step.change, incurred.into_iter().flatten()))
+        Ok(review.left_unbound)
+    })
 }
 
 impl Review<'_, '_> {

@@ -50,7 +50,10 @@ impl<'p> Review<'_, 'p> {
         };
         let is_old = !written.iter().any(|it| it.role.binds())
             && !forebears.iter().any(|it| self.lineage.is_carried(it.variable));
-        if let Some(hider) = variable.bindings().next().filter(|_| is_old && self.introduces(variable.name()))
+        if let Some(hider) = variable
+            .bindings()
+            .next()
+            .filter(|_| is_old && self.allowed.new_definition == Some(variable.name()))
         {
             return Err(verdicts::hidden(&self.file, read, hider));
         }
@@ -119,7 +122,8 @@ impl<'p> Review<'_, 'p> {
         }
         // An edited statement may get its targets written anew, and may reuse a variable that it passes on.
         let is_at_hand = first.occurrences().any(|it| {
-            (it.role.binds() || !self.is_chosen(variable.name())) && self.lineage.touches(first.module, it)
+            (it.role.binds() || !self.allowed.chooses(variable.name()))
+                && self.lineage.touches(first.module, it)
         });
         let newcomer = written.iter().find(|it| it.role.binds() && scopes.import_of(it).is_none());
         match newcomer.filter(|_| !is_at_hand) {

@@ -1,10 +1,10 @@
-//! Decides what a changed meaning comes to: nothing, a debt or a refusal, and words the refusal.
+//! Decides what a changed meaning comes to: nothing, a pending name or a refusal, and words the refusal.
 
 use super::Review;
-use crate::guard::Revision;
-use crate::guard::pending::{Lack, PendingName};
+use crate::guard::allowed::Imports;
+use crate::guard::pending::PendingName;
+use crate::guard::python::Revision;
 use crate::guard::python::meanings;
-use crate::plan::Action;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::Occurrence;
 use crate::report::{Code, Place, Refusal};
@@ -20,18 +20,19 @@ impl<'p> Review<'_, 'p> {
         is: &Meaning<'p>,
     ) -> Result<(), Refusal> {
         let name = self.file.module.text(word);
-        if let Some(debt) = self.pending.find(&old.source.path, &old.source[old.range]) {
-            // Copied code takes its debts along, and any binding pays them.
-            self.incurred.push(PendingName { file: self.file.module.path().clone(), ..debt.clone() });
+        if let Some(pending) = self.pending.find(&old.source.path, &old.source[old.range]) {
+            // Copied code takes its pending names along, and any binding will do for them.
+            self.left_unbound.push(PendingName { file: self.file.module.path().clone(), ..pending.clone() });
             return Ok(());
         }
         let is_unknown = matches!(was, Meaning::Unknown(_) | Meaning::Module(ModuleRef::Unknown(_)));
-        match &self.step.instruction.action {
+        match self.allowed.imports {
             _ if self.lineage.continues(&self.file, was, is) => Ok(()),
-            _ if *was == Meaning::Unbound && !self.is_chosen(name) => Ok(()),
-            Action::AddImport(_) if is_unknown => Ok(()),
-            _ if *is == Meaning::Unbound => self.owe(word, None, old),
-            Action::RemoveImport(_) => self.owe(word, Some(meanings::described(is)), old),
+            // It was broken before, unless the step has made it spell a name of the instruction's.
+            _ if *was == Meaning::Unbound && !self.allowed.chooses(name) => Ok(()),
+            Imports::Added if is_unknown => Ok(()),
+            _ if *is == Meaning::Unbound => self.leave_unbound(word, None, old),
+            Imports::Removed => self.leave_unbound(word, Some(meanings::described(is)), old),
             _ => Err(self.capture(old, was, is)),
         }
     }
@@ -53,16 +54,10 @@ impl<'p> Review<'_, 'p> {
                     .chain(of_imports)
                     .any(|it| it == Meaning::Unbound)
         });
-        if was_unbound && !self.may_owe() { Ok(()) } else { self.owe(word, None, self.file.place(word)) }
-    }
-
-    /// Whether the instruction defines something new called `name`.
-    pub(super) fn introduces(&self, name: &str) -> bool {
-        match &self.step.instruction.action {
-            Action::ExtractFunction(it) => it.function_name == name,
-            Action::ExtractVariable(it) => it.variable_name == name,
-            Action::SplitClass(it) => it.new_class_name == name,
-            _ => false,
+        if was_unbound && !self.allowed.may_leave_unbound {
+            Ok(())
+        } else {
+            self.leave_unbound(word, None, self.file.place(word))
         }
     }
 
@@ -93,44 +88,20 @@ impl<'p> Review<'_, 'p> {
         })
     }
 
-    fn owe(&mut self, word: TextRange, stand_in: Option<String>, at: Place) -> Result<(), Refusal> {
-        let (file, name) = (self.file.module.path().clone(), self.file.module.text(word).to_owned());
-        if !self.may_owe() {
+    fn leave_unbound(&mut self, word: TextRange, stand_in: Option<String>, at: Place) -> Result<(), Refusal> {
+        let (file, name) = (self.file.module.path(), self.file.module.text(word));
+        let pending = PendingName::left_by(self.step, file, name, stand_in).ok_or_else(|| {
             let message =
                 format!("after this step, nothing would bind `{name}` in {file}; change this use first");
-            return Err(Refusal::new(Code::UnboundName, message).at(at));
-        }
-        self.incurred.push(PendingName {
-            step: self.step.instruction.id.clone(),
-            file,
-            name,
-            lack: Lack::Binding(stand_in),
-        });
+            Refusal::new(Code::UnboundName, message).at(at)
+        })?;
+        self.left_unbound.push(pending);
         Ok(())
     }
 
-    /// The actions that leave it to the plan to bind a name. All others keep the program whole.
-    fn may_owe(&self) -> bool {
-        matches!(
-            self.step.instruction.action,
-            Action::ReplaceCall(_)
-                | Action::AddImport(_)
-                | Action::RemoveImport(_)
-                | Action::ChangeSignature(_)
-        )
-    }
-
-    pub(super) fn is_chosen(&self, name: &str) -> bool {
-        match &self.step.instruction.action {
-            Action::RenameSymbol(it) => it.new_name == name,
-            Action::ChangeSignature(it) => it.parameters.iter().any(|it| it.name == name),
-            _ => self.introduces(name),
-        }
-    }
-
     fn advice(&self, name: &str) -> &'static str {
-        let renames = matches!(self.step.instruction.action, Action::RenameSymbol(_));
-        if renames || self.is_chosen(name) { "choose another name" } else { "rename one of the two first" }
+        let has_choice = self.allowed.renames_to.is_some() || self.allowed.chooses(name);
+        if has_choice { "choose another name" } else { "rename one of the two first" }
     }
 }
 

@@ -1,0 +1,189 @@
+//! What each action may change, judging by its fields alone. No other file of the guards tells actions apart.
+//!
+//! It is kept out of the atoms on purpose: a guard that shared their reasoning would share their bugs.
+
+use crate::atoms::Selection;
+use crate::plan::Action;
+
+/// The default allows nothing.
+#[derive(Default)]
+pub(super) struct AllowedChanges<'a> {
+    pub(super) reach: Reach<'a>,
+    /// Code may change if it mentions one of these, which may be qualified.
+    pub(super) users_of: Vec<&'a str>,
+    /// Or if it is, or lies in, a definition of one of these names.
+    pub(super) definitions: Vec<&'a str>,
+    /// Or if it overlaps this, before the step.
+    pub(super) selection: Option<Selection>,
+    /// Whether a selection of a part of an `if` statement stands for all of it.
+    pub(super) selects_whole_chain: bool,
+    pub(super) edits_every_function: bool,
+    /// A function is also called through aliases, wrappers and its class, which the instruction does not name.
+    pub(super) edits_any_arguments: bool,
+    pub(super) adds_base_class: bool,
+    /// Whether it writes code in place of what may change. That code can be anything.
+    pub(super) writes_code: bool,
+    pub(super) imports: Imports,
+    pub(super) loading: Loading,
+    /// Only in a rename is a word that replaces another the same name still.
+    pub(super) renames_to: Option<&'a str>,
+    /// The file that its definitions leave, and the one that they go to, which may be new.
+    pub(super) moves_definitions: Option<[&'a str; 2]>,
+    /// The file or folder that moves, and where to.
+    pub(super) moves_files: Option<[&'a str; 2]>,
+    pub(super) new_definition: Option<&'a str>,
+    pub(super) parameters: Vec<&'a str>,
+    pub(super) new_callee: Option<&'a str>,
+    /// Whether it may leave it to a later step to bind a name. All others keep the program whole.
+    pub(super) may_leave_unbound: bool,
+    /// Whether all code stays in its place and its form, as the compiler of a component needs it to.
+    pub(super) keeps_form: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Reach<'a> {
+    #[default]
+    Nothing,
+    File(&'a str),
+    Project,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Imports {
+    #[default]
+    Kept,
+    /// They follow the code that needs them.
+    Follow,
+    /// A name that meant nothing known may get a meaning.
+    Added,
+    /// A name may fall back on a builtin, until a later step binds it or replaces its uses.
+    Removed,
+}
+
+/// What becomes of the order in which modules load.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Loading {
+    /// Each import leads to the same file as before, which the binding guard sees to.
+    Same,
+    /// It may differ, as long as nothing can tell.
+    #[default]
+    Unnoticed,
+    /// The step is meant to load other things, or at another time.
+    Deliberate,
+}
+
+impl<'a> AllowedChanges<'a> {
+    pub(super) fn of(action: &'a Action) -> Self {
+        let anywhere = Self { reach: Reach::Project, imports: Imports::Follow, ..Self::default() };
+        let in_file = |file| Self { reach: Reach::File(file), ..Self::default() };
+        let selecting = |file, start, end| Self {
+            selection: Some(Selection { start, end }),
+            writes_code: true,
+            ..in_file(file)
+        };
+        match action {
+            Action::RenameSymbol(step) => Self {
+                users_of: vec![&step.old_name, &step.new_name],
+                renames_to: Some(&step.new_name),
+                loading: Loading::Same,
+                keeps_form: true,
+                ..anywhere
+            },
+            Action::ExtractFunction(step) => Self {
+                users_of: vec![&step.function_name],
+                definitions: vec![&step.function_name],
+                new_definition: Some(&step.function_name),
+                imports: Imports::Follow,
+                ..selecting(
+                    &step.target_file,
+                    (step.start_line, step.start_column),
+                    (step.end_line, step.end_column),
+                )
+            },
+            Action::ExtractVariable(step) => {
+                let (start, end) =
+                    ((step.start_line, Some(step.start_column)), (step.end_line, Some(step.end_column)));
+                let name = step.variable_name.as_str();
+                Self {
+                    users_of: vec![name],
+                    new_definition: Some(name),
+                    ..selecting(&step.target_file, start, end)
+                }
+            }
+            Action::ConvertToMatchCase(step) => Self {
+                selects_whole_chain: true,
+                ..selecting(&step.target_file, (step.start_line, None), (step.end_line, None))
+            },
+            Action::InlineVariable(step) => {
+                Self { users_of: vec![&step.variable_name], writes_code: true, ..anywhere }
+            }
+            Action::InlineFunction(step) => Self {
+                users_of: vec![&step.function_name],
+                definitions: vec![&step.function_name],
+                writes_code: true,
+                ..anywhere
+            },
+            Action::MoveSymbol(step) => Self {
+                users_of: vec![&step.symbol_name],
+                definitions: vec![&step.symbol_name],
+                moves_definitions: Some([&step.source_file, &step.target_file]),
+                ..anywhere
+            },
+            Action::MoveFile(step) => Self {
+                moves_files: Some([&step.source_file, &step.target_file]),
+                loading: Loading::Same,
+                keeps_form: true,
+                ..anywhere
+            },
+            Action::SplitClass(step) => Self {
+                users_of: vec![&step.class_name, &step.new_class_name],
+                definitions: step
+                    .methods_to_move
+                    .iter()
+                    .chain([&step.new_class_name])
+                    .map(String::as_str)
+                    .collect(),
+                new_definition: Some(&step.new_class_name),
+                adds_base_class: true,
+                ..anywhere
+            },
+            Action::ChangeSignature(step) => Self {
+                users_of: vec![&step.function_name],
+                parameters: step.parameters.iter().map(|parameter| parameter.name.as_str()).collect(),
+                edits_any_arguments: true,
+                may_leave_unbound: true,
+                keeps_form: true,
+                ..anywhere
+            },
+            Action::RemoveDeadCode(step) => Self {
+                definitions: step.function_name.iter().chain(&step.class_name).map(String::as_str).collect(),
+                ..anywhere
+            },
+            Action::ReplaceCall(step) => Self {
+                users_of: vec![&step.old_call, &step.new_call],
+                new_callee: Some(&step.new_call),
+                ..in_file(&step.target_file).meant_to_differ(Imports::Kept)
+            },
+            Action::AddImport(step) => in_file(&step.target_file).meant_to_differ(Imports::Added),
+            // Those who took the name from the file import it themselves now.
+            Action::RemoveImport(_) => anywhere.meant_to_differ(Imports::Removed),
+            Action::AddTypeHints(step) => Self {
+                definitions: Vec::from_iter(step.function_name.as_deref()),
+                edits_every_function: step.function_name.is_none(),
+                imports: Imports::Follow,
+                ..in_file(&step.target_file)
+            },
+            Action::Noop(_) => Self::default(),
+        }
+    }
+
+    /// Whether the instruction gives `name` to something.
+    pub(super) fn chooses(&self, name: &str) -> bool {
+        [self.renames_to, self.new_definition].contains(&Some(name)) || self.parameters.contains(&name)
+    }
+
+    /// For the actions that change what a file uses, and that a plan combines to keep the program whole.
+    fn meant_to_differ(self, imports: Imports) -> Self {
+        Self { imports, loading: Loading::Deliberate, may_leave_unbound: true, ..self }
+    }
+}

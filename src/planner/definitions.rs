@@ -1,0 +1,43 @@
+//! The definitions of a file that is read by itself, outside any program.
+
+use std::sync::Arc;
+
+use crate::analysis::outline::Definition;
+use crate::analysis::{Analysed, limits};
+use crate::python;
+use crate::python::types::Function;
+use crate::text::{Source, TextRange};
+use crate::typescript;
+use crate::typescript::syntax::Node;
+
+/// In the order of the text. Those in a statement that does not parse are left out.
+pub(crate) fn of(source: &Source) -> Vec<Definition> {
+    match analysable(source) {
+        Some(copy) if source.is_python() => {
+            python::Module::parse(copy).outline().definitions(source).collect()
+        }
+        Some(copy) => typescript::Module::parse(copy).scopes.outline.definitions(source).collect(),
+        None => Vec::new(),
+    }
+}
+
+/// Those of the function whose name stands at `name`, without the receiver. `None` unless all have names.
+pub(crate) fn parameters(source: &Source, name: TextRange) -> Option<Vec<String>> {
+    if source.is_python() {
+        let module = python::Module::parse(analysable(source)?);
+        let names = Function::around(&module, name)?.node.parameters.iter().map(|parameter| parameter.name());
+        let names = names.enumerate().filter(|&(index, name)| index > 0 || name != "self" && name != "cls");
+        return Some(names.map(|(_, name)| name.to_string()).collect());
+    }
+    let module = typescript::Module::parse(analysable(source)?);
+    let declaration = Node::around(&module, name).parent();
+    let binders = declaration.initializer().map_or(declaration, Node::bare).callable()?.binders();
+    binders.iter().map(|binder| Some(binder.variable()?.name().to_owned())).collect()
+}
+
+/// The lines of embedded code are not those that a plan counts.
+fn analysable(source: &Source) -> Option<Arc<Source>> {
+    let is_code = !source.path.embeds_code() && (source.is_python() || source.path.is_typescript());
+    (is_code && limits::require_within(source).is_ok())
+        .then(|| Arc::new(Source::new(source.path.clone(), source.text().to_owned())))
+}
