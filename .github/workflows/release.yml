@@ -28,8 +28,8 @@ jobs:
       - run: rustup default 1.95.0
       - if: runner.os == 'Windows'
         run: cargo test --locked --lib windows
-      - run: python scripts/package.py
-      - run: python scripts/test_install.py wheel npm vsix skill
+      - run: python scripts/packaging/package.py
+      - run: python scripts/packaging/test_install.py wheel npm vsix skill
       - uses: actions/upload-artifact@v5
         with:
           name: resect-${{ matrix.runner }}

@@ -45,7 +45,7 @@ fn the_unpacked_skill_handles_an_event_and_its_lesson_works() {
         let mut python = project.command("python3");
         run(
             python
-                .arg(repository("scripts/package_skill.py"))
+                .arg(repository("scripts/packaging/package_skill.py"))
                 .args(["--output=../skill.zip", "--sha256", &hash])
                 .args(flags),
             "",

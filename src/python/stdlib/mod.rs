@@ -1,4 +1,4 @@
-//! What the standard library defines, from a table that `scripts/stdlib_table.py` makes out of typeshed.
+//! What the standard library defines, from a table that `scripts/tables/stdlib_table.py` makes out of typeshed.
 //!
 //! `@module` opens a module's section and `@module:Class base;base` a class's; `builtins:` is written `:`.
 //! Each line below is `name kind detail`. The kinds are `v` (a value, with its type), `f` (a function, with

@@ -1,4 +1,4 @@
-//! The globals of JavaScript and the DOM, from a table that `scripts/typescript_table.py` generates.
+//! The globals of JavaScript and the DOM, from a table that `scripts/tables/typescript_table.py` generates.
 //!
 //! `@name` opens the section of one global name. The lines below declare it, in TypeScript's syntax and with one
 //! member a line. A section is parsed when it is first asked for.

@@ -12,7 +12,7 @@ fn a_model_that_knows_all_but_two_answers_gets_all_but_two_right() {
     };
     let model =
         Server::new([&cases[1], &cases[29]].into_iter().chain(&cases[2..]).map(reply).collect::<Vec<_>>());
-    let (project, script) = (sample(), repository("scripts/bench_intents.py"));
+    let (project, script) = (sample(), repository("scripts/benchmarks/bench_intents.py"));
     let run = run(
         project.command("python3").arg(script).args([env!("CARGO_BIN_EXE_resect"), "--base-url", &model.url]),
         "",

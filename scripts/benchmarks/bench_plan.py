@@ -114,7 +114,7 @@ def main() -> None:
         for path, text in made.items():
             (root / path).parent.mkdir(exist_ok=True)
             (root / path).write_text(text)
-        (root / ".venv").symlink_to(Path(__file__).resolve().parent.parent / ".tools/python")
+        (root / ".venv").symlink_to(Path(__file__).resolve().parents[2] / ".tools/python")
 
         own = statistics.median(apply(root, "doubled")[0] for _ in range(5))
         report = apply(root, "doubled", "--verify")[1]
@@ -134,4 +134,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main()

@@ -54,7 +54,9 @@ ERROR = "class thing(KeyError):\n    pass\n\ndef today():\n    return thing()\n"
 IMPORT = "from math import floor as thing\n\ndef today():\n    return thing(1)\n"
 
 PYTHON = {
-    "required parameter": Change(FUNCTION, [("a, b=2", "a, c, b=2"), ("(3, 1), thing(3)", "(3, 0, 1), thing(3, 0)")], "X(5)"),
+    "required parameter": Change(
+        FUNCTION, [("a, b=2", "a, c, b=2"), ("(3, 1), thing(3)", "(3, 0, 1), thing(3, 0)")], "X(5)"
+    ),
     "swapped parameters": Change(FUNCTION, [("a, b=2", "b, a=2")], "X(5, 1)"),
     "renamed parameter": Change(FUNCTION, [("b=2", "c=2"), ("- b", "- c")], "X(5, b=1)"),
     "keyword only": Change(FUNCTION, [("b=2", "*, b=2"), ("3, 1", "3, b=1")], "X(5, 1)"),
@@ -64,7 +66,9 @@ PYTHON = {
         [("def thing", "import asyncio\n\nasync def thing"), ("thing(3, 1), thing(3)", "asyncio.run(thing(3))")],
         "X(5)[0]",
     ),
-    "generator": Change(FUNCTION, [("return [a - b]", "yield a - b"), ("thing(3, 1), thing(3)", "list(thing(3))")], "X(5)[0]"),
+    "generator": Change(
+        FUNCTION, [("return [a - b]", "yield a - b"), ("thing(3, 1), thing(3)", "list(thing(3))")], "X(5)[0]"
+    ),
     "cache": Change(FUNCTION, [("def thing", "from functools import cache\n\n@cache\ndef thing")], "X(5) is X(5)"),
     "renamed function": Change(FUNCTION, [("thing", "other")], "X(5)"),
     "constant": Change(CONSTANT, [("1}", "2}")], "X['size']"),
@@ -80,7 +84,9 @@ PYTHON = {
     "constructor": Change(CLASS, [("start=0", "start"), ("thing()", "thing(0)")], "X().size"),
     "base": Change(CLASS, [("thing(Base)", "thing")], "O.audit()"),
     "base of an exception": Change(ERROR, [("KeyError", "ValueError")], "isinstance(O, KeyError)"),
-    "order of fields": Change(RECORD, [("    floor: int = 0\n", ""), ("    code:", "    floor: int = 0\n    code:")], "X('b').code"),
+    "order of fields": Change(
+        RECORD, [("    floor: int = 0\n", ""), ("    code:", "    floor: int = 0\n    code:")], "X('b').code"
+    ),
     "default of a field": Change(RECORD, [("int = 0", "int = 1")], "O.floor"),
     "annotation": Change(RECORD, [("code: str", "code: bytes")], "X.__annotations__['code']"),
 }
@@ -95,12 +101,21 @@ PYTHON_USERS = {
     "local import": ("def run():\n    from lib import thing\n    return USE\n", "thing"),
     "table": ("import lib\n\nALL = {'it': lib.thing}\n\ndef run():\n    return USE\n", "ALL['it']"),
     "default": ("import lib\n\ndef run(it=lib.thing):\n    return USE\n", "it"),
-    "held by a class": ("import lib\n\nclass Holder:\n    it = [lib.thing]\n\ndef run():\n    return USE\n", "Holder.it[0]"),
+    "held by a class": (
+        "import lib\n\nclass Holder:\n    it = [lib.thing]\n\ndef run():\n    return USE\n",
+        "Holder.it[0]",
+    ),
     "getattr": ("import lib\n\ndef run():\n    return USE\n", "getattr(lib, 'thing')"),
     "import_module": ("import importlib\n\ndef run():\n    return USE\n", "importlib.import_module('lib').thing"),
-    "branch": ("import lib\n\ndef run(on=1):\n    if on:\n        return USE\n\ndef tested():\n    run(0)\n", "lib.thing"),
+    "branch": (
+        "import lib\n\ndef run(on=1):\n    if on:\n        return USE\n\ndef tested():\n    run(0)\n",
+        "lib.thing",
+    ),
     "arm": ("import lib\n\ndef run(on=1):\n    return (USE) if on else 0\n\ndef tested():\n    run(0)\n", "lib.thing"),
-    "lambda": ("import lib\n\ndef tested():\n    return lambda: USE\n\ndef run():\n    return tested()()\n", "lib.thing"),
+    "lambda": (
+        "import lib\n\ndef tested():\n    return lambda: USE\n\ndef run():\n    return tested()()\n",
+        "lib.thing",
+    ),
     "handed over": (
         "import lib\n\ndef tested():\n    return lib.thing\n\ndef run():\n    it = tested()\n    return USE\n",
         "it",
@@ -145,10 +160,14 @@ export class thing extends Base {
 }
 export const today = () => [new thing().filled, new thing(1).less(3, 1), new Base().audit()];
 """
-TS_IMPORT = 'import { basename as thing } from "node:path";\nexport { thing };\nexport const today = () => thing("a");\n'
+TS_IMPORT = (
+    'import { basename as thing } from "node:path";\nexport { thing };\nexport const today = () => thing("a");\n'
+)
 
 TYPESCRIPT = {
-    "required parameter": Change(TS_FUNCTION, [(", b = 2", ", c«: number», b = 2"), ("(3, 1), thing(3)", "(3, 0, 1), thing(3, 0)")], "X(5, 1)"),
+    "required parameter": Change(
+        TS_FUNCTION, [(", b = 2", ", c«: number», b = 2"), ("(3, 1), thing(3)", "(3, 0, 1), thing(3, 0)")], "X(5, 1)"
+    ),
     "swapped parameters": Change(TS_FUNCTION, [("a«: number», b = 2", "b«: number», a = 2")], "X(5, 1)"),
     "default": Change(TS_FUNCTION, [("b = 2", "b = 3")], "X(5)"),
     "optional parameter": Change(TS_FUNCTION, [("b = 2", "b = 2, c = 0"), ("a - b", "a - b + +!!c")], "[5].map(X)"),
@@ -172,7 +191,9 @@ TYPESCRIPT = {
     "static field": Change(TS_CLASS, [("rate = 2", "rate = 3")], "X.rate"),
     "renamed method": Change(TS_CLASS, [("less", "minus")], "O.less(5, 1)"),
     "method's parameters": Change(TS_CLASS, [("less(a«: number», b", "less(b«: number», a")], "O.less(5, 1)"),
-    "static method": Change(TS_CLASS, [("  less(", "  static less("), ("new thing(1).less", "thing.less")], "O.less(5, 1)"),
+    "static method": Change(
+        TS_CLASS, [("  less(", "  static less("), ("new thing(1).less", "thing.less")], "O.less(5, 1)"
+    ),
     "constructor": Change(TS_CLASS, [("start = 0", "start = 1")], "new X().size"),
     "base": Change(TS_CLASS, [(" extends Base", ""), ("    super();\n", "")], "O.audit()"),
 }
@@ -183,17 +204,27 @@ TYPESCRIPT_USERS = {
     "namespace": (ALL + "export const run = () => USE;\n", "lib.thing"),
     "alias": ('import { thing as it } from "./lib.js";\nexport function run() {\n  return USE;\n}\n', "it"),
     "re-export": ('import * as pkg from "./pkg.js";\nexport const run = () => USE;\n', "pkg.thing"),
-    "dynamic import": ('export async function run() {\n  const { thing } = await import("./lib.js");\n  return USE;\n}\n', "thing"),
+    "dynamic import": (
+        'export async function run() {\n  const { thing } = await import("./lib.js");\n  return USE;\n}\n',
+        "thing",
+    ),
     "table": (ALL + "const all = { it: lib.thing };\nexport const run = () => USE;\n", "all.it"),
     "default": (ALL + "export const run = (it = lib.thing) => USE;\n", "it"),
-    "held by a class": (ALL + "class Holder {\n  static it = lib.thing;\n}\nexport const run = () => USE;\n", "Holder.it"),
+    "held by a class": (
+        ALL + "class Holder {\n  static it = lib.thing;\n}\nexport const run = () => USE;\n",
+        "Holder.it",
+    ),
     "any": (ALL + "const it«: any» = lib;\nexport const run = () => USE;\n", "it.thing"),
     "key": (ALL + "export const run = () => USE;\n", 'lib["thing"]'),
-    "branch": (ALL + "export function run(on = 1) {\n  if (on) return USE;\n}\nexport const tested = () => run(0);\n", "lib.thing"),
+    "branch": (
+        ALL + "export function run(on = 1) {\n  if (on) return USE;\n}\nexport const tested = () => run(0);\n",
+        "lib.thing",
+    ),
     "arm": (ALL + "export const run = (on = 1) => on && (USE);\nexport const tested = () => run(0);\n", "lib.thing"),
     "callback": (ALL + "export const tested = () => () => USE;\nexport const run = () => tested()();\n", "lib.thing"),
     "handed over": (
-        ALL + "export const tested = () => lib.thing;\nexport function run() {\n  const it = tested();\n  return USE;\n}\n",
+        ALL
+        + "export const tested = () => lib.thing;\nexport function run() {\n  const it = tested();\n  return USE;\n}\n",
         "it",
     ),
 }

@@ -43,7 +43,7 @@ def vsix(folder: Path) -> Path:
 def skill(folder: Path) -> Path:
     built, archive = next(DIST.glob("*.whl")), folder / "skill.zip"
     flags = ["--wheel-url", built.as_uri(), "--sha256", hashlib.sha256(built.read_bytes()).hexdigest()]
-    run(sys.executable, ROOT / "scripts/package_skill.py", *flags, "--output", archive)
+    run(sys.executable, ROOT / "scripts/packaging/package_skill.py", *flags, "--output", archive)
     shutil.unpack_archive(archive, folder)
     tools = pip(folder, "--require-hashes", "--requirement", folder / "requirements.txt")
     event = {"repo_path": "shop", "intent": "rename Cart.total to subtotal", "dry_run": True}
@@ -72,4 +72,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main()

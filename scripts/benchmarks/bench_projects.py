@@ -106,4 +106,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        sys.exit(main())

@@ -18,9 +18,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+
 from server import Server, edited, path_of, started
 
-TSC = Path(__file__).resolve().parent.parent / ".tools/node/node_modules/.bin/tsc"
+TSC = Path(__file__).resolve().parents[2] / ".tools/node/node_modules/.bin/tsc"
 OWN_FAULTS = ("internal", "scope_violation")
 SLOW_SECONDS, HUNG_SECONDS = 5, 90
 
@@ -147,4 +149,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        sys.exit(main())

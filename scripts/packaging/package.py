@@ -14,7 +14,7 @@ import venv
 import zipfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 DIST, EXTENSION = ROOT / "dist", ROOT / "editors/vscode"
 MATURIN = "maturin>=1.9,<2"
 PROGRAM, SCRIPTS = ("resect.exe", "Scripts") if os.name == "nt" else ("resect", "bin")
@@ -76,4 +76,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main()

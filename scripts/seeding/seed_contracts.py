@@ -18,7 +18,7 @@ from pathlib import Path
 
 from contract_faults import PYTHON, PYTHON_USERS, TYPESCRIPT, TYPESCRIPT_USERS, Change
 
-PACKAGES = Path(__file__).resolve().parent.parent / ".tools/node/node_modules"
+PACKAGES = Path(__file__).resolve().parents[2] / ".tools/node/node_modules"
 PYTHON_TEST = """import unittest, lib
 
 class Test(unittest.TestCase):
@@ -110,4 +110,8 @@ def main(resect: str, language: str, count: str, seed: str = "1") -> None:
     sys.exit(verdicts["SAFE"] > 0 or verdicts.total() < int(count))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main(*sys.argv[1:])

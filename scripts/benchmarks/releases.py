@@ -7,7 +7,7 @@ import venv
 from collections.abc import Callable
 from pathlib import Path
 
-HOME = Path(__file__).resolve().parent.parent / ".tools/releases"
+HOME = Path(__file__).resolve().parents[2] / ".tools/releases"
 
 
 def installed(name: str, install: Callable[[Path], object]) -> Path:

@@ -29,7 +29,7 @@ def generate(root: Path) -> None:
             (folder / f"module_{module}.py").write_text("".join(functions))
     test = "from package_0.module_0 import scale_0_0_0\n\n\ndef test_scale():\n    assert scale_0_0_0([2], 3) == [6]\n"
     (root / "test_scale.py").write_text(test)
-    (root / ".venv").symlink_to(Path(__file__).resolve().parent.parent / ".tools/python")
+    (root / ".venv").symlink_to(Path(__file__).resolve().parents[2] / ".tools/python")
 
 
 def measure(command: list[str]) -> tuple[float, float]:
@@ -55,4 +55,8 @@ def main() -> None:
     print(f"resect {own:.2f} s, its tools {tools:.2f} s, ratio {own / tools:.2f} (medians of {RUNS})")
 
 
-main()
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main()

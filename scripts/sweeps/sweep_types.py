@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+
 from all_steps import Files, Step, in_text
 from server import Server, started
 from sweep_atoms import TSC
@@ -112,4 +114,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        sys.exit(main())

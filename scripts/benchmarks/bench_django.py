@@ -9,10 +9,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+
 import releases
 from server import started
 
-DJANGO = releases.python_source("django==5.2.20")
+RELEASE = "django==5.2.20"
 RUNS = 5
 LOADING = "django/utils/module_loading.py"
 STEPS: dict[str, dict[str, Any]] = {
@@ -40,7 +42,7 @@ STEPS: dict[str, dict[str, Any]] = {
 def measure(step: dict[str, Any]) -> tuple[float, float, str]:
     """Seconds from the server's start to its answer, seconds for the same step again, and what came of it."""
     start = time.perf_counter()
-    with started(sys.argv[1], DJANGO) as server:
+    with started(sys.argv[1], releases.python_source(RELEASE)) as server:
         server.preview(step)
         first = time.perf_counter()
         report = server.preview(step)["report"]
@@ -52,7 +54,7 @@ def measure(step: dict[str, Any]) -> tuple[float, float, str]:
 
 
 def idle_ticks() -> int:
-    with started(sys.argv[1], DJANGO) as server:
+    with started(sys.argv[1], releases.python_source(RELEASE)) as server:
         server.preview(STEPS["rename a function"])
         ticks = []
         for seconds in (2, 5):
@@ -73,4 +75,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main()

@@ -78,4 +78,8 @@ def main(resect: str, root: Path, source: str, count: int, seed: str = "1") -> N
     sys.exit(verdicts["UNSAFE"] != count)
 
 
-main(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3], int(sys.argv[4]), *sys.argv[5:])
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        main(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3], int(sys.argv[4]), *sys.argv[5:])

@@ -18,12 +18,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+
 from all_steps import Files, all_steps
 from server import edited, path_of, started
 from sweep_atoms import OWN_FAULTS, TSC
 
 SCRIPTS = Path(__file__).resolve().parent
-TSX = SCRIPTS.parent / ".tools/node/node_modules/tsx/dist/loader.mjs"
+TSX = SCRIPTS.parents[1] / ".tools/node/node_modules/tsx/dist/loader.mjs"
 OPTIONS = {"strict": True, "noEmit": True, "target": "es2022", "module": "esnext", "types": [], "jsx": "react"}
 OPTIONS |= {"moduleResolution": "bundler", "skipLibCheck": True}
 DEFAULTS = {"package.json": '{"type": "module"}', "tsconfig.json": json.dumps({"compilerOptions": OPTIONS})}
@@ -148,4 +150,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if sys.argv[1:] == ["--help"]:
+        print(__doc__)
+    else:
+        sys.exit(main())
