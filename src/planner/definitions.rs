@@ -41,3 +41,28 @@ fn analysable(source: &Source) -> Option<Arc<Source>> {
     (is_code && limits::require_within(source).is_ok())
         .then(|| Arc::new(Source::new(source.path.clone(), source.text().to_owned())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::FilePath;
+
+    fn described(path: &str, text: &str) -> String {
+        let source = Source::new(FilePath::new(path), text.to_owned());
+        let describe = |found: Definition| {
+            let listed = found.is_function().then(|| parameters(&source, found.name_range)).flatten();
+            found.name + &listed.map(|names| format!("({})", names.join(" "))).unwrap_or_default()
+        };
+        of(&source).into_iter().map(describe).collect::<Vec<_>>().join(", ")
+    }
+
+    #[test]
+    fn a_half_typed_file_has_its_definitions_without_the_locals() {
+        let python = "if a:\n    b = 1\nclass C:\n    d: int\n    def e(self, f, *g):\n        h = 1\n        def i(): pass\n        x.\n";
+        assert_eq!(described("a.py", python), "b, C, C.d, C.e(f g), C.e.i()");
+        let script = "export const { a } = z, b = (c, ...d) => { const e = 1; function f({ g }) {} };
+            namespace H { export class I { j = 1; k(this: I, l) {\n x.\n } } }
+            interface M { n(o): void }";
+        assert_eq!(described("a.ts", script), "a, b(c d), b.f, H, H.I, H.I.j, H.I.k(l), M, M.n(o)");
+    }
+}

@@ -75,8 +75,8 @@ impl Scoped for Module {
             .add_aliases(before.collect(), changed.iter().flat_map(|file| aliases(file.module)).collect());
     }
 
-    /// An import, a statement that says no more than a comment, and one that only holds imports which may change.
-    fn is_exempt(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> bool {
+    /// An import, or a statement that says no more than a comment.
+    fn is_exempt(node: &Node<'_, Self>, _: &Allowance<'_>) -> bool {
         let (scopes, range) = (&node.module.scopes, node.item().range);
         if node.item().kind != Kind::Statement {
             return node.item().kind == Kind::Linkage;
@@ -86,12 +86,7 @@ impl Scoped for Module {
             && text.ends_with(['"', '\''])
             && scopes.occurrences_in(range).is_empty();
         let is_docstring = scopes.statements.first() == Some(&range);
-        let is_header = |line: &str| line.ends_with(':') || line.ends_with(": pass");
-        is_string && !is_docstring
-            || matches!(text, "pass" | "...")
-            || allowance.edits_imports
-                && scopes.imports.iter().any(|import| range.contains_range(import.statement))
-                && lines(node).lines().all(is_header)
+        is_string && !is_docstring || matches!(text, "pass" | "...")
     }
 
     fn code(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> String {
@@ -103,8 +98,15 @@ impl Scoped for Module {
         }
     }
 
-    fn has_function(node: &Node<'_, Self>) -> bool {
-        node.item().kind == Kind::Function
+    fn is_free(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> bool {
+        let (item, imports) = (node.item(), &node.module.scopes.imports);
+        // Such as `if TYPE_CHECKING:`, which comes and goes with what it holds.
+        let only_holds_imports = || {
+            imports.iter().any(|import| item.range.contains_range(import.statement))
+                && lines(node).lines().all(|line| line.ends_with(':') || line.ends_with(": pass"))
+        };
+        allowance.allowed.edits_every_function && item.kind == Kind::Function
+            || allowance.edits_imports && item.kind == Kind::Statement && only_holds_imports()
     }
 
     fn imports(&self) -> Vec<String> {

@@ -100,7 +100,7 @@ impl<'a> Allowance<'a> {
 
     pub(super) fn explains<M: Scoped>(&self, node: &Node<'_, M>) -> bool {
         self.defines(node.names().chain(node.held_names()))
-            || self.allowed.edits_every_function && M::has_function(node)
+            || M::is_free(node, self)
             || node.own_text(node.module.specifiers()).any(|text| self.is_named_in(text))
     }
 

@@ -37,8 +37,8 @@ pub(super) trait Scoped: Guarded + Sized {
     /// What counts of the node's own text.
     fn code(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> String;
 
-    /// Whether the node is a function, or holds one that is no node.
-    fn has_function(node: &Node<'_, Self>) -> bool;
+    /// Whether the node may change by its form, whatever it names.
+    fn is_free(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> bool;
 
     /// The strings by which it names other files. A word in one is no mention of a name.
     fn specifiers(&self) -> impl Iterator<Item = TextRange> {

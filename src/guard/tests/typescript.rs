@@ -82,6 +82,28 @@ fn an_edit_that_the_instruction_does_not_explain() {
 }
 
 #[test]
+fn a_class_explains_neither_its_members_nor_a_new_statement() {
+    let renamed = || {
+        Forgery::of(&[("a.ts", "export class A {\n  f() { return 1; }\n}\n")]).replace_word("a.ts", "A", "B")
+    };
+    let step = || on("a.ts", rename("A", "B"));
+    renamed().passes(step());
+    renamed().replace("a.ts", "1", "2").fails(step(), Code::ScopeViolation, "a.ts:2");
+    renamed().replace("a.ts", "«»export", "0;\n").fails(step(), Code::ScopeViolation, "a.ts:1");
+}
+
+#[test]
+fn a_selection_in_a_function_explains_nothing_outside_it() {
+    let files = [("a.ts", "import './b';\nfunction f() {\n  return 1;\n}\n"), ("b.ts", "const x = 0;\n")];
+    let step = || on("a.ts", json!({"action": "convert_to_match_case", "start_line": 3, "end_line": 3}));
+    let converted = || Forgery::of(&files).replace("a.ts", "1", "2");
+    converted().passes(step());
+    converted().replace("a.ts", "«»function", "0;\n").fails(step(), Code::ScopeViolation, "a.ts:2");
+    converted().replace("a.ts", "import './b';", "").fails(step(), Code::ScopeViolation, "a.ts:1");
+    converted().replace("b.ts", "«»const", "export ").fails(step(), Code::ScopeViolation, "b.ts:1");
+}
+
+#[test]
 fn a_file_that_moves_away_from_its_importer() {
     let forgery = || {
         Forgery::of(&[("a.ts", "console.log(1);\n"), ("b.ts", "import './a';\n")])

@@ -258,6 +258,7 @@ impl<'p> Guard<'_, 'p> {
     }
 
     fn compare(&self, was: Name<'p>, now: Name<'p>) -> Verdict {
+        // A name that neither file declares is a global, and stays the same one unless a global came or went.
         if self.is_same_import(was, now)
             || was.start.symbol.or(now.start.symbol).is_none()
                 && !self.shifted.contains(now.module.text(now.range()))
@@ -273,6 +274,7 @@ impl<'p> Guard<'_, 'p> {
             was_bound = true;
             match new {
                 None | Some(Meaning::Missing) => {}
+                // A lost declaration leaves its uses to the globals, whether or not there is one of that name.
                 Some(Meaning::Global) if old != Meaning::Global => {}
                 Some(new) if self.is_heir(old, new, space) => is_bound = true,
                 Some(Meaning::Unknown) => {}
@@ -356,6 +358,7 @@ impl<'p> Guard<'_, 'p> {
             Some(Meaning::Missing) if self.allowed.renames_to.is_none() || revision.former.is_none() => {
                 Verdict::Unbound
             }
+            // The project may have a global that we cannot see, if the old code used it too.
             Some(Meaning::Global)
                 if !self.step.after.is_known_global(name)
                     && (self.pending.find(now.module.path(), name).is_some() || !formers.any(was_free)) =>

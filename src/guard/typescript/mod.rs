@@ -34,7 +34,7 @@ pub(crate) fn check(
     // Code that moves, and a new callee, may read a name too early though all imports stay.
     let reads_otherwise = allowed.moves_definitions.is_some() || allowed.new_callee.is_some();
     if allowed.loading != Loading::Same
-        && (reads_otherwise || changed.iter().any(|it| it.loads_otherwise(step)))
+        && (reads_otherwise || changed.iter().any(|file| file.loads_otherwise(step)))
     {
         cycles::require_no_early_read(step.before, step.after, step.change)?;
         if allowed.loading == Loading::Unnoticed {

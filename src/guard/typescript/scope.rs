@@ -41,8 +41,9 @@ impl Scoped for Module {
         allowance.words.extend(narrowed.collect::<Vec<_>>());
         // A new declaration may be annotated with a type of another file.
         allowance.edits_imports |= allowance.allowed.new_definition.is_some();
-        // What the base needs is no longer private, and the constructor calls that of the base.
+        // A private member that the base needs is opened or goes along, and the constructor calls that of the base.
         if allowance.allowed.adds_base_class {
+            allowance.fragments.push("#".to_owned());
             allowance.words.extend(["private", "constructor"].map(str::to_owned));
         }
         // An argument may get a constant before its call, and a function that is handed on an arrow around it.
@@ -80,11 +81,12 @@ impl Scoped for Module {
         words.filter(|word| *word != "export").collect::<String>().replace("!:", ":")
     }
 
-    fn has_function(node: &Node<'_, Self>) -> bool {
+    fn is_free(node: &Node<'_, Self>, allowance: &Allowance<'_>) -> bool {
         let mut functions =
             node.module.scopes.scopes().filter(|(_, scope)| scope.kind == ScopeKind::Function);
-        node.item().kind == Kind::Function
-            || functions.any(|(_, scope)| node.item().range.contains_range(scope.range))
+        allowance.allowed.edits_every_function
+            && (node.item().kind == Kind::Function
+                || functions.any(|(_, scope)| node.item().range.contains_range(scope.range)))
     }
 
     fn specifiers(&self) -> impl Iterator<Item = TextRange> {

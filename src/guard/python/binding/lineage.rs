@@ -157,6 +157,7 @@ impl<'p> Lineage<'p> {
         let origins = || new.bindings().map(|it| self.origin(home, it.range).and_then(Origin::variable));
         let copied = origins().filter(|it| *it == Some(old)).count();
         let written = origins().filter(|it| it.is_none_or(|it| it != old && self.is_carried(it))).count();
+        // With no binding copied, only a look-alike of a variable that has left no heir can stand for it.
         let is_alike = (self.renames || old.name() == new.name())
             && (old.scope_kind() == new.scope_kind() || !meanings::is_definition(old));
         copied + written >= old.bindings().count() && (copied > 0 || !has_heir && is_alike)
