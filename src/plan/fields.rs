@@ -22,73 +22,74 @@ fn check_action(action: &Action) -> Checked {
         true => [Form::ScriptIdentifier, Form::ScriptDottedName, Form::Specifier, Form::ScriptLiteral],
         false => [Form::Identifier, Form::DottedName, Form::Module, Form::Literal],
     };
-    let target = |path| Path.check("target_file", path);
+    action.target_file().map_or(Ok(()), |path| Path.check("target_file", path))?;
     match action {
-        Action::RenameSymbol(it) => target(&it.target_file)
-            .and(dotted_name.check("old_name", &it.old_name))
+        Action::RenameSymbol(it) => dotted_name
+            .check("old_name", &it.old_name)
             .and(identifier.check("new_name", &it.new_name))
             .and(pointer(it.line, it.column)),
-        Action::ExtractFunction(it) => target(&it.target_file)
-            .and(identifier.check("function_name", &it.function_name))
-            .and(selection(it.start_line, it.end_line, it.start_column.zip(it.end_column))),
-        Action::ExtractVariable(it) => target(&it.target_file)
-            .and(identifier.check("variable_name", &it.variable_name))
-            .and(selection(it.start_line, it.end_line, Some((it.start_column, it.end_column)))),
-        Action::InlineVariable(it) => target(&it.target_file)
-            .and(dotted_name.check("variable_name", &it.variable_name))
-            .and(pointer(it.line, it.column)),
-        Action::InlineFunction(it) => target(&it.target_file)
-            .and(dotted_name.check("function_name", &it.function_name))
-            .and(pointer(it.line, it.column))
-            .and(require(
-                it.line.is_some() || !it.only_this_call,
-                "`only_this_call` needs the call's `line`",
-            )),
-        Action::MoveSymbol(it) => target(&it.target_file)
-            .and(Path.check("source_file", &it.source_file))
+        Action::ExtractFunction(it) => identifier.check("function_name", &it.function_name).and(selection(
+            it.start_line,
+            it.end_line,
+            it.start_column.zip(it.end_column),
+        )),
+        Action::ExtractVariable(it) => identifier.check("variable_name", &it.variable_name).and(selection(
+            it.start_line,
+            it.end_line,
+            Some((it.start_column, it.end_column)),
+        )),
+        Action::InlineVariable(it) => {
+            dotted_name.check("variable_name", &it.variable_name).and(pointer(it.line, it.column))
+        }
+        Action::InlineFunction(it) => {
+            dotted_name.check("function_name", &it.function_name).and(pointer(it.line, it.column)).and(
+                require(it.line.is_some() || !it.only_this_call, "`only_this_call` needs the call's `line`"),
+            )
+        }
+        Action::MoveSymbol(it) => Path
+            .check("source_file", &it.source_file)
             .and(dotted_name.check("symbol_name", &it.symbol_name))
             .and(pointer(it.line, it.column)),
-        Action::MoveFile(it) => target(&it.target_file).and(Path.check("source_file", &it.source_file)),
-        Action::SplitClass(it) => target(&it.target_file)
-            .and(dotted_name.check("class_name", &it.class_name))
+        Action::MoveFile(it) => Path.check("source_file", &it.source_file),
+        Action::SplitClass(it) => dotted_name
+            .check("class_name", &it.class_name)
             .and(require(!it.methods_to_move.is_empty(), "`methods_to_move` must name at least one method"))
             .and(each(identifier, "methods_to_move", &it.methods_to_move))
             .and(distinct("methods_to_move", it.methods_to_move.iter()))
             .and(identifier.check("new_class_name", &it.new_class_name))
             .and(pointer(it.line, it.column)),
-        Action::ChangeSignature(it) => target(&it.target_file)
-            .and(dotted_name.check("function_name", &it.function_name))
+        Action::ChangeSignature(it) => dotted_name
+            .check("function_name", &it.function_name)
             .and(it.parameters.iter().try_for_each(|it| parameter(it, [identifier, dotted_name, literal])))
             .and(distinct("parameters", it.parameters.iter().map(|it| &it.name)))
             .and(pointer(it.line, it.column)),
-        Action::RemoveDeadCode(it) => target(&it.target_file)
-            .and(require(
-                it.function_name.is_some() != it.class_name.is_some(),
-                "give exactly one of `function_name` and `class_name`",
-            ))
-            .and(each(dotted_name, "function_name", &it.function_name))
-            .and(each(dotted_name, "class_name", &it.class_name))
-            .and(pointer(it.line, it.column)),
-        Action::ReplaceCall(it) => target(&it.target_file)
-            .and(dotted_name.check("old_call", &it.old_call))
-            .and(dotted_name.check("new_call", &it.new_call)),
-        Action::AddImport(it) => target(&it.target_file)
-            .and(module.check("module", &it.module))
+        Action::RemoveDeadCode(it) => require(
+            it.function_name.is_some() != it.class_name.is_some(),
+            "give exactly one of `function_name` and `class_name`",
+        )
+        .and(each(dotted_name, "function_name", &it.function_name))
+        .and(each(dotted_name, "class_name", &it.class_name))
+        .and(pointer(it.line, it.column)),
+        Action::ReplaceCall(it) => {
+            dotted_name.check("old_call", &it.old_call).and(dotted_name.check("new_call", &it.new_call))
+        }
+        Action::AddImport(it) => module
+            .check("module", &it.module)
             .and(each(
                 identifier,
                 "name",
                 it.name.iter().filter(|name| *name != "*" || !file.is_typescript()),
             ))
             .and(each(identifier, "alias", &it.alias)),
-        Action::RemoveImport(it) => target(&it.target_file)
-            .and(module.check("module", &it.module))
-            .and(each(identifier, "name", it.name.iter().filter(|name| *name != "*"))),
-        Action::AddTypeHints(it) => target(&it.target_file)
-            .and(each(dotted_name, "function_name", &it.function_name))
-            .and(pointer(it.line, it.column)),
-        Action::ConvertToMatchCase(it) => {
-            target(&it.target_file).and(selection(it.start_line, it.end_line, None))
+        Action::RemoveImport(it) => module.check("module", &it.module).and(each(
+            identifier,
+            "name",
+            it.name.iter().filter(|name| *name != "*"),
+        )),
+        Action::AddTypeHints(it) => {
+            each(dotted_name, "function_name", &it.function_name).and(pointer(it.line, it.column))
         }
+        Action::ConvertToMatchCase(it) => selection(it.start_line, it.end_line, None),
         Action::Noop(_) => Ok(()),
     }
 }

@@ -11,7 +11,7 @@ use crate::atoms::Programs;
 use crate::text::{FilePath, TextRange};
 use crate::workspace::FileKind;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Declaration {
     pub(super) path: FilePath,
     /// With those of the classes and functions around it.
@@ -35,11 +35,12 @@ pub(super) struct Declaration {
     offered: Vec<String>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) enum Kind {
     Function,
     /// With its ancestors: each by its name, and by its file if the project has it.
     Class(Vec<(String, Option<FilePath>)>),
+    #[default]
     Value,
     Import(Origin),
 }
@@ -95,6 +96,7 @@ pub(super) fn fates(change: &Change<'_>, has_checked_types: bool) -> (Vec<Fate>,
         change.files.iter().enumerate().flat_map(of_file).collect::<Vec<_>>()
     });
     let mut pairs: Vec<_> = old.into_iter().map(|it| (it, None)).collect();
+    // The likeliest successor is taken first: the same name in place, a new name in place, then another file.
     for (stays, is_renamed) in [(true, false), (true, true), (false, false)] {
         for ((file, old), successor) in pairs.iter_mut().filter(|it| it.1.is_none()) {
             let is_it = |(place, new): &(usize, Declaration)| {
@@ -215,23 +217,7 @@ impl Comparison<'_> {
 
 impl Declaration {
     fn new(path: &FilePath, name: String, [name_range, range]: [TextRange; 2], kind: Kind) -> Self {
-        let (contract, parameters, annotations, is_reflected, is_local, is_exported, offered) =
-            Default::default();
-        let path = path.clone();
-        Self {
-            path,
-            name,
-            name_range,
-            range,
-            kind,
-            contract,
-            parameters,
-            annotations,
-            is_reflected,
-            is_local,
-            is_exported,
-            offered,
-        }
+        Self { path: path.clone(), name, name_range, range, kind, ..Self::default() }
     }
 
     pub(super) fn own_name(&self) -> &str {

@@ -17,6 +17,8 @@ const OUTCOMES: [(&str, &str); 2] = [("((§,1)[1] if (", ") else 0)"), ("(1 if (
 struct Reader<'p> {
     module: &'p Module,
     map: CoverageMap,
+    /// The index of the statement or clause that holds the current block.
+    parent: Option<usize>,
     /// How many functions the current block lies in.
     depth: usize,
 }
@@ -30,8 +32,8 @@ struct Operand<'p> {
 }
 
 pub(super) fn read(module: &Module) -> CoverageMap {
-    let mut reader = Reader { module, map: CoverageMap::new(&module.source), depth: 0 };
-    reader.block(module.tree().body(), None);
+    let mut reader = Reader { module, map: CoverageMap::new(&module.source), parent: None, depth: 0 };
+    reader.block(module.tree().body());
     let mut map = reader.map;
     // An overload, and a definition for the type checker alone, have no statement.
     let starts: FxHashSet<_> = map.statements.iter().map(|statement| statement.range.start()).collect();
@@ -71,78 +73,90 @@ pub(in crate::verify) fn code(module: &Module, range: TextRange, left_out: &[Tex
 }
 
 impl<'p> Reader<'p> {
-    fn block(&mut self, body: &'p [Stmt], parent: Option<usize>) {
-        body.iter().for_each(|it| self.statement(it, parent));
+    fn block(&mut self, body: &'p [Stmt]) {
+        body.iter().for_each(|statement| self.statement(statement));
     }
 
-    fn statement(&mut self, statement: &'p Stmt, parent: Option<usize>) {
-        let (start, ahead) = (statement.start(), Counter::Inserted(ahead_of(statement)));
+    /// What `read` adds belongs to the statement at the index `parent`.
+    fn under(&mut self, parent: Option<usize>, read: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.parent, parent);
+        read(self);
+        self.parent = outer;
+    }
+
+    fn statement(&mut self, statement: &'p Stmt) {
+        let (node, ahead) = (AnyNodeRef::from(statement), Counter::Inserted(ahead_of(statement)));
         match statement {
             Stmt::FunctionDef(it) if nodes::has_decorator(&it.decorator_list, &["overload"]) => {}
-            Stmt::FunctionDef(it) => {
-                let own = self.header(statement.into(), &it.body, parent, ahead);
-                self.defaults(it, own);
-                self.depth += 1;
-                self.parameters(it, own);
-                self.block(&it.body, own);
-                self.depth -= 1;
+            Stmt::FunctionDef(function) => {
+                let own = self.header(node, &function.body, ahead);
+                self.under(own, |this| {
+                    this.defaults(function);
+                    this.depth += 1;
+                    this.parameters(function);
+                    this.block(&function.body);
+                    this.depth -= 1;
+                });
             }
-            Stmt::ClassDef(it) => drop(self.clause(statement.into(), &it.body, parent, ahead)),
-            Stmt::If(it) => {
-                let own = match nodes::last_name(&it.test) {
-                    Some("TYPE_CHECKING") => parent,
-                    _ => self.condition(statement.into(), &it.test, &it.body, parent, ahead),
+            Stmt::ClassDef(ast::StmtClassDef { body, .. }) | Stmt::With(ast::StmtWith { body, .. }) => {
+                self.clause(node, body, ahead)
+            }
+            Stmt::If(chain) => {
+                let own = match nodes::last_name(&chain.test) {
+                    Some("TYPE_CHECKING") => self.parent,
+                    _ => self.condition(node, &chain.test, &chain.body, ahead),
                 };
-                for clause in &it.elif_else_clauses {
-                    let Some(test) = &clause.test else {
-                        self.bare_clause("else", &clause.body, own);
-                        continue;
-                    };
-                    self.condition(
-                        clause.into(),
-                        test,
-                        &clause.body,
-                        own,
-                        Counter::around(test.range(), VALUE),
-                    );
+                for clause @ ast::ElifElseClause { test, body, .. } in &chain.elif_else_clauses {
+                    self.under(own, |this| match test {
+                        Some(test) => {
+                            _ = this.condition(
+                                clause.into(),
+                                test,
+                                body,
+                                Counter::around(test.range(), VALUE),
+                            )
+                        }
+                        None => this.bare_clause("else", body),
+                    });
                 }
             }
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
-                let own = self.header(statement.into(), body, parent, ahead);
-                if let Some((header, first)) = own.map(|it| &self.map.statements[it]).zip(body.first()) {
-                    let (range, code) = (header.range, format!("entered {}", header.code));
-                    self.push(range, code, own, Nature::Outcome, Counter::Inserted(ahead_of(first)));
-                }
-                self.block(body, own);
-                self.bare_clause("else", orelse, own);
+                let own = self.header(node, body, ahead);
+                self.under(own, |this| {
+                    if let Some((header, first)) =
+                        own.map(|index| &this.map.statements[index]).zip(body.first())
+                    {
+                        let (range, code) = (header.range, format!("entered {}", header.code));
+                        this.push(range, code, Nature::Outcome, Counter::Inserted(ahead_of(first)));
+                    }
+                    this.block(body);
+                    this.bare_clause("else", orelse);
+                });
             }
-            Stmt::With(it) => drop(self.clause(statement.into(), &it.body, parent, ahead)),
             Stmt::Try(it) => {
-                self.bare_clause("try", &it.body, parent);
+                self.bare_clause("try", &it.body);
                 for ast::ExceptHandler::ExceptHandler(handler) in &it.handlers {
-                    self.clause(handler.into(), &handler.body, parent, Counter::Inner);
+                    self.clause(handler.into(), &handler.body, Counter::Inner);
                 }
-                self.bare_clause("else", &it.orelse, parent);
-                self.bare_clause("finally", &it.finalbody, parent);
+                self.bare_clause("else", &it.orelse);
+                self.bare_clause("finally", &it.finalbody);
             }
             Stmt::Match(it) => {
-                let own = self.add(statement.into(), TextRange::new(start, it.subject.end()), parent, ahead);
-                it.cases
-                    .iter()
-                    .for_each(|case| _ = self.clause(case.into(), &case.body, own, Counter::Inner));
+                let own = self.add(node, TextRange::new(node.start(), it.subject.end()), ahead);
+                for case in &it.cases {
+                    self.under(own, |this| this.clause(case.into(), &case.body, Counter::Inner));
+                }
             }
             Stmt::Expr(it) if it.value.is_string_literal_expr() || it.value.is_ellipsis_literal_expr() => {}
             Stmt::AnnAssign(it) if it.value.is_none() && self.depth > 0 => {}
             Stmt::Pass(_) if self.depth == 0 => {}
             // Nothing may stand before it.
             Stmt::ImportFrom(it) if it.module.as_deref() == Some("__future__") => {
-                self.add(statement.into(), statement.range(), parent, Counter::Outer);
+                self.add(node, node.range(), Counter::Outer);
             }
-            Stmt::IpyEscapeCommand(_) => {
-                self.add(statement.into(), statement.range(), parent, Counter::Missing("is no Python"));
-            }
-            _ => drop(self.add(statement.into(), statement.range(), parent, ahead)),
+            Stmt::IpyEscapeCommand(_) => _ = self.add(node, node.range(), Counter::Missing("is no Python")),
+            _ => _ = self.add(node, node.range(), ahead),
         }
     }
 
@@ -151,58 +165,46 @@ impl<'p> Reader<'p> {
         node: AnyNodeRef<'p>,
         test: &Expr,
         body: &'p [Stmt],
-        parent: Option<usize>,
         counter: Counter,
     ) -> Option<usize> {
-        let own = self.header(node, body, parent, counter);
-        for (truth, form) in ["true", "false"].into_iter().zip(OUTCOMES) {
-            let code = format!("{truth} {}", code(self.module, test.range(), &[]));
-            self.push(test.range(), code, own, Nature::Outcome, Counter::around(test.range(), form));
-        }
-        self.block(body, own);
+        let own = self.header(node, body, counter);
+        self.under(own, |this| {
+            for (truth, form) in ["true", "false"].into_iter().zip(OUTCOMES) {
+                let code = format!("{truth} {}", code(this.module, test.range(), &[]));
+                this.push(test.range(), code, Nature::Outcome, Counter::around(test.range(), form));
+            }
+            this.block(body);
+        });
         own
     }
 
     /// A header and its block.
-    fn clause(
-        &mut self,
-        node: AnyNodeRef<'p>,
-        body: &'p [Stmt],
-        parent: Option<usize>,
-        counter: Counter,
-    ) -> Option<usize> {
-        let own = self.header(node, body, parent, counter);
-        self.block(body, own);
-        own
+    fn clause(&mut self, node: AnyNodeRef<'p>, body: &'p [Stmt], counter: Counter) {
+        let own = self.header(node, body, counter);
+        self.under(own, |this| this.block(body));
     }
 
-    fn header(
-        &mut self,
-        node: AnyNodeRef<'p>,
-        body: &[Stmt],
-        parent: Option<usize>,
-        counter: Counter,
-    ) -> Option<usize> {
+    fn header(&mut self, node: AnyNodeRef<'p>, body: &[Stmt], counter: Counter) -> Option<usize> {
         let start = node.start();
         let before = TextRange::new(start, body.first().map_or(start, Ranged::start));
         let tokens = self.module.tree().tokens().in_range(before);
-        let colon = tokens.iter().rfind(|it| it.kind() == TokenKind::Colon);
-        self.add(node, TextRange::new(start, colon.map_or(start, Ranged::end)), parent, counter)
+        let colon = tokens.iter().rfind(|token| token.kind() == TokenKind::Colon);
+        self.add(node, TextRange::new(start, colon.map_or(start, Ranged::end)), counter)
     }
 
     /// With the decorators, which also act on each call.
-    fn parameters(&mut self, function: &ast::StmtFunctionDef, parent: Option<usize>) {
+    fn parameters(&mut self, function: &ast::StmtFunctionDef) {
         let (all, module) = (&function.parameters, self.module);
         let annotations: Vec<_> = all.iter().filter_map(|it| it.annotation()).map(Ranged::range).collect();
-        let decorators = function.decorator_list.iter().map(|it| code(module, it.range, &[]));
+        let decorators = function.decorator_list.iter().map(|decorator| code(module, decorator.range, &[]));
         let listed = code(module, all.range, &annotations).replace(" :", "");
         let code = format!("{} {} {listed}", function.is_async, decorators.collect::<String>());
         let (range, nature) = (function.name.range.cover(all.range), Nature::Parameters(function.end()));
-        let own = self.push(range, code, parent, nature, Counter::Inner);
+        let own = self.push(range, code, nature, Counter::Inner);
         self.map.tests.extend(own.filter(|_| self.depth == 1 && function.name.starts_with("test")));
     }
 
-    fn defaults(&mut self, function: &ast::StmtFunctionDef, parent: Option<usize>) {
+    fn defaults(&mut self, function: &ast::StmtFunctionDef) {
         let first = function.body.get(usize::from(nodes::docstring(&function.body).is_some()));
         let Some(entry) = first.filter(|it| !it.as_expr_stmt().is_some_and(|it| it.value.is_literal_expr()))
         else {
@@ -212,29 +214,23 @@ impl<'p> Reader<'p> {
             let Some(value) = parameter.default() else { continue };
             let counter = Counter::Default { parameter: parameter.name().range, entry: ahead_of(entry) };
             let code = format!("default {}", code(self.module, value.range(), &[]));
-            self.push(value.range(), code, parent, Nature::Operand, counter);
+            self.push(value.range(), code, Nature::Operand, counter);
         }
     }
 
     /// One whose header evaluates nothing.
-    fn bare_clause(&mut self, keyword: &str, body: &'p [Stmt], parent: Option<usize>) {
+    fn bare_clause(&mut self, keyword: &str, body: &'p [Stmt]) {
         if let Some(first) = body.first() {
-            let range = TextRange::empty(first.start());
-            let own = self.push(range, keyword.to_owned(), parent, Nature::Inert, Counter::Outer);
-            self.block(body, own);
+            let own =
+                self.push(TextRange::empty(first.start()), keyword.to_owned(), Nature::Inert, Counter::Outer);
+            self.under(own, |this| this.block(body));
         }
     }
 
     /// The part of `node` in `range`, with its operands.
-    fn add(
-        &mut self,
-        node: AnyNodeRef<'p>,
-        range: TextRange,
-        parent: Option<usize>,
-        counter: Counter,
-    ) -> Option<usize> {
+    fn add(&mut self, node: AnyNodeRef<'p>, range: TextRange, counter: Counter) -> Option<usize> {
         let module = self.module;
-        let own = self.push(range, code(module, range, &[]), parent, Nature::Executable, counter);
+        let own = self.push(range, code(module, range, &[]), Nature::Executable, counter);
         // A counter has single quotes, which older Pythons do not take in a string that has them too.
         let (mut found, mut quoted, mut lambdas) = (Vec::new(), Vec::new(), Vec::new());
         nodes::walk(node, &mut |inner| {
@@ -259,21 +255,15 @@ impl<'p> Reader<'p> {
             let guard = guard.map(|it| code(module, it, &[])).unwrap_or_default();
             let code = format!("{role} {guard} {}", code(module, value.range(), &[]));
             self.depth += usize::from(lies_in(&lambdas));
-            self.push(value.range(), code, own, Nature::Operand, counter);
+            self.under(own, |this| _ = this.push(value.range(), code, Nature::Operand, counter));
             self.depth -= usize::from(lies_in(&lambdas));
         }
         own
     }
 
-    fn push(
-        &mut self,
-        range: TextRange,
-        code: String,
-        parent: Option<usize>,
-        nature: Nature,
-        counter: Counter,
-    ) -> Option<usize> {
-        self.map.add(Statement { range, code, parent, nature, counter, is_in_function: self.depth > 0 })
+    fn push(&mut self, range: TextRange, code: String, nature: Nature, counter: Counter) -> Option<usize> {
+        let (parent, is_in_function) = (self.parent, self.depth > 0);
+        self.map.add(Statement { range, code, parent, nature, counter, is_in_function })
     }
 }
 

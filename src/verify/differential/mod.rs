@@ -19,9 +19,11 @@ use super::review::{self, Symbol};
 use super::suites::Suite;
 use super::testing;
 use crate::report::{Difference, NotCompared, Refusal};
-use crate::text::{FilePath, counted};
+use crate::text::{FilePath, counted, shortened};
 
 pub(super) const GATE: &str = "differential";
+/// The characters of an outcome that a report shows.
+const MOST_SHOWN: usize = 500;
 
 /// One version of a function, as far as calling it goes.
 struct Function {
@@ -218,8 +220,8 @@ impl Findings {
                         path: symbol.source.path.to_string(),
                         function: symbol.definition.name.clone(),
                         input: calls[0].inputs[at].to_string(),
-                        before: brief(&old[at]),
-                        after: brief(new[at].as_deref().unwrap_or_default()),
+                        before: shortened(&old[at], MOST_SHOWN),
+                        after: shortened(new[at].as_deref().unwrap_or_default(), MOST_SHOWN),
                     }),
                 },
             }
@@ -234,12 +236,4 @@ impl Findings {
             reason,
         });
     }
-}
-
-fn brief(outcome: &str) -> String {
-    const MOST_CHARACTERS: usize = 500;
-    outcome
-        .char_indices()
-        .nth(MOST_CHARACTERS)
-        .map_or_else(|| outcome.to_owned(), |(end, _)| format!("{}…", &outcome[..end]))
 }

@@ -3,22 +3,17 @@
 use super::{Import, Standing};
 use crate::report::Refusal;
 use crate::text::{FilePath, TextRange};
-use crate::typescript::modules::Meaning;
+use crate::typescript::modules::{Exporter, Meaning, is_built_in, paths};
 use crate::typescript::scopes::{Exported, Imported, Request, RequestKind};
 use crate::typescript::{Module, Program, Space};
 use crate::verify::change::{Change, Side};
-
-/// What Node provides without `node:`.
-const BUILT_IN: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel \
-    dns domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline \
-    repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib";
 
 /// The files that import a changed one, also through re-exports.
 pub(super) fn affected(change: &Change<'_>) -> Result<Vec<FilePath>, Refusal> {
     let may_lose_exports = |path: &FilePath| {
         let names = |side| {
             let program = &change.programs(side).typescript;
-            Some(program.export_names(crate::typescript::modules::Exporter::file(program.module(path).ok()?)))
+            Some(program.export_names(Exporter::file(program.module(path).ok()?)))
         };
         match (names(Side::Before), names(Side::After)) {
             (Some(old), Some(new)) => old.iter().any(|it| !new.contains(it)),
@@ -87,10 +82,9 @@ pub(super) fn imports(program: &Program, module: &Module) -> Vec<Import> {
 pub(super) fn is_provided(change: &Change<'_>, import: &Import) -> bool {
     let (snapshot, specifier) = (change.after.snapshot(), import.module.as_str());
     let first = specifier.split('/').next().unwrap_or(specifier);
-    let package =
-        specifier.split('/').take(if first.starts_with('@') { 2 } else { 1 }).collect::<Vec<_>>().join("/");
+    let package = paths::split_package(specifier).0;
     let file = snapshot.root().join(import.place.source.path.as_str());
-    let is_installed = file.ancestors().any(|it| it.join("node_modules").join(&package).exists());
+    let is_installed = file.ancestors().any(|it| it.join("node_modules").join(package).exists());
     let settings = snapshot
         .files_below(&FilePath::default())
         .into_iter()
@@ -102,8 +96,7 @@ pub(super) fn is_provided(change: &Change<'_>, import: &Import) -> bool {
 
 fn standing(program: &Program, module: &Module, request: &Request) -> Standing {
     let specifier = &*request.specifier;
-    let is_built_in =
-        specifier.contains(':') || BUILT_IN.split(' ').any(|it| Some(it) == specifier.split('/').next());
+    let is_built_in = specifier.contains(':') || is_built_in(specifier);
     match program.locate_request(module.path(), request) {
         Some(found) if found.path.is_in_project() => Standing::InProject,
         Some(_) => Standing::Fine,

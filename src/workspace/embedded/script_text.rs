@@ -1,6 +1,6 @@
 //! Finds where a piece of JavaScript ends inside markup. What it means is left to the parser.
 
-use crate::text::is_word_char;
+use crate::text::{is_word_char, string_length};
 
 /// Steps through JavaScript, over its strings, comments and regular expressions.
 pub(super) struct Tokens<'a> {
@@ -76,14 +76,7 @@ pub(super) fn outer_tokens(code: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A quote that its line does not close is a token by itself.
 fn quoted_length(text: &str) -> usize {
-    let (bytes, mut at) = (text.as_bytes(), 1);
-    while let Some(&byte) = bytes.get(at).filter(|&&it| it != b'\n') {
-        if byte == bytes[0] {
-            return at + 1;
-        }
-        at += if byte == b'\\' { 2 } else { 1 };
-    }
-    1
+    string_length(text.as_bytes(), false).unwrap_or(1)
 }
 
 fn template_length(text: &str) -> usize {
