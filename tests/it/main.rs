@@ -6,6 +6,7 @@ mod support;
 mod command_line;
 mod docs;
 mod editors;
+#[allow(dead_code, reason = "the rest is for the test program that runs the cases")]
 mod fixtures;
 mod generated_extractions;
 mod generated_signatures;
