@@ -198,11 +198,7 @@ impl Program {
         self.resolutions.json.get(file, || {
             let file = self.true_path(file);
             let source = self.snapshot.is_file(&file).then(|| self.snapshot.read(&file).ok())??;
-            let text = source.text();
-            serde_json::from_str(text)
-                .or_else(|_| serde_json::from_str(&strict_json(text)))
-                .ok()
-                .map(Arc::new)
+            parse_with_comments(source.text()).map(Arc::new)
         })
     }
 
@@ -235,7 +231,7 @@ impl Program {
         } else {
             let (name, rest) = paths::split_package(specifier);
             let package = self.package_folder(folder, name)?;
-            let exported = self.exported_paths(&package, rest, &["require", "node"]).into_iter().next();
+            let exported = self.exported(&package, rest, Some(&["require", "node"])).into_iter().next();
             exported.unwrap_or_else(|| paths::joined(&package, rest))
         };
         let candidates = [path.clone(), FilePath::new(&format!("{path}.json")), path.join("tsconfig.json")];
@@ -249,40 +245,30 @@ pub(super) fn strings(value: Option<&Value>) -> impl Iterator<Item = &str> {
     items.into_iter().flatten().filter_map(Value::as_str)
 }
 
-fn strict_json(text: &str) -> String {
-    let (mut result, mut rest) = (String::new(), text);
-    while let Some(first) = rest.chars().next() {
-        let mut length = first.len_utf8();
-        if rest.starts_with("//") {
-            length = rest.find('\n').unwrap_or(rest.len());
-        } else if let Some(comment) = rest.strip_prefix("/*") {
-            length = comment.find("*/").map_or(rest.len(), |end| end + 4);
-        } else {
-            if first == '"' {
-                let mut is_escaped = false;
-                let closes = |it: char| {
-                    !std::mem::replace(&mut is_escaped, false) && {
-                        is_escaped = it == '\\';
-                        it == '"'
-                    }
-                };
-                length = rest[1..].find(closes).map_or(rest.len(), |end| end + 2);
-            } else if matches!(first, '}' | ']') && result.trim_end().ends_with(',') {
-                result.truncate(result.trim_end().len() - 1);
-            }
-            result.push_str(&rest[..length]);
-        }
-        rest = &rest[length..];
-    }
-    result
+/// No more lenient than the compiler: settings that it rejects are a doubt, and not a guess.
+fn parse_with_comments(text: &str) -> Option<Value> {
+    let options = jsonc_parser::ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    };
+    // An empty file gives `None`.
+    jsonc_parser::parse_to_serde_value(text, &options).ok()?
 }
 
 #[cfg(test)]
 mod tests {
+    use super::parse_with_comments;
+
     #[test]
     fn comments_and_trailing_commas_go_and_strings_stay() {
         let text = r#"{"a": ["src/**/*", "\\", "\"//",], /* b */ "c": 1, // d
 }"#;
-        assert_eq!(super::strict_json(text), r#"{"a": ["src/**/*", "\\", "\"//"],  "c": 1}"#);
+        assert_eq!(
+            parse_with_comments(text),
+            Some(serde_json::json!({"a": ["src/**/*", "\\", "\"//"], "c": 1}))
+        );
+        assert_eq!(["", "{a: 1}", r#"{"a": 1 "b": 2}"#, "{"].map(parse_with_comments), [const { None }; 4]);
     }
 }

@@ -164,16 +164,6 @@ impl Program {
         })
     }
 
-    /// What `exports` gives for the subpath `rest`, in its order.
-    pub(super) fn exported_paths(
-        &self,
-        package: &FilePath,
-        rest: &str,
-        conditions: &[&str],
-    ) -> Vec<FilePath> {
-        self.exported(package, rest, Some(conditions))
-    }
-
     /// The file that a folder stands for.
     pub(super) fn entry_of(&self, folder: &FilePath) -> Option<FilePath> {
         let index = |folder: &FilePath| self.with_ending(&folder.join("index"));
@@ -218,7 +208,13 @@ impl Program {
             .find_map(|it| self.source_of(package, &it).or_else(|| self.file_for(&it)))
     }
 
-    fn exported(&self, package: &FilePath, rest: &str, conditions: Option<&[&str]>) -> Vec<FilePath> {
+    /// What `exports` gives for the subpath `rest`, in its order.
+    pub(super) fn exported(
+        &self,
+        package: &FilePath,
+        rest: &str,
+        conditions: Option<&[&str]>,
+    ) -> Vec<FilePath> {
         let Some(json) = self.json(&package.join("package.json")) else { return Vec::new() };
         let subpath = if rest.is_empty() { ".".to_owned() } else { format!("./{rest}") };
         let target = match json["exports"].as_object().filter(|it| it.keys().any(|it| it.starts_with('.'))) {
