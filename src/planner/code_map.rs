@@ -97,12 +97,14 @@ impl Map {
     /// An outline above `most` bytes keeps the definitions that match best, and then the outermost.
     fn outline(&mut self, Outlined { source, definitions, .. }: &Outlined, most: usize) {
         let line = |it: &Definition| {
-            let header = source[it.header].split_whitespace().collect::<Vec<_>>().join(" ");
+            let words = source[it.header].split_whitespace();
+            // Nearly every line would start with these, and the room is scarce.
+            let header: Vec<_> = words.skip_while(|word| matches!(*word, "export" | "default")).collect();
             let owner = it.name.rsplit_once('.').map(|it| format!("  (in {})", it.0)).unwrap_or_default();
             format!(
                 "  {}: {}{owner}\n",
                 source.line_of(it.name_range.start()) + 1,
-                shortened(&header, LONGEST_LINE / 2)
+                shortened(&header.join(" "), LONGEST_LINE / 2)
             )
         };
         let mut lines: Vec<_> = definitions.iter().enumerate().collect();
