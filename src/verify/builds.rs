@@ -1,6 +1,7 @@
 //! Builds a changed package anew where others use its build, so that they are checked against the change.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
@@ -36,7 +37,7 @@ impl Builds {
         }
         let (shadow, mut made) = (&bench.runner.shadow, self.made.borrow_mut());
         let digest = shadow.digest(&overlay);
-        if !made.contains_key(&digest) {
+        if let Entry::Vacant(unbuilt) = made.entry(digest) {
             shadow.show(&overlay)?;
             let mut outputs = Overlay::new();
             for build in wanted {
@@ -45,7 +46,7 @@ impl Builds {
                 bench.runner.run(&job)?;
                 outputs.extend(build.outputs(bench));
             }
-            made.insert(digest, outputs);
+            unbuilt.insert(outputs);
         }
         overlay.extend(made[&digest].clone());
         Ok(overlay)

@@ -158,7 +158,7 @@ impl Comparison<'_, '_> {
         } else if !failures.sure.is_empty() {
             // Without counters, so that a test which minds them blames nothing.
             let plain = run(" again, to rule out chance", None)?;
-            failures = self.confirmed(failures.sure, self.blamed(&before, &plain), &run)?;
+            failures = self.confirmed(failures.sure, self.blamed(&before, &plain), run)?;
             after = Run { ran: after.ran, ..plain };
         }
         let Failures { sure, flaky } = failures;
@@ -189,7 +189,7 @@ impl Comparison<'_, '_> {
         &'c self,
         first: Vec<String>,
         second: Vec<String>,
-        run: &dyn Fn(&str, Option<&'c Instrumented>) -> Result<Run, Refusal>,
+        run: impl Fn(&str, Option<&'c Instrumented>) -> Result<Run, Refusal>,
     ) -> Result<Failures, Refusal> {
         let counters = &self.counters[Side::After as usize];
         let (mut sure, mut flaky): (Vec<_>, Vec<_>) = first.into_iter().partition(|it| second.contains(it));

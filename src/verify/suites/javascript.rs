@@ -16,9 +16,9 @@ pub(super) fn home_of(bench: &Bench<'_>, path: &FilePath) -> FilePath {
     };
     let packages: Vec<_> =
         folders_above(path).map(|it| bench.package(&it)).filter(|it| !it.manifest.is_null()).collect();
-    let scripted = packages.iter().filter(|it| script_of(it).is_some());
+    let outermost_workspace = packages.iter().rfind(|it| script_of(it).is_some() && is_workspace(it));
     let nearest = || packages.iter().find(|it| script_of(it).is_some() || bare_runner(bench, it).is_some());
-    let home = scripted.filter(|it| is_workspace(it)).next_back().or_else(nearest).or(packages.first());
+    let home = outermost_workspace.or_else(nearest).or(packages.first());
     home.map(|it| it.folder.clone()).unwrap_or_default()
 }
 
