@@ -9,6 +9,7 @@ mod identity;
 pub(crate) mod interrupt;
 pub(crate) mod language;
 pub(crate) mod limits;
+pub(crate) mod outline;
 mod rebinding;
 pub(crate) mod scripts;
 pub(crate) mod stack;

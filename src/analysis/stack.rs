@@ -3,9 +3,10 @@
 /// Room for the frames between two checks, and for unwinding.
 const MARGIN: usize = 128 << 10;
 
-/// For the functions that every search through names or types passes.
+/// For the functions that every search through names or types passes. Cancelled work stops here too.
 #[inline]
 pub(crate) fn require_room() {
+    super::interrupt::check();
     assert!(stacker::remaining_stack().is_none_or(|it| it > MARGIN), "a search went on without end");
 }
 

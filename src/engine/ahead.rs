@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::STACK_BYTES;
 use super::round::{Round, State};
 use crate::analysis::interrupt;
-use crate::guard::Debts;
+use crate::guard::PendingNames;
 use crate::plan::{Action, Instruction};
 use crate::workspace::Reads;
 
@@ -37,7 +37,7 @@ struct Trial {
     reads: Arc<Reads>,
     /// How many changes had been made by then.
     changes: usize,
-    pending_names: Debts,
+    pending_names: PendingNames,
 }
 
 impl<'a> Ahead<'a> {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::documents;
 use crate::atoms::{self, Programs};
-use crate::guard::{self, Debts};
+use crate::guard::{self, PendingNames};
 use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
 use crate::report::{Code, Decision, Refusal, Remedy, Site};
@@ -17,7 +17,7 @@ use crate::workspace::FileKind;
 pub(super) struct State {
     pub(super) programs: Programs,
     pub(super) past: Past,
-    pub(super) pending_names: Debts,
+    pub(super) pending_names: PendingNames,
     pub(super) uncertain: Uncertain,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Advance {
     changes: Vec<AppliedChange>,
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
-    pending_names: Debts,
+    pending_names: PendingNames,
     pub(super) parts: Vec<Action>,
     pub(super) runs_again: bool,
 }

@@ -8,7 +8,7 @@ use super::round::{Findings, Round, State};
 use crate::analysis::interrupt;
 use crate::analysis::language::Language;
 use crate::atoms::Programs;
-use crate::guard::Debts;
+use crate::guard::PendingNames;
 use crate::plan::{Instruction, Plan};
 use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
 use crate::rewrite::{Cycles, Past, Uncertain, undrafted};
@@ -90,7 +90,7 @@ impl Run {
             programs = programs.after(&change);
             past.history.push(change);
         }
-        let state = State { programs, past, pending_names: Debts::default(), uncertain };
+        let state = State { programs, past, pending_names: PendingNames::default(), uncertain };
         Self { state, outcome: Outcome::default(), warned: FxHashSet::default() }
     }
 
@@ -108,8 +108,8 @@ impl Run {
             self.step(step, first_round)
                 .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
-        self.state.pending_names.require_paid_in_typescript(&self.state.programs.typescript)?;
-        self.state.pending_names.require_paid(&self.state.programs.python)
+        self.state.pending_names.require_bound_in_typescript(&self.state.programs.typescript)?;
+        self.state.pending_names.require_bound(&self.state.programs.python)
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {

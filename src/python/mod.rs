@@ -12,6 +12,7 @@ mod language;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
+mod outline;
 pub(crate) mod patterns;
 mod planned;
 mod program;

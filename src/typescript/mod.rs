@@ -8,6 +8,7 @@ mod language;
 pub(crate) mod libraries;
 mod module;
 pub(crate) mod modules;
+mod outline;
 mod program;
 pub(crate) mod references;
 pub(crate) mod scopes;
