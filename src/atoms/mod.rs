@@ -39,7 +39,9 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
     programs.languages(action).into_iter().try_fold(Draft::default(), |draft, language| {
         if language == FileKind::TypeScript {
             let mut cx = Context::new(&programs.typescript, turn, draft);
-            apply_to_typescript(&mut cx, action).map(|()| cx.finish())
+            apply_to_typescript(&mut cx, action)?;
+            crate::typescript::imports::styles::ask_about_order(cx.program, &cx.draft.change);
+            Ok(cx.finish())
         } else {
             let mut cx = Context::new(&programs.python, turn, draft);
             apply_to_python(&mut cx, action).map(|()| cx.finish())

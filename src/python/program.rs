@@ -114,18 +114,27 @@ impl Program {
         words: &[&str],
         suits: impl Fn(&str, TextRange) -> bool + Sync,
     ) -> Vec<&Module> {
-        self.files_where(words, suits).par_iter().filter_map(|path| self.module(path).ok()).collect()
+        self.readable(&self.files_where(words, suits))
     }
 
-    /// The modules that mention one of `words` and pass `test`. For common words: a file is tested once, and
+    /// The files that mention one of `words` and pass `test`. For common words: a file is tested once, and
     /// not in each request.
+    pub(crate) fn files_passing(
+        &self,
+        words: &[&str],
+        test: fn(&str, &[&str]) -> Vec<String>,
+    ) -> Vec<FilePath> {
+        let files = self.snapshot.excerpts(&Excerpter { kind: FileKind::Python, words, excerpts: test });
+        files.into_iter().map(|(path, _)| path).collect()
+    }
+
+    /// The modules of [`Self::files_passing`].
     pub(crate) fn modules_passing(
         &self,
         words: &[&str],
         test: fn(&str, &[&str]) -> Vec<String>,
     ) -> Vec<&Module> {
-        let files = self.snapshot.excerpts(&Excerpter { kind: FileKind::Python, words, excerpts: test });
-        files.par_iter().filter_map(|(path, _)| self.module(path).ok()).collect()
+        self.readable(&self.files_passing(words, test))
     }
 
     /// The stub of a module, or the module of a stub.
@@ -133,6 +142,12 @@ impl Program {
         let path = module.path();
         let twin = FilePath::new(&path.strip_suffix('i').map_or_else(|| format!("{path}i"), str::to_owned));
         self.snapshot.is_file(&twin).then(|| self.module(&twin).ok())?
+    }
+
+    /// Analyses the files in parallel.
+    fn readable(&self, paths: &[FilePath]) -> Vec<&Module> {
+        let check = crate::analysis::interrupt::checker();
+        paths.par_iter().inspect(|_| check()).filter_map(|path| self.module(path).ok()).collect()
     }
 
     fn on(&self, snapshot: Snapshot) -> Self {

@@ -36,7 +36,8 @@ pub(crate) fn check(
     if allowed.loading != Loading::Same
         && (reads_otherwise || changed.iter().any(|file| file.loads_otherwise(step)))
     {
-        past.cycles.judge(step.instruction, cycles::require_no_early_read(step.before, step.after, step.change))?;
+        past.cycles
+            .judge(step.instruction, cycles::require_no_early_read(step.before, step.after, step.change))?;
         if allowed.loading == Loading::Unnoticed {
             cycles::require_same_effects(step.before, step.after, step.change)?;
         }

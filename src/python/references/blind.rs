@@ -4,7 +4,7 @@ use ruff_python_ast::Expr;
 
 use super::family::Family;
 use super::mention::{Mention, mentions};
-use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_be_computed, may_spell};
+use super::reflection::{self, Access, LOOKUP_WORDS, Lookup, may_spell};
 use super::strings::Owner;
 use super::trail::{Hold, Trail, relatives};
 use super::{Form, Reference, References, lookup_aliases, module_values};
@@ -324,7 +324,7 @@ fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> 
 /// The modules with lookups that a lost value may get to. `None` if they are too many to look at.
 fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'p Module>> {
     let files = if trail.may_be_anywhere() || trail.is_called_back {
-        types.program.files_where(&LOOKUP_WORDS, may_be_computed)
+        types.program.files_passing(&LOOKUP_WORDS, reflection::has_computed_lookup)
     } else {
         Vec::new()
     };

@@ -111,6 +111,12 @@ pub(super) fn lookups_within(module: &Module, extent: TextRange) -> Vec<Lookup<'
     hits.filter_map(|hit| Lookup::at(module, hit)).collect()
 }
 
+/// A test for [`Program::files_passing`](crate::python::Program::files_passing).
+pub(super) fn has_computed_lookup(text: &str, words: &[&str]) -> Vec<String> {
+    let mut hits = words.iter().flat_map(|word| word_ranges(text, word));
+    crate::workspace::passes_if(hits.any(|hit| may_be_computed(text, hit)))
+}
+
 /// False for one of [`LOOKUP_WORDS`] that is surely no lookup, or is one by a literal.
 pub(super) fn may_be_computed(text: &str, word: TextRange) -> bool {
     let mut tokens = Glance::at(text, word).following();

@@ -17,7 +17,8 @@ use crate::python::stdlib::{self, Item};
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, Function, SourceClass, Types, Value, overload_accepts};
 use crate::python::{Module, Program};
-use crate::text::{FilePath, TextRange, is_word_char};
+use crate::text::{FilePath, TextRange, is_word_char, word_ranges};
+use crate::workspace::FileKind;
 
 /// Objects of these modules reach a program that never imports them.
 const EVERYWHERE: [&str; 11] = [
@@ -247,14 +248,11 @@ fn public_package(module: &str) -> &str {
 fn imported_among(program: &Program, mut packages: Vec<&str>) -> Vec<String> {
     packages.sort_unstable();
     packages.dedup();
-    let used = std::sync::Mutex::new(Vec::new());
-    for some in packages.chunks(32) {
-        program.files_where(some, |text, hit| {
-            if let (true, Ok(mut used)) = (Glance::at(text, hit).is_imported(), used.lock()) {
-                used.push(text[hit].to_owned());
-            }
-            false
-        });
-    }
-    used.into_inner().unwrap_or_default()
+    let is_imported = |&package: &&str| {
+        let files = program.snapshot.files_mentioning(FileKind::Python, &[package]);
+        files.iter().filter_map(|path| program.snapshot.read(path).ok()).any(|source| {
+            word_ranges(source.text(), package).any(|hit| Glance::at(source.text(), hit).is_imported())
+        })
+    };
+    packages.into_iter().filter(is_imported).map(str::to_owned).collect()
 }

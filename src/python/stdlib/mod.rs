@@ -127,7 +127,9 @@ impl StandardClass {
 
 fn entry(section: &str, name: &str) -> Option<Item> {
     let (_, lines) = SECTIONS.get(section)?;
-    let line = lines.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))?;
+    let is_whole = |&at: &usize| lines[..at].ends_with('\n') && lines[at + name.len()..].starts_with(' ');
+    let start = memmem::find_iter(lines.as_bytes(), name).find(is_whole)? + name.len() + 1;
+    let line = lines[start..].lines().next().unwrap_or_default();
     let (kind, detail) = line.split_once(' ').unwrap_or((line, ""));
     match (kind, detail.split_once(':')) {
         ("f", _) => Some(Item::Function(detail)),

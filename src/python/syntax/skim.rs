@@ -53,7 +53,8 @@ pub(crate) fn may_be_target(text: &str, word: TextRange) -> bool {
     let is_annotated =
         rest.strip_prefix(':').is_some_and(|it| !it.trim_start_matches(' ').starts_with(['\r', '\n', '#']));
     let is_listed_after = |keyword: &str| {
-        let mut ends = before.rmatch_indices(keyword).map(|(at, _)| (at, at + keyword.len()));
+        let mut ends =
+            memchr::memmem::rfind_iter(before.as_bytes(), keyword).map(|at| (at, at + keyword.len()));
         ends.find(|&(start, end)| {
             !text[..start].ends_with(is_word_char) && !text[end..].starts_with(is_word_char)
         })

@@ -175,6 +175,12 @@ impl<'p> Types<'p> {
         if class == ancestor {
             return arguments.clone();
         }
+        let is_generic = |node: &ast::StmtClassDef| {
+            node.type_params.is_some() || node.bases().iter().any(Expr::is_subscript_expr)
+        };
+        if ancestor.source().is_some_and(|ancestor| !is_generic(ancestor.node)) {
+            return Rc::default();
+        }
         let bases: Type<'p> = match class {
             Class::Standard(class) => {
                 let arguments = if class.path() == ":tuple" {

@@ -66,8 +66,7 @@ impl<'p> Types<'p> {
         };
         let is_data = own.values().iter().any(|it| !matches!(it, Value::Function(..)));
         let given = (is_data && self.hierarchy(class).sources().any(stores_any_keyword)).then(Type::unknown);
-        let changes =
-            self.changed_members.get((class, name.to_owned(), contents), find).unwrap_or_else(pending);
+        let changes = self.changed_members.get((class, name.into(), contents), find).unwrap_or_else(pending);
         changes.applied_to(own).or(given.unwrap_or_default())
     }
 
@@ -117,7 +116,7 @@ impl<'p> Types<'p> {
         };
         let find =
             || self.program.modules_where(&spellings(name), suits).into_iter().flat_map(within).collect();
-        self.possible_changes.get((name.to_owned(), sought), find).unwrap_or_default()
+        self.possible_changes.get((name.into(), sought), find).unwrap_or_default()
     }
 
     /// What is done at `owner.name`, or at `setattr(owner, "name", value)`.

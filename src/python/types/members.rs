@@ -48,7 +48,7 @@ impl<'p> Types<'p> {
                 mentions_within(class.module, class.node.range, name).filter_map(|it| defining(class, it));
             class.member_variable(name).map(Definition::InBody).into_iter().chain(mentions).collect()
         };
-        self.definitions.get((class, name.to_owned()), find).unwrap_or_default()
+        self.definitions.get((class, name.into()), find).unwrap_or_default()
     }
 
     pub(crate) fn defines(&self, class: Class<'p>, name: &str) -> bool {

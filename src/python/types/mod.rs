@@ -26,6 +26,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 pub(crate) use classes::{Class, Hierarchy, SourceClass};
+use compact_str::CompactString;
 use containers::{Changes, Contents};
 pub(crate) use functions::Function;
 pub(crate) use hooks::Hook;
@@ -52,13 +53,13 @@ pub(crate) struct Types<'p> {
     named_types: Memo<Variable<'p>, Type<'p>>,
     hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
-    overriders: Memo<(SourceClass<'p>, String), Rc<[SourceClass<'p>]>>,
+    overriders: Memo<(SourceClass<'p>, CompactString), Rc<[SourceClass<'p>]>>,
     class_graph: OnceCell<subclasses::ClassGraph>,
     /// By a name and by where it is looked for: the places that may change what it holds.
-    possible_changes: Memo<(String, elsewhere::Sought), Rc<[(&'p Module, TextRange)]>>,
-    definitions: Memo<(SourceClass<'p>, String), Rc<[Definition<'p>]>>,
+    possible_changes: Memo<(CompactString, elsewhere::Sought), Rc<[(&'p Module, TextRange)]>>,
+    definitions: Memo<(SourceClass<'p>, CompactString), Rc<[Definition<'p>]>>,
 
-    changed_members: Memo<(SourceClass<'p>, String, Contents), Changes<'p>>,
+    changed_members: Memo<(SourceClass<'p>, CompactString, Contents), Changes<'p>>,
     changed_globals: Memo<(Variable<'p>, Contents), Changes<'p>>,
     depth: Cell<usize>,
 }

@@ -65,7 +65,7 @@ impl<'p> Types<'p> {
                 .filter(|&other| other.member_variable(name).is_some() && self.derives(other, class))
                 .collect()
         };
-        self.overriders.get((class, name.to_owned()), search).unwrap_or_default()
+        self.overriders.get((class, name.into()), search).unwrap_or_default()
     }
 
     fn derives(&self, class: SourceClass<'p>, ancestor: SourceClass<'p>) -> bool {
@@ -138,7 +138,9 @@ impl ClassGraph {
     ) -> Vec<(Candidate, SourceClass<'p>)> {
         let mut candidates = candidates.to_vec();
         candidates.sort_by_key(|candidate| (candidate.file, candidate.name));
+        let check = crate::analysis::interrupt::checker();
         let in_file = |candidates: &[Candidate]| -> Vec<_> {
+            check();
             let Ok(module) = program.module(self.path(candidates[0].file)) else { return Vec::new() };
             candidates.iter().filter_map(|&it| Some((it, class_named_at(module, it.name)?))).collect()
         };

@@ -45,11 +45,9 @@ pub(crate) fn require_unnoticed<'p>(
 
 /// The class, its subclasses, and the ancestors of each.
 fn relatives<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Class<'p>> {
-    let mut family = Vec::new();
+    let (mut family, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
     for subclass in std::iter::once(class).chain(types.subclasses(class).iter().copied()) {
-        let new: Vec<_> =
-            types.hierarchy(subclass).order.iter().copied().filter(|it| !family.contains(it)).collect();
-        family.extend(new);
+        family.extend(types.hierarchy(subclass).order.iter().filter(|&&relative| seen.insert(relative)));
     }
     family
 }

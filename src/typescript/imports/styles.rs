@@ -1,17 +1,25 @@
 //! The order in which imported style sheets load. Of two rules that are as specific, the later one wins.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::cycles::Revisions;
 use crate::analysis::Gap;
-use crate::report::{Place, Refusal};
-use crate::text::{Change, FilePath};
+use crate::report::Place;
+use crate::text::{AppliedFile, Change, FilePath, Source, TextRange, mentions};
 use crate::typescript::{Module, Program};
 
 const ENDINGS: [&str; 6] = ["css", "less", "pcss", "sass", "scss", "styl"];
 
 /// Notes a gap if `change` lets two style sheets change places.
-pub(crate) fn ask_about_order(before: &Program, change: &Change) -> Result<(), Refusal> {
+pub(crate) fn ask_about_order(before: &Program, change: &Change) {
+    // The engine refuses a change that cannot be applied.
+    let Some(change) =
+        change.clone().apply().ok().filter(|change| change.files.iter().any(may_change_loading))
+    else {
+        return;
+    };
     let is_ending = |text: &str| {
         ENDINGS
             .iter()
@@ -19,9 +27,8 @@ pub(crate) fn ask_about_order(before: &Program, change: &Change) -> Result<(), R
     };
     let files = before.files_mentioning(&ENDINGS);
     if !files.iter().any(|path| before.snapshot.read(path).is_ok_and(|source| is_ending(source.text()))) {
-        return Ok(());
+        return;
     }
-    let change = change.clone().apply().map_err(Refusal::from)?;
     let after = before.after(&change, before.snapshot.after(&change));
     let revisions = Revisions::new(before, &after, &change);
     for &entry in &revisions.changed {
@@ -38,7 +45,16 @@ pub(crate) fn ask_about_order(before: &Program, change: &Change) -> Result<(), R
             break;
         }
     }
-    Ok(())
+}
+
+/// Whether a statement that loads a module comes or goes.
+fn may_change_loading(file: &AppliedFile) -> bool {
+    let loads = |source: &Option<Arc<Source>>, range: TextRange| {
+        source
+            .iter()
+            .any(|source| ["import", "require", "from"].iter().any(|word| mentions(&source[range], word)))
+    };
+    file.replaced.iter().any(|&(old, new)| loads(&file.before, old) || loads(&file.after, new))
 }
 
 /// Those that load with `entry`, in their order, each with the import that loads it first.

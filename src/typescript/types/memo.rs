@@ -88,6 +88,7 @@ impl<'p> Questions<'p> {
             }
             None => {}
         }
+        crate::analysis::interrupt::check();
         let depth = self.depth.get();
         self.steps.set(if depth == 0 { 0 } else { self.steps.get() + 1 });
         if let Some(given_up) =

@@ -51,6 +51,9 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) 
     let function = named_function(cx, subject, step)?;
     let change = Reshaping::planned(Signature::of(function), &step.parameters)
         .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
+    let named = Definition { function, change };
+    named.require_fitting_relatives(cx)?;
+    let Definition { change, .. } = named;
     let mut found = references::calls(&cx.types, function)?;
     if !change.is_compatible() {
         unseen::require_own(cx, function, &found)?;
@@ -110,6 +113,23 @@ fn variants_at(module: &Module, range: TextRange) -> Option<(TextRange, Vec<Vari
 }
 
 impl<'p> Definition<'p> {
+    /// The refusals that need no search for calls, which takes far longer.
+    fn require_fitting_relatives(&self, cx: &Context<'p>) -> Result<(), Refusal> {
+        let function = self.function;
+        let Some((class, member)) = function.owner().zip(function.variable()) else { return Ok(()) };
+        if names::is_dunder(function.name()) {
+            return Ok(());
+        }
+        let family = references::Family::of(&cx.types, class, member.name())?;
+        if !self.change.is_compatible() {
+            let overridden = family.library_definers.clone();
+            unseen::require_own(cx, function, &Calls { overridden, ..Calls::default() })?;
+        }
+        let mut others =
+            family.functions().filter(|&other| other != function && other.module.path().is_in_project());
+        others.try_for_each(|other| self.follower(other).map(drop))
+    }
+
     fn follower(&self, function: Function<'p>) -> Result<Self, Refusal> {
         let change = self
             .change

@@ -22,7 +22,6 @@ use crate::rewrite::typescript::{Mover, Names, Patch, Room, Users, extent, refus
 use crate::text::TextRange;
 use crate::typescript::Module;
 use crate::typescript::effects::LeadUp;
-use crate::typescript::imports::styles;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
 
 /// What one round has done so far.
@@ -99,7 +98,6 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
         importer.drop_unused(file.patch.module, &file.gone);
     }
     importer.finish(&mut cx.draft.change);
-    styles::ask_about_order(cx.program, &cx.draft.change)?;
     let own = callee.locals().into_iter().map(|local| local.place().range.start());
     cx.draft.rebindings.extend(own.map(|at| Rebinding::Carried { file: home.path().clone(), at }));
     cx.draft.warnings.extend(warnings);

@@ -13,7 +13,7 @@ use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::MoveSymbol;
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, TextLen, TextRange};
-use crate::typescript::imports::{Importer, cycles, styles};
+use crate::typescript::imports::{Importer, cycles};
 use crate::typescript::libraries::Observer;
 use crate::typescript::modules::paths;
 use crate::typescript::references::Subject;
@@ -88,7 +88,6 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result
     {
         cx.ask(observer.place(), observer.reason("the file that it is in"));
     }
-    styles::ask_about_order(program, &cx.draft.change)?;
     if let Some(reason) = reason {
         let names: Vec<_> = moved.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
         cx.warn(format!("{} moved along, since {reason}", names.join(", ")));

@@ -29,6 +29,9 @@ enum Mention<'p> {
 }
 
 pub(super) fn require_none<'p>(cx: &mut Context<'p>, dead: &Dead<'_, 'p>) -> Result<Remains<'p>, Refusal> {
+    if let Some(site) = use_nearby(&cx.types, dead) {
+        return Err(dead.kept(Code::StillUsed, site.place(), "it is used here"));
+    }
     let found = references::find(&cx.types, dead.subject, Reach::ThroughAliases)?;
     let mut remains = Remains::default();
     for site in found.sites.iter().filter(|it| !dead.holds(it.module, it.range)) {
@@ -52,6 +55,20 @@ pub(super) fn require_none<'p>(cx: &mut Context<'p>, dead: &Dead<'_, 'p>) -> Res
     }
     found.warnings.into_iter().for_each(|warning| cx.warn(warning));
     Ok(remains)
+}
+
+/// A proved use of a member in its own file. One is enough, and spares the search of the project.
+fn use_nearby<'p>(types: &Types<'p>, dead: &Dead<'_, 'p>) -> Option<Reference<'p>> {
+    let (module, Subject::Member { class: owner, name }) = (dead.module, dead.subject) else { return None };
+    let has_it =
+        |value: &Value<'p>| value.class().is_some_and(|class| types.hierarchy(class).includes(*owner));
+    references::mentions(module, name).find_map(|(range, mention)| {
+        let references::Mention::Attribute(read, _) = mention else { return None };
+        let receiver = (!dead.holds(module, range)).then(|| types.of(module, &read.value))?;
+        let site = Reference { module, range, form: Form::Attribute, grade: Grade::Resolved };
+        (receiver.is_known() && receiver.values().iter().all(has_it) && !is_shadowed(types, dead, &site))
+            .then_some(site)
+    })
 }
 
 fn mention<'p>(cx: &Context<'p>, dead: &Dead<'_, 'p>, site: &Reference<'p>) -> Mention<'p> {

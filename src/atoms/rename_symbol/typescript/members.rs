@@ -14,6 +14,7 @@ use crate::typescript::{Module, Program, Space, Spanned, scopes, stdlib};
 
 /// The attributes of a JSX tag that never reach its component as they are.
 const RESERVED_ATTRIBUTES: [&str; 3] = ["key", "ref", "children"];
+const HOOK: &str = "the language calls a method";
 
 pub(super) fn rename<'p>(
     cx: &mut Context<'p>,
@@ -26,6 +27,13 @@ pub(super) fn rename<'p>(
     let new_name =
         &if is_private && !new_name.starts_with('#') { format!("#{new_name}") } else { new_name.to_owned() };
     require_member_name(old_name, new_name).map_err(|it| it.at(module.place(name)))?;
+    // The search for flows takes far longer, and could not change this.
+    let method = Node::around(module, name).parent().kind().as_method_definition();
+    if method.is_some_and(|method| method.kind.is_method() && !method.r#static)
+        && names::HOOKS.contains(&old_name)
+    {
+        return Err(behaves_by_name(HOOK, old_name).at(module.place(name)));
+    }
     let types = Types::tracing(cx.program, old_name);
     let mut family = Family::of(&types, module, name)?;
     require_own(&types, &family, old_name, new_name)?;
@@ -145,18 +153,19 @@ fn require_own<'p>(
     let is_attribute = family.declarations.iter().any(|it| matches!(it.kind(), AstKind::JSXAttribute(_)));
     for name in [old_name, new_name] {
         let user = match () {
-            () if is_method && names::HOOKS.contains(&name) => "the language calls a method",
+            () if is_method && names::HOOKS.contains(&name) => HOOK,
             () if is_attribute && RESERVED_ATTRIBUTES.contains(&name) => {
                 "JSX has its own use for an attribute"
             }
             () => continue,
         };
-        return Err(at(Refusal::new(
-            Code::NameIsBehavior,
-            format!("{user} `{name}`, so the program would behave differently"),
-        )));
+        return Err(at(behaves_by_name(user, name)));
     }
     Ok(())
+}
+
+fn behaves_by_name(user: &str, name: &str) -> Refusal {
+    Refusal::new(Code::NameIsBehavior, format!("{user} `{name}`, so the program would behave differently"))
 }
 
 /// Refuses if a type would have the new name twice, or two members that are apart would become one.
