@@ -16,6 +16,8 @@ use crate::text::{Ranged, TextLen, TextRange, mentions};
 
 const SETTERS: [&str; 2] = ["setattr", "__setattr__"];
 
+pub(super) type Mentions<'p> = Rc<[(&'p Module, TextRange)]>;
+
 /// What a search for changes is about, and whether that holds a container whose elements are known.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Sought {
@@ -104,7 +106,7 @@ impl<'p> Types<'p> {
     }
 
     /// The mentions of a name that may change what it holds, also as the string of a `setattr`.
-    fn possible_changes(&self, name: &str, sought: Sought) -> Rc<[(&'p Module, TextRange)]> {
+    fn possible_changes(&self, name: &str, sought: Sought) -> Mentions<'p> {
         let suits = |text: &str, hit: TextRange| {
             let word = Glance::at(text, hit);
             sought.suits(word) || word.touches_quote() && SETTERS.iter().any(|it| mentions(text, it))

@@ -18,6 +18,8 @@ mod members;
 mod narrowing;
 mod standard;
 mod subclasses;
+#[cfg(test)]
+mod tests;
 mod value;
 mod variables;
 
@@ -40,7 +42,6 @@ pub(crate) use value::{Type, Value};
 use super::modules::Variable;
 use super::{Module, Program};
 use crate::analysis::{Gap, Limit};
-use crate::text::TextRange;
 
 /// How many questions may wait on one another before a value is taken for one that cannot be seen.
 const DEEPEST_VALUE: Limit = Limit::new(60);
@@ -56,7 +57,7 @@ pub(crate) struct Types<'p> {
     overriders: Memo<(SourceClass<'p>, CompactString), Rc<[SourceClass<'p>]>>,
     class_graph: OnceCell<subclasses::ClassGraph>,
     /// By a name and by where it is looked for: the places that may change what it holds.
-    possible_changes: Memo<(CompactString, elsewhere::Sought), Rc<[(&'p Module, TextRange)]>>,
+    possible_changes: Memo<(CompactString, elsewhere::Sought), elsewhere::Mentions<'p>>,
     definitions: Memo<(SourceClass<'p>, CompactString), Rc<[Definition<'p>]>>,
 
     changed_members: Memo<(SourceClass<'p>, CompactString, Contents), Changes<'p>>,
