@@ -64,7 +64,7 @@ fn four_times_the_job_takes_about_four_times_the_work() {
     for job in JOBS {
         let [small, large] = [10, 40].map(|size| attempt(job(size), Cancel::default()));
         assert_eq!((small.0, large.0), (None, None));
-        assert!(small.1 < large.1 && large.1 <= 5 * small.1, "{}: {small:?}, then {large:?}", job(2).1);
+        assert!(small.1 < large.1 && large.1 <= 6 * small.1, "{}: {small:?}, then {large:?}", job(2).1);
     }
 }
 

@@ -248,12 +248,14 @@ fn signature(Symbol { file: target_file, name, line, column, .. }: Symbol, list:
     })
 }
 
-/// JSON, or a code fence. A title may start with a tag in brackets.
+/// JSON, perhaps in a code fence. A title may start with a tag in brackets.
 fn looks_like_a_plan(text: &str) -> bool {
+    let text =
+        text.strip_prefix("```").map_or(text, |fenced| fenced.trim_start_matches(is_word_char).trim_start());
     let is_array =
         text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']', '"']));
     let has_key = ["\"instructions\":", "\"action\":"].iter().any(|key| text.contains(key));
-    is_array || has_key || text.starts_with('{') || text.starts_with("```")
+    is_array || has_key || text.starts_with('{')
 }
 
 fn is_name(word: &str) -> bool {

@@ -74,6 +74,9 @@ impl Past {
 
     /// The same place before the plan, unless a step wrote it.
     pub(crate) fn original_place(&self, place: Place) -> Place {
+        if is_withheld(&place) {
+            return place;
+        }
         let original = self.original.read(&place.source.path);
         if let Some(source) =
             original.ok().filter(|it| it.path == place.source.path && it.text() == place.source.text())
@@ -96,6 +99,9 @@ impl Past {
 
 /// A step may point into the text that it would have made. This is the same place as the file is.
 pub(crate) fn undrafted(snapshot: &Snapshot, place: &Place) -> Place {
+    if is_withheld(place) {
+        return place.clone();
+    }
     let is_drafted =
         |current: &Arc<Source>| ![current, current.file()].iter().any(|it| it.text() == place.source.text());
     let current =
@@ -108,4 +114,9 @@ pub(crate) fn undrafted(snapshot: &Snapshot, place: &Place) -> Place {
         Some(Place::new(&current, TextRange::at(start, if is_whole { place.range.len() } else { 0.into() })))
     });
     same.unwrap_or_else(|| place.clone())
+}
+
+/// A place that comes without its file's text must not be given it: the file may hold secrets.
+fn is_withheld(place: &Place) -> bool {
+    place.source.text().is_empty()
 }

@@ -175,6 +175,10 @@ fn intent(job: &Job<'_>, issue: &Issue) -> Intent {
     let body = issue.body.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(|it| shortened(it, 8000));
     let of_title = Intent { text: issue.title.clone(), context: body.clone(), ..Intent::default() };
     let of_body = body.map(|text| Intent { text, ..Intent::default() });
-    let is_plain = |it: &Intent| !matches!(planner::commands::read(job.engine, job.snapshot, it), Ok(None));
+    // A body may quote JSON without being meant as a plan.
+    let is_plain = |intent: &Intent| match planner::commands::read(job.engine, job.snapshot, intent) {
+        Ok(action) => action.is_some(),
+        Err(refusal) => refusal.code != Code::InvalidPlan,
+    };
     of_body.filter(|it| !is_plain(&of_title) && is_plain(it)).unwrap_or(of_title)
 }

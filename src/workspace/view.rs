@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use dashmap::DashMap;
@@ -39,8 +38,14 @@ pub(super) struct View {
     unreadable: ByPath<(FileKind, String)>,
     libraries: ByPath<Arc<Listing>>,
     /// The searches that need not be made again.
-    mentions: DashMap<Question, Vec<FilePath>, FxBuildHasher>,
+    mentions: DashMap<Question, Found, FxBuildHasher>,
     questions: Mutex<FxHashMap<Question, Vec<FilePath>>>,
+}
+
+struct Found {
+    files: Vec<FilePath>,
+    /// Those of them that were listed without a look at their text.
+    unread: Vec<FilePath>,
 }
 
 /// Something asked of the whole listing.
@@ -126,7 +131,7 @@ impl View {
         files
     }
 
-    /// A file that `is_replaced` by other text need not be readable, and may be listed either way.
+    /// A file that `is_replaced` by other text is not read, and may be listed either way.
     pub(super) fn files_mentioning(
         &self,
         kind: FileKind,
@@ -134,20 +139,15 @@ impl View {
         is_replaced: impl Fn(&FilePath) -> bool + Sync,
     ) -> Vec<FilePath> {
         let question = Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect());
-        if let Some(files) = self.mentions.get(&question) {
-            return files.clone();
+        // Another snapshot of this view may have replaced other files.
+        if let Some(known) =
+            self.mentions.get(&question).filter(|known| known.unread.iter().all(&is_replaced))
+        {
+            return known.files.clone();
         }
-        let is_exact = AtomicBool::new(true);
-        let is_taken = |path: &FilePath| {
-            let is_taken = is_replaced(path) && self.glance(path).is_err();
-            is_exact.fetch_and(!is_taken, Ordering::Relaxed);
-            is_taken
-        };
-        let files = self.search(self.filters(kind), kind, words, is_taken);
-        // Another snapshot of this view may not replace the same files.
-        if is_exact.into_inner() {
-            self.mentions.insert(question.clone(), files.clone());
-        }
+        let files = self.search(self.filters(kind), kind, words, &is_replaced);
+        let unread = files.iter().filter(|path| is_replaced(path)).cloned().collect();
+        self.mentions.insert(question.clone(), Found { files: files.clone(), unread });
         self.record(question, &files);
         files
     }

@@ -93,7 +93,7 @@ fn a_file_that_cannot_be_decoded_or_parsed_is_a_question_and_no_obstacle() {
 
 #[test]
 fn a_dotenv_file_is_asked_about_and_never_shown() {
-    let variables = "TOKEN=hush-hush\nMAIL=total@example.org\nexport HANDLER='shop.cart:total'\n";
+    let variables = "TOKEN=hush-hush\nMAIL=total@example.org\nexport HANDLER='shop.cart:total'\nKEY=hush";
     let project = shop(&[(".gitignore", ".env\n"), (".env", variables), ("main.py", USER)]);
     assert_eq!(asked(&project, RENAME), [".env:1:0"]);
     let report = project.call(&format!("{RENAME} --uncertain include --json")).stdout;

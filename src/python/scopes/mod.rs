@@ -25,6 +25,8 @@ pub(crate) struct Scopes {
     symbols: Vec<Symbol>,
     /// Indices of occurrences, grouped by symbol.
     by_symbol: Vec<u32>,
+    /// The same for those that bind. A name may be read thousands of times, and each read asks for them.
+    bindings: Vec<u32>,
     table: FxHashMap<(ScopeId, NameId), SymbolId>,
     names: Vec<Name>,
     name_ids: FxHashMap<Name, NameId>,
@@ -84,6 +86,7 @@ pub(crate) struct Symbol {
     pub(crate) scope: ScopeId,
     name: NameId,
     occurrences: std::ops::Range<u32>,
+    bindings: std::ops::Range<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -321,7 +324,9 @@ impl Scopes {
     }
 
     pub(crate) fn bindings(&self, symbol: SymbolId) -> impl DoubleEndedIterator<Item = &Occurrence> + Clone {
-        self.occurrences_of(symbol).filter(|occurrence| occurrence.role.binds())
+        let range = &self.symbol(symbol).bindings;
+        let indices = &self.bindings[range.start as usize..range.end as usize];
+        indices.iter().map(|&index| &self.occurrences[index as usize])
     }
 
     pub(crate) fn is_bound(&self, symbol: SymbolId) -> bool {

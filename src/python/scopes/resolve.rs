@@ -115,7 +115,7 @@ impl Scopes {
 
     fn add_symbol(&mut self, scope: ScopeId, name: NameId) -> SymbolId {
         let id = SymbolId(self.symbols.len() as u32);
-        self.symbols.push(Symbol { scope, name, occurrences: 0..0 });
+        self.symbols.push(Symbol { scope, name, occurrences: 0..0, bindings: 0..0 });
         self.table.insert((scope, name), id);
         id
     }
@@ -135,6 +135,13 @@ impl Scopes {
             let slots = &mut self.symbols[occurrence.symbol.0 as usize].occurrences;
             self.by_symbol[slots.end as usize] = index as u32;
             slots.end += 1;
+        }
+        self.bindings.clear();
+        for Symbol { occurrences, bindings, .. } in &mut self.symbols {
+            let own = self.by_symbol[occurrences.start as usize..occurrences.end as usize].iter();
+            let start = self.bindings.len() as u32;
+            self.bindings.extend(own.filter(|&&index| self.occurrences[index as usize].role.binds()));
+            *bindings = start..self.bindings.len() as u32;
         }
     }
 }

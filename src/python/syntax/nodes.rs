@@ -52,7 +52,15 @@ impl Tree {
             path.push(outer.into());
             holder = Some(inner);
         }
-        if let Some(statement) = holder {
+        if let Some(
+            definition @ (Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { name, .. })),
+        ) = holder
+            && name.range == range
+        {
+            // Asked for each time that a name leads to a definition. The walk would pass all of its body.
+            path.push(definition.into());
+        } else if let Some(statement) = holder {
             walk(statement, &mut |node| {
                 let holds = node.range().contains_range(range)
                     && !matches!(node, AnyNodeRef::Identifier(_))

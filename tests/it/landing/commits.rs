@@ -77,7 +77,7 @@ fn a_split_or_sparse_index_is_committed_to_and_audited() {
     ] {
         let project = Project::new([("app/a.py", "def f(): ...\n"), ("docs/notes.txt", "1\n")]).committed();
         project.git(setting);
-        assert!(commit(&project, "move-file a.py c.py")["commit"].is_string());
+        assert!(commit(&project, "move-file a.py c.py --uncertain skip")["commit"].is_string());
         assert_eq!(project.git(&["ls-tree", "-r", "--name-only", "HEAD"]), "app/c.py\ndocs/notes.txt");
         project.write("app/c.py", "X = 1\n");
         project.git(&["add", "app"]);
