@@ -100,7 +100,7 @@ fn in_variables(view: &View, words: &[&str]) -> Vec<(Place, String)> {
     };
     let in_file = |path: &FilePath| {
         let source = view.read(path).ok()?;
-        let mut lines = source.text().lines().filter(|line| !line.trim_start().starts_with('#'));
+        let mut lines = source.text().split(['\r', '\n']).filter(|line| !line.trim_start().starts_with('#'));
         let (name, _) = lines.find_map(|line| line.split_once('=').filter(|(_, value)| names_code(value)))?;
         Some((start_of(path), format!("the value of `{}` may name this", name.split_whitespace().last()?)))
     };

@@ -35,9 +35,15 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
         }
     }
     add_unused(types, family, found);
+    // Code that does not parse, or an import that is not found, may be what binds the base.
+    let may_be_ours = |&(module, base): &(&'p Module, &'p Expr)| {
+        let name = module.original_name(ruff_python_ast::helpers::map_subscript(base));
+        is_parameter(module, base)
+            || !module.scopes.damage.is_empty()
+            || family.heirs.iter().any(|heir| Some(heir.name()) == name)
+    };
     for &class in &family.outsiders {
-        if let Some((module, base)) = types.hierarchy(class).hidden_base.filter(|it| is_parameter(it.0, it.1))
-        {
+        if let Some((module, base)) = types.hierarchy(class).hidden_base.filter(may_be_ours) {
             let reason =
                 format!("this base may be the class, whose `{}` is then overridden here", family.name);
             found.doubt(module, base, Form::Indirect, reason);
