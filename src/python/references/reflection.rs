@@ -11,7 +11,7 @@ use crate::python::Module;
 use crate::python::glance::{Glance, Tokens};
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
-use crate::python::types::{Function, Type, Types};
+use crate::python::types::{Function, Type, Types, Value};
 use crate::report::Place;
 use crate::text::{Ranged, TextRange, fits, mentions, word_ranges};
 
@@ -300,7 +300,24 @@ impl<'p> Lookup<'p> {
             Key::Any if self.lists_all() => filters::keeps_from_loop(types, self.module, self.range, name),
             _ => false,
         };
-        !is_filtered_out && self.names(types).is_none_or(|names| names.iter().any(|it| may_spell(it, name)))
+        !is_filtered_out
+            && !self.only_runs_own_hook(types)
+            && self.names(types).is_none_or(|names| names.iter().any(|it| may_spell(it, name)))
+    }
+
+    /// `value.__getattr__(name)` passes the members by, so it finds one only if the hook looks for it.
+    fn only_runs_own_hook(&self, types: &Types<'p>) -> bool {
+        let call = self.module.tree().path_to(self.range).pop().and_then(|node| node.expr_call());
+        let Some(call) = call.filter(|call| nodes::last_name(&call.func) == Some("__getattr__")) else {
+            return false;
+        };
+        let is_plain = |hook: &Value<'p>| {
+            let Value::Function(Function { module, node }, _) = *hook else { return false };
+            // A lookup in one of its helpers is judged for itself.
+            module.path().is_in_project() && lookups_within(module, node.range).is_empty()
+        };
+        let hooks = types.of(self.module, &call.func);
+        hooks.is_known() && hooks.values().iter().all(is_plain)
     }
 
     /// Whether the key at `word` may be one of the names: it is close by, or the lookup serves as indexing.

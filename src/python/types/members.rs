@@ -126,6 +126,9 @@ impl<'p> Types<'p> {
                 break;
             }
         }
+        if found.values().is_empty() && skipped == 0 {
+            found = self.made_up(receiver, class);
+        }
         match class.in_project() {
             _ if found.values().is_empty() && (self.is_dynamic(class) || hierarchy.hidden_base.is_some()) => {
                 Value::Foreign.into()
@@ -138,6 +141,22 @@ impl<'p> Types<'p> {
             None if found.values().contains(&Value::Unknown) => found.or(Value::Foreign),
             None => found.or_unknown(),
         }
+    }
+
+    /// What the project's own `__getattr__` gives for a name that the class lacks. Empty if that is not known.
+    fn made_up(&self, receiver: &Value<'p>, class: Class<'p>) -> Type<'p> {
+        let hierarchy = self.hierarchy(class);
+        let has = |hook| hierarchy.sources().any(|ancestor| ancestor.member_variable(hook).is_some());
+        let is_in_sight = hierarchy.hidden_base.is_none()
+            && hierarchy.sources().all(|ancestor| ancestor.module.path().is_in_project());
+        if !(matches!(receiver, Value::Instance(..))
+            && has("__getattr__")
+            && !has("__getattribute__")
+            && is_in_sight)
+        {
+            return Type::default();
+        }
+        Some(self.special(&receiver.clone().into(), "__getattr__")).filter(Type::is_known).unwrap_or_default()
     }
 
     fn declared_member(&self, owner: SourceClass<'p>, name: &str) -> Option<Type<'p>> {

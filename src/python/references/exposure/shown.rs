@@ -51,16 +51,27 @@ pub(super) fn values(module: &Module) -> Vec<Shown<'_>> {
 
 /// Whether it only ends up in the text of an error, a log, a `repr` or the name of a wrapper.
 pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
+    ends_in_message(module, read, false)
+}
+
+/// `is_prose` says that the value at `read` is a text of several words already.
+fn ends_in_message(module: &Module, read: TextRange, mut is_prose: bool) -> bool {
     let path = module.tree().path_to(read);
     let holder = path.iter().rev().find_map(|node| match &node.as_stmt_assign()?.targets[..] {
         [Expr::Name(name)] => Variable::at(module, name).filter(|it| it.scope_kind() == ScopeKind::Function),
         _ => None,
     });
-    let is_held_for_messages = holder.is_some_and(|holder| {
-        let mut reads = holder.occurrences().filter(|it| it.role.reads());
-        reads.all(|it| it.start() > read.end() && is_in_message(module, it.range))
-    });
-    let mut is_prose = false;
+    let is_held_for_messages = |is_prose| {
+        let is_raised =
+            |other: TextRange| module.tree().path_to(other).iter().any(|node| node.is_stmt_raise());
+        // One variable often serves several `raise` statements. Other earlier reads could lead round in a circle.
+        let is_message = |other: TextRange| {
+            (other.start() > read.end() || is_raised(other)) && ends_in_message(module, other, is_prose)
+        };
+        holder.is_some_and(|holder| {
+            holder.occurrences().filter(|other| other.role.reads()).all(|other| is_message(other.range))
+        })
+    };
     for pair in path.windows(2).rev() {
         let (node, part) = (pair[0], pair[1].range());
         match node {
@@ -93,7 +104,7 @@ pub(crate) fn is_in_message(module: &Module, read: TextRange) -> bool {
                     matches!(target, "__name__" | "__qualname__")
                         || is_prose && matches!(target, "msg" | "message")
                 };
-                if is_held_for_messages
+                if is_held_for_messages(is_prose)
                     || it.targets.iter().filter_map(|it| it.as_attribute_expr()).any(|it| is_label(&it.attr))
                 {
                     return true;
