@@ -68,7 +68,7 @@ impl Default for Settings {
             rename: true,
             update_imports_on_move: true,
             progress_after_ms: 300,
-            check_within_ms: 150,
+            check_within_ms: 40,
             verify: false,
             preview: Previewing::Auto,
             trusted: true,
