@@ -33,7 +33,7 @@ pub(crate) const STACK_BYTES: usize = 256 << 20;
 /// Holds what is worth keeping between requests. One engine serves one workspace.
 #[derive(Default)]
 pub(crate) struct Engine {
-    python: Arc<python::ModuleCache>,
+    python: Arc<python::Cache>,
     typescript: Arc<typescript::ModuleCache>,
 }
 
@@ -129,7 +129,7 @@ impl Engine {
 
     /// Frees what exceeds the cache's budget. Best called once an answer has been sent.
     pub(crate) fn trim(&self, pace: crate::analysis::Pace) {
-        self.python.trim(pace);
+        self.python.modules.trim(pace);
         self.typescript.trim(pace);
     }
 

@@ -223,7 +223,7 @@ impl<'p> MovedMembers<'_, 'p> {
     fn spelled_owner(&self) -> Option<Place> {
         let private = self.methods.iter().filter(|method| names::is_class_private(&method.name));
         private.map(|it| names::mangled(&it.name, Some(self.class.name()))).find_map(|name| {
-            let module = *self.types.program.modules_where(&[&name], |_, _| true).first()?;
+            let module = *self.types.program.modules_passing(&[&name], |_, _| true).first()?;
             word_ranges(module.source.text(), &name).next().map(|word| module.place(word))
         })
     }

@@ -10,7 +10,7 @@ use crate::text::{TextSize, offset, string_length};
 pub(super) type Word = u32;
 
 /// `target` is a class with `source` among its bases, or may be given the value of `source`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Derivation {
     pub(super) source: Word,
     /// Whether another file may have bound the source: it is imported, or stands after a dot.
@@ -60,6 +60,13 @@ pub(super) fn of(text: &str) -> Vec<Derivation> {
     found.retain(|it| it.class.is_some() || it.is_target_shared || sources.contains(&it.target));
     found.shrink_to_fit();
     found
+}
+
+impl Derivation {
+    /// Without its place, which most edits shift.
+    pub(super) fn edge(&self) -> Self {
+        Self { class: self.class.map(|_| TextSize::default()), ..*self }
+    }
 }
 
 impl Scanner {

@@ -75,6 +75,11 @@ impl<'t> Glance<'t> {
         self.before.ends_with(['"', '\'']) || self.after.starts_with(['"', '\''])
     }
 
+    /// As in `"shop.cart.Cart"` and `"shop.cart:Cart"`.
+    pub(crate) fn ends_quoted_path(self) -> bool {
+        self.before.ends_with(['.', ':']) && self.after.starts_with(['"', '\''])
+    }
+
     /// Whether it is the module of a `from`, or among those of an `import`.
     pub(crate) fn is_imported(self) -> bool {
         let mut breaks = self.before.rmatch_indices(['\n', ';', ':']).map(|(at, _)| at);

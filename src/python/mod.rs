@@ -27,6 +27,4 @@ pub(crate) mod types;
 
 pub(crate) use language::require_python;
 pub(crate) use module::Module;
-pub(crate) use program::Program;
-
-pub(crate) type ModuleCache = crate::analysis::ModuleCache<Module>;
+pub(crate) use program::{Cache, Program};

@@ -1,23 +1,32 @@
 //! The Python files of one snapshot, analysed as they are asked for.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Module;
 use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
-use super::{Module, ModuleCache};
+use super::types::ClassGraph;
+use crate::analysis::ModuleCache;
 use crate::analysis::{Gaps, if_readable};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, Words};
-use crate::workspace::{Excerpter, FileKind, Reads, Snapshot};
+use crate::workspace::{FileKind, Reads, Snapshot, Test};
+
+/// What is kept from one request to the next.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pub(crate) modules: ModuleCache<Module>,
+    pub(super) class_graph: Mutex<Option<Arc<ClassGraph>>>,
+}
 
 pub(crate) struct Program {
     pub(crate) snapshot: Snapshot,
     pub(crate) gaps: Gaps,
-    cache: Arc<ModuleCache>,
+    pub(super) cache: Arc<Cache>,
     modules: FrozenMap<FilePath, Arc<Module>>,
     /// The files that a plan has changed: their text is not worth caching beyond the plan.
     changed: FxHashMap<FilePath, Arc<Planned>>,
@@ -26,7 +35,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub(crate) fn new(snapshot: Snapshot, cache: Arc<ModuleCache>) -> Self {
+    pub(crate) fn new(snapshot: Snapshot, cache: Arc<Cache>) -> Self {
         Self {
             snapshot,
             gaps: Gaps::default(),
@@ -74,7 +83,7 @@ impl Program {
         let source = self.snapshot.read(path).inspect_err(note)?;
         let module = match self.changed.get(&source.path) {
             Some(planned) => planned.module(source),
-            None => self.cache.analyse(source, needs_tree).inspect_err(note)?,
+            None => self.cache.modules.analyse(source, needs_tree).inspect_err(note)?,
         };
         Ok(self.modules.insert(path.clone(), module))
     }
@@ -117,23 +126,12 @@ impl Program {
         self.readable(&self.files_where(words, suits))
     }
 
-    /// The files that mention one of `words` and pass `test`. For common words: a file is tested once, and
-    /// not in each request.
-    pub(crate) fn files_passing(
-        &self,
-        words: &[&str],
-        test: fn(&str, &[&str]) -> Vec<String>,
-    ) -> Vec<FilePath> {
-        let files = self.snapshot.excerpts(&Excerpter { kind: FileKind::Python, words, excerpts: test });
-        files.into_iter().map(|(path, _)| path).collect()
+    /// [`Self::files_where`] for a test that needs nothing but the text. Its result lasts beyond the request.
+    pub(crate) fn files_passing(&self, words: &[&str], test: Test) -> Vec<FilePath> {
+        self.snapshot.files_passing(FileKind::Python, words, test)
     }
 
-    /// The modules of [`Self::files_passing`].
-    pub(crate) fn modules_passing(
-        &self,
-        words: &[&str],
-        test: fn(&str, &[&str]) -> Vec<String>,
-    ) -> Vec<&Module> {
+    pub(crate) fn modules_passing(&self, words: &[&str], test: Test) -> Vec<&Module> {
         self.readable(&self.files_passing(words, test))
     }
 
@@ -145,7 +143,7 @@ impl Program {
     }
 
     /// Analyses the files in parallel.
-    fn readable(&self, paths: &[FilePath]) -> Vec<&Module> {
+    pub(crate) fn readable(&self, paths: &[FilePath]) -> Vec<&Module> {
         let check = crate::analysis::interrupt::checker();
         paths.par_iter().inspect(|_| check()).filter_map(|path| self.module(path).ok()).collect()
     }

@@ -1,7 +1,7 @@
 //! Finds a name in text as a whole word.
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
-use rustc_hash::FxHashSet;
 
 use super::{TextLen, TextRange, TextSize, offset};
 
@@ -15,12 +15,7 @@ pub(crate) fn is_word_char(character: char) -> bool {
 /// Where `word` stands with no letter, digit or underscore on either side.
 pub(crate) fn word_ranges<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
     memmem::find_iter(text.as_bytes(), word)
-        .filter(move |&start| {
-            !word.is_empty()
-                && !text[..start].ends_with(is_word_char)
-                && !text[start + word.len()..].starts_with(is_word_char)
-        })
-        .map(move |start| TextRange::at(offset(start), word.text_len()))
+        .filter_map(move |start| as_whole_word(text, start..start + word.len()))
 }
 
 pub(crate) fn all_words(text: &str) -> impl Iterator<Item = TextRange> {
@@ -32,26 +27,34 @@ pub(crate) fn all_words(text: &str) -> impl Iterator<Item = TextRange> {
 pub(crate) struct Words<'a> {
     /// Each is looked for on its own.
     few: Vec<&'a str>,
-    /// With these it is quicker to look each word of a text up.
-    many: FxHashSet<&'a str>,
+    /// All in one pass. A whole word is the longest match at its start.
+    many: Option<AhoCorasick>,
 }
 
 impl<'a> Words<'a> {
     pub(crate) fn new(words: &[&'a str]) -> Self {
-        let is_looked_up =
-            |word: &&str| words.len() > 32 && !word.is_empty() && word.chars().all(is_word_char);
-        let (many, few): (Vec<_>, _) = words.iter().copied().partition(is_looked_up);
-        Self { few, many: many.into_iter().collect() }
+        let is_plain = |word: &&str| words.len() > 3 && !word.is_empty() && word.chars().all(is_word_char);
+        let (many, few): (Vec<_>, _) = words.iter().copied().partition(is_plain);
+        let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&many).ok();
+        match (!many.is_empty()).then(build).flatten() {
+            None => Self { few: words.to_vec(), many: None },
+            many => Self { few, many },
+        }
     }
 
     /// In no particular order.
-    pub(crate) fn ranges(&self, text: &'a str) -> impl Iterator<Item = TextRange> {
-        let all = all_words(if self.many.is_empty() { "" } else { text });
-        self.few
-            .iter()
-            .flat_map(move |it| word_ranges(text, it))
-            .chain(all.filter(move |&it| self.many.contains(&text[it])))
+    pub(crate) fn ranges<'t>(&'t self, text: &'t str) -> impl Iterator<Item = TextRange> {
+        let hits = self.many.iter().flat_map(move |many| many.find_iter(text));
+        let whole = hits.filter_map(move |hit| as_whole_word(text, hit.range()));
+        self.few.iter().flat_map(move |word| word_ranges(text, word)).chain(whole)
     }
+}
+
+fn as_whole_word(text: &str, hit: std::ops::Range<usize>) -> Option<TextRange> {
+    let is_whole = !hit.is_empty()
+        && !text[..hit.start].ends_with(is_word_char)
+        && !text[hit.end..].starts_with(is_word_char);
+    is_whole.then(|| TextRange::new(offset(hit.start), offset(hit.end)))
 }
 
 /// `stem`, numbered if `text` has that word.

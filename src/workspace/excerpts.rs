@@ -28,11 +28,6 @@ pub(super) struct Excerpts(DashMap<(usize, String), Arc<Answers>, FxBuildHasher>
 #[derive(Default)]
 pub(super) struct Answers(DashMap<FilePath, (Facts, Arc<dyn Any + Send + Sync>), FxBuildHasher>);
 
-/// The excerpts of a question that only asks yes or no.
-pub(crate) fn passes_if(is_passing: bool) -> Vec<String> {
-    Vec::from_iter(is_passing.then(String::new))
-}
-
 impl Excerpts {
     /// Questions without words are few and the dearest, so they stay.
     pub(super) fn of(&self, function: usize, words: &[&str]) -> Arc<Answers> {

@@ -1,5 +1,7 @@
 //! Looks for whole words: first in a file's filter, then in its text.
 
+#![allow(unpredictable_function_pointer_comparisons, reason = "a test with two addresses only runs twice")]
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 use super::encoding;
 use super::filter::{self, Needle};
 use crate::index::Facts;
-use crate::text::{FilePath, mentions};
+use crate::text::{FilePath, TextRange, mentions, word_ranges};
 
 /// A file that cannot be read as text is searched in pieces of this size, up to a limit.
 const PIECE: u64 = 4 << 20;
@@ -25,10 +27,23 @@ pub(super) struct Filters {
     pub(super) files: Vec<(FilePath, Option<Facts>)>,
     /// For the words that were asked for, the files that may hold each. Requests ask for much the same.
     passed: DashMap<Box<str>, Arc<[u32]>, FxBuildHasher>,
+    /// What searches of the text have found. It lasts as long as no file changes.
+    found: DashMap<Search, Arc<[u32]>, FxBuildHasher>,
+}
+
+/// Judges a mention by the text alone.
+pub(crate) type Test = fn(&str, TextRange) -> bool;
+
+/// For the files that have one of some words, in a place that passes a test.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Search {
+    pub(super) words: Vec<Box<str>>,
+    pub(super) test: Test,
 }
 
 /// A file, with those of the words that its filter lets through.
 pub(super) struct Candidate<'a> {
+    pub(super) index: u32,
     pub(super) path: &'a FilePath,
     pub(super) filter: Option<&'a Facts>,
     pub(super) words: Vec<&'a str>,
@@ -36,7 +51,22 @@ pub(super) struct Candidate<'a> {
 
 impl Filters {
     pub(super) fn new(files: Vec<(FilePath, Option<Facts>)>) -> Self {
-        Self { files, passed: DashMap::default() }
+        Self { files, passed: DashMap::default(), found: DashMap::default() }
+    }
+
+    /// `run` gives the indices of the files, and whether the same will hold next time.
+    pub(super) fn remember(&self, search: &Search, run: impl FnOnce() -> (Vec<u32>, bool)) -> Vec<FilePath> {
+        let known = self.found.get(search).map(|known| known.clone());
+        let found = known.unwrap_or_else(|| {
+            let (found, is_lasting) = run();
+            if self.found.len() >= MOST_REMEMBERED {
+                self.found.clear();
+            }
+            let found = Arc::<[_]>::from(found);
+            is_lasting.then(|| self.found.insert(search.clone(), found.clone()));
+            found
+        });
+        found.iter().map(|&index| self.files[index as usize].0.clone()).collect()
     }
 
     fn passed_by(&self, word: &str) -> Arc<[u32]> {
@@ -66,7 +96,12 @@ pub(super) fn candidates<'a>(filters: &'a Filters, words: &[&'a str]) -> Vec<Can
     passed.sort_by_key(|it| it.0);
     let candidates = passed.chunk_by(|a, b| a.0 == b.0).map(|of_file| {
         let (path, filter) = &filters.files[of_file[0].0 as usize];
-        Candidate { path, filter: filter.as_ref(), words: of_file.iter().map(|it| it.1).collect() }
+        Candidate {
+            index: of_file[0].0,
+            path,
+            filter: filter.as_ref(),
+            words: of_file.iter().map(|it| it.1).collect(),
+        }
     });
     candidates.collect()
 }
@@ -81,10 +116,22 @@ pub(super) fn mentions_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| mentions(text, word))
 }
 
-impl Candidate<'_> {
-    pub(super) fn is_confirmed_by(&self, text: &str) -> bool {
-        mentions_any(text, &self.words)
+impl Search {
+    pub(super) fn new(words: &[&str], test: Test) -> Self {
+        Self { words: words.iter().map(|&word| word.into()).collect(), test }
     }
+
+    pub(super) fn words(&self) -> Vec<&str> {
+        self.words.iter().map(|word| &**word).collect()
+    }
+}
+
+pub(super) fn passes(text: &str, words: &[&str], test: Test) -> bool {
+    words.iter().flat_map(|word| word_ranges(text, word)).any(|hit| test(text, hit))
+}
+
+pub(super) fn any_mention(_: &str, _: TextRange) -> bool {
+    true
 }
 
 /// For a file that is too large or not text. One that cannot even be opened may hold anything.

@@ -9,6 +9,7 @@ use dashmap::DashSet;
 
 use super::buffers::Buffer;
 use super::planned_words::PlannedWords;
+use super::search::{Search, Test};
 use super::settings::Memo;
 use super::view::View;
 use super::walk::Entry;
@@ -161,10 +162,18 @@ impl Snapshot {
 
     /// The project's files that hold one of `words` as a whole word, sorted. The rest is [`Self::unseen`].
     pub(crate) fn files_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<FilePath> {
+        self.files_passing(kind, words, search::any_mention)
+    }
+
+    /// Those of them in which a mention passes `test`. The files on disk are searched once, and not in each request.
+    pub(crate) fn files_passing(&self, kind: FileKind, words: &[&str], test: Test) -> Vec<FilePath> {
         self.note_search(words);
         let replaced = self.replaced_mentioning(kind, words).into_iter();
-        let on_disk = self.view.files_mentioning(kind, words, |path| self.is_replaced(path));
-        self.merged(on_disk, replaced.map(|it| &it.path))
+        let replaced = replaced.filter(|source| search::passes(source.text(), words, test));
+        self.merged(
+            self.view.files_passing(kind, Search::new(words, test)),
+            replaced.map(|source| &source.path),
+        )
     }
 
     pub(crate) fn forget_searches(&mut self) {

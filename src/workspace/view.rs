@@ -1,7 +1,11 @@
 //! The disk as one request sees it: each question is asked once, when it is first needed, and its answer stays.
 
+#![allow(
+    unpredictable_function_pointer_comparisons,
+    reason = "a question with two addresses is only asked twice"
+)]
+
 use std::any::Any;
-use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use dashmap::DashMap;
@@ -12,7 +16,7 @@ use super::disk::Disk;
 use super::excerpts::Answers;
 use super::listing::{Listing, apart};
 use super::rules::Rules;
-use super::search::{self, Candidate, Filters};
+use super::search::{self, Candidate, Filters, Search, Test};
 use super::walk::{Entry, Walk};
 use super::watcher::Changes;
 use super::{Excerpter, FileKind, lock, paths, sources};
@@ -37,41 +41,18 @@ pub(super) struct View {
     /// The files that a search has had to leave out, each with the cause.
     unreadable: ByPath<(FileKind, String)>,
     libraries: ByPath<Arc<Listing>>,
-    /// The searches that need not be made again.
-    mentions: DashMap<Question, Found, FxBuildHasher>,
     questions: Mutex<FxHashMap<Question, Vec<FilePath>>>,
-}
-
-struct Found {
-    files: Vec<FilePath>,
-    /// Those of them that were listed without a look at their text.
-    unread: Vec<FilePath>,
 }
 
 /// Something asked of the whole listing.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Question {
     Below(FilePath),
-    Mentioning(FileKind, Vec<String>),
+    Passing(FileKind, Search),
     Excerpts(FileKind, Vec<String>, Picker),
 }
 
-#[derive(Clone, Copy)]
-struct Picker(fn(&str, &[&str]) -> Vec<String>);
-
-impl PartialEq for Picker {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::fn_addr_eq(self.0, other.0)
-    }
-}
-
-impl Eq for Picker {}
-
-impl Hash for Picker {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.0 as usize).hash(state);
-    }
-}
+type Picker = fn(&str, &[&str]) -> Vec<String>;
 
 impl View {
     pub(super) fn new(disk: Arc<Disk>) -> Self {
@@ -87,7 +68,6 @@ impl View {
             opaque: ByPath::default(),
             unreadable: ByPath::default(),
             libraries: ByPath::default(),
-            mentions: DashMap::default(),
             questions: Mutex::default(),
         }
     }
@@ -131,24 +111,9 @@ impl View {
         files
     }
 
-    /// A file that `is_replaced` by other text is not read, and may be listed either way.
-    pub(super) fn files_mentioning(
-        &self,
-        kind: FileKind,
-        words: &[&str],
-        is_replaced: impl Fn(&FilePath) -> bool + Sync,
-    ) -> Vec<FilePath> {
-        let question = Question::Mentioning(kind, words.iter().map(|&word| word.to_owned()).collect());
-        // Another snapshot of this view may have replaced other files.
-        if let Some(known) =
-            self.mentions.get(&question).filter(|known| known.unread.iter().all(&is_replaced))
-        {
-            return known.files.clone();
-        }
-        let files = self.search(self.filters(kind), kind, words, &is_replaced);
-        let unread = files.iter().filter(|path| is_replaced(path)).cloned().collect();
-        self.mentions.insert(question.clone(), Found { files: files.clone(), unread });
-        self.record(question, &files);
+    pub(super) fn files_passing(&self, kind: FileKind, search: Search) -> Vec<FilePath> {
+        let files = self.search(self.filters(kind), kind, &search);
+        self.record(Question::Passing(kind, search), &files);
         files
     }
 
@@ -160,7 +125,7 @@ impl View {
             found.filter(|it| !it.1.is_empty()).map(|(path, all)| (path, all.to_vec())).collect();
         let files: Vec<_> = found.iter().map(|(path, _)| path.clone()).collect();
         self.record(
-            Question::Excerpts(kind, words.iter().map(|&word| word.to_owned()).collect(), Picker(pick)),
+            Question::Excerpts(kind, words.iter().map(|&word| word.to_owned()).collect(), pick),
             &files,
         );
         found
@@ -193,8 +158,9 @@ impl View {
         kind: FileKind,
         words: &[&str],
     ) -> Vec<FilePath> {
+        let search = Search::new(words, search::any_mention);
         if self.entry(library) == Entry::File {
-            return self.search(&Filters::new(vec![(library.clone(), None)]), kind, words, |_| false);
+            return self.search(&Filters::new(vec![(library.clone(), None)]), kind, &search);
         }
         let listing = once(&self.libraries, library, || {
             let walk = Walk {
@@ -205,7 +171,7 @@ impl View {
             };
             Arc::new(Listing::new(apart(|| walk.folder(&FilePath::default(), &Rules::default(), None))))
         });
-        self.search(listing.filters(kind, &self.disk.library_index, library), kind, words, |_| false)
+        self.search(listing.filters(kind, &self.disk.library_index, library), kind, &search)
     }
 
     pub(super) fn filters(&self, kind: FileKind) -> &Filters {
@@ -245,11 +211,8 @@ impl View {
         let is_known = |path: &FilePath| answer.binary_search(path).is_ok();
         let files = match question {
             Question::Below(folder) => self.files_below(folder),
-            Question::Mentioning(kind, words) => {
-                let words: Vec<_> = words.iter().map(String::as_str).collect();
-                self.search(self.filters(*kind), *kind, &words, is_known)
-            }
-            Question::Excerpts(kind, words, Picker(excerpts)) => {
+            Question::Passing(kind, search) => self.search(self.filters(*kind), *kind, search),
+            Question::Excerpts(kind, words, excerpts) => {
                 let words: Vec<_> = words.iter().map(String::as_str).collect();
                 let found = self.excerpts(&Excerpter { kind: *kind, words: &words, excerpts: *excerpts });
                 found.into_iter().map(|(path, _)| path).collect()
@@ -262,32 +225,28 @@ impl View {
         lock(&self.questions).entry(question).or_insert_with(|| answer.to_vec());
     }
 
-    fn search(
-        &self,
-        filters: &Filters,
-        kind: FileKind,
-        words: &[&str],
-        is_taken: impl Fn(&FilePath) -> bool + Sync,
-    ) -> Vec<FilePath> {
-        let candidates = search::candidates(filters, words).into_par_iter().with_min_len(FILES_PER_JOB);
-        candidates
-            .filter(|it| is_taken(it.path) || self.confirm(it, kind))
-            .map(|it| it.path.clone())
-            .collect()
+    fn search(&self, filters: &Filters, kind: FileKind, search: &Search) -> Vec<FilePath> {
+        filters.remember(search, || {
+            let candidates = search::candidates(filters, &search.words()).into_par_iter();
+            let judge = |file: Candidate| (file.index, self.confirm(&file, kind, search.test));
+            let judged: Vec<_> = candidates.with_min_len(FILES_PER_JOB).map(judge).collect();
+            let found = judged.iter().filter(|(_, passes)| *passes == Some(true)).map(|&(index, _)| index);
+            // Each view has to come upon the files that cannot be read.
+            (found.collect(), judged.iter().all(|(_, passes)| passes.is_some()))
+        })
     }
 
-    fn confirm(&self, candidate: &Candidate, kind: FileKind) -> bool {
-        match self.glance(candidate.path) {
-            Ok(source) => {
-                candidate.is_confirmed_by(source.text()).then(|| keep(&self.sources, source)).is_some()
+    /// `None` for a file of the project that cannot be read.
+    fn confirm(&self, Candidate { path, words, .. }: &Candidate, kind: FileKind, test: Test) -> Option<bool> {
+        match self.glance(path) {
+            Ok(source) => Some(
+                search::passes(source.text(), words, test).then(|| keep(&self.sources, source)).is_some(),
+            ),
+            Err(failure) if failure.code == Code::FileNotFound || path.is_in_project() => {
+                self.note_failure(path, kind, &failure);
+                None
             }
-            Err(failure) if failure.code == Code::FileNotFound || candidate.path.is_in_project() => {
-                self.note_failure(candidate.path, kind, &failure);
-                false
-            }
-            Err(_) => {
-                search::bytes_may_match(candidate.path, &self.disk.native(candidate.path), &candidate.words)
-            }
+            Err(_) => Some(search::bytes_may_match(path, &self.disk.native(path), words)),
         }
     }
 

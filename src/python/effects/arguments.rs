@@ -133,8 +133,9 @@ impl<'p> Effects<'_, 'p> {
     }
 
     fn trace_member(&self, sources: &mut Sources<'p>, name: &str, depth: usize) -> Option<()> {
-        let may_store = |text: &str, word| {
-            skim::may_be_target(text, word) || depth > 0 && skim::may_follow(text, word, ".")
+        let may_store: crate::workspace::Test = match depth {
+            0 => skim::may_be_target,
+            _ => |text, word| skim::may_be_target(text, word) || skim::may_follow(text, word, "."),
         };
         for module in self.open(self.members.files(name, may_store))? {
             for word in

@@ -17,7 +17,7 @@ use crate::python::syntax::{names, nodes, skim};
 use crate::python::types::Function;
 use crate::python::{Module, Program};
 use crate::text::{FilePath, Source, TextRange, word_ranges};
-use crate::workspace::FileKind;
+use crate::workspace::Test;
 
 type Assigners = Rc<[(FilePath, String)]>;
 
@@ -28,9 +28,7 @@ const MOST_FILES_THAT_ACT: Limit = Limit::new(40);
 
 pub(super) struct Members<'p> {
     program: &'p Program,
-    mentions: RefCell<FxHashMap<String, Rc<[FilePath]>>>,
     methods: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
-
     decorated: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
     acting: RefCell<FxHashMap<String, Option<Vec<Function<'p>>>>>,
     assigners: RefCell<FxHashMap<String, Assigners>>,
@@ -40,9 +38,7 @@ impl<'p> Members<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
         Self {
             program,
-            mentions: RefCell::default(),
             methods: RefCell::default(),
-
             decorated: RefCell::default(),
             acting: RefCell::default(),
             assigners: RefCell::default(),
@@ -121,13 +117,8 @@ impl<'p> Members<'p> {
     }
 
     /// The files with a mention of `name` that passes `test`. Nothing is parsed to find them.
-    pub(super) fn files(&self, name: &str, test: impl Fn(&str, TextRange) -> bool) -> Vec<FilePath> {
-        let snapshot = &self.program.snapshot;
-        let files =
-            remembered(&self.mentions, name, || snapshot.files_mentioning(FileKind::Python, &[name]).into());
-        let passes = |source: &Source| word_ranges(source.text(), name).any(|at| test(source.text(), at));
-        // One that cannot be read is kept, to be asked about when it is opened.
-        files.iter().filter(|path| snapshot.read(path).ok().is_none_or(|it| passes(&it))).cloned().collect()
+    pub(super) fn files(&self, name: &str, test: Test) -> Vec<FilePath> {
+        self.program.files_passing(&[name], test)
     }
 
     /// The files where a statement may assign a call to `name`, each with the text of the callee.
@@ -151,20 +142,19 @@ impl<'p> Members<'p> {
         !self.assigners(name).is_empty()
     }
 
-    fn methods_in_files(
-        &self,
-        name: &str,
-        limit: Limit,
-        test: impl Fn(&str, TextRange) -> bool,
-    ) -> Option<Vec<Function<'p>>> {
+    fn methods_in_files(&self, name: &str, limit: Limit, test: Test) -> Option<Vec<Function<'p>>> {
         // `__str__ = describe` defines a special method too.
         let may_be_alias = |text: &str, word| {
-            names::is_dunder(name)
-                && opens_statement(text, word)
+            opens_statement(text, word)
                 && Glance::at(text, word).may_precede("=")
                 && Glance::at(text, word).following().nth(1) != Some("None")
         };
-        let files = self.files(name, |text, word| test(text, word) || may_be_alias(text, word));
+        let mut files = self.files(name, test);
+        if names::is_dunder(name) {
+            files.extend(self.files(name, may_be_alias));
+            files.sort();
+            files.dedup();
+        }
         let modules = self.program.modules(Some(&files).filter(|files| files.len() <= limit.get())?).ok()?;
         let mut found = Vec::new();
         for module in modules {

@@ -96,7 +96,7 @@ pub(crate) fn inspects_stack(program: &Program, module: &Module, call: &ast::Exp
 
 /// Whether the project may define a function of that name, which may keep what it is given.
 pub(crate) fn may_be_own_method(program: &Program, name: &str) -> bool {
-    !program.files_where(&[name], |text, hit| skim::may_follow(text, hit, "def")).is_empty()
+    !program.files_passing(&[name], |text, hit| skim::may_follow(text, hit, "def")).is_empty()
 }
 
 /// The generator expressions and key functions that cannot run once `call` has returned.

@@ -1,6 +1,9 @@
 //! The lookups that may find a symbol without its name: those by a computed name on what may be its owner.
 
+use std::cell::LazyCell;
+
 use ruff_python_ast::Expr;
+use rustc_hash::FxHashSet;
 
 use super::family::Family;
 use super::mention::{Mention, mentions};
@@ -16,7 +19,7 @@ use crate::python::scopes::{Binder, Role, ScopeId};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
 use crate::report::Place;
-use crate::text::{Ranged, TextRange};
+use crate::text::{FilePath, Ranged, TextRange};
 
 const MOST_FILES_BEYOND: Limit = Limit::new(40);
 const ANY_HOLD: [Hold; 2] = [Hold::OBJECT, Hold::CLASS];
@@ -43,24 +46,28 @@ pub(super) struct OnClasses<'p> {
 impl<'p> OnClasses<'p> {
     pub(super) fn find(types: &Types<'p>, heirs: &[SourceClass<'p>]) -> Self {
         let (mut trail, mut classes) = (Trail::new(types), heirs.to_vec());
-        trail.start_at_classes(heirs);
+        // The one question at the class is then certain, and all that could still be found lies behind it.
+        let has_many_lookups = LazyCell::new(|| files_with_lookups(types).len() > MOST_FILES_BEYOND.get());
+        let is_hopeless = |trail: &Trail<'_, 'p>| trail.is_out_of_sight() && *has_many_lookups;
+        trail.start_at_classes(heirs, &is_hopeless);
         loop {
             let found = Self::along(types, &trail, &classes);
             let wrappers =
                 found.forwarders.iter().filter_map(|hook| hook.owner()).filter(|it| !classes.contains(it));
             let new: Vec<_> = wrappers.flat_map(|it| [&[it][..], &types.subclasses(it)].concat()).collect();
-            if new.is_empty() {
+            if new.is_empty() || found.is_partial {
                 return found;
             }
-            trail.start_at_classes(&new);
+            trail.start_at_classes(&new, &is_hopeless);
             classes.extend(new);
         }
     }
 
     fn along(types: &Types<'p>, trail: &Trail<'_, 'p>, classes: &[SourceClass<'p>]) -> Self {
         let relatives = relatives(types, classes);
+        let kin: FxHashSet<_> = relatives.iter().collect();
         let is_ours = |value: &Value<'p>| {
-            value.class_or_super().and_then(|it| it.source()).is_some_and(|it| relatives.contains(&it))
+            value.class_or_super().and_then(|it| it.source()).is_some_and(|it| kin.contains(&it))
         };
         let beyond = modules_beyond(types, trail);
         let mut found = Self {
@@ -75,7 +82,15 @@ impl<'p> OnClasses<'p> {
             .modules()
             .chain(relatives.iter().map(|class| class.module))
             .chain(beyond.into_iter().flatten());
-        for lookup in lookups_in(modules).into_iter().chain(aliased_lookups(types, trail)) {
+        let aliased = if found.is_partial { Vec::new() } else { aliased_lookups(types, trail) };
+        for lookup in lookups_in(modules).into_iter().chain(aliased) {
+            // The question at the class also stands for those that only inference could tie to it.
+            if found.is_partial
+                && !lookup.is_on_receiver()
+                && !is_reached(trail, &lookup, &Type::unknown(), false)
+            {
+                continue;
+            }
             let owner = lookup.owner_type(types);
             let mut ours = owner.values().iter().filter(|it| is_ours(it)).peekable();
             // `Exception` or `dict` says no more of a value than that it may be of a subclass.
@@ -136,9 +151,8 @@ impl<'p> OnClasses<'p> {
         let (is_method, is_in_instance) =
             (family.definers.iter().all(is_plain_method), family.definers.iter().any(is_in_instance));
         // What goes through a class as it is made is judged by what it picks out.
-        let hooks = std::cell::LazyCell::new(|| {
-            family.definers.iter().flat_map(|&it| types.hooks(it)).collect::<Vec<_>>()
-        });
+        let hooks =
+            LazyCell::new(|| family.definers.iter().flat_map(|&it| types.hooks(it)).collect::<Vec<_>>());
         for (lookup, is_class) in &self.lookups {
             let is_of_state = !is_class && (lookup.is_own_only || lookup.has_key_from_own_state());
             let is_out_of_reach = match lookup.access {
@@ -239,7 +253,7 @@ pub(crate) fn is_listed<'p>(types: &Types<'p>, home: &'p Module) -> bool {
 
 /// The hooks by which other classes pass the names that they lack on to `class`.
 pub(crate) fn forwarders_to<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Function<'p>> {
-    if types.program.files_where(&["__getattr__", "__getattribute__"], |_, _| true).is_empty() {
+    if types.program.files_passing(&["__getattr__", "__getattribute__"], |_, _| true).is_empty() {
         return Vec::new();
     }
     OnClasses::find(types, &[&[class][..], &types.subclasses(class)].concat()).forwarders
@@ -247,7 +261,7 @@ pub(crate) fn forwarders_to<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Ve
 
 /// Whether some import or attribute spells `name`, and is not among the sites.
 fn has_stray_mention(types: &Types<'_>, name: &str, found: &References<'_>) -> bool {
-    types.program.modules_where(&[name], |_, _| true).into_iter().any(|module| {
+    types.program.modules_passing(&[name], |_, _| true).into_iter().any(|module| {
         mentions(module, name).any(|(word, mention)| {
             let is_from_elsewhere = match mention {
                 Mention::Name(name) => {
@@ -323,13 +337,12 @@ fn lookups_in<'p>(modules: impl Iterator<Item = &'p Module>) -> Vec<Lookup<'p>> 
 
 /// The modules with lookups that a lost value may get to. `None` if they are too many to look at.
 fn modules_beyond<'p>(types: &Types<'p>, trail: &Trail<'_, 'p>) -> Option<Vec<&'p Module>> {
-    let files = if trail.may_be_anywhere() || trail.is_called_back {
-        types.program.files_passing(&LOOKUP_WORDS, reflection::has_computed_lookup)
-    } else {
-        Vec::new()
-    };
-    (files.len() <= MOST_FILES_BEYOND.get())
-        .then(|| files.iter().filter_map(|path| types.program.module(path).ok()).collect())
+    let files = if trail.is_out_of_sight() { files_with_lookups(types) } else { Vec::new() };
+    (files.len() <= MOST_FILES_BEYOND.get()).then(|| types.program.readable(&files))
+}
+
+fn files_with_lookups(types: &Types<'_>) -> Vec<FilePath> {
+    types.program.files_passing(&LOOKUP_WORDS, reflection::may_be_computed)
 }
 
 /// Whether the value gets to the lookup, whose owner is not known to be something else.

@@ -113,7 +113,7 @@ impl<'p> Calls<'p> {
             tokens.take_if(".")
                 && tokens.next().is_some_and(|check| MOCK_CHECKS.iter().any(|it| check.starts_with(it)))
         };
-        for module in types.program.modules_where(&[method], is_checked) {
+        for module in types.program.modules_passing(&[method], is_checked) {
             let text = module.source.text();
             for hit in word_ranges(text, method).filter(|it| is_checked(text, *it)) {
                 if self.escapes.iter().all(|it| it.module != module || it.range != hit) {

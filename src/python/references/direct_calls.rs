@@ -39,7 +39,7 @@ pub(super) fn of<'p>(types: &Types<'p>, function: Function<'p>) -> Option<Vec<Pa
 
 fn by_name<'p>(types: &Types<'p>, function: Function<'p>) -> Option<Vec<Passing<'p>>> {
     let mut found = Vec::new();
-    for module in types.program.modules_where(&[function.name()], |_, _| true) {
+    for module in types.program.modules_passing(&[function.name()], |_, _| true) {
         for (word, mention) in mentions(module, function.name()) {
             let bound = match mention {
                 Mention::Name(it) if it.role.reads() => false,
@@ -67,7 +67,7 @@ fn constructions<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<Vec<Pa
         return None;
     }
     let mut found = Vec::new();
-    for module in types.program.modules_where(&[class.name()], |_, _| true) {
+    for module in types.program.modules_passing(&[class.name()], |_, _| true) {
         for (word, mention) in mentions(module, class.name()) {
             match mention {
                 Mention::Name(it) if !it.role.reads() || it.setting != Setting::Code => {}

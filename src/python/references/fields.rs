@@ -191,7 +191,7 @@ fn add_lookups<'p>(search: &Search<'_, 'p>, found: &mut References<'p>) {
     let parts = [format!("{name}__"), format!("__{name}"), format!("{name}_id")];
     // The name is not a whole word here, so the search goes by the calls that take such queries.
     let queries = ["objects", "filter", "exclude", "order_by", "values", "values_list", "annotate", "Q", "F"];
-    for module in search.types.program.modules_where(&queries, |_, _| true) {
+    for module in search.types.program.modules_passing(&queries, |_, _| true) {
         if !parts.iter().any(|part| module.source.text().contains(part)) {
             continue;
         }

@@ -1,5 +1,7 @@
 //! Where instances of a class are handed to code that knows them only by their members' names.
 
+use std::cell::LazyCell;
+
 use ruff_python_ast::{self as ast, AnyNodeRef};
 
 use super::family::Family;
@@ -10,7 +12,7 @@ use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::scopes::Role;
 use crate::python::syntax::nodes;
-use crate::python::types::{Class, SourceClass, Type, Types, Value};
+use crate::python::types::{Class, SourceClass, Type, Types, Value, is_assigned_to};
 use crate::python::{Module, pytest, stdlib};
 use crate::text::{Ranged, TextRange, Words, word_ranges};
 
@@ -90,13 +92,14 @@ pub(super) fn add_library_uses<'p>(types: &Types<'p>, family: &Family<'p>, found
 
 /// An unrelated class that is passed where an annotation asks for one of the family, as a test double is.
 pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let may_be_asked_for = LazyCell::new(|| may_be_in_annotations(types, &family.heirs));
     for &outsider in &family.outsiders {
         let asks_for_family = |expected: Type<'p>| {
             let mut classes = expected.values().iter().filter_map(Value::class);
             !classes.clone().any(|it| types.hierarchy(outsider).includes(it))
                 && classes.any(|it| it.source().is_some_and(|it| family.heirs.contains(&it)))
         };
-        let uses = instances(types, &[outsider]);
+        let uses = if *may_be_asked_for { instances(types, &[outsider]) } else { Vec::new() };
         let reason = match uses
             .iter()
             .find(|&&(module, it)| types.expected(module, it).is_some_and(asks_for_family))
@@ -118,7 +121,11 @@ pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &
 /// The other way round: the member is that of a double, and its model's is called by the same name.
 pub(super) fn add_models<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
     let ([class], [_]) = (&family.definers[..], &family.heirs[..]) else { return };
-    let uses = if family.outsiders.is_empty() { Vec::new() } else { instances(types, &[*class]) };
+    let uses = if may_be_in_annotations(types, &family.outsiders) {
+        instances(types, &[*class])
+    } else {
+        Vec::new()
+    };
     let expected: Vec<_> = uses.iter().filter_map(|&(module, it)| types.expected(module, it)).collect();
     for &model in &family.outsiders {
         let asks_for_model = |expected: &Type<'p>| {
@@ -134,6 +141,33 @@ pub(super) fn add_models<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut
             }
         }
     }
+}
+
+/// Whether an annotation, an alias or a cast may name one of the classes.
+fn may_be_in_annotations<'p>(types: &Types<'p>, classes: &[SourceClass<'p>]) -> bool {
+    let names: Vec<_> = classes.iter().map(|class| class.name()).collect();
+    let is_uncalled = |text: &str, hit: TextRange| !Glance::at(text, hit).may_precede("(");
+    let may_be_type = |module: &Module, word: TextRange| {
+        let declares = |node: &AnyNodeRef<'_>| match node {
+            AnyNodeRef::StmtAssign(_) => !is_assigned_to(module, word, &["__all__"]),
+            AnyNodeRef::ExprCall(call) => nodes::last_name(&call.func) == Some("cast"),
+            AnyNodeRef::Alias(import) => import.asname.is_some(),
+            AnyNodeRef::StmtFunctionDef(def) => {
+                def.body.first().is_some_and(|first| word.end() <= first.start())
+            }
+            // A base's arguments stand for its type variables.
+            AnyNodeRef::StmtClassDef(class) => {
+                class.bases().iter().any(|base| base.is_subscript_expr() && base.range().contains_range(word))
+            }
+            other => other.is_stmt_ann_assign() || other.is_stmt_type_alias(),
+        };
+        !module.scopes.is_comment(word) && module.tree().path_to(word).iter().any(declares)
+    };
+    let (files, sought) = (types.program.files_passing(&names, is_uncalled), Words::new(&names));
+    files.iter().filter_map(|path| types.program.module(path).ok()).any(|module| {
+        let text = module.source.text();
+        sought.ranges(text).any(|word| is_uncalled(text, word) && may_be_type(module, word))
+    })
 }
 
 /// Whether it makes a mock or a namespace, which get their members by keyword.
@@ -168,12 +202,9 @@ pub(super) fn add_loaded_by_path<'p>(types: &Types<'p>, family: &Family<'p>, fou
     }
     let reason = format!("what loads the class by this path may use its `{}`", family.name);
     let names: Vec<_> = family.heirs.iter().map(|class| class.name()).collect();
-    let ends_path = |text: &str, hit: TextRange| {
-        text[..hit.start().to_usize()].ends_with(['.', ':'])
-            && text[hit.end().to_usize()..].starts_with(['"', '\''])
-    };
+    let ends_path = |text: &str, hit: TextRange| Glance::at(text, hit).ends_quoted_path();
     let sought = Words::new(&names);
-    for module in types.program.modules_where(&names, ends_path) {
+    for module in types.program.modules_passing(&names, ends_path) {
         for word in sought.ranges(module.source.text()).filter(|&it| ends_path(module.source.text(), it)) {
             if let Mention::Quoted(Quoted::Path { before, is_target: false }) = Mention::at(module, word)
                 && quoted_type_owner(types, module, word).is_none()
@@ -213,7 +244,7 @@ fn is_double<'p>(
 fn instances<'p>(types: &Types<'p>, classes: &[SourceClass<'p>]) -> Vec<(&'p Module, TextRange)> {
     let names: Vec<_> = classes.iter().map(|class| class.name()).collect();
     let mut found = Vec::new();
-    for module in types.program.modules_where(&names, |text, hit| Glance::at(text, hit).may_precede("(")) {
+    for module in types.program.modules_passing(&names, |text, hit| Glance::at(text, hit).may_precede("(")) {
         let calls = names
             .iter()
             .flat_map(|name| word_ranges(module.source.text(), name))

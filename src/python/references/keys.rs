@@ -1,5 +1,7 @@
 //! Strings that spell a member's name, and that a lookup by a computed name may be given.
 
+use std::cell::LazyCell;
+
 use ruff_python_ast::AnyNodeRef;
 
 use super::members::Search;
@@ -38,19 +40,28 @@ pub(super) fn add<'p>(
     }
     let ancestors = family.heirs.iter().flat_map(|&it| types.hierarchy(it).sources().collect::<Vec<_>>());
     let mut homes: Vec<_> = ancestors.map(|it| it.module).chain(strings.iter().map(|it| it.0)).collect();
-    let has = |wanted| strings.iter().any(|it| it.2 == wanted);
-    if has(Shape::Alone) || has(Shape::Dotted) {
-        let may_matter = |text: &str, hit| {
-            may_be_computed(text, hit)
-                && (has(Shape::Alone) || &text[hit] == "attrgetter" || text.contains("split"))
-        };
-        homes.extend(
-            types.program.modules_where(&["getattr", "setattr", "attrgetter", "methodcaller"], may_matter),
-        );
-    }
     homes.sort_by_key(|module| module.path());
     homes.dedup();
-    let lookups: Vec<_> = homes.into_iter().flat_map(reflection::lookups).collect();
+    let has = |wanted| strings.iter().any(|it| it.2 == wanted);
+    let getters = ["getattr", "setattr", "attrgetter", "methodcaller"];
+    let may_take_path = |text: &str, hit| {
+        may_be_computed(text, hit) && (&text[hit] == "attrgetter" || text.contains("split"))
+    };
+    let mut further = match (has(Shape::Alone), has(Shape::Dotted)) {
+        (true, _) => types.program.files_passing(&getters, may_be_computed),
+        (_, true) => types.program.files_passing(&getters, may_take_path),
+        _ => Vec::new(),
+    };
+    further.retain(|path| homes.binary_search_by_key(&path, |home| home.path()).is_err());
+    // One lookup is enough for a question, so each file is analysed only if those before it have none.
+    let files: Vec<_> = homes
+        .iter()
+        .map(|home| home.path())
+        .chain(&further)
+        .map(|path| {
+            LazyCell::new(move || types.program.module(path).map(reflection::lookups).unwrap_or_default())
+        })
+        .collect();
     for &(module, word, shape) in &strings {
         let is_given = |lookup: &&Lookup<'p>| {
             let is_fit = match shape {
@@ -60,12 +71,13 @@ pub(super) fn add<'p>(
             };
             is_fit && lookup.may_be_given(types, module, word) && lookup.may_find(types, &family.name)
         };
-        let sure = lookups.iter().filter(|it| search.surely_may_own(&it.owner_type(types))).find(is_given);
-        let is_open = |it: &&Lookup<'p>| {
-            (matches!(shape, Shape::Alone | Shape::Dotted) || it.module == module)
-                && !it.owner_type(types).is_known()
+        let may_be_on_it = |lookup: &&Lookup<'p>| {
+            let (owner, is_near) = (lookup.owner_type(types), lookup.module == module);
+            search.surely_may_own(&owner)
+                || (is_near || matches!(shape, Shape::Alone | Shape::Dotted)) && !owner.is_known()
         };
-        let reason = match sure.or_else(|| lookups.iter().filter(is_open).find(is_given)) {
+        let reason = match files.iter().flat_map(|lookups| lookups.iter()).filter(may_be_on_it).find(is_given)
+        {
             Some(lookup) => format!("{} looks attributes up by string", lookup.place()),
             None if shape != Shape::Dotted && fields::is_declared_field(search) => {
                 "the class's base or metaclass may look the field up by this string".to_owned()

@@ -1,13 +1,13 @@
 //! A module that nothing imports is there for code that loads it in another way, and knows its names.
 
 use super::{Form, References};
+use crate::python::glance::Glance;
 use crate::python::imports::strings::{self, Purpose};
 use crate::python::imports::{load_effects, paths};
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::scopes::Import;
 use crate::python::{Module, Program, libraries, pytest};
-use crate::text::{TextRange, word_ranges};
-use crate::workspace::passes_if;
+use crate::text::TextRange;
 
 /// `globals` are the symbol and the variables that import it.
 pub(super) fn add<'p>(program: &'p Program, globals: &[Variable<'p>], found: &mut References<'p>) {
@@ -39,24 +39,20 @@ pub(super) fn add<'p>(program: &'p Program, globals: &[Variable<'p>], found: &mu
 /// A dotted path of `home` that is handed on, as that of settings is. What the project itself loads is followed.
 fn naming_string<'p>(program: &'p Program, home: &Module) -> Option<(&'p Module, TextRange)> {
     let stem = paths::last_name(home.path());
-    let ends_path = |text: &str, words: &[&str]| {
-        let is_end = |hit: TextRange| {
-            text[..hit.start().to_usize()].ends_with('.')
-                && text[hit.end().to_usize()..].starts_with(['"', '\''])
-        };
-        passes_if(word_ranges(text, words[0]).any(is_end))
-    };
     let is_handed_on = |module: &Module, word: &TextRange| {
         strings::dotted(module, &stem)
             .iter()
             .any(|string| string.purpose == Purpose::Unknown && string.names.last() == Some(word))
     };
-    program.modules_passing(&[&stem], ends_path).into_iter().find_map(|module| {
-        Some((
-            module,
-            strings::naming(program, module, home).into_iter().find(|word| is_handed_on(module, word))?,
-        ))
-    })
+    program
+        .modules_passing(&[&stem], |text, hit| Glance::at(text, hit).ends_quoted_path())
+        .into_iter()
+        .find_map(|module| {
+            Some((
+                module,
+                strings::naming(program, module, home).into_iter().find(|word| is_handed_on(module, word))?,
+            ))
+        })
 }
 
 /// What shows that the file is written for a library, as a migration is, if nothing there reads `global`.

@@ -11,7 +11,6 @@ use crate::python::glance::Glance;
 use crate::python::scopes::{Role, Setting};
 use crate::python::types::Types;
 use crate::text::{Ranged, TextRange, word_ranges};
-use crate::workspace::passes_if;
 
 /// Those that take an owner.
 const ON_OBJECTS: [&str; 10] = [
@@ -32,10 +31,7 @@ const HOMES: [&str; 3] = ["builtins", "inspect", "operator"];
 
 /// Those of the whole project.
 pub(super) fn on_objects<'p>(types: &Types<'p>) -> Vec<Lookup<'p>> {
-    let has_one = |text: &str, words: &[&str]| {
-        passes_if(words.iter().flat_map(|word| word_ranges(text, word)).any(|hit| may_be_value(text, hit)))
-    };
-    let modules = types.program.modules_passing(&ON_OBJECTS, has_one);
+    let modules = types.program.modules_passing(&ON_OBJECTS, may_be_value);
     modules.into_iter().flat_map(|module| made_by(types, module, &ON_OBJECTS)).collect()
 }
 

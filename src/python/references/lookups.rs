@@ -21,7 +21,7 @@ pub(crate) fn generated_calls<'p>(
             && text[..hit.start().to_usize()].ends_with('.') == is_member
     };
     let runners =
-        program.modules_where(&["exec", "eval"], |text, hit| Glance::at(text, hit).may_precede("("));
+        program.modules_passing(&["exec", "eval"], |text, hit| Glance::at(text, hit).may_precede("("));
     let runs_text = |module: &&Module| {
         ["exec", "eval"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some())
     };
@@ -44,7 +44,7 @@ pub(crate) fn generated_calls<'p>(
 /// Each call of `__subclasses__`, with the type of its receiver.
 pub(crate) fn subclass_listings<'p>(types: &Types<'p>) -> Vec<(&'p Module, TextRange, Type<'p>)> {
     let mut found = Vec::new();
-    for module in types.program.modules_where(&["__subclasses__"], |_, _| true) {
+    for module in types.program.modules_passing(&["__subclasses__"], |_, _| true) {
         for hit in word_ranges(module.source.text(), "__subclasses__") {
             let method = call_at(module, hit).and_then(|it| it.func.as_attribute_expr());
             found.extend(method.map(|it| (module, hit, types.of(module, &it.value))));

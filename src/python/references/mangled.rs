@@ -18,7 +18,7 @@ pub(crate) fn mangled_mentions<'p>(
     let mut found = Vec::new();
     for private in privates {
         let mangled = &*names::mangled(private, Some(class.name()));
-        let modules = types.program.modules_where(&[mangled], |_, _| true);
+        let modules = types.program.modules_passing(&[mangled], |_, _| true);
         if modules.is_empty() || mangled == private {
             continue;
         }

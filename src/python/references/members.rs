@@ -41,6 +41,7 @@ pub(super) fn find<'p>(
     let (rivals, lookups) = (Rivals::new(types, family), OnClasses::find(types, &family.heirs));
     let search = Search { types, family, rivals, usage: usage::Usage::default(), lookups };
     search.add_definitions(found);
+
     let mut bare_strings = Vec::new();
     for &module in &family.modules {
         types.program.snapshot.check_cancelled()?;

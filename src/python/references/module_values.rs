@@ -12,7 +12,7 @@ use crate::python::scopes::{Role, Setting};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program, patterns};
 use crate::text::{self, FilePath, HOLE, Ranged, TextRange, fits, word_ranges};
-use crate::workspace::{Excerpter, FileKind, passes_if};
+use crate::workspace::{Excerpter, FileKind};
 
 /// The expressions that are `sought`. Those that a dot follows are left out, but for `sought.__dict__`.
 pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Module, TextRange)> {
@@ -22,7 +22,7 @@ pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Mod
         _ => return Vec::new(),
     };
     let mut found = Vec::new();
-    for module in program.modules_passing(&[name], |text, names| passes_if(may_be_value(text, names[0]))) {
+    for module in program.modules_passing(&[name], may_be_value) {
         let aliases =
             module.scopes.imports.iter().filter(|it| text::mentions(module.text(it.imported), name));
         let spellings = aliases.filter_map(|it| Some(module.text(it.alias?))).chain([name]);
@@ -98,10 +98,10 @@ pub(super) fn paths_computed_to<'p>(
         let may_be_name = end.is_empty() || end.contains(HOLE) && fits(end, name);
         (may_be_name && is_owner(module, home)).then_some((module, built.range()))
     };
-    let opens = |text: &str, names: &[&str]| passes_if(path_openings(text, names[0]).next().is_some());
-    let modules = program.modules_passing(&[&stem], opens).into_iter();
-    let words =
-        modules.flat_map(|module| path_openings(module.source.text(), &stem).map(move |word| (module, word)));
+    let words = program.modules_passing(&[&stem], opens_path).into_iter().flat_map(|module| {
+        let text = module.source.text();
+        word_ranges(text, &stem).filter(|&word| opens_path(text, word)).map(move |word| (module, word))
+    });
     let pieces = words.flat_map(|(module, word)| {
         let holder = assigned_variable(module, word).into_iter().flat_map(Variable::occurrences);
         holder
@@ -123,24 +123,23 @@ fn assigned_variable(module: &Module, word: TextRange) -> Option<Variable<'_>> {
     Variable::at(module, target.as_name_expr()?)
 }
 
-/// Each `word` of a path that may go on: with a computed part, in the next string, or where a variable with it is read.
-fn path_openings<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
-    word_ranges(text, word).filter(|hit| {
-        let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
-        let is_path_part = |letter| text::is_word_char(letter) || letter == '.';
-        let is_continued = || {
-            let lead = before.trim_end_matches(is_path_part).strip_suffix(['"', '\'']);
-            lead.zip(after.strip_prefix(['"', '\''])).is_some_and(|(lead, rest)| {
-                let string = Glance::at(
-                    text,
-                    TextRange::new(text::offset(lead.len()), text::offset(text.len() - rest.len())),
-                );
-                string.may_precede("+") || string.may_follow(&["="]) && !string.may_be_listed()
-            })
-        };
-        before.ends_with(['.', '"', '\'']) && after.strip_prefix(['.', ':']).is_some_and(is_computed_end)
-            || is_continued()
-    })
+/// Whether the word is part of a path that may go on: with a computed part, in the next string, or where a variable
+/// with it is read.
+fn opens_path(text: &str, hit: TextRange) -> bool {
+    let (before, after) = (&text[..hit.start().to_usize()], &text[hit.end().to_usize()..]);
+    let is_path_part = |letter| text::is_word_char(letter) || letter == '.';
+    let is_continued = || {
+        let lead = before.trim_end_matches(is_path_part).strip_suffix(['"', '\'']);
+        lead.zip(after.strip_prefix(['"', '\''])).is_some_and(|(lead, rest)| {
+            let string = Glance::at(
+                text,
+                TextRange::new(text::offset(lead.len()), text::offset(text.len() - rest.len())),
+            );
+            string.may_precede("+") || string.may_follow(&["="]) && !string.may_be_listed()
+        })
+    };
+    before.ends_with(['.', '"', '\'']) && after.strip_prefix(['.', ':']).is_some_and(is_computed_end)
+        || is_continued()
 }
 
 fn is_computed_end(rest: &str) -> bool {
@@ -148,11 +147,12 @@ fn is_computed_end(rest: &str) -> bool {
 }
 
 /// The import alone does not count.
-fn may_be_value(text: &str, name: &str) -> bool {
-    word_ranges(text, name).filter(|&hit| is_bare(text, hit)).enumerate().any(|(earlier, hit)| {
-        let word = Glance::at(text, hit);
-        earlier > 0 || word.may_precede("as") || word.may_follow(&["."]) || word.touches_quote()
-    })
+fn may_be_value(text: &str, hit: TextRange) -> bool {
+    let word = Glance::at(text, hit);
+    let is_repeated =
+        || word_ranges(&text[..hit.start().to_usize()], &text[hit]).any(|earlier| is_bare(text, earlier));
+    is_bare(text, hit)
+        && (word.may_precede("as") || word.may_follow(&["."]) || word.touches_quote() || is_repeated())
 }
 
 /// The words that may name a package before a computed part, as `plugins` does in `"plugins.%s"`. The empty word

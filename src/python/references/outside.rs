@@ -38,7 +38,12 @@ pub(super) fn add_for_global<'p>(
 /// name it.
 pub(crate) fn settings_naming<'p>(program: &'p Program, variable: Variable<'p>) -> Vec<Place> {
     let mut found = References::default();
-    add_for_global(program, &[variable], &program.modules_where(&[variable.name()], |_, _| true), &mut found);
+    add_for_global(
+        program,
+        &[variable],
+        &program.modules_passing(&[variable.name()], |_, _| true),
+        &mut found,
+    );
     let in_settings = found.outside_python.into_iter().map(|(place, _)| place);
     let doubts = found.sites.iter().filter(|site| matches!(site.grade, Grade::Uncertain(_)));
     in_settings.chain(doubts.map(|site| site.place())).collect()

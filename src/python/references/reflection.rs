@@ -1,6 +1,7 @@
 //! Lookups whose name is not a literal, and walks over all the names of an object or a module.
 
 use std::cell::OnceCell;
+use std::sync::LazyLock;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
@@ -13,7 +14,7 @@ use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types, Value};
 use crate::report::Place;
-use crate::text::{Ranged, TextRange, fits, mentions, word_ranges};
+use crate::text::{Ranged, TextRange, Words, fits, mentions};
 
 pub(super) const LOOKUP_WORDS: [&str; 19] = [
     "patch",
@@ -37,6 +38,7 @@ pub(super) const LOOKUP_WORDS: [&str; 19] = [
     "exec",
 ];
 
+static LOOKUPS: LazyLock<Words<'static>> = LazyLock::new(|| Words::new(&LOOKUP_WORDS));
 /// Methods that carry an object's state over, or compare it, whatever its names are.
 const COPYING: [&str; 11] = [
     "__eq__",
@@ -106,15 +108,9 @@ pub(super) fn lookups(module: &Module) -> Vec<Lookup<'_>> {
 }
 
 pub(super) fn lookups_within(module: &Module, extent: TextRange) -> Vec<Lookup<'_>> {
-    let hits = LOOKUP_WORDS.iter().flat_map(|word| word_ranges(module.text(extent), word));
+    let hits = LOOKUPS.ranges(module.text(extent));
     let hits = hits.map(|hit| hit + extent.start()).filter(|&hit| may_be_computed(module.source.text(), hit));
     hits.filter_map(|hit| Lookup::at(module, hit)).collect()
-}
-
-/// A test for [`Program::files_passing`](crate::python::Program::files_passing).
-pub(super) fn has_computed_lookup(text: &str, words: &[&str]) -> Vec<String> {
-    let mut hits = words.iter().flat_map(|word| word_ranges(text, word));
-    crate::workspace::passes_if(hits.any(|hit| may_be_computed(text, hit)))
 }
 
 /// False for one of [`LOOKUP_WORDS`] that is surely no lookup, or is one by a literal.

@@ -67,7 +67,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
     pub(super) fn may_be_inventor(&self, module: &'p Module, receiver: &Expr) -> bool {
         let trail = self.inventors.get_or_init(|| {
             let mut trail = Trail::new(self.types);
-            trail.start_at_classes(&self.inventing_classes());
+            trail.start_at_classes(&self.inventing_classes(), &|_| false);
             trail
         });
         trail.is_lost || trail.reaches(module, receiver, &[Hold::OBJECT])
@@ -76,7 +76,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
     fn inventing_classes(&self) -> Vec<SourceClass<'p>> {
         let (types, hook) = (self.types, "__getattr__");
         let modules =
-            types.program.modules_where(&[hook], |text, hit| Glance::at(text, hit).may_follow(&["def"]));
+            types.program.modules_passing(&[hook], |text, hit| Glance::at(text, hit).may_follow(&["def"]));
         let invents = |class: &SourceClass<'p>| {
             let forwards = |it: Function<'p>| {
                 let lookups = reflection::lookups_within(it.module, it.node.range);

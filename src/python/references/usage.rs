@@ -82,11 +82,7 @@ fn may_have<'p>(types: &Types<'p>, class: Class<'p>, name: &str) -> bool {
     if has(class) || names::is_class_private(name) {
         return true;
     }
-    let inherits = |own| {
-        !types.overriders(own, name).is_empty()
-            || types.subclasses(own).iter().any(|&it| !types.definers(it, name).is_empty())
-    };
-    if class.source().is_some_and(inherits) {
+    if class.source().is_some_and(|own| types.is_had_below(own, name)) {
         return true;
     }
     // If no class defines it, it is set from outside. A standard class's subclasses can only be found from below.

@@ -29,7 +29,7 @@ impl<'p> Types<'p> {
         match self.program.meaning(variable) {
             Meaning::Variable(variable) => {
                 let find = || variable.bindings().map(|it| self.type_bound_by(variable, it)).collect();
-                self.named_types.get(variable, find).unwrap_or_else(Type::unknown)
+                self.infer(&self.named_types, variable, find)
             }
             other => instances(&self.of_meaning(other)),
         }

@@ -25,7 +25,7 @@ impl<'p> Types<'p> {
                 name.starts_with('_')
                     && !name.ends_with("__")
                     && word_ranges(module.source.text(), name).count() == variable.occurrences().count()
-                    && self.program.files_where(&[name], |_, _| true).len() == 1
+                    && self.program.files_passing(&[name], |_, _| true).len() == 1
             }
             _ => false,
         };

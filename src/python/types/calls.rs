@@ -71,10 +71,7 @@ impl<'p> Types<'p> {
         site: Site<'p>,
     ) -> Type<'p> {
         let (module, node) = (function.module, function.node);
-        let mut result = self
-            .results
-            .get(function, || self.declared_or_inferred_result(function))
-            .unwrap_or_else(Type::unknown);
+        let mut result = self.infer(&self.results, function, || self.declared_or_inferred_result(function));
         if let (Some(Value::Instance(class, arguments)), Some(owner)) = (receiver, function.owner()) {
             result = self.specialize(&result, owner, &self.arguments_for(owner.into(), *class, arguments));
         }
@@ -224,10 +221,15 @@ impl<'p> Types<'p> {
             .in_project()
             .and_then(|it| self.hierarchy(it).sources().find_map(|it| it.member_variable("__new__")));
         let functions = maker.into_iter().flat_map(Function::all_of);
-        // A search that gave up here would look like one that found nothing.
-        let made = functions.map(|it| self.at_depth(0, || self.returned(it, None, site)));
-        made.collect::<Type<'p>>().filter(|it| {
-matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other))
+        let is_unrelated = |made: &Value<'p>| matches!(made, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(class).includes(*other));
+        functions.map(|maker| self.seen(|| self.returned(maker, None, site).filter(is_unrelated))).collect()
+    }
+
+    /// For a search that keeps only what it sees. One that gave up would look like one that found nothing.
+    fn seen(&self, search: impl FnOnce() -> Type<'p>) -> Type<'p> {
+        self.effort.within(|| match search() {
+            found if self.effort.is_spent() => found.or(Type::unseen()),
+            found => found,
         })
     }
 
@@ -241,9 +243,12 @@ matches!(it, Value::Instance(other @ Class::Source(_), _) if !self.hierarchy(cla
             .filter(|it| module.path().is_in_project() && it.expression.is_name_expr());
         let functions = decorators.map(|it| self.of(module, &it.expression)).collect::<Type<'p>>();
         let is_own = |it: &Value<'p>| matches!(it, Value::Function(it, _) if it.module.path().is_in_project() && it.node.returns.is_none());
-        self.at_depth(0, || self.result(&functions.filter(is_own), None)).filter(|it| {
-            matches!(it, Value::Class(Class::Source(other)) if *other != class && other.module.scopes.scope_at(other.node.name.range) == ScopeId::MODULE)
-        })
+        let is_other_class = |it: &Value<'p>| matches!(it, Value::Class(Class::Source(other)) if *other != class && other.module.scopes.scope_at(other.node.name.range) == ScopeId::MODULE);
+        let functions = functions.filter(is_own);
+        if functions.values().is_empty() {
+            return Type::default();
+        }
+        self.effort.at_depth(0, || self.seen(|| self.result(&functions, None).filter(is_other_class)))
     }
 
     /// Functions whose result no signature can describe.

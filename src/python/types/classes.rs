@@ -131,7 +131,7 @@ impl<'p> Types<'p> {
         let alone = || Rc::new(Hierarchy { order: vec![class], hidden_base: None, marks: Vec::new() });
         // The answer is kept, so it must not depend on how deep the question lies that first needs it.
         self.hierarchies
-            .get(class, || Rc::new(self.at_depth(0, || self.linearize(class))))
+            .get(class, || Rc::new(self.effort.at_depth(0, || self.linearize(class))))
             .unwrap_or_else(alone)
     }
 
@@ -202,7 +202,7 @@ impl<'p> Types<'p> {
             Value::Instance(base, arguments)
                 if *base != class && self.hierarchy(*base).includes(ancestor) =>
             {
-                self.deeper(super::DEEPEST_VALUE, || self.arguments_for(ancestor, *base, arguments))
+                self.effort.deeper(super::DEEPEST_VALUE, || self.arguments_for(ancestor, *base, arguments))
             }
             _ => None,
         });

@@ -298,7 +298,7 @@ impl<'p> Trail<'_, 'p> {
     }
 
     fn is_shared(&self, global: Variable<'p>) -> bool {
-        self.types.program.files_where(&[global.name()], |_, _| true).len() > 1
+        self.types.program.files_passing(&[global.name()], |_, _| true).len() > 1
     }
 }
 

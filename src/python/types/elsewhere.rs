@@ -13,6 +13,7 @@ use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::text::{Ranged, TextLen, TextRange, mentions};
+use crate::workspace::Test;
 
 const SETTERS: [&str; 2] = ["setattr", "__setattr__"];
 
@@ -26,16 +27,29 @@ pub(super) enum Sought {
 }
 
 impl Sought {
-    fn suits(self, word: Glance<'_>) -> bool {
+    fn test(self) -> Test {
         match self {
-            Self::Member { may_grow } => {
-                word.may_follow(&["def", "class"])
-                    || word.may_be_stored()
-                    || may_grow && word.may_follow(&["."]) && !word.may_precede("(")
-            }
-            Self::Global { may_grow } => may_grow || word.may_follow(&["."]) && word.may_be_stored(),
+            Self::Member { may_grow: false } => may_set_member,
+            Self::Member { may_grow: true } => |text, hit| {
+                let word = Glance::at(text, hit);
+                word.may_follow(&["."]) && !word.may_precede("(") || may_set_member(text, hit)
+            },
+            Self::Global { may_grow: false } => |text, hit| {
+                let word = Glance::at(text, hit);
+                word.may_follow(&["."]) && word.may_be_stored() || may_be_set_by_name(text, hit)
+            },
+            Self::Global { may_grow: true } => |_, _| true,
         }
     }
+}
+
+fn may_set_member(text: &str, hit: TextRange) -> bool {
+    let word = Glance::at(text, hit);
+    word.may_follow(&["def", "class"]) || word.may_be_stored() || may_be_set_by_name(text, hit)
+}
+
+fn may_be_set_by_name(text: &str, hit: TextRange) -> bool {
+    Glance::at(text, hit).touches_quote() && SETTERS.iter().any(|setter| mentions(text, setter))
 }
 
 impl<'p> Types<'p> {
@@ -68,7 +82,10 @@ impl<'p> Types<'p> {
         };
         let is_data = own.values().iter().any(|it| !matches!(it, Value::Function(..)));
         let given = (is_data && self.hierarchy(class).sources().any(stores_any_keyword)).then(Type::unknown);
-        let changes = self.changed_members.get((class, name.into(), contents), find).unwrap_or_else(pending);
+        let changes = self
+            .effort
+            .infer(&self.changed_members, (class, name.into(), contents), unseen, find)
+            .unwrap_or_else(pending);
         changes.applied_to(own).or(given.unwrap_or_default())
     }
 
@@ -102,22 +119,20 @@ impl<'p> Types<'p> {
             let mentions = self.possible_changes(variable.name(), Sought::Global { may_grow });
             mentions.iter().copied().filter(|mention| mention.0 != home).filter_map(change).collect()
         };
-        self.changed_globals.get((variable, contents), find).unwrap_or_else(pending).applied_to(own)
+        let changes = self.effort.infer(&self.changed_globals, (variable, contents), unseen, find);
+        changes.unwrap_or_else(pending).applied_to(own)
     }
 
     /// The mentions of a name that may change what it holds, also as the string of a `setattr`.
     fn possible_changes(&self, name: &str, sought: Sought) -> Mentions<'p> {
-        let suits = |text: &str, hit: TextRange| {
-            let word = Glance::at(text, hit);
-            sought.suits(word) || word.touches_quote() && SETTERS.iter().any(|it| mentions(text, it))
-        };
+        let suits = sought.test();
         let within = |module: &'p Module| {
             let text = module.source.text();
             let all = mentions_within(module, TextRange::up_to(text.text_len()), name);
             all.filter(move |&hit| suits(text, hit)).map(move |hit| (module, hit))
         };
         let find =
-            || self.program.modules_where(&spellings(name), suits).into_iter().flat_map(within).collect();
+            || self.program.modules_passing(&spellings(name), suits).into_iter().flat_map(within).collect();
         self.possible_changes.get((name.into(), sought), find).unwrap_or_default()
     }
 
@@ -155,6 +170,10 @@ impl<'p> Types<'p> {
 /// What is taken for the changes while they are being looked for. An answer that rests on it is kept.
 fn pending<'p>() -> Changes<'p> {
     Changes::assigning(Type::unknown())
+}
+
+fn unseen<'p>() -> Changes<'p> {
+    Changes::assigning(Type::unseen())
 }
 
 /// Whether its `__init__` takes any keyword, and sets attributes by computed names.

@@ -1,13 +1,14 @@
 //! Finds a class's subclasses in the project: the files' derivations name candidates, and the hierarchy of each decides.
 
 use std::rc::Rc;
+use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
 use ruff_python_ast::AnyNodeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{SourceClass, Types};
+use super::{Class, SourceClass, Types};
 use crate::python::derivations::{self, Derivation, Word};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextRange, TextSize};
@@ -16,11 +17,14 @@ use crate::workspace::FileKind;
 /// A name: in the file of that number, or wherever a file has bound it for others.
 type Vertex = (Option<u32>, Word);
 
+/// Each is the number of a file, and that of a derivation in it.
+type Edges = FxHashMap<Vertex, SmallVec<[(u32, u32); 2]>>;
+
 /// The derivations of the whole project that lead to a base.
-pub(super) struct ClassGraph {
+pub(crate) struct ClassGraph {
     /// Sorted.
-    files: Vec<FilePath>,
-    by_source: FxHashMap<Vertex, SmallVec<[(u32, Derivation); 1]>>,
+    files: Vec<(FilePath, Arc<Vec<Derivation>>)>,
+    by_source: Arc<Edges>,
 }
 
 /// A class that may derive from another.
@@ -68,6 +72,35 @@ impl<'p> Types<'p> {
         self.overriders.get((class, name.into()), search).unwrap_or_default()
     }
 
+    /// Whether some subclass has the member, of its own or from any of its ancestors.
+    pub(crate) fn is_had_below(&self, class: SourceClass<'p>, name: &str) -> bool {
+        let home = |class: &Class<'p>| class.in_project().map(|own| own.module);
+        let gather = || {
+            let mut seen = FxHashSet::default();
+            let all = self
+                .subclasses(class)
+                .iter()
+                .flat_map(|&below| self.hierarchy(below).order.clone())
+                .collect::<Vec<_>>();
+            let mut kin: Vec<_> = all.into_iter().filter(|&other| seen.insert(other)).collect();
+            kin.sort_by_key(|other| home(other).map(Module::path));
+            kin.into()
+        };
+        let files = self.program.snapshot.files_mentioning(FileKind::Python, &super::spellings(name));
+        let may_define = |of_file: &&[Class<'p>]| {
+            home(&of_file[0]).is_none_or(|module| files.binary_search(module.path()).is_ok())
+        };
+        let is_inherited = || {
+            let kin = self.kin_below.get(class, gather).unwrap_or_default();
+            kin.chunk_by(|a, b| home(a) == home(b))
+                .filter(may_define)
+                .flatten()
+                .any(|&other| self.defines(other, name))
+        };
+        // The first needs few files, and the second all subclasses, but only once for all names.
+        self.kin_below.known(&class).is_none() && !self.overriders(class, name).is_empty() || is_inherited()
+    }
+
     fn derives(&self, class: SourceClass<'p>, ancestor: SourceClass<'p>) -> bool {
         class != ancestor && self.hierarchy(class).includes(ancestor)
     }
@@ -97,37 +130,35 @@ impl<'p> Types<'p> {
             near.iter().flat_map(|(_, all)| all.iter()).find(|derivation| derivation.source == name)?;
         }
         let graph = self.class_graph.get_or_init(|| ClassGraph::of(self.program));
-        let own = graph.files.binary_search(class.module.path()).ok().map(|file| (Some(file as u32), name));
+        let own = graph
+            .files
+            .binary_search_by_key(&class.module.path(), |file| &file.0)
+            .ok()
+            .map(|file| (Some(file as u32), name));
         let waiting: Vec<_> = own.into_iter().chain([(None, name)]).collect();
         Some(Descent { graph, seen: waiting.iter().copied().collect(), waiting, met: FxHashSet::default() })
     }
 }
 
 impl ClassGraph {
-    fn of(program: &Program) -> Self {
+    /// Few edits change what derives from what, so the last request's edges mostly still hold.
+    fn of(program: &Program) -> Arc<Self> {
         // A file can have a class's name only by defining or importing it.
-        let facts = program.snapshot.facts(FileKind::Python, &["class", "import"], derivations::of);
-        let all = facts.iter().zip(0..).flat_map(|((_, all), file)| all.iter().map(move |&it| (file, it)));
-        let (mut useful, mut rest): (Vec<_>, Vec<_>) =
-            all.partition(|(_, derivation)| derivation.class.is_some());
-        let mut by_source = FxHashMap::<_, SmallVec<_>>::default();
-        // Few aliases end up as a base, and the others would lead all over the project.
-        while !useful.is_empty() {
-            for (file, derivation) in useful {
-                let sources = vertices(file, derivation.source, derivation.is_source_shared);
-                sources.for_each(|source| by_source.entry(source).or_default().push((file, derivation)));
-            }
-            let is_used = |(file, alias): &mut (u32, Derivation)| {
-                vertices(*file, alias.target, alias.is_target_shared)
-                    .any(|target| by_source.contains_key(&target))
-            };
-            useful = rest.extract_if(.., is_used).collect();
-        }
-        Self { files: facts.into_iter().map(|(path, _)| path).collect(), by_source }
+        let files = program.snapshot.facts(FileKind::Python, &["class", "import"], derivations::of);
+        let latest = || program.cache.class_graph.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_alike = |(then, now): (&Arc<Vec<Derivation>>, &Arc<Vec<Derivation>>)| {
+            Arc::ptr_eq(then, now) || then.iter().map(Derivation::edge).eq(now.iter().map(Derivation::edge))
+        };
+        let earlier = latest().clone().filter(|earlier| {
+            let mut pairs = earlier.files.iter().zip(&files).map(|(then, now)| (&then.1, &now.1));
+            earlier.files.len() == files.len() && pairs.all(is_alike)
+        });
+        let by_source = earlier.map_or_else(|| Arc::new(edges(&files)), |earlier| earlier.by_source.clone());
+        latest().insert(Arc::new(Self { files, by_source })).clone()
     }
 
     fn path(&self, file: u32) -> &FilePath {
-        &self.files[file as usize]
+        &self.files[file as usize].0
     }
 
     /// Analyses their files in parallel.
@@ -153,7 +184,8 @@ impl Descent<'_> {
     fn next_candidates(&mut self) -> Vec<Candidate> {
         let mut found = Vec::new();
         while let Some(source) = self.waiting.pop() {
-            for &(file, derivation) in self.graph.by_source.get(&source).into_iter().flatten() {
+            for &(file, index) in self.graph.by_source.get(&source).into_iter().flatten() {
+                let derivation = self.graph.files[file as usize].1[index as usize];
                 match derivation.class {
                     Some(name) if self.met.insert((file, name)) => {
                         found.push(Candidate { file, name, derivation })
@@ -170,6 +202,29 @@ impl Descent<'_> {
         let targets = vertices(file, derivation.target, derivation.is_target_shared);
         self.waiting.extend(targets.filter(|&target| self.seen.insert(target)));
     }
+}
+
+fn edges(files: &[(FilePath, Arc<Vec<Derivation>>)]) -> Edges {
+    let all = files
+        .iter()
+        .zip(0..)
+        .flat_map(|((_, all), file)| all.iter().zip(0..).map(move |(it, index)| (file, index, it)));
+    let (mut useful, mut rest): (Vec<_>, Vec<_>) =
+        all.partition(|(.., derivation)| derivation.class.is_some());
+    let mut by_source = Edges::default();
+    // Few aliases end up as a base, and the others would lead all over the project.
+    while !useful.is_empty() {
+        for (file, index, derivation) in useful {
+            let sources = vertices(file, derivation.source, derivation.is_source_shared);
+            sources.for_each(|source| by_source.entry(source).or_default().push((file, index)));
+        }
+        let is_used = |(file, _, alias): &mut (u32, u32, &Derivation)| {
+            vertices(*file, alias.target, alias.is_target_shared)
+                .any(|target| by_source.contains_key(&target))
+        };
+        useful = rest.extract_if(.., is_used).collect();
+    }
+    by_source
 }
 
 fn vertices(file: u32, name: Word, is_shared: bool) -> impl Iterator<Item = Vertex> {

@@ -128,7 +128,7 @@ impl<'p> Type<'p> {
 
 impl<'p> Value<'p> {
     pub(super) fn instance(class: Class<'p>) -> Self {
-        Self::Instance(class, Rc::new([]))
+        Self::Instance(class, Rc::default())
     }
 
     /// The class of an instance, or the class itself.

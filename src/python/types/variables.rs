@@ -24,7 +24,8 @@ impl<'p> Types<'p> {
 
     /// Anything that the variable ever holds.
     pub(crate) fn of_variable(&self, variable: Variable<'p>) -> Type<'p> {
-        self.at_depth(self.depth.get() + 1, || self.held(variable, variable.bindings()).or_unknown())
+        self.effort
+            .at_depth(self.effort.depth() + 1, || self.held(variable, variable.bindings()).or_unknown())
     }
 
     /// The annotation of a variable, with its placeholders.

@@ -76,8 +76,9 @@ fn lookup_of<'p>(
         receiver.values().iter().filter_map(|value| value.class()).any(is_kin)
             || is_probe && !receiver.is_known()
     };
-    let modules =
-        types.program.modules_where(&[name], |text, hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]));
+    let modules = types
+        .program
+        .modules_passing(&[name], |text, hit| Glance::at(text, hit).may_follow(&[".", "\"", "'"]));
     modules.into_iter().find_map(|module| {
         word_ranges(module.source.text(), name)
             .find(|&word| asks(module, word))

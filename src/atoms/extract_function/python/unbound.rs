@@ -24,7 +24,7 @@ pub(super) fn check(extraction: &Extraction<'_>, flow: &Flow) -> Result<(), Refu
         "where `{}` has no value, the new function would raise a plain `NameError`",
         module.text(read)
     );
-    for other in program.modules_where(&[ERROR], |_, _| true) {
+    for other in program.modules_passing(&[ERROR], |_, _| true) {
         for (at, _) in references::mentions(other, ERROR).filter(|it| matches!(it.1, Mention::Name(_))) {
             if other == *module && module.scopes.scope(selected.frame).range.contains_range(at) {
                 let message = format!("{problem}, which this does not catch; catch `NameError` first");

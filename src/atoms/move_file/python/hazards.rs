@@ -125,7 +125,7 @@ pub(super) fn check_computed_imports(cx: &mut Context<'_>, layout: &Layout<'_>) 
 
 /// Whether the project imports a module whose whole name is computed.
 pub(super) fn loads_any_name(layout: &Layout<'_>) -> bool {
-    let modules = layout.before.modules_where(&LOADERS, |_, _| true);
+    let modules = layout.before.modules_passing(&LOADERS, |_, _| true);
     modules.into_iter().flat_map(computed::imports).any(|call| {
         let mut has_literal_part = false;
         nodes::walk(&call.arguments, &mut |node| {

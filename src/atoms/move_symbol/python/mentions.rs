@@ -98,7 +98,7 @@ pub(super) fn hidden_use<'p>(
         .or_else(|| neighbors.iter().find_map(|module| escape(program, source, module)))
         .or_else(|| neighbors.iter().find_map(|module| behind_a_fallback(program, moved, module)))
         .or_else(|| {
-            let modules = program.modules_where(&[moved.name()], |_, _| true);
+            let modules = program.modules_passing(&[moved.name()], |_, _| true);
             modules.into_iter().find_map(|it| Some(it.place(computed::import_of(program, it, source)?)))
         })
         .or_else(|| references::blind_lookups(&Types::new(program), moved.variables[0]).into_iter().next())

@@ -227,7 +227,7 @@ fn difference<'p>(then: &[&'p Origin], now: &[&'p Origin]) -> Option<(&'p Origin
 
 /// The names of the classes that are asked for their subclasses. Defining one registers it.
 fn enumerated_classes(program: &Program) -> Vec<&str> {
-    let modules = program.modules_where(&["__subclasses__"], |_, _| true);
+    let modules = program.modules_passing(&["__subclasses__"], |_, _| true);
     let reads =
         modules.into_iter().flat_map(|module| module.scopes.occurrences().iter().map(move |it| (module, it)));
     let names = reads.filter_map(|(module, read)| {

@@ -8,7 +8,7 @@ use crate::python::types::{Function, SourceClass, Types};
 use crate::python::{Module, Program};
 use crate::text::HOLE;
 use crate::text::{TextRange, is_word_char, mentions, word_ranges};
-use crate::workspace::{Excerpter, FileKind, passes_if};
+use crate::workspace::{Excerpter, FileKind};
 
 const OWN_NAME: &str = "__name__";
 /// The patterns into which a file may put a `__name__` to look something up.
@@ -20,7 +20,7 @@ pub(super) fn add_lookups<'p>(types: &Types<'p>, name: &str, found: &mut Referen
     let (program, spellings) = (types.program, [name.to_owned(), name.to_lowercase()]);
     let is_in_project = |words: &[String]| {
         let words: Vec<_> = words.iter().map(String::as_str).collect();
-        !words.is_empty() && !program.files_where(&words, |_, _| true).is_empty()
+        !words.is_empty() && !program.files_passing(&words, |_, _| true).is_empty()
     };
     let candidates = |patterns: &[String]| -> Vec<_> {
         patterns
@@ -75,11 +75,8 @@ pub(super) fn readers_of_ancestors<'p>(
 
 /// The modules that may print the name of a class, as those do that report any exception.
 pub(super) fn catchers(program: &Program) -> Vec<&Module> {
-    program.modules_passing(&["print"], |text, _| {
-        passes_if(
-            word_ranges(text, "print").any(|hit| Glance::at(text, hit).may_precede("("))
-                && may_read_class_name(text),
-        )
+    program.modules_passing(&["print"], |text, hit| {
+        Glance::at(text, hit).may_precede("(") && may_read_class_name(text)
     })
 }
 

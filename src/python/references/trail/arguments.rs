@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::{Hold, Layer, Trail};
 use crate::python::Module;
+use crate::python::glance::Glance;
 use crate::python::imports::computed::is_module_table;
 use crate::python::libraries;
 use crate::python::references::mention::mentions;
@@ -262,7 +263,10 @@ impl<'p> Trail<'_, 'p> {
 
     fn methods_named(&mut self, name: &'p str) -> Vec<Function<'p>> {
         if !self.methods.contains_key(name) {
-            let modules = self.open(&[name], |word| word.may_follow(&["def"]));
+            let modules = self
+                .types
+                .program
+                .readable(&self.count(&[name], |text, hit| Glance::at(text, hit).may_follow(&["def"])));
             let defined = modules.into_iter().flat_map(|module| {
                 mentions(module, name).filter_map(move |(word, _)| {
                     Function::around(module, word).filter(|it| it.node.name.range == word)

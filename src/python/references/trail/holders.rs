@@ -12,8 +12,9 @@ use crate::python::syntax::names;
 use crate::python::types::{Class, Function, SourceClass, Type, Value};
 use crate::python::{Module, pytest};
 use crate::text::Ranged;
+use crate::workspace::Test;
 
-impl<'p> Trail<'_, 'p> {
+impl<'t, 'p> Trail<'t, 'p> {
     pub(super) fn bind(&mut self, module: &'p Module, target: &'p Expr, hold: Hold) {
         match target {
             Expr::Name(name) => self.add_name(module, name, hold),
@@ -71,7 +72,7 @@ impl<'p> Trail<'_, 'p> {
         if hold.is_bare() && is_declared_plain(variable) {
             return;
         }
-        let (program, name) = (self.types.program, variable.name());
+        let name = variable.name();
         variable
             .occurrences()
             .filter(|it| it.role == Role::Read)
@@ -84,38 +85,43 @@ impl<'p> Trail<'_, 'p> {
                 if variable.imports().all(|it| it.alias.is_some())
                     && variable.bindings().next().is_some() =>
             {
-                let is_it = |meaning| program.follow(meaning) == program.meaning(variable);
-                for module in self.open(&[name], |_| true) {
-                    for (word, mention) in mentions(module, name) {
-                        match mention {
-                            Mention::Name(it)
-                                if is_it(Meaning::Variable(Variable { module, id: it.symbol })) =>
-                            {
-                                self.add_name(module, word, hold)
-                            }
-                            Mention::AliasedImport(import) if is_it(program.imported(module, import)) => {
-                                import.alias.into_iter().for_each(|alias| self.add_name(module, alias, hold));
-                            }
-                            Mention::Attribute(it, _)
-                                if let Some(Meaning::Module(owner)) =
-                                    program.meaning_of(module, &it.value)
-                                    && is_it(program.module_attribute(&owner, name)) =>
-                            {
-                                self.add(module, it, hold)
-                            }
-                            _ => {}
-                        }
-                    }
-                }
+                self.open(
+                    &[name],
+                    |_, _| true,
+                    move |trail, module| trail.add_global(module, variable, hold),
+                );
             }
             _ => {}
+        }
+    }
+
+    /// The names under which `module` has the global.
+    fn add_global(&mut self, module: &'p Module, global: Variable<'p>, hold: Hold) {
+        let (program, name) = (self.types.program, global.name());
+        let is_it = |meaning| program.follow(meaning) == program.meaning(global);
+        for (word, mention) in mentions(module, name) {
+            match mention {
+                Mention::Name(it) if is_it(Meaning::Variable(Variable { module, id: it.symbol })) => {
+                    self.add_name(module, word, hold)
+                }
+                Mention::AliasedImport(import) if is_it(program.imported(module, import)) => {
+                    import.alias.into_iter().for_each(|alias| self.add_name(module, alias, hold));
+                }
+                Mention::Attribute(it, _)
+                    if let Some(Meaning::Module(owner)) = program.meaning_of(module, &it.value)
+                        && is_it(program.module_attribute(&owner, name)) =>
+                {
+                    self.add(module, it, hold)
+                }
+                _ => {}
+            }
         }
     }
 
     /// The reads of the attribute on what may be of `class`, or on anything.
     pub(super) fn add_member(&mut self, class: Option<SourceClass<'p>>, name: &'p str, hold: Hold) {
         if !names::is_dunder(name) && self.members.insert((class, name, hold)) {
-            self.add_reads(name, hold, |trail, module, owner| {
+            self.add_reads(name, hold, move |trail, module, owner| {
                 class.is_none_or(|class| trail.may_be_of(&trail.types.of(module, owner), class))
             });
         }
@@ -133,20 +139,31 @@ impl<'p> Trail<'_, 'p> {
         }
     }
 
-    fn add_reads(&mut self, name: &str, hold: Hold, may_own: impl Fn(&Self, &'p Module, &'p Expr) -> bool) {
-        let goes_on = |word: Glance<'_>| {
-            !hold.is_bare() || !word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder)
+    fn add_reads(
+        &mut self,
+        name: &'p str,
+        hold: Hold,
+        may_own: impl Fn(&Self, &'p Module, &'p Expr) -> bool + 't,
+    ) {
+        // Of the value itself, a read of one of its own members leads no further.
+        let goes_on: Test = match hold.is_bare() {
+            false => |text, hit| Glance::at(text, hit).may_follow(&["."]),
+            true => |text, hit| {
+                let word = Glance::at(text, hit);
+                word.may_follow(&["."])
+                    && (!word.may_precede(".") || word.following().nth(1).is_some_and(names::is_dunder))
+            },
         };
-        for module in self.open(&[name], |word| word.may_follow(&["."]) && goes_on(word)) {
+        self.open(&[name], goes_on, move |trail, module| {
             for (_, mention) in mentions(module, name) {
                 if let Mention::Attribute(read, _) = mention
                     && read.ctx.is_load()
-                    && may_own(self, module, &read.value)
+                    && may_own(trail, module, &read.value)
                 {
-                    self.add(module, read, hold);
+                    trail.add(module, read, hold);
                 }
             }
-        }
+        });
     }
 
     fn may_be_of(&self, receiver: &Type<'p>, class: SourceClass<'p>) -> bool {
@@ -162,15 +179,19 @@ impl<'p> Trail<'_, 'p> {
         let hold = if function.is_property() { result } else { result.inside(Layer::Result) };
         self.add_name(function.module, &function.node.name, hold);
         if pytest::is_fixture(function.module, function.node) {
-            for module in self.open(&[function.name()], |_| true) {
-                let named = mentions(module, function.name());
-                let parameters = named.filter(
-                    |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
-                );
-                for (word, _) in parameters {
-                    result.elements().chain([result]).for_each(|hold| self.add_name(module, word, hold));
-                }
-            }
+            self.open(
+                &[function.name()],
+                |_, _| true,
+                move |trail, module| {
+                    let named = mentions(module, function.name());
+                    let parameters = named.filter(
+                        |(_, it)| matches!(it, Mention::Name(it) if it.role == Role::Bind(Binder::Parameter)),
+                    );
+                    for (word, _) in parameters {
+                        result.elements().chain([result]).for_each(|hold| trail.add_name(module, word, hold));
+                    }
+                },
+            );
         }
     }
 }

@@ -10,7 +10,6 @@ use std::collections::VecDeque;
 
 pub(super) use hold::Hold;
 use hold::Layer;
-use rayon::prelude::*;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,14 +23,20 @@ use crate::python::scopes::{Binder, Role, Setting};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::text::{FilePath, Ranged, TextRange};
+use crate::workspace::Test;
 
 /// A value that gets to more files than this may get anywhere.
 const MOST_FILES: Limit = Limit::new(150);
+
+/// What is done with each of some files, once it comes to analysing them.
+type Visit<'t, 'p> = Box<dyn Fn(&mut Trail<'t, 'p>, &'p Module) + 't>;
 
 pub(super) struct Trail<'t, 'p> {
     types: &'t Types<'p>,
     reached: FxHashMap<(&'p Module, TextRange), Vec<Hold>>,
     pending: VecDeque<(&'p Module, TextRange, Hold)>,
+    /// These come last: the files that are open often show already that the value gets too far.
+    unopened: VecDeque<(Vec<FilePath>, Visit<'t, 'p>)>,
     variables: FxHashSet<(Variable<'p>, Hold)>,
     members: FxHashSet<(Option<SourceClass<'p>>, &'p str, Hold)>,
     methods: FxHashMap<&'p str, Vec<Function<'p>>>,
@@ -57,6 +62,7 @@ impl<'t, 'p> Trail<'t, 'p> {
             types,
             reached,
             pending,
+            unopened: VecDeque::new(),
             variables,
             members,
             methods,
@@ -73,13 +79,13 @@ impl<'t, 'p> Trail<'t, 'p> {
     /// Follows the expression at `range`.
     pub(super) fn start_at(&mut self, module: &'p Module, range: TextRange) {
         self.add(module, range, Hold::OBJECT);
-        self.run();
+        self.run(&|_| false);
     }
 
     /// Follows the value of the variable whose name is at `name`.
     pub(super) fn start_at_name(&mut self, module: &'p Module, name: TextRange) {
         self.add_name(module, name, Hold::OBJECT);
-        self.run();
+        self.run(&|_| false);
     }
 
     /// The expressions that have the value itself.
@@ -87,20 +93,19 @@ impl<'t, 'p> Trail<'t, 'p> {
         self.reached.iter().filter(|(_, holds)| holds.contains(&Hold::OBJECT)).map(|(&holder, _)| holder)
     }
 
-    /// Follows the classes and their instances: from their names, from `self`, and from annotations.
-    pub(super) fn start_at_classes(&mut self, classes: &[SourceClass<'p>]) {
+    /// Follows the classes and their instances: from their names, from `self`, and from annotations. It stops once
+    /// it `has_enough`.
+    pub(super) fn start_at_classes(
+        &mut self,
+        classes: &[SourceClass<'p>],
+        has_enough: &dyn Fn(&Self) -> bool,
+    ) {
         let types = self.types;
         let relatives = relatives(types, classes);
-        let own: Vec<_> = classes.iter().map(|it| it.name()).collect();
-        let inherited: Vec<_> = relatives.iter().map(|it| it.name()).filter(|it| !own.contains(it)).collect();
-        for module in self.open(&own, |_| true) {
-            own.iter().for_each(|name| self.add_mentions_of_class(module, name, classes, true));
-        }
-        for module in
-            self.open(&inherited, |word| word.with_qualifier().may_follow(&[":", "->", "[", "|", "\"", "'"]))
-        {
-            inherited.iter().for_each(|name| self.add_mentions_of_class(module, name, &relatives, false));
-        }
+        let own: FxHashSet<_> = classes.iter().collect();
+        let inherited = relatives.iter().filter(|class| !own.contains(class)).copied().collect();
+        self.add_mentions_of(classes.to_vec(), true);
+        self.add_mentions_of(inherited, false);
         for class in relatives.iter().filter(|_| !self.is_lost).collect::<Vec<_>>() {
             for node in class.node.body.iter().filter_map(|it| it.as_function_def_stmt()) {
                 let hold = if nodes::MethodKind::of(node) == nodes::MethodKind::Class {
@@ -116,11 +121,15 @@ impl<'t, 'p> Trail<'t, 'p> {
                 takers.into_iter().for_each(|taker| self.add_parameters(taker, Hold::CLASS));
             }
         }
-        self.run();
+        self.run(has_enough);
     }
 
     pub(super) fn may_be_anywhere(&self) -> bool {
         self.is_lost || self.is_raised
+    }
+
+    pub(super) fn is_out_of_sight(&self) -> bool {
+        self.may_be_anywhere() || self.is_called_back
     }
 
     pub(super) fn reaches(&self, module: &'p Module, expression: &Expr, holds: &[Hold]) -> bool {
@@ -141,9 +150,15 @@ impl<'t, 'p> Trail<'t, 'p> {
         self.reached.keys().map(|it| it.0).chain(self.variables.iter().map(|it| it.0.module))
     }
 
-    fn run(&mut self) {
-        while let Some((module, range, hold)) = self.pending.pop_front().filter(|_| !self.is_lost) {
-            self.step(module, range, hold);
+    fn run(&mut self, has_enough: &dyn Fn(&Self) -> bool) {
+        while !self.is_lost && !has_enough(self) {
+            if let Some((module, range, hold)) = self.pending.pop_front() {
+                self.step(module, range, hold);
+            } else if let Some((files, visit)) = self.unopened.pop_front() {
+                self.types.program.readable(&files).into_iter().for_each(|module| visit(self, module));
+            } else {
+                break;
+            }
         }
     }
 
@@ -155,17 +170,37 @@ impl<'t, 'p> Trail<'t, 'p> {
             self.pending.push_back((module, expression.range(), hold));
         }
     }
-    /// The modules in which `suits` accepts one of `words`. None if they are too many.
-    fn open(&mut self, words: &[&str], suits: impl Fn(Glance<'_>) -> bool + Sync) -> Vec<&'p Module> {
+
+    /// The files in which `suits` accepts one of `words`. None if they are too many.
+    fn count(&mut self, words: &[&str], suits: Test) -> Vec<FilePath> {
         if self.is_lost || words.is_empty() {
             return Vec::new();
         }
-        let program = self.types.program;
-        let files = program.files_where(words, |text, hit| suits(Glance::at(text, hit)));
+        let files = self.types.program.files_passing(words, suits);
         self.files.extend(files.iter().cloned());
         self.is_lost = self.files.len() > MOST_FILES.get();
-        let is_followed = !self.is_lost;
-        files.par_iter().filter(|_| is_followed).filter_map(|path| program.module(path).ok()).collect()
+        if self.is_lost { Vec::new() } else { files }
+    }
+
+    /// Has `visit` called, later, with each module of [`Self::count`].
+    fn open(&mut self, words: &[&str], suits: Test, visit: impl Fn(&mut Self, &'p Module) + 't) {
+        let files = self.count(words, suits);
+        self.unopened.push_back((files, Box::new(visit)));
+    }
+
+    fn add_mentions_of(&mut self, classes: Vec<SourceClass<'p>>, as_values: bool) {
+        let mut names: Vec<_> = classes.iter().map(|class| class.name()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let suits: Test = match as_values {
+            true => |_, _| true,
+            false => |text, hit| {
+                Glance::at(text, hit).with_qualifier().may_follow(&[":", "->", "[", "|", "\"", "'"])
+            },
+        };
+        self.open(&names.clone(), suits, move |trail, module| {
+            names.iter().for_each(|name| trail.add_mentions_of_class(module, name, &classes, as_values));
+        });
     }
 
     /// Without `as_values`, only those in annotations.
