@@ -1,6 +1,6 @@
 //! Tries what the user has not picked yet, for a moment only, so that a menu and an input box can say what would be refused.
 //!
-//! A trial that has not ended in time tells nothing. Each function here ends the view's work.
+//! A trial that has not ended in time tells nothing.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
@@ -20,6 +20,9 @@ const MOST_RUNNING: usize = 16;
 /// The share of the time that a request gets which nobody has asked for.
 const UNPROMPTED_SHARE: u32 = 3;
 
+/// A menu is shown far more often than an entry is picked, so it leaves the rest of a large project alone.
+const WIDEST_SEARCH_FOR_A_MENU: usize = 40;
+
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
 /// Counts in [`RUNNING`] until it is dropped, by a panic too.
@@ -28,7 +31,7 @@ struct Slot;
 /// For each action, why it would be refused.
 pub(super) fn objections(view: &View, actions: Vec<Action>, is_unprompted: bool) -> Vec<Option<Refusal>> {
     let patience = patience(view) / if is_unprompted { UNPROMPTED_SHARE } else { 1 };
-    side_by_side(view, actions, patience, Engine::objection)
+    side_by_side(view, actions, (patience, WIDEST_SEARCH_FOR_A_MENU), Engine::objection)
 }
 
 /// Why the order would be refused with these answers.
@@ -39,7 +42,7 @@ pub(super) fn fault_of(view: &View, order: Order) -> Option<String> {
             let run = |engine: &Engine, snapshot: &Snapshot, plan| {
                 engine.run(snapshot, &plan, Uncertain::Ask).refusal
             };
-            side_by_side(view, vec![plan.clone()], patience(view), run).pop().flatten()
+            side_by_side(view, vec![plan.clone()], (patience(view), usize::MAX), run).pop().flatten()
         }),
         Err(refusal) => Some(refusal),
     };
@@ -55,16 +58,19 @@ fn patience(view: &View) -> Duration {
 fn side_by_side<T: Send + 'static>(
     view: &View,
     subjects: Vec<T>,
-    patience: Duration,
+    (patience, widest_search): (Duration, usize),
     trial: fn(&Engine, &Snapshot, T) -> Option<Refusal>,
 ) -> Vec<Option<Refusal>> {
     let (started, (sender, results)) = (Instant::now(), mpsc::channel());
-    let mut refusals = vec![None; subjects.len()];
+    let (mut refusals, mut running) = (vec![None; subjects.len()], Vec::new());
     for (index, subject) in subjects.into_iter().enumerate().filter(|_| !patience.is_zero()) {
         let Some(slot) = Slot::take() else { break };
-        let (project, snapshot, sender) = (view.project.clone(), view.snapshot.clone(), sender.clone());
+        let (project, snapshot, sender) =
+            (view.project.clone(), view.snapshot.for_trial(widest_search), sender.clone());
+        running.push(snapshot.cancel().on_drop());
         tokio::task::spawn_blocking(move || {
-            let refusal = trial(&project.engine, &snapshot, subject);
+            let refusal =
+                trial(&project.engine, &snapshot, subject).filter(|_| !snapshot.cancel().is_cancelled());
             drop(slot);
             sender.send((index, refusal)).ok();
         });
@@ -73,7 +79,6 @@ fn side_by_side<T: Send + 'static>(
     while let Ok((index, refusal)) = results.recv_timeout(patience.saturating_sub(started.elapsed())) {
         refusals[index] = refusal;
     }
-    view.snapshot.cancel().cancel();
     refusals
 }
 

@@ -7,7 +7,9 @@ use std::sync::{Arc, OnceLock};
 use dashmap::DashMap;
 use ropey::Rope;
 
+use super::filter::{self, Needle};
 use super::{embedded, paths};
+use crate::index::Facts;
 use crate::text::{FilePath, Source};
 
 /// By the path that the editor uses.
@@ -19,6 +21,7 @@ pub(super) struct Buffer {
     real_path: FilePath,
     text: Rope,
     source: OnceLock<Arc<Source>>,
+    filter: OnceLock<Facts>,
 }
 
 impl Buffers {
@@ -28,7 +31,10 @@ impl Buffers {
             Some(open) => open.real_path.clone(),
             None => paths::real(root, &path),
         };
-        self.0.insert(path, Arc::new(Buffer { real_path, text, source: OnceLock::new() }));
+        self.0.insert(
+            path,
+            Arc::new(Buffer { real_path, text, source: OnceLock::new(), filter: OnceLock::new() }),
+        );
     }
 
     pub(super) fn close(&self, path: &FilePath) {
@@ -48,6 +54,12 @@ impl Buffers {
 }
 
 impl Buffer {
+    /// A step searches for dozens of words, and an editor may have dozens of files open.
+    pub(super) fn may_mention(&self, words: &[&str]) -> bool {
+        let filter = self.filter.get_or_init(|| filter::of_text(self.source().text().as_bytes()));
+        words.iter().any(|word| Needle::new(word).may_be_in(filter))
+    }
+
     pub(super) fn source(&self) -> &Arc<Source> {
         let file = || Arc::new(Source::new(self.real_path.clone(), String::from(&self.text)));
         self.source.get_or_init(|| embedded::code_if_any(file()))

@@ -58,10 +58,14 @@ fn of_file(path: &FilePath, bytes: &[u8]) -> Facts {
         Some(Err(_)) => return Facts::default(),
         None => encoding::searchable(path, bytes),
     };
+    of_text(&text)
+}
+
+pub(super) fn of_text(text: &[u8]) -> Facts {
     let mut slots = vec![0u64; (text.len() / 24).next_power_of_two()];
     let last = slots.len() - 1;
     let mut insert = |key: Key| slots[key.slot & last] |= key.bits;
-    for_each_word(&text, &mut insert);
+    for_each_word(text, &mut insert);
     if !text.is_ascii() {
         insert(Key::of(BEYOND_ASCII));
     }

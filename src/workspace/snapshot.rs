@@ -30,6 +30,8 @@ pub(crate) struct Snapshot {
     buffers: Arc<BTreeMap<FilePath, Arc<Buffer>>>,
     view: Arc<View>,
     cancel: Cancel,
+    /// A search that would go through more files than this cancels the work.
+    widest_search: Option<usize>,
     reads: Vec<Arc<Reads>>,
     /// The words that it was searched for, or a snapshot that shares this.
     searched: Arc<DashSet<Box<str>>>,
@@ -44,6 +46,7 @@ impl Snapshot {
             buffers: Arc::new(buffers),
             view: Arc::new(view),
             cancel,
+            widest_search: None,
             reads: Vec::new(),
             searched: Arc::default(),
         }
@@ -167,7 +170,7 @@ impl Snapshot {
 
     /// Those of them in which a mention passes `test`. The files on disk are searched once, and not in each request.
     pub(crate) fn files_passing(&self, kind: FileKind, words: &[&str], test: Test) -> Vec<FilePath> {
-        self.note_search(words);
+        let words = self.begin_search(kind, words);
         let replaced = self.replaced_mentioning(kind, words).into_iter();
         let replaced = replaced.filter(|source| search::passes(source.text(), words, test));
         self.merged(
@@ -212,7 +215,8 @@ impl Snapshot {
 
     /// What `excerpter` picks out of each of the project's files, where that is anything.
     pub(crate) fn excerpts(&self, excerpter: &Excerpter<'_>) -> Vec<(FilePath, Vec<String>)> {
-        self.note_search(excerpter.words);
+        let excerpter =
+            &Excerpter { words: self.begin_search(excerpter.kind, excerpter.words), ..*excerpter };
         let mut found = self.view.excerpts(excerpter);
         found.retain(|(path, _)| !self.is_replaced(path));
         let sources = self.replaced_mentioning(excerpter.kind, excerpter.words).into_iter();
@@ -229,7 +233,7 @@ impl Snapshot {
         words: &[&str],
         compute: fn(&str) -> T,
     ) -> Vec<(FilePath, Arc<T>)> {
-        self.note_search(words);
+        let words = self.begin_search(kind, words);
         let mut found =
             self.view.answers(kind, words, &self.view.disk.excerpts.of(compute as usize, &[]), compute);
         found.retain(|(path, _)| !self.is_replaced(path));
@@ -278,6 +282,13 @@ impl Snapshot {
         Self { reads: [&self.reads[..], &[reads]].concat(), searched: Arc::default(), ..self.clone() }
     }
 
+    /// For work that is only worth doing if it is cheap. It is cancelled on its own, at the latest by a search through
+    /// more than `files` files, and its result then means nothing.
+    #[must_use]
+    pub(crate) fn for_trial(&self, files: usize) -> Self {
+        Self { cancel: Cancel::default(), widest_search: Some(files), ..self.clone() }
+    }
+
     pub(crate) fn cancel(&self) -> &Cancel {
         &self.cancel
     }
@@ -304,11 +315,20 @@ impl Snapshot {
         keys_below(&self.planned, folder).chain(open).filter(|path| path.is_in_project())
     }
 
-    fn note_search(&self, words: &[&str]) {
+    /// Gives the words to search for: none, if the search is too wide.
+    fn begin_search<'w>(&self, kind: FileKind, words: &'w [&'w str]) -> &'w [&'w str] {
+        if self
+            .widest_search
+            .is_some_and(|most| search::candidates(self.view.filters(kind), words).len() > most)
+        {
+            self.cancel.cancel();
+            return &[];
+        }
         self.reads.iter().for_each(|it| it.note_search(words));
         for &word in words.iter().filter(|&&it| !self.searched.contains(it)) {
             self.searched.insert(word.into());
         }
+        words
     }
 
     fn replaced_sources(&self, kind: FileKind) -> impl Iterator<Item = &Arc<Source>> {
@@ -318,7 +338,11 @@ impl Snapshot {
     }
 
     fn replaced_mentioning(&self, kind: FileKind, words: &[&str]) -> Vec<&Arc<Source>> {
-        let mentions = |source: &&Arc<Source>| search::mentions_any(source.text(), words);
+        let mentions = |source: &&Arc<Source>| {
+            let buffer = self.buffers.get(&source.path).filter(|buffer| Arc::ptr_eq(buffer.source(), source));
+            buffer.is_none_or(|buffer| buffer.may_mention(words))
+                && search::mentions_any(source.text(), words)
+        };
         let Some(mut paths) = self.version.is_none().then(|| self.planned_words.candidates(words)).flatten()
         else {
             return self.replaced_sources(kind).filter(mentions).collect();

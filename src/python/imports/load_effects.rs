@@ -69,6 +69,7 @@ impl<'p> TargetFinder<'p> {
                 return false;
             }
             AnyNodeRef::ExprLambda(_) | AnyNodeRef::StmtRaise(_) => return false,
+            AnyNodeRef::StmtIf(guard) if self.is_version_guard(module, guard) => return false,
             AnyNodeRef::Decorator(decorator) => self.decorator(module, decorator),
             AnyNodeRef::StmtClassDef(definition) => self.hooks(module, definition),
             AnyNodeRef::StmtExpr(statement) => {
@@ -95,6 +96,24 @@ impl<'p> TargetFinder<'p> {
             _ => {}
         }
         true
+    }
+
+    /// It ends the program on a Python that cannot run it, wherever it stands.
+    fn is_version_guard(&self, module: &Module, guard: &ast::StmtIf) -> bool {
+        let name_of = |expression| self.program.library_name(module, expression);
+        let exits = |last: &'_ Stmt| {
+            let callee =
+                last.as_expr_stmt().and_then(|last| last.value.as_call_expr()).map(|call| &*call.func);
+            last.is_raise_stmt()
+                || callee.is_some_and(|callee| {
+                    self.program.library_name(module, callee).as_deref() == Some("sys.exit")
+                })
+        };
+        let tested =
+            guard.test.as_compare_expr().and_then(|test| name_of(ast::helpers::map_subscript(&test.left)));
+        tested.as_deref() == Some("sys.version_info")
+            && guard.elif_else_clauses.is_empty()
+            && guard.body.last().is_some_and(exits)
     }
 
     fn decorator(&mut self, module: &'p Module, decorator: &'p ast::Decorator) {

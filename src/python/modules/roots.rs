@@ -161,6 +161,13 @@ impl Program {
         holders
     }
 
+    /// Whether the file is part of a package that others may install.
+    pub(crate) fn is_distributed(&self, path: &FilePath) -> bool {
+        self.distributions(&path.parent().unwrap_or_default())
+            .iter()
+            .any(|distribution| distribution.is_built)
+    }
+
     fn distributions(&self, folder: &FilePath) -> Arc<[Arc<Distribution>]> {
         let memo = &self.resolutions.roots.distributions;
         if !folder.is_in_project() {

@@ -13,7 +13,7 @@ use crate::python::syntax::names;
 use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Class, Function, SourceClass, Types, Value};
 use crate::report::{Grade, Place, Refusal};
-use crate::text::{Ranged, TextRange, word_ranges};
+use crate::text::{Ranged, TextRange, all_words, word_ranges};
 
 /// Attributes through which a function can be called, or its parameters read.
 const REVEALING: [&str; 9] = [
@@ -103,6 +103,13 @@ pub(crate) fn calls<'p>(types: &Types<'p>, function: Function<'p>) -> Result<Cal
         found.add_mocks(types, function.name());
     }
     Ok(found)
+}
+
+/// Where `module` may ask a mock about its arguments, or have it pass them on.
+pub(crate) fn mock_checks(module: &Module) -> impl Iterator<Item = TextRange> {
+    let telling = || MOCK_CHECKS.iter().chain(&["side_effect", "configure_mock"]);
+    all_words(module.source.text())
+        .filter(move |&word| telling().any(|start| module.text(word).starts_with(start)))
 }
 
 impl<'p> Calls<'p> {

@@ -1,14 +1,18 @@
 //! The classes whose member of one name is one symbol: overrides, mixins, stubs and protocols tie them.
 
+use ruff_python_ast as ast;
+
+use super::Mention;
 use super::{borrowing, computed};
 use crate::python::Module;
 use crate::python::glance;
 use crate::python::scopes::ScopeKind;
 use crate::python::types::{Class, Function, SourceClass, Types, Value, spellings};
-use crate::report::Refusal;
+use crate::report::{Place, Refusal};
 use crate::text::{mentions, word_ranges};
 use crate::workspace::FileKind;
 
+#[derive(Clone)]
 pub(crate) struct Family<'p> {
     /// Mangled if it is private.
     pub(crate) name: String,
@@ -40,20 +44,37 @@ impl<'p> Family<'p> {
             modules,
             builders,
         };
+        family.gather(types, class)?;
+        Ok(family)
+    }
+
+    /// With the classes that stand in for one of the family at some site: only a rename of them all keeps that site
+    /// working. `None` if there are none, or if a library dictates their name.
+    pub(crate) fn with_duck_types(&self, types: &Types<'p>) -> Result<Option<Self>, Refusal> {
+        let mut wider = None;
+        while let Some((joining, site)) = wider.as_ref().unwrap_or(self).next_by_use(types) {
+            let family = wider.get_or_insert_with(|| self.clone());
+            family.by_structure.push((joining, format!("the receiver at {site} may be of either class")));
+            family.gather(types, joining)?;
+        }
+        Ok(wider.filter(|family| family.library_definers.is_empty()))
+    }
+
+    fn gather(&mut self, types: &Types<'p>, class: SourceClass<'p>) -> Result<(), Refusal> {
         let mut pending = vec![class];
         while let Some(next) = pending
             .pop()
-            .or_else(|| family.next_by_structure(types))
-            .or_else(|| family.next_sibling(types))
-            .or_else(|| family.next_by_metaclass(types))
-            .or_else(|| family.next_by_loan(types))
+            .or_else(|| self.next_by_structure(types))
+            .or_else(|| self.next_sibling(types))
+            .or_else(|| self.next_by_metaclass(types))
+            .or_else(|| self.next_by_loan(types))
         {
             types.program.snapshot.check_cancelled()?;
-            if !family.heirs.contains(&next) {
-                family.admit(types, next, &mut pending);
+            if !self.heirs.contains(&next) {
+                self.admit(types, next, &mut pending);
             }
         }
-        Ok(family)
+        Ok(())
     }
 
     /// Whether a value of `class`, which may be of a subclass, can have the member.
@@ -89,6 +110,29 @@ impl<'p> Family<'p> {
         if types.definers(class, &self.name).iter().filter_map(|it| it.in_project()).count() == 1 {
             pending.extend(types.subclasses(class).iter());
         }
+    }
+
+    /// An outsider that a receiver of known type may be, as well as one of the family.
+    fn next_by_use(&self, types: &Types<'p>) -> Option<(SourceClass<'p>, Place)> {
+        self.outsiders.first()?;
+        let tied_at = |module: &'p Module, read: &'p ast::ExprAttribute| {
+            let receiver = Some(types.of(module, &read.value)).filter(|receiver| receiver.is_known())?;
+            let classes = receiver.values().iter().filter_map(Value::class);
+            let definers: Vec<_> = classes
+                .map(|class| types.definers(class, &self.name).first()?.in_project())
+                .collect::<Option<_>>()?;
+            let outsider = definers.iter().find(|definer| self.outsiders.contains(definer))?;
+            definers
+                .iter()
+                .any(|definer| self.definers.contains(definer))
+                .then(|| (*outsider, module.place(&read.attr)))
+        };
+        self.modules.iter().find_map(|&module| {
+            super::mentions(module, &self.name).find_map(|(_, mention)| match mention {
+                Mention::Attribute(read, _) => tied_at(module, read),
+                _ => None,
+            })
+        })
     }
 
     /// An outsider that fits one of the family's protocols, or a protocol that one of the family fits.

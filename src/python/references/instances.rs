@@ -208,6 +208,7 @@ pub(super) fn add_loaded_by_path<'p>(types: &Types<'p>, family: &Family<'p>, fou
         for word in sought.ranges(module.source.text()).filter(|&it| ends_path(module.source.text(), it)) {
             if let Mention::Quoted(Quoted::Path { before, is_target: false }) = Mention::at(module, word)
                 && quoted_type_owner(types, module, word).is_none()
+                && !is_only_text(module, word)
                 && let named = types.attribute(&path_owner(types, module, before, word), module.text(word))
                 && named
                     .values()
@@ -218,6 +219,21 @@ pub(super) fn add_loaded_by_path<'p>(types: &Types<'p>, family: &Family<'p>, fou
                 found.doubt(module, word, Form::Indirect, &reason);
             }
         }
+    }
+}
+
+/// Whether the string at `word` is compared, or is one piece of a longer one.
+fn is_only_text(module: &Module, word: TextRange) -> bool {
+    match module.tree().path_to(word)[..] {
+        [.., AnyNodeRef::ExprCompare(_), _, _] => true,
+        [.., AnyNodeRef::ExprStringLiteral(whole), _] if whole.value.to_str().contains(' ') => true,
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _, _] => {
+            matches!(
+                nodes::last_name(&call.func),
+                Some("assertEqual" | "assertNotEqual" | "assertIn" | "assertNotIn")
+            )
+        }
+        _ => false,
     }
 }
 

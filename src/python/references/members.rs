@@ -12,6 +12,7 @@ use super::{
 };
 use crate::python::Module;
 use crate::python::glance::Glance;
+use crate::python::modules::Variable;
 use crate::python::syntax::names;
 use crate::python::types::{Class, Definition, SourceClass, Type, Types, Value, spellings};
 use crate::report::{Grade, Refusal};
@@ -129,6 +130,7 @@ impl<'p> Search<'_, 'p> {
         let types = self.types;
         let doubt = |reason: &str| Some(Grade::Uncertain(reason.to_owned()));
         let (form, grade) = match mention {
+            Mention::Attribute(attribute, _) if is_imported_module(module, &attribute.value) => return true,
             Mention::Attribute(attribute, arguments) => {
                 let clues = Clues { arguments: *arguments, receiver: Some((module, &attribute.value)) };
                 (Form::Attribute, self.grade_with(&types.of(module, &attribute.value), &clues))
@@ -326,4 +328,14 @@ impl<'p> Search<'_, 'p> {
         let classes = owner.values().iter().filter_map(Value::class_or_super);
         classes.filter(|it| it.source().is_some()).any(|class| self.family.may_be_had_by(self.types, class))
     }
+}
+
+/// Whether it is a name that `import` binds. What is not found is a module all the same, and no instance.
+fn is_imported_module(module: &Module, receiver: &Expr) -> bool {
+    let is_plain_import =
+        |binding| module.scopes.import_of(binding).is_some_and(|import| import.member.is_none());
+    let variable = receiver.as_name_expr().and_then(|name| Variable::at(module, name));
+    variable.is_some_and(|variable| {
+        variable.bindings().next().is_some() && variable.bindings().all(is_plain_import)
+    })
 }

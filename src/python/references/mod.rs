@@ -36,8 +36,9 @@ mod usage;
 
 use blind::Concern;
 pub(crate) use blind::{blind_lookups, forwarders_to, is_listed};
-pub(crate) use calls::{Call, Calls, calls};
+pub(crate) use calls::{Call, Calls, calls, mock_checks};
 pub(crate) use constructions::makes_instances;
+pub(super) use direct_calls::{Passing, closed_calls};
 pub(crate) use exposure::{exposures, is_in_message};
 pub(crate) use family::Family;
 pub(crate) use frame_strings::names_in_query_strings;

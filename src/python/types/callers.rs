@@ -1,47 +1,36 @@
-//! What the calls of a private function pass to it.
+//! What the calls of a function pass to it, where all of them are in sight.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use std::rc::Rc;
+
+use ruff_python_ast::{self as ast, Expr};
 
 use super::{Function, Type, Types};
-use crate::python::scopes::{Role, ScopeKind};
-use crate::text::{Ranged, word_ranges};
+use crate::python::modules::Variable;
+use crate::python::references::{Passing, closed_calls};
 
 impl<'p> Types<'p> {
-    /// `None` unless every caller is in sight: code outside the project may call a public function.
-    pub(super) fn passed_by_callers(&self, function: Function<'p>, name: &str) -> Option<Type<'p>> {
-        let module = function.module;
-        let default = function.node.parameters.find(name)?.default();
-        let passed = |call: &'p ast::ExprCall| {
-            Some(self.of(module, function.argument_for(name, &call.arguments, false).or(default)?))
-        };
-        self.all_calls(function)?.into_iter().map(passed).collect()
-    }
-
-    fn all_calls(&self, function: Function<'p>) -> Option<Vec<&'p ast::ExprCall>> {
-        let (module, name, variable) = (function.module, function.name(), function.variable()?);
-        let is_private = match variable.scope_kind() {
-            ScopeKind::Function => true,
-            ScopeKind::Module => {
-                name.starts_with('_')
-                    && !name.ends_with("__")
-                    && word_ranges(module.source.text(), name).count() == variable.occurrences().count()
-                    && self.program.files_passing(&[name], |_, _| true).len() == 1
-            }
-            _ => false,
-        };
-        if !is_private || !function.node.decorator_list.is_empty() || variable.bindings().count() > 1 {
-            return None;
-        }
-        let is_spelled_out = |it: &ast::Arguments| {
-            !it.args.iter().any(Expr::is_starred_expr) && it.keywords.iter().all(|it| it.arg.is_some())
-        };
-        let reads = variable.occurrences().filter(|it| it.role == Role::Read);
-        let calls = reads.map(|read| match module.tree().path_to(read.range)[..] {
-            [.., AnyNodeRef::ExprCall(call), _] if call.func.range() == read.range => {
-                is_spelled_out(&call.arguments).then_some(call)
-            }
-            _ => None,
-        });
-        calls.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
+    /// `None` unless every call is in sight, and shows its argument for the parameter.
+    pub(super) fn passed_by_callers(
+        &self,
+        function: Function<'p>,
+        parameter: &ast::Parameter,
+    ) -> Option<Type<'p>> {
+        let (home, name) = (function.module, parameter.name.as_str());
+        let (own, default) =
+            (Variable::at(home, &parameter.name)?, function.node.parameters.find(name)?.default());
+        let passed =
+            |&(module, arguments, bound): &Passing<'p>| match function.argument_for(name, arguments, bound) {
+                // A recursive call that hands the parameter on adds nothing.
+                Some(Expr::Name(given))
+                    if Variable::at(module, given) == Some(own) && own.bindings().count() == 1 =>
+                {
+                    Some(Type::default())
+                }
+                Some(given) => Some(self.of(module, given)),
+                None => Some(self.of(home, default?)),
+            };
+        let calls = self.calls.get(function, || closed_calls(self, function).map(Rc::from))??;
+        let found: Type<'p> = calls.iter().map(passed).collect::<Option<_>>()?;
+        Some(found.or_unknown())
     }
 }

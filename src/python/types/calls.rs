@@ -48,7 +48,26 @@ impl<'p> Types<'p> {
             .program
             .library_name(module, &call.func)
             .and_then(|name| self.well_known(module, &name, call));
-        known.unwrap_or_else(|| self.result(&self.of(module, &call.func), Some((module, &call.arguments))))
+        known
+            .or_else(|| self.promised_by(module, &call.func))
+            .unwrap_or_else(|| self.result(&self.of(module, &call.func), Some((module, &call.arguments))))
+    }
+
+    /// The result in the `Callable[..., Result]` that a variable is annotated with.
+    fn promised_by(&self, module: &'p Module, callee: &Expr) -> Option<Type<'p>> {
+        let binding = Variable::at(module, callee.as_name_expr()?)?.bindings().next()?;
+        let annotation = match module.tree().path_to(binding.range)[..] {
+            [.., AnyNodeRef::ParameterWithDefault(_), AnyNodeRef::Parameter(parameter)] => {
+                parameter.annotation()?
+            }
+            [.., AnyNodeRef::StmtAnnAssign(declaration), _] => &declaration.annotation,
+            _ => return None,
+        };
+        let generic = annotation.as_subscript_expr()?;
+        let name = self.program.library_name(module, &generic.value)?;
+        let result = generic.slice.as_tuple_expr()?.elts.last()?;
+        matches!(&*name, "typing.Callable" | "collections.abc.Callable")
+            .then(|| self.annotation(module, result).concrete())
     }
 
     pub(super) fn result(&self, callee: &Type<'p>, site: Site<'p>) -> Type<'p> {

@@ -42,6 +42,7 @@ pub(super) use subclasses::ClassGraph;
 pub(crate) use value::{Type, Value};
 
 use super::modules::Variable;
+use super::references::Passing;
 use super::{Module, Program};
 use crate::analysis::{Gap, Limit};
 
@@ -54,6 +55,8 @@ pub(crate) struct Types<'p> {
     pub(crate) program: &'p Program,
     expressions: Inferences<*const Expr, Type<'p>>,
     results: Inferences<Function<'p>, Type<'p>>,
+    /// `None` for a function whose calls are not all in sight.
+    calls: Memo<Function<'p>, Option<Rc<[Passing<'p>]>>>,
     named_types: Inferences<Variable<'p>, Type<'p>>,
     hierarchies: Memo<Class<'p>, Rc<Hierarchy<'p>>>,
     subclasses: Memo<SourceClass<'p>, Rc<[SourceClass<'p>]>>,
@@ -75,6 +78,7 @@ impl<'p> Types<'p> {
             program,
             expressions: Memo::default(),
             results: Memo::default(),
+            calls: Memo::default(),
             named_types: Memo::default(),
             hierarchies: Memo::default(),
             subclasses: Memo::default(),

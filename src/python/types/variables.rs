@@ -171,7 +171,7 @@ impl<'p> Types<'p> {
         }
         declared
             .or_else(|| self.injected(function, parameter))
-            .or_else(|| self.passed_by_callers(function, &parameter.name))
+            .or_else(|| self.passed_by_callers(function, parameter))
     }
 }
 

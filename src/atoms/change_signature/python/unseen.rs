@@ -123,14 +123,19 @@ fn is_replacement(escape: &Reference<'_>) -> bool {
     }
 }
 
-/// Whether a `with` patches a mock in here that takes any arguments, and that nobody gets to ask about them.
+/// Whether a mock is patched in here that takes any arguments, and that nobody asks about them.
 fn is_plain_mock(escape: &Reference<'_>) -> bool {
-    let path = escape.module.tree().path_to(escape.range);
-    let [.., AnyNodeRef::WithItem(item), AnyNodeRef::ExprCall(patch), _, _, AnyNodeRef::StringLiteral(name)] =
-        path[..]
-    else {
+    let (module, path) = (escape.module, escape.module.tree().path_to(escape.range));
+    let [.., holder, AnyNodeRef::ExprCall(patch), _, _, AnyNodeRef::StringLiteral(name)] = path[..] else {
         return false;
     };
+    let test_at = |at| Function::around(module, at).filter(|function| function.name().starts_with("test"));
+    // A test's mock can get to the file's helpers, but not to another test.
+    let is_never_checked = || {
+        let Some(test) = test_at(escape.range) else { return false };
+        references::mock_checks(module).all(|check| test_at(check).is_some_and(|other| other != test))
+    };
+    let is_nameless = matches!(holder, AnyNodeRef::WithItem(item) if item.optional_vars.is_none());
     let only_returns = |call: &ast::ExprCall| {
         call.arguments.keywords.iter().all(|keyword| keyword.arg.as_deref() == Some("return_value"))
     };
@@ -142,7 +147,7 @@ fn is_plain_mock(escape: &Reference<'_>) -> bool {
         })
     };
     let callee = nodes::dotted_name(&patch.func).unwrap_or_default();
-    item.optional_vars.is_none()
+    (is_nameless || is_never_checked())
         && callee.split('.').any(|part| part == "patch")
         && only_returns(patch)
         && patch.arguments.args.iter().filter(|argument| argument.start() > name.end()).all(is_plain)

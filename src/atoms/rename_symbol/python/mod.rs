@@ -36,12 +36,20 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> 
     Program::require_usable_name(new_name)?;
     let subject = fixed_names::renamable(&cx.types, named, new_name)?;
     let family = match &subject {
-        Subject::Member { class, name } => Some(Family::of(&cx.types, *class, name)?),
+        Subject::Member { class, name } => {
+            let family = Family::of(&cx.types, *class, name)?;
+            fixed_names::require_own(&cx.types, &family, new_name)?;
+            let wider = family.with_duck_types(&cx.types)?;
+            Some(
+                wider
+                    .filter(|wider| fixed_names::require_own(&cx.types, wider, new_name).is_ok())
+                    .unwrap_or(family),
+            )
+        }
         Subject::Variable(_) => None,
     };
     let mut found = match &family {
         Some(family) => {
-            fixed_names::require_own(&cx.types, family, new_name)?;
             require_free_member(cx, family, new_name)?;
             references::of_family(&cx.types, family)?
         }

@@ -28,6 +28,8 @@ pub(in crate::python::modules) struct Distribution {
     pub(in crate::python::modules) mounts: Vec<Mount>,
     /// The top-level names that it is known to install.
     pub(in crate::python::modules) names: Vec<String>,
+    /// Whether it is built into a package for others, rather than only listing what an application needs.
+    pub(in crate::python::modules) is_built: bool,
     /// Whether its settings cannot be read in full, so that its modules may have any name.
     pub(in crate::python::modules) is_open: bool,
 }
@@ -75,7 +77,12 @@ impl Distribution {
         let listed = MODULE_LISTS.iter().flat_map(|(file, key)| files.list(file, key));
         let names = own_name.map(|it| it.to_lowercase().replace('-', "_")).into_iter();
         let is_computed = matches!(files.get("setup.py", "package_dir"), Some(Value::Boolean(_)));
+        let is_off = |key| matches!(files.get("pyproject.toml", key), Some(Value::Boolean(false)));
+        let is_built = (files.get("pyproject.toml", "build-system").is_some()
+            || snapshot.is_file(&home.join("setup.py")))
+            && !["tool.uv.package", "tool.poetry.package-mode"].into_iter().any(is_off);
         Some(Self {
+            is_built: is_built || is_unreadable || is_faulty,
             roots,
             mounts: mounts.filter(|it| it.point != it.folder).collect(),
             names: names.chain(listed.map(str::to_owned)).collect(),

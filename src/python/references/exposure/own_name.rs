@@ -183,7 +183,10 @@ impl<'p> Search<'_, 'p> {
                 Mention::Quoted(Quoted::Path { .. }) => is_declarative || is_registered,
                 _ => false,
             });
-            for (word, _) in quoted.filter(|_| is_known_elsewhere || name_reads(module).next().is_some()) {
+            // The name of the own class is never that of a function.
+            let may_read_it =
+                |read| self.class.is_some() || NameOwner::at(module, read) != Some(NameOwner::OwnClass);
+            for (word, _) in quoted.filter(|_| is_known_elsewhere || name_reads(module).any(may_read_it)) {
                 let reason = format!("this string may be matched against the `__name__` of `{name}`");
                 found.doubt(module, word, Form::String, reason);
             }

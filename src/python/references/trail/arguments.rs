@@ -13,10 +13,16 @@ use crate::python::types::{Class, Function, SourceClass, Value};
 use crate::text::{Ranged, TextRange};
 
 /// Builtins whose result neither is nor holds an argument.
-const CONSUMERS: [&str; 21] = [
+const CONSUMERS: [&str; 27] = [
     "all",
     "any",
     "bool",
+    "bytearray",
+    "bytes",
+    "chr",
+    "hex",
+    "ord",
+    "range",
     "callable",
     "dir",
     "float",

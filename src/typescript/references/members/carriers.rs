@@ -35,6 +35,13 @@ struct Carriers<'p> {
 }
 
 impl<'p> Graph<'_, 'p> {
+    /// Whether only a value without a type can bring the member to `node`, or one from there to the member.
+    pub(super) fn is_apart(&self, node: Node<'p>) -> bool {
+        let statement = statement_at(node.module, node.start());
+        self.backlog.is_cleared()
+            && self.carrying.as_ref().zip(statement).is_some_and(|(all, own)| !all.contains(&own))
+    }
+
     /// Scans all code that can tie something to `start`. If there is too much of it, that is a gap.
     pub(super) fn follow_flows(&mut self, start: Node<'p>) -> Result<(), Refusal> {
         let program = self.types.program;
@@ -88,6 +95,7 @@ impl<'p> Graph<'_, 'p> {
                 carriers.waiting.retain(|it| it.0.is_some());
             }
             if carriers.waiting.is_empty() && carriers.defaults.is_empty() {
+                self.carrying = (!is_sealed).then_some(scanned);
                 return Ok(());
             }
             statements = carriers.search()?;

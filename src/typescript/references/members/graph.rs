@@ -25,6 +25,8 @@ pub(super) struct Graph<'t, 'p> {
     pub(super) held: FxHashMap<Type, Rc<[Type]>>,
     pub(super) shared_keys: FxHashMap<(Type, Type), SharedKeys>,
     pub(super) backlog: Backlog<'p>,
+    /// The statements whose types can have to do with the member. `None` unless all have been found.
+    pub(super) carrying: Option<FxHashSet<Node<'p>>>,
     /// Each base, or its static side, with the groups that an heir has itself and those in its data.
     pub(super) followed_bases: FxHashSet<(Node<'p>, bool, [BTreeSet<usize>; 2])>,
     /// Whether a file's exports are for a tool, for those that have been asked about.
@@ -48,8 +50,10 @@ pub(super) enum Mark<'p> {
     Supplied(Node<'p>),
     /// Whatever calls any constructor gives a value that has it to one.
     Injected,
-    /// A value that has it goes where inference gave up.
-    Lost,
+    /// A value that has it goes, at this place, where inference gave up.
+    Lost(Node<'p>),
+    /// A value that has it is taken for a type that does not.
+    Hidden,
     /// A value that has it is taken for a dictionary, or a dictionary for it.
     Listed,
     /// An object that has it is read with a key that may be any string.
@@ -74,6 +78,7 @@ impl<'t, 'p> Graph<'t, 'p> {
             held: FxHashMap::default(),
             shared_keys: FxHashMap::default(),
             backlog: Backlog::default(),
+            carrying: None,
             followed_bases: FxHashSet::default(),
             tool_files: FxHashMap::default(),
             vertices: Vec::new(),

@@ -223,7 +223,7 @@ impl<'p> Graph<'_, 'p> {
                     self.taken_for_key(key, place);
                 }
             }
-            (_, Shape::Unresolved) => self.mark_inside(source, &Mark::Lost),
+            (_, Shape::Unresolved) => self.mark_inside(source, &Mark::Lost(place)),
             (Shape::Unresolved, _) => self.mark_inside(target, &Mark::Enters),
             (_, Shape::Any(_) | Shape::Unknown | Shape::NonPrimitive | Shape::Empty) => {
                 self.mark_inside(source, &Mark::Leaks)
@@ -339,8 +339,9 @@ impl<'p> Graph<'_, 'p> {
             (None, None) => return,
         };
         self.mark(&declarations[..1], &Mark::Holder(other));
+        self.mark(&declarations, &Mark::Hidden);
         if matches!(types.property(other, self.name), Lookup::Unresolved) {
-            self.mark(&declarations, &Mark::Lost);
+            self.mark(&declarations, &Mark::Lost(place));
         } else if types.index_signature(other, Type::STRING).is_some() {
             self.mark(&declarations, &Mark::Listed);
             if other == target && declarations.iter().any(|it| it.parent() == place.unwrapped()) {

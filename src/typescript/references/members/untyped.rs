@@ -7,7 +7,7 @@ use oxc_ast::AstKind;
 use super::contents::is_stored;
 use super::declarations::implementation_of;
 use super::escapes::{Exposure, exposure_by};
-use super::graph::Graph;
+use super::graph::{Graph, Mark};
 use super::handover::{is_vague, parameter_at};
 use super::host::host_callee;
 use super::listings::{loop_pattern, parameter_of};
@@ -75,6 +75,7 @@ impl<'p> Graph<'_, 'p> {
     }
 
     fn follow(&mut self, origin: Node<'p>, ty: Type) {
+        self.mark_inside(ty, &Mark::Hidden);
         let mut trail = Trail::new(origin, ty);
         while let Some((node, load)) = trail.waiting.pop() {
             if trail.seen.len() >= MOST_STEPS.get() {

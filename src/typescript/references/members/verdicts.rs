@@ -22,6 +22,7 @@ struct Group<'p> {
     supplies: Vec<Node<'p>>,
     is_injected: bool,
     is_lost: bool,
+    is_hidden: bool,
     is_listed: bool,
     lookups: Vec<Node<'p>>,
     unnamed_reads: Vec<Node<'p>>,
@@ -128,7 +129,10 @@ impl<'p> Graph<'_, 'p> {
                     group.supplies.push(place)
                 }
                 Mark::Injected => group.is_injected = true,
-                Mark::Lost => group.is_lost = true,
+                // What was not inferred there is at worst `any`.
+                Mark::Lost(place) if self.is_apart(place) => group.leaks = true,
+                Mark::Lost(_) => group.is_lost = true,
+                Mark::Hidden => group.is_hidden = true,
                 Mark::Listed => group.is_listed = true,
                 Mark::LookedUp(place) => group.lookups.push(place),
                 Mark::ReadUnnamed(place) => group.unnamed_reads.push(place),
@@ -163,11 +167,22 @@ impl<'p> Graph<'_, 'p> {
             let fit = |from: &Group<'p>, to: &Group<'p>| fit(types, &from.declarations, &to.declarations);
             // An object literal's type is never asked for.
             let is_written = other.declarations.iter().any(|it| !is_in_literal(*it));
-            return if may_meet(other, own) && fit(other, own)
+            // A literal that has been given a type is no stand-in for a part of another.
+            let typed: Vec<_> = self
+                .relatives(node)
+                .into_iter()
+                .filter(|it| it.key().is_some() && it.owner().is_some() && !is_in_literal(*it))
+                .collect();
+            let passes_for_own = self::fit(
+                types,
+                if typed.is_empty() { &other.declarations } else { &typed },
+                &own.declarations,
+            );
+            return if may_meet(other, own) && passes_for_own
                 || may_meet(own, other) && may_enter(own, other) && is_written && fit(own, other)
             {
                 uncertain("it has the same shape, and a value may get from one to the other untyped")
-            } else if is_cut_short && (fit(other, own) || is_written && fit(own, other)) {
+            } else if is_cut_short && (passes_for_own || is_written && fit(own, other)) {
                 uncertain("it has the same shape, and the two may meet deeper than types were followed")
             } else {
                 None
@@ -179,7 +194,10 @@ impl<'p> Graph<'_, 'p> {
         {
             return None;
         }
+        let stays_typed =
+            !(own.leaks || own.enters || own.is_lost || own.is_hidden || own.is_injected || own.is_listed);
         match other.untyped {
+            Some(_) if has_rivals && stays_typed && self.is_apart(node) => None,
             Some(Origin::Parsed) => uncertain("the receiver is data from outside"),
             Some(Origin::Library) => uncertain("the receiver comes from a library, without a type"),
             Some(Origin::Project) if has_rivals => {
