@@ -34,6 +34,8 @@ mod index;
 
 mod workspace;
 
+mod libraries;
+
 mod analysis;
 
 mod python;

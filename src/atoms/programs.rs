@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::libraries::OutsideName;
 use crate::plan::Action;
 use crate::python::Program as Python;
-use crate::text::AppliedChange;
+use crate::text::{AppliedChange, FilePath};
 use crate::typescript::Program as TypeScript;
 use crate::workspace::{FileKind, Reads, Snapshot};
 
@@ -31,6 +32,16 @@ impl Programs {
     pub(crate) fn recording(&self, reads: Arc<Reads>) -> Self {
         let python = self.python.recording(reads);
         Self { typescript: self.typescript.on(python.snapshot.clone()), python }
+    }
+
+    /// The names that frameworks make of the code in a file.
+    pub(crate) fn outside_names(&self, path: &FilePath) -> Vec<OutsideName> {
+        let mut found = Vec::new();
+        if self.snapshot().kind_of(path) == Some(FileKind::Python) {
+            found.extend(crate::python::frameworks::outside_names(&self.python, path));
+        }
+
+        found
     }
 
     /// The languages whose atoms carry out `action`. A folder that moves may hold both.

@@ -28,7 +28,11 @@ pub(super) fn notes(outcome: &Outcome) -> Vec<String> {
         sites(&outcome.inferred, "edited by inference, without proof"),
         sites(&outcome.uncertain, "uncertain, and decided as you said"),
     ];
-    sites.into_iter().flatten().chain(outcome.warnings.iter().map(|it| warning(it))).collect()
+    let outside = outcome.outside.iter().map(|change| {
+        let text = format!("the {} `{}` becomes `{}`", change.kind, change.old, change.new);
+        render(Group::with_title(Level::NOTE.primary_title(printable(&text))))
+    });
+    sites.into_iter().flatten().chain(outside).chain(outcome.warnings.iter().map(|it| warning(it))).collect()
 }
 
 pub(super) fn warning(text: &str) -> String {

@@ -117,6 +117,13 @@ struct Occurrence {
     column: Option<u32>,
 }
 
+#[derive(Args)]
+struct OutsideNames {
+    /// Whether columns, query keys, commands and other names that a framework makes of it stay or change too
+    #[arg(long = "outside", value_enum, default_value_t)]
+    fate: plan::Outside,
+}
+
 impl Symbol {
     fn parts(self) -> (String, Option<u32>, Option<u32>) {
         (self.name, self.at.line, self.at.column)
@@ -129,11 +136,20 @@ pub(super) struct Rename {
     symbol: Symbol,
     /// Its new name
     new_name: String,
+    #[command(flatten)]
+    outside: OutsideNames,
 }
 
-fn rename(target_file: String, Rename { symbol, new_name }: Rename) -> Action {
+fn rename(target_file: String, Rename { symbol, new_name, outside }: Rename) -> Action {
     let (old_name, line, column) = symbol.parts();
-    Action::RenameSymbol(plan::RenameSymbol { target_file, old_name, new_name, line, column })
+    Action::RenameSymbol(plan::RenameSymbol {
+        target_file,
+        old_name,
+        new_name,
+        line,
+        column,
+        outside: outside.fate,
+    })
 }
 
 #[derive(Args)]
@@ -196,21 +212,32 @@ pub(super) struct MoveSymbol {
     symbol: Symbol,
     /// The file it goes to; created if missing
     target: String,
+    #[command(flatten)]
+    outside: OutsideNames,
 }
 
-fn move_symbol(source_file: String, MoveSymbol { symbol, target }: MoveSymbol) -> Action {
+fn move_symbol(source_file: String, MoveSymbol { symbol, target, outside }: MoveSymbol) -> Action {
     let (symbol_name, line, column) = symbol.parts();
-    Action::MoveSymbol(plan::MoveSymbol { source_file, target_file: target, symbol_name, line, column })
+    Action::MoveSymbol(plan::MoveSymbol {
+        source_file,
+        target_file: target,
+        symbol_name,
+        line,
+        column,
+        outside: outside.fate,
+    })
 }
 
 #[derive(Args)]
 pub(super) struct MoveFile {
     /// Its new path
     target: String,
+    #[command(flatten)]
+    outside: OutsideNames,
 }
 
-fn move_file(source_file: String, MoveFile { target }: MoveFile) -> Action {
-    Action::MoveFile(plan::MoveFile { source_file, target_file: target })
+fn move_file(source_file: String, MoveFile { target, outside }: MoveFile) -> Action {
+    Action::MoveFile(plan::MoveFile { source_file, target_file: target, outside: outside.fate })
 }
 
 #[derive(Args)]

@@ -22,6 +22,7 @@ impl Outcome {
         report.inferred.clone_from(&self.inferred);
         report.uncertain.clone_from(&self.uncertain);
         report.warnings.clone_from(&self.warnings);
+        report.outside.clone_from(&self.outside);
         report.planning.clone_from(&self.planning);
         report.commit.clone_from(&self.commit);
         report.branch.clone_from(&self.branch);

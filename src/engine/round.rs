@@ -30,6 +30,7 @@ pub(super) struct Round {
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) warnings: Vec<String>,
+    pub(super) outside: Vec<crate::report::OutsideChange>,
     pub(super) inferred: Vec<Site>,
     pub(super) decided: Vec<Site>,
     pub(super) undecided: Vec<Site>,
@@ -115,7 +116,8 @@ impl State {
 impl Findings {
     fn taken_from(draft: &mut Draft) -> Self {
         let (warnings, inferred) = (std::mem::take(&mut draft.warnings), std::mem::take(&mut draft.inferred));
-        let mut findings = Self { warnings, inferred, ..Self::default() };
+        let mut findings =
+            Self { warnings, inferred, outside: std::mem::take(&mut draft.outside), ..Self::default() };
         for (mut site, answer) in draft.uncertain.drain(..) {
             site.decision = site.decision.or(match answer {
                 Uncertain::Ask => None,

@@ -28,6 +28,7 @@ pub struct Outcome {
     /// Those that stopped the plan, or else those that were decided.
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
+    pub outside: Vec<crate::report::OutsideChange>,
     pub(crate) verification: Option<Verification>,
     pub(crate) planning: Option<Planning>,
     pub(crate) written: bool,
@@ -71,6 +72,7 @@ pub(super) fn run(
                     run.state.past.original_place(undrafted(run.state.programs.snapshot(), &location.place));
                 *location = Location::new(place.in_file(), location.label.clone());
             }
+            run.outcome.outside.clear();
             run.outcome.refusal = Some(refusal);
         }
     }
@@ -102,6 +104,7 @@ impl Run {
 
     fn steps(&mut self, steps: &[&Instruction]) -> Result<(), Refusal> {
         self.state.programs.python.environment().require_valid()?;
+        crate::libraries::require_valid(self.state.programs.snapshot())?;
         let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
@@ -136,6 +139,11 @@ impl Run {
     }
 
     fn note(&mut self, findings: Findings) {
+        for change in findings.outside {
+            if !self.outcome.outside.contains(&change) {
+                self.outcome.outside.push(change);
+            }
+        }
         add_new(&mut self.outcome.inferred, findings.inferred);
         self.outcome
             .warnings

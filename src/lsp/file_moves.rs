@@ -105,7 +105,8 @@ fn plan(moves: &[(FilePath, FilePath)]) -> Plan {
     };
     let steps =
         moves.iter().filter(|(from, _)| !goes_along(from)).enumerate().flat_map(|(index, (from, to))| {
-            let step = MoveFile { source_file: from.to_string(), target_file: to.to_string() };
+            let step =
+                MoveFile { source_file: from.to_string(), target_file: to.to_string(), ..Default::default() };
             let single = Plan::single(Action::MoveFile(step)).instructions.into_iter();
             single.map(move |step| Instruction { id: format!("move-{index}"), ..step })
         });

@@ -30,6 +30,7 @@ pub(super) fn rename(view: &View, position: Position, new_name: &str) -> Result<
         new_name: new_name.trim().to_owned(),
         line: Some(line),
         column: Some(column),
+        ..RenameSymbol::default()
     };
     Ok(Plan::single(Action::RenameSymbol(step)))
 }

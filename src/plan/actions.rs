@@ -19,6 +19,9 @@ pub struct RenameSymbol {
     /// In code points, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
+    #[serde(default, skip_serializing_if = "Outside::is_default")]
+    pub outside: Outside,
 }
 
 /// Turns statements, or with columns an expression, into a function or method.
@@ -110,6 +113,9 @@ pub struct MoveSymbol {
     /// In code points, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
+    #[serde(default, skip_serializing_if = "Outside::is_default")]
+    pub outside: Outside,
 }
 
 /// Moves or renames a module or a package; every importer follows.
@@ -120,6 +126,9 @@ pub struct MoveFile {
     pub source_file: String,
     /// Its new path.
     pub target_file: String,
+    /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
+    #[serde(default, skip_serializing_if = "Outside::is_default")]
+    pub outside: Outside,
 }
 
 /// Moves methods to a new sibling class; callers keep working.
@@ -274,4 +283,19 @@ pub struct Parameter {
     /// Its annotation, a dotted name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<String>,
+}
+
+/// What becomes of the names that the outside knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Outside {
+    #[default]
+    Keep,
+    Change,
+}
+
+impl Outside {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }

@@ -108,6 +108,15 @@ impl Action {
         qualified.split('.').filter(|it| !matches!(*it, "" | "__init__" | "constructor")).collect()
     }
 
+    pub(crate) fn outside(&self) -> Outside {
+        match self {
+            Self::RenameSymbol(RenameSymbol { outside, .. })
+            | Self::MoveSymbol(MoveSymbol { outside, .. })
+            | Self::MoveFile(MoveFile { outside, .. }) => *outside,
+            _ => Outside::Keep,
+        }
+    }
+
     pub(crate) fn change_paths(&mut self, change: impl Fn(&mut String)) {
         if let Self::MoveSymbol(MoveSymbol { source_file, .. })
         | Self::MoveFile(MoveFile { source_file, .. }) = self

@@ -50,6 +50,12 @@ fn conform(value: &Value, schema: &Value, what: &str) -> Result<(), String> {
         }
         (Some("object"), _) => "an object",
         (Some("array"), _) => "a list",
+        (Some("string"), Value::String(word))
+            if schema["enum"].as_array().is_some_and(|words| !words.contains(value)) =>
+        {
+            let known: Vec<_> = items(&schema["enum"]).filter_map(Value::as_str).collect();
+            return Err(format!("{what} cannot be `{word}`; {}", alternatives(word, &known)));
+        }
         (Some("string"), _) if !value.is_string() => "a string",
         (Some("boolean"), _) if !value.is_boolean() => "true or false",
         (Some("integer"), _) if value.as_u64().is_none_or(|it| it > u32::MAX.into()) => {

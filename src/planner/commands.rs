@@ -49,6 +49,7 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
             Ok(Some(Action::MoveFile(plan::MoveFile {
                 source_file: (*from).into(),
                 target_file: (*to).into(),
+                ..Default::default()
             })))
         }
         ("rename", [old @ .., "to", new], _) if old.len() < 2 => {
@@ -189,7 +190,14 @@ impl Reader<'_> {
 
 fn rename(Symbol { file, name, line, column, .. }: Symbol, new: &str) -> Action {
     let new_name = new.rsplit('.').next().unwrap_or(new).to_owned();
-    Action::RenameSymbol(plan::RenameSymbol { target_file: file, old_name: name, new_name, line, column })
+    Action::RenameSymbol(plan::RenameSymbol {
+        target_file: file,
+        old_name: name,
+        new_name,
+        line,
+        column,
+        ..Default::default()
+    })
 }
 
 fn moved(Symbol { file, name, line, column, .. }: Symbol, to: &str) -> Action {
@@ -199,6 +207,7 @@ fn moved(Symbol { file, name, line, column, .. }: Symbol, to: &str) -> Action {
         symbol_name: name,
         line,
         column,
+        ..Default::default()
     })
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod conventions;
 mod derivations;
 pub(crate) mod effects;
 pub(crate) mod flow;
+pub(crate) mod frameworks;
 pub(crate) mod glance;
 pub(crate) mod imports;
 mod language;

@@ -11,7 +11,7 @@ pub use refusal::{Code, Location, Refusal};
 pub(crate) use remedy::{Audience, Remedy};
 pub(crate) use site::Grade;
 pub use site::{Decision, Site};
-pub use summary::{ChangeKind, FileChange, Planning, Report, Status};
+pub use summary::{ChangeKind, FileChange, OutsideChange, Planning, Report, Status};
 pub use verification::{
     Coverage, Culprit, Difference, Gate, GateStatus, Layer, MissingTest, NotCompared, Recommendation, Review,
     SiteCounts, SymbolChanges, TestCounts, Verdict, Verification,

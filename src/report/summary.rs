@@ -20,6 +20,8 @@ pub struct Report {
     pub inferred: Vec<Site>,
     pub uncertain: Vec<Site>,
     pub warnings: Vec<String>,
+    /// The names that the outside knows, and that the plan changes.
+    pub outside: Vec<OutsideChange>,
     /// `None` unless the gates were run.
     pub verification: Option<Verification>,
     /// The id of the commit that was made.
@@ -33,6 +35,14 @@ pub struct Report {
     /// `None` unless the plan was made from an intent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub planning: Option<Planning>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct OutsideChange {
+    /// In the framework's words: `column`, `query key`, `command`.
+    pub kind: String,
+    pub old: String,
+    pub new: String,
 }
 
 /// How an intent became a plan.
@@ -115,6 +125,7 @@ impl Report {
             inferred: Vec::new(),
             uncertain: Vec::new(),
             warnings: Vec::new(),
+            outside: Vec::new(),
             verification,
             commit: None,
             branch: None,

@@ -25,7 +25,7 @@ pub(crate) struct Context<'p, L: Language> {
     /// Shared, so that an analysis can hold on to it while the draft is written.
     pub(crate) types: Rc<L::Types<'p>>,
     pub(crate) draft: Draft,
-    step: &'p Instruction,
+    pub(super) step: &'p Instruction,
     past: &'p Past,
     uncertain: Uncertain,
 }
@@ -44,6 +44,7 @@ pub(crate) struct Draft {
     pub(crate) change: Change,
     pub(crate) rebindings: Vec<Rebinding>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) outside: Vec<crate::report::OutsideChange>,
     pub(crate) inferred: Vec<Site>,
     /// With how each was decided: `Ask` if it was not.
     pub(crate) uncertain: Vec<(Site, Uncertain)>,

@@ -5,6 +5,7 @@
 mod context;
 mod cycles;
 mod edits;
+mod outside;
 mod past;
 pub(crate) mod python;
 pub(crate) mod typescript;

@@ -95,6 +95,7 @@ fn file_moves(gap: &Gap<'_>) -> Vec<Action> {
         Action::MoveFile(plan::MoveFile {
             source_file: old.path.to_string(),
             target_file: new.path.to_string(),
+            ..Default::default()
         })
     };
     seen.chain(unseen).map(step).collect()

@@ -2,6 +2,7 @@
 
 mod edits;
 mod left_behind;
+mod outside;
 mod test_edits;
 mod users;
 mod witnesses;
@@ -61,6 +62,7 @@ impl Needs {
         if !change.is_proved() {
             witnesses::add(change, &mut needs);
         }
+        outside::add(change, &mut needs);
         left_behind::add(change, &mut needs);
         Ok(needs)
     }

@@ -166,7 +166,14 @@ impl<'p> Layout<'p> {
         }
         require_same_language(before, &relocation)?;
         let companions = before.companions(&relocation.from, &relocation.to).into_iter().map(|(from, to)| {
-            Relocation::of(snapshot, &MoveFile { source_file: from.to_string(), target_file: to.to_string() })
+            Relocation::of(
+                snapshot,
+                &MoveFile {
+                    source_file: from.to_string(),
+                    target_file: to.to_string(),
+                    ..Default::default()
+                },
+            )
         });
         let relocations: Vec<_> = [Ok(relocation)].into_iter().chain(companions).collect::<Result<_, _>>()?;
         Ok(Self { before, files: relocations.iter().map(|it| it.from.clone()).collect(), relocations })

@@ -60,6 +60,7 @@ pub(crate) struct Environment {
     pub(crate) line_length: usize,
     /// Whether mypy is set to reject a function that lacks some.
     pub(crate) requires_annotations: bool,
+    pub(crate) libraries: crate::libraries::python::Libraries,
     fault: Option<Refusal>,
 }
 
@@ -111,6 +112,7 @@ impl Environment {
                     .iter()
                     .any(|it| files.is_on(file, &format!("{table}.{it}")))
             }),
+            libraries: crate::libraries::python::Libraries::read(reader),
             fault,
         }
     }
