@@ -41,6 +41,11 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
             let mut cx = Context::new(&programs.typescript, turn, draft);
             apply_to_typescript(&mut cx, action)?;
             crate::typescript::imports::styles::ask_about_order(cx.program, &cx.draft.change);
+            if !cx.has_undecided_sites() {
+                cx.draft
+                    .warnings
+                    .extend(crate::typescript::frameworks::rules::check(cx.program, &cx.draft.change)?);
+            }
             Ok(cx.finish())
         } else {
             let mut cx = Context::new(&programs.python, turn, draft);

@@ -39,8 +39,9 @@ impl Programs {
         let mut found = Vec::new();
         if self.snapshot().kind_of(path) == Some(FileKind::Python) {
             found.extend(crate::python::frameworks::outside_names(&self.python, path));
+        } else if path.is_typescript() {
+            found.extend(crate::typescript::frameworks::outside_names(&self.typescript, path));
         }
-
         found
     }
 

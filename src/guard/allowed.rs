@@ -31,6 +31,8 @@ pub(super) struct AllowedChanges<'a> {
     pub(super) moves_definitions: Option<[&'a str; 2]>,
     /// The file or folder that moves, and where to.
     pub(super) moves_files: Option<[&'a str; 2]>,
+    /// Whether the links to what moves may follow it.
+    pub(super) changes_outside: bool,
     pub(super) new_definition: Option<&'a str>,
     pub(super) parameters: Vec<&'a str>,
     pub(super) new_callee: Option<&'a str>,
@@ -130,6 +132,7 @@ impl<'a> AllowedChanges<'a> {
                 ..anywhere
             },
             Action::MoveFile(step) => Self {
+                changes_outside: step.outside == crate::plan::Outside::Change,
                 moves_files: Some([&step.source_file, &step.target_file]),
                 loading: Loading::Same,
                 keeps_form: true,

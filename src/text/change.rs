@@ -93,6 +93,11 @@ impl Change {
         self.file(source).destination = None;
     }
 
+    /// The files that it touches, as they are called before it.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &FilePath> {
+        self.files.keys()
+    }
+
     pub(crate) fn edits_file(&self, source: &Source) -> bool {
         self.files.get(&source.path).is_some_and(|it| !it.edits.is_empty())
     }

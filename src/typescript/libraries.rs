@@ -5,14 +5,12 @@
 use oxc_ast::AstKind;
 
 use super::effects::callees;
+use super::frameworks::decorators::{self, Decorator};
+use super::frameworks::names;
 use super::modules::{Meaning, is_built_in, paths};
 use super::syntax::Node;
-use super::{Module, Program, Space, stdlib};
+use super::{Module, Program, Space};
 use crate::report::Place;
-
-/// Besides Node's own modules. They go by no name that their types do not spell.
-const KNOWN: [&str; 10] =
-    ["@jest/globals", "node", "preact", "react", "react-dom", "rxjs", "solid-js", "svelte", "vitest", "vue"];
 
 /// The decorator or the base by which a library sees a definition.
 pub(crate) struct Observer<'p> {
@@ -21,19 +19,22 @@ pub(crate) struct Observer<'p> {
 }
 
 /// Whether resect knows what the library of this specifier does with the code and the values that it is given.
-pub(crate) fn is_known(specifier: &str) -> bool {
-    is_built_in(specifier) || KNOWN.contains(&paths::split_package(specifier).0)
+pub(crate) fn is_known(program: &Program, specifier: &str) -> bool {
+    is_built_in(specifier) || program.package_model(specifier).is_some_and(|package| package.known)
 }
 
 /// The package that `module` is a part of, unless that is the project or is known.
-pub(crate) fn holding(module: &Module) -> Option<String> {
-    let path = Some(module.path()).filter(|path| !path.is_in_project() && !stdlib::is_standard(module))?;
-    let inside = path.rsplit("node_modules/").next()?.trim_start_matches("@types/");
-    unknown_package(inside)
+pub(crate) fn holding(program: &Program, module: &Module) -> Option<String> {
+    unknown_package(program, names::package_holding(module)?)
+}
+
+/// [`package_behind`], unless a model tells what the value does.
+pub(crate) fn behind<'p>(program: &'p Program, value: Node<'p>) -> Option<String> {
+    package_behind(program, value).filter(|_| names::model_behind(program, value).is_none())
 }
 
 /// The package that is not known, and that `value` comes from: by its name, or through calls, members and constants.
-pub(crate) fn behind<'p>(program: &'p Program, value: Node<'p>) -> Option<String> {
+pub(crate) fn package_behind<'p>(program: &'p Program, value: Node<'p>) -> Option<String> {
     let (mut value, mut passed) = (value.unwrapped(), Vec::new());
     while !passed.contains(&value) {
         passed.push(value);
@@ -42,11 +43,11 @@ pub(crate) fn behind<'p>(program: &'p Program, value: Node<'p>) -> Option<String
             let located = program.locate(symbol.module.path(), specifier);
             let is_own = located.is_some_and(|located| located.path.is_in_project());
             if !is_own || program.meaning(symbol, Space::VALUE) == Meaning::Unknown {
-                return unknown_package(specifier);
+                return unknown_package(program, specifier);
             }
         }
         value = match callees::meant(program, value) {
-            Some(symbol) if !symbol.module.path().is_in_project() => return holding(symbol.module),
+            Some(symbol) if !symbol.module.path().is_in_project() => return holding(program, symbol.module),
             Some(symbol) => symbol.only_value()?,
             None => value.callee().or_else(|| value.receiver())?,
         }
@@ -67,12 +68,10 @@ impl<'p> Observer<'p> {
     pub(crate) fn of_decorators(program: &'p Program, code: Node<'p>) -> Option<Self> {
         code.descendants().find_map(|node| {
             let decorator = node.of(&node.kind().as_decorator()?.expression);
-            let package = behind(program, decorator).or_else(|| {
-                // One of the project may apply a library's.
-                let own = callees::definition(program, decorator.callee().unwrap_or(decorator))?;
-                own.descendants().filter_map(Node::callee).find_map(|callee| behind(program, callee))
-            })?;
-            Some(Self { node: decorator, package })
+            decorators::of(program, decorator).into_iter().find_map(|decoration| match decoration.by {
+                Decorator::Unknown(package) => Some(Self { node: decorator, package }),
+                _ => None,
+            })
         })
     }
 
@@ -112,8 +111,8 @@ pub(crate) fn class_of(declaration: Node<'_>) -> Option<Node<'_>> {
     matches!(value.kind(), AstKind::Class(_)).then_some(value)
 }
 
-fn unknown_package(specifier: &str) -> Option<String> {
-    (!is_known(specifier)).then(|| paths::split_package(specifier).0.to_owned())
+fn unknown_package(program: &Program, specifier: &str) -> Option<String> {
+    (!is_known(program, specifier)).then(|| paths::split_package(specifier).0.to_owned())
 }
 
 /// Through the project's classes, and the arguments of its mixins.

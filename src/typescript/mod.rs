@@ -3,6 +3,7 @@
 pub(crate) mod callers;
 pub(crate) mod effects;
 pub(crate) mod flow;
+pub(crate) mod frameworks;
 pub(crate) mod imports;
 mod language;
 pub(crate) mod libraries;

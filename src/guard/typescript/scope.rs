@@ -55,6 +55,9 @@ impl Scoped for Module {
         {
             // Settings and style sheets name files by relative paths and patterns.
             allowance.edits_any_text = true;
+            if allowance.allowed.changes_outside {
+                allowance.words.extend(crate::text::all_words(from).map(|word| from[word].to_owned()));
+            }
             let companions = step.before.companions(from, to).into_iter().map(|(old, new)| (Some(old), new));
             // A folder may hold Python too, whose guard judges its new packages.
             let after = step.change.files.iter().flat_map(|file| &file.after);

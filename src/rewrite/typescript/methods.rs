@@ -1,9 +1,8 @@
 //! The calls of a method that is to go.
 
-use oxc_ast::AstKind;
-
 use super::{Context, Users, refusal};
 use crate::report::{Code, Grade, Refusal};
+use crate::typescript::frameworks::decorators;
 use crate::typescript::references::members::{Family, Role};
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::names::HOOKS;
@@ -24,6 +23,13 @@ impl<'p> Users<'p> {
                 "is called by the language without being named; keep it",
             ));
         }
+        let mut models = decorators::on(cx.program, member).into_iter().filter_map(|seen| seen.model());
+        if models.any(|model| model.registers) {
+            return Err(refuse(
+                Code::StillUsed,
+                "is called by the framework that its decorator belongs to; keep it",
+            ));
+        }
         let family = Family::of(&Types::tracing(cx.program, &name), member.module, range)?;
         if family.declarations.iter().any(|declaration| !declaration.is_in_project()) {
             return Err(refuse(
@@ -42,8 +48,7 @@ impl<'p> Users<'p> {
             .map(|(node, reason)| (node.place(), Grade::Uncertain(reason.to_owned())))
             .collect();
         doubts.extend(family.prose.into_iter().filter(|it| matches!(it.1, Grade::Uncertain(_))));
-        let is_decorated =
-            member.parent().parent().children().any(|child| matches!(child.kind(), AstKind::Decorator(_)));
+        let is_decorated = decorators::has_unmodelled(cx.program, member.parent().parent());
         if is_decorated && !member.is_hidden() && !name.starts_with('#') {
             doubts.push((
                 member.module.place(range),

@@ -3,6 +3,7 @@
 
 mod context;
 pub(crate) mod dialect;
+pub(crate) mod directives;
 mod hoist;
 mod lines;
 pub(crate) mod lists;
@@ -10,6 +11,7 @@ mod methods;
 mod naming;
 mod narrowed;
 mod patch;
+pub(crate) mod pins;
 pub(crate) mod room;
 pub(crate) mod selection;
 mod sink;

@@ -47,9 +47,12 @@ pub(crate) fn require_no_early_read(
             continue;
         }
         let formerly_risky = formerly_risky.get_or_insert_with(|| risky_reads(&mut old, &former));
-        let known: FxHashSet<_> =
-            early_reads(&mut old, was, formerly_risky).iter().map(|(_, symbol)| symbol.name()).collect();
-        if let Some((read, symbol)) = early.into_iter().find(|(_, symbol)| !known.contains(symbol.name())) {
+        // From another file, such a read may only give `undefined`. In the same file, it throws.
+        let kind = |(read, symbol): &(LoadRead<'_>, Symbol<'_>)| {
+            (symbol.name().to_owned(), read.module == symbol.module)
+        };
+        let known: FxHashSet<_> = early_reads(&mut old, was, formerly_risky).iter().map(kind).collect();
+        if let Some((read, symbol)) = early.into_iter().find(|read| !known.contains(&kind(read))) {
             let message = format!(
                 "`{}` would be read before {} has set it, when {} is loaded; move what it needs too, or choose another file",
                 symbol.name(),

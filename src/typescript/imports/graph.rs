@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::interrupt;
+use crate::typescript::frameworks::decorators;
 use crate::typescript::{Module, Program};
 
 pub(super) struct LoadGraph<'p> {
@@ -64,8 +65,12 @@ impl<'p> LoadGraph<'p> {
         if module.path().is_in_project() && !self.acts.contains_key(module) {
             let (program, order) = (self.program, self.order(&[module]));
             let mut known = std::mem::take(&mut self.acts);
-            let acts =
-                |loaded| known.get(loaded).copied().unwrap_or_else(|| program.first_effect(loaded).is_some());
+            let acts = |loaded| {
+                known.get(loaded).copied().unwrap_or_else(|| {
+                    program.first_effect(loaded).is_some()
+                        || decorators::registration(program, loaded).is_some()
+                })
+            };
             let acting = self.leading_to(&order, acts);
             known.extend(order.into_iter().map(|loaded| (loaded, acting.contains(loaded))));
             self.acts = known;

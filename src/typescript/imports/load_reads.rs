@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::interrupt;
 use crate::text::{TextRange, word_ranges};
+use crate::typescript::frameworks::names::plain_model_of_call;
 use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::{Node, Spanned, names};
 use crate::typescript::{Module, Program, Space, Symbol};
@@ -54,12 +55,20 @@ impl Program {
         found
     }
 
+    /// Whether the name is all that a callback returns, which a library calls only later: `forwardRef(() => Orders)`.
+    fn is_deferred<'p>(&'p self, name: Node<'p>) -> bool {
+        let call = name.is_arrow_body().then(|| name.parent().passed()).flatten();
+        call.and_then(|(call, _)| plain_model_of_call(self, call)).is_some_and(|model| model.defers)
+    }
+
     fn reads_in<'p>(&'p self, stretch: Stretch<'p>) -> impl Iterator<Item = LoadRead<'p>> {
         let module = stretch.module;
         let has_metadata = self.emits_metadata(module);
         let is_evaluated = move |name: &&Occurrence| {
             let is_run = || {
-                !matches!(module.parent(name.node), AstKind::ExportSpecifier(_)) && stretch.runs(name.node)
+                !matches!(module.parent(name.node), AstKind::ExportSpecifier(_))
+                    && stretch.runs(name.node)
+                    && !self.is_deferred(Node::new(module, name.node))
             };
             name.symbol.is_none_or(|it| module.symbol(it).is_top_level())
                 && (matches!(name.role, Role::Read | Role::Write) && is_run()

@@ -120,7 +120,7 @@ impl Program {
     }
 
     /// The project's modules that [`Self::loading_requests`] load, in order.
-    pub(super) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<&'p Module> {
+    pub(crate) fn loaded_by<'p>(&'p self, module: &'p Module) -> Vec<&'p Module> {
         let loaded = self.loading_requests(module).into_iter().filter_map(|request| {
             let path = self.locate(module.path(), &request.specifier)?.path;
             let path = self.twin_of(&path).filter(|_| path.contains(".d.")).unwrap_or(path);

@@ -10,7 +10,7 @@ use crate::report::Place;
 use crate::text::{AppliedFile, Change, FilePath, Source, TextRange, mentions};
 use crate::typescript::{Module, Program};
 
-const ENDINGS: [&str; 6] = ["css", "less", "pcss", "sass", "scss", "styl"];
+pub(crate) const ENDINGS: [&str; 6] = ["css", "less", "pcss", "sass", "scss", "styl"];
 
 /// Notes a gap if `change` lets two style sheets change places.
 pub(crate) fn ask_about_order(before: &Program, change: &Change) {

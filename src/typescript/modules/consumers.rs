@@ -31,7 +31,7 @@ impl Program {
         let is_of_library = |request: &Request| {
             let specifier = &*request.specifier;
             !paths::is_relative(specifier)
-                && !libraries::is_known(specifier)
+                && !libraries::is_known(self, specifier)
                 && self.is_dependency(path, specifier)
         };
         let is_script = || {

@@ -51,6 +51,8 @@ pub(crate) struct Resolutions {
     pub(super) mocks: Memo<(), Arc<[[FilePath; 2]]>>,
     pub(super) configs_with_aliases: Memo<(), Arc<[Arc<Config>]>>,
     pub(super) suffixes: Memo<FilePath, Arc<[String]>>,
+    pub(super) libraries: std::sync::OnceLock<crate::libraries::typescript::Libraries>,
+    pub(super) modelled: Memo<FilePath, Arc<[String]>>,
     located: Memo<(FilePath, Box<str>), Option<Located>>,
 }
 

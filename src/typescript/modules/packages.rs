@@ -14,7 +14,7 @@ use crate::workspace::RealPath;
 
 const CONDITIONS: [&str; 4] = ["types", "import", "require", "node"];
 const ENTRY_FIELDS: [&str; 4] = ["types", "typings", "module", "main"];
-const DEPENDENCY_FIELDS: [&str; 4] =
+pub(super) const DEPENDENCY_FIELDS: [&str; 4] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 /// Those that may be named without `node:`. Node adds no more of them.
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
@@ -236,7 +236,11 @@ impl Program {
         let source =
             |it: &FilePath| self.with_ending(it).filter(is_source).or_else(|| self.source_of(package, it));
         let own = package.is_in_project().then(|| chosen.iter().chain(&targets(None)).find_map(source));
-        own.flatten().or_else(|| chosen.iter().find_map(|it| self.with_ending(it)))
+        // The compiler goes on to the next condition until one has types.
+        let files = || chosen.iter().filter_map(|it| self.with_ending(it));
+        own.flatten()
+            .or_else(|| files().find(|file| file.extension().contains("ts")))
+            .or_else(|| files().next())
     }
 
     /// The file of the project from which `built` is made.

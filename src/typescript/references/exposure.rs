@@ -7,28 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Form, Reference, References, evaluated_mentions, foreign_callee};
 use crate::text::{TextRange, TextSize, word_ranges};
+use crate::typescript::frameworks::{files, names};
 use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Program, Space, Symbol};
-
-/// Exports that a framework looks up by name, for each package that brings one.
-const CONVENTIONS: [(&[&str], &str); 4] = [
-    (
-        &["next"],
-        "getServerSideProps getStaticProps getStaticPaths generateMetadata generateStaticParams generateViewport \
-        metadata viewport config middleware proxy revalidate dynamic dynamicParams runtime maxDuration register",
-    ),
-    (
-        &["@remix-run/react", "@react-router/dev"],
-        "loader action clientLoader clientAction meta links headers handle \
-        ErrorBoundary HydrateFallback Layout shouldRevalidate",
-    ),
-    (
-        &["@sveltejs/kit", "astro"],
-        "load actions prerender ssr csr handle handleError handleFetch getStaticPaths onRequest",
-    ),
-    (&["next", "@sveltejs/kit", "astro"], "GET POST PUT PATCH DELETE HEAD OPTIONS"),
-];
 
 /// Adds an uncertain site for each.
 pub(crate) fn exposures<'p>(
@@ -54,7 +36,7 @@ pub(crate) fn exposures<'p>(
             seen.extend(texts.map(|text| (other, text, "this text may be run as code".to_owned())));
         }
     }
-    if let Some(package) = framework_knowing(program, symbol) {
+    if let Some(package) = files::looking_up(program, symbol) {
         seen.push((module, symbol.place().range, format!("{package} looks up an export called `{name}`")));
     } else if module.scopes.links.exports_of(symbol.id).any(|export| export.keeps_name())
         && program.exports_for_a_tool(module)
@@ -92,17 +74,6 @@ fn is_direct_eval(symbol: Symbol<'_>, name: &Occurrence) -> bool {
     name.symbol.is_none() && symbol.module.text(name.range) == "eval"
 }
 
-pub(super) fn framework_knowing(program: &Program, symbol: Symbol<'_>) -> Option<&'static str> {
-    let path = symbol.module.path();
-    let is_route = path.split('/').any(|it| matches!(it, "app" | "pages" | "routes"))
-        || ["middleware.", "proxy.", "hooks.", "instrumentation."]
-            .iter()
-            .any(|it| path.file_name().starts_with(it));
-    symbol.module.scopes.links.exports_of(symbol.id).find(|it| is_route && it.keeps_name())?;
-    let knowing = CONVENTIONS.iter().filter(|it| it.1.split_whitespace().any(|it| it == symbol.name()));
-    knowing.flat_map(|it| it.0).copied().find(|it| program.is_dependency(path, it))
-}
-
 /// Whether the declaration gives its name to a function.
 pub(super) fn names_a_function(declaration: AstKind<'_>) -> bool {
     match declaration {
@@ -136,8 +107,15 @@ fn shown_at<'p>(
             let holder = instance.wrapped().parent().binder().and_then(|it| it.variable());
             holder.into_iter().flat_map(Symbol::uses).chain([instance]).find(is_logged).map(Spanned::range)
         }
+        None if name_read_of(value).is_some() && is_label(program, value.wrapped().parent()) => None,
         None => name_read_of(value).or_else(|| is_logged(&value).then(|| value.range())),
     }
+}
+
+/// `new Logger(Orders.name)` is meant to show whatever the class is called.
+fn is_label<'p>(program: &'p Program, name: Node<'p>) -> bool {
+    let call = name.wrapped().passed().map(|(call, _)| call);
+    call.and_then(|call| names::plain_model_of_call(program, call)).is_some_and(|model| model.label)
 }
 
 pub(super) fn value_of<'p>(site: &Reference<'p>) -> Node<'p> {

@@ -40,7 +40,12 @@ pub(crate) fn add_library_readers<'p>(types: &Types<'p>, symbol: Symbol<'p>, fou
             value
         };
         let callee = argument.passed()?.0.callee()?;
-        Some((callee, libraries::behind(program, callee).filter(|_| !is_callback(value))?))
+        let reads_names =
+            |package: &String| !program.package_model(package).is_some_and(|model| model.ignores_names);
+        Some((
+            callee,
+            libraries::behind(program, callee).filter(reads_names).filter(|_| !is_callback(value))?,
+        ))
     });
     if let Some((callee, package)) = handover {
         let reason = format!("the library `{package}` gets `{}` here, and may go by its name", symbol.name());

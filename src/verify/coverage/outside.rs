@@ -47,7 +47,14 @@ fn of_diff(change: &Change<'_>) -> Vec<OutsideChange> {
 }
 
 fn names(change: &Change<'_>, side: Side, source: &Source) -> Vec<OutsideName> {
-    change.programs(side).outside_names(&source.path)
+    let (programs, path) = (change.programs(side), &source.path);
+    let mut found = programs.outside_names(path);
+    if path.is_typescript() {
+        let other = if side == Side::Before { Side::After } else { Side::Before };
+        let other = change.file_at(side, path).and_then(|file| file.source(other)).map_or("", Source::text);
+        found.extend(crate::typescript::frameworks::outside_keys(&programs.typescript, path, other));
+    }
+    found
 }
 
 /// Only a string counts, since the code's own name is often the same word.

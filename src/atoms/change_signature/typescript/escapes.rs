@@ -10,6 +10,7 @@ use crate::rewrite::typescript::lists::Edits;
 use crate::rewrite::typescript::refusal;
 use crate::typescript::Spanned;
 use crate::typescript::callers::{count_given, is_only_called};
+use crate::typescript::frameworks::names::model_of_call;
 use crate::typescript::references::members::is_same_reference;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::Invocation;
@@ -26,7 +27,12 @@ pub(super) fn adapt<'p>(
         AstKind::TaggedTemplateExpression(_) => Some(holder.operands().len()),
         _ => count_given(&cx.types, value),
     };
-    if given.is_some_and(|it| (0..=it).all(|count| order.suits(count))) {
+    let call = value.passed().and_then(|(call, _)| model_of_call(&cx.types, call));
+    let is_counted = call.is_some_and(|model| model.counts_parameters);
+    let given = given.map(|count| if is_counted { order.old_count() } else { count });
+    if !(is_counted && order.slots.len() != order.old_count())
+        && given.is_some_and(|it| (0..=it).all(|count| order.suits(count)))
+    {
         return Ok(());
     }
     let can_wrap = given.is_some()
@@ -57,6 +63,7 @@ pub(super) fn adapt<'p>(
         .filter_map(|it| if let Some(Slot::Kept(index)) = it { Some(index + 1) } else { None })
         .max()
         .unwrap_or(0);
+    let used = if is_counted { order.old_count() } else { used };
     let name = |index: usize| {
         let mark = if passed.contains(&Some(Slot::Kept(index))) { "" } else { "_" };
         names::unused_name(&format!("{mark}{}", order.old_names[index]), value.text())

@@ -8,6 +8,7 @@ mod header;
 
 mod doubts;
 mod order;
+mod supplied;
 
 use super::Variant;
 use crate::atoms::Offer;
@@ -15,6 +16,7 @@ use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
 use crate::report::Refusal;
 use crate::rewrite::typescript::lists::Edits;
+use crate::typescript::frameworks::files;
 use crate::typescript::imports::Importer;
 use crate::typescript::libraries::Observer;
 use crate::typescript::references::Subject;
@@ -32,6 +34,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> R
     doubts::settle(&mut found, cx, &order)?;
     ask_about_outside_callers(cx, subject, &found.definitions);
 
+    found.definitions.iter().for_each(|&function| supplied::ask_about(cx, function, &order));
     let mut edits = Edits::default();
     for &definition in &found.definitions {
         require_intact(definition.module, definition.range())?;
@@ -57,6 +60,10 @@ fn ask_about_outside_callers<'p>(cx: &mut Context<'p>, subject: Subject<'p>, def
     if let Some(observer) = definitions.iter().find_map(|&function| Observer::of_function(program, function))
     {
         cx.ask(observer.place(), observer.reason("its parameters"));
+    } else if let Subject::Variable(symbol, _) = subject
+        && let Some(framework) = files::looking_up(program, symbol)
+    {
+        cx.ask(subject.place(), format!("{framework} calls this with the old parameters"));
     } else if is_exported && program.exports_for_a_tool(module) {
         let reason = "no code imports this file, so what loads it may call this with the old parameters";
         cx.ask(subject.place(), reason);

@@ -7,6 +7,7 @@ use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::{Mover, Patch, extent, without_leading_comments};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::typed;
+use crate::typescript::frameworks::rules;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
 use crate::typescript::types::Shape;
 use crate::typescript::{Space, Symbol};
@@ -24,6 +25,9 @@ pub(super) enum Home<'p> {
 impl<'p> Home<'p> {
     /// `None` if only a closure has what the selection needs.
     pub(super) fn preferred(mover: &Mover<'_, 'p>, selected: &Selected<'p>) -> Option<Self> {
+        if rules::is_in_factory(mover.program, selected.first()) {
+            return None;
+        }
         let needs_class = selected
             .descendants()
             .any(|it| mover.is_hidden_from(it, selected.first(), selected.container().parent()));

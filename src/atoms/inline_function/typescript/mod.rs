@@ -18,6 +18,7 @@ use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::InlineFunction;
 use crate::report::{Code, Refusal, Remedy};
+use crate::rewrite::typescript::directives;
 use crate::rewrite::typescript::{Mover, Names, Patch, Room, Users, extent, refusal, room, unfold};
 use crate::text::TextRange;
 use crate::typescript::Module;
@@ -75,6 +76,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let mut round =
         Round { mover: &mover, callee: &callee, files: Vec::new(), is_last: true, warnings: Vec::new() };
     for site in &sites {
+        directives::require_same_side(callee.function.node, site.call)?;
         require_intact(site.call.module, site.call.range())?;
         room::require_unsuppressed(site.call)?;
         if round.is_last || !is_anchor(site) {

@@ -12,8 +12,13 @@ use crate::typescript::modules::is_test_file;
 use crate::typescript::{Module, Program};
 use crate::workspace::start_of;
 
-/// Asks once. `is_named` says that a string or a setting names what moves.
-pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>, is_named: bool) -> Result<(), Refusal> {
+/// Asks once. A model has told the part of the `settled` files. `is_named` says that a string or a setting names what moves.
+pub(super) fn check<'p>(
+    cx: &mut Context<'p>,
+    layout: &Layout<'p>,
+    settled: &[FilePath],
+    is_named: bool,
+) -> Result<(), Refusal> {
     if cx.has_undecided_sites() {
         return Ok(());
     }
@@ -29,7 +34,8 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>, is_named: boo
             || program.twins_of(file).iter().any(|twin| loaded.contains(twin))
             || program.is_entry_point(file)
     };
-    let code: Vec<_> = layout.files.iter().filter(|file| file.is_typescript()).cloned().collect();
+    let code: Vec<_> =
+        layout.files.iter().filter(|file| file.is_typescript() && !settled.contains(file)).cloned().collect();
     let doubt = |&module: &&'p Module| -> Option<(Place, String)> {
         let (path, start) = (module.path(), module.place(TextRange::default()));
         if is_test_file(path) {
@@ -42,8 +48,11 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>, is_named: boo
         is_found.then(|| (start, UNCLAIMED.to_owned()))
     };
     let of_assets = || {
-        let is_idle =
-            code.is_empty() && !is_named && loaded.is_empty() && !layout.files.iter().any(FilePath::is_code);
+        let is_idle = code.is_empty()
+            && settled.is_empty()
+            && !is_named
+            && loaded.is_empty()
+            && !layout.files.iter().any(FilePath::is_code);
         Some((start_of(layout.files.first().filter(|_| is_idle)?), UNCLAIMED.to_owned()))
     };
     if let Some((place, reason)) =

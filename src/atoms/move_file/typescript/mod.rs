@@ -3,6 +3,7 @@
 mod computed_paths;
 mod discovery;
 mod hazards;
+mod routes;
 mod settings;
 mod tools;
 
@@ -75,7 +76,13 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(
     }
     unparsed.retain(|place| !layout.files.contains(&place.source.path));
     hazards::check(cx, &layout, &after)?;
-    discovery::check(cx, &layout, is_named || !unparsed.is_empty() && !layout.relocations[0].is_folder)
+    let settled = routes::check(cx, &layout)?;
+    discovery::check(
+        cx,
+        &layout,
+        &settled,
+        is_named || !unparsed.is_empty() && !layout.relocations[0].is_folder,
+    )
 }
 
 /// Rewrites the specifier at `place` if it has to be.

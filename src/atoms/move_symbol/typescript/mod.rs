@@ -4,6 +4,7 @@
 
 mod arrival;
 mod directives;
+mod frameworks;
 mod moved_code;
 mod users;
 
@@ -62,8 +63,11 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result
         require_intact(module, TextRange::up_to(module.source.text().text_len()))?;
     }
     let (start, mut moved) = (cx.draft.change.clone(), MovedCode::of(program, symbol)?);
-    let is_sealed = directives::publishes_exports(source) && moved.take_private_needs(program);
-    let mut reason = is_sealed.then_some("an export could be called from the network");
+    let mut reason = frameworks::seal(program, source).filter(|_| moved.take_private_needs(program));
+    let is_sealed = reason.is_some();
+    if frameworks::moves_shared_need_first(cx, &moved, step) {
+        return Ok(());
+    }
     let mut has_bare_import = carry(cx, &moved, target, Loading::Kept)?;
     // A cycle may be avoided if what only the symbol uses goes along.
     let mut wider = moved.clone();
@@ -88,6 +92,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveSymbol) -> Result
     {
         cx.ask(observer.place(), observer.reason("the file that it is in"));
     }
+    frameworks::ask_about_target(cx, &moved, target)?;
     if let Some(reason) = reason {
         let names: Vec<_> = moved.symbols[1..].iter().map(|it| format!("`{}`", it.name())).collect();
         cx.warn(format!("{} moved along, since {reason}", names.join(", ")));

@@ -128,7 +128,8 @@ impl<'p> Followers<'_, '_, 'p> {
             )
         };
         let is_for_a_tool = &*export.name == "default" && !requesters.iter().any(takes_default)
-            || program.exports_for_a_tool(source);
+            || program.exports_for_a_tool(source)
+            || super::frameworks::is_found_in_place(program, self.symbol, &export.name, self.moving.target);
         Ok(is_published
             || is_for_a_tool
             || requesters.iter().any(is_passed_on)

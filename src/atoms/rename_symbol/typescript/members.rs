@@ -36,10 +36,12 @@ pub(super) fn rename<'p>(
     }
     let types = Types::tracing(cx.program, old_name);
     let mut family = Family::of(&types, module, name)?;
+    super::outside::require_not_generated(cx, &family, module, old_name)?;
     require_own(&types, &family, old_name, new_name)?;
     require_free(&types, &family, old_name, new_name)?;
     family.declarations.iter().try_for_each(|&it| require_no_keyword(it, new_name))?;
 
+    super::outside::settle_member(cx, &mut family, old_name, new_name)?;
     for doubt in &family.doubts {
         let own = family.sites.iter().find(|it| it.node == doubt.node);
         cx.ask(own.map_or_else(|| doubt.node.place(), Site::place), doubt.reason);

@@ -3,6 +3,8 @@
 mod capture;
 mod edits;
 mod members;
+mod outside;
+mod styles;
 
 use oxc_semantic::SymbolFlags;
 
@@ -10,6 +12,7 @@ use crate::analysis::language::Language;
 use crate::atoms::typescript::Context;
 use crate::plan::RenameSymbol;
 use crate::report::{Code, Refusal};
+use crate::typescript::frameworks::files;
 use crate::typescript::modules::Exporter;
 use crate::typescript::references::{self, Form, Reach, Reference, Subject};
 use crate::typescript::scopes::{Role, TOP};
@@ -39,6 +42,9 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RenameSymbol) -> Resu
             .at(subject.place()));
     }
     match subject {
+        Subject::Member(module, name) if let Some(sheet) = styles::sheet_at(cx.program, module, name) => {
+            styles::rename(cx, &sheet, subject.name(), &step.new_name)
+        }
         Subject::Member(module, name) => members::rename(cx, module, name, &step.new_name),
         _ => rename(cx, subject, &step.new_name),
     }
@@ -53,6 +59,23 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
         references::exposures(program, symbol, space, &mut found);
         if space.meets(Space::VALUE) {
             references::add_library_readers(&cx.types, symbol, &mut found);
+            outside::settle_definition(cx, symbol, new_name)?;
+        }
+    }
+    if let Subject::Export(module, export) = subject
+        && let Some(framework) = files::looking_for(program, module, &export.name)
+    {
+        cx.ask(subject.place(), format!("{framework} looks up an export called `{}`", export.name));
+    }
+    for exporter in &found.exporters {
+        let looking = |name| Some((files::looking_for(program, exporter.module, name)?, name));
+        let passed_on = (exporter.module != subject.module()).then(|| looking(subject.name())).flatten();
+        if let Some((framework, name)) = passed_on.or_else(|| looking(new_name)) {
+            let spelled = exporter.exports_named(subject.name()).next().map(|export| export.range);
+            cx.ask(
+                exporter.module.place(spelled.unwrap_or_default()),
+                format!("{framework} looks up an export called `{name}`"),
+            );
         }
     }
     capture::require_free_exports(program, &found.exporters, new_name)?;

@@ -93,7 +93,7 @@ impl<'p> Importer<'p> {
                 links.requests.iter().enumerate().any(stays)
             };
             if !paths::is_relative(package)
-                && !libraries::is_known(package)
+                && !libraries::is_known(program, package)
                 && program.is_dependency(from, package)
                 && !is_inert()
                 && !self

@@ -185,6 +185,7 @@ impl<'p> Graph<'_, 'p> {
                 shown.retain(|&it| {
                     !it.initializer().is_some_and(|it| it.unwrapped().is_function()) && !has_own_form(it)
                 });
+                self.note_serialised(&shown, origin, by);
                 "its name is serialised here"
             }
             Exposure::Printed => "its name is printed here",

@@ -14,6 +14,7 @@ impl<'p> Graph<'_, 'p> {
         self.visit_exports(statement);
         for node in statement.descendants() {
             self.visit(node);
+            self.visit_modelled(node);
         }
         self.read_notes();
     }

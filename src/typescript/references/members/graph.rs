@@ -58,6 +58,8 @@ pub(super) enum Mark<'p> {
     ReadUnnamed(Node<'p>),
     /// A string that may be a key of the object that has this declaration.
     MayName(Node<'p>),
+    /// Here its name is a key of this kind that the outside knows.
+    Outside(Node<'p>, &'p str),
     Holder(Type),
     Doubt(Doubt<'p>),
 }

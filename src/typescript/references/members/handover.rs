@@ -5,8 +5,8 @@ use oxc_ast::AstKind;
 use super::contents::{is_stored, known_keys};
 use super::graph::{Graph, Mark};
 use super::host::host_callee;
+use super::models::accounts_for;
 use super::proxies::makes_proxy;
-use crate::typescript::references::exposure::framework_knowing;
 use crate::typescript::scopes::{Exported, TOP};
 use crate::typescript::stdlib;
 use crate::typescript::syntax::Node;
@@ -65,7 +65,7 @@ impl<'p> Graph<'_, 'p> {
                     )
             }
         };
-        if !is_seen || call.arguments().get(index).is_some_and(|&it| is_dependency_list(it)) {
+        if !is_seen || accounts_for(types, call, index) {
             return;
         }
         let own = self.declarations_in(given);
@@ -104,11 +104,12 @@ impl<'p> Graph<'_, 'p> {
                 (None, &Exported::Value(value)) => (statement.to(value), types.of_node(statement.to(value))),
                 _ => continue,
             };
+            if self.visit_route(definition, &export.name, ty) {
+                continue;
+            }
             let is_for_a_tool =
                 *self.tool_files.entry(module).or_insert_with(|| types.program.exports_for_a_tool(module));
-            if !is_for_a_tool
-                && symbol.is_none_or(|symbol| framework_knowing(types.program, symbol).is_none())
-            {
+            if !is_for_a_tool {
                 continue;
             }
             let mut seen = vec![ty];
@@ -213,7 +214,7 @@ fn only_keeps<'p>(types: &Types<'p>, signature: &Signature<'p>, parameter: Type)
     };
     // One that is not known may store or send what it gives back, or give a proxy of it.
     !is_sent
-        && libraries::holding(signature.node.module).is_none()
+        && libraries::holding(types.program, signature.node.module).is_none()
         && types.variables(parameter).iter().any(keeps)
 }
 
@@ -225,18 +226,4 @@ fn only_keeps_values(types: &Types<'_>, parameter: Type) -> bool {
             matches!(types.shape(value), Shape::Parameter(_)) && types.upper_bound(value) == Type::UNKNOWN
         })
     })
-}
-
-/// React only compares the identities of what a hook depends on.
-fn is_dependency_list(argument: Node<'_>) -> bool {
-    const HOOKS: [&str; 6] = [
-        "useEffect",
-        "useLayoutEffect",
-        "useInsertionEffect",
-        "useMemo",
-        "useCallback",
-        "useImperativeHandle",
-    ];
-    argument.unwrapped().kind().as_array_expression().is_some()
-        && argument.parent().callee().and_then(Node::last_name).is_some_and(|it| HOOKS.contains(&it))
 }

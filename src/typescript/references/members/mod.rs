@@ -15,8 +15,10 @@ mod handover;
 mod host;
 mod listings;
 mod lookups;
+mod models;
 mod prose;
 mod proxies;
+mod regrading;
 mod relate;
 mod spellings;
 mod texts;
@@ -34,6 +36,7 @@ use crate::typescript::types::{Type, Types};
 use crate::typescript::{Module, Program};
 
 pub(crate) use listings::is_same_reference;
+pub(crate) use regrading::object_of;
 pub(crate) use spellings::{Role, owner_type, spellings};
 
 /// The declarations that have to keep one name, and all that may use them.
@@ -51,6 +54,12 @@ pub(crate) struct Family<'p> {
     unnamed_reads: Vec<Node<'p>>,
     /// The types that have the member, or that take or give a value that has it.
     pub(crate) holders: Vec<Type>,
+    /// The doubts at which its name is a key that the outside knows, each with the kind of key.
+    pub(crate) outside: Vec<(Node<'p>, &'p str)>,
+    /// Whether a value that has it comes from, or goes to, code whose types are not known.
+    is_untied: bool,
+    /// The words in strings whose meaning a framework's model tells.
+    settled: Vec<(&'p Module, TextRange)>,
 }
 
 pub(crate) struct Site<'p> {
@@ -103,6 +112,7 @@ impl<'p> Family<'p> {
         if family.declarations.is_empty() {
             return Err(unknown());
         }
+        regrading::apply(types, &modules, word, start, &mut family);
         prose::add(types, &modules, word, &mut family);
         texts::add(types, &modules, word, &mut family)?;
         Ok(family)

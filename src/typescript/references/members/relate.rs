@@ -231,6 +231,7 @@ impl<'p> Graph<'_, 'p> {
             (Shape::Any(Origin::Parsed), _) => {
                 let inside = self.reachable(target);
                 self.shown(&inside, place, "this data comes from outside, with the keys that it has there");
+                self.note_parsed(&inside, place);
                 self.mark(&inside, &Mark::Enters);
             }
             (Shape::Any(_) | Shape::Unknown | Shape::NonPrimitive | Shape::Empty, _) => {

@@ -22,7 +22,8 @@ pub(super) fn add<'p>(
     for &module in modules {
         let evaluated = evaluated_mentions(types.program, module, name);
         for hit in name_ranges(module.source.text(), name) {
-            let is_known = family.sites.iter().any(|it| it.node.module == module && it.range == hit)
+            let is_known = family.settled.contains(&(module, hit))
+                || family.sites.iter().any(|it| it.node.module == module && it.range == hit)
                 || family.prose.iter().any(|it| it.0.source.path == *module.path() && it.0.range == hit);
             let reason = if is_known {
                 continue;

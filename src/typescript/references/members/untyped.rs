@@ -321,7 +321,10 @@ impl<'p> Graph<'_, 'p> {
         let name = name.or_else(|| function.wrapped().parent().binder()?.variable());
         let is_exported =
             name.is_some_and(|it| it.declared().is_exported()) && !trail.calls.contains_key(&function);
-        if is_exported && self.types.is_top(self.types.return_type(function)) {
+        let is_provided = function.class_and_member().is_some_and(|(class, _)| class.has_decorator());
+        if (is_exported || is_provided)
+            && self.types.is_top(self.types.awaited(self.types.return_type(function)))
+        {
             self.lose(
                 trail,
                 load,

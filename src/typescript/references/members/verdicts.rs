@@ -7,6 +7,7 @@ use super::graph::{Graph, Mark};
 use super::spellings::{Role, owner_type};
 use super::{Doubt, Family, Risk, Site};
 use crate::report::Grade;
+use crate::typescript::frameworks::decorators;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Origin, Shape, Type, Types};
 use crate::typescript::{Spanned, stdlib};
@@ -27,6 +28,7 @@ struct Group<'p> {
     unnamed_reads: Vec<Node<'p>>,
     possible_names: Vec<Node<'p>>,
     holders: Vec<Type>,
+    outside: Vec<(Node<'p>, &'p str)>,
     doubts: Vec<Doubt<'p>>,
 }
 
@@ -95,7 +97,13 @@ impl<'p> Graph<'_, 'p> {
         own.doubts.retain(|it| it.node.is_in_project());
         let mut seen = FxHashSet::default();
         own.holders.retain(|&it| seen.insert(it));
+        own.outside.retain(|(place, _)| place.is_in_project());
+        own.outside.sort_by_key(|(place, _)| (place.module.path(), place.start()));
+        own.outside.dedup_by_key(|(place, _)| (place.module, place.start()));
         Family {
+            outside: own.outside,
+            is_untied: own.enters || own.is_lost,
+            settled: Vec::new(),
             declarations: [own.declarations, foreign].concat(),
             sites,
             prose: Vec::new(),
@@ -133,6 +141,7 @@ impl<'p> Graph<'_, 'p> {
                 Mark::LookedUp(place) => group.lookups.push(place),
                 Mark::ReadUnnamed(place) => group.unnamed_reads.push(place),
                 Mark::MayName(string) => group.possible_names.push(string),
+                Mark::Outside(place, kind) => group.outside.push((place, kind)),
                 Mark::Holder(ty) => group.holders.push(ty),
                 Mark::Doubt(doubt) => group.doubts.push(doubt),
             }
@@ -198,12 +207,8 @@ impl<'p> Graph<'_, 'p> {
     /// Why code outside the project may know a declaration by its name.
     fn doubt_about(&self, node: Node<'p>, is_used: bool) -> Option<Doubt<'p>> {
         let types = self.types;
-        let is_decorated = |it: Node<'p>| match it.kind() {
-            AstKind::Class(it) => !it.decorators.is_empty(),
-            AstKind::MethodDefinition(it) => !it.decorators.is_empty(),
-            AstKind::PropertyDefinition(it) => !it.decorators.is_empty(),
-            AstKind::AccessorProperty(it) => !it.decorators.is_empty(),
-            _ => false,
+        let is_decorated = |it: Node<'p>| {
+            it.kind().as_formal_parameter().is_none() && decorators::has_unmodelled(types.program, it)
         };
         let is_ambient = |it: Node<'p>| match it.kind() {
             AstKind::Class(it) => it.declare || node.module.is_declaration_file(),
@@ -223,6 +228,10 @@ impl<'p> Graph<'_, 'p> {
             ("its decorator is given its name", Risk::Name)
         } else if node.ancestors().any(is_ambient) && types.program.twin_of(node.module.path()).is_none() {
             ("it is only declared here, and what defines it is out of sight", Risk::Use)
+        } else if node.owner().is_some_and(|owner| {
+            owner.kind().as_class().is_some() && decorators::calls_by_name(types.program, owner, self.name)
+        }) {
+            ("a framework may call it by its name", Risk::Use)
         } else if class.is_some_and(|it| is_decorated(it) || has_foreign_base(it)) {
             ("nothing in the project uses it, so a framework may", Risk::Use)
         } else {
