@@ -32,6 +32,8 @@ pub(crate) struct Words {
     pub(crate) reflects: Vec<String>,
     /// The class by which its settings are read.
     pub(crate) settings: Option<String>,
+    /// Its rules for files hold only if this file of the package names it.
+    pub(crate) enabled_in: Option<String>,
     pub(crate) routes: Routes,
     pub(crate) generated: Option<Generated>,
 

@@ -29,6 +29,12 @@ pub(crate) fn conventions<'p>(program: &'p Program, path: &FilePath) -> Vec<Conv
         covering.map(|&rule| Convention { rule, framework: None, inside: path.clone() }).collect();
     for package in program.modelled_dependencies(path).iter() {
         let framework = program.package_model(package);
+        let is_off = |file: &String| {
+            !program.snapshot.read(&home.join(file)).is_ok_and(|settings| settings.text().contains(package.as_str()))
+        };
+        if framework.and_then(|model| model.enabled_in.as_ref()).is_some_and(is_off) {
+            continue;
+        }
         let makes_urls = framework.is_some_and(|model| !model.routes.folders.is_empty());
         let rules = program.libraries().file_rules(|other| other == package).skip(own.len());
         // Packages that share their rules differ in whether paths are URLs.

@@ -112,7 +112,11 @@ pub(crate) fn as_key<'p>(types: &Types<'p>, key: Node<'p>, name: &str) -> Readin
     if is_typed || !names::package_of_call(types, call).is_some_and(|package| package.queries) {
         return Reading::Nothing;
     }
+    let decorated = call.parent().kind().as_decorator().map(|_| call.parent().parent());
     match names::model_of_call(types, call) {
+        _ if let Some(class) = decorated.filter(|target| target.kind().as_class().is_some()) => {
+            Reading::MemberOf(types.own_type(class))
+        }
         Some(model) if model.sql || model.aliases || model.criteria && index > 0 => Reading::Nothing,
         Some(model) if model.criteria && literal.wrapped().passed().is_some() => known(queried(types, call)),
         _ => Reading::Unknown,

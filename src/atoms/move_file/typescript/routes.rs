@@ -52,7 +52,7 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>) -> Result<Vec
                 if parameters(&from) == parameters(&to) || !cx.keeps_outside() {
                     cx.cannot_pin(place, URL, &from, &to);
                 }
-                links.extend((from != to).then_some((from, to)));
+                links.extend((from != to && parameters(&from) == parameters(&to)).then_some((from, to)));
             }
             // A layout that moves with its folder has all its routes with it.
             (Some((kind, name)), Some(_), _) if !layout.relocations[0].is_folder => {

@@ -49,10 +49,16 @@ pub(super) fn require_not_generated<'p>(
     let has_made_one = |generator: &Generator<'p>| {
         family.declarations.iter().any(|own| generator.has_made(&own.module.source))
     };
-    Generator::all(cx.program, start.path()).into_iter().find(has_made_one).map_or(Ok(()), |generator| {
-        let refusal = generator.refusal(&format!("`{name}`"));
-        Err(generator.field(cx.program, name).into_iter().fold(refusal, Refusal::at))
+    let generator = Generator::all(cx.program, start.path()).into_iter().find(has_made_one);
+    generator.map_or(Ok(()), |generator| {
+        Err(as_field_of_schema(cx, start, name).unwrap_or_else(|| generator.refusal(&format!("`{name}`"))))
     })
+}
+
+/// The refusal for a member without a declaration, if a schema has a field of its name.
+pub(super) fn as_field_of_schema(cx: &Context<'_>, start: &Module, name: &str) -> Option<Refusal> {
+    let generators = Generator::all(cx.program, start.path());
+    generators.into_iter().find_map(|generator| Some(generator.refusal(&format!("`{name}`")).at(generator.field(cx.program, name)?)))
 }
 
 /// Takes the doubts that it settles out of `family`, and adds the sites at the other end of the wire.
