@@ -23,5 +23,6 @@ mod parallel_plans;
 mod plans;
 mod properties;
 mod services;
+mod typescript_frameworks;
 mod unseen;
 mod verify;

@@ -30,7 +30,10 @@ pub(crate) fn conventions<'p>(program: &'p Program, path: &FilePath) -> Vec<Conv
     for package in program.modelled_dependencies(path).iter() {
         let framework = program.package_model(package);
         let is_off = |file: &String| {
-            !program.snapshot.read(&home.join(file)).is_ok_and(|settings| settings.text().contains(package.as_str()))
+            !program
+                .snapshot
+                .read(&home.join(file))
+                .is_ok_and(|settings| settings.text().contains(package.as_str()))
         };
         if framework.and_then(|model| model.enabled_in.as_ref()).is_some_and(is_off) {
             continue;

@@ -1,7 +1,8 @@
 //! Settings that are read by a dotted path, as in `config.get("http.port")`.
 
 use super::{names, nodes, option, text_of};
-use crate::text::all_words;
+use crate::text::mentions;
+use crate::typescript::Module;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Invocation, Type, Types};
 
@@ -17,6 +18,8 @@ pub(crate) struct Lookup<'p> {
     pub(crate) call: Node<'p>,
     /// `None` if the path is computed.
     pub(crate) path: Option<&'p str>,
+    /// False if the type of its receiver is not known.
+    pub(crate) is_sure: bool,
 }
 
 pub(crate) struct Settings<'p> {
@@ -25,39 +28,44 @@ pub(crate) struct Settings<'p> {
 }
 
 impl<'p> Settings<'p> {
-    /// `None` unless the package of `start` uses a library that has such settings.
-    pub(crate) fn around(types: &Types<'p>, start: Node<'p>) -> Option<Self> {
+    /// `None` unless the package of `start` uses a library that has such settings. `others` may read them too.
+    pub(crate) fn around(types: &Types<'p>, start: Node<'p>, others: &[&'p Module]) -> Option<Self> {
         let program = types.program;
         let packages = program.modelled_dependencies(start.module.path());
-        let service = packages.iter().find_map(|package| {
-            let service = program.package_model(package)?.settings.as_deref()?;
-            Some([service, &package[all_words(package).last()?]])
-        })?;
+        let (package, service) = packages
+            .iter()
+            .find_map(|package| Some((package, program.package_model(package)?.settings.as_deref()?)))?;
+        let mut modules = program.modules_for(&program.files_mentioning(&[package]), |_| false).ok()?;
+        modules.retain(|module| !others.contains(module) && module.source.text().contains(package.as_str()));
         let mut settings = Self { roots: Vec::new(), lookups: Vec::new() };
-        let imports_it = |module: &&crate::typescript::Module| {
-            module.source.text().contains(service[0])
-                || module.scopes.links.requests.iter().any(|request| {
-                    program.package_model(&request.specifier).is_some_and(|model| model.settings.is_some())
-                })
-        };
-        let modules = program.modules_for(&program.files_mentioning(&service), |_| false).ok()?;
-        for call in modules.into_iter().filter(imports_it).flat_map(nodes) {
-            let Some((model, &first)) =
-                call.callee().and_then(|_| names::model_of_call(types, call)).zip(call.arguments().first())
-            else {
-                continue;
-            };
+        for call in modules.iter().chain(others).flat_map(|module| nodes(module)) {
+            let Some((callee, &first)) = call.callee().zip(call.arguments().first()) else { continue };
             let first = names::constant(program, first);
-            match model.configures.as_deref() {
-                Some("") => settings.add(types, text_of(first), call.arguments().get(1).copied()),
-                Some(key) => {
+            let configures =
+                names::plain_model_of_call(program, call).and_then(|model| model.configures.as_deref());
+            let method =
+                callee.last_name().and_then(|name| program.model(&format!("{package}#{service}.{name}")));
+            match (configures, callee.unwrapped().receiver()) {
+                (Some(""), _) => settings.add(types, text_of(first), call.arguments().get(1).copied()),
+                (Some(key), _) => {
                     let list = option(first, key).map(|list| names::constant(program, list));
                     list.into_iter()
                         .flat_map(Node::children)
                         .for_each(|maker| settings.add(types, None, Some(maker)));
                 }
-                None if model.path => settings.lookups.push(Lookup { call, path: text_of(first) }),
-                None => {}
+                (None, Some(receiver)) if method.is_some_and(|model| model.path) => {
+                    let is_untyped = types.is_opaque(types.resolve(types.of_node(receiver)));
+                    // `app.get(ConfigService)` gives one, whatever its type is taken for.
+                    let is_sure = names::model_of_call(types, call).is_some_and(|model| model.path)
+                        || is_untyped && mentions(names::constant(program, receiver).text(), service);
+                    let path = text_of(first);
+                    settings.lookups.extend((is_sure || is_untyped && path.is_some()).then_some(Lookup {
+                        call,
+                        path,
+                        is_sure,
+                    }));
+                }
+                _ => {}
             }
         }
         Some(settings)

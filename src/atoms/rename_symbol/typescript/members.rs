@@ -36,7 +36,7 @@ pub(super) fn rename<'p>(
     }
     let types = Types::tracing(cx.program, old_name);
     let mut family = Family::of(&types, module, name)
-.map_err(|refusal| super::outside::as_field_of_schema(cx, module, old_name).unwrap_or(refusal))?;
+        .map_err(|refusal| super::outside::as_field_of_schema(cx, module, old_name).unwrap_or(refusal))?;
     super::outside::require_not_generated(cx, &family, module, old_name)?;
     require_own(&types, &family, old_name, new_name)?;
     require_free(&types, &family, old_name, new_name)?;

@@ -58,7 +58,9 @@ pub(super) fn require_not_generated<'p>(
 /// The refusal for a member without a declaration, if a schema has a field of its name.
 pub(super) fn as_field_of_schema(cx: &Context<'_>, start: &Module, name: &str) -> Option<Refusal> {
     let generators = Generator::all(cx.program, start.path());
-    generators.into_iter().find_map(|generator| Some(generator.refusal(&format!("`{name}`")).at(generator.field(cx.program, name)?)))
+    generators.into_iter().find_map(|generator| {
+        Some(generator.refusal(&format!("`{name}`")).at(generator.field(cx.program, name)?))
+    })
 }
 
 /// Takes the doubts that it settles out of `family`, and adds the sites at the other end of the wire.

@@ -116,7 +116,7 @@ impl<'p> Regrading<'_, 'p> {
 
     fn settings(&mut self, start: Node<'p>) {
         let types = self.types;
-        let Some(settings) = Settings::around(types, start) else { return };
+        let Some(settings) = Settings::around(types, start, self.modules) else { return };
         let is_setting = settings.types().any(|root| self.holds(root, &mut FxHashSet::default()));
         for lookup in &settings.lookups {
             let (levels, argument) = (settings.walk(types, lookup), lookup.call.arguments()[0]);
@@ -135,12 +135,14 @@ impl<'p> Regrading<'_, 'p> {
                     && owners.iter().any(|&owner| types.property(owner, step).found().is_some())
                 {
                     let is_it = owners.iter().any(|&owner| self.has_it(owner));
-                    self.grade(string, range, Role::String, is_it.then_some(Grade::Resolved));
+                    let doubt = || Grade::Uncertain("this may be a path into the settings".to_owned());
+                    let grade = if lookup.is_sure { Grade::Resolved } else { doubt() };
+                    self.grade(string, range, Role::String, is_it.then_some(grade));
                     self.family.settled.push((string.module, range));
                 }
             }
             let ends = levels.last().map_or(&[][..], Vec::as_slice);
-            if ends.iter().any(|&end| self.holds(end, &mut FxHashSet::default())) {
+            if lookup.is_sure && ends.iter().any(|&end| self.holds(end, &mut FxHashSet::default())) {
                 self.follow_setting(lookup.call, ends);
             }
         }
