@@ -46,6 +46,8 @@ mod atoms;
 
 mod guard;
 
+mod tidy;
+
 mod engine;
 
 mod verify;

@@ -25,6 +25,7 @@ mod typescript;
 
 pub use crate::rewrite::Uncertain;
 pub(crate) use crate::rewrite::{Past, Selection};
+pub(crate) use move_symbol::file_name_for;
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
 

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use super::arguments::{ApplyOptions, CheckOptions};
-use super::{bad_call, diagnostics, output, read_input};
+use super::{bad_call, diagnostics, output, progress, questions, read_input};
+use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome};
 use crate::plan::Plan;
-use crate::report::Refusal;
+use crate::report::{Audience, Refusal};
 use crate::text::counted;
 use crate::verify::{self, Subject};
 use crate::workflows::{self, Job, Landing, Summary};
@@ -23,10 +24,12 @@ pub(super) fn read_plan(path: &Path) -> Result<Plan, Refusal> {
     )
 }
 
+/// `audience` is `None` for someone who has written the plan.
 pub(super) fn run(
     workspace: &Workspace,
     plan: &Plan,
     options: &ApplyOptions,
+    audience: Option<Audience>,
     json: bool,
 ) -> Result<ExitCode, Refusal> {
     let (started, flags) = (Instant::now(), &options.checks);
@@ -34,10 +37,20 @@ pub(super) fn run(
     let (engine, snapshot) = (&Engine::default(), &workspace.snapshot(Cancel::default()));
     let job =
         Job { engine, snapshot, checks: flags.checks(flags.asks_for_gates())?, progress: &output::progress };
-    if job.checks.gates.is_some() {
+    if job.checks.gates.is_some() || flags.format || flags.uncertain() == Uncertain::Trace {
         snapshot.cancel().on_signals();
     }
-    let mut outcome = job.try_plan(plan, flags.uncertain());
+    let mut outcome = questions::try_plan(&job, plan, flags);
+    if let Some((refusal, audience)) = outcome.refusal.as_mut().zip(audience) {
+        refusal.message = refusal.message_for(audience);
+    }
+    if let Some(refusal) = outcome.refusal.as_mut().filter(|refusal| refusal.acceptable && !json) {
+        let code = refusal.code;
+        refusal.message += &match audience {
+            Some(_) => format!(", or go ahead with `--accept {code}`"),
+            None => format!(", or go ahead with `\"accept\": [\"{code}\"]`"),
+        };
+    }
     tracing::info!(files = outcome.updates.len(), elapsed = ?started.elapsed(), "ran the plan");
     let summary = summary(&job, &outcome, Some(plan), flags);
     job.land(&mut outcome, plan, &landing);
@@ -51,8 +64,9 @@ pub(super) fn references(
     line: Option<u32>,
     json: bool,
 ) -> Result<ExitCode, Refusal> {
-    let sites =
-        super::with_job(workspace, workflows::Checks::default(), |job| job.references(file, name, line))?;
+    let sites = super::with_job(workspace, workflows::Checks::default(), |job| {
+        progress::during("Finding references", || job.references(file, name, line))
+    })?;
     if json {
         return Ok(output::json(&serde_json::json!({"sites": sites}), ExitCode::SUCCESS));
     }

@@ -41,7 +41,7 @@ pub(super) enum Command {
     Short(ShortForm),
     /// List the places that may mean a symbol, each as resolved, inferred or uncertain
     References {
-        /// A file that has the symbol
+        /// A file that has the symbol. FILE:LINE[:COLUMN], a dotted path or a unique name stands for this and NAME
         file: String,
         /// The symbol, bare or qualified: total, Cart.total
         name: String,
@@ -175,6 +175,12 @@ pub(super) struct CheckOptions {
     /// What to do with sites that may or may not mean the symbol [default: refuse and list them]
     #[arg(long, value_name = "CHOICE")]
     pub(super) uncertain: Option<Decision>,
+    /// Run the project's formatter and import sorter on the changed files that they had left alone [default: with --verify]
+    #[arg(long, overrides_with = "no_format")]
+    pub(super) format: bool,
+    /// Do not
+    #[arg(long)]
+    pub(super) no_format: bool,
     #[command(flatten)]
     pub(super) review: ReviewOptions,
     /// Run the project's checks on the change first, in a copy; the flags below imply it. On UNSAFE nothing is written
@@ -237,8 +243,14 @@ fn variable_name(text: &str) -> Result<String, &'static str> {
     is_name.then(|| text.to_owned()).ok_or("give only the name of a variable that is set")
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum Decision {
+    /// Go through them group by group, on a terminal
+    Ask,
+    /// Run the project's tests in a copy, and decide those whose meaning the run shows
+    Trace,
+    /// Edit them all
     Include,
+    /// Leave them all
     Skip,
 }

@@ -1,34 +1,74 @@
 //! Draws refusals, unproved sites and warnings as a compiler draws its errors.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::engine::Outcome;
-use crate::report::{Code, Location, Refusal, Site};
+use crate::report::{self, Code, Location, Refusal, Site};
 use crate::text::{counted, printable};
 
 /// How many places of a list are shown.
 const MOST_SHOWN: usize = 12;
+/// And of a group.
+const SHOWN_OF_GROUP: usize = 5;
 
 pub(super) fn refusal(refusal: &Refusal) -> String {
     let step = refusal.step.as_ref().map(|id| format!("step `{id}`: ")).unwrap_or_default();
     let title = Level::ERROR.primary_title(format!("{step}{}", refusal.message)).id(refusal.code.to_string());
-    let are_sites = refusal.code == Code::UncertainSites;
-    let snippets = refusal.locations.iter().take(MOST_SHOWN).enumerate().map(|(index, location)| {
-        let kind = if index == 0 || are_sites { AnnotationKind::Primary } else { AnnotationKind::Context };
-        // The heading counts columns from 1, as editors do. A site is decided by its name in the report.
-        let site = if are_sites { format!(" (site {})", location.place) } else { String::new() };
-        snippet(location, kind, format!("{}{site}", location.label))
+    // Its sites have been shown in their groups.
+    let locations = if refusal.code == Code::UncertainSites { &[] } else { &refusal.locations[..] };
+    let places = locations.iter().take(MOST_SHOWN).enumerate().flat_map(|(index, location)| {
+        let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+        // A snippet's own heading would count columns from 1, as no flag and no report does.
+        let heading =
+            Origin::path(&location.path).line(location.line as usize).char_column(location.column as usize);
+        [Element::from(heading), snippet(location, kind, location.label.clone()).into()]
     });
-    render(title.elements(snippets).elements(rest(refusal.locations.len()).map(|it| Level::NOTE.message(it))))
+    render(title.elements(places).elements(rest(locations.len()).map(|it| Level::NOTE.message(it))))
+}
+
+/// What goes before the refusal of a plan that has uncertain sites.
+pub(super) fn questions(outcome: &Outcome) -> Vec<String> {
+    let groups =
+        report::Group::all(&outcome.uncertain).into_iter().map(|(own, sites)| group(&own, &sites) + "\n");
+    observed(outcome).chain(outcome.warnings.iter().map(|text| warning(text))).chain(groups).collect()
+}
+
+pub(super) fn group(group: &report::Group, sites: &[&Site]) -> String {
+    let bold = anstyle::Style::new().bold();
+    let heading = format!(
+        "{bold}group:{}{bold:#}  {}",
+        group.id,
+        printable(&format!("{}: {}", group.heading(), group.reason))
+    );
+    let more = (sites.len() > SHOWN_OF_GROUP).then(|| format!("  and {} more", sites.len() - SHOWN_OF_GROUP));
+    let lines = sites.iter().take(SHOWN_OF_GROUP).map(|site| site_line(site));
+    [heading].into_iter().chain(lines).chain(more).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn site_line(site: &Site) -> String {
+    printable(&format!("  {}: {}", site.site, site.text))
+}
+
+fn observed(outcome: &Outcome) -> impl Iterator<Item = String> {
+    let (left, included): (Vec<_>, Vec<_>) =
+        outcome.observed.iter().cloned().partition(|site| site.decision == Some(report::Decision::Left));
+    let notes = [
+        sites(&included, "observed in the tests to reach only this symbol, and included without proof"),
+        sites(&left, "observed in the tests to reach only others, and left without proof"),
+    ];
+    notes.into_iter().flatten()
 }
 
 /// What to look over in a plan that applies.
 pub(super) fn notes(outcome: &Outcome) -> Vec<String> {
     let sites = [
         sites(&outcome.inferred, "edited by inference, without proof"),
-        sites(&outcome.uncertain, "uncertain, and decided as you said"),
+        sites(&outcome.unobserved().cloned().collect::<Vec<_>>(), "uncertain, and decided as you said"),
     ];
-    sites.into_iter().flatten().chain(outcome.warnings.iter().map(|it| warning(it))).collect()
+    observed(outcome)
+        .chain(sites.into_iter().flatten())
+        .chain(outcome.warnings.iter().map(|it| warning(it)))
+        .collect()
 }
 
 pub(super) fn warning(text: &str) -> String {
@@ -56,7 +96,6 @@ fn snippet(
     let line_start = source.line_start(range.start());
     let [start, end] = [range.start(), range.end().min(source.line_end(range.start()))];
     Snippet::source(source.line_text(start))
-        .path(&location.path)
         .line_start(location.line as usize)
         .annotation(kind.span((start - line_start).into()..(end - line_start).into()).label(label))
 }

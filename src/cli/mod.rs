@@ -9,11 +9,14 @@ mod gates;
 mod output;
 mod position;
 mod process;
+mod progress;
+mod questions;
 mod refactor;
 mod repository;
 mod services;
 mod settings;
 mod short_forms;
+mod targets;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -27,25 +30,30 @@ use position::Position;
 use crate::engine::Engine;
 use crate::land::Writer;
 use crate::plan::Plan;
-use crate::report::{Code, Refusal};
+use crate::report::{Audience, Code, Refusal};
 use crate::workflows::{Checks, Job};
 use crate::workspace::{Cancel, Workspace};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let arguments =
-        match examples::command().try_get_matches().and_then(|it| Arguments::from_arg_matches(&it)) {
-            Ok(arguments) => arguments,
-            Err(error) if error.use_stderr() && asks_for_json() => {
-                let text = error.to_string();
-                let message =
-                    text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
-                return output::refusal(bad_call(message.trim_end()), true);
-            }
-            Err(error) => error.exit(),
-        };
-    let json = arguments.json;
-    process::run(|| run(arguments)).unwrap_or_else(|refusal| output::refusal(refusal, json))
+    let work = || run(parsed(targets::spelled_out(std::env::args_os().collect())?)?);
+    process::run(work).unwrap_or_else(|refusal| output::refusal(refusal, asks_for_json()))
+}
+
+/// Ends the process for `--help`, and for a bad call that wants no JSON.
+fn parsed(words: Vec<std::ffi::OsString>) -> Result<Arguments, Refusal> {
+    match examples::command()
+        .try_get_matches_from(words)
+        .and_then(|matches| Arguments::from_arg_matches(&matches))
+    {
+        Ok(arguments) => Ok(arguments),
+        Err(error) if error.use_stderr() && asks_for_json() => {
+            let text = error.to_string();
+            let message = text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
+            Err(bad_call(message.trim_end()))
+        }
+        Err(error) => error.exit(),
+    }
 }
 
 fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, Refusal> {
@@ -53,11 +61,13 @@ fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, 
     let path = position.root.as_path();
     match command {
         Command::Apply { plan, options } => {
-            apply::run(&recovered(path)?, &position.plan(apply::read_plan(&plan)?), &options, json)
+            apply::run(&recovered(path)?, &position.plan(apply::read_plan(&plan)?), &options, None, json)
         }
         Command::Short(form) => {
             let (plan, options) = form.into_plan()?;
-            apply::run(&recovered(path)?, &position.plan(plan), &options, json)
+            let mut plan = position.plan(plan);
+            plan.instructions.iter_mut().for_each(|step| targets::into_folder(&mut step.action, path));
+            apply::run(&recovered(path)?, &plan, &options, Some(Audience::Terminal), json)
         }
         Command::References { file, name, line } => {
             apply::references(&recovered(path)?, &position.file(&file), &name, line, json)
@@ -134,7 +144,7 @@ fn read_input(path: &Path, what: &str, most: usize) -> Result<Vec<u8>, Refusal> 
     }
 }
 
-/// For arguments that do not parse.
+/// Even if the arguments do not parse.
 fn asks_for_json() -> bool {
     std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json")
 }

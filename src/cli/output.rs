@@ -53,7 +53,9 @@ pub(super) fn outcome(outcome: &Outcome, summary: Option<&Summary>, as_markdown:
         Some(summary) => print(exit_code(state), |stdout| stdout.write_all(summary.markdown().as_bytes())),
         None => print(exit_code(state), |stdout| write_diff(stdout, &Diff::of(&outcome.updates))),
     };
-    if !is_refused {
+    if outcome.asks() {
+        diagnostics::questions(outcome).iter().for_each(|note| tell(note));
+    } else if !is_refused {
         diagnostics::notes(outcome).iter().for_each(|note| tell(note));
         summary.iter().filter(|_| !as_markdown).for_each(|it| tell(&it.text()));
     }
@@ -98,7 +100,7 @@ pub(super) fn print(status: ExitCode, write: impl FnOnce(&mut dyn Write) -> io::
 
 pub(super) fn tell(message: &str) {
     // If stderr is closed, there is nowhere left to say so.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    super::progress::aside(|| _ = writeln!(anstream::stderr(), "{message}"));
 }
 
 pub(super) fn progress(doing: &str) {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::arguments::RefactorOptions;
-use super::{apply, cache, output, settings};
+use super::{apply, cache, output, questions, settings};
 use crate::engine::{Engine, Outcome};
 use crate::planner::Intent;
 use crate::report::Refusal;
@@ -28,7 +28,7 @@ pub(super) fn run(workspace: &Workspace, options: &RefactorOptions, json: bool) 
     workflows::read_files(snapshot, &options.files, &mut intent)?;
 
     snapshot.cancel().on_signals();
-    let (mut outcome, plan) = job.pursue(&intent, &model, &mut |plan| job.try_plan(plan, flags.uncertain()));
+    let (mut outcome, plan) = job.pursue(&intent, &model, &mut |plan| questions::try_plan(&job, plan, flags));
     let summary = apply::summary(&job, &outcome, plan.as_ref(), flags);
     let is_asked = !options.dry_run && workflows::is_untested(&outcome);
     job.checks.allows_untested = options.yes || is_asked && is_confirmed(&outcome);

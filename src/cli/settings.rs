@@ -42,6 +42,8 @@ pub(super) fn checks(flags: &GateOptions, with_gates: bool) -> Result<Checks, Re
         gates: with_gates.then(|| gates(flags)).transpose()?,
         require_safe: flags.require_safe,
         allows_untested: false,
+        formats: None,
+        tools: if with_gates { gates(flags)? } else { Options::default() },
     })
 }
 
@@ -71,14 +73,19 @@ impl CheckOptions {
     }
 
     pub(super) fn checks(&self, with_gates: bool) -> Result<Checks, Refusal> {
-        let plain = checks(&self.gates, with_gates)?;
+        let mut plain = checks(&self.gates, with_gates)?;
+        plain.formats = (self.format || self.no_format).then_some(self.format);
+        if self.format || matches!(self.uncertain, Some(Decision::Ask | Decision::Trace)) {
+            plain.tools = gates(&self.gates)?;
+        }
         let gates = plain.gates.map(|it| Options { by_layers: self.layers, ..it });
         Ok(Checks { scope: self.review.scope.clone(), gates, ..plain })
     }
 
     pub(super) fn uncertain(&self) -> Uncertain {
         match self.uncertain {
-            None => Uncertain::Ask,
+            None | Some(Decision::Ask) => Uncertain::Ask,
+            Some(Decision::Trace) => Uncertain::Trace,
             Some(Decision::Include) => Uncertain::Include,
             Some(Decision::Skip) => Uncertain::Skip,
         }

@@ -67,18 +67,22 @@ impl ShortForm {
 
 #[derive(Args)]
 pub(super) struct Step<T: Args> {
-    /// The file, from the working folder or else from --path
+    /// The file, from the working folder or else from --path. FILE:LINE[:COLUMN], a dotted path or a unique name stands
+    /// for this and NAME, and FILE:RANGE for this and RANGE
     file: String,
     #[command(flatten)]
     fields: T,
     #[command(flatten)]
     options: ApplyOptions,
-    /// Edit this uncertain site (repeatable)
-    #[arg(long, value_name = "PATH:LINE:COLUMN")]
+    /// Edit these uncertain sites: PATH:LINE:COLUMN, group:ID or a glob of files (repeatable)
+    #[arg(long, value_name = "SITES")]
     include_site: Vec<String>,
-    /// Leave this site alone (repeatable)
-    #[arg(long, value_name = "PATH:LINE:COLUMN")]
+    /// Leave these alone (repeatable)
+    #[arg(long, value_name = "SITES")]
     exclude_site: Vec<String>,
+    /// Go ahead in spite of a refusal with this code, with a warning (repeatable)
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    accept: Vec<plan::Risk>,
 }
 
 impl<T: Args> Step<T> {
@@ -94,6 +98,7 @@ impl<T: Args> Step<T> {
         for step in &mut plan.instructions {
             step.include_sites.clone_from(&self.include_site);
             step.exclude_sites.clone_from(&self.exclude_site);
+            step.accept.clone_from(&self.accept);
         }
         Ok((plan, self.options))
     }
@@ -194,7 +199,7 @@ fn inline_function(target_file: String, InlineFunction { symbol, only_this_call 
 pub(super) struct MoveSymbol {
     #[command(flatten)]
     symbol: Symbol,
-    /// The file it goes to; created if missing
+    /// The file it goes to, created if missing; or a folder for a file of its own
     target: String,
 }
 
@@ -205,7 +210,7 @@ fn move_symbol(source_file: String, MoveSymbol { symbol, target }: MoveSymbol) -
 
 #[derive(Args)]
 pub(super) struct MoveFile {
-    /// Its new path
+    /// Its new path, or a folder to move it into
     target: String,
 }
 

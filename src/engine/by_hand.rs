@@ -10,7 +10,7 @@ pub(super) fn note(Outcome { uncertain, updates, warnings, .. }: &mut Outcome, p
     for site in uncertain {
         let lacks_edit = || {
             let step = plan.instructions.iter().find(|step| step.id == site.step);
-            step.is_some_and(|step| !updates.iter().any(|update| edits(update, &site.place, &step.action)))
+            step.is_some_and(|step| !is_edited(updates, &site.place, &step.action))
         };
         if site.decision == Some(Decision::Included) && lacks_edit() {
             site.decision = Some(Decision::ByHand);
@@ -19,6 +19,10 @@ pub(super) fn note(Outcome { uncertain, updates, warnings, .. }: &mut Outcome, p
             warnings.push(format!("{} has no edit that resect could make; change it by hand", site.site));
         }
     }
+}
+
+pub(super) fn is_edited(updates: &[FileUpdate], place: &Place, action: &Action) -> bool {
+    updates.iter().any(|update| edits(update, place, action))
 }
 
 fn edits(update: &FileUpdate, place: &Place, action: &Action) -> bool {

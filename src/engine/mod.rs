@@ -3,7 +3,10 @@
 mod ahead;
 mod by_hand;
 pub(crate) mod documents;
+mod drafting;
 mod encoding;
+mod groups;
+mod named_sites;
 mod report;
 mod round;
 mod run;
@@ -22,7 +25,7 @@ use crate::atoms::{self, Cursor, Offer, Past, Programs, Uncertain};
 use crate::plan::{Action, Instruction, Plan};
 use crate::python;
 use crate::report::{Code, Place, Refusal};
-use crate::rewrite::Turn;
+use crate::rewrite::{Choices, Turn};
 use crate::text::{Change, FilePath, TextRange, TextSize};
 use crate::typescript;
 use crate::workspace::Snapshot;
@@ -90,7 +93,7 @@ impl Engine {
     pub(crate) fn objection(&self, snapshot: &Snapshot, action: Action) -> Option<Refusal> {
         let step = Instruction::new(String::new(), action);
         let past = Past::new(snapshot.clone());
-        let turn = Turn { step: &step, past: &past, uncertain: Uncertain::Ask };
+        let turn = Turn { step: &step, past: &past, choices: &Choices::of(&step, Uncertain::Ask) };
         interrupt::run(snapshot.cancel(), || atoms::apply(&self.programs(snapshot), turn)).err()
     }
 

@@ -3,7 +3,7 @@
 use super::{Engine, Outcome};
 use crate::atoms::Uncertain;
 use crate::plan::Plan;
-use crate::report::{ChangeKind, FileChange, Refusal, Report, Status};
+use crate::report::{Basis, ChangeKind, Code, FileChange, Group, Refusal, Report, Site, Status};
 use crate::text::{Diff, FileUpdate};
 use crate::workspace::{Cancel, Workspace};
 
@@ -20,7 +20,9 @@ impl Outcome {
         report.changes = self.updates.iter().filter_map(file_change).collect();
         report.diff = Diff::of(&self.updates).to_string();
         report.inferred.clone_from(&self.inferred);
-        report.uncertain.clone_from(&self.uncertain);
+        report.uncertain = self.unobserved().cloned().collect();
+        report.groups = Group::all(self.unobserved()).into_iter().map(|(group, _)| group).collect();
+        report.observed.clone_from(&self.observed);
         report.warnings.clone_from(&self.warnings);
         report.planning.clone_from(&self.planning);
         report.commit.clone_from(&self.commit);
@@ -28,6 +30,16 @@ impl Outcome {
         report.pull_request.clone_from(&self.pull_request);
         report.written = self.written;
         report
+    }
+
+    /// The uncertain sites that no run of the tests has decided.
+    pub(crate) fn unobserved(&self) -> impl Iterator<Item = &Site> {
+        self.uncertain.iter().filter(|site| site.basis != Basis::Observation)
+    }
+
+    /// Whether it has stopped for the sites in [`Self::uncertain`].
+    pub(crate) fn asks(&self) -> bool {
+        self.refusal.as_ref().is_some_and(|refusal| refusal.code == Code::UncertainSites)
     }
 
     pub(crate) fn status(&self) -> Status {

@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use super::documents;
-use crate::atoms::{self, Programs};
+use super::{documents, drafting};
+use crate::atoms::Programs;
 use crate::guard::{self, PendingNames};
 use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
-use crate::report::{Code, Decision, Refusal, Remedy, Site};
-use crate::rewrite::python::wrap;
-use crate::rewrite::{Draft, Past, Turn, Uncertain};
+use crate::report::{Code, Group, Refusal, Remedy, Site};
+
+use crate::rewrite::{Draft, Past, Uncertain};
 use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
 
@@ -33,12 +33,13 @@ pub(super) struct Findings {
     pub(super) inferred: Vec<Site>,
     pub(super) decided: Vec<Site>,
     pub(super) undecided: Vec<Site>,
+    /// The ids of the groups that the step names and has.
+    pub(super) groups: Vec<String>,
 }
 
 /// An edit that has passed the guards.
 pub(super) struct Advance {
-    /// The atom's, then perhaps one that breaks long lines.
-    changes: Vec<AppliedChange>,
+    change: AppliedChange,
     /// The programs afterwards, with what the guards have analysed. `None` if other steps come in between.
     pub(super) programs: Option<Programs>,
     pending_names: PendingNames,
@@ -50,13 +51,12 @@ impl State {
     /// `programs` are this state's, or ones that record what is read of them.
     pub(super) fn round(&self, programs: &Programs, step: &Instruction) -> Round {
         let start = Instant::now();
-        let mut draft =
-            match atoms::apply(programs, Turn { step, past: &self.past, uncertain: self.uncertain }) {
-                Ok(draft) => draft,
-                Err(refusal) => return Round { findings: Findings::default(), result: Err(refusal) },
-            };
+        let (mut draft, groups) = match drafting::draft(programs, step, &self.past, self.uncertain) {
+            Ok(drafted) => drafted,
+            Err(refusal) => return Round { findings: Findings::default(), result: Err(refusal) },
+        };
 
-        let (mut findings, atom) = (Findings::taken_from(&mut draft), start.elapsed());
+        let (mut findings, atom) = (Findings { groups, ..Findings::taken_from(&mut draft) }, start.elapsed());
         let result = match &findings.undecided[..] {
             [] => self.guarded(programs, step, draft),
             sites => Err(uncertain_sites(sites)),
@@ -70,19 +70,19 @@ impl State {
     }
 
     pub(super) fn advance(&mut self, advance: Advance) {
-        let Advance { changes, programs, pending_names, .. } = advance;
+        let Advance { change, programs, pending_names, .. } = advance;
         match programs {
             Some(programs) => self.programs = programs,
-            None => changes.iter().for_each(|change| self.programs = self.programs.after(change)),
+            None => self.programs = self.programs.after(&change),
         }
-        changes.into_iter().for_each(|change| self.past.history.push(change));
+        self.past.history.push(change);
         self.pending_names = pending_names;
     }
 
     fn guarded(&self, before: &Programs, step: &Instruction, draft: Draft) -> Result<Advance, Refusal> {
         let change = Importer::preview(&draft.change)?;
         guard::embedded::check(&step.action, &before.typescript, &change)?;
-        let mut after = before.after(&change);
+        let after = before.after(&change);
         let mut pending_names = self.pending_names.clone();
         for language in before.languages(&step.action) {
             let (instruction, change, past) = (step, &change, &self.past);
@@ -95,15 +95,8 @@ impl State {
                 guard::check(&step, past, &draft.rebindings, &pending_names)?
             };
         }
-        let wrapping =
-            draft.wraps_long_lines.then(|| wrap::long_lines(&after.python, &change).apply().ok()).flatten();
-        let mut changes = vec![change];
-        if let Some(wrapping) = wrapping.filter(|it| !it.files.is_empty()) {
-            after = after.after(&wrapping);
-            changes.push(wrapping);
-        }
         Ok(Advance {
-            changes,
+            change,
             programs: Some(after),
             pending_names,
             parts: draft.parts,
@@ -116,12 +109,7 @@ impl Findings {
     fn taken_from(draft: &mut Draft) -> Self {
         let (warnings, inferred) = (std::mem::take(&mut draft.warnings), std::mem::take(&mut draft.inferred));
         let mut findings = Self { warnings, inferred, ..Self::default() };
-        for (mut site, answer) in draft.uncertain.drain(..) {
-            site.decision = site.decision.or(match answer {
-                Uncertain::Ask => None,
-                Uncertain::Include => Some(Decision::Included),
-                Uncertain::Skip => Some(Decision::Left),
-            });
+        for site in draft.uncertain.drain(..) {
             let sites = if site.decision.is_none() { &mut findings.undecided } else { &mut findings.decided };
             sites.push(site);
         }
@@ -130,7 +118,10 @@ impl Findings {
 }
 
 fn uncertain_sites(sites: &[Site]) -> Refusal {
-    let count = counted(sites.len(), "site");
+    let count = match Group::all(sites).len() {
+        groups if groups < sites.len() => format!("{} sites in {}", sites.len(), counted(groups, "group")),
+        _ => counted(sites.len(), "site"),
+    };
     let message = format!("{count} may or may not mean this symbol; {}", Remedy::DECIDE_SITES);
     sites.iter().fold(Refusal::new(Code::UncertainSites, message), |refusal, site| {
         refusal.related(site.place.clone(), &site.reason)

@@ -3,16 +3,18 @@
 use rustc_hash::FxHashSet;
 
 use super::ahead::Ahead;
-use super::by_hand;
+
 use super::round::{Findings, Round, State};
+use super::{by_hand, named_sites};
 use crate::analysis::interrupt;
 use crate::analysis::language::Language;
 use crate::atoms::Programs;
 use crate::guard::PendingNames;
 use crate::plan::{Instruction, Plan};
-use crate::report::{Code, Location, Planning, Refusal, Site, Verification};
+use crate::report::{Basis, Code, Location, Planning, Refusal, Site, Verification};
 use crate::rewrite::{Cycles, Past, Uncertain, undrafted};
 use crate::text::{AppliedChange, FileUpdate};
+use crate::tidy;
 use crate::workspace;
 
 /// Far more than any step needs; it turns an atom's bug into a refusal.
@@ -23,10 +25,14 @@ const MOST_ROUNDS: usize = 200;
 pub struct Outcome {
     /// Empty if the plan was refused.
     pub(crate) updates: Vec<FileUpdate>,
+    /// What the plan itself came to, if the project's formatter has changed that.
+    pub(crate) unformatted: Option<Vec<FileUpdate>>,
     pub refusal: Option<Refusal>,
     pub inferred: Vec<Site>,
     /// Those that stopped the plan, or else those that were decided.
     pub uncertain: Vec<Site>,
+    /// Those that a run of the tests has decided, even if others have stopped the plan.
+    pub observed: Vec<Site>,
     pub warnings: Vec<String>,
     pub(crate) verification: Option<Verification>,
     pub(crate) planning: Option<Planning>,
@@ -41,6 +47,8 @@ struct Run {
     outcome: Outcome,
     /// The warnings so far.
     warned: FxHashSet<String>,
+    /// The ids of the groups that the running step names and has.
+    groups: Vec<String>,
 }
 
 /// `programs` makes those of the project as it is. `first` is made before the first step.
@@ -50,6 +58,41 @@ pub(super) fn run(
     plan: &Plan,
     uncertain: Uncertain,
 ) -> Outcome {
+    let Run { state, mut outcome, .. } = attempt(&programs, &first, plan, uncertain);
+    if outcome.refusal.is_some() {
+        return outcome;
+    }
+    let asks = |step: &Instruction| {
+        let mut bare = plan.clone();
+        if let Some(step) = bare.step_mut(&step.id) {
+            (step.include_sites, step.exclude_sites) = Default::default();
+        }
+        attempt(&programs, &first, &bare, Uncertain::Ask)
+            .outcome
+            .uncertain
+            .into_iter()
+            .map(|site| site.site)
+            .collect()
+    };
+    let finished = interrupt::run(state.past.original.cancel(), || {
+        named_sites::check(&state.past.original, plan, &outcome, asks)?;
+        // Before the layout changes, which edits lines for other reasons.
+        by_hand::note(&mut outcome, plan);
+        tidy::apply(&programs(), &state.programs, &mut outcome.updates);
+        Ok(())
+    });
+    if let Err(refusal) = finished {
+        outcome.refuse(refusal);
+    }
+    outcome
+}
+
+fn attempt(
+    programs: &dyn Fn() -> Programs,
+    first: &dyn Fn() -> Option<AppliedChange>,
+    plan: &Plan,
+    uncertain: Uncertain,
+) -> Run {
     let mut run = Run::new(programs(), first(), uncertain);
     let result = interrupt::run(run.state.past.original.clone().cancel(), || {
         let steps = plan.validated_steps()?;
@@ -74,13 +117,12 @@ pub(super) fn run(
             run.outcome.refusal = Some(refusal);
         }
     }
-    for site in run.outcome.inferred.iter_mut().chain(&mut run.outcome.uncertain) {
+    for site in
+        run.outcome.inferred.iter_mut().chain(&mut run.outcome.uncertain).chain(&mut run.outcome.observed)
+    {
         site.place = site.place.in_file();
     }
-    if run.outcome.refusal.is_none() {
-        by_hand::note(&mut run.outcome, plan);
-    }
-    run.outcome
+    run
 }
 
 impl Run {
@@ -91,7 +133,7 @@ impl Run {
             past.history.push(change);
         }
         let state = State { programs, past, pending_names: PendingNames::default(), uncertain };
-        Self { state, outcome: Outcome::default(), warned: FxHashSet::default() }
+        Self { state, outcome: Outcome::default(), warned: FxHashSet::default(), groups: Vec::new() }
     }
 
     fn leaves_cycle(&self, before: &Programs) -> bool {
@@ -105,8 +147,13 @@ impl Run {
         let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
-            self.step(step, first_round)
-                .map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
+            self.groups.clear();
+            let done = self.step(step, first_round);
+            // An old id would otherwise only show in a question that comes again.
+            let is_drafted = done.as_ref().err().is_none_or(|refusal| refusal.code == Code::UncertainSites);
+            let has_groups =
+                if is_drafted { named_sites::require_groups(step, &self.groups) } else { Ok(()) };
+            has_groups.and(done).map_err(|refusal| Refusal { step: Some(step.id.clone()), ..refusal })?;
         }
         self.state.pending_names.require_bound_in_typescript(&self.state.programs.typescript)?;
         self.state.pending_names.require_bound(&self.state.programs.python)
@@ -137,6 +184,9 @@ impl Run {
 
     fn note(&mut self, findings: Findings) {
         add_new(&mut self.outcome.inferred, findings.inferred);
+        let observed = findings.decided.iter().filter(|site| site.basis == Basis::Observation);
+        add_new(&mut self.outcome.observed, observed.cloned().collect());
+        self.groups.extend(findings.groups);
         self.outcome
             .warnings
             .extend(findings.warnings.into_iter().filter(|warning| self.warned.insert(warning.clone())));

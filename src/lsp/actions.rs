@@ -11,8 +11,9 @@ use serde_json::json;
 use super::order::{Order, fingerprint};
 use super::questions::{self, Question};
 use super::view::{View, may_be_cursor};
-use super::{commands, messages, trials, widening};
+use super::{anyway, commands, messages, trials, widening};
 use crate::atoms::Offer;
+use crate::plan::Risk;
 use crate::planner::Intent;
 use crate::report::{Place, Refusal};
 use crate::text::{Source, TextRange, is_word_char, shortened};
@@ -27,7 +28,7 @@ struct Menu<'v> {
     view: &'v View,
     uri: Url,
     fingerprint: String,
-    wants_gates: bool,
+    runs_tools: bool,
 }
 
 /// Whether a request for the kinds `only` can be worth any work.
@@ -43,8 +44,8 @@ pub(super) fn list(
 ) -> Result<Vec<CodeAction>, Refusal> {
     let only = context.only.as_deref().filter(|it| !it.is_empty());
     let is_wanted = |kind: &str| only.is_none_or(|only| only.iter().any(|it| is_within(kind, it.as_str())));
-    let (source, wants_gates) = (view.source()?, view.session.lock().wants_gates());
-    let menu = Menu { view, uri: view.uri(&view.path)?, fingerprint: fingerprint(&source), wants_gates };
+    let (source, runs_tools) = (view.source()?, view.session.lock().runs_tools());
+    let menu = Menu { view, uri: view.uri(&view.path)?, fingerprint: fingerprint(&source), runs_tools };
     let selection = view.selection(&source, range);
     // The user has said what they want, and some editors would sort other actions above it.
     if let Some(intent) = Intent::from_comment(&source, selection).filter(|_| is_wanted(AI)) {
@@ -62,8 +63,11 @@ pub(super) fn list(
     let objections = trials::objections(view, tried, is_unprompted);
     offers.extend(stand_in.filter(|_| objections.last().is_some_and(Option::is_some)));
     let entries = offers.into_iter().zip(objections);
-    let mut actions: Vec<_> =
-        entries.filter_map(|(offer, objection)| menu.tried(offer, objection, &source)).collect();
+    let (mut actions, mut risky) = (Vec::new(), Vec::new());
+    for (offer, objection) in entries {
+        risky.extend(objection.as_ref().and_then(|refusal| menu.anyway(&offer, refusal)));
+        actions.extend(menu.tried(offer, objection, &source));
+    }
 
     // What an editor asks unprompted only lights its bulb, which should not be on at every position.
     let is_asked_for =
@@ -72,6 +76,15 @@ pub(super) fn list(
         (view.editor.plugin.prompts && is_asked_for).then(|| questions::signature(&source, selection));
     let signature = signature.flatten().filter(|(offer, _)| is_wanted(offer.action.code_action_kind()));
     actions.extend(signature.map(|(offer, questions)| menu.entry(offer, questions)));
+    if !is_unprompted {
+        let last = view
+            .session
+            .lock()
+            .refused
+            .as_ref()
+            .and_then(|refused| refused.action(&menu.uri, &menu.fingerprint));
+        actions.extend(risky.into_iter().chain(last.filter(|_| is_wanted("refactor"))));
+    }
     if is_asked_for && is_wanted(AI) {
         actions.push(menu.ai("Refactor with AI".to_owned(), range, view.editor.plugin.prompts));
     }
@@ -93,12 +106,24 @@ impl Menu<'_> {
         self.view.editor.shows_disabled_actions.then(|| CodeAction { disabled, ..bare(&offer) })
     }
 
+    /// The title says what is risked, since not every editor shows the entry that is disabled for it.
+    fn anyway(&self, offer: &Offer, refusal: &Refusal) -> Option<CodeAction> {
+        let risk = Risk::of(refusal.code).filter(|_| refusal.acceptable)?;
+        let mut step = json!(offer.action).as_object().cloned()?;
+        step.insert("accept".to_owned(), json!([risk]));
+        let reason = messages::reason(self.view, refusal);
+        let problem = shortened(reason.rsplit_once("; ").map_or(&reason, |(problem, _advice)| problem), 120);
+        let listed =
+            CodeAction { title: format!("{}: {} ({problem})", anyway::TITLE, offer.title), ..bare(offer) };
+        Some(with_command(listed, commands::RUN, json!(Order { action: Some(step), ..self.order() })))
+    }
+
     fn entry(&self, offer: Offer, questions: Vec<Question>) -> CodeAction {
         let listed = bare(&offer);
         let order = Order { action: json!(offer.action).as_object().cloned(), ..self.order() };
         match () {
             () if !questions.is_empty() => self.prompting(listed, &order, questions),
-            () if self.view.editor.resolves_actions && !self.wants_gates => {
+            () if self.view.editor.resolves_actions && !self.runs_tools => {
                 CodeAction { data: Some(json!(order)), ..listed }
             }
             () => with_command(listed, commands::RUN, json!(order)),

@@ -17,7 +17,9 @@ pub(super) const VERIFY_NEXT: &str = "resect.verifyNext";
 pub(super) const APPLY: &str = "resect.apply";
 pub(super) const DISCARD: &str = "resect.discard";
 pub(super) const DECIDE: &str = "resect.decide";
-pub(super) const ALL: [&str; 7] = [AI, RUN, VERIFY, VERIFY_NEXT, APPLY, DISCARD, DECIDE];
+pub(super) const TRACE: &str = "resect.trace";
+pub(super) const ANYWAY: &str = "resect.anyway";
+pub(super) const ALL: [&str; 9] = [AI, RUN, VERIFY, VERIFY_NEXT, APPLY, DISCARD, DECIDE, TRACE, ANYWAY];
 /// A plug-in's command, not the server's.
 pub(super) const PROMPT: &str = "resect.prompt";
 
@@ -64,6 +66,22 @@ impl Server {
             DECIDE => {
                 let (id, included) = (parsed(argument(0))?, parsed(argument(1))?);
                 (tokio::spawn(async move { server.decide(id, included).await }), None)
+            }
+            TRACE if !self.settings().trusted => {
+                self.say(
+                    MessageType::WARNING,
+                    "a trace runs the project's code, so trust the workspace first",
+                )
+                .await;
+                return Ok(None);
+            }
+            TRACE => {
+                let id = parsed(argument(0))?;
+                (tokio::spawn(async move { server.trace(id).await }), None)
+            }
+            ANYWAY => {
+                let id = parsed(argument(0))?;
+                (tokio::spawn(async move { server.go_ahead(id).await }), None)
             }
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         };

@@ -22,7 +22,7 @@ use crate::engine::Outcome;
 use crate::plan::Plan;
 use crate::planner::{Intent, ModelOptions, does_nothing};
 use crate::report::{Decision, Place, Refusal, Report, Status, Verdict, Verification};
-use crate::workflows::Job;
+use crate::workflows::{Checks, Job};
 
 enum ShowVerdict {}
 
@@ -69,7 +69,8 @@ impl Server {
             .shows_progress
             .then(|| work::show_progress(self.client.clone(), title, Some(view)))
             .unzip();
-        let checks = self.session.lock().defaults.checks(verifies);
+        let mut checks = self.session.lock().defaults.checks(verifies);
+        checks.formats = self.session.lock().wants_formatter().then_some(true);
         let job = move |view: &View| {
             let progress = &|doing: &str| _ = shown.as_ref().map(|sender| sender.send(doing.to_owned()));
             work(view, &Job { engine: &view.project.engine, snapshot: &view.snapshot, checks, progress })
@@ -91,7 +92,9 @@ impl Server {
     ) -> Report {
         let report = proposal.outcome.report();
         let has_questions = proposal.waits(&view) && proposal.open_sites().next().is_some();
-        if !has_questions && !self.has_passed(&view, &proposal.outcome).await {
+        if self.offer_anyway(&view, &proposal).await
+            || !has_questions && !self.has_passed(&view, &proposal.outcome).await
+        {
             return report;
         }
         if stays_in_preview || proposal.waits(&view) {
@@ -108,7 +111,12 @@ impl Server {
     /// A preview has shown the warnings already.
     pub(super) async fn apply(&self, view: Arc<View>, mut proposal: Proposal, was_previewed: bool) -> Report {
         if proposal.needs_verdict(self.wants_gates()) {
-            proposal = match self.with_job(&view, true, |_, job| Ok(proposal.checked(job))).await {
+            // What has been shown is what is applied.
+            let verified = move |_: &View, job: &Job<'_>| {
+                let formats = if was_previewed { Some(false) } else { job.checks.formats };
+                Ok(proposal.checked(&Job { checks: Checks { formats, ..job.checks.clone() }, ..*job }))
+            };
+            proposal = match self.with_job(&view, true, verified).await {
                 Ok(checked) => checked,
                 Err(refusal) => return self.refused(&view, refusal).await,
             };

@@ -42,6 +42,8 @@ pub(super) struct Plugin {
     pub(super) explains_renames: bool,
     /// It shows `resect/showVerdict`.
     pub(super) verdicts: bool,
+    /// It puts a button under a refusal that can be accepted.
+    pub(super) offers_anyway: bool,
 }
 
 /// The editors whose habits their capabilities do not tell.

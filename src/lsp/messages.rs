@@ -29,6 +29,9 @@ struct Message {
     r#type: MessageType,
     message: String,
     places: Vec<ShownPlace>,
+    /// The argument of `resect.anyway`, for a refusal that can be accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anyway: Option<u64>,
 }
 
 impl Notification for Message {
@@ -64,6 +67,10 @@ impl Server {
     }
 
     pub(super) async fn complain(&self, view: &View, refusal: &Refusal) {
+        self.complain_with(view, refusal, None).await;
+    }
+
+    pub(super) async fn complain_with(&self, view: &View, refusal: &Refusal, anyway: Option<u64>) {
         let kind = if refusal.code == Code::Internal { MessageType::ERROR } else { MessageType::WARNING };
         let (mut text, locations) = (refusal.message_for(Audience::Editor), &refusal.locations);
         if !locations.is_empty() {
@@ -71,7 +78,10 @@ impl Server {
         }
         let places: Vec<_> =
             locations.iter().take(MOST_PLACES).map(|location| location.place.clone()).collect();
-        self.say_with_places(view, kind, &text, &places).await;
+        if anyway.is_some() && !view.editor.plugin.offers_anyway {
+            text += &format!(". To go ahead, pick “{}” among the code actions", super::anyway::TITLE);
+        }
+        self.send_message(view, kind, &text, &places, anyway).await;
     }
 
     pub(super) async fn say(&self, kind: MessageType, text: &str) {
@@ -80,10 +90,21 @@ impl Server {
     }
 
     pub(super) async fn say_with_places(&self, view: &View, kind: MessageType, text: &str, known: &[Place]) {
+        self.send_message(view, kind, text, known, None).await;
+    }
+
+    async fn send_message(
+        &self,
+        view: &View,
+        kind: MessageType,
+        text: &str,
+        known: &[Place],
+        anyway: Option<u64>,
+    ) {
         tracing::info!("{text}");
         let (text, places) = relabelled(view, text, known);
         self.client
-            .send_notification::<Message>(Message { r#type: kind, message: one_line(&text), places })
+            .send_notification::<Message>(Message { r#type: kind, message: one_line(&text), places, anyway })
             .await;
     }
 }

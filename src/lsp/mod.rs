@@ -3,6 +3,7 @@
 //! Not here: any knowledge of refactoring, and any write to a project's file.
 
 mod actions;
+mod anyway;
 mod capabilities;
 mod commands;
 mod delivery;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use lsp_types::notification::Notification;
 use lsp_types::{MessageType, Url};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::delivery::propose;
@@ -16,8 +17,11 @@ use super::places::{ShownPlace, relabelled};
 use super::scratch::ScratchFile;
 use super::server::Server;
 use super::view::View;
-use crate::report::{Code, Decision, Refusal, Report, Site};
-use crate::text::{Diff, Source};
+use crate::engine::Outcome;
+use crate::plan::Plan;
+use crate::report::{Basis, Code, Decision, Group, Refusal, Report, Site};
+use crate::text::{Diff, Source, counted};
+use crate::workflows::Job;
 
 pub(super) struct Pending {
     pub(super) shown: Shown,
@@ -34,7 +38,12 @@ pub(super) struct Shown {
     pub(super) summary: String,
     /// Who made the plan, the verdict and the warnings, a line each.
     pub(super) notes: Vec<String>,
+    /// Group by group.
     pub(super) sites: Vec<ShownSite>,
+    pub(super) groups: Vec<ShownGroup>,
+    /// Whether `resect.trace` may decide some of the sites.
+    #[serde(rename = "canTrace")]
+    pub(super) can_trace: bool,
     pub(super) diff: String,
     /// Each before and after, for a plug-in that wants them.
     files: Vec<[Option<ShownFile>; 2]>,
@@ -46,12 +55,22 @@ pub(super) struct ShownSite {
     pub(super) site: String,
     pub(super) text: String,
     pub(super) reason: String,
+    pub(super) group: String,
     pub(super) included: bool,
     decided: bool,
     /// It is known that including it gives no edit.
     by_hand: bool,
     #[serde(flatten)]
     pub(super) place: ShownPlace,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct ShownGroup {
+    pub(super) id: String,
+    pub(super) count: usize,
+    /// Their number, their receiver and the likely answer, or that the tests have decided them.
+    pub(super) heading: String,
+    pub(super) reason: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,20 +85,36 @@ impl Notification for Shown {
 }
 
 impl Shown {
-    /// The included sites, once `toggled` has changed sides.
-    pub(super) fn included_after(&self, toggled: &ShownSite) -> Vec<String> {
-        let included = self.sites.iter().filter(|site| site.included != (site.site == toggled.site));
-        included.map(|site| site.site.clone()).collect()
+    /// The included sites, once those that `are_meant` have been included or left out.
+    pub(super) fn included_after(&self, includes: bool, are_meant: impl Fn(&ShownSite) -> bool) -> Vec<&str> {
+        let included =
+            self.sites.iter().filter(|site| if are_meant(site) { includes } else { site.included });
+        included.map(|site| site.site.as_str()).collect()
+    }
+
+    pub(super) fn sites_of<'a>(&'a self, group: &'a ShownGroup) -> impl Iterator<Item = &'a ShownSite> {
+        self.sites.iter().filter(|site| site.group == group.id)
     }
 
     fn new(view: &View, proposal: &Proposal) -> Self {
         static PREVIEWS: AtomicU64 = AtomicU64::new(1);
+        let groups = Group::all(&proposal.outcome.uncertain);
+        let group = |(group, sites): &(Group, Vec<&Site>)| ShownGroup {
+            id: group.id.clone(),
+            count: group.count,
+            heading: match sites.iter().all(|site| site.basis == Basis::Observation) {
+                true => format!("{} observed in the tests, not proved", counted(group.count, "site")),
+                false => without_links(&group.heading()),
+            },
+            reason: relabelled(view, &group.reason, &[]).0,
+        };
         let site = |site: &Site| ShownSite {
+            group: site.group.as_ref().map(|group| group.id.clone()).unwrap_or_default(),
             site: site.site.clone(),
             text: site.text.clone(),
             reason: relabelled(view, &site.reason, &[]).0,
-            included: proposal.choice(site) == Some(true),
-            decided: proposal.choice(site).is_some(),
+            included: Proposal::choice(site) == Some(true),
+            decided: Proposal::choice(site).is_some(),
             by_hand: site.decision == Some(Decision::ByHand),
             place: ShownPlace::new(view, &site.place),
         };
@@ -93,7 +128,11 @@ impl Shown {
             id: PREVIEWS.fetch_add(1, Ordering::Relaxed),
             summary: without_links(&proposal.plan.goal()),
             notes: notes(view, proposal).iter().map(|note| without_links(note)).collect(),
-            sites: proposal.outcome.uncertain.iter().map(site).collect(),
+            sites: groups.iter().flat_map(|(_, sites)| sites).copied().map(site).collect(),
+            groups: groups.iter().map(group).collect(),
+            can_trace: view.session.lock().settings.trusted
+                && proposal.outcome.unobserved().next().is_some()
+                && proposal.plan.instructions.iter().all(|step| step.observations.is_empty()),
             diff: Diff::of(updates).to_string(),
             files: wanted
                 .map(|update| [&update.before, &update.after].map(|side| side.as_ref().map(file)))
@@ -106,8 +145,16 @@ fn notes(view: &View, proposal: &Proposal) -> Vec<String> {
     let (outcome, mut notes) = (&proposal.outcome, Vec::new());
     let model = outcome.planning.as_ref().and_then(|planning| planning.model.as_ref());
     notes.extend(model.map(|model| format!("Planned by {model}.")));
+    // Those about sites that a guess has included would mislead.
+    let stands = |warning: &&String| !proposal.is_provisional() || !warning.ends_with("by hand");
+    let warnings = outcome
+        .warnings
+        .iter()
+        .filter(stands)
+        .map(|warning| format!("Warning: {}", relabelled(view, warning, &[]).0));
     if proposal.is_provisional() {
         notes.push("There is no diff until the sites are decided.".to_owned());
+        notes.extend(warnings);
         return notes;
     }
     match &outcome.verification {
@@ -117,9 +164,7 @@ fn notes(view: &View, proposal: &Proposal) -> Vec<String> {
         }
         None => {}
     }
-    notes.extend(
-        outcome.warnings.iter().map(|warning| format!("Warning: {}", relabelled(view, warning, &[]).0)),
-    );
+    notes.extend(warnings);
     notes.extend(outcome.inferred.iter().map(|site| {
         format!("Inferred, not proved: {}: {}", ShownPlace::new(view, &site.place).label, site.text)
     }));
@@ -160,31 +205,66 @@ impl Server {
 
     /// Runs the plan again with the sites in `included`, and without the others.
     pub(super) async fn decide(&self, id: Option<u64>, included: Vec<String>) -> Option<Report> {
-        let Pending { view, proposal, file: _file, .. } = self.take_preview(id, true).await?;
-        let Proposal { mut plan, comment, outcome, asking, .. } = proposal;
-        for step in &mut plan.instructions {
-            for Site { site, .. } in outcome.uncertain.iter().filter(|site| site.step == step.id) {
-                step.include_sites.retain(|other| other != site);
-                step.exclude_sites.retain(|other| other != site);
-                let side =
-                    if included.contains(site) { &mut step.include_sites } else { &mut step.exclude_sites };
-                side.push(site.clone());
+        let (pending, included) = (self.take_preview(id, true).await?, FxHashSet::from_iter(included));
+        let revise = move |_: &Job<'_>, plan: &mut Plan, sites: &[Site]| {
+            let answer = |site: &Site| included.contains(&site.site);
+            // An observation that the user lets stand stays one.
+            let is_own = |site: &&Site| {
+                site.basis != Basis::Observation || Proposal::choice(site) != Some(answer(site))
+            };
+            for step in &mut plan.instructions {
+                let own = sites.iter().filter(|site| site.step == step.id).filter(is_own);
+                let answers: Vec<_> = own.map(|site| (site.site.as_str(), answer(site))).collect();
+                step.decide(&answers);
             }
-        }
+            Ok(Vec::new())
+        };
+        Some(self.run_again(pending, revise).await)
+    }
+
+    /// Runs the tests, and then the plan again with what they have shown of the sites that are not included.
+    pub(super) async fn trace(&self, id: Option<u64>) -> Option<Report> {
+        let revise = |job: &Job<'_>, plan: &mut Plan, sites: &[Site]| {
+            let shown: FxHashSet<_> = sites.iter().map(|site| &site.site).collect();
+            plan.instructions
+                .iter_mut()
+                .for_each(|step| step.exclude_sites.retain(|entry| !shown.contains(entry)));
+            job.observe(plan)
+        };
+        Some(self.run_again(self.take_preview(id, true).await?, revise).await)
+    }
+
+    /// `revise` is given the plan and its uncertain sites, and answers with warnings.
+    async fn run_again(
+        &self,
+        Pending { view, proposal, file: _file, .. }: Pending,
+        revise: impl FnOnce(&Job<'_>, &mut Plan, &[Site]) -> Result<Vec<String>, Refusal> + Send + 'static,
+    ) -> Report {
+        let Proposal { mut plan, comment, outcome: Outcome { uncertain, planning, .. }, asking, .. } =
+            proposal;
         // Where sites are toggled one by one, the gates wait until the user applies the result.
         let is_final = view.editor.asks_first();
         let verifies = is_final && (asking == Asking::BeforeTheGates || self.wants_gates());
-        let work = self.with_job(&view, verifies, move |view, job| match verifies {
-            true => Ok(propose(view, job, plan, comment)),
-            false => Ok(Proposal::new(view, plan, comment, asking)),
+        let work = self.with_job(&view, verifies, move |view, job| {
+            let warnings = revise(job, &mut plan, &uncertain)?;
+            let mut proposal = if verifies {
+                propose(view, job, plan, comment)
+            } else {
+                Proposal::new(view, plan, comment, asking)
+            };
+            if !verifies && proposal.open_sites().next().is_none() {
+                proposal = proposal.checked(job);
+            }
+            proposal.outcome.warnings.extend(warnings);
+            Ok(proposal)
         });
-        Some(match work.await {
+        match work.await {
             Ok(mut proposal) => {
-                proposal.outcome.planning = outcome.planning;
+                proposal.outcome.planning = planning;
                 self.deliver(view, proposal, !is_final).await
             }
             Err(refusal) => self.refused(&view, refusal).await,
-        })
+        }
     }
 
     async fn take_preview(&self, id: Option<u64>, is_needed: bool) -> Option<Pending> {

@@ -10,14 +10,17 @@ use lsp_types::{
 use serde_json::{Value, json};
 use tempfile::TempPath;
 
-use super::commands::{APPLY, DECIDE, DISCARD};
+use super::commands::{APPLY, DECIDE, DISCARD, TRACE};
 use super::editor::Brand;
 use super::messages;
-use super::pending::Shown;
+use super::pending::{Shown, ShownSite};
 use super::server::Server;
 use super::view::View;
 use crate::text::{counted, shortened};
 use crate::workspace::RealPath;
+
+/// Each entry carries the list of all included sites.
+const MOST_SINGLE_SITES: usize = 200;
 
 /// Each has a new name, since an editor goes on showing the old text of an open file.
 pub(super) struct ScratchFile {
@@ -39,15 +42,20 @@ impl ScratchFile {
                 "These may or may not mean the symbol. Only those with [x] are changed.".to_owned(),
             ]);
         }
-        lines.extend(shown.sites.iter().map(|it| {
-            format!(
-                "[{}] {}: {}  ({})",
-                if it.included { 'x' } else { ' ' },
-                it.place.label,
-                it.text,
-                it.reason
-            )
-        }));
+        for group in &shown.groups {
+            let row = |site: &ShownSite| {
+                format!("[{}] {}: {}", if site.included { 'x' } else { ' ' }, site.place.label, site.text)
+            };
+            match group.count {
+                1 => lines
+                    .extend(shown.sites_of(group).map(|site| format!("{}  ({})", row(site), site.reason))),
+                _ => lines.extend(
+                    [format!("{}: {}", group.heading, group.reason)]
+                        .into_iter()
+                        .chain(shown.sites_of(group).map(|site| format!("  {}", row(site)))),
+                ),
+            }
+        }
         let header: String = lines.iter().map(|it| format!("# {it}").trim_end().to_owned() + "\n").collect();
         let mut file = tempfile::Builder::new().prefix("resect-preview-").suffix(".diff").tempfile()?;
         write!(file, "{header}\n{}", shown.diff.replace("\r\n", "\n"))?;
@@ -74,15 +82,27 @@ fn choices(shown: &Shown) -> Vec<Command> {
             Some(shown.sites.iter().map(|it| it.site.as_str()).collect()),
         ));
     }
-    choices.extend(shown.sites.iter().map(|it| {
-        let title = format!(
-            "{} {}: {}",
-            if it.included { "Leave out" } else { "Include" },
-            it.place.label,
-            shortened(&it.text, 60)
-        );
-        command(title, DECIDE, Some(json!(shown.included_after(it))))
+    let verb = |includes: bool| if includes { "Include" } else { "Leave out" };
+    for group in shown.groups.iter().filter(|group| group.count > 1 && shown.groups.len() > 1) {
+        let includes = shown.sites_of(group).any(|site| !site.included);
+        let title = format!("{} {}: {}", verb(includes), group.heading, shortened(&group.reason, 60));
+        choices.push(command(
+            title,
+            DECIDE,
+            Some(json!(shown.included_after(includes, |site| site.group == group.id))),
+        ));
+    }
+    choices.extend(shown.sites.iter().take(MOST_SINGLE_SITES).map(|site| {
+        let title = format!("{} {}: {}", verb(!site.included), site.place.label, shortened(&site.text, 60));
+        command(
+            title,
+            DECIDE,
+            Some(json!(shown.included_after(!site.included, |other| other.site == site.site))),
+        )
     }));
+    choices.extend(
+        shown.can_trace.then(|| command("Run the tests to decide the sites".to_owned(), TRACE, None)),
+    );
     choices
 }
 

@@ -71,20 +71,23 @@ impl Server {
         plan: impl FnOnce(&View) -> Attempt<Plan> + Send + 'static,
     ) -> Option<WorkspaceEdit> {
         let view = self.view(uri).await?;
-        if self.wants_gates() {
-            let server = self.clone();
+        if self.session.lock().runs_tools() {
+            let (server, verifies) = (self.clone(), self.wants_gates());
             tokio::spawn(
-                async move { server.carry_out(view, true, |view| plan(view).map(Wish::Plan)).await },
+                async move { server.carry_out(view, verifies, |view| plan(view).map(Wish::Plan)).await },
             );
             return None;
         }
         let job = |view: &View| {
             let proposal = Proposal::new(view, plan(view)?, None, Asking::AlsoInAPreview);
-            if proposal.waits(view) { Ok(Err(proposal)) } else { proposal.edit(view).map(Ok) }
+            let may_go_ahead = proposal.outcome.refusal.as_ref().is_some_and(|refusal| refusal.acceptable);
+            if may_go_ahead || proposal.waits(view) { Ok(Err(proposal)) } else { proposal.edit(view).map(Ok) }
         };
         let attempt = match work::run(&self.client, Some(title), view.clone(), job).await {
             Ok(Err(waiting)) => {
-                self.open_preview(view, waiting).await;
+                if !self.offer_anyway(&view, &waiting).await {
+                    self.open_preview(view, waiting).await;
+                }
                 return None;
             }
             Ok(Ok(answer)) => Ok(answer),

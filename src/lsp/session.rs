@@ -31,6 +31,7 @@ pub(super) struct Session {
     pub(super) own_moves: OwnMoves,
     /// The preview that waits for the user's word. A new one takes its place.
     pub(super) pending: Option<Pending>,
+    pub(super) refused: Option<super::anyway::Refused>,
     /// Whether the user has asked for the gates on the next refactoring. It holds until one is applied.
     pub(super) verifies_next: bool,
     /// The work behind each progress that the user can cancel.
@@ -62,6 +63,15 @@ impl SharedSession {
 impl Session {
     pub(super) fn wants_gates(&self) -> bool {
         self.settings.trusted && (self.settings.verify || self.verifies_next)
+    }
+
+    pub(super) fn wants_formatter(&self) -> bool {
+        self.settings.trusted && self.settings.format
+    }
+
+    /// Whether a refactoring takes too long for a request that waits for its edit.
+    pub(super) fn runs_tools(&self) -> bool {
+        self.wants_gates() || self.wants_formatter()
     }
 
     /// The open file that an editor's name for it, absolute or from any folder, stands for.

@@ -17,6 +17,7 @@ pub(super) struct Settings {
     pub(super) progress_after_ms: u64,
     pub(super) check_within_ms: u64,
     pub(super) verify: bool,
+    pub(super) format: bool,
     pub(super) preview: Previewing,
     /// If not, no code of the project is run.
     pub(super) trusted: bool,
@@ -70,6 +71,7 @@ impl Default for Settings {
             progress_after_ms: 300,
             check_within_ms: 40,
             verify: false,
+            format: false,
             preview: Previewing::Auto,
             trusted: true,
             model: ModelOptions::default(),

@@ -43,6 +43,15 @@ pub(super) struct PreviewPlan {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct TracePlan {
+    pub(super) repo_root: Root,
+    pub(super) plan: Value,
+    /// The command that runs the tests, if it is not detected.
+    pub(super) test_cmd: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ExecutePlan {
     pub(super) repo_root: Root,
     pub(super) plan: Value,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::arguments::{
-    Edit, ExecutePlan, FindReferences, PreviewPlan, Project, RefactorSmart, VerifyChange,
+    Edit, ExecutePlan, FindReferences, PreviewPlan, Project, RefactorSmart, TracePlan, VerifyChange,
 };
 use super::results;
 use crate::atoms::Uncertain;
@@ -41,9 +41,19 @@ impl Call {
     }
 
     pub(super) fn preview_plan(&self, PreviewPlan { repo_root, plan, uncertain }: PreviewPlan) -> Answer {
+        if uncertain == Uncertain::Trace {
+            return Err(invalid("preview_plan runs no code; call trace_plan".to_owned()));
+        }
         let plan = Plan::from_field(plan)?;
         self.with_job(repo_root, Checks::default(), |job| {
             Ok(results::report(&job.try_plan(&plan, uncertain).report()))
+        })
+    }
+
+    pub(super) fn trace_plan(&self, TracePlan { repo_root, plan, test_cmd }: TracePlan) -> Answer {
+        let plan = Plan::from_field(plan)?;
+        self.with_job(repo_root, Checks { gates: None, ..self.gates(test_cmd, None) }, |job| {
+            Ok(results::report(&job.try_plan(&plan, Uncertain::Trace).report()))
         })
     }
 
@@ -95,10 +105,8 @@ impl Call {
     }
 
     fn gates(&self, test_command: Option<String>, differential: Option<bool>) -> Checks {
-        Checks {
-            gates: Some(Options { test_command, differential, ..self.defaults.gates.clone() }),
-            ..Checks::default()
-        }
+        let tools = Options { test_command, differential, ..self.defaults.gates.clone() };
+        Checks { gates: Some(tools.clone()), tools, ..Checks::default() }
     }
 
     fn with_job(

@@ -4,7 +4,7 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 use crate::plan::Plan;
-use crate::report::{Code, Refusal, Report, Status, Verdict};
+use crate::report::{Code, Group, Refusal, Report, Status, Verdict};
 use crate::text::shortened;
 use crate::workflows::Reference;
 
@@ -51,6 +51,13 @@ pub(super) fn references(sites: &[Reference]) -> Value {
 
 pub(super) fn report(report: &Report) -> Value {
     let mut value = json!(report);
+    // The list may be cut, and every group should still have some of its sites in it.
+    if report.uncertain.len() > MOST_ITEMS {
+        let groups = Group::all(&report.uncertain);
+        let mut sites: Vec<_> = groups.iter().flat_map(|(_, sites)| sites.iter().enumerate()).collect();
+        sites.sort_by_key(|&(rank, _)| rank);
+        value["uncertain"] = sites.into_iter().map(|(_, site)| json!(site)).collect();
+    }
     value["next_step"] = json!(next_step(report));
     value
 }
@@ -85,7 +92,12 @@ fn next_step(report: &Report) -> &'static str {
     };
     match refusal.code {
         Code::UncertainSites => {
-            "Read each site in `uncertain`, put it into the step's `include_sites` or `exclude_sites`, and call again."
+            "Read the `groups` and their sites in `uncertain`. Put `group:ID`, a glob or single sites into the step's \
+             `include_sites` or `exclude_sites`, and call again. trace_plan lets the tests decide most of them."
+        }
+        _ if refusal.acceptable => {
+            "The message says what would change. Change the plan; only if the user knows that to be harmless, put the \
+             refusal's code into the step's `accept`."
         }
         Code::InvalidPlan => {
             "Mend the plan as the message says. list_available_actions has each step's fields."

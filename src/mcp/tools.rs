@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::arguments::{
-    ExecutePlan, FindReferences, Nothing, PreviewPlan, Project, RefactorSmart, VerifyChange,
+    ExecutePlan, FindReferences, Nothing, PreviewPlan, Project, RefactorSmart, TracePlan, VerifyChange,
 };
 use super::calls::Call;
 use super::results;
@@ -33,7 +33,7 @@ enum Effect {
     AsksAModelAndWrites,
 }
 
-pub(super) static ALL: [Entry; 7] = [
+pub(super) static ALL: [Entry; 8] = [
     Entry {
         name: "list_available_actions",
         description: "The refactorings that a plan can hold, each with the JSON Schema of its step.",
@@ -55,6 +55,14 @@ pub(super) static ALL: [Entry; 7] = [
         effect: Effect::Reads,
         schema: schema::<PreviewPlan>,
         run: |call, it| call.preview_plan(parsed(it)?),
+    },
+    Entry {
+        name: "trace_plan",
+        description: "Like preview_plan, but first runs the project's tests in a copy and watches the uncertain sites. Those \
+            that the run decides are `observed`. To keep that, pass `uncertain: trace` to execute_plan.",
+        effect: Effect::RunsCode,
+        schema: schema::<TracePlan>,
+        run: |call, it| call.trace_plan(parsed(it)?),
     },
     Entry {
         name: "execute_plan",
@@ -106,7 +114,11 @@ fn schema<T: JsonSchema>() -> Value {
         SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
     let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
     let properties = &mut schema["properties"];
-    if let Some(plan) = properties.get_mut("plan") {
+    // An agent holds this list in every turn, so the plan's schema stands in it once.
+    if let Some(plan) = properties.get_mut("plan").filter(|_| T::schema_name() != PreviewPlan::schema_name())
+    {
+        *plan = json!({"type": "object", "description": "A plan, as for preview_plan."});
+    } else if let Some(plan) = properties.get_mut("plan") {
         *plan = Plan::schema().clone();
         plan.as_object_mut().map(|it| it.shift_remove("$schema"));
     }

@@ -10,8 +10,9 @@ pub(super) fn check(step: &Instruction) -> Checked {
     Id.check("id", &step.id)?;
     each(Site, "include_sites", &step.include_sites)?;
     each(Site, "exclude_sites", &step.exclude_sites)?;
-    if let Some(site) = step.include_sites.iter().find(|site| step.exclude_sites.contains(site)) {
-        return Err(format!("{site} is in both `include_sites` and `exclude_sites`"));
+    let excluded: rustc_hash::FxHashSet<_> = step.exclude_sites.iter().collect();
+    if let Some(site) = step.include_sites.iter().find(|site| excluded.contains(site)) {
+        return Err(format!("{site} is both included and excluded"));
     }
     check_action(&step.action)
 }

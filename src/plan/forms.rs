@@ -58,10 +58,7 @@ impl Form {
             Self::ScriptLiteral => is_short(text) && super::literals::is_typescript_literal(text),
             Self::Path => !text.is_empty() && !text.contains(char::is_control),
             Self::Literal => is_short(text) && is_literal(text),
-            Self::Site => matches!(
-                text.rsplitn(3, ':').collect::<Vec<_>>()[..],
-                [column, line, path] if [line, column].iter().all(|it| it.parse::<u32>().is_ok()) && Self::Path.admits(path)
-            ),
+            Self::Site => Self::Path.admits(text) && super::Selector::of(text).is_well_formed(),
         }
     }
 
@@ -75,7 +72,7 @@ impl Form {
             Self::ScriptLiteral => "a literal on one line, such as `0`, `null` or `'text'` with its quotes",
             Self::Path => "a path relative to the project root",
             Self::Literal => "a literal on one line, such as `0`, `None` or `'text'` with its quotes",
-            Self::Site => "`path:line:column`, as the report prints it",
+            Self::Site => "`path:line:column`, as the report prints it, `group:ID` or a glob of files",
         }
     }
 }

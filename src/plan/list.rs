@@ -108,6 +108,24 @@ impl Action {
         qualified.split('.').filter(|it| !matches!(*it, "" | "__init__" | "constructor")).collect()
     }
 
+    /// A rename of the symbol that it works on, which still lacks the new name.
+    pub(crate) fn as_rename(&self) -> Option<RenameSymbol> {
+        let (name, line, column) = match self {
+            Self::RenameSymbol(step) => return Some(step.clone()),
+            Self::InlineVariable(InlineVariable { variable_name: name, line, column, .. })
+            | Self::InlineFunction(InlineFunction { function_name: name, line, column, .. })
+            | Self::MoveSymbol(MoveSymbol { symbol_name: name, line, column, .. })
+            | Self::ChangeSignature(ChangeSignature { function_name: name, line, column, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { function_name: Some(name), line, column, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { class_name: Some(name), line, column, .. }) => {
+                (name, *line, *column)
+            }
+            _ => return None,
+        };
+        let target_file = self.subject_file()?.to_owned();
+        Some(RenameSymbol { target_file, old_name: name.clone(), line, column, ..RenameSymbol::default() })
+    }
+
     pub(crate) fn change_paths(&mut self, change: impl Fn(&mut String)) {
         if let Self::MoveSymbol(MoveSymbol { source_file, .. })
         | Self::MoveFile(MoveFile { source_file, .. }) = self

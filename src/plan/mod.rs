@@ -12,6 +12,7 @@ mod literals;
 mod order;
 mod schema;
 mod shape;
+mod sites;
 mod spelling;
 
 pub use actions::*;
@@ -20,6 +21,8 @@ pub(crate) use list::for_all_actions;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use sites::Risk;
+pub(crate) use sites::{Globs, Observation, Selector, add_glob};
 
 use crate::report::{Code, Refusal};
 
@@ -51,19 +54,25 @@ pub struct Instruction {
     /// Why the step is there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
-    /// Uncertain sites to edit, as `path:line:column`.
+    /// Uncertain sites to edit: `path:line:column`, `group:ID` or a glob of files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub include_sites: Vec<String>,
     /// Uncertain sites to leave alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude_sites: Vec<String>,
+    /// Refusals to go ahead in spite of. Only on the user's word.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accept: Vec<Risk>,
+    /// By site. No plan's text can claim one.
+    #[serde(skip)]
+    pub(crate) observations: std::collections::BTreeMap<String, Observation>,
 }
 
 impl Instruction {
     /// A step that depends on no other, and decides no site.
     pub fn new(id: String, action: Action) -> Self {
-        let (depends_on, include_sites, exclude_sites) = Default::default();
-        Self { id, action, depends_on, reasoning: None, include_sites, exclude_sites }
+        let (depends_on, include_sites, exclude_sites, accept, observations) = Default::default();
+        Self { id, action, depends_on, reasoning: None, include_sites, exclude_sites, accept, observations }
     }
 }
 
@@ -105,6 +114,17 @@ impl Plan {
     /// The schema of a step, for each action.
     pub(crate) fn step_schemas() -> impl Iterator<Item = &'static Value> {
         schema::items(&schema::PLAN["properties"]["instructions"]["items"]["anyOf"])
+    }
+
+    /// The same plan, going ahead in spite of `refusal`. `None` if it cannot.
+    pub(crate) fn accepting(&self, refusal: &Refusal) -> Option<Self> {
+        let (risk, mut plan) = (Risk::of(refusal.code).filter(|_| refusal.acceptable)?, self.clone());
+        plan.step_mut(refusal.step.as_deref()?)?.accept.push(risk);
+        Some(plan)
+    }
+
+    pub(crate) fn step_mut(&mut self, id: &str) -> Option<&mut Instruction> {
+        self.instructions.iter_mut().find(|step| step.id == id)
     }
 
     /// Its summary, or else its actions.

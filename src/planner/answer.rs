@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::plan::Plan;
 use crate::report::{Code, Refusal};
 
-/// A model's steps run as they are written, and are numbered for it.
-const UNASKED: [&str; 3] = ["id", "depends_on", "reasoning"];
+/// A model's steps run as they are written, and are numbered for it. Only a user accepts a risk.
+const UNASKED: [&str; 4] = ["id", "accept", "depends_on", "reasoning"];
 
 pub(crate) enum Answer {
     Plan(Plan),
@@ -53,6 +53,7 @@ pub(crate) fn read(reply: &str) -> Result<Answer, Refusal> {
     }
     let steps = value.get_mut("instructions").and_then(Value::as_array_mut).into_iter().flatten();
     for (step, number) in steps.filter_map(Value::as_object_mut).zip(1..) {
+        step.shift_remove("accept");
         step.entry("id").or_insert_with(|| json!(format!("{number}")));
     }
     let plan = Plan::from_value(value)?;

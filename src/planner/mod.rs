@@ -12,6 +12,7 @@ pub(crate) mod prompt;
 pub(crate) mod reconstruction;
 mod settings;
 mod symbols;
+mod targets;
 pub(crate) mod tolerant;
 
 use std::sync::Arc;
@@ -20,6 +21,8 @@ pub(crate) use answer::Answer;
 pub(crate) use dialect::Dialect;
 use dialect::{Chat, Completion, Message};
 pub(crate) use settings::{Model, ModelOptions};
+pub(crate) use symbols::Symbol;
+pub(crate) use targets::{symbol_at, symbol_named};
 
 use crate::engine::Outcome;
 use crate::plan::{Action, Plan};

@@ -23,8 +23,8 @@ pub(crate) fn opening(snapshot: &Snapshot, intent: &Intent) -> Vec<Message> {
 }
 
 fn system() -> String {
-    const UNLISTED: [&str; 7] =
-        ["action", "id", "depends_on", "reasoning", "include_sites", "exclude_sites", "column"];
+    const UNLISTED: [&str; 8] =
+        ["action", "id", "accept", "depends_on", "reasoning", "include_sites", "exclude_sites", "column"];
     let actions = Plan::step_schemas().map(|schema| {
         let is_required =
             |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));

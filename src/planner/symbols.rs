@@ -9,12 +9,12 @@ use crate::text::{FilePath, Source, TextRange, word_around, word_ranges};
 use crate::workspace::{FileKind, Snapshot};
 
 /// As a step names it.
-pub(super) struct Symbol {
-    pub(super) file: String,
-    pub(super) name: String,
-    pub(super) line: Option<u32>,
-    pub(super) column: Option<u32>,
-    pub(super) kind: Kind,
+pub(crate) struct Symbol {
+    pub(crate) file: String,
+    pub(crate) name: String,
+    pub(crate) line: Option<u32>,
+    pub(crate) column: Option<u32>,
+    pub(crate) kind: Kind,
 }
 
 pub(super) struct Search<'a> {
@@ -156,7 +156,7 @@ impl Search<'_> {
 }
 
 impl Symbol {
-    fn at(source: &Arc<Source>, range: TextRange, name: &str, kind: Kind) -> Self {
+    pub(super) fn at(source: &Arc<Source>, range: TextRange, name: &str, kind: Kind) -> Self {
         let (line, column) = Place::new(source, range).line_and_column();
         Self {
             file: source.path.to_string(),
@@ -169,7 +169,7 @@ impl Symbol {
 }
 
 /// Where `name` is assigned to, declared or a parameter.
-fn bindings(source: &Source, name: &str) -> Vec<TextRange> {
+pub(super) fn bindings(source: &Source, name: &str) -> Vec<TextRange> {
     let Some(tree) = tolerant::parse(source) else { return Vec::new() };
     let binds = |hit: &TextRange| {
         let node = tree.root_node().descendant_for_byte_range(hit.start().into(), hit.end().into());

@@ -32,7 +32,7 @@ impl<'p> MovedMembers<'_, 'p> {
                 "this may go through the members or the bases of `{}` when the class is made, and would miss the moved methods",
                 self.class.name()
             );
-            return Err(Refusal::new(Code::NameIsBehavior, message).at(hook.place));
+            Refusal::new(Code::NameIsBehavior, message).at(hook.place).unless_accepted()?;
         }
         self.methods.iter().try_for_each(|method| self.check_definition(method))?;
         let Some(place) =
@@ -108,9 +108,10 @@ impl<'p> MovedMembers<'_, 'p> {
                 "`{}` would run in another order; move the earlier method too, or neither",
                 self.class.module.text(callee)
             );
-            Err(Refusal::new(Code::EvaluationOrder, message)
+            Refusal::new(Code::EvaluationOrder, message)
                 .at(self.class.module.place(callee))
-                .related(self.class.module.place(earlier), "this runs first now"))
+                .related(self.class.module.place(earlier), "this runs first now")
+                .unless_accepted()
         })
     }
 

@@ -99,7 +99,7 @@ impl<'t, 'p> Results<'t, 'p> {
         flow.region(TextRange::new(first.start(), function.node.end())).has_exit(Exit::End)
     }
 
-    fn expression(&self, module: &'p Module, value: &'p Expr) -> Option<Certain<'p>> {
+    pub(crate) fn expression(&self, module: &'p Module, value: &'p Expr) -> Option<Certain<'p>> {
         let of = |it: &'p Expr| self.expression(module, it);
         Some(Builtin(match value {
             Expr::NoneLiteral(_) => "None",

@@ -1,15 +1,18 @@
 //! What resect answers: a refusal, graded sites, and the report that holds them.
 
+mod consent;
+mod group;
 mod refusal;
 mod remedy;
 mod site;
 mod summary;
 mod verification;
 
+pub use group::{Group, Likely};
 pub(crate) use refusal::Place;
 pub use refusal::{Code, Location, Refusal};
 pub(crate) use remedy::{Audience, Remedy};
-pub(crate) use site::Grade;
+pub(crate) use site::{Basis, Grade};
 pub use site::{Decision, Site};
 pub use summary::{ChangeKind, FileChange, Planning, Report, Status};
 pub use verification::{

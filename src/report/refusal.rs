@@ -17,6 +17,9 @@ pub struct Refusal {
     pub message: String,
     /// The first is where the trouble is; the others explain it.
     pub locations: Vec<Location>,
+    /// Whether the step would go on if it had this code in `accept`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub acceptable: bool,
 }
 
 /// Why a plan was refused. The names are stable.
@@ -119,7 +122,7 @@ pub(crate) struct Place {
 
 impl Refusal {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { step: None, code, message: message.into(), locations: Vec::new() }
+        Self { step: None, code, message: message.into(), locations: Vec::new(), acceptable: false }
     }
 
     /// For a panic.

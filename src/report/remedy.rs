@@ -6,11 +6,13 @@ use std::fmt;
 
 use super::{Code, Refusal};
 
-/// A front end whose users write no plan and pass no flag.
+/// A front end whose users write no plan.
 #[derive(Clone, Copy)]
 pub(crate) enum Audience {
     Editor,
     Console,
+    /// A short command, whose flags stand for the fields of its one step.
+    Terminal,
 }
 
 /// It displays in the terms of a plan.
@@ -75,6 +77,24 @@ remedies! {
         "or choose a repository that holds both";
 }
 
+/// The remedies that name a field or an action, in the terms of a short command.
+const AS_FLAGS: [(Remedy, &str); 10] = [
+    (
+        Remedy::DECIDE_SITES,
+        "go through them with `--uncertain ask`, let the tests answer with `--uncertain trace`, or decide with \
+         `--include-site` and `--exclude-site`, which take a site, `group:ID` or a glob",
+    ),
+    (Remedy::REMOVE_INSTEAD, "use `resect remove-dead-code` to remove it"),
+    (Remedy::NAME_A_DEFINITION, "name the file that defines it, and add `--class` for a class"),
+    (Remedy::BY_MOVING_THE_FILE, "with `resect move-file`"),
+    (Remedy::BY_SPLITTING_THE_CLASS, "with `resect split-class`"),
+    (Remedy::PICK_ONE, "qualify it, or point at it as FILE:LINE:COLUMN"),
+    (Remedy::GIVE_AN_ALIAS, "give the import an `--alias`"),
+    (Remedy::KEEP_THE_PARAMETER, "to keep it, write its name alone"),
+    (Remedy::GIVE_A_VALUE, "write a new parameter as NAME=DEFAULT, or add `--value NAME=LITERAL`"),
+    (Remedy::GIVE_A_TYPE, "write it as NAME:TYPE"),
+];
+
 impl fmt::Display for Remedy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.plan)
@@ -86,6 +106,10 @@ impl Refusal {
         let message = Remedy::ALL.iter().fold(self.message.clone(), |message, remedy| match audience {
             Audience::Editor => message.replace(remedy.plan, remedy.editor),
             Audience::Console => message.replace(remedy.plan, remedy.console),
+            Audience::Terminal => match AS_FLAGS.iter().find(|(known, _)| known.plan == remedy.plan) {
+                Some((_, flags)) => message.replace(remedy.plan, flags),
+                None => message,
+            },
         });
         match self.code {
             Code::InvalidPlan => without_field_name(&message).unwrap_or(message),

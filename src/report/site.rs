@@ -1,8 +1,10 @@
 //! Possible references, and how sure we are of each.
 
-use serde::Serialize;
+use std::sync::Arc;
 
-use super::Place;
+use serde::{Serialize, Serializer};
+
+use super::{Group, Place};
 
 /// How sure it is that a site means the symbol. The text is the reason, for the user.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +29,11 @@ pub struct Site {
     /// `None` unless it is uncertain and has been decided.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decision: Option<Decision>,
+    /// `None` unless it is uncertain. The report has its id.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "id_of")]
+    pub group: Option<Arc<Group>>,
+    #[serde(skip)]
+    pub(crate) basis: Basis,
     #[serde(skip)]
     pub(crate) place: Place,
 }
@@ -45,6 +52,28 @@ pub enum Decision {
 impl Site {
     pub(crate) fn new(step: &str, place: Place, reason: &str) -> Self {
         let (text, reason) = (place.line_text(), reason.to_owned());
-        Self { step: step.to_owned(), site: place.to_string(), text, reason, decision: None, place }
+        Self {
+            step: step.to_owned(),
+            site: place.to_string(),
+            text,
+            reason,
+            decision: None,
+            group: None,
+            basis: Basis::Default,
+            place,
+        }
     }
+}
+
+/// What has decided an uncertain site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// The answer for all that the plan leaves open, or nothing yet.
+    Default,
+    Plan,
+    Observation,
+}
+
+fn id_of<S: Serializer>(group: &Option<Arc<Group>>, serializer: S) -> Result<S::Ok, S::Error> {
+    group.as_ref().map(|group| &group.id).serialize(serializer)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Code, Refusal, Site, Verdict, Verification};
+use super::{Code, Group, Refusal, Site, Verdict, Verification};
 
 /// What `--json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +19,10 @@ pub struct Report {
     pub refusal: Option<Refusal>,
     pub inferred: Vec<Site>,
     pub uncertain: Vec<Site>,
+    /// Of the uncertain sites, the largest first.
+    pub groups: Vec<Group>,
+    /// Uncertain sites that a run of the tests has decided. That proves nothing.
+    pub observed: Vec<Site>,
     pub warnings: Vec<String>,
     /// `None` unless the gates were run.
     pub verification: Option<Verification>,
@@ -114,6 +118,8 @@ impl Report {
             refusal,
             inferred: Vec::new(),
             uncertain: Vec::new(),
+            groups: Vec::new(),
+            observed: Vec::new(),
             warnings: Vec::new(),
             verification,
             commit: None,

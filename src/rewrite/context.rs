@@ -2,22 +2,12 @@
 
 use std::rc::Rc;
 
-use super::{Past, Selection, undrafted};
+use super::{Choices, Past, Selection, undrafted};
 use crate::analysis::language::{Language, Parsed};
 use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
 use crate::plan::{Action, Instruction};
 use crate::report::{Decision, Grade, Place, Refusal, Site};
 use crate::text::{Change, TextRange};
-
-/// What to do with the uncertain sites that a step does not decide itself. `ask` refuses and lists them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Uncertain {
-    #[default]
-    Ask,
-    Include,
-    Skip,
-}
 
 pub(crate) struct Context<'p, L: Language> {
     /// The project as the earlier steps left it.
@@ -27,7 +17,7 @@ pub(crate) struct Context<'p, L: Language> {
     pub(crate) draft: Draft,
     step: &'p Instruction,
     past: &'p Past,
-    uncertain: Uncertain,
+    choices: &'p Choices<'p>,
 }
 
 /// A step whose turn it is.
@@ -35,7 +25,7 @@ pub(crate) struct Context<'p, L: Language> {
 pub(crate) struct Turn<'p> {
     pub(crate) step: &'p Instruction,
     pub(crate) past: &'p Past,
-    pub(crate) uncertain: Uncertain,
+    pub(crate) choices: &'p Choices<'p>,
 }
 
 /// The result of one step, before the guards have seen it.
@@ -45,19 +35,20 @@ pub(crate) struct Draft {
     pub(crate) rebindings: Vec<Rebinding>,
     pub(crate) warnings: Vec<String>,
     pub(crate) inferred: Vec<Site>,
-    /// With how each was decided: `Ask` if it was not.
-    pub(crate) uncertain: Vec<(Site, Uncertain)>,
+    /// Decided or not.
+    pub(crate) uncertain: Vec<Site>,
+    /// The proved sites. They hint at what the uncertain ones mean.
+    pub(crate) resolved: Vec<Place>,
     /// Run after the edits, in their order, each checked by the guards.
     pub(crate) parts: Vec<Action>,
     pub(crate) runs_again: bool,
-    pub(crate) wraps_long_lines: bool,
 }
 
 impl<'p, L: Language> Context<'p, L> {
     /// Goes on with `draft`.
     pub(crate) fn new(program: &'p L, turn: Turn<'p>, draft: Draft) -> Self {
-        let Turn { step, past, uncertain } = turn;
-        Self { program, types: program.types().into(), draft, step, past, uncertain }
+        let Turn { step, past, choices } = turn;
+        Self { program, types: program.types().into(), draft, step, past, choices }
     }
 
     /// The module that a step names. It must parse, unless it is being typed in an editor or is a notebook: then the
@@ -93,9 +84,9 @@ impl<'p, L: Language> Context<'p, L> {
         {
             let place = undrafted(snapshot, &place);
             let site = self.past.original_place(place.clone()).to_string();
-            if self.draft.uncertain.iter().all(|(asked, _)| asked.site != site)
+            if self.draft.uncertain.iter().all(|asked| asked.site != site)
                 && self.decide(place, &Grade::Uncertain(reason))
-                && let Some((included, _)) = self.draft.uncertain.last_mut()
+                && let Some(included) = self.draft.uncertain.last_mut()
             {
                 included.decision = Some(Decision::ByHand);
             }
@@ -126,23 +117,23 @@ impl<'p, L: Language> Context<'p, L> {
     /// has decided it, the step is refused once the atom is done, with all such sites.
     pub(crate) fn decide(&mut self, place: Place, grade: &Grade) -> bool {
         interrupt::check();
-        let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else { return true };
+        let (Grade::Inferred(reason) | Grade::Uncertain(reason)) = grade else {
+            self.draft.resolved.push(place);
+            return true;
+        };
         let (file, range) = (place.source.path.clone(), place.range);
-        let site = Site::new(&self.step.id, self.past.original_place(place), reason);
-        let decision = if self.step.exclude_sites.contains(&site.site) {
-            Uncertain::Skip
-        } else if matches!(grade, Grade::Inferred(_)) {
+        let mut site = Site::new(&self.step.id, self.past.original_place(place), reason);
+        if matches!(grade, Grade::Inferred(_)) && !self.choices.leaves_by_name(&site) {
             self.draft.inferred.push(site);
             return true;
-        } else if self.step.include_sites.contains(&site.site) {
-            Uncertain::Include
-        } else {
-            self.uncertain
-        };
+        }
+        let (answer, basis) = self.choices.answer(&site);
+        site.decision = answer.map(|includes| if includes { Decision::Included } else { Decision::Left });
+        site.basis = basis;
         // What the site means is the user's call now.
         self.declare(Rebinding::Deliberate { file, range });
-        self.draft.uncertain.push((site, decision));
-        decision == Uncertain::Include
+        self.draft.uncertain.push(site);
+        answer == Some(true)
     }
 
     /// Has the user decide about a place that may rely on what the step changes. Answers whether it is included.
@@ -152,7 +143,7 @@ impl<'p, L: Language> Context<'p, L> {
 
     /// Whether the step will be refused for a site that nobody has decided.
     pub(crate) fn has_undecided_sites(&self) -> bool {
-        self.draft.uncertain.iter().any(|(_, decision)| *decision == Uncertain::Ask)
+        self.draft.uncertain.iter().any(|site| site.decision.is_none())
     }
 
     /// Whether the step may keep a cycle of imports that it has turned out to make, for a later step to end.
@@ -174,11 +165,6 @@ impl<'p, L: Language> Context<'p, L> {
     /// Says that the edits are only a part of the step: the atom runs again on their result.
     pub(crate) fn run_again(&mut self) {
         self.draft.runs_again = true;
-    }
-
-    /// Has the lines that the edits make too long broken afterwards.
-    pub(crate) fn wrap_long_lines(&mut self) {
-        self.draft.wraps_long_lines = true;
     }
 
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {

@@ -2,6 +2,7 @@
 //!
 //! Not here: what code means, which `python` and `typescript` tell, and what any one action does.
 
+mod choices;
 mod context;
 mod cycles;
 mod edits;
@@ -9,7 +10,8 @@ mod past;
 pub(crate) mod python;
 pub(crate) mod typescript;
 
-pub use context::Uncertain;
+pub(crate) use choices::Choices;
+pub use choices::Uncertain;
 pub(crate) use context::{Context, Draft, Turn};
 pub(crate) use cycles::Cycles;
 pub(crate) use edits::{Item, NestedEdits, Piece};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
 use super::{
-    AppliedChange, AppliedFile, FilePath, Provenance, Source, TextEdit, TextLen, TextRange, TextSize,
+    AppliedChange, AppliedFile, Change, FilePath, Provenance, Source, TextEdit, TextLen, TextRange, TextSize,
 };
 
 #[derive(Default)]
@@ -94,6 +94,13 @@ impl FileUpdate {
         let edits =
             after.as_ref().map(|new| line_edits(before.as_deref().map_or("", Source::text), new.text()));
         Self { before, after, edits: edits.unwrap_or_default() }
+    }
+
+    /// This update, and then `edits` to its result. They are sorted and disjoint.
+    pub(crate) fn followed_by(&self, edits: Vec<TextEdit>) -> Option<Self> {
+        let (after, mut change) = (self.after.as_ref()?, Change::default());
+        edits.into_iter().for_each(|edit| change.replace(after, edit.range, edit.text));
+        Self::of(&[&AppliedFile::of(self), change.apply().ok()?.files.first()?])
     }
 
     /// The path afterwards, or that of a deleted file.

@@ -108,7 +108,8 @@ impl<'a> Change<'a> {
 
     /// Whether the engine has made it, and has proved that it keeps behaviour.
     pub(super) fn is_proved(&self) -> bool {
-        self.plan.is_some() && !self.has_step(|it| matches!(it, Action::ReplaceCall(_)))
+        self.plan.is_some_and(|plan| plan.instructions.iter().all(|step| step.accept.is_empty()))
+            && !self.has_step(|it| matches!(it, Action::ReplaceCall(_)))
     }
 
     pub(super) fn has_step(&self, is_it: impl Fn(&Action) -> bool) -> bool {

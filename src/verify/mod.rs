@@ -15,6 +15,7 @@ pub(crate) mod diagnostics;
 mod differential;
 mod doctor;
 mod environments;
+mod format;
 mod gates;
 mod imports;
 mod install;
@@ -33,11 +34,13 @@ mod suites;
 mod syntax;
 mod testing;
 mod tools;
+mod trace;
 
 use std::time::Instant;
 
 use change::Change;
 pub(crate) use doctor::doctor;
+pub(crate) use format::format;
 use gates::Session;
 pub(crate) use install::install_locked;
 pub(crate) use patch::{read_diff, update_between};
@@ -45,6 +48,7 @@ pub(crate) use scope::require_scope;
 pub(crate) use settings::Options;
 use settings::Settings;
 pub(crate) use shadow::wait_for_removal;
+pub(crate) use trace::trace;
 
 use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome};

@@ -10,9 +10,7 @@ pub(crate) fn require_scope(outcome: &Outcome, patterns: &[String]) -> Result<()
     let faulty = |error| Refusal::new(Code::InvalidCall, format!("the scope is not valid: {error}"));
     let mut builder = GitignoreBuilder::new("");
     for pattern in patterns {
-        builder
-            .add_line(None, &pattern.strip_prefix("./").map_or(pattern.clone(), |it| format!("/{it}")))
-            .map_err(faulty)?;
+        crate::plan::add_glob(&mut builder, pattern).map_err(faulty)?;
     }
     let scope = builder.build().map_err(faulty)?;
     let paths =

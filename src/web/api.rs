@@ -117,7 +117,7 @@ fn start(
     let Refactor { repo_path, intent, plan, uncertain, verify } = request;
     let mut goal = Goal::new(intent, plan.map(Plan::from_field).transpose()?)?;
     if let Goal::Intent(intent) = &mut goal {
-        intent.leaves_sites_to_user = uncertain == Uncertain::Ask;
+        intent.leaves_sites_to_user = matches!(uncertain, Uncertain::Ask | Uncertain::Trace);
     }
     let turn: Turn = console.turn(repo_path.as_deref())?;
     let abandoned = turn.cancel.on_drop();

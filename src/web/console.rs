@@ -129,11 +129,11 @@ impl Turn {
             Job { engine, snapshot: &snapshot, checks, progress: &|doing| tell("progress", json!(doing)) };
         let (mut outcome, plan) = job.reach(goal, &defaults.model, &mut |plan| {
             tell("plan", json!(plan));
-            let outcome = engine.run(&snapshot, plan, uncertain);
+            let (outcome, plan) = job.run(plan, uncertain);
             if outcome.refusal.is_none() {
-                tell("edits", json!(Answer::new(&job, &outcome, Some(plan))));
+                tell("edits", json!(Answer::new(&job, &outcome, Some(&plan))));
             }
-            job.checked(outcome, Some((plan, uncertain)))
+            job.checked(outcome, Some((&plan, uncertain)))
         });
         outcome.warnings.extend(recovery);
         let mut answer = Answer::new(&job, &outcome, plan.as_ref());

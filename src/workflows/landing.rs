@@ -57,7 +57,10 @@ impl Job<'_> {
         if !self.checks.allows_untested {
             require_tests_run(outcome, "nothing was written")?;
         }
-        let took_long = outcome.verification.is_some() || outcome.planning.is_some();
+        let took_long = outcome.verification.is_some()
+            || outcome.planning.is_some()
+            || !outcome.observed.is_empty()
+            || self.checks.formats == Some(true);
         if took_long && self.snapshot.changed_on_disk() {
             return Err(Refusal::new(
                 Code::FileChanged,

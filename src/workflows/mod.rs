@@ -10,6 +10,7 @@ mod roots;
 pub(crate) mod samples;
 mod summary;
 pub(crate) mod time_travel;
+mod trace;
 
 pub(crate) use intent::{Goal, read_files};
 pub(crate) use landing::{Landing, is_untested, require_tested, undo};
@@ -37,11 +38,15 @@ pub(crate) struct Job<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Checks {
     pub(crate) scope: Vec<String>,
-    /// `None` runs no code of the project.
+    /// `None` runs none.
     pub(crate) gates: Option<verify::Options>,
     pub(crate) require_safe: bool,
     /// The user wants it written, even if the tests cannot be run.
     pub(crate) allows_untested: bool,
+    /// Whether the project's formatter runs. By default it does with the gates.
+    pub(crate) formats: Option<bool>,
+    /// How the formatter and a trace are run.
+    pub(crate) tools: verify::Options,
 }
 
 /// What a server was started with.
@@ -53,7 +58,11 @@ pub(crate) struct Defaults {
 
 impl Defaults {
     pub(crate) fn checks(&self, with_gates: bool) -> Checks {
-        Checks { gates: with_gates.then(|| self.gates.clone()), ..Checks::default() }
+        Checks {
+            gates: with_gates.then(|| self.gates.clone()),
+            tools: self.gates.clone(),
+            ..Checks::default()
+        }
     }
 }
 
@@ -67,10 +76,11 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn try_plan(&self, plan: &Plan, uncertain: Uncertain) -> Outcome {
-        self.checked(self.engine.run(self.snapshot, plan, uncertain), Some((plan, uncertain)))
+        let (outcome, plan) = self.run(plan, uncertain);
+        self.checked(outcome, Some((&plan, uncertain)))
     }
 
-    /// With its verdict, or refused.
+    /// Formatted and with its verdict, as the checks ask, or refused.
     pub(crate) fn checked(&self, mut outcome: Outcome, plan: Option<(&Plan, Uncertain)>) -> Outcome {
         if let Err(refusal) = self.check(&mut outcome, plan) {
             outcome.refuse(refusal);
@@ -78,8 +88,26 @@ impl<'a> Job<'a> {
         outcome
     }
 
+    fn format(&self, outcome: &mut Outcome) -> Result<(), Refusal> {
+        let subject = Subject { engine: self.engine, snapshot: self.snapshot, outcome, plan: None };
+        let formatted =
+            verify::format(subject, &self.checks.tools, self.checks.formats.is_some(), self.progress)?;
+        outcome.warnings.extend(formatted.warnings);
+        if let Some(updates) = formatted.updates {
+            let plain = std::mem::replace(&mut outcome.updates, updates);
+            outcome.unformatted.get_or_insert(plain);
+        }
+        Ok(())
+    }
+
     fn check(&self, outcome: &mut Outcome, plan: Option<(&Plan, Uncertain)>) -> Result<(), Refusal> {
         verify::require_scope(outcome, &self.checks.scope)?;
+        if plan.is_some()
+            && self.checks.formats.unwrap_or(self.checks.gates.is_some())
+            && !outcome.updates.is_empty()
+        {
+            self.format(outcome)?;
+        }
         let Some(options) = self.checks.gates.as_ref().filter(|_| !outcome.updates.is_empty()) else {
             return Ok(());
         };

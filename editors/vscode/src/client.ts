@@ -1,6 +1,6 @@
 // Which server runs, and what it is told.
 //
-// The manifest gives the server's path, the endpoint and `verify` the scope `machine`, so no workspace can set them.
+// The manifest gives the server's path, the endpoint, `verify` and `format` the scope `machine`, so no workspace can set them.
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
@@ -24,7 +24,7 @@ export const LANGUAGES = [
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    const flags = ["prompts", "previews", "texts", "asksFirst", "verdicts", "status", "explainsRenames"];
+    const flags = ["prompts", "previews", "texts", "asksFirst", "verdicts", "status", "explainsRenames", "offersAnyway"];
     params.capabilities.experimental = { resect: Object.fromEntries(flags.map((flag) => [flag, true])) };
   }
 }
@@ -89,7 +89,7 @@ function fitToMenu(action: vscode.CodeAction | vscode.Command): void {
 function settings(): Record<string, unknown> {
   const all = vscode.workspace.getConfiguration("resect");
   const ofModel = ["apiType", "model", "baseUrl", "timeout", "maxAttempts"];
-  const names = ["preview", "verify", "rename", "updateImportsOnMove", "checkWithinMs", ...ofModel];
+  const names = ["preview", "verify", "format", "rename", "updateImportsOnMove", "checkWithinMs", ...ofModel];
   const set = names.map((name) => [name, all.get(name)]).filter(([, value]) => value !== "");
   return { ...Object.fromEntries(set), trusted: vscode.workspace.isTrusted };
 }

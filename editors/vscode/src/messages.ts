@@ -17,11 +17,17 @@ interface Verdict {
 const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
 
 /** A notification without a button is cut to one line, which is too short for a refusal. */
-export function showMessage({ type, message, places = [] }: ShowMessageParams & { places?: Place[] }): void {
+export function showMessage({ type, message, places = [], anyway }: ShowMessageParams & { places?: Place[]; anyway?: number }): void {
   const text = withLinks(message, places);
-  if (type === MessageType.Error) void showErrorMessage(text, "Close");
+  if (anyway !== undefined) void offerAnyway(text, anyway);
+  else if (type === MessageType.Error) void showErrorMessage(text, "Close");
   else if (type === MessageType.Warning) void showWarningMessage(text, "Close");
   else void showInformationMessage(text);
+}
+
+async function offerAnyway(refusal: string, id: number): Promise<void> {
+  const choice = await showWarningMessage(refusal, "Close", "Refactor anyway");
+  if (choice === "Refactor anyway") await vscode.commands.executeCommand("resect.anyway", id);
 }
 
 export async function showVerdict({ verdict, message }: Verdict): Promise<void> {

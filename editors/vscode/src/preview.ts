@@ -3,13 +3,12 @@
 // It is applied whole. Refactor Preview would let the user untick a part, which neither the guards nor a verdict cover.
 
 import * as vscode from "vscode";
-import { type Site, askAboutSites } from "./sites";
+import { type Questions, type Site, askAboutSites } from "./sites";
 
 type File = { uri: string; text: string } | null;
 
-export interface Preview {
+export interface Preview extends Questions {
   id: number;
-  summary: string;
   notes: string[];
   sites: (Site & { decided: boolean })[];
   /** Each before and after. */
@@ -21,8 +20,15 @@ const MOST_NOTES = 4;
 const { executeCommand } = vscode.commands;
 const { tabGroups } = vscode.window;
 
+/** The server's command for an answer, with what follows the preview's id. */
+function commandFor(answer: string[] | "trace" | undefined): [string, ...unknown[]] {
+  return answer === "trace" ? ["resect.trace"] : answer ? ["resect.decide", answer] : ["resect.discard"];
+}
+
 export class Previews implements vscode.TextDocumentContentProvider {
   private open?: { preview: Preview; title: string };
+  /** Whether the next questions are those that a run of the tests has left, whose warnings say why. */
+  private isTracing = false;
   private readonly texts = new Map<string, string>();
   private readonly status = vscode.window.createStatusBarItem("resect.preview", vscode.StatusBarAlignment.Left);
 
@@ -50,8 +56,10 @@ export class Previews implements vscode.TextDocumentContentProvider {
   async show(preview: Preview): Promise<void> {
     await this.close();
     if (preview.sites.some((site) => !site.decided)) {
-      const included = await askAboutSites(preview.summary, preview.sites);
-      await (included ? executeCommand("resect.decide", preview.id, included) : executeCommand("resect.discard", preview.id));
+      if (this.isTracing) this.showNotes({ ...preview, sites: [], notes: preview.notes.filter((note) => note.startsWith("Warning")) });
+      const [command, ...more] = commandFor(await askAboutSites(preview));
+      this.isTracing = command === "resect.trace";
+      await executeCommand(command, preview.id, ...more);
       return;
     }
     this.open = { preview, title: `Preview: ${preview.summary}` };
@@ -86,8 +94,8 @@ export class Previews implements vscode.TextDocumentContentProvider {
 
   async reviewSites(): Promise<void> {
     const open = this.open;
-    const included = open && (await askAboutSites(open.preview.summary, open.preview.sites));
-    if (included && this.open === open) await this.finish("resect.decide", included);
+    const answer = open && (await askAboutSites(open.preview));
+    if (answer && this.open === open) await this.finish(...commandFor(answer));
   }
 
   /** Tells the server nothing. */

@@ -97,7 +97,6 @@ fn annotate<'p>(cx: &mut Context<'p>, functions: &[Function<'p>]) -> Result<(), 
             );
         }
     }
-    cx.wrap_long_lines();
     Ok(())
 }
 

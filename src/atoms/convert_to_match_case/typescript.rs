@@ -158,17 +158,18 @@ impl<'p> Chain<'p> {
         let subject = mover.effects.of(self.subject);
         if !subject.writes().is_empty() && self.comparisons().count() > 1 {
             let problem = "may have an effect, and a `switch` would evaluate it only once; put it into a variable first";
-            return Err(refusal(Code::RepeatedEffect, self.subject, problem));
+            refusal(Code::RepeatedEffect, self.subject, problem).unless_accepted()?;
         }
         let mut values = self.comparisons().filter_map(|it| other_side(it, self.subject));
         values.find(|it| mover.effects.of(*it).changes(&subject, &mover.effects).is_some()).map_or(
             Ok(()),
             |it| {
-                Err(refusal(
+                refusal(
                     Code::EvaluationOrder,
                     it,
                     "may change the value that later tests read; keep the `if`s",
-                ))
+                )
+                .unless_accepted()
             },
         )
     }

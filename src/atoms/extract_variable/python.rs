@@ -61,7 +61,6 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) 
     match method(&Effects::new(&cx.types), module, value, path)? {
         Method::Hoist(hoist) => {
             hoist.write(cx, &mut names, vec![binding])?;
-            cx.wrap_long_lines();
             rewrite::substitute(cx, module, range, name.into())
         }
         Method::Prepare(step) => step.write(cx, &mut names),
@@ -142,7 +141,9 @@ fn method<'p>(
                     "{} is evaluated only for some elements or calls, and may raise when it is evaluated ahead of them; extract a function instead",
                     excerpt(module, expression)
                 );
-                return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(expression)));
+                Refusal::new(Code::EvaluationOrder, message)
+                    .at(module.place(expression))
+                    .unless_accepted()?;
             }
             (_, Some(unfolding)) => {
                 return Ok(Method::Prepare(Preparation::Unfold(line.unwrap_or(unfolding))));
@@ -200,7 +201,6 @@ fn bind_in_place(
             .related(module.place(TextRange::empty(obstacle.start())), "this comes first"));
     }
     cx.warn(format!("{reason}, so `{name}` is bound in place with `:=`"));
-    cx.wrap_long_lines();
     let value = precedence::as_operand(module.copy(range), OperatorPrecedence::Lambda);
     let binding = Snippet::from(format!("{name} := ")).then(value);
     rewrite::substitute(cx, module, range, rewrite::unindented(module, range, binding))
@@ -241,7 +241,7 @@ fn require_unnoticed_end<'p>(
         "{} does something when it is freed, which a variable would put off; use a `with` statement",
         excerpt(module, object)
     );
-    Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(object)))
+    Refusal::new(Code::EvaluationOrder, message).at(module.place(object)).unless_accepted()
 }
 
 /// Refuses an expression that uses a variable of a comprehension or a lambda around it.
@@ -273,14 +273,14 @@ fn require_free(
             "`{name}` would become a member of `{}`, which its bases or decorators may act on; bind it above the class",
             class.name
         );
-        return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(range)));
+        Refusal::new(Code::NameIsBehavior, message).at(module.place(range)).unless_accepted()?;
     }
     if let Some(call) =
         transplant::introspection(cx.program, module, scope).filter(|_| scope != ScopeId::MODULE)
     {
         let message =
             format!("{} would see the new variable; pass the values by name first", excerpt(module, call));
-        return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)));
+        Refusal::new(Code::NameIsBehavior, message).at(module.place(call)).unless_accepted()?;
     }
     let seen_from = |scope| scopes.lookup(&module.source, scope, name);
     let own = seen_from(scopes.scope_at(range)).into_iter().chain(seen_from(scope));

@@ -7,6 +7,14 @@ use super::Offer;
 use crate::plan::{Action, MoveSymbol};
 use crate::text::FilePath;
 
+/// For a new file that holds `name`, which `source` holds now.
+pub(crate) fn file_name_for(source: &FilePath, name: &str) -> String {
+    match source.is_typescript() {
+        true => format!("{name}{}", crate::typescript::modules::paths::split_ending(source.file_name()).1),
+        false => format!("{}.{}", python::snake_case(name).trim_matches('_'), source.extension()),
+    }
+}
+
 fn offer(path: &FilePath, name: &str, file_name: &str) -> Offer {
     let step = MoveSymbol {
         source_file: path.to_string(),

@@ -94,7 +94,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
     if let Some(part) = declarations.iter().filter(|it| !it.is_function() && !it.is_target()).find(has_effect)
     {
         let problem = "does something when it is defined, by a decorator, a static member or its base; remove that first";
-        return Err(refusal(Code::RepeatedEffect, *part, problem));
+        refusal(Code::RepeatedEffect, *part, problem).unless_accepted()?;
     }
     let ranges: Vec<_> = parts.iter().map(|it| layout::with_comments(module, extent(*it))).collect();
     mover.remove(&mut patch, &parts.iter().copied().zip(ranges.iter().copied()).collect::<Vec<_>>());

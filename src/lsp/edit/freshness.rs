@@ -57,9 +57,10 @@ fn is_same(one: &Outcome, other: &Outcome) -> bool {
     let is_same_update = |(one, other): (&FileUpdate, &FileUpdate)| {
         is_same_file(&one.before, &other.before) && is_same_file(&one.after, &other.after)
     };
+    let planned = other.unformatted.as_ref().unwrap_or(&other.updates);
     one.refusal.is_none()
         && findings(one) == findings(other)
-        && one.updates.iter().zip(&other.updates).all(is_same_update)
+        && one.updates.iter().zip(planned).all(is_same_update)
 }
 
 /// An editor's buffer does not tell how its file is stored, so that is not compared.

@@ -10,7 +10,7 @@ use crate::engine::Outcome;
 use crate::lsp::settings::Previewing;
 use crate::lsp::view::View;
 use crate::plan::Plan;
-use crate::report::{Code, Place, Site, Status};
+use crate::report::{Basis, Code, Decision, Place, Site, Status};
 use crate::workflows::Job;
 use crate::workspace::Reads;
 
@@ -98,14 +98,12 @@ impl Proposal {
         let refusal = self.outcome.refusal.as_ref();
         let matter =
             self.doubts.is_empty() && refusal.is_none_or(|refusal| refusal.code == Code::UncertainSites);
-        self.outcome.uncertain.iter().filter(move |site| matter && self.choice(site).is_none())
+        self.outcome.uncertain.iter().filter(move |site| matter && Self::choice(site).is_none())
     }
 
     /// Whether the plan includes the site, if it says.
-    pub(in crate::lsp) fn choice(&self, site: &Site) -> Option<bool> {
-        let step = self.plan.instructions.iter().find(|step| step.id == site.step)?;
-        let is_included = step.include_sites.contains(&site.site);
-        (is_included || step.exclude_sites.contains(&site.site)).then_some(is_included)
+    pub(in crate::lsp) fn choice(site: &Site) -> Option<bool> {
+        (site.basis != Basis::Default).then_some(site.decision != Some(Decision::Left))
     }
 
     /// Whether the outcome is only good for asking, since it does not leave the open sites as they are.

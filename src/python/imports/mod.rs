@@ -33,4 +33,4 @@ pub(crate) mod users;
 pub(crate) use address::Address;
 pub(crate) use importer::{Importer, Placement};
 pub(crate) use places::{hidden_module, is_module_name, missing_inits, require_unbound_in_package};
-pub(crate) use spec::Spec;
+pub(crate) use spec::{Spec, member_rank};

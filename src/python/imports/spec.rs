@@ -143,7 +143,7 @@ impl Import {
 }
 
 /// Order by type: constants, then classes, then the rest.
-pub(super) fn member_rank(name: &str) -> (u8, String) {
+pub(crate) fn member_rank(name: &str) -> (u8, String) {
     let is_constant =
         name.len() > 1 && name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
     let kind = if is_constant { 0 } else { 2 - u8::from(name.starts_with(char::is_uppercase)) };

@@ -40,7 +40,7 @@ pub(crate) fn require_unnoticed<'p>(
         "the class finds methods by the form of their names, and would call `{name}`; choose another name"
     );
     let place = computed.unwrap_or_else(|| class.module.place(&class.node.name));
-    Err(Refusal::new(Code::NameIsBehavior, message).at(place))
+    Refusal::new(Code::NameIsBehavior, message).at(place).unless_accepted()
 }
 
 /// The class, its subclasses, and the ancestors of each.

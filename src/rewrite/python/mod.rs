@@ -12,7 +12,6 @@ pub(crate) mod transplant;
 
 pub(crate) mod unfold;
 pub(crate) mod users;
-pub(crate) mod wrap;
 
 use ruff_python_ast::{AnyNodeRef, CmpOp, Expr};
 

@@ -86,12 +86,8 @@ impl<'p> Check<'_, '_, 'p> {
         let Some(again) = uses.get(1).or(uses.iter().find(|usage| usage.repeats())) else { return Ok(()) };
         let footprint = &self.value.footprint;
         if !footprint.writes().is_empty() {
-            return Err(self.refusal(
-                Code::RepeatedEffect,
-                "would not run exactly once",
-                again,
-                "it may run again here",
-            ));
+            self.refusal(Code::RepeatedEffect, "would not run exactly once", again, "it may run again here")
+                .unless_accepted()?;
         }
         // Two evaluations of `1000` or `a + b` are equal, but `is` may tell them apart.
         let is_computed = !matches!(
@@ -108,12 +104,8 @@ impl<'p> Check<'_, '_, 'p> {
         if let Some(comparison) =
             uses.iter().find(|usage| is_computed && super::is_compared_by_identity(&usage.path))
         {
-            return Err(self.refusal(
-                Code::RepeatedEffect,
-                NEW_OBJECT,
-                comparison,
-                "this compares it by identity",
-            ));
+            self.refusal(Code::RepeatedEffect, NEW_OBJECT, comparison, "this compares it by identity")
+                .unless_accepted()?;
         }
         let mut holders =
             uses.iter().filter(|usage| self.effects.usage(usage.module, &usage.path) != Usage::Inspected);
@@ -143,7 +135,8 @@ impl<'p> Check<'_, '_, 'p> {
             (Freshness::Equal, Some(only), None) if is_last(only) => return Ok(()),
             (_, holder, _) => holder.unwrap_or(again),
         };
-        Err(self.refusal(Code::RepeatedEffect, NEW_OBJECT, holder, "this would have an object of its own"))
+        self.refusal(Code::RepeatedEffect, NEW_OBJECT, holder, "this would have an object of its own")
+            .unless_accepted()
     }
 
     /// Checks the way to one use, and answers whether that use is sure to be reached.
@@ -156,12 +149,14 @@ impl<'p> Check<'_, '_, 'p> {
             match guard.kind {
                 GuardKind::Protected if !Handlers::of(guard.node).watching(footprint).may_be_skipped() => {
                     let problem = "may raise, and would be moved into or out of a `try` or a `with`";
-                    return Err(self.refusal_at(Code::ControlFlow, problem, to.module, place, "this block"));
+                    self.refusal_at(Code::ControlFlow, problem, to.module, place, "this block")
+                        .unless_accepted()?;
                 }
                 GuardKind::Protected => {}
                 // Under any other guard it may run less often than once.
                 _ if !may_be_skipped => {
-                    return Err(self.refusal(Code::EvaluationOrder, skipped, to, "this may not be reached"));
+                    self.refusal(Code::EvaluationOrder, skipped, to, "this may not be reached")
+                        .unless_accepted()?;
                 }
                 GuardKind::Deferred => self.lasts(to)?,
                 GuardKind::Repeated if self.may_be_kept(to, guard.node) => self.lasts(to)?,
@@ -189,13 +184,14 @@ impl<'p> Check<'_, '_, 'p> {
                     continue;
                 }
             };
-            return Err(self.refusal_at(
+            self.refusal_at(
                 Code::EvaluationOrder,
                 &problem,
                 to.module,
                 first_line(to.module, earlier),
                 label,
-            ));
+            )
+            .unless_accepted()?;
         }
         Ok(is_sure)
     }
@@ -221,7 +217,7 @@ impl<'p> Check<'_, '_, 'p> {
             footprint.reads().iter().find(|it| matches!(it, State::Variable(it) if self.is_rebound(*it)));
         rebound.cloned().or_else(|| self.effects.changeable(footprint)).map_or(Ok(()), |state| {
             let problem = format!("depends on {}, which may change", described(&state));
-            Err(self.refusal(Code::EvaluationOrder, &problem, to, "this runs later"))
+            self.refusal(Code::EvaluationOrder, &problem, to, "this runs later").unless_accepted()
         })
     }
 

@@ -19,10 +19,8 @@ impl<'p> Users<'p> {
             Refusal::new(code, format!("`{name}` {problem}")).at(member.module.place(range))
         };
         if HOOKS.contains(&&*name) && !member.is_static() {
-            return Err(refuse(
-                Code::NameIsBehavior,
-                "is called by the language without being named; keep it",
-            ));
+            refuse(Code::NameIsBehavior, "is called by the language without being named; keep it")
+                .unless_accepted()?;
         }
         let family = Family::of(&Types::tracing(cx.program, &name), member.module, range)?;
         if family.declarations.iter().any(|declaration| !declaration.is_in_project()) {

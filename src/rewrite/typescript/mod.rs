@@ -10,6 +10,7 @@ mod methods;
 mod naming;
 mod narrowed;
 mod patch;
+mod queries;
 pub(crate) mod room;
 pub(crate) mod selection;
 mod sink;

@@ -39,7 +39,9 @@ impl<'p> Mover<'_, 'p> {
         to: &Use<'p>,
     ) -> Result<bool, Refusal> {
         let refuse = |code, problem: &str, other: Node<'p>, label| {
-            Err(refusal(code, value, format!("{problem}; {ADVICE}")).related(other.place(), label))
+            refusal(code, value, format!("{problem}; {ADVICE}"))
+                .related(other.place(), label)
+                .unless_accepted()
         };
         let is_protected = jumps::is_protected(value);
         let may_be_skipped = effects::watched(footprint, is_protected).may_be_skipped();
@@ -47,20 +49,20 @@ impl<'p> Mover<'_, 'p> {
         for guard in &to.lead.guards {
             match guard.kind {
                 GuardKind::Protected if footprint.failure != Failure::Never => {
-                    return refuse(
+                    refuse(
                         Code::ControlFlow,
                         "may throw, and would be moved into a `try`",
                         guard.node,
                         "this block",
-                    );
+                    )?;
                 }
                 GuardKind::Protected => {}
                 _ if !may_be_skipped => {
-                    return refuse(Code::EvaluationOrder, skipped, to.node, "this may not be reached");
+                    refuse(Code::EvaluationOrder, skipped, to.node, "this may not be reached")?;
                 }
                 GuardKind::Deferred if let Some(state) = self.changes_later(value, footprint) => {
                     let problem = format!("depends on {}, which may change", effects::described(&state));
-                    return refuse(Code::EvaluationOrder, &problem, to.node, "this runs later");
+                    refuse(Code::EvaluationOrder, &problem, to.node, "this runs later")?;
                 }
                 _ => {}
             }
@@ -82,7 +84,7 @@ impl<'p> Mover<'_, 'p> {
                     continue;
                 }
             };
-            return refuse(Code::EvaluationOrder, &problem, earlier.node(), "this would run first");
+            refuse(Code::EvaluationOrder, &problem, earlier.node(), "this would run first")?;
         }
         Ok(is_sure)
     }
@@ -121,8 +123,9 @@ impl<'p> Mover<'_, 'p> {
         } else {
             return Ok(());
         };
-        Err(refusal(Code::RepeatedEffect, value, format!("{problem}; {ADVICE}"))
-            .related(at.node.place(), "it would be evaluated here"))
+        refusal(Code::RepeatedEffect, value, format!("{problem}; {ADVICE}"))
+            .related(at.node.place(), "it would be evaluated here")
+            .unless_accepted()
     }
 
     /// Something that `value` reads and that may be different at a later time.

@@ -117,7 +117,9 @@ impl<'p> Mover<'_, 'p> {
             && symbol.binder().is_some_and(|binder| binder.is_parameter() && binder.written_type().is_none());
         written
             .map(|it| it.to_string().into())
+            .or_else(|| self.is_anonymous(ty).then(|| self.spell_by_origin(symbol, at)).flatten())
             .or_else(|| self.spell(self.settled(symbol, Some(ty).filter(|_| !is_missed)?), at))
+            .or_else(|| self.spell_by_origin(symbol, at))
     }
 
     /// Whether assignments declare the members of the variable's object, as in JavaScript they do for `{}`.

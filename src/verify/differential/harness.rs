@@ -103,6 +103,7 @@ pub(super) fn run(
                     .run(
                         bench,
                         &Task {
+                            watched_names: None,
                             counters: Some(&files),
                             only: only.as_slice(),
                             calls: Some([&script, &task]),

@@ -140,6 +140,7 @@ function watchRunner() {
 
 Object.assign(process, {
   resectHit: count,
+  resectWatch: task.watched_names && require("./node_watch.cjs")(task.watched_names, probe.record),
   /** @param {Record<string, () => Promise<any>>} loaders */
   resectCalls: (loaders) => require(task.calls[0])(task.calls[1], loaders),
 });

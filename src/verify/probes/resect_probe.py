@@ -78,6 +78,10 @@ def is_loading() -> bool:
 
 def start() -> None:
     builtins.__dict__["__resect__"] = count
+    if TASK["watched_names"]:
+        import resect_watch
+
+        resect_watch.start()
     if TASK["original"]:
         atexit.register(report_originals)
     # A runner that a test starts is no part of the suite.

@@ -16,6 +16,7 @@ use super::child::{Ending, Finished, Job};
 use super::instrument::{Instrumented, Statements};
 use super::settings::Settings;
 use super::tools::Bench;
+use super::trace::Sighting;
 use crate::report::Refusal;
 use crate::text::FilePath;
 
@@ -56,6 +57,8 @@ pub(super) struct Task<'a> {
     pub(super) only: &'a [FilePath],
     /// A script and its input. It runs in place of the tests, once they are set up.
     pub(super) calls: Option<[&'a Path; 2]>,
+    /// For a trace: the symbol's own name, and the one that it has in this run.
+    pub(super) watched_names: Option<[&'a str; 2]>,
 }
 
 pub(super) struct Run {
@@ -68,6 +71,8 @@ pub(super) struct Run {
     pub(super) ran: Statements,
     /// Files of the real project that were loaded.
     pub(super) originals: Vec<String>,
+    /// What the watched sites have met, by their numbers.
+    pub(super) sightings: Vec<(usize, Sighting)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -184,8 +189,8 @@ impl Suite {
 
 impl Run {
     pub(super) fn new(finished: Finished) -> Self {
-        let (tests, narrowing, ran, originals) = Default::default();
-        Self { finished, tests, narrowing, ran, originals }
+        let (tests, narrowing, ran, originals, sightings) = Default::default();
+        Self { finished, tests, narrowing, ran, originals, sightings }
     }
 
     pub(super) fn failures(&self) -> impl Iterator<Item = &str> {

@@ -11,7 +11,9 @@ use crate::verify::child::{Job, find_program};
 use crate::verify::packages::Package;
 use crate::verify::tools::Bench;
 
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 10] = [
+    ("resect_watch.py", include_str!("../probes/resect_watch.py")),
+    ("node_watch.cjs", include_str!("../probes/node_watch.cjs")),
     ("sitecustomize.py", include_str!("../probes/sitecustomize.py")),
     ("resect_probe.py", include_str!("../probes/resect_probe.py")),
     ("resect_pytest.py", include_str!("../probes/resect_pytest.py")),
@@ -50,6 +52,7 @@ pub(super) fn attach(
         "swaps": swaps,
         "only": only.collect::<Vec<_>>(),
         "calls": task.calls,
+        "watched_names": task.watched_names,
         "unittest": suite.runner != Runner::Pytest,
     });
     let folder = provide("task.json", description.to_string().as_bytes())?.with_file_name("");

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{Outcome, Run, Runner, Suite, Task, Test, selection};
 use crate::verify::tools::Bench;
+use crate::verify::trace::Sighting;
 
 /// One line of a probe's report.
 #[derive(Deserialize)]
@@ -22,6 +23,7 @@ enum Record {
         is_python: bool,
     },
     Originals(Vec<String>),
+    Saw(usize, Sighting),
 }
 
 /// jest's report, which vitest writes too.
@@ -85,6 +87,7 @@ pub(super) fn read(results: &Path, suite: &Suite, bench: &Bench<'_>, task: &Task
                     run.narrowing = run.narrowing.take().or(selection::narrowing(&words, &own));
                 }
                 Record::Arguments { .. } => {}
+                Record::Saw(number, sighting) => run.sightings.push((number, sighting)),
                 Record::Originals(files) => run.originals.extend(files),
             }
         }

@@ -12,10 +12,19 @@ export interface Site {
   text: string;
   reason: string;
   decision?: "included" | "by_hand" | "left";
+  group: string;
+}
+
+export interface Group {
+  id: string;
+  step: string;
+  reason: string;
+  receiver?: string;
+  likely: "include" | "exclude";
 }
 
 export interface Plan {
-  instructions: { id: string; action: string; include_sites?: string[]; exclude_sites?: string[] }[];
+  instructions: { id: string; action: string; include_sites?: string[]; exclude_sites?: string[]; accept?: string[] }[];
 }
 
 export interface Answer {
@@ -27,9 +36,12 @@ export interface Answer {
     code: string;
     message: string;
     locations: { path: string; line: number; column: number; label?: string }[];
+    acceptable?: boolean;
   } | null;
   inferred: Site[];
   uncertain: Site[];
+  groups: Group[];
+  observed: Site[];
   warnings: string[];
   verification: {
     verdict: string;

@@ -48,16 +48,22 @@ function isEdited({ decision }) {
   return decision && decision !== "left";
 }
 
+/** @param {Answer} answer */
+function sitesOf({ uncertain, observed }) {
+  return [...uncertain, ...observed];
+}
+
 /** Brings the controls in line with the form and the result. */
 function refresh() {
   const isBusy = run !== null || isWriting;
-  const sites = shown?.answer.uncertain ?? [];
+  const sites = shown ? sitesOf(shown.answer) : [];
   const isOpen = shown?.state === "open";
   const fitsForm = !!shown && asksTheSame(shown.form) && shown.form.verify === verify.checked;
   const fitsChoices = sites.every((site) => shown?.choices.get(site) === isEdited(site));
   repository.disabled = button("preview").disabled = button("undo").disabled = isBusy;
   button("cancel").disabled = !run;
   button("apply").disabled = isBusy || !isOpen || !shown?.answer.preview || !fitsForm || !fitsChoices;
+  button("anyway").hidden = isBusy || !isOpen || !fitsForm || !shown?.answer.refusal?.acceptable || !shown.answer.plan;
   button("check").hidden = shown?.state !== "unknown";
   button("decide").disabled = fitsChoices || shown?.choices.size !== sites.length;
   find("questions", HTMLFieldSetElement).disabled = isBusy || !isOpen || !shown || !asksTheSame(shown.form);
@@ -81,6 +87,14 @@ function decidedPlan({ answer, choices }) {
     step.exclude_sites = [...others(step.exclude_sites), ...(edits ? [] : [site])];
   }
   return plan;
+}
+
+/** Previews the refused plan again, with the refusal accepted. */
+function previewAnyway() {
+  const { plan, refusal } = shown?.answer ?? {};
+  const step = plan?.instructions.find(({ id }) => id === refusal?.step);
+  if (shown && step && refusal) [step.accept, shown.hasOwnChoices] = [[...(step.accept ?? []), refusal.code], true];
+  return preview();
 }
 
 /**
@@ -110,11 +124,11 @@ async function preview() {
   const isPlan = text.startsWith("{");
   const plan = shown?.state === "open" && shown.hasOwnChoices && asksTheSame(shown.form) ? decidedPlan(shown) : null;
   const done = (/** @type {Answer} */ answer) => {
-    const decided = answer.uncertain.filter((site) => site.decision);
+    const decided = sitesOf(answer).filter((site) => site.decision);
     const choices = new Map(decided.map((site) => [site, !!isEdited(site)]));
     const result = (shown = { form, answer, choices, hasOwnChoices: !!plan, state: "open" });
     showAnswer(answer, isPlan);
-    showSites(answer.uncertain, choices, () => {
+    showSites(answer, choices, () => {
       result.hasOwnChoices = true;
       refresh();
     });
@@ -247,6 +261,7 @@ request.addEventListener("input", () => {
 });
 repository.addEventListener("change", () => reported(enterRepository()));
 button("decide").addEventListener("click", () => reported(preview()));
+button("anyway").addEventListener("click", () => reported(previewAnyway()));
 button("apply").addEventListener("click", () => writing(() => shown && apply(shown)));
 button("check").addEventListener("click", () => writing(() => shown && findOut(shown)));
 button("undo").addEventListener("click", () => writing(undo));

@@ -57,12 +57,12 @@ export function showAnswer(answer, isOwnPlan) {
 }
 
 /**
- * In groups with one reason each. The controls write into `choices`.
- * @param {Site[]} sites
+ * In their groups, and last what the tests have decided. The controls write into `choices`.
+ * @param {Answer} answer
  * @param {Choices} choices
  * @param {() => void} onChoice
  */
-export function showSites(sites, choices, onChoice) {
+export function showSites({ uncertain, groups, observed }, choices, onChoice) {
   /** @type {(() => void)[]} */
   const updates = [];
   const controls = (/** @type {Site[]} */ some, /** @type {string} */ suffix) =>
@@ -80,14 +80,23 @@ export function showSites(sites, choices, onChoice) {
     const about = site.decision ? `${site.site} · ${DECISIONS[site.decision]}` : site.site;
     return element("div", "site", [element("div", "", [element("code", "", [site.text]), element("small", "", [about])]), ...controls([site], "")]);
   };
-  const group = (/** @type {string} */ reason) => {
-    const own = sites.filter((site) => site.reason === reason);
-    const heading = element("div", "", [`${counted(own.length, "site")}: ${reason}`]);
+  const section = (/** @type {Site[]} */ own, /** @type {string} */ about) => {
+    if (own.length === 0) return [];
+    const heading = element("div", "", [`${counted(own.length, "site")}${about}`]);
     return [element("div", "group", [heading, ...(own.length > 1 ? controls(own, " all") : [])]), ...own.map(row)];
   };
-  fill("sites", [...new Set(sites.map((site) => site.reason))].flatMap(group));
+  const asked = groups.flatMap(({ id, step, reason, receiver, likely }) => {
+    const own = uncertain.filter((site) => site.group === id && site.step === step);
+    return section(own, `${receiver ? ` on \`${receiver}\`` : ""}: ${reason}. Likely: ${likely === "include" ? "edit" : "leave"}.`);
+  });
+  const seen = (/** @type {boolean} */ isLeft) => observed.filter((site) => (site.decision === "left") === isLeft);
+  fill("sites", [
+    ...asked,
+    ...section(seen(false), " reached only this symbol in the tests. That is no proof."),
+    ...section(seen(true), " reached only others in the tests. That is no proof."),
+  ]);
   for (const update of updates) update();
-  find("questions", HTMLElement).hidden = sites.length === 0;
+  find("questions", HTMLElement).hidden = uncertain.length + observed.length === 0;
 }
 
 /**

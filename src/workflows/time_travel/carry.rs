@@ -1,5 +1,6 @@
 //! What a plan means for later versions of its files.
 
+use crate::plan::Selector;
 use crate::plan::{Action, MoveSymbol, Plan, RenameSymbol};
 use crate::text::{AppliedChange, FilePath, FileUpdate};
 
@@ -18,7 +19,13 @@ pub(super) fn moved_along(plan: &Plan, since: &[FileUpdate]) -> Option<Plan> {
         }
         // A site whose line was edited is undecided again.
         for sites in [&mut step.include_sites, &mut step.exclude_sites] {
-            *sites = sites.iter().filter_map(|it| site_after(&change, it)).collect();
+            *sites = sites
+                .iter()
+                .filter_map(|entry| match Selector::of(entry) {
+                    Selector::Site { .. } => site_after(&change, entry),
+                    Selector::Group(_) | Selector::Glob(_) => Some(entry.clone()),
+                })
+                .collect();
         }
     }
     Some(plan)

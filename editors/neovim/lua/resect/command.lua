@@ -8,6 +8,7 @@ local M = {}
 local WORDS = {
   add = { 'type hints' },
   ai = {},
+  anyway = {},
   change = { 'signature to (', 'signature of' },
   convert = { 'to match' },
   extract = { 'as', 'function as', 'variable as' },
@@ -50,6 +51,8 @@ function M.run(call)
     vim.lsp.buf.code_action({ range = ends, context = { only = { 'refactor' } }, filter = function(_, id) return id == client.id end })
   elseif words == 'rename' then
     vim.lsp.buf.rename(nil, { name = 'resect' })
+  elseif words == 'anyway' then
+    server.execute(client, 'resect.anyway', {})
   elseif words == 'places' then
     require('resect.places').list()
   elseif words == 'verify' or words == 'verify off' then

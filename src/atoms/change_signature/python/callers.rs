@@ -134,13 +134,14 @@ impl<'p> Work<'p> {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();
             if !may_go(Effects::new(&cx.types)) && !may_go(lenient()) {
-                return Err(refusal(
+                refusal(
                     Code::RepeatedEffect,
                     module,
                     argument,
                     "may have an effect, which would be lost with its parameter; move it to a statement \
                      of its own first",
-                ));
+                )
+                .unless_accepted()?;
             }
             self.dropped.push((module, argument.range()));
         }
@@ -150,7 +151,8 @@ impl<'p> Work<'p> {
             option.swaps().find(|&(a, b)| effects.hazard(&of(a), &of(b), handlers).is_some())
         };
         let pick = |effects: Effects<'_, 'p>| options.iter().find(|it| clash(&effects, it).is_none());
-        let Some(chosen) = pick(Effects::new(&cx.types)).or_else(|| pick(lenient())) else {
+        let chosen = pick(Effects::new(&cx.types)).or_else(|| pick(lenient()));
+        if chosen.is_none() {
             let (a, b) = clash(&lenient(), first).unwrap_or_default();
             let message = format!(
                 "{} would run before {}, and keywords cannot keep the order here; extract the first into a \
@@ -158,8 +160,9 @@ impl<'p> Work<'p> {
                 excerpt(module, site.node(b)),
                 excerpt(module, site.node(a))
             );
-            return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(site.node(a))));
-        };
+            Refusal::new(Code::EvaluationOrder, message).at(module.place(site.node(a))).unless_accepted()?;
+        }
+        let chosen = chosen.unwrap_or(first);
         if !chosen.is_unchanged(&site.forms) {
             self.edits.relist(site.relisted(module, chosen));
         }

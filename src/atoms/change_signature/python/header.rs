@@ -222,7 +222,7 @@ fn require_inert_defaults<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> 
             continue;
         };
         let message = format!("the default {} {fate}; move it to a variable first", excerpt(module, default));
-        return Err(Refusal::new(code, message).at(module.place(default)));
+        Refusal::new(code, message).at(module.place(default)).unless_accepted()?;
     }
     Ok(())
 }

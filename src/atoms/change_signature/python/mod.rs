@@ -73,7 +73,6 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) 
         work.rewrite_header(cx, definition, function)?;
     }
     work.edits.write(cx)?;
-    cx.wrap_long_lines();
     work.importer.write(&mut cx.draft.change)
 }
 

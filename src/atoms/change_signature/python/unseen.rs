@@ -43,7 +43,7 @@ pub(super) fn require_own<'p>(
     let message = format!(
         "{caller} calls `{name}` with the parameters that it has now; only add parameters with a default, at the end"
     );
-    Err(Refusal::new(code, message).at(function.module.place(&function.node.name)))
+    Refusal::new(code, message).at(function.module.place(&function.node.name)).unless_accepted()
 }
 
 /// Asks about each place from which the function may be called unseen, if the change can matter to it.

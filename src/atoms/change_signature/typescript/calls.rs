@@ -131,11 +131,12 @@ fn hold_overtaken<'p>(
         .enumerate()
         .find(|(index, it)| !kept.contains(index) && !effects.of(**it).may_be_skipped())
     {
-        return Err(refusal(
+        refusal(
             Code::RepeatedEffect,
             *lost,
             "may have an effect, which would be lost; give it a statement of its own first",
-        ));
+        )
+        .unless_accepted()?;
     }
     let clash = |one: usize, other: usize| {
         effects

@@ -299,11 +299,12 @@ fn require_unused<'p>(
         }
     }
     match gone.node.initializer().filter(|&value| !Effects::new(types).of(value).may_be_skipped()) {
-        Some(default) => Err(Refusal::new(
+        Some(default) => Refusal::new(
             Code::RepeatedEffect,
             format!("the default {} may have an effect, which would be lost", default.excerpt()),
         )
-        .at(default.place())),
+        .at(default.place())
+        .unless_accepted(),
         None => Ok(()),
     }
 }

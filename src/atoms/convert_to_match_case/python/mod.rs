@@ -51,7 +51,6 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ConvertToMatchCas
     subject.require_steady(&cx.types, module, &chain, &cases)?;
     let (range, code) = written(module, &chain, subject, cases, cx.program.environment().line_length);
     cx.draft.change.replace(&module.source, range, code);
-    cx.wrap_long_lines();
     Ok(())
 }
 

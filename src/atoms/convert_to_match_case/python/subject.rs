@@ -84,7 +84,7 @@ impl<'p> Subject<'p> {
                 "{code} may have an effect, and `match` would not run it as often as the tests do; extract it \
                  into a variable first"
             );
-            return Err(Refusal::new(Code::RepeatedEffect, message).at(module.place(self.0)));
+            Refusal::new(Code::RepeatedEffect, message).at(module.place(self.0)).unless_accepted()?;
         }
         let last_pattern = cases.iter().rposition(|it| !it.alternatives.is_empty()).unwrap_or(0);
         let mut earlier = cases[..last_pattern].iter().flat_map(|it| &it.conditions);
@@ -93,7 +93,7 @@ impl<'p> Subject<'p> {
             matches!(effects.hazard(&writing, &value, Handlers::None), Some(Hazard::Shared(_)))
         };
         earlier.find(changes).map_or(Ok(()), |condition| {
-            Err(refusal(
+            refusal(
                 Code::EvaluationOrder,
                 module,
                 *condition,
@@ -101,7 +101,8 @@ impl<'p> Subject<'p> {
                     "may change {code}, which later tests read again and `match` would not; if it does not, \
                  extract {code} into a variable first"
                 ),
-            ))
+            )
+            .unless_accepted()
         })
     }
 

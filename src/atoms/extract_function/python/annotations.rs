@@ -4,7 +4,8 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, PythonVersion};
 
 use super::Extraction;
 use super::variables::Used;
-use crate::python::scopes::{Binder, Import, Occurrence, Role, ScopeKind, Setting, SymbolId};
+use crate::atoms::extract_function::relay::Signal;
+use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind, Setting, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
 
@@ -29,70 +30,60 @@ enum Shape {
 
 impl<'p> Extraction<'p> {
     pub(super) fn parameter_annotation(&self, variable: &Used<'_>) -> Option<Snippet> {
-        self.known_parameter(variable).or_else(|| self.any())
-    }
-
-    pub(super) fn return_annotation(&self) -> Option<Snippet> {
-        self.known_result().or_else(|| self.any())
+        let declared =
+            self.declared(variable.symbol, self.selected.range).and_then(|declared| self.spell(declared));
+        declared.or_else(|| self.inferred_at(variable.at))
     }
 
     /// Whether the project's type checker asks for annotations, and one of them is not known.
-    pub(super) fn needs_any(&self) -> bool {
-        self.needs_annotations()
-            && (self.known_result().is_none()
-                || self.parameters().any(|it| self.known_parameter(it).is_none()))
-    }
-
-    /// Whether `Any` has to be imported first, and can be.
-    pub(super) fn imports_any(&self) -> bool {
-        self.needs_annotations()
-            && self.module.scopes.imports.iter().all(|it| self.any_by(it).is_none())
-            && !mentions(self.module.source.text(), "Any")
-    }
-
-    fn known_parameter(&self, variable: &Used<'_>) -> Option<Snippet> {
-        self.spell(self.declared(variable.symbol, self.selected.range)?)
-    }
-
-    fn needs_annotations(&self) -> bool {
+    pub(super) fn lacks_annotations(&self) -> bool {
         self.program.environment().requires_annotations
-            && self.selected.function().is_some_and(|it| it.returns.is_some())
+            && self.selected.function().is_some_and(|host| host.returns.is_some())
+            && (self.return_annotation().is_none()
+                || self.parameters().any(|input| self.parameter_annotation(input).is_none()))
     }
 
-    /// For a type that is not known, where one is required.
-    pub(super) fn any(&self) -> Option<Snippet> {
-        let known = self.module.scopes.imports.iter().find_map(|it| self.any_by(it));
-        known.filter(|_| self.needs_annotations())
-    }
-
-    fn any_by(&self, import: &Import) -> Option<Snippet> {
-        let binding = import.binding(self.module).filter(|_| import.module == "typing")?;
-        let is_ready = self.postpones_annotations() || self.is_bound_in_time(binding, Shape::Variable);
-        let name = Some(self.module.text(binding)).filter(|_| is_ready && self.is_in_sight(binding))?;
-        match import.member.as_deref() {
-            Some("Any") => Some(name.into()),
-            None => Some(format!("{name}.Any").into()),
-            _ => None,
-        }
-    }
-
-    fn known_result(&self) -> Option<Snippet> {
+    pub(super) fn return_annotation(&self) -> Option<Snippet> {
         let host = self.selected.function()?;
-        if !self.survey.yields.is_empty() || self.selected.expression().is_some() {
-            return None;
+        let of_host = self.spell(Declared { annotation: host.returns.as_deref()?, shape: Shape::Signature });
+        if !self.survey.yields.is_empty() {
+            let only_yields = self.relay.exits.len() == 1
+                && !self.relay.carries_value
+                && self.variables.results().next().is_none();
+            let is_alike =
+                host.is_async == self.survey.yields_asynchronously && self.selected.expression().is_none();
+            return of_host.filter(|annotation| {
+                only_yields && is_alike && !mentions(&annotation.to_string(), "Generator")
+            });
+        } else if let Some(expression) = self.selected.expression() {
+            return self.inferred_at(expression.range());
+        } else if self.relay.returns_call() {
+            return of_host.filter(|_| !nodes::is_generator(host));
         }
-        if self.relay.returns_call() {
-            let annotation = host.returns.as_deref().filter(|_| !nodes::is_generator(host))?;
-            return self.spell(Declared { annotation, shape: Shape::Signature });
-        }
-        host.returns.as_ref()?;
+        let result = |(variable, declared): (&Used<'p>, Option<Declared<'p>>)| {
+            let mut later = self
+                .module
+                .scopes
+                .occurrences_of(variable.symbol)
+                .filter(|name| name.start() >= self.selected.range.end());
+            declared
+                .and_then(|declared| self.spell(declared))
+                .or_else(|| self.inferred_at(later.find(|name| name.role.reads())?.range))
+        };
         let mut types: Vec<_> =
-            self.result_types().into_iter().map(|it| self.spell(it?)).collect::<Option<_>>()?;
+            self.variables.results().zip(self.result_types()).map(result).collect::<Option<_>>()?;
         match (self.relay.exits.len(), types.len()) {
             (1, 0) => Some("None".into()),
             (1, 1) => types.pop(),
             (1, _) => self.generic("tuple", Snippet::join(types, ", ")),
             (2, 0) if !self.relay.carries_value => self.builtin("bool"),
+            (2, 0)
+                if self.relay.signal == Signal::Value && self.joins_types() && !nodes::is_generator(host) =>
+            {
+                of_host
+                    .filter(|annotation| !annotation.to_string().contains(['"', '\'']))
+                    .map(|annotation| annotation.then(" | None"))
+            }
             _ => None,
         }
     }
@@ -207,16 +198,26 @@ impl<'p> Extraction<'p> {
         }
     }
 
-    fn generic(&self, name: &str, arguments: Snippet) -> Option<Snippet> {
+    pub(super) fn generic(&self, name: &str, arguments: Snippet) -> Option<Snippet> {
         let is_allowed =
             self.program.environment().version >= PythonVersion::PY39 || self.postpones_annotations();
         Some(self.builtin(name).filter(|_| is_allowed)?.then("[").then(arguments).then("]"))
     }
 
-    fn builtin(&self, name: &str) -> Option<Snippet> {
+    pub(super) fn builtin(&self, name: &str) -> Option<Snippet> {
         let scopes = &self.module.scopes;
         let meaning = scopes.lookup(&self.module.source, self.home.scope, name);
         meaning.is_none_or(|it| !scopes.is_bound(it)).then(|| name.into())
+    }
+
+    /// Whether `a | b` can be written.
+    pub(super) fn joins_types(&self) -> bool {
+        self.program.environment().version >= PythonVersion::PY310 || self.postpones_annotations()
+    }
+
+    /// Whether a header at the new function's home can evaluate the name that is bound here.
+    pub(super) fn is_ready(&self, binding: &Occurrence) -> bool {
+        self.postpones_annotations() || self.is_bound_in_time(binding, Shape::Variable)
     }
 
     fn is_in_sight(&self, name: &Occurrence) -> bool {
@@ -273,7 +274,7 @@ impl<'p> Extraction<'p> {
         }
     }
 
-    fn postpones_annotations(&self) -> bool {
+    pub(super) fn postpones_annotations(&self) -> bool {
         let imports = &self.module.scopes.imports;
         imports.iter().any(|it| it.module == "__future__" && it.member.as_deref() == Some("annotations"))
     }

@@ -23,13 +23,14 @@ pub(super) fn check(extraction: &Extraction<'_>) -> Result<(), Refusal> {
         Extraction::sees_variables_by_name,
         Extraction::hides_queried_variable,
         Extraction::sees_frames,
-        Extraction::cannot_delegate,
         Extraction::loses_exception,
     ];
-    let hazard = checks.iter().find_map(|check| check(extraction));
-    hazard.map_or(Ok(()), |(code, at, message)| {
-        Err(Refusal::new(code, message).at(extraction.module.place(at)))
-    })
+    let refusal = |(code, at, message): Hazard| Refusal::new(code, message).at(extraction.module.place(at));
+    extraction.cannot_delegate().map_or(Ok(()), |hazard| Err(refusal(hazard)))?;
+    checks
+        .iter()
+        .filter_map(|check| check(extraction))
+        .try_for_each(|hazard| refusal(hazard).unless_accepted())
 }
 
 impl Extraction<'_> {

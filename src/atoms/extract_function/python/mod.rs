@@ -6,13 +6,16 @@ mod call;
 mod globals;
 mod hazards;
 mod home;
-
+mod inferred;
 mod method;
 mod naming;
 mod selected;
 mod survey;
 mod unbound;
 mod variables;
+
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use home::Home;
 use selected::Selected;
@@ -25,9 +28,9 @@ use crate::analysis::flow::Exit;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::{Action, AddImport, ExtractFunction};
-
 use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::layout::{self, Room};
+use crate::python::types::Types;
 use crate::python::{Module, Program, flow};
 use crate::report::Refusal;
 use crate::text::{Ranged, unused_name};
@@ -35,6 +38,7 @@ use crate::text::{Ranged, unused_name};
 /// All that is decided before anything is written.
 struct Extraction<'p> {
     program: &'p Program,
+    types: Rc<Types<'p>>,
     module: &'p Module,
     name: String,
     selected: Selected<'p>,
@@ -44,6 +48,8 @@ struct Extraction<'p> {
     relay: Relay,
     /// Whether the selection can run past its last statement.
     reaches_end: bool,
+    /// The modules and the names that annotations have asked for.
+    wanted_imports: RefCell<Vec<(String, &'p str)>>,
 }
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) -> Result<(), Refusal> {
@@ -65,8 +71,19 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) 
     let relay =
         Relay::choose(exits.collect(), selected.implied_jump(), survey.returned(&selected), has_results);
     let name = name.to_owned();
-    let extraction =
-        Extraction { program, module, name, selected, survey, variables, home, relay, reaches_end };
+    let extraction = Extraction {
+        program,
+        types: cx.types.clone(),
+        module,
+        name,
+        selected,
+        survey,
+        variables,
+        home,
+        relay,
+        reaches_end,
+        wanted_imports: RefCell::default(),
+    };
     hazards::check(&extraction)?;
     unbound::check(&extraction, &flow)?;
     extraction.write(cx)
@@ -93,24 +110,21 @@ fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
 
 impl Extraction<'_> {
     fn write(&self, cx: &mut Context<'_>) -> Result<(), Refusal> {
-        if self.needs_any() && self.imports_any() {
-            let (target_file, name) = (self.module.path().to_string(), Some("Any".to_owned()));
-            cx.delegate(Action::AddImport(AddImport {
-                target_file,
-                module: "typing".to_owned(),
-                name,
-                alias: None,
-            }));
+        let definition = self.definition();
+        let is_used = |(_, name): &(String, &str)| crate::text::mentions(&definition.to_string(), name);
+        if let Some((module, name)) = self.wanted_imports.take().into_iter().find(is_used) {
+            let (target_file, name) = (self.module.path().to_string(), Some(name.to_owned()));
+            cx.delegate(Action::AddImport(AddImport { target_file, module, name, alias: None }));
             cx.run_again();
             return Ok(());
         }
-        self.home.insert(&mut cx.draft.change, &self.selected, self.definition());
+        self.home.insert(&mut cx.draft.change, &self.selected, definition);
         self.replace_by_call(&mut cx.draft.change)?;
         let type_parameters = self.type_parameters().into_iter().map(|it| it.start());
         for at in self.variables.all.iter().map(|it| it.at.start()).chain(type_parameters) {
             cx.declare(Rebinding::Carried { file: self.module.path().clone(), at });
         }
-        if self.needs_any() && self.any().is_none() {
+        if self.lacks_annotations() {
             cx.warn(format!(
                 "some types of `{}` are not known; annotate them, as the settings of mypy ask",
                 self.name

@@ -60,7 +60,7 @@ pub(super) fn require_movable<'p>(mover: &Mover<'_, 'p>, selected: &Selected<'p>
             }
             _ => continue,
         };
-        return Err(refusal(code, node, format!("{problem}; leave it out of the selection")));
+        refusal(code, node, format!("{problem}; leave it out of the selection")).unless_accepted()?;
     }
     let mut host = selected.frame().children().flat_map(Node::own_code);
     if let Some(member) = host.find(|it| is_checked && parts_an_expando(mover, *it, selected)) {
@@ -72,11 +72,8 @@ pub(super) fn require_movable<'p>(mover: &Mover<'_, 'p>, selected: &Selected<'p>
         .descendants()
         .find(|it| it.is_name() && it.text() == "eval" && sees_selection(*it, selected))
     {
-        return Err(refusal(
-            Code::NameIsBehavior,
-            name,
-            "may look up a variable that would move; remove it first",
-        ));
+        refusal(Code::NameIsBehavior, name, "may look up a variable that would move; remove it first")
+            .unless_accepted()?;
     }
     if let Some(outer) =
         selected.first().ancestors().find(|it| matches!(it.kind(), AstKind::WithStatement(_)))

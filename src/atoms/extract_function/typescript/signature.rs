@@ -242,12 +242,28 @@ impl<'p> Extraction<'_, '_, 'p> {
             }
             (_, [], Signal::Flag) => Some("boolean".to_owned()),
             (_, [only], Signal::None) if !is_boxed => self.result_type(only),
+            (_, [_, _, ..], Signal::None) if self.is_annotated() && self.relay.exits.len() == 1 => {
+                let member = |result: &&Variable<'p>| {
+                    Some(format!("{}: {}", result.symbol.name(), self.result_type(result)?))
+                };
+                results
+                    .iter()
+                    .map(member)
+                    .collect::<Option<Vec<_>>>()
+                    .map(|members| format!("{{ {} }}", members.join("; ")))
+            }
             _ => None,
         };
         if selected.yields() {
             return self.generator_type(plain);
         }
         Ok(plain.map(|it| if selected.awaits() { format!("Promise<{it}>") } else { it }))
+    }
+
+    /// Whether the author writes out what functions return.
+    fn is_annotated(&self) -> bool {
+        self.selected.host().is_some_and(|host| host.written_result().is_some())
+            && !self.selected.module().is_javascript()
     }
 
     fn result_type(&self, result: &Variable<'p>) -> Option<String> {
@@ -269,7 +285,14 @@ impl<'p> Extraction<'_, '_, 'p> {
                 .is_some_and(|it| self.mover.dependence(it, true) != Dependence::None);
         let spelled = written
             .or_else(|| self.mover.spell_primitive(after).filter(|_| !is_literal).map(|it| it.to_string()));
-        spelled.filter(|it| self.require_visible(it).is_ok() && !it.contains('\n'))
+        // It is trusted as far as the type of a parameter is.
+        let declared = || {
+            let is_settled = !is_literal && !self.evolves(result.symbol) && !self.mover.is_misjudged(after);
+            let spelled = (self.is_annotated() && is_settled)
+                .then(|| self.mover.spell_declared(after, self.selected.first()))??;
+            Some(spelled.to_string()).filter(|text| !crate::text::mentions(text, "any"))
+        };
+        spelled.or_else(declared).filter(|it| self.require_visible(it).is_ok() && !it.contains('\n'))
     }
 
     /// The type of what stands for the host's result. Where there is none, the returned values keep their own.

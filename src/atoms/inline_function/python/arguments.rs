@@ -112,7 +112,7 @@ impl<'p> Matcher<'_, '_, 'p> {
             .any(|named| self.effects.hazard(&named.value.footprint, &own, Handlers::None).is_some())
         {
             let message = "collecting these keywords would change their order; put them last first";
-            return Err(self.site.refusal(Code::EvaluationOrder, message));
+            self.site.refusal(Code::EvaluationOrder, message).unless_accepted()?;
         }
         Ok(())
     }

@@ -81,7 +81,7 @@ impl<'p> Callee<'p> {
         let message = format!(
             "{finder} calls `{name}` because of its name, so it has to stay; inline single calls instead"
         );
-        Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)))
+        Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)).unless_accepted()
     }
 
     /// Where its class asks for code that goes through the methods and replaces them.
@@ -107,12 +107,13 @@ impl<'p> Callee<'p> {
     pub(super) fn require_idle_definition(&self, effects: &Effects<'_, 'p>) -> Result<(), Refusal> {
         let mut defaults = self.node.parameters.iter().filter_map(ast::AnyParameterRef::default);
         defaults.find(|it| !effects.of(self.module, *it).writes().is_empty()).map_or(Ok(()), |default| {
-            Err(refusal(
+            refusal(
                 Code::RepeatedEffect,
                 self.module,
                 default,
                 format!("runs once, when `{}` is defined; give it a name first", self.name()),
-            ))
+            )
+            .unless_accepted()
         })
     }
 
@@ -205,14 +206,15 @@ impl<'p> Callee<'p> {
         transplant::introspection(program, module, self.scope).or(reads_stack.map(|it| it.range())).map_or(
             Ok(()),
             |call| {
-                Err(refusal(
+                refusal(
                     Code::NameIsBehavior,
                     module,
                     call,
                     format!(
                         "looks at the frame of `{name}`, and would see that of each caller; keep the function"
                     ),
-                ))
+                )
+                .unless_accepted()
             },
         )
     }

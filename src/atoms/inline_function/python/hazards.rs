@@ -39,12 +39,13 @@ pub(super) fn check<'p>(
     }
     let find = || transplant::introspection(cx.program, site.module, site.scope);
     round.introspections.entry((site.module, site.scope)).or_insert_with(find).map_or(Ok(()), |call| {
-        Err(refusal(
+        refusal(
             Code::NameIsBehavior,
             site.module,
             call,
             format!("would see the variables of `{}`; keep the function", callee.name()),
-        ))
+        )
+        .unless_accepted()
     })
 }
 

@@ -268,7 +268,6 @@ impl<'p> Round<'p> {
         if !self.is_last {
             cx.run_again();
         }
-        cx.wrap_long_lines();
         self.importer.write(&mut cx.draft.change)
     }
 }

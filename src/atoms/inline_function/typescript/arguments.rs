@@ -97,11 +97,8 @@ impl<'p> Expansion<'_, '_, 'p> {
                     if values.iter().skip(index + 1).any(|value| !value.is_literal())
                         && !self.mover.effects.of(default).may_be_skipped()
                     {
-                        return Err(refusal(
-                            Code::EvaluationOrder,
-                            default,
-                            "would run before the later arguments",
-                        ));
+                        refusal(Code::EvaluationOrder, default, "would run before the later arguments")
+                            .unless_accepted()?;
                     }
                     adopt(self.mover, &mut self.copy, self.callee, self.site, default, true)?;
                     (Some(default), self.copy.phrase(default))

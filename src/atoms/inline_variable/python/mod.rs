@@ -75,7 +75,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
             "the receiver in {} has an effect, which would be lost; {ADVICE}",
             excerpt(each.module, each.range())
         );
-        return Err(Refusal::new(Code::RepeatedEffect, message).at(each.module.place(each.range())));
+        Refusal::new(Code::RepeatedEffect, message).at(each.module.place(each.range())).unless_accepted()?;
     }
     drop(effects);
     if is_lenient {
@@ -101,7 +101,6 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
     let must_run = uses.is_empty() && !value.footprint.may_be_skipped();
     removal::remove(&mut cx.draft.change, &definition, uses.first(), must_run);
     users.forget(&mut importer, &mut cx.draft.change)?;
-    cx.wrap_long_lines();
     importer.write(&mut cx.draft.change)
 }
 
@@ -178,7 +177,7 @@ impl<'p> Definition<'p> {
         if names::is_dunder(name) || is_field || module.is_stub() {
             let message =
                 format!("Python, a base class or a decorator may look `{name}` up by its name; {ADVICE}");
-            return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(self.name)));
+            Refusal::new(Code::NameIsBehavior, message).at(module.place(self.name)).unless_accepted()?;
         }
         if let Some(read) = self.variable.occurrences().find(|it| self.value.range().contains_range(it.range))
         {
@@ -187,7 +186,7 @@ impl<'p> Definition<'p> {
         }
         transplant::introspection(cx.program, module, scope).map_or(Ok(()), |call| {
             let message = format!("{} may read `{name}` by its name; {ADVICE}", excerpt(module, call));
-            Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(call)))
+            Refusal::new(Code::NameIsBehavior, message).at(module.place(call)).unless_accepted()
         })
     }
 
@@ -263,7 +262,7 @@ impl<'p> Definition<'p> {
             return Ok(());
         };
         let message = format!("{} {problem}; {ADVICE}", excerpt(module, self.value));
-        Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(self.value)))
+        Refusal::new(Code::EvaluationOrder, message).at(module.place(self.value)).unless_accepted()
     }
 
     /// Whether only a failed lookup or division could tell that the value has moved, and nobody is known to

@@ -21,10 +21,11 @@ pub(super) fn require_free_name(layout: &Layout<'_>) -> Result<(), Refusal> {
     let (program, name) = (layout.before, layout.new.file_name());
     let old_name = layout.old.file_name();
     if WELL_KNOWN.contains(&old_name) && name != old_name {
-        return Err(Refusal::new(
+        Refusal::new(
             Code::NameIsBehavior,
             format!("{old_name}.py is found by its name; move its symbols instead"),
-        ));
+        )
+        .unless_accepted()?;
     }
     let taken = |what: String| Refusal::new(Code::NameCollision, format!("{what}; choose another name"));
     let twins = [FilePath::new(&format!("{}.py", layout.new)), layout.new.join("__init__.py")];

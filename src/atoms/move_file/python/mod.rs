@@ -72,7 +72,6 @@ fn follow_code<'p>(
     }
     importer.keep_labels(&mut cx.draft.change)?;
     importer.write_exactly(&mut cx.draft.change)?;
-    cx.wrap_long_lines();
     Ok(is_reordered)
 }
 

@@ -112,7 +112,6 @@ fn hand_in(cx: &mut Context<'_>, survey: &Survey<'_>, draft: Draft<'_>) {
         cx.ask(place, reason);
     }
     cx.draft.change = draft.change;
-    cx.wrap_long_lines();
 }
 
 /// Settles the strings that may spell the symbol, and the code that may tell its module's name.
@@ -164,7 +163,7 @@ fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     Some((variable.name(), stem))
 }
 
-fn snake_case(name: &str) -> String {
+pub(super) fn snake_case(name: &str) -> String {
     let letters: Vec<_> = name.chars().collect();
     let mut snake = String::new();
     for (index, letter) in letters.iter().enumerate() {

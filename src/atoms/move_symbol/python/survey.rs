@@ -144,7 +144,7 @@ impl<'p> Survey<'p> {
                     "pytest finds `{}` by the file that holds it; move it to a conftest.py above its users",
                     variable.name()
                 );
-                Err(Refusal::new(Code::NameIsBehavior, message).at(source.place(binding)))
+                Refusal::new(Code::NameIsBehavior, message).at(source.place(binding)).unless_accepted()
             }
             None => Ok(()),
         }

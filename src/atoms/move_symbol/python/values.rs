@@ -19,9 +19,10 @@ impl<'p> MovedCode<'p> {
                 "`{}` is read as the module loads and changed further down, so after the move it would be read with another value; reorder them first",
                 module.text(read)
             );
-            Err(Refusal::new(Code::EvaluationOrder, message)
+            Refusal::new(Code::EvaluationOrder, message)
                 .at(module.place(read))
-                .related(module.place(write), "changed here"))
+                .related(module.place(write), "changed here")
+                .unless_accepted()
         };
         let is_early = |it: &&Occurrence| it.role.reads() && load_order::runs_on_load(program, module, it);
         let rebinding = |read: &Occurrence| {
@@ -95,9 +96,10 @@ impl<'p> MovedCode<'p> {
                         state.name(),
                         module.path()
                     );
-                    return Err(Refusal::new(Code::EvaluationOrder, message)
+                    Refusal::new(Code::EvaluationOrder, message)
                         .at(module.place(*read))
-                        .related(module.place(statement), "changed here"));
+                        .related(module.place(statement), "changed here")
+                        .unless_accepted()?;
                 }
             }
         }

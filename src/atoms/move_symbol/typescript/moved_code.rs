@@ -177,9 +177,10 @@ impl<'p> MovedCode<'p> {
                     "`{}` is read as the module loads and changed further down, so after the move it would be read with another value; reorder them first",
                     piece.owner.name()
                 );
-                return Err(Refusal::new(Code::EvaluationOrder, message)
+                Refusal::new(Code::EvaluationOrder, message)
                     .at(read.module.place(read.name.range))
-                    .related(source.place(piece.range), "changed here"));
+                    .related(source.place(piece.range), "changed here")
+                    .unless_accepted()?;
             }
         }
         Ok(())

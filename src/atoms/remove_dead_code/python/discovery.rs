@@ -21,18 +21,18 @@ const CONVENTIONS: [(&str, &str); 5] = [
 
 pub(super) fn require_unknown_to_tools<'p>(cx: &Context<'p>, dead: &Dead<'_, 'p>) -> Result<(), Refusal> {
     let (types, module, name) = (&cx.types, dead.module, dead.spelled());
-    let keep = |code, reason: &str| Err(dead.kept(code, module.place(dead.name), reason));
+    let keep = |code, reason: &str| dead.kept(code, module.place(dead.name), reason).unless_accepted();
     let owner = if let Subject::Member { class, .. } = dead.subject { Some(*class) } else { None };
     let is_enum_hook =
         name.starts_with('_') && name.ends_with('_') && owner.is_some_and(|it| types.hierarchy(it).is_enum());
     let is_conventional =
         CONVENTIONS.iter().any(|&(file, known)| known == name && module.path().ends_with(file));
     if names::is_dunder(name) || is_enum_hook {
-        return keep(Code::NameIsBehavior, "Python itself looks for this name");
+        keep(Code::NameIsBehavior, "Python itself looks for this name")?;
     } else if is_test(types, dead, owner) {
-        return keep(Code::NameIsBehavior, "a test runner finds it");
+        keep(Code::NameIsBehavior, "a test runner finds it")?;
     } else if dead.is_global() && is_conventional {
-        return keep(Code::NameIsBehavior, "a tool looks for this name in this file");
+        keep(Code::NameIsBehavior, "a tool looks for this name in this file")?;
     }
     let Some(owner) = owner else { return Ok(()) };
     let family = Family::of(types, owner, dead.subject.name())?;

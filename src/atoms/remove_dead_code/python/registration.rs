@@ -77,7 +77,7 @@ pub(super) fn require_inert<'p>(
             }
             Conduct::Acts => {
                 let reason = format!("{what} registers it, or has another effect, when the definition runs");
-                return Err(dead.kept(Code::RepeatedEffect, place, &reason));
+                dead.kept(Code::RepeatedEffect, place, &reason).unless_accepted()?;
             }
         }
     }

@@ -15,16 +15,18 @@ pub(super) fn renamable<'p>(
     new_name: &str,
 ) -> Result<Subject<'p>, Refusal> {
     let (module, name) = (subject.module(), subject.name());
-    let refuse = |code, message: String| Err(Refusal::new(code, message).at(subject.place(types)));
+    let refusal = |code, message: String| Refusal::new(code, message).at(subject.place(types));
     if !module.path().is_in_project() {
         let message = format!(
             "`{name}` belongs to an installed package; give it an alias with `import ... as` instead"
         );
-        return refuse(Code::LibrarySymbol, message);
+        return Err(refusal(Code::LibrarySymbol, message));
     } else if names::is_dunder(name) {
-        return refuse(Code::NameIsBehavior, format!("Python and its tools look for `{name}` by this name"));
-    } else if spellings(name).contains(&&*names::normalized(new_name)) {
-        return refuse(Code::InvalidName, format!("the symbol is already named `{new_name}`"));
+        refusal(Code::NameIsBehavior, format!("Python and its tools look for `{name}` by this name"))
+            .unless_accepted()?;
+    }
+    if spellings(name).contains(&&*names::normalized(new_name)) {
+        return Err(refusal(Code::InvalidName, format!("the symbol is already named `{new_name}`")));
     }
     let is_collected = match &subject {
         Subject::Variable(variable) => variable.scope() == ScopeId::MODULE && defines_code(*variable, name),
@@ -35,7 +37,7 @@ pub(super) fn renamable<'p>(
             "a test runner goes by the name, and would not treat `{new_name}` as it treats `{name}`; choose \
              a name of the same form"
         );
-        return refuse(Code::NameIsBehavior, message);
+        refusal(Code::NameIsBehavior, message).unless_accepted()?;
     }
     match subject {
         Subject::Variable(variable) => {
@@ -68,7 +70,7 @@ pub(super) fn require_own<'p>(types: &Types<'p>, family: &Family<'p>, new_name: 
     });
     dispatcher.map_or(Ok(()), |base| {
         let message = format!("`{}` calls `{name}` because of its name, and would not find it", base.name());
-        Err(Refusal::new(Code::NameIsBehavior, message).at(place))
+        Refusal::new(Code::NameIsBehavior, message).at(place).unless_accepted()
     })
 }
 

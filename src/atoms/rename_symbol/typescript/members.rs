@@ -32,7 +32,7 @@ pub(super) fn rename<'p>(
     if method.is_some_and(|method| method.kind.is_method() && !method.r#static)
         && names::HOOKS.contains(&old_name)
     {
-        return Err(behaves_by_name(HOOK, old_name).at(module.place(name)));
+        behaves_by_name(HOOK, old_name).at(module.place(name)).unless_accepted()?;
     }
     let types = Types::tracing(cx.program, old_name);
     let mut family = Family::of(&types, module, name)?;
@@ -57,6 +57,7 @@ pub(super) fn rename<'p>(
     let mut variables = Vec::new();
     for site in &family.sites {
         variables.extend(parameter_uses(cx, site.node, new_name)?);
+        variables.extend(super::destructured::following(cx.program, site.node, new_name)?);
     }
     for site in &family.sites {
         // `{ name }` may be the member both as its key and as its value.
@@ -159,7 +160,7 @@ fn require_own<'p>(
             }
             () => continue,
         };
-        return Err(at(behaves_by_name(user, name)));
+        at(behaves_by_name(user, name)).unless_accepted()?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Finds the references, has the doubtful ones decided, checks that the new name is free, and edits.
 
 mod capture;
+mod destructured;
 mod edits;
 mod members;
 

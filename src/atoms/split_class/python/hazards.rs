@@ -68,7 +68,7 @@ impl<'p> Split<'_, 'p> {
                 let message = format!(
                     "pytest would also run this test in `{name}` by itself; choose a name that does not start with `Test`"
                 );
-                Err(self.refusal(Code::NameIsBehavior, &test.name, message))
+                self.refusal(Code::NameIsBehavior, &test.name, message).unless_accepted()
             }
             None => Ok(()),
         }

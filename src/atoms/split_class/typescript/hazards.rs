@@ -21,11 +21,12 @@ impl<'p> Split<'_, 'p> {
         }) {
             // A field of the base is set up before all of the old class's, which only a plain value cannot tell.
             if !is_method(wanted) && !wanted.initializer().is_none_or(is_inert) {
-                return Err(refusal(
+                refusal(
                     Code::EvaluationOrder,
                     wanted,
                     "would be set up earlier in the new class; make it `private` instead of `#` first",
-                ));
+                )
+                .unless_accepted()?;
             }
             self.moved.push(wanted);
         }

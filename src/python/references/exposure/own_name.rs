@@ -109,9 +109,11 @@ impl<'p> Search<'_, 'p> {
             modules.iter().flat_map(|&it| name_reads(it).map(move |read| (it, read))).collect();
         for &(module, read) in reads.iter().filter(|&&(module, read)| self.may_be_read_at(module, read)) {
             if is_in_message(module, read) {
+                // Nobody can change a library's message.
+                let own = module.path().is_in_project().then(|| module.place(read));
                 found
                     .warnings
-                    .push(format!("{} may put the name `{name}` into a message", module.place(read)));
+                    .extend(own.map(|place| format!("{place} may put the name `{name}` into a message")));
             } else if !shown::is_tested_without(module, read, name) {
                 found.doubt(module, read, Form::Indirect, reason(name));
             }
