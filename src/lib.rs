@@ -48,6 +48,8 @@ mod atoms;
 
 mod guard;
 
+mod tidy;
+
 mod engine;
 
 mod verify;

@@ -18,10 +18,8 @@ impl<'p> Users<'p> {
             Refusal::new(code, format!("`{name}` {problem}")).at(member.module.place(range))
         };
         if HOOKS.contains(&&*name) && !member.is_static() {
-            return Err(refuse(
-                Code::NameIsBehavior,
-                "is called by the language without being named; keep it",
-            ));
+            refuse(Code::NameIsBehavior, "is called by the language without being named; keep it")
+                .unless_accepted()?;
         }
         let mut models = decorators::on(cx.program, member).into_iter().filter_map(|seen| seen.model());
         if models.any(|model| model.registers) {

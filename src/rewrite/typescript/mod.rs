@@ -12,6 +12,7 @@ mod naming;
 mod narrowed;
 mod patch;
 pub(crate) mod pins;
+mod queries;
 pub(crate) mod room;
 pub(crate) mod selection;
 mod sink;
