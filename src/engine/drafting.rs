@@ -2,8 +2,8 @@
 
 use super::groups;
 use crate::atoms::{self, Programs};
-use crate::plan::{Instruction, Risk, Selector};
-use crate::report::Refusal;
+use crate::plan::{Action, Instruction, Risk, Selector};
+use crate::report::{Basis, Decision, Refusal, Site};
 use crate::rewrite::{Choices, Draft, Past, Turn, Uncertain};
 
 /// The draft, and the groups among those that the step names which it has.
@@ -29,8 +29,31 @@ pub(super) fn draft(
             }
         }
     }
-    choices.otherwise = uncertain;
-    Ok((accepting(programs, Turn { step, past, choices: &choices })?, found))
+    let is_tentative = uncertain == Uncertain::IncludeEdits;
+    // To include a use of dead code is to say that it is not dead.
+    let edits_no_site = matches!(step.action, Action::RemoveDeadCode(_));
+    choices.otherwise = if is_tentative && edits_no_site { Uncertain::Ask } else { uncertain };
+    let mut draft = match accepting(programs, Turn { step, past, choices: &choices }) {
+        // The refusal may be due to the guess alone.
+        Err(_) if is_tentative && choices.has_guessed() => {
+            choices.otherwise = Uncertain::Ask;
+            accepting(programs, Turn { step, past, choices: &choices })?
+        }
+        drafted => drafted?,
+    };
+    let is_guessed = |site: &Site| site.basis == Basis::Default;
+    if is_tentative && draft.uncertain.iter().any(|site| is_guessed(site) && has_no_edit(site, &step.action))
+    {
+        draft.uncertain.iter_mut().filter(|site| is_guessed(site)).for_each(|site| site.decision = None);
+    }
+    Ok((draft, found))
+}
+
+/// As far as that shows before the guards have run, which this spares.
+fn has_no_edit(Site { decision, place, .. }: &Site, action: &Action) -> bool {
+    let lacks_name = |name: &&str| !place.source[place.range].contains(name.trim_start_matches('#'));
+    *decision == Some(Decision::ByHand)
+        || matches!(action, Action::RenameSymbol(_)) && action.subject_names().last().is_some_and(lacks_name)
 }
 
 fn accepting(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusal> {

@@ -58,13 +58,22 @@ impl State {
         };
 
         let (mut findings, atom) = (Findings { groups, ..Findings::taken_from(&mut draft) }, start.elapsed());
-        let result = match &findings.undecided[..] {
-            [] => self.guarded(programs, step, draft),
-            sites => Err(uncertain_sites(sites)),
+        let (result, after) = match &findings.undecided[..] {
+            [] => {
+                let result = self.guarded(programs, step, draft);
+                let after = result.as_ref().ok().and_then(|advance| advance.programs.as_ref());
+                let after = after.map(|programs| programs.snapshot().clone());
+                (result, after)
+            }
+            // Whoever answers the questions may want to know of the documents too.
+            sites => {
+                let after = Importer::preview(&draft.change).map(|change| programs.snapshot().after(&change));
+                (Err(uncertain_sites(sites)), after.ok())
+            }
         };
-        if let Ok(Advance { programs: Some(after), .. }) = &result {
-            let (before, after) = (programs.snapshot(), after.snapshot());
-            findings.warnings.extend(documents::warning(&step.action, before, after, &findings.decided));
+        if let Some(after) = after {
+            let sites = if findings.undecided.is_empty() { &findings.decided } else { &findings.undecided };
+            findings.warnings.extend(documents::warning(&step.action, programs.snapshot(), &after, sites));
         }
         tracing::debug!(step = step.id, ?atom, guards = ?(start.elapsed() - atom), "ran");
         Round { findings, result }

@@ -1,5 +1,7 @@
 //! What has been said about the uncertain sites of one step, and which word counts.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rustc_hash::FxHashMap;
 
 use crate::plan::{Globs, Instruction, Selector};
@@ -16,6 +18,10 @@ pub enum Uncertain {
     Skip,
     // The engine runs no code, so to it this is `Ask`.
     Trace,
+    // For an editor that asks about each edit: `Include`, but `Ask` for a step with a site that has no edit.
+    #[doc(hidden)]
+    #[serde(skip)]
+    IncludeEdits,
 }
 
 pub(crate) struct Choices<'p> {
@@ -26,6 +32,7 @@ pub(crate) struct Choices<'p> {
     /// The sites of the groups that the step names.
     pub(crate) grouped: FxHashMap<String, bool>,
     pub(crate) otherwise: Uncertain,
+    has_guessed: AtomicBool,
 }
 
 impl<'p> Choices<'p> {
@@ -39,7 +46,13 @@ impl<'p> Choices<'p> {
             excluded_files: Globs::among(&step.exclude_sites),
             grouped: FxHashMap::default(),
             otherwise,
+            has_guessed: AtomicBool::new(false),
         }
+    }
+
+    /// Whether a site has been included that nobody has decided.
+    pub(crate) fn has_guessed(&self) -> bool {
+        self.has_guessed.load(Ordering::Relaxed)
     }
 
     pub(super) fn leaves_by_name(&self, site: &Site) -> bool {
@@ -62,7 +75,10 @@ impl<'p> Choices<'p> {
             (_, Some(seen)) => (Some(seen.reaches_symbol), Basis::Observation),
             _ if let Some(includes) = broad() => (Some(includes), Basis::Plan),
             _ => match self.otherwise {
-                Uncertain::Include => (Some(true), Basis::Default),
+                Uncertain::Include | Uncertain::IncludeEdits => {
+                    self.has_guessed.store(true, Ordering::Relaxed);
+                    (Some(true), Basis::Default)
+                }
                 Uncertain::Skip => (Some(false), Basis::Default),
                 Uncertain::Ask | Uncertain::Trace => (None, Basis::Default),
             },

@@ -55,14 +55,21 @@ impl Proposal {
             Asking::BeforeTheGates => false,
         };
         if annotates && editor.confirms {
-            proposal.run(view, Uncertain::Include);
+            proposal.run(view, Uncertain::IncludeEdits);
             let doubts: Vec<_> = proposal.open_sites().cloned().collect();
             let has_edit =
                 |site| proposal.outcome.updates.iter().any(|update| text::has_edit_of(update, site));
-            let may_do_better =
-                proposal.outcome.refusal.is_some() && (may_wait || asking == Asking::OrNotAtAll);
-            if doubts.iter().all(has_edit) && !may_do_better {
-                return Self { doubts, ..proposal };
+            let can_do_without = may_wait || asking == Asking::OrNotAtAll;
+            match &proposal.outcome.refusal {
+                None if doubts.iter().all(has_edit) => return Self { doubts, ..proposal },
+                // A guard's refusal may be due to the guess alone.
+                Some(_)
+                    if !can_do_without
+                        && proposal.outcome.uncertain.iter().all(|site| site.decision.is_none()) =>
+                {
+                    return proposal;
+                }
+                _ => {}
             }
         }
         let guess = match asking {

@@ -21,11 +21,11 @@ pub(super) fn ask_about<'p>(cx: &mut Context<'p>, function: Node<'p>, order: &Or
             .all(|parameter| decorators::written_on(parameter.node).next().is_some());
     let title = program.package_model(caller.name()).map_or("a framework", |package| &package.title);
     match order.slots.iter().find_map(|slot| if let Slot::New(new) = slot { Some(&new.name) } else { None }) {
-        Some(name) => drop(
-            cx.ask(caller.written.place(), format!("{title} calls this, and would have to supply `{name}`")),
-        ),
+        Some(name) => {
+            cx.ask(caller.written.place(), format!("{title} calls this, and would have to supply `{name}`"));
+        }
         None if !is_filled => {
-            drop(cx.ask(caller.written.place(), format!("{title} calls this with the old parameters")))
+            cx.ask(caller.written.place(), format!("{title} calls this with the old parameters"));
         }
         None => {}
     }

@@ -32,14 +32,14 @@ pub(super) fn check<'p>(cx: &mut Context<'p>, layout: &Layout<'p>) -> Result<Vec
             old.iter().find(|one| lacks(&new, one)).or_else(|| new.iter().find(|one| lacks(&old, one)));
         match (outside(&old), outside(&new), differing) {
             (Some((kind, name)), None, _) => {
-                drop(cx.ask(place, format!("the {kind} `{name}` would be gone")))
+                cx.ask(place, format!("the {kind} `{name}` would be gone"));
             }
             (None, Some((kind, name)), _) => {
-                drop(cx.ask(place, format!("the file would become the {kind} `{name}`")))
+                cx.ask(place, format!("the file would become the {kind} `{name}`"));
             }
-            (_, _, Some(convention)) => drop(
-                cx.ask(place, format!("{} goes by the name or the place of this file", convention.title())),
-            ),
+            (_, _, Some(convention)) => {
+                cx.ask(place, format!("{} goes by the name or the place of this file", convention.title()));
+            }
             (Some((URL, from)), Some((_, to)), _) => {
                 let parameters = |url: &str| {
                     url.split('/').filter(|part| is_parameter(part)).collect::<Vec<_>>().join("/")
