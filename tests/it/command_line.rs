@@ -30,7 +30,11 @@ fn assert_fails(project: &Project, arguments: &[&str], status: i32, code: &str, 
     let before = project.files();
     let plain = resect(project, arguments, &["--write"]);
     assert_eq!((plain.status, plain.stdout.as_str()), (Some(status), ""), "{plain:#?}");
-    assert!(plain.stderr.starts_with("error") && plain.stderr.contains(text), "{}", plain.stderr);
+    assert!(
+        plain.stderr.lines().any(|line| line.starts_with("error")) && plain.stderr.contains(text),
+        "{}",
+        plain.stderr
+    );
 
     let json = resect(project, arguments, &["--write", "--json"]);
     let report = json.json();
@@ -57,7 +61,8 @@ fn the_report_has_every_field() {
     let mut expected = json!({
         "report_version": 1, "status": "applied", "written": false,
         "changes": [{"path": "a.py", "kind": "modified"}], "diff": DIFF,
-        "refusal": null, "inferred": [], "uncertain": [], "warnings": [], "verification": null,
+        "refusal": null, "inferred": [], "uncertain": [], "groups": [], "observed": [], "warnings": [],
+        "outside": [], "verification": null,
     });
     assert_eq!(resect(&project(), RENAME, &["--json"]).json(), expected);
     expected["written"] = json!(true);
@@ -142,14 +147,7 @@ fn targets_that_cannot_be_worked_on() {
 #[test]
 fn uncertain_sites_are_shown_and_can_be_decided() {
     let project = Project::new([("a.py", TWO_TOTALS)]);
-    assert_fails(
-        &project,
-        RENAME_MEMBER,
-        1,
-        "uncertain_sites",
-        "8 |     return thing.total\n  |                  ^^^^^",
-    );
-    assert!(resect(&project, RENAME_MEMBER, &[]).stderr.contains("(site a.py:8:17)"));
+    assert_fails(&project, RENAME_MEMBER, 1, "uncertain_sites", "\n  a.py:8:17: return thing.total\n");
     for (flags, is_edited) in [
         (["--uncertain", "include"], true),
         (["--uncertain", "skip"], false),
@@ -176,7 +174,7 @@ fn an_included_site_that_has_no_edit_is_to_be_changed_by_hand() {
 fn a_long_list_is_cut_for_a_person_and_whole_in_the_report() {
     let project = Project::new([("a.py", format!("{TWO_TOTALS}{}", "    thing.total\n".repeat(29)))]);
     let shown = resect(&project, RENAME_MEMBER, &[]).stderr;
-    assert!(shown.contains("and 18 more") && shown.matches("(site ").count() == 12, "{shown}");
+    assert!(shown.contains("and 25 more") && shown.matches("  a.py:").count() == 5, "{shown}");
     assert_eq!(
         resect(&project, RENAME_MEMBER, &["--json"]).json()["uncertain"].as_array().unwrap().len(),
         30

@@ -57,7 +57,7 @@ fn the_example_of_a_plan_applies() {
 #[test]
 fn the_table_of_actions_lists_the_fields_of_the_schema() {
     let page = fs::read_to_string(repository("docs/plans.md")).unwrap();
-    let common = ["action", "id", "depends_on", "reasoning", "include_sites", "exclude_sites"];
+    let common = ["action", "id", "depends_on", "reasoning", "include_sites", "exclude_sites", "accept"];
     for schema in action_schemas() {
         let (properties, required) = (&schema["properties"], schema["required"].as_array().unwrap());
         let own = properties.as_object().unwrap().keys().filter(|name| !common.contains(&name.as_str()));

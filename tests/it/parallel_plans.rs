@@ -6,7 +6,7 @@ use crate::support::{Project, run};
 
 const MODULE: &str = "\
 def area(width, height):
-    product = width * height
+    product = (width, height)
     return product
 
 

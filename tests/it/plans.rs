@@ -74,7 +74,8 @@ fn no_field_of_any_action_takes_code() {
             step[name] = match name.as_str() {
                 "action" => field["const"].clone(),
                 "line" | "column" | "start_line" | "end_line" | "start_column" | "end_column" => json!(1),
-                "depends_on" | "include_sites" | "exclude_sites" | "parameters" => json!([]),
+                "depends_on" | "include_sites" | "exclude_sites" | "accept" | "parameters" => json!([]),
+                "outside" => json!("change"),
                 "methods_to_move" => json!(["a"]),
                 "only_this_call" => json!(true),
                 _ => json!("a"),
@@ -116,7 +117,7 @@ fn fields_that_do_not_fit_together() {
     assert_invalid_step(lines(2, 1), "`end_line` is before `start_line`");
     assert_invalid_step(
         json!({"action": "add_type_hints", "include_sites": ["a.py:1:0"], "exclude_sites": ["a.py:1:0"]}),
-        "a.py:1:0 is in both",
+        "a.py:1:0 is both included and excluded",
     );
 }
 

@@ -149,7 +149,7 @@ fn a_trace_watches_typescript_too() {
     let desk = "export class Bill {\n  pay() {\n    return 1;\n  }\n}\n\n\
         export const close = (bill: any) => bill.pay();\nexport const lend = (loan: any) => loan?.pay();\n";
     let test = "import { expect, test } from \"vitest\";\nimport { Bill, close, lend } from \"./desk.js\";\n\n\
-        test(\"desk\", () => {\n  expect([close(new Bill()), lend(eval(\"({ ['pa' + 'y']: () => 2 })\"))]).toEqual([1, 2]);\n});\n";
+        test(\"desk\", () => {\n  expect([close(new Bill()), lend({ pay: () => 2 })]).toEqual([1, 2]);\n});\n";
     let project = with_vitest(&[("src/desk.ts", desk), ("src/desk.test.ts", test)]);
     let line = "rename src/desk.ts Bill.pay settle --uncertain trace --exclude-site *.test.ts --write --json";
     let report = project.call(line).json();

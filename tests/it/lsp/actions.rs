@@ -74,7 +74,9 @@ fn what_would_be_refused_is_disabled_or_left_out_and_says_why_if_there_was_no_ti
     });
     let range = plain.range("a.py", "row =");
     let cursor = json!({"start": range["start"], "end": range["start"]});
-    assert_eq!(list(&mut plain, cursor.clone(), &["refactor.inline"]), [Value::Null; 0]);
+    let listed = list(&mut plain, cursor.clone(), &["refactor.inline"]);
+    let is_risky = |entry: &Value| entry["title"].as_str().unwrap().starts_with("Refactor anyway: ");
+    assert!(matches!(&listed[..], [only] if is_risky(only)), "{listed:?}");
 
     let mut hasty =
         Client::with(&project, |params| params["initializationOptions"] = json!({"checkWithinMs": 0}));
