@@ -6,7 +6,7 @@ use crate::support::{Project, run};
 
 const MODULE: &str = "\
 def area(width, height):
-    product = (width, height)
+    product = width * height
     return product
 
 
@@ -38,7 +38,11 @@ fn same_report(files: &[(&str, &str)], mut steps: Vec<Value>) -> (Value, Vec<usi
 
 #[test]
 fn steps_in_different_files_run_together() {
-    let files = ["a.py", "b.py", "c.py", "d.py"].map(|path| (path, MODULE));
+    // A search for the callers of a function would read every file that has its name.
+    let texts = ["a", "b", "c", "d"]
+        .map(|own| MODULE.replace("area", &format!("{own}rea")).replace("report", &format!("{own}_report")));
+    let files: Vec<_> =
+        ["a.py", "b.py", "c.py", "d.py"].into_iter().zip(texts.iter().map(String::as_str)).collect();
     let steps = files.iter().flat_map(|(path, _)| {
         [
             json!({"action": "inline_variable", "target_file": path, "variable_name": "product"}),
@@ -49,7 +53,7 @@ fn steps_in_different_files_run_together() {
         ]
     });
     let (report, used, _) = same_report(&files, steps.collect());
-    assert_eq!(report["diff"].as_str().unwrap().matches("+    size = area(2, 3)").count(), 4, "{report:#}");
+    assert_eq!(report["diff"].as_str().unwrap().matches("+    size = ").count(), 4, "{report:#}");
     assert!([0, 2, 4, 6].iter().all(|it| used.contains(it)), "{used:?}");
 }
 

@@ -48,6 +48,8 @@ pub(crate) struct Words {
     pub(crate) combines: bool,
     /// It fills parameters by their decorators or their types, in whatever order they stand.
     pub(crate) supplies: bool,
+    /// A class that it is given only says what to inject. The framework constructs it.
+    pub(crate) tokens: bool,
     /// It goes by how many parameters a function has.
     pub(crate) counts_parameters: bool,
     /// What it is given only labels its output.

@@ -16,6 +16,8 @@ const SERVERS: [&str; 8] =
 
 /// Parts of the keys whose values are modules.
 const MODULE_KEYS: [&str; 7] = ["module", "package", "plugin", "app", "source", "include", "import"];
+/// The keys whose value, a module's path and a name in it, a tool imports and calls.
+const CALLABLE_KEYS: [&str; 3] = ["entrypoint", "factory", "handler"];
 
 pub(crate) struct EntryPoint {
     pub(crate) source: Arc<Source>,
@@ -133,15 +135,17 @@ impl Program {
             || source.path.parent().is_some_and(|folder| {
                 !folder.is_empty() && matches!(entry_point.modules.last(), Some(ModuleRef::File(it)) if it.below(&folder).is_some())
             });
-        let takes_module = || {
+        let has_key = |keys: &[&str]| {
             source.key_of(range.start()).is_some_and(|key| {
                 let key = key.to_lowercase();
-                key.split(|it: char| !it.is_alphanumeric())
-                    .any(|part| MODULE_KEYS.contains(&part.trim_end_matches('s')))
+                key.split(|letter: char| !letter.is_alphanumeric())
+                    .any(|part| keys.contains(&part.trim_end_matches('s')))
             })
         };
+        let is_called = || depth > 1 && entry_point.names.len() == depth + 1 && has_key(&CALLABLE_KEYS);
         match () {
             () if is_loaded && is_unique && !scripts::is_data(&source.path) => Certainty::Sure,
+            () if is_unique && !source.is_key(range) && is_called() => Certainty::Sure,
             () if is_loaded || entry_point.names.len() > 1 || option.is_some() => Certainty::Possible,
             () if mentions(line, "import")
                 || line.trim_end().ends_with("from")
@@ -149,7 +153,7 @@ impl Program {
             {
                 Certainty::Possible
             }
-            () if !source.is_key(range) && takes_module() => Certainty::Possible,
+            () if !source.is_key(range) && has_key(&MODULE_KEYS) => Certainty::Possible,
             () => Certainty::Unlikely,
         }
     }

@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 
 use super::{Call, Collector, is_taken_apart};
 use crate::report::{Grade, Refusal};
+use crate::typescript::frameworks::decorators;
 use crate::typescript::references::Subject;
 use crate::typescript::scopes::{Export, Exported};
 use crate::typescript::syntax::Node;
@@ -175,6 +176,7 @@ impl<'p> Collector<'_, 'p> {
             {
                 return self.add_references(Subject::Variable(alias, Space::VALUE), true);
             }
+            _ if decorators::is_token(self.types, value) => {}
             _ => self.found.doubts.push((
                 value.place(),
                 "the class is used as a value, and may be constructed with the old parameters".to_owned(),

@@ -6,6 +6,7 @@ use super::names;
 use crate::typescript::effects::callees;
 use crate::typescript::modules::Model;
 use crate::typescript::syntax::Node;
+use crate::typescript::types::Types;
 use crate::typescript::{Module, Program, libraries};
 
 /// Decorators of the project that only apply others are looked through, this deep.
@@ -132,6 +133,23 @@ pub(crate) fn calls_by_name<'p>(program: &'p Program, class: Node<'p>, name: &st
     let mut models =
         seen.filter_map(|decoration| decoration.model()).chain(program.frameworks(class.module.path()));
     models.any(|model| model.uses_member(name))
+}
+
+/// Whether `value` names a class only for a container, which fills the constructor by its decorators and its types.
+pub(crate) fn is_token<'p>(types: &Types<'p>, value: Node<'p>) -> bool {
+    // As a value, the class itself is handed on.
+    let only_holds = |outer: &Node<'p>| match outer.kind() {
+        AstKind::ObjectProperty(_) => !super::is_named(*outer, "useValue"),
+        AstKind::ArrayExpression(_) | AstKind::ObjectExpression(_) => true,
+        _ => {
+            outer.callable().is_some_and(|function| function.results() == [value] && outer.passed().is_some())
+        }
+    };
+    let holder = value.ancestors().take_while(only_holds).last().unwrap_or(value);
+    let is_supplied =
+        |class| on(types.program, class).iter().filter_map(Decoration::model).any(|model| model.supplies);
+    holder.passed().and_then(|(call, _)| names::model_of_call(types, call)).is_some_and(|model| model.tokens)
+        && callees::definition(types.program, value).is_some_and(is_supplied)
 }
 
 /// The decorator or the call that hands something of the file to a library, which may keep it, as the file loads.

@@ -259,7 +259,13 @@ impl<'p> Types<'p> {
         let own: Vec<_> = entries.iter().filter(|it| self.key_name(it.0).as_deref() == Some(name)).collect();
         let (Some(&&(_, key)), Some(written)) = (own.first(), mapped(node)) else {
             let is_open = entries.iter().any(|it| it.0 == Type::UNRESOLVED || self.is_generic(it.0));
-            return if is_open { Lookup::Unresolved } else { Lookup::Absent };
+            // An index signature has swallowed the key, as in `Omit` of a dictionary, but the values still have it.
+            let is_swallowed = || {
+                let model = self.mapped_model(node).map(|model| self.instantiate(model, bindings));
+                entries.iter().any(|entry| entry.0 == Type::STRING)
+                    && model.is_some_and(|model| self.property(model, name).found().is_some())
+            };
+            return if is_open || is_swallowed() { Lookup::Unresolved } else { Lookup::Absent };
         };
         let model = self.mapped_model(node).map(|it| self.instantiate(it, bindings));
         model.inspect(|&it| self.tie_key(key, it));

@@ -122,6 +122,8 @@ impl<'p> Types<'p> {
                     verdict
                         if verdict == Verdict::Yes
                             || self.is_primitive(target)
+                            || target.is_nullish()
+                            || matches!(self.shape(target), Shape::Never | Shape::Void)
                             || self.is_generic(target) =>
                     {
                         verdict

@@ -33,6 +33,7 @@ async def reading(client):
         "list_available_actions": True,
         "find_references": True,
         "preview_plan": True,
+        "trace_plan": False,
         "execute_plan": False,
         "verify_change": False,
         "refactor_smart": False,

@@ -69,8 +69,8 @@ impl Application {
         };
         let diff: String = edits.iter().map(diff).collect();
         let report = run(&mut self.0.resect(&["verify-diff", "-", "--json"]), diff).json();
-        assert_ne!(report["verification"]["verdict"], "SAFE");
-        report["verification"].to_string()
+        assert_ne!(report["verdict"], "SAFE");
+        report.to_string()
     }
 }
 

@@ -45,7 +45,8 @@ fn the_schema_the_routes_and_the_document_outlast_many_steps() {
     ] {
         assert_eq!(application.does(command)["outside"], json!([]), "{command}");
     }
-    assert_eq!(surface(&application), before);
+    // The decorator that pins an operation's id also gives it an empty summary.
+    assert_eq!(surface(&application).replace(r#""summary":"","#, ""), before);
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn next_keeps_its_files_its_exports_and_its_two_sides() {
         ("extract-variable middleware.ts 3:33-3:51 guarded", "has to stay there as a literal"),
         (
             "move-symbol parts/format.ts price app/orders/page.tsx",
-            "does not let app/orders/page.tsx export `price`",
+            "does not expect app/orders/page.tsx to export `price`",
         ),
         ("move-symbol parts/format.ts price parts/visitor.ts", "would need `next/headers`"),
         ("move-symbol parts/format.ts price parts/use-count.ts", "would need `useState`"),

@@ -71,8 +71,10 @@ fn strays<'p>(program: &'p Program, module: &'p Module) -> Vec<(Node<'p>, String
     let stray = values(module).filter(|export| !convention.rule.looks_for(&export.name));
     let each = stray.map(|export| {
         let (title, path) = (convention.title(), module.path());
-        let message =
-            format!("{title} does not let {path} export `{}`; move that to a file of its own", export.name);
+        let message = format!(
+            "{title} does not expect {path} to export `{}`; move that to a file of its own",
+            export.name
+        );
         (Node::around(module, export.range), message)
     });
     each.collect()
