@@ -25,6 +25,7 @@ mod typescript;
 
 pub use crate::rewrite::Uncertain;
 pub(crate) use crate::rewrite::{Past, Selection};
+pub(crate) use move_symbol::file_name_for;
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
 
@@ -41,6 +42,11 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
             let mut cx = Context::new(&programs.typescript, turn, draft);
             apply_to_typescript(&mut cx, action)?;
             crate::typescript::imports::styles::ask_about_order(cx.program, &cx.draft.change);
+            if !cx.has_undecided_sites() {
+                cx.draft
+                    .warnings
+                    .extend(crate::typescript::frameworks::rules::check(cx.program, &cx.draft.change)?);
+            }
             Ok(cx.finish())
         } else {
             let mut cx = Context::new(&programs.python, turn, draft);

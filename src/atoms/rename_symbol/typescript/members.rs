@@ -32,14 +32,17 @@ pub(super) fn rename<'p>(
     if method.is_some_and(|method| method.kind.is_method() && !method.r#static)
         && names::HOOKS.contains(&old_name)
     {
-        return Err(behaves_by_name(HOOK, old_name).at(module.place(name)));
+        behaves_by_name(HOOK, old_name).at(module.place(name)).unless_accepted()?;
     }
     let types = Types::tracing(cx.program, old_name);
-    let mut family = Family::of(&types, module, name)?;
+    let mut family = Family::of(&types, module, name)
+        .map_err(|refusal| super::outside::as_field_of_schema(cx, module, old_name).unwrap_or(refusal))?;
+    super::outside::require_not_generated(cx, &family, module, old_name)?;
     require_own(&types, &family, old_name, new_name)?;
     require_free(&types, &family, old_name, new_name)?;
     family.declarations.iter().try_for_each(|&it| require_no_keyword(it, new_name))?;
 
+    super::outside::settle_member(cx, &mut family, old_name, new_name)?;
     for doubt in &family.doubts {
         let own = family.sites.iter().find(|it| it.node == doubt.node);
         cx.ask(own.map_or_else(|| doubt.node.place(), Site::place), doubt.reason);
@@ -57,6 +60,7 @@ pub(super) fn rename<'p>(
     let mut variables = Vec::new();
     for site in &family.sites {
         variables.extend(parameter_uses(cx, site.node, new_name)?);
+        variables.extend(super::destructured::following(cx.program, site.node, new_name)?);
     }
     for site in &family.sites {
         // `{ name }` may be the member both as its key and as its value.
@@ -159,7 +163,7 @@ fn require_own<'p>(
             }
             () => continue,
         };
-        return Err(at(behaves_by_name(user, name)));
+        at(behaves_by_name(user, name)).unless_accepted()?;
     }
     Ok(())
 }

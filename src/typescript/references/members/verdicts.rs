@@ -7,6 +7,7 @@ use super::graph::{Graph, Mark};
 use super::spellings::{Role, owner_type};
 use super::{Doubt, Family, Risk, Site};
 use crate::report::Grade;
+use crate::typescript::frameworks::decorators;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Origin, Shape, Type, Types};
 use crate::typescript::{Spanned, stdlib};
@@ -22,11 +23,13 @@ struct Group<'p> {
     supplies: Vec<Node<'p>>,
     is_injected: bool,
     is_lost: bool,
+    is_hidden: bool,
     is_listed: bool,
     lookups: Vec<Node<'p>>,
     unnamed_reads: Vec<Node<'p>>,
     possible_names: Vec<Node<'p>>,
     holders: Vec<Type>,
+    outside: Vec<(Node<'p>, &'p str)>,
     doubts: Vec<Doubt<'p>>,
 }
 
@@ -95,7 +98,13 @@ impl<'p> Graph<'_, 'p> {
         own.doubts.retain(|it| it.node.is_in_project());
         let mut seen = FxHashSet::default();
         own.holders.retain(|&it| seen.insert(it));
+        own.outside.retain(|(place, _)| place.is_in_project());
+        own.outside.sort_by_key(|(place, _)| (place.module.path(), place.start()));
+        own.outside.dedup_by_key(|(place, _)| (place.module, place.start()));
         Family {
+            outside: own.outside,
+            is_untied: own.enters || own.is_lost,
+            settled: Vec::new(),
             declarations: [own.declarations, foreign].concat(),
             sites,
             prose: Vec::new(),
@@ -128,11 +137,15 @@ impl<'p> Graph<'_, 'p> {
                     group.supplies.push(place)
                 }
                 Mark::Injected => group.is_injected = true,
-                Mark::Lost => group.is_lost = true,
+                // What was not inferred there is at worst `any`.
+                Mark::Lost(place) if self.is_apart(place) => group.leaks = true,
+                Mark::Lost(_) => group.is_lost = true,
+                Mark::Hidden => group.is_hidden = true,
                 Mark::Listed => group.is_listed = true,
                 Mark::LookedUp(place) => group.lookups.push(place),
                 Mark::ReadUnnamed(place) => group.unnamed_reads.push(place),
                 Mark::MayName(string) => group.possible_names.push(string),
+                Mark::Outside(place, kind) => group.outside.push((place, kind)),
                 Mark::Holder(ty) => group.holders.push(ty),
                 Mark::Doubt(doubt) => group.doubts.push(doubt),
             }
@@ -163,11 +176,22 @@ impl<'p> Graph<'_, 'p> {
             let fit = |from: &Group<'p>, to: &Group<'p>| fit(types, &from.declarations, &to.declarations);
             // An object literal's type is never asked for.
             let is_written = other.declarations.iter().any(|it| !is_in_literal(*it));
-            return if may_meet(other, own) && fit(other, own)
+            // A literal that has been given a type is no stand-in for a part of another.
+            let typed: Vec<_> = self
+                .relatives(node)
+                .into_iter()
+                .filter(|it| it.key().is_some() && it.owner().is_some() && !is_in_literal(*it))
+                .collect();
+            let passes_for_own = self::fit(
+                types,
+                if typed.is_empty() { &other.declarations } else { &typed },
+                &own.declarations,
+            );
+            return if may_meet(other, own) && passes_for_own
                 || may_meet(own, other) && may_enter(own, other) && is_written && fit(own, other)
             {
                 uncertain("it has the same shape, and a value may get from one to the other untyped")
-            } else if is_cut_short && (fit(other, own) || is_written && fit(own, other)) {
+            } else if is_cut_short && (passes_for_own || is_written && fit(own, other)) {
                 uncertain("it has the same shape, and the two may meet deeper than types were followed")
             } else {
                 None
@@ -179,7 +203,10 @@ impl<'p> Graph<'_, 'p> {
         {
             return None;
         }
+        let stays_typed =
+            !(own.leaks || own.enters || own.is_lost || own.is_hidden || own.is_injected || own.is_listed);
         match other.untyped {
+            Some(_) if has_rivals && stays_typed && self.is_apart(node) => None,
             Some(Origin::Parsed) => uncertain("the receiver is data from outside"),
             Some(Origin::Library) => uncertain("the receiver comes from a library, without a type"),
             Some(Origin::Project) if has_rivals => {
@@ -198,12 +225,8 @@ impl<'p> Graph<'_, 'p> {
     /// Why code outside the project may know a declaration by its name.
     fn doubt_about(&self, node: Node<'p>, is_used: bool) -> Option<Doubt<'p>> {
         let types = self.types;
-        let is_decorated = |it: Node<'p>| match it.kind() {
-            AstKind::Class(it) => !it.decorators.is_empty(),
-            AstKind::MethodDefinition(it) => !it.decorators.is_empty(),
-            AstKind::PropertyDefinition(it) => !it.decorators.is_empty(),
-            AstKind::AccessorProperty(it) => !it.decorators.is_empty(),
-            _ => false,
+        let is_decorated = |it: Node<'p>| {
+            it.kind().as_formal_parameter().is_none() && decorators::has_unmodelled(types.program, it)
         };
         let is_ambient = |it: Node<'p>| match it.kind() {
             AstKind::Class(it) => it.declare || node.module.is_declaration_file(),
@@ -223,6 +246,10 @@ impl<'p> Graph<'_, 'p> {
             ("its decorator is given its name", Risk::Name)
         } else if node.ancestors().any(is_ambient) && types.program.twin_of(node.module.path()).is_none() {
             ("it is only declared here, and what defines it is out of sight", Risk::Use)
+        } else if node.owner().is_some_and(|owner| {
+            owner.kind().as_class().is_some() && decorators::calls_by_name(types.program, owner, self.name)
+        }) {
+            ("a framework may call it by its name", Risk::Use)
         } else if class.is_some_and(|it| is_decorated(it) || has_foreign_base(it)) {
             ("nothing in the project uses it, so a framework may", Risk::Use)
         } else {
