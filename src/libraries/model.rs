@@ -87,6 +87,12 @@ pub(crate) struct FileRule {
     /// The top-level names that it looks for there. `*` stands for any text.
     #[serde(default)]
     pub(crate) names: Vec<String>,
+    /// A word that some file of the project has to hold for the rule to apply.
+    #[serde(default)]
+    pub(crate) when: Option<String>,
+    /// Settings or a command give its path, so the library goes only by the `names`.
+    #[serde(default)]
+    pub(crate) loaded: bool,
     #[serde(skip)]
     matcher: OnceLock<Option<GlobMatcher>>,
 }

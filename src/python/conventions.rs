@@ -1,41 +1,32 @@
 //! Methods that a class of a library finds by the form of their names.
 
-use super::types::{Class, Hierarchy, SourceClass, Types};
+use super::frameworks::Lineage;
+use super::types::{Class, SourceClass, Types};
 use crate::text::{mentions, word_ranges};
 
-/// The base class, and the start and the end of the names that it looks for.
-const DISPATCHERS: [(&str, &str, &str); 11] = [
-    ("TestCase", "test", ""),
-    ("NodeVisitor", "visit_", ""),
-    ("Cmd", "do_", ""),
-    ("Cmd", "help_", ""),
-    ("Cmd", "complete_", ""),
-    ("BaseHTTPRequestHandler", "do_", ""),
-    ("Repr", "repr_", ""),
-    ("BaseHandler", "http_error_", ""),
-    ("BaseHandler", "", "_open"),
-    ("BaseHandler", "", "_request"),
-    ("BaseHandler", "", "_response"),
-];
-
-/// The ancestor that would call a method `name` without spelling it.
-pub(crate) fn dispatcher<'p>(hierarchy: &Hierarchy<'p>, name: &str) -> Option<Class<'p>> {
-    let mut standard = hierarchy.order.iter().copied().filter(|it| it.source().is_none());
-    standard.find(|class| {
-        let suits = |(base, start, end): &(&str, &str, &str)| {
-            class.name() == *base && name.starts_with(start) && name.ends_with(end)
-        };
-        DISPATCHERS.iter().any(suits)
+/// The ancestor from the standard library that would call a method `name` without spelling it.
+pub(crate) fn dispatcher<'p>(
+    types: &Types<'p>,
+    class: impl Into<Class<'p>>,
+    name: &str,
+) -> Option<Class<'p>> {
+    let libraries = &types.program.environment().libraries;
+    types.hierarchy(class).order.iter().copied().find(|ancestor| {
+        let Class::Standard(standard) = ancestor else { return false };
+        libraries
+            .find(&format!("{}.{}", standard.module(), standard.name()))
+            .is_some_and(|model| model.uses_member(name))
     })
 }
 
 /// Like [`dispatcher`], among the ancestors of `class` and of its subclasses, installed ones included.
 pub(crate) fn any_dispatcher<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Option<Class<'p>> {
-    let standard = [class]
-        .iter()
-        .chain(types.subclasses(class).iter())
-        .find_map(|&it| dispatcher(&types.hierarchy(it), name));
-    let is_builder = |base: &Class<'p>| base.source().is_some_and(|it| builds_name(it, name));
+    let standard =
+        [class].iter().chain(types.subclasses(class).iter()).find_map(|&it| dispatcher(types, it, name));
+    let is_builder = |base: &Class<'p>| {
+        base.source()
+            .is_some_and(|base| builds_name(base, name) || Lineage::of(types, base).uses_member(name))
+    };
     standard.or_else(|| library_relatives(types, class).into_iter().find(is_builder))
 }
 

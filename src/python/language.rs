@@ -65,7 +65,9 @@ impl Language for Program {
                 name.is_some_and(|name| name.role.binds() && site.module.scopes.import_of(name).is_none());
             (site.place(), site.grade, defines)
         });
-        Ok(sites.collect())
+        Ok(sites
+            .chain(found.outside_python.into_iter().map(|(place, grade)| (place, grade, false)))
+            .collect())
     }
 
     fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool {

@@ -1,11 +1,12 @@
-//! Which libraries resect knows, and where code is shown to one that it does not.
+//! Where code is shown to a library that may mind a change to it.
 //!
-//! Such a library may read the name, the signature or the place of whatever it sees.
+//! One without a model may read the name, the signature or the place of whatever it sees.
 
 use std::fmt;
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
+use super::frameworks::{self, Aspect, Lineage};
 use super::modules::{Meaning, Variable};
 use super::scopes::{Binder, Role};
 use super::syntax::nodes;
@@ -14,28 +15,20 @@ use super::{Module, Program, stdlib};
 use crate::report::Place;
 use crate::text::{Ranged, TextRange};
 
-/// Besides the standard library.
-const KNOWN: [&str; 9] = [
-    "_pytest",
-    "attr",
-    "attrs",
-    "mock",
-    "mypy_extensions",
-    "pytest",
-    "pytest_asyncio",
-    "pytest_mock",
-    "typing_extensions",
-];
-
-/// One that resect does not know, with its top-level package if that can be told.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Library(Option<String>);
+/// One that may do more than the standard library does.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Library {
+    /// If that can be told.
+    package: Option<String>,
+    /// Whether a model says what it does here. Then a question is about what the model says, and may be settled.
+    pub(crate) is_described: bool,
+}
 
 /// The decorator, or the bases, by which a library sees a definition.
 pub(crate) struct Observer<'p> {
     pub(crate) module: &'p Module,
     pub(crate) range: TextRange,
-    library: Library,
+    pub(crate) library: Library,
 }
 
 /// Whose code a value is, the least certain last.
@@ -47,22 +40,38 @@ enum Origin {
     Library(Library),
 }
 
-/// Whether resect knows what the library's dotted `name` does with the code that it is given.
-pub(crate) fn is_known(name: &str) -> bool {
+/// Whether the analysis takes the library's dotted `name` as it takes the standard library.
+pub(crate) fn is_known(program: &Program, name: &str) -> bool {
     let package = top_package(name);
-    stdlib::has_module(package) || stdlib::is_builtin(package) || KNOWN.contains(&package)
+    stdlib::has_module(package)
+        || stdlib::is_builtin(package)
+        || program.environment().libraries.find(name).is_some_and(|model| model.standard)
 }
 
 pub(crate) fn top_package(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
-/// The library that a call of `callee` runs.
-pub(crate) fn behind<'p>(types: &Types<'p>, module: &'p Module, callee: &'p Expr) -> Option<Library> {
-    match origin(types, module, callee, &mut Vec::new()) {
-        Origin::Library(library) => Some(library),
-        _ => None,
+/// The library that a call of `callee` runs, unless its model says that `aspect` of the arguments is nothing to it.
+pub(crate) fn behind<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    callee: &'p Expr,
+    aspect: Aspect<'_>,
+) -> Option<Library> {
+    let Origin::Library(library) = origin(types, module, callee, &mut Vec::new()) else { return None };
+    match frameworks::model_of(types, module, callee) {
+        // What it gives back is the argument still, and goes out of sight.
+        Some(model) if model.transparent || model.wraps => Some(library),
+        Some(model) => aspect.matters_to(model).then(|| library.described()),
+        None => Some(library),
     }
+}
+
+/// Whether neither the project's code nor a model tells what a call of `callee` does.
+pub(crate) fn is_out_of_sight<'p>(types: &Types<'p>, module: &'p Module, callee: &'p Expr) -> bool {
+    origin(types, module, callee, &mut Vec::new()) >= Origin::Untraced
+        && frameworks::model_of(types, module, callee).is_none()
 }
 
 /// The library that `module` is a part of.
@@ -70,54 +79,66 @@ pub(crate) fn holding(program: &Program, module: &Module) -> Option<Library> {
     let path = Some(module.path()).filter(|path| !path.is_in_project())?;
     let inside = program.environment().site_packages.iter().find_map(|folder| path.below(folder));
     let package = inside.and_then(|inside| inside.split(['/', '.', '-']).next());
-    (!package.is_some_and(is_known)).then(|| Library(package.map(str::to_owned)))
+    (!package.is_some_and(|package| is_known(program, package))).then(|| Library::of(package))
 }
 
+/// Each is asked about one `aspect`. A library without a model goes before one that has a model.
 impl<'p> Observer<'p> {
-    /// For the first `def` or `class` of `variable` that has one.
-    pub(crate) fn of_variable(types: &Types<'p>, variable: Variable<'p>) -> Option<Self> {
+    /// Of the `def`s and `class`es of `variable`.
+    pub(crate) fn of_variable(types: &Types<'p>, variable: Variable<'p>, aspect: Aspect<'_>) -> Option<Self> {
         let defines = |role| matches!(role, Role::Bind(Binder::Function | Binder::Class));
-        let mut names = variable.bindings().filter(|binding| defines(binding.role));
-        names.find_map(|name| {
-            Self::of_definition(types, variable.module, variable.module.tree().path_to(name.range).pop()?)
-        })
+        let names = variable.bindings().filter(|binding| defines(binding.role));
+        Self::least_known(names.filter_map(|name| {
+            Self::of_definition(
+                types,
+                variable.module,
+                variable.module.tree().path_to(name.range).pop()?,
+                aspect,
+            )
+        }))
     }
 
-    /// For the first top-level definition that has one.
-    pub(crate) fn first_in(types: &Types<'p>, module: &'p Module) -> Option<Self> {
-        Self::among(types, module, module.tree().body().iter())
+    /// Of the top-level definitions.
+    pub(crate) fn first_in(types: &Types<'p>, module: &'p Module, aspect: Aspect<'_>) -> Option<Self> {
+        Self::among(types, module, module.tree().body().iter(), aspect)
     }
 
     pub(crate) fn among(
         types: &Types<'p>,
         module: &'p Module,
-        mut statements: impl Iterator<Item = &'p Stmt>,
+        statements: impl Iterator<Item = &'p Stmt>,
+        aspect: Aspect<'_>,
     ) -> Option<Self> {
-        statements.find_map(|statement| {
-            let mut found = None;
+        Self::least_known(statements.flat_map(|statement| {
+            let mut found = Vec::new();
             nodes::walk_own_code(std::slice::from_ref(statement), &mut |node| {
-                found = found.take().or_else(|| Self::of_definition(types, module, node));
+                found.extend(Self::of_definition(types, module, node, aspect));
             });
             found
-        })
+        }))
     }
 
-    pub(crate) fn of_function(types: &Types<'p>, function: Function<'p>) -> Option<Self> {
-        Self::of_decorators(types, function.module, &function.node.decorator_list)
+    pub(crate) fn of_function(types: &Types<'p>, function: Function<'p>, aspect: Aspect<'_>) -> Option<Self> {
+        Self::of_decorators(types, function.module, &function.node.decorator_list, aspect)
     }
 
-    pub(crate) fn of_class(types: &Types<'p>, class: SourceClass<'p>) -> Option<Self> {
-        Self::of_decorators(types, class.module, &class.node.decorator_list)
-            .or_else(|| Self::of_bases(types, class))
+    pub(crate) fn of_class(types: &Types<'p>, class: SourceClass<'p>, aspect: Aspect<'_>) -> Option<Self> {
+        let decorator = Self::of_decorators(types, class.module, &class.node.decorator_list, aspect);
+        Self::least_known(decorator.into_iter().chain(Self::of_bases(types, class, aspect)))
     }
 
     /// An ancestor may be a library's, or have its metaclass or its decorator from one.
-    pub(crate) fn of_bases(types: &Types<'p>, class: SourceClass<'p>) -> Option<Self> {
+    pub(crate) fn of_bases(types: &Types<'p>, class: SourceClass<'p>, aspect: Aspect<'_>) -> Option<Self> {
         let (header, hierarchy) = (class.node.arguments.as_ref()?, types.hierarchy(class));
+        let lineage = Lineage::of(types, class);
+        let as_base = |library: Library| match lineage.is_described() {
+            true => lineage.minds(aspect).then(|| library.described()),
+            false => Some(library),
+        };
         let of_ancestor = |ancestor: SourceClass<'p>| {
             let module = ancestor.module;
             if !module.path().is_in_project() {
-                return holding(types.program, module);
+                return holding(types.program, module).and_then(as_base);
             }
             let decorators = if ancestor == class { &[][..] } else { &ancestor.node.decorator_list };
             let metaclass =
@@ -127,40 +148,67 @@ impl<'p> Observer<'p> {
             let mut above =
                 metaclasses.values().iter().filter_map(Value::class).map(|class| types.hierarchy(class));
             metaclass
-                .and_then(|metaclass| behind(types, module, metaclass))
+                .and_then(|metaclass| library_of(types, module, metaclass))
                 .or_else(|| {
                     above.find_map(|all| all.sources().find_map(|base| holding(types.program, base.module)))
                 })
-                .or_else(|| Some(Self::of_decorators(types, module, decorators)?.library))
+                .or_else(|| Some(Self::of_decorators(types, module, decorators, aspect)?.library))
         };
         let hidden = hierarchy.hidden_base.filter(|(module, _)| module.path().is_in_project());
-        let library = hierarchy.sources().find_map(of_ancestor).or_else(|| {
-            hidden.and_then(|(module, base)| behind(types, module, ast::helpers::map_subscript(base)))
-        })?;
-        Some(Self { module: class.module, range: header.range(), library })
+        let hidden = hidden.into_iter().filter_map(|(module, base)| {
+            library_of(types, module, ast::helpers::map_subscript(base)).and_then(as_base)
+        });
+        let libraries = hierarchy.sources().filter_map(of_ancestor).chain(hidden);
+        Self::least_known(libraries.map(|library| Self {
+            module: class.module,
+            range: header.range(),
+            library,
+        }))
     }
 
     pub(crate) fn of_decorators(
         types: &Types<'p>,
         module: &'p Module,
         decorators: &'p [ast::Decorator],
+        aspect: Aspect<'_>,
     ) -> Option<Self> {
-        decorators.iter().filter(|decorator| !types.is_transparent(module, decorator)).find_map(|decorator| {
+        let observer = |decorator: &'p ast::Decorator| {
             let callee = nodes::decorator_callee(decorator);
-            let library = match origin(types, module, callee, &mut Vec::new()) {
-                Origin::Known => return None,
-                Origin::Project => {
+            let library = match (
+                origin(types, module, callee, &mut Vec::new()),
+                frameworks::decorator_model(types, module, decorator),
+            ) {
+                (Origin::Known, _) => return None,
+                (Origin::Project, _) => {
                     let found = types.of(module, callee);
                     found.values().iter().find_map(|value| match value {
                         Value::Function(own, _) => wrapped_library(types, *own),
                         _ => None,
                     })?
                 }
-                Origin::Untraced => Library(None),
-                Origin::Library(library) => library,
+                (_, Some(model)) if !aspect.matters_to(model) => return None,
+                (Origin::Untraced, model) => Library { package: None, is_described: model.is_some() },
+                (Origin::Library(library), model) => Library { is_described: model.is_some(), ..library },
             };
             Some(Self { module, range: decorator.expression.range(), library })
-        })
+        };
+        Self::least_known(
+            decorators
+                .iter()
+                .filter(|decorator| !types.is_transparent(module, decorator))
+                .filter_map(observer),
+        )
+    }
+
+    pub(crate) fn least_known(observers: impl Iterator<Item = Self>) -> Option<Self> {
+        let mut described = None;
+        for observer in observers {
+            if !observer.library.is_described {
+                return Some(observer);
+            }
+            described.get_or_insert(observer);
+        }
+        described
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -172,21 +220,45 @@ impl<'p> Observer<'p> {
         format!("{} sees this definition, and may go by {aspect}", self.library)
     }
 
-    fn of_definition(types: &Types<'p>, module: &'p Module, node: AnyNodeRef<'p>) -> Option<Self> {
+    fn of_definition(
+        types: &Types<'p>,
+        module: &'p Module,
+        node: AnyNodeRef<'p>,
+        aspect: Aspect<'_>,
+    ) -> Option<Self> {
         match node {
-            AnyNodeRef::StmtFunctionDef(node) => Self::of_function(types, Function { module, node }),
-            AnyNodeRef::StmtClassDef(node) => Self::of_class(types, SourceClass::of_node(module, node)?),
+            AnyNodeRef::StmtFunctionDef(node) => Self::of_function(types, Function { module, node }, aspect),
+            AnyNodeRef::StmtClassDef(node) => {
+                Self::of_class(types, SourceClass::of_node(module, node)?, aspect)
+            }
             _ => None,
         }
     }
 }
 
+impl Library {
+    fn of(package: Option<&str>) -> Self {
+        Self { package: package.map(str::to_owned), is_described: false }
+    }
+
+    fn described(self) -> Self {
+        Self { is_described: true, ..self }
+    }
+}
+
 impl fmt::Display for Library {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match &self.package {
             Some(package) => write!(formatter, "the library `{package}`"),
             None => formatter.write_str("code that is out of sight"),
         }
+    }
+}
+
+fn library_of<'p>(types: &Types<'p>, module: &'p Module, value: &'p Expr) -> Option<Library> {
+    match origin(types, module, value, &mut Vec::new()) {
+        Origin::Library(library) => Some(library),
+        _ => None,
     }
 }
 
@@ -213,7 +285,7 @@ fn wrapped_library<'p>(types: &Types<'p>, decorator: Function<'p>) -> Option<Lib
             AnyNodeRef::StmtReturn(exit) => exit.value.as_deref().map(ast::helpers::map_callable),
             _ => None,
         };
-        found = found.take().or_else(|| behind(types, module, callee?));
+        found = found.take().or_else(|| library_of(types, module, callee?));
         found.is_none()
     });
     found
@@ -228,8 +300,8 @@ fn origin<'p>(
 ) -> Origin {
     crate::analysis::stack::require_room();
     if let Some(name) = types.program.library_name(module, value) {
-        let library = Library(Some(top_package(&name).to_owned()));
-        return if is_known(&name) { Origin::Known } else { Origin::Library(library) };
+        let library = Library::of(Some(top_package(&name)));
+        return if is_known(types.program, &name) { Origin::Known } else { Origin::Library(library) };
     }
     let found = types.of(module, value);
     let by_type = origin_of_type(types.program, &found);
@@ -300,7 +372,7 @@ fn origin_of_type(program: &Program, found: &Type<'_>) -> Origin {
     let origins = found.values().iter().map(|value| match value {
         Value::Function(function, _) => of_module(function.module),
         // Both together stand for a search that gave up.
-        Value::Foreign if !found.values().contains(&Value::Unknown) => Origin::Library(Library(None)),
+        Value::Foreign if !found.values().contains(&Value::Unknown) => Origin::Library(Library::default()),
         Value::Foreign | Value::Unknown | Value::Placeholder(..) => Origin::Untraced,
         Value::Module(_) | Value::Super(_) => Origin::Project,
         other => other

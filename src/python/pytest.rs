@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
-use super::modules::{Meaning, Variable};
+use super::modules::{Meaning, ModuleRef, Variable};
 use super::scopes::ScopeId;
 use super::syntax::nodes;
 use super::{Module, Program};
@@ -156,7 +156,9 @@ pub(crate) fn fixture_for<'p>(
     let folders = std::iter::successors(module.path().parent(), FilePath::parent);
     let shared =
         folders.map(|folder| folder.join("conftest.py")).filter(|path| program.snapshot.is_file(path));
-    let shared = shared.filter_map(|path| Some((program.module(&path).ok()?, ScopeId::MODULE)));
+    let shared: Vec<_> = shared.filter_map(|path| program.module(&path).ok()).collect();
+    let plugins = shared.iter().chain([&module]).flat_map(|&home| plugins_of(program, home));
+    let shared = shared.iter().copied().chain(plugins).map(|home| (home, ScopeId::MODULE));
     let homes = class.into_iter().chain([ScopeId::MODULE]).map(|scope| (module, scope)).chain(shared);
     let named = homes.filter_map(|(module, scope)| {
         Some(Variable { module, id: module.scopes.bound_in(scope, parameter)? })
@@ -171,4 +173,17 @@ pub(crate) fn fixture_for<'p>(
                 Some(AnyNodeRef::StmtFunctionDef(it)) if is_fixture(variable.module, it) && !std::ptr::eq(*it, function))
         })
     })
+}
+
+/// The project's modules that `pytest_plugins` lists. The last of them to define a fixture wins, so it comes first.
+fn plugins_of<'p>(program: &'p Program, module: &'p Module) -> Vec<&'p Module> {
+    let list = module.scopes.bound_in(ScopeId::MODULE, "pytest_plugins").and_then(|id| {
+        nodes::assigned_value(&module.tree().path_to(module.scopes.bindings(id).next_back()?.range))
+    });
+    let names = list.map(|list| items(list).unwrap_or(std::slice::from_ref(list))).unwrap_or_default();
+    let plugin = |name: &Expr| match program.find_module(module.path(), 0, nodes::string_value(name)?) {
+        ModuleRef::File(path) if path.is_in_project() => program.module(&path).ok(),
+        _ => None,
+    };
+    names.iter().rev().filter_map(plugin).collect()
 }

@@ -148,7 +148,12 @@ fn ignores_annotations<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p
         return false;
     }
     types.is_transparent(module, decorator)
-        || ["pytest.", "mock."].iter().any(|it| library.starts_with(it))
+        || types
+            .program
+            .environment()
+            .libraries
+            .find(&library)
+            .is_some_and(|model| model.wraps || model.transparent && !model.registers)
         || types.hook(module, callee).is_none_or(|it| !it.is_opaque() && !it.uses(&READING))
 }
 

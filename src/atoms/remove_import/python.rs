@@ -7,6 +7,7 @@ use ruff_python_ast::{AnyNodeRef, PythonVersion, Stmt};
 use crate::analysis::Gap;
 use crate::atoms::python::Context;
 use crate::plan::RemoveImport;
+use crate::python::frameworks::Aspect;
 use crate::python::imports::users::{self, Way};
 use crate::python::imports::{Address, Importer, Spec, load_effects, load_order, paths, strings};
 use crate::python::libraries::Observer;
@@ -81,7 +82,8 @@ fn unseen_effect<'p>(
         all.filter(|module| kept.iter().all(|it| it.path() != module.path())).find_map(|module| {
             let own = (import.scope != ScopeId::MODULE)
                 .then(|| load_effects::outward(program, module).into_iter().next());
-            let effect = own.flatten().or_else(|| Some(Observer::first_in(types, module)?.range))?;
+            let effect =
+                own.flatten().or_else(|| Some(Observer::first_in(types, module, Aspect::Presence)?.range))?;
             let reason = format!(
                 "this may register something as {} loads, which this import no longer sees to",
                 module.path()

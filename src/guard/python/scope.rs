@@ -6,6 +6,7 @@ use super::Revision;
 use crate::analysis::outline::{Kind, Outline};
 use crate::guard::Step;
 use crate::guard::scope::{Allowance, Node, Scoped};
+use crate::libraries::Spelling;
 use crate::python::Module;
 use crate::python::imports::{Spec, paths};
 use crate::python::scopes::ScopeId;
@@ -43,6 +44,9 @@ impl Scoped for Module {
                 new.path.stem() == "__init__" && is_above && new.text().is_empty()
             });
             allowance.companions.extend(packages.map(|new| (None, new.path.clone())));
+        }
+        if allowance.allowed.renames_to.is_some() {
+            allow_pins(allowance, changed);
         }
         // Strings can be relative names, which change with the place of their own file.
         if allowance.allowed.moves_files.is_some() {
@@ -106,6 +110,8 @@ impl Scoped for Module {
                 && lines(node).lines().all(|line| line.ends_with(':') || line.ends_with(": pass"))
         };
         allowance.allowed.edits_every_function && item.kind == Kind::Function
+            || allowance.allowed.renames_to.is_some()
+                && allowance.companions.iter().any(|(_, new)| new == node.module.path())
             || allowance.edits_imports && item.kind == Kind::Statement && only_holds_imports()
     }
 
@@ -115,6 +121,41 @@ impl Scoped for Module {
         specs.sort();
         specs
     }
+}
+
+/// Frameworks make other names of the one that changes, and may need a migration or a keyword to keep theirs.
+fn allow_pins(allowance: &mut Allowance<'_>, changed: &[Revision<'_>]) {
+    allowance.mentions = mentions_as_part;
+    for file in changed {
+        let (path, text) = (file.module.path(), file.module.source.text());
+        let gains =
+            |former: &Module, word| text.matches(word).count() > former.source.text().matches(word).count();
+        match file.former {
+            None if path.parent().is_some_and(|folder| folder.file_name() == "migrations")
+                && allowance.words.iter().all(|name| mentions(text, name)) =>
+            {
+                allowance.companions.push((None, path.clone()));
+            }
+            Some(former) if gains(former, "by_alias=True") => {
+                allowance.fragments.extend([".model_dump", ".dict", ".json"].map(str::to_owned))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Also in lower case, with dashes, and between underscores: `price__gt`, `order_set`, `--dry-run`.
+fn mentions_as_part(text: &str, name: &str) -> bool {
+    let has = |part: String| {
+        text.match_indices(&part).any(|(at, _)| {
+            let (before, after) = (text[..at].trim_end_matches("end"), &text[at + part.len()..]);
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    mentions(text, name)
+        || [Spelling::Same, Spelling::Lower, Spelling::LowerDashes]
+            .into_iter()
+            .any(|spelling| has(spelling.of(name)))
 }
 
 fn aliases(module: &Module) -> impl Iterator<Item = [&str; 2]> {

@@ -27,7 +27,7 @@ pub(in crate::guard) struct Allowance<'a> {
     pub(in crate::guard) route: Option<[FilePath; 2]>,
     /// The files that may come besides, each with its former path.
     pub(in crate::guard) companions: Vec<(Option<FilePath>, FilePath)>,
-    mentions: fn(&str, &str) -> bool,
+    pub(in crate::guard) mentions: fn(&str, &str) -> bool,
 }
 
 impl<'a> Allowance<'a> {

@@ -9,6 +9,33 @@ use super::catalogue::{BuiltIn, Vocabulary};
 pub(crate) type Libraries = super::Libraries<Words>;
 pub(crate) type Model = super::Model<Words>;
 
+/// The modules of the standard library that `standard.toml` has models for.
+const STANDARD: [&str; 23] = [
+    "ast",
+    "cmd",
+    "collections",
+    "contextlib",
+    "dataclasses",
+    "datetime",
+    "decimal",
+    "enum",
+    "fractions",
+    "functools",
+    "http",
+    "inspect",
+    "itertools",
+    "logging",
+    "operator",
+    "pathlib",
+    "re",
+    "reprlib",
+    "struct",
+    "threading",
+    "types",
+    "typing",
+    "urllib",
+];
+
 static BUILT_IN: LazyLock<Vec<BuiltIn<Words>>> = LazyLock::new(|| {
     vec![
         BuiltIn::new(&["argparse"], include_str!("argparse.toml")),
@@ -18,7 +45,6 @@ static BUILT_IN: LazyLock<Vec<BuiltIn<Words>>> = LazyLock::new(|| {
         BuiltIn::new(&["django"], include_str!("django.toml")),
         BuiltIn::new(&["fastapi", "starlette"], include_str!("fastapi.toml")),
         BuiltIn::new(&["flask", "flask_login", "jinja2"], include_str!("flask.toml")),
-        BuiltIn::new(&["mock", "unittest"], include_str!("mock.toml")),
         BuiltIn::new(&["pandas"], include_str!("pandas.toml")),
         BuiltIn::new(&["pydantic", "pydantic_settings"], include_str!("pydantic.toml")),
         BuiltIn::new(&["pytest", "_pytest", "pytest_asyncio", "pytest_mock"], include_str!("pytest.toml")),
@@ -27,6 +53,8 @@ static BUILT_IN: LazyLock<Vec<BuiltIn<Words>>> = LazyLock::new(|| {
         BuiltIn::new(&["gunicorn", "sphinx"], include_str!("tools.toml")),
         BuiltIn::new(&["typer"], include_str!("typer.toml")),
         BuiltIn::new(&["typing_extensions", "mypy_extensions"], include_str!("typing.toml")),
+        BuiltIn::new(&["mock", "unittest"], include_str!("unittest.toml")),
+        BuiltIn::new(&STANDARD, include_str!("standard.toml")),
         BuiltIn::new(&["wtforms", "flask_wtf"], include_str!("wtforms.toml")),
     ]
 });
@@ -40,6 +68,12 @@ pub(crate) struct Words {
     pub(crate) base: bool,
     /// As a base, it looks for no other members than `members`, and those that its own code spells.
     pub(crate) plain: bool,
+    /// The model holds for a call of it. As a decorator it may do anything.
+    pub(crate) calls_only: bool,
+    /// It does not matter in which order it gets what it registers.
+    pub(crate) any_order: bool,
+    /// Another name that it makes of the name of the function.
+    pub(crate) second_name: Option<super::Naming>,
     /// As a decorator, it makes a constructor of the class's fields.
     pub(crate) record: bool,
     /// As a context manager, it lets every exception through.

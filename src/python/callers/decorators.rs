@@ -2,10 +2,10 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, ArgOrKeyword, Expr};
 
-use crate::python::Module;
 use crate::python::modules::Variable;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Types};
+use crate::python::{Module, frameworks};
 use crate::text::{Ranged, TextRange};
 
 const FORWARDING: [&str; 2] = ["contextlib.contextmanager", "contextlib.asynccontextmanager"];
@@ -37,6 +37,11 @@ pub(crate) fn doubts<'p>(
                 format!("`{removed}` is part of the key under which this caches results")
             }
             _ if FORWARDING.contains(&library.as_str()) || types.is_transparent(module, decorator) => {
+                return None;
+            }
+            _ if frameworks::decorator_model(types, module, decorator)
+                .is_some_and(|model| model.transparent) =>
+            {
                 return None;
             }
             _ if only_forwards(types, module, decorator) => return None,

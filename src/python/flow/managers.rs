@@ -10,16 +10,13 @@ use crate::workspace::FileKind;
 use ruff_python_ast::helpers::map_callable;
 
 /// Library functions whose managers let every exception through, although their types do not say so.
-const TRANSPARENT: [&str; 9] = [
+const TRANSPARENT: [&str; 6] = [
     "open",
     "contextlib.closing",
     "contextlib.redirect_stderr",
     "contextlib.redirect_stdout",
-    "django.db.transaction.atomic",
     "tempfile.NamedTemporaryFile",
     "tempfile.TemporaryFile",
-    "unittest.mock.patch",
-    "unittest.mock.patch.object",
 ];
 
 pub(super) fn may_swallow<'p>(
@@ -29,8 +26,15 @@ pub(super) fn may_swallow<'p>(
     is_async: bool,
 ) -> bool {
     if let Expr::Call(call) = manager {
-        if types.program.library_name(module, &call.func).is_some_and(|it| TRANSPARENT.contains(&it.as_str()))
-        {
+        if types.program.library_name(module, &call.func).is_some_and(|name| {
+            TRANSPARENT.contains(&name.as_str())
+                || types
+                    .program
+                    .environment()
+                    .libraries
+                    .find(&name)
+                    .is_some_and(|model| model.passes_exceptions)
+        }) {
             return false;
         }
         let callee = types.of(module, &call.func);

@@ -19,7 +19,11 @@ impl<'p> Declaration<'p> {
     pub(crate) fn of(call: &'p ast::ExprCall) -> Option<Self> {
         let texts = call.arguments.args.iter().map(nodes::string_value).collect::<Option<Vec<_>>>()?;
         let flags: Vec<_> = texts.iter().copied().filter(|text| text.starts_with('-')).collect();
-        let bare = call.arguments.args.iter().find(|text| nodes::string_value(text).is_some_and(|text| !text.starts_with('-')));
+        let bare = call
+            .arguments
+            .args
+            .iter()
+            .find(|text| nodes::string_value(text).is_some_and(|text| !text.starts_with('-')));
         let spelled = call.arguments.find_keyword("dest").map(|given| &given.value).or(bare);
         let long = flags.iter().find(|flag| flag.starts_with("--")).or(flags.first());
         let derived = || Some(long?.split('/').next()?.trim().trim_start_matches('-'));

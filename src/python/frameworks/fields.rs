@@ -5,11 +5,13 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 use super::{Lineage, call_around, call_model, calls_in, django, mapped, model_of};
 use crate::libraries::python::Grammar;
 use crate::python::references::{self, Family, Form, Mention, Quoted, References};
-use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
 use crate::python::{Module, libraries};
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange, fits, offset};
+
+/// Starts the reason for a doubt about a key that is unpacked into a call.
+pub(crate) const UNPACKED_KEY: &str = "this may name the field at";
 
 /// Grades a receiver by whether it has the member.
 pub(crate) type Grading<'a, 'p> = &'a dyn Fn(&Type<'p>) -> Option<Grade>;
@@ -62,7 +64,12 @@ impl<'p> ClassVariable<'p> {
 }
 
 /// Adds what the frameworks tell of the member to `found`, and takes out the doubts that they settle.
-pub(crate) fn refine_member<'p>(types: &Types<'p>, family: &Family<'p>, grade: Grading<'_, 'p>, found: &mut References<'p>) {
+pub(crate) fn refine_member<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    grade: Grading<'_, 'p>,
+    found: &mut References<'p>,
+) {
     let lineages: Vec<_> = family.heirs.iter().map(|&heir| Lineage::of(types, heir)).collect();
     let with = |grammar| lineages.iter().find_map(|lineage| lineage.with(grammar));
     let is_variable = family.definers.iter().any(|&class| ClassVariable::own(class, &family.name).is_some());
@@ -80,27 +87,38 @@ pub(crate) fn refine_member<'p>(types: &Types<'p>, family: &Family<'p>, grade: G
     if with(Grammar::Mapped).is_some() {
         mapped::add_member_references(types, family, found);
     }
-    if let Some(model) = lineages.iter().find_map(|lineage| lineage.find(|model| !model.companions.is_empty())) {
-        model.companions.iter().filter(|_| is_variable).for_each(|pattern| add_companion(types, family, pattern, grade, found));
+    if let Some(model) =
+        lineages.iter().find_map(|lineage| lineage.find(|model| !model.companions.is_empty()))
+    {
+        model
+            .companions
+            .iter()
+            .filter(|_| is_variable)
+            .for_each(|pattern| add_companion(types, family, pattern, grade, found));
     }
     django::leave_history(found);
 }
 
 /// Whether a framework may take a string that spells the field, and that no rule explains, for the field's name.
-pub(crate) fn may_name_field<'p>(types: &Types<'p>, family: &Family<'p>, module: &'p Module, word: TextRange) -> bool {
-    let is_explained = |&class: &SourceClass<'p>| {
-        let lineage = Lineage::of(types, class);
-        lineage.is_described() && lineage.find(|model| model.plain).is_some()
-    };
+pub(crate) fn may_name_field<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    module: &'p Module,
+    word: TextRange,
+) -> bool {
+    let is_explained = |&class: &SourceClass<'p>| Lineage::of(types, class).is_plain();
     if !family.definers.iter().all(is_explained) || ClassVariable::around(module, word).is_some() {
         return true;
     }
-    let is_key = matches!(references::mention_at(module, word), Mention::Quoted(Quoted::KeyInto(_) | Quoted::KeyOf(_)));
-    let is_inside = || family.heirs.iter().any(|heir| heir.module == module && heir.node.range.contains_range(word));
+    let is_key = matches!(Mention::at(module, word), Mention::Quoted(Quoted::KeyInto(_) | Quoted::KeyOf(_)));
+    let is_inside =
+        || family.heirs.iter().any(|heir| heir.module == module && heir.node.range.contains_range(word));
     let is_validated = || is_inside() && Lineage::of(types, family.definers[0]).has(Grammar::Schema);
     let Some(call) = call_around(module, word) else { return is_key && is_validated() };
     match model_of(types, module, &call.func) {
-        Some(model) => model.strings || !model.options.is_empty() || !is_key && mapped::is_its_call(types, module, call),
+        Some(model) => {
+            model.strings || !model.options.is_empty() || !is_key && mapped::is_its_call(types, module, call)
+        }
         None if is_key => is_validated(),
         None => libraries::is_out_of_sight(types, module, &call.func),
     }
@@ -115,18 +133,31 @@ fn settle_keywords<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut Refer
             site.grade = Grade::Resolved;
             return true;
         }
-        let is_on_class = call.func.as_attribute_expr().is_some_and(|method| is_heir(family, &types.of(site.module, &method.value)));
+        let is_on_class = call
+            .func
+            .as_attribute_expr()
+            .is_some_and(|method| is_heir(family, &types.of(site.module, &method.value)));
         is_on_class || model_of(types, site.module, &call.func).is_none_or(|model| model.keywords)
     });
 }
 
-fn makes_one<'p>(types: &Types<'p>, family: &Family<'p>, module: &'p Module, call: &'p ast::ExprCall) -> bool {
+fn makes_one<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    module: &'p Module,
+    call: &'p ast::ExprCall,
+) -> bool {
     let callee = types.of(module, &call.func);
     matches!(callee.values(), [Value::Class(_)]) && is_heir(family, &callee)
 }
 
 fn is_heir<'p>(family: &Family<'p>, found: &Type<'p>) -> bool {
-    found.values().iter().filter_map(Value::class).filter_map(Class::source).any(|class| family.heirs.contains(&class))
+    found
+        .values()
+        .iter()
+        .filter_map(Value::class)
+        .filter_map(Class::source)
+        .any(|class| family.heirs.contains(&class))
 }
 
 /// `Model(**data)`.
@@ -143,8 +174,19 @@ fn add_unpacked<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut Referenc
 }
 
 /// Asks about the keys of a dictionary that may spell `name`, or about the dictionary if they cannot be told.
-pub(super) fn add_keys<'p>(types: &Types<'p>, module: &'p Module, dictionary: &'p Expr, name: &str, found: &mut References<'p>) {
-    add_computed(references::literal_keys(types, module, dictionary), (module, dictionary.range()), name, found);
+pub(super) fn add_keys<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    dictionary: &'p Expr,
+    name: &str,
+    found: &mut References<'p>,
+) {
+    add_computed(
+        references::literal_keys(types, module, dictionary),
+        (module, dictionary.range()),
+        name,
+        found,
+    );
 }
 
 pub(super) fn add_computed<'p>(
@@ -153,24 +195,46 @@ pub(super) fn add_computed<'p>(
     name: &str,
     found: &mut References<'p>,
 ) {
-    let is_built = |pattern: &str| pattern.split("__").any(|part| part != name && fits(part.trim_start_matches('-'), name));
+    let is_built = |pattern: &str| {
+        pattern.split("__").any(|part| part != name && fits(part.trim_start_matches('-'), name))
+    };
     let Some(literals) = literals.filter(|all| !all.iter().any(|literal| is_built(&literal.pattern))) else {
-        return found.doubt(module, value, Form::Indirect, format!("the names that are computed here may include `{name}`"));
+        return found.doubt(
+            module,
+            value,
+            Form::Indirect,
+            format!("the names that are computed here may include `{name}`"),
+        );
     };
     for literal in literals {
         for (_, word) in django::segments_naming(literal.module, literal.range, name) {
-            found.doubt(literal.module, word, Form::String, format!("this may name the field at {}", module.place(value)));
+            found.doubt(
+                literal.module,
+                word,
+                Form::String,
+                format!("{UNPACKED_KEY} {}", module.place(value)),
+            );
         }
     }
 }
 
 /// `@field_validator("name")`, `model_dump(exclude={"name"})`, and in a form or a serializer each string of its class.
-fn add_strings<'p>(types: &Types<'p>, family: &Family<'p>, grade: Grading<'_, 'p>, found: &mut References<'p>) {
+fn add_strings<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    grade: Grading<'_, 'p>,
+    found: &mut References<'p>,
+) {
     for module in family.modules.iter().copied() {
         for (word, mention) in references::mentions(module, &family.name) {
-            let Mention::Quoted(quoted @ (Quoted::Alone | Quoted::KeyOf(_) | Quoted::KeyInto(_))) = mention else { continue };
+            let Mention::Quoted(quoted @ (Quoted::Alone | Quoted::KeyOf(_) | Quoted::KeyInto(_))) = mention
+            else {
+                continue;
+            };
             let owner = match quoted {
-                Quoted::KeyInto(Expr::Attribute(table)) if matches!(&*table.attr.id, "cleaned_data" | "fields" | "model_fields") => {
+                Quoted::KeyInto(Expr::Attribute(table))
+                    if matches!(&*table.attr.id, "cleaned_data" | "fields" | "model_fields") =>
+                {
                     Some(types.of(module, &table.value))
                 }
                 _ => owner_of_string(types, module, word),
@@ -186,17 +250,41 @@ fn owner_of_string<'p>(types: &Types<'p>, module: &'p Module, word: TextRange) -
     let call = call_around(module, word)?;
     let model = model_of(types, module, &call.func)?;
     let keyword = call.arguments.keywords.iter().find(|keyword| keyword.range.contains_range(word));
-    let depth = module.tree().path_to(word).iter().filter(|node| call.arguments.range().contains_range(node.range())).filter(|node| {
-        matches!(node, AnyNodeRef::ExprDict(_) | AnyNodeRef::ExprSet(_) | AnyNodeRef::ExprList(_) | AnyNodeRef::ExprTuple(_))
-    }).count();
+    let depth = module
+        .tree()
+        .path_to(word)
+        .iter()
+        .filter(|node| call.arguments.range().contains_range(node.range()))
+        .filter(|node| {
+            matches!(
+                node,
+                AnyNodeRef::ExprDict(_)
+                    | AnyNodeRef::ExprSet(_)
+                    | AnyNodeRef::ExprList(_)
+                    | AnyNodeRef::ExprTuple(_)
+            )
+        })
+        .count();
     match (keyword, &*call.func) {
-        (None, _) if model.strings && model.gives.is_none() && model.grammar.is_none() && model.options.is_empty() && model.exposes.is_none() => {
+        (None, _)
+            if model.strings
+                && model.gives.is_none()
+                && model.grammar.is_none()
+                && model.options.is_empty()
+                && model.exposes.is_none() =>
+        {
             Some(Value::Class(SourceClass::around(module, word)?.into()).into())
         }
-        (Some(keyword), Expr::Attribute(method)) if depth == 1 && model.options.iter().any(|option| keyword.arg.as_deref() == Some(option)) => {
-            let is_value = keyword.value.as_dict_expr().is_some_and(|all| all.iter_values().any(|value| value.range().contains_range(word)));
+        (Some(keyword), Expr::Attribute(method))
+            if depth == 1 && model.options.iter().any(|option| keyword.arg.as_deref() == Some(option)) =>
+        {
+            let is_value = keyword
+                .value
+                .as_dict_expr()
+                .is_some_and(|all| all.iter_values().any(|value| value.range().contains_range(word)));
             let receiver = types.of(module, &method.value);
-            let is_object = receiver.values().iter().filter_map(Value::class).any(|class| class.in_project().is_some());
+            let is_object =
+                receiver.values().iter().filter_map(Value::class).any(|class| class.in_project().is_some());
             (is_object && !is_value && model.gives.is_none() && !model.strings).then_some(receiver)
         }
         _ => None,
@@ -204,17 +292,30 @@ fn owner_of_string<'p>(types: &Types<'p>, module: &'p Module, word: TextRange) -
 }
 
 /// `get_status_display` for `status`, and the like: the part of the word is the site.
-fn add_companion<'p>(types: &Types<'p>, family: &Family<'p>, pattern: &str, grade: Grading<'_, 'p>, found: &mut References<'p>) {
+fn add_companion<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    pattern: &str,
+    grade: Grading<'_, 'p>,
+    found: &mut References<'p>,
+) {
     let (name, start) = (pattern.replace('*', &family.name), offset(pattern.find('*').unwrap_or(0)));
     let part = |word: TextRange| TextRange::at(word.start() + start, offset(family.name.len()));
     // Only a relation has an id beside it, and a variable of that name is a field of its own.
-    let is_relation = |&class: &SourceClass<'p>| django::Field::of(types, class, &family.name).is_some_and(|field| field.is_to_one());
-    let is_taken = family.heirs.iter().any(|&heir| ClassVariable::inherited(types, heir, &name).is_some_and(|own| own.value.is_some()));
+    let is_relation = |&class: &SourceClass<'p>| {
+        django::Field::of(types, class, &family.name).is_some_and(|field| field.is_to_one())
+    };
+    let is_taken = family
+        .heirs
+        .iter()
+        .any(|&heir| ClassVariable::inherited(types, heir, &name).is_some_and(|own| own.value.is_some()));
     if is_taken || pattern.ends_with("_id") && !family.definers.iter().any(is_relation) {
         return;
     }
     let graded = |receiver: &Type<'p>| match grade(receiver) {
-        Some(Grade::Inferred(_)) if pattern.ends_with("_id") => Some(Grade::Uncertain("the receiver's type is unknown".to_owned())),
+        Some(Grade::Inferred(_)) if pattern.ends_with("_id") => {
+            Some(Grade::Uncertain("the receiver's type is unknown".to_owned()))
+        }
         other => other,
     };
     for module in types.program.modules_where(&[&name], |_, _| true) {
@@ -222,9 +323,13 @@ fn add_companion<'p>(types: &Types<'p>, family: &Family<'p>, pattern: &str, grad
             let own = SourceClass::around(module, word).filter(|class| family.heirs.contains(class));
             let grade = match mention {
                 Mention::Attribute(read, _) => graded(&types.of(module, &read.value)),
-                Mention::Name(bound) if own.is_some_and(|class| class.scope == bound.scope) => Some(Grade::Resolved),
+                Mention::Name(bound) if own.is_some_and(|class| class.scope == bound.scope) => {
+                    Some(Grade::Resolved)
+                }
                 Mention::Keyword(call) if makes_one(types, family, module, call) => Some(Grade::Resolved),
-                Mention::Quoted(Quoted::AttributeOf(_)) => Some(Grade::Uncertain(format!("this may look `{name}` up"))),
+                Mention::Quoted(Quoted::AttributeOf(_)) => {
+                    Some(Grade::Uncertain(format!("this may look `{name}` up")))
+                }
                 _ => None,
             };
             grade.into_iter().for_each(|grade| found.add(module, part(word), Form::String, grade));

@@ -8,7 +8,7 @@ use crate::libraries::python::{Grammar, Model};
 use crate::python::types::{Class, SourceClass, Types, Value};
 use crate::python::{Module, libraries};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lineage<'p> {
     /// The nearest first.
     models: Vec<&'p Model>,
@@ -18,14 +18,24 @@ pub(crate) struct Lineage<'p> {
 
 impl<'p> Lineage<'p> {
     pub(crate) fn of(types: &Types<'p>, class: SourceClass<'p>) -> Self {
+        types.remembered_lineage(class, || Self::work_out(types, class))
+    }
+
+    fn work_out(types: &Types<'p>, class: SourceClass<'p>) -> Self {
         let (program, hierarchy, mut found) = (types.program, types.hierarchy(class), Self::default());
-        if hierarchy.hidden_base.is_none() && hierarchy.sources().all(|base| base.module.path().is_in_project()) {
+        if hierarchy.hidden_base.is_none()
+            && hierarchy.sources().all(|base| base.module.path().is_in_project())
+        {
             return found;
         }
         for ancestor in hierarchy.sources() {
             match installed_name(program, ancestor) {
                 Some(name) => found.models.extend(program.environment().libraries.find(&name)),
-                None => ancestor.node.bases().iter().for_each(|base| found.add(types, ancestor.module, map_subscript(base))),
+                None => ancestor
+                    .node
+                    .bases()
+                    .iter()
+                    .for_each(|base| found.add(types, ancestor.module, map_subscript(base))),
             }
         }
         found
@@ -48,8 +58,22 @@ impl<'p> Lineage<'p> {
         self.models.iter().copied().find(|model| suits(model))
     }
 
+    /// Whether the libraries look for no other members than those that a model lists or their code spells.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_described() && self.find(|model| model.plain).is_some()
+    }
+
+    pub(crate) fn uses_member(&self, name: &str) -> bool {
+        self.find(|model| model.uses_member(name)).is_some()
+    }
+
+    /// Whether a library that derives the class, and may make its instances, cares about `aspect`.
     pub(crate) fn minds(&self, aspect: Aspect<'_>) -> bool {
-        let is_open = matches!(aspect, Aspect::Member(_)) && self.find(|model| model.plain).is_none();
+        let is_open = match aspect {
+            Aspect::Member(_) | Aspect::Field => !self.is_plain(),
+            Aspect::ParameterNames | Aspect::Signature | Aspect::ParameterOrder => true,
+            _ => false,
+        };
         is_open || self.find(|model| aspect.matters_to(model)).is_some()
     }
 
@@ -57,7 +81,7 @@ impl<'p> Lineage<'p> {
         let (program, libraries) = (types.program, &types.program.environment().libraries);
         let name = resolve(program, module, base, &mut Vec::new());
         let model = name.as_ref().and_then(|name| libraries.find(name));
-        self.models.extend(model);
+        self.models.extend(model.filter(|model| !model.standard));
         // A package's own subclass of what it has a model for, such as a generic view, is taken to add nothing unseen.
         let is_covered = |class: SourceClass<'p>| {
             let Some(own) = installed_name(program, class) else { return true };

@@ -28,15 +28,26 @@ pub(super) fn add_member_references<'p>(types: &Types<'p>, family: &Family<'p>, 
                 }
                 Mention::Quoted(_) if model.grammar == Some(Grammar::Relationship) => {
                     let before = module.text(TextRange::up_to(word.start()));
-                    let owner = before.strip_suffix('.').and_then(|path| path.rsplit(|letter| !crate::text::is_word_char(letter)).next());
-                    let is_way_back = call.arguments.find_keyword("back_populates").is_some_and(|keyword| keyword.range.contains_range(word));
+                    let owner = before
+                        .strip_suffix('.')
+                        .and_then(|path| path.rsplit(|letter| !crate::text::is_word_char(letter)).next());
+                    let is_way_back = call
+                        .arguments
+                        .find_keyword("back_populates")
+                        .is_some_and(|keyword| keyword.range.contains_range(word));
                     let variable = ClassVariable::around(module, word).filter(|_| is_way_back);
                     match (owner, variable) {
                         (Some(owner), _) => (Form::String, is_heir(owner)),
                         (None, Some(variable)) => {
                             let targets = variable.annotation.into_iter().chain(call.arguments.args.first());
                             let texts: Vec<_> = targets.map(|target| module.text(target)).collect();
-                            (Form::String, family.heirs.iter().any(|heir| texts.iter().any(|text| mentions(text, heir.name()))))
+                            (
+                                Form::String,
+                                family
+                                    .heirs
+                                    .iter()
+                                    .any(|heir| texts.iter().any(|text| mentions(text, heir.name()))),
+                            )
                         }
                         (None, None) => continue,
                     }
@@ -49,19 +60,29 @@ pub(super) fn add_member_references<'p>(types: &Types<'p>, family: &Family<'p>, 
 }
 
 /// The strings by which relationships name the class, which the registry looks up.
-pub(crate) fn add_class_references<'p>(types: &Types<'p>, class: SourceClass<'p>, found: &mut References<'p>) {
+pub(crate) fn add_class_references<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    found: &mut References<'p>,
+) {
     for module in types.program.modules_where(&[class.name()], |_, _| true) {
         for word in word_ranges(module.source.text(), class.name()) {
             let is_relationship = |variable: &ClassVariable<'p>| {
-                variable.statement.range().contains_range(word) && variable.grammar(types) == Some(Grammar::Relationship)
+                variable.statement.range().contains_range(word)
+                    && variable.grammar(types) == Some(Grammar::Relationship)
             };
-            let is_in_one = SourceClass::around(module, word).is_some_and(|owner| ClassVariable::all(owner).any(|variable| is_relationship(&variable)));
+            let is_in_one = SourceClass::around(module, word)
+                .is_some_and(|owner| ClassVariable::all(owner).any(|variable| is_relationship(&variable)));
             let name = module.scopes.occurrence_at(word.start());
             match name {
                 _ if !is_in_one => {}
                 // An annotation needs no import, since it is the registry that looks it up.
-                Some(name) if !module.scopes.is_bound(name.symbol) => found.settle(module, word, Form::String, Some(Grade::Resolved)),
-                None if string_around(module, word).is_some() => found.settle(module, word, Form::String, Some(Grade::Resolved)),
+                Some(name) if !module.scopes.is_bound(name.symbol) => {
+                    found.settle(module, word, Form::String, Some(Grade::Resolved))
+                }
+                None if string_around(module, word).is_some() => {
+                    found.settle(module, word, Form::String, Some(Grade::Resolved))
+                }
                 _ => {}
             }
         }
@@ -70,7 +91,10 @@ pub(crate) fn add_class_references<'p>(types: &Types<'p>, class: SourceClass<'p>
 
 /// Whether the callee is SQLAlchemy's, which takes many strings for the names of attributes.
 pub(super) fn is_its_call<'p>(types: &Types<'p>, module: &'p Module, call: &'p ast::ExprCall) -> bool {
-    let takes_columns = matches!(nodes::last_name(&call.func), Some("Column" | "mapped_column" | "Index" | "UniqueConstraint" | "PrimaryKeyConstraint" | "Table"));
+    let takes_columns = matches!(
+        nodes::last_name(&call.func),
+        Some("Column" | "mapped_column" | "Index" | "UniqueConstraint" | "PrimaryKeyConstraint" | "Table")
+    );
     let name = names::resolve(types.program, module, &call.func, &mut Vec::new());
     let is_query = || model_of(types, module, &call.func).is_some_and(|model| model.gives.is_some());
     !takes_columns && (name.is_some_and(|name| name.contains("sql")) || is_query())
@@ -81,7 +105,11 @@ pub(crate) fn column<'p>(types: &Types<'p>, variable: ClassVariable<'p>) -> Opti
     let is_mapped = variable.annotation.is_some_and(|annotation| nodes::names_any(annotation, &["Mapped"]));
     let given = match variable.call() {
         Some(call) if variable.grammar(types) == Some(Grammar::Column) => {
-            let first = call.arguments.args.first().filter(|first| matches!(first, Expr::StringLiteral(_) | Expr::FString(_)));
+            let first = call
+                .arguments
+                .args
+                .first()
+                .filter(|first| matches!(first, Expr::StringLiteral(_) | Expr::FString(_)));
             first.or_else(|| Some(&call.arguments.find_keyword("name")?.value))
         }
         _ if is_mapped && variable.value.is_none() => None,
@@ -92,14 +120,21 @@ pub(crate) fn column<'p>(types: &Types<'p>, variable: ClassVariable<'p>) -> Opti
 }
 
 /// A column whose type is the enum: it stores the names of the members, in a type that has the enum's name.
-pub(crate) fn column_of_enum<'p>(types: &Types<'p>, class: SourceClass<'p>, unless: &[&str]) -> Option<Place> {
-    let modules = types.program.modules_where(&[class.name()], |text, _| text.contains("sql") || text.contains("db."));
+pub(crate) fn column_of_enum<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    unless: &[&str],
+) -> Option<Place> {
+    let modules =
+        types.program.modules_where(&[class.name()], |text, _| text.contains("sql") || text.contains("db."));
     modules.into_iter().find_map(|module| {
         word_ranges(module.source.text(), class.name()).find_map(|word| {
             let owner = SourceClass::around(module, word)?;
-            let variable = ClassVariable::all(owner).find(|variable| variable.statement.range().contains_range(word))?;
+            let variable =
+                ClassVariable::all(owner).find(|variable| variable.statement.range().contains_range(word))?;
             let is_type = !module.source.text()[word.end().to_usize()..].starts_with('.');
-            let is_mapped = || Lineage::of(types, owner).has(Grammar::Mapped) || column(types, variable).is_some();
+            let is_mapped =
+                || Lineage::of(types, owner).has(Grammar::Mapped) || column(types, variable).is_some();
             let is_pinned = unless.iter().any(|keyword| mentions(module.text(variable.statement), keyword));
             (is_type && !is_pinned && is_mapped()).then(|| module.place(word))
         })

@@ -15,13 +15,15 @@ pub(crate) mod requests;
 pub(crate) mod schemas;
 mod sightings;
 pub(crate) mod templates;
+mod variables;
 pub(crate) mod wire;
 
-pub(crate) use fields::{ClassVariable, may_name_field, refine_member};
+pub(crate) use fields::{ClassVariable, UNPACKED_KEY, may_name_field, refine_member};
 pub(crate) use lineage::Lineage;
 pub(crate) use listing::outside_names;
-pub(crate) use names::{Aspect, call_model, member_model, model_of, named_model};
+pub(crate) use names::{Aspect, call_model, decorator_model, member_model, model_of, named_model};
 pub(crate) use sightings::Sighting;
+pub(crate) use variables::refine_variable;
 
 use ruff_python_ast::{self as ast, AnyNodeRef};
 

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::Lineage;
-use crate::libraries::python::Model;
+use crate::libraries::python::{Grammar, Model};
 use crate::python::modules::{Meaning, Variable};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Types, Value};
@@ -19,10 +19,14 @@ pub(crate) enum Aspect<'a> {
     ParameterOrder,
     /// The module that it is in.
     Place,
+    /// When it is loaded, if that may matter.
+    Order,
     /// That it is there, and is loaded.
     Presence,
     /// One member of a class, which nothing in the project reads.
     Member(&'a str),
+    /// A variable of a class.
+    Field,
     /// The names of an object's members.
     Contents,
 }
@@ -33,8 +37,15 @@ impl Aspect<'_> {
             Self::Name => model.name.is_some(),
             Self::ParameterNames => model.parameters.is_some(),
             Self::Signature => model.invokes || model.parameters.is_some(),
-            Self::ParameterOrder => Self::Signature.matters_to(model) && (!model.by_keyword || model.by_position > 0),
-            Self::Place => model.name.as_ref().is_some_and(|name| name.qualified),
+            Self::ParameterOrder => {
+                Self::Signature.matters_to(model) && (!model.by_keyword || model.by_position > 0)
+            }
+            Self::Place => {
+                model.name.as_ref().is_some_and(|name| name.qualified)
+                    || model.base && model.grammar == Some(Grammar::DjangoModel)
+            }
+            Self::Order => model.registers && !model.any_order,
+            Self::Field => model.fields.is_some(),
             Self::Presence => model.registers || model.invokes,
             Self::Member(name) => model.uses_member(name) || model.fields.is_some() && !model.base,
             Self::Contents => model.serialises.is_some() || model.fills.is_some(),
@@ -59,15 +70,30 @@ pub(crate) fn model_of<'p>(types: &Types<'p>, module: &'p Module, value: &'p Exp
     };
     // `User.objects.filter` is a member of a manager, whatever package defines the model.
     match by_name {
-        Some(model) if !is_blank(model) => Some(model),
+        Some(model) if model.standard || !is_blank(model) => Some(model),
         _ => by_type().or(by_name),
     }
 }
 
+/// `None` unless a model says all that the decorator does.
+pub(crate) fn decorator_model<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    decorator: &'p ast::Decorator,
+) -> Option<&'p Model> {
+    model_of(types, module, nodes::decorator_callee(decorator)).filter(|model| !model.calls_only)
+}
+
 /// Like [`model_of`]; a class of the project or of another package has the first grammar among its ancestors.
-pub(crate) fn call_model<'p>(types: &Types<'p>, module: &'p Module, call: &'p ast::ExprCall) -> Option<&'p Model> {
+pub(crate) fn call_model<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    call: &'p ast::ExprCall,
+) -> Option<&'p Model> {
     let inherited = || match types.of(module, &call.func).values() {
-        [Value::Class(Class::Source(class))] => Lineage::of(types, *class).find(|model| model.grammar.is_some()),
+        [Value::Class(Class::Source(class))] => {
+            Lineage::of(types, *class).find(|model| model.grammar.is_some())
+        }
         _ => None,
     };
     let own = model_of(types, module, &call.func);
@@ -81,9 +107,12 @@ pub(crate) fn member_model<'p>(types: &Types<'p>, class: Class<'p>, name: &str) 
         Class::Source(ancestor) => installed_name(program, ancestor),
         Class::Standard(ancestor) => Some(format!("{}.{}", ancestor.module(), ancestor.name())),
     });
-    let hidden = hierarchy.hidden_base.and_then(|(module, base)| resolve(program, module, base, &mut Vec::new()));
-    let found = ancestors.chain(hidden).filter_map(|owner| program.environment().libraries.find(&format!("{owner}.{name}")));
-    found.min_by_key(|model| is_blank(model))
+    let hidden =
+        hierarchy.hidden_base.and_then(|(module, base)| resolve(program, module, base, &mut Vec::new()));
+    let found = ancestors
+        .chain(hidden)
+        .filter_map(|owner| program.environment().libraries.find(&format!("{owner}.{name}")));
+    found.filter(|model| !model.standard).min_by_key(|model| is_blank(model))
 }
 
 /// The dotted name under which an installed package defines `class`.
@@ -129,7 +158,11 @@ pub(super) fn resolve<'p>(
     }
 }
 
-fn of_variable<'p>(program: &'p Program, variable: Variable<'p>, passed: &mut Vec<Variable<'p>>) -> Option<String> {
+fn of_variable<'p>(
+    program: &'p Program,
+    variable: Variable<'p>,
+    passed: &mut Vec<Variable<'p>>,
+) -> Option<String> {
     let (module, libraries) = (variable.module, &program.environment().libraries);
     if passed.contains(&variable) {
         return None;
@@ -140,16 +173,23 @@ fn of_variable<'p>(program: &'p Program, variable: Variable<'p>, passed: &mut Ve
         let path = module.tree().path_to(binding.range);
         let value = nodes::assigned_value(&path);
         // `frame = frame.dropna()` is whatever the other bindings make it, if the method gives the same again.
-        let is_again = value.and_then(Expr::as_call_expr).and_then(|call| call.func.as_attribute_expr()).filter(|method| {
-            method.value.is_name_expr() && Variable::at(module, &*method.value) == Some(variable)
-        });
+        let is_again = value
+            .and_then(Expr::as_call_expr)
+            .and_then(|call| call.func.as_attribute_expr())
+            .filter(|method| {
+                method.value.is_name_expr() && Variable::at(module, &*method.value) == Some(variable)
+            });
         let name = match (path.last()?, is_again, names.first()) {
-            (_, Some(method), Some(first)) => libraries.find(&format!("{first}.{}", method.attr))?.returns.clone(),
+            (_, Some(method), Some(first)) => {
+                libraries.find(&format!("{first}.{}", method.attr))?.returns.clone()
+            }
             (AnyNodeRef::StmtFunctionDef(function), ..) => {
                 let maker = nodes::decorator_callee(function.decorator_list.first()?);
                 libraries.find(&resolve(program, module, maker, passed)?)?.holds.clone()
             }
-            (AnyNodeRef::Parameter(parameter), ..) => resolve(program, module, parameter.annotation()?, passed),
+            (AnyNodeRef::Parameter(parameter), ..) => {
+                resolve(program, module, parameter.annotation()?, passed)
+            }
             _ => resolve(program, module, value?, passed),
         };
         names.push(name?);
@@ -163,5 +203,8 @@ fn of_variable<'p>(program: &'p Program, variable: Variable<'p>, passed: &mut Ve
 fn is_blank(model: &Model) -> bool {
     let aspects = [Aspect::Name, Aspect::Signature, Aspect::Presence, Aspect::Contents];
     let names_fields = model.keywords || model.strings || !model.options.is_empty();
-    !(names_fields || model.grammar.is_some() || model.gives.is_some() || aspects.iter().any(|aspect| aspect.matters_to(model)))
+    !(names_fields
+        || model.grammar.is_some()
+        || model.gives.is_some()
+        || aspects.iter().any(|aspect| aspect.matters_to(model)))
 }

@@ -24,7 +24,9 @@ pub(crate) fn declaration<'p>(types: &Types<'p>, variable: ClassVariable<'p>) ->
 
 /// The value of one of [`ALIASES`], in its value or in its annotation.
 pub(crate) fn alias<'p>(types: &Types<'p>, variable: ClassVariable<'p>, keyword: &str) -> Option<&'p Expr> {
-    let mut calls = calls_in(variable.statement).into_iter().filter(|call| call.arguments.find_keyword(keyword).is_some());
+    let mut calls = calls_in(variable.statement)
+        .into_iter()
+        .filter(|call| call.arguments.find_keyword(keyword).is_some());
     let call = calls.find(|call| model_of(types, variable.owner.module, &call.func).is_some())?;
     Some(&call.arguments.find_keyword(keyword)?.value)
 }
@@ -32,14 +34,20 @@ pub(crate) fn alias<'p>(types: &Types<'p>, variable: ClassVariable<'p>, keyword:
 /// A setting of the class or of an ancestor: in `model_config`, in `class Config` or in its header.
 pub(crate) fn setting<'p>(types: &Types<'p>, class: SourceClass<'p>, key: &str) -> Option<&'p Expr> {
     let of_one = |class: SourceClass<'p>| {
-        let inner = class.node.body.iter().filter_map(Stmt::as_class_def_stmt).find(|inner| inner.name.as_str() == "Config");
+        let inner = class
+            .node
+            .body
+            .iter()
+            .filter_map(Stmt::as_class_def_stmt)
+            .find(|inner| inner.name.as_str() == "Config");
         let in_class = || ClassVariable::own(SourceClass::of_node(class.module, inner?)?, key)?.value;
         let in_header = || Some(&class.node.arguments.as_ref()?.find_keyword(key)?.value);
         let in_table = || match ClassVariable::own(class, "model_config")?.value? {
             Expr::Call(call) => Some(&call.arguments.find_keyword(key)?.value),
-            Expr::Dict(table) => {
-                table.iter().find(|entry| entry.key.as_ref().and_then(nodes::string_value) == Some(key)).map(|entry| &entry.value)
-            }
+            Expr::Dict(table) => table
+                .iter()
+                .find(|entry| entry.key.as_ref().and_then(nodes::string_value) == Some(key))
+                .map(|entry| &entry.value),
             // Settings that are kept elsewhere may hold any key, with a value that cannot be read.
             shared => Some(shared),
         };
@@ -56,24 +64,38 @@ pub(crate) fn fields<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Class
 }
 
 /// Whether `by_alias` would change any key of the class, or of the models in it.
-pub(crate) fn has_aliases<'p>(types: &Types<'p>, class: SourceClass<'p>, passed: &mut Vec<SourceClass<'p>>) -> bool {
+pub(crate) fn has_aliases<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    passed: &mut Vec<SourceClass<'p>>,
+) -> bool {
     if passed.contains(&class) {
         return false;
     }
     passed.push(class);
     let hierarchy = types.hierarchy(class);
     let subclasses = types.subclasses(class);
-    let mut relatives = hierarchy.sources().filter(|base| base.module.path().is_in_project()).chain(subclasses.iter().copied());
+    let mut relatives = hierarchy
+        .sources()
+        .filter(|base| base.module.path().is_in_project())
+        .chain(subclasses.iter().copied());
     relatives.any(|relative| {
         let module = relative.module;
         let annotations = ClassVariable::all(relative).filter_map(|variable| variable.annotation);
-        let names = annotations.flat_map(|annotation| module.scopes.occurrences_in(crate::text::Ranged::range(annotation)));
-        let mut held = names.filter_map(|name| match types.program.meaning(crate::python::modules::Variable { module, id: name.symbol }) {
-            Meaning::Variable(named) => types.of_variable(named).values().first()?.class()?.in_project(),
-            _ => None,
+        let names = annotations
+            .flat_map(|annotation| module.scopes.occurrences_in(crate::text::Ranged::range(annotation)));
+        let mut held = names.filter_map(|name| {
+            match types.program.meaning(crate::python::modules::Variable { module, id: name.symbol }) {
+                Meaning::Variable(named) => types.of_variable(named).values().first()?.class()?.in_project(),
+                _ => None,
+            }
         });
         let text = module.text(relative.node);
-        ["alias", "serialization_alias", "alias_generator"].iter().any(|word| crate::text::mentions(text, word))
-            || held.any(|inner| Lineage::of(types, inner).has(Grammar::Schema) && has_aliases(types, inner, passed))
+        ["alias", "serialization_alias", "alias_generator"]
+            .iter()
+            .any(|word| crate::text::mentions(text, word))
+            || held.any(|inner| {
+                Lineage::of(types, inner).has(Grammar::Schema) && has_aliases(types, inner, passed)
+            })
     })
 }

@@ -41,15 +41,19 @@ impl<'p> Sighting<'p> {
         let is_listed = |text: &str, hit: TextRange| !text[hit.end().to_usize()..].starts_with('(');
         let mut found = Vec::new();
         for module in program.modules_where(&[name], is_listed) {
-            for word in word_ranges(module.source.text(), name).filter(|&hit| is_listed(module.source.text(), hit)) {
+            for word in
+                word_ranges(module.source.text(), name).filter(|&hit| is_listed(module.source.text(), hit))
+            {
                 if module.scopes.imports.iter().any(|import| import.statement.contains_range(word)) {
                     continue;
                 }
                 let is_it = |value: &&Expr| {
-                    value.end() == word.end() && program.meaning_of(module, value) == Some(Meaning::Variable(definition))
+                    value.end() == word.end()
+                        && program.meaning_of(module, value) == Some(Meaning::Variable(definition))
                 };
                 let sighting = call_around(module, word).and_then(|call| {
-                    let handed = call.arguments.iter_source_order().map(|argument| argument.value()).find(is_it)?;
+                    let handed =
+                        call.arguments.iter_source_order().map(|argument| argument.value()).find(is_it)?;
                     Self::of_call(types, module, call, Some(handed.range()))
                 });
                 found.extend(sighting.or_else(|| Self::by_annotation(types, module, word)));
@@ -61,15 +65,19 @@ impl<'p> Sighting<'p> {
     /// What gives the name explicitly.
     pub(crate) fn pin(&self, naming: &Naming) -> Option<&'p Expr> {
         let arguments = &self.call?.arguments;
-        let by_keyword = naming.pin.as_ref().and_then(|keyword| Some(&arguments.find_keyword(keyword)?.value));
+        let by_keyword =
+            naming.pin.as_ref().and_then(|keyword| Some(&arguments.find_keyword(keyword)?.value));
         let by_position = || arguments.find_positional(naming.position?);
-        by_keyword.or_else(by_position).filter(|value| !value.is_none_literal_expr() && Some(value.range()) != self.handed)
+        by_keyword
+            .or_else(by_position)
+            .filter(|value| !value.is_none_literal_expr() && Some(value.range()) != self.handed)
     }
 
     /// Its first argument, which for a route is the URL.
     pub(crate) fn first_string(&self) -> Option<&'p ast::ExprStringLiteral> {
         let arguments = &self.call?.arguments;
-        let named = || ["path", "rule", "route"].iter().find_map(|key| Some(&arguments.find_keyword(key)?.value));
+        let named =
+            || ["path", "rule", "route"].iter().find_map(|key| Some(&arguments.find_keyword(key)?.value));
         arguments.args.first().or_else(named)?.as_string_literal_expr()
     }
 
@@ -77,7 +85,12 @@ impl<'p> Sighting<'p> {
         self.model.grammar == Some(grammar)
     }
 
-    fn of_call(types: &Types<'p>, module: &'p Module, call: &'p ast::ExprCall, handed: Option<TextRange>) -> Option<Self> {
+    fn of_call(
+        types: &Types<'p>,
+        module: &'p Module,
+        call: &'p ast::ExprCall,
+        handed: Option<TextRange>,
+    ) -> Option<Self> {
         let model = model_of(types, module, &call.func)?;
         Some(Self { module, model, range: call.range(), callee: &call.func, call: Some(call), handed })
     }
@@ -85,8 +98,12 @@ impl<'p> Sighting<'p> {
     /// `Depends()` without an argument takes the class of the annotation beside it.
     fn by_annotation(types: &Types<'p>, module: &'p Module, class: TextRange) -> Option<Self> {
         let beside = module.tree().path_to(class).into_iter().rev().find_map(|node| match node {
-            AnyNodeRef::ExprTuple(metadata) if metadata.elts.first()?.end() == class.end() => metadata.elts.last(),
-            AnyNodeRef::ParameterWithDefault(parameter) if parameter.annotation()?.end() == class.end() => parameter.default(),
+            AnyNodeRef::ExprTuple(metadata) if metadata.elts.first()?.end() == class.end() => {
+                metadata.elts.last()
+            }
+            AnyNodeRef::ParameterWithDefault(parameter) if parameter.annotation()?.end() == class.end() => {
+                parameter.default()
+            }
             _ => None,
         });
         let call = beside?.as_call_expr().filter(|call| call.arguments.args.is_empty())?;

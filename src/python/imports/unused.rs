@@ -7,6 +7,7 @@ use ruff_python_ast::Expr;
 use super::importer::FileEdits;
 use super::{Spec, list, load_effects, paths, stars, strings, users};
 use crate::analysis::Gap;
+use crate::python::frameworks::{Aspect, files};
 use crate::python::libraries::{self, Observer};
 use crate::python::modules::ModuleRef;
 use crate::python::scopes::{Import, Role, ScopeId, ScopeKind, Setting, SymbolId, TYPING_MODULES};
@@ -92,7 +93,7 @@ pub(super) fn ask_about_libraries<'p>(
             })
         };
         if import.level == 0
-            && !libraries::is_known(package)
+            && !libraries::is_known(program, package)
             && !files.iter().any(is_added)
             && may_act()
             && !program.snapshot.files_mentioning(FileKind::Python, &[package]).iter().any(imports_it)
@@ -177,7 +178,8 @@ fn has_other_purpose<'p>(
         };
         if !module.scopes.imports.iter().any(loads_too)
             && (!load_effects::outward(program, loaded).is_empty()
-                || Observer::first_in(&Types::new(program), loaded).is_some())
+                || Observer::first_in(&Types::new(program), loaded, Aspect::Presence).is_some()
+                    && files::finding(program, loaded.path()).is_none())
         {
             return Ok(true);
         }

@@ -4,15 +4,17 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::family::Family;
 use super::mention::{Mention, mentions};
-use super::strings::Quoted;
+use super::strings::{Owner, Quoted};
 use super::{Form, Reference, References, computed, reflection};
 use crate::python::Module;
 use crate::python::conventions;
+use crate::python::frameworks::{Aspect, ClassVariable, Lineage};
 use crate::python::libraries::{self, Observer};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role};
-use crate::python::syntax::names;
+use crate::python::syntax::{names, nodes};
 use crate::python::types::{SourceClass, Types, spellings};
+use crate::report::Grade;
 use crate::text::{Ranged, TextRange};
 
 pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
@@ -22,12 +24,17 @@ pub(super) fn add_uses<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut R
     let mut seen = Vec::new();
     for &heir in &family.heirs {
         let hierarchy = types.hierarchy(heir);
+        let lineage = Lineage::of(types, heir);
+        if lineage.uses_member(&family.name) {
+            let reason = format!("the library of its base looks for `{}` by this name", family.name);
+            found.doubt(heir.module, &heir.node.name, Form::Indirect, reason);
+        }
         if let Some((module, base)) = hierarchy.hidden_base {
             let reason = format!("this base cannot be read, and may have or use `{}`", family.name);
             found.doubt(module, base, Form::Indirect, reason);
         }
         for base in hierarchy.sources().filter(|it| !it.module.path().is_in_project()) {
-            if !seen.contains(&base) && uses(types, base, &family.name) {
+            if !seen.contains(&base) && uses(types, base, &family.name, lineage.is_described()) {
                 let reason = format!("its base `{}` may use `{}`", base.name(), family.name);
                 found.doubt(heir.module, &heir.node.name, Form::Indirect, reason);
             }
@@ -67,11 +74,20 @@ fn add_unused<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References
     if family.name.starts_with('_') {
         return;
     }
-    let is_test = |class| conventions::dispatcher(&types.hierarchy(class), &family.name).is_some();
+    let is_test = |class| conventions::dispatcher(types, class, &family.name).is_some();
     let mut heirs =
         family.heirs.iter().filter(|&&heir| !is_test(heir) && types.hierarchy(heir).hidden_base.is_none());
-    let observer = heirs.find_map(|&heir| Observer::of_class(types, heir));
-    if let Some(observer) = observer.filter(|_| !found.sites.iter().any(is_read)) {
+    let observer = heirs.find_map(|&heir| Observer::of_class(types, heir, Aspect::Member(&family.name)));
+    // What a framework makes of a field is in its model.
+    let is_field = |&class: &SourceClass<'p>| {
+        ClassVariable::own(class, &family.name).is_some_and(|field| field.call().is_some())
+            && Lineage::of(types, class).find(|model| model.base && model.fields.is_some()).is_some()
+    };
+    let is_used = found.outside_python.iter().any(|(_, grade)| *grade == Grade::Resolved)
+        || found.sites.iter().any(is_read);
+    let observer =
+        observer.filter(|observer| !(observer.library.is_described && family.definers.iter().all(is_field)));
+    if let Some(observer) = observer.filter(|_| !is_used) {
         let reason = observer.reason(&format!("`{}`, which nothing in the project reads", family.name));
         found.doubt(observer.module, observer.range, Form::Indirect, reason);
     }
@@ -89,8 +105,20 @@ fn is_parameter(module: &Module, base: &Expr) -> bool {
     variable.is_some_and(|it| it.bindings().any(|it| it.role == Role::Bind(Binder::Parameter)))
 }
 
-fn uses<'p>(types: &Types<'p>, base: SourceClass<'p>, name: &str) -> bool {
+/// `is_described` says that a model lists the members that it reaches by a computed name.
+fn uses<'p>(types: &Types<'p>, base: SourceClass<'p>, name: &str, is_described: bool) -> bool {
     let mut inside = mentions(base.module, name).filter(|(word, _)| base.node.range.contains_range(*word));
+    if is_described {
+        let is_own = |receiver: &Expr| {
+            nodes::names_any(receiver, &["self", "cls"])
+                && matches!(nodes::last_name(receiver), Some("self" | "cls" | "__class__"))
+        };
+        return inside.any(|(_, mention)| match mention {
+            Mention::Attribute(member, _) => is_own(&member.value),
+            Mention::Quoted(Quoted::AttributeOf(Owner::Expression(owner))) => is_own(owner),
+            _ => false,
+        });
+    }
     let built = computed::matches(types, &[base.module], name, &|_| true);
     inside.any(|(_, it)| matches!(it, Mention::Attribute(..) | Mention::Quoted(Quoted::AttributeOf(_))))
         || built.iter().any(|(_, range)| base.node.range.contains_range(*range))
@@ -108,5 +136,7 @@ fn configured_by<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<Source
     let outer = SourceClass::of_scope(class.module, class.module.scopes.holder(class.scope)?)?;
     let hierarchy = types.hierarchy(outer);
     let is_of_library = hierarchy.sources().any(|it| !it.module.path().is_in_project());
-    (is_of_library || hierarchy.hidden_base.is_some()).then_some(outer)
+    let lineage = Lineage::of(types, outer);
+    let is_left_alone = lineage.is_plain() && !lineage.uses_member(class.name());
+    ((is_of_library || hierarchy.hidden_base.is_some()) && !is_left_alone).then_some(outer)
 }

@@ -142,7 +142,7 @@ impl<'p> Calls<'p> {
         references: References<'p>,
         alias: Option<&Alias<'p>>,
     ) -> Result<(), Refusal> {
-        self.outside_python.extend(references.outside_python);
+        self.outside_python.extend(references.obstacles());
         self.warnings.extend(references.warnings);
         references.sites.into_iter().try_for_each(|site| self.sort_in(types, function, site, alias))
     }

@@ -71,7 +71,7 @@ pub(super) fn find<'p>(
 impl<'p> Search<'_, 'p> {
     fn add_by_name(&mut self, subject: &Subject<'p>) -> Result<(), Refusal> {
         let references = super::search(self.types, subject, Reach::ThroughAliases, Concern::Calls)?;
-        self.found.outside_python.extend(references.outside_python);
+        self.found.outside_python.extend(references.obstacles());
         for site in references.sites {
             let (module, name) = (site.module, site.range);
             let occurrence = module.scopes.occurrence_at(site.start());

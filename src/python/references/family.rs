@@ -27,7 +27,7 @@ pub(crate) struct Family<'p> {
     /// The definers that no inheritance of the member ties to the others, each with what does.
     pub(super) by_structure: Vec<(SourceClass<'p>, String)>,
     /// The modules that mention the name, and those that may build it from parts.
-    pub(super) modules: Vec<&'p Module>,
+    pub(crate) modules: Vec<&'p Module>,
     pub(super) builders: Vec<&'p Module>,
 }
 

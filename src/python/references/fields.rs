@@ -7,6 +7,7 @@ use super::mention::call_at;
 use super::strings::{Quoted, opens_field};
 use super::{Form, References};
 use crate::python::Module;
+use crate::python::frameworks::Lineage;
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Type, Value};
 use crate::report::{Grade, Refusal};
@@ -113,7 +114,9 @@ pub(super) fn add_indirect_uses<'p>(
     found: &mut References<'p>,
 ) -> Result<(), Refusal> {
     let (types, name) = (search.types, &search.family.name);
-    if is_declared_field(search) {
+    if is_declared_field(search)
+        && !search.family.definers.iter().all(|&class| Lineage::of(types, class).is_described())
+    {
         add_lookups(search, found);
     }
     if !is_record_field(search) {

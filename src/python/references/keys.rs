@@ -9,8 +9,8 @@ use super::reflection::{self, Lookup, may_be_computed};
 use super::strings::{Owner, Quoted};
 use super::{Form, References, fields};
 use crate::python::Module;
-use crate::python::glance;
 use crate::python::syntax::names;
+use crate::python::{frameworks, glance};
 use crate::text::TextRange;
 
 /// How a string has the name.
@@ -79,7 +79,10 @@ pub(super) fn add<'p>(
         let reason = match files.iter().flat_map(|lookups| lookups.iter()).filter(may_be_on_it).find(is_given)
         {
             Some(lookup) => format!("{} looks attributes up by string", lookup.place()),
-            None if shape != Shape::Dotted && fields::is_declared_field(search) => {
+            None if shape != Shape::Dotted
+                && fields::is_declared_field(search)
+                && frameworks::may_name_field(types, family, module, word) =>
+            {
                 "the class's base or metaclass may look the field up by this string".to_owned()
             }
             None => continue,

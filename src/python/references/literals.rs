@@ -19,16 +19,16 @@ use crate::text::{HOLE, Ranged, TextRange};
 const MOST_STEPS: Limit = Limit::new(1000);
 
 /// A string, or a keyword that makes a key.
-pub(super) struct Literal<'p> {
-    pub(super) module: &'p Module,
+pub(crate) struct Literal<'p> {
+    pub(crate) module: &'p Module,
     /// Inside the quotes, if it is plain.
-    pub(super) range: TextRange,
+    pub(crate) range: TextRange,
     /// With [`HOLE`] for each computed part.
-    pub(super) pattern: String,
+    pub(crate) pattern: String,
 }
 
 /// What the string `expression` may be. `None` if it may be anything.
-pub(super) fn strings<'p>(
+pub(crate) fn strings<'p>(
     types: &Types<'p>,
     module: &'p Module,
     expression: &'p Expr,
@@ -38,7 +38,7 @@ pub(super) fn strings<'p>(
 }
 
 /// What the keys of the dictionary `expression` may be. `None` if they may be anything.
-pub(super) fn keys<'p>(
+pub(crate) fn keys<'p>(
     types: &Types<'p>,
     module: &'p Module,
     expression: &'p Expr,

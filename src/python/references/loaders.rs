@@ -1,16 +1,26 @@
 //! A module that nothing imports is there for code that loads it in another way, and knows its names.
 
 use super::{Form, References};
+use crate::python::frameworks::{Aspect, files};
 use crate::python::glance::Glance;
 use crate::python::imports::strings::{self, Purpose};
 use crate::python::imports::{load_effects, paths};
+use crate::python::libraries::Observer;
 use crate::python::modules::{ModuleRef, Variable};
 use crate::python::scopes::Import;
+use crate::python::types::Types;
 use crate::python::{Module, Program, libraries, pytest};
-use crate::text::TextRange;
+use crate::text::{Ranged, TextRange};
 
 /// `globals` are the symbol and the variables that import it.
 pub(super) fn add<'p>(program: &'p Program, globals: &[Variable<'p>], found: &mut References<'p>) {
+    for global in
+        globals.iter().filter(|global| files::is_looked_for(program, global.module.path(), global.name()))
+    {
+        let end = global.bindings().next().map(Ranged::end).unwrap_or_default();
+        let reason = format!("a framework or a tool looks for `{}` in this file", global.name());
+        found.doubt(global.module, TextRange::empty(end), Form::Indirect, reason);
+    }
     let &[global] = globals else { return };
     let (home, name) = (global.module, global.name());
     if name.starts_with('_')
@@ -60,7 +70,7 @@ fn library_import(program: &Program, global: Variable<'_>) -> Option<TextRange> 
     let home = global.module;
     let is_of_library = |import: &&Import| {
         import.level == 0
-            && !libraries::is_known(&import.module)
+            && !libraries::is_known(program, &import.module)
             && match program.imported_module(home.path(), import) {
                 ModuleRef::File(path) => !path.is_in_project(),
                 other => matches!(other, ModuleRef::Unknown(_)),
@@ -73,5 +83,11 @@ fn library_import(program: &Program, global: Variable<'_>) -> Option<TextRange> 
         .iter()
         .filter(|_| is_unread && !pytest::is_test_file(home.path()))
         .find(is_of_library)?;
-    (!load_effects::is_run_directly(program, home)).then_some(import.imported)
+    // A model says what its library looks for, in a file that it finds and in what it registers.
+    let is_described = || {
+        let observer = Observer::of_variable(&Types::new(program), global, Aspect::Presence);
+        files::finding(program, home.path()).is_some()
+            || observer.is_some_and(|observer| observer.library.is_described)
+    };
+    (!load_effects::is_run_directly(program, home) && !is_described()).then_some(import.imported)
 }

@@ -7,10 +7,9 @@ use super::family::Family;
 use super::mention::{IN_DAMAGE, Mention, mentions};
 use super::rivals::{self, Rival, Rivals};
 use super::strings::{Quoted, path_owner, quoted_type_owner};
-use super::{
-    Concern, Form, References, bases, computed, fields, globals, instances, keys, locals, outside, usage,
-};
+use super::{Concern, Form, References, bases, computed, fields, globals, instances, keys, locals, usage};
 use crate::python::Module;
+use crate::python::frameworks;
 use crate::python::glance::Glance;
 use crate::python::modules::Variable;
 use crate::python::syntax::names;
@@ -66,6 +65,8 @@ pub(super) fn find<'p>(
     keys::add(&search, &bare_strings, found);
     computed::add_matches(types, &family.builders, &family.name, &|owner| search.may_own(owner), found);
     fields::add_indirect_uses(&search, found)?;
+    let grade = |receiver: &Type<'p>| search.grade(receiver);
+    found.outside_python.extend(frameworks::templates::member_reads(types, &family.name, &grade));
     bases::add_uses(types, family, found);
     instances::add_library_uses(types, family, found);
     instances::add_stand_ins(types, family, found);
@@ -73,7 +74,7 @@ pub(super) fn find<'p>(
     instances::add_loaded_by_path(types, family, found);
     search.add_wrappers(found);
     search.lookups.add(types, family, concern, found);
-    outside::add_templates(types.program, &family.name, found);
+    frameworks::refine_member(types, family, &grade, found);
     Ok(())
 }
 

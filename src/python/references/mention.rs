@@ -34,7 +34,7 @@ pub(crate) fn mentions<'p, 'w>(
 }
 
 impl<'p> Mention<'p> {
-    pub(super) fn at(module: &'p Module, word: TextRange) -> Self {
+    pub(crate) fn at(module: &'p Module, word: TextRange) -> Self {
         Self::without_tree(module, word).unwrap_or_else(|| Self::in_tree(module, word))
     }
 

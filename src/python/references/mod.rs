@@ -44,6 +44,7 @@ pub(crate) use family::Family;
 pub(crate) use frame_strings::names_in_query_strings;
 pub(crate) use globals::patched_by_keyword;
 pub(crate) use keywords::{documented_parameter, is_introspective};
+pub(crate) use literals::{Literal, keys as literal_keys, strings as literal_strings};
 pub(crate) use lookups::{generated_calls, lists_any, subclass_listings};
 pub(crate) use mangled::mangled_mentions;
 pub(crate) use mention::{Mention, mentions};
@@ -99,8 +100,8 @@ pub(crate) enum Reach {
 pub(crate) struct References<'p> {
     /// Definitions included, sorted by file and position.
     pub(crate) sites: Vec<Reference<'p>>,
-    /// Possible mentions in templates and settings, each with the reason. All are uncertain.
-    pub(crate) outside_python: Vec<(Place, String)>,
+    /// Mentions in templates and settings, each with its grade.
+    pub(crate) outside_python: Vec<(Place, Grade)>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -145,6 +146,9 @@ fn search<'p>(
             keywords::find(types, *variable, &mut found)?;
         }
     }
+    if let Subject::Variable(variable) = subject {
+        super::frameworks::refine_variable(types, *variable, &mut found);
+    }
     types.program.snapshot.check_cancelled()?;
     found.sort();
     Ok(found)
@@ -159,20 +163,45 @@ pub(crate) fn of_family<'p>(types: &Types<'p>, family: &Family<'p>) -> Result<Re
 }
 
 impl<'p> References<'p> {
-    fn add(&mut self, module: &'p Module, range: impl Ranged, form: Form, grade: Grade) {
+    pub(crate) fn add(&mut self, module: &'p Module, range: impl Ranged, form: Form, grade: Grade) {
         self.sites.push(Reference { module, range: range.range(), form, grade });
     }
 
-    fn has(&self, module: &Module, range: TextRange) -> bool {
+    pub(crate) fn has(&self, module: &Module, range: TextRange) -> bool {
         self.sites.iter().any(|site| site.module == module && site.range == range)
     }
 
-    fn doubt(&mut self, module: &'p Module, range: impl Ranged, form: Form, reason: impl Into<String>) {
+    pub(crate) fn doubt(
+        &mut self,
+        module: &'p Module,
+        range: impl Ranged,
+        form: Form,
+        reason: impl Into<String>,
+    ) {
         self.add(module, range, form, Grade::Uncertain(reason.into()));
     }
 
+    /// Puts one grade in the place of those that the site has. With `None` it is no site.
+    pub(crate) fn settle(&mut self, module: &'p Module, range: TextRange, form: Form, grade: Option<Grade>) {
+        self.sites.retain(|site| site.module != module || site.range != range);
+        grade.into_iter().for_each(|grade| self.add(module, range, form, grade));
+    }
+
+    pub(crate) fn add_outside(&mut self, place: Place, grade: Grade) {
+        self.outside_python.push((place, grade));
+    }
+
+    /// The mentions outside Python, each with the reason why it stands in the way of a step that cannot edit it.
+    pub(crate) fn obstacles(&self) -> Vec<(Place, String)> {
+        let reason = |grade: &Grade| match grade {
+            Grade::Uncertain(reason) => reason.clone(),
+            _ => "this template reads it".to_owned(),
+        };
+        self.outside_python.iter().map(|(place, grade)| (place.clone(), reason(grade))).collect()
+    }
+
     /// A site that was found twice keeps its surer grade.
-    fn sort(&mut self) {
+    pub(crate) fn sort(&mut self) {
         self.sites.retain(|site| site.module.path().is_in_project());
         self.sites.sort_by(|a, b| {
             (a.module.path(), a.start(), &a.grade).cmp(&(b.module.path(), b.start(), &b.grade))

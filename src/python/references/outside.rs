@@ -1,5 +1,5 @@
 //! Mentions that binding does not reach: entry points in settings, imports that may be the project's although
-//! they do not resolve to it, and attributes in templates.
+//! they do not resolve to it.
 
 use super::{Form, References, Subject};
 use crate::analysis::scripts::Script;
@@ -54,9 +54,9 @@ pub(crate) fn grade_outside<'p>(
     program: &'p Program,
     subject: &Subject<'p>,
     place: &Place,
-    reason: String,
+    grade: Grade,
 ) -> Grade {
-    let Subject::Variable(variable) = subject else { return Grade::Uncertain(reason) };
+    let Subject::Variable(variable) = subject else { return grade };
     let loads_it = program.entry_points(variable.name()).iter().any(|it| {
         it.certainty == Certainty::Sure
             && it.source.path == place.source.path
@@ -66,7 +66,7 @@ pub(crate) fn grade_outside<'p>(
                     == Meaning::Variable(*variable)
             })
     });
-    if loads_it { Grade::Inferred(LOADED.to_owned()) } else { Grade::Uncertain(reason) }
+    if loads_it { Grade::Inferred(LOADED.to_owned()) } else { grade }
 }
 
 /// `package.module:name` and `package.module.name`, also where the module is not found.
@@ -101,7 +101,9 @@ fn add_settings(program: &Program, globals: &[Variable<'_>], found: &mut Referen
         };
         let hits = word_ranges(source.text(), name).filter(|hit| !source.is_in_script_comment(hit.start()));
         let places = hits.filter(may_name_it).map(|hit| Place::new(&source, hit));
-        found.outside_python.extend(places.map(|place| (place, "these settings may name it".to_owned())));
+        found
+            .outside_python
+            .extend(places.map(|place| (place, Grade::Uncertain("these settings may name it".to_owned()))));
     }
 }
 
@@ -151,14 +153,6 @@ fn add_lookalikes<'p>(
     }
 }
 
-/// `{{ thing.name }}` and `{% if thing.name %}`.
-pub(super) fn add_templates(program: &Program, name: &str, found: &mut References<'_>) {
-    add(program, FileKind::Template, name, "this template may read it", found, |before| {
-        let opened = ["{{", "{%", "${"].iter().filter_map(|it| before.rfind(it)).max();
-        before.ends_with('.') && opened.is_some_and(|start| !before[start..].contains('}'))
-    });
-}
-
 pub(super) fn add(
     program: &Program,
     kind: FileKind,
@@ -170,6 +164,8 @@ pub(super) fn add(
     for source in program.sources_mentioning(kind, name) {
         let hits =
             word_ranges(source.text(), name).filter(|&hit| suits(&source[TextRange::up_to(hit.start())]));
-        found.outside_python.extend(hits.map(|hit| (Place::new(&source, hit), reason.to_owned())));
+        found
+            .outside_python
+            .extend(hits.map(|hit| (Place::new(&source, hit), Grade::Uncertain(reason.to_owned()))));
     }
 }

@@ -115,6 +115,16 @@ impl<'p> Types<'p> {
                 }
                 _ if function.is_property() && node.returns.is_some() => result,
                 _ if self.is_transparent(module, decorator) => result,
+                Some(name)
+                    if self
+                        .program
+                        .environment()
+                        .libraries
+                        .find(name)
+                        .is_some_and(|model| model.transparent) =>
+                {
+                    result
+                }
                 _ => result.or(Value::Unknown),
             }
         })

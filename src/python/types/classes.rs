@@ -141,7 +141,8 @@ impl<'p> Types<'p> {
         let makes_record = |it: &ast::Decorator| {
             let name =
                 self.program.library_name(class.module, nodes::decorator_callee(it)).unwrap_or_default();
-            name.ends_with("dataclass") || name.starts_with("attr.") || name.starts_with("attrs.")
+            name.ends_with("dataclass")
+                || self.program.environment().libraries.find(&name).is_some_and(|model| model.record)
         };
         hierarchy.is_named_tuple()
             || hierarchy.is_typed_dict()

@@ -15,6 +15,7 @@ impl<'p> Types<'p> {
                 items.iter().cloned().collect::<Type<'p>>().or_unknown()
             }
             Value::Class(class) if self.hierarchy(*class).is_enum() => Value::instance(*class).into(),
+            Value::Instance(..) if let Some(row) = self.query_row(value, "__iter__") => row,
             Value::Instance(..) => {
                 self.special(&self.special(&value.clone().into(), "__iter__"), "__next__").or_unknown()
             }
@@ -67,6 +68,7 @@ impl<'p> Types<'p> {
         let of = |part: &'p Expr| self.of(module, part);
         let elements = |parts: &'p [Expr]| parts.iter().map(of).collect::<Type<'p>>().or_unknown();
         match expression {
+            _ if let Some(rows) = self.of_query(module, expression) => rows,
             Expr::Name(name) => self.name(module, name),
             Expr::Attribute(attribute) => {
                 let name = module.scopes.mangled(

@@ -8,6 +8,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::{Function, SourceClass, Types, Value};
 use crate::python::Module;
+use crate::python::frameworks::{self, Lineage};
 use crate::python::glance;
 use crate::python::libraries;
 use crate::python::modules::Meaning;
@@ -26,6 +27,8 @@ pub(crate) struct Hook<'p> {
     /// Where the class asks for it.
     pub(crate) place: Place,
     pub(crate) is_metaclass: bool,
+    /// Whether a model says what it makes of the members, so that its code need not be judged.
+    pub(crate) is_described: bool,
     /// Its source, with that of the functions that it calls. Empty if it cannot be read.
     code: Vec<(&'p Module, TextRange)>,
 }
@@ -73,7 +76,9 @@ impl<'p> Hook<'p> {
 
     /// Whether it may treat a plain method specially, rather than pick out fields by their type.
     pub(crate) fn lists_methods(&self) -> bool {
-        self.lists_members() && (self.uses(&TELLS_FUNCTIONS) || !self.uses(&["isinstance", "hasattr"]))
+        !self.is_described
+            && self.lists_members()
+            && (self.uses(&TELLS_FUNCTIONS) || !self.uses(&["isinstance", "hasattr"]))
     }
 
     pub(crate) fn covers(&self, module: &Module, range: TextRange) -> bool {
@@ -101,16 +106,25 @@ impl<'p> Hook<'p> {
 impl<'p> Types<'p> {
     /// Those of the standard library are left out: callers know them by name.
     pub(crate) fn hooks(&self, class: SourceClass<'p>) -> Vec<Hook<'p>> {
-        let decorators = class.node.decorator_list.iter().map(nodes::decorator_callee);
-        let mut hooks: Vec<_> = decorators.filter_map(|it| self.hook(class.module, it)).collect();
+        let decorators = class.node.decorator_list.iter().filter_map(|decorator| {
+            let hook = self.hook(class.module, nodes::decorator_callee(decorator))?;
+            Some(Hook {
+                is_described: frameworks::decorator_model(self, class.module, decorator).is_some(),
+                ..hook
+            })
+        });
+        let mut hooks: Vec<_> = decorators.collect();
         for ancestor in self.hierarchy(class).sources() {
+            let is_described =
+                !ancestor.module.path().is_in_project() && Lineage::of(self, class).is_described();
             let keyword = ancestor.node.arguments.as_ref().and_then(|it| it.find_keyword("metaclass"));
             let metaclass = keyword.and_then(|it| self.hook(ancestor.module, &it.value));
-            hooks.extend(metaclass.map(|hook| Hook { is_metaclass: true, ..hook }));
+            hooks.extend(metaclass.map(|hook| Hook { is_metaclass: true, is_described, ..hook }));
             let subclassing = methods(ancestor, &["__init_subclass__"]).filter(|_| ancestor != class);
             hooks.extend(subclassing.map(|code| Hook {
                 place: ancestor.module.place(TextRange::empty(code.1.start())),
                 is_metaclass: false,
+                is_described,
                 code: self.with_callees(vec![code]),
             }));
         }
@@ -120,7 +134,7 @@ impl<'p> Types<'p> {
     /// What runs when `callee`, a decorator or a metaclass, is applied.
     pub(crate) fn hook(&self, module: &'p Module, callee: &'p Expr) -> Option<Hook<'p>> {
         let library = self.program.library_name(module, callee);
-        if library.as_deref().is_some_and(libraries::is_known) {
+        if library.as_deref().is_some_and(|name| libraries::is_known(self.program, name)) {
             return None;
         }
         let code_of = |value: &Value<'p>| match value {
@@ -134,7 +148,12 @@ impl<'p> Types<'p> {
             _ => Vec::new(),
         };
         let code = self.of(module, callee).values().iter().flat_map(code_of).collect();
-        Some(Hook { place: module.place(callee), is_metaclass: false, code: self.with_callees(code) })
+        Some(Hook {
+            place: module.place(callee),
+            is_metaclass: false,
+            is_described: false,
+            code: self.with_callees(code),
+        })
     }
 
     fn with_callees(&self, mut code: Vec<(&'p Module, TextRange)>) -> Vec<(&'p Module, TextRange)> {

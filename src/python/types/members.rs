@@ -81,6 +81,9 @@ impl<'p> Types<'p> {
                 Type::standard(":tuple", [value.clone().into(), Type::default()])
             }
             Value::Class(_) | Value::Function(..) if name == "__name__" => Type::standard(":str", []),
+            Value::Class(_) | Value::Instance(..) if let Some(declared) = self.model_member(value, name) => {
+                declared
+            }
             Value::Class(class) => self.member(value, *class, name, 0),
             Value::Instance(class, _) => self.follow_value(|| self.member(value, *class, name, 0)),
             Value::Caught(exception) if name == "value" => exception.clone(),

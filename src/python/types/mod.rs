@@ -17,6 +17,7 @@ mod hooks;
 mod members;
 mod memo;
 mod narrowing;
+mod queries;
 mod standard;
 mod subclasses;
 #[cfg(test)]
@@ -41,6 +42,7 @@ pub(crate) use standard::overload_accepts;
 pub(super) use subclasses::ClassGraph;
 pub(crate) use value::{Type, Value};
 
+use super::frameworks::Lineage;
 use super::modules::Variable;
 use super::references::Passing;
 use super::{Module, Program};
@@ -69,6 +71,9 @@ pub(crate) struct Types<'p> {
     definitions: Memo<(SourceClass<'p>, CompactString), Rc<[Definition<'p>]>>,
     changed_members: Inferences<(SourceClass<'p>, CompactString, Contents), Changes<'p>>,
     changed_globals: Inferences<(Variable<'p>, Contents), Changes<'p>>,
+    lineages: Memo<SourceClass<'p>, Lineage<'p>>,
+    /// The modules that may declare a relation between Django's models.
+    relation_modules: OnceCell<Vec<&'p Module>>,
     effort: Effort,
 }
 
@@ -89,6 +94,8 @@ impl<'p> Types<'p> {
             definitions: Memo::default(),
             changed_members: Memo::default(),
             changed_globals: Memo::default(),
+            lineages: Memo::default(),
+            relation_modules: OnceCell::new(),
             effort: Effort::default(),
         }
     }

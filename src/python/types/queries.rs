@@ -15,7 +15,8 @@ use crate::python::syntax::nodes;
 impl<'p> Types<'p> {
     /// The models whose rows a query has. A model and its instance stand for themselves.
     pub(crate) fn row_classes(&self, query: &Type<'p>) -> Vec<SourceClass<'p>> {
-        let rows = query.values().iter().filter(|value| **value != Value::None).map(|value| self.rows_of(value));
+        let rows =
+            query.values().iter().filter(|value| **value != Value::None).map(|value| self.rows_of(value));
         rows.collect::<Option<Vec<_>>>().unwrap_or_default().concat()
     }
 
@@ -31,7 +32,7 @@ impl<'p> Types<'p> {
     pub(crate) fn read_by_template(&self, receiver: &Type<'p>, name: &str) -> Type<'p> {
         let each = |value: &Value<'p>| {
             let model = self.query_method(value, name);
-            let given = model.and_then(|model| self.given(model, Some(value), self.rows_of(value)?));
+            let given = model.and_then(|model| self.made_of_rows(model, Some(value), self.rows_of(value)?));
             given.unwrap_or_else(|| self.called_if_callable(&self.attribute(&value.clone().into(), name)))
         };
         receiver.flat_map(each).or_unknown()
@@ -41,6 +42,15 @@ impl<'p> Types<'p> {
         let (home, name) = dotted.rsplit_once('.')?;
         let home = Meaning::Module(self.program.find_module(importer.path(), 0, home));
         self.attribute(&self.of_meaning(home), name).values().iter().find_map(Value::class)
+    }
+
+    pub(crate) fn remembered_lineage(
+        &self,
+        class: SourceClass<'p>,
+        work_out: impl FnOnce() -> Lineage<'p>,
+    ) -> Lineage<'p> {
+        // The answer is kept, so it must not depend on how deep the question lies that first needs it.
+        self.lineages.get(class, || self.effort.at_depth(0, work_out)).unwrap_or_default()
     }
 
     pub(crate) fn relation_modules(&self) -> &[&'p Module] {
@@ -64,7 +74,11 @@ impl<'p> Types<'p> {
 
     /// What the special `method` of a query gives, if that is one of its rows.
     pub(super) fn query_row(&self, query: &Value<'p>, method: &str) -> Option<Type<'p>> {
-        self.given(self.query_method(query, method).filter(|_| matches!(query, Value::Instance(..)))?, None, self.rows_of(query)?)
+        self.made_of_rows(
+            self.query_method(query, method).filter(|_| matches!(query, Value::Instance(..)))?,
+            None,
+            self.rows_of(query)?,
+        )
     }
 
     /// A field, a relation or a manager of a model.
@@ -72,15 +86,28 @@ impl<'p> Types<'p> {
         let class = receiver.class()?.source().filter(|&class| self.has_library_base(class))?;
         let (lineage, is_instance) = (Lineage::of(self, class), matches!(receiver, Value::Instance(..)));
         if lineage.has(Grammar::DjangoModel) {
-            return if is_instance { self.django_value(class, name) } else { self.django_manager(class, name) };
+            return if is_instance {
+                self.django_value(class, name)
+            } else {
+                self.django_manager(class, name)
+            };
         }
         lineage.with(Grammar::Mapped)?;
-        let Some(variable) = ClassVariable::inherited(self, class, name).filter(|found| found.owner.module.path().is_in_project()) else {
+        let Some(variable) = ClassVariable::inherited(self, class, name)
+            .filter(|found| found.owner.module.path().is_in_project())
+        else {
             let model = frameworks::member_model(self, class.into(), name)?;
             return self.query_of(model.holds.as_ref()?, &[class]);
         };
-        let wrapped = variable.annotation?.as_subscript_expr().filter(|generic| nodes::last_name(&generic.value) == Some("Mapped"))?;
-        Some(if is_instance { self.annotation(variable.owner.module, &wrapped.slice).concrete() } else { Value::Foreign.into() })
+        let wrapped = variable
+            .annotation?
+            .as_subscript_expr()
+            .filter(|generic| nodes::last_name(&generic.value) == Some("Mapped"))?;
+        Some(if is_instance {
+            self.annotation(variable.owner.module, &wrapped.slice).concrete()
+        } else {
+            Value::Foreign.into()
+        })
     }
 
     fn has_library_base(&self, class: SourceClass<'p>) -> bool {
@@ -93,8 +120,10 @@ impl<'p> Types<'p> {
         let class = receiver.class_or_super()?.source().filter(|&class| self.has_library_base(class))?;
         let hierarchy = self.hierarchy(class);
         let mut ancestors = hierarchy.sources().skip(usize::from(matches!(receiver, Value::Super(_))));
-        let is_overridden = ancestors.any(|base| base.module.path().is_in_project() && base.member_variable(name).is_some());
-        frameworks::member_model(self, class.into(), name).filter(|model| model.gives.is_some() && !is_overridden)
+        let is_overridden =
+            ancestors.any(|base| base.module.path().is_in_project() && base.member_variable(name).is_some());
+        frameworks::member_model(self, class.into(), name)
+            .filter(|model| model.gives.is_some() && !is_overridden)
     }
 
     fn query_result(&self, module: &'p Module, call: &'p ast::ExprCall) -> Option<Type<'p>> {
@@ -103,36 +132,68 @@ impl<'p> Types<'p> {
             return Some(Value::Class(self.user_model(module)?.into()).into());
         }
         let of_argument = || match &*call.arguments.args {
-            [first, rest @ ..] if rest.is_empty() || !matches!(nodes::last_name(&call.func), Some("select" | "query")) => {
+            [first, rest @ ..]
+                if rest.is_empty() || !matches!(nodes::last_name(&call.func), Some("select" | "query")) =>
+            {
                 let given = self.of(module, first);
-                let is_source = |value: &Value<'p>| matches!(value, Value::Class(_)) || matches!(value, Value::Instance(_, rows) if !rows.is_empty());
-                Some(self.row_classes(&given)).filter(|rows| !rows.is_empty() && given.values().iter().all(is_source))
+                let is_source = |value: &Value<'p>| {
+                    matches!(value, Value::Class(_))
+                        || matches!(value, Value::Instance(_, rows) if !rows.is_empty())
+                };
+                Some(self.row_classes(&given))
+                    .filter(|rows| !rows.is_empty() && given.values().iter().all(is_source))
             }
             _ => None,
         };
-        if let Some(model) = frameworks::named_model(self.program, module, &call.func).filter(|model| model.gives.is_some()) {
-            return self.given(model, None, of_argument()?);
+        if let Some(model) =
+            frameworks::named_model(self.program, module, &call.func).filter(|model| model.gives.is_some())
+        {
+            return self.made_of_rows(model, None, of_argument()?);
         }
         let method = call.func.as_attribute_expr()?;
         let receiver = self.of(module, &method.value);
         let mut values = receiver.values().iter().filter(|value| **value != Value::None);
         let described = values.clone().map(|value| Some((value, self.query_method(value, &method.attr)?)));
         if let Some(all) = described.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
-            let each = all.into_iter().map(|(value, model)| self.given(model, Some(value), self.rows_of(value).or_else(of_argument)?));
+            let each = all.into_iter().map(|(value, model)| {
+                self.made_of_rows(model, Some(value), self.rows_of(value).or_else(of_argument)?)
+            });
             return each.collect();
         }
         // Whatever takes a mapped class or a statement by one of a session's methods is a session.
         let owners = ["sqlalchemy.orm.Session", "sqlmodel.Session", "flask_sqlalchemy.SQLAlchemy"];
         let is_open = values.any(|value| matches!(value, Value::Unknown | Value::Foreign));
-        let may_be_query = call.arguments.args.first().is_some_and(|first| !first.is_literal_expr());
-        let is_method = matches!(&*method.attr.id, "scalars" | "scalar" | "execute" | "exec" | "query" | "get" | "get_one" | "select" | "get_or_404" | "first_or_404");
+        let may_be_query = call.arguments.args.first().is_some_and(|first| {
+            let is_class = nodes::last_name(first).is_some_and(|name| name.starts_with(char::is_uppercase));
+            is_class || method.attr.as_str() != "get" && !first.is_literal_expr()
+        });
+        let is_method = matches!(
+            &*method.attr.id,
+            "scalars"
+                | "scalar"
+                | "execute"
+                | "exec"
+                | "query"
+                | "get"
+                | "get_one"
+                | "select"
+                | "get_or_404"
+                | "first_or_404"
+        );
         let rows = (is_open && may_be_query && is_method).then(of_argument)??;
         Lineage::of(self, rows[0]).with(Grammar::Mapped)?;
-        let mut models = owners.iter().filter_map(|owner| self.program.environment().libraries.find(&format!("{owner}.{}", method.attr)));
-        self.given(models.find(|model| model.gives.is_some())?, None, rows)
+        let mut models = owners.iter().filter_map(|owner| {
+            self.program.environment().libraries.find(&format!("{owner}.{}", method.attr))
+        });
+        self.made_of_rows(models.find(|model| model.gives.is_some())?, None, rows)
     }
 
-    fn given(&self, model: &Model, receiver: Option<&Value<'p>>, rows: Vec<SourceClass<'p>>) -> Option<Type<'p>> {
+    fn made_of_rows(
+        &self,
+        model: &Model,
+        receiver: Option<&Value<'p>>,
+        rows: Vec<SourceClass<'p>>,
+    ) -> Option<Type<'p>> {
         let row = instances(&rows);
         Some(match model.gives? {
             Gives::Row => row,
@@ -143,7 +204,10 @@ impl<'p> Types<'p> {
             Gives::Rows => {
                 let class = receiver?.class_or_super()?.source()?;
                 let lineage = Lineage::of(self, class);
-                if [Grammar::Manager, Grammar::View, Grammar::Admin].into_iter().any(|grammar| lineage.has(grammar)) {
+                if [Grammar::Manager, Grammar::View, Grammar::Admin]
+                    .into_iter()
+                    .any(|grammar| lineage.has(grammar))
+                {
                     self.query_of("django.db.models.QuerySet", &rows)?
                 } else {
                     Value::Instance(class.into(), [row].into()).into()
@@ -153,7 +217,10 @@ impl<'p> Types<'p> {
     }
 
     fn query_of(&self, class: &str, rows: &[SourceClass<'p>]) -> Option<Type<'p>> {
-        Some(Value::Instance(self.installed_class(rows.first()?.module, class)?, [instances(rows)].into()).into())
+        Some(
+            Value::Instance(self.installed_class(rows.first()?.module, class)?, [instances(rows)].into())
+                .into(),
+        )
     }
 
     /// A query gains no rows of other kinds, so what is unknown beside a model is left out.
@@ -161,7 +228,9 @@ impl<'p> Types<'p> {
         let class = query.class_or_super()?.source()?;
         let is_model = |&class: &SourceClass<'p>| {
             let lineage = Lineage::of(self, class);
-            [Grammar::DjangoModel, Grammar::Mapped, Grammar::Schema].into_iter().any(|grammar| lineage.has(grammar))
+            [Grammar::DjangoModel, Grammar::Mapped, Grammar::Schema]
+                .into_iter()
+                .any(|grammar| lineage.has(grammar))
         };
         let lineage = Lineage::of(self, class);
         let rows: Vec<_> = match query {
@@ -170,7 +239,9 @@ impl<'p> Types<'p> {
                 rows.values().iter().filter_map(|row| row.class()?.source()).filter(is_model).collect()
             }
             _ if !class.module.path().is_in_project() => Vec::new(),
-            _ if lineage.has(Grammar::Manager) || lineage.has(Grammar::QuerySet) => self.models_managed_by(class),
+            _ if lineage.has(Grammar::Manager) || lineage.has(Grammar::QuerySet) => {
+                self.models_managed_by(class)
+            }
             _ => django::served_model(self, class).into_iter().collect(),
         };
         Some(rows).filter(|rows| !rows.is_empty())
@@ -179,25 +250,40 @@ impl<'p> Types<'p> {
     fn models_managed_by(&self, manager: SourceClass<'p>) -> Vec<SourceClass<'p>> {
         let subclasses = self.subclasses(manager);
         let names: Vec<_> = subclasses.iter().chain([&manager]).map(|class| class.name()).collect();
-        let classes = self.program.modules_where(&names, |_, _| true).into_iter().flat_map(django::classes_of);
-        let has_it = |&class: &SourceClass<'p>| ClassVariable::all(class).filter_map(ClassVariable::call).any(|call| nodes::names_any(call, &names));
+        let classes =
+            self.program.modules_where(&names, |_, _| true).into_iter().flat_map(django::classes_of);
+        let has_it = |&class: &SourceClass<'p>| {
+            ClassVariable::all(class)
+                .filter_map(ClassVariable::call)
+                .any(|call| nodes::names_any(call, &names))
+        };
         classes.filter(has_it).filter(|&class| Lineage::of(self, class).has(Grammar::DjangoModel)).collect()
     }
 
     fn django_value(&self, class: SourceClass<'p>, name: &str) -> Option<Type<'p>> {
         let Some(field) = Field::of(self, class, name) else {
-            let relation = self.definers(class, name).is_empty().then(|| Field::reverse(self, class, name, false))??;
+            let relation =
+                self.definers(class, name).is_empty().then(|| Field::reverse(self, class, name, false))??;
             let owner = relation.variable.owner;
-            return if relation.is(Grammar::OneToOne) { Some(instances(&[owner])) } else { self.default_manager(owner) };
+            return if relation.is(Grammar::OneToOne) {
+                Some(instances(&[owner]))
+            } else {
+                self.default_manager(owner)
+            };
         };
         let value = match field.target(self) {
             Some(target) if field.is_to_one() => instances(&[target]),
             Some(target) => return self.default_manager(target),
             // A subclass of a field may hold anything.
             None => {
-                let class = frameworks::named_model(self.program, field.variable.owner.module, &field.call.func)?.holds.as_ref()?;
+                let class =
+                    frameworks::named_model(self.program, field.variable.owner.module, &field.call.func)?
+                        .holds
+                        .as_ref()?;
                 let is_enum = field.call.arguments.find_keyword("choices").is_some();
-                Some(Value::instance(self.installed_class(field.variable.owner.module, class)?)).filter(|_| !is_enum)?.into()
+                Some(Value::instance(self.installed_class(field.variable.owner.module, class)?))
+                    .filter(|_| !is_enum)?
+                    .into()
             }
         };
         Some(if field.may_be_null() { value.or(Value::None) } else { value })
@@ -206,14 +292,18 @@ impl<'p> Types<'p> {
     /// A relation's manager derives from the first that the model declares.
     fn default_manager(&self, class: SourceClass<'p>) -> Option<Type<'p>> {
         let hierarchy = self.hierarchy(class);
-        let variables = hierarchy.sources().flat_map(ClassVariable::all).filter(|variable| variable.call().is_some());
+        let variables =
+            hierarchy.sources().flat_map(ClassVariable::all).filter(|variable| variable.call().is_some());
         let mut others = variables.filter(|&variable| Field::at(self, variable).is_none());
-        others.find_map(|variable| self.django_manager(class, &variable.name.id)).or_else(|| self.django_manager(class, "objects"))
+        others
+            .find_map(|variable| self.django_manager(class, &variable.name.id))
+            .or_else(|| self.django_manager(class, "objects"))
     }
 
     fn django_manager(&self, class: SourceClass<'p>, name: &str) -> Option<Type<'p>> {
         let Some(variable) = ClassVariable::inherited(self, class, name) else {
-            return matches!(name, "objects" | "_default_manager").then(|| self.query_of("django.db.models.Manager", &[class]))?;
+            return matches!(name, "objects" | "_default_manager")
+                .then(|| self.query_of("django.db.models.Manager", &[class]))?;
         };
         // `Manager()`, `QuerySet.as_manager()` or `Manager.from_queryset(QuerySet)()`.
         let (module, maker) = (variable.owner.module, &*variable.call()?.func);

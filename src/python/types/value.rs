@@ -68,6 +68,10 @@ impl<'p> Type<'p> {
             .into()
     }
 
+    pub(crate) fn list_of(element: Self) -> Self {
+        Self::standard(":list", [element])
+    }
+
     pub(crate) fn values(&self) -> &[Value<'p>] {
         &self.0
     }

@@ -3,12 +3,14 @@
 use ruff_python_ast::AnyNodeRef;
 use ruff_python_ast::token::TokenKind;
 
+use crate::libraries::python::Model;
+use crate::python::frameworks::{Lineage, django};
 use crate::python::glance::Glance;
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, SourceClass, Types};
 use crate::python::{Module, conventions, stdlib};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{Ranged, TextRange, is_word_char, mentions, word_ranges};
+use crate::text::{Ranged, TextRange, fits, is_word_char, mentions, word_ranges};
 
 /// Refuses a name that the class, an ancestor, a subclass or code outside them already uses for it.
 pub(crate) fn require_free<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> Result<(), Refusal> {
@@ -30,10 +32,11 @@ pub(crate) fn require_unnoticed<'p>(
     name: &str,
 ) -> Result<(), Refusal> {
     let family = relatives(types, class);
-    let is_standard =
-        family.iter().any(|&relative| conventions::dispatcher(&types.hierarchy(relative), name).is_some());
+    let is_standard = family.iter().any(|&relative| conventions::dispatcher(types, relative, name).is_some());
+    let is_sought =
+        family.iter().filter_map(|relative| relative.in_project()).any(|own| is_sought(types, own, name));
     let computed = family.iter().find_map(|relative| prefix_of(types, relative.source()?, name));
-    if !is_standard && computed.is_none() {
+    if !is_standard && !is_sought && computed.is_none() {
         return Ok(());
     }
     let message = format!(
@@ -41,6 +44,21 @@ pub(crate) fn require_unnoticed<'p>(
     );
     let place = computed.unwrap_or_else(|| class.module.place(&class.node.name));
     Refusal::new(Code::NameIsBehavior, message).at(place).unless_accepted()
+}
+
+/// Whether a framework looks for a member of this name. `clean_x` and its like count only beside an `x`.
+fn is_sought<'p>(types: &Types<'p>, class: SourceClass<'p>, name: &str) -> bool {
+    let has_field = |pattern: &str| {
+        let field =
+            pattern.split_once('*').and_then(|(start, end)| name.strip_prefix(start)?.strip_suffix(end));
+        let owners = [Some(class), django::served_model(types, class)].into_iter().flatten();
+        field.is_some_and(|field| owners.into_iter().any(|owner| !types.definers(owner, field).is_empty()))
+    };
+    let seeks = |model: &Model| {
+        let mut fitting = model.members.iter().filter(|pattern| fits(pattern, name));
+        fitting.any(|pattern| !model.companions.contains(pattern) || has_field(pattern))
+    };
+    Lineage::of(types, class).find(seeks).is_some()
 }
 
 /// The class, its subclasses, and the ancestors of each.

@@ -66,7 +66,7 @@ impl<'p> Users<'p> {
                 Mention::ByName => return Err(by_name(site.place())),
             }
         }
-        for (place, reason) in found.outside_python {
+        for (place, reason) in found.obstacles() {
             if cx.ask(place.clone(), reason) {
                 return Err(by_name(place));
             }

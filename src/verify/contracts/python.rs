@@ -3,6 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, AnyParameterRef, Expr, Stmt};
 
 use super::{Declaration, Kind, Origin, Parameter};
+use crate::python::frameworks::Aspect;
 use crate::python::imports::{load_effects, paths};
 use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, ModuleRef};
@@ -180,7 +181,7 @@ impl<'p> Reader<'_, 'p> {
             _ if import.for_types_only => None,
             Some(loaded) => {
                 let acts = !load_effects::outward(program, loaded).is_empty()
-                    || is_unused && Observer::first_in(self.types, loaded).is_some();
+                    || is_unused && Observer::first_in(self.types, loaded, Aspect::Presence).is_some();
                 acts.then(|| loaded.path().to_string())
             }
             // A library is not imported for nothing.

@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::{Definition, callbacks};
 use crate::atoms::python::Context;
 use crate::python::callers::{constructors, decorators, probing};
+use crate::python::frameworks::Aspect;
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
@@ -106,7 +107,8 @@ pub(super) fn settle<'p>(
 /// What sees a class may read the parameters of its constructor.
 fn observer_of<'p>(cx: &Context<'p>, function: Function<'p>) -> Option<Observer<'p>> {
     let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
-    Observer::of_function(&cx.types, function).or_else(|| Observer::of_class(&cx.types, constructed?))
+    Observer::of_function(&cx.types, function, Aspect::Signature)
+        .or_else(|| Observer::of_class(&cx.types, constructed?, Aspect::Signature))
 }
 
 /// Whether something else may be put in the function's place here: by a binding, a store or a patch.

@@ -6,11 +6,11 @@ use super::layout::Layout;
 use crate::atoms::move_file::{LOST_TEST, UNCLAIMED};
 use crate::atoms::python::Context;
 use crate::python::imports::{load_effects, paths};
-use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::scopes::ScopeId;
 use crate::python::{Module, Program, pytest};
 use crate::report::Refusal;
+use crate::rewrite::python::outside::moves;
 use crate::text::TextRange;
 
 /// Asks once. `neighbors` may import what moves; `is_named` says that a string or a setting names it.
@@ -21,10 +21,30 @@ pub(super) fn check<'p>(
     is_named: bool,
 ) -> Result<(), Refusal> {
     // A module that becomes a package keeps its name.
-    if layout.old == layout.new || cx.has_undecided_sites() {
+    if layout.old == layout.new {
         return Ok(());
     }
-    let (program, moved) = (cx.program, layout.modules()?);
+    let (program, mut moved) = (cx.program, Vec::new());
+    for module in layout.modules()? {
+        let to = layout.path(module.path());
+        if cx.has_undecided_sites() {
+            return Ok(());
+        }
+        let is_found = moves::file(cx, module, &to);
+        if !pytest::holds_tests(module) && !cx.has_undecided_sites() {
+            let statements: Vec<_> = module.tree().body().iter().collect();
+            moves::definitions(
+                cx,
+                module,
+                &statements,
+                (&to, &layout.after.module_name(&to, &to).unwrap_or_default()),
+            );
+        }
+        moved.extend((!is_found).then_some(module));
+    }
+    if cx.has_undecided_sites() {
+        return Ok(());
+    }
     let imports =
         neighbors.iter().flat_map(|&module| module.scopes.imports.iter().map(move |import| (module, import)));
     let loaded = imports.filter_map(|(module, import)| {
@@ -35,8 +55,6 @@ pub(super) fn check<'p>(
         let (path, start) = (module.path(), module.place(TextRange::default()));
         if pytest::holds_tests(module) {
             return (!pytest::is_test_file(&layout.path(path))).then(|| (start, LOST_TEST.to_owned()));
-        } else if let Some(observer) = Observer::first_in(&cx.types, module) {
-            return Some((observer.place(), observer.reason("the module that it is in")));
         }
         let is_claimed = loaded.contains(path.trim_end_matches('i'))
             || is_named && !layout.is_folder()

@@ -13,17 +13,23 @@ use crate::python::references::Owner;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::report::{Grade, Refusal};
+use crate::rewrite::python::outside::moves;
 use crate::text::{Ranged, TextRange};
 use crate::workspace::FileKind;
 
 /// Answers whether there are any.
-pub(super) fn follow(cx: &mut Context<'_>, layout: &Layout<'_>, module: &Module) -> Result<bool, Refusal> {
+pub(super) fn follow<'p>(
+    cx: &mut Context<'p>,
+    layout: &Layout<'_>,
+    module: &'p Module,
+) -> Result<bool, Refusal> {
     let mut edits = Vec::new();
     for string in strings::dotted(module, layout.old.file_name()) {
         edits.extend(dotted(layout, module, &string)?);
     }
     edits.extend(relative(layout, module)?);
     edits.extend(embedded(layout, module));
+    edits.retain(|(range, ..)| !moves::is_kept_name(&cx.types, cx.keeps_outside(), module, *range));
     let is_prose = |range: TextRange| {
         module.scopes.is_in_docstring(range) && !strings::is_example(module.source.line_text(range.start()))
     };

@@ -4,7 +4,6 @@ use ruff_python_ast::{AnyNodeRef, Stmt};
 
 use super::survey::Survey;
 use crate::python::imports::strings;
-use crate::python::libraries::Observer;
 use crate::python::modules::{Meaning, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
@@ -64,15 +63,14 @@ fn frames(survey: &Survey<'_>) -> Option<(Place, String)> {
     None
 }
 
-/// A metaclass, a base or a decorator that may read the name of a moved definition's module.
+/// A metaclass or a decorator of the project that may read the name of a moved definition's module.
 fn class_makers(survey: &Survey<'_>) -> Option<(Place, String)> {
     let (types, source) = (Types::new(survey.program), survey.source());
-    if let Some(observer) = Observer::among(&types, source, survey.moved.statements.iter().copied()) {
-        return Some((observer.place(), observer.reason("the module that it is in")));
-    }
     let mut classes =
         survey.moved.statements.iter().filter_map(|it| SourceClass::of_node(source, it.as_class_def_stmt()?));
-    let class = classes.find(|class| types.hooks(*class).iter().any(|hook| hook.uses(&["__module__"])))?;
+    let class = classes.find(|class| {
+        types.hooks(*class).iter().any(|hook| !hook.is_described && hook.uses(&["__module__"]))
+    })?;
     let reason =
         format!("the code that makes `{}` reads the name of its module, which changes", class.name());
     Some((source.place(&class.node.name), reason))

@@ -32,8 +32,10 @@ use crate::plan::MoveSymbol;
 use crate::python::imports::{self, Importer, own_name, strings};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Import, Role, ScopeId};
+use crate::python::types::Types;
 use crate::python::{Module, Program, require_python, stdlib};
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::outside::moves;
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Result<(), Refusal> {
@@ -55,12 +57,21 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Re
         return Err(refusal);
     }
     let mut survey = Survey::of(&staged, source, target, variable.name())?;
+    let (own, new_name) =
+        (cx.program.module(source.path())?, staged.module_name(target.path(), target.path()));
+    let statements: Vec<_> =
+        own.tree().body().iter().filter(|statement| survey.moved.holds(*statement)).collect();
+    if moves::definitions(cx, own, &statements, (target.path(), &new_name.unwrap_or_default())) {
+        cx.run_again();
+        return Ok(());
+    }
     let mut start = created.change;
     decide_mentions(cx, &mut survey, &mut start)?;
     let mut draft = search::best(cx, &survey, &start)?;
     if draft.doubts.is_empty() {
         draft.doubts.extend(survey.doubt_about_running());
     }
+    moves::ask_about_loading(cx, own, &statements, draft.moved.iter().skip(1).map(|helper| helper.name()));
     hand_in(cx, &survey, draft);
     Ok(())
 }
@@ -121,6 +132,10 @@ fn decide_mentions(
     change: &mut Change,
 ) -> Result<(), Refusal> {
     let program = survey.program;
+    let types = Types::new(program);
+    survey.users.retain(|user| {
+        user.is_code() || !moves::is_kept_name(&types, cx.keeps_outside(), user.module, user.range)
+    });
     survey.users.retain(|user| mentions::grade(program, user).is_some_and(|it| cx.decide(user.place(), &it)));
     for (place, text) in mentions::expectations(survey) {
         if cx.ask(place.clone(), strings::EXPECTED) {

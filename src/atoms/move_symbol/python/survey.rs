@@ -2,6 +2,7 @@
 
 use super::mentions;
 use super::moved_code::MovedCode;
+use crate::libraries::python::ANNOTATION_READERS;
 use crate::python::imports::users::{self, User, Way};
 use crate::python::imports::{paths, scripts, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -11,8 +12,7 @@ use crate::report::{Code, Place, Refusal};
 use crate::text::mentions;
 use crate::workspace::FileKind;
 
-const HINT_READERS: [&str; 6] =
-    ["get_type_hints", "get_annotations", "singledispatch", "pydantic", "fastapi", "typer"];
+const HINT_READERS: [&str; 3] = ["get_type_hints", "get_annotations", "singledispatch"];
 
 pub(super) struct Survey<'p> {
     pub(super) program: &'p Program,
@@ -51,7 +51,10 @@ impl<'p> Survey<'p> {
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
         users.extend(mentions::embedded(program, &moved, &neighbors));
         let hidden_use = mentions::hidden_use(program, &moved, &neighbors, &users);
-        let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &HINT_READERS).is_empty();
+        let resolves_hints = !program
+            .snapshot
+            .files_mentioning(FileKind::Python, &[&HINT_READERS[..], &ANNOTATION_READERS].concat())
+            .is_empty();
         let survey = Self { program, target, moved, users, neighbors, hidden_use, resolves_hints };
         survey.require_room(&survey.moved)?;
         survey.require_movable_by_name()?;

@@ -2,7 +2,9 @@
 
 use super::Dead;
 use crate::atoms::python::Context;
+use crate::python::frameworks::{Aspect, ClassVariable, files};
 use crate::python::glance::Glance;
+use crate::python::libraries::Observer;
 use crate::python::references::{self, Family, Subject};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, SourceClass, Types};
@@ -10,28 +12,17 @@ use crate::python::{conventions, pytest};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, word_ranges};
 
-/// The end of a file's path, and a name that a tool looks for in such a file.
-const CONVENTIONS: [(&str, &str); 5] = [
-    ("conf.py", "setup"),
-    ("gunicorn.conf.py", "post_fork"),
-    ("gunicorn.conf.py", "on_starting"),
-    ("lambda_function.py", "lambda_handler"),
-    ("wsgi.py", "application"),
-];
-
 pub(super) fn require_unknown_to_tools<'p>(cx: &Context<'p>, dead: &Dead<'_, 'p>) -> Result<(), Refusal> {
     let (types, module, name) = (&cx.types, dead.module, dead.spelled());
     let keep = |code, reason: &str| dead.kept(code, module.place(dead.name), reason).unless_accepted();
     let owner = if let Subject::Member { class, .. } = dead.subject { Some(*class) } else { None };
     let is_enum_hook =
         name.starts_with('_') && name.ends_with('_') && owner.is_some_and(|it| types.hierarchy(it).is_enum());
-    let is_conventional =
-        CONVENTIONS.iter().any(|&(file, known)| known == name && module.path().ends_with(file));
     if names::is_dunder(name) || is_enum_hook {
         keep(Code::NameIsBehavior, "Python itself looks for this name")?;
     } else if is_test(types, dead, owner) {
         keep(Code::NameIsBehavior, "a test runner finds it")?;
-    } else if dead.is_global() && is_conventional {
+    } else if dead.is_global() && files::is_looked_for(cx.program, module.path(), name) {
         keep(Code::NameIsBehavior, "a tool looks for this name in this file")?;
     }
     let Some(owner) = owner else { return Ok(()) };
@@ -131,6 +122,9 @@ fn readers_of_members<'p>(
         doubts.extend(hidden.map(|(module, base)| {
             (module.place(base), format!("this base cannot be read, and may use `{name}`"))
         }));
+        let observer =
+            ClassVariable::own(owner, name).and_then(|_| Observer::of_class(types, class, Aspect::Field));
+        doubts.extend(observer.map(|observer| (observer.place(), observer.reason(&format!("its `{name}`")))));
         let hooks = types.hooks(class).into_iter().filter(|it| it.lists_methods() || it.uses(&[name]));
         let in_project = |place: Place| {
             if place.source.path.is_in_project() { place } else { class.module.place(&class.node.name) }

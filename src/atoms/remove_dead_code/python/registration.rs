@@ -6,6 +6,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::Dead;
 use crate::atoms::python::Context;
 use crate::python::effects::{Effects, State};
+use crate::python::frameworks::{self, Aspect, Lineage};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::scopes::{Binder, Role, ScopeKind};
@@ -16,42 +17,9 @@ use crate::report::{Code, Place, Refusal};
 use crate::rewrite::python::excerpt;
 use crate::text::Ranged;
 
-/// Decorators of libraries, besides the transparent ones, that only wrap or mark what they get.
-const WRAPPING: [&str; 9] = [
-    "attr.",
-    "attrs.",
-    "contextlib.",
-    "enum.",
-    "functools.",
-    "mock.patch",
-    "pytest.mark.",
-    "unittest.",
-    "types.coroutine",
-];
 /// Methods by which a table takes an entry.
 const STORING: [&str; 8] =
     ["add", "append", "appendleft", "extend", "insert", "register", "setdefault", "update"];
-/// Modules whose functions, called to make a default or a class attribute, only make a value.
-const MAKING: [&str; 17] = [
-    "attr",
-    "attrs",
-    "collections",
-    "dataclasses",
-    "datetime",
-    "decimal",
-    "enum",
-    "fractions",
-    "functools",
-    "inspect",
-    "itertools",
-    "operator",
-    "pathlib",
-    "re",
-    "struct",
-    "threading",
-    "typing",
-];
-
 /// What code that is handed the definition does with it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Conduct {
@@ -153,17 +121,18 @@ impl<'p> Survey<'_, 'p> {
     fn decorator(&mut self, decorator: &'p ast::Decorator) {
         let (types, module) = (self.types, self.module);
         let callee = nodes::decorator_callee(decorator);
-        let library = types.program.library_name(module, callee).unwrap_or_default();
+        let model = frameworks::decorator_model(types, module, decorator);
         let call = decorator.expression.as_call_expr();
-        let is_plain_fixture = library == "pytest.fixture"
+        let is_plain_fixture = model.is_some_and(|model| model.standard && model.registers)
             && call.is_none_or(|it| {
                 ["autouse", "name"].iter().all(|key| it.arguments.find_keyword(key).is_none())
             })
             && pytest::is_test_file(module.path());
         let conduct = if types.is_transparent(module, decorator)
             || is_plain_fixture
-            || WRAPPING.iter().any(|it| library.starts_with(it))
-        {
+            || model.is_some_and(|model| {
+                if model.standard { model.wraps } else { !Aspect::Presence.matters_to(model) }
+            }) {
             Conduct::Inert
         } else if nodes::last_name(callee).is_some_and(|it| it == "register" || STORING.contains(&it))
             && callee.is_attribute_expr()
@@ -179,7 +148,8 @@ impl<'p> Survey<'_, 'p> {
                 .decorating(module, decorator)
                 .map(|all| all.into_iter().chain(factories).map(|it| conduct_of(types, it)));
             // A library may only mark the definition, and find it later by that.
-            let observer = Observer::of_decorators(types, module, std::slice::from_ref(decorator));
+            let observer =
+                Observer::of_decorators(types, module, std::slice::from_ref(decorator), Aspect::Presence);
             let floor = if observer.is_some() { Conduct::Unknown } else { Conduct::Inert };
             conducts.and_then(Iterator::max).unwrap_or(Conduct::Unknown).max(floor)
         };
@@ -208,9 +178,12 @@ impl<'p> Survey<'_, 'p> {
                 ["__prepare__", "__new__", "__init__"].into_iter().flat_map(move |name| methods(it, name))
             }));
         }
+        if Lineage::of(types, class).is_described() {
+            hooks.retain(|hook| hook.module.path().is_in_project());
+        }
         let floor = if is_hidden { Conduct::Unknown } else { Conduct::Inert };
         let conduct = hooks.into_iter().map(|it| conduct_of(types, it)).fold(floor, Conduct::max);
-        match Observer::of_bases(types, class).filter(|_| conduct == Conduct::Inert) {
+        match Observer::of_bases(types, class, Aspect::Presence).filter(|_| conduct == Conduct::Inert) {
             Some(observer) => {
                 self.findings.push((Conduct::Unknown, observer.place(), "the library of a base".to_owned()))
             }
@@ -296,7 +269,7 @@ fn is_borrowed(local: Variable<'_>) -> bool {
 
 fn makes_value<'p>(types: &Types<'p>, module: &'p Module, call: &ast::ExprCall) -> bool {
     types.program.library_name(module, &call.func).is_some_and(|name| match name.split_once('.') {
-        Some((package, _)) => MAKING.contains(&package) || name == "logging.getLogger",
+        Some(_) => types.program.environment().libraries.find(&name).is_some_and(|model| model.pure),
         None => {
             stdlib::is_builtin(&name)
                 && !matches!(

@@ -50,7 +50,7 @@ pub(super) fn require_none<'p>(cx: &mut Context<'p>, dead: &Dead<'_, 'p>) -> Res
         }
     }
     remains.imports.dedup_by_key(|(module, import)| (*module, import.imported));
-    for (place, reason) in found.outside_python {
+    for (place, reason) in found.obstacles() {
         dead.ask(cx, place, &reason)?;
     }
     found.warnings.into_iter().for_each(|warning| cx.warn(warning));

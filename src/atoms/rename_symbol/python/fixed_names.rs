@@ -61,9 +61,8 @@ pub(super) fn require_own<'p>(types: &Types<'p>, family: &Family<'p>, new_name: 
         );
         return Err(Refusal::new(Code::LibrarySymbol, message).at(place));
     }
-    let mut hierarchies = family.heirs.iter().map(|&heir| types.hierarchy(heir));
-    let dispatcher = hierarchies.find_map(|hierarchy| {
-        let base = conventions::dispatcher(&hierarchy, name)?;
+    let dispatcher = family.heirs.iter().find_map(|&heir| {
+        let base = conventions::dispatcher(types, heir, name)?;
         // One test's name is as good as another's.
         let stays_a_test = base.name() == "TestCase" && new_name.starts_with("test");
         (!stays_a_test).then_some(base)

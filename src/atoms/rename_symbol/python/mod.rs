@@ -17,7 +17,7 @@ use crate::python::references::{self, Family, Form, Reach, Reference, Subject};
 use crate::python::scopes::{Role, ScopeId, ScopeKind};
 use crate::python::syntax::names;
 use crate::report::{Code, Grade, Refusal};
-use crate::rewrite::python::members;
+use crate::rewrite::python::{members, outside};
 use crate::text::Ranged;
 
 /// A rename whose sites are settled.
@@ -57,9 +57,10 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> 
     };
     references::exposures(&cx.types, &subject, family.as_ref(), &mut found)?;
 
+    let pins = outside::rename(cx, &subject, family.as_ref(), new_name, &mut found);
     cx.draft.warnings.append(&mut found.warnings);
-    for (place, reason) in found.outside_python {
-        if cx.decide(place.clone(), &references::grade_outside(cx.program, &subject, &place, reason)) {
+    for (place, grade) in found.outside_python {
+        if cx.decide(place.clone(), &references::grade_outside(cx.program, &subject, &place, grade)) {
             cx.draft.change.replace(&place.source, place.range, new_name);
         }
     }
@@ -72,7 +73,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> 
     keywords::require_free(&cx.types, &renaming)?;
     edits::make(cx, &renaming)?;
     renaming.declare(cx);
-    Ok(())
+    pins.map_or(Ok(()), |importer| importer.write_exactly(&mut cx.draft.change))
 }
 
 fn require_free_member<'p>(cx: &Context<'p>, family: &Family<'p>, new_name: &str) -> Result<(), Refusal> {

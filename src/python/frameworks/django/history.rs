@@ -45,17 +45,38 @@ impl<'p> History<'p> {
         let (folder, label) = (app.join("migrations"), label_of_app(program, app)?);
         let mut files = program.snapshot.files_below(&folder);
         files.retain(|path| path.extension() == "py" && path.parent().as_ref() == Some(&folder));
-        let all: Vec<_> = program.modules(&files).ok()?.into_iter().filter_map(|module| Migration::of(module, &label)).collect();
+        let all: Vec<_> = program
+            .modules(&files)
+            .ok()?
+            .into_iter()
+            .filter_map(|module| Migration::of(module, &label))
+            .collect();
         // A squashed migration stands for those that it replaces.
-        let current = |name: &'p str| all.iter().find(|other| other.replaces.contains(&name)).map_or(name, Migration::name);
-        let mut waiting: Vec<_> = all.iter().filter(|migration| current(migration.name()) == migration.name()).collect();
-        let needs = |later: &Migration<'p>, earlier: &Migration<'p>| {
-            later.name() != earlier.name() && later.dependencies.iter().any(|&name| current(name) == earlier.name())
+        let current = |name: &'p str| {
+            all.iter().find(|other| other.replaces.contains(&name)).map_or(name, Migration::name)
         };
-        let leaves = waiting.iter().filter(|leaf| !waiting.iter().any(|other| needs(other, leaf))).map(|leaf| leaf.module).collect();
+        let mut waiting: Vec<_> =
+            all.iter().filter(|migration| current(migration.name()) == migration.name()).collect();
+        let needs = |later: &Migration<'p>, earlier: &Migration<'p>| {
+            later.name() != earlier.name()
+                && later.dependencies.iter().any(|&name| current(name) == earlier.name())
+        };
+        let leaves = waiting
+            .iter()
+            .filter(|leaf| !waiting.iter().any(|other| needs(other, leaf)))
+            .map(|leaf| leaf.module)
+            .collect();
         let numbers = all.iter().filter_map(|migration| migration.name().split('_').next()?.parse().ok());
-        let mut history = Self { folder, label, leaves, models: BTreeMap::new(), highest_number: numbers.max().unwrap_or(0) };
-        while let Some(next) = waiting.iter().position(|ready| !waiting.iter().any(|other| needs(ready, other))) {
+        let mut history = Self {
+            folder,
+            label,
+            leaves,
+            models: BTreeMap::new(),
+            highest_number: numbers.max().unwrap_or(0),
+        };
+        while let Some(next) =
+            waiting.iter().position(|ready| !waiting.iter().any(|other| needs(ready, other)))
+        {
             let migration = waiting.remove(next);
             migration.operations.into_iter().for_each(|list| history.replay(migration.module, list));
         }
@@ -64,8 +85,13 @@ impl<'p> History<'p> {
 
     /// Those of the other apps whose migrations hold one of `words`, and so have to run before that name goes.
     pub(crate) fn others_naming(&self, program: &'p Program, words: &[&str]) -> Vec<Self> {
-        let files = program.files_where(words, |text, _| crate::text::mentions(text, &self.label)).into_iter().filter(is_migration);
-        let mut apps: Vec<_> = files.filter_map(|path| path.parent().filter(|folder| *folder != self.folder)?.parent()).collect();
+        let files = program
+            .files_where(words, |text, _| crate::text::mentions(text, &self.label))
+            .into_iter()
+            .filter(is_migration);
+        let mut apps: Vec<_> = files
+            .filter_map(|path| path.parent().filter(|folder| *folder != self.folder)?.parent())
+            .collect();
         apps.dedup();
         apps.iter().filter_map(|app| Self::of(program, app)).collect()
     }
@@ -89,9 +115,16 @@ impl<'p> History<'p> {
                     _ => None,
                 });
                 let options = entries(module, value("options", 2));
-                let listed = ["indexes", "constraints"].iter().filter_map(|key| options.get(*key)).flat_map(|(_, list)| items(list));
-                let indexes = listed.filter_map(|index| Some((index_name(index)?, (module, index)))).collect();
-                self.models.insert(text("name", 0)?.to_lowercase(), ModelState { fields: pairs.collect(), options, indexes });
+                let listed = ["indexes", "constraints"]
+                    .iter()
+                    .filter_map(|key| options.get(*key))
+                    .flat_map(|(_, list)| items(list));
+                let indexes =
+                    listed.filter_map(|index| Some((index_name(index)?, (module, index)))).collect();
+                self.models.insert(
+                    text("name", 0)?.to_lowercase(),
+                    ModelState { fields: pairs.collect(), options, indexes },
+                );
             }
             "DeleteModel" => drop(self.models.remove(&text("name", 0)?.to_lowercase())),
             "RenameModel" => {
@@ -99,12 +132,15 @@ impl<'p> History<'p> {
                 self.models.insert(text("new_name", 1)?.to_lowercase(), state);
             }
             "AlterModelOptions" => {
-                self.models.get_mut(&text("name", 0)?.to_lowercase())?.options = entries(module, value("options", 1));
+                self.models.get_mut(&text("name", 0)?.to_lowercase())?.options =
+                    entries(module, value("options", 1));
             }
             _ => {
                 let model = self.models.get_mut(&text("model_name", 0)?.to_lowercase())?;
                 match operation {
-                    "AddField" | "AlterField" => model.fields.insert(text("name", 1)?, (module, value("field", 2)?)),
+                    "AddField" | "AlterField" => {
+                        model.fields.insert(text("name", 1)?, (module, value("field", 2)?))
+                    }
                     "RemoveField" => model.fields.remove(&text("name", 1)?),
                     "RenameField" => {
                         let field = model.fields.remove(&text("old_name", 1)?)?;
@@ -114,7 +150,9 @@ impl<'p> History<'p> {
                         let index = value("index", 1).or_else(|| value("constraint", 1))?;
                         model.indexes.insert(index_name(index)?, (module, index))
                     }
-                    "RemoveIndex" | "RemoveIndexConcurrently" | "RemoveConstraint" => model.indexes.remove(&text("name", 1)?),
+                    "RemoveIndex" | "RemoveIndexConcurrently" | "RemoveConstraint" => {
+                        model.indexes.remove(&text("name", 1)?)
+                    }
                     // Its source has the old name, so it cannot be written again.
                     "RenameIndex" => model.indexes.remove(&text("old_name", 2)?),
                     _ => None,
@@ -136,7 +174,12 @@ impl<'p> Migration<'p> {
             });
             pairs.collect()
         };
-        Some(Self { module, dependencies: own(value("dependencies")), replaces: own(value("replaces")), operations: value("operations") })
+        Some(Self {
+            module,
+            dependencies: own(value("dependencies")),
+            replaces: own(value("replaces")),
+            operations: value("operations"),
+        })
     }
 
     fn name(&self) -> &'p str {
@@ -153,7 +196,10 @@ fn items(sequence: &Expr) -> &[Expr] {
 
 fn entries<'p>(module: &'p Module, table: Option<&'p Expr>) -> BTreeMap<String, Written<'p>> {
     let all = table.and_then(Expr::as_dict_expr).into_iter().flatten();
-    all.filter_map(|entry| Some((nodes::string_value(entry.key.as_ref()?)?.to_owned(), (module, &entry.value)))).collect()
+    all.filter_map(|entry| {
+        Some((nodes::string_value(entry.key.as_ref()?)?.to_owned(), (module, &entry.value)))
+    })
+    .collect()
 }
 
 fn index_name(index: &Expr) -> Option<String> {

@@ -6,7 +6,9 @@ mod models;
 pub(crate) mod settings;
 
 pub(crate) use lookups::segments_naming;
-pub(crate) use models::{Field, app_folder, app_label, classes_of, labelled, meta, relation_modules, served_model};
+pub(crate) use models::{
+    Field, app_folder, app_label, classes_of, labelled, meta, relation_modules, served_model,
+};
 
 use super::Lineage;
 use crate::libraries::python::Grammar;

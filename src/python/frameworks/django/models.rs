@@ -26,12 +26,20 @@ impl<'p> Field<'p> {
     pub(crate) fn at(types: &Types<'p>, variable: ClassVariable<'p>) -> Option<Self> {
         let call = variable.call()?;
         let model = call_model(types, variable.owner.module, call)?;
-        let is_field = matches!(model.grammar?, Grammar::DjangoField | Grammar::ForeignKey | Grammar::OneToOne | Grammar::ManyToMany);
+        let is_field = matches!(
+            model.grammar?,
+            Grammar::DjangoField | Grammar::ForeignKey | Grammar::OneToOne | Grammar::ManyToMany
+        );
         is_field.then_some(Self { variable, call, model })
     }
 
     /// The relation of another model that `class` knows as `name`: in a query, or else as an attribute.
-    pub(crate) fn reverse(types: &Types<'p>, class: SourceClass<'p>, name: &str, in_query: bool) -> Option<Self> {
+    pub(crate) fn reverse(
+        types: &Types<'p>,
+        class: SourceClass<'p>,
+        name: &str,
+        in_query: bool,
+    ) -> Option<Self> {
         let mut named = Self::relations_named(types, name, in_query).into_iter();
         named.find(|field| field.target(types).is_some_and(|target| types.hierarchy(class).includes(target)))
     }
@@ -43,8 +51,13 @@ impl<'p> Field<'p> {
                 || variable.owner.module.text(variable.owner.node).contains(name)
         };
         let classes = types.relation_modules().iter().flat_map(|&module| classes_of(module));
-        let fields = classes.flat_map(ClassVariable::all).filter(may_be_named).filter_map(|variable| Self::at(types, variable));
-        fields.filter(|field| field.is_relation() && field.reverse_name(field.variable.owner, in_query) == name).collect()
+        let fields = classes
+            .flat_map(ClassVariable::all)
+            .filter(may_be_named)
+            .filter_map(|variable| Self::at(types, variable));
+        fields
+            .filter(|field| field.is_relation() && field.reverse_name(field.variable.owner, in_query) == name)
+            .collect()
     }
 
     pub(crate) fn is(self, grammar: Grammar) -> bool {
@@ -65,7 +78,11 @@ impl<'p> Field<'p> {
 
     /// The name that the project has given to the way back.
     pub(crate) fn given_reverse_name(self, in_query: bool) -> Option<&'p str> {
-        let default = || nodes::string_value(ClassVariable::own(meta(self.variable.owner)?, "default_related_name")?.value?);
+        let default = || {
+            nodes::string_value(
+                ClassVariable::own(meta(self.variable.owner)?, "default_related_name")?.value?,
+            )
+        };
         let for_queries = keyword_text(self.call, "related_query_name").filter(|_| in_query);
         for_queries.or_else(|| keyword_text(self.call, "related_name")).or_else(default)
     }
@@ -104,11 +121,19 @@ impl<'p> Field<'p> {
 impl<'p> Types<'p> {
     /// The model that `AUTH_USER_MODEL` names, or else Django's own.
     pub(crate) fn user_model(&self, importer: &'p Module) -> Option<SourceClass<'p>> {
-        let is_set = |text: &str, hit: crate::text::TextRange| text[hit.end().to_usize()..].trim_start().starts_with('=');
-        let chosen = self.program.modules_where(&["AUTH_USER_MODEL"], is_set).into_iter().find_map(|module| {
-            let binding = module.scopes.bindings(module.scopes.bound_in(crate::python::scopes::ScopeId::MODULE, "AUTH_USER_MODEL")?).next()?;
-            Some((module, nodes::assigned_value(&module.tree().path_to(binding.range))?))
-        });
+        let is_set = |text: &str, hit: crate::text::TextRange| {
+            text[hit.end().to_usize()..].trim_start().starts_with('=')
+        };
+        let chosen =
+            self.program.modules_where(&["AUTH_USER_MODEL"], is_set).into_iter().find_map(|module| {
+                let binding = module
+                    .scopes
+                    .bindings(
+                        module.scopes.bound_in(crate::python::scopes::ScopeId::MODULE, "AUTH_USER_MODEL")?,
+                    )
+                    .next()?;
+                Some((module, nodes::assigned_value(&module.tree().path_to(binding.range))?))
+            });
         match chosen {
             Some((module, label)) => labelled(self, nodes::string_value(label)?, module),
             None => self.installed_class(importer, "django.contrib.auth.models.User")?.source(),
@@ -130,14 +155,22 @@ pub(crate) fn meta(class: SourceClass<'_>) -> Option<SourceClass<'_>> {
 
 /// The model that a view, a form, a serializer or an admin class is for.
 pub(crate) fn served_model<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<SourceClass<'p>> {
-    let named = |owner: SourceClass<'p>| only_class(types, owner.module, ClassVariable::own(owner, "model")?.value?);
+    let named =
+        |owner: SourceClass<'p>| only_class(types, owner.module, ClassVariable::own(owner, "model")?.value?);
     let of_rows = |owner: SourceClass<'p>| {
-        types.row_classes(&types.of(owner.module, ClassVariable::own(owner, "queryset")?.value?)).first().copied()
+        types
+            .row_classes(&types.of(owner.module, ClassVariable::own(owner, "queryset")?.value?))
+            .first()
+            .copied()
     };
-    let by_form = |owner: SourceClass<'p>| named(meta(only_class(types, owner.module, ClassVariable::own(owner, "form_class")?.value?)?)?);
+    let by_form = |owner: SourceClass<'p>| {
+        named(meta(only_class(types, owner.module, ClassVariable::own(owner, "form_class")?.value?)?)?)
+    };
     let hierarchy = types.hierarchy(class);
     let mut own = hierarchy.sources().filter(|base| base.module.path().is_in_project());
-    let declared = own.find_map(|base| meta(base).and_then(named).or_else(|| named(base)).or_else(|| of_rows(base)).or_else(|| by_form(base)));
+    let declared = own.find_map(|base| {
+        meta(base).and_then(named).or_else(|| named(base)).or_else(|| of_rows(base)).or_else(|| by_form(base))
+    });
     declared.or_else(|| registered_for(types, class))
 }
 
@@ -175,12 +208,19 @@ pub(crate) fn classes_of(module: &Module) -> impl Iterator<Item = SourceClass<'_
 pub(crate) fn labelled<'p>(types: &Types<'p>, text: &str, module: &'p Module) -> Option<SourceClass<'p>> {
     let program = types.program;
     let own = || label_of_app(program, &app_folder(program, module.path())?);
-    let (label, name) = text.split_once('.').map_or_else(|| (own(), text), |(label, name)| (Some(label.to_owned()), name));
-    let capitalised: String = name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect();
-    let is_defined = |text: &str, hit: crate::text::TextRange| text[..hit.start().to_usize()].trim_end_matches([' ', '\t', '\\', '\r', '\n']).ends_with("class");
-    let mut classes = program.modules_where(&[name, &capitalised], is_defined).into_iter().flat_map(classes_of);
+    let (label, name) =
+        text.split_once('.').map_or_else(|| (own(), text), |(label, name)| (Some(label.to_owned()), name));
+    let capitalised: String =
+        name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect();
+    let is_defined = |text: &str, hit: crate::text::TextRange| {
+        text[..hit.start().to_usize()].trim_end_matches([' ', '\t', '\\', '\r', '\n']).ends_with("class")
+    };
+    let mut classes =
+        program.modules_where(&[name, &capitalised], is_defined).into_iter().flat_map(classes_of);
     classes.find(|&class| {
-        class.name().eq_ignore_ascii_case(name) && app_label(program, class) == label && Lineage::of(types, class).has(Grammar::DjangoModel)
+        class.name().eq_ignore_ascii_case(name)
+            && app_label(program, class) == label
+            && Lineage::of(types, class).has(Grammar::DjangoModel)
     })
 }
 
@@ -194,10 +234,12 @@ fn only_class<'p>(types: &Types<'p>, module: &'p Module, value: &'p Expr) -> Opt
 /// `@admin.register(Model)`, or `admin.site.register(Model, Class)` in its file.
 fn registered_for<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<SourceClass<'p>> {
     let module = class.module;
-    let decorators = class.node.decorator_list.iter().filter_map(|decorator| decorator.expression.as_call_expr());
+    let decorators =
+        class.node.decorator_list.iter().filter_map(|decorator| decorator.expression.as_call_expr());
     let later = word_ranges(module.source.text(), class.name()).filter_map(|word| call_around(module, word));
     let mut calls = decorators.chain(later).filter(|call| nodes::last_name(&call.func) == Some("register"));
     let call = calls.next().filter(|_| calls.next().is_none())?;
-    let is_only = call.arguments.args.iter().skip(1).all(|other| nodes::last_name(other) == Some(class.name()));
+    let is_only =
+        call.arguments.args.iter().skip(1).all(|other| nodes::last_name(other) == Some(class.name()));
     only_class(types, module, call.arguments.args.first().filter(|_| is_only)?)
 }

@@ -12,7 +12,8 @@ use crate::report::Grade;
 use crate::text::{Ranged, TextRange};
 
 /// Django and its usual companions read these, though Django has no default for them.
-const WITHOUT_DEFAULT: [&str; 5] = ["ROOT_URLCONF", "SITE_ID", "ASGI_APPLICATION", "REST_FRAMEWORK", "CELERY_*"];
+const WITHOUT_DEFAULT: [&str; 5] =
+    ["ROOT_URLCONF", "SITE_ID", "ASGI_APPLICATION", "REST_FRAMEWORK", "CELERY_*"];
 
 /// Does nothing unless the global is a setting.
 pub(crate) fn add_references<'p>(types: &Types<'p>, global: Variable<'p>, found: &mut References<'p>) {
@@ -21,24 +22,41 @@ pub(crate) fn add_references<'p>(types: &Types<'p>, global: Variable<'p>, found:
     if name.contains(char::is_lowercase) || !is_settings(global.module) || !uses(program, &["django"]) {
         return;
     }
-    let is_theirs = |module, value| model_of(types, module, value).is_some_and(|model| model.grammar == Some(Grammar::Settings));
+    let is_theirs = |module, value| {
+        model_of(types, module, value).is_some_and(|model| model.grammar == Some(Grammar::Settings))
+    };
     for module in program.modules_where(&[name], |_, _| true) {
         for (word, mention) in references::mentions(module, name) {
             let form = match mention {
                 Mention::Attribute(read, _) if is_theirs(module, &read.value) => Form::Attribute,
                 Mention::Keyword(call) if is_theirs(module, &call.func) => Form::Keyword,
-                Mention::Quoted(Quoted::AttributeOf(Owner::Expression(owner))) if is_theirs(module, owner) => Form::String,
+                Mention::Quoted(Quoted::AttributeOf(Owner::Expression(owner)))
+                    if is_theirs(module, owner) =>
+                {
+                    Form::String
+                }
                 // pytest-django's fixture, and a test case of unknown ancestry.
-                Mention::Attribute(read, _) if nodes::last_name(&read.value) == Some("settings") && !types.of(module, &read.value).is_known() => {
+                Mention::Attribute(read, _)
+                    if nodes::last_name(&read.value) == Some("settings")
+                        && !types.of(module, &read.value).is_known() =>
+                {
                     found.doubt(module, word, Form::Attribute, "this may be Django's settings");
                     continue;
                 }
-                Mention::Keyword(call) if nodes::last_name(&call.func).is_some_and(|callee| callee.contains("settings") || callee == "configure") => {
+                Mention::Keyword(call)
+                    if nodes::last_name(&call.func)
+                        .is_some_and(|callee| callee.contains("settings") || callee == "configure") =>
+                {
                     found.doubt(module, word, Form::Keyword, "this may override the setting");
                     continue;
                 }
                 Mention::Name(_) if is_settings(module) && !found.has(module, word) => {
-                    found.doubt(module, word, Form::Name, "this module may give the same setting another value");
+                    found.doubt(
+                        module,
+                        word,
+                        Form::Name,
+                        "this module may give the same setting another value",
+                    );
                     continue;
                 }
                 _ => continue,
@@ -56,17 +74,22 @@ fn is_read_by_library<'p>(types: &Types<'p>, setting: Variable<'p>) -> bool {
     let (program, module, name) = (types.program, setting.module, setting.name());
     let defaults = program.find_module(module.path(), 0, "django.conf.global_settings");
     let mut apps = Vec::new();
-    let installed = module.scopes.bound_in(ScopeId::MODULE, "INSTALLED_APPS").map(|id| Variable { module, id });
-    for value in installed.into_iter().flat_map(Variable::bindings).filter_map(|binding| nodes::assigned_value(&module.tree().path_to(binding.range))) {
+    let installed =
+        module.scopes.bound_in(ScopeId::MODULE, "INSTALLED_APPS").map(|id| Variable { module, id });
+    for value in installed
+        .into_iter()
+        .flat_map(Variable::bindings)
+        .filter_map(|binding| nodes::assigned_value(&module.tree().path_to(binding.range)))
+    {
         nodes::walk(value, &mut |node| {
             apps.extend(node.expr_string_literal().and_then(|app| app.value.to_str().split('.').next()));
             true
         });
     }
     let reads_it = |app: &str| match program.find_module(module.path(), 0, app) {
-        ModuleRef::File(path) if !path.is_in_project() && app != "django" => {
-            path.parent().is_some_and(|folder| !program.snapshot.library_files_mentioning(&folder, &[name]).is_empty())
-        }
+        ModuleRef::File(path) if !path.is_in_project() && app != "django" => path
+            .parent()
+            .is_some_and(|folder| !program.snapshot.library_files_mentioning(&folder, &[name]).is_empty()),
         _ => false,
     };
     WITHOUT_DEFAULT.iter().any(|pattern| crate::text::fits(pattern, name))

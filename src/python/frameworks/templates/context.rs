@@ -31,7 +31,8 @@ impl<'t, 'p> Contexts<'t, 'p> {
     }
 
     fn of_expression(&self, template: &Arc<Source>, expression: &str, tag: Tag) -> Type<'p> {
-        syntax::chain(expression).map_or_else(Type::unknown, |chain| self.of_chain(template, &chain, tag.inside.start()))
+        syntax::chain(expression)
+            .map_or_else(Type::unknown, |chain| self.of_chain(template, &chain, tag.inside.start()))
     }
 
     /// By the innermost tag around or before `at` that binds it.
@@ -44,7 +45,9 @@ impl<'t, 'p> Contexts<'t, 'p> {
                 "endfor" | "endwith" | "endmacro" | "endcall" => closed += 1,
                 "for" | "with" | "macro" | "call" if closed > 0 => closed -= 1,
                 "for" => match words[1..] {
-                    [target, "in", rows, ..] if target == name => return Some(self.types.element(&self.of_expression(template, rows, tag))),
+                    [target, "in", rows, ..] if target == name => {
+                        return Some(self.types.element(&self.of_expression(template, rows, tag)));
+                    }
                     _ if has_name(words.split(|word| *word == "in").next()?) => return Some(Type::unknown()),
                     _ => {}
                 },
@@ -52,9 +55,15 @@ impl<'t, 'p> Contexts<'t, 'p> {
                 "with" | "set" if let Some(value) = assigned(&words, name) => {
                     // A `set` may stand in a branch.
                     let is_sure = words[0] == "with";
-                    return Some(if is_sure { self.of_expression(template, value, tag) } else { Type::unknown() });
+                    return Some(if is_sure {
+                        self.of_expression(template, value, tag)
+                    } else {
+                        Type::unknown()
+                    });
                 }
-                "set" if has_name(words.split(|word| word.contains('=')).next()?) => return Some(Type::unknown()),
+                "set" if has_name(words.split(|word| word.contains('=')).next()?) => {
+                    return Some(Type::unknown());
+                }
                 "" => {}
                 _ if words.windows(2).any(|pair| pair == ["as", name]) => return Some(Type::unknown()),
                 _ => {}
@@ -71,7 +80,12 @@ impl<'t, 'p> Contexts<'t, 'p> {
         }
         self.known.borrow_mut().insert(key.clone(), None);
         let own = template.path.rsplit_once("templates/").map_or(template.path.file_name(), |(_, own)| own);
-        let word = template.path.stem().rsplit(|letter| !crate::text::is_word_char(letter)).next().unwrap_or_default();
+        let word = template
+            .path
+            .stem()
+            .rsplit(|letter| !crate::text::is_word_char(letter))
+            .next()
+            .unwrap_or_default();
         let mut all = self.by_code(own, word, name);
         all.extend(self.by_templates(own, word, name));
         all.extend(self.by_default(own, name));
@@ -82,29 +96,40 @@ impl<'t, 'p> Contexts<'t, 'p> {
 
     fn by_templates(&self, own: &str, word: &str, name: &str) -> Vec<Type<'p>> {
         let users = super::words_in_tags(self.types.program, word).into_iter();
-        let each = users.filter(|(place, tag)| tag.first_string(place.source.text()) == Some(own)).map(|(place, tag)| {
-            let words: Vec<_> = tag.words(place.source.text()).collect();
-            self.of_expression(&place.source, assigned(&words, name).unwrap_or(name), tag)
-        });
+        let each = users.filter(|(place, tag)| tag.first_string(place.source.text()) == Some(own)).map(
+            |(place, tag)| {
+                let words: Vec<_> = tag.words(place.source.text()).collect();
+                self.of_expression(&place.source, assigned(&words, name).unwrap_or(name), tag)
+            },
+        );
         each.collect()
     }
 
     fn by_code(&self, own: &str, word: &str, name: &str) -> Vec<Type<'p>> {
         let mut all = Vec::new();
         for module in self.types.program.modules_where(&[word], |text, _| text.contains(own)) {
-            let strings = word_ranges(module.source.text(), word).filter_map(|hit| string_around(module, hit));
+            let strings =
+                word_ranges(module.source.text(), word).filter_map(|hit| string_around(module, hit));
             for string in strings.filter(|&string| module.text(string) == own) {
-                let class = SourceClass::around(module, string).filter(|class| module.scopes.scope_at(string) == class.scope);
+                let class = SourceClass::around(module, string)
+                    .filter(|class| module.scopes.scope_at(string) == class.scope);
                 let code = match (class, Function::around(module, string)) {
                     (Some(class), _) => AnyNodeRef::from(class.node),
                     (None, Some(function)) => function.node.into(),
                     (None, None) => module.tree().root(),
                 };
                 // A test that names the template renders nothing with it.
-                if crate::python::frameworks::call_around(module, string).and_then(|call| nodes::last_name(&call.func)).is_some_and(|callee| callee.starts_with("assert")) {
+                if crate::python::frameworks::call_around(module, string)
+                    .and_then(|call| nodes::last_name(&call.func))
+                    .is_some_and(|callee| callee.starts_with("assert"))
+                {
                     continue;
                 }
-                all.push(class.and_then(|view| self.of_view(view, name)).unwrap_or_else(|| self.entries(module, code, string, name)));
+                all.push(
+                    class
+                        .and_then(|view| self.of_view(view, name))
+                        .unwrap_or_else(|| self.entries(module, code, string, name)),
+                );
             }
         }
         all
@@ -116,44 +141,88 @@ impl<'t, 'p> Contexts<'t, 'p> {
         let is_key = |key: &Expr| nodes::string_value(key) == Some(name);
         nodes::walk(code, &mut |node| {
             match node {
-                AnyNodeRef::ExprDict(table) => values.extend(table.iter().filter(|entry| entry.key.as_ref().is_some_and(is_key)).map(|entry| &entry.value)),
-                AnyNodeRef::ExprCall(call) if call.range().contains_range(template) || matches!(nodes::last_name(&call.func), Some("dict" | "update" | "get_context_data" | "render")) => {
+                AnyNodeRef::ExprDict(table) => values.extend(
+                    table
+                        .iter()
+                        .filter(|entry| entry.key.as_ref().is_some_and(is_key))
+                        .map(|entry| &entry.value),
+                ),
+                AnyNodeRef::ExprCall(call)
+                    if call.range().contains_range(template)
+                        || matches!(
+                            nodes::last_name(&call.func),
+                            Some("dict" | "update" | "get_context_data" | "render")
+                        ) =>
+                {
                     values.extend(call.arguments.find_keyword(name).map(|keyword| &keyword.value));
                 }
-                AnyNodeRef::StmtAssign(store) if store.targets.iter().filter_map(Expr::as_subscript_expr).any(|item| is_key(&item.slice)) => values.push(&store.value),
+                AnyNodeRef::StmtAssign(store)
+                    if store
+                        .targets
+                        .iter()
+                        .filter_map(Expr::as_subscript_expr)
+                        .any(|item| is_key(&item.slice)) =>
+                {
+                    values.push(&store.value)
+                }
                 _ => {}
             }
             true
         });
-        if values.is_empty() { Type::unknown() } else { values.into_iter().map(|value| self.types.of(module, value)).collect() }
+        if values.is_empty() {
+            Type::unknown()
+        } else {
+            values.into_iter().map(|value| self.types.of(module, value)).collect()
+        }
     }
 
     /// For a generic view that takes its template's name from its model.
     fn by_default(&self, own: &str, name: &str) -> Vec<Type<'p>> {
         let (types, file) = (self.types, own.rsplit('/').next().unwrap_or(own));
-        let may_be_default = ["_detail.html", "_list.html", "_form.html", "_confirm_delete.html"].iter().any(|end| own.ends_with(end));
-        let modules = if may_be_default { types.program.modules_where(&["generic"], |_, _| true) } else { Vec::new() };
+        let may_be_default = ["_detail.html", "_list.html", "_form.html", "_confirm_delete.html"]
+            .iter()
+            .any(|end| own.ends_with(end));
+        let modules =
+            if may_be_default { types.program.modules_where(&["generic"], |_, _| true) } else { Vec::new() };
         let views = modules.into_iter().flat_map(django::classes_of).filter(|&view| {
-            let pattern = Lineage::of(types, view).find(|model| model.template.is_some()).and_then(|model| model.template.as_ref());
-            pattern.and_then(|pattern| Some(pattern.replace('*', &django::served_model(types, view)?.name().to_lowercase()))).is_some_and(|default| default == file)
+            let pattern = Lineage::of(types, view)
+                .find(|model| model.template.is_some())
+                .and_then(|model| model.template.as_ref());
+            pattern
+                .and_then(|pattern| {
+                    Some(pattern.replace('*', &django::served_model(types, view)?.name().to_lowercase()))
+                })
+                .is_some_and(|default| default == file)
         });
-        views.map(|view| self.of_view(view, name).unwrap_or_else(|| self.entries(view.module, view.node.into(), TextRange::default(), name))).collect()
+        views
+            .map(|view| {
+                self.of_view(view, name).unwrap_or_else(|| {
+                    self.entries(view.module, view.node.into(), TextRange::default(), name)
+                })
+            })
+            .collect()
     }
 
     /// The object, or the list of them, that a generic view passes.
     fn of_view(&self, view: SourceClass<'p>, name: &str) -> Option<Type<'p>> {
         let types = self.types;
         let pattern = Lineage::of(types, view).find(|model| model.variable.is_some())?.variable.as_ref()?;
-        let rows = Function::all_of(view.member_variable("get_queryset").unwrap_or(view.variable()?)).next().map(|own| {
-            types.row_classes(&types.called_if_callable(&Value::Function(own, None).into()))
-        });
+        let rows = Function::all_of(view.member_variable("get_queryset").unwrap_or(view.variable()?))
+            .next()
+            .map(|own| types.row_classes(&types.called_if_callable(&Value::Function(own, None).into())));
         let model = django::served_model(types, view).or_else(|| rows?.first().copied())?;
-        let given = ClassVariable::inherited(types, view, "context_object_name").and_then(|given| nodes::string_value(given.value?));
+        let given = ClassVariable::inherited(types, view, "context_object_name")
+            .and_then(|given| nodes::string_value(given.value?));
         let own = given.map_or_else(|| pattern.replace('*', &model.name().to_lowercase()), str::to_owned);
         let one = Type::from(Value::Instance(model.into(), [].into()));
         let is_list = pattern.ends_with("_list");
         match name {
-            _ if name != own && name != pattern.replace('*', "object") && !(is_list && name == "page_obj") => None,
+            _ if name != own
+                && name != pattern.replace('*', "object")
+                && !(is_list && name == "page_obj") =>
+            {
+                None
+            }
             _ if is_list => Some(Type::list_of(one)),
             _ => Some(one),
         }

@@ -29,8 +29,13 @@ pub(crate) fn mentioning(program: &Program, word: &str) -> Vec<Arc<Source>> {
     let is_template = |path: &crate::text::FilePath| path.split('/').any(|folder| folder == "templates");
     if uses(program, &ENGINES) {
         files.extend(others.flat_map(|kind| snapshot.files_mentioning(kind, &[word])).filter(is_template));
-        let unlisted = snapshot.files_below(&Default::default()).into_iter().filter(|path| is_template(path) && snapshot.kind_of(path).is_none());
-        files.extend(unlisted.filter(|path| snapshot.read(path).is_ok_and(|source| mentions(source.text(), word))));
+        let unlisted = snapshot
+            .files_below(&Default::default())
+            .into_iter()
+            .filter(|path| is_template(path) && snapshot.kind_of(path).is_none());
+        files.extend(
+            unlisted.filter(|path| snapshot.read(path).is_ok_and(|source| mentions(source.text(), word))),
+        );
     }
     scripts::read_all(snapshot, &files, &program.gaps)
 }
@@ -40,7 +45,10 @@ pub(crate) fn words_in_tags(program: &Program, word: &str) -> Vec<(Place, Tag)> 
     let mut found = Vec::new();
     for source in mentioning(program, word) {
         for tag in syntax::tags(source.text()) {
-            found.extend(word_ranges(&source[tag.inside], word).map(|hit| (Place::new(&source, hit + tag.inside.start()), tag)));
+            found.extend(
+                word_ranges(&source[tag.inside], word)
+                    .map(|hit| (Place::new(&source, hit + tag.inside.start()), tag)),
+            );
         }
     }
     found
@@ -55,10 +63,15 @@ pub(crate) fn member_reads<'p>(types: &Types<'p>, name: &str, grade: Grading<'_,
     for (place, tag) in words_in_tags(program, name) {
         let (source, word) = (&place.source, place.range);
         let graded = match syntax::chain_before(source.text(), word) {
-            _ if tag.is_quoted(source.text(), word) => tag.may_take_attribute(source.text(), word).then(doubt),
-            _ if !source[TextRange::up_to(word.start())].ends_with('.') => {
-                (tag.keyword(source.text()) == "regroup" && source[TextRange::up_to(word.start())].ends_with("by ")).then(doubt)
+            _ if tag.is_quoted(source.text(), word) => {
+                tag.may_take_attribute(source.text(), word).then(doubt)
             }
+            _ if !source[TextRange::up_to(word.start())].ends_with('.') => (tag.keyword(source.text())
+                == "regroup"
+                && source[TextRange::up_to(word.start())].ends_with("by "))
+            .then(doubt),
+            // The engine's own objects.
+            Some(chain) if matches!(chain[..], ["forloop" | "loop" | "perms" | "block", ..]) => Some(doubt()),
             Some(chain) if uses(program, &ENGINES) && !tag.is_foreign => {
                 let receiver = contexts.of_chain(source, &chain, word.start());
                 match grade(&receiver) {
@@ -79,7 +92,10 @@ fn may_be_key(program: &Program, name: &str) -> bool {
     modules.filter(|module| !super::django::is_migration(module.path())).any(|module| {
         references::mentions(module, name).any(|(_, mention)| match mention {
             Mention::Quoted(Quoted::KeyOf(_) | Quoted::KeyInto(_)) => true,
-            Mention::Keyword(call) => matches!(nodes::last_name(&call.func), Some("dict" | "annotate" | "aggregate" | "values" | "namespace")),
+            Mention::Keyword(call) => matches!(
+                nodes::last_name(&call.func),
+                Some("dict" | "annotate" | "aggregate" | "values" | "namespace")
+            ),
             _ => false,
         })
     })

@@ -46,7 +46,8 @@ pub(super) fn chain_before(text: &str, word: TextRange) -> Option<Vec<&str>> {
     let before = text[..word.start().to_usize()].strip_suffix('.')?;
     let mut start = before;
     loop {
-        let shorter = start.trim_end_matches("()").trim_end_matches(|letter| is_word_char(letter) || letter == '.');
+        let shorter =
+            start.trim_end_matches("()").trim_end_matches(|letter| is_word_char(letter) || letter == '.');
         if shorter.len() == start.len() {
             return chain(&before[start.len()..]);
         }
@@ -86,10 +87,17 @@ impl Tag {
 
     /// For a word in a string: `rows|dictsort:"name"`, `rows|map(attribute="name")`, `row["name"]`.
     pub(super) fn may_take_attribute(self, text: &str, word: TextRange) -> bool {
-        let before = self.before(text, word.start()).trim_end_matches(|letter| is_word_char(letter) || letter == '.');
-        let Some(lead) = before.strip_suffix(['"', '\'']).filter(|_| text[word.end().to_usize()..].starts_with(['"', '\'', '.'])) else { return false };
+        let before =
+            self.before(text, word.start()).trim_end_matches(|letter| is_word_char(letter) || letter == '.');
+        let Some(lead) = before
+            .strip_suffix(['"', '\''])
+            .filter(|_| text[word.end().to_usize()..].starts_with(['"', '\'', '.']))
+        else {
+            return false;
+        };
         let lead = lead.trim_end().trim_end_matches(['(', ':', '=']);
-        lead.ends_with('[') || ["attr", "attribute", "sort", "sortreversed", "groupby"].iter().any(|end| lead.ends_with(end))
+        lead.ends_with('[')
+            || ["attr", "attribute", "sort", "sortreversed", "groupby"].iter().any(|end| lead.ends_with(end))
     }
 
     pub(crate) fn before(self, text: &str, at: TextSize) -> &str {

@@ -20,7 +20,9 @@ pub(in crate::python::references) fn add<'p>(
         let member = Member { types, variable, value: types.of_variable(variable) };
         let reason = if member.is_told_its_name() {
             "`__set_name__` hands this name to the descriptor".to_owned()
-        } else if let Some(hook) = types.hooks(class).into_iter().find(|hook| member.is_taken_by(hook)) {
+        } else if let Some(hook) =
+            types.hooks(class).into_iter().find(|hook| !hook.is_described && member.is_taken_by(hook))
+        {
             format!("the code at {} goes through the names of this class", hook.place)
         } else {
             continue;

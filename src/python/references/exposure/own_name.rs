@@ -16,7 +16,7 @@ use crate::python::references::{Form, Reference, References, outside};
 use crate::python::scopes::ScopeKind;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
-use crate::python::{Module, pytest};
+use crate::python::{Module, frameworks, pytest};
 use crate::text::{self, Ranged, TextLen, TextRange, word_ranges};
 
 struct Search<'t, 'p> {
@@ -166,7 +166,7 @@ impl<'p> Search<'_, 'p> {
         let is_registered = decorators.any(|it| takes_name(types, self.variable.module, it));
         let is_wrapped = Function::all_of(self.variable)
             .flat_map(|it| &it.node.decorator_list)
-            .any(|it| !types.is_transparent(self.variable.module, it));
+            .any(|decorator| may_read_name(types, self.variable.module, decorator));
         let is_known_elsewhere = is_read || is_declarative || !self.takers.is_empty() || is_wrapped;
         if is_registered {
             outside::add(
@@ -279,11 +279,17 @@ fn is_only_called<'p>(types: &Types<'p>, variable: Variable<'p>, sites: &[Refere
         && sites.iter().all(is_harmless)
 }
 
+/// What one with a model makes of the name is asked about where it stands.
+fn may_read_name<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
+    !types.is_transparent(module, decorator)
+        && frameworks::decorator_model(types, module, decorator).is_none_or(|model| model.standard)
+}
+
 /// Whether the decorator keeps the name of what it gets, or cannot be read and is a method of a registry.
 fn takes_name<'p>(types: &Types<'p>, module: &'p Module, decorator: &'p ast::Decorator) -> bool {
     let callee = nodes::decorator_callee(decorator);
     let is_of_an_object = callee.is_attribute_expr() && types.program.library_name(module, callee).is_none();
-    !types.is_transparent(module, decorator)
+    may_read_name(types, module, decorator)
         && is_of_an_object
         && types.hook(module, callee).is_some_and(|hook| hook.is_opaque() || hook.uses(&["__name__"]))
 }
@@ -406,7 +412,7 @@ fn takers<'p>(
 ) -> Vec<(&'p Module, TextRange)> {
     let of_functions = Function::all_of(variable).flat_map(|it| &it.node.decorator_list);
     let decorators = of_functions.chain(class.iter().flat_map(|it| &it.node.decorator_list));
-    let decorators = decorators.filter(|it| !types.is_transparent(variable.module, it));
+    let decorators = decorators.filter(|decorator| may_read_name(types, variable.module, decorator));
     let mut code: Vec<_> =
         decorators.map(|it| types.of(variable.module, nodes::decorator_callee(it))).collect();
     code.extend(class.and_then(|it| types.metaclass(it.into())));
@@ -414,7 +420,10 @@ fn takers<'p>(
     for site in
         sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute) && !is_plainly_inert(it))
     {
-        let call = taking_call(site.module, site.range).filter(|it| !only_tests(it));
+        let call = taking_call(site.module, site.range).filter(|call| {
+            !only_tests(call)
+                && frameworks::model_of(types, site.module, &call.func).is_none_or(|model| model.standard)
+        });
         code.extend(call.map(|it| types.of(site.module, &it.func)));
     }
     let extents = code.iter().flat_map(Type::values).filter_map(|value| match value {

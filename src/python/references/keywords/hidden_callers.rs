@@ -1,8 +1,10 @@
 //! Code that may pass the keyword without a call that could be edited: decorators, libraries, introspection.
 
-use ruff_python_ast::AnyNodeRef;
+use ruff_python_ast::{AnyNodeRef, ExprCall, ParameterWithDefault};
 
 use super::Search;
+use crate::libraries::python::Model;
+use crate::python::frameworks::{self, Aspect, Lineage};
 use crate::python::glance;
 use crate::python::libraries::{self, Observer};
 use crate::python::references::mention::{Mention, mentions};
@@ -36,16 +38,26 @@ impl<'p> Search<'_, 'p> {
     ) {
         let (types, module) = (self.types, function.module);
         for decorator in function.node.decorator_list.iter().filter(|it| !types.is_transparent(module, it)) {
-            self.escapes.push(Reference {
-                module,
-                range: decorator.range,
-                form: Form::Indirect,
-                grade: Grade::Resolved,
-            });
-            self.is_decorated = true;
+            // A model tells all the callers that it adds.
+            let is_described = frameworks::decorator_model(types, module, decorator)
+                .is_some_and(|model| !(model.standard || model.wraps && is_passed));
+            if !is_described {
+                self.escapes.push(Reference {
+                    module,
+                    range: decorator.range,
+                    form: Form::Indirect,
+                    grade: Grade::Resolved,
+                });
+                self.is_decorated = true;
+            }
             let decorating = types.of(module, nodes::decorator_callee(decorator));
-            let is_unknown =
-                Observer::of_decorators(types, module, std::slice::from_ref(decorator)).is_some();
+            let is_unknown = Observer::of_decorators(
+                types,
+                module,
+                std::slice::from_ref(decorator),
+                Aspect::ParameterNames,
+            )
+            .is_some();
             let is_given = word_ranges(module.text(decorator), self.name).any(|word| {
                 let word = word + decorator.start();
                 matches!(Mention::at(module, word), Mention::Quoted(_)) && !found.has(module, word)
@@ -53,7 +65,7 @@ impl<'p> Search<'_, 'p> {
             let knows_it =
                 |it: &Value<'p>| matches!(it, Value::Function(it, _) if self.knows_name(*it, is_passed));
             if function.has_keyword(self.name)
-                && (is_unknown || is_given || decorating.values().iter().any(knows_it))
+                && (is_unknown || is_given || !is_described && decorating.values().iter().any(knows_it))
             {
                 let reason = format!("this decorator may know the parameter `{}` by its name", self.name);
                 found.doubt(module, decorator, Form::Indirect, reason);
@@ -91,12 +103,15 @@ impl<'p> Search<'_, 'p> {
             let reason = format!("`{}` may pass `{}` by its name", base.name(), self.name);
             found.doubt(function.module, &function.node.name, Form::Indirect, reason);
         }
+        self.add_framework_callers(function, parameter, found);
         // An installed base shows which methods it calls, but not what it does with the class.
         let owner = function.owner().filter(|&class| {
             is_constructor
                 || !function.name().starts_with('_') && self.types.hierarchy(class).hidden_base.is_some()
         });
-        if let Some(observer) = owner.and_then(|class| Observer::of_class(self.types, class)) {
+        if let Some(observer) =
+            owner.and_then(|class| Observer::of_class(self.types, class, Aspect::ParameterNames))
+        {
             let reason = observer.reason(&format!("the parameter `{}`", self.name));
             found.doubt(observer.module, observer.range, Form::Indirect, reason);
         }
@@ -120,17 +135,45 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
+    /// A view's `get` is passed the parts of its URL, though no base has such a method.
+    fn add_framework_callers(
+        &self,
+        function: Function<'p>,
+        parameter: &ParameterWithDefault,
+        found: &mut References<'p>,
+    ) {
+        let Some(owner) = function.owner() else { return };
+        let position = nodes::positional(&function.node.parameters).position(|other| other == parameter);
+        let passes_it = |model: &Model| {
+            model.parameters.is_some()
+                && model.uses_member(function.name())
+                && position.is_none_or(|at| at > model.by_position)
+        };
+        let subclasses = self.types.subclasses(owner);
+        let model = subclasses
+            .iter()
+            .chain([&owner])
+            .find_map(|&class| Lineage::of(self.types, class).find(passes_it));
+        if let Some(naming) = model.and_then(|model| model.parameters.as_ref()) {
+            let reason =
+                format!("the library of its base passes the {} `{}` by its name", naming.outside, self.name);
+            found.doubt(function.module, &function.node.name, Form::Indirect, reason);
+        }
+    }
+
+    /// Whether the function is an argument of a call whose model says what it does with the parameters.
+    pub(super) fn is_described_handover(&self, escape: &Reference<'p>) -> bool {
+        let model =
+            taking_call(escape).and_then(|call| frameworks::model_of(self.types, escape.module, &call.func));
+        model.is_some_and(|model| model.invokes && model.parameters.is_some())
+    }
+
     fn taker_that_goes_by_name(&self, escape: &Reference<'p>) -> Option<String> {
         let module = escape.module;
-        let path = module.tree().path_to(escape.range);
-        let call = match path[..path.len() - 1] {
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
-            | [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => call,
-            _ => return None,
-        };
+        let call = taking_call(escape)?;
         let name = module.text(&*call.func);
         let knows_it = |it: &Value<'p>| matches!(it, Value::Function(it, _) if is_introspective(it.module.text(it.node)));
-        let is_by_name = libraries::behind(self.types, module, &call.func).is_some()
+        let is_by_name = libraries::behind(self.types, module, &call.func, Aspect::ParameterNames).is_some()
             || match self.types.program.library_name(module, &call.func) {
                 Some(library) => is_introspective(&library),
                 None => self.types.of(module, &call.func).values().iter().any(knows_it),
@@ -150,6 +193,15 @@ impl<'p> Search<'_, 'p> {
                 Mention::Quoted(it) => !matches!(it, Quoted::Prose | Quoted::Example { .. }),
                 _ => false,
             })
+    }
+}
+
+fn taking_call<'p>(escape: &Reference<'p>) -> Option<&'p ExprCall> {
+    let path = escape.module.tree().path_to(escape.range);
+    match path[..path.len() - 1] {
+        [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_)]
+        | [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), AnyNodeRef::Keyword(_)] => Some(call),
+        _ => None,
     }
 }
 

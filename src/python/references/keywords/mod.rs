@@ -98,7 +98,12 @@ impl<'p> Search<'_, 'p> {
         // Python passes the arguments of other special methods by position.
         let is_implicit =
             |it: &&Reference<'p>| it.range == function.node.name.range && function.name() != "__call__";
-        self.escapes.extend(all.escapes.iter().filter(|it| !is_implicit(it)).cloned());
+        let open = all
+            .escapes
+            .iter()
+            .filter(|escape| !(is_implicit(escape) || is_first && self.is_described_handover(escape)));
+        let open: Vec<_> = open.cloned().collect();
+        self.escapes.extend(open);
         let is_passed = all.calls.iter().any(|it| it.node.arguments.find_keyword(self.name).is_some());
         for &definition in &all.definitions {
             let parameter =

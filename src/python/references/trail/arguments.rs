@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::{Hold, Layer, Trail};
 use crate::python::Module;
+use crate::python::frameworks::Aspect;
 use crate::python::glance::Glance;
 use crate::python::imports::computed::is_module_table;
 use crate::python::libraries;
@@ -147,7 +148,7 @@ impl<'p> Trail<'_, 'p> {
     fn note_exits(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
         let types = self.types;
         if self.handover.is_none() {
-            self.handover = libraries::behind(types, module, &call.func)
+            self.handover = libraries::behind(types, module, &call.func, Aspect::Contents)
                 .map(|library| (module, call.func.range(), library));
         }
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);

@@ -33,10 +33,21 @@ impl<'p> Upkeep<'_, 'p> {
             for naming in seen.model.name.iter().chain(&seen.model.second_name) {
                 keywords.extend(self.registered_name(function, seen, naming));
             }
-            let pins: Vec<_> = keywords.iter().map(|(naming, old, _)| format!("{}={}", naming.pin.as_deref().unwrap_or_default(), pins::quoted(seen.module, old))).collect();
+            let pins: Vec<_> = keywords
+                .iter()
+                .map(|(naming, old, _)| {
+                    format!(
+                        "{}={}",
+                        naming.pin.as_deref().unwrap_or_default(),
+                        pins::quoted(seen.module, old)
+                    )
+                })
+                .collect();
             self.has_pins |= !pins.is_empty();
             if !pins.is_empty() && !pins::pin_sighting(&mut self.cx.draft.change, seen, &pins.join(", ")) {
-                keywords.iter().for_each(|(naming, old, new)| self.cx.cannot_pin(seen.module.place(seen.callee), &naming.outside, old, new));
+                keywords.iter().for_each(|(naming, old, new)| {
+                    self.cx.cannot_pin(seen.module.place(seen.callee), &naming.outside, old, new)
+                });
             }
             if function.owner().is_some() {
                 self.ask_about_method_name();
@@ -45,12 +56,22 @@ impl<'p> Upkeep<'_, 'p> {
     }
 
     /// Answers with what has to be pinned, and the outside name before and after.
-    fn registered_name(&mut self, function: Function<'p>, seen: &Sighting<'p>, naming: &'p Naming) -> Option<(&'p Naming, String, String)> {
-        let [old, new] = [self.old, self.new].map(|name| outside_name(self.cx.program, naming, function.module, name));
+    fn registered_name(
+        &mut self,
+        function: Function<'p>,
+        seen: &Sighting<'p>,
+        naming: &'p Naming,
+    ) -> Option<(&'p Naming, String, String)> {
+        let [old, new] =
+            [self.old, self.new].map(|name| outside_name(self.cx.program, naming, function.module, name));
         let (kind, is_given) = (&naming.outside, seen.pin(naming).is_some());
         if naming.qualified {
             let stays = is_given || self.cx.keeps_outside();
-            for (module, hit, _) in self.strings_holding(&old).into_iter().filter(|&(module, hit, whole)| hit == whole && !is_looked_up(module, hit)) {
+            for (module, hit, _) in self
+                .strings_holding(&old)
+                .into_iter()
+                .filter(|&(module, hit, whole)| hit == whole && !is_looked_up(module, hit))
+            {
                 self.found.sites.retain(|site| site.module != module || !hit.contains_range(site.range));
                 if !stays {
                     self.respell(module.place(hit), &new, &Grade::Resolved);
@@ -73,7 +94,10 @@ impl<'p> Upkeep<'_, 'p> {
             _ if naming.pin.is_none() || naming.except.iter().any(|pattern| fits(pattern, self.old)) => {
                 self.cx.cannot_pin(seen.module.place(seen.callee), kind, &old, &new);
             }
-            _ => return (old != new || naming.except.iter().any(|pattern| fits(pattern, self.new))).then_some((naming, old, new)),
+            _ => {
+                return (old != new || naming.except.iter().any(|pattern| fits(pattern, self.new)))
+                    .then_some((naming, old, new));
+            }
         }
         None
     }
@@ -82,9 +106,17 @@ impl<'p> Upkeep<'_, 'p> {
     fn ask_about_method_name(&mut self) {
         for module in self.cx.program.modules_where(&[self.old], |_, _| true) {
             for (word, mention) in references::mentions(module, self.old) {
-                let is_pin = call_around(module, word).is_some_and(|call| call.arguments.find_keyword("detail").is_some());
-                if matches!(mention, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_) | Quoted::KeyInto(_))) && !is_pin {
-                    self.found.doubt(module, word, Form::String, "this string may be compared with the method's name");
+                let is_pin = call_around(module, word)
+                    .is_some_and(|call| call.arguments.find_keyword("detail").is_some());
+                if matches!(mention, Mention::Quoted(Quoted::Alone | Quoted::KeyOf(_) | Quoted::KeyInto(_)))
+                    && !is_pin
+                {
+                    self.found.doubt(
+                        module,
+                        word,
+                        Form::String,
+                        "this string may be compared with the method's name",
+                    );
                 }
             }
         }
@@ -97,15 +129,28 @@ impl<'p> Upkeep<'_, 'p> {
         let words = templates::words_in_tags(program, self.old).into_iter();
         for (place, tag) in words.chain(templates::words_in_tags(program, &format!("end{}", self.old))) {
             let text = place.source.text();
-            let (before, after) = (tag.before(text, place.range.start()).trim_end(), &text[place.range.end().to_usize()..]);
-            let is_loaded = || templates::syntax::tags(text).iter().any(|load| load.keyword(text) == "load" && mentions(&text[load.inside], library));
+            let (before, after) =
+                (tag.before(text, place.range.start()).trim_end(), &text[place.range.end().to_usize()..]);
+            let is_loaded = || {
+                templates::syntax::tags(text)
+                    .iter()
+                    .any(|load| load.keyword(text) == "load" && mentions(&text[load.inside], library))
+            };
             let is_use = before.ends_with('|')
                 || tag.keyword(text) == &text[place.range]
                 || tag.keyword(text) == "filter" && before.ends_with("filter")
-                || tag.keyword(text) == "load" && mentions(&text[TextRange::new(place.range.end(), tag.inside.end())], "from")
-                || !is_loaded_by_name && (after.starts_with('(') && !before.ends_with('.') || before.ends_with(" is") || before.ends_with(" is not"));
+                || tag.keyword(text) == "load"
+                    && mentions(&text[TextRange::new(place.range.end(), tag.inside.end())], "from")
+                || !is_loaded_by_name
+                    && (after.starts_with('(') && !before.ends_with('.')
+                        || before.ends_with(" is")
+                        || before.ends_with(" is not"));
             let grade = match () {
-                () if tag.is_quoted(text, place.range) && (is_loaded_by_name || !before.ends_with(['"', '\''])) => continue,
+                () if tag.is_quoted(text, place.range)
+                    && (is_loaded_by_name || !before.ends_with(['"', '\''])) =>
+                {
+                    continue;
+                }
                 () if !is_use && (is_loaded_by_name || before.ends_with('.')) => continue,
                 () if is_use && !tag.is_foreign && (!is_loaded_by_name || is_loaded()) => Grade::Resolved,
                 () => Grade::Uncertain("this template may use it by its name".to_owned()),
@@ -113,11 +158,20 @@ impl<'p> Upkeep<'_, 'p> {
             let new = text[place.range].replace(self.old, self.new);
             self.respell(place, &new, &grade);
         }
-        for module in program.modules_where(&[self.old], |text, _| text.contains("{{") || text.contains("{%")) {
+        for module in program.modules_where(&[self.old], |text, _| text.contains("{{") || text.contains("{%"))
+        {
             for (word, mention) in references::mentions(module, self.old) {
                 let line = module.source.line_text(word.start());
-                if matches!(mention, Mention::Quoted(_)) && !module.scopes.is_in_docstring(word) && (line.contains("{{") || line.contains("{%")) {
-                    self.found.doubt(module, word, Form::String, "this string may be a template that uses it");
+                if matches!(mention, Mention::Quoted(_))
+                    && !module.scopes.is_in_docstring(word)
+                    && (line.contains("{{") || line.contains("{%"))
+                {
+                    self.found.doubt(
+                        module,
+                        word,
+                        Form::String,
+                        "this string may be a template that uses it",
+                    );
                 }
             }
         }

@@ -25,7 +25,7 @@ use crate::python::modules::Variable;
 use crate::python::references::{Family, Form, References, Subject};
 use crate::python::scopes::{Binder, Role};
 use crate::python::types::{Function, SourceClass, Types};
-use crate::report::{Grade, Place, Refusal};
+use crate::report::{Grade, Place};
 use crate::text::{TextRange, is_word_char};
 
 /// What a rename does for the frameworks, besides editing its references.
@@ -47,13 +47,16 @@ pub(crate) fn rename<'p>(
     family: Option<&Family<'p>>,
     new: &str,
     found: &mut References<'p>,
-) -> Result<Option<Importer<'p>>, Refusal> {
+) -> Option<Importer<'p>> {
     let (types, importer) = (cx.types.clone(), Importer::new(cx.program));
     let mut upkeep = Upkeep { cx, types, found, importer, old: subject.name(), new, has_pins: false };
     // No question means that no library sees a function or a parameter, and spares the plain case the search.
     let is_seen = upkeep.found.sites.iter().any(|site| site.form == Form::Indirect);
     let variable = subject.variable();
-    let functions = family.map_or_else(|| variable.into_iter().flat_map(Function::all_of).collect(), |family| family.functions().collect::<Vec<_>>());
+    let functions = family.map_or_else(
+        || variable.into_iter().flat_map(Function::all_of).collect(),
+        |family| family.functions().collect::<Vec<_>>(),
+    );
     functions.into_iter().filter(|_| is_seen).for_each(|function| upkeep.function(function));
     if let Some(class) = variable.and_then(class_of) {
         upkeep.class(class);
@@ -64,7 +67,7 @@ pub(crate) fn rename<'p>(
         (None, None) => {}
     }
     upkeep.found.sort();
-    Ok(upkeep.has_pins.then_some(upkeep.importer))
+    upkeep.has_pins.then_some(upkeep.importer)
 }
 
 fn class_of(variable: Variable<'_>) -> Option<SourceClass<'_>> {
@@ -75,12 +78,19 @@ fn class_of(variable: Variable<'_>) -> Option<SourceClass<'_>> {
 impl<'p> Upkeep<'_, 'p> {
     /// Takes back the questions within `range` that name no text to edit.
     fn settle(&mut self, module: &Module, range: TextRange) {
-        self.found.sites.retain(|site| site.module != module || site.form != Form::Indirect || !range.contains_range(site.range));
+        self.found.sites.retain(|site| {
+            site.module != module || site.form != Form::Indirect || !range.contains_range(site.range)
+        });
     }
 
     /// Edits a spelling other than the symbol's own.
     fn respell(&mut self, place: Place, text: &str, grade: &Grade) {
-        self.found.sites.retain(|site| *site.module.path() != place.source.path || !place.range.contains_range(site.range));
+        self.found.sites.retain(|site| {
+            *site.module.path() != place.source.path || !place.range.contains_range(site.range)
+        });
+        self.found.outside_python.retain(|(other, _)| {
+            other.source.path != place.source.path || !place.range.contains_range(other.range)
+        });
         if self.cx.decide(place.clone(), grade) {
             self.cx.draft.change.replace(&place.source, place.range, text);
         }
@@ -95,7 +105,11 @@ impl<'p> Upkeep<'_, 'p> {
     fn ask_about_uses(&mut self, kind: &str, old: &str, new: &str) {
         for (module, hit, _) in self.strings_holding(old).into_iter().filter(|(_, hit, whole)| hit == whole) {
             if !self.found.has(module, hit) {
-                self.respell(module.place(hit), new, &Grade::Uncertain(format!("this string may be the {kind} `{old}`")));
+                self.respell(
+                    module.place(hit),
+                    new,
+                    &Grade::Uncertain(format!("this string may be the {kind} `{old}`")),
+                );
             }
         }
     }
@@ -112,12 +126,17 @@ impl<'p> Upkeep<'_, 'p> {
 fn strings_holding<'p>(cx: &Context<'p>, text: &str) -> Vec<(&'p Module, TextRange, TextRange)> {
     let word = text.split(|letter| !is_word_char(letter)).max_by_key(|word| word.len()).unwrap_or(text);
     let modules = cx.program.modules_where(&[word], |code, _| code.contains(text)).into_iter();
-    let hits = modules.filter(|module| !crate::python::frameworks::django::is_migration(module.path())).flat_map(|module| {
-        let code = module.source.text();
-        let is_whole = move |&(at, _): &(usize, &str)| {
-            !(text.starts_with(is_word_char) && code[..at].ends_with(is_word_char) || text.ends_with(is_word_char) && code[at + text.len()..].starts_with(is_word_char))
-        };
-        code.match_indices(text).filter(is_whole).map(move |(at, _)| (module, TextRange::at(crate::text::offset(at), crate::text::offset(text.len()))))
-    });
+    let hits = modules
+        .filter(|module| !crate::python::frameworks::django::is_migration(module.path()))
+        .flat_map(|module| {
+            let code = module.source.text();
+            let is_whole = move |&(at, _): &(usize, &str)| {
+                !(text.starts_with(is_word_char) && code[..at].ends_with(is_word_char)
+                    || text.ends_with(is_word_char) && code[at + text.len()..].starts_with(is_word_char))
+            };
+            code.match_indices(text).filter(is_whole).map(move |(at, _)| {
+                (module, TextRange::at(crate::text::offset(at), crate::text::offset(text.len())))
+            })
+        });
     hits.filter_map(|(module, hit)| Some((module, hit, string_around(module, hit)?))).collect()
 }

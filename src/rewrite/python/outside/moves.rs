@@ -1,29 +1,63 @@
 //! What frameworks make of the place of a definition or of a file: the name of a task, a model's app, a command.
 
-use ruff_python_ast::{AnyNodeRef, Stmt};
+use ruff_python_ast::Stmt;
 
 use super::functions::{is_looked_up, outside_name};
 use super::{pins, strings_holding, tables};
 use crate::libraries::python::Grammar;
-use crate::python::frameworks::{Lineage, Sighting, call_around, django, files, string_around, templates};
+use crate::python::Module;
+use crate::python::frameworks::{
+    Aspect, Lineage, Sighting, call_around, django, files, string_around, templates,
+};
+use crate::python::libraries::Observer;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Types};
-use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
 use crate::rewrite::python::Context;
 use crate::text::{FilePath, Ranged, TextRange};
 
 /// The definitions among `statements` go from `module` to the file `to`, which has the dotted name `home`.
 /// Answers whether it has written a pin.
-pub(crate) fn definitions<'p>(cx: &mut Context<'p>, module: &'p Module, statements: &[&'p Stmt], (to, home): (&FilePath, &str)) -> bool {
+pub(crate) fn definitions<'p>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    statements: &[&'p Stmt],
+    (to, home): (&FilePath, &str),
+) -> bool {
     let (types, program, mut has_pins) = (cx.types.clone(), cx.program, false);
+    let observer = Observer::among(&types, module, statements.iter().copied(), Aspect::Place);
+    // Only a definition at the very top of the file is seen to below.
+    let is_nested = |observer: &Observer<'p>| {
+        statements.iter().any(|outer| {
+            !outer.is_function_def_stmt()
+                && !outer.is_class_def_stmt()
+                && outer.range().contains_range(observer.range)
+        })
+    };
+    if let Some(observer) = observer.filter(|observer| !observer.library.is_described || is_nested(observer))
+    {
+        cx.ask(observer.place(), observer.reason("the module that it is in"));
+        return false;
+    }
     for &statement in statements {
         match statement {
             Stmt::FunctionDef(node) => {
                 for seen in Sighting::decorators(&types, Function { module, node }) {
-                    let Some(naming) = seen.model.name.as_ref().filter(|naming| naming.qualified && seen.pin(naming).is_none()) else { continue };
-                    let (old, new) = (outside_name(program, naming, module, &node.name), format!("{home}.{}", node.name));
-                    let pin = naming.pin.as_ref().filter(|_| cx.keeps_outside() && old != new).map(|pin| format!("{pin}={}", pins::quoted(module, &old)));
+                    let Some(naming) = seen
+                        .model
+                        .name
+                        .as_ref()
+                        .filter(|naming| naming.qualified && seen.pin(naming).is_none())
+                    else {
+                        continue;
+                    };
+                    let (old, new) =
+                        (outside_name(program, naming, module, &node.name), format!("{home}.{}", node.name));
+                    let pin = naming
+                        .pin
+                        .as_ref()
+                        .filter(|_| cx.keeps_outside() && old != new)
+                        .map(|pin| format!("{pin}={}", pins::quoted(module, &old)));
                     match pin.is_some_and(|pin| pins::pin_sighting(&mut cx.draft.change, &seen, &pin)) {
                         true => has_pins = true,
                         false => cx.cannot_pin(module.place(seen.callee), &naming.outside, &old, &new),
@@ -31,34 +65,43 @@ pub(crate) fn definitions<'p>(cx: &mut Context<'p>, module: &'p Module, statemen
                 }
             }
             Stmt::ClassDef(node) if let Some(model) = SourceClass::of_node(module, node) => {
-                let is_stored = Lineage::of(&types, model).has(Grammar::DjangoModel) && !["abstract", "app_label"].iter().any(|option| tables::has_option(model, option));
+                let is_stored = Lineage::of(&types, model).has(Grammar::DjangoModel)
+                    && !["abstract", "app_label"].iter().any(|option| tables::has_option(model, option));
                 let [old, new] = [module.path(), to].map(|path| django::app_folder(program, path));
                 if is_stored && old != new {
                     let table = tables::table_of(program, model).unwrap_or_default();
-                    let reason = format!("`{}` would leave its app, whose migrations would then drop the table `{table}`", model.name());
+                    let reason = format!(
+                        "`{}` would leave its app, whose migrations would then drop the table `{table}`",
+                        model.name()
+                    );
                     cx.ask(module.place(&node.name), reason);
                 }
             }
             _ => {}
         }
     }
-    if has_pins {
-        cx.wrap_long_lines();
-    }
     has_pins
 }
 
 /// Whether the string at `range` is the name of a task, which stays although it reads like the function's path.
-pub(crate) fn is_kept_name<'p>(types: &Types<'p>, keeps_outside: bool, module: &'p Module, range: TextRange) -> bool {
+pub(crate) fn is_kept_name<'p>(
+    types: &Types<'p>,
+    keeps_outside: bool,
+    module: &'p Module,
+    range: TextRange,
+) -> bool {
     let is_it = || {
         let text = module.text(string_around(module, range).filter(|_| !is_looked_up(module, range))?);
         let (home, name) = text.rsplit_once('.')?;
         let found = types.program.module_attribute(&types.program.find_module(module.path(), 0, home), name);
         let crate::python::modules::Meaning::Variable(variable) = found else { return None };
-        let mut sightings = Function::all_of(variable).flat_map(|function| Sighting::decorators(types, function));
+        let mut sightings =
+            Function::all_of(variable).flat_map(|function| Sighting::decorators(types, function));
         sightings.find(|seen| {
             let naming = seen.model.name.as_ref().filter(|naming| naming.qualified);
-            naming.is_some_and(|naming| seen.pin(naming).map_or(keeps_outside, |given| nodes::string_value(given) == Some(text)))
+            naming.is_some_and(|naming| {
+                seen.pin(naming).map_or(keeps_outside, |given| nodes::string_value(given) == Some(text))
+            })
         })
     };
     is_it().is_some()
@@ -68,7 +111,9 @@ pub(crate) fn is_kept_name<'p>(types: &Types<'p>, keeps_outside: bool, module: &
 pub(crate) fn file<'p>(cx: &mut Context<'p>, module: &'p Module, to: &FilePath) -> bool {
     let (program, from, start) = (cx.program, module.path(), module.place(TextRange::default()));
     let Some(rule) = files::finding(program, from) else { return false };
-    let is_still_found = rule.covers(to) && (from.parent() == to.parent() || from.file_name() == to.file_name() && !django::is_migration(from) && rule.outside.is_some());
+    let is_still_found = rule.covers(to)
+        && (from.parent() == to.parent()
+            || from.file_name() == to.file_name() && !django::is_migration(from) && rule.outside.is_some());
     match rule.outside.as_deref().filter(|_| is_still_found && !django::is_migration(from)) {
         Some(_) if from.stem() == to.stem() => {}
         Some(_) if from.contains("templatetags/") => template_library(cx, from.stem(), to.stem()),
@@ -94,13 +139,42 @@ fn template_library(cx: &mut Context<'_>, old: &str, new: &str) {
         }
     }
     for (module, word, whole) in strings_holding(cx, old) {
-        if module.text(whole).contains("load ") && cx.decide(module.place(word), &Grade::Uncertain("this string may be a template that loads it".to_owned())) {
+        if module.text(whole).contains("load ")
+            && cx.decide(
+                module.place(word),
+                &Grade::Uncertain("this string may be a template that loads it".to_owned()),
+            )
+        {
             cx.draft.change.replace(&module.source, word, new);
         }
     }
 }
 
-/// Where a framework looks for a name that leaves `module`: the file has to go on offering it.
-pub(crate) fn sought(program: &Program, module: &Module, name: &str, at: AnyNodeRef<'_>) -> Option<Place> {
-    files::is_looked_for(program, module.path(), name).then(|| module.place(TextRange::empty(at.start())))
+/// Where one of `statements` is registered with a framework. Whatever loads `module` has to go on loading it.
+pub(crate) fn registration<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    statements: &[&'p Stmt],
+) -> Option<Place> {
+    let observer = Observer::among(types, module, statements.iter().copied(), Aspect::Presence);
+    observer.filter(|observer| observer.library.is_described).map(|observer| observer.place())
+}
+
+/// For `statements` that leave `module` with the globals `helpers`, and so run at another time.
+pub(crate) fn ask_about_loading<'p, 'n>(
+    cx: &mut Context<'p>,
+    module: &'p Module,
+    statements: &[&'p Stmt],
+    mut helpers: impl Iterator<Item = &'n str>,
+) {
+    let observer = Observer::among(&cx.types, module, statements.iter().copied(), Aspect::Order);
+    if let Some(observer) = observer.filter(|observer| observer.library.is_described) {
+        cx.ask(observer.place(), observer.reason("the order in which it is registered"));
+    }
+    if let Some(name) = helpers.find(|name| files::is_looked_for(cx.program, module.path(), name)) {
+        cx.ask(
+            module.place(TextRange::default()),
+            format!("a framework looks for `{name}` in this file, and that would go along"),
+        );
+    }
 }

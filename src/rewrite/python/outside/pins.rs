@@ -18,17 +18,27 @@ pub(super) fn quoted(module: &Module, text: &str) -> String {
 
 /// Whether it unpacks arguments, among which the pin may be already.
 pub(super) fn is_open(call: &ast::ExprCall) -> bool {
-    call.arguments.keywords.iter().any(|keyword| keyword.arg.is_none()) || call.arguments.args.iter().any(Expr::is_starred_expr)
+    call.arguments.keywords.iter().any(|keyword| keyword.arg.is_none())
+        || call.arguments.args.iter().any(Expr::is_starred_expr)
 }
 
 /// Where to insert what, so that `argument` follows `position` others in the call, or all of them.
-pub(super) fn insertion(module: &Module, call: &ast::ExprCall, position: Option<usize>, argument: &str) -> (TextSize, String) {
+pub(super) fn insertion(
+    module: &Module,
+    call: &ast::ExprCall,
+    position: Option<usize>,
+    argument: &str,
+) -> (TextSize, String) {
     let whole = |value: &Expr| match precedence::with_parentheses(module, value.range()) {
         group if call.arguments.range().start() < group.start() => group,
         _ => value.range(),
     };
-    let all: Vec<_> = call.arguments.iter_source_order().map(|given| given.range().cover(whole(given.value()))).collect();
-    let joint = |neighbor: TextRange| match module.source.opens_line(neighbor.start()) && all.iter().all(|other| module.source.opens_line(other.start())) && module.text(TextRange::new(all[all.len() - 1].end(), call.end())).contains(',') {
+    let all: Vec<_> =
+        call.arguments.iter_source_order().map(|given| given.range().cover(whole(given.value()))).collect();
+    let joint = |neighbor: TextRange| match module.source.opens_line(neighbor.start())
+        && all.iter().all(|other| module.source.opens_line(other.start()))
+        && module.text(TextRange::new(all[all.len() - 1].end(), call.end())).contains(',')
+    {
         true => format!(",\n{}", module.source.indentation(neighbor.start())),
         false => ", ".to_owned(),
     };
@@ -63,7 +73,13 @@ impl<'p> Upkeep<'_, 'p> {
         self.insert(module, range.end(), after);
     }
 
-    pub(super) fn add_argument(&mut self, module: &Module, call: &ast::ExprCall, position: Option<usize>, argument: &str) {
+    pub(super) fn add_argument(
+        &mut self,
+        module: &Module,
+        call: &ast::ExprCall,
+        position: Option<usize>,
+        argument: &str,
+    ) {
         let (at, text) = insertion(module, call, position, argument);
         self.insert(module, at, text);
     }
@@ -75,20 +91,38 @@ impl<'p> Upkeep<'_, 'p> {
     /// How the code at `at` can spell a library's dotted name. It is imported if need be.
     pub(super) fn spell(&mut self, module: &'p Module, dotted: &str, at: TextRange) -> String {
         let (home, name) = dotted.rsplit_once('.').unwrap_or_default();
-        let is_plain = |import: &&crate::python::scopes::Import| import.module == home && import.statement.end() < at.start() && !import.for_types_only;
+        let is_plain = |import: &&crate::python::scopes::Import| {
+            import.module == home && import.statement.end() < at.start() && !import.for_types_only
+        };
         let mut imports = module.scopes.imports.iter().filter(is_plain);
-        match imports.find(|import| import.member.is_none() && import.scope == crate::python::scopes::ScopeId::MODULE) {
+        match imports
+            .find(|import| import.member.is_none() && import.scope == crate::python::scopes::ScopeId::MODULE)
+        {
             Some(whole) => format!("{}.{name}", Spec::of(module, whole).spelling()),
-            None => self.importer.import(Spec::member(Address::parse(home), name), module, at, Placement::Top),
+            None => {
+                self.importer.import(Spec::member(Address::parse(home), name), module, at, Placement::Top)
+            }
         }
     }
 
     /// Puts `Annotated[..., marker]` around the annotation, which leaves the default and direct calls as they are.
-    pub(super) fn annotate(&mut self, module: &'p Module, parameter: &ast::ParameterWithDefault, marker: &str) {
+    pub(super) fn annotate(
+        &mut self,
+        module: &'p Module,
+        parameter: &ast::ParameterWithDefault,
+        marker: &str,
+    ) {
         let at = parameter.range();
         match parameter.annotation() {
-            Some(Expr::Subscript(own)) if nodes::last_name(&own.value) == Some("Annotated") && let Some(last) = own.slice.as_tuple_expr().and_then(|parts| parts.elts.last()) => {
-                self.insert(module, precedence::with_parentheses(module, last.range()).end(), format!(", {marker}"));
+            Some(Expr::Subscript(own))
+                if nodes::last_name(&own.value) == Some("Annotated")
+                    && let Some(last) = own.slice.as_tuple_expr().and_then(|parts| parts.elts.last()) =>
+            {
+                self.insert(
+                    module,
+                    precedence::with_parentheses(module, last.range()).end(),
+                    format!(", {marker}"),
+                );
             }
             Some(annotation) => {
                 let annotated = self.spell(module, "typing.Annotated", at);
@@ -100,7 +134,8 @@ impl<'p> Upkeep<'_, 'p> {
                     self.surround(module, default, format!("{callee}("), format!(", {arguments}"));
                 }
                 None => {
-                    let (annotated, any) = (self.spell(module, "typing.Annotated", at), self.spell(module, "typing.Any", at));
+                    let (annotated, any) =
+                        (self.spell(module, "typing.Annotated", at), self.spell(module, "typing.Any", at));
                     self.insert(module, parameter.end(), format!(": {annotated}[{any}, {marker}]"));
                 }
             },
@@ -112,9 +147,14 @@ impl<'p> Upkeep<'_, 'p> {
         let (module, body) = (class.module, &class.node.body);
         let margin = layout::spread_block(&mut self.cx.draft.change, module, body, TextRange::default());
         let text = lines.replace('\t', layout::indent_unit(module)).replace('\n', &format!("\n{margin}"));
-        let is_variable = |statement: &&ast::Stmt| statement.is_assign_stmt() || statement.is_ann_assign_stmt();
+        let is_variable =
+            |statement: &&ast::Stmt| statement.is_assign_stmt() || statement.is_ann_assign_stmt();
         let is_special = lines.starts_with("__");
-        let previous = body.iter().rfind(is_variable).filter(|_| !is_special).or(body.first().filter(|_| nodes::docstring(body).is_some()));
+        let previous = body
+            .iter()
+            .rfind(is_variable)
+            .filter(|_| !is_special)
+            .or(body.first().filter(|_| nodes::docstring(body).is_some()));
         match (previous, body.first()) {
             (Some(previous), _) => {
                 let gap = if lines.starts_with("class ") || !is_variable(&previous) { "\n" } else { "" };

@@ -36,7 +36,7 @@ pub(super) fn uses(program: &Program, declaration: &Declaration) -> Result<Uses,
     // To compare a function or to test its truth is no call, and means something else if it was a property.
     let called: FxHashSet<_> = uses.sites.iter().map(|it| (it.path.clone(), it.range)).collect();
     uses.sites.extend(sites.filter(|it| !called.contains(&(it.path.clone(), it.range))));
-    uses.unseen.extend(found.outside_python);
+    uses.unseen.extend(found.obstacles());
     if let Subject::Member { class, .. } = subject
         && declaration.is_reflected
         && is_default_unused(types, class, name)?
