@@ -12,6 +12,7 @@ use super::scopes::{Binder, Role};
 use super::syntax::nodes;
 use super::types::{Function, SourceClass, Type, Types, Value};
 use super::{Module, Program, stdlib};
+use crate::libraries::python::Grammar;
 use crate::report::Place;
 use crate::text::{Ranged, TextRange};
 
@@ -63,6 +64,13 @@ pub(crate) fn behind<'p>(
     match frameworks::model_of(types, module, callee) {
         // What it gives back is the argument still, and goes out of sight.
         Some(model) if model.transparent || model.wraps => Some(library),
+        // The classes that a route takes and gives are found from their own side.
+        Some(model)
+            if aspect == Aspect::Contents
+                && matches!(model.grammar, Some(Grammar::Request | Grammar::Route)) =>
+        {
+            None
+        }
         Some(model) => aspect.matters_to(model).then(|| library.described()),
         None => Some(library),
     }

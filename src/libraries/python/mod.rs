@@ -1,5 +1,6 @@
 //! The models of Python's libraries, and the words that only they use.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -90,6 +91,10 @@ pub(crate) struct Words {
     pub(crate) holds: Option<String>,
     /// How its result is made of the rows of a query.
     pub(crate) gives: Option<Gives>,
+    /// What it passes to a method, by the parameter's position. The rows are those of the model that the class is for.
+    pub(crate) passes: BTreeMap<String, Gives>,
+    /// The keywords whose strings are the dotted names of modules. An empty one stands for the positional arguments.
+    pub(crate) loads: Vec<String>,
     /// Its keywords name fields.
     pub(crate) keywords: bool,
     /// Its positional strings name fields.

@@ -39,8 +39,9 @@ pub(crate) fn doubts<'p>(
             _ if FORWARDING.contains(&library.as_str()) || types.is_transparent(module, decorator) => {
                 return None;
             }
+            // What such a library makes of the parameters is asked about apart.
             _ if frameworks::decorator_model(types, module, decorator)
-                .is_some_and(|model| model.transparent) =>
+                .is_some_and(|model| model.transparent || model.invokes) =>
             {
                 return None;
             }

@@ -4,9 +4,9 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use super::{Lineage, call_around, call_model, calls_in, django, mapped, model_of};
 use crate::libraries::python::Grammar;
+use crate::python::Module;
 use crate::python::references::{self, Family, Form, Mention, Quoted, References};
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
-use crate::python::{Module, libraries};
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange, fits, offset};
 
@@ -75,7 +75,7 @@ pub(crate) fn refine_member<'p>(
     let is_variable = family.definers.iter().any(|&class| ClassVariable::own(class, &family.name).is_some());
     let takes_fields = [Grammar::DjangoModel, Grammar::Mapped, Grammar::Schema].into_iter().find_map(with);
     if is_variable && takes_fields.is_some() {
-        settle_keywords(types, family, found);
+        settle_keywords(types, family, with(Grammar::DjangoModel).or(with(Grammar::Mapped)).is_some(), found);
         add_unpacked(types, family, found);
     }
     if takes_fields.or(with(Grammar::Form)).or(with(Grammar::Serializer)).is_some() {
@@ -99,33 +99,8 @@ pub(crate) fn refine_member<'p>(
     django::leave_history(found);
 }
 
-/// Whether a framework may take a string that spells the field, and that no rule explains, for the field's name.
-pub(crate) fn may_name_field<'p>(
-    types: &Types<'p>,
-    family: &Family<'p>,
-    module: &'p Module,
-    word: TextRange,
-) -> bool {
-    let is_explained = |&class: &SourceClass<'p>| Lineage::of(types, class).is_plain();
-    if !family.definers.iter().all(is_explained) || ClassVariable::around(module, word).is_some() {
-        return true;
-    }
-    let is_key = matches!(Mention::at(module, word), Mention::Quoted(Quoted::KeyInto(_) | Quoted::KeyOf(_)));
-    let is_inside =
-        || family.heirs.iter().any(|heir| heir.module == module && heir.node.range.contains_range(word));
-    let is_validated = || is_inside() && Lineage::of(types, family.definers[0]).has(Grammar::Schema);
-    let Some(call) = call_around(module, word) else { return is_key && is_validated() };
-    match model_of(types, module, &call.func) {
-        Some(model) => {
-            model.strings || !model.options.is_empty() || !is_key && mapped::is_its_call(types, module, call)
-        }
-        None if is_key => is_validated(),
-        None => libraries::is_out_of_sight(types, module, &call.func),
-    }
-}
-
 /// A keyword of the class itself is the field, and one of a library's function that takes no fields is not.
-fn settle_keywords<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+fn settle_keywords<'p>(types: &Types<'p>, family: &Family<'p>, is_queried: bool, found: &mut References<'p>) {
     found.sites.retain_mut(|site| {
         let call = (site.form == Form::Keyword).then(|| call_around(site.module, site.range)).flatten();
         let Some(call) = call.filter(|_| site.grade != Grade::Resolved) else { return true };
@@ -137,7 +112,8 @@ fn settle_keywords<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut Refer
             .func
             .as_attribute_expr()
             .is_some_and(|method| is_heir(family, &types.of(site.module, &method.value)));
-        is_on_class || model_of(types, site.module, &call.func).is_none_or(|model| model.keywords)
+        is_on_class
+            || model_of(types, site.module, &call.func).is_none_or(|model| is_queried && model.keywords)
     });
 }
 

@@ -14,15 +14,17 @@ mod names;
 pub(crate) mod requests;
 pub(crate) mod schemas;
 mod sightings;
+mod strings;
 pub(crate) mod templates;
 mod variables;
 pub(crate) mod wire;
 
-pub(crate) use fields::{ClassVariable, UNPACKED_KEY, may_name_field, refine_member};
+pub(crate) use fields::{ClassVariable, UNPACKED_KEY, refine_member};
 pub(crate) use lineage::Lineage;
 pub(crate) use listing::outside_names;
 pub(crate) use names::{Aspect, call_model, decorator_model, member_model, model_of, named_model};
 pub(crate) use sightings::Sighting;
+pub(crate) use strings::{is_module_name, may_name_member};
 pub(crate) use variables::refine_variable;
 
 use ruff_python_ast::{self as ast, AnyNodeRef};

@@ -154,6 +154,18 @@ impl<'p> Key<'p> {
     }
 }
 
+/// Dependencies run in the order of their parameters.
+pub(crate) fn has_several_dependencies<'p>(types: &Types<'p>, function: Function<'p>) -> bool {
+    let markers = function
+        .node
+        .parameters
+        .iter_non_variadic_params()
+        .filter(|_| !function.node.decorator_list.is_empty());
+    let markers =
+        markers.filter_map(|parameter| Declared::of(types, function.module, parameter).marker(types));
+    markers.filter(|(_, model, _)| model.grammar == Some(Grammar::Dependency)).count() > 1
+}
+
 impl<'p> Declared<'p> {
     fn of(types: &Types<'p>, module: &'p Module, parameter: &'p ast::ParameterWithDefault) -> Self {
         let mut found = Self::default();

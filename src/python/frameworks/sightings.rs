@@ -52,8 +52,10 @@ impl<'p> Sighting<'p> {
                         && program.meaning_of(module, value) == Some(Meaning::Variable(definition))
                 };
                 let sighting = call_around(module, word).and_then(|call| {
-                    let handed =
-                        call.arguments.iter_source_order().map(|argument| argument.value()).find(is_it)?;
+                    let values = call.arguments.iter_source_order().map(|argument| argument.value());
+                    let handed = values
+                        .map(|value| value.as_subscript_expr().map_or(value, |generic| &generic.slice))
+                        .find(is_it)?;
                     Self::of_call(types, module, call, Some(handed.range()))
                 });
                 found.extend(sighting.or_else(|| Self::by_annotation(types, module, word)));

@@ -34,6 +34,11 @@ pub(crate) fn is_response<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool
     as_annotation(types, &holders(types, class), true).is_some()
 }
 
+/// Whether a route takes or gives the schema, so that the API's description names it.
+pub(crate) fn is_documented<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool {
+    Lineage::of(types, class).has(Grammar::Schema) && as_annotation(types, &[class], false).is_some()
+}
+
 /// The class, its subclasses, and the records and schemas that have a field of one of those.
 pub(crate) fn holders<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<SourceClass<'p>> {
     let (mut all, mut next) = (vec![class], 0);

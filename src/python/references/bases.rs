@@ -85,8 +85,11 @@ fn add_unused<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References
     };
     let is_used = found.outside_python.iter().any(|(_, grade)| *grade == Grade::Resolved)
         || found.sites.iter().any(is_read);
-    let observer =
-        observer.filter(|observer| !(observer.library.is_described && family.definers.iter().all(is_field)));
+    let is_registered =
+        || family.functions().any(|method| Observer::of_function(types, method, Aspect::Presence).is_some());
+    let observer = observer.filter(|observer| {
+        !(observer.library.is_described && (family.definers.iter().all(is_field) || is_registered()))
+    });
     if let Some(observer) = observer.filter(|_| !is_used) {
         let reason = observer.reason(&format!("`{}`, which nothing in the project reads", family.name));
         found.doubt(observer.module, observer.range, Form::Indirect, reason);

@@ -8,6 +8,7 @@ use super::strings::{Quoted, module_before, path_owner, quoted_type_owner};
 use super::{
     Concern, Form, Reach, References, blind, computed, locals, namespaces, outside, reflection, rivals,
 };
+use crate::python::frameworks::django::settings;
 use crate::python::glance::Glance;
 use crate::python::imports::paths;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
@@ -264,7 +265,7 @@ impl<'t, 'p> Search<'t, 'p> {
                 let grade = self.grade_owner(&path_owner(self.types, module, before, word));
                 (
                     Form::String,
-                    if *is_target {
+                    if *is_target || settings::holds_settings(self.types.program, module) {
                         grade
                     } else {
                         grade.and(doubt("this string is the symbol's dotted path"))

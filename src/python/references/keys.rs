@@ -9,6 +9,7 @@ use super::reflection::{self, Lookup, may_be_computed};
 use super::strings::{Owner, Quoted};
 use super::{Form, References, fields};
 use crate::python::Module;
+use crate::python::frameworks::Lineage;
 use crate::python::syntax::names;
 use crate::python::{frameworks, glance};
 use crate::text::TextRange;
@@ -38,7 +39,10 @@ pub(super) fn add<'p>(
     if strings.is_empty() {
         return;
     }
-    let ancestors = family.heirs.iter().flat_map(|&it| types.hierarchy(it).sources().collect::<Vec<_>>());
+    // A model says which strings its library looks up.
+    let is_plain = family.heirs.iter().all(|&heir| Lineage::of(types, heir).is_plain());
+    let ancestors = family.heirs.iter().flat_map(|&heir| types.hierarchy(heir).sources().collect::<Vec<_>>());
+    let ancestors = ancestors.filter(|ancestor| !is_plain || ancestor.module.path().is_in_project());
     let mut homes: Vec<_> = ancestors.map(|it| it.module).chain(strings.iter().map(|it| it.0)).collect();
     homes.sort_by_key(|module| module.path());
     homes.dedup();
@@ -79,11 +83,11 @@ pub(super) fn add<'p>(
         let reason = match files.iter().flat_map(|lookups| lookups.iter()).filter(may_be_on_it).find(is_given)
         {
             Some(lookup) => format!("{} looks attributes up by string", lookup.place()),
-            None if shape != Shape::Dotted
-                && fields::is_declared_field(search)
-                && frameworks::may_name_field(types, family, module, word) =>
+            None if shape == Shape::Dotted => continue,
+            None if is_plain && frameworks::may_name_member(types, family, module, word)
+                || !is_plain && fields::is_declared_field(search) =>
             {
-                "the class's base or metaclass may look the field up by this string".to_owned()
+                "the class's base or metaclass may look the member up by this string".to_owned()
             }
             None => continue,
         };

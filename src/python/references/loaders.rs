@@ -33,6 +33,7 @@ pub(super) fn add<'p>(program: &'p Program, globals: &[Variable<'p>], found: &mu
         Some((module, path)) => {
             Some((module, path, format!("what loads the module by this path may look for its `{name}`")))
         }
+        None if !found.outside_python.is_empty() => None,
         None => library_import(program, global).map(|import| {
             (
                 home,

@@ -95,6 +95,12 @@ fn add_settings(program: &Program, globals: &[Variable<'_>], found: &mut Referen
                 .find(|it| it.names.get(it.modules.len()) == Some(hit))
                 .and_then(|it| it.modules.last());
             let meaning = module.map(|it| program.module_attribute(it, name));
+            let mut own = entry_points.iter().filter(|point| point.source.path == source.path);
+            if own.any(|point| {
+                point.names.len() > point.modules.len() && point.names[..point.modules.len()].contains(hit)
+            }) {
+                return false;
+            }
             import.is_some_and(|it| it.start() <= hit.start())
                 || matches!(meaning, Some(Meaning::Variable(it)) if globals.contains(&it))
                 || owner.is_some_and(|owner| homes.iter().any(|home| owner.ends_with(home)))

@@ -20,6 +20,7 @@ mod narrowing;
 mod queries;
 mod standard;
 mod subclasses;
+mod supplied;
 #[cfg(test)]
 mod tests;
 mod value;

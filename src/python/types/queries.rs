@@ -61,6 +61,7 @@ impl<'p> Types<'p> {
     pub(super) fn of_query(&self, module: &'p Module, expression: &'p Expr) -> Option<Type<'p>> {
         match expression {
             Expr::Call(call) => self.query_result(module, call),
+            Expr::Attribute(read) => self.user_of_request(module, read),
             Expr::Await(awaited) => self.query_result(module, awaited.value.as_call_expr()?),
             Expr::Subscript(item) => {
                 let query = self.of(module, &item.value);
@@ -216,7 +217,7 @@ impl<'p> Types<'p> {
         })
     }
 
-    fn query_of(&self, class: &str, rows: &[SourceClass<'p>]) -> Option<Type<'p>> {
+    pub(super) fn query_of(&self, class: &str, rows: &[SourceClass<'p>]) -> Option<Type<'p>> {
         Some(
             Value::Instance(self.installed_class(rows.first()?.module, class)?, [instances(rows)].into())
                 .into(),

@@ -171,6 +171,7 @@ impl<'p> Types<'p> {
         }
         declared
             .or_else(|| self.injected(function, parameter))
+            .or_else(|| self.supplied(function, parameter))
             .or_else(|| self.passed_by_callers(function, parameter))
     }
 }

@@ -180,6 +180,11 @@ impl Reshaping {
             && by_position(&self.new).starts_with(&by_position(&self.old))
     }
 
+    pub(super) fn only_reorders(&self) -> bool {
+        self.removed().next().is_none()
+            && self.new.iter().all(|parameter| self.old.get(&parameter.name) == Some(parameter))
+    }
+
     /// Whether no call changes at all.
     pub(super) fn spares_calls(&self) -> bool {
         self.is_compatible() && self.added().all(|it| it.value.is_none())

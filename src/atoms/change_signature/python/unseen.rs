@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use super::{Definition, callbacks};
 use crate::atoms::python::Context;
 use crate::python::callers::{constructors, decorators, probing};
-use crate::python::frameworks::Aspect;
+use crate::python::frameworks::{Aspect, requests};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
@@ -62,7 +62,7 @@ pub(super) fn settle<'p>(
             ask(cx, place, reason)?;
         }
     }
-    let observer = definitions.iter().find_map(|definition| observer_of(cx, definition.function));
+    let observer = definitions.iter().find_map(|definition| observer_of(cx, definition));
     if let Some(observer) = &observer {
         ask(cx, observer.place(), &observer.reason("its parameters"))?;
     }
@@ -105,10 +105,14 @@ pub(super) fn settle<'p>(
 }
 
 /// What sees a class may read the parameters of its constructor.
-fn observer_of<'p>(cx: &Context<'p>, function: Function<'p>) -> Option<Observer<'p>> {
+fn observer_of<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Option<Observer<'p>> {
+    let function = definition.function;
+    let is_free =
+        definition.change.only_reorders() && !requests::has_several_dependencies(&cx.types, function);
+    let aspect = if is_free { Aspect::ParameterOrder } else { Aspect::Signature };
     let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
-    Observer::of_function(&cx.types, function, Aspect::Signature)
-        .or_else(|| Observer::of_class(&cx.types, constructed?, Aspect::Signature))
+    Observer::of_function(&cx.types, function, aspect)
+        .or_else(|| Observer::of_class(&cx.types, constructed?, aspect))
 }
 
 /// Whether something else may be put in the function's place here: by a binding, a store or a patch.

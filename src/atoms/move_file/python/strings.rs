@@ -4,7 +4,6 @@ use ruff_python_ast::{AnyNodeRef, Expr, ExprCall};
 
 use super::layout::{Layout, file_of};
 use crate::atoms::python::Context;
-use crate::python::Module;
 use crate::python::imports::paths::{self, Link};
 use crate::python::imports::strings::{self, Embedding, LOADERS, PathString, Purpose};
 use crate::python::imports::{Address, computed};
@@ -12,6 +11,7 @@ use crate::python::modules::Meaning;
 use crate::python::references::Owner;
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
+use crate::python::{Module, frameworks};
 use crate::report::{Grade, Refusal};
 use crate::rewrite::python::outside::moves;
 use crate::text::{Ranged, TextRange};
@@ -81,6 +81,7 @@ fn grade(
     if string.purpose == Purpose::Load
         || string.purpose == Purpose::Patch && string.names.len() > 1
         || names_a_module(layout, module, &around)
+        || frameworks::is_module_name(layout.before, module, &around)
     {
         return Some(Grade::Resolved);
     }

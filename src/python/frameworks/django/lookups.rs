@@ -90,7 +90,9 @@ pub(crate) fn add<'p>(types: &Types<'p>, sought: &Sought<'_, 'p>, found: &mut Re
                         found.settle(module, word, form, start.grade(types, module, &before, sought))
                     }
                     Some(Reading::Other) => found.settle(module, word, form, None),
-                    None if module.text(whole).contains("__") => {
+                    None if module.text(whole).contains("__")
+                        || module.text(whole).starts_with('-') && !module.text(whole).starts_with("--") =>
+                    {
                         found.doubt(module, word, Form::String, "this may be a lookup of the field")
                     }
                     None => {}
@@ -115,6 +117,11 @@ pub(crate) fn add_computed<'p>(types: &Types<'p>, sought: &Sought<'_, 'p>, found
             let unpacked = arguments.keywords.iter().filter(|keyword| keyword.arg.is_none());
             let is_open =
                 unpacked.clone().next().is_some() || arguments.args.iter().any(|value| is_computed(&value));
+            let listed = arguments.keywords.iter().filter(|keyword| {
+                matches!(keyword.arg.as_deref(), Some("defaults" | "create_defaults"))
+                    && !keyword.value.is_dict_expr()
+            });
+            let unpacked = unpacked.chain(listed);
             let may_matter = |model: &Model| {
                 model.keywords && unpacked.clone().next().is_some()
                     || model.strings && model.grammar.is_none() && is_open

@@ -1,13 +1,13 @@
 //! The settings of a Django project, which code reads through `django.conf.settings` and tests override by keyword.
 
 use crate::libraries::python::Grammar;
-use crate::python::Module;
 use crate::python::frameworks::{model_of, uses};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::references::{self, Form, Mention, Owner, Quoted, References};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::python::types::Types;
+use crate::python::{Module, Program, pytest};
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange};
 
@@ -15,11 +15,16 @@ use crate::text::{Ranged, TextRange};
 const WITHOUT_DEFAULT: [&str; 5] =
     ["ROOT_URLCONF", "SITE_ID", "ASGI_APPLICATION", "REST_FRAMEWORK", "CELERY_*"];
 
+/// Django loads what a dotted path in such a module names.
+pub(crate) fn holds_settings(program: &Program, module: &Module) -> bool {
+    module.path().contains("settings") && !pytest::is_test_file(module.path()) && uses(program, &["django"])
+}
+
 /// Does nothing unless the global is a setting.
 pub(crate) fn add_references<'p>(types: &Types<'p>, global: Variable<'p>, found: &mut References<'p>) {
     let (program, name) = (types.program, global.name());
     let is_settings = |module: &Module| module.path().contains("settings");
-    if name.contains(char::is_lowercase) || !is_settings(global.module) || !uses(program, &["django"]) {
+    if name.contains(char::is_lowercase) || !holds_settings(program, global.module) {
         return;
     }
     let is_theirs = |module, value| {

@@ -311,7 +311,12 @@ fn is_named_in_text<'p>(types: &Types<'p>, class: SourceClass<'p>) -> bool {
     let hierarchy = types.hierarchy(class);
     let texts =
         hierarchy.sources().flat_map(|it| ["__repr__", "__str__"].map(|name| it.member_variable(name)));
-    let texts: Vec<_> = texts.flatten().flat_map(Function::all_of).collect();
+    let mut texts: Vec<_> = texts.flatten().flat_map(Function::all_of).collect();
+    // A framework's text is for debugging, unless it is what `str` gives.
+    if frameworks::Lineage::of(types, class).is_described() {
+        let nearest = texts.iter().copied().find(|text| text.name() == "__str__");
+        texts.retain(|&text| text.module.path().is_in_project() || Some(text) == nearest);
+    }
     let is_record = hierarchy.is_enum() || types.is_record(class) && !hierarchy.is_typed_dict();
     is_record && texts.iter().all(|it| it.name() != "__repr__")
         || texts.iter().any(|it| name_reads(it.module).any(|read| it.node.range.contains_range(read)))

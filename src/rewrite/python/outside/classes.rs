@@ -2,13 +2,29 @@
 
 use super::{Upkeep, pins};
 use crate::libraries::python::Grammar;
-use crate::python::frameworks::{ClassVariable, Lineage, mapped};
+use crate::python::frameworks::{ClassVariable, Lineage, Sighting, mapped, wire};
+use crate::python::references::Form;
 use crate::python::types::SourceClass;
 use crate::text::Ranged;
 
 impl<'p> Upkeep<'_, 'p> {
     pub(super) fn class(&mut self, class: SourceClass<'p>) {
         let (types, lineage) = (self.types.clone(), Lineage::of(&self.types, class));
+        // A route is named after its function, not after the class that it answers with.
+        let is_asked = self.found.sites.iter().any(|site| site.form == Form::Indirect);
+        for seen in class
+            .variable()
+            .filter(|_| is_asked)
+            .into_iter()
+            .flat_map(|variable| Sighting::handovers(&types, variable))
+        {
+            if seen.is(Grammar::Request) {
+                self.settle(seen.module, seen.callee.range());
+            }
+        }
+        if wire::is_documented(&types, class) {
+            self.cx.warn(format!("the OpenAPI document will call the schema `{}` `{}`", self.old, self.new));
+        }
         if types.hierarchy(class).is_enum()
             && let Some(column) = mapped::column_of_enum(&types, class, &["name", "native_enum"])
         {

@@ -26,7 +26,9 @@ impl<'p> Upkeep<'_, 'p> {
                     Lineage::of(&types, reader).find(|model| model.base && model.fields.is_some())
                 })
                 .next();
-            is_schema |= model.is_some_and(|model| model.grammar == Some(Grammar::Schema));
+            is_schema |= model.is_some_and(|model| {
+                matches!(model.grammar, Some(Grammar::Schema | Grammar::EnvironmentSchema))
+            });
             match (ClassVariable::own(class, self.old), model) {
                 (Some(variable), Some(model @ Model { fields: Some(naming), .. })) => {
                     self.field(family, variable, model, naming)
@@ -320,6 +322,7 @@ impl<'p> Upkeep<'_, 'p> {
                 (None, option) if let Some(option) = option.or(options.iter().find(takes_all)) => {
                     self.cx.cannot_pin(class.module.place(option.name), kind, self.old, self.new);
                     self.follow_in(class, &lineage);
+                    self.ask_about_uses(kind, self.old, self.new);
                 }
                 (None, _) => {}
             }

@@ -18,13 +18,13 @@ mod tables;
 use std::rc::Rc;
 
 use super::Context;
-use crate::python::Module;
 use crate::python::frameworks::string_around;
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{Family, Form, References, Subject};
 use crate::python::scopes::{Binder, Role};
 use crate::python::types::{Function, SourceClass, Types};
+use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
 use crate::text::{TextRange, is_word_char};
 
@@ -66,6 +66,10 @@ pub(crate) fn rename<'p>(
         (None, Some(variable)) => upkeep.parameter(variable, is_seen),
         (None, None) => {}
     }
+    let Upkeep { types, found, .. } = &mut upkeep;
+    found.sites.retain(|site| {
+        site.form != Form::String || !moves::is_kept_name(types, false, site.module, site.range)
+    });
     upkeep.found.sort();
     upkeep.has_pins.then_some(upkeep.importer)
 }
@@ -98,7 +102,7 @@ impl<'p> Upkeep<'_, 'p> {
 
     /// The plain strings that hold `text` between characters that are no part of a word: each with the range of that.
     fn strings_holding(&self, text: &str) -> Vec<(&'p Module, TextRange, TextRange)> {
-        strings_holding(self.cx, text)
+        strings_holding(self.cx.program, text)
     }
 
     /// Asks about each string that is just the outside name, which changes.
@@ -123,9 +127,9 @@ impl<'p> Upkeep<'_, 'p> {
     }
 }
 
-fn strings_holding<'p>(cx: &Context<'p>, text: &str) -> Vec<(&'p Module, TextRange, TextRange)> {
+fn strings_holding<'p>(program: &'p Program, text: &str) -> Vec<(&'p Module, TextRange, TextRange)> {
     let word = text.split(|letter| !is_word_char(letter)).max_by_key(|word| word.len()).unwrap_or(text);
-    let modules = cx.program.modules_where(&[word], |code, _| code.contains(text)).into_iter();
+    let modules = program.modules_where(&[word], |code, _| code.contains(text)).into_iter();
     let hits = modules
         .filter(|module| !crate::python::frameworks::django::is_migration(module.path()))
         .flat_map(|module| {

@@ -10,6 +10,7 @@ use crate::python::frameworks::{
     Aspect, Lineage, Sighting, call_around, django, files, string_around, templates,
 };
 use crate::python::libraries::Observer;
+use crate::python::modules::Meaning;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, SourceClass, Types};
 use crate::report::{Grade, Place};
@@ -90,21 +91,27 @@ pub(crate) fn is_kept_name<'p>(
     module: &'p Module,
     range: TextRange,
 ) -> bool {
-    let is_it = || {
-        let text = module.text(string_around(module, range).filter(|_| !is_looked_up(module, range))?);
-        let (home, name) = text.rsplit_once('.')?;
-        let found = types.program.module_attribute(&types.program.find_module(module.path(), 0, home), name);
-        let crate::python::modules::Meaning::Variable(variable) = found else { return None };
-        let mut sightings =
-            Function::all_of(variable).flat_map(|function| Sighting::decorators(types, function));
-        sightings.find(|seen| {
-            let naming = seen.model.name.as_ref().filter(|naming| naming.qualified);
-            naming.is_some_and(|naming| {
-                seen.pin(naming).map_or(keeps_outside, |given| nodes::string_value(given) == Some(text))
-            })
-        })
+    let string = string_around(module, range)
+        .filter(|&whole| module.text(whole).contains('.') && !is_looked_up(module, range));
+    let Some(text) = string.map(|whole| module.text(whole)) else { return false };
+    let given = |function: Function<'p>| {
+        Sighting::decorators(types, function)
+            .into_iter()
+            .find_map(|seen| Some(seen.pin(seen.model.name.as_ref().filter(|naming| naming.qualified)?)))
     };
-    is_it().is_some()
+    let is_default = || {
+        let (home, name) = text.rsplit_once('.')?;
+        let Meaning::Variable(task) =
+            types.program.module_attribute(&types.program.find_module(module.path(), 0, home), name)
+        else {
+            return None;
+        };
+        Function::all_of(task).find(|&function| given(function).is_some_and(|pin| pin.is_none()))
+    };
+    let is_pin = |(home, hit, _): (&'p Module, TextRange, TextRange)| {
+        Function::around(home, hit).and_then(given).flatten().and_then(nodes::string_value) == Some(text)
+    };
+    keeps_outside && is_default().is_some() || strings_holding(types.program, text).into_iter().any(is_pin)
 }
 
 /// Answers whether a framework finds the file, so that it matters little whether anything imports it.
@@ -119,7 +126,7 @@ pub(crate) fn file<'p>(cx: &mut Context<'p>, module: &'p Module, to: &FilePath) 
         Some(_) if from.contains("templatetags/") => template_library(cx, from.stem(), to.stem()),
         Some(kind) => {
             cx.cannot_pin(start, kind, from.stem(), to.stem());
-            for (user, word, _) in strings_holding(cx, from.stem()).into_iter().filter(|(_, word, whole)| word == whole) {
+            for (user, word, _) in strings_holding(cx.program, from.stem()).into_iter().filter(|(_, word, whole)| word == whole) {
                 if call_around(user, word).is_some_and(|call| nodes::last_name(&call.func) == Some("call_command")) {
                     cx.draft.change.replace(&user.source, word, to.stem());
                 }
@@ -138,7 +145,7 @@ fn template_library(cx: &mut Context<'_>, old: &str, new: &str) {
             cx.draft.change.replace(&place.source, place.range, new);
         }
     }
-    for (module, word, whole) in strings_holding(cx, old) {
+    for (module, word, whole) in strings_holding(cx.program, old) {
         if module.text(whole).contains("load ")
             && cx.decide(
                 module.place(word),

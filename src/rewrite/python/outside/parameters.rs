@@ -132,13 +132,11 @@ impl<'p> Upkeep<'_, 'p> {
             Pin::InMarker(call) if call.arguments.find_keyword("default").is_none() => {
                 self.add_argument(module, call, Some(0), &format!("..., {argument}"))
             }
-            Pin::ByWrapper(wrapper) => {
+            Pin::ByWrapper(wrapper) if self.is_available(module, wrapper) => {
                 let marker = format!("{}({argument})", self.spell(module, wrapper, parameter.range));
                 self.annotate(module, parameter, &marker);
             }
-            Pin::InMarker(_) | Pin::Impossible => {
-                self.cx.cannot_pin(module.place(parameter), key.kind, &old, &new)
-            }
+            _ => self.cx.cannot_pin(module.place(parameter), key.kind, &old, &new),
         }
     }
 

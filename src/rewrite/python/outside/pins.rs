@@ -6,6 +6,7 @@ use super::Upkeep;
 use crate::python::Module;
 use crate::python::frameworks::Sighting;
 use crate::python::imports::{Address, Placement, Spec};
+use crate::python::modules::Meaning;
 use crate::python::syntax::{layout, nodes, precedence};
 use crate::python::types::SourceClass;
 use crate::text::{Change, Ranged, TextRange, TextSize};
@@ -86,6 +87,12 @@ impl<'p> Upkeep<'_, 'p> {
 
     pub(super) fn add_keyword(&mut self, module: &Module, call: &ast::ExprCall, keyword: &str, value: &str) {
         self.add_argument(module, call, None, &format!("{keyword}={}", quoted(module, value)));
+    }
+
+    /// False if the installed version of the library lacks the name.
+    pub(super) fn is_available(&self, module: &Module, dotted: &str) -> bool {
+        let (home, name) = dotted.rsplit_once('.').unwrap_or_default();
+        Spec::member(Address::parse(home), name).meaning(self.cx.program, module.path()) != Meaning::Unbound
     }
 
     /// How the code at `at` can spell a library's dotted name. It is imported if need be.
