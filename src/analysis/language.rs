@@ -1,5 +1,9 @@
 //! What the engine and the context of a step need of a language. Each language's `Program` provides it.
 
+use std::borrow::Cow;
+
+use super::outline::Outline;
+use super::quotes::Token;
 use super::{Analysed, Damage, Gaps};
 use crate::report::{Code, Grade, Place, Refusal};
 use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
@@ -46,6 +50,11 @@ pub(crate) trait Language: 'static {
     ) -> Option<(Self::Subject<'p>, TextRange)>;
 
     fn references<'p>(types: &Self::Types<'p>, subject: Self::Subject<'p>) -> Result<Vec<Found>, Refusal>;
+
+    fn outline(module: &Self::Module) -> Cow<'_, Outline>;
+
+    /// Without those that are only layout.
+    fn tokens(module: &Self::Module) -> Vec<Token>;
 
     /// Whether loading some module reads a name before it is bound, where in `before` it did not.
     fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool;

@@ -10,6 +10,7 @@ pub(crate) mod interrupt;
 pub(crate) mod language;
 pub(crate) mod limits;
 pub(crate) mod outline;
+pub(crate) mod quotes;
 mod rebinding;
 pub(crate) mod scripts;
 pub(crate) mod stack;

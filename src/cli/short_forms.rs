@@ -74,6 +74,12 @@ pub(super) struct Step<T: Args> {
     fields: T,
     #[command(flatten)]
     options: ApplyOptions,
+    /// The code to select, quoted, in place of RANGE or --line
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// The definition that holds that code
+    #[arg(long, value_name = "NAME", requires = "text")]
+    within: Option<String>,
     /// Edit these uncertain sites: PATH:LINE:COLUMN, group:ID or a glob of files (repeatable)
     #[arg(long, value_name = "SITES")]
     include_site: Vec<String>,
@@ -98,6 +104,8 @@ impl<T: Args> Step<T> {
         for step in &mut plan.instructions {
             step.include_sites.clone_from(&self.include_site);
             step.exclude_sites.clone_from(&self.exclude_site);
+            step.selection_text.clone_from(&self.text);
+            step.within.clone_from(&self.within);
             step.accept.clone_from(&self.accept);
         }
         Ok((plan, self.options))
@@ -201,8 +209,8 @@ fn inline_variable(target_file: String, symbol: Symbol) -> Action {
 pub(super) struct InlineFunction {
     #[command(flatten)]
     symbol: Symbol,
-    /// Inline just the call at --line, and keep the function
-    #[arg(long, requires = "line")]
+    /// Inline just the call at --line or --text, and keep the function
+    #[arg(long)]
     only_this_call: bool,
 }
 
@@ -272,22 +280,30 @@ fn split_class(target_file: String, SplitClass { symbol, new_class, methods }: S
 pub(super) struct ChangeSignature {
     #[command(flatten)]
     symbol: Symbol,
-    /// The whole new list without the receiver, each as NAME[:TYPE][=DEFAULT]
+    /// The whole new list without the receiver, each as NAME[:TYPE][=DEFAULT]. After a '*' they are keyword-only
     parameters: Vec<String>,
-    /// The literal that each call passes for a new parameter (repeatable)
-    #[arg(long, value_name = "NAME=LITERAL")]
+    /// The literal or dotted name that each call passes for a new parameter (repeatable)
+    #[arg(long, value_name = "NAME=VALUE")]
     value: Vec<String>,
+    /// What the calls in a glob, or the one at a site, pass instead; with NAME alone, nothing (repeatable)
+    #[arg(long, num_args = 2, value_names = ["SITES", "NAME[=VALUE]"])]
+    value_in: Vec<String>,
 }
 
 fn change_signature(target_file: String, fields: ChangeSignature) -> Result<Action, Refusal> {
-    let mut parameters: Vec<_> =
-        fields.parameters.iter().map(|text| Parameter::from_spelling(text)).collect();
-    for text in &fields.value {
+    let mut parameters =
+        Parameter::with_marker(fields.parameters.iter().map(|text| Parameter::from_spelling(text)).collect());
+    let placed = fields.value_in.chunks_exact(2).map(|pair| (Some(&pair[0]), &pair[1]));
+    for (place, text) in fields.value.iter().map(|text| (None, text)).chain(placed) {
         let (name, value) = split(text, '=');
-        let parameter = parameters.iter_mut().find(|it| it.name == name && value.is_some());
-        let fault =
-            || bad_call(format!("`--value {text}` must be NAME=LITERAL, for a parameter in the list"));
-        parameter.ok_or_else(fault)?.value = value;
+        let parameter =
+            parameters.iter_mut().find(|own| own.name == name && (value.is_some() || place.is_some()));
+        let fault = || bad_call(format!("`--value {text}` must be NAME=VALUE, for a parameter in the list"));
+        let parameter = parameter.ok_or_else(fault)?;
+        match place {
+            Some(place) => parameter.values.push(plan::ValueIn { place: place.clone(), value }),
+            None => parameter.value = value,
+        }
     }
     let (function_name, line, column) = fields.symbol.parts();
     Ok(Action::ChangeSignature(plan::ChangeSignature {

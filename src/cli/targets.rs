@@ -29,6 +29,14 @@ pub(super) fn spelled_out(mut words: Vec<OsString>) -> Result<Vec<OsString>, Ref
     let position = Position::find(given.try_get_one::<PathBuf>("path").ok().flatten().map(PathBuf::as_path))?;
     let is_file = |spelled: &str| position.root.join(position.file(spelled)).is_file();
     let at = words.iter().rposition(|word| word == name).filter(|_| name != target).unwrap_or(1);
+    let is_quoted =
+        words.iter().any(|word| word == "--text" || word.to_string_lossy().starts_with("--text="));
+    if let Some(index) =
+        (at + 1..words.len()).find(|&index| words[index] == **target).filter(|_| is_quoted && takes("range"))
+    {
+        words.insert(index + 1, "0:0".into());
+        return Ok(words);
+    }
     let Some(index) =
         (at + 1..words.len()).find(|&index| words[index] == **target).filter(|_| !is_file(target))
     else {

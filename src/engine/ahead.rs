@@ -70,7 +70,11 @@ impl<'a> Ahead<'a> {
         let (mut files, mut ready) = (FxHashSet::default(), Vec::new());
         for (index, step) in self.steps.iter().enumerate().skip(turn).take(LOOKAHEAD) {
             let is_first = step.action.target_file().is_some_and(|it| files.insert(it));
-            if is_first && !self.tried[index] && self.ready_from[index] <= turn {
+            if is_first
+                && step.selection_text.is_none()
+                && !self.tried[index]
+                && self.ready_from[index] <= turn
+            {
                 ready.push(index);
             }
             // Nothing outlasts a move of files.

@@ -3,11 +3,14 @@
 use std::time::Instant;
 
 use super::{documents, drafting};
-use crate::atoms::Programs;
+use crate::analysis::language::Language;
+use crate::analysis::quotes::locate;
+use crate::atoms::{Programs, Selection};
 use crate::guard::{self, PendingNames};
 use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
-use crate::report::{Code, Group, Refusal, Remedy, Site};
+use crate::report::{Code, Group, Place, Refusal, Remedy, Site};
+use crate::{python, typescript};
 
 use crate::rewrite::{Draft, Past, Uncertain};
 use crate::text::{AppliedChange, counted};
@@ -77,6 +80,31 @@ impl State {
         }
         tracing::debug!(step = step.id, ?atom, guards = ?(start.elapsed() - atom), "ran");
         Round { findings, result }
+    }
+
+    /// It is found once, so that each round of the step and the guards mean the same code.
+    pub(super) fn find_quote(&mut self, step: &Instruction) -> Result<(), Refusal> {
+        let (Some(quote), Some(file)) = (&step.selection_text, step.action.subject_file()) else {
+            return Ok(());
+        };
+        let (snapshot, within) = (self.programs.snapshot(), step.within.as_deref());
+        let path = snapshot.project_path(file)?;
+        let lines =
+            step.action.lines().map(|(start, end)| Selection { start: (start, None), end: (end, None) });
+        let lines = lines.map(|lines| self.past.selected(&path, lines)).transpose()?;
+        let range = match path.is_typescript() {
+            true => locate::<typescript::Program>(
+                self.programs.typescript.own_module(&path)?,
+                quote,
+                within,
+                lines,
+            )?,
+            false => {
+                locate::<python::Program>(self.programs.python.own_module(&path)?, quote, within, lines)?
+            }
+        };
+        self.past.quoted = Some((Place::new(&snapshot.read(&path)?, range), self.past.history.steps().len()));
+        Ok(())
     }
 
     pub(super) fn advance(&mut self, advance: Advance) {

@@ -151,7 +151,8 @@ impl Run {
         for (index, step) in steps.iter().enumerate() {
             let first_round = ahead.take(index, &self.state);
             self.groups.clear();
-            let done = self.step(step, first_round);
+            let done = self.state.find_quote(step).and_then(|()| self.step(step, first_round));
+            self.state.past.quoted = None;
             // An old id would otherwise only show in a question that comes again.
             let is_drafted = done.as_ref().err().is_none_or(|refusal| refusal.code == Code::UncertainSites);
             let has_groups =
@@ -171,9 +172,9 @@ impl Run {
             let (parts, runs_again) = (std::mem::take(&mut advance.parts), advance.runs_again);
             self.state.advance(advance);
             // A part has the step's id and its decisions, so the user sees one step.
-            parts
-                .into_iter()
-                .try_for_each(|action| self.step(&Instruction { action, ..step.clone() }, None))?;
+            parts.into_iter().try_for_each(|action| {
+                self.step(&Instruction { action, selection_text: None, ..step.clone() }, None)
+            })?;
             if !runs_again {
                 return Ok(());
             }

@@ -33,8 +33,10 @@ pub struct ExtractFunction {
     /// The name of the new function.
     pub function_name: String,
     /// The first line, from 1.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub start_line: u32,
     /// The last line, inclusive.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub end_line: u32,
     /// In code points, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,12 +55,16 @@ pub struct ExtractVariable {
     /// The name of the new variable.
     pub variable_name: String,
     /// The first line, from 1.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub start_line: u32,
     /// In code points, from 0.
+    #[serde(default)]
     pub start_column: u32,
     /// The last line, inclusive.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub end_line: u32,
     /// Exclusive.
+    #[serde(default)]
     pub end_column: u32,
 }
 
@@ -254,8 +260,10 @@ pub struct ConvertToMatchCase {
     /// The file, relative to the project root.
     pub target_file: String,
     /// The first line, from 1.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub start_line: u32,
     /// The last line, inclusive.
+    #[serde(default, skip_serializing_if = "is_absent")]
     pub end_line: u32,
 }
 
@@ -274,15 +282,39 @@ pub struct Noop {
 pub struct Parameter {
     /// An identifier.
     pub name: String,
-    /// A literal to pass at each call.
+    /// A literal or a dotted name, which each call passes for a new parameter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// A literal to be its default.
+    /// A literal or a dotted name. Calls that relied on another default are given that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
-    /// Its annotation, a dotted name.
+    /// Its annotation, any type.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<String>,
+    /// In Python: it stands after a `*`, as do those that follow it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keyword_only: bool,
+    /// What some calls pass in place of `value`. The first entry that holds a call counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<ValueIn>,
+}
+
+/// What the calls in one place pass.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ValueIn {
+    /// A glob of files, or one call as `path:line:column`.
+    #[serde(rename = "in")]
+    pub place: String,
+    /// A literal or a dotted name; with `null` they pass nothing.
+    pub value: Option<String>,
+}
+
+impl Parameter {
+    /// What some call may pass.
+    pub(crate) fn any_value(&self) -> Option<&str> {
+        self.value.as_deref().or_else(|| self.values.iter().find_map(|entry| entry.value.as_deref()))
+    }
 }
 
 /// What becomes of the names that the outside knows.
@@ -298,4 +330,9 @@ impl Outside {
     fn is_default(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// A step that quotes its code has no lines.
+fn is_absent(line: &u32) -> bool {
+    *line == 0
 }

@@ -14,14 +14,25 @@ pub(super) fn check(step: &Instruction) -> Checked {
     if let Some(site) = step.include_sites.iter().find(|site| excluded.contains(site)) {
         return Err(format!("{site} is both included and excluded"));
     }
-    check_action(&step.action)
+    let quote = step.selection_text.as_ref();
+    require(quote.is_none_or(|quote| !quote.trim().is_empty()), "`selection_text` must be some code")?;
+    require(step.within.is_none() || quote.is_some(), "`within` needs a `selection_text`")?;
+    each(Form::ScriptDottedName, "within", &step.within)?;
+    check_action(&step.action, quote.is_some())
 }
 
-fn check_action(action: &Action) -> Checked {
+fn check_action(action: &Action, is_quoted: bool) -> Checked {
+    let selection = |start, end, columns| if is_quoted { Ok(()) } else { selection(start, end, columns) };
     let file = FilePath::new(action.target_file().unwrap_or_default());
-    let [identifier, dotted_name, module, literal] = match file.is_typescript() {
-        true => [Form::ScriptIdentifier, Form::ScriptDottedName, Form::Specifier, Form::ScriptLiteral],
-        false => [Form::Identifier, Form::DottedName, Form::Module, Form::Literal],
+    let [identifier, dotted_name, module, value, r#type] = match file.is_typescript() {
+        true => [
+            Form::ScriptIdentifier,
+            Form::ScriptDottedName,
+            Form::Specifier,
+            Form::ScriptValue,
+            Form::ScriptType,
+        ],
+        false => [Form::Identifier, Form::DottedName, Form::Module, Form::Value, Form::Type],
     };
     action.target_file().map_or(Ok(()), |path| Path.check("target_file", path))?;
     match action {
@@ -42,11 +53,13 @@ fn check_action(action: &Action) -> Checked {
         Action::InlineVariable(it) => {
             dotted_name.check("variable_name", &it.variable_name).and(pointer(it.line, it.column))
         }
-        Action::InlineFunction(it) => {
-            dotted_name.check("function_name", &it.function_name).and(pointer(it.line, it.column)).and(
-                require(it.line.is_some() || !it.only_this_call, "`only_this_call` needs the call's `line`"),
-            )
-        }
+        Action::InlineFunction(it) => dotted_name
+            .check("function_name", &it.function_name)
+            .and(pointer(it.line, it.column))
+            .and(require(
+                it.line.is_some() || is_quoted || !it.only_this_call,
+                "`only_this_call` needs the call's `line`",
+            )),
         Action::MoveSymbol(it) => Path
             .check("source_file", &it.source_file)
             .and(dotted_name.check("symbol_name", &it.symbol_name))
@@ -61,7 +74,11 @@ fn check_action(action: &Action) -> Checked {
             .and(pointer(it.line, it.column)),
         Action::ChangeSignature(it) => dotted_name
             .check("function_name", &it.function_name)
-            .and(it.parameters.iter().try_for_each(|it| parameter(it, [identifier, dotted_name, literal])))
+            .and(it.parameters.iter().try_for_each(|it| parameter(it, [identifier, r#type, value])))
+            .and(require(
+                !file.is_typescript() || it.parameters.iter().all(|parameter| !parameter.keyword_only),
+                "`keyword_only` is for Python",
+            ))
             .and(distinct("parameters", it.parameters.iter().map(|it| &it.name)))
             .and(pointer(it.line, it.column)),
         Action::RemoveDeadCode(it) => require(
@@ -95,12 +112,17 @@ fn check_action(action: &Action) -> Checked {
     }
 }
 
-fn parameter(it: &Parameter, [identifier, dotted_name, literal]: [Form; 3]) -> Checked {
+fn parameter(it: &Parameter, [identifier, r#type, value]: [Form; 3]) -> Checked {
     identifier
         .check("name", &it.name)
-        .and(each(literal, "value", &it.value))
-        .and(each(literal, "default", &it.default))
-        .and(each(dotted_name, "type", &it.r#type))
+        .and(each(
+            value,
+            "value",
+            it.value.iter().chain(it.values.iter().filter_map(|entry| entry.value.as_ref())),
+        ))
+        .and(each(Site, "in", it.values.iter().map(|entry| &entry.place)))
+        .and(each(value, "default", &it.default))
+        .and(each(r#type, "type", &it.r#type))
         .map_err(|fault| format!("parameter `{}`: {fault}", it.name))
 }
 

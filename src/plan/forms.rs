@@ -7,6 +7,9 @@ use crate::text::{Ranged, TextLen, TextRange, is_word_char};
 /// Far more than a parameter's value needs, and little enough to bound the parser's depth.
 const LONGEST_LITERAL: usize = 1000;
 
+/// The words that are an expression with an effect, or none at all.
+const SCRIPT_KEYWORDS: &str = "await yield import super new";
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Form {
     Id,
@@ -16,13 +19,16 @@ pub(super) enum Form {
     Module,
     /// Whether it stays inside the project is for the workspace to say, which sees links.
     Path,
-    Literal,
+    /// A literal or a dotted name.
+    Value,
+    Type,
     Site,
     /// The forms of TypeScript, in which a name may hold `$` and start with `#`.
     ScriptIdentifier,
     ScriptDottedName,
     Specifier,
-    ScriptLiteral,
+    ScriptValue,
+    ScriptType,
 }
 
 impl Form {
@@ -55,9 +61,17 @@ impl Form {
             Self::Specifier => {
                 Self::Path.admits(text) && !text.contains(['"', '\'', '`', '\\', ';', '\u{2028}', '\u{2029}'])
             }
-            Self::ScriptLiteral => is_short(text) && super::literals::is_typescript_literal(text),
+            Self::ScriptValue => {
+                let is_name = |name: &str| name == "this" || !crate::text::mentions(SCRIPT_KEYWORDS, name);
+                is_short(text) && super::literals::is_typescript_literal(text)
+                    || Self::ScriptDottedName.admits(text) && text.split('.').next().is_some_and(is_name)
+            }
+            Self::ScriptType => is_short(text) && super::literals::is_typescript_type(text),
             Self::Path => !text.is_empty() && !text.contains(char::is_control),
-            Self::Literal => is_short(text) && is_literal(text),
+            Self::Value => {
+                is_short(text) && is_expression(text, |value| is_constant(value) || is_dotted(value))
+            }
+            Self::Type => is_short(text) && is_expression(text, |ty| !ty.is_tuple_expr() && is_type(ty)),
             Self::Site => Self::Path.admits(text) && super::Selector::of(text).is_well_formed(),
         }
     }
@@ -69,9 +83,14 @@ impl Form {
             Self::DottedName | Self::ScriptDottedName => "a name or a dotted name, such as `Cart.total`",
             Self::Module => "a module, such as `os.path` or `.util`",
             Self::Specifier => "a module specifier without quotes, such as `./util` or `@org/pkg`",
-            Self::ScriptLiteral => "a literal on one line, such as `0`, `null` or `'text'` with its quotes",
+            Self::ScriptValue => {
+                "a literal on one line, such as `0` or `'text'` with its quotes, or a dotted name"
+            }
+            Self::Type | Self::ScriptType => "a type on one line, without calls",
             Self::Path => "a path relative to the project root",
-            Self::Literal => "a literal on one line, such as `0`, `None` or `'text'` with its quotes",
+            Self::Value => {
+                "a literal on one line, such as `None` or `'text'` with its quotes, or a dotted name"
+            }
             Self::Site => "`path:line:column`, as the report prints it, `group:ID` or a glob of files",
         }
     }
@@ -81,9 +100,25 @@ fn is_short(text: &str) -> bool {
     text.len() <= LONGEST_LITERAL && !text.contains(char::is_control)
 }
 
-fn is_literal(text: &str) -> bool {
-    ruff_python_parser::parse_expression(text)
-        .is_ok_and(|it| it.expr().range() == TextRange::up_to(text.text_len()) && is_constant(it.expr()))
+fn is_expression(text: &str, is_admitted: impl Fn(&Expr) -> bool) -> bool {
+    ruff_python_parser::parse_expression(text).is_ok_and(|parsed| {
+        parsed.expr().range() == TextRange::up_to(text.text_len()) && is_admitted(parsed.expr())
+    })
+}
+
+fn is_dotted(expr: &Expr) -> bool {
+    expr.as_attribute_expr().map_or(expr.is_name_expr(), |member| is_dotted(&member.value))
+}
+
+fn is_type(expr: &Expr) -> bool {
+    match expr {
+        Expr::Subscript(generic) => is_dotted(&generic.value) && is_type(&generic.slice),
+        Expr::BinOp(union) => union.op.is_bit_or() && is_type(&union.left) && is_type(&union.right),
+        Expr::Tuple(items) => items.iter().all(is_type),
+        Expr::List(items) => items.iter().all(is_type),
+        Expr::Starred(unpacked) => is_type(&unpacked.value),
+        _ => is_dotted(expr) || is_constant(expr),
+    }
 }
 
 fn is_constant(expr: &Expr) -> bool {

@@ -108,6 +108,14 @@ impl Action {
         qualified.split('.').filter(|it| !matches!(*it, "" | "__init__" | "constructor")).collect()
     }
 
+    /// The first and the last line that it gives, if any. Every action has the same names for them.
+    pub(crate) fn lines(&self) -> Option<(u32, u32)> {
+        let fields = serde_json::to_value(self).ok()?;
+        let line = |name: &str| u32::try_from(fields[name].as_u64()?).ok().filter(|&line| line > 0);
+        let start = line("start_line").or(line("line"))?;
+        Some((start, line("end_line").unwrap_or(start)))
+    }
+
     pub(crate) fn outside(&self) -> Outside {
         match self {
             Self::RenameSymbol(RenameSymbol { outside, .. })

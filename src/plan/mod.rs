@@ -18,6 +18,7 @@ mod spelling;
 pub use actions::*;
 pub use list::Action;
 pub(crate) use list::for_all_actions;
+pub(crate) use literals::is_typescript_literal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,6 +34,7 @@ const MOST_STEPS: usize = 5000;
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     /// They run in the order of their dependencies, and otherwise as written.
+    #[serde(deserialize_with = "numbered")]
     pub instructions: Vec<Instruction>,
     /// What the plan does, in a sentence.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,12 +44,19 @@ pub struct Plan {
 /// One step of a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Instruction {
-    /// Unique in the plan.
+    /// Unique in the plan. Without it, the step's number.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(pattern(r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$"))]
     pub id: String,
     #[serde(flatten)]
     #[schemars(skip)]
     pub action: Action,
+    /// In place of lines and columns: the code, quoted. It has to match in one place, whatever its white space.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection_text: Option<String>,
+    /// The qualified name of the definition that holds `selection_text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// The ids of the steps that must run first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
@@ -72,7 +81,19 @@ impl Instruction {
     /// A step that depends on no other, and decides no site.
     pub fn new(id: String, action: Action) -> Self {
         let (depends_on, include_sites, exclude_sites, accept, observations) = Default::default();
-        Self { id, action, depends_on, reasoning: None, include_sites, exclude_sites, accept, observations }
+        let (selection_text, within, reasoning) = Default::default();
+        Self {
+            id,
+            action,
+            selection_text,
+            within,
+            depends_on,
+            reasoning,
+            include_sites,
+            exclude_sites,
+            accept,
+            observations,
+        }
     }
 }
 
@@ -144,6 +165,19 @@ impl Plan {
         }
         order::sorted(&self.instructions)
     }
+}
+
+/// Gives each step without an id its number, or the next that no step has.
+fn numbered<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Instruction>, D::Error> {
+    let mut steps = Vec::<Instruction>::deserialize(input)?;
+    let mut taken: rustc_hash::FxHashSet<_> = steps.iter().map(|step| step.id.clone()).collect();
+    for (step, number) in steps.iter_mut().zip(1_usize..).filter(|(step, _)| step.id.is_empty()) {
+        step.id = (number..)
+            .map(|number| number.to_string())
+            .find(|id| taken.insert(id.clone()))
+            .unwrap_or_default();
+    }
+    Ok(steps)
 }
 
 fn invalid(message: String) -> Refusal {

@@ -32,6 +32,9 @@ fn instruction(action: &Value, common: &Value) -> Value {
     for part in [action, common] {
         properties.extend(part["properties"].as_object().cloned().unwrap_or_default());
     }
+    if !["start_line", "line"].iter().any(|name| properties.contains_key(*name)) {
+        properties.retain(|name, _| !matches!(name.as_str(), "selection_text" | "within"));
+    }
     let is_required =
         |name: &&String| [action, common].iter().any(|it| items(&it["required"]).any(|it| it == *name));
     let required: Vec<_> = properties.keys().filter(is_required).collect();

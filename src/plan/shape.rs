@@ -32,7 +32,13 @@ fn check_step(step: &Value) -> Result<(), String> {
             alternatives(action, &schemas().map(tag).collect::<Vec<_>>())
         )
     })?;
-    conform(step, schema, &format!("`{action}`"))
+    conform(step, schema, &format!("`{action}`"))?;
+    // Those that cannot be null are needed, unless a quote stands for them.
+    let is_missing = |name: &&str| schema["properties"][*name]["type"] == "integer" && step[*name].is_null();
+    let missing = ["start_line", "end_line", "start_column", "end_column"].into_iter().find(is_missing);
+    missing
+        .filter(|_| step["selection_text"].is_null())
+        .map_or(Ok(()), |name| Err(format!("`{action}` needs the field `{name}`, or `selection_text`")))
 }
 
 /// `what` names the value for the user. A schema without a type allows anything.

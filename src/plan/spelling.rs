@@ -7,7 +7,7 @@ impl Parameter {
         let (head, value) = split_once(text, "<-");
         let (head, default) = split_once(head, "=");
         let (name, r#type) = split_once(head, ":");
-        Self { name: name.to_owned(), value, default, r#type }
+        Self { name: name.to_owned(), value, default, r#type, ..Self::default() }
     }
 
     /// With commas between them, and perhaps parentheses around.
@@ -19,6 +19,15 @@ impl Parameter {
             let end = outside_literals(rest, ",").unwrap_or(rest.len());
             list.push(Self::from_spelling(&rest[..end]));
             rest = rest.get(end + 1..).unwrap_or_default();
+        }
+        Self::with_marker(list)
+    }
+
+    /// A `*` in the list makes the next parameter keyword-only.
+    pub(crate) fn with_marker(mut list: Vec<Self>) -> Vec<Self> {
+        if let Some(index) = list.iter().position(|parameter| parameter.name == "*") {
+            list.remove(index);
+            list.iter_mut().skip(index).take(1).for_each(|parameter| parameter.keyword_only = true);
         }
         list
     }
@@ -37,8 +46,10 @@ fn outside_literals(text: &str, mark: &str) -> Option<usize> {
             (Some(_), '\\') => _ = characters.next(),
             (Some(open), _) => quote = (open != character).then_some(open),
             (None, '\'' | '"' | '`') => quote = Some(character),
+            (None, '=') if text[at..].starts_with("=>") => _ = characters.next(),
+            (None, '<') if !text[at..].starts_with("<-") => depth += 1,
             (None, '(' | '[' | '{') => depth += 1,
-            (None, ')' | ']' | '}') => depth -= 1,
+            (None, ')' | ']' | '}' | '>') => depth -= 1,
             _ if depth == 0 && text[at..].starts_with(mark) => return Some(at),
             _ => {}
         }

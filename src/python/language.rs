@@ -1,13 +1,20 @@
 //! Python as the engine sees it.
 
+use std::borrow::Cow;
+
+use ruff_python_ast::token::TokenKind as Lexed;
+
 use super::imports::load_order;
 use super::references::{self, Reach, Subject};
 use super::syntax::names;
 use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::language::{Found, Language, Parsed};
+use crate::analysis::outline::Outline;
+use crate::analysis::quotes::{Token, TokenKind};
 use crate::analysis::{Damage, Gaps};
 use crate::report::{Code, Refusal};
+use crate::text::Ranged;
 use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
 use crate::workspace::{FileKind, Snapshot};
 
@@ -66,6 +73,24 @@ impl Language for Program {
             (site.place(), site.grade, defines)
         });
         Ok(sites.collect())
+    }
+
+    fn outline(module: &Module) -> Cow<'_, Outline> {
+        Cow::Owned(module.outline())
+    }
+
+    fn tokens(module: &Module) -> Vec<Token> {
+        let tokens =
+            module.tree().tokens().iter().filter(|token| !token.range().is_empty()).filter_map(|token| {
+                let kind = match token.kind() {
+                    Lexed::Newline | Lexed::NonLogicalNewline | Lexed::Indent | Lexed::Dedent => return None,
+                    Lexed::Comment => TokenKind::Comment,
+                    Lexed::FStringMiddle | Lexed::TStringMiddle => TokenKind::Text,
+                    _ => TokenKind::Code,
+                };
+                Some(Token { range: token.range(), kind })
+            });
+        tokens.collect()
     }
 
     fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool {

@@ -21,7 +21,9 @@ pub(crate) struct Parameter {
     pub(crate) name: String,
     pub(crate) kind: Kind,
     pub(crate) default: Option<Fallback>,
-    /// For a new parameter, the literal that each call passes.
+    /// The default that the plan gives it.
+    pub(crate) new_default: Option<String>,
+    /// What a call passes that has no argument for it: a new parameter's value, or the default that a kept one had.
     pub(crate) value: Option<String>,
     /// The annotation that the plan gives it.
     pub(crate) annotation: Option<String>,
@@ -92,7 +94,15 @@ impl Kind {
 
 impl Parameter {
     pub(crate) fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, default: None, value: None, annotation: None, is_absorbed: false }
+        Self {
+            name: name.to_owned(),
+            kind,
+            default: None,
+            new_default: None,
+            value: None,
+            annotation: None,
+            is_absorbed: false,
+        }
     }
 
     pub(crate) fn literal_default(&self) -> Option<&str> {

@@ -54,7 +54,7 @@ remedies! {
         "put the cursor on the one that you mean",
         "qualify it, as in `Cart.total`";
     GIVE_AN_ALIAS: "give the import an `alias`", "write the import yourself, under another name";
-    KEEP_THE_PARAMETER: "to keep it, give only its `name`", "to keep it, write its name alone";
+    KEEP_THE_PARAMETER: "to keep it, give it no `value`", "to keep it, write its name alone";
     GIVE_A_VALUE:
         "give a new parameter a `value` or a `default`",
         "write a new parameter as `name = default`, or as `name <- value` to pass that at each call";
@@ -91,7 +91,7 @@ const AS_FLAGS: [(Remedy, &str); 10] = [
     (Remedy::PICK_ONE, "qualify it, or point at it as FILE:LINE:COLUMN"),
     (Remedy::GIVE_AN_ALIAS, "give the import an `--alias`"),
     (Remedy::KEEP_THE_PARAMETER, "to keep it, write its name alone"),
-    (Remedy::GIVE_A_VALUE, "write a new parameter as NAME=DEFAULT, or add `--value NAME=LITERAL`"),
+    (Remedy::GIVE_A_VALUE, "write a new parameter as NAME=DEFAULT, or add `--value NAME=VALUE`"),
     (Remedy::GIVE_A_TYPE, "write it as NAME:TYPE"),
 ];
 

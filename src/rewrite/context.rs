@@ -102,6 +102,9 @@ impl<'p, L: Language> Context<'p, L> {
         line: Option<u32>,
         column: Option<u32>,
     ) -> Result<Option<TextRange>, Refusal> {
+        if self.step.selection_text.is_some() {
+            return self.selected(module, Selection::NONE).map(Some);
+        }
         line.map(|line| self.selected(module, Selection { start: (line, column), end: (line, column) }))
             .transpose()
     }
@@ -150,6 +153,11 @@ impl<'p, L: Language> Context<'p, L> {
     /// Whether the step may keep a cycle of imports that it has turned out to make, for a later step to end.
     pub(crate) fn tolerates_cycle(&self) -> bool {
         self.past.cycles.tolerate(self.step)
+    }
+
+    /// The same place before the plan, unless a step wrote it.
+    pub(crate) fn original_place(&self, place: Place) -> Place {
+        self.past.original_place(place)
     }
 
     /// Whether an earlier step of the plan wrote the text at `place`.

@@ -12,6 +12,8 @@ pub(crate) struct Past {
     pub(crate) original: Snapshot,
     pub(crate) history: History,
     pub(crate) cycles: Cycles,
+    /// The code that the running step quotes, and how many changes had been made when it was found.
+    pub(crate) quoted: Option<(Place, usize)>,
 }
 
 /// Lines, and perhaps columns, as a plan gives them.
@@ -36,14 +38,23 @@ impl std::str::FromStr for Selection {
     }
 }
 
+impl Selection {
+    /// That of a step which only quotes its code.
+    pub(crate) const NONE: Self = Self { start: (0, None), end: (0, None) };
+}
+
 impl Past {
     pub(crate) fn new(original: Snapshot) -> Self {
-        Self { original, history: History::default(), cycles: Cycles::default() }
+        Self { original, history: History::default(), cycles: Cycles::default(), quoted: None }
     }
 
     /// Where the text that `selection` named before the plan is now, without white space at its ends.
     pub(crate) fn selected(&self, path: &FilePath, selection: Selection) -> Result<TextRange, Refusal> {
         let invalid = |message: String| Refusal::new(Code::InvalidSelection, message);
+        if let Some((place, changes)) = &self.quoted {
+            let now = self.history.follow_since(*changes, &place.source.path, place.range);
+            return now.map(|(_, range)| range).ok_or_else(|| invalid("the quoted code is gone".to_owned()));
+        }
         let was = self.history.original_path(path).ok_or_else(|| {
             invalid(format!(
                 "positions refer to files as they were before the plan, and {path} is new; use a name"

@@ -45,7 +45,17 @@ impl History {
     /// Where the text that `range` held before the plan is now. `None` if an end of it is gone, or if it
     /// was torn apart.
     pub(crate) fn follow(&self, path: &FilePath, range: TextRange) -> Option<(FilePath, TextRange)> {
-        self.steps.iter().try_fold((path.clone(), range), |(path, range), step| {
+        self.follow_since(0, path, range)
+    }
+
+    /// The same for a range as it was after so many steps.
+    pub(crate) fn follow_since(
+        &self,
+        steps: usize,
+        path: &FilePath,
+        range: TextRange,
+    ) -> Option<(FilePath, TextRange)> {
+        self.steps[steps..].iter().try_fold((path.clone(), range), |(path, range), step| {
             let (now, first) = step.follow(&path, range.start())?;
             if range.is_empty() {
                 return Some((now, TextRange::empty(first.start())));

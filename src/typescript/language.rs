@@ -1,5 +1,7 @@
 //! TypeScript as the engine sees it.
 
+use std::borrow::Cow;
+
 use super::imports::cycles;
 use super::references::{self, Reach, Subject};
 use super::scopes::Role;
@@ -7,6 +9,8 @@ use super::syntax::names;
 use super::types::Types;
 use super::{Module, Program};
 use crate::analysis::language::{Found, Language, Parsed};
+use crate::analysis::outline::Outline;
+use crate::analysis::quotes::Token;
 use crate::analysis::{Damage, Gaps};
 use crate::report::{Code, Refusal};
 use crate::text::{AppliedChange, FilePath, TextRange, TextSize};
@@ -66,6 +70,14 @@ impl Language for Program {
             (site.place(), site.grade, declared.is_some_and(|id| site.module.symbol(id).import().is_none()))
         });
         Ok(sites.collect())
+    }
+
+    fn outline(module: &Module) -> Cow<'_, Outline> {
+        Cow::Borrowed(&module.scopes.outline)
+    }
+
+    fn tokens(module: &Module) -> Vec<Token> {
+        module.tokens()
     }
 
     fn has_new_cycle(&self, before: &Self, change: &AppliedChange) -> bool {

@@ -17,12 +17,20 @@ struct Block {
 /// `python after PATH` block for each file that changes. A file that moves away needs none.
 #[test]
 fn every_example_of_a_refactoring_gives_the_result_shown() {
-    let blocks = blocks("docs/refactorings.md");
-    let examples: Vec<_> = blocks.chunk_by(|_, next| next.info != ["json"]).collect();
+    let names = fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let pages = names.filter(|name| name.ends_with(".md")).map(|name| blocks(&format!("docs/{name}")));
+    let is_shown = |example: &&[Block]| example[0].info == ["json"] && !files(example, "before").is_empty();
+    let pages: Vec<_> = pages.collect();
+    let examples: Vec<_> = pages
+        .iter()
+        .flat_map(|blocks| blocks.chunk_by(|_, next| next.info != ["json"]))
+        .filter(is_shown)
+        .collect();
     assert!(!examples.is_empty());
     for example in &examples {
-        let mut step: Value = serde_json::from_str(&example[0].text).unwrap();
-        step["id"] = json!("example");
+        let step: Value = serde_json::from_str(&example[0].text).unwrap();
         let project = Project::new(files(example, "before"));
         let report =
             project.apply(&json!({ "instructions": [step] }).to_string(), &["--write", "--json"]).json();
@@ -30,7 +38,8 @@ fn every_example_of_a_refactoring_gives_the_result_shown() {
 
         let mut expected = files(example, "before");
         for change in report["changes"].as_array().unwrap() {
-            expected.remove(change["from"].as_str().unwrap_or_default());
+            let gone = if change["kind"] == "deleted" { "path" } else { "from" };
+            expected.remove(change[gone].as_str().unwrap_or_default());
         }
         expected.extend(files(example, "after"));
         assert_eq!(readable(project.files()), readable(expected), "{step}");
@@ -57,7 +66,18 @@ fn the_example_of_a_plan_applies() {
 #[test]
 fn the_table_of_actions_lists_the_fields_of_the_schema() {
     let page = fs::read_to_string(repository("docs/plans.md")).unwrap();
-    let common = ["action", "id", "depends_on", "reasoning", "include_sites", "exclude_sites", "accept"];
+    let common = [
+        "action",
+        "id",
+        "selection_text",
+        "within",
+        "accept",
+        "depends_on",
+        "reasoning",
+        "include_sites",
+        "exclude_sites",
+        "accept",
+    ];
     for schema in action_schemas() {
         let (properties, required) = (&schema["properties"], schema["required"].as_array().unwrap());
         let own = properties.as_object().unwrap().keys().filter(|name| !common.contains(&name.as_str()));

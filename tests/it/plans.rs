@@ -33,9 +33,9 @@ fn text_that_is_no_plan() {
     assert_invalid(r#"{"instructions": {}}"#, None, "`instructions` must be a list, not an object");
     assert_invalid(r#"{"instructions": [7]}"#, None, "instruction 1: a step is an object");
     assert_invalid(
-        r#"{"instructions": [{"action": "noop"}]}"#,
+        r#"{"instructions": [{"action": "add_type_hints"}]}"#,
         None,
-        "instruction 1: `noop` needs the field `id`",
+        "instruction 1: `add_type_hints` needs the field `target_file`",
     );
     assert_invalid(
         r#"{"instructions": [], "summary": "a", "summary": "b"}"#,
@@ -86,7 +86,7 @@ fn no_field_of_any_action_takes_code() {
         assert_eq!(parsed.instructions[0].action.name(), step["action"]);
         assert_eq!(Plan::from_json(&serde_json::to_string(&parsed).unwrap()).unwrap(), parsed);
 
-        let is_prose = |name: &str| ["id", "reasoning", "message"].contains(&name);
+        let is_prose = |name: &str| ["id", "reasoning", "message", "selection_text"].contains(&name);
         for name in fields.keys().filter(|name| step[name] == "a" && !is_prose(name)) {
             let mut step = step.clone();
             if step["action"] == "remove_dead_code" {
@@ -107,8 +107,8 @@ fn fields_that_do_not_fit_together() {
     let signature =
         |parameters| json!({"action": "change_signature", "function_name": "f", "parameters": parameters});
     assert_invalid_step(signature(json!([{"name": "a", "value": "f()"}])), "`value` must be a literal");
-    assert_invalid_step(signature(json!([{"name": "a", "default": "b"}])), "`default` must be a literal");
-    assert_invalid_step(signature(json!([{"name": "a", "type": "f()"}])), "`type` must be a name");
+    assert_invalid_step(signature(json!([{"name": "a", "default": "b + 1"}])), "`default` must be a literal");
+    assert_invalid_step(signature(json!([{"name": "a", "type": "f()"}])), "`type` must be a type");
     assert_invalid_step(signature(json!([{"name": "a"}, {"name": "a"}])), "names `a` twice");
     assert_invalid_step(json!({"action": "remove_dead_code"}), "exactly one of");
     assert_invalid_step(json!({"action": "add_type_hints", "column": 1}), "`column` needs a `line`");
@@ -145,7 +145,7 @@ fn the_schema_is_closed_and_puts_the_tag_first() {
     let schema = run(&mut Project::new([("a.py", "")]).resect(&["schema"]), "").json();
     assert_eq!(schema["additionalProperties"], false);
     let steps = schema["properties"]["instructions"]["items"]["anyOf"].as_array().unwrap();
-    assert_eq!(steps[0]["required"], json!(["action", "id", "target_file", "old_name", "new_name"]));
+    assert_eq!(steps[0]["required"], json!(["action", "target_file", "old_name", "new_name"]));
     for step in steps {
         assert_eq!(step["properties"].as_object().unwrap().keys().next().unwrap(), "action");
         assert_eq!(step["additionalProperties"], false);

@@ -2,6 +2,7 @@
 
 pub(super) mod python;
 pub(super) mod typescript;
+mod values;
 
 use super::{Cursor, Offer};
 use crate::analysis::Analysed;

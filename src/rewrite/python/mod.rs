@@ -1,5 +1,6 @@
 //! Rewrites of Python code. Most move an evaluation: up into a statement of its own, or down to where it is used.
 
+pub(crate) mod given;
 pub(crate) mod hoist;
 pub(crate) mod list_edits;
 pub(crate) mod lists;

@@ -4,6 +4,7 @@
 mod context;
 pub(crate) mod dialect;
 pub(crate) mod directives;
+pub(crate) mod given;
 mod hoist;
 mod lines;
 pub(crate) mod lists;

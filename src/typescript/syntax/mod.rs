@@ -11,6 +11,7 @@ mod node;
 pub(crate) mod nodes;
 mod parts;
 pub(crate) mod precedence;
+mod tokens;
 
 use std::sync::{Arc, OnceLock};
 

@@ -5,10 +5,10 @@ use crate::python::signature::{Feed, Form, Kind, Parameter};
 use crate::python::syntax::names;
 
 /// The arguments of a call after the change, in the order of evaluation.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Arrangement(pub(super) Vec<(Origin, Form)>);
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Origin {
     /// An index into the old arguments.
     Argument(usize),
@@ -21,7 +21,9 @@ impl Arrangement {
     pub(super) fn all(call: &[Form], callee: &Reshaping, others: &[&Reshaping]) -> Vec<Self> {
         let Some(feeds) = callee.old.bind(call) else { return Vec::new() };
         let stays_positional = |it: &&Parameter| {
-            it.value.is_some() || fed_by(&feeds, it).is_some_and(|index| call[index] == Form::Positional)
+            // A bare value for an optional parameter would not tell a reader what it is for.
+            fed_by(&feeds, it)
+                .map_or(it.value.is_some() && it.default.is_none(), |index| call[index] == Form::Positional)
         };
         let natural = callee.new.positional().take_while(stays_positional).count();
         let cuts = (0..=natural).rev().chain(natural + 1..=callee.new.positional().count());
@@ -83,6 +85,7 @@ impl Arrangement {
             .new
             .iter()
             .skip(cut)
+            .filter(|it| fed_by(feeds, it).is_none())
             .filter_map(|it| Some((Origin::Literal(it.value.clone()?), Form::Keyword(it.name.clone()))));
         let end = keywords.iter().position(|(_, form)| *form == Form::Unpacked).unwrap_or(keywords.len());
         keywords.splice(end..end, values);
@@ -100,12 +103,22 @@ impl Arrangement {
                 (Feed::Tail(was), Feed::Tail(now)) => now.starts_with(was),
                 (was, now) => was == now,
             },
+            (Origin::Literal(text), Feed::Parameter(name))
+                if let Some(own) = callee.refilled().find(|own| own.name == *name) =>
+            {
+                let may_be_given = |feed: &Feed<'_>| match feed {
+                    Feed::Tail(names) => names.contains(name),
+                    _ => *feed == Feed::Open && own.kind.takes_keyword(),
+                };
+                own.value.as_ref() == Some(text) && !before.iter().any(may_be_given)
+            }
             (Origin::Literal(text), Feed::Parameter(name)) => {
                 callee.old.get(name).is_none_or(|it| it.literal_default() == Some(text))
             }
             (Origin::Literal(_), _) => false,
         };
         self.0.iter().zip(&after).all(|(passed, now)| is_same(passed, now))
+            && callee.refilled().all(|own| after.contains(&Feed::Parameter(&own.name)))
             && self.dropped(call.len()).all(|index| is_dropped(&before[index], callee))
     }
 }

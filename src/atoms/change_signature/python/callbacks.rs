@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
 
 use super::arrangement::{Arrangement, Origin};
 use super::site::Site;
-use super::{Definition, unseen};
+use super::{Definition, Work, unseen};
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::modules::Variable;
@@ -15,13 +15,12 @@ use crate::python::signature::{Feed, Form, Kind, Signature};
 use crate::python::syntax::{nodes, precedence};
 use crate::python::types::{Function, Types, Value};
 use crate::report::{Grade, Refusal};
-use crate::rewrite::python::list_edits::Edits;
 use crate::rewrite::python::path_to_expression;
 use crate::text::{Ranged, Snippet, TextRange};
 
 pub(super) fn settle<'p>(
     cx: &mut Context<'p>,
-    edits: &mut Edits<'p>,
+    work: &mut Work<'_, 'p>,
     definitions: &[Definition<'p>],
     escape: &Reference<'p>,
 ) -> Result<(), Refusal> {
@@ -29,6 +28,7 @@ pub(super) fn settle<'p>(
     let Some(value) = handed_on(&cx.types, definitions, escape) else {
         return unseen::ask(cx, escape.place(), reason);
     };
+    let definitions = &work.definitions_at(cx, definitions, module.place(value))?;
     // A lambda reads the name when it is called, and by then a loop may have bound it again.
     let is_bound_once = root(module, value).is_some_and(|it| it.bindings().all(|it| !it.conditional));
     let mut trail =
@@ -42,7 +42,7 @@ pub(super) fn settle<'p>(
     if calls.as_ref().is_some_and(|calls| calls.iter().all(is_spared)) {
         return Ok(());
     }
-    let Some(code) = adapter(module, value, definitions, calls.as_deref()) else {
+    let Some((parameters, arrangement)) = adapter(module, value, definitions, calls.as_deref()) else {
         return unseen::ask(cx, escape.place(), reason);
     };
     let grade = match calls {
@@ -52,8 +52,10 @@ pub(super) fn settle<'p>(
         None => escape.grade.clone(),
     };
     if cx.decide(escape.place(), &grade) {
+        let arrangement = work.spelled(cx, arrangement, module, value.range())?;
+        let code = lambda(module, value, &definitions[0].change.old, &parameters, &arrangement);
         let (range, code) = precedence::fit(module, value.range(), code, cx.program.environment().version)?;
-        edits.replace(module, range, code);
+        work.edits.replace(module, range, code);
     }
     Ok(())
 }
@@ -79,13 +81,14 @@ fn handed_on<'p>(
     (is_value && found.is_known() && found.values().iter().all(is_ours)).then_some(value)
 }
 
-/// A lambda that can take the place of `value`. If all its `calls` are known, it only has to suit those.
+/// The parameters and the call of a lambda that can take the place of `value`.
+/// If all its `calls` are known, it only has to suit those.
 fn adapter(
     module: &Module,
     value: &Expr,
     definitions: &[Definition<'_>],
     calls: Option<&[Vec<Form>]>,
-) -> Option<Snippet> {
+) -> Option<(Vec<String>, Arrangement)> {
     let (change, name) = (&definitions[0].change, root(module, value)?);
     let is_steady = name.bindings().count() <= 1
         && module.scopes.scope(module.scopes.scope_at(value.range())).kind != ScopeKind::Class
@@ -95,16 +98,27 @@ fn adapter(
     let parameters = old_parameters(&change.old, calls).filter(|_| is_steady && is_plain)?;
     let arrangement =
         Arrangement::all(&vec![Form::Positional; parameters.len()], change, &[]).into_iter().next()?;
+    let is_hidden = |origin: &Origin| matches!(origin, Origin::Literal(text) if text.split('.').next().is_some_and(|root| change.old.has(root)));
+    (!arrangement.0.iter().any(|(origin, _)| is_hidden(origin))).then_some((parameters, arrangement))
+}
+
+fn lambda(
+    module: &Module,
+    value: &Expr,
+    old: &Signature,
+    parameters: &[String],
+    arrangement: &Arrangement,
+) -> Snippet {
     let arguments = arrangement.0.iter().map(|(origin, form)| {
         let passed = match origin {
-            Origin::Argument(index) => &change.old.0[*index].name,
+            Origin::Argument(index) => &old.0[*index].name,
             Origin::Literal(text) => text,
         };
         if let Form::Keyword(name) = form { format!("{name}={passed}") } else { passed.clone() }
     });
     let header = format!("lambda {}", parameters.join(", "));
     let callee = Snippet::from(header.trim_end()).then(": ").then(module.copy(value));
-    Some(callee.then(Snippet::join(arguments, ", ").parenthesized()))
+    callee.then(Snippet::join(arguments, ", ").parenthesized())
 }
 
 /// As a lambda writes them. A default that is no literal cannot be repeated, so each call must pass its

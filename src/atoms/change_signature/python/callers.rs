@@ -17,7 +17,7 @@ use crate::report::{Code, Grade, Refusal};
 use crate::rewrite::python::{excerpt, refusal};
 use crate::text::Ranged;
 
-impl<'p> Work<'p> {
+impl<'p> Work<'_, 'p> {
     /// `definitions` are those that the calls may reach; the first is the one that the plan names.
     pub(super) fn follow(
         &mut self,
@@ -26,12 +26,14 @@ impl<'p> Work<'p> {
         found: &Calls<'p>,
     ) -> Result<(), Refusal> {
         for call in &found.calls {
-            self.follow_call(cx, definitions, call)?;
+            let callee = call.module.place(call.node.func.range());
+            self.follow_call(cx, &self.definitions_at(cx, definitions, callee)?, call)?;
         }
         for example in &found.examples {
+            let definitions = self.definitions_at(cx, definitions, example.place())?;
             examples::follow(cx, &mut self.edits, &definitions[0], example);
         }
-        unseen::settle(cx, &mut self.edits, definitions, found)
+        unseen::settle(cx, self, definitions, found)
     }
 
     fn follow_call(
@@ -164,7 +166,8 @@ impl<'p> Work<'p> {
         }
         let chosen = chosen.unwrap_or(first);
         if !chosen.is_unchanged(&site.forms) {
-            self.edits.relist(site.relisted(module, chosen));
+            let chosen = self.spelled(cx, chosen.clone(), module, range)?;
+            self.edits.relist(site.relisted(module, &chosen));
         }
         Ok(())
     }
@@ -223,7 +226,8 @@ fn hidden_keyword<'a, 'c>(site: &Site<'a>, change: &'c Reshaping) -> Option<(Any
 }
 
 fn unfit(module: &Module, call: &Call<'_>, site: &Site<'_>) -> Refusal {
-    match site.forms.iter().position(|it| *it == Form::Starred) {
+    let first = |form: Form| site.forms.iter().position(|it| *it == form);
+    match first(Form::Starred).or(first(Form::Unpacked)) {
         Some(star) => refusal(
             Code::NotApplicable,
             module,

@@ -6,25 +6,23 @@ use super::{Definition, Work, documentation, unseen};
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
-use crate::python::imports::load_order::{defers_annotations, is_for_types};
 use crate::python::modules::Variable;
 use crate::python::scopes::{Occurrence, Role, ScopeId};
-use crate::python::signature::{Kind, Parameter};
-use crate::python::syntax::{layout, names};
+use crate::python::signature::Kind;
+use crate::python::syntax::{layout, names, nodes, precedence};
 use crate::python::types::Function;
 use crate::report::{Code, Refusal};
+use crate::rewrite::python::given::Given;
 use crate::rewrite::python::list_edits::Relisting;
 use crate::rewrite::python::{excerpt, lists, transplant};
 use crate::rewrite::{Item, Piece};
-use crate::text::{Ranged, TextRange, offset};
+use crate::text::{Ranged, TextRange};
 
-impl<'p> Work<'p> {
-    /// `home` is the function that the plan names: the names of new annotations mean what they mean there.
+impl<'p> Work<'_, 'p> {
     pub(super) fn rewrite_header(
         &mut self,
         cx: &mut Context<'p>,
         definition: &Definition<'p>,
-        home: Function<'p>,
     ) -> Result<(), Refusal> {
         let Definition { function, change } = definition;
         let (module, parameters) = (function.module, &*function.node.parameters);
@@ -53,17 +51,54 @@ impl<'p> Work<'p> {
             new.extend((previous < Kind::Rest && parameter.kind == Kind::KeywordOnly).then(|| marker("*")));
             previous = parameter.kind;
             let written = parameters.iter().find(|it| it.name().as_str() == parameter.name);
-            let annotation = match (&parameter.annotation, written.and_then(AnyParameterRef::annotation)) {
-                (Some(wanted), None) => Some(self.spell_type(wanted, *function, home)?),
-                (Some(wanted), Some(own)) if module.text(own) != wanted => {
-                    cx.warn(format!("`{}` keeps its annotation at {}", parameter.name, module.place(own)));
+            let given = Given { home: self.home.module, module, at: function.node.name.range };
+            let old_type = written.and_then(AnyParameterRef::annotation).map(|own| module.text(own));
+            let leading = self.home.node.parameters.iter().find(|own| own.name().as_str() == parameter.name);
+            let leading_type =
+                leading.and_then(AnyParameterRef::annotation).map(|own| self.home.module.text(own));
+            let annotation = match parameter.annotation.as_deref().filter(|&wanted| Some(wanted) != old_type)
+            {
+                Some(_) if old_type.is_some() && old_type != leading_type => {
+                    cx.warn(format!(
+                        "`{}` keeps its annotation at {}",
+                        parameter.name,
+                        module.place(&function.node.name)
+                    ));
                     None
                 }
-                _ => None,
+                Some(wanted) => {
+                    let dispatcher = function
+                        .node
+                        .decorator_list
+                        .iter()
+                        .find(|own| nodes::last_name(&own.expression) == Some("register"));
+                    if let Some(decorator) = dispatcher.filter(|_| written.is_some()) {
+                        unseen::ask(
+                            cx,
+                            module.place(decorator),
+                            "this may choose the function by its annotation",
+                        )?;
+                    }
+                    Some(given.annotation(&mut self.importer, wanted)?)
+                }
+                None => None,
             };
+            let default = parameter
+                .new_default
+                .as_deref()
+                .or(parameter.literal_default().filter(|_| written.is_none()));
+            let default = default.filter(|_| default_of(*function, &parameter.name) != Some("..."));
+            let default = default.map(|default| given.value(&mut self.importer, default)).transpose()?;
             new.push(match written {
-                Some(written) => kept(module, &items, written, annotation),
-                None => fresh(parameter, annotation),
+                Some(written) => kept(module, &items, written, annotation, default),
+                None => Item {
+                    was: None,
+                    pieces: pieces(
+                        Piece::Text(parameter.name.clone()),
+                        annotation.map(Piece::Text),
+                        default.map(Piece::Text),
+                    ),
+                },
             });
         }
         new.extend((previous == Kind::PositionalOnly).then(|| marker("/")));
@@ -115,63 +150,44 @@ impl<'p> Work<'p> {
         layout::remove_statements(&mut cx.draft.change, module, &deletions);
         Ok(())
     }
-
-    /// The dotted name as the header of `function` has to write it: imported there, and quoted if it has no
-    /// value yet when the `def` runs.
-    fn spell_type(
-        &mut self,
-        dotted: &str,
-        function: Function<'p>,
-        home: Function<'p>,
-    ) -> Result<String, Refusal> {
-        let (root, rest) = dotted.split_at(dotted.find('.').unwrap_or(dotted.len()));
-        let in_sight = |Function { module, node }: Function<'p>| {
-            let scopes = &module.scopes;
-            let id = scopes.lookup(&module.source, scopes.occurrence_at(node.name.start())?.scope, root)?;
-            scopes.is_bound(id).then_some(Variable { module, id })
-        };
-        let (module, node) = (function.module, function.node);
-        let spelled = match in_sight(home).filter(|it| it.module != module && it.scope() == ScopeId::MODULE) {
-            Some(variable) => self.importer.spell(variable, module, node.name.range)? + rest,
-            None => dotted.to_owned(),
-        };
-        let comes_later = |it: &Occurrence| {
-            let path = module.tree().path_to(it.range);
-            path.iter().rfind(|it| it.is_statement()).is_some_and(|statement| statement.end() > node.start())
-        };
-        let is_unready = |it: Variable<'p>| is_for_types(it) || it.bindings().all(comes_later);
-        let quote = layout::usual_quote(module);
-        Ok(match !defers_annotations(module) && in_sight(function).is_some_and(is_unready) {
-            true => format!("{quote}{spelled}{quote}"),
-            false => spelled,
-        })
-    }
 }
 
+pub(super) fn default_of<'p>(function: Function<'p>, name: &str) -> Option<&'p str> {
+    let parameter = function.node.parameters.iter().find(|own| own.name().as_str() == name)?;
+    Some(function.module.text(parameter.default()?))
+}
+
+/// `annotation` and `default` take the place of its own.
 fn kept(
     module: &Module,
     items: &[TextRange],
     written: AnyParameterRef<'_>,
     annotation: Option<String>,
+    default: Option<String>,
 ) -> Item {
     let index = items.partition_point(|item| item.end() <= written.start());
-    let Some(annotation) = annotation else { return Item::kept(index, items[index]) };
-    let name = module.text(TextRange::new(written.start(), written.name().end()));
-    let rest = module.text(TextRange::new(written.name().end(), written.end()));
-    let default = rest.trim_start().trim_start_matches('=').trim_start();
-    let before = format!("{name}: {annotation}{}", if default.is_empty() { "" } else { " = " });
-    let default = TextRange::new(written.end() - offset(default.len()), written.end());
-    Item { was: Some(index), pieces: vec![Piece::Text(before), Piece::Copy(default)] }
+    if annotation.is_none() && default.is_none() {
+        return Item::kept(index, items[index]);
+    }
+    let copy = |code: &Expr| {
+        let grouped = precedence::with_parentheses(module, code.range());
+        Piece::Copy(if items[index].contains_range(grouped) { grouped } else { code.range() })
+    };
+    let name = Piece::Copy(TextRange::new(written.start(), written.name().end()));
+    let annotation = annotation.map(Piece::Text).or(written.annotation().map(copy));
+    Item {
+        was: Some(index),
+        pieces: pieces(name, annotation, default.map(Piece::Text).or(written.default().map(copy))),
+    }
 }
 
-fn fresh(parameter: &Parameter, annotation: Option<String>) -> Item {
-    let name = &parameter.name;
-    Item::written(match (annotation, parameter.literal_default()) {
-        (Some(annotation), Some(default)) => format!("{name}: {annotation} = {default}"),
-        (Some(annotation), None) => format!("{name}: {annotation}"),
-        (None, Some(default)) => format!("{name}={default}"),
-        (None, None) => name.clone(),
-    })
+fn pieces(name: Piece, annotation: Option<Piece>, default: Option<Piece>) -> Vec<Piece> {
+    let after = |mark: &str, piece: Option<Piece>| piece.map(|piece| [Piece::Text(mark.to_owned()), piece]);
+    let sign = if annotation.is_some() { " = " } else { "=" };
+    [name]
+        .into_iter()
+        .chain([after(": ", annotation), after(sign, default)].into_iter().flatten().flatten())
+        .collect()
 }
 
 /// Refuses a new parameter whose name the function has already, for a variable of its own or from outside.
@@ -206,8 +222,13 @@ fn require_free_names(definition: &Definition<'_>, scope: ScopeId) -> Result<(),
 /// Defaults are evaluated when the `def` runs, from left to right.
 fn require_inert_defaults<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Result<(), Refusal> {
     let (Function { module, node }, effects) = (definition.function, Effects::without_misses(&cx.types));
-    let place =
-        |it: AnyParameterRef<'_>| definition.change.new.iter().position(|new| new.name == it.name().as_str());
+    let place = |it: AnyParameterRef<'_>| {
+        definition
+            .change
+            .new
+            .iter()
+            .position(|new| new.name == it.name().as_str() && new.new_default.is_none())
+    };
     let defaults: Vec<_> = node.parameters.iter().filter_map(|it| Some((place(it), it.default()?))).collect();
     for (index, &(place, default)) in defaults.iter().enumerate() {
         let own = effects.of(module, default);

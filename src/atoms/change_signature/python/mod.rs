@@ -10,11 +10,13 @@ mod documentation;
 mod examples;
 mod header;
 
+mod passing;
 mod reshaping;
 mod site;
 mod unseen;
 
 use super::Variant;
+use super::values::Values;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
@@ -23,7 +25,7 @@ use crate::python::callers::constructors;
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Subject};
-use crate::python::signature::Signature;
+use crate::python::signature::{Fallback, Signature};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
@@ -32,12 +34,16 @@ use crate::text::{Ranged, TextRange};
 use reshaping::Reshaping;
 
 /// One `def`, and what becomes of its parameters.
+#[derive(Clone)]
 struct Definition<'p> {
     function: Function<'p>,
     change: Reshaping,
 }
 
-struct Work<'p> {
+struct Work<'s, 'p> {
+    /// The function that the plan names.
+    home: Function<'p>,
+    values: Values<'s>,
     edits: Edits<'p>,
     importer: Importer<'p>,
     /// The arguments that go.
@@ -49,7 +55,7 @@ struct Work<'p> {
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) -> Result<(), Refusal> {
     let subject = &cx.subject(cx.module(&step.target_file)?, &step.function_name, step.line, step.column)?;
     let function = named_function(cx, subject, step)?;
-    let change = Reshaping::planned(Signature::of(function), &step.parameters)
+    let change = Reshaping::planned(function, &step.parameters)
         .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
     let named = Definition { function, change };
     named.require_fitting_relatives(cx)?;
@@ -65,13 +71,21 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) 
     }
 
     let (edits, dropped, forwarders) = Default::default();
-    let mut work = Work { edits, importer: Importer::new(cx.program), dropped, forwarders };
+    let mut work = Work {
+        home: function,
+        values: Values::new(&step.parameters),
+        edits,
+        importer: Importer::new(cx.program),
+        dropped,
+        forwarders,
+    };
     work.follow(cx, &definitions, &found)?;
     for definition in &definitions {
         require_intact(definition.function.module, definition.function.node.range)?;
         unseen::settle_variadics(cx, definition, &found)?;
-        work.rewrite_header(cx, definition, function)?;
+        work.rewrite_header(cx, definition)?;
     }
+    work.values.require_used(cx)?;
     work.edits.write(cx)?;
     work.importer.write(&mut cx.draft.change)
 }
@@ -130,16 +144,35 @@ impl<'p> Definition<'p> {
     }
 
     fn follower(&self, function: Function<'p>) -> Result<Self, Refusal> {
-        let change = self
-            .change
-            .followed_by(Signature::of(function), nodes::is_overload(function.node))
-            .map_err(|fault| {
-                let message = format!(
-                    "another definition of `{}` cannot follow: {fault}; make its parameters like these first",
-                    self.function.name()
-                );
-                Refusal::new(Code::NotApplicable, message).at(function.module.place(&function.node.name))
-            })?;
+        let mut own = Signature::of(function);
+        for parameter in &mut own.0 {
+            // In a stub or an overload, `...` stands for the default of the implementation.
+            let is_elided = header::default_of(function, &parameter.name) == Some("...");
+            let is_other = header::default_of(function, &parameter.name)
+                != header::default_of(self.function, &parameter.name);
+            match self
+                .change
+                .refilled()
+                .find(|refilled| refilled.name == parameter.name)
+                .and_then(|new| self.change.old.get(&new.name))
+            {
+                Some(leading) if is_elided => parameter.default.clone_from(&leading.default),
+                Some(_)
+                    if parameter.default == Some(Fallback::Computed)
+                        && (is_other || function.module != self.function.module) =>
+                {
+                    parameter.default = Some(Fallback::Literal(String::new()));
+                }
+                _ => {}
+            }
+        }
+        let change = self.change.followed_by(own, nodes::is_overload(function.node)).map_err(|fault| {
+            let message = format!(
+                "another definition of `{}` cannot follow: {fault}; make its parameters like these first",
+                self.function.name()
+            );
+            Refusal::new(Code::NotApplicable, message).at(function.module.place(&function.node.name))
+        })?;
         Ok(Self { function, change })
     }
 

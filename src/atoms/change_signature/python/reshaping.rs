@@ -5,6 +5,8 @@ use crate::python::signature::{Fallback, Feed, Form, Kind, Parameter, Signature}
 use crate::analysis::language::Language;
 use crate::plan;
 use crate::python::Program;
+use crate::python::syntax::nodes;
+use crate::python::types::Function;
 use crate::report::{Code, Refusal, Remedy};
 
 /// A parameter that is kept has the same name in both lists.
@@ -15,13 +17,28 @@ pub(super) struct Reshaping {
 }
 
 impl Reshaping {
-    pub(super) fn planned(old: Signature, wanted: &[plan::Parameter]) -> Result<Self, Refusal> {
-        let mut new = Signature::default();
+    pub(super) fn planned(function: Function<'_>, wanted: &[plan::Parameter]) -> Result<Self, Refusal> {
+        let (old, mut new) = (Signature::of(function), Signature::default());
         for (index, it) in wanted.iter().enumerate() {
-            let name = &it.name;
-            let parameter = match (old.get(name), it.value.is_some() || it.default.is_some()) {
-                (Some(kept), false) => kept.clone(),
-                (Some(_), true) => {
+            let (name, is_passed) = (&it.name, it.value.is_some() || !it.values.is_empty());
+            let written = function.node.parameters.iter().find(|own| own.name().as_str() == name);
+            let old_default =
+                written.and_then(|own| own.default()).map(|default| function.module.text(default));
+            let mut parameter = match (old.get(name), is_passed || it.default.is_some()) {
+                (Some(kept), _) if !is_passed => {
+                    match it.default.as_deref().filter(|&new| Some(new) != old_default) {
+                        Some(_) if kept.kind.is_variadic() => {
+                            return Err(Refusal::new(
+                                Code::NotApplicable,
+                                format!("`{name}` cannot have a default"),
+                            ));
+                        }
+                        Some(default) => Parameter { value: old_default.map(str::to_owned), ..kept.clone() }
+                            .defaulting_to(default),
+                        None => kept.clone(),
+                    }
+                }
+                (Some(_), _) => {
                     let message = format!("`{name}` is a parameter already; {}", Remedy::KEEP_THE_PARAMETER);
                     return Err(Refusal::new(Code::NameCollision, message));
                 }
@@ -35,13 +52,15 @@ impl Reshaping {
                 (None, true) => {
                     Program::require_usable_name(name)?;
                     let next = wanted[index..].iter().find_map(|it| old.get(&it.name)).map(|it| it.kind);
-                    Parameter {
-                        default: it.default.clone().map(Fallback::Literal),
-                        value: it.value.clone(),
-                        ..Parameter::new(name, kind_between(new.0.last(), next, it.default.is_some()))
-                    }
+                    let kind = kind_between(new.0.last(), next, it.default.is_some());
+                    let added =
+                        Parameter { value: it.any_value().map(str::to_owned), ..Parameter::new(name, kind) };
+                    it.default.iter().fold(added, |added, default| added.defaulting_to(default))
                 }
             };
+            if wanted[..=index].iter().any(|earlier| earlier.keyword_only) && !parameter.kind.is_variadic() {
+                parameter.kind = Kind::KeywordOnly;
+            }
             new.0.push(Parameter { annotation: it.r#type.clone(), ..parameter });
         }
         match new.fault() {
@@ -70,6 +89,14 @@ impl Reshaping {
             Some(self.new.iter().position(|it| it.name == **leading))
         };
         let mut new = Signature(old.iter().filter(|it| rank(it) != Some(None)).cloned().collect());
+        for own in &mut new.0 {
+            let leading =
+                pairs.iter().find(|(_, name)| *name == own.name).map(|(leading, _)| leading.as_str());
+            if let Some((was, now)) = leading.and_then(|name| self.old.get(name).zip(self.new.get(name))) {
+                own.follow(was, now)?;
+            }
+        }
+        new.0.sort_by_key(|it| it.kind.group());
         let mut shared: Vec<_> = new.iter().filter(|it| rank(it).is_some()).cloned().collect();
         shared.sort_by_key(|it| (it.kind.group(), rank(it)));
         new.0.iter_mut().filter(|it| rank(it).is_some()).zip(shared).for_each(|(slot, it)| *slot = it);
@@ -170,12 +197,18 @@ impl Reshaping {
         self.new.iter().filter(|it| !self.old.has(&it.name))
     }
 
+    /// The kept parameters whose default is replaced.
+    pub(super) fn refilled(&self) -> impl Iterator<Item = &Parameter> {
+        self.new.iter().filter(|new| new.value.is_some() && self.old.has(&new.name))
+    }
+
     /// Whether every call that works now would go on working, as it is.
     pub(super) fn is_compatible(&self) -> bool {
         let by_position = |list: &Signature| {
             list.iter().filter(|it| it.kind <= Kind::Rest).map(|it| it.name.clone()).collect::<Vec<_>>()
         };
         self.removed().next().is_none()
+            && self.refilled().next().is_none()
             && self.added().all(|it| it.default.is_some())
             && by_position(&self.new).starts_with(&by_position(&self.old))
     }
@@ -202,6 +235,34 @@ impl Reshaping {
             let index = self.old.positional().position(|it| it == parameter)?;
             own.positional().nth(index).filter(|it| !self.old.has(&it.name))
         })
+    }
+}
+
+impl Parameter {
+    /// A name may mean something else at a call, so only a literal is ever spelled out there.
+    fn defaulting_to(self, text: &str) -> Self {
+        let is_name = ruff_python_parser::parse_expression(text)
+            .is_ok_and(|parsed| nodes::dotted_name(parsed.expr()).is_some());
+        let default = if is_name { Fallback::Computed } else { Fallback::Literal(text.to_owned()) };
+        Self { default: Some(default), new_default: Some(text.to_owned()), ..self }
+    }
+
+    /// Takes on the kind, default and type that its counterpart gets.
+    fn follow(&mut self, was: &Self, now: &Self) -> Result<(), String> {
+        if now.kind != was.kind {
+            if self.name != now.name || self.is_absorbed && !self.kind.takes_keyword() {
+                return Err(format!("it takes no keyword `{}`", now.name));
+            }
+            self.kind = now.kind;
+        }
+        if now.new_default.is_some() && (self.default == was.default || self.default.is_none()) {
+            self.value = now.value.clone().filter(|_| self.default.is_some());
+            (self.default, self.new_default) = (now.default.clone(), now.new_default.clone());
+        } else if now.value.is_some() {
+            return Err(format!("its `{}` has another default", self.name));
+        }
+        self.annotation.clone_from(&now.annotation);
+        Ok(())
     }
 }
 

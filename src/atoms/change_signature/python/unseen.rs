@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
-use super::{Definition, callbacks};
+use super::{Definition, Work, callbacks};
 use crate::atoms::python::Context;
 use crate::python::callers::{constructors, decorators, probing};
 use crate::python::libraries::Observer;
@@ -13,7 +13,6 @@ use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
 use crate::report::{Code, Place, Refusal};
-use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
 
 /// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
@@ -49,7 +48,7 @@ pub(super) fn require_own<'p>(
 /// Asks about each place from which the function may be called unseen, if the change can matter to it.
 pub(super) fn settle<'p>(
     cx: &mut Context<'p>,
-    edits: &mut Edits<'p>,
+    work: &mut Work<'_, 'p>,
     definitions: &[Definition<'p>],
     found: &Calls<'p>,
 ) -> Result<(), Refusal> {
@@ -86,11 +85,11 @@ pub(super) fn settle<'p>(
     if named.change.is_compatible() {
         // Old calls go on working, but a stand-in would be passed the new value.
         let mut stand_ins = escapes().filter(|it| is_replacement(it));
-        return stand_ins.try_for_each(|it| callbacks::settle(cx, edits, definitions, it));
+        return stand_ins.try_for_each(|it| callbacks::settle(cx, work, definitions, it));
     }
     require_own(cx, named.function, found)?;
     for escape in escapes() {
-        callbacks::settle(cx, edits, definitions, escape)?;
+        callbacks::settle(cx, work, definitions, escape)?;
     }
     let mut frameworks: Vec<_> = definitions.iter().flat_map(|it| framework_doubts(cx, it)).collect();
     frameworks.retain(|(place, _)| !is_asked(place));

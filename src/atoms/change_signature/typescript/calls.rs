@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 
 use super::order::{Order, Slot};
+use super::passing::Passing;
 
 use crate::analysis::Gap;
 use crate::atoms::typescript::Context;
@@ -18,16 +19,18 @@ use crate::typescript::flow::jumps;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Shape, Types};
 
-pub(super) fn rewrite<'p>(
+pub(super) fn rewrite<'s, 'p>(
     cx: &Context<'p>,
     edits: &mut Edits<'p>,
-    order: &Order<'_>,
+    passing: &mut Passing<'s, 'p>,
+    order: &Order<'s>,
     calls: &[Call<'p>],
 ) -> Result<(), Refusal> {
     let effects = Effects::new(&cx.types);
     let mut taken = String::new();
     for &call in calls {
         let arguments = call.arguments();
+        let order = &passing.order_at(cx, order, call.node.callee().unwrap_or(call.node))?;
         let Some(passed) = arrangement(order, call, &arguments)? else {
             if let Some(spread) = overlong_spread(&cx.types, order, &arguments) {
                 let reason = "this may spread an argument that the new parameter would catch";
@@ -38,14 +41,30 @@ pub(super) fn rewrite<'p>(
         let held = hold_overtaken(&effects, edits, (&order.old_names, &mut taken), &arguments, &passed)?;
         let (module, all) =
             (call.node.module, if call.skipped == 0 { arguments } else { call.node.arguments() });
-        let own = passed.iter().map(|slot| match slot {
-            Some(Slot::Kept(index)) if let Some((_, name)) = held.iter().find(|it| it.0 == *index) => {
-                Item { was: Some(index + call.skipped), pieces: vec![Piece::Text(name.clone())] }
-            }
-            Some(Slot::Kept(index)) => Item::kept(index + call.skipped, all[index + call.skipped].range()),
-            Some(Slot::New(new)) => Item::written(new.value.clone().unwrap_or_default()),
-            None => Item::written("undefined"),
-        });
+        let mut own = Vec::new();
+        for slot in &passed {
+            own.push(match *slot {
+                Some(Slot::Kept(index)) => {
+                    let (was, argument) = (Some(index + call.skipped), all[index + call.skipped]);
+                    let pieces = passing.guarded(cx, order, (index, argument), call.node)?;
+                    let constant =
+                        held.iter().find(|(own, _)| *own == index).map(|(_, name)| Piece::Text(name.clone()));
+                    let piece = |piece: Piece| {
+                        constant.clone().filter(|_| matches!(piece, Piece::Copy(_))).unwrap_or(piece)
+                    };
+                    Item {
+                        was,
+                        pieces: pieces
+                            .unwrap_or(vec![Piece::Copy(argument.range())])
+                            .into_iter()
+                            .map(piece)
+                            .collect(),
+                    }
+                }
+                Some(Slot::New(new)) => Item::written(passing.argument(cx, order, new, call.node)?),
+                None => Item::written("undefined"),
+            });
+        }
         let this = (0..call.skipped).map(|index| {
             all.get(index).map_or_else(|| Item::written("undefined"), |it| Item::kept(index, it.range()))
         });
@@ -101,7 +120,10 @@ fn arrangement<'s>(
         });
     if order.is_compatible() || is_own_rest {
         return Ok(None);
-    } else if !order.slots.ends_with(&tail) || order.drops_rest {
+    } else if !order.slots.ends_with(&tail)
+        || order.drops_rest
+        || order.refilled.iter().any(|(index, _)| *index >= first)
+    {
         return Err(refusal(
             Code::NotApplicable,
             spread,

@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 
 use super::order::{Order, Slot};
+use super::passing::Passing;
 use crate::atoms::typescript::Context;
 use crate::report::{Code, Refusal};
 use crate::rewrite::Piece;
@@ -15,13 +16,14 @@ use crate::typescript::references::members::is_same_reference;
 use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::Invocation;
 
-pub(super) fn adapt<'p>(
+pub(super) fn adapt<'s, 'p>(
     cx: &mut Context<'p>,
     edits: &mut Edits<'p>,
-    order: &Order<'_>,
+    passing: &mut Passing<'s, 'p>,
+    order: &Order<'s>,
     value: Node<'p>,
 ) -> Result<(), Refusal> {
-    let holder = value.parent();
+    let (holder, order) = (value.parent(), &passing.order_at(cx, order, value)?);
     let given = match holder.kind() {
         AstKind::JSXOpeningElement(_) => Some(1),
         AstKind::TaggedTemplateExpression(_) => Some(holder.operands().len()),
@@ -66,16 +68,30 @@ pub(super) fn adapt<'p>(
     let used = if is_counted { order.old_count() } else { used };
     let name = |index: usize| {
         let mark = if passed.contains(&Some(Slot::Kept(index))) { "" } else { "_" };
-        names::unused_name(&format!("{mark}{}", order.old_names[index]), value.text())
+        let values = order
+            .slots
+            .iter()
+            .filter_map(|slot| if let Slot::New(new) = slot { order.value_of(new) } else { None });
+        let taken: Vec<_> = values.chain([value.text()]).collect();
+        names::unused_name(&format!("{mark}{}", order.old_names[index]), &taken.join(" "))
     };
-    let arguments: Vec<_> = passed
-        .iter()
-        .map(|slot| match slot {
-            Some(Slot::Kept(index)) => name(*index),
-            Some(Slot::New(new)) => new.value.clone().unwrap_or_default(),
+    let mut arguments = Vec::new();
+    for slot in &passed {
+        arguments.push(match *slot {
+            Some(Slot::Kept(index))
+                if let Some((_, wanted)) = order.refilled.iter().find(|(own, _)| *own == index) =>
+            {
+                format!(
+                    "{0} === undefined ? {1} : {0}",
+                    name(index),
+                    passing.argument(cx, order, wanted, value)?
+                )
+            }
+            Some(Slot::Kept(index)) => name(index),
+            Some(Slot::New(new)) => passing.argument(cx, order, new, value)?,
             None => "undefined".to_owned(),
-        })
-        .collect();
+        });
+    }
     let key = if holder.kind().as_object_property().is_some_and(|property| property.shorthand) {
         format!("{}: ", value.text())
     } else {

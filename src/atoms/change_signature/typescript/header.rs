@@ -5,6 +5,7 @@ use oxc_ast::ast::TSType;
 
 use super::documentation;
 use super::order::{self, Order, Parameter, Slot};
+use super::passing::Passing;
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
@@ -17,13 +18,14 @@ use crate::typescript::syntax::{Node, names};
 use crate::typescript::types::{Invocation, Type, Types};
 use crate::typescript::{Space, Spanned, callers};
 
-pub(super) fn rewrite<'p>(
+pub(super) fn rewrite<'s, 'p>(
     cx: &mut Context<'p>,
     edits: &mut Edits<'p>,
-    order: &Order<'_>,
+    passing: &mut Passing<'s, 'p>,
+    order: &Order<'s>,
     function: Node<'p>,
-    principal: Node<'p>,
 ) -> Result<(), Refusal> {
+    let principal = passing.principal;
     let (module, Some(header)) = (function.module, function.header()) else { return Ok(()) };
     let old = order::parameters(function);
     let fixed = old.iter().filter(|it| !it.is_rest).count();
@@ -35,10 +37,13 @@ pub(super) fn rewrite<'p>(
     // One that leaves out its last parameters goes on doing so, unless calls pass something new.
     let is_needed = |it: &Slot<'_>| match it {
         Slot::Kept(index) => *index < old.len(),
-        Slot::New(new) => fixed >= order.old_count() || new.value.is_some() && !is_typed_by_place(function),
+        Slot::New(new) => {
+            fixed >= order.old_count() || new.any_value().is_some() && !is_typed_by_place(function)
+        }
     };
     slots.truncate(slots.iter().rposition(is_needed).map_or(0, |it| it + 1));
-    if slots.iter().copied().eq((0..old.len()).map(Slot::Kept))
+    let is_changed = (0..old.len()).any(|index| order.change_of(index).is_some());
+    if !is_changed && slots.iter().copied().eq((0..old.len()).map(Slot::Kept))
         || fixed < old.len() && fixed < order.old_count()
     {
         return Ok(());
@@ -50,6 +55,7 @@ pub(super) fn rewrite<'p>(
     require_same_defaults(cx, function, &old, &slots)?;
 
     let is_required = |it: &Slot<'_>| match *it {
+        Slot::Kept(index) if order.change_of(index).is_some_and(|wanted| wanted.default.is_some()) => false,
         Slot::Kept(index) => old
             .get(index)
             .is_some_and(|it| !it.is_rest && !it.node.is_optional() && it.node.initializer().is_none()),
@@ -64,7 +70,9 @@ pub(super) fn rewrite<'p>(
         items.push(match *slot {
             Slot::Kept(index) if let Some(own) = old.get(index) => Item {
                 was: Some(index + usize::from(this.is_some())),
-                pieces: kept(own.node, may_be_left_out),
+                pieces: passing
+                    .changed(cx, order, (index, own.node), function, may_be_left_out)?
+                    .unwrap_or_else(|| kept(own.node, may_be_left_out)),
             },
             Slot::Kept(index) => {
                 let name = names::unused_name(
@@ -90,12 +98,22 @@ pub(super) fn rewrite<'p>(
                         new.name
                     ));
                 }
-                Item::written(written(
-                    function,
-                    new,
-                    is_typed || function == principal && !module.is_javascript(),
-                    may_be_left_out,
-                )?)
+                let (given, importer) = (passing.given(cx, function), &mut passing.importer);
+                let is_typed = is_typed || function == principal && !module.is_javascript();
+                let spelled = plan::Parameter {
+                    r#type: new
+                        .r#type
+                        .as_ref()
+                        .filter(|_| is_typed)
+                        .map(|ty| given.annotation(importer, ty))
+                        .transpose()?,
+                    default: match &new.default {
+                        Some(default) if header.body.is_some() => Some(given.value(importer, default)?),
+                        other => other.clone(),
+                    },
+                    ..new.clone()
+                };
+                Item::written(written(function, &spelled, is_typed, may_be_left_out)?)
             }
         });
     }
@@ -167,9 +185,13 @@ fn written(
     may_be_left_out: bool,
 ) -> Result<String, Refusal> {
     let (name, has_body) = (&new.name, function.header().is_some_and(|header| header.body.is_some()));
-    let literal = new.default.as_deref().or(new.value.as_deref()).unwrap_or_default();
+    let literal = new.default.as_deref().or(new.any_value()).unwrap_or_default();
     let default = new.default.as_ref().filter(|_| has_body).map_or_else(String::new, |it| format!(" = {it}"));
-    if !is_typed || new.r#type.is_none() && !default.is_empty() && type_of_literal(literal).is_some() {
+    if !is_typed
+        || new.r#type.is_none()
+            && !default.is_empty()
+            && (type_of_literal(literal).is_some() || !plan::is_typescript_literal(literal))
+    {
         return Ok(format!("{name}{default}"));
     }
     let ty = new.r#type.as_deref().or_else(|| type_of_literal(literal)).ok_or_else(|| {
@@ -181,9 +203,17 @@ fn written(
     })?;
     let literals = [&new.default, &new.value];
     let missing = ["null", "undefined"].into_iter().find(|word| {
-        literals.iter().any(|it| it.as_deref() == Some(*word)) && !matches!(ty, "any" | "unknown")
+        literals.iter().any(|it| it.as_deref() == Some(*word))
+            && !matches!(ty, "any" | "unknown")
+            && !ty.split('|').any(|option| option.trim() == *word)
     });
-    let ty = missing.map_or_else(|| ty.to_owned(), |it| format!("{ty} | {it}"));
+    let is_joined = missing.is_some() || new.default.is_some() && !has_body && !may_be_left_out;
+    let ty = if is_joined && (ty.contains("=>") || ty.contains(" extends ")) {
+        format!("({ty})")
+    } else {
+        ty.to_owned()
+    };
+    let ty = missing.map_or_else(|| ty.clone(), |it| format!("{ty} | {it}"));
     Ok(match new.default.is_some() && !has_body {
         true if may_be_left_out => format!("{name}?: {ty}"),
         true if missing != Some("undefined") => format!("{name}: {ty} | undefined"),

@@ -8,9 +8,11 @@ mod header;
 
 mod doubts;
 mod order;
+mod passing;
 mod supplied;
 
 use super::Variant;
+use super::values::Values;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
 use crate::plan::ChangeSignature;
@@ -23,28 +25,32 @@ use crate::typescript::references::Subject;
 use crate::typescript::syntax::Node;
 use crate::typescript::{Spanned, callers};
 use order::Order;
+use passing::Passing;
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
     let mut found = callers::of(&cx.types, subject)?;
     let principal = doubts::principal(&found, subject)?;
-    let order = Order::planned(principal, &step.parameters)?;
+    let order = Order::planned(&cx.types, principal, &step.parameters)?;
     header::require_all_named(&cx.types, principal, &order)?;
     doubts::settle(&mut found, cx, &order)?;
     ask_about_outside_callers(cx, subject, &found.definitions);
 
     found.definitions.iter().for_each(|&function| supplied::ask_about(cx, function, &order));
     let mut edits = Edits::default();
+    let mut passing =
+        Passing { importer: Importer::new(cx.program), values: Values::new(&step.parameters), principal };
     for &definition in &found.definitions {
         require_intact(definition.module, definition.range())?;
-        header::rewrite(cx, &mut edits, &order, definition, principal)?;
+        header::rewrite(cx, &mut edits, &mut passing, &order, definition)?;
     }
     for &value in &found.escapes {
-        escapes::adapt(cx, &mut edits, &order, value)?;
+        escapes::adapt(cx, &mut edits, &mut passing, &order, value)?;
     }
-    calls::rewrite(cx, &mut edits, &order, &found.calls)?;
-    let mut importer = Importer::new(cx.program);
+    calls::rewrite(cx, &mut edits, &mut passing, &order, &found.calls)?;
+    passing.values.require_used(cx)?;
+    let mut importer = passing.importer;
     edits.write(&mut cx.draft.change, &mut importer);
     importer.finish(&mut cx.draft.change);
     Ok(())
