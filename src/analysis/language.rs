@@ -53,6 +53,9 @@ pub(crate) trait Language: 'static {
 
     fn outline(module: &Self::Module) -> Cow<'_, Outline>;
 
+    /// Whether `range` lies in a comment or a docstring.
+    fn is_prose(module: &Self::Module, range: TextRange) -> bool;
+
     /// Without those that are only layout.
     fn tokens(module: &Self::Module) -> Vec<Token>;
 

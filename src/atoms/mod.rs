@@ -10,10 +10,13 @@ mod extract_variable;
 mod inline_function;
 mod inline_variable;
 
+mod mentions;
+mod merge_modules;
 mod move_file;
 mod move_symbol;
 
 mod offer;
+mod packages;
 mod programs;
 mod python;
 mod remove_dead_code;
@@ -29,6 +32,7 @@ pub(crate) use move_symbol::file_name_for;
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
 
+use crate::analysis::language::Language;
 use crate::plan::{Action, for_all_actions};
 use crate::report::Refusal;
 use crate::rewrite::{Context, Draft, Turn};
@@ -40,7 +44,12 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
     programs.languages(action).into_iter().try_fold(Draft::default(), |draft, language| {
         if language == FileKind::TypeScript {
             let mut cx = Context::new(&programs.typescript, turn, draft);
-            apply_to_typescript(&mut cx, action)?;
+            if let Action::MoveSymbol(_) | Action::MergeModules(_) | Action::MoveFile(_) = action {
+                move_between_packages(&mut cx, action)?;
+            } else {
+                apply_to_typescript(&mut cx, action)?;
+            }
+            follow_options(&mut cx, programs, action)?;
             crate::typescript::imports::styles::ask_about_order(cx.program, &cx.draft.change);
             if !cx.has_undecided_sites() {
                 cx.draft
@@ -50,9 +59,34 @@ pub(crate) fn apply(programs: &Programs, turn: Turn<'_>) -> Result<Draft, Refusa
             Ok(cx.finish())
         } else {
             let mut cx = Context::new(&programs.python, turn, draft);
-            apply_to_python(&mut cx, action).map(|()| cx.finish())
+            apply_to_python(&mut cx, action)?;
+            follow_options(&mut cx, programs, action).map(|()| cx.finish())
         }
     })
+}
+
+/// The options that are the same in either language.
+fn follow_options<L: Language>(
+    cx: &mut Context<'_, L>,
+    programs: &Programs,
+    action: &Action,
+) -> Result<(), Refusal> {
+    if let Action::RenameSymbol(step) = action {
+        rename_symbol::with_file::follow(cx, programs, step)?;
+    }
+    mentions::follow(cx, action)
+}
+
+/// If the move cannot be made until the target's package exports it, a round of its own sees to that.
+fn move_between_packages(cx: &mut typescript::Context<'_>, action: &Action) -> Result<(), Refusal> {
+    let path = |spelled: Option<&str>| cx.program.snapshot.project_path(spelled.unwrap_or_default());
+    let (source, target) = (path(action.subject_file())?, path(action.target_file())?);
+    if cx.round() == 0 && target.is_typescript() && packages::offer(cx, &source, &target)? {
+        cx.run_again();
+        return Ok(());
+    }
+    apply_to_typescript(cx, action)?;
+    packages::name_missing_dependencies(cx)
 }
 
 /// Each atom's folder has `python::apply` and `typescript::apply`, and beside each `offers` if it is in the menu.

@@ -76,6 +76,25 @@ pub(super) fn references(
     ))
 }
 
+pub(super) fn unused(
+    workspace: &Workspace,
+    below: Option<&str>,
+    as_plan: bool,
+    json: bool,
+) -> Result<ExitCode, Refusal> {
+    let (found, plan) = super::with_job(workspace, workflows::Checks::default(), |job| {
+        progress::during("Finding unused code", || job.unused(below))
+    })?;
+    Ok(match (as_plan, json) {
+        (true, _) => output::json(&plan, ExitCode::SUCCESS),
+        (_, true) => output::json(&serde_json::json!({"unused": found}), ExitCode::SUCCESS),
+        _ => output::lines(
+            ExitCode::SUCCESS,
+            found.iter().map(|own| format!("{:8} {}  {}", own.kind, own.site, own.name)),
+        ),
+    })
+}
+
 pub(super) fn undo(root: &Path, json: bool) -> Result<ExitCode, Refusal> {
     let report = workflows::undo(root)?;
     if json {

@@ -39,6 +39,14 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Short(ShortForm),
+    /// List what remove-dead-code would remove without a question
+    Unused {
+        /// Look only in this file or folder
+        below: Option<String>,
+        /// Print the plan that removes it all
+        #[arg(long)]
+        plan: bool,
+    },
     /// List the places that may mean a symbol, each as resolved, inferred or uncertain
     References {
         /// A file that has the symbol. FILE:LINE[:COLUMN], a dotted path or a unique name stands for this and NAME

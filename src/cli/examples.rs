@@ -12,6 +12,7 @@ inline-variable shop/checkout.py checkout.invoice
 inline-function shop/cart.py Cart.total
 move-symbol shop/checkout.py Invoice shop/invoice.py
 move-file shop/cart.py shop/basket.py
+merge-modules shop/checkout.py shop/cart.py
 split-class shop/cart.py Cart Totals total
 change-signature shop/checkout.py checkout cart region rush:bool=False --value region=None
 remove-dead-code shop/legacy.py Coupon --class
@@ -21,6 +22,7 @@ remove-import shop/legacy.py os
 add-type-hints shop/legacy.py
 convert-to-match-case shop/legacy.py 9-14
 references shop/cart.py Cart.total
+unused shop --plan
 refactor "move Invoice to shop/invoice.py" --dry-run
 undo
 verify-diff change.diff --differential

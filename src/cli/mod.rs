@@ -69,6 +69,9 @@ fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, 
             plan.instructions.iter_mut().for_each(|step| targets::into_folder(&mut step.action, path));
             apply::run(&recovered(path)?, &plan, &options, Some(Audience::Terminal), json)
         }
+        Command::Unused { below, plan } => {
+            apply::unused(&recovered(path)?, below.map(|below| position.file(&below)).as_deref(), plan, json)
+        }
         Command::References { file, name, line } => {
             apply::references(&recovered(path)?, &position.file(&file), &name, line, json)
         }

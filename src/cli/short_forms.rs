@@ -16,20 +16,22 @@ pub(super) enum ShortForm {
     /// Turn statements or an expression into a function or method
     ExtractFunction(Step<Extract>),
     /// Bind an expression to a variable just before its statement
-    ExtractVariable(Step<Extract>),
+    ExtractVariable(Step<ExtractVariable>),
     /// Replace every read of a variable by its value
-    InlineVariable(Step<Symbol>),
+    InlineVariable(Step<InlineVariable>),
     /// Replace every call of a function by its body
     InlineFunction(Step<InlineFunction>),
-    /// Move a top-level definition to another file
+    /// Move a top-level definition, or several with commas between them, to another file
     MoveSymbol(Step<MoveSymbol>),
-    /// Move or rename a module or a package
+    /// Move or rename a file or a folder
     MoveFile(Step<MoveFile>),
+    /// Put all of one module into another, and delete the first
+    MergeModules(Step<MergeModules>),
     /// Move methods to a new sibling class
     SplitClass(Step<SplitClass>),
     /// Add, remove and reorder parameters
     ChangeSignature(Step<ChangeSignature>),
-    /// Delete a function or class that nothing can reach
+    /// Delete a definition or a file that nothing can reach
     RemoveDeadCode(Step<RemoveDeadCode>),
     /// Swap one callee for another in a file
     ReplaceCall(Step<ReplaceCall>),
@@ -53,6 +55,7 @@ impl ShortForm {
             Self::InlineFunction(step) => step.plan(inline_function),
             Self::MoveSymbol(step) => step.plan(move_symbol),
             Self::MoveFile(step) => step.plan(move_file),
+            Self::MergeModules(step) => step.plan(merge_modules),
             Self::SplitClass(step) => step.plan(split_class),
             Self::ChangeSignature(step) => step.try_plan(change_signature),
             Self::RemoveDeadCode(step) => step.plan(remove_dead_code),
@@ -135,6 +138,9 @@ struct OutsideNames {
     /// Whether columns, query keys, commands and other names that a framework makes of it stay or change too
     #[arg(long = "outside", value_enum, default_value_t)]
     fate: plan::Outside,
+    /// Let comments, docstrings and text files follow too
+    #[arg(long)]
+    mentions: bool,
 }
 
 impl Symbol {
@@ -151,9 +157,18 @@ pub(super) struct Rename {
     new_name: String,
     #[command(flatten)]
     outside: OutsideNames,
+    /// Go on publishing the old name from its old place
+    #[arg(long)]
+    keep_old_name: bool,
+    /// Rename the file that is named after it too, with its tests, stories and styles
+    #[arg(long)]
+    with_file: bool,
 }
 
-fn rename(target_file: String, Rename { symbol, new_name, outside }: Rename) -> Action {
+fn rename(
+    target_file: String,
+    Rename { symbol, new_name, outside, keep_old_name, with_file }: Rename,
+) -> Action {
     let (old_name, line, column) = symbol.parts();
     Action::RenameSymbol(plan::RenameSymbol {
         target_file,
@@ -162,6 +177,9 @@ fn rename(target_file: String, Rename { symbol, new_name, outside }: Rename) -> 
         line,
         column,
         outside: outside.fate,
+        mentions: outside.mentions,
+        keep_old_name,
+        with_file,
     })
 }
 
@@ -171,12 +189,16 @@ pub(super) struct Extract {
     range: Selection,
     /// The name to give it
     name: String,
+    /// Replace equal code too, where it is provably the same
+    #[arg(long)]
+    duplicates: bool,
 }
 
-fn extract_function(target_file: String, Extract { range, name }: Extract) -> Action {
+fn extract_function(target_file: String, Extract { range, name, duplicates }: Extract) -> Action {
     let Selection { start: (start_line, start_column), end: (end_line, end_column) } = range;
     Action::ExtractFunction(plan::ExtractFunction {
         target_file,
+        duplicates,
         function_name: name,
         start_line,
         end_line,
@@ -185,7 +207,17 @@ fn extract_function(target_file: String, Extract { range, name }: Extract) -> Ac
     })
 }
 
-fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Result<Action, Refusal> {
+#[derive(Args)]
+pub(super) struct ExtractVariable {
+    #[command(flatten)]
+    extract: Extract,
+    /// Make a field or a constant in place of a local
+    #[arg(long, value_enum)]
+    scope: Option<plan::Scope>,
+}
+
+fn extract_variable(target_file: String, fields: ExtractVariable) -> Result<Action, Refusal> {
+    let ExtractVariable { extract: Extract { range, name, duplicates }, scope } = fields;
     let Selection { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range
     else {
         return Err(bad_call("the range of an expression needs columns, as in 12:8-12:20"));
@@ -193,6 +225,8 @@ fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Re
     Ok(Action::ExtractVariable(plan::ExtractVariable {
         target_file,
         variable_name: name,
+        duplicates,
+        scope,
         start_line,
         start_column,
         end_line,
@@ -200,9 +234,18 @@ fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Re
     }))
 }
 
-fn inline_variable(target_file: String, symbol: Symbol) -> Action {
+#[derive(Args)]
+pub(super) struct InlineVariable {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// Inline just the read at --line or --text, and keep the variable
+    #[arg(long)]
+    only_this_use: bool,
+}
+
+fn inline_variable(target_file: String, InlineVariable { symbol, only_this_use }: InlineVariable) -> Action {
     let (variable_name, line, column) = symbol.parts();
-    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column })
+    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column, only_this_use })
 }
 
 #[derive(Args)]
@@ -212,11 +255,24 @@ pub(super) struct InlineFunction {
     /// Inline just the call at --line or --text, and keep the function
     #[arg(long)]
     only_this_call: bool,
+    /// Keep the function, although nothing calls it any more
+    #[arg(long)]
+    keep_definition: bool,
 }
 
-fn inline_function(target_file: String, InlineFunction { symbol, only_this_call }: InlineFunction) -> Action {
+fn inline_function(
+    target_file: String,
+    InlineFunction { symbol, only_this_call, keep_definition }: InlineFunction,
+) -> Action {
     let (function_name, line, column) = symbol.parts();
-    Action::InlineFunction(plan::InlineFunction { target_file, function_name, line, column, only_this_call })
+    Action::InlineFunction(plan::InlineFunction {
+        target_file,
+        function_name,
+        line,
+        column,
+        only_this_call,
+        keep_definition,
+    })
 }
 
 #[derive(Args)]
@@ -227,17 +283,53 @@ pub(super) struct MoveSymbol {
     target: String,
     #[command(flatten)]
     outside: OutsideNames,
+    /// Whether what only the moved code uses goes along
+    #[arg(long, value_enum)]
+    helpers: Option<plan::Helpers>,
+    /// List the names in the target's __all__, or export them
+    #[arg(long)]
+    export: bool,
+    /// Go on publishing the old name from its old place
+    #[arg(long)]
+    keep_old_name: bool,
 }
 
-fn move_symbol(source_file: String, MoveSymbol { symbol, target, outside }: MoveSymbol) -> Action {
-    let (symbol_name, line, column) = symbol.parts();
+fn move_symbol(source_file: String, fields: MoveSymbol) -> Action {
+    let MoveSymbol { symbol, target, outside, helpers, export, keep_old_name } = fields;
+    let (name, line, column) = symbol.parts();
+    let (symbol_name, symbol_names) = match name.contains(',') {
+        true => (String::new(), name.split(',').map(|own| own.trim().to_owned()).collect()),
+        false => (name, Vec::new()),
+    };
     Action::MoveSymbol(plan::MoveSymbol {
         source_file,
         target_file: target,
         symbol_name,
+        symbol_names,
         line,
         column,
         outside: outside.fate,
+        helpers,
+        export,
+        mentions: outside.mentions,
+        keep_old_name,
+    })
+}
+
+#[derive(Args)]
+pub(super) struct MergeModules {
+    /// The module that gets its code
+    target: String,
+    #[command(flatten)]
+    outside: OutsideNames,
+}
+
+fn merge_modules(source_file: String, MergeModules { target, outside }: MergeModules) -> Action {
+    Action::MergeModules(plan::MergeModules {
+        source_file,
+        target_file: target,
+        outside: outside.fate,
+        mentions: outside.mentions,
     })
 }
 
@@ -250,7 +342,13 @@ pub(super) struct MoveFile {
 }
 
 fn move_file(source_file: String, MoveFile { target, outside }: MoveFile) -> Action {
-    Action::MoveFile(plan::MoveFile { source_file, target_file: target, outside: outside.fate })
+    Action::MoveFile(plan::MoveFile {
+        source_file,
+        target_file: target,
+        outside: outside.fate,
+        mentions: outside.mentions,
+        is_companion: false,
+    })
 }
 
 #[derive(Args)]
@@ -322,17 +420,34 @@ fn split(text: &str, at: char) -> (&str, Option<String>) {
 
 #[derive(Args)]
 pub(super) struct RemoveDeadCode {
+    /// The symbol, bare or qualified: total, Cart.total
+    #[arg(required_unless_present = "whole_file")]
+    name: Option<String>,
     #[command(flatten)]
-    symbol: Symbol,
-    /// The symbol is a class, not a function
+    at: Occurrence,
+    /// The symbol has to be a class
     #[arg(long)]
     class: bool,
+    /// Delete the file, if nothing needs it
+    #[arg(long, conflicts_with = "name")]
+    whole_file: bool,
 }
 
-fn remove_dead_code(target_file: String, RemoveDeadCode { symbol, class }: RemoveDeadCode) -> Action {
-    let (name, line, column) = symbol.parts();
-    let (function_name, class_name) = if class { (None, Some(name)) } else { (Some(name), None) };
-    Action::RemoveDeadCode(plan::RemoveDeadCode { target_file, function_name, class_name, line, column })
+fn remove_dead_code(
+    target_file: String,
+    RemoveDeadCode { name, at, class, whole_file }: RemoveDeadCode,
+) -> Action {
+    let (symbol_name, class_name) = if class { (None, name) } else { (name, None) };
+    let Occurrence { line, column } = at;
+    Action::RemoveDeadCode(plan::RemoveDeadCode {
+        target_file,
+        symbol_name,
+        whole_file,
+        function_name: None,
+        class_name,
+        line,
+        column,
+    })
 }
 
 #[derive(Args)]

@@ -86,7 +86,10 @@ pub(super) fn into_folder(action: &mut Action, root: &Path) {
             &mut step.target_file,
         ),
         Action::MoveSymbol(step) => (
-            crate::atoms::file_name_for(&FilePath::new(&step.source_file), &step.symbol_name),
+            crate::atoms::file_name_for(
+                &FilePath::new(&step.source_file),
+                step.names().first().copied().unwrap_or_default(),
+            ),
             &mut step.target_file,
         ),
         _ => return,

@@ -19,10 +19,12 @@ pub(super) fn warning(
 ) -> Option<String> {
     let path = before.project_path(action.subject_file()?).ok()?;
     let (word, count): (_, Counter<'_>) = match action {
+        _ if action.mentions() => return None,
         Action::MoveFile(_) => (path.module_word(), Box::new(|it| paths_of(it, &path))),
-        Action::MoveSymbol(step) => {
-            (step.symbol_name.as_str(), Box::new(|it| homes_of(it, &step.symbol_name, &path)))
-        }
+        Action::MoveSymbol(step) => (
+            *step.names().first()?,
+            Box::new(|it| step.names().iter().map(|name| homes_of(it, name, &path)).sum()),
+        ),
         Action::RenameSymbol(_) | Action::RemoveDeadCode(_) => {
             let names = action.subject_names();
             // What no other file of code can name, no document does.
@@ -55,21 +57,16 @@ pub(super) fn warning(
 /// An everyday word counts only where it is marked as code, in a file that names one of its owners too.
 pub(crate) fn uses_of(document: &Source, name: &str, owners: &[&str]) -> usize {
     let text = document.text();
-    let is_everyday = name.chars().all(char::is_alphabetic) && !name.chars().skip(1).any(char::is_uppercase);
+    let is_everyday = crate::text::is_everyday(name);
     if is_everyday && !owners.iter().any(|it| mentions(text, it)) {
         return 0;
     }
-    word_ranges(text, name).filter(|it| !is_everyday || is_marked_as_code(document, *it)).count()
-}
-
-fn is_marked_as_code(document: &Source, hit: TextRange) -> bool {
-    let (before, after) = around(document, hit);
-    before.ends_with(['.', ':', '`']) || after.starts_with(['(', '`']) || mentions(before, "import")
+    word_ranges(text, name).filter(|it| !is_everyday || document.is_marked_as_code(*it)).count()
 }
 
 /// The mentions of `name` on a line that says where it lives.
 pub(crate) fn homes_of(document: &Source, name: &str, home: &FilePath) -> usize {
-    let hits = word_ranges(document.text(), name).filter(|it| is_marked_as_code(document, *it));
+    let hits = word_ranges(document.text(), name).filter(|it| document.is_marked_as_code(*it));
     hits.filter(|it| mentions(document.line_text(it.start()), home.module_word())).count()
 }
 
@@ -79,7 +76,7 @@ pub(crate) fn paths_of(document: &Source, path: &FilePath) -> usize {
     let parent = path.as_str().rsplit('/').skip_while(|it| !it.starts_with(word)).nth(1);
     let ending = Some(path.file_name()).and_then(|it| it.strip_prefix(word)).filter(|it| !it.is_empty());
     let is_path = |hit: &TextRange| {
-        let (before, after) = around(document, *hit);
+        let (before, after) = document.around(*hit);
         let follows_parent =
             before.strip_suffix(['.', '/']).map(|it| parent.is_some_and(|parent| it.ends_with(parent)));
         let goes_on = after.strip_prefix(['.', '/', ':']).is_some_and(|it| it.starts_with(is_word_char));
@@ -89,10 +86,4 @@ pub(crate) fn paths_of(document: &Source, path: &FilePath) -> usize {
         })
     };
     word_ranges(document.text(), word).filter(is_path).count()
-}
-
-/// The rest of the line on either side.
-fn around(document: &Source, hit: TextRange) -> (&str, &str) {
-    let (start, end) = (document.line_start(hit.start()), document.line_end(hit.end()));
-    (&document[TextRange::new(start, hit.start())], &document[TextRange::new(hit.end(), end)])
 }

@@ -147,8 +147,11 @@ impl Run {
     fn steps(&mut self, steps: &[&Instruction]) -> Result<(), Refusal> {
         self.state.programs.python.environment().require_valid()?;
         crate::libraries::require_valid(self.state.programs.snapshot())?;
+        self.state.past.subjects =
+            steps.iter().flat_map(|step| step.action.subject_names()).map(str::to_owned).collect();
         let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
+            self.state.past.round = 0;
             let first_round = ahead.take(index, &self.state);
             self.groups.clear();
             let done = self.state.find_quote(step).and_then(|()| self.step(step, first_round));
@@ -164,7 +167,8 @@ impl Run {
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {
-        for _ in 0..MOST_ROUNDS {
+        for count in 0..MOST_ROUNDS {
+            self.state.past.round = count;
             self.state.programs.snapshot().check_cancelled()?;
             let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.programs, step));
             self.note(round.findings);

@@ -31,6 +31,11 @@ pub(super) struct AllowedChanges<'a> {
     pub(super) moves_definitions: Option<[&'a str; 2]>,
     /// The file or folder that moves, and where to.
     pub(super) moves_files: Option<[&'a str; 2]>,
+    /// Whether all the code of the first of those goes.
+    pub(super) merges: bool,
+    pub(super) edits_mentions: bool,
+    /// The file that may go.
+    pub(super) deletes: Option<&'a str>,
     /// Whether the links to what moves may follow it.
     pub(super) changes_outside: bool,
     pub(super) new_definition: Option<&'a str>,
@@ -76,7 +81,12 @@ pub(super) enum Loading {
 
 impl<'a> AllowedChanges<'a> {
     pub(super) fn of(action: &'a Action) -> Self {
-        let anywhere = Self { reach: Reach::Project, imports: Imports::Follow, ..Self::default() };
+        let anywhere = Self {
+            reach: Reach::Project,
+            imports: Imports::Follow,
+            edits_mentions: action.mentions(),
+            ..Self::default()
+        };
         let in_file = |file| Self { reach: Reach::File(file), ..Self::default() };
         let selecting = |file, start, end| Self {
             selection: Some(Selection { start, end }),
@@ -126,9 +136,15 @@ impl<'a> AllowedChanges<'a> {
                 ..anywhere
             },
             Action::MoveSymbol(step) => Self {
-                users_of: vec![&step.symbol_name],
-                definitions: vec![&step.symbol_name],
+                users_of: step.names(),
+                definitions: step.names(),
                 moves_definitions: Some([&step.source_file, &step.target_file]),
+                ..anywhere
+            },
+            Action::MergeModules(step) => Self {
+                moves_definitions: Some([&step.source_file, &step.target_file]),
+                merges: true,
+                deletes: Some(&step.source_file),
                 ..anywhere
             },
             Action::MoveFile(step) => Self {
@@ -159,7 +175,9 @@ impl<'a> AllowedChanges<'a> {
                 ..anywhere
             },
             Action::RemoveDeadCode(step) => Self {
-                definitions: step.function_name.iter().chain(&step.class_name).map(String::as_str).collect(),
+                users_of: Vec::from_iter(step.symbol_name.as_deref()),
+                definitions: Vec::from_iter(step.name()),
+                deletes: step.whole_file.then_some(&step.target_file),
                 ..anywhere
             },
             Action::ReplaceCall(step) => Self {

@@ -22,6 +22,15 @@ pub struct RenameSymbol {
     /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
     #[serde(default, skip_serializing_if = "Outside::is_default")]
     pub outside: Outside,
+    /// Comments, docstrings and text files follow too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mentions: bool,
+    /// The old name goes on being published from its old place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_old_name: bool,
+    /// A file that is named after the symbol is renamed too, with its tests, stories and styles.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_file: bool,
 }
 
 /// Turns statements, or with columns an expression, into a function or method.
@@ -44,6 +53,9 @@ pub struct ExtractFunction {
     /// Exclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_column: Option<u32>,
+    /// Equal code elsewhere is replaced too, where it is provably the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicates: bool,
 }
 
 /// Binds an expression to a variable just before its statement.
@@ -66,6 +78,12 @@ pub struct ExtractVariable {
     /// Exclusive.
     #[serde(default)]
     pub end_column: u32,
+    /// Equal code elsewhere is replaced too, where it is provably the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicates: bool,
+    /// With `class` or `module`, a field or a constant in place of a local.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
 }
 
 /// Replaces every read of a variable by its value, and removes it.
@@ -82,6 +100,9 @@ pub struct InlineVariable {
     /// In code points, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// Inline just the read at `line` and `column`, and keep the variable.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_this_use: bool,
 }
 
 /// Replaces every call of a function by its body, and removes it.
@@ -101,6 +122,9 @@ pub struct InlineFunction {
     /// Inline just the call at `line` and `column`, and keep the function.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub only_this_call: bool,
+    /// The function stays, although nothing calls it any more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_definition: bool,
 }
 
 /// Moves a top-level definition to another file; every user follows.
@@ -111,8 +135,12 @@ pub struct MoveSymbol {
     pub source_file: String,
     /// Where it goes; created if missing.
     pub target_file: String,
-    /// A function, class or constant.
+    /// A function, class or constant. Give this or `symbol_names`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub symbol_name: String,
+    /// Several, which move together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub symbol_names: Vec<String>,
     /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
@@ -122,9 +150,21 @@ pub struct MoveSymbol {
     /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
     #[serde(default, skip_serializing_if = "Outside::is_default")]
     pub outside: Outside,
+    /// Whether the definitions that only the moved code uses go along. By default they do if they are private, or if that spares an import back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub helpers: Option<Helpers>,
+    /// Lists the names in the target's `__all__`, or exports them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub export: bool,
+    /// Comments, docstrings and text files follow too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mentions: bool,
+    /// The old name goes on being published from its old place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_old_name: bool,
 }
 
-/// Moves or renames a module or a package; every importer follows.
+/// Moves or renames a file or a folder; every importer follows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MoveFile {
@@ -135,6 +175,29 @@ pub struct MoveFile {
     /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
     #[serde(default, skip_serializing_if = "Outside::is_default")]
     pub outside: Outside,
+    /// Comments, docstrings and text files follow too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mentions: bool,
+    /// It belongs to a file that has just been renamed. No plan can say so.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub is_companion: bool,
+}
+
+/// Puts all of one module into another, and deletes the first; every user follows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MergeModules {
+    /// The module that goes.
+    pub source_file: String,
+    /// The module that gets its code.
+    pub target_file: String,
+    /// Whether the names that a framework makes of it, such as a column or a query key, stay or change too.
+    #[serde(default, skip_serializing_if = "Outside::is_default")]
+    pub outside: Outside,
+    /// Comments, docstrings and text files follow too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mentions: bool,
 }
 
 /// Moves methods to a new sibling class; callers keep working.
@@ -181,10 +244,16 @@ pub struct ChangeSignature {
 pub struct RemoveDeadCode {
     /// The file, relative to the project root.
     pub target_file: String,
-    /// Give this or `class_name`.
+    /// A definition of any kind: a constant, a type, a field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol_name: Option<String>,
+    /// With no name: the file, if nothing needs it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole_file: bool,
+    /// In place of `symbol_name`: a function.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub function_name: Option<String>,
-    /// Give this or `function_name`.
+    /// In place of `symbol_name`: a class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class_name: Option<String>,
     /// With `column`, an occurrence of the name, to pick among several symbols. From 1.
@@ -314,6 +383,40 @@ impl Parameter {
     /// What some call may pass.
     pub(crate) fn any_value(&self) -> Option<&str> {
         self.value.as_deref().or_else(|| self.values.iter().find_map(|entry| entry.value.as_deref()))
+    }
+}
+
+/// What becomes of the definitions that only the moved code uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Helpers {
+    Take,
+    Leave,
+}
+
+/// Where a new variable stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Local,
+    Class,
+    Module,
+}
+
+impl MoveSymbol {
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.symbol_names
+            .iter()
+            .chain([&self.symbol_name])
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
+            .collect()
+    }
+}
+
+impl RemoveDeadCode {
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.symbol_name.as_deref().or(self.function_name.as_deref()).or(self.class_name.as_deref())
     }
 }
 

@@ -10,15 +10,13 @@ impl Action {
             Self::ExtractVariable(it) => format!("Extract the variable {}", it.variable_name),
             Self::InlineVariable(it) => format!("Inline {}", it.variable_name),
             Self::InlineFunction(it) => format!("Inline {}", it.function_name),
-            Self::MoveSymbol(it) => format!("Move {} to {}", it.symbol_name, it.target_file),
+            Self::MoveSymbol(it) => format!("Move {} to {}", it.names().join(", "), it.target_file),
+            Self::MergeModules(it) => format!("Merge {} into {}", it.source_file, it.target_file),
             Self::MoveFile(it) => format!("Move {} to {}", it.source_file, it.target_file),
             Self::SplitClass(it) => format!("Split {} off {}", it.new_class_name, it.class_name),
             Self::ChangeSignature(it) => format!("Change the signature of {}", it.function_name),
             Self::RemoveDeadCode(it) => {
-                format!(
-                    "Remove {}",
-                    it.function_name.as_deref().or(it.class_name.as_deref()).unwrap_or_default()
-                )
+                format!("Remove {}", it.name().unwrap_or(&it.target_file))
             }
             Self::ReplaceCall(it) => format!("Call {} in place of {}", it.new_call, it.old_call),
             Self::AddImport(it) => {

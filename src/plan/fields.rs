@@ -50,9 +50,13 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             it.end_line,
             Some((it.start_column, it.end_column)),
         )),
-        Action::InlineVariable(it) => {
-            dotted_name.check("variable_name", &it.variable_name).and(pointer(it.line, it.column))
-        }
+        Action::InlineVariable(it) => dotted_name
+            .check("variable_name", &it.variable_name)
+            .and(pointer(it.line, it.column))
+            .and(require(
+                it.line.is_some() || is_quoted || !it.only_this_use,
+                "`only_this_use` needs the read's `line`",
+            )),
         Action::InlineFunction(it) => dotted_name
             .check("function_name", &it.function_name)
             .and(pointer(it.line, it.column))
@@ -62,8 +66,14 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             )),
         Action::MoveSymbol(it) => Path
             .check("source_file", &it.source_file)
-            .and(dotted_name.check("symbol_name", &it.symbol_name))
+            .and(require(
+                it.symbol_name.is_empty() != it.symbol_names.is_empty(),
+                "give exactly one of `symbol_name` and `symbol_names`",
+            ))
+            .and(it.names().into_iter().try_for_each(|name| dotted_name.check("symbol_name", name)))
+            .and(distinct("symbol_names", it.symbol_names.iter()))
             .and(pointer(it.line, it.column)),
+        Action::MergeModules(it) => Path.check("source_file", &it.source_file),
         Action::MoveFile(it) => Path.check("source_file", &it.source_file),
         Action::SplitClass(it) => dotted_name
             .check("class_name", &it.class_name)
@@ -82,9 +92,12 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             .and(distinct("parameters", it.parameters.iter().map(|it| &it.name)))
             .and(pointer(it.line, it.column)),
         Action::RemoveDeadCode(it) => require(
-            it.function_name.is_some() != it.class_name.is_some(),
-            "give exactly one of `function_name` and `class_name`",
+            [&it.symbol_name, &it.function_name, &it.class_name].into_iter().flatten().count()
+                + usize::from(it.whole_file)
+                == 1,
+            "give exactly one of `symbol_name`, `function_name`, `class_name` and `whole_file`",
         )
+        .and(each(dotted_name, "symbol_name", &it.symbol_name))
         .and(each(dotted_name, "function_name", &it.function_name))
         .and(each(dotted_name, "class_name", &it.class_name))
         .and(pointer(it.line, it.column)),

@@ -18,6 +18,7 @@ macro_rules! for_all_actions {
             InlineFunction inline_function "refactor.inline.function",
             MoveSymbol move_symbol "refactor.move",
             MoveFile move_file,
+            MergeModules merge_modules,
             SplitClass split_class "refactor.extract.class",
             ChangeSignature change_signature "refactor.rewrite.signature",
             ConvertToMatchCase convert_to_match_case "refactor.rewrite.match",
@@ -81,7 +82,8 @@ impl Action {
     pub(crate) fn subject_file(&self) -> Option<&str> {
         match self {
             Self::MoveSymbol(MoveSymbol { source_file, .. })
-            | Self::MoveFile(MoveFile { source_file, .. }) => Some(source_file),
+            | Self::MoveFile(MoveFile { source_file, .. })
+            | Self::MergeModules(MergeModules { source_file, .. }) => Some(source_file),
             _ => self.target_file(),
         }
     }
@@ -89,6 +91,7 @@ impl Action {
     /// The words by which other files may know what it changes. The last is that thing's own name.
     pub(crate) fn subject_names(&self) -> Vec<&str> {
         let qualified = match self {
+            Self::MoveSymbol(step) if !step.symbol_names.is_empty() => return step.names(),
             Self::RenameSymbol(RenameSymbol { old_name: name, .. })
             | Self::InlineVariable(InlineVariable { variable_name: name, .. })
             | Self::InlineFunction(InlineFunction { function_name: name, .. })
@@ -96,11 +99,14 @@ impl Action {
             | Self::SplitClass(SplitClass { class_name: name, .. })
             | Self::ChangeSignature(ChangeSignature { function_name: name, .. })
             | Self::RemoveDeadCode(RemoveDeadCode { function_name: Some(name), .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { symbol_name: Some(name), .. })
             | Self::RemoveDeadCode(RemoveDeadCode { class_name: Some(name), .. })
             | Self::RemoveImport(RemoveImport { name: Some(name), .. }) => name,
-            Self::MoveFile(it) => {
-                let words = it.source_file.split(|it| !is_word_char(it)).filter(|it| !it.is_empty());
-                let path = FilePath::new(it.source_file.trim_end_matches('/'));
+            Self::MoveFile(MoveFile { source_file: file, .. })
+            | Self::MergeModules(MergeModules { source_file: file, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { target_file: file, .. }) => {
+                let words = file.split(|it| !is_word_char(it)).filter(|it| !it.is_empty());
+                let path = FilePath::new(file.trim_end_matches('/'));
                 return words.filter(|it| mentions(path.module_word(), it)).collect();
             }
             _ => "",
@@ -116,11 +122,23 @@ impl Action {
         Some((start, line("end_line").unwrap_or(start)))
     }
 
+    /// Whether comments and documents follow.
+    pub(crate) fn mentions(&self) -> bool {
+        matches!(
+            self,
+            Self::RenameSymbol(RenameSymbol { mentions: true, .. })
+                | Self::MoveSymbol(MoveSymbol { mentions: true, .. })
+                | Self::MoveFile(MoveFile { mentions: true, .. })
+                | Self::MergeModules(MergeModules { mentions: true, .. })
+        )
+    }
+
     pub(crate) fn outside(&self) -> Outside {
         match self {
             Self::RenameSymbol(RenameSymbol { outside, .. })
             | Self::MoveSymbol(MoveSymbol { outside, .. })
-            | Self::MoveFile(MoveFile { outside, .. }) => *outside,
+            | Self::MoveFile(MoveFile { outside, .. })
+            | Self::MergeModules(MergeModules { outside, .. }) => *outside,
             _ => Outside::Keep,
         }
     }
@@ -134,6 +152,7 @@ impl Action {
             | Self::MoveSymbol(MoveSymbol { symbol_name: name, line, column, .. })
             | Self::ChangeSignature(ChangeSignature { function_name: name, line, column, .. })
             | Self::RemoveDeadCode(RemoveDeadCode { function_name: Some(name), line, column, .. })
+            | Self::RemoveDeadCode(RemoveDeadCode { symbol_name: Some(name), line, column, .. })
             | Self::RemoveDeadCode(RemoveDeadCode { class_name: Some(name), line, column, .. }) => {
                 (name, *line, *column)
             }
@@ -145,7 +164,8 @@ impl Action {
 
     pub(crate) fn change_paths(&mut self, change: impl Fn(&mut String)) {
         if let Self::MoveSymbol(MoveSymbol { source_file, .. })
-        | Self::MoveFile(MoveFile { source_file, .. }) = self
+        | Self::MoveFile(MoveFile { source_file, .. })
+        | Self::MergeModules(MergeModules { source_file, .. }) = self
         {
             change(source_file);
         }

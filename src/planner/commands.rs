@@ -218,16 +218,26 @@ fn inline(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Act
             function_name: name,
             line,
             column,
-            only_this_call: false,
+            ..Default::default()
         }),
-        _ => Action::InlineVariable(plan::InlineVariable { target_file, variable_name: name, line, column }),
+        _ => Action::InlineVariable(plan::InlineVariable {
+            target_file,
+            variable_name: name,
+            line,
+            column,
+            ..Default::default()
+        }),
     }
 }
 
 fn remove(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Action {
-    let (function_name, class_name) =
-        if kind == Kind::Class { (None, Some(name)) } else { (Some(name), None) };
-    Action::RemoveDeadCode(plan::RemoveDeadCode { target_file, function_name, class_name, line, column })
+    let mut step = plan::RemoveDeadCode { target_file, line, column, ..Default::default() };
+    *match kind {
+        Kind::Class => &mut step.class_name,
+        Kind::Function => &mut step.function_name,
+        _ => &mut step.symbol_name,
+    } = Some(name);
+    Action::RemoveDeadCode(step)
 }
 
 fn split(

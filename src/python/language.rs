@@ -79,6 +79,10 @@ impl Language for Program {
         Cow::Owned(module.outline())
     }
 
+    fn is_prose(module: &Module, range: TextRange) -> bool {
+        module.scopes.is_comment(range) || module.scopes.is_in_docstring(range)
+    }
+
     fn tokens(module: &Module) -> Vec<Token> {
         let tokens =
             module.tree().tokens().iter().filter(|token| !token.range().is_empty()).filter_map(|token| {

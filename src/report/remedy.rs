@@ -42,8 +42,8 @@ remedies! {
         "remove it instead, from the menu at its definition",
         "say “remove” and its name instead";
     NAME_A_DEFINITION:
-        "name the file that defines it, and give a function as `function_name` and a class as `class_name`",
-        "only a function or a class can be removed, from the file that defines it";
+        "name the file that defines it, and give a definition of any kind as `symbol_name`",
+        "remove it from the file that defines it";
     BY_MOVING_THE_FILE: "with `move_file`", "in the editor's list of files", "by saying “move PATH to PATH”";
     BY_SPLITTING_THE_CLASS:
         "with `split_class`",
@@ -85,7 +85,7 @@ const AS_FLAGS: [(Remedy, &str); 10] = [
          `--include-site` and `--exclude-site`, which take a site, `group:ID` or a glob",
     ),
     (Remedy::REMOVE_INSTEAD, "use `resect remove-dead-code` to remove it"),
-    (Remedy::NAME_A_DEFINITION, "name the file that defines it, and add `--class` for a class"),
+    (Remedy::NAME_A_DEFINITION, "name the file that defines it, and leave `--class` out"),
     (Remedy::BY_MOVING_THE_FILE, "with `resect move-file`"),
     (Remedy::BY_SPLITTING_THE_CLASS, "with `resect split-class`"),
     (Remedy::PICK_ONE, "qualify it, or point at it as FILE:LINE:COLUMN"),

@@ -171,6 +171,26 @@ impl<'p, L: Language> Context<'p, L> {
         self.draft.parts.push(action);
     }
 
+    /// How often the atom has asked to [run again](Self::run_again).
+    pub(crate) fn round(&self) -> usize {
+        self.past.round
+    }
+
+    /// Whether some step of the plan works on a symbol of this name, and so expects it where it is.
+    pub(crate) fn plan_names(&self, name: &str) -> bool {
+        self.past.subjects.iter().any(|subject| subject == name)
+    }
+
+    /// The module as it was before the plan, if a step has changed it since.
+    pub(crate) fn former_source(
+        &self,
+        module: &impl Analysed,
+    ) -> Option<std::sync::Arc<crate::text::Source>> {
+        let former =
+            self.past.original.read(&self.past.history.original_path(&module.source().path)?).ok()?;
+        (former.text() != module.source().text()).then_some(former)
+    }
+
     /// Says that the edits are only a part of the step: the atom runs again on their result.
     pub(crate) fn run_again(&mut self) {
         self.draft.runs_again = true;

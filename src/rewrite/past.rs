@@ -12,6 +12,10 @@ pub(crate) struct Past {
     pub(crate) original: Snapshot,
     pub(crate) history: History,
     pub(crate) cycles: Cycles,
+    /// How often the running action has run already.
+    pub(crate) round: usize,
+    /// What the steps of the plan name.
+    pub(crate) subjects: Vec<String>,
     /// The code that the running step quotes, and how many changes had been made when it was found.
     pub(crate) quoted: Option<(Place, usize)>,
 }
@@ -45,7 +49,14 @@ impl Selection {
 
 impl Past {
     pub(crate) fn new(original: Snapshot) -> Self {
-        Self { original, history: History::default(), cycles: Cycles::default(), quoted: None }
+        Self {
+            original,
+            history: History::default(),
+            cycles: Cycles::default(),
+            round: 0,
+            subjects: Vec::new(),
+            quoted: None,
+        }
     }
 
     /// Where the text that `selection` named before the plan is now, without white space at its ends.

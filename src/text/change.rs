@@ -88,7 +88,6 @@ impl Change {
         self.file(source).destination = Some(to);
     }
 
-    #[cfg(test)]
     pub(crate) fn delete_file(&mut self, source: &Arc<Source>) {
         self.file(source).destination = None;
     }

@@ -76,6 +76,10 @@ impl Language for Program {
         Cow::Borrowed(&module.scopes.outline)
     }
 
+    fn is_prose(module: &Module, range: TextRange) -> bool {
+        module.is_in_comment(range.start())
+    }
+
     fn tokens(module: &Module) -> Vec<Token> {
         module.tokens()
     }

@@ -11,6 +11,7 @@ pub(crate) mod samples;
 mod summary;
 pub(crate) mod time_travel;
 mod trace;
+mod unused;
 
 pub(crate) use intent::{Goal, read_files};
 pub(crate) use landing::{Landing, is_untested, require_tested, undo};

@@ -23,6 +23,7 @@ fn offers_at(cursor: &Cursor<'_, impl Analysed>, name: TextRange, is_call: bool)
             line: Some(line),
             column: Some(column),
             only_this_call,
+            keep_definition: false,
         };
         Offer { title, action: Action::InlineFunction(step) }
     };

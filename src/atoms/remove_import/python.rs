@@ -22,7 +22,14 @@ use crate::text::{Ranged, TextLen, TextRange};
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveImport) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let program = cx.program;
-    let going = named(program, module, step)?;
+    let was_there = || {
+        cx.former_source(module).is_some_and(|former| named(program, &Module::parse(former), step).is_ok())
+    };
+    let going = match named(program, module, step) {
+        // An earlier step has dropped it.
+        Err(_) if was_there() => return Ok(()),
+        found => found?,
+    };
     let mut importer = Importer::new(program);
     for &import in &going {
         require_no_probe(module, import, &going)?;

@@ -3,6 +3,7 @@
 use crate::atoms::typescript::Context;
 use crate::plan::RemoveImport;
 use crate::report::{Code, Refusal};
+use crate::typescript::Module;
 use crate::typescript::imports::Importer;
 use crate::typescript::scopes::{Import, Imported, RequestKind};
 use crate::typescript::syntax::{Spanned, layout};
@@ -51,7 +52,24 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RemoveImport) -> Resu
             is_found = true;
         }
     }
-    if !is_found {
+    let was_there = || {
+        cx.former_source(module).map(Module::parse).is_some_and(|former| {
+            let mut requests = former.scopes.links.requests.iter();
+            requests.any(|request| {
+                program.is_same_module(module, &request.specifier, &step.module)
+                    && step.name.as_ref().is_none_or(|name| {
+                        former
+                            .text(request.holder)
+                            .split(|letter| !crate::text::is_word_char(letter) && letter != '*')
+                            .any(|word| word == name)
+                    })
+            })
+        })
+    };
+    if !is_found && was_there() {
+        // An earlier step has dropped it.
+        return Ok(());
+    } else if !is_found {
         let what = step.name.as_ref().map(|it| format!("`{it}` from ")).unwrap_or_default();
         return Err(Refusal::new(
             Code::SymbolNotFound,

@@ -2,3 +2,4 @@
 
 pub(super) mod python;
 pub(super) mod typescript;
+pub(super) mod with_file;

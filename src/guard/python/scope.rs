@@ -35,6 +35,7 @@ impl Scoped for Module {
             allowance
                 .words
                 .extend([from, to].map(|path| names::normalized(&paths::last_name(path)).into_owned()));
+            allowance.words.extend(allowance.allowed.moves_definitions.map(|_| "__all__".to_owned()));
             let created =
                 step.change.files.iter().filter(|file| file.before.is_none()).flat_map(|file| &file.after);
             let packages = created.filter(|new| {

@@ -1,6 +1,7 @@
 //! The changes that an action allows, in terms of the files at hand.
 
 use super::{Node, Scoped};
+use crate::analysis::outline::Kind;
 use crate::atoms::Past;
 use crate::guard::Step;
 use crate::guard::allowed::{AllowedChanges, Imports, Reach};
@@ -27,6 +28,8 @@ pub(in crate::guard) struct Allowance<'a> {
     pub(in crate::guard) route: Option<[FilePath; 2]>,
     /// The files that may come besides, each with its former path.
     pub(in crate::guard) companions: Vec<(Option<FilePath>, FilePath)>,
+    /// The file that may go.
+    deleted: Option<FilePath>,
     mentions: fn(&str, &str) -> bool,
 }
 
@@ -51,6 +54,7 @@ impl<'a> Allowance<'a> {
             edits_any_text: false,
             route: if let Some([from, to]) = route { Some([path(from)?, path(to)?]) } else { None },
             companions: Vec::new(),
+            deleted: allowed.deletes.map(path).transpose()?,
             mentions: M::mentions,
             allowed,
         };
@@ -77,6 +81,16 @@ impl<'a> Allowance<'a> {
         }
     }
 
+    pub(super) fn may_delete(&self, path: &FilePath) -> bool {
+        self.deleted.as_ref().is_some_and(|file| is_or_is_twin(path, file))
+    }
+
+    /// Whether it is the manifest of a package that code moves into, which may have to export that.
+    pub(super) fn is_manifest_of_target(&self, path: &FilePath) -> bool {
+        let holds = |to: &FilePath| path.parent().is_some_and(|folder| to.below(&folder).is_some());
+        path.file_name() == "package.json" && self.route.as_ref().is_some_and(|[_, to]| holds(to))
+    }
+
     pub(super) fn reaches(&self, path: &FilePath) -> bool {
         self.allowed.reach == Reach::Project
             || self.file.as_ref().is_some_and(|file| is_or_is_twin(path, file))
@@ -99,7 +113,11 @@ impl<'a> Allowance<'a> {
     }
 
     pub(super) fn explains<M: Scoped>(&self, node: &Node<'_, M>) -> bool {
-        self.defines(node.names().chain(node.held_names()))
+        let path = &node.module.source().path;
+        self.allowed.merges
+            && self.route.as_ref().is_some_and(|route| route.contains(path))
+            && node.item().kind == Kind::Statement
+            || self.defines(node.names().chain(node.held_names()))
             || M::is_free(node, self)
             || node.own_text(node.module.specifiers()).any(|text| self.is_named_in(text))
     }

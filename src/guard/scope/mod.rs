@@ -88,7 +88,9 @@ fn violations<M: Scoped>(
     let whole = |subject: &str, fate| {
         vec![Violation { place: Place::new(source, TextRange::default()), subject: subject.to_owned(), fate }]
     };
-    let Some(after) = &file.after else { return whole("all", "deleted") };
+    let Some(after) = &file.after else {
+        return if allowance.may_delete(&source.path) { Vec::new() } else { whole("all", "deleted") };
+    };
     let (old_path, text) = file.before.as_ref().map_or((None, ""), |old| (Some(&old.path), old.text()));
     if old_path != Some(&after.path) && !allowance.may_arrive(old_path, &after.path) {
         return whole("all", if old_path.is_some() { "moved" } else { "created" });
@@ -98,7 +100,13 @@ fn violations<M: Scoped>(
         _ if text == after.text() => Vec::new(),
         _ if !allowance.reaches(&source.path) => whole("the text", "changed"),
         // What is not code of this language has no nodes.
-        (Some(None), _) | (_, None) if allowance.edits_any_text || allowance.is_named_in(text) => Vec::new(),
+        (Some(None), _) | (_, None)
+            if allowance.edits_any_text
+                || allowance.is_named_in(text)
+                || allowance.is_manifest_of_target(&source.path) =>
+        {
+            Vec::new()
+        }
         (Some(None), _) | (_, None) => whole("the text", "changed"),
         (former, Some(module)) => {
             let former = former.flatten();

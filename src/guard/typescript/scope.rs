@@ -39,6 +39,10 @@ impl Scoped for Module {
         let narrowed =
             changed.iter().filter_map(|file| file.former).flat_map(|former| narrowed(former, allowance));
         allowance.words.extend(narrowed.collect::<Vec<_>>());
+        // Comments and documents may spell the path of the file that a definition leaves.
+        if let Some([from, _]) = allowance.route.as_ref().filter(|_| allowance.allowed.edits_mentions) {
+            allowance.fragments.push(from.module_word().to_owned());
+        }
         // A new declaration may be annotated with a type of another file.
         allowance.edits_imports |= allowance.allowed.new_definition.is_some();
         // A private member that the base needs is opened or goes along, and the constructor calls that of the base.

@@ -43,6 +43,34 @@ pub(crate) fn require_unnoticed<'p>(
     Refusal::new(Code::NameIsBehavior, message).at(place).unless_accepted()
 }
 
+/// Refuses to add or drop an attribute where a base, a decorator or a hook makes more of it, as of a field.
+pub(crate) fn require_plain_attribute<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+    name: &str,
+) -> Result<(), Refusal> {
+    let is_special = |relative: Class<'p>| match relative.source() {
+        Some(own) => {
+            !own.module.path().is_in_project()
+                || !own.node.decorator_list.is_empty()
+                || types.is_declarative(own)
+                || types.hierarchy(own).hidden_base.is_some()
+                || ["__setattr__", "__getattr__", "__getattribute__", "__init_subclass__"]
+                    .iter()
+                    .any(|hook| own.member_variable(hook).is_some())
+        }
+        None => !matches!(relative.name(), "object" | "ABC" | "Generic" | "Exception" | "BaseException"),
+    };
+    if !relatives(types, class).into_iter().any(is_special) {
+        return Ok(());
+    }
+    let message = format!(
+        "a base, a decorator or a hook of `{}` may act on `{name}`; leave its attributes as they are",
+        class.name()
+    );
+    Refusal::new(Code::NameIsBehavior, message).at(class.module.place(&class.node.name)).unless_accepted()
+}
+
 /// The class, its subclasses, and the ancestors of each.
 fn relatives<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Class<'p>> {
     let (mut family, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());

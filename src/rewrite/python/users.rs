@@ -6,10 +6,11 @@ use super::Context;
 use crate::analysis::Gap;
 use crate::analysis::language::require_intact;
 use crate::python::Module;
-use crate::python::imports::Importer;
+use crate::python::Program;
+use crate::python::imports::{Importer, paths, strings};
 use crate::python::modules::Variable;
 use crate::python::references::{self, Form, Reach, Reference, Subject};
-use crate::python::scopes::{Binder, Import, Role, ScopeKind};
+use crate::python::scopes::{Binder, Import, Role, ScopeId, ScopeKind};
 use crate::python::syntax::{layout, nodes};
 use crate::python::types::Types;
 use crate::report::{Code, Place, Refusal};
@@ -42,6 +43,16 @@ impl<'p> Users<'p> {
         subject: &Subject<'p>,
         definition: &Place,
     ) -> Result<Self, Refusal> {
+        Self::of(cx, subject, definition, false)
+    }
+
+    /// For a symbol that `stays`, its name may be needed too.
+    pub(crate) fn of(
+        cx: &mut Context<'p>,
+        subject: &Subject<'p>,
+        definition: &Place,
+        stays: bool,
+    ) -> Result<Self, Refusal> {
         let found = references::find(&cx.types, subject, Reach::ThroughAliases)?;
         let name = &definition.source[definition.range];
         let by_name = |place: Place| {
@@ -53,7 +64,13 @@ impl<'p> Users<'p> {
         let mut users = Self::default();
         for site in &found.sites {
             let mention = Mention::of(site, definition);
-            if matches!(mention, Mention::Harmless) || !cx.decide(site.place(), &site.grade) {
+            // A string may be that of a patch, which an inlined copy would pass by.
+            let is_listed =
+                matches!(mention, Mention::ByName) && !matches!(site.form, Form::String | Form::Indirect);
+            if matches!(mention, Mention::Harmless)
+                || stays && is_listed
+                || !cx.decide(site.place(), &site.grade)
+            {
                 continue;
             }
             require_intact(site.module, site.range)?;
@@ -66,7 +83,7 @@ impl<'p> Users<'p> {
                 Mention::ByName => return Err(by_name(site.place())),
             }
         }
-        for (place, reason) in found.outside_python {
+        for (place, reason) in found.outside_python.into_iter().filter(|_| !stays) {
             if cx.ask(place.clone(), reason) {
                 return Err(by_name(place));
             }
@@ -95,6 +112,22 @@ pub(crate) fn ask_about_unnamed_readers<'p>(types: &Types<'p>, variable: Variabl
     }
 }
 
+/// Code that loads a module by a string, as a framework does with its settings, reads names that it never spells.
+pub(crate) fn ask_about_loaders<'p>(program: &'p Program, variable: Variable<'p>) {
+    let (home, name) = (variable.module, variable.name());
+    if variable.scope() != ScopeId::MODULE || name.starts_with('_') {
+        return;
+    }
+    let modules = program.modules_where(&[&paths::last_name(home.path())], |text, hit| {
+        text[hit.end().to_usize()..].starts_with(['"', '\''])
+    });
+    let loader = modules.into_iter().find_map(|it| Some(it.place(strings::naming(program, it, home).pop()?)));
+    if let Some(place) = loader {
+        let reason = format!("whatever loads {} by this string may read `{name}`", home.path());
+        program.gaps.note(Gap::new(place, reason));
+    }
+}
+
 /// The refusal for a symbol that has another definition at `other`.
 pub(crate) fn redefined(definition: &Place, other: Place) -> Refusal {
     let message = format!(
@@ -118,6 +151,9 @@ impl<'p> Mention<'p> {
                 .map_or(Self::ByName, Self::Import),
             Form::Attribute => match path().pop() {
                 Some(AnyNodeRef::ExprAttribute(it)) if it.ctx.is_load() => Self::Read(it.range),
+                _ if *site.module.path() == definition.source.path && site.range == definition.range => {
+                    Self::Harmless
+                }
                 Some(AnyNodeRef::ExprAttribute(_)) => Self::Redefinition,
                 _ => Self::ByName,
             },

@@ -3,7 +3,7 @@
 use super::{Context, Users, refusal};
 use crate::report::{Code, Grade, Refusal};
 use crate::typescript::frameworks::decorators;
-use crate::typescript::references::members::{Family, Role};
+use crate::typescript::references::members::{Family, Risk, Role};
 use crate::typescript::syntax::Node;
 use crate::typescript::syntax::names::HOOKS;
 use crate::typescript::types::Types;
@@ -45,6 +45,9 @@ impl<'p> Users<'p> {
             .unseen_uses()
             .map(|(node, reason)| (node.place(), Grade::Uncertain(reason.to_owned())))
             .collect();
+        let is_field = member.kind().as_property_definition().is_some() && !name.starts_with('#');
+        let shown = family.doubts.iter().filter(|doubt| is_field && doubt.risk != Risk::Use);
+        doubts.extend(shown.map(|doubt| (doubt.node.place(), Grade::Uncertain(doubt.reason.to_owned()))));
         doubts.extend(family.prose.into_iter().filter(|it| matches!(it.1, Grade::Uncertain(_))));
         let is_decorated = decorators::has_unmodelled(cx.program, member.parent().parent());
         if is_decorated && !member.is_hidden() && !name.starts_with('#') {

@@ -37,7 +37,7 @@ pub(super) fn outdated_names(plan: &Plan) -> Vec<&str> {
         Action::RenameSymbol(it) => vec![&*it.old_name, &it.new_name],
         Action::InlineVariable(it) => vec![&*it.variable_name],
         Action::InlineFunction(it) if !it.only_this_call => vec![&*it.function_name],
-        Action::MoveSymbol(it) => vec![&*it.symbol_name],
+        Action::MoveSymbol(it) => it.names(),
         Action::MoveFile(it) => it
             .source_file
             .rsplit('/')
@@ -46,9 +46,7 @@ pub(super) fn outdated_names(plan: &Plan) -> Vec<&str> {
             .take(1)
             .collect(),
         Action::ChangeSignature(it) => vec![&*it.function_name],
-        Action::RemoveDeadCode(it) => {
-            it.function_name.iter().chain(&it.class_name).map(String::as_str).collect()
-        }
+        Action::RemoveDeadCode(it) => Vec::from_iter(it.name()),
         Action::RemoveImport(it) => vec![it.name.as_deref().unwrap_or(&it.module)],
         _ => Vec::new(),
     });

@@ -55,7 +55,13 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let subject = behind_alias(cx.program, cx.subject(module, &step.function_name, step.line, step.column)?);
     let at = cx.pointed_at(module, step.line, step.column)?;
     if !step.only_this_call {
-        return inline_all(cx, &subject, &step.function_name, at.map(|at| (module, at)));
+        return inline_all(
+            cx,
+            &subject,
+            &step.function_name,
+            at.map(|at| (module, at)),
+            step.keep_definition,
+        );
     }
     let at = at.ok_or_else(super::missing_line)?;
     inline_one(cx, &subject, &step.function_name, module, at)
@@ -82,14 +88,19 @@ fn inline_all<'p>(
     subject: &Subject<'p>,
     name: &str,
     anchor: Option<(&Module, TextRange)>,
+    keeps_definition: bool,
 ) -> Result<(), Refusal> {
     let callee = Callee::of(cx, subject, name)?;
-    callee.require_unknown_to_tools(&cx.types)?;
+    if !keeps_definition {
+        callee.require_unknown_to_tools(&cx.types)?;
+    }
     for place in callee.wrappers(&cx.types) {
         cx.ask(place, format!("this may wrap `{name}`, and an inlined call would pass it by"));
     }
     let (home, definition) = (callee.module, callee.module.place(&callee.node.name));
-    let users = Users::find(cx, subject, &definition)?;
+    let mut users = Users::of(cx, subject, &definition, keeps_definition)?;
+    // What is not a call goes on using the function.
+    users.reads.retain(|&(module, range)| !keeps_definition || matches!(module.tree().path_to(range)[..], [.., AnyNodeRef::ExprCall(call), _] if call.func.range() == range));
     let sites = users.reads.iter().map(|&(module, range)| Site::at(cx.program, &callee, module, range));
     let sites = sites.collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
@@ -115,7 +126,9 @@ fn inline_all<'p>(
     }
     let types = cx.types.clone();
     let (effects, mut round) = (Effects::new(&types), Round::new(cx));
-    callee.require_idle_definition(&effects)?;
+    if !keeps_definition {
+        callee.require_idle_definition(&effects)?;
+    }
     let is_anchor = |it: &&Site<'p>| {
         anchor.is_some_and(|(module, at)| module == it.module && it.call.func.range().intersect(at).is_some())
     };
@@ -134,7 +147,7 @@ fn inline_all<'p>(
     if let Some(site) = last.filter(|_| round.is_last) {
         round.take(cx, &effects, &callee, site)?;
     }
-    if round.is_last {
+    if round.is_last && !keeps_definition {
         users.forget(&mut round.importer, &mut cx.draft.change)?;
         round.removals.extend(callee.definitions().map(|definition| (home, definition.node.range)));
     }

@@ -48,11 +48,13 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
     let (module, name) = (cx.module(&step.target_file)?, step.function_name.as_str());
     let callee = Callee::of(cx, cx.subject(module, name, step.line, step.column)?)?;
     let at = cx.pointed_at(module, step.line, step.column)?;
-    let users = if step.only_this_call {
+    let mut users = if step.only_this_call {
         one_call(module, name, at.ok_or_else(super::missing_line)?)?
     } else {
         callee.users(cx)?
     };
+    // What is not a call goes on using the function.
+    users.reads.retain(|read| !step.keep_definition || read.called().is_some() || read.is_target());
     let mut sites = users.reads.iter().map(|&read| Site::at(&callee, read)).collect::<Result<Vec<_>, _>>()?;
     if let Some(site) =
         sites.iter().find(|site| callee.function.node.holds(site.call)).filter(|_| !step.only_this_call)
@@ -84,7 +86,7 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
         }
     }
     let Round { mut files, is_last, warnings, .. } = round;
-    let (home, is_removed) = (callee.name.module, is_last && !step.only_this_call);
+    let (home, is_removed) = (callee.name.module, is_last && !step.only_this_call && !step.keep_definition);
     if is_removed {
         let (range, file) =
             (layout::with_comments(home, extent(callee.definition)), file_of(&mut files, home));
@@ -92,7 +94,16 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineFunction) -> Re
         file.gone.push(range);
     }
     let mut importer = mover.importer.into_inner();
-    if is_removed {
+    if step.keep_definition {
+        for file in &mut files {
+            file.gone.extend(
+                sites
+                    .iter()
+                    .filter(|site| is_last && site.read.module == file.patch.module)
+                    .map(|site| site.read.range()),
+            );
+        }
+    } else if is_removed {
         users.forget(&mut importer, &mut cx.draft, cx.program);
     }
     for file in files {

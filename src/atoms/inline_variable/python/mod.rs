@@ -5,21 +5,20 @@ mod removal;
 
 use ruff_python_ast::{AnyNodeRef, Expr, PythonVersion};
 
-use crate::analysis::Gap;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
 use crate::plan::InlineVariable;
 use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State, lifetimes};
-use crate::python::imports::{Importer, paths, strings};
+use crate::python::imports::Importer;
 use crate::python::modules::Variable;
 
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{names, nodes, precedence};
-use crate::python::{Module, Program, flow};
+use crate::python::{Module, flow};
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::sink::{Use, Value};
 use crate::rewrite::python::transplant::{self, Transplant};
-use crate::rewrite::python::users::Users;
+use crate::rewrite::python::users::{Users, ask_about_loaders};
 use crate::rewrite::python::{self as rewrite, excerpt, hoist};
 use crate::text::{Ranged, Snippet, TextRange};
 use exit::Exit;
@@ -53,7 +52,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
         );
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(definition.name)));
     }
-    definition.ask_about_loaders(cx.program);
+    ask_about_loaders(cx.program, variable);
     let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
     let uses = uses.collect::<Result<Vec<_>, _>>()?;
 
@@ -188,23 +187,6 @@ impl<'p> Definition<'p> {
             let message = format!("{} may read `{name}` by its name; {ADVICE}", excerpt(module, call));
             Refusal::new(Code::NameIsBehavior, message).at(module.place(call)).unless_accepted()
         })
-    }
-
-    /// Code that loads a module by a string, as a framework does with its settings, reads names that it never spells.
-    fn ask_about_loaders(&self, program: &'p Program) {
-        let (home, name) = (self.variable.module, self.variable.name());
-        if self.variable.scope() != ScopeId::MODULE || name.starts_with('_') {
-            return;
-        }
-        let modules = program.modules_where(&[&paths::last_name(home.path())], |text, hit| {
-            text[hit.end().to_usize()..].starts_with(['"', '\''])
-        });
-        let loader =
-            modules.into_iter().find_map(|it| Some(it.place(strings::naming(program, it, home).pop()?)));
-        if let Some(place) = loader {
-            let reason = format!("whatever loads {} by this string may read `{name}`", home.path());
-            program.gaps.note(Gap::new(place, reason));
-        }
     }
 
     fn value(&self, effects: &Effects<'_, 'p>) -> Value<'p> {

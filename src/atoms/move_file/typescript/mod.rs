@@ -77,6 +77,9 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &MoveFile) -> Result<(
     unparsed.retain(|place| !layout.files.contains(&place.source.path));
     hazards::check(cx, &layout, &after)?;
     let settled = routes::check(cx, &layout)?;
+    if step.is_companion {
+        return Ok(());
+    }
     discovery::check(
         cx,
         &layout,

@@ -77,8 +77,10 @@ pub(super) fn of_imports<'p>(
             && !it.for_types_only
             && paths::loaded_file(program, module, it).is_some_and(|it| it.path() == loaded)
     };
-    let follows_move =
-        |it: &&Import| *loaded == *moved.module.path() && it.member.as_deref() == Some(moved.name());
+    let follows_move = |it: &&Import| {
+        *loaded == *moved.module.path()
+            && moved.variables.iter().any(|own| it.member.as_deref() == Some(own.name()))
+    };
     let deferrals =
         module.scopes.imports.iter().filter(loads_it).filter(|import| !follows_move(import)).map(|import| {
             let binding =

@@ -62,6 +62,9 @@ pub(super) struct Edge<'p> {
 
 pub(super) struct Writer<'a, 'p> {
     pub(super) program: &'p Program,
+    /// That of the first symbol, which has the others'.
+    pub(super) whole: &'a Survey<'p>,
+    /// That of the symbol whose users are being served.
     pub(super) survey: &'a Survey<'p>,
     pub(super) choices: &'a Choices<'p>,
     pub(super) importer: Importer<'p>,
@@ -76,12 +79,16 @@ pub(super) fn write<'p>(
 ) -> Result<Draft<'p>, Refusal> {
     let program = survey.program;
     let draft = Draft { change: start.clone(), ..Draft::default() };
-    let mut writer = Writer { program, survey, choices, importer: Importer::new(program), draft };
+    let mut writer =
+        Writer { program, whole: survey, survey, choices, importer: Importer::new(program), draft };
     // First, so that no new code comes to rely on them.
     writer.defer_old_imports();
     writer.transfer(&choices.moved, Some(survey.target))?;
-    let is_kept = writer.serve_source()?;
-    writer.follow_users(is_kept)?;
+    for own in survey.each() {
+        writer.survey = own;
+        let is_kept = writer.serve_source()?;
+        writer.follow_users(is_kept)?;
+    }
     writer.follow_stub()?;
 
     writer.importer.keep_labels(&mut writer.draft.change)?;
@@ -241,14 +248,22 @@ impl<'p> Writer<'_, 'p> {
         let Some(stub) = self.program.twin(self.survey.source()).filter(|it| it.is_stub()) else {
             return Ok(());
         };
-        let Some(id) = stub.scopes.bound_in(ScopeId::MODULE, self.choices.moved.name()) else {
+        let declared = self
+            .choices
+            .moved
+            .variables
+            .iter()
+            .filter_map(|own| stub.scopes.bound_in(ScopeId::MODULE, own.name()));
+        let mut variables: Vec<_> = declared.map(|id| Variable { module: stub, id }).collect();
+        variables.retain(|&variable| MovedCode::of(variable).is_ok());
+        if variables.is_empty() {
             return Ok(());
-        };
-        let variable = Variable { module: stub, id };
-        let Ok(moved) = MovedCode::of(variable) else { return Ok(()) };
+        }
+        let moved = MovedCode::of_all(&variables)?;
         let target = self.program.twin(self.survey.target);
         self.transfer(&moved, target)?;
-        if moved.left_behind(variable).next().is_some() {
+        for variable in variables.into_iter().filter(|&variable| moved.left_behind(variable).next().is_some())
+        {
             let address = self.importer.address(stub, self.survey.target.path(), false)?;
             self.importer.add(stub, Spec::member(address, variable.name()), Placement::Top);
         }

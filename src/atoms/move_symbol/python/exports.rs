@@ -32,6 +32,11 @@ pub(super) fn add(change: &mut Change, module: &Module, name: &str) {
     }
 }
 
+pub(super) fn has_entries(module: &Module) -> bool {
+    let first = module.scopes.occurrences().iter().find(|occurrence| occurrence.role == Role::Export);
+    first.is_some_and(|entry| list_around(module, entry).is_some())
+}
+
 pub(super) fn can_remove(module: &Module, entry: &Occurrence) -> bool {
     list_around(module, entry).is_some()
 }

@@ -15,7 +15,7 @@ impl<'p> Writer<'_, 'p> {
     /// `is_kept` says that the source still has the symbol as a global.
     pub(super) fn follow_users(&mut self, is_kept: bool) -> Result<(), Refusal> {
         let (survey, moved) = (self.survey, &self.choices.moved);
-        let is_read_there = moved.left_behind(moved.variables[0]).any(|it| it.role.reads());
+        let is_read_there = moved.left_behind(self.survey.moved.variables[0]).any(|it| it.role.reads());
         // A patch has to replace what the source's own code reads, so whoever reads late keeps reading there.
         let is_fixed = survey.users.iter().any(|user| matches!(user.way, Way::Fixed));
         let stays_patched = is_kept && (is_read_there || is_fixed) && survey.is_patched();
@@ -24,7 +24,7 @@ impl<'p> Writer<'_, 'p> {
         {
             let reason = format!(
                 "this replaces `{}` in {} only, and code in {} reads it too",
-                moved.name(),
+                self.survey.moved.name(),
                 moved.module.path(),
                 survey.target.path()
             );
@@ -52,7 +52,7 @@ impl<'p> Writer<'_, 'p> {
                 let address = self.importer.address(module, survey.target.path(), star.level > 0)?;
                 self.importer.add(
                     module,
-                    Spec::member(address, moved.name()),
+                    Spec::member(address, self.survey.moved.name()),
                     Placement::Beside(star.statement),
                 );
             }
@@ -183,7 +183,7 @@ impl<'p> Writer<'_, 'p> {
     /// Whether code that is in the target afterwards reads the symbol from its module each time.
     fn is_read_in_target(&self) -> bool {
         let moved = &self.choices.moved;
-        moved.variables[0]
+        self.survey.moved.variables[0]
             .occurrences()
             .any(|it| it.role.reads() && it.scope != ScopeId::MODULE && moved.holds(it.range()))
     }

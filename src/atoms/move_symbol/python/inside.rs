@@ -48,7 +48,12 @@ impl<'p> Writer<'_, 'p> {
     /// Strings in the moved code may spell the symbol's own dotted name.
     pub(super) fn follow_inner_strings(&self, adaptation: &mut Adaptation<'_, 'p>) -> Result<(), Refusal> {
         let (moved, target) = (adaptation.moved, adaptation.target.path());
-        for user in self.survey.users.iter().filter(|it| it.module == moved.module && moved.holds(it.range)) {
+        for user in self
+            .whole
+            .each()
+            .flat_map(|own| &own.users)
+            .filter(|it| it.module == moved.module && moved.holds(it.range))
+        {
             if let Way::Path { owner, .. } = user.way {
                 adaptation
                     .edits

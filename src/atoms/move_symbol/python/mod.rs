@@ -8,9 +8,11 @@ mod deferral;
 mod draft;
 mod exports;
 mod followers;
+mod helpers;
 mod homes;
 mod hooks;
 mod inside;
+pub(in crate::atoms) mod listing;
 mod mentions;
 mod moved_code;
 mod needs;
@@ -37,9 +39,26 @@ use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, Source, TextLen, TextRange};
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Result<(), Refusal> {
-    let variable = top_level_variable(cx, cx.module(&step.source_file)?, step)?;
-    let (source, target) = files(cx.program, variable, &step.target_file)?;
-    let created = new_files(cx.program, source, variable.name(), &target)?;
+    if cx.round() > 0 {
+        return listing::list(cx, cx.module(&step.target_file)?, &step.names());
+    } else if step.export {
+        cx.run_again();
+    }
+    carry(cx, step, false)
+}
+
+/// With `is_whole`, the statements that bind nothing go too.
+pub(in crate::atoms) fn carry(
+    cx: &mut Context<'_>,
+    step: &MoveSymbol,
+    is_whole: bool,
+) -> Result<(), Refusal> {
+    let module = cx.module(&step.source_file)?;
+    let variables = step.names().into_iter().map(|name| top_level_variable(cx, module, name, step));
+    let variables = variables.collect::<Result<Vec<_>, _>>()?;
+    let names: Vec<_> = variables.iter().map(|variable| variable.name()).collect();
+    let (source, target) = files(cx.program, variables[0], &step.target_file)?;
+    let created = new_files(cx.program, source, &names, &target)?;
     let staged = stage(cx.program, &created)?;
     let (source, target) = (staged.module(source.path())?, staged.module(&target)?);
     for module in [source, target] {
@@ -54,9 +73,11 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MoveSymbol) -> Re
     {
         return Err(refusal);
     }
-    let mut survey = Survey::of(&staged, source, target, variable.name())?;
+    let mut survey = Survey::of(&staged, source, target, &names, is_whole)?;
+    (survey.helpers, survey.keeps_old_name) = (step.helpers, step.keep_old_name);
     let mut start = created.change;
     decide_mentions(cx, &mut survey, &mut start)?;
+    survey.others.iter_mut().try_for_each(|other| decide_mentions(cx, other, &mut start))?;
     let mut draft = search::best(cx, &survey, &start)?;
     if draft.doubts.is_empty() {
         draft.doubts.extend(survey.doubt_about_running());
@@ -163,7 +184,7 @@ fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     Some((variable.name(), stem))
 }
 
-pub(super) fn snake_case(name: &str) -> String {
+pub(in crate::atoms) fn snake_case(name: &str) -> String {
     let letters: Vec<_> = name.chars().collect();
     let mut snake = String::new();
     for (index, letter) in letters.iter().enumerate() {
@@ -183,15 +204,16 @@ pub(super) fn snake_case(name: &str) -> String {
 fn top_level_variable<'p>(
     cx: &Context<'p>,
     module: &'p Module,
+    name: &str,
     step: &MoveSymbol,
 ) -> Result<Variable<'p>, Refusal> {
-    if let Some(id) = module.scopes.bound_in(ScopeId::MODULE, &step.symbol_name) {
+    if let Some(id) = module.scopes.bound_in(ScopeId::MODULE, name) {
         return Ok(Variable { module, id });
     }
-    let subject = cx.subject(module, &step.symbol_name, step.line, step.column)?;
+    let subject = cx.subject(module, name, step.line, step.column)?;
     let message = format!(
         "`{}` is not defined at the top level of {}; only such a definition can move",
-        step.symbol_name,
+        name,
         module.path()
     );
     let bindings = subject.variable().into_iter().flat_map(Variable::bindings);
@@ -211,7 +233,12 @@ impl NewFiles {
     }
 }
 
-fn new_files(program: &Program, source: &Module, name: &str, target: &FilePath) -> Result<NewFiles, Refusal> {
+fn new_files(
+    program: &Program,
+    source: &Module,
+    names: &[&str],
+    target: &FilePath,
+) -> Result<NewFiles, Refusal> {
     let snapshot = &program.snapshot;
     let mut paths = Vec::new();
     if !snapshot.is_file(target) {
@@ -225,7 +252,7 @@ fn new_files(program: &Program, source: &Module, name: &str, target: &FilePath) 
         if target.stem() != "__init__" {
             // `from .name import name` is a common way to publish a module's one definition.
             let is_symbol = |package: &Module, import: &Import| {
-                import.member.as_deref() == Some(name)
+                import.member.as_deref().is_some_and(|member| names.contains(&member))
                     && imports::paths::loaded_file(program, package, import) == Some(source)
             };
             imports::require_unbound_in_package(program, &stem, is_symbol)?;
@@ -233,7 +260,9 @@ fn new_files(program: &Program, source: &Module, name: &str, target: &FilePath) 
         paths = imports::missing_inits(program, target, source.path());
         paths.push(target.clone());
         let has_stub = !source.is_stub()
-            && program.twin(source).is_some_and(|it| it.scopes.bound_in(ScopeId::MODULE, name).is_some());
+            && program.twin(source).is_some_and(|it| {
+                names.iter().any(|name| it.scopes.bound_in(ScopeId::MODULE, name).is_some())
+            });
         paths.extend(
             has_stub.then(|| FilePath::new(&format!("{target}i"))).filter(|it| !snapshot.is_file(it)),
         );

@@ -13,7 +13,9 @@ use crate::text::{Ranged, TextRange};
 #[derive(Clone)]
 pub(super) struct MovedCode<'p> {
     pub(super) module: &'p Module,
-    /// The symbol that was asked for, then what is taken along.
+    /// How many of the variables were asked for.
+    pub(super) named: usize,
+    /// Those, then what is taken along.
     pub(super) variables: Vec<Variable<'p>>,
     /// In source order.
     pub(super) statements: Vec<&'p Stmt>,
@@ -22,6 +24,19 @@ pub(super) struct MovedCode<'p> {
 impl<'p> MovedCode<'p> {
     /// The statements that bind `variable`, and those right below that complete it.
     pub(super) fn of(variable: Variable<'p>) -> Result<Self, Refusal> {
+        Self::among(variable, &[])
+    }
+
+    /// The same for several, of which there is at least one. One statement may bind two of them.
+    pub(super) fn of_all(variables: &[Variable<'p>]) -> Result<Self, Refusal> {
+        let mut moved = Self::among(variables[0], variables)?;
+        for &variable in &variables[1..] {
+            moved.add(Self::among(variable, variables)?);
+        }
+        Ok(Self { named: variables.len(), ..moved })
+    }
+
+    fn among(variable: Variable<'p>, others: &[Variable<'p>]) -> Result<Self, Refusal> {
         let (module, name) = (variable.module, variable.name());
         let refuse =
             |at: TextRange, why: String| Err(Refusal::new(Code::NotApplicable, why).at(module.place(at)));
@@ -50,12 +65,16 @@ impl<'p> MovedCode<'p> {
             follows = binds || follows && completes(statement, variable);
             statements.extend(follows.then_some(statement));
         }
-        let moved = Self { module, variables: vec![variable], statements };
+        let moved = Self { module, named: 1, variables: vec![variable], statements };
         let is_shared = |it: &&Occurrence| {
             let other = Variable { module, id: it.symbol };
             let is_temporary =
                 other.occurrences().count() > 1 && other.occurrences().all(|it| moved.holds(it));
-            it.role.binds() && it.scope == ScopeId::MODULE && other != variable && !is_temporary
+            it.role.binds()
+                && it.scope == ScopeId::MODULE
+                && other != variable
+                && !others.contains(&other)
+                && !is_temporary
         };
         if let Some(other) = moved.occurrences().find(is_shared) {
             return refuse(
@@ -165,9 +184,10 @@ impl<'p> MovedCode<'p> {
                 return Err(refusal());
             }
         }
-        let variable = self.variables[0];
-        if let Some(write) = self.left_behind(variable).find(is_write) {
-            return Err(parted(variable, write, "code that stays behind rebinds"));
+        for &variable in &self.variables[..self.named] {
+            if let Some(write) = self.left_behind(variable).find(is_write) {
+                return Err(parted(variable, write, "code that stays behind rebinds"));
+            }
         }
         Ok(self)
     }
@@ -189,7 +209,7 @@ impl<'p> MovedCode<'p> {
         extents
     }
 
-    fn add(&mut self, more: Self) {
+    pub(super) fn add(&mut self, more: Self) {
         self.variables.extend(more.variables);
         self.statements.extend(more.statements);
         self.statements.sort_by_key(|statement| statement.start());

@@ -7,6 +7,7 @@ use super::draft::{self, Choices, Draft, Loading};
 use super::moved_code::MovedCode;
 use super::survey::Survey;
 use crate::atoms::python::Context;
+use crate::plan::Helpers;
 use crate::python::imports::load_order::{self, Fault};
 use crate::python::imports::{Importer, scripts};
 use crate::python::modules::Variable;
@@ -26,7 +27,21 @@ const MOST_INNER_IMPORTS: usize = 3;
 
 /// `start` creates the new files, which the program of `cx` lacks.
 pub(super) fn best<'p>(cx: &Context<'_>, survey: &Survey<'p>, start: &Change) -> Result<Draft<'p>, Refusal> {
-    let moved = least_to_move(survey)?;
+    let wider = super::helpers::taken_along(cx, survey).map(|moved| tidiest(cx, survey, &moved, start));
+    match wider {
+        Some(Ok(draft)) if draft.doubts.is_empty() => Ok(draft),
+        Some(asked_for) if survey.helpers == Some(Helpers::Take) => asked_for,
+        _ => tidiest(cx, survey, &survey.moved, start),
+    }
+}
+
+fn tidiest<'p>(
+    cx: &Context<'_>,
+    survey: &Survey<'p>,
+    moved: &MovedCode<'p>,
+    start: &Change,
+) -> Result<Draft<'p>, Refusal> {
+    let moved = least_to_move(survey, moved)?;
     let (mut found, mut is_disturbed) = (None::<Result<Draft<'p>, Refusal>>, false);
     for loading in loadings() {
         let is_stuck = matches!(found, Some(Err(_)));
@@ -77,10 +92,9 @@ fn flaws(draft: &Draft<'_>) -> (usize, bool, bool) {
 }
 
 /// What has to move in any case. A script cannot lend its definitions: importing it would run it again.
-fn least_to_move<'p>(survey: &Survey<'p>) -> Result<MovedCode<'p>, Refusal> {
-    let moved = &survey.moved;
+fn least_to_move<'p>(survey: &Survey<'p>, moved: &MovedCode<'p>) -> Result<MovedCode<'p>, Refusal> {
     let needs = moved.own_needs();
-    let is_used = moved.left_behind(moved.variables[0]).next().is_some();
+    let is_used = moved.variables.iter().any(|&own| moved.left_behind(own).next().is_some());
     if needs.is_empty() || !is_used || !scripts::is_script(survey.program, survey.source()) {
         return Ok(moved.clone());
     }
@@ -141,11 +155,12 @@ fn without_cycles<'p>(
 /// What the user did not ask for.
 fn surprises(survey: &Survey<'_>, choices: &Choices<'_>, draft: &Draft<'_>) -> Vec<String> {
     let (source, target, name) = (survey.source().path(), survey.target.path(), choices.moved.name());
-    let helpers: Vec<_> = choices.moved.variables[1..].iter().map(|it| format!("`{}`", it.name())).collect();
+    let helpers: Vec<_> =
+        choices.moved.variables[choices.moved.named..].iter().map(|it| format!("`{}`", it.name())).collect();
     let needs_source = draft.edges.iter().any(|it| it.importer == survey.target && it.loaded == *source);
     let mut warnings = Vec::new();
     if !helpers.is_empty() {
-        warnings.push(format!("{} moved too, since only `{name}` uses it", helpers.join(", ")));
+        warnings.push(format!("{} moved too, since only the moved code uses it", helpers.join(", ")));
     }
     if choices.loading.at_definition && needs_source {
         warnings.push(format!("{source} and {target} now import each other, so the import in {source} has to stay where the definition was"));
@@ -206,7 +221,7 @@ fn avoid_old_import<'p>(survey: &Survey<'p>, choices: &mut Choices<'p>, fault: &
 
 /// The moved code with all that it needs from the source, if nothing else uses that. Public names go only if `any` may.
 fn with_helpers<'p>(survey: &Survey<'p>, moved: &MovedCode<'p>, any: bool) -> Option<MovedCode<'p>> {
-    let all = moved.with_all_needs().ok()?;
+    let all = moved.with_all_needs().ok().filter(|_| survey.helpers != Some(Helpers::Leave))?;
     let helpers = &all.variables[moved.variables.len()..];
     let is_private = |it: &Variable<'p>| {
         any || it.name().starts_with('_') || it.bindings().all(|it| it.role == Role::Bind(Binder::TypeAlias))

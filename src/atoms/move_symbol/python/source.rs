@@ -20,16 +20,20 @@ impl Writer<'_, '_> {
         let (survey, moved) = (self.survey, &self.choices.moved);
         let (source, target) = (moved.module, survey.target);
         let (entries, uses): (Vec<_>, Vec<_>) =
-            moved.left_behind(moved.variables[0]).partition(|it| it.role == Role::Export);
+            moved.left_behind(self.survey.moved.variables[0]).partition(|it| it.role == Role::Export);
         let is_named = !entries.is_empty() || !uses.is_empty();
         if !entries.is_empty() {
-            exports::add(&mut self.draft.change, target, moved.name());
+            exports::add(&mut self.draft.change, target, self.survey.moved.name());
         }
         if is_named || survey.hidden_use.is_some() || self.is_published() {
-            let spec = Spec::member(self.importer.address(source, target.path(), false)?, moved.name());
-            let mut deferral = self
-                .deferral(source, &uses)
-                .filter(|_| entries.iter().all(|entry| exports::can_remove(source, entry)));
+            let spec =
+                Spec::member(self.importer.address(source, target.path(), false)?, self.survey.moved.name());
+            let mut deferral = self.deferral(source, &uses).filter(|_| {
+                !self.whole.keeps_old_name
+                    && entries
+                        .iter()
+                        .all(|entry| self.whole.others.is_empty() && exports::can_remove(source, entry))
+            });
             if let Some(deferral) = &mut deferral {
                 deferral.penalty =
                     ENTRY_COST * entries.len() + LOOKUP_COST * usize::from(survey.hidden_use.is_some());
@@ -49,7 +53,7 @@ impl Writer<'_, '_> {
 
     /// `is_named` says that the source's code or `__all__` has the name.
     fn import_back(&mut self, spec: Spec, is_named: bool) {
-        let (source, name) = (self.survey.source(), self.choices.moved.name());
+        let (source, name) = (self.survey.source(), self.survey.moved.name());
         // A star import that binds the name too has to come first.
         let is_late = self.choices.loading.at_definition
             || self.program.star_imported(source, name, &mut Vec::new()).is_some();
@@ -77,7 +81,7 @@ impl Writer<'_, '_> {
 
     /// The source stops offering the symbol, for which it has `entries` in its `__all__`.
     fn withdraw(&mut self, entries: &[&Occurrence]) {
-        let (source, name) = (self.survey.source(), self.choices.moved.name());
+        let (source, name) = (self.survey.source(), self.survey.moved.name());
         let why = format!("{}, which cannot import it without a cycle", source.path());
         entries.iter().for_each(|entry| exports::remove(&mut self.draft.change, source, entry));
         self.draft.unpublishes = self.is_published() || !entries.is_empty();
@@ -96,14 +100,15 @@ impl Writer<'_, '_> {
             let test = module.tree().path_to(*word).into_iter().rev().find_map(|node| node.expr_compare());
             test.is_some_and(|test| nodes::names_any(test, &["__name__"]))
         });
-        let reason = format!("this may pass over `{}` once it is only imported", self.choices.moved.name());
+        let reason = format!("this may pass over `{}` once it is only imported", self.survey.moved.name());
         self.draft.doubts.extend(filter.map(|it| (Place::new(&place.source, it), reason)));
     }
 
     /// Whether the source is a package that offers the symbol to importers outside the project.
     fn is_published(&self) -> bool {
         let source = self.survey.source();
-        source.path().stem() == "__init__" && stars::is_starred(source, self.choices.moved.name())
+        self.whole.keeps_old_name
+            || source.path().stem() == "__init__" && stars::is_starred(source, self.survey.moved.name())
     }
 
     fn at_definition(&self) -> Placement {

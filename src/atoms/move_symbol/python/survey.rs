@@ -18,6 +18,10 @@ pub(super) struct Survey<'p> {
     pub(super) program: &'p Program,
     pub(super) target: &'p Module,
     pub(super) moved: MovedCode<'p>,
+    /// For the other symbols that were asked for. Each has the same code, with its own symbol first.
+    pub(super) others: Vec<Self>,
+    pub(super) helpers: Option<crate::plan::Helpers>,
+    pub(super) keeps_old_name: bool,
     pub(super) users: Vec<User<'p>>,
     /// The files that name the source module.
     pub(super) neighbors: Vec<&'p Module>,
@@ -32,13 +36,40 @@ impl<'p> Survey<'p> {
         program: &'p Program,
         source: &'p Module,
         target: &'p Module,
-        name: &str,
+        names: &[&str],
+        is_whole: bool,
     ) -> Result<Self, Refusal> {
-        let id = source.scopes.bound_in(ScopeId::MODULE, name);
-        let id = id.ok_or_else(|| {
-            Refusal::new(Code::SymbolNotFound, format!("{} does not define `{name}`", source.path()))
-        })?;
-        let moved = MovedCode::of(Variable { module: source, id })?.with_rebound_globals(program)?;
+        let variables = names.iter().map(|name| {
+            let missing =
+                || Refusal::new(Code::SymbolNotFound, format!("{} does not define `{name}`", source.path()));
+            Ok(Variable {
+                module: source,
+                id: source.scopes.bound_in(ScopeId::MODULE, name).ok_or_else(missing)?,
+            })
+        });
+        let mut moved = MovedCode::of_all(&variables.collect::<Result<Vec<_>, Refusal>>()?)?;
+        if is_whole {
+            moved.statements = crate::atoms::merge_modules::python::code_of(source).collect();
+        }
+        let moved = moved.with_rebound_globals(program)?;
+        let others = (1..names.len()).map(|index| {
+            let mut own = moved.clone();
+            own.variables.swap(0, index);
+            Self::of_first(program, target, own)
+        });
+        let survey =
+            Self { others: others.collect::<Result<_, _>>()?, ..Self::of_first(program, target, moved)? };
+        survey.require_room(&survey.moved)?;
+        Ok(survey)
+    }
+
+    /// Itself, and those of the other symbols.
+    pub(super) fn each(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    fn of_first(program: &'p Program, target: &'p Module, moved: MovedCode<'p>) -> Result<Self, Refusal> {
+        let (source, name) = (moved.module, moved.name());
         for module in program.modules_mentioning(&[name])? {
             for damage in module.scopes.damage.iter().filter(|it| mentions(module.text(it.range), name)) {
                 let text = module.text(damage.range);
@@ -52,8 +83,18 @@ impl<'p> Survey<'p> {
         users.extend(mentions::embedded(program, &moved, &neighbors));
         let hidden_use = mentions::hidden_use(program, &moved, &neighbors, &users);
         let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &HINT_READERS).is_empty();
-        let survey = Self { program, target, moved, users, neighbors, hidden_use, resolves_hints };
-        survey.require_room(&survey.moved)?;
+        let survey = Self {
+            program,
+            target,
+            moved,
+            others: Vec::new(),
+            helpers: None,
+            keeps_old_name: false,
+            users,
+            neighbors,
+            hidden_use,
+            resolves_hints,
+        };
         survey.require_movable_by_name()?;
         Ok(survey)
     }
@@ -172,9 +213,11 @@ impl Survey<'_> {
     /// What the move would make run again, or no longer, in a way that the order of loading does not show.
     pub(super) fn doubt_about_running(&self) -> Option<(Place, String)> {
         let (moved, target) = (&self.moved, self.target);
-        let is_used_here =
-            moved.left_behind(moved.variables[0]).next().is_some() || self.hidden_use.is_some();
-        if !is_used_here && self.users.is_empty() {
+        let is_used_here = self.each().any(|own| {
+            moved.left_behind(own.moved.variables[0]).next().is_some() || own.hidden_use.is_some()
+        });
+        let mut users = self.each().flat_map(|own| &own.users).peekable();
+        if !is_used_here && users.peek().is_none() {
             let work = moved
                 .statements
                 .iter()
@@ -186,7 +229,7 @@ impl Survey<'_> {
             );
             return Some((moved.module.place(*work), reason));
         }
-        let is_needed = is_used_here || self.users.iter().any(|it| it.module != target || !it.is_code());
+        let is_needed = is_used_here || users.any(|it| it.module != target || !it.is_code());
         let act = scripts::first_act(self.program, target)
             .filter(|_| is_needed && scripts::is_script(self.program, target))?;
         let reason = format!(

@@ -10,7 +10,7 @@ use crate::typescript::modules::{Exporter, Meaning, paths};
 use crate::typescript::references::namespaces;
 use crate::typescript::scopes::{Form, Occurrence, RequestKind, TOP, WHOLE_MODULE};
 use crate::typescript::syntax::{Node, Spanned, layout};
-use crate::typescript::{Module, Program, Space};
+use crate::typescript::{Module, Program, Space, Symbol};
 
 /// The target, and the barrels that would pass the names on, have nothing else called so.
 pub(super) fn require_room<'p>(program: &'p Program, moving: &Move<'_, 'p>) -> Result<(), Refusal> {
@@ -60,15 +60,18 @@ pub(super) fn require_room<'p>(program: &'p Program, moving: &Move<'_, 'p>) -> R
     Ok(())
 }
 
-/// `is_wanted` if another file is to import the symbol.
+/// `exported` are the symbols that another file is to import.
 pub(super) fn write<'p>(
     cx: &mut Context<'p>,
     moving: &mut Move<'_, 'p>,
-    is_wanted: bool,
+    mut exported: Vec<Symbol<'p>>,
 ) -> Result<(), Refusal> {
     let (program, source, target, moved) = (cx.program, moving.source, moving.target, moving.moved);
     let is_commonjs = moving.importer.verb(target) == Verb::Require;
-    let is_exported = is_wanted || !target.scopes.links.is_ecmascript && !is_commonjs;
+    if exported.is_empty() && !target.scopes.links.is_ecmascript && !is_commonjs {
+        exported.extend(&moved.symbols[..moving.step.names().len()]);
+    }
+    let is_exported = !exported.is_empty();
     let mut replacements = Vec::new();
     // In the order of the old file's imports, which is the order in which they load.
     let mut needs: Vec<_> = moved.names().filter_map(|name| Some((moved.need(name)?, name))).collect();
@@ -102,20 +105,24 @@ pub(super) fn write<'p>(
         code.push(previous.map_or("", |it| {
             if source.source.line_of(piece.range.start()) <= it + 1 { "\n" } else { "\n\n" }
         }));
-        code.push(copy(piece, &replacements, is_exported && !is_commonjs && piece.owner == moved.symbols[0]));
+        code.push(copy(piece, &replacements, !is_commonjs && exported.contains(&piece.owner)));
     }
     let habits = target.habits();
     if target.source.text().contains(&format!("\n{}", habits.indent)) {
         code = code.with_indent_unit(source.habits().indent, habits.indent);
     }
     // A module exports its typedefs as they are.
-    let is_typedef = moved.pieces.iter().filter(|it| it.owner == moved.symbols[0]).all(Piece::is_typedef);
+    let is_typedef = moved
+        .pieces
+        .iter()
+        .filter(|it| moved.symbols[..moving.step.names().len()].contains(&it.owner))
+        .all(Piece::is_typedef);
     let (links, end) = (&target.scopes.links, source.habits().semicolon);
     let code = match () {
         () if is_typedef && (links.is_ecmascript || links.is_commonjs) => code,
         () if is_typedef && is_commonjs => code.then(format!("\n\nmodule.exports = {{}}{end}")),
         () if is_typedef => code.then(format!("\n\nexport {{}}{end}")),
-        () if is_exported && is_commonjs => with_commonjs_export(cx, moving, code)?,
+        () if is_exported && is_commonjs => with_commonjs_export(cx, moving, &exported, code)?,
         () => code,
     };
     if is_exported && !is_typedef {
@@ -170,9 +177,11 @@ fn copy(piece: &Piece<'_>, replacements: &[(TextRange, Snippet)], is_exported: b
 fn with_commonjs_export(
     cx: &mut Context<'_>,
     moving: &Move<'_, '_>,
+    exported: &[Symbol<'_>],
     code: Snippet,
 ) -> Result<Snippet, Refusal> {
-    let (target, name) = (moving.target, moving.moved.symbols[0].name());
+    let names: Vec<_> = exported.iter().map(|symbol| symbol.name()).collect();
+    let (target, name) = (moving.target, names.join(", "));
     let (links, end) = (&target.scopes.links, moving.source.habits().semicolon);
     if let Some(whole) = links.exports_named(WHOLE_MODULE).first() {
         let message = format!(
@@ -200,7 +209,9 @@ fn with_commonjs_export(
         None if links.exports.iter().all(|export| export.is_type_only) => {
             code.then(format!("\n\nmodule.exports = {{ {name} }}{end}"))
         }
-        None => code.then(format!("\n\nmodule.exports.{name} = {name}{end}")),
+        None => names
+            .iter()
+            .fold(code.then("\n"), |code, name| code.then(format!("\nmodule.exports.{name} = {name}{end}"))),
     })
 }
 

@@ -12,10 +12,10 @@ pub(super) fn publishes_exports(module: &Module) -> bool {
 }
 
 pub(super) fn check<'p>(cx: &mut Context<'p>, moved: &MovedCode<'p>, target: &Module) -> Result<(), Refusal> {
-    let (own, source) = (moved.symbols[0], moved.symbols[0].module);
-    if !own.declared().space().meets(Space::VALUE) {
+    let Some(&own) = moved.symbols.iter().find(|symbol| symbol.declared().space().meets(Space::VALUE)) else {
         return Ok(());
-    }
+    };
+    let source = own.module;
     if publishes_exports(source) {
         let is_private =
             |it: &Symbol<'p>| it.import().is_none() && source.scopes.links.exports_of(it.id).next().is_none();

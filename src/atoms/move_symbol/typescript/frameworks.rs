@@ -80,10 +80,10 @@ pub(super) fn is_found_in_place<'p>(
 /// The target may mean something to a framework or a test that the source does not.
 pub(super) fn ask_about_target<'p>(
     cx: &mut Context<'p>,
-    moved: &MovedCode<'p>,
+    symbol: Symbol<'p>,
     target: &'p Module,
 ) -> Result<(), Refusal> {
-    let (program, symbol) = (cx.program, moved.symbols[0]);
+    let program = cx.program;
     if !symbol.declared().space().meets(Space::VALUE) {
         return Ok(());
     }

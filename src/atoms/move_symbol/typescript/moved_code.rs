@@ -13,7 +13,7 @@ use crate::typescript::{Module, Program, Space, Symbol};
 
 #[derive(Clone)]
 pub(super) struct MovedCode<'p> {
-    /// The one that was asked for, then those that go along.
+    /// Those that were asked for, then those that go along.
     pub(super) symbols: Vec<Symbol<'p>>,
     /// In the order of the file.
     pub(super) pieces: Vec<Piece<'p>>,
@@ -62,6 +62,73 @@ impl<'p> MovedCode<'p> {
         Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", symbol.name())).at(symbol.place()))
     }
 
+    /// For at least one. With `is_whole`, also the statements of their file that declare nothing.
+    pub(super) fn of_all(
+        program: &'p Program,
+        symbols: &[Symbol<'p>],
+        is_whole: bool,
+    ) -> Result<Self, Refusal> {
+        let (mut moved, module) = (Self::of(program, symbols[0])?, symbols[0].module);
+        for &symbol in &symbols[1..] {
+            let more = Self::of(program, symbol)?;
+            let shares = |own: &Piece<'p>| {
+                moved.pieces.iter().any(|other| {
+                    own.shared.zip(other.shared).is_some_and(|(one, other)| std::ptr::eq(one, other))
+                })
+            };
+            if more.pieces.iter().any(shares) {
+                let message = format!(
+                    "`{}` is declared together with another that moves; give it a statement of its own first",
+                    symbol.name()
+                );
+                return Err(Refusal::new(Code::NotApplicable, message).at(symbol.place()));
+            }
+            moved.add(more);
+        }
+        for statement in
+            module.ast().body.iter().filter(|statement| {
+                is_whole && !crate::atoms::merge_modules::typescript::is_linkage(statement)
+            })
+        {
+            let range = layout::with_comments(module, layout::statement_range(module, statement));
+            if moved.pieces.iter().all(|piece| !piece.range.contains(statement.start())) {
+                moved.add(Self {
+                    symbols: Vec::new(),
+                    pieces: vec![Piece { owner: symbols[0], range, modifiers: None, shared: None }],
+                });
+            }
+        }
+        Ok(moved)
+    }
+
+    pub(super) fn add(&mut self, more: Self) {
+        self.symbols.extend(more.symbols);
+        self.pieces.extend(more.pieces);
+        self.pieces.sort_by_key(|piece| piece.range.start());
+    }
+
+    /// What the source itself defines, and the code needs.
+    pub(super) fn own_needs(&self) -> impl Iterator<Item = Symbol<'p>> {
+        self.names().filter_map(|name| self.need(name)).filter(|need| need.import().is_none())
+    }
+
+    /// Whether it has statements of its own, and they do the same in any file and at any time.
+    pub(super) fn is_inert(&self, program: &'p Program) -> bool {
+        let source = self.symbols[0].module;
+        self.pieces.iter().all(|piece| piece.shared.is_none() && piece.modifiers.is_some())
+            && source.ast().body.iter().all(|statement| {
+                !self.pieces.iter().any(|piece| piece.range.contains(statement.start()))
+                    || !source.has_effect(statement)
+            })
+            && !source.own_location_reads().into_iter().any(|read| self.holds(read))
+            && !self.names().any(|name| name.role == Role::Write && self.need(name).is_some())
+            && !self
+                .pieces
+                .iter()
+                .flat_map(|piece| program.load_reads(source, piece.range))
+                .any(|read| self.touches_state(program, &read))
+    }
+
     pub(super) fn ranges(&self) -> Vec<TextRange> {
         self.pieces.iter().map(|it| it.range).collect()
     }
@@ -88,6 +155,7 @@ impl<'p> MovedCode<'p> {
                 && it.module.scopes.links.exports_of(it.id).next().is_none()
                 && it.occurrences().all(|it| moved.holds(it.range) || is_own(it.range))
         };
+        let count = self.symbols.len();
         loop {
             let mut needs = self.names().filter_map(|it| self.need(it)).filter(|&it| is_private(self, it));
             let Some(more) = needs.find_map(|it| {
@@ -96,11 +164,9 @@ impl<'p> MovedCode<'p> {
                 break;
             };
             drop(needs);
-            self.symbols.extend(more.symbols);
-            self.pieces.extend(more.pieces);
+            self.add(more);
         }
-        self.pieces.sort_by_key(|it| it.range.start());
-        self.symbols.len() > 1
+        self.symbols.len() > count
     }
 
     /// The whole statements that go.

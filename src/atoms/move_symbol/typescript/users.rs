@@ -24,8 +24,13 @@ struct Followers<'f, 'm, 'p> {
 }
 
 /// Answers whether the new file has to export the symbol.
-pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Result<bool, Refusal> {
-    let (program, source, symbol) = (cx.program, moving.source, moving.moved.symbols[0]);
+pub(super) fn follow<'p>(
+    cx: &mut Context<'p>,
+    moving: &mut Move<'_, 'p>,
+    symbol: Symbol<'p>,
+    keeps_old_name: bool,
+) -> Result<bool, Refusal> {
+    let (program, source) = (cx.program, moving.source);
     let is_commonjs = !source.scopes.links.is_ecmascript;
     let exports: Vec<_> = source
         .scopes
@@ -45,7 +50,8 @@ pub(super) fn follow<'p>(cx: &mut Context<'p>, moving: &mut Move<'_, 'p>) -> Res
     let target = followers.moving.target;
     let mut lists = Vec::new();
     for export in &exports {
-        let mut must_stay = is_mocked || followers.is_needed_in_place(export, &requesters)?;
+        let mut must_stay =
+            keeps_old_name || is_mocked || followers.is_needed_in_place(export, &requesters)?;
         for requester in
             requesters.iter().filter(|it| it.module != source && (!is_mocked || it.module == target))
         {
@@ -351,6 +357,16 @@ impl<'p> Followers<'_, '_, 'p> {
             );
             gone.push(access);
         }
+        // The other symbols that move leave it too.
+        let moves = |member: &TextRange| {
+            self.moving.moved.symbols.iter().any(|symbol| symbol.name() == module.text(*member))
+        };
+        gone.extend(
+            namespace
+                .occurrences()
+                .filter(|name| module.scopes.members_after(name).first().is_some_and(moves))
+                .map(|name| name.range),
+        );
         self.moving.importer.drop_unused(module, &gone);
         Ok(())
     }

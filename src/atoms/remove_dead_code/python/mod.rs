@@ -1,8 +1,10 @@
 //! A definition is dead if no code names it, nobody finds it without naming it, and running it does nothing.
 
 mod discovery;
+pub(in crate::atoms) mod file;
 mod registration;
 mod uses;
+mod variables;
 
 use ruff_python_ast::AnyNodeRef;
 
@@ -30,6 +32,9 @@ struct Dead<'s, 'p> {
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -> Result<(), Refusal> {
     let ((kind, name), module) = (super::named(step), cx.module(&step.target_file)?);
+    if step.whole_file {
+        return file::remove(cx, module);
+    }
     let subject = &cx.subject(module, name, step.line, step.column)?;
     let dead = Dead::of(cx, module, subject, kind)?;
     discovery::require_unknown_to_tools(cx, &dead)?;
@@ -39,6 +44,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
     }
     let remains = uses::require_none(cx, &dead)?;
     discovery::ask_about_unseen_users(cx, &dead)?;
+    variables::ask_about_readers(cx, &dead)?;
 
     let mut importer = Importer::new(cx.program);
     remains.imports.iter().try_for_each(|&(module, import)| importer.remove_but_load(module, import))?;
@@ -81,7 +87,13 @@ impl<'s, 'p> Dead<'s, 'p> {
         subject: &'s Subject<'p>,
         kind: Kind,
     ) -> Result<Self, Refusal> {
+        let is_bound_by = |binder| {
+            subject.variable().is_some_and(|own| own.bindings().any(|name| name.role == Role::Bind(binder)))
+        };
         let (binder, what) = match kind {
+            Kind::Any if is_bound_by(Binder::Function) => (Binder::Function, "function"),
+            Kind::Any if is_bound_by(Binder::Class) => (Binder::Class, "class"),
+            Kind::Any => return variables::dead(cx, module, subject),
             Kind::Function => (Binder::Function, "function"),
             Kind::Class => (Binder::Class, "class"),
         };

@@ -67,7 +67,14 @@ pub(super) fn require_inert<'p>(
     definition: AnyNodeRef<'p>,
 ) -> Result<(), Refusal> {
     let mut survey = Survey { types: &cx.types, module: dead.module, findings: Vec::new() };
-    survey.statement(definition);
+    match definition {
+        AnyNodeRef::StmtAssign(assignment) => survey.evaluation((&*assignment.value).into()),
+        AnyNodeRef::StmtAnnAssign(assignment) => {
+            assignment.value.iter().for_each(|value| survey.evaluation((&**value).into()))
+        }
+        AnyNodeRef::StmtTypeAlias(_) => {}
+        _ => survey.statement(definition),
+    }
     let findings = survey.findings;
     for (conduct, place, what) in findings {
         match conduct {

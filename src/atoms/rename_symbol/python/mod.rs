@@ -4,6 +4,7 @@ mod capture;
 mod edits;
 mod fixed_names;
 mod keywords;
+mod old_name;
 
 use rustc_hash::FxHashSet;
 
@@ -64,6 +65,9 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> 
         }
     }
     found.sites.retain(|site| cx.decide(site.place(), &site.grade) && site.form != Form::Indirect);
+    if step.keep_old_name {
+        old_name::keep(cx, &subject, new_name, &mut found.sites)?;
+    }
     let names = found.sites.iter().filter(|site| site.form == Form::Name);
     let variables = names.filter_map(|site| Variable::at(site.module, site)).collect();
     let renaming = Renaming { subject, new_name, sites: found.sites, variables };
@@ -71,7 +75,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RenameSymbol) -> 
     capture::require_none(cx.program, &renaming)?;
     keywords::require_free(&cx.types, &renaming)?;
     edits::make(cx, &renaming)?;
-    renaming.declare(cx);
+    renaming.declare(cx, step.keep_old_name);
     Ok(())
 }
 
@@ -95,7 +99,7 @@ fn require_free_member<'p>(cx: &Context<'p>, family: &Family<'p>, new_name: &str
 }
 
 impl<'p> Renaming<'_, 'p> {
-    fn declare(&self, cx: &mut Context<'p>) {
+    fn declare(&self, cx: &mut Context<'p>, keeps_old_name: bool) {
         let new_name = names::normalized(self.new_name).into_owned();
         let is_defined = |it: &&Variable<'p>| it.scope() == ScopeId::MODULE && it.bindings().next().is_some();
         for variable in self.variables.iter().filter(is_defined) {
@@ -106,7 +110,7 @@ impl<'p> Renaming<'_, 'p> {
         for site in self.sites.iter().filter(|site| matches!(site.grade, Grade::Uncertain(_))) {
             cx.declare(Rebinding::Deliberate { file: site.module.path().clone(), range: site.range() });
         }
-        if let Some(publisher) = self.publisher() {
+        if let Some(publisher) = self.publisher().filter(|_| !keeps_old_name) {
             let (name, path) = (self.subject.qualified_name(), publisher.module.path());
             cx.warn(format!("{path} publishes `{name}`, so code outside this project may use the old name"));
         }

@@ -4,6 +4,7 @@ mod capture;
 mod destructured;
 mod edits;
 mod members;
+mod old_name;
 mod outside;
 mod styles;
 
@@ -43,16 +44,17 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RenameSymbol) -> Resu
             .at(subject.place()));
     }
     match subject {
+        _ if step.keep_old_name => rename(cx, subject, step),
         Subject::Member(module, name) if let Some(sheet) = styles::sheet_at(cx.program, module, name) => {
             styles::rename(cx, &sheet, subject.name(), &step.new_name)
         }
         Subject::Member(module, name) => members::rename(cx, module, name, &step.new_name),
-        _ => rename(cx, subject, &step.new_name),
+        _ => rename(cx, subject, step),
     }
 }
 
-fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Result<(), Refusal> {
-    let program = cx.program;
+fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, step: &RenameSymbol) -> Result<(), Refusal> {
+    let (program, new_name) = (cx.program, step.new_name.as_str());
     let space = if let Subject::Variable(_, space) = subject { space } else { Space::ALL };
     require_renamable(program, subject, new_name)?;
     let mut found = references::of_subject(program, subject, Reach::SameName)?;
@@ -79,6 +81,9 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
             );
         }
     }
+    if step.keep_old_name {
+        old_name::keep(cx, subject, new_name, &mut found)?;
+    }
     capture::require_free_exports(program, &found.exporters, new_name)?;
     for (place, reason) in found.outside {
         if cx.ask(place.clone(), reason) {
@@ -90,7 +95,9 @@ fn rename<'p>(cx: &mut Context<'p>, subject: Subject<'p>, new_name: &str) -> Res
         Renaming { program, subject, space, new_name, sites: found.sites, aliased: Vec::new() };
     renaming.aliased = capture::settle(&renaming)?;
     edits::make(&renaming, &mut cx.draft.change)?;
-    if let Some(publisher) = found.exporters.iter().find(|it| is_entry_point(program, **it)) {
+    if let Some(publisher) =
+        found.exporters.iter().find(|it| !step.keep_old_name && is_entry_point(program, **it))
+    {
         let (name, path) = (subject.name(), publisher.module.path());
         cx.warn(format!("{path} publishes `{name}`, so code outside this project may use the old name"));
     }

@@ -1,5 +1,7 @@
 //! Checks that nothing names a definition and that defining it does nothing, then deletes it.
 
+pub(in crate::atoms) mod file;
+
 use oxc_ast::AstKind;
 
 use super::Kind;
@@ -17,16 +19,38 @@ use crate::typescript::{Space, Symbol};
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -> Result<(), Refusal> {
     let (kind, name) = super::named(step);
+    if step.whole_file {
+        return file::remove(cx, cx.module(&step.target_file)?);
+    }
     let subject = cx.subject(cx.module(&step.target_file)?, name, step.line, step.column)?;
     let (declarations, module) = (declarations_of(subject), subject.module());
-    let Some(&main) = declarations.iter().rfind(|it| kind_of(**it) == Some(kind)) else {
-        let noun = if kind == Kind::Class { "class" } else { "function" };
+    let Some(&main) =
+        declarations.iter().rfind(|it| kind_of(**it).is_some_and(|own| kind == Kind::Any || own == kind))
+    else {
+        let noun = match kind {
+            Kind::Class => "class",
+            Kind::Function => "function",
+            Kind::Any => "definition",
+        };
         return Err(Refusal::new(
             Code::NotApplicable,
             format!("`{name}` is not a {noun} that {} defines", module.path()),
         )
         .at(subject.place()));
     };
+    if let Subject::Variable(symbol, _) = subject
+        && (cx.program.merged(symbol).len() > 1
+            || main.ancestors().any(|outer| {
+                matches!(
+                    outer.kind(),
+                    AstKind::TSGlobalDeclaration(_) | AstKind::TSExternalModuleDeclaration(_)
+                )
+            })
+            || cx.program.is_global(symbol) && cx.program.is_known_global(symbol.name()))
+        && kind_of(main) == Some(Kind::Any)
+    {
+        return Err(refusal(Code::LibrarySymbol, main, "adds to a declaration elsewhere; keep it"));
+    }
     let parts = declarations.iter().map(|&it| part_of(it)).collect::<Result<Vec<_>, _>>()?;
     parts.iter().try_for_each(|it| require_intact(module, it.range()))?;
     let users = match subject {
@@ -158,7 +182,19 @@ fn kind_of(declaration: Node<'_>) -> Option<Kind> {
         .map_or(declaration, Node::unwrapped);
     match value.kind() {
         AstKind::Class(_) => Some(Kind::Class),
-        _ => (value.is_function() && !value.is_constructor()).then_some(Kind::Function),
+        _ if value.is_function() => (!value.is_constructor()).then_some(Kind::Function),
+        _ => match declaration.kind() {
+            AstKind::VariableDeclarator(own) => (own.id.is_binding_identifier()
+                && !own.kind.is_using()
+                && declaration.parent().upward().take(2).any(Node::is_listed)
+                && !declaration.parent().parent().is_loop())
+            .then_some(Kind::Any),
+            AstKind::TSTypeAliasDeclaration(_)
+            | AstKind::TSInterfaceDeclaration(_)
+            | AstKind::TSEnumDeclaration(_)
+            | AstKind::PropertyDefinition(_) => (!declaration.is_jsdoc()).then_some(Kind::Any),
+            _ => None,
+        },
     }
 }
 
