@@ -147,11 +147,15 @@ impl Run {
     fn steps(&mut self, steps: &[&Instruction]) -> Result<(), Refusal> {
         self.state.programs.python.environment().require_valid()?;
         crate::libraries::require_valid(self.state.programs.snapshot())?;
+        self.state.past.subjects =
+            steps.iter().flat_map(|step| step.action.subject_names()).map(str::to_owned).collect();
         let mut ahead = Ahead::new(steps);
         for (index, step) in steps.iter().enumerate() {
+            self.state.past.round = 0;
             let first_round = ahead.take(index, &self.state);
             self.groups.clear();
-            let done = self.step(step, first_round);
+            let done = self.state.find_quote(step).and_then(|()| self.step(step, first_round));
+            self.state.past.quoted = None;
             // An old id would otherwise only show in a question that comes again.
             let is_drafted = done.as_ref().err().is_none_or(|refusal| refusal.code == Code::UncertainSites);
             let has_groups =
@@ -163,7 +167,8 @@ impl Run {
     }
 
     fn step(&mut self, step: &Instruction, mut prepared: Option<Round>) -> Result<(), Refusal> {
-        for _ in 0..MOST_ROUNDS {
+        for count in 0..MOST_ROUNDS {
+            self.state.past.round = count;
             self.state.programs.snapshot().check_cancelled()?;
             let round = prepared.take().unwrap_or_else(|| self.state.round(&self.state.programs, step));
             self.note(round.findings);
@@ -171,9 +176,9 @@ impl Run {
             let (parts, runs_again) = (std::mem::take(&mut advance.parts), advance.runs_again);
             self.state.advance(advance);
             // A part has the step's id and its decisions, so the user sees one step.
-            parts
-                .into_iter()
-                .try_for_each(|action| self.step(&Instruction { action, ..step.clone() }, None))?;
+            parts.into_iter().try_for_each(|action| {
+                self.step(&Instruction { action, selection_text: None, ..step.clone() }, None)
+            })?;
             if !runs_again {
                 return Ok(());
             }

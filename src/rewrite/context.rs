@@ -102,6 +102,9 @@ impl<'p, L: Language> Context<'p, L> {
         line: Option<u32>,
         column: Option<u32>,
     ) -> Result<Option<TextRange>, Refusal> {
+        if self.step.selection_text.is_some() {
+            return self.selected(module, Selection::NONE).map(Some);
+        }
         line.map(|line| self.selected(module, Selection { start: (line, column), end: (line, column) }))
             .transpose()
     }
@@ -152,6 +155,11 @@ impl<'p, L: Language> Context<'p, L> {
         self.past.cycles.tolerate(self.step)
     }
 
+    /// The same place before the plan, unless a step wrote it.
+    pub(crate) fn original_place(&self, place: Place) -> Place {
+        self.past.original_place(place)
+    }
+
     /// Whether an earlier step of the plan wrote the text at `place`.
     pub(crate) fn is_new(&self, place: &Place) -> bool {
         self.past.history.trace_back(&place.source.path, place.range.start()).is_none()
@@ -161,6 +169,26 @@ impl<'p, L: Language> Context<'p, L> {
     /// what it works on, since positions would refer to the files before the plan.
     pub(crate) fn delegate(&mut self, action: Action) {
         self.draft.parts.push(action);
+    }
+
+    /// How often the atom has asked to [run again](Self::run_again).
+    pub(crate) fn round(&self) -> usize {
+        self.past.round
+    }
+
+    /// Whether some step of the plan works on a symbol of this name, and so expects it where it is.
+    pub(crate) fn plan_names(&self, name: &str) -> bool {
+        self.past.subjects.iter().any(|subject| subject == name)
+    }
+
+    /// The module as it was before the plan, if a step has changed it since.
+    pub(crate) fn former_source(
+        &self,
+        module: &impl Analysed,
+    ) -> Option<std::sync::Arc<crate::text::Source>> {
+        let former =
+            self.past.original.read(&self.past.history.original_path(&module.source().path)?).ok()?;
+        (former.text() != module.source().text()).then_some(former)
     }
 
     /// Says that the edits are only a part of the step: the atom runs again on their result.
