@@ -20,6 +20,7 @@ mod remove_dead_code;
 mod remove_import;
 mod rename_symbol;
 mod replace_call;
+mod rewrite_pattern;
 mod split_class;
 mod typescript;
 
@@ -28,6 +29,7 @@ pub(crate) use crate::rewrite::{Past, Selection};
 pub(crate) use move_symbol::file_name_for;
 pub(crate) use offer::{Cursor, Offer};
 pub(crate) use programs::Programs;
+pub(crate) use rewrite_pattern::search;
 
 use crate::plan::{Action, for_all_actions};
 use crate::report::Refusal;
@@ -61,6 +63,7 @@ macro_rules! dispatch {
         fn apply_to_python(cx: &mut python::Context<'_>, action: &Action) -> Result<(), Refusal> {
             match action {
                 $(Action::$fields(step) => $atom::python::apply(cx, step)?,)*
+                Action::RewritePattern(step) => rewrite_pattern::python::apply(cx, step)?,
                 Action::Noop(step) => cx.draft.warnings.extend(step.message.clone()),
             }
             Ok(())
@@ -69,6 +72,7 @@ macro_rules! dispatch {
         fn apply_to_typescript(cx: &mut typescript::Context<'_>, action: &Action) -> Result<(), Refusal> {
             match action {
                 $(Action::$fields(step) => $atom::typescript::apply(cx, step),)*
+                Action::RewritePattern(step) => rewrite_pattern::typescript::apply(cx, step),
                 Action::Noop(_) => Ok(()),
             }
         }

@@ -47,6 +47,10 @@ impl Programs {
 
     /// The languages whose atoms carry out `action`. A folder that moves may hold both.
     pub(crate) fn languages(&self, action: &Action) -> Vec<FileKind> {
+        if matches!(action, Action::RewritePattern(step) if step.language == crate::plan::Language::TypeScript)
+        {
+            return vec![FileKind::TypeScript];
+        }
         let Some(path) = action.subject_file().and_then(|it| self.snapshot().project_path(it).ok()) else {
             return vec![FileKind::Python];
         };

@@ -49,6 +49,8 @@ pub(super) enum Command {
         #[arg(long)]
         line: Option<u32>,
     },
+    /// List the matches of a pattern, by what its names are bound to
+    Search(super::patterns::Search),
     /// Say what you want: it is planned, applied, verified and committed
     Refactor(Box<RefactorOptions>),
     /// Take back the last write, unless its files have changed since

@@ -20,6 +20,8 @@ add-import shop/cart.py decimal Decimal
 remove-import shop/legacy.py os
 add-type-hints shop/legacy.py
 convert-to-match-case shop/legacy.py 9-14
+rewrite-pattern python 'round($x,$n)' 'round($x,ndigits=$n)'
+search 'round($$rest)'
 references shop/cart.py Cart.total
 refactor "move Invoice to shop/invoice.py" --dry-run
 undo

@@ -7,6 +7,7 @@ mod diagnostics;
 mod examples;
 mod gates;
 mod output;
+mod patterns;
 mod position;
 mod process;
 mod progress;
@@ -76,6 +77,7 @@ fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, 
             options.files = options.files.iter().map(|it| position.file(it)).collect();
             refactor::run(&recovered(path)?, &options, json)
         }
+        Command::Search(wish) => patterns::search(&recovered(path)?, wish, json),
         Command::Undo => apply::undo(open(path)?.root(), json),
         Command::VerifyDiff { diff, review, gates } => {
             gates::verify_diff(&recovered(path)?, &diff, &review, &gates, json)

@@ -41,6 +41,8 @@ pub(super) enum ShortForm {
     AddTypeHints(Step<AddTypeHints>),
     /// Turn an if/elif chain into a match statement
     ConvertToMatchCase(Step<ConvertToMatchCase>),
+    /// Replace each match of a pattern in the project
+    RewritePattern(super::patterns::Rewrite),
 }
 
 impl ShortForm {
@@ -61,6 +63,7 @@ impl ShortForm {
             Self::RemoveImport(step) => step.plan(remove_import),
             Self::AddTypeHints(step) => step.plan(add_type_hints),
             Self::ConvertToMatchCase(step) => step.plan(convert_to_match_case),
+            Self::RewritePattern(step) => Ok(step.plan()),
         }
     }
 }
@@ -74,6 +77,12 @@ pub(super) struct Step<T: Args> {
     fields: T,
     #[command(flatten)]
     options: ApplyOptions,
+    #[command(flatten)]
+    decisions: Decisions,
+}
+
+#[derive(Args)]
+pub(super) struct Decisions {
     /// Edit these uncertain sites: PATH:LINE:COLUMN, group:ID or a glob of files (repeatable)
     #[arg(long, value_name = "SITES")]
     include_site: Vec<String>,
@@ -94,13 +103,19 @@ impl<T: Args> Step<T> {
         self,
         action: impl FnOnce(String, T) -> Result<Action, Refusal>,
     ) -> Result<(Plan, ApplyOptions), Refusal> {
-        let mut plan = Plan::single(action(self.file, self.fields)?);
+        Ok((self.decisions.plan(action(self.file, self.fields)?), self.options))
+    }
+}
+
+impl Decisions {
+    pub(super) fn plan(&self, action: Action) -> Plan {
+        let mut plan = Plan::single(action);
         for step in &mut plan.instructions {
             step.include_sites.clone_from(&self.include_site);
             step.exclude_sites.clone_from(&self.exclude_site);
             step.accept.clone_from(&self.accept);
         }
-        Ok((plan, self.options))
+        plan
     }
 }
 

@@ -4,6 +4,7 @@
 
 use crate::atoms::Selection;
 use crate::plan::Action;
+use crate::text::{TextRange, all_words};
 
 /// The default allows nothing.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(super) struct AllowedChanges<'a> {
     pub(super) edits_every_function: bool,
     /// A function is also called through aliases, wrappers and its class, which the instruction does not name.
     pub(super) edits_any_arguments: bool,
+    /// For a pattern without a word, which any code may match.
+    pub(super) edits_any_expression: bool,
     pub(super) adds_base_class: bool,
     /// Whether it writes code in place of what may change. That code can be anything.
     pub(super) writes_code: bool,
@@ -176,6 +179,19 @@ impl<'a> AllowedChanges<'a> {
                 imports: Imports::Follow,
                 ..in_file(&step.target_file)
             },
+            Action::RewritePattern(step) => {
+                let words = |text: &'a str| {
+                    let is_hole = |word: &TextRange| text[..word.start().into()].ends_with('$');
+                    all_words(text).filter(|word| !is_hole(word)).map(|word| &text[word]).collect::<Vec<_>>()
+                };
+                Self {
+                    users_of: [words(&step.pattern), words(&step.replacement)].concat(),
+                    edits_any_expression: words(&step.pattern).is_empty(),
+                    loading: Loading::Deliberate,
+                    writes_code: true,
+                    ..anywhere
+                }
+            }
             Action::Noop(_) => Self::default(),
         }
     }

@@ -31,6 +31,7 @@ impl Action {
                 format!("Add return types to {}", it.function_name.as_ref().unwrap_or(&it.target_file))
             }
             Self::ConvertToMatchCase(it) => format!("Convert a chain of conditions in {}", it.target_file),
+            Self::RewritePattern(step) => format!("Rewrite {} to {}", step.pattern, step.replacement),
             Self::Noop(_) => "Change nothing".to_owned(),
         }
     }

@@ -91,6 +91,7 @@ fn check_action(action: &Action) -> Checked {
             each(dotted_name, "function_name", &it.function_name).and(pointer(it.line, it.column))
         }
         Action::ConvertToMatchCase(it) => selection(it.start_line, it.end_line, None),
+        Action::RewritePattern(step) => step.parsed().map(drop),
         Action::Noop(_) => Ok(()),
     }
 }

@@ -1,9 +1,6 @@
 //! The one list of the actions, and what follows from it for a plan. The atoms and the editor's menu follow from it too.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::actions::*;
+use super::*;
 use crate::text::{FilePath, is_word_char, mentions};
 
 /// Hands the list to a macro. Each has its fields, its name, which is that of its folder in `atoms/`, and the kind of
@@ -38,6 +35,7 @@ macro_rules! define_action {
         #[non_exhaustive]
         pub enum Action {
             $($fields($fields),)*
+            RewritePattern(RewritePattern),
             Noop(Noop),
         }
 
@@ -46,22 +44,23 @@ macro_rules! define_action {
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$fields(_) => stringify!($name),)*
+                    Self::RewritePattern(_) => "rewrite_pattern",
                     Self::Noop(_) => "noop",
                 }
             }
 
-            /// `None` for `noop`.
+            /// `None` for the two that have no file of their own, and so are not in the list.
             pub(crate) fn target_file(&self) -> Option<&str> {
                 match self {
                     $(Self::$fields(it) => Some(&it.target_file),)*
-                    Self::Noop(_) => None,
+                    Self::RewritePattern(_) | Self::Noop(_) => None,
                 }
             }
 
             fn target_file_mut(&mut self) -> Option<&mut String> {
                 match self {
                     $(Self::$fields(it) => Some(&mut it.target_file),)*
-                    Self::Noop(_) => None,
+                    Self::RewritePattern(_) | Self::Noop(_) => None,
                 }
             }
 
@@ -102,6 +101,14 @@ impl Action {
                 let words = it.source_file.split(|it| !is_word_char(it)).filter(|it| !it.is_empty());
                 let path = FilePath::new(it.source_file.trim_end_matches('/'));
                 return words.filter(|it| mentions(path.module_word(), it)).collect();
+            }
+            Self::RewritePattern(step) => {
+                let head = step.pattern.split(['(', '[', ' ']).next().unwrap_or_default();
+                return head
+                    .rsplit('.')
+                    .take(1)
+                    .filter(|word| !word.is_empty() && word.chars().all(is_word_char))
+                    .collect();
             }
             _ => "",
         };

@@ -74,11 +74,14 @@ fn conform(value: &Value, schema: &Value, what: &str) -> Result<(), String> {
 fn conform_fields(fields: &Map<String, Value>, schema: &Value, what: &str) -> Result<(), String> {
     let properties = &schema["properties"];
     for (name, value) in fields {
-        let property = properties.get(name).ok_or_else(|| {
-            let known: Vec<_> =
-                properties.as_object().iter().flat_map(|it| it.keys()).map(String::as_str).collect();
-            format!("{what} has no field `{name}`; {}", alternatives(name, &known))
-        })?;
+        let property = properties
+            .get(name)
+            .or(Some(&schema["additionalProperties"]).filter(|any| any.is_object()))
+            .ok_or_else(|| {
+                let known: Vec<_> =
+                    properties.as_object().iter().flat_map(|it| it.keys()).map(String::as_str).collect();
+                format!("{what} has no field `{name}`; {}", alternatives(name, &known))
+            })?;
         conform(value, property, &format!("`{name}`"))?;
     }
     let missing = items(&schema["required"]).filter_map(Value::as_str).find(|it| !fields.contains_key(*it));

@@ -8,6 +8,7 @@ mod landing;
 mod references;
 mod roots;
 pub(crate) mod samples;
+mod search;
 mod summary;
 pub(crate) mod time_travel;
 mod trace;

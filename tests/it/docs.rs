@@ -79,7 +79,15 @@ fn every_short_form_shown_changes_the_sample_project() {
         "each action but `noop` has a short form"
     );
     let runs = commands.lines().map(|command| {
-        (command, run(&mut project.resect(&command.split(' ').skip(1).collect::<Vec<_>>()), ""))
+        (
+            command,
+            run(
+                &mut project.resect(
+                    &command.split(' ').skip(1).map(|word| word.trim_matches('\'')).collect::<Vec<_>>(),
+                ),
+                "",
+            ),
+        )
     });
     let failures: Vec<_> = runs.filter(|(_, run)| run.status != Some(0) || run.stdout.is_empty()).collect();
     assert!(failures.is_empty(), "{failures:#?}");

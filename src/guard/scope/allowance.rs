@@ -45,7 +45,7 @@ impl<'a> Allowance<'a> {
             selection: selection.transpose()?,
             file,
             words: allowed.users_of.iter().map(|name| last(name)).collect(),
-            fragments: Vec::new(),
+            fragments: Vec::from_iter(allowed.edits_any_expression.then(String::new)),
             definitions: allowed.definitions.iter().map(|name| last(name)).collect(),
             edits_imports: allowed.imports != Imports::Kept,
             edits_any_text: false,

@@ -6,6 +6,7 @@ pub(crate) mod lists;
 pub(crate) mod loops;
 pub(crate) mod members;
 pub(crate) mod naming;
+pub(crate) mod patches;
 pub(crate) mod room;
 pub(crate) mod sink;
 pub(crate) mod transplant;
