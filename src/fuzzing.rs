@@ -17,7 +17,7 @@ pub fn read(input: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     match choice {
         b'p' => _ = Plan::from_json(&text).map(|it| Engine::default().run(&shop(&[]), &it, Uncertain::Ask)),
-        b'a' => _ = planner::answer::read(&text),
+        b'a' => _ = planner::answer::read(&text, None),
         b's' => _ = Parameter::list_from_spelling(&text),
         b'd' => _ = verify::read_diff(&shop(&[]), bytes),
         b'o' => _ = verify::diagnostics::read(&text),

@@ -65,7 +65,14 @@ impl Github {
             ("x-github-api-version", "2022-11-28".to_owned()),
         ];
         let base = endpoint("GITHUB_API_URL", "https://api.github.com")?;
-        let service = Service { base, timeout: TIMEOUT, secret: Some(token.clone()), headers, pause };
+        let service = Service {
+            base,
+            timeout: TIMEOUT,
+            secret: Some(token.clone()),
+            headers,
+            pause,
+            may_repeat_posts: false,
+        };
         Ok(Self { service, repository: repository.to_owned(), token, cancel: cancel.clone() })
     }
 
@@ -150,7 +157,9 @@ impl Github {
             Ok(reply) if reply.status.is_success() => serde_json::from_value(reply.json)
                 .map_err(|it| failed(format!("the reply is not as expected: {it}"))),
             Ok(reply) => Err(failed(explained(&reply))),
-            Err(Failure::Unreachable(cause) | Failure::Broken(cause)) => Err(failed(cause)),
+            Err(Failure::Unreachable(cause) | Failure::Broken(cause) | Failure::Dropped(cause)) => {
+                Err(failed(cause))
+            }
             Err(Failure::Cancelled) => Err(Cancel::refusal()),
         }
     }

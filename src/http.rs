@@ -27,6 +27,8 @@ pub(crate) struct Service {
     pub(crate) headers: Vec<(&'static str, String)>,
     /// How long to wait after so many tries, if another may fare better.
     pub(crate) pause: fn(&Method, &Reply, u32) -> Option<Duration>,
+    /// Whether a POST whose connection was dropped may be sent again. It may have had its effect.
+    pub(crate) may_repeat_posts: bool,
 }
 
 pub(crate) struct Reply {
@@ -40,6 +42,8 @@ pub(crate) struct Reply {
 
 pub(crate) enum Failure {
     Unreachable(String),
+    /// The connection ended before the reply did.
+    Dropped(String),
     Broken(String),
     Cancelled,
 }
@@ -95,11 +99,17 @@ impl Service {
         let url = format!("{}/{path}", self.base.as_str().trim_end_matches('/'));
         loop {
             let request = client.request(method.clone(), &url);
-            let reply = self.read(body.into_iter().fold(request, reqwest::RequestBuilder::json)).await?;
-            match (self.pause)(&method, &reply, tries).filter(|it| tries < MOST_TRIES && *it <= LONGEST_PAUSE)
-            {
+            let reply = self.read(body.into_iter().fold(request, reqwest::RequestBuilder::json)).await;
+            let pause = match &reply {
+                Ok(reply) => (self.pause)(&method, reply, tries),
+                Err(Failure::Dropped(_)) if self.may_repeat_posts || method != Method::POST => {
+                    Some(back_off(tries))
+                }
+                Err(_) => None,
+            };
+            match pause.filter(|pause| tries < MOST_TRIES && *pause <= LONGEST_PAUSE) {
                 Some(pause) => tokio::time::sleep(pause).await,
-                None => return Ok(reply),
+                None => return reply,
             }
             tries += 1;
         }
@@ -161,7 +171,8 @@ impl Service {
             () if error.is_timeout() => {
                 Failure::Broken(format!("no answer came within {} s", self.timeout.as_secs()))
             }
-            () => Failure::Broken(cause),
+            () if error.is_builder() => Failure::Broken(cause),
+            () => Failure::Dropped(cause),
         }
     }
 }
@@ -180,8 +191,20 @@ impl Reply {
 
 /// For calls that may be repeated without harm.
 pub(crate) fn pause_if_busy(_: &Method, reply: &Reply, tries: u32) -> Option<Duration> {
-    let is_busy = reply.status == StatusCode::TOO_MANY_REQUESTS || reply.status.is_server_error();
-    is_busy.then(|| reply.retry_after().unwrap_or(FIRST_PAUSE * 2u32.pow(tries - 1)))
+    let is_busy = match reply.status {
+        // Waiting refills no account.
+        StatusCode::TOO_MANY_REQUESTS => {
+            ["type", "code"].iter().all(|field| reply.json["error"][field] != "insufficient_quota")
+        }
+        StatusCode::REQUEST_TIMEOUT => true,
+        StatusCode::NOT_IMPLEMENTED => false,
+        status => status.is_server_error(),
+    };
+    is_busy.then(|| reply.retry_after().unwrap_or(back_off(tries)))
+}
+
+fn back_off(tries: u32) -> Duration {
+    FIRST_PAUSE * 2u32.pow(tries - 1)
 }
 
 pub(crate) fn time_until(moment: SystemTime) -> Duration {

@@ -49,6 +49,23 @@ pub(super) enum Command {
         #[arg(long)]
         line: Option<u32>,
     },
+    /// List the definitions of a file with their signatures, or the top-level ones of a folder
+    Outline {
+        /// A file or a folder, or the end of its path
+        #[arg(value_name = "PATH")]
+        place: String,
+    },
+    /// List the definitions of a name, and then of the names that it is a part of
+    Find {
+        /// Bare, qualified or a dotted path: total, Cart.total, shop.cart.Cart
+        name: String,
+        /// Only in this file or folder
+        #[arg(long = "in", value_name = "PATH")]
+        place: Option<String>,
+        /// Only the name itself
+        #[arg(long)]
+        exact: bool,
+    },
     /// Say what you want: it is planned, applied, verified and committed
     Refactor(Box<RefactorOptions>),
     /// Take back the last write, unless its files have changed since

@@ -21,6 +21,8 @@ remove-import shop/legacy.py os
 add-type-hints shop/legacy.py
 convert-to-match-case shop/legacy.py 9-14
 references shop/cart.py Cart.total
+outline shop/cart.py
+find total
 refactor "move Invoice to shop/invoice.py" --dry-run
 undo
 verify-diff change.diff --differential

@@ -5,6 +5,7 @@ mod arguments;
 mod cache;
 mod diagnostics;
 mod examples;
+mod finding;
 mod gates;
 mod output;
 mod position;
@@ -71,6 +72,10 @@ fn run(Arguments { command, path: given, json }: Arguments) -> Result<ExitCode, 
         }
         Command::References { file, name, line } => {
             apply::references(&recovered(path)?, &position.file(&file), &name, line, json)
+        }
+        Command::Outline { place } => finding::outline(&recovered(path)?, &position.file(&place), json),
+        Command::Find { name, place, exact } => {
+            finding::find(&recovered(path)?, &name, place.map(|place| position.file(&place)), exact, json)
         }
         Command::Refactor(mut options) => {
             options.files = options.files.iter().map(|it| position.file(it)).collect();

@@ -1,4 +1,4 @@
-//! What each tool does.
+//! The tools that try, verify and write a change.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,71 +6,75 @@ use std::path::PathBuf;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::arguments::{
-    Edit, ExecutePlan, FindReferences, PreviewPlan, Project, RefactorSmart, TracePlan, VerifyChange,
-};
-use super::results;
+use super::arguments::{Edit, ExecutePlan, PreviewPlan, RefactorSmart, ShowResult, TracePlan, VerifyChange};
+use super::kept::{Kept, Shelf};
+use super::pages;
+use super::results::{self, Answer};
 use crate::atoms::Uncertain;
 use crate::engine::{Engine, Outcome};
 use crate::land::Writer;
 use crate::plan::Plan;
 use crate::planner::Intent;
 use crate::report::{Code, Refusal};
-use crate::text::{FilePath, Source};
+use crate::text::{Diff, FilePath, Source};
 use crate::verify::{self, Options};
 use crate::workflows::{self, Checks, Defaults, Job, Landing, Roots};
 use crate::workspace::{Cancel, Snapshot, Workspace};
 
-type Answer = Result<Value, Refusal>;
-
+#[derive(Clone)]
 pub(super) struct Call {
     pub(super) roots: Roots,
+    /// `None` is the first of the roots.
+    pub(super) root: Option<PathBuf>,
     pub(super) defaults: Defaults,
+    pub(super) shelf: Shelf,
     pub(super) cancel: Cancel,
     pub(super) progress: UnboundedSender<String>,
 }
 
 impl Call {
-    pub(super) fn find_references(
-        &self,
-        FindReferences { repo_root, file, symbol, line }: FindReferences,
-    ) -> Answer {
-        self.with_job(repo_root, Checks::default(), |job| {
-            Ok(results::references(&job.references(&file, &symbol, line)?))
-        })
-    }
-
-    pub(super) fn preview_plan(&self, PreviewPlan { repo_root, plan, uncertain }: PreviewPlan) -> Answer {
+    pub(super) fn preview_plan(&self, PreviewPlan { plan, uncertain }: PreviewPlan) -> Answer {
         if uncertain == Uncertain::Trace {
             return Err(invalid("preview_plan runs no code; call trace_plan".to_owned()));
         }
-        let plan = Plan::from_field(plan)?;
-        self.with_job(repo_root, Checks::default(), |job| {
-            Ok(results::report(&job.try_plan(&plan, uncertain).report()))
-        })
+        self.preview(plan, uncertain, Checks::default())
     }
 
-    pub(super) fn trace_plan(&self, TracePlan { repo_root, plan, test_cmd }: TracePlan) -> Answer {
-        let plan = Plan::from_field(plan)?;
-        self.with_job(repo_root, Checks { gates: None, ..self.gates(test_cmd, None) }, |job| {
-            Ok(results::report(&job.try_plan(&plan, Uncertain::Trace).report()))
-        })
+    pub(super) fn trace_plan(&self, TracePlan { plan, test_cmd }: TracePlan) -> Answer {
+        self.preview(plan, Uncertain::Trace, Checks { gates: None, ..self.gates(test_cmd, false, None) })
     }
 
     pub(super) fn execute_plan(&self, arguments: ExecutePlan) -> Answer {
-        let ExecutePlan { repo_root, plan, uncertain, commit, require_safe, test_cmd } = arguments;
-        let plan = Plan::from_field(plan)?;
-        self.with_job(repo_root, Checks { require_safe, ..self.gates(test_cmd, None) }, |job| {
+        let ExecutePlan { plan, plan_id, uncertain, commit, require_safe, quick, test_cmd } = arguments;
+        let previewed = plan_id.map(|id| self.shelf.get(&id)).transpose()?;
+        let root = self.root.clone().or(previewed.as_ref().map(|kept| kept.root.clone()));
+        let checks = Checks { require_safe, ..self.gates(test_cmd, quick, None) };
+        Self { root, ..self.clone() }.with_job(checks, |job| {
             let landing = Landing::new(job.snapshot.root(), true, commit)?;
-            let mut outcome = job.try_plan(&plan, uncertain);
+            let (outcome, plan, uncertain) = match (plan, &previewed) {
+                (Some(plan), None) => {
+                    let (outcome, plan) = job.run(&job.located(plan)?, uncertain);
+                    (outcome, plan, uncertain)
+                }
+                (None, Some(kept)) => run_again(job, kept)?,
+                _ => return Err(invalid("give exactly one of `plan` and `planId`".to_owned())),
+            };
+            let mut outcome = job.checked(outcome, Some((&plan, uncertain)));
             job.land(&mut outcome, &plan, &landing);
-            Ok(results::report(&outcome.report()))
+            Ok(results::of_plan(
+                &self.shelf.keep(job.snapshot.root().to_owned(), &outcome, None),
+                previewed.is_some(),
+            ))
         })
     }
 
+    pub(super) fn show_result(&self, arguments: ShowResult) -> Answer {
+        pages::of_result(&*self.shelf.get(&arguments.plan_id)?, arguments)
+    }
+
     pub(super) fn verify_change(&self, arguments: VerifyChange) -> Answer {
-        let VerifyChange { repo_root, edits, unified_diff, test_cmd, differential } = arguments;
-        self.with_job(repo_root, self.gates(test_cmd, differential.then_some(true)), |job| {
+        let VerifyChange { edits, unified_diff, test_cmd, quick, differential } = arguments;
+        self.with_job(self.gates(test_cmd, quick, differential.then_some(true)), |job| {
             let outcome = match (edits, unified_diff) {
                 (Some(edits), None) => edited(job.snapshot, edits)?,
                 (None, Some(diff)) => verify::read_diff(job.snapshot, diff.as_bytes())?,
@@ -81,9 +85,9 @@ impl Call {
     }
 
     pub(super) fn refactor_smart(&self, arguments: RefactorSmart) -> Answer {
-        let RefactorSmart { repo_root, intent, context, files, dry_run, commit, allow_untested } = arguments;
-        let checks = Checks { allows_untested: allow_untested, ..self.gates(None, None) };
-        self.with_job(repo_root, if dry_run { Checks::default() } else { checks }, |job| {
+        let RefactorSmart { intent, context, files, dry_run, commit, allow_untested } = arguments;
+        let checks = Checks { allows_untested: allow_untested, ..self.gates(None, false, None) };
+        self.with_job(if dry_run { Checks::default() } else { checks }, |job| {
             let landing = Landing::new(job.snapshot.root(), !dry_run, commit && !dry_run)?;
             let mut intent = Intent { text: intent, context, ..Intent::default() };
             workflows::read_files(job.snapshot, &files, &mut intent)?;
@@ -95,37 +99,63 @@ impl Call {
                     "look at it with `dryRun`, and pass `allowUntested` to write it",
                 );
             }
-            plan.inspect(|it| job.land(&mut outcome, it, &landing));
-            Ok(results::report(&outcome.report()))
+            plan.iter().for_each(|plan| job.land(&mut outcome, plan, &landing));
+            let previewed = plan.filter(|_| dry_run).map(|plan| (plan, Uncertain::Ask));
+            Ok(results::of_plan(&self.shelf.keep(job.snapshot.root().to_owned(), &outcome, previewed), false))
         })
     }
 
-    pub(super) fn undo(&self, Project { repo_root }: Project) -> Answer {
-        Ok(results::report(&workflows::undo(&self.roots.project(repo_root.as_deref())?)?))
+    pub(super) fn undo(&self) -> Answer {
+        Ok(results::report(&workflows::undo(&self.roots.project(self.root.as_deref())?)?))
     }
 
-    fn gates(&self, test_command: Option<String>, differential: Option<bool>) -> Checks {
-        let tools = Options { test_command, differential, ..self.defaults.gates.clone() };
-        Checks { gates: Some(tools.clone()), tools, ..Checks::default() }
-    }
-
-    fn with_job(
-        &self,
-        root: Option<PathBuf>,
-        checks: Checks,
-        work: impl FnOnce(&Job<'_>) -> Answer,
-    ) -> Answer {
-        let workspace = Workspace::open(&self.roots.project(root.as_deref())?)?;
+    pub(super) fn with_job(&self, checks: Checks, work: impl FnOnce(&Job<'_>) -> Answer) -> Answer {
+        let workspace = Workspace::open(&self.roots.project(self.root.as_deref())?)?;
         let recovery = Writer::new(workspace.root()).recover()?;
         let (engine, snapshot) = (&Engine::default(), &workspace.snapshot(self.cancel.clone()));
         let progress = &|doing: &str| _ = self.progress.send(doing.to_owned());
         let mut answer = work(&Job { engine, snapshot, checks, progress })
-            .unwrap_or_else(|it| results::report(&it.into()));
-        if let Some(warnings) = answer["warnings"].as_array_mut() {
-            warnings.extend(recovery.into_iter().map(Value::from));
+            .unwrap_or_else(|refusal| results::report(&refusal.into()));
+        for warning in recovery {
+            let earlier = answer["warnings"].as_array().cloned().unwrap_or_default();
+            answer["warnings"] = earlier.into_iter().chain([Value::from(warning)]).collect();
         }
         Ok(answer)
     }
+
+    fn preview(&self, plan: Value, uncertain: Uncertain, checks: Checks) -> Answer {
+        self.with_job(checks, |job| {
+            let (outcome, plan) = job.run(&job.located(plan)?, uncertain);
+            // The plan now holds what a trace has shown.
+            let uncertain = if uncertain == Uncertain::Trace { Uncertain::Ask } else { uncertain };
+            Ok(results::of_plan(
+                &self.shelf.keep(job.snapshot.root().to_owned(), &outcome, Some((plan, uncertain))),
+                false,
+            ))
+        })
+    }
+
+    fn gates(&self, test_command: Option<String>, quick: bool, differential: Option<bool>) -> Checks {
+        let tools = Options { test_command, quick, differential, ..self.defaults.gates.clone() };
+        Checks { gates: Some(tools.clone()), tools, ..Checks::default() }
+    }
+}
+
+/// Runs a previewed plan on the project as it is now. It has to come to what the agent has seen.
+fn run_again(job: &Job<'_>, kept: &Kept) -> Result<(Outcome, Plan, Uncertain), Refusal> {
+    let (plan, uncertain) =
+        kept.executable.clone().filter(|_| kept.root == job.snapshot.root()).ok_or_else(|| {
+            invalid(format!("`{}` is no preview of a change to this project; send the plan itself", kept.id))
+        })?;
+    let (outcome, plan) = job.run(&plan, uncertain);
+    job.snapshot.check_cancelled()?;
+    let is_asked_anew = outcome.unobserved().count() != kept.report.uncertain.len();
+    if Diff::of(&outcome.updates).to_string() != kept.report.diff || is_asked_anew {
+        let message =
+            "the project has changed since the preview, so nothing was written; preview the plan again";
+        return Err(Refusal::new(Code::FileChanged, message));
+    }
+    Ok((outcome, plan, uncertain))
 }
 
 /// Edits of one file apply in turn.

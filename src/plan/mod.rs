@@ -7,6 +7,7 @@ mod actions;
 mod describe;
 mod fields;
 mod forms;
+mod lessons;
 mod list;
 mod literals;
 mod order;
@@ -16,6 +17,7 @@ mod sites;
 mod spelling;
 
 pub use actions::*;
+pub(crate) use lessons::Lesson;
 pub use list::Action;
 pub(crate) use list::for_all_actions;
 use schemars::JsonSchema;

@@ -1,83 +1,139 @@
-//! What a model may answer: a plan, or one question.
+//! What a model may answer: a plan, a look at the project, or one question.
 
-use std::sync::LazyLock;
-
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::plan::Plan;
-use crate::report::{Code, Refusal};
+use crate::plan::{Lesson, Plan};
+use crate::report::{Code, Place, Refusal};
+use crate::text::Columns;
 
-/// A model's steps run as they are written, and are numbered for it. Only a user accepts a risk.
-const UNASKED: [&str; 4] = ["id", "accept", "depends_on", "reasoning"];
+/// How many of a reply's opening braces are tried as the start of its JSON.
+const MOST_STARTS: usize = 50;
 
 pub(crate) enum Answer {
     Plan(Plan),
+    Looks(Vec<Look>),
     Question(String),
 }
 
-/// The plan's schema with a question, in the keywords that every runner can turn into a grammar.
-pub(super) fn schema() -> &'static Value {
-    static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-        // Ollama cuts its grammar at 32 KiB, and then crashes. The rules are named after these short keys.
-        let mut steps: Map<_, _> =
-            Plan::step_schemas().zip(1..).map(|(it, number)| (format!("s{number}"), it.clone())).collect();
-        steps.values_mut().for_each(simplify);
-        let choices: Vec<_> = steps.keys().map(|it| json!({"$ref": format!("#/$defs/{it}")})).collect();
-        let instructions = json!({"type": "array", "items": {"anyOf": choices}});
-        let text = json!({"type": "string"});
-        // The summary is first, so that a model says what it means to do before it has to choose an action.
-        let properties = json!({"summary": text, "instructions": instructions, "question": text});
-        json!({"type": "object", "properties": properties, "required": ["summary", "instructions"], "additionalProperties": false, "$defs": steps})
-    });
-    &SCHEMA
+#[derive(Deserialize)]
+pub(crate) struct Look {
+    pub(crate) show: Subject,
+    #[serde(default)]
+    pub(crate) of: String,
 }
 
-/// Reads the JSON in a reply, which may have thoughts before it and a code fence around it.
-pub(crate) fn read(reply: &str) -> Result<Answer, Refusal> {
-    let invalid = |message| Refusal::new(Code::InvalidPlan, message);
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    let reply = reply.split_once("```json").map_or(reply, |it| it.1);
-    let start = reply.find('{').ok_or_else(|| invalid("the reply holds no JSON object".to_owned()))?;
-    let first = serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next();
-    let mut value = first
-        .transpose()
-        .map_err(|it| invalid(format!("the reply is not valid JSON: {it}")))?
-        .unwrap_or_default();
-    let question = value.as_object_mut().and_then(|it| it.shift_remove("question"));
-    let has_steps =
-        value["instructions"].as_array().is_some_and(|it| it.iter().any(|it| it["action"] != "noop"));
-    if let Some(question) =
-        question.as_ref().and_then(Value::as_str).filter(|it| !it.trim().is_empty() && !has_steps)
-    {
-        return Ok(Answer::Question(question.trim().to_owned()));
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Subject {
+    Code,
+    Outline,
+    Search,
+    References,
+    Unused,
+    Action,
+}
+
+impl Subject {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Code, Self::Outline, Self::Search, Self::References, Self::Unused, Self::Action];
+}
+
+/// Reads the JSON in a reply, which may have thoughts, prose and a code fence around it. A step that needs a
+/// selection and has none gets `focus`.
+pub(crate) fn read(reply: &str, focus: Option<&Place>) -> Result<Answer, Refusal> {
+    let mut value = object_in(reply)?;
+    let [question, looks] = ["question", "look"].map(|name| value.shift_remove(name).unwrap_or_default());
+    let mut steps = value.get("instructions").and_then(Value::as_array).into_iter().flatten();
+    if steps.all(|step| step["action"] == "noop") {
+        if !is_empty(&looks) {
+            let looks = if looks.is_object() { json!([looks]) } else { looks };
+            let fault = |error| invalid(format!("`look` must be a list of {{\"show\", \"of\"}}: {error}"));
+            return serde_json::from_value(looks).map(Answer::Looks).map_err(fault);
+        }
+        if let Some(question) = question.as_str().map(str::trim).filter(|text| !text.is_empty()) {
+            return Ok(Answer::Question(question.to_owned()));
+        }
     }
     let steps = value.get_mut("instructions").and_then(Value::as_array_mut).into_iter().flatten();
-    for (step, number) in steps.filter_map(Value::as_object_mut).zip(1..) {
+    for (step, number) in steps.zip(1..) {
+        let lesson = step["action"].as_str().and_then(|name| Lesson::named(name).ok());
+        lesson.inspect(|lesson| drop_empty(step, lesson.schema));
+        let Some(step) = step.as_object_mut() else { continue };
         step.shift_remove("accept");
         step.entry("id").or_insert_with(|| json!(format!("{number}")));
+        if let Some((lesson, focus)) = lesson.zip(focus) {
+            select(step, lesson, focus);
+        }
     }
-    let plan = Plan::from_value(value)?;
+    let plan = Plan::from_value(value.into())?;
     plan.validated_steps()?;
     Ok(Answer::Plan(plan))
 }
 
-fn simplify(schema: &mut Value) {
-    let Some(keywords) = schema.as_object_mut() else { return };
-    // A pattern can crash Ollama's runner. All that is dropped here is checked when the plan is read.
-    keywords.retain(|name, _| {
-        !matches!(name.as_str(), "pattern" | "format" | "minimum" | "description" | "default")
+fn object_in(reply: &str) -> Result<Map<String, Value>, Refusal> {
+    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    let reply = reply.split_once("```json").map_or(reply, |(_, fenced)| fenced);
+    let objects = reply.match_indices('{').take(MOST_STARTS).filter_map(|(start, _)| {
+        serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Map<String, Value>>().next()
     });
-    for (name, value) in keywords {
-        match (name.as_str(), value) {
-            ("properties", Value::Object(fields)) => {
-                fields.retain(|name, _| !UNASKED.contains(&name.as_str()));
-                fields.values_mut().for_each(simplify);
+    let mut first = None;
+    for object in objects {
+        match object {
+            Ok(fields)
+                if ["instructions", "look", "question"].iter().any(|key| fields.contains_key(*key)) =>
+            {
+                return Ok(fields);
             }
-            ("required", Value::Array(names)) => names.retain(|it| it != "id"),
-            ("items", items) => simplify(items),
-            // An optional field is left out, not null.
-            ("type", types) if types.is_array() => *types = types[0].take(),
-            _ => {}
+            other => first = first.or(Some(other)),
         }
     }
+    first
+        .ok_or_else(|| invalid("the reply holds no JSON object".to_owned()))?
+        .map_err(|error| invalid(format!("the reply is not valid JSON: {error}")))
+}
+
+/// Where a schema has no optional fields, an empty value stands for none.
+fn drop_empty(value: &mut Value, schema: &Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_empty(item, &schema["items"])),
+        Value::Object(fields) => fields.retain(|name, field| {
+            drop_empty(field, &schema["properties"][name]);
+            let is_no_line = name.ends_with("line") && field == 0;
+            !(is_empty(field) || is_no_line)
+                || schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)))
+        }),
+        _ => {}
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    [json!(null), json!(""), json!(false), json!([]), json!({})].contains(value)
+}
+
+fn select(step: &mut Map<String, Value>, lesson: &Lesson, Place { source, range }: &Place) {
+    let is_elsewhere = step.get("target_file").is_none_or(|file| file != source.path.as_str());
+    if range.is_empty()
+        || is_elsewhere
+        || step.contains_key("selection_text")
+        || step.contains_key("start_line")
+    {
+        return;
+    }
+    let range = source.trimmed(*range);
+    let [start, end] = [range.start(), range.end()].map(|at| source.position(at, Columns::CodePoints));
+    let fields = [
+        ("start_line", start.line + 1),
+        ("start_column", start.column),
+        ("end_line", end.line + 1),
+        ("end_column", end.column),
+    ];
+    for (name, number) in fields.into_iter().filter(|(name, _)| lesson.has_field(name)) {
+        step.shift_remove("within");
+        step.insert(name.to_owned(), number.into());
+    }
+}
+
+fn invalid(message: String) -> Refusal {
+    Refusal::new(Code::InvalidPlan, message)
 }

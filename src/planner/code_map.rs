@@ -1,184 +1,310 @@
-//! The part of a project that a model gets to see: what the user points at, then outlines, likeliest first.
+//! The part of a project that a model first sees: the definitions and files that the sentence names, what the user
+//! points at, the code of the exact names, and then other outlines, likeliest first.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
-
+use super::Intent;
 use super::dialect::BYTES_PER_TOKEN;
+use super::listing::{self, Listed};
+use super::ranking::{Found, Ranking};
 use super::symbols::files_mentioning;
-use super::{Intent, definitions};
-use crate::analysis::outline::Definition;
-use crate::text::{Columns, FilePath, Source, TextRange, is_word_char, shortened};
+use super::terms::Form;
+use crate::text::{FilePath, Source, TextRange, shortened, word_ranges};
 use crate::workspace::Snapshot;
 
-const BUDGET_TOKENS: usize = 5000;
-/// How many of the likeliest files are ranked again by their text, and how many of those by their definitions.
-const MOST_READ: usize = 2000;
-const MOST_OUTLINED: usize = 200;
+const BUDGET: usize = 5000 * BYTES_PER_TOKEN;
 const LINES_AROUND_SELECTION: u32 = 25;
-const LONGEST_LINE: usize = 200;
+const MOST_BODIES: usize = 4;
+/// Of a longer class, the members are listed.
+const LONGEST_CLASS: u32 = 40;
+const MOST_PER_WORD: usize = 3;
+const MOST_MENTIONS: usize = 4;
+const MOST_USES: usize = 24;
+/// For each path in the sentence that can mean several.
+const MOST_PLACES: usize = 3;
+const MOST_OUTLINED_IN_A_FOLDER: usize = 8;
 
-struct Map {
-    text: String,
-    /// Bytes that the current part may still take.
-    room: usize,
-}
-
-struct Outlined {
-    source: Arc<Source>,
-    /// Each with how well it matches the intent.
-    definitions: Vec<(Definition, usize)>,
-    score: f64,
+/// A part of the prompt.
+pub(super) struct Page {
+    pub(super) text: String,
+    most: usize,
 }
 
 pub(crate) fn of(snapshot: &Snapshot, intent: &Intent) -> String {
-    let budget = BUDGET_TOKENS * BYTES_PER_TOKEN;
-    let mut map = Map { text: String::new(), room: budget / 3 };
-    if let Some(focus) = &intent.focus {
-        map.selection(&focus.source, focus.range);
-    }
-    for (index, source) in intent.files.iter().enumerate() {
-        map.room = (budget * 2 / 3).saturating_sub(map.text.len()) / (intent.files.len() - index);
-        map.code(source, 0..=source.line_count() - 1);
-    }
+    let pointed_at = pointed_at(intent);
     if intent.shows_only_files {
-        return map.text;
+        return pointed_at;
     }
-    let files = ranked(snapshot, intent);
-    // An extraction needs the lines of the function that the intent names.
-    map.room = (budget * 2 / 3).saturating_sub(map.text.len());
-    let is_shown = |it: &&Outlined| intent.files.iter().any(|file| file.path == it.source.path);
-    let functions = files.iter().filter(|it| !is_shown(it)).flat_map(|file| {
-        file.definitions.iter().filter(|it| it.0.is_function() && it.1 > 0).map(move |it| (&file.source, it))
+    let (ranking, mut room) = (Ranking::new(snapshot, intent), BUDGET - pointed_at.len().min(BUDGET));
+    let found = ranking.found();
+    let mut part = |(parts, whole): (usize, usize), write: &mut dyn FnMut(&mut Page)| {
+        let mut page = Page::new(room * parts / whole);
+        write(&mut page);
+        room -= page.text.len();
+        if page.text.is_empty() { page.text } else { page.text.trim_end().to_owned() + "\n\n" }
+    };
+    let mut shown: BTreeSet<_> = intent.files.iter().map(|source| source.path.clone()).collect();
+    let definitions = part((2, 5), &mut |page| page.definitions(&found));
+    let mentions = part((1, 6), &mut |page| page.mentions(snapshot, &ranking, &found));
+    let outlines = part((1, 2), &mut |page| page.places(&ranking, &mut shown));
+    let bodies = part((3, 4), &mut |page| page.bodies(&ranking, &found, intent));
+    // With something exact to go by, the rest is mostly noise.
+    let is_exact =
+        found.iter().any(|found| found.name.form == Form::Identifier && !found.definitions.is_empty());
+    let share = if is_exact || !outlines.is_empty() { 4 } else { 1 };
+    let rest = part((1, share), &mut |page| {
+        page.add("Code map (lines: definition)");
+        for file in ranking.related(share).iter().filter(|file| !shown.contains(*file)) {
+            page.outline(&ranking, file, &ranking.outline(file), page.most / 5);
+        }
     });
-    let mut functions: Vec<_> = functions.collect();
-    functions.sort_by_key(|it| std::cmp::Reverse(it.1.1));
-    for (source, (function, _)) in functions.into_iter().take(4) {
-        map.code(source, source.line_of(function.range.start())..=source.line_of(function.range.end()));
-    }
-    map.room = budget.saturating_sub(map.text.len());
-    map.add("Code map (line: definition)\n");
-    files.iter().for_each(|it| map.outline(it, budget / 4));
-    map.text + "\n"
+    [definitions, mentions, outlines, pointed_at, bodies, rest].concat()
 }
 
-impl Map {
-    /// Whether there was room.
-    fn add(&mut self, text: &str) -> bool {
-        let rest = self.room.checked_sub(text.len());
-        rest.inspect(|_| self.text.push_str(text)).map(|it| self.room = it).is_some()
+fn pointed_at(intent: &Intent) -> String {
+    let mut page = Page::new(BUDGET / 3);
+    if let Some(focus) = &intent.focus {
+        page.selection(&focus.source, focus.range);
+    }
+    for (index, source) in intent.files.iter().enumerate() {
+        let room = (BUDGET * 2 / 3).saturating_sub(page.text.len());
+        page.most = page.text.len() + room / (intent.files.len() - index);
+        page.code(source, 1..=source.line_count());
+    }
+    page.text
+}
+
+impl Page {
+    /// Of at most so many bytes.
+    pub(super) fn new(most: usize) -> Self {
+        Self { text: String::new(), most }
+    }
+
+    /// Adds as many lines as fit, and says how many do not.
+    pub(super) fn fill(&mut self, lines: impl IntoIterator<Item = String>) {
+        const NOTE: usize = 30;
+        let mut lines = lines.into_iter();
+        while let Some(line) = lines.next() {
+            if line.len() + NOTE > self.room() {
+                self.add(&format!("… and {} more lines", lines.count() + 1));
+                return;
+            }
+            self.add(&line);
+        }
+    }
+
+    fn room(&self) -> usize {
+        self.most.saturating_sub(self.text.len())
+    }
+
+    /// A line, if there is room.
+    fn add(&mut self, line: &str) {
+        if line.len() < self.room() {
+            self.text.extend([line, "\n"]);
+        }
+    }
+
+    /// Lets `write` have one of `shares` equal parts of the room.
+    fn share(&mut self, shares: usize, write: impl FnOnce(&mut Self)) {
+        let mut page = Self::new(self.room() / shares);
+        write(&mut page);
+        self.text += &page.text;
     }
 
     fn selection(&mut self, source: &Source, range: TextRange) {
-        let [start, end] = [range.start(), range.end()].map(|it| source.position(it, Columns::CodePoints));
-        let place = |it: crate::text::Position| format!("line {} column {}", it.line + 1, it.column);
-        self.add(&match range.is_empty() {
-            true => format!("The user's cursor is in {} at {}.\n", source.path, place(start)),
-            false => {
-                format!("The user has selected {} from {} to {}.\n", source.path, place(start), place(end))
+        let range = if range.is_empty() { range } else { source.trimmed(range) };
+        let [first, last] = [range.start(), range.end()].map(|at| source.line_of(at) + 1);
+        let quoted = |range: TextRange| shortened(&source[range], 200);
+        self.add(&match () {
+            () if range.is_empty() => {
+                let word = quoted(crate::text::word_around(source.text(), range.start()));
+                format!("The user's cursor is in {} in line {first}, at `{word}`.", source.path)
             }
+            () if first == last => {
+                format!("The user has selected `{}` in {}, line {first}.", quoted(range), source.path)
+            }
+            () => format!("The user has selected lines {first} to {last} of {}.", source.path),
         });
-        let last = (end.line + LINES_AROUND_SELECTION).min(source.line_count() - 1);
-        self.code(source, start.line.saturating_sub(LINES_AROUND_SELECTION)..=last);
+        self.code(
+            source,
+            first.saturating_sub(LINES_AROUND_SELECTION).max(1)..=last + LINES_AROUND_SELECTION,
+        );
     }
 
-    fn code(&mut self, source: &Source, lines: std::ops::RangeInclusive<u32>) {
-        self.add(&format!("Code of {} (line|text)\n", source.path));
-        for line in lines {
-            let text = source.line_range(line).map_or("", |it| source[it].trim_end());
-            if !self.add(&format!("{}|{}\n", line + 1, shortened(text, LONGEST_LINE))) {
+    fn code(&mut self, source: &Source, lines: RangeInclusive<u32>) {
+        self.add(&format!("Code of {} (line|text)", source.path));
+        self.fill(listing::numbered(source, lines));
+        self.add("");
+    }
+
+    /// Each identifier gets its likeliest definitions before any gets more. An everyday word gets few, and later.
+    fn definitions(&mut self, found: &[Found<'_>]) {
+        let mut turns: Vec<_> = (0..found.len())
+            .flat_map(|index| {
+                let Found { name, definitions, is_sure } = &found[index];
+                let is_identifier = name.form == Form::Identifier;
+                let ranks = 0..definitions.len().min(if is_identifier { usize::MAX } else { MOST_PER_WORD });
+                ranks.map(move |rank| {
+                    (if is_identifier { rank } else { 4 * rank + if *is_sure { 1 } else { 6 } }, index, rank)
+                })
+            })
+            .collect();
+        turns.sort_unstable();
+        let (mut room, mut counts) =
+            (self.room().saturating_sub(100 + 20 * found.len()), vec![0; found.len()]);
+        for (_, index, rank) in turns {
+            let Some(rest) = room.checked_sub(found[index].definitions[rank].to_string().len() + 1) else {
                 break;
+            };
+            (room, counts[index]) = (rest, rank + 1);
+        }
+        if counts.iter().any(|&count| count > 0) {
+            self.add("Definitions of names in the request (file:lines  name  header)");
+        }
+        let mut seen = BTreeSet::new();
+        for (Found { name, definitions, .. }, count) in found.iter().zip(counts) {
+            let lines = definitions[..count].iter().map(ToString::to_string);
+            lines.filter(|line| seen.insert(line.clone())).for_each(|line| self.add(&line));
+            if name.form == Form::Identifier && count < definitions.len() {
+                self.add(&format!("… and {} more of {}", definitions.len() - count, name.own));
             }
         }
-        self.add("\n");
+    }
+
+    /// Where the identifiers stand that nothing defines: locals, attributes, and the names of libraries.
+    fn mentions(&mut self, snapshot: &Snapshot, ranking: &Ranking<'_>, found: &[Found<'_>]) {
+        let undefined = found.iter().filter(|found| found.definitions.is_empty());
+        let lines: Vec<_> = undefined
+            .flat_map(|Found { name, .. }| {
+                let files = ranking.best(files_mentioning(snapshot, &[&name.own]), MOST_MENTIONS / 2);
+                let most = MOST_MENTIONS / files.len().max(1);
+                files.into_iter().flat_map(move |file| {
+                    mentions(snapshot, &file, &name.own, &ranking.outline(&file)).into_iter().take(most)
+                })
+            })
+            .collect();
+        if !lines.is_empty() {
+            self.add("Some lines with its other names (file:line  the definition around it  text)");
+            self.fill(lines);
+        }
+    }
+
+    fn places(&mut self, ranking: &Ranking<'_>, shown: &mut BTreeSet<FilePath>) {
+        let places = ranking.terms.places.iter().flat_map(|places| ranking.best(places.clone(), MOST_PLACES));
+        let mut places: Vec<_> = places
+            .filter(|place| shown.insert(place.clone()))
+            .map(|place| (ranking.files_below(&place), place))
+            .collect();
+        // What the short ones leave over goes to the long ones.
+        places.sort_by_cached_key(
+            |(files, place)| if files.is_empty() { ranking.outline(place).len() } else { usize::MAX },
+        );
+        if !places.is_empty() {
+            self.add("Files and folders in the request (lines: definition)");
+        }
+        for (index, (files, place)) in places.iter().enumerate() {
+            self.share(places.len() - index, |page| {
+                if files.is_empty() {
+                    return page.outline(ranking, place, &ranking.outline(place), usize::MAX);
+                }
+                let names: BTreeSet<_> =
+                    files.iter().filter_map(|file| file.below(place)?.split_inclusive('/').next()).collect();
+                let names = names.into_iter().collect::<Vec<_>>().join(" ");
+                page.add(&shortened(&format!("{place}/ holds: {names}"), page.room() / 3));
+                let best = ranking.best(files.clone(), MOST_OUTLINED_IN_A_FOLDER);
+                for (index, file) in best.iter().enumerate().filter(|(_, file)| shown.insert((*file).clone()))
+                {
+                    page.outline(
+                        ranking,
+                        file,
+                        &ranking.outline(file),
+                        page.room() / (best.len() - index).min(4),
+                    );
+                }
+            });
+        }
+    }
+
+    fn bodies(&mut self, ranking: &Ranking<'_>, found: &[Found<'_>], intent: &Intent) {
+        let exact = found.iter().filter(|found| found.is_sure).filter_map(|found| found.definitions.first());
+        let is_shown = |entry: &&Listed| intent.files.iter().any(|file| file.path == entry.source.path);
+        let mut exact: Vec<_> =
+            exact.filter(|entry| !is_shown(entry) && entry.end_line > entry.line).collect();
+        let mut seen = BTreeSet::new();
+        exact.retain(|entry| seen.insert((&entry.source.path, entry.line)));
+        exact.truncate(MOST_BODIES);
+        let is_outlined =
+            |entry: &Listed| entry.kind == "class" && entry.end_line - entry.line > LONGEST_CLASS;
+        let whole: Vec<_> = exact.iter().copied().filter(|entry| !is_outlined(entry)).collect();
+        exact.retain(|entry| !whole.iter().any(|outer| outer.depth < entry.depth && holds(outer, entry)));
+        exact.sort_by_key(|entry| if is_outlined(entry) { 0 } else { entry.end_line - entry.line });
+        for (index, entry) in exact.iter().enumerate() {
+            self.share(exact.len() - index, |page| match is_outlined(entry) {
+                true => {
+                    let outline = ranking.outline(&entry.source.path);
+                    let members: Vec<_> =
+                        outline.iter().filter(|member| holds(entry, member)).cloned().collect();
+                    page.outline(ranking, &entry.source.path, &members, page.most.saturating_sub(1));
+                    page.add("");
+                }
+                false => page.code(&entry.source, entry.line..=entry.end_line),
+            });
+        }
     }
 
     /// An outline above `most` bytes keeps the definitions that match best, and then the outermost.
-    fn outline(&mut self, Outlined { source, definitions, .. }: &Outlined, most: usize) {
-        let line = |it: &Definition| {
-            let words = source[it.header].split_whitespace();
-            // Nearly every line would start with these, and the room is scarce.
-            let header: Vec<_> = words.skip_while(|word| matches!(*word, "export" | "default")).collect();
-            let owner = it.name.rsplit_once('.').map(|it| format!("  (in {})", it.0)).unwrap_or_default();
-            format!(
-                "  {}: {}{owner}\n",
-                source.line_of(it.name_range.start()) + 1,
-                shortened(&header.join(" "), LONGEST_LINE / 2)
-            )
+    fn outline(&mut self, ranking: &Ranking<'_>, path: &FilePath, listed: &[Listed], most: usize) {
+        const AROUND_A_LINE: usize = 16;
+        let Some(mut room) = most.min(self.room()).checked_sub(path.len() + 2 * AROUND_A_LINE) else {
+            return;
         };
-        let mut lines: Vec<_> = definitions.iter().enumerate().collect();
-        lines.sort_by_key(|(_, (definition, score))| (std::cmp::Reverse(*score), definition.depth));
-        let mut room = most.min(self.room.saturating_sub(source.path.len() + 1));
-        let fitting = lines.into_iter().map(|(index, it)| (index, line(&it.0)));
-        let kept: BTreeMap<_, _> =
-            fitting.take_while(|it| room.checked_sub(it.1.len()).map(|it| room = it).is_some()).collect();
-        self.add(&format!("{}\n{}", source.path, kept.into_values().collect::<String>()));
+        let mut order: Vec<_> = listed.iter().enumerate().collect();
+        order.sort_by_cached_key(|(_, entry)| {
+            (Reverse(ranking.likeness(entry.own_name())), entry.depth, entry.kind == "variable")
+        });
+        let length =
+            |entry: &Listed| entry.signature.len() + AROUND_A_LINE + entry.owner().map_or(0, str::len);
+        let fitting = order
+            .into_iter()
+            .take_while(|(_, entry)| room.checked_sub(length(entry)).map(|rest| room = rest).is_some());
+        let kept: BTreeSet<_> = fitting.map(|(index, _)| index).collect();
+        self.add(path);
+        listing::outlined(kept.iter().map(|&index| &listed[index])).iter().for_each(|line| self.add(line));
+        if kept.len() < listed.len() {
+            self.add(&format!("  … and {} more", listed.len() - kept.len()));
+        }
     }
 }
 
-fn ranked(snapshot: &Snapshot, intent: &Intent) -> Vec<Outlined> {
-    let said = format!("{} {}", intent.text, intent.context.as_deref().unwrap_or_default());
-    let words: BTreeSet<_> = said.split(|it| !is_word_char(it)).filter(|it| it.len() > 1).take(100).collect();
-    let parts: BTreeSet<_> = words.iter().flat_map(|it| parts_of(it)).collect();
-    let likeness = |name: &str| {
-        4 * usize::from(words.contains(name)) + parts_of(name).iter().filter(|it| parts.contains(*it)).count()
-    };
-
-    let pointed_at = || intent.focus.iter().map(|it| &it.source).chain(&intent.files);
-    let by_path = |path: &FilePath| {
-        let is_named = said.contains(path.file_name()) || pointed_at().any(|it| it.path == *path);
-        100.0 * f64::from(is_named) + likeness(path.stem()) as f64 - 0.01 * path.matches('/').count() as f64
-    };
-    let all = snapshot
-        .files_below(&FilePath::default())
-        .into_iter()
-        .filter(|it| super::symbols::is_for_models(snapshot, it));
-    let mut scores: BTreeMap<_, _> = all.map(|it| (it.clone(), by_path(&it))).collect();
-    for word in &words {
-        let capitalised: String =
-            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
-        let files = files_mentioning(snapshot, &[word, &capitalised, &word.to_uppercase()]);
-        let rarity = (scores.len() as f64 / files.len().max(1) as f64).ln();
-        files.iter().for_each(|it| _ = scores.get_mut(it).map(|score| *score += rarity));
-    }
-    // The search above finds whole words only, and `cart` may be a part of `cartTotal`.
-    let read = best(scores.into_iter().collect(), MOST_READ).into_par_iter().filter_map(|(path, score)| {
-        let source = snapshot.read(&path).ok()?;
-        let text = source.text().to_lowercase();
-        Some((source, score + parts.iter().filter(|it| text.contains(*it)).count() as f64))
+/// The first lines of the project that hold the last word of a name.
+pub(crate) fn uses(snapshot: &Snapshot, name: &str) -> Vec<String> {
+    let word = name.rsplit('.').next().unwrap_or(name);
+    let mut files = files_mentioning(snapshot, &[word]);
+    files.sort_by_key(listing::is_test);
+    let lines = files.iter().flat_map(|file| {
+        let outline = snapshot.read(file).map(|source| listing::of(&source)).unwrap_or_default();
+        mentions(snapshot, file, word, &outline).into_iter().take(MOST_MENTIONS)
     });
-    let outlined = best(read.collect(), MOST_OUTLINED).into_par_iter().map(|(source, score)| {
-        let scored = |definition: Definition| {
-            let score = likeness(definition.own_name());
-            (definition, score)
-        };
-        let definitions: Vec<_> = definitions::of(&source).into_iter().map(scored).collect();
-        let best = definitions.iter().map(|it| it.1).max().unwrap_or(0);
-        Outlined { source, definitions, score: score + 3.0 * best as f64 }
-    });
-    let mut outlined: Vec<_> = outlined.collect();
-    outlined.sort_by(|a, b| b.score.total_cmp(&a.score));
-    outlined
+    lines.take(MOST_USES).collect()
 }
 
-fn best<T>(mut scored: Vec<(T, f64)>, most: usize) -> Vec<(T, f64)> {
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    scored.truncate(most);
-    scored
-}
-
-/// `parseHeaders` and `parse_header` both give `parse` and `header`.
-fn parts_of(name: &str) -> Vec<String> {
-    const FILLERS: [&str; 8] = ["the", "and", "for", "into", "from", "with", "that", "this"];
-    let spaced: String = name
-        .chars()
-        .zip(std::iter::once(' ').chain(name.chars()))
-        .flat_map(|(it, before)| {
-            (it.is_uppercase() && before.is_lowercase()).then_some('_').into_iter().chain(it.to_lowercase())
+/// The lines of a file that hold a word, each with the definition around it.
+fn mentions(snapshot: &Snapshot, file: &FilePath, word: &str, outline: &[Listed]) -> Vec<String> {
+    let Ok(source) = snapshot.read(file) else { return Vec::new() };
+    let mut lines: Vec<_> = word_ranges(source.text(), word)
+        .map(|hit| {
+            let line = source.line_of(hit.start()) + 1;
+            let around = outline.iter().rev().find(|entry| (entry.line..=entry.end_line).contains(&line));
+            let text = shortened(source.line_text(hit.start()).trim(), 120);
+            format!("{file}:{line}  {}  {text}", around.map_or("-", |entry| &entry.name))
         })
         .collect();
-    let parts =
-        spaced.split(|it: char| !it.is_alphanumeric()).filter(|it| it.len() > 2 && !FILLERS.contains(it));
-    parts.map(|it| it.trim_end_matches('s').to_owned()).collect()
+    lines.dedup();
+    lines
+}
+
+fn holds(outer: &Listed, inner: &Listed) -> bool {
+    outer.source.path == inner.source.path && (outer.line..=outer.end_line).contains(&inner.line)
 }

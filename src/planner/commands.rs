@@ -1,9 +1,9 @@
 //! Sentences that are plain enough to need no model, such as `rename X to Y`.
 //!
-//! Invariant: one that cannot be carried out is refused, so that a slip sends no code anywhere.
+//! Invariant: a sentence is one only if all of it reads as one. One that cannot be carried out is refused, so that a slip sends no code anywhere.
 
-use super::Intent;
 use super::symbols::{Search, Symbol};
+use super::{Intent, paths};
 use crate::analysis::outline::Kind;
 use crate::engine::Engine;
 use crate::plan::{self, Action, Parameter};
@@ -26,44 +26,42 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
     let (sentence, parameters) = sentence
         .split_once(" to (")
         .map_or((sentence, None), |(head, list)| (head, Some(format!("({list}"))));
+    if parameters.as_deref().is_some_and(|list| !is_one_bracket(list)) {
+        return Ok(None);
+    }
     let words = sentence.split([' ', '\t', '\n', '\r', ',']).map(|it| it.trim_matches(['`', '\'', '"']));
     let mut words: Vec<_> = words.filter(|it| !it.is_empty() && *it != "the").collect();
     let Some(verb) = (!words.is_empty()).then(|| words.remove(0).to_lowercase()) else { return Ok(None) };
-    let mut search = Search { snapshot, intent, within: None };
+    let (mut search, mut unfound) = (Search::new(snapshot, intent), None);
     if let Some(at) = words
         .windows(2)
         .position(|it| (it[0] == "in" || it[0] == "from" && verb == "move") && is_code_file(it[1]))
     {
-        search.within = Some(snapshot.read_file(&snapshot.project_path(words[at + 1])?)?);
+        unfound = search.narrow(words[at + 1]).err();
         words.drain(at..at + 2);
     }
     let has_noun =
         matches!(words[..], [noun, next, ..] if NOUNS.contains(&noun) && next != "to" && verb != "add");
     let noun = has_noun.then(|| words.remove(0));
     let reader = Reader { engine, search };
-    match (verb.as_str(), &words[..], parameters) {
+    let reading = match (verb.as_str(), &words[..], parameters) {
         ("change", ["signature"], Some(list)) => reader.on(None, |it| signature(it, &list)),
         ("change", ["signature", "of", name], Some(list)) => reader.on(Some(name), |it| signature(it, &list)),
         (_, _, Some(_)) => Ok(None),
-        ("rename" | "move", [from, "to", to], _) if reader.is_path(from) => {
-            Ok(Some(Action::MoveFile(plan::MoveFile {
-                source_file: (*from).into(),
-                target_file: (*to).into(),
-                ..Default::default()
-            })))
-        }
-        ("rename", [old @ .., "to", new], _) if old.len() < 2 => {
+        ("rename" | "move", [from, "to", to], _) if reader.is_path(from) => reader.move_file(from, to),
+        ("rename", [old @ .., "to", new], _) if old.len() < 2 && is_name(new) => {
             reader.on(old.first().copied(), |it| rename(it, new))
         }
         ("move", [name @ .., "to", file], _) if name.len() < 2 && is_code_file(file) => {
-            reader.on(name.first().copied(), |it| moved(it, file))
+            let file = paths::destination(snapshot, file)?;
+            reader.on(name.first().copied(), |it| moved(it, &file))
         }
         ("inline", [] | [_], _) => reader.on_unless_prose(words.first().copied(), inline),
         ("remove", ["import", module], _) => reader.import(module, None, false),
         ("remove", ["import", name, "from", module], _) => reader.import(module, Some(name), false),
         ("remove" | "delete", [] | [_], _) => reader.on_unless_prose(words.first().copied(), remove),
         ("extract", ["as", name] | ["this" | "selection", "as", name], _) => reader.extract(noun, name),
-        ("split", [class, "into", new, "with", methods @ ..], _) if !methods.is_empty() => {
+        ("split", [class, "into", new, "with", methods @ ..], _) if reader.are_methods(methods) => {
             reader.on(Some(class), |it| split(it, new, methods))
         }
         ("import", [module], _) => reader.import(module, None, true),
@@ -82,6 +80,11 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
             reader.offered(|it| matches!(it, Action::ConvertToMatchCase(_))).map(Some)
         }
         _ => Ok(None),
+    };
+    // A file that is not there is a fault only of a plain command.
+    match (reading, unfound) {
+        (Ok(Some(_)) | Err(_), Some(refusal)) => Err(refusal),
+        (reading, _) => reading,
     }
 }
 
@@ -124,14 +127,38 @@ impl Reader<'_> {
     }
 
     fn is_path(&self, word: &str) -> bool {
+        is_code_file(word) || word.contains('/') && paths::all(self.search.snapshot, word).is_ok()
+    }
+
+    /// If the source was found by the end of its path, the target lacks the same start.
+    fn move_file(&self, from: &str, to: &str) -> Reading {
         let snapshot = self.search.snapshot;
-        is_code_file(word)
-            || word.contains('/') && snapshot.project_path(word).is_ok_and(|it| snapshot.is_folder(&it))
+        let source = paths::one(snapshot, from)?;
+        let start = source.strip_suffix(from.trim_end_matches('/')).unwrap_or_default();
+        let is_from_root =
+            to.split_once('/').is_some_and(|(top, _)| top == "." || snapshot.is_folder(&FilePath::new(top)));
+        Ok(Some(Action::MoveFile(plan::MoveFile {
+            source_file: source.to_string(),
+            target_file: if is_from_root { to.to_owned() } else { format!("{start}{to}") },
+            ..Default::default()
+        })))
+    }
+
+    /// Not if they are prose, as in `with the methods that print`. One word alone may be a slip.
+    fn are_methods(&self, words: &[&str]) -> bool {
+        let is_method = |word: &&str| {
+            *word == "and"
+                || is_name(word) && (!word.chars().all(char::is_lowercase) || self.search.is_defined(word))
+        };
+        words.len() == 1 || !words.is_empty() && words.iter().all(is_method)
     }
 
     /// On the one file that the command is about.
     fn in_file(&self, action: impl FnOnce(String) -> Action) -> Reading {
-        let Search { intent, within, .. } = &self.search;
+        let Search { intent, within, among, .. } = &self.search;
+        if let Some(first) = among.first() {
+            paths::only(among.clone(), first.file_name())?;
+        }
         let only = intent.files.first().filter(|_| intent.files.len() == 1);
         let file = within.as_ref().or(intent.focus.as_ref().map(|focus| &focus.source)).or(only);
         let unnamed =
@@ -263,8 +290,19 @@ fn looks_like_a_plan(text: &str) -> bool {
         text.strip_prefix("```").map_or(text, |fenced| fenced.trim_start_matches(is_word_char).trim_start());
     let is_array =
         text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']', '"']));
-    let has_key = ["\"instructions\":", "\"action\":"].iter().any(|key| text.contains(key));
-    is_array || has_key || text.starts_with('{')
+    let has_step = text.contains("\"action\":")
+        && plan::Lesson::all().iter().any(|lesson| text.contains(&format!("\"{}\"", lesson.name)));
+    is_array || has_step || text.contains("\"instructions\":") || text.starts_with('{')
+}
+
+/// Whether the bracket that the text starts with is closed no earlier than at its end.
+fn is_one_bracket(text: &str) -> bool {
+    let mut depths = text.trim_end().chars().scan(0, |depth, letter| {
+        *depth += i32::from(letter == '(') - i32::from(letter == ')');
+        Some(*depth)
+    });
+    depths.by_ref().find(|&depth| depth == 0);
+    depths.next().is_none()
 }
 
 fn is_name(word: &str) -> bool {

@@ -12,12 +12,19 @@ use crate::typescript::syntax::Node;
 
 /// In the order of the text. Those in a statement that does not parse are left out.
 pub(crate) fn of(source: &Source) -> Vec<Definition> {
-    match analysable(source) {
-        Some(copy) if source.is_python() => {
-            python::Module::parse(copy).outline().definitions(source).collect()
-        }
-        Some(copy) => typescript::Module::parse(copy).scopes.outline.definitions(source).collect(),
-        None => Vec::new(),
+    analysable(source).map(|copy| parsed(&copy)).unwrap_or_default()
+}
+
+/// Of what a snapshot reads, which may be the code inside a notebook or a component.
+pub(super) fn of_code(source: &Arc<Source>) -> Vec<Definition> {
+    let is_code = source.is_python() || source.path.is_typescript();
+    if is_code && limits::require_within(source).is_ok() { parsed(source) } else { Vec::new() }
+}
+
+fn parsed(source: &Arc<Source>) -> Vec<Definition> {
+    match source.is_python() {
+        true => python::Module::parse(source.clone()).outline().definitions(source).collect(),
+        false => typescript::Module::parse(source.clone()).scopes.outline.definitions(source).collect(),
     }
 }
 

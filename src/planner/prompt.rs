@@ -1,42 +1,47 @@
 //! All that a model is told: its job, the request with the code, and why a plan was turned down.
 
-use super::Intent;
+use super::code_map::Page;
 pub(crate) use super::code_map::of as code;
 use super::dialect::Message;
+use super::syllabus::Syllabus;
+use super::{Intent, Look, is_for_models};
 use crate::engine::Outcome;
-use crate::plan::Plan;
-use crate::report::{Code, GateStatus, Location, Refusal};
-use crate::text::{Diff, shortened};
+use crate::report::{Code, GateStatus, Group, Location, Place, Refusal, Site};
+use crate::text::{Diff, FileUpdate, counted, shortened};
 use crate::workspace::Snapshot;
 
 /// Of a diff, of a gate's output, and of a list of places.
 const MOST_CHARACTERS: usize = 3000;
 
-pub(super) const NOTHING_PLANNED: &str = "That plan changes nothing. Look at the actions again: if any can do what is \
-    asked, or a part of it, use them. If none can, reply with the same noop.";
-
 pub(crate) fn opening(snapshot: &Snapshot, intent: &Intent) -> Vec<Message> {
     let context =
         intent.context.as_ref().map(|it| format!("Context from the user:\n{it}\n\n")).unwrap_or_default();
     let request = format!("{}{context}Request: {}", code(snapshot, intent), intent.text);
-    vec![Message { role: "system", content: system() }, Message { role: "user", content: request }]
+    let system = Syllabus::new(intent).rules();
+    vec![Message { role: "system", content: system }, Message { role: "user", content: request }]
 }
 
-fn system() -> String {
-    const UNLISTED: [&str; 8] =
-        ["action", "id", "accept", "depends_on", "reasoning", "include_sites", "exclude_sites", "column"];
-    let actions = Plan::step_schemas().map(|schema| {
-        let is_required =
-            |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
-        let names = schema["properties"].as_object().into_iter().flat_map(|it| it.keys());
-        let own = names.filter(|it| !UNLISTED.contains(&it.as_str()));
-        let fields: Vec<_> =
-            own.map(|it| format!("{it}{}", if is_required(it) { "" } else { "?" })).collect();
-        let [name, effect] = [&schema["properties"]["action"]["const"], &schema["description"]]
-            .map(|it| it.as_str().unwrap_or_default());
-        format!("- {name}({}): {effect}", fields.join(", "))
-    });
-    include_str!("instructions.txt").replace("{actions}", &actions.collect::<Vec<_>>().join("\n"))
+pub(super) fn nothing_planned(syllabus: &Syllabus) -> String {
+    let others: String =
+        syllabus.others().map(|lesson| format!("- {}: {}\n", lesson.name, lesson.effect)).collect();
+    format!(
+        "That plan changes nothing. Look at the actions again, and at these:\n{others}If any can do what is asked, or a \
+         part of it, use them. If none can, reply with the same noop."
+    )
+}
+
+pub(super) fn heading(Look { show, of }: &Look, is_empty: bool) -> String {
+    format!("{show:?} of {}:{}", shortened(of, 200), if is_empty { " nothing" } else { "" })
+}
+
+/// A small model has lost sight of the request by now.
+pub(super) fn after_looking(intent: &Intent, may_look: bool) -> String {
+    let ways = if may_look {
+        "a plan, another look or a question"
+    } else {
+        "a plan or a question; there are no more looks"
+    };
+    format!("Reply with {ways}. The request was: {}", shortened(&intent.text, 500))
 }
 
 pub(super) fn invalid(refusal: &Refusal) -> String {
@@ -47,25 +52,28 @@ pub(super) fn invalid(refusal: &Refusal) -> String {
 }
 
 /// For an outcome that is refused or unsafe.
-pub(super) fn rejected(outcome: &Outcome) -> String {
+pub(super) fn rejected(snapshot: &Snapshot, outcome: &Outcome) -> String {
     let cut = |text: String| shortened(&text, MOST_CHARACTERS);
     let cause = match &outcome.refusal {
-        Some(refusal) if refusal.code == Code::UncertainSites => {
-            let sites =
-                outcome.uncertain.iter().map(|it| format!("{}  {}  ({})\n", it.site, it.text, it.reason));
-            format!(
-                "These sites may or may not mean the symbol of step {}. Put each, as \"path:line:column\", into that \
-                 step's include_sites if it does, or exclude_sites if not. If you cannot tell, ask.\n{}",
-                refusal.step.as_deref().unwrap_or_default(),
-                cut(sites.collect())
-            )
-        }
+        Some(refusal) if refusal.code == Code::UncertainSites => format!(
+            "These sites may or may not mean the symbol of step {}. Put each, as \"path:line:column\", or a whole group \
+             as \"group:ID\", into that step's include_sites if it does, or exclude_sites if not. If you cannot tell, \
+             look or ask.\n{}",
+            refusal.step.as_deref().unwrap_or_default(),
+            questions(snapshot, &outcome.uncertain)
+        ),
         Some(refusal) => {
-            let place = |Location { place, label, .. }: &Location| {
-                format!("{place}  {}  {label}\n", place.source.line_text(place.range.start()).trim())
-            };
+            let place =
+                |Location { place, label, .. }: &Location| format!("{}  {label}\n", line(snapshot, place));
             let places = cut(refusal.locations.iter().map(place).collect());
-            format!("The engine refused it ({}): {}\n{places}", refusal.code, at_step(refusal))
+            let hint = match refusal.code {
+                Code::AmbiguousSymbol => "The step may have a line, to pick one.",
+                Code::InvalidSelection => {
+                    "If no quote can tell the place, give start_line and end_line beside it."
+                }
+                _ => "",
+            };
+            format!("The engine refused it ({}): {}\n{places}{hint}", refusal.code, at_step(refusal))
         }
         None => {
             let gates = outcome
@@ -74,15 +82,36 @@ pub(super) fn rejected(outcome: &Outcome) -> String {
                 .flat_map(|it| &it.gates)
                 .filter(|it| it.status == GateStatus::Failed);
             let output = cut(gates.map(|it| format!("{}: {}\n", it.name, it.detail)).collect());
+            let is_shown =
+                |update: &&FileUpdate| update.path().is_some_and(|path| !snapshot.is_ignored(path));
+            let updates: Vec<_> = outcome.updates.iter().filter(is_shown).cloned().collect();
             format!(
                 "It made this change:\n{}\nThe project's checks then failed:\n{output}",
-                cut(Diff::of(&outcome.updates).to_string())
+                cut(Diff::of(&updates).to_string())
             )
         }
     };
     format!(
         "That plan was not applied, and the files are as they were.\n{cause}\nReply with a whole new plan, or a question."
     )
+}
+
+/// Each group has an equal part of the room.
+fn questions(snapshot: &Snapshot, sites: &[Site]) -> String {
+    let groups = Group::all(sites);
+    let listed = |(group, sites): &(Group, Vec<&Site>)| {
+        let mut page = Page::new(MOST_CHARACTERS / groups.len());
+        page.fill(sites.iter().map(|site| line(snapshot, &site.place)));
+        format!("group:{} ({}): {}\n{}", group.id, counted(group.count, "site"), group.reason, page.text)
+    };
+    groups.iter().map(listed).collect()
+}
+
+/// Without the text, in a file that may hold secrets.
+pub(crate) fn line(snapshot: &Snapshot, place: &Place) -> String {
+    let path = &place.source.path;
+    let is_shown = is_for_models(snapshot, path) || path.embeds_code() && !snapshot.is_ignored(path);
+    if is_shown { format!("{place}  {}", place.line_text()) } else { place.to_string() }
 }
 
 fn at_step(refusal: &Refusal) -> String {

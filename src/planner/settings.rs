@@ -92,6 +92,7 @@ impl Model {
             headers: dialect.headers(secret.as_deref()),
             secret,
             pause: http::pause_if_busy,
+            may_repeat_posts: true,
         };
         Ok(Self {
             name,

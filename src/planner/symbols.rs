@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Intent, definitions, tolerant};
+use super::{Intent, definitions, paths, tolerant};
 use crate::analysis::outline::{Definition, Kind};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{FilePath, Source, TextRange, word_around, word_ranges};
@@ -22,6 +22,8 @@ pub(super) struct Search<'a> {
     pub(super) intent: &'a Intent,
     /// The file that the command names.
     pub(super) within: Option<Arc<Source>>,
+    /// The files that it may mean, if the end of the path that it gives fits several.
+    pub(super) among: Vec<FilePath>,
 }
 
 pub(super) fn files_mentioning(snapshot: &Snapshot, words: &[&str]) -> Vec<FilePath> {
@@ -32,11 +34,28 @@ pub(super) fn files_mentioning(snapshot: &Snapshot, words: &[&str]) -> Vec<FileP
 }
 
 /// An ignored file may hold secrets, and the lines of embedded code are not those that a plan counts.
-pub(super) fn is_for_models(snapshot: &Snapshot, path: &FilePath) -> bool {
+pub(crate) fn is_for_models(snapshot: &Snapshot, path: &FilePath) -> bool {
     path.is_code() && !snapshot.is_ignored(path)
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, intent: &'a Intent) -> Self {
+        Self { snapshot, intent, within: None, among: Vec::new() }
+    }
+
+    /// To the files whose path ends so.
+    pub(super) fn narrow(&mut self, spelled: &str) -> Result<(), Refusal> {
+        match &paths::all(self.snapshot, spelled)?[..] {
+            [only] => self.within = Some(self.snapshot.read_file(only)?),
+            several => self.among = several.to_vec(),
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_defined(&self, name: &str) -> bool {
+        !self.definitions(name).is_empty()
+    }
+
     /// `None` if it is not plain what `name` is. Refused, with a question, if several definitions have it.
     pub(super) fn named(&self, name: &str) -> Result<Option<Symbol>, Refusal> {
         if let Some(found) = self.near_cursor(name) {
@@ -105,8 +124,11 @@ impl Search<'_> {
 
     /// Under the cursor, or a variable of the function around the cursor.
     fn near_cursor(&self, name: &str) -> Option<Symbol> {
-        let Place { source, range } =
-            self.intent.focus.as_ref().filter(|_| self.within.is_none() && !name.contains('.'))?;
+        let Place { source, range } = self
+            .intent
+            .focus
+            .as_ref()
+            .filter(|_| self.within.is_none() && self.among.is_empty() && !name.contains('.'))?;
         let functions = definitions::of(source).into_iter().filter(Definition::is_function);
         let around = functions.rev().find(|it| it.range.contains_range(*range));
         if let Some(hit) = word_ranges(source.text(), name).find(|it| it.contains_range(*range)) {
@@ -148,6 +170,7 @@ impl Search<'_> {
         let all = || {
             files_mentioning(self.snapshot, &[word])
                 .iter()
+                .filter(|file| self.among.is_empty() || self.among.contains(file))
                 .filter_map(|it| self.snapshot.read(it).ok())
                 .collect()
         };

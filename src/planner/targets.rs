@@ -70,9 +70,9 @@ pub(crate) fn symbol_named(snapshot: &Snapshot, path: &str) -> Result<Symbol, Re
         .collect();
     let found = match &homes[..] {
         [(file, name)] => {
-            Search { snapshot, intent: &intent, within: Some(snapshot.read_file(file)?) }.named(name)
+            Search { within: Some(snapshot.read_file(file)?), ..Search::new(snapshot, &intent) }.named(name)
         }
-        [] => Search { snapshot, intent: &intent, within: None }.named(path),
+        [] => Search::new(snapshot, &intent).named(path),
         several => {
             let files: Vec<_> = several.iter().map(|(file, _)| file.as_str()).collect();
             Err(Refusal::new(

@@ -127,6 +127,10 @@ pub(super) fn run_all(
     for kind in Kind::ALL {
         if failed.is_some() {
             kind.names().iter().for_each(|name| log.skipped(name, AFTER_A_FAILURE));
+        } else if session.settings.quick && kind == Kind::Tests {
+            log.unproved(testing::GATE, &[format!("no checker or test was run, since {ONLY_QUICK}")]);
+        } else if session.settings.quick && !matches!(kind, Kind::Syntax | Kind::Imports) {
+            kind.names().iter().for_each(|name| log.skipped(name, ONLY_QUICK));
         } else {
             kind.run(session, session.change, &mut log)?;
             failed = log.failure().map(|_| kind);
@@ -135,6 +139,7 @@ pub(super) fn run_all(
     Ok(failed)
 }
 
+const ONLY_QUICK: &str = "only the quick gates were asked for";
 const MOST_LISTED: usize = 20;
 pub(super) const AFTER_A_FAILURE: &str = "an earlier gate has failed";
 

@@ -26,6 +26,8 @@ pub(crate) struct Options {
     /// By default it is on for a plan and off for a diff.
     pub(crate) differential: Option<bool>,
     pub(crate) by_layers: bool,
+    /// Only the gates of syntax and imports run, so the verdict is UNPROVEN at best.
+    pub(crate) quick: bool,
     /// Never a project's choice, and nor is the next.
     pub(crate) unconfined: bool,
     /// The names of variables that the gates get, although they look like secrets.
@@ -43,6 +45,7 @@ pub(super) struct Settings {
     /// Why there is no differential run.
     pub(super) no_differential: Option<&'static str>,
     pub(super) by_layers: bool,
+    pub(super) quick: bool,
     pub(super) unconfined: bool,
     pub(super) passed_variables: Vec<String>,
     pub(super) on_gate: Option<GateListener>,
@@ -80,6 +83,7 @@ impl Settings {
             timeout: seconds.map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.get())),
             no_differential,
             by_layers: options.by_layers,
+            quick: options.quick,
             unconfined: options.unconfined,
             passed_variables: options.pass_env,
             on_gate: options.on_gate,

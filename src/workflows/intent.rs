@@ -4,8 +4,8 @@ use super::Job;
 use crate::atoms::{Past, Selection};
 use crate::engine::Outcome;
 use crate::plan::Plan;
-use crate::planner::{self, Answer, Intent, Model, ModelOptions, Planner};
-use crate::report::{Code, Place, Planning, Refusal, Status};
+use crate::planner::{self, Intent, Model, ModelOptions, Planner};
+use crate::report::{Basis, Code, Place, Planning, Refusal, Status};
 use crate::text::counted;
 use crate::workspace::Snapshot;
 
@@ -78,18 +78,19 @@ impl Job<'_> {
         let (mut planner, mut rejected) = (Planner::new(model, self.snapshot, intent), None);
         for round in 1..=model.most_attempts {
             (self.progress)(&format!("asking {} (attempt {round} of {})", model.name, model.most_attempts));
-            let mut plan = match planner.ask()? {
-                Answer::Question(question) => return Err(Refusal::new(Code::AmbiguousIntent, question)),
-                // To give up is no success: what stopped the plan before is the answer.
-                Answer::Plan(plan) if planner::does_nothing(&plan) && rejected.is_some() => break,
-                Answer::Plan(plan) => plan,
-            };
+            let mut plan = planner.ask(&|look| self.shown(look))?;
+            // To give up is no success: what stopped the plan before is the answer.
+            if planner::does_nothing(&plan) && rejected.is_some() {
+                break;
+            }
             for step in plan.instructions.iter_mut().filter(|_| intent.leaves_sites_to_user) {
                 (step.include_sites, step.exclude_sites) = Default::default();
             }
             let mut outcome = attempt(&plan);
-            let decided: usize =
-                plan.instructions.iter().map(|it| it.include_sites.len() + it.exclude_sites.len()).sum();
+            let entries = plan.instructions.iter().flat_map(|step| step.site_entries()).count();
+            // An entry may stand for a group, or for an inferred site.
+            let sites = outcome.uncertain.iter().filter(|site| site.basis == Basis::Plan).count();
+            let decided = if entries > 0 { entries.max(sites) } else { 0 };
             if decided > 0 {
                 outcome.warnings.push(format!(
                     "the model decided {}; look them over",
@@ -120,7 +121,7 @@ pub(crate) fn read_files(
         let split = text
             .match_indices(':')
             .find_map(|(at, _)| Some((&text[..at], text[at + 1..].parse::<Selection>().ok()?)));
-        let source = snapshot.read(&snapshot.project_path(split.map_or(text, |it| it.0))?)?;
+        let source = snapshot.read(&planner::paths::one(snapshot, split.map_or(text, |it| it.0))?)?;
         match split {
             Some((_, selection)) => {
                 let past = Past::new(snapshot.clone());

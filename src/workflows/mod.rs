@@ -5,6 +5,8 @@ pub(crate) mod bot;
 pub(crate) mod event;
 mod intent;
 mod landing;
+mod locating;
+mod looking;
 mod references;
 mod roots;
 pub(crate) mod samples;

@@ -4,18 +4,27 @@ use serde::Serialize;
 
 use super::Job;
 use crate::engine::Pointer;
-use crate::report::{Code, Grade, Refusal};
+use crate::planner::{Symbol, paths};
+use crate::report::{Code, Grade, Place, Refusal};
 
 #[derive(Serialize)]
 pub(crate) struct Reference {
     pub(crate) site: String,
     pub(crate) grade: &'static str,
-    reason: Option<String>,
-    is_definition: bool,
+    pub(crate) reason: Option<String>,
+    pub(crate) is_definition: bool,
     pub(crate) text: String,
+    #[serde(skip)]
+    pub(crate) place: Place,
 }
 
 impl Job<'_> {
+    /// Of a name that has one definition, or of a dotted path.
+    pub(crate) fn references_by_name(&self, name: &str) -> Result<Vec<Reference>, Refusal> {
+        let Symbol { file, name, line, .. } = self.defined_once(name)?;
+        self.references(&file, &name, line)
+    }
+
     /// The doubtful ones come first, so that no cut hides them. `line` picks among several symbols.
     pub(crate) fn references(
         &self,
@@ -23,7 +32,7 @@ impl Job<'_> {
         symbol: &str,
         line: Option<u32>,
     ) -> Result<Vec<Reference>, Refusal> {
-        let source = self.snapshot.read(&self.snapshot.project_path(file)?)?;
+        let source = self.snapshot.read(&paths::one(self.snapshot, file)?)?;
         let near = line.map(|it| {
             let missing = || Refusal::new(Code::InvalidCall, format!("{file} has no line {it}"));
             source.file().line_range(it.wrapping_sub(1)).ok_or_else(missing)
@@ -37,7 +46,14 @@ impl Job<'_> {
                 Grade::Inferred(reason) => ("inferred", Some(reason.to_string())),
                 Grade::Uncertain(reason) => ("uncertain", Some(reason.to_string())),
             };
-            Reference { site: place.to_string(), grade, reason, is_definition, text: place.line_text() }
+            Reference {
+                site: place.to_string(),
+                grade,
+                reason,
+                is_definition,
+                text: place.line_text(),
+                place,
+            }
         });
         Ok(references.collect())
     }

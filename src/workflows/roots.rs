@@ -6,6 +6,7 @@ use crate::report::{Code, Refusal};
 use crate::workspace::RealPath;
 
 /// They have no links in them.
+#[derive(Clone)]
 pub(crate) struct Roots(pub(crate) Vec<PathBuf>);
 
 impl Roots {

@@ -15,6 +15,7 @@ impl Job<'_> {
         let outcome = warnings.map(|warnings| {
             let mut outcome = self.engine.run(self.snapshot, &plan, uncertain);
             outcome.warnings.extend(warnings);
+            outcome.refusal.iter_mut().for_each(|refusal| self.suggest(&plan, refusal));
             outcome
         });
         (outcome.unwrap_or_else(Outcome::from), plan)
