@@ -25,6 +25,8 @@ rewrite-pattern python 'round($x,$n)' 'round($x,ndigits=$n)'
 search 'round($$rest)'
 references shop/cart.py Cart.total
 unused shop --plan
+outline shop/cart.py
+find total
 refactor "move Invoice to shop/invoice.py" --dry-run
 undo
 verify-diff change.diff --differential

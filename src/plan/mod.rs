@@ -7,6 +7,7 @@ mod actions;
 mod describe;
 mod fields;
 mod forms;
+mod lessons;
 mod list;
 mod literals;
 mod order;
@@ -17,6 +18,7 @@ mod sites;
 mod spelling;
 
 pub use actions::*;
+pub(crate) use lessons::Lesson;
 pub use list::Action;
 pub(crate) use list::for_all_actions;
 pub(crate) use literals::is_typescript_literal;
