@@ -136,7 +136,7 @@ fn retire<'p>(cx: &mut Context<'p>, source: &'p Module, target: &'p Module) -> R
     {
         let loaded = paths::loaded_file(program, source, import);
         let acts = loaded.map_or_else(
-            || !crate::python::libraries::is_known(&import.module),
+            || !crate::python::libraries::is_known(program, &import.module),
             |loaded| loaded != target && !load_effects::outward(program, loaded).is_empty(),
         );
         let variable = import.binding(source).map(|binding| Variable { module: source, id: binding.symbol });

@@ -92,7 +92,7 @@ fn retire<'p>(cx: &mut Context<'p>, source: &'p Module, target: &'p Module) -> R
                     return Err(Refusal::new(Code::NameCollision, message).at(source.place(export.range)));
                 }
                 (&Exported::From(request, ref name, _), _)
-                | (_, Some((request, Imported::Name(name, _)))) => {
+                | (_, Some((request, &Imported::Name(ref name, _)))) => {
                     (request, Binding::Name(name.to_string(), export.name.to_string()))
                 }
                 _ => return Err(refusal(source, export.range, "passes a whole module on; move this first")),

@@ -1,5 +1,6 @@
 //! Takes names out of import statements, or the statements out of the file.
 
+use crate::analysis::Analysed;
 use crate::atoms::typescript::Context;
 use crate::plan::RemoveImport;
 use crate::report::{Code, Refusal};

@@ -82,7 +82,10 @@ impl<'p> Survey<'p> {
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
         users.extend(mentions::embedded(program, &moved, &neighbors));
         let hidden_use = mentions::hidden_use(program, &moved, &neighbors, &users);
-        let resolves_hints = !program.snapshot.files_mentioning(FileKind::Python, &[&HINT_READERS[..], &ANNOTATION_READERS].concat()).is_empty();
+        let resolves_hints = !program
+            .snapshot
+            .files_mentioning(FileKind::Python, &[&HINT_READERS[..], &ANNOTATION_READERS].concat())
+            .is_empty();
         let survey = Self {
             program,
             target,

@@ -2,6 +2,7 @@
 
 use crate::atoms::python::Context;
 use crate::atoms::remove_dead_code::{kept_file, naming_file};
+use crate::python::frameworks::Aspect;
 use crate::python::imports::{computed, load_effects, paths, strings};
 use crate::python::libraries::Observer;
 use crate::python::modules::{ModuleRef, Variable};
@@ -25,7 +26,7 @@ pub(super) fn remove<'p>(cx: &mut Context<'p>, module: &'p Module) -> Result<(),
     }
     let mut doubts = loaders(cx, module)?;
     doubts.extend(
-        Observer::first_in(&cx.types, module)
+        Observer::first_in(&cx.types, module, Aspect::Presence)
             .map(|observer| (observer.place(), observer.reason("the module that it is in"))),
     );
     let effect = load_effects::outward(program, module).into_iter().next();

@@ -185,7 +185,11 @@ fn kind_of(declaration: Node<'_>) -> Option<Kind> {
         _ if value.is_function() => (!value.is_constructor()).then_some(Kind::Function),
         _ => match declaration.kind() {
             AstKind::VariableDeclarator(own) => (own.id.is_binding_identifier()
-                && !own.kind.is_using()
+                && declaration
+                    .parent()
+                    .kind()
+                    .as_variable_declaration()
+                    .is_some_and(|it| !it.kind.is_using())
                 && declaration.parent().upward().take(2).any(Node::is_listed)
                 && !declaration.parent().parent().is_loop())
             .then_some(Kind::Any),
