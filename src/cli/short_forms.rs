@@ -16,9 +16,9 @@ pub(super) enum ShortForm {
     /// Turn statements or an expression into a function or method
     ExtractFunction(Step<Extract>),
     /// Bind an expression to a variable just before its statement
-    ExtractVariable(Step<ExtractVariable>),
+    ExtractVariable(Step<Extract>),
     /// Replace every read of a variable by its value
-    InlineVariable(Step<InlineVariable>),
+    InlineVariable(Step<Symbol>),
     /// Replace every call of a function by its body
     InlineFunction(Step<InlineFunction>),
     /// Move a top-level definition, or several with commas between them, to another file
@@ -207,16 +207,12 @@ pub(super) struct Extract {
     range: Selection,
     /// The name to give it
     name: String,
-    /// Replace equal code too, where it is provably the same
-    #[arg(long)]
-    duplicates: bool,
 }
 
-fn extract_function(target_file: String, Extract { range, name, duplicates }: Extract) -> Action {
+fn extract_function(target_file: String, Extract { range, name }: Extract) -> Action {
     let Selection { start: (start_line, start_column), end: (end_line, end_column) } = range;
     Action::ExtractFunction(plan::ExtractFunction {
         target_file,
-        duplicates,
         function_name: name,
         start_line,
         end_line,
@@ -225,17 +221,7 @@ fn extract_function(target_file: String, Extract { range, name, duplicates }: Ex
     })
 }
 
-#[derive(Args)]
-pub(super) struct ExtractVariable {
-    #[command(flatten)]
-    extract: Extract,
-    /// Make a field or a constant in place of a local
-    #[arg(long, value_enum)]
-    scope: Option<plan::Scope>,
-}
-
-fn extract_variable(target_file: String, fields: ExtractVariable) -> Result<Action, Refusal> {
-    let ExtractVariable { extract: Extract { range, name, duplicates }, scope } = fields;
+fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Result<Action, Refusal> {
     let Selection { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range
     else {
         return Err(bad_call("the range of an expression needs columns, as in 12:8-12:20"));
@@ -243,8 +229,6 @@ fn extract_variable(target_file: String, fields: ExtractVariable) -> Result<Acti
     Ok(Action::ExtractVariable(plan::ExtractVariable {
         target_file,
         variable_name: name,
-        duplicates,
-        scope,
         start_line,
         start_column,
         end_line,
@@ -252,18 +236,9 @@ fn extract_variable(target_file: String, fields: ExtractVariable) -> Result<Acti
     }))
 }
 
-#[derive(Args)]
-pub(super) struct InlineVariable {
-    #[command(flatten)]
-    symbol: Symbol,
-    /// Inline just the read at --line or --text, and keep the variable
-    #[arg(long)]
-    only_this_use: bool,
-}
-
-fn inline_variable(target_file: String, InlineVariable { symbol, only_this_use }: InlineVariable) -> Action {
+fn inline_variable(target_file: String, symbol: Symbol) -> Action {
     let (variable_name, line, column) = symbol.parts();
-    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column, only_this_use })
+    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column })
 }
 
 #[derive(Args)]

@@ -10,8 +10,6 @@ use crate::guard::{self, PendingNames};
 use crate::plan::{Action, Instruction};
 use crate::python::imports::Importer;
 use crate::report::{Code, Group, Place, Refusal, Remedy, Site};
-use crate::{python, typescript};
-
 use crate::rewrite::{Draft, Past, Uncertain};
 use crate::text::{AppliedChange, counted};
 use crate::workspace::FileKind;
@@ -93,14 +91,14 @@ impl State {
             step.action.lines().map(|(start, end)| Selection { start: (start, None), end: (end, None) });
         let lines = lines.map(|lines| self.past.selected(&path, lines)).transpose()?;
         let range = match path.is_typescript() {
-            true => locate::<typescript::Program>(
+            true => locate::<crate::typescript::Program>(
                 self.programs.typescript.own_module(&path)?,
                 quote,
                 within,
                 lines,
             )?,
             false => {
-                locate::<python::Program>(self.programs.python.own_module(&path)?, quote, within, lines)?
+                locate::<crate::python::Program>(self.programs.python.own_module(&path)?, quote, within, lines)?
             }
         };
         self.past.quoted = Some((Place::new(&snapshot.read(&path)?, range), self.past.history.steps().len()));

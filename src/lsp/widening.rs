@@ -43,7 +43,6 @@ pub(super) fn exact_extraction(Place { source, range }: &Place) -> Offer {
         end_line,
         start_column: Some(start_column),
         end_column: Some(end_column),
-        duplicates: false,
     };
     Offer { title: "Extract function".to_owned(), action: Action::ExtractFunction(step) }
 }

@@ -1,11 +1,14 @@
 //! What each tool takes, besides `repoRoot` and `timeout`. The comments are descriptions that an agent holds in every turn.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::pages::Page;
 use crate::atoms::Uncertain;
+use crate::plan::Language;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -51,6 +54,25 @@ pub(super) struct FindReferences {
     #[serde(alias = "path")]
     pub(super) file: Option<String>,
     pub(super) line: Option<u32>,
+    pub(super) page: Page,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SearchPattern {
+    pub(super) pattern: String,
+    pub(super) language: Option<Language>,
+    #[serde(default)]
+    pub(super) files: Vec<String>,
+    #[serde(default)]
+    pub(super) imports: BTreeMap<String, String>,
+    pub(super) page: Page,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FindUnused {
+    pub(super) path: Option<String>,
     pub(super) page: Page,
 }
 

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{FindReferences, FindSymbol, ListActions, Outline};
+use super::arguments::{FindReferences, FindSymbol, FindUnused, SearchPattern, ListActions, Outline};
 use super::calls::Call;
 use super::pages;
 use super::results::Answer;
+use crate::atoms::Uncertain;
 use crate::plan::Lesson;
 use crate::planner::listing::{self, Breadth, Listed};
 use crate::planner::paths;
@@ -54,6 +55,26 @@ impl Call {
             }
             let mut result = pages::text("definitions", ended(lines), page)?;
             result["count"] = json!(count);
+            Ok(result)
+        })
+    }
+
+    pub(super) fn search_pattern(&self, wish: SearchPattern) -> Answer {
+        self.with_job(Checks::default(), |job| {
+            let matches = job.search(&wish.pattern, wish.language, &wish.files, &wish.imports)?;
+            pages::list("matches", matches.iter().map(|found| json!(found)).collect(), wish.page)
+        })
+    }
+
+    pub(super) fn find_unused(&self, FindUnused { path, page }: FindUnused) -> Answer {
+        self.with_job(Checks::default(), |job| {
+            let (found, plan) = job.unused(path.as_deref())?;
+            let mut result = pages::list("unused", found.iter().map(|own| json!(own)).collect(), page)?;
+            if !found.is_empty() {
+                let (outcome, plan) = job.run(&plan, Uncertain::Ask);
+                let kept = self.shelf.keep(job.snapshot.root().to_owned(), &outcome, Some((plan, Uncertain::Ask)));
+                result["plan_id"] = json!(kept.id);
+            }
             Ok(result)
         })
     }

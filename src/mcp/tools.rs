@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::arguments::{
-    ExecutePlan, FindReferences, FindSymbol, ListActions, Nothing, Outline, PreviewPlan, RefactorSmart,
+    ExecutePlan, FindReferences, FindSymbol, FindUnused, SearchPattern, ListActions, Nothing, Outline, PreviewPlan, RefactorSmart,
     ShowResult, TracePlan, VerifyChange,
 };
 use super::calls::Call;
@@ -66,6 +66,20 @@ pub(super) static ALL: &[Entry] = &[
         effect: Effect::Reads,
         schema: schema::<FindReferences>,
         run: |call, arguments| call.find_references(parsed(arguments)?),
+    },
+    Entry {
+        name: "search_pattern",
+        description: "Matches of an expression such as os.path.join($a, $$rest), under any alias.",
+        effect: Effect::Reads,
+        schema: schema::<SearchPattern>,
+        run: |call, arguments| call.search_pattern(parsed(arguments)?),
+    },
+    Entry {
+        name: "find_unused",
+        description: "What remove_dead_code can remove, with a plan_id that removes it all.",
+        effect: Effect::Reads,
+        schema: schema::<FindUnused>,
+        run: |call, arguments| call.find_unused(parsed(arguments)?),
     },
     Entry {
         name: "list_available_actions",

@@ -52,11 +52,7 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
         )),
         Action::InlineVariable(it) => dotted_name
             .check("variable_name", &it.variable_name)
-            .and(pointer(it.line, it.column))
-            .and(require(
-                it.line.is_some() || is_quoted || !it.only_this_use,
-                "`only_this_use` needs the read's `line`",
-            )),
+            .and(pointer(it.line, it.column)),
         Action::InlineFunction(it) => dotted_name
             .check("function_name", &it.function_name)
             .and(pointer(it.line, it.column))

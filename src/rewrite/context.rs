@@ -6,7 +6,7 @@ use super::{Choices, Past, Selection, undrafted};
 use crate::analysis::language::{Language, Parsed};
 use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
 use crate::plan::{Action, Instruction};
-use crate::report::{Decision, Grade, Place, Refusal, Site};
+use crate::report::{Code, Decision, Grade, Place, Refusal, Site};
 use crate::text::{Change, TextRange};
 
 pub(crate) struct Context<'p, L: Language> {
@@ -169,6 +169,15 @@ impl<'p, L: Language> Context<'p, L> {
     /// what it works on, since positions would refer to the files before the plan.
     pub(crate) fn delegate(&mut self, action: Action) {
         self.draft.parts.push(action);
+    }
+
+    /// Asks about code that cannot be edited, and that the step may break. If it is included, the step is refused.
+    pub(crate) fn ask_unless_it_breaks(&mut self, place: Place, reason: &str) -> Result<(), Refusal> {
+        if !self.ask(place.clone(), reason) {
+            return Ok(());
+        }
+        let message = format!("{reason}, and resect cannot edit it; change it by hand, and exclude the site");
+        Err(Refusal::new(Code::NotApplicable, message).at(place))
     }
 
     /// How often the atom has asked to [run again](Self::run_again).

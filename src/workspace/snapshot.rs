@@ -260,7 +260,7 @@ impl Snapshot {
     /// Whether the disk now gives another answer to something that this snapshot, or one made from it, asked:
     /// a file that it read has changed, or one more file mentions a word that it looked for.
     pub(crate) fn changed_on_disk(&self) -> bool {
-        self.view.is_outdated()
+        self.view.is_outdated(|path| self.buffers.contains_key(path))
     }
 
     /// The project after a step.

@@ -187,12 +187,13 @@ impl View {
     }
 
     /// Asks again all that was asked of the project's files.
-    pub(super) fn is_outdated(&self) -> bool {
+    pub(super) fn is_outdated(&self, is_buffer: impl Fn(&FilePath) -> bool) -> bool {
         let now = Self::new(self.disk.clone());
         let differs = |known: &Source, again: Result<Arc<Source>, Refusal>| {
             !again.is_ok_and(|again| known.is_same(&again))
         };
-        if self.sources.iter().any(|it| it.key().is_in_project() && differs(&it, now.glance(it.key())))
+        let counts = |path: &FilePath| path.is_in_project() && !is_buffer(path);
+        if self.sources.iter().any(|it| counts(it.key()) && differs(&it, now.glance(it.key())))
             || self.opaque.iter().any(|it| differs(&it, now.read_opaque(it.key())))
         {
             return true;

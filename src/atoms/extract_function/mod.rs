@@ -38,7 +38,6 @@ fn offer(cursor: &Cursor<'_, impl Analysed>, title: &str, function_name: String)
         end_line,
         start_column: Some(start_column),
         end_column: Some(end_column),
-        duplicates: false,
     };
     Offer { title: title.to_owned(), action: Action::ExtractFunction(step) }
 }

@@ -18,7 +18,6 @@ fn offer(cursor: &Cursor<'_, impl Analysed>, name: TextRange) -> Offer {
         variable_name,
         line: Some(line),
         column: Some(column),
-        only_this_use: false,
     };
     Offer { title, action: Action::InlineVariable(step) }
 }

@@ -26,7 +26,7 @@ pub(super) fn settle<'p>(
 ) -> Result<(), Refusal> {
     let (module, Grade::Uncertain(reason)) = (escape.module, &escape.grade) else { return Ok(()) };
     let Some(value) = handed_on(&cx.types, definitions, escape) else {
-        return unseen::ask(cx, escape.place(), reason);
+        return cx.ask_unless_it_breaks(escape.place(), reason);
     };
     let definitions = &work.definitions_at(cx, definitions, module.place(value))?;
     // A lambda reads the name when it is called, and by then a loop may have bound it again.
@@ -43,7 +43,7 @@ pub(super) fn settle<'p>(
         return Ok(());
     }
     let Some((parameters, arrangement)) = adapter(module, value, definitions, calls.as_deref()) else {
-        return unseen::ask(cx, escape.place(), reason);
+        return cx.ask_unless_it_breaks(escape.place(), reason);
     };
     let grade = match calls {
         Some(_) => Grade::Inferred(

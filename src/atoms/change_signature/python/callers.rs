@@ -55,7 +55,7 @@ impl<'p> Work<'_, 'p> {
                 return Ok(());
             }
             let reason = "these arguments do not fit the old signature, so they cannot be rearranged";
-            return unseen::ask(cx, module.place(call.name), reason);
+            return cx.ask_unless_it_breaks(module.place(call.name), reason);
         };
         let others: Vec<_> = reached.iter().map(|it| &it.change).collect();
         let forwarder = forwarder(module, &site);
@@ -90,7 +90,7 @@ impl<'p> Work<'_, 'p> {
             return Ok(());
         }
         if let Some((unpacked, name)) = hidden {
-            unseen::ask(cx, module.place(unpacked), &format!("these keywords may include `{name}`"))?;
+            cx.ask_unless_it_breaks(module.place(unpacked), &format!("these keywords may include `{name}`"))?;
         }
         self.rewrite(cx, call, &site, options)
     }

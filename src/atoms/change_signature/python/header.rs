@@ -33,7 +33,7 @@ impl<'p> Work<'_, 'p> {
         if change.old.written().map(|it| &it.name).ne(change.new.written().map(|it| &it.name))
             && let Some(reader) = transplant::introspection(cx.program, module, scope)
         {
-            unseen::ask(cx, module.place(reader), "this sees the parameters by name, and in their order")?;
+            cx.ask_unless_it_breaks(module.place(reader), "this sees the parameters by name, and in their order")?;
         }
 
         let items = lists::parameter_items(module, parameters);
@@ -73,9 +73,7 @@ impl<'p> Work<'_, 'p> {
                         .iter()
                         .find(|own| nodes::last_name(&own.expression) == Some("register"));
                     if let Some(decorator) = dispatcher.filter(|_| written.is_some()) {
-                        unseen::ask(
-                            cx,
-                            module.place(decorator),
+                        cx.ask_unless_it_breaks(module.place(decorator),
                             "this may choose the function by its annotation",
                         )?;
                     }

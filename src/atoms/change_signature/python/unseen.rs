@@ -16,15 +16,6 @@ use crate::python::{conventions, pytest};
 use crate::report::{Code, Place, Refusal};
 use crate::text::{Ranged, TextRange};
 
-/// Makes an uncertain site of code that may rely on the old signature and that cannot be edited.
-pub(super) fn ask(cx: &mut Context<'_>, place: Place, reason: &str) -> Result<(), Refusal> {
-    if !cx.ask(place.clone(), reason) {
-        return Ok(());
-    }
-    let message = format!("{reason}, and resect cannot edit it; change it by hand, and exclude the site");
-    Err(Refusal::new(Code::NotApplicable, message).at(place))
-}
-
 /// Refuses if Python or a library calls the function with the old parameters.
 pub(super) fn require_own<'p>(
     cx: &Context<'p>,
@@ -58,12 +49,12 @@ pub(super) fn settle<'p>(
         let functions: Vec<_> = definitions.iter().map(|definition| definition.function).collect();
         let may_catch = definitions.iter().any(takes_from_keywords);
         for (place, reason) in probing::doubts(&cx.types, &functions, may_catch, found) {
-            ask(cx, place, reason)?;
+            cx.ask_unless_it_breaks(place, reason)?;
         }
     }
     let observer = definitions.iter().find_map(|definition| observer_of(cx, definition));
     if let Some(observer) = &observer {
-        ask(cx, observer.place(), &observer.reason("its parameters"))?;
+        cx.ask_unless_it_breaks(observer.place(), &observer.reason("its parameters"))?;
     }
     let is_asked = |place: &Place| {
         observer.as_ref().is_some_and(|observer| {
@@ -79,7 +70,7 @@ pub(super) fn settle<'p>(
         for (range, reason) in decorators::doubts(&cx.types, definition.function, removed) {
             let place = definition.function.module.place(range);
             if !is_asked(&place) {
-                ask(cx, place, &reason)?;
+                cx.ask_unless_it_breaks(place, &reason)?;
             }
         }
     }
@@ -97,7 +88,7 @@ pub(super) fn settle<'p>(
     frameworks.sort_by_cached_key(|(place, _)| place.to_string());
     frameworks.dedup_by_key(|(place, _)| place.to_string());
     for (place, reason) in found.outside_python.iter().chain(&frameworks) {
-        ask(cx, place.clone(), reason)?;
+        cx.ask_unless_it_breaks(place.clone(), reason)?;
     }
     found.warnings.iter().for_each(|warning| cx.warn(warning));
     Ok(())
@@ -200,9 +191,7 @@ pub(super) fn settle_variadics(
     let reads =
         variadics.filter_map(|it| Variable::at(module, &it.name)).flat_map(|it| it.occurrences().skip(1));
     reads.filter(|read| !is_passed_on(read.range)).try_for_each(|read| {
-        ask(
-            cx,
-            module.place(read),
+        cx.ask_unless_it_breaks(module.place(read),
             &format!("`{}` will hold other arguments than it does now", module.text(read)),
         )
     })
