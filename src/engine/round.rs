@@ -97,9 +97,12 @@ impl State {
                 within,
                 lines,
             )?,
-            false => {
-                locate::<crate::python::Program>(self.programs.python.own_module(&path)?, quote, within, lines)?
-            }
+            false => locate::<crate::python::Program>(
+                self.programs.python.own_module(&path)?,
+                quote,
+                within,
+                lines,
+            )?,
         };
         self.past.quoted = Some((Place::new(&snapshot.read(&path)?, range), self.past.history.steps().len()));
         Ok(())

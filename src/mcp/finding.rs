@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{FindReferences, FindSymbol, FindUnused, SearchPattern, ListActions, Outline};
+use super::arguments::{FindReferences, FindSymbol, FindUnused, ListActions, Outline, SearchPattern};
 use super::calls::Call;
 use super::pages;
 use super::results::Answer;
@@ -72,7 +72,8 @@ impl Call {
             let mut result = pages::list("unused", found.iter().map(|own| json!(own)).collect(), page)?;
             if !found.is_empty() {
                 let (outcome, plan) = job.run(&plan, Uncertain::Ask);
-                let kept = self.shelf.keep(job.snapshot.root().to_owned(), &outcome, Some((plan, Uncertain::Ask)));
+                let kept =
+                    self.shelf.keep(job.snapshot.root().to_owned(), &outcome, Some((plan, Uncertain::Ask)));
                 result["plan_id"] = json!(kept.id);
             }
             Ok(result)

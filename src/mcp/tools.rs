@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::arguments::{
-    ExecutePlan, FindReferences, FindSymbol, FindUnused, SearchPattern, ListActions, Nothing, Outline, PreviewPlan, RefactorSmart,
-    ShowResult, TracePlan, VerifyChange,
+    ExecutePlan, FindReferences, FindSymbol, FindUnused, ListActions, Nothing, Outline, PreviewPlan,
+    RefactorSmart, SearchPattern, ShowResult, TracePlan, VerifyChange,
 };
 use super::calls::Call;
 use super::finding;

@@ -50,9 +50,9 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             it.end_line,
             Some((it.start_column, it.end_column)),
         )),
-        Action::InlineVariable(it) => dotted_name
-            .check("variable_name", &it.variable_name)
-            .and(pointer(it.line, it.column)),
+        Action::InlineVariable(it) => {
+            dotted_name.check("variable_name", &it.variable_name).and(pointer(it.line, it.column))
+        }
         Action::InlineFunction(it) => dotted_name
             .check("function_name", &it.function_name)
             .and(pointer(it.line, it.column))

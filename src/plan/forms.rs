@@ -178,6 +178,6 @@ mod tests {
     fn ids_paths_and_sites() {
         check(Form::Id, &["1", "a-b.c:d_e"], &["", "-a", "a b", "é"]);
         check(Form::Path, &["a b/é.py"], &["", "a\n.py", "a\0"]);
-        check(Form::Site, &["a:b.py:1:0"], &["a.py", "a.py:1", "a.py:x:1", ":1:1"]);
+        check(Form::Site, &["a:b.py:1:0", "tests/**", "group:1f"], &["", "a.py:1", "a.py:x:1", ":1:1"]);
     }
 }

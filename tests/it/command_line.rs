@@ -90,8 +90,11 @@ fn a_step_that_is_refused_takes_the_earlier_ones_with_it() {
 fn a_refusal_points_at_the_file_as_it_is_and_not_as_it_would_be() {
     let code = "export class Base {}\nexport class Part extends Base {\n  size = 1;\n}\nexport const part = new Part();\n";
     let project = Project::new([("a.ts", code)]);
-    let refusal =
-        project.call("move-symbol a.ts Part b.ts --json").ended(1, "import_cycle").json()["refusal"].take();
+    let refusal = project
+        .call("move-symbol a.ts Part b.ts --helpers leave --json")
+        .ended(1, "import_cycle")
+        .json()["refusal"]
+        .take();
     let places = refusal["locations"].as_array().unwrap().iter().filter(|it| it["path"] == "a.ts");
     let lines: Vec<_> =
         places.map(|it| (it["line"].as_u64().unwrap(), it["column"].as_u64().unwrap())).collect();

@@ -8,6 +8,7 @@ mod docs;
 mod editors;
 #[allow(dead_code, reason = "the rest is for the test program that runs the cases")]
 mod fixtures;
+mod frameworks;
 mod generated_extractions;
 mod generated_signatures;
 mod history;
@@ -25,6 +26,5 @@ mod plans;
 mod properties;
 mod questions;
 mod services;
-mod typescript_frameworks;
 mod unseen;
 mod verify;

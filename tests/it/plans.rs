@@ -74,10 +74,13 @@ fn no_field_of_any_action_takes_code() {
             step[name] = match name.as_str() {
                 "action" => field["const"].clone(),
                 "line" | "column" | "start_line" | "end_line" | "start_column" | "end_column" => json!(1),
-                "depends_on" | "include_sites" | "exclude_sites" | "accept" | "parameters" => json!([]),
                 "outside" => json!("change"),
+                "helpers" => json!("take"),
+                "language" => json!("python"),
                 "methods_to_move" => json!(["a"]),
-                "only_this_call" => json!(true),
+                _ if field["type"] == "array" => json!([]),
+                _ if field["type"] == "object" => json!({}),
+                _ if field["type"] == "boolean" => json!(false),
                 _ => json!("a"),
             };
         }
@@ -90,7 +93,9 @@ fn no_field_of_any_action_takes_code() {
         for name in fields.keys().filter(|name| step[name] == "a" && !is_prose(name)) {
             let mut step = step.clone();
             if step["action"] == "remove_dead_code" {
-                step[if name == "class_name" { "function_name" } else { "class_name" }] = Value::Null;
+                let names = ["symbol_name", "function_name", "class_name"];
+                let kept = names.into_iter().find(|own| own == name).unwrap_or(names[0]);
+                names.into_iter().filter(|&own| own != kept).for_each(|other| step[other] = Value::Null);
             }
             step[name] = json!("a\nimport os");
             assert_invalid(

@@ -134,7 +134,7 @@ fn mentions_in_documents_and_data_are_one_warning() {
 
 #[test]
 fn a_dotted_name_in_data_is_asked_about() {
-    let project = shop(&[("deploy.json", "{\"handler\": \"shop.cart.total\"}\n")]);
+    let project = shop(&[("deploy.json", "{\"pricing\": \"shop.cart.total\"}\n")]);
     for step in [RENAME, "move-file shop/cart.py shop/basket.py"] {
         let sites = asked(&project, step);
         assert!(sites.len() == 1 && sites[0].starts_with("deploy.json:1:"), "{sites:?}");

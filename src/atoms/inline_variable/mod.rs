@@ -13,11 +13,7 @@ fn offer(cursor: &Cursor<'_, impl Analysed>, name: TextRange) -> Offer {
     let (variable_name, (line, column)) =
         (cursor.module.source()[name].to_owned(), cursor.line_and_column(name.start()));
     let title = format!("Inline variable `{variable_name}`");
-    let step = InlineVariable {
-        target_file: cursor.file(),
-        variable_name,
-        line: Some(line),
-        column: Some(column),
-    };
+    let step =
+        InlineVariable { target_file: cursor.file(), variable_name, line: Some(line), column: Some(column) };
     Offer { title, action: Action::InlineVariable(step) }
 }

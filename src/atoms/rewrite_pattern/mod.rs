@@ -1,5 +1,6 @@
 //! Finds the matches of a pattern by what their names are bound to, and replaces them.
 
+mod comments;
 mod matching;
 pub(super) mod python;
 pub(super) mod typescript;

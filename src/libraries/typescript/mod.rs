@@ -53,7 +53,10 @@ static BUILT_IN: LazyLock<Vec<BuiltIn<Words>>> = LazyLock::new(|| {
         BuiltIn::new(&["express", "express-serve-static-core"], include_str!("express.toml")),
         BuiltIn::new(&["axios"], include_str!("axios.toml")),
         BuiltIn::new(&["@jest/globals", "jest", "vitest"], include_str!("tests.toml")),
-        BuiltIn::new(&["node", "preact", "rxjs", "solid-js"], include_str!("plain.toml")),
+        BuiltIn::new(
+            &["class-variance-authority", "clsx", "node", "preact", "rxjs", "solid-js"],
+            include_str!("plain.toml"),
+        ),
     ]
 });
 

@@ -60,7 +60,7 @@ fn a_value_is_followed_through_calls_containers_and_generics() {
         ("{'a': A()}", "dict[str, A]"),
         ("class Box[T]:\n    item: T\nclass Crate(Box[A]): ...\nCrate().item", "A"),
         ("class Base:\n    def me(self):\n        return self\nclass Sub(Base): ...\nSub().me()", "Sub"),
-        ("def public(value):\n    return value\npublic(A())", "?"),
+        ("def public(value):\n    return value\npublic(A())", "A"),
     ] {
         assert_type(&[("main.py", &format!("class A: ...\nclass B: ...\n{code}\n"))], expected);
     }

@@ -187,7 +187,7 @@ pub(crate) fn suppression_above(module: &Module, at: TextSize) -> Option<TextRan
 }
 
 /// Documentation and directives stay with the statement below them.
-fn start_with_bound_comments(module: &Module, statement: TextRange) -> TextSize {
+pub(crate) fn start_with_bound_comments(module: &Module, statement: TextRange) -> TextSize {
     let start = layout::with_comments(module, statement).start();
     let comments = &module.source[TextRange::new(start, statement.start())];
     let is_bound = ["/**", "@ts-", "-next-line", "-ignore"].iter().any(|it| comments.contains(it));

@@ -206,8 +206,13 @@ fn removal_range(source: &Source, range: TextRange) -> TextRange {
 
 /// Whether each comment in `code` lies in one of the parts that are `kept`.
 pub(crate) fn keeps_comments(code: Node<'_>, kept: &[TextRange]) -> bool {
+    comments_outside(code, kept).is_empty()
+}
+
+pub(crate) fn comments_outside(code: Node<'_>, kept: &[TextRange]) -> Vec<TextRange> {
     let comments = code.module.comments().iter().map(|comment| comment.span.range());
     comments
         .filter(|&comment| code.range().contains_range(comment))
-        .all(|comment| kept.iter().any(|part| part.contains_range(comment)))
+        .filter(|&comment| !kept.iter().any(|part| part.contains_range(comment)))
+        .collect()
 }

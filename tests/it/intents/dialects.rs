@@ -49,7 +49,7 @@ fn ollama_gets_the_schema_and_a_context_that_fits() {
     assert_eq!((short.line.as_str(), &short.body["stream"]), ("POST /api/chat", &json!(false)));
     let schema = short.body["format"].to_string();
     assert!(schema.contains(r#""properties":{"action":"#) && !schema.contains("pattern"), "{schema}");
-    assert_eq!([&short.body["options"]["num_ctx"], &long.body["options"]["num_ctx"]], [4096, 20480]);
+    assert_eq!([&short.body["options"]["num_ctx"], &long.body["options"]["num_ctx"]], [4096, 24576]);
 }
 
 #[test]

@@ -31,11 +31,11 @@ fn the_prompt_keeps_to_its_budget_and_holds_what_matters() {
     let said = model.requests()[0].said().to_owned();
     assert!(said.len() < 15_500, "{}", said.len());
     for part in [
-        "selected shop/checkout.py from line 12 column 4",
+        "selected `invoice = Invoice(total=round(cart.total() * 1.2, 2))` in shop/checkout.py, line 12",
         "12|    invoice = Invoice(",
         "10|        return \"rail\"",
-        "shop/cart.py\n  5: class Cart:",
-        "z/late.ts\n  1: function cartTotal(prices: number[])",
+        "shop/cart.py\n  5-9: class Cart:",
+        "z/late.ts\n  1-3: function cartTotal(prices: number[])",
         "Prices are net.",
     ] {
         assert!(said.contains(part), "{part} is not in {said}");

@@ -30,8 +30,13 @@ def plan(action, **fields):
 async def reading(client):
     listed = (await client.list_tools()).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in listed} == {
-        "list_available_actions": True,
+        "outline": True,
+        "find_symbol": True,
         "find_references": True,
+        "search_pattern": True,
+        "find_unused": True,
+        "list_available_actions": True,
+        "show_result": True,
         "preview_plan": True,
         "trace_plan": False,
         "execute_plan": False,
@@ -39,16 +44,28 @@ async def reading(client):
         "refactor_smart": False,
         "undo": False,
     }
-    assert "move_symbol" in str(listed[2].input_schema["properties"]["plan"])
-    assert len((await call(client, "list_available_actions"))["actions"]) == 16
+    assert "move_symbol" in str(next(tool for tool in listed if tool.name == "preview_plan").input_schema)
+    assert len((await call(client, "list_available_actions"))["actions"]) == 18
 
-    assert (await call(client, "find_references", file="shop/cart.py", symbol="total"))["count"] == 4
+    assert "def total(" in str(await call(client, "outline", path="cart.py"))
+    assert "shop/cart.py" in str(await call(client, "find_symbol", name="total"))
+    assert (await call(client, "search_pattern", pattern="sum($x)"))["count"] == 1
+    spare = ROOT / "shop/spare.py"
+    spare.write_text("def _forgotten():\n    return 1\n")
+    assert "spare.py" in str(await call(client, "find_unused", path="shop"))
+    spare.unlink()
+
+    assert (await call(client, "find_references", symbol="total"))["count"] == 4
     late = ROOT / "late.py"
     late.write_text("from shop.cart import total\n" + "print(total([1]), 'a long line of text')\n" * 900)
     found = await call(client, "find_references", file="shop/cart.py", symbol="total")
-    assert (found["count"], found["truncated"], found["sites"][0]["grade"]) == (905, ["sites"], "resolved")
+    assert found["count"] == 905 and len(str(found)) < 9000 and found["sites"][0]["grade"] == "resolved", found
+    later = await call(client, "find_references", file="shop/cart.py", symbol="total", page=2)
+    assert later["sites"] and later["sites"][0] not in found["sites"]
     preview = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="due"))
-    assert not preview["written"] and preview["truncated"] == ["diff"] and len(preview["diff"]) < 17_000
+    assert not preview["written"] and "late.py" in str(preview) and len(str(preview)) < 7000, preview
+    shown = await call(client, "show_result", planId=preview["plan_id"], file="late.py")
+    assert shown["diff"].startswith("--- a/late.py") and shown["pages"] > 1, shown
     late.unlink()
 
     refused = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="untested"))
@@ -79,7 +96,8 @@ async def writing(client):
     assert smart["written"] and "due = sum" in CART.read_text() and "running pytest" in steps, smart
     assert (await call(client, "undo"))["written"] and CART.read_text() == before
 
-    done = await call(client, "execute_plan", plan=plan("rename_symbol", old_name="total", new_name="due"), commit=True)
+    preview = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="due"))
+    done = await call(client, "execute_plan", planId=preview["plan_id"], commit=True)
     assert done["verification"]["verdict"] == "SAFE" and "def due" in CART.read_text()
     assert done["commit"] == (ROOT / ".git/refs/heads/main").read_text().strip()
 

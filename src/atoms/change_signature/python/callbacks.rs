@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
 
 use super::arrangement::{Arrangement, Origin};
 use super::site::Site;
-use super::{Definition, Work, unseen};
+use super::{Definition, Work};
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::modules::Variable;

@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{AnyNodeRef, AnyParameterRef, Expr};
 
-use super::{Definition, Work, documentation, unseen};
+use super::{Definition, Work, documentation};
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
@@ -33,7 +33,10 @@ impl<'p> Work<'_, 'p> {
         if change.old.written().map(|it| &it.name).ne(change.new.written().map(|it| &it.name))
             && let Some(reader) = transplant::introspection(cx.program, module, scope)
         {
-            cx.ask_unless_it_breaks(module.place(reader), "this sees the parameters by name, and in their order")?;
+            cx.ask_unless_it_breaks(
+                module.place(reader),
+                "this sees the parameters by name, and in their order",
+            )?;
         }
 
         let items = lists::parameter_items(module, parameters);
@@ -73,7 +76,8 @@ impl<'p> Work<'_, 'p> {
                         .iter()
                         .find(|own| nodes::last_name(&own.expression) == Some("register"));
                     if let Some(decorator) = dispatcher.filter(|_| written.is_some()) {
-                        cx.ask_unless_it_breaks(module.place(decorator),
+                        cx.ask_unless_it_breaks(
+                            module.place(decorator),
                             "this may choose the function by its annotation",
                         )?;
                     }

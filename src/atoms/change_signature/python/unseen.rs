@@ -191,7 +191,8 @@ pub(super) fn settle_variadics(
     let reads =
         variadics.filter_map(|it| Variable::at(module, &it.name)).flat_map(|it| it.occurrences().skip(1));
     reads.filter(|read| !is_passed_on(read.range)).try_for_each(|read| {
-        cx.ask_unless_it_breaks(module.place(read),
+        cx.ask_unless_it_breaks(
+            module.place(read),
             &format!("`{}` will hold other arguments than it does now", module.text(read)),
         )
     })

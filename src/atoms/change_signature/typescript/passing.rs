@@ -54,7 +54,8 @@ impl<'s, 'p> Passing<'s, 'p> {
                 .value(&mut self.importer, order.value_of(wanted).unwrap_or("undefined"));
         };
         let unrepeatable = || values::unrepeatable(&wanted.name, at.place());
-        let default = order::parameters(self.principal)[index].node.initializer().ok_or_else(unrepeatable)?;
+        let default =
+            order::parameters(self.principal)[index].node.initializer().ok_or_else(unrepeatable)?.bare();
         if plan::is_typescript_literal(default.text()) && default.text() != "undefined" {
             return Ok(default.text().to_owned());
         }

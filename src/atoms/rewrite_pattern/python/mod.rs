@@ -9,8 +9,8 @@ use ruff_python_ast::AnyNodeRef;
 use self::code::Expression;
 use self::names::{Meanings, Spelling};
 use self::writing::Writer;
-use super::Occurrence;
 use super::matching::{Match, Names};
+use super::{Occurrence, comments};
 use crate::analysis::Gap;
 use crate::atoms::python::Context;
 use crate::plan::RewritePattern;
@@ -21,7 +21,7 @@ use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::Refusal;
 use crate::rewrite::python::patches::Patches;
-use crate::text::{Ranged, mentions};
+use crate::text::{Ranged, TextRange, mentions};
 use crate::workspace::FileKind;
 
 #[derive(Default)]
@@ -48,6 +48,12 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RewritePattern) -
         let code = Writer { found, patches: &patches, spelling: &mut spelling }.whole(&replacement)?;
         patches.expression(found.whole.module, found.whole.node.range(), code)?;
     }
+    let above = |Expression { module, node }| {
+        let statements = module.tree().path_to(node.range()).into_iter().filter(|outer| outer.is_statement());
+        let start = statements.map(|outer| outer.start()).rfind(|&start| module.source.opens_line(start));
+        (module.source.clone(), start.unwrap_or_default())
+    };
+    comments::lift(&mut cx.draft.change, &matches, |found| loose_comments(found, &replacement), above);
     patches.write(&mut cx.draft.change);
     spelling.write(cx)
 }
@@ -139,18 +145,20 @@ fn doubt<'p>(
             .hazard(&footprint(first), &footprint(second), Handlers::around(module, node.range()))
             .is_some()
     };
-    let loses_comment = || {
-        let kept = found.kept(sides[1]);
-        let comments = module.scopes.comments_in(node.range()).iter();
-        let mut loose = comments.filter(|comment| {
-            !kept.iter().any(|&part| precedence::with_parentheses(module, part).contains_range(**comment))
-        });
-        let is_in_list = |comment| {
-            let holder = module.tree().path_to(comment).pop();
-            matches!((holder, node.as_call_expr()), (Some(AnyNodeRef::Arguments(list)), Some(call)) if list.range == call.arguments.range)
-        };
-        loose.any(|&comment| !writing::keeps_list(sides[1]) || !is_in_list(comment))
-    };
     let disturbance = found.disturbance(sides, is_idle, must_keep_order);
-    disturbance.or_else(|| loses_comment().then(|| "a comment in it would be lost".to_owned()))
+    disturbance.or_else(|| comments::doubt(&module.source, &loose_comments(found, sides[1])))
+}
+
+fn loose_comments(found: &Match<Expression<'_>>, replacement: &Pattern) -> Vec<TextRange> {
+    let (Expression { module, node }, kept) = (found.whole, found.kept(replacement));
+    let is_kept =
+        |comment| kept.iter().any(|&part| precedence::with_parentheses(module, part).contains_range(comment));
+    let is_in_list = |comment| {
+        let holder = module.tree().path_to(comment).pop();
+        matches!((holder, node.as_call_expr()), (Some(AnyNodeRef::Arguments(list)), Some(call)) if list.range == call.arguments.range)
+    };
+    let comments = module.scopes.comments_in(node.range()).iter().copied();
+    comments
+        .filter(|&comment| !(is_kept(comment) || writing::keeps_list(replacement) && is_in_list(comment)))
+        .collect()
 }

@@ -6,14 +6,16 @@ mod writing;
 
 use self::names::Meanings;
 use self::writing::Writer;
-use super::Occurrence;
 use super::matching::{Match, Names};
+use super::{Occurrence, comments};
 use crate::analysis::{Gap, Rebinding};
 use crate::atoms::typescript::Context;
 use crate::plan::RewritePattern;
 use crate::plan::pattern::Pattern;
 use crate::report::Refusal;
+use crate::rewrite::typescript::room;
 use crate::rewrite::typescript::{Mover, Patches};
+use crate::text::TextRange;
 use crate::typescript::flow::jumps;
 use crate::typescript::frameworks::nodes;
 use crate::typescript::syntax::{Node, layout};
@@ -49,6 +51,15 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &RewritePattern) -> Re
             cx.declare(Rebinding::Deliberate { file: found.whole.module.path().clone(), range });
         }
     }
+    let above = |code: Node<'_>| {
+        let statements = code.ancestors().filter(|outer| outer.is_listed()).map(|outer| outer.range());
+        let mut starts = statements.map(|range| room::start_with_bound_comments(code.module, range));
+        (
+            code.module.source.clone(),
+            starts.find(|&start| code.module.source.opens_line(start)).unwrap_or_default(),
+        )
+    };
+    comments::lift(&mut cx.draft.change, &matches, |found| loose_comments(found, &replacement), above);
     patches.finish(mover, &mut cx.draft.change);
     Ok(())
 }
@@ -104,12 +115,13 @@ fn doubt<'p>(mover: &Mover<'_, 'p>, found: &Match<Node<'p>>, sides: [&Pattern; 2
     };
     let mut own_code =
         whole.descendants().filter(|inner| !kept.iter().any(|part| part.contains_range(inner.range())));
-    let loss = match () {
-        () if !layout::keeps_comments(whole, &kept) => Some("a comment in it would be lost"),
-        () if own_code.any(|inner| inner.callee().is_some() && !inner.type_arguments().is_empty()) => {
-            Some("its type arguments would be lost")
-        }
-        () => None,
-    };
-    found.disturbance(sides, is_idle, must_keep_order).or(loss.map(str::to_owned))
+    let loss = own_code
+        .any(|inner| inner.callee().is_some() && !inner.type_arguments().is_empty())
+        .then(|| "its type arguments would be lost".to_owned())
+        .or_else(|| comments::doubt(&whole.module.source, &loose_comments(found, sides[1])));
+    found.disturbance(sides, is_idle, must_keep_order).or(loss)
+}
+
+fn loose_comments(found: &Match<Node<'_>>, replacement: &Pattern) -> Vec<TextRange> {
+    layout::comments_outside(found.whole, &found.kept(replacement))
 }

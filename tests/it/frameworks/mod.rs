@@ -1,7 +1,8 @@
-//! The models of TypeScript's frameworks, on small applications that run on the real packages.
+//! The models of frameworks, on small applications that run on the real packages.
 
 mod clients;
 mod nest;
+mod python;
 mod routes;
 mod runners;
 
@@ -11,7 +12,7 @@ use serde_json::Value;
 
 use crate::support::{Project, files_below, repository, run, tool};
 
-/// A copy of a folder of `fixtures/typescript-applications`.
+/// A copy of a folder of `fixtures/python-applications` or `fixtures/typescript-applications`.
 struct Application(Project);
 
 impl Application {

@@ -52,3 +52,22 @@ fn the_names_of_a_generated_client_are_those_of_its_schema() {
     application.does("rename members.ts Signup Joining");
     application.runs(&format!("{TSC} --noEmit --strict --skipLibCheck --module preserve members.ts"));
 }
+
+#[test]
+fn helpers_for_class_names_find_no_file_but_show_keys() {
+    let application = Application::new("clients");
+    application.0.write(
+        "badge.ts",
+        "import { cva, type VariantProps } from \"class-variance-authority\";\n\
+         import { clsx } from \"clsx\";\n\
+         const looks = cva(\"badge\", { variants: { tone: { calm: \"grey\" } } });\n\
+         type Props = VariantProps<typeof looks> & { round: boolean };\n\
+         export function badge({ round, tone }: Props) {\n  \
+           const states = { pill: round };\n  \
+           return clsx(looks({ tone }), states);\n\
+         }\n",
+    );
+    application.does("rename badge.ts round curved --line 4");
+    application.has("badge.ts", "{ curved: boolean }");
+    application.stops("rename badge.ts pill capsule --line 6", "uncertain_sites");
+}
