@@ -38,7 +38,7 @@ pub(super) enum Command {
         options: ApplyOptions,
     },
     #[command(flatten)]
-    Short(ShortForm),
+    Short(Box<ShortForm>),
     /// List what remove-dead-code would remove without a question
     Unused {
         /// Look only in this file or folder

@@ -247,13 +247,7 @@ fn inline(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Act
             column,
             ..Default::default()
         }),
-        _ => Action::InlineVariable(plan::InlineVariable {
-            target_file,
-            variable_name: name,
-            line,
-            column,
-            ..Default::default()
-        }),
+        _ => Action::InlineVariable(plan::InlineVariable { target_file, variable_name: name, line, column }),
     }
 }
 

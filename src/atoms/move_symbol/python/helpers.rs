@@ -38,11 +38,10 @@ fn closure<'p>(survey: &Survey<'p>, is_wanted: &dyn Fn(Variable<'p>) -> bool) ->
             helpers.iter().filter(|&&helper| all.left_behind(helper).next().is_some()).collect();
         // The search of the project comes last, and is made once for each.
         let is_tied = |helper: &&Variable<'p>| {
+            if !free.contains(*helper) && is_free(survey, **helper) {
+                free.push(**helper);
+            }
             !free.contains(*helper)
-                && !(is_free(survey, **helper) && {
-                    free.push(**helper);
-                    true
-                })
         };
         let staying: Vec<_> =
             if shared.is_empty() { helpers.iter().filter(is_tied).collect() } else { shared };

@@ -35,9 +35,9 @@ impl<'p> Expression<'p> {
 impl Code for Expression<'_> {
     fn parts(self) -> Option<(Form, Vec<Item<Self>>)> {
         let plain = |node| Item::plain(Self { node, ..self });
-        let element = |node| match node {
-            &Expr::Starred(ref starred) => Item { stars: "*", ..plain(&starred.value) },
-            _ => plain(node),
+        let element = |node| match Expr::as_starred_expr(node) {
+            Some(starred) => Item { stars: "*", ..plain(&starred.value) },
+            None => plain(node),
         };
         Some(match self.node {
             Expr::Attribute(attribute) => {

@@ -208,7 +208,7 @@ pub(crate) fn reading<'p>(types: &Types<'p>, module: &'p Module, range: TextRang
         let keyword = call.arguments.keywords.iter().find(|keyword| keyword.range.contains_range(range));
         let found = query(types, module, call);
         let model = found.as_ref().map(|(model, _)| *model).or_else(|| call_model(types, module, call));
-        if !is_lookup && !(nodes::last_name(&call.func) == Some("dict") && is_keyword) {
+        if !(is_lookup || nodes::last_name(&call.func) == Some("dict") && is_keyword) {
             let model = model?;
             let is_option = keyword
                 .and_then(|keyword| keyword.arg.as_deref())
