@@ -24,10 +24,15 @@ pub(super) fn renamed<L: Language>(
     let (snapshot, mut parts) = (program.snapshot(), step.old_name.rsplit('.'));
     let (name, file) = (parts.next().unwrap_or_default(), snapshot.project_path(&step.target_file)?);
     let (mut owners, mut namesakes) = (Vec::new(), Vec::new());
+    // Whether no other code goes by the word: not even a local, or a library's member.
+    let mut is_sole = true;
     for module in
         snapshot.files_mentioning(L::KIND, &[name]).iter().filter_map(|path| program.own_module(path).ok())
     {
         let (source, outline) = (module.source(), L::outline(module));
+        is_sole &= L::tokens(module)
+            .iter()
+            .all(|token| source[token.range] != *name || is_edited(drafted, &source.path, token.range));
         for definition in outline.definitions(source).filter(|own| own.own_name() == name && !own.is_local) {
             let class = definition.name.rsplit('.').nth(1);
             let word = class.unwrap_or(source.path.module_word()).to_owned();
@@ -81,6 +86,7 @@ pub(super) fn renamed<L: Language>(
             (Some(_), _) => is_member && !is_everyday(name) && namesakes.is_empty(),
             _ if !is_marked || before.ends_with(['/', '-']) || hit.around().1.starts_with('/') => false,
             _ if namesakes.is_empty() && !is_everyday(name) => true,
+            (_, Setting::Document) if is_sole => true,
             (_, Setting::Comment) => {
                 drafted.from(path).is_some() && namesakes.iter().all(|other| other.file != *path)
             }

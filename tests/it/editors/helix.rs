@@ -56,6 +56,18 @@ impl<'a> Helix<'a> {
         self.until(part, || self.screen().contains(part));
     }
 
+    /// Helix clears its status line when any server's progress ends, so the keys may have to be typed again.
+    #[track_caller]
+    fn refuses(&self, keys: &str, reason: &str) {
+        self.until(reason, || {
+            self.keys(keys);
+            (0..100).any(|_| {
+                std::thread::sleep(Duration::from_millis(50));
+                self.screen().contains(reason)
+            })
+        });
+    }
+
     fn await_servers(&self, file: &str) {
         let log = || fs::read_to_string(home(self.0).join("helix/helix.log")).unwrap_or_default();
         let has_it =
@@ -104,8 +116,7 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
     helix.saves("shop/cart.py", "def reduced(");
     assert!(!project.read("shop/cart.py").contains("resect"));
 
-    helix.keys("<gg> Space <irename reduced to total> Enter");
-    helix.see("resect: `total` is already");
+    helix.refuses("<gg> Space <irename reduced to total> Enter", "resect: `total` is already");
 
     helix.keys("<:lsp-workspace-command resect.verify \"rename reduced to net\"> Enter");
     helix.see("resect: SAFE");
@@ -126,8 +137,7 @@ fn comments_and_commands_give_the_input_and_a_diff_the_preview() {
 
     helix.keys("<:open shop/bills.py> Enter");
     helix.await_servers("bills.py");
-    helix.keys("<4G> Space <irename to nothing> Enter");
-    helix.see("put the cursor on a name");
+    helix.refuses("<4G> Space <irename to nothing> Enter", "put the cursor on a name");
     helix.keys("<2Gfp> \\; Space r");
     helix.see("rename-to:");
     helix.keys("C-u <settle> Enter");
