@@ -97,6 +97,7 @@ fn what_cannot_be_pinned_is_asked_in_the_words_of_the_framework() {
             "move-symbol src/library/shelves.service.ts ShelvesService src/library/books.service.ts",
             "import_cycle",
         ),
+        ("move-file src/main.ts src/start.ts", "uncertain_sites"),
         ("move-file src/library/book.dto.ts src/library/shapes.ts", "@nestjs/swagger goes by the name"),
     ] {
         application.stops(command, text);

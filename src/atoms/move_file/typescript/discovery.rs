@@ -43,7 +43,7 @@ pub(super) fn check<'p>(
         } else if let Some(observer) = Observer::first_decorator_in(program, module) {
             return Some((observer.place(), observer.reason("the file that it is in")));
         }
-        let is_found = !is_claimed(path) && !is_script(program, module)
+        let is_found = !is_claimed(path) && !stands_alone(program, module)
             || !is_named && !path.embeds_code() && program.exports_for_a_tool(module);
         is_found.then(|| (start, UNCLAIMED.to_owned()))
     };
@@ -63,12 +63,12 @@ pub(super) fn check<'p>(
     Ok(())
 }
 
-/// Whether it is there to be run, or to declare what the compiler finds wherever it lies.
-fn is_script(program: &Program, module: &Module) -> bool {
-    let only_acts = || module.scopes.links.exports.is_empty() && program.first_effect(module).is_some();
+/// Whether it says that people run it, or only declares what the compiler finds wherever it lies.
+///
+/// That a file acts as it loads does not show who runs it: `nest start` and `npm start` go by its path.
+fn stands_alone(program: &Program, module: &Module) -> bool {
     !module.path().embeds_code()
         && (module.source.text().starts_with("#!")
             || module.is_declaration_file()
-            || program.is_script(module)
-            || only_acts())
+            || program.is_script(module) && program.first_effect(module).is_none())
 }
