@@ -3,15 +3,13 @@
 //! A top-level definition carries the member if it declares it, or if its type may depend on one that does. Only
 //! statements that name a carrier are looked at.
 
-use std::cell::LazyCell;
-
 use oxc_ast::AstKind;
 use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
 use crate::analysis::{Gap, Limit};
 use crate::report::Refusal;
-use crate::text::{FilePath, TextRange, TextSize, Words};
+use crate::text::{FilePath, TextSize};
 use crate::typescript::scopes::{Imported, Occurrence, Role, ScopeKind, TOP};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::prototypes;
@@ -60,10 +58,6 @@ impl<'p> Graph<'_, 'p> {
             .filter_map(|it| statement_at(it.node.module, it.range.start()))
             .collect();
         statements.sort_by_key(|it| it.module != start.module);
-        let is_spelled = self.spellings.iter().any(|spelling| spelling.role == super::Role::String);
-        let name = self.name;
-        let may_be_looked_up =
-            LazyCell::new(|| is_spelled || may_bypass_privacy(program, start.module, name));
         loop {
             for statement in statements.into_iter().filter(|&it| scanned.insert(it)) {
                 program.snapshot.check_cancelled()?;
@@ -79,27 +73,16 @@ impl<'p> Graph<'_, 'p> {
             }
             self.catch_up(start);
             let relatives = self.relatives(start);
-            // No other file can stand in for a private method, or show its name; only a key can get at it.
-            let is_sealed = |it: &Node<'p>| {
-                it.kind()
-                    .as_method_definition()
-                    .is_some_and(|it| it.accessibility.is_some_and(|it| it.is_private()))
-            };
-            let is_sealed = relatives.iter().any(is_sealed) && !*may_be_looked_up;
             let declared = relatives
                 .into_iter()
                 .filter(|it| it.is_in_project() && it.receiver().is_none_or(|_| it.is_target()));
             declared.for_each(|it| carriers.pass_on(it.module, it.start()));
-            if is_sealed {
-                carriers.defaults.clear();
-                carriers.waiting.retain(|it| it.0.is_some());
-            }
             if carriers.waiting.is_empty() && carriers.defaults.is_empty() {
-                self.carrying = (!is_sealed).then_some(scanned);
+                self.carrying = Some(scanned);
                 return Ok(());
             }
             statements = carriers.search()?;
-            if budget.is_none() && !is_sealed && bytes + size_of_all(&statements) > BYTES_ON_TRUST {
+            if budget.is_none() && bytes + size_of_all(&statements) > BYTES_ON_TRUST {
                 let known = scanned.iter().chain(&statements).copied().collect();
                 let is_hopeless = carriers.clone().exceeds_limit(known)?;
                 budget = Some(MOST_BYTES.get().min(if is_hopeless { BYTES_ON_TRUST } else { usize::MAX }));
@@ -236,37 +219,6 @@ impl<'p> Carriers<'p> {
         found.dedup();
         Ok(found)
     }
-}
-
-/// Whether a file other than `home` may look a private member up by a computed key. The compiler allows that through a
-/// cast or `Reflect`, and a key has to come from somewhere: a listing, or a string with a part of `name`.
-fn may_bypass_privacy(program: &Program, home: &Module, name: &str) -> bool {
-    let joints = name.char_indices().skip(1).filter(|(_, letter)| letter.is_uppercase() || *letter == '_');
-    let parts: Vec<_> =
-        joints.flat_map(|(at, _)| [&name[..at], name.get(..=at).unwrap_or(name), &name[at..]]).collect();
-    let is_piece = |text: &str, part: TextRange| {
-        text[..part.start().to_usize()].ends_with(['"', '\'', '`', '}'])
-            && text[part.end().to_usize()..].starts_with(['"', '\'', '`', '$'])
-    };
-    let is_indexed = |text: &str, cast: TextRange| {
-        let after = text[cast.end().to_usize()..].split_once(')').filter(|(ty, _)| !ty.contains([';', '(']));
-        after.is_some_and(|(_, after)| {
-            after
-                .trim_start_matches(|letter: char| letter.is_whitespace() || ")?.".contains(letter))
-                .starts_with('[')
-        })
-    };
-    let words = [&parts[..], &["as", "Reflect", "getOwnPropertyNames"]].concat();
-    let may_bypass = |path: &FilePath| {
-        let Ok(source) = program.snapshot.read(path) else { return false };
-        let text = source.text();
-        Words::new(&words).ranges(text).any(|word| match &text[word] {
-            "as" => is_indexed(text, word),
-            "Reflect" | "getOwnPropertyNames" => true,
-            _ => is_piece(text, word),
-        })
-    };
-    program.files_mentioning(&words).iter().filter(|path| *path != home.path()).any(may_bypass)
 }
 
 fn size_of_all<'a, 'p: 'a>(statements: impl IntoIterator<Item = &'a Node<'p>>) -> usize {
