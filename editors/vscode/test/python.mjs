@@ -143,6 +143,8 @@ export const flows = {
     await code.refactor("Move `add_up`");
     await code.answer("Move add_up to", "plain/totals.py");
     await code.apply();
+    // The editor makes new files last, so an importer can be saved before that.
+    await code.until("the file made anew", () => existsSync("plain/totals.py"));
     await code.expect("plain/report.py", "from plain.totals import add_up");
     assert.equal(read("plain/totals.py").match(/def add_up/g).length, 1);
   },
