@@ -19,6 +19,7 @@ export async function withWorkbench(home, pictures, settings, drive) {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
   };
   writeFileSync(`${home}/data/User/settings.json`, JSON.stringify({ ...plain, ...settings }));
+  writeFileSync(`${home}/data/User/keybindings.json`, JSON.stringify([{ key: "f9", command: "workbench.action.files.saveFiles" }]));
   // It brings its own Node.
   const program = realpathSync(which("code-server"));
   const own = `${dirname(which("code-server"))}/../code-server/bin`;
@@ -202,7 +203,8 @@ class Workbench {
     const holds = () => existsSync(path) && readFileSync(path, "utf8").includes(part);
     await this.until(`${part} in ${path}`, async () => {
       if (holds()) return true;
-      await this.command("File: Save All Files");
+      // Not by the palette: a preview that closes takes the focus from it, and the keys would go into a file.
+      await this.keyboard.press("F9");
       await pause(200);
       return holds();
     });
