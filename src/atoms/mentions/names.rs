@@ -30,9 +30,10 @@ pub(super) fn renamed<L: Language>(
         snapshot.files_mentioning(L::KIND, &[name]).iter().filter_map(|path| program.own_module(path).ok())
     {
         let (source, outline) = (module.source(), L::outline(module));
-        is_sole &= L::tokens(module)
-            .iter()
-            .all(|token| source[token.range] != *name || is_edited(drafted, &source.path, token.range));
+        is_sole = is_sole
+            && L::tokens(module)
+                .iter()
+                .all(|token| source[token.range] != *name || is_edited(drafted, &source.path, token.range));
         for definition in outline.definitions(source).filter(|own| own.own_name() == name && !own.is_local) {
             let class = definition.name.rsplit('.').nth(1);
             let word = class.unwrap_or(source.path.module_word()).to_owned();

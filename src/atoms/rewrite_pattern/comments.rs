@@ -1,6 +1,6 @@
 //! Comments in a match for which the replacement has no place. They go above the statement.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::matching::{Code, Match};
@@ -24,20 +24,21 @@ pub(super) fn lift<C: Code>(
     loose: impl Fn(&Match<C>) -> Vec<TextRange>,
     above: impl Fn(C) -> (Arc<Source>, TextSize),
 ) {
-    let mut lifted = BTreeSet::new();
+    let mut files = BTreeMap::<_, Vec<_>>::new();
     for found in matches {
-        for comment in loose(found) {
-            let path = found.whole.place().source.path.clone();
-            let holders = matches.iter().map(|other| (other.whole, other.whole.place()));
-            let holders =
-                holders.filter(|(_, at)| at.source.path == path && at.range.contains_range(comment));
-            let outermost =
-                holders.max_by_key(|(_, at)| at.range.len()).map_or(found.whole, |(code, _)| code);
-            let (source, start) = above(outermost);
-            if lifted.insert((path, comment.start())) {
-                let line = Snippet::from(source.indentation(start)).then(&source[comment]).then("\n");
-                change.insert(&source, source.line_start(start), line);
-            }
+        let place = found.whole.place();
+        files.entry(place.source.path.clone()).or_default().push((found, place.range));
+    }
+    for own in files.values() {
+        // A match in a hole that is dropped has its comments in common with the one around it.
+        let mut lifted = BTreeSet::new();
+        for comment in own.iter().flat_map(|(found, _)| loose(found)).filter(|new| lifted.insert(new.start()))
+        {
+            let holders = own.iter().filter(|(_, range)| range.contains_range(comment));
+            let Some((outermost, _)) = holders.max_by_key(|(_, range)| range.len()) else { continue };
+            let (source, start) = above(outermost.whole);
+            let line = Snippet::from(source.indentation(start)).then(&source[comment]).then("\n");
+            change.insert(&source, source.line_start(start), line);
         }
     }
 }
