@@ -78,6 +78,7 @@ fn no_field_of_any_action_takes_code() {
                 "helpers" => json!("take"),
                 "language" => json!("python"),
                 "methods_to_move" => json!(["a"]),
+                "only_this_call" => json!(true),
                 _ if field["type"] == "array" => json!([]),
                 _ if field["type"] == "object" => json!({}),
                 _ if field["type"] == "boolean" => json!(false),

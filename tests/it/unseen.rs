@@ -142,6 +142,13 @@ fn a_dotted_name_in_data_is_asked_about() {
 }
 
 #[test]
+fn a_dotted_name_that_a_tool_loads_follows() {
+    let project = shop(&[("deploy.json", "{\"handler\": \"shop.cart.total\"}\n")]);
+    project.call(&format!("{RENAME} --write")).ended(0, "");
+    assert_eq!(project.read("deploy.json"), "{\"handler\": \"shop.cart.amount\"}\n");
+}
+
+#[test]
 fn in_a_subfolder_files_are_named_from_there_and_the_whole_project_follows() {
     let project = shop(&[("main.py", USER), ("pyproject.toml", "")]);
     let in_shop = |arguments: &[&str], input| {

@@ -67,6 +67,13 @@ fn a_value_is_followed_through_calls_containers_and_generics() {
 }
 
 #[test]
+fn a_public_parameter_of_a_package_may_be_anything() {
+    let code = "class A: ...\ndef public(value):\n    return value\npublic(A())\n";
+    let settings = "[build-system]\nrequires = [\"hatchling\"]\n[project]\nname = \"main\"\n";
+    assert_type(&[("main.py", code), ("pyproject.toml", settings)], "?");
+}
+
+#[test]
 fn what_another_file_stores_in_a_member_counts() {
     let desk =
         "class Pen: ...\nclass Desk:\n    def __init__(self):\n        self.tool = Pen()\nDesk().tool\n";

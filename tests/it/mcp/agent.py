@@ -59,10 +59,12 @@ async def reading(client):
     late = ROOT / "late.py"
     late.write_text("from shop.cart import total\n" + "print(total([1]), 'a long line of text')\n" * 900)
     found = await call(client, "find_references", file="shop/cart.py", symbol="total")
-    assert found["count"] == 905 and len(str(found)) < 9000 and found["sites"][0]["grade"] == "resolved", found
+    assert (found["count"], found["truncated"], found["sites"][0]["grade"]) == (905, ["sites"], "resolved")
+    assert len(str(found)) < 9000
     later = await call(client, "find_references", file="shop/cart.py", symbol="total", page=2)
     assert later["sites"] and later["sites"][0] not in found["sites"]
     preview = await call(client, "preview_plan", plan=plan("rename_symbol", old_name="total", new_name="due"))
+    assert preview["truncated"] == ["diff"], preview
     assert not preview["written"] and "late.py" in str(preview) and len(str(preview)) < 7000, preview
     shown = await call(client, "show_result", planId=preview["plan_id"], file="late.py")
     assert shown["diff"].startswith("--- a/late.py") and shown["pages"] > 1, shown
