@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::outline::{Item, Kind};
 use crate::python;
 use crate::python::imports::member_rank;
 use crate::python::modules::Meaning;
@@ -10,7 +11,6 @@ use crate::text::{
     AppliedFile, FileUpdate, Provenance, Source, TextEdit, TextRange, TextSize, is_word_char, offset,
 };
 use crate::typescript;
-use crate::typescript::syntax::Node;
 
 /// What a name is sorted by.
 type Order = fn(&str) -> (u8, String);
@@ -67,11 +67,17 @@ pub(super) fn sort_typescript(after: &typescript::Program, update: &mut FileUpda
         let Provenance::Kept(start) = file.provenance(opener) else { continue };
         let Some((_, was)) = list_around(old, start + offset(1)) else { continue };
         let sorting = sorted(old, &was, new, &now, &[IGNORING_CASE, BY_CASE]);
-        // Text has found the list, and the tree says whether it is one.
-        let is_of_a_module = || {
-            let holder = |module| Node::around(module, TextRange::at(opener, offset(1)));
-            after.module(&new.path).is_ok_and(|module| holder(module).kind().is_module_declaration())
-        };
+        // Text has found the list, and the outline says whether it is one.
+        let holds = |item: &&Item| item.holder.is_none() && item.range.contains(opener);
+        let is_of_a_module =
+            || {
+                let module = after.module(&new.path);
+                module.is_ok_and(|module| {
+                    module.scopes.outline.items.iter().find(holds).is_some_and(|item| {
+                        item.kind == Kind::Linkage && new[item.range].starts_with(['i', 'e'])
+                    })
+                })
+            };
         if !sorting.is_empty() && is_of_a_module() {
             edits.extend(sorting);
         }

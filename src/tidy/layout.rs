@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::excerpt::{Excerpt, Siblings};
 use super::hunks;
 use crate::analysis::interrupt;
 use crate::text::{AppliedFile, FileUpdate, Source, TextEdit, TextRange, all_words};
@@ -10,7 +11,7 @@ use crate::text::{AppliedFile, FileUpdate, Source, TextEdit, TextRange, all_word
 /// A file counts as formatted if no more than one line in so many is not. Formatters differ from version to version.
 const LINES_PER_QUIRK: usize = 8;
 /// So many lines do not come out as a formatter has them by chance.
-const LEAST_AS_EVIDENCE: u32 = 40;
+const LEAST_AS_EVIDENCE: usize = 40;
 /// How many hunks are tried one by one, if together they would change the code.
 const MOST_TRIED: usize = 20;
 
@@ -31,18 +32,22 @@ struct Survey {
     hunks: Vec<TextEdit>,
     /// Where the file differed from its formatted form before the plan.
     quirks: Vec<TextRange>,
-    /// Whether the formatter was asked about the file before the plan, and could read it.
-    is_compared: bool,
+    /// How many lines of the file before the plan the formatter has read.
+    lines: usize,
 }
 
-pub(super) fn arrange<F: Formatter>(updates: &mut [&mut FileUpdate], formatter_for: impl Fn(&Source) -> F) {
+pub(super) fn arrange<F: Formatter>(
+    updates: &mut [&mut FileUpdate],
+    formatter_for: impl Fn(&std::sync::Arc<Source>) -> F,
+    blocks_of: impl Fn(&Source) -> Vec<Siblings> + Sync,
+) {
     let formatters: Vec<_> =
-        updates.iter().filter_map(|update| update.after.as_deref()).map(formatter_for).collect();
+        updates.iter().filter_map(|update| update.after.as_ref()).map(formatter_for).collect();
     let check = interrupt::checker();
     let surveys: Vec<_> = (updates.par_iter().zip(&formatters))
         .map(|(update, formatter)| {
             check();
-            Survey::of(update, formatter).unwrap_or_default()
+            Survey::of(update, formatter, &blocks_of).unwrap_or_default()
         })
         .collect();
     if surveys.iter().all(|survey| survey.hunks.is_empty()) {
@@ -51,9 +56,8 @@ pub(super) fn arrange<F: Formatter>(updates: &mut [&mut FileUpdate], formatter_f
     let originals: Vec<_> = updates.iter().map(|update| update.before.clone()).collect();
     let compared =
         || originals.iter().zip(&surveys).filter_map(|(old, survey)| Some((old.as_ref()?, survey)));
-    let is_evident = compared().any(|(old, survey)| {
-        survey.is_compared && survey.quirks.is_empty() && old.line_count() >= LEAST_AS_EVIDENCE
-    });
+    let is_evident =
+        surveys.iter().any(|survey| survey.quirks.is_empty() && survey.lines >= LEAST_AS_EVIDENCE);
     // Code that has moved brings its quirks along.
     let quirks =
         compared().flat_map(|(old, survey)| survey.quirks.iter().flat_map(|&range| old[range].lines()));
@@ -93,39 +97,52 @@ pub(super) fn arrange<F: Formatter>(updates: &mut [&mut FileUpdate], formatter_f
 }
 
 impl Survey {
-    fn of(update: &FileUpdate, formatter: &impl Formatter) -> Option<Self> {
+    fn of(
+        update: &FileUpdate,
+        formatter: &impl Formatter,
+        blocks_of: impl Fn(&Source) -> Vec<Siblings>,
+    ) -> Option<Self> {
         let (after, file) = (update.after.as_ref()?, AppliedFile::of(update));
         let swaps_words = file.only_swaps_words();
-        if after.newline() == "\r" || swaps_words && !may_reflow(&file, after, formatter.width()) {
+        let edits = file.replaced.iter().filter(|&&edit| !swaps_words || may_reflow(edit, after, formatter));
+        let edits: Vec<_> = edits.map(|&(old, _)| old).collect();
+        if after.newline() == "\r" || swaps_words && edits.is_empty() {
             return None;
         }
-        let hunks = hunks::between(after.text(), &formatter.format(after.text())?);
-        // Another file may have got code from this one.
-        let Some(before) = update.before.as_ref().filter(|_| !hunks.is_empty() || !swaps_words) else {
-            return Some(Self { hunks, ..Self::default() });
+        let differences = |excerpt: &Excerpt| {
+            let all = hunks::between(&excerpt.text, &formatter.format(&excerpt.text)?);
+            Some(all.into_iter().filter_map(|hunk| excerpt.in_file(hunk)).collect::<Vec<_>>())
         };
-        let quirks = hunks::between(before.text(), &formatter.format(before.text())?);
-        Some(Self { hunks, quirks: quirks.into_iter().map(|hunk| hunk.range).collect(), is_compared: true })
+        let Some(before) = &update.before else {
+            return Some(Self { hunks: differences(&Excerpt::new(after, Vec::new()))?, ..Self::default() });
+        };
+        let [old, new] = Excerpt::pair(&file, &edits, [before, after], blocks_of(before));
+        let hunks = differences(&new)?;
+        // Otherwise another file may have got code from this one.
+        if hunks.is_empty() && swaps_words {
+            return Some(Self::default());
+        }
+        let quirks = differences(&old)?.into_iter().map(|hunk| hunk.range).collect();
+        Some(Self { hunks, quirks, lines: old.text.lines().count() + 1 })
     }
 
     fn is_mostly_formatted(&self, update: &FileUpdate) -> bool {
         update.before.as_ref().is_none_or(|before| {
             let lines: usize = self.quirks.iter().map(|&range| before[range].lines().count().max(1)).sum();
-            lines * LINES_PER_QUIRK <= before.line_count() as usize
+            lines * LINES_PER_QUIRK <= self.lines
         })
     }
 }
 
-/// Whether new names may move a line break. Most renames are spared the formatter by this.
-fn may_reflow(file: &AppliedFile, after: &Source, width: usize) -> bool {
-    file.replaced.iter().any(|&(old, new)| {
-        let line = after.line_text(new.start());
-        match new.len().cmp(&old.len()) {
-            std::cmp::Ordering::Greater => line.len() + 3 * line.matches('\t').count() > width,
-            std::cmp::Ordering::Less => !is_whole_statement(after, new),
-            std::cmp::Ordering::Equal => false,
-        }
-    })
+/// Whether a new name may move a line break. Most renames are spared the formatter by this.
+fn may_reflow((old, new): (TextRange, TextRange), after: &Source, formatter: &impl Formatter) -> bool {
+    let line = after.line_text(new.start());
+    let width = line.len() + 3 * line.matches('\t').count();
+    match new.len().cmp(&old.len()) {
+        std::cmp::Ordering::Greater => width > formatter.width(),
+        std::cmp::Ordering::Less => !is_whole_statement(after, new),
+        std::cmp::Ordering::Equal => false,
+    }
 }
 
 /// By the look of the line around `word`, and of its neighbours. A mistake costs only time or a line break.

@@ -4,6 +4,7 @@
 //! Invariant: it comes after the guards, so it checks for itself that the code is the same. What the author laid out in a
 //! way of their own stays as it is.
 
+mod excerpt;
 mod hunks;
 mod imports;
 mod layout;
@@ -31,6 +32,14 @@ pub(crate) fn apply(before: &Programs, after: &Programs, updates: &mut [FileUpda
         }
     }
     let settings = settings::Settings::new(before);
-    layout::arrange(&mut python, |source| python::Ruff::new(&settings, before.python.environment(), source));
-    layout::arrange(&mut typescript, |source| typescript::Prettier::new(&settings, source));
+    layout::arrange(
+        &mut python,
+        |source| python::Ruff::new(&settings, before.python.environment(), source),
+        |source| before.python.module(&source.path).map(python::blocks).unwrap_or_default(),
+    );
+    layout::arrange(
+        &mut typescript,
+        |source| typescript::Prettier::new(&settings, source),
+        |source| before.typescript.module(&source.path).map(typescript::blocks).unwrap_or_default(),
+    );
 }

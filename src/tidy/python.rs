@@ -94,3 +94,18 @@ fn indent_unit(text: &str) -> &str {
     let mut body = text.lines().skip_while(|line| !opens_body(line)).skip(1);
     body.find(|line| !line.trim().is_empty()).map_or("", |line| &line[..line.len() - line.trim_start().len()])
 }
+
+/// Its statements, and the methods of each class. This needs no tree.
+pub(super) fn blocks(module: &crate::python::Module) -> Vec<super::excerpt::Siblings> {
+    let (scopes, mut classes) = (&module.scopes, rustc_hash::FxHashMap::<_, Vec<_>>::default());
+    for (_, method) in
+        scopes.scopes().filter(|(_, scope)| scope.kind == crate::python::scopes::ScopeKind::Function)
+    {
+        let class = method
+            .parent
+            .filter(|&parent| scopes.scope(parent).kind == crate::python::scopes::ScopeKind::Class);
+        let margin = module.source.indentation(method.range.start());
+        class.into_iter().for_each(|class| classes.entry((class, margin)).or_default().push(method.range));
+    }
+    classes.into_values().chain([scopes.statements.clone()]).collect()
+}

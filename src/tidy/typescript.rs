@@ -13,16 +13,17 @@ use oxc_ast::{AstKind, AstType};
 use super::layout::Formatter;
 use super::settings::{Settings, TypeScriptTools};
 use crate::analysis::Analysed;
-use crate::text::{FilePath, Source};
+use crate::text::Source;
 use crate::typescript::Module;
 
 /// What projects choose, the default first.
 const USUAL_WIDTHS: [usize; 3] = [80, 100, 120];
 
 pub(super) struct Prettier {
-    path: FilePath,
     tools: TypeScriptTools,
-    width: usize,
+    /// Most renames never ask for it.
+    width: OnceLock<usize>,
+    source: Arc<Source>,
     /// What the settings leave open is taken from the first text that is formatted.
     options: OnceLock<JsFormatOptions>,
 }
@@ -31,18 +32,13 @@ pub(super) struct Prettier {
 type Shape = (usize, AstType, String);
 
 impl Prettier {
-    pub(super) fn new(settings: &Settings<'_>, source: &Source) -> Self {
+    pub(super) fn new(settings: &Settings<'_>, source: &Arc<Source>) -> Self {
         let tools = TypeScriptTools::clone(&settings.typescript(&source.path));
-        let stated =
-            tools.value(&["printWidth", "lineWidth", "max_line_length"]).and_then(|width| width.parse().ok());
-        let is_default = (tools.has_prettier || tools.has_biome) && !tools.is_partial;
-        let width = stated
-            .unwrap_or_else(|| if is_default { USUAL_WIDTHS[0] } else { apparent_width(source.text()) });
-        Self { path: source.path.clone(), tools, width, options: OnceLock::new() }
+        Self { source: source.clone(), tools, width: OnceLock::new(), options: OnceLock::new() }
     }
 
     fn parse(&self, text: &str) -> Module {
-        Module::parse(Arc::new(Source::new(self.path.clone(), text.to_owned())))
+        Module::parse(Arc::new(Source::new(self.source.path.clone(), text.to_owned())))
     }
 
     fn options(&self, text: &str) -> JsFormatOptions {
@@ -57,7 +53,7 @@ impl Prettier {
         let stated_indent = tools.value(&["tabWidth", "indentWidth"]).and_then(|width| width.parse().ok());
         let indent =
             stated_indent.or(u8::try_from(habits.indent.len()).ok().filter(|_| !has_tabs)).unwrap_or(2);
-        let kind = match self.path.extension() {
+        let kind = match self.source.path.extension() {
             _ if module.is_declaration_file() => JsFileSource::d_ts(),
             "tsx" => JsFileSource::tsx(),
             "ts" | "mts" | "cts" => JsFileSource::ts(),
@@ -65,7 +61,7 @@ impl Prettier {
         };
         JsFormatOptions::new(kind)
             .with_line_width(
-                u16::try_from(self.width)
+                u16::try_from(self.width())
                     .ok()
                     .and_then(|width| LineWidth::try_from(width).ok())
                     .unwrap_or_default(),
@@ -101,7 +97,16 @@ impl Formatter for Prettier {
     }
 
     fn width(&self) -> usize {
-        self.width
+        *self.width.get_or_init(|| {
+            let stated = self
+                .tools
+                .value(&["printWidth", "lineWidth", "max_line_length"])
+                .and_then(|width| width.parse().ok());
+            let is_default = (self.tools.has_prettier || self.tools.has_biome) && !self.tools.is_partial;
+            stated.unwrap_or_else(|| {
+                if is_default { USUAL_WIDTHS[0] } else { apparent_width(self.source.text()) }
+            })
+        })
     }
 
     fn wraps_any_file(&self) -> bool {
@@ -129,9 +134,15 @@ impl Formatter for Prettier {
 
 /// The least of the usual widths that nearly all code keeps to.
 fn apparent_width(text: &str) -> usize {
-    let code = text.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
-    let keeps_to =
-        |width: &usize| code.clone().filter(|line| line.len() > *width).count() * 50 <= code.clone().count();
+    let (mut start, mut count, mut long) = (0, 0, Vec::new());
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let line = text[std::mem::replace(&mut start, end + 1)..end].trim_end_matches('\r');
+        if !line.trim_ascii_start().starts_with(['/', '*']) {
+            count += 1;
+            long.extend((line.len() > USUAL_WIDTHS[0]).then_some(line.len()));
+        }
+    }
+    let keeps_to = |width: &usize| long.iter().filter(|length| *length > width).count() * 50 <= count;
     USUAL_WIDTHS.into_iter().find(keeps_to).unwrap_or(USUAL_WIDTHS[2])
 }
 
@@ -179,4 +190,13 @@ fn rendered(text: &str) -> String {
         if index < last { line.trim_end_matches(blanks) } else { line }
     });
     lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Its statements, and the members of each class and namespace. This needs no tree.
+pub(super) fn blocks(module: &crate::typescript::Module) -> Vec<super::excerpt::Siblings> {
+    let (items, mut holders) = (&module.scopes.outline.items, rustc_hash::FxHashMap::<_, Vec<_>>::default());
+    for item in items.iter().filter(|item| item.stands_alone && !item.is_local) {
+        holders.entry(item.holder).or_default().push(item.range);
+    }
+    holders.into_values().collect()
 }
