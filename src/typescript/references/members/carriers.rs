@@ -20,6 +20,9 @@ const MOST_BYTES: Limit = Limit::new(3_000_000);
 /// Following them is far slower than finding them. Past this many bytes, it is first asked whether they can all be followed.
 const BYTES_ON_TRUST: usize = 40_000;
 
+/// So many are analysed in parallel, before it is asked whether more are needed.
+const FILES_AT_ONCE: usize = 16;
+
 #[derive(Clone)]
 struct Carriers<'p> {
     program: &'p Program,
@@ -81,7 +84,7 @@ impl<'p> Graph<'_, 'p> {
                 self.carrying = Some(scanned);
                 return Ok(());
             }
-            statements = carriers.search()?;
+            statements = carriers.search(|_| false)?;
             if budget.is_none() && bytes + size_of_all(&statements) > BYTES_ON_TRUST {
                 let known = scanned.iter().chain(&statements).copied().collect();
                 let is_hopeless = carriers.clone().exceeds_limit(known)?;
@@ -146,9 +149,10 @@ impl<'p> Carriers<'p> {
     fn exceeds_limit(mut self, mut known: FxHashSet<Node<'p>>) -> Result<bool, Refusal> {
         let mut bytes = size_of_all(&known);
         while bytes <= MOST_BYTES.get() && !(self.waiting.is_empty() && self.defaults.is_empty()) {
-            let mut new = self.search()?;
-            new.retain(|&statement| known.insert(statement));
-            bytes += size_of_all(&new);
+            self.search(|found| {
+                bytes += size_of_all(found.iter().filter(|&&statement| known.insert(statement)));
+                bytes > MOST_BYTES.get()
+            })?;
         }
         Ok(bytes > MOST_BYTES.get())
     }
@@ -159,8 +163,8 @@ impl<'p> Carriers<'p> {
         }
     }
 
-    /// The statements that use a name that is waiting.
-    fn search(&mut self) -> Result<Vec<Node<'p>>, Refusal> {
+    /// The statements that use a name that is waiting. It stops once `has_enough`, which is shown those of each file.
+    fn search(&mut self, mut has_enough: impl FnMut(&[Node<'p>]) -> bool) -> Result<Vec<Node<'p>>, Refusal> {
         for path in std::mem::take(&mut self.defaults) {
             for importer in self.program.requesters(&[path])? {
                 self.pass_on(importer.module, importer.request.range.start());
@@ -168,14 +172,19 @@ impl<'p> Carriers<'p> {
         }
         let waiting = std::mem::take(&mut self.waiting);
         let everywhere: Vec<_> = waiting.iter().filter(|it| it.0.is_none()).map(|it| it.1).collect();
-        let paths =
+        let mut paths =
             if everywhere.is_empty() { Vec::new() } else { self.program.files_mentioning(&everywhere) };
-        let mut modules = self.program.modules(&paths)?;
-        modules.extend(waiting.iter().filter_map(|it| it.0));
-        modules.sort_by_key(|it| it.path());
-        modules.dedup();
+        paths.extend(waiting.iter().filter_map(|it| Some(it.0?.path().clone())));
+        paths.sort();
+        paths.dedup();
+        let program = self.program;
+        let modules = paths.chunks(FILES_AT_ONCE).flat_map(|chunk| match program.modules(chunk) {
+            Ok(modules) => modules.into_iter().map(Ok).collect(),
+            Err(refusal) => vec![Err(refusal)],
+        });
         let (everywhere, mut found): (FxHashSet<_>, _) = (everywhere.into_iter().collect(), Vec::new());
         for module in modules {
+            let (module, first) = (module?, found.len());
             let (scopes, links) = (&module.scopes, &module.scopes.links);
             let aliases = links
                 .imports
@@ -183,8 +192,12 @@ impl<'p> Carriers<'p> {
                 .filter(|it| matches!(&it.imported, Imported::Name(name, _) if everywhere.contains(&**name)));
             let own = waiting.iter().filter(|it| it.0 == Some(module)).map(|it| it.1);
             let local: FxHashSet<_> = aliases.map(|it| module.text(it.local)).chain(own).collect();
+            let may_be_one =
+                |name: &str| local.contains(name) || !links.is_ecmascript && everywhere.contains(name);
             let names_one = |it: &&Occurrence| match it.symbol.map(|it| module.symbol(it)) {
                 _ if it.role == Role::Declaration => false,
+                // Most names are none of these, which their text tells soonest.
+                Some(_) if scopes.members_after(it).is_empty() && !may_be_one(module.text(it.range)) => false,
                 None => everywhere.contains(module.text(it.range)),
                 Some(symbol) => {
                     (symbol.is_top_level() || symbol.import().is_some()) && local.contains(symbol.name())
@@ -212,11 +225,13 @@ impl<'p> Carriers<'p> {
                 })
             };
             for at in named.chain(in_place.map(|it| it.range.start()).filter(has_word)) {
-                found.extend(statement_at(module, at));
+                found.extend(statement_at(module, at).filter(|statement| found.last() != Some(statement)));
                 self.pass_on(module, at);
             }
+            if has_enough(&found[first..]) {
+                break;
+            }
         }
-        found.dedup();
         Ok(found)
     }
 }
