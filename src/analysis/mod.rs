@@ -8,6 +8,7 @@ mod gaps;
 mod identity;
 pub(crate) mod interrupt;
 pub(crate) mod language;
+pub(crate) mod likeness;
 pub(crate) mod limits;
 pub(crate) mod outline;
 pub(crate) mod quotes;

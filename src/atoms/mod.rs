@@ -3,18 +3,24 @@
 mod add_import;
 mod add_type_hints;
 mod change_signature;
-
+mod convert_export;
 mod convert_to_match_case;
+mod extract_component;
 mod extract_function;
+mod extract_type;
 mod extract_variable;
+mod function_to_method;
 mod inline_function;
 mod inline_variable;
-
+mod introduce_parameter;
+mod introduce_parameter_object;
 mod mentions;
+mod merge_functions;
 mod merge_modules;
+mod method_to_function;
 mod move_file;
+mod move_member;
 mod move_symbol;
-
 mod offer;
 mod packages;
 mod programs;

@@ -28,6 +28,12 @@ impl<'p, M: Analysed> Cursor<'p, M> {
         self.module.source().path.to_string()
     }
 
+    /// The first and the last line of the selection, and then their columns.
+    pub(crate) fn bounds(&self) -> (u32, u32, Option<u32>, Option<u32>) {
+        let [start, end] = [self.range.start(), self.range.end()].map(|at| self.line_and_column(at));
+        (start.0, end.0, Some(start.1), Some(end.1))
+    }
+
     /// As a plan counts them.
     pub(crate) fn line_and_column(&self, at: TextSize) -> (u32, u32) {
         Place::new(self.module.source(), TextRange::empty(at)).line_and_column()

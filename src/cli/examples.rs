@@ -13,6 +13,15 @@ inline-function shop/cart.py Cart.total
 move-symbol shop/checkout.py Invoice shop/invoice.py
 move-file shop/cart.py shop/basket.py
 merge-modules shop/checkout.py shop/cart.py
+merge-functions shop/prices.py add_tax shop/prices.py with_tax
+method-to-function shop/cart.py Cart.total cart_total
+function-to-method shop/checkout.py checkout Cart --receiver cart
+move-member shop/prices.py Voucher.label Discount
+introduce-parameter shop/checkout.py 12:49-12:52 rate
+introduce-parameter-object shop/prices.py with_tax net,rate Price price
+extract-type shop/cart.py 6:12-6:23 Prices
+extract-component web/Total.tsx 2:12-2:24 Amount
+convert-export web/Total.tsx Total default
 split-class shop/cart.py Cart Totals total
 change-signature shop/checkout.py checkout cart region rush:bool=False --value region=None
 remove-dead-code shop/legacy.py Coupon --class

@@ -15,6 +15,7 @@ mod progress;
 mod questions;
 mod refactor;
 mod repository;
+mod restructuring;
 mod services;
 mod settings;
 mod short_forms;

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 
 use super::arguments::ApplyOptions;
-use super::bad_call;
+use super::{bad_call, restructuring};
 use crate::atoms::Selection;
 use crate::plan::{self, Action, Parameter, Plan};
 use crate::report::Refusal;
@@ -16,9 +16,9 @@ pub(super) enum ShortForm {
     /// Turn statements or an expression into a function or method
     ExtractFunction(Step<Extract>),
     /// Bind an expression to a variable just before its statement
-    ExtractVariable(Step<Extract>),
+    ExtractVariable(Step<ExtractVariable>),
     /// Replace every read of a variable by its value
-    InlineVariable(Step<Symbol>),
+    InlineVariable(Step<InlineVariable>),
     /// Replace every call of a function by its body
     InlineFunction(Step<InlineFunction>),
     /// Move a top-level definition, or several with commas between them, to another file
@@ -27,6 +27,24 @@ pub(super) enum ShortForm {
     MoveFile(Step<MoveFile>),
     /// Put all of one module into another, and delete the first
     MergeModules(Step<MergeModules>),
+    /// Give the users of one function another that is provably the same
+    MergeFunctions(Step<restructuring::MergeFunctions>),
+    /// Turn a method or a nested function into a top-level function
+    MethodToFunction(Step<restructuring::MethodToFunction>),
+    /// Turn functions, with commas between them, into methods of a class
+    FunctionToMethod(Step<restructuring::FunctionToMethod>),
+    /// Move members, with commas between them, to a base, a subclass, or the class of a field or a parameter
+    MoveMember(Step<restructuring::MoveMember>),
+    /// Make an expression a parameter of its function
+    IntroduceParameter(Step<restructuring::IntroduceParameter>),
+    /// Bundle parameters into one object
+    IntroduceParameterObject(Step<restructuring::IntroduceParameterObject>),
+    /// Give a type a name
+    ExtractType(Step<restructuring::ExtractType>),
+    /// Turn JSX into a React component
+    ExtractComponent(Step<restructuring::ExtractComponent>),
+    /// Turn a default export into a named one, or back
+    ConvertExport(Step<restructuring::ConvertExport>),
     /// Move methods to a new sibling class
     SplitClass(Step<SplitClass>),
     /// Add, remove and reorder parameters
@@ -58,6 +76,15 @@ impl ShortForm {
             Self::MoveSymbol(step) => step.plan(move_symbol),
             Self::MoveFile(step) => step.plan(move_file),
             Self::MergeModules(step) => step.plan(merge_modules),
+            Self::MergeFunctions(step) => step.plan(restructuring::merge_functions),
+            Self::MethodToFunction(step) => step.plan(restructuring::method_to_function),
+            Self::FunctionToMethod(step) => step.plan(restructuring::function_to_method),
+            Self::MoveMember(step) => step.plan(restructuring::move_member),
+            Self::IntroduceParameter(step) => step.plan(restructuring::introduce_parameter),
+            Self::IntroduceParameterObject(step) => step.plan(restructuring::introduce_parameter_object),
+            Self::ExtractType(step) => step.plan(restructuring::extract_type),
+            Self::ExtractComponent(step) => step.plan(restructuring::extract_component),
+            Self::ConvertExport(step) => step.plan(restructuring::convert_export),
             Self::SplitClass(step) => step.plan(split_class),
             Self::ChangeSignature(step) => step.try_plan(change_signature),
             Self::RemoveDeadCode(step) => step.plan(remove_dead_code),
@@ -162,7 +189,7 @@ struct OutsideNames {
 }
 
 impl Symbol {
-    fn parts(self) -> (String, Option<u32>, Option<u32>) {
+    pub(super) fn parts(self) -> (String, Option<u32>, Option<u32>) {
         (self.name, self.at.line, self.at.column)
     }
 }
@@ -207,11 +234,15 @@ pub(super) struct Extract {
     range: Selection,
     /// The name to give it
     name: String,
+    /// Replace equal code too, where it is provably the same
+    #[arg(long)]
+    duplicates: bool,
 }
 
-fn extract_function(target_file: String, Extract { range, name }: Extract) -> Action {
+fn extract_function(target_file: String, Extract { range, name, duplicates }: Extract) -> Action {
     let Selection { start: (start_line, start_column), end: (end_line, end_column) } = range;
     Action::ExtractFunction(plan::ExtractFunction {
+        duplicates,
         target_file,
         function_name: name,
         start_line,
@@ -221,12 +252,24 @@ fn extract_function(target_file: String, Extract { range, name }: Extract) -> Ac
     })
 }
 
-fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Result<Action, Refusal> {
+#[derive(Args)]
+pub(super) struct ExtractVariable {
+    #[command(flatten)]
+    extract: Extract,
+    /// Make a field or a constant in place of a local
+    #[arg(long = "as", value_enum, value_name = "SCOPE")]
+    home: Option<plan::Scope>,
+}
+
+fn extract_variable(target_file: String, fields: ExtractVariable) -> Result<Action, Refusal> {
+    let ExtractVariable { extract: Extract { range, name, duplicates }, home: scope } = fields;
     let Selection { start: (start_line, Some(start_column)), end: (end_line, Some(end_column)) } = range
     else {
         return Err(bad_call("the range of an expression needs columns, as in 12:8-12:20"));
     };
     Ok(Action::ExtractVariable(plan::ExtractVariable {
+        duplicates,
+        scope,
         target_file,
         variable_name: name,
         start_line,
@@ -236,9 +279,18 @@ fn extract_variable(target_file: String, Extract { range, name }: Extract) -> Re
     }))
 }
 
-fn inline_variable(target_file: String, symbol: Symbol) -> Action {
+#[derive(Args)]
+pub(super) struct InlineVariable {
+    #[command(flatten)]
+    symbol: Symbol,
+    /// Inline just the read at --line or --text, and keep the variable
+    #[arg(long)]
+    only_this_use: bool,
+}
+
+fn inline_variable(target_file: String, InlineVariable { symbol, only_this_use }: InlineVariable) -> Action {
     let (variable_name, line, column) = symbol.parts();
-    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column })
+    Action::InlineVariable(plan::InlineVariable { target_file, variable_name, line, column, only_this_use })
 }
 
 #[derive(Args)]
@@ -291,7 +343,7 @@ fn move_symbol(source_file: String, fields: MoveSymbol) -> Action {
     let MoveSymbol { symbol, target, outside, helpers, export, keep_old_name } = fields;
     let (name, line, column) = symbol.parts();
     let (symbol_name, symbol_names) = match name.contains(',') {
-        true => (String::new(), name.split(',').map(|own| own.trim().to_owned()).collect()),
+        true => (String::new(), restructuring::listed(&name)),
         false => (name, Vec::new()),
     };
     Action::MoveSymbol(plan::MoveSymbol {

@@ -42,6 +42,8 @@ pub(super) struct AllowedChanges<'a> {
     /// Whether the links to what moves may follow it.
     pub(super) changes_outside: bool,
     pub(super) new_definition: Option<&'a str>,
+    /// The ending of the name of a second new definition, which starts as the first does.
+    pub(super) names_after_definition: Option<&'a str>,
     pub(super) parameters: Vec<&'a str>,
     pub(super) new_callee: Option<&'a str>,
     /// Whether it may leave it to a later step to bind a name. All others keep the program whole.
@@ -121,6 +123,7 @@ impl<'a> AllowedChanges<'a> {
                 let name = step.variable_name.as_str();
                 Self {
                     users_of: vec![name],
+                    definitions: Vec::from_iter(step.scope.map(|_| name)),
                     new_definition: Some(name),
                     ..selecting(&step.target_file, start, end)
                 }
@@ -155,6 +158,79 @@ impl<'a> AllowedChanges<'a> {
                 moves_files: Some([&step.source_file, &step.target_file]),
                 loading: Loading::Same,
                 keeps_form: true,
+                ..anywhere
+            },
+            Action::MergeFunctions(step) => Self {
+                users_of: vec![&step.function_name, &step.into_name],
+                definitions: vec![&step.function_name],
+                ..anywhere
+            },
+            Action::MethodToFunction(step) => Self {
+                users_of: vec![&step.function_name, step.name()],
+                definitions: vec![&step.function_name, step.name()],
+                new_definition: Some(step.name()),
+                ..anywhere
+            },
+            Action::FunctionToMethod(step) => {
+                let names = || {
+                    step.function_names
+                        .iter()
+                        .chain([&step.class_name])
+                        .chain(&step.method_name)
+                        .map(String::as_str)
+                        .collect()
+                };
+                Self { users_of: names(), definitions: names(), ..anywhere }
+            }
+            Action::MoveMember(step) => {
+                let names = || step.member_names.iter().chain([&step.to_class]).map(String::as_str).collect();
+                Self { users_of: names(), definitions: names(), ..anywhere }
+            }
+            Action::IntroduceParameter(step) => Self {
+                users_of: vec![&step.parameter_name],
+                parameters: vec![&step.parameter_name],
+                edits_any_arguments: true,
+                ..anywhere
+            },
+            Action::IntroduceParameterObject(step) => {
+                let named = step.function_names.iter().chain(&step.parameters);
+                Self {
+                    users_of: named
+                        .chain([&step.parameter_name, &step.class_name])
+                        .map(String::as_str)
+                        .collect(),
+                    definitions: vec![&step.class_name],
+                    parameters: vec![&step.parameter_name],
+                    edits_any_arguments: true,
+                    ..anywhere
+                }
+            }
+            Action::ExtractType(step) => Self {
+                users_of: vec![&step.type_name],
+                definitions: vec![&step.type_name],
+                new_definition: Some(&step.type_name),
+                imports: Imports::Follow,
+                ..selecting(
+                    &step.target_file,
+                    (step.start_line, step.start_column),
+                    (step.end_line, step.end_column),
+                )
+            },
+            Action::ExtractComponent(step) => Self {
+                users_of: vec![&step.component_name],
+                definitions: vec![&step.component_name],
+                new_definition: Some(&step.component_name),
+                names_after_definition: Some("Props"),
+                imports: Imports::Follow,
+                ..selecting(
+                    &step.target_file,
+                    (step.start_line, step.start_column),
+                    (step.end_line, step.end_column),
+                )
+            },
+            Action::ConvertExport(step) => Self {
+                users_of: vec![&step.symbol_name, "default"],
+                definitions: vec![&step.symbol_name],
                 ..anywhere
             },
             Action::SplitClass(step) => Self {

@@ -120,7 +120,7 @@ impl Spelling {
             Self::Upper => name.to_uppercase(),
             Self::Dashes => name.replace('_', "-"),
             Self::LowerDashes => name.to_lowercase().replace('_', "-"),
-            Self::Snake => snake_case(name),
+            Self::Snake => crate::text::snake_case(name),
         }
     }
 }
@@ -141,22 +141,4 @@ impl FileRule {
     pub(super) fn glob(&self) -> Result<globset::Glob, globset::Error> {
         GlobBuilder::new(&self.path).literal_separator(true).build()
     }
-}
-
-fn snake_case(name: &str) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    let mut snake = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        let previous = index.checked_sub(1).and_then(|before| letters.get(before));
-        let opens_word = |previous: &char| {
-            previous.is_lowercase()
-                || previous.is_ascii_digit()
-                || previous.is_uppercase() && letters.get(index + 1).is_some_and(|next| next.is_lowercase())
-        };
-        if letter.is_uppercase() && previous.is_some_and(opens_word) {
-            snake.push('_');
-        }
-        snake.extend(letter.to_lowercase());
-    }
-    snake
 }

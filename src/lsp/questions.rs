@@ -41,12 +41,20 @@ pub(super) fn intent() -> Question {
 
 /// With the title that the offer has if they are asked. `None` if it takes no input.
 pub(super) fn of(Offer { title, action }: &Offer, source: &Source) -> Option<(String, Vec<Question>)> {
+    let named = |field, kind: &str, name: &str| {
+        (format!("{title}…"), vec![text(field, &format!("Name of the new {kind}"), name)])
+    };
     Some(match action {
-        Action::ExtractFunction(it) => {
-            (format!("{title}…"), vec![text("function_name", "Name of the new function", &it.function_name)])
-        }
-        Action::ExtractVariable(it) => {
-            (format!("{title}…"), vec![text("variable_name", "Name of the new variable", &it.variable_name)])
+        Action::ExtractFunction(step) => named("function_name", "function", &step.function_name),
+        Action::ExtractVariable(step) => named("variable_name", "variable", &step.variable_name),
+        Action::ExtractComponent(step) => named("component_name", "component", &step.component_name),
+        Action::ExtractType(step) => named("type_name", "type", &step.type_name),
+        Action::IntroduceParameter(step) => named("parameter_name", "parameter", &step.parameter_name),
+        Action::MethodToFunction(step) => named("new_name", "function", step.name()),
+        Action::IntroduceParameterObject(step) => {
+            let (title, mut questions) = named("class_name", "type", &step.class_name);
+            questions.push(text("parameter_name", "Name of the new parameter", &step.parameter_name));
+            (title, questions)
         }
         Action::MoveSymbol(it) => {
             let (prompt, input) =

@@ -11,7 +11,13 @@ use crate::text::{Source, TextRange, TextSize, shortened, unused_name};
 const LEEWAY: TextSize = TextSize::new(8);
 
 pub(super) fn is_extraction(offer: &Offer) -> bool {
-    matches!(offer.action, Action::ExtractFunction(_) | Action::ExtractVariable(_))
+    matches!(
+        offer.action,
+        Action::ExtractFunction(_)
+            | Action::ExtractVariable(_)
+            | Action::ExtractComponent(_)
+            | Action::ExtractType(_)
+    )
 }
 
 /// Those of the nearest range that has any. Their titles say what they take.
@@ -43,6 +49,7 @@ pub(super) fn exact_extraction(Place { source, range }: &Place) -> Offer {
         end_line,
         start_column: Some(start_column),
         end_column: Some(end_column),
+        duplicates: false,
     };
     Offer { title: "Extract function".to_owned(), action: Action::ExtractFunction(step) }
 }

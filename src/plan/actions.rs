@@ -53,6 +53,9 @@ pub struct ExtractFunction {
     /// Exclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_column: Option<u32>,
+    /// Equal code elsewhere is replaced too, where it is provably the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicates: bool,
 }
 
 /// Binds an expression to a variable just before its statement.
@@ -75,6 +78,12 @@ pub struct ExtractVariable {
     /// Exclusive.
     #[serde(default)]
     pub end_column: u32,
+    /// Equal code elsewhere is replaced too, where it is provably the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicates: bool,
+    /// With `class` or `module`, a field or a constant in place of a local.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
 }
 
 /// Replaces every read of a variable by its value, and removes it.
@@ -91,6 +100,9 @@ pub struct InlineVariable {
     /// In code points, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// Inline just the read at `line` and `column`, and keep the variable.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_this_use: bool,
 }
 
 /// Replaces every call of a function by its body, and removes it.
@@ -382,6 +394,15 @@ pub enum Helpers {
     Leave,
 }
 
+/// Where a new variable stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Local,
+    Class,
+    Module,
+}
+
 impl MoveSymbol {
     pub(crate) fn names(&self) -> Vec<&str> {
         self.symbol_names
@@ -415,6 +436,6 @@ impl Outside {
 }
 
 /// A step that quotes its code has no lines.
-fn is_absent(line: &u32) -> bool {
+pub(super) fn is_absent(line: &u32) -> bool {
     *line == 0
 }

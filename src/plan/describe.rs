@@ -13,6 +13,19 @@ impl Action {
             Self::MoveSymbol(it) => format!("Move {} to {}", it.names().join(", "), it.target_file),
             Self::MergeModules(it) => format!("Merge {} into {}", it.source_file, it.target_file),
             Self::MoveFile(it) => format!("Move {} to {}", it.source_file, it.target_file),
+            Self::MergeFunctions(step) => format!("Merge {} into {}", step.function_name, step.into_name),
+            Self::MethodToFunction(step) => format!("Make {} a top-level function", step.function_name),
+            Self::FunctionToMethod(step) => {
+                format!("Move {} into the class {}", step.function_names.join(", "), step.class_name)
+            }
+            Self::MoveMember(step) => format!("Move {} to {}", step.member_names.join(", "), step.to_class),
+            Self::IntroduceParameter(step) => format!("Introduce the parameter {}", step.parameter_name),
+            Self::IntroduceParameterObject(step) => {
+                format!("Bundle {} into {}", step.parameters.join(", "), step.class_name)
+            }
+            Self::ExtractType(step) => format!("Extract the type {}", step.type_name),
+            Self::ExtractComponent(step) => format!("Extract the component {}", step.component_name),
+            Self::ConvertExport(step) => format!("Change how {} is exported", step.symbol_name),
             Self::SplitClass(it) => format!("Split {} off {}", it.new_class_name, it.class_name),
             Self::ChangeSignature(it) => format!("Change the signature of {}", it.function_name),
             Self::RemoveDeadCode(it) => {

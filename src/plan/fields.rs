@@ -50,9 +50,13 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             it.end_line,
             Some((it.start_column, it.end_column)),
         )),
-        Action::InlineVariable(it) => {
-            dotted_name.check("variable_name", &it.variable_name).and(pointer(it.line, it.column))
-        }
+        Action::InlineVariable(it) => dotted_name
+            .check("variable_name", &it.variable_name)
+            .and(pointer(it.line, it.column))
+            .and(require(
+                it.line.is_some() || is_quoted || !it.only_this_use,
+                "`only_this_use` needs the read's `line`",
+            )),
         Action::InlineFunction(it) => dotted_name
             .check("function_name", &it.function_name)
             .and(pointer(it.line, it.column))
@@ -71,11 +75,44 @@ fn check_action(action: &Action, is_quoted: bool) -> Checked {
             .and(pointer(it.line, it.column)),
         Action::MergeModules(it) => Path.check("source_file", &it.source_file),
         Action::MoveFile(it) => Path.check("source_file", &it.source_file),
+        Action::MergeFunctions(step) => identifier
+            .check("function_name", &step.function_name)
+            .and(Path.check("into_file", &step.into_file))
+            .and(identifier.check("into_name", &step.into_name)),
+        Action::MethodToFunction(step) => dotted_name
+            .check("function_name", &step.function_name)
+            .and(each(identifier, "new_name", &step.new_name))
+            .and(each(Path, "to_file", &step.to_file))
+            .and(pointer(step.line, step.column)),
+        Action::FunctionToMethod(step) => names(identifier, "function_names", &step.function_names)
+            .and(identifier.check("class_name", &step.class_name))
+            .and(each(Path, "class_file", &step.class_file))
+            .and(each(identifier, "receiver", &step.receiver)),
+        Action::MoveMember(step) => names(dotted_name, "member_names", &step.member_names)
+            .and(identifier.check("to_class", &step.to_class))
+            .and(each(Path, "to_file", &step.to_file)),
+        Action::IntroduceParameter(step) => identifier
+            .check("parameter_name", &step.parameter_name)
+            .and(selection(step.start_line, step.end_line, step.start_column.zip(step.end_column))),
+        Action::IntroduceParameterObject(step) => names(dotted_name, "function_names", &step.function_names)
+            .and(names(identifier, "parameters", &step.parameters))
+            .and(identifier.check("class_name", &step.class_name))
+            .and(identifier.check("parameter_name", &step.parameter_name))
+            .and(each(Path, "class_file", &step.class_file))
+            .and(require(!file.is_typescript() || step.kind.is_none(), "`kind` is for Python")),
+        Action::ExtractType(step) => identifier.check("type_name", &step.type_name).and(selection(
+            step.start_line,
+            step.end_line,
+            step.start_column.zip(step.end_column),
+        )),
+        Action::ExtractComponent(step) => identifier
+            .check("component_name", &step.component_name)
+            .and(each(Path, "to_file", &step.to_file))
+            .and(selection(step.start_line, step.end_line, step.start_column.zip(step.end_column))),
+        Action::ConvertExport(step) => identifier.check("symbol_name", &step.symbol_name),
         Action::SplitClass(it) => dotted_name
             .check("class_name", &it.class_name)
-            .and(require(!it.methods_to_move.is_empty(), "`methods_to_move` must name at least one method"))
-            .and(each(identifier, "methods_to_move", &it.methods_to_move))
-            .and(distinct("methods_to_move", it.methods_to_move.iter()))
+            .and(names(identifier, "methods_to_move", &it.methods_to_move))
             .and(identifier.check("new_class_name", &it.new_class_name))
             .and(pointer(it.line, it.column)),
         Action::ChangeSignature(it) => dotted_name
@@ -150,6 +187,12 @@ fn selection(start_line: u32, end_line: u32, columns: Option<(u32, u32)>) -> Che
 
 fn each<'a>(form: Form, field: &str, texts: impl IntoIterator<Item = &'a String>) -> Checked {
     texts.into_iter().try_for_each(|text| form.check(field, text))
+}
+
+fn names(form: Form, field: &str, names: &[String]) -> Checked {
+    require(!names.is_empty(), &format!("`{field}` must name at least one"))
+        .and(each(form, field, names))
+        .and(distinct(field, names.iter()))
 }
 
 fn distinct<'a>(field: &str, mut names: impl Iterator<Item = &'a String>) -> Checked {

@@ -11,11 +11,20 @@ macro_rules! for_all_actions {
             RenameSymbol rename_symbol,
             ExtractVariable extract_variable "refactor.extract.variable",
             ExtractFunction extract_function "refactor.extract.function",
+            ExtractComponent extract_component "refactor.extract.component",
+            ExtractType extract_type "refactor.extract.type",
+            IntroduceParameter introduce_parameter "refactor.extract.parameter",
+            IntroduceParameterObject introduce_parameter_object "refactor.extract.object",
             InlineVariable inline_variable "refactor.inline.variable",
             InlineFunction inline_function "refactor.inline.function",
             MoveSymbol move_symbol "refactor.move",
             MoveFile move_file,
             MergeModules merge_modules,
+            MergeFunctions merge_functions,
+            MethodToFunction method_to_function "refactor.rewrite.function",
+            FunctionToMethod function_to_method "refactor.rewrite.method",
+            MoveMember move_member "refactor.move.member",
+            ConvertExport convert_export "refactor.rewrite.export",
             SplitClass split_class "refactor.extract.class",
             ChangeSignature change_signature "refactor.rewrite.signature",
             ConvertToMatchCase convert_to_match_case "refactor.rewrite.match",
@@ -91,7 +100,15 @@ impl Action {
     pub(crate) fn subject_names(&self) -> Vec<&str> {
         let qualified = match self {
             Self::MoveSymbol(step) if !step.symbol_names.is_empty() => return step.names(),
+            Self::FunctionToMethod(FunctionToMethod { function_names: names, .. })
+            | Self::IntroduceParameterObject(IntroduceParameterObject { function_names: names, .. })
+            | Self::MoveMember(MoveMember { member_names: names, .. }) => {
+                return names.iter().filter_map(|name| words(name).pop()).collect();
+            }
             Self::RenameSymbol(RenameSymbol { old_name: name, .. })
+            | Self::MethodToFunction(MethodToFunction { function_name: name, .. })
+            | Self::MergeFunctions(MergeFunctions { function_name: name, .. })
+            | Self::ConvertExport(ConvertExport { symbol_name: name, .. })
             | Self::InlineVariable(InlineVariable { variable_name: name, .. })
             | Self::InlineFunction(InlineFunction { function_name: name, .. })
             | Self::MoveSymbol(MoveSymbol { symbol_name: name, .. })
@@ -118,7 +135,7 @@ impl Action {
             }
             _ => "",
         };
-        qualified.split('.').filter(|it| !matches!(*it, "" | "__init__" | "constructor")).collect()
+        words(qualified)
     }
 
     /// The first and the last line that it gives, if any. Every action has the same names for them.
@@ -176,6 +193,20 @@ impl Action {
         {
             change(source_file);
         }
+        match self {
+            Self::MethodToFunction(MethodToFunction { to_file: Some(file), .. })
+            | Self::MoveMember(MoveMember { to_file: Some(file), .. })
+            | Self::ExtractComponent(ExtractComponent { to_file: Some(file), .. })
+            | Self::FunctionToMethod(FunctionToMethod { class_file: Some(file), .. })
+            | Self::IntroduceParameterObject(IntroduceParameterObject { class_file: Some(file), .. })
+            | Self::MergeFunctions(MergeFunctions { into_file: file, .. }) => change(file),
+            _ => {}
+        }
         self.target_file_mut().into_iter().for_each(change);
     }
+}
+
+/// The parts of a qualified name that other files may spell.
+fn words(qualified: &str) -> Vec<&str> {
+    qualified.split('.').filter(|part| !matches!(*part, "" | "__init__" | "constructor")).collect()
 }

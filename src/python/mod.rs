@@ -11,6 +11,7 @@ pub(crate) mod glance;
 pub(crate) mod imports;
 mod language;
 pub(crate) mod libraries;
+pub(crate) mod likeness;
 mod module;
 pub(crate) mod modules;
 mod outline;

@@ -59,6 +59,13 @@ pub(crate) enum Certain<'p> {
 
 use Certain::Builtin;
 
+/// A class that is certain, with the certain types of its items if it is a container that is written out.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Composite<'p> {
+    pub(crate) class: Certain<'p>,
+    pub(crate) items: Vec<Self>,
+}
+
 pub(crate) struct Results<'t, 'p> {
     types: &'t Types<'p>,
     /// The functions and variables whose type is being worked out, by the place of their name.
@@ -87,6 +94,52 @@ impl<'t, 'p> Results<'t, 'p> {
                 .map(|it| it.map_or(Some(Builtin("None")), |it| self.expression(function.module, it)));
             common(values.chain(self.falls_off(function).then_some(Some(Builtin("None")))))
         })
+    }
+
+    /// Each type that it may return, with `None` last.
+    pub(crate) fn alternatives(&self, function: Function<'p>) -> Option<Vec<Composite<'p>>> {
+        let (mut pending, mut all) = (returned(function), Vec::new());
+        pending.extend(self.falls_off(function).then_some(None));
+        pending.reverse();
+        while let Some(value) = pending.pop() {
+            let own = match value {
+                None => Composite { class: Builtin("None"), items: Vec::new() },
+                Some(Expr::If(choice)) => {
+                    pending.extend([Some(&*choice.orelse), Some(&*choice.body)]);
+                    continue;
+                }
+                Some(value) => self.composite(function.module, value)?,
+            };
+            all.extend((!all.contains(&own)).then_some(own));
+        }
+        let has_int = all.iter().any(|own| own.class == Builtin("int"));
+        all.retain(|own| !has_int || own.class != Builtin("bool"));
+        all.sort_by_key(|own| own.class == Builtin("None"));
+        (!all.is_empty()).then_some(all)
+    }
+
+    fn composite(&self, module: &'p Module, value: &'p Expr) -> Option<Composite<'p>> {
+        let one = |values: Vec<Option<&'p Expr>>| {
+            let all =
+                values.into_iter().map(|value| self.composite(module, value?)).collect::<Option<Vec<_>>>()?;
+            all.first()
+                .filter(|first| all.iter().all(|other| other == *first) && first.class != Builtin("None"))
+                .cloned()
+        };
+        let (class, items) = match value {
+            Expr::Tuple(all) if !all.is_empty() => {
+                ("tuple", all.iter().map(|item| self.composite(module, item)).collect::<Option<_>>()?)
+            }
+            Expr::List(all) => ("list", vec![one(all.iter().map(Some).collect())?]),
+            Expr::Set(all) => ("set", vec![one(all.iter().map(Some).collect())?]),
+            Expr::Dict(all) => {
+                ("dict", vec![one(all.iter_keys().collect())?, one(all.iter_values().map(Some).collect())?])
+            }
+            Expr::ListComp(all) => ("list", vec![one(vec![Some(&all.elt)])?]),
+            Expr::SetComp(all) => ("set", vec![one(vec![Some(&all.elt)])?]),
+            _ => return self.expression(module, value).map(|class| Composite { class, items: Vec::new() }),
+        };
+        Some(Composite { class: Builtin(class), items })
     }
 
     pub(crate) fn never_returns(&self, function: Function<'p>) -> bool {

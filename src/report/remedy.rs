@@ -59,6 +59,7 @@ remedies! {
         "give a new parameter a `value` or a `default`",
         "write a new parameter as `name = default`, or as `name <- value` to pass that at each call";
     GIVE_A_TYPE: "give it a `type`", "write it as `name: type`";
+    REPLACE_DUPLICATES: "`duplicates` replaces it too", "it stays as it is";
     SELECT_CODE:
         "select the code first; on the command line, with `--files FILE:LINE-LINE`",
         "select the code first",
@@ -78,7 +79,7 @@ remedies! {
 }
 
 /// The remedies that name a field or an action, in the terms of a short command.
-const AS_FLAGS: [(Remedy, &str); 10] = [
+const AS_FLAGS: [(Remedy, &str); 11] = [
     (
         Remedy::DECIDE_SITES,
         "go through them with `--uncertain ask`, let the tests answer with `--uncertain trace`, or decide with \
@@ -93,6 +94,7 @@ const AS_FLAGS: [(Remedy, &str); 10] = [
     (Remedy::KEEP_THE_PARAMETER, "to keep it, write its name alone"),
     (Remedy::GIVE_A_VALUE, "write a new parameter as NAME=DEFAULT, or add `--value NAME=VALUE`"),
     (Remedy::GIVE_A_TYPE, "write it as NAME:TYPE"),
+    (Remedy::REPLACE_DUPLICATES, "`--duplicates` replaces it too"),
 ];
 
 impl fmt::Display for Remedy {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Choices, Past, Selection, undrafted};
 use crate::analysis::language::{Language, Parsed};
 use crate::analysis::{Analysed, Gap, Rebinding, interrupt};
-use crate::plan::{Action, Instruction};
+use crate::plan::{Action, Instruction, MoveSymbol};
 use crate::report::{Code, Decision, Grade, Place, Refusal, Site};
 use crate::text::{Change, TextRange};
 
@@ -169,6 +169,28 @@ impl<'p, L: Language> Context<'p, L> {
     /// what it works on, since positions would refer to the files before the plan.
     pub(crate) fn delegate(&mut self, action: Action) {
         self.draft.parts.push(action);
+    }
+
+    /// Has the new top-level definition `name` of `home` moved to `file` afterwards, if that is another.
+    pub(crate) fn send(
+        &mut self,
+        home: &impl Analysed,
+        name: &str,
+        file: Option<&String>,
+    ) -> Result<(), Refusal> {
+        let (path, snapshot) = (&home.source().path, self.program.snapshot());
+        if let Some(target) =
+            file.map(|file| snapshot.project_path(file)).transpose()?.filter(|target| target != path)
+        {
+            let (source_file, target_file) = (path.to_string(), target.to_string());
+            self.delegate(Action::MoveSymbol(MoveSymbol {
+                source_file,
+                target_file,
+                symbol_name: name.to_owned(),
+                ..MoveSymbol::default()
+            }));
+        }
+        Ok(())
     }
 
     /// Asks about code that cannot be edited, and that the step may break. If it is included, the step is refused.

@@ -27,8 +27,8 @@ pub(crate) use snippet::Snippet;
 pub(crate) use source::{Source, Storage};
 pub(crate) use update::{FileUpdate, History, line_edits};
 pub(crate) use words::{
-    Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, string_length,
-    unused_name, word_around, word_ranges,
+    Words, all_words, counted, is_word_char, last_characters, mentions, printable, shortened, snake_case,
+    string_length, unused_name, word_around, word_ranges,
 };
 
 /// The offset of a byte index. Files are far smaller than 4 GiB, so nothing is cut off.

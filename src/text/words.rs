@@ -63,6 +63,24 @@ pub(crate) fn unused_name(stem: &str, text: &str) -> String {
     std::iter::once(stem.to_owned()).chain(numbered).find(|name| !mentions(text, name)).unwrap_or_default()
 }
 
+pub(crate) fn snake_case(name: &str) -> String {
+    let letters: Vec<_> = name.chars().collect();
+    let mut snake = String::new();
+    for (index, letter) in letters.iter().enumerate() {
+        let previous = index.checked_sub(1).and_then(|before| letters.get(before));
+        let opens_word = |previous: &char| {
+            previous.is_lowercase()
+                || previous.is_ascii_digit()
+                || previous.is_uppercase() && letters.get(index + 1).is_some_and(|next| next.is_lowercase())
+        };
+        if letter.is_uppercase() && previous.is_some_and(opens_word) {
+            snake.push('_');
+        }
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}
+
 pub(crate) fn mentions(text: &str, word: &str) -> bool {
     word_ranges(text, word).next().is_some()
 }

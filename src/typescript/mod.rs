@@ -7,6 +7,7 @@ pub(crate) mod frameworks;
 pub(crate) mod imports;
 mod language;
 pub(crate) mod libraries;
+pub(crate) mod likeness;
 mod module;
 pub(crate) mod modules;
 mod outline;

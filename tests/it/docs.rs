@@ -92,7 +92,11 @@ fn the_table_of_actions_lists_the_fields_of_the_schema() {
 
 #[test]
 fn every_short_form_shown_changes_the_sample_project() {
-    let (project, commands) = (shop(), blocks("docs/command-line.md").remove(0).text);
+    let files = ["fixtures/shop", "fixtures/shop_additions"].map(|folder| files_below(&repository(folder)));
+    let (project, commands) = (
+        Project::new(files.into_iter().flatten().collect::<Files>()),
+        blocks("docs/command-line.md").remove(0).text,
+    );
     assert_eq!(
         commands.lines().count(),
         action_schemas().len() - 1,

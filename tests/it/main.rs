@@ -13,6 +13,7 @@ mod generated_extractions;
 mod generated_signatures;
 mod history;
 mod intents;
+mod inverse_steps;
 mod landing;
 mod layers;
 mod layout;

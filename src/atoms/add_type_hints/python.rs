@@ -1,6 +1,6 @@
 //! A return type is written if every path gives it, every override keeps to it, and nothing acts on it.
 
-use ruff_python_ast::{self as ast};
+use ruff_python_ast::{self as ast, PythonVersion};
 
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor};
@@ -8,8 +8,8 @@ use crate::plan::AddTypeHints;
 use crate::python::Module;
 use crate::python::imports::load_order::defers_annotations;
 use crate::python::references::Subject;
-use crate::python::results::{Certain, Results, is_placeholder};
-use crate::python::syntax::{layout, nodes};
+use crate::python::results::{Certain, Composite, Results, is_placeholder};
+use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, SourceClass, Types};
 use crate::report::{Code, Refusal};
 use crate::text::{Ranged, TextRange};
@@ -24,6 +24,9 @@ const READING: [&str; 7] = [
     "signature",
     "singledispatch",
 ];
+
+/// An author would give a wider union a name.
+const WIDEST_UNION: usize = 3;
 
 /// Why a function gets no annotation, to follow its name in a sentence.
 type Obstacle = &'static str;
@@ -109,17 +112,43 @@ fn annotation<'p>(
     if !function.node.decorator_list.iter().all(|it| ignores_annotations(types, function.module, it)) {
         return Err("has a decorator that may act on its annotations");
     }
-    let result = results.of(function).ok_or("does not return one certain type on every path")?;
+    let all = results
+        .of(function)
+        .map(|class| vec![Composite { class, items: Vec::new() }])
+        .or_else(|| results.alternatives(function));
+    let all =
+        all.filter(|all| all.len() <= WIDEST_UNION).ok_or("does not return a certain type on every path")?;
+    let only = Some(all[0].class).filter(|_| all.len() == 1 && all[0].items.is_empty());
+    let suits = |owner| match only {
+        Some(result) => suits_relatives(types, results, function, owner, result),
+        None => {
+            types.definers(owner, function.name()).len() == 1
+                && types
+                    .subclasses(owner)
+                    .iter()
+                    .all(|&below| types.definers(below, function.name()).len() == 1)
+        }
+    };
     if let Some(owner) = function.owner() {
         if types.hierarchy(owner).is_protocol() {
             return Err("only describes a protocol");
         } else if types.hooks(owner).iter().any(|it| it.uses(&["return_annotation", "signature"])) {
             return Err("is in a class whose decorator or metaclass may act on its annotations");
-        } else if function.name() != "__init__" && !suits_relatives(types, results, function, owner, result) {
+        } else if function.name() != "__init__" && !suits(owner) {
             return Err("overrides, or is overridden by, something that may give another type");
         }
     }
-    spelled(types, function, result).ok_or("returns a type whose name means something else here")
+    let version = types.program.environment().version;
+    let mut is_ready = (all.len() == 1 || version >= PythonVersion::PY310)
+        && (version >= PythonVersion::PY39 || all.iter().all(|own| own.items.is_empty()));
+    let parts =
+        all.iter().map(|own| spelled(types, function, own, &mut is_ready)).collect::<Option<Vec<_>>>();
+    let text = parts.ok_or("returns a type whose name means something else here")?.join(" | ");
+    Ok(if is_ready || defers_annotations(function.module) {
+        text
+    } else {
+        crate::rewrite::python::definitions::quoted(function.module, &text)
+    })
 }
 
 /// What can be told from the function's own text.
@@ -197,9 +226,14 @@ fn suits_relatives<'p>(
         && above.flat_map(definitions).filter(is_like).filter_map(promised).all(allows_it)
 }
 
-/// The type as the header has to write it, if its name means it there.
-fn spelled<'p>(types: &Types<'p>, function: Function<'p>, result: Certain<'p>) -> Option<String> {
-    let (Function { module, node }, name) = (function, result.name());
+/// The type, if its names mean it in the header. Clears `is_ready` if it cannot be evaluated there.
+fn spelled<'p>(
+    types: &Types<'p>,
+    function: Function<'p>,
+    result: &Composite<'p>,
+    is_ready: &mut bool,
+) -> Option<String> {
+    let (Function { module, node }, name) = (function, result.class.name());
     let scopes = &module.scopes;
     let in_sight = scopes
         .lookup(&module.source, scopes.occurrence_at(node.name.start())?.scope, name)
@@ -207,16 +241,19 @@ fn spelled<'p>(types: &Types<'p>, function: Function<'p>, result: Certain<'p>) -
     if node.type_params.iter().flat_map(|it| it.iter()).any(|it| it.name().as_str() == name) {
         return None;
     }
-    let Certain::Instance(class) = result else {
-        let is_starred = types.program.star_imported(module, name, &mut Vec::new()).is_some();
-        return (name == "None" || in_sight.is_none() && !is_starred).then(|| name.to_owned());
-    };
-    class.variable().filter(|it| it.module == module && Some(it.id) == in_sight)?;
-    let is_ready = class.node.end() <= node.start();
-    let quote = layout::usual_quote(module);
-    Some(if is_ready || defers_annotations(module) {
-        name.to_owned()
-    } else {
-        format!("{quote}{name}{quote}")
-    })
+    match result.class {
+        Certain::Instance(class) => {
+            class.variable().filter(|it| it.module == module && Some(it.id) == in_sight)?;
+            *is_ready &= class.node.end() <= node.start();
+        }
+        Certain::Builtin(_) => (name == "None"
+            || in_sight.is_none() && types.program.star_imported(module, name, &mut Vec::new()).is_none())
+        .then_some(())?,
+    }
+    let items = result
+        .items
+        .iter()
+        .map(|item| spelled(types, function, item, is_ready))
+        .collect::<Option<Vec<_>>>()?;
+    Some(if items.is_empty() { name.to_owned() } else { format!("{name}[{}]", items.join(", ")) })
 }

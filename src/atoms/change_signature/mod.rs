@@ -9,6 +9,9 @@ use crate::analysis::Analysed;
 use crate::plan::{Action, ChangeSignature, Parameter};
 use crate::text::TextRange;
 
+/// Stands for the value, the default or the type of a new parameter that a step works out, where a plan would give it.
+pub(super) const SUPPLIED: &str = "\0";
+
 /// A title for the menu, and the parameters that remain.
 type Variant = (String, Vec<String>);
 

@@ -38,6 +38,15 @@ fn offer(cursor: &Cursor<'_, impl Analysed>, title: &str, function_name: String)
         end_line,
         start_column: Some(start_column),
         end_column: Some(end_column),
+        duplicates: false,
     };
     Offer { title: title.to_owned(), action: Action::ExtractFunction(step) }
+}
+
+/// Tells of equal code that stays as it is.
+pub(super) fn warn_of_repeats<L: Language>(cx: &mut Context<'_, L>, count: usize) {
+    if count > 0 {
+        let places = crate::text::counted(count, "other place");
+        cx.warn(format!("the same code stands in {places}; {}", crate::report::Remedy::REPLACE_DUPLICATES));
+    }
 }

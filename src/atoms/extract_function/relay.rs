@@ -4,6 +4,7 @@ use crate::analysis::flow::{Exit, Jump};
 
 pub(super) const RETURN: Exit = Exit::Jump(Jump::Return);
 
+#[derive(PartialEq)]
 pub(super) struct Relay {
     /// What the caller tells apart, jumps first. The last needs no test.
     pub(super) exits: Vec<Exit>,

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use super::relay::RETURN;
 use crate::analysis::flow::{Event, Exit, Jump, Region};
 
+#[derive(PartialEq)]
 pub(super) enum Transfer {
     Copied {
         is_input: bool,

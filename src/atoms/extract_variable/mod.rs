@@ -36,6 +36,7 @@ fn offer(cursor: &Cursor<'_, impl Analysed>, range: TextRange, variable_name: St
         start_column,
         end_line,
         end_column,
+        ..ExtractVariable::default()
     };
     Offer { title, action: Action::ExtractVariable(step) }
 }

@@ -11,7 +11,7 @@ use crate::text::FilePath;
 pub(crate) fn file_name_for(source: &FilePath, name: &str) -> String {
     match source.is_typescript() {
         true => format!("{name}{}", crate::typescript::modules::paths::split_ending(source.file_name()).1),
-        false => format!("{}.{}", python::snake_case(name).trim_matches('_'), source.extension()),
+        false => format!("{}.{}", crate::text::snake_case(name).trim_matches('_'), source.extension()),
     }
 }
 

@@ -4,10 +4,10 @@ use crate::analysis::Analysed;
 use crate::analysis::language::Language;
 use crate::atoms::Programs;
 use crate::atoms::mentions::is_edited;
-use crate::atoms::move_symbol::python::snake_case;
 use crate::plan::{Action, MoveFile, RenameSymbol};
 use crate::report::Refusal;
 use crate::rewrite::Context;
+use crate::text::snake_case;
 use crate::text::{FilePath, mentions};
 
 /// What follows the stem in the name of a file that belongs to another.

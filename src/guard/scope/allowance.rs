@@ -58,6 +58,8 @@ impl<'a> Allowance<'a> {
             mentions: M::mentions,
             allowed,
         };
+        let second = allowance.allowed.new_definition.zip(allowance.allowed.names_after_definition);
+        allowance.definitions.extend(second.map(|(first, ending)| format!("{first}{ending}")));
         let moved_along = allowance.moved_along(changed);
         allowance.words.extend_from_slice(&moved_along);
         allowance.definitions.extend(moved_along);

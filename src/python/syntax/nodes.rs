@@ -34,6 +34,15 @@ pub(crate) fn walk_own_code<'a>(body: &'a [Stmt], visit: &mut impl FnMut(AnyNode
 }
 
 impl Tree {
+    /// The nodes from the module down to the expression at `range`, or to whatever else holds it.
+    pub(crate) fn path_to_expression(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {
+        let mut path = self.path_to(range);
+        if let Some(depth) = path.iter().rposition(|node| node.is_expression() && node.range() == range) {
+            path.truncate(depth + 1);
+        }
+        path
+    }
+
     /// The nodes that hold `range`, from the module inwards. Identifiers that are not expressions, such as
     /// an attribute's name, are left out: the path ends at their owner.
     pub(crate) fn path_to(&self, range: TextRange) -> Vec<AnyNodeRef<'_>> {

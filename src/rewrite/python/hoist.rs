@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags};
 
 use super::naming::{self, Names};
-use super::{Context, path_to_expression, substitute, unindented};
+use super::{Context, substitute, unindented};
 use crate::python::Module;
 use crate::python::effects::{Earlier, Effects, Footprint, Handlers, LeadUp};
 use crate::python::syntax::{layout, precedence};
@@ -33,7 +33,7 @@ impl<'p> Hoist<'p> {
         range: TextRange,
         moved: &Footprint<'p>,
     ) -> Result<Self, TextRange> {
-        let path = path_to_expression(module, range);
+        let path = module.tree().path_to_expression(range);
         let statement = path.iter().rfind(|node| node.is_statement()).ok_or(range)?.range();
         let (handlers, mut moved) = (Handlers::around(module, range), moved.clone());
         let mut overtaken = Vec::new();

@@ -40,7 +40,7 @@ enum Collection<'p> {
 impl<'p> Loops<'p> {
     /// For the comprehension at `range`, which is sure to run when its statement does.
     pub(crate) fn plan(effects: &Effects<'_, 'p>, module: &'p Module, range: TextRange) -> Option<Self> {
-        let (path, scopes) = (super::path_to_expression(module, range), &module.scopes);
+        let (path, scopes) = (module.tree().path_to_expression(range), &module.scopes);
         let node = *path.last()?;
         let (clauses, element, collection) = match node {
             AnyNodeRef::ExprListComp(it) => (&it.generators, &*it.elt, Collection::List),

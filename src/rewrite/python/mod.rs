@@ -1,5 +1,6 @@
 //! Rewrites of Python code. Most move an evaluation: up into a statement of its own, or down to where it is used.
 
+pub(crate) mod definitions;
 pub(crate) mod given;
 pub(crate) mod hoist;
 pub(crate) mod list_edits;
@@ -24,15 +25,6 @@ use crate::report::{Code, Refusal};
 use crate::text::{Ranged, Snippet, TextRange};
 
 pub(crate) type Context<'p> = super::Context<'p, Program>;
-
-/// The nodes from the module down to the expression at `range`, or to whatever else holds it.
-pub(crate) fn path_to_expression(module: &Module, range: TextRange) -> Vec<AnyNodeRef<'_>> {
-    let mut path = module.tree().path_to(range);
-    if let Some(depth) = path.iter().rposition(|node| node.is_expression() && node.range() == range) {
-        path.truncate(depth + 1);
-    }
-    path
-}
 
 /// `code`, which was copied from `from` in `module`, at the left margin.
 pub(crate) fn unindented(module: &Module, from: impl Ranged, code: Snippet) -> Snippet {

@@ -41,6 +41,11 @@ impl<'p> Patches<'p> {
         Ok(())
     }
 
+    /// Says that the code at `range` goes, so that the edits in it count only in its copies.
+    pub(crate) fn take(&mut self, module: &'p Module, range: TextRange) {
+        self.taken.push((module, range));
+    }
+
     pub(crate) fn code(&self, module: &Module, range: impl Ranged) -> Snippet {
         let edits = self.files.get(module).map(|edits| edits.within(range.range()));
         module.copy_with(range, edits.unwrap_or_default())

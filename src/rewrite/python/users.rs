@@ -46,6 +46,10 @@ impl<'p> Users<'p> {
         Self::of(cx, subject, definition, false)
     }
 
+    pub(crate) fn only(read: (&'p Module, TextRange)) -> Self {
+        Self { reads: vec![read], ..Self::default() }
+    }
+
     /// For a symbol that `stays`, its name may be needed too.
     pub(crate) fn of(
         cx: &mut Context<'p>,

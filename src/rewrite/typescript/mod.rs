@@ -2,6 +2,7 @@
 //! see the types that it saw: those that tests narrow (`narrowed`), and those that a place gives (`context`).
 
 mod context;
+pub(crate) mod definitions;
 pub(crate) mod dialect;
 pub(crate) mod directives;
 pub(crate) mod given;
@@ -106,6 +107,19 @@ impl<'t, 'p> Mover<'t, 'p> {
                     .for_each(|it| patch.write_text(it, ""));
             }
         }
+    }
+
+    /// Runs `work` with one whose imports go to `importer`.
+    pub(crate) fn borrowing<T>(
+        types: &'t Types<'p>,
+        importer: &mut Importer<'p>,
+        work: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let mover = Self::new(types);
+        std::mem::swap(&mut *mover.importer.borrow_mut(), importer);
+        let result = work(&mover);
+        *importer = mover.importer.into_inner();
+        result
     }
 
     /// Tries one way to do the job. If it fails, it leaves no edit and no import behind.

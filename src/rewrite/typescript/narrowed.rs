@@ -28,6 +28,30 @@ impl<'p> Mover<'_, 'p> {
         facts
     }
 
+    /// Refuses an expression whose type rests on a test outside it, or on which the type of other code rests.
+    pub(crate) fn require_no_narrowing(&self, value: Node<'p>) -> Result<(), Refusal> {
+        let facts = |reference: Node<'p>| self.effective(reference, self.facts(reference));
+        let is_tested = |other: Node<'p>| {
+            !value.holds(other)
+                && facts(other).iter().any(|fact| fact.test.holds(value) || value.holds(fact.test))
+        };
+        match narrowing::references(value)
+            .find(|&reference| facts(reference).iter().any(|fact| !value.holds(fact.test)))
+        {
+            Some(narrowed) => Err(refusal(
+                Code::NotApplicable,
+                narrowed,
+                "has its type here only after a test; select less",
+            )),
+            None if concerned(value.frame(), &[value]).into_iter().any(is_tested) => Err(refusal(
+                Code::NotApplicable,
+                value,
+                "tells the compiler the type of something, which a name would not",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Whether the type of `value` makes no difference to the code around it.
     pub(crate) fn is_indifferent(&self, value: Node<'p>) -> bool {
         is_indifferent(value) || self.takes_anything(value)

@@ -8,8 +8,8 @@ use crate::typescript::syntax::Node;
 #[derive(Default)]
 pub(crate) struct Patches<'p> {
     files: Vec<Patch<'p>>,
-    /// The code that goes elsewhere, each with a node at its new place.
-    moved: Vec<(Node<'p>, Node<'p>, Patch<'p>)>,
+    /// The code that goes elsewhere.
+    moved: Vec<(Node<'p>, Patch<'p>)>,
     /// The code that goes, and may have held the last use of an import.
     gone: Vec<(&'p Module, TextRange)>,
 }
@@ -18,7 +18,7 @@ impl<'p> Patches<'p> {
     /// The patch that edits `node`.
     pub(crate) fn at(&mut self, node: Node<'p>) -> &mut Patch<'p> {
         match self.moved.iter().position(|(code, ..)| code.holds(node)) {
-            Some(index) => &mut self.moved[index].2,
+            Some(index) => &mut self.moved[index].1,
             None => self.file(node.module),
         }
     }
@@ -29,6 +29,11 @@ impl<'p> Patches<'p> {
             self.files.len() - 1
         });
         &mut self.files[index]
+    }
+
+    /// Says that `code` goes to `destination`, so that the edits in it count only in its copy.
+    pub(crate) fn moving(&mut self, code: Node<'p>, destination: &'p Module) {
+        self.moved.push((code, Patch::bound_for(code.module, destination)));
     }
 
     pub(crate) fn forget(&mut self, module: &'p Module, range: TextRange) {

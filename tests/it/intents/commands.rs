@@ -77,3 +77,30 @@ fn what_is_not_plain_is_asked_about_refused_or_left_to_the_model() {
         assert_refused(&say(&project, sentence, &[]), 2, "invalid_call", "base URL");
     }
 }
+
+#[test]
+fn each_plain_command_that_reshapes_code_makes_its_change() {
+    let files = ["fixtures/shop", "fixtures/shop_additions"]
+        .map(|folder| crate::support::files_below(&crate::support::repository(folder)));
+    let project = Project::new(files.into_iter().flatten().collect::<crate::support::Files>());
+    for (sentence, files, line) in [
+        ("merge add_tax into with_tax", &[][..], "-def add_tax("),
+        ("merge shop/checkout.py into shop/cart.py", &[], "+class Invoice:"),
+        ("make Cart.total a function", &[], "+def total(cart: Cart)"),
+        ("make checkout a method of Cart on cart", &[], "+    def checkout(self)"),
+        ("pull Voucher.label up to Discount", &[], "+    pass"),
+        ("bundle net and rate of with_tax into Price as price", &[], "+def with_tax(price: Price)"),
+        ("export Total as default", &[], "+import Total from"),
+        ("extract type as Prices", &["shop/cart.py:6:12-6:23"], "+Prices = list[float]"),
+        (
+            "extract parameter as rate",
+            &["shop/checkout.py:12:49-12:52"],
+            "+def checkout(cart: Cart, rate: float)",
+        ),
+        ("extract component as Amount", &["web/Total.tsx:2:12-2:24"], "<Amount sum={sum} />"),
+    ] {
+        let report = say(&project, sentence, files).json();
+        assert!(report["diff"].as_str().unwrap().contains(line), "{sentence}: {report:#}");
+        assert!(report["planning"]["model"].is_null());
+    }
+}

@@ -218,3 +218,36 @@ fn rewrites_that_need_no_input_are_offered() {
     assert!(picked("elif", "match").contains("    match kind:\n        case 1:\n"));
     assert_eq!(picked("name", "remove"), "");
 }
+
+#[test]
+fn what_reshapes_code_is_offered_where_it_fits() {
+    let python = "class Base:\n    pass\n\n\nclass Box(Base):\n    def label(self, sizes: list[int], mark):\n        return mark * 42\n\n\ndef weigh(box: Box):\n    return box\n";
+    let typescript = "class Base {}\nclass Box extends Base {\n  label(sizes: Map<string, number>, mark: string) {\n    return mark.repeat(42);\n  }\n}\nfunction weigh(box: Box) {\n  return box;\n}\nexport function View() {\n  return <p><b /></p>;\n}\n";
+    let project =
+        Project::new([("a.py", python), ("a.tsx", typescript), ("b.ts", "import { View } from './a';\n")]);
+    let mut client = Client::new(&project);
+    for (file, at, kind, written) in [
+        ("a.py", "label", "rewrite.function", "\ndef label(sizes"),
+        ("a.py", "label", "move.member", "class Base:\n    def label("),
+        ("a.py", "weigh", "rewrite.method", "def weigh(self)"),
+        ("a.py", "list[int]", "extract.type", "NewAlias = list[int]"),
+        ("a.py", "42", "extract.parameter", "mark, value: int)"),
+        ("a.py", "sizes: list[int], mark", "extract.object", "options: Options"),
+        ("a.tsx", "label", "rewrite.function", "\nfunction label(sizes"),
+        ("a.tsx", "label", "move.member", "class Base {\n  label("),
+        ("a.tsx", "weigh", "rewrite.method", "weigh() {"),
+        ("a.tsx", "Map<string, number>", "extract.type", "type NewAlias = Map<"),
+        ("a.tsx", "42", "extract.parameter", "mark: string, value: number)"),
+        ("a.tsx", "sizes: Map<string, number>, mark: string", "extract.object", "options: Options"),
+        ("a.tsx", "<b />", "extract.component", "<NewComponent />"),
+        ("a.tsx", "View", "rewrite.export", "export default function View"),
+    ] {
+        let context = json!({"diagnostics": [], "only": [format!("refactor.{kind}")]});
+        let params = json!({"textDocument": {"uri": client.uri(file)}, "range": client.range(file, at), "context": context});
+        let listed = client.request("textDocument/codeAction", params)[0].clone();
+        assert!(!listed.is_null(), "{kind} is not offered at `{at}` of {file}");
+        let resolved = client.request("codeAction/resolve", listed);
+        let changed = &client.changed_by(&resolved["edit"])[file];
+        assert!(changed.contains(written), "{kind}: {changed}");
+    }
+}

@@ -45,7 +45,7 @@ async def reading(client):
         "undo": False,
     }
     assert "move_symbol" in str(next(tool for tool in listed if tool.name == "preview_plan").input_schema)
-    assert len((await call(client, "list_available_actions"))["actions"]) == 18
+    assert len((await call(client, "list_available_actions"))["actions"]) == 27
 
     assert "def total(" in str(await call(client, "outline", path="cart.py"))
     assert "shop/cart.py" in str(await call(client, "find_symbol", name="total"))

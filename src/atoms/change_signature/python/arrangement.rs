@@ -48,6 +48,19 @@ impl Arrangement {
         (0..count).filter(|&index| !self.kept().any(|it| it == index))
     }
 
+    /// With the arguments that go in the place of the one that a step supplies, which is made of them.
+    pub(super) fn with_dropped(&self, count: usize) -> Self {
+        let dropped =
+            || self.dropped(count).map(|index| (Origin::Argument(index), Form::Positional)).collect();
+        let is_supplied = |origin: &Origin| matches!(origin, Origin::Literal(text) if text == crate::atoms::change_signature::SUPPLIED);
+        Self(
+            self.0
+                .iter()
+                .flat_map(|own| if is_supplied(&own.0) { dropped() } else { vec![own.clone()] })
+                .collect(),
+        )
+    }
+
     /// The pairs of old arguments that are evaluated the other way round.
     pub(super) fn swaps(&self) -> impl Iterator<Item = (usize, usize)> {
         self.kept().enumerate().flat_map(move |(place, first)| {

@@ -1,22 +1,21 @@
 //! A function that is handed on as a value. If all that gets the value can be read and only calls it, the change
 //! may not matter, or a lambda with the old parameters stands in for it. Elsewhere the lambda needs consent.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, CmpOp, Expr, UnaryOp};
+use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::arrangement::{Arrangement, Origin};
-use super::site::Site;
 use super::{Definition, Work};
 use crate::atoms::python::Context;
 use crate::python::Module;
+use crate::python::callers::callbacks;
 use crate::python::modules::Variable;
-use crate::python::references::{Family, Reference};
-use crate::python::scopes::{Role, ScopeKind};
+use crate::python::references::Reference;
+use crate::python::scopes::ScopeKind;
 use crate::python::signature::{Feed, Form, Kind, Signature};
-use crate::python::syntax::{nodes, precedence};
-use crate::python::types::{Function, Types, Value};
+use crate::python::syntax::precedence;
+use crate::python::types::{Types, Value};
 use crate::report::{Grade, Refusal};
-use crate::rewrite::python::path_to_expression;
-use crate::text::{Ranged, Snippet, TextRange};
+use crate::text::{Ranged, Snippet};
 
 pub(super) fn settle<'p>(
     cx: &mut Context<'p>,
@@ -25,15 +24,15 @@ pub(super) fn settle<'p>(
     escape: &Reference<'p>,
 ) -> Result<(), Refusal> {
     let (module, Grade::Uncertain(reason)) = (escape.module, &escape.grade) else { return Ok(()) };
-    let Some(value) = handed_on(&cx.types, definitions, escape) else {
+    let Some(value) =
+        handed_on(&cx.types, definitions, escape).filter(|_| work.supplier.is_alike_everywhere())
+    else {
         return cx.ask_unless_it_breaks(escape.place(), reason);
     };
     let definitions = &work.definitions_at(cx, definitions, module.place(value))?;
     // A lambda reads the name when it is called, and by then a loop may have bound it again.
     let is_bound_once = root(module, value).is_some_and(|it| it.bindings().all(|it| !it.conditional));
-    let mut trail =
-        Trail { types: &cx.types, may_wait: is_bound_once, followed: Vec::new(), calls: Vec::new() };
-    let calls = trail.is_only_called(module, value.range()).then_some(trail.calls);
+    let calls = callbacks::calls_of(&cx.types, module, value.range(), is_bound_once);
     let changes: Vec<_> = definitions.iter().map(|definition| &definition.change).collect();
     let is_spared = |call: &Vec<Form>| {
         !call.contains(&Form::Unpacked)
@@ -144,100 +143,4 @@ fn old_parameters(old: &Signature, calls: Option<&[Vec<Form>]>) -> Option<Vec<St
 
 fn root<'p>(module: &'p Module, value: &Expr) -> Option<Variable<'p>> {
     Variable::at(module, value.as_attribute_expr().map_or(value, |it| &it.value).as_name_expr()?)
-}
-
-/// Follows a value through locals and through the parameters of the project's functions.
-struct Trail<'t, 'p> {
-    types: &'t Types<'p>,
-    /// Whether the value may be called after the function that gets it has returned.
-    may_wait: bool,
-    followed: Vec<Variable<'p>>,
-    calls: Vec<Vec<Form>>,
-}
-
-impl<'p> Trail<'_, 'p> {
-    /// Whether the value of the expression at `range` is only called, or tested for being there.
-    fn is_only_called(&mut self, module: &'p Module, range: TextRange) -> bool {
-        match path_to_expression(module, range)[..] {
-            [.., AnyNodeRef::ExprCall(call), _] => {
-                self.calls
-                    .extend(Site::new(&call.arguments, module.tree().tokens(), false).map(|it| it.forms));
-                true
-            }
-            [.., AnyNodeRef::StmtIf(_) | AnyNodeRef::ElifElseClause(_) | AnyNodeRef::StmtAssert(_), _] => {
-                true
-            }
-            [.., AnyNodeRef::ExprUnaryOp(it), _] => it.op == UnaryOp::Not,
-            [.., AnyNodeRef::ExprCompare(it), _] => {
-                matches!((&*it.ops, &*it.comparators), ([CmpOp::Is | CmpOp::IsNot], [Expr::NoneLiteral(_)]))
-            }
-            [.., AnyNodeRef::ExprIf(it), _] => {
-                it.test.range() == range || self.is_only_called(module, it.range)
-            }
-            [.., AnyNodeRef::ExprBoolOp(it), _] => self.is_only_called(module, it.range),
-            [.., AnyNodeRef::StmtAssign(it), _] => it.targets.iter().all(|target| {
-                target
-                    .as_name_expr()
-                    .and_then(|name| Variable::at(module, name))
-                    .is_some_and(|it| self.holder(it))
-            }),
-            [.., AnyNodeRef::ExprCall(call), AnyNodeRef::Arguments(_), _]
-            | [.., AnyNodeRef::ExprCall(call), _, AnyNodeRef::Keyword(_), _] => {
-                self.argument(module, call, range)
-            }
-            _ => false,
-        }
-    }
-
-    fn holder(&mut self, variable: Variable<'p>) -> bool {
-        if self.followed.contains(&variable) {
-            return true;
-        }
-        self.followed.push(variable);
-        let mut reads = variable.occurrences().filter(|occurrence| !matches!(occurrence.role, Role::Bind(_)));
-        variable.scope_kind() == ScopeKind::Function
-            && reads.all(|read| {
-                (self.may_wait || read.scope == variable.scope())
-                    && self.is_only_called(variable.module, read.range)
-            })
-    }
-
-    fn argument(&mut self, module: &'p Module, call: &'p ast::ExprCall, argument: TextRange) -> bool {
-        let callee = self.types.of(module, &call.func);
-        callee.is_known()
-            && callee.values().iter().all(|value| {
-                let Value::Function(function, receiver) = value else { return false };
-                let takers = self.with_overrides(*function);
-                !takers.is_empty()
-                    && takers.into_iter().all(|it| self.parameter(it, call, receiver.is_some(), argument))
-            })
-    }
-
-    /// Empty if a library may get the call.
-    fn with_overrides(&self, function: Function<'p>) -> Vec<Function<'p>> {
-        match (function.owner(), function.variable().filter(|it| it.module.path().is_in_project())) {
-            (Some(class), Some(variable)) => Family::of(self.types, class, variable.name())
-                .map(|it| if it.library_definers.is_empty() { it.functions().collect() } else { Vec::new() })
-                .unwrap_or_default(),
-            (_, variable) => {
-                variable.into_iter().filter(|it| !it.module.is_stub()).flat_map(Function::all_of).collect()
-            }
-        }
-    }
-
-    fn parameter(
-        &mut self,
-        taker: Function<'p>,
-        call: &ast::ExprCall,
-        bound: bool,
-        argument: TextRange,
-    ) -> bool {
-        let Function { module, node } = taker;
-
-        node.decorator_list
-            .iter()
-            .all(|decorator| matches!(module.text(&decorator.expression), "staticmethod" | "classmethod"))
-            && (self.may_wait || !node.is_async && !nodes::is_generator(node))
-            && taker.parameter_fed_by(argument, &call.arguments, bound).is_some_and(|it| self.holder(it))
-    }
 }

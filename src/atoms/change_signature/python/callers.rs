@@ -5,7 +5,7 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use super::arrangement::Arrangement;
 use super::reshaping::Reshaping;
 use super::site::Site;
-use super::{Definition, Work, examples, unseen};
+use super::{Definition, Passed, Work, examples, supplier, unseen};
 use crate::atoms::python::{Context, require_intact};
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers, expected_misses};
@@ -31,7 +31,15 @@ impl<'p> Work<'_, 'p> {
         }
         for example in &found.examples {
             let definitions = self.definitions_at(cx, definitions, example.place())?;
-            examples::follow(cx, &mut self.edits, &definitions[0], example);
+            if definitions[0]
+                .change
+                .added()
+                .any(|new| new.value.as_deref() == Some(crate::atoms::change_signature::SUPPLIED))
+            {
+                cx.ask_unless_it_breaks(example.place(), "this example calls it with the old parameters")?;
+                continue;
+            }
+            examples::follow(cx, self.edits, &definitions[0], example);
         }
         unseen::settle(cx, self, definitions, found)
     }
@@ -85,14 +93,15 @@ impl<'p> Work<'_, 'p> {
         require_intact(module, call.node.range())?;
         if (options.is_empty() || hidden.is_some())
             && let Some(outer) = forwarder.filter(|&it| !definitions.iter().any(|other| other.function == it))
-            && self.follow_forwarder(cx, call, &site, &callee.change, outer)?
+            && self.supplier.is_alike_everywhere()
+            && self.follow_forwarder(cx, call, &site, callee, outer)?
         {
             return Ok(());
         }
         if let Some((unpacked, name)) = hidden {
             cx.ask_unless_it_breaks(module.place(unpacked), &format!("these keywords may include `{name}`"))?;
         }
-        self.rewrite(cx, call, &site, options)
+        self.rewrite(cx, call, &site, callee, options)
     }
 
     /// Where `outer` only passes its `*args` and `**kwargs` on, its own callers make the change.
@@ -101,9 +110,10 @@ impl<'p> Work<'_, 'p> {
         cx: &mut Context<'p>,
         call: &Call<'p>,
         site: &Site<'p>,
-        change: &Reshaping,
+        callee: &Definition<'p>,
         outer: Function<'p>,
     ) -> Result<bool, Refusal> {
+        let change = &callee.change;
         let variables: Vec<_> = site.unpacked().filter_map(|it| Variable::at(call.module, it)).collect();
         let own = Signature::of(outer);
         let is_only_forwarded = variables.iter().all(|variable| variable.occurrences().count() == 2)
@@ -117,7 +127,7 @@ impl<'p> Work<'_, 'p> {
             return Ok(false);
         }
         self.forwarders.push(outer);
-        self.rewrite(cx, call, site, Arrangement::all(&site.forms, &here, &[]))?;
+        self.rewrite(cx, call, site, callee, Arrangement::all(&site.forms, &here, &[]))?;
         self.follow(cx, &[Definition { function: outer, change }], &found).map(|()| true)
     }
 
@@ -127,12 +137,17 @@ impl<'p> Work<'_, 'p> {
         cx: &Context<'p>,
         call: &Call<'p>,
         site: &Site<'p>,
+        callee: &Definition<'p>,
         options: Vec<Arrangement>,
     ) -> Result<(), Refusal> {
         let (module, range) = (call.module, call.node.range());
         let Some(first) = options.first() else { return Err(unfit(module, call, site)) };
         let lenient = || Effects::expecting(&cx.types, expected_misses(&cx.types, module, range));
-        for index in first.dropped(site.forms.len()) {
+        let takes_what_goes = self.supplier.takes_what_goes();
+        let evaluated = |option: &Arrangement| {
+            if takes_what_goes { option.with_dropped(site.forms.len()) } else { option.clone() }
+        };
+        for index in evaluated(first).dropped(site.forms.len()) {
             let argument = site.node(index);
             let may_go = |effects: Effects<'_, 'p>| effects.of(module, argument).may_be_skipped();
             if !may_go(Effects::new(&cx.types)) && !may_go(lenient()) {
@@ -150,7 +165,7 @@ impl<'p> Work<'_, 'p> {
         let handlers = Handlers::around(module, range);
         let clash = |effects: &Effects<'_, 'p>, option: &Arrangement| {
             let of = |index| effects.of(module, site.node(index));
-            option.swaps().find(|&(a, b)| effects.hazard(&of(a), &of(b), handlers).is_some())
+            evaluated(option).swaps().find(|&(a, b)| effects.hazard(&of(a), &of(b), handlers).is_some())
         };
         let pick = |effects: Effects<'_, 'p>| options.iter().find(|it| clash(&effects, it).is_none());
         let chosen = pick(Effects::new(&cx.types)).or_else(|| pick(lenient()));
@@ -167,7 +182,12 @@ impl<'p> Work<'_, 'p> {
         let chosen = chosen.unwrap_or(first);
         if !chosen.is_unchanged(&site.forms) {
             let chosen = self.spelled(cx, chosen.clone(), module, range)?;
-            self.edits.relist(site.relisted(module, &chosen));
+            let mut list = site.relisted(module, &chosen);
+            if !self.supplier.is_alike_everywhere() {
+                let passed = Passed::of(call, site, callee).ok_or_else(|| unfit(module, call, site))?;
+                supplier::fill(&mut list.new, self.supplier.argument(cx, self.importer, &passed)?);
+            }
+            self.edits.relist(list);
         }
         Ok(())
     }

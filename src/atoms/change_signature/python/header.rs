@@ -3,6 +3,7 @@
 use ruff_python_ast::{AnyNodeRef, AnyParameterRef, Expr};
 
 use super::{Definition, Work, documentation};
+use crate::atoms::change_signature::SUPPLIED;
 use crate::atoms::python::Context;
 use crate::python::Module;
 use crate::python::effects::{Effects, Handlers};
@@ -27,7 +28,9 @@ impl<'p> Work<'_, 'p> {
         let Definition { function, change } = definition;
         let (module, parameters) = (function.module, &*function.node.parameters);
         let Some(scope) = function.scope() else { return Ok(()) };
-        self.release_removed(cx, definition, scope)?;
+        if !self.supplier.takes_what_goes() {
+            self.release_removed(cx, definition, scope)?;
+        }
         require_free_names(definition, scope)?;
         require_inert_defaults(cx, definition)?;
         if change.old.written().map(|it| &it.name).ne(change.new.written().map(|it| &it.name))
@@ -81,7 +84,10 @@ impl<'p> Work<'_, 'p> {
                             "this may choose the function by its annotation",
                         )?;
                     }
-                    Some(given.annotation(&mut self.importer, wanted)?)
+                    match wanted {
+                        SUPPLIED => self.supplier.annotation(self.importer, *function)?,
+                        _ => Some(given.annotation(self.importer, wanted)?),
+                    }
                 }
                 None => None,
             };
@@ -90,7 +96,10 @@ impl<'p> Work<'_, 'p> {
                 .as_deref()
                 .or(parameter.literal_default().filter(|_| written.is_none()));
             let default = default.filter(|_| default_of(*function, &parameter.name) != Some("..."));
-            let default = default.map(|default| given.value(&mut self.importer, default)).transpose()?;
+            let default = match default {
+                Some(SUPPLIED) => Some(self.supplier.default(self.importer, *function)?),
+                other => other.map(|default| given.value(self.importer, default)).transpose()?,
+            };
             new.push(match written {
                 Some(written) => kept(module, &items, written, annotation, default),
                 None => Item {
@@ -105,7 +114,9 @@ impl<'p> Work<'_, 'p> {
         }
         new.extend((previous == Kind::PositionalOnly).then(|| marker("/")));
         self.edits.relist(Relisting { module, range: parameters.range, old: items, new });
-        documentation::follow(&mut self.edits, definition);
+        if !self.supplier.takes_what_goes() {
+            documentation::follow(self.edits, definition);
+        }
         Ok(())
     }
 

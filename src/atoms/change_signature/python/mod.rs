@@ -13,13 +13,14 @@ mod header;
 mod passing;
 mod reshaping;
 mod site;
+mod supplier;
 mod unseen;
 
 use super::Variant;
 use super::values::Values;
 use crate::atoms::Offer;
 use crate::atoms::python::{Context, Cursor, require_intact};
-use crate::plan::ChangeSignature;
+use crate::plan::{self, ChangeSignature};
 use crate::python::Module;
 use crate::python::callers::constructors;
 use crate::python::imports::Importer;
@@ -31,7 +32,9 @@ use crate::python::types::{Function, SourceClass};
 use crate::report::{Code, Refusal};
 use crate::rewrite::python::list_edits::Edits;
 use crate::text::{Ranged, TextRange};
+pub(in crate::atoms) use passing::is_constant;
 use reshaping::Reshaping;
+pub(in crate::atoms) use supplier::{Passed, Supplier};
 
 /// One `def`, and what becomes of its parameters.
 #[derive(Clone)]
@@ -44,8 +47,9 @@ struct Work<'s, 'p> {
     /// The function that the plan names.
     home: Function<'p>,
     values: Values<'s>,
-    edits: Edits<'p>,
-    importer: Importer<'p>,
+    supplier: &'s dyn Supplier<'p>,
+    edits: &'s mut Edits<'p>,
+    importer: &'s mut Importer<'p>,
     /// The arguments that go.
     dropped: Vec<(&'p Module, TextRange)>,
     /// The functions that pass their arguments on, and whose own calls have followed.
@@ -55,7 +59,21 @@ struct Work<'s, 'p> {
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) -> Result<(), Refusal> {
     let subject = &cx.subject(cx.module(&step.target_file)?, &step.function_name, step.line, step.column)?;
     let function = named_function(cx, subject, step)?;
-    let change = Reshaping::planned(function, &step.parameters)
+    let (mut edits, mut importer) = (Edits::default(), Importer::new(cx.program));
+    change(cx, (&mut edits, &mut importer), function, &step.parameters, &supplier::Planned)?;
+    edits.write(cx)?;
+    importer.write(&mut cx.draft.change)
+}
+
+/// Gives `function` these parameters. Answers each `def` that has changed with it, and the parameters that it has lost.
+pub(in crate::atoms) fn change<'p>(
+    cx: &mut Context<'p>,
+    (edits, importer): (&mut Edits<'p>, &mut Importer<'p>),
+    function: Function<'p>,
+    parameters: &[plan::Parameter],
+    supplier: &dyn Supplier<'p>,
+) -> Result<Vec<(Function<'p>, Vec<String>)>, Refusal> {
+    let change = Reshaping::planned(function, parameters)
         .map_err(|refusal| refusal.at(function.module.place(&*function.node.parameters)))?;
     let named = Definition { function, change };
     named.require_fitting_relatives(cx)?;
@@ -70,15 +88,8 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) 
         definitions.push(definitions[0].follower(other)?);
     }
 
-    let (edits, dropped, forwarders) = Default::default();
-    let mut work = Work {
-        home: function,
-        values: Values::new(&step.parameters),
-        edits,
-        importer: Importer::new(cx.program),
-        dropped,
-        forwarders,
-    };
+    let (values, dropped, forwarders) = (Values::new(parameters), Vec::new(), Vec::new());
+    let mut work = Work { home: function, values, supplier, edits, importer, dropped, forwarders };
     work.follow(cx, &definitions, &found)?;
     for definition in &definitions {
         require_intact(definition.function.module, definition.function.node.range)?;
@@ -86,8 +97,10 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ChangeSignature) 
         work.rewrite_header(cx, definition)?;
     }
     work.values.require_used(cx)?;
-    work.edits.write(cx)?;
-    work.importer.write(&mut cx.draft.change)
+    let lost = |definition: &Definition<'p>| {
+        definition.change.removed().map(|parameter| parameter.name.clone()).collect()
+    };
+    Ok(definitions.iter().map(|definition| (definition.function, lost(definition))).collect())
 }
 
 /// The changes that need no typed input, for a cursor on a parameter.
@@ -184,7 +197,7 @@ impl<'p> Definition<'p> {
 
 /// The `def` that the plan's list is about: the one pointed at, else the implementation of overloads. A
 /// class stands for its `__init__`.
-fn named_function<'p>(
+pub(in crate::atoms) fn named_function<'p>(
     cx: &Context<'p>,
     subject: &Subject<'p>,
     step: &ChangeSignature,

@@ -4,6 +4,7 @@ use ruff_python_ast::Expr;
 
 use super::arrangement::{Arrangement, Origin};
 use super::{Definition, Work};
+use crate::atoms::change_signature::SUPPLIED;
 use crate::atoms::change_signature::values;
 use crate::atoms::python::Context;
 use crate::python::Module;
@@ -47,16 +48,21 @@ impl<'p> Work<'_, 'p> {
         let home = self.home.module;
         for (origin, _) in &mut arrangement.0 {
             let Origin::Literal(text) = origin else { continue };
+            if *text == SUPPLIED {
+                *text =
+                    self.supplier.value(self.importer, module, at)?.unwrap_or_else(|| SUPPLIED.to_owned());
+                continue;
+            }
             let mut defaults =
                 self.home.node.parameters.iter().filter_map(|own| Some((own.name(), own.default()?)));
             *text = match defaults
                 .find(|(name, default)| self.values.changes_default(name) && home.text(*default) == text)
             {
-                Some((_, default)) if is_constant(cx, home, default) => Transplant { home, module, at }
-                    .expression(&mut self.importer, default.range())?
-                    .to_string(),
+                Some((_, default)) if is_constant(cx, home, default) => {
+                    Transplant { home, module, at }.expression(self.importer, default.range())?.to_string()
+                }
                 Some((name, _)) => return Err(values::unrepeatable(name, module.place(at))),
-                None => Given { home, module, at }.value(&mut self.importer, text)?,
+                None => Given { home, module, at }.value(self.importer, text)?,
             };
         }
         Ok(arrangement)
@@ -64,7 +70,7 @@ impl<'p> Work<'_, 'p> {
 }
 
 /// Whether evaluating it at each call gives what evaluating it once, with the `def`, does.
-fn is_constant<'p>(cx: &Context<'p>, module: &'p Module, default: &'p Expr) -> bool {
+pub(in crate::atoms) fn is_constant<'p>(cx: &Context<'p>, module: &'p Module, default: &'p Expr) -> bool {
     match default {
         Expr::UnaryOp(signed) => signed.operand.is_number_literal_expr(),
         Expr::Tuple(tuple) => tuple.parenthesized && tuple.iter().all(|item| is_constant(cx, module, item)),

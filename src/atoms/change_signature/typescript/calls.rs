@@ -38,7 +38,21 @@ pub(super) fn rewrite<'s, 'p>(
             }
             continue;
         };
-        let held = hold_overtaken(&effects, edits, (&order.old_names, &mut taken), &arguments, &passed)?;
+        // What the supplied argument is made of is evaluated in its place.
+        let parts = || {
+            passing
+                .supplier
+                .taken()
+                .iter()
+                .filter(|&&index| index < arguments.len())
+                .map(|&index| Some(Slot::Kept(index)))
+        };
+        let evaluated: Vec<_> = passed
+            .iter()
+            .flat_map(|&slot| if let Some(Slot::New(_)) = slot { parts().collect() } else { vec![slot] })
+            .collect();
+        let held = hold_overtaken(&effects, edits, (&order.old_names, &mut taken), &arguments, &evaluated)?;
+        let given = arguments.clone();
         let (module, all) =
             (call.node.module, if call.skipped == 0 { arguments } else { call.node.arguments() });
         let mut own = Vec::new();
@@ -60,6 +74,21 @@ pub(super) fn rewrite<'s, 'p>(
                             .map(piece)
                             .collect(),
                     }
+                }
+                Some(Slot::New(_)) if !passing.supplier.is_alike_everywhere() => {
+                    let constant = |piece: &Piece| {
+                        held.iter().find(|(index, _)| *piece == Piece::Copy(given[*index].range()))
+                    };
+                    let pieces = passing.supplier.argument(cx, passing.importer, call.node, &given)?;
+                    if pieces.is_empty() && passed.last() == Some(slot) {
+                        continue;
+                    }
+                    let pieces = pieces
+                        .into_iter()
+                        .map(|piece| constant(&piece).map_or(piece, |(_, name)| Piece::Text(name.clone())));
+                    Some(Item { was: None, pieces: pieces.collect() })
+                        .filter(|item| !item.pieces.is_empty())
+                        .unwrap_or(Item::written("undefined"))
                 }
                 Some(Slot::New(new)) => Item::written(passing.argument(cx, order, new, call.node)?),
                 None => Item::written("undefined"),

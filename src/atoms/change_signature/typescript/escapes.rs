@@ -38,6 +38,7 @@ pub(super) fn adapt<'s, 'p>(
         return Ok(());
     }
     let can_wrap = given.is_some()
+        && (passing.supplier.is_alike_everywhere() || order.is_compatible())
         && holder.invoked() != Some(value)
         && value.accessed().is_none()
         && !matches!(holder.kind(), AstKind::Decorator(_));

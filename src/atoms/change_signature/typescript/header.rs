@@ -6,6 +6,7 @@ use oxc_ast::ast::TSType;
 use super::documentation;
 use super::order::{self, Order, Parameter, Slot};
 use super::passing::Passing;
+use crate::atoms::change_signature::SUPPLIED;
 use crate::atoms::typescript::Context;
 use crate::plan;
 use crate::report::{Code, Refusal, Remedy};
@@ -49,7 +50,10 @@ pub(super) fn rewrite<'s, 'p>(
         return Ok(());
     }
     require_no_arguments(function, order)?;
-    for (_, &gone) in old.iter().enumerate().filter(|it| !slots.contains(&Slot::Kept(it.0))) {
+    let taken = passing.supplier.taken();
+    for (_, &gone) in
+        old.iter().enumerate().filter(|it| !slots.contains(&Slot::Kept(it.0)) && !taken.contains(&it.0))
+    {
         require_unused(&cx.types, function, gone, &old, &slots)?;
     }
     require_same_defaults(cx, function, &old, &slots)?;
@@ -91,6 +95,7 @@ pub(super) fn rewrite<'s, 'p>(
                 require_free(function, &new.name, &old, &slots)?;
                 if function == principal
                     && !new.name.starts_with('_')
+                    && ![&new.value, &new.default].iter().any(|text| text.as_deref() == Some(SUPPLIED))
                     && cx.program.config(module).is_on("noUnusedParameters")
                 {
                     cx.warn(format!(
@@ -98,16 +103,24 @@ pub(super) fn rewrite<'s, 'p>(
                         new.name
                     ));
                 }
-                let (given, importer) = (passing.given(cx, function), &mut passing.importer);
+                let (given, importer) = (passing.given(cx, function), &mut *passing.importer);
+                let supplier = passing.supplier;
                 let is_typed = is_typed || function == principal && !module.is_javascript();
                 let spelled = plan::Parameter {
                     r#type: new
                         .r#type
                         .as_ref()
                         .filter(|_| is_typed)
-                        .map(|ty| given.annotation(importer, ty))
+                        .map(|ty| {
+                            if ty == SUPPLIED {
+                                supplier.annotation(cx, importer, function)
+                            } else {
+                                given.annotation(importer, ty)
+                            }
+                        })
                         .transpose()?,
                     default: match &new.default {
+                        Some(default) if default == SUPPLIED => Some(supplier.value(cx, importer, function)?),
                         Some(default) if header.body.is_some() => Some(given.value(importer, default)?),
                         other => other.clone(),
                     },
@@ -127,7 +140,9 @@ pub(super) fn rewrite<'s, 'p>(
         let items: Vec<_> = items.into_iter().map(|item| item.pieces).collect();
         edits.replace(module, list, [vec![text("(")], items.join(&text(", ")), vec![text(")")]].concat());
     }
-    documentation::follow(edits, function, &old, &slots);
+    if taken.is_empty() {
+        documentation::follow(edits, function, &old, &slots);
+    }
     Ok(())
 }
 

@@ -10,12 +10,13 @@ mod doubts;
 mod order;
 mod passing;
 mod supplied;
+mod supplier;
 
 use super::Variant;
 use super::values::Values;
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
-use crate::plan::ChangeSignature;
+use crate::plan::{self, ChangeSignature};
 use crate::report::Refusal;
 use crate::rewrite::typescript::lists::Edits;
 use crate::typescript::frameworks::files;
@@ -26,34 +27,70 @@ use crate::typescript::syntax::Node;
 use crate::typescript::{Spanned, callers};
 use order::Order;
 use passing::Passing;
+pub(in crate::atoms) use supplier::Supplier;
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ChangeSignature) -> Result<(), Refusal> {
     let module = cx.module(&step.target_file)?;
     let subject = cx.subject(module, &step.function_name, step.line, step.column)?;
-    let mut found = callers::of(&cx.types, subject)?;
-    let principal = doubts::principal(&found, subject)?;
-    let order = Order::planned(&cx.types, principal, &step.parameters)?;
+    let (mut edits, mut importer) = (Edits::default(), Importer::new(cx.program));
+    let (found, principal) = find(cx, subject)?;
+    change(
+        cx,
+        (&mut edits, &mut importer),
+        (subject, found, principal),
+        &step.parameters,
+        &supplier::Planned,
+    )?;
+    edits.write(&mut cx.draft.change, &mut importer);
+    importer.finish(&mut cx.draft.change);
+    Ok(())
+}
+
+/// All that shares the parameters of `subject`, and the definition among that whose parameters a plan names.
+pub(in crate::atoms) fn find<'p>(
+    cx: &Context<'p>,
+    subject: Subject<'p>,
+) -> Result<(callers::Callers<'p>, Node<'p>), Refusal> {
+    let found = callers::of(&cx.types, subject)?;
+    doubts::principal(&found, subject).map(|principal| (found, principal))
+}
+
+/// The parameters of `function`, as a plan keeps them.
+pub(in crate::atoms) fn kept(function: Node<'_>) -> Vec<(Node<'_>, plan::Parameter)> {
+    let name = |parameter: Node<'_>| {
+        let first = parameter.descendants().find_map(|inner| inner.kind().as_binding_identifier());
+        first.map(|name| name.name.to_string()).unwrap_or_default()
+    };
+    order::parameters(function)
+        .iter()
+        .map(|own| (own.node, plan::Parameter { name: name(own.node), ..plan::Parameter::default() }))
+        .collect()
+}
+
+/// Gives the function that was found these parameters.
+pub(in crate::atoms) fn change<'p>(
+    cx: &mut Context<'p>,
+    (edits, importer): (&mut Edits<'p>, &mut Importer<'p>),
+    (subject, mut found, principal): (Subject<'p>, callers::Callers<'p>, Node<'p>),
+    parameters: &[plan::Parameter],
+    supplier: &dyn Supplier<'p>,
+) -> Result<(), Refusal> {
+    let order = Order::planned(&cx.types, principal, parameters)?;
     header::require_all_named(&cx.types, principal, &order)?;
     doubts::settle(&mut found, cx, &order)?;
     ask_about_outside_callers(cx, subject, &found.definitions);
 
     found.definitions.iter().for_each(|&function| supplied::ask_about(cx, function, &order));
-    let mut edits = Edits::default();
-    let mut passing =
-        Passing { importer: Importer::new(cx.program), values: Values::new(&step.parameters), principal };
+    let mut passing = Passing { importer, values: Values::new(parameters), supplier, principal };
     for &definition in &found.definitions {
         require_intact(definition.module, definition.range())?;
-        header::rewrite(cx, &mut edits, &mut passing, &order, definition)?;
+        header::rewrite(cx, edits, &mut passing, &order, definition)?;
     }
     for &value in &found.escapes {
-        escapes::adapt(cx, &mut edits, &mut passing, &order, value)?;
+        escapes::adapt(cx, edits, &mut passing, &order, value)?;
     }
-    calls::rewrite(cx, &mut edits, &mut passing, &order, &found.calls)?;
-    passing.values.require_used(cx)?;
-    let mut importer = passing.importer;
-    edits.write(&mut cx.draft.change, &mut importer);
-    importer.finish(&mut cx.draft.change);
-    Ok(())
+    calls::rewrite(cx, edits, &mut passing, &order, &found.calls)?;
+    passing.values.require_used(cx)
 }
 
 /// A library that sees the definition, and a tool that loads its file, may know its parameters.

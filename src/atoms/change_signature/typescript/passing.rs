@@ -16,7 +16,8 @@ use crate::typescript::syntax::Node;
 use crate::typescript::types::{Type, Types};
 
 pub(super) struct Passing<'s, 'p> {
-    pub(super) importer: Importer<'p>,
+    pub(super) importer: &'s mut Importer<'p>,
+    pub(super) supplier: &'s dyn super::Supplier<'p>,
     pub(super) values: Values<'s>,
     pub(super) principal: Node<'p>,
 }
@@ -48,10 +49,11 @@ impl<'s, 'p> Passing<'s, 'p> {
         wanted: &Parameter,
         at: Node<'p>,
     ) -> Result<String, Refusal> {
+        if order.value_of(wanted) == Some(crate::atoms::change_signature::SUPPLIED) {
+            return self.supplier.value(cx, self.importer, at);
+        }
         let Some(&(index, _)) = order.refilled.iter().find(|(_, own)| own.name == wanted.name) else {
-            return self
-                .given(cx, at)
-                .value(&mut self.importer, order.value_of(wanted).unwrap_or("undefined"));
+            return self.given(cx, at).value(self.importer, order.value_of(wanted).unwrap_or("undefined"));
         };
         let unrepeatable = || values::unrepeatable(&wanted.name, at.place());
         let default =
@@ -143,13 +145,13 @@ impl<'s, 'p> Passing<'s, 'p> {
             .r#type
             .as_ref()
             .filter(|_| takes_type)
-            .map(|ty| given.annotation(&mut self.importer, ty))
+            .map(|ty| given.annotation(self.importer, ty))
             .transpose()?;
         let new_default = wanted
             .default
             .as_ref()
             .filter(|_| has_body)
-            .map(|value| given.value(&mut self.importer, value))
+            .map(|value| given.value(self.importer, value))
             .transpose()?;
         let is_optional = !binder.is_rest
             && (!has_body && wanted.default.is_some() || own.is_optional() && new_default.is_none());

@@ -9,6 +9,7 @@ mod home;
 mod inferred;
 mod method;
 mod naming;
+mod repeats;
 mod selected;
 mod survey;
 mod unbound;
@@ -33,7 +34,7 @@ use crate::python::syntax::layout::{self, Room};
 use crate::python::types::Types;
 use crate::python::{Module, Program, flow};
 use crate::report::Refusal;
-use crate::text::{Ranged, unused_name};
+use crate::text::{Ranged, TextRange, unused_name};
 
 /// All that is decided before anything is written.
 struct Extraction<'p> {
@@ -54,39 +55,17 @@ struct Extraction<'p> {
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractFunction) -> Result<(), Refusal> {
     let ((module, range), name) = (super::selected(cx, step)?, step.function_name.as_str());
-    require_intact(module, range)?;
-    let (program, selected) = (cx.program, Selected::at(module, range)?);
-    require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
-    let survey = Survey::of(program, &selected);
-    let flow = flow::of(&cx.types, module, selected.scope);
-    let region = flow.region(selected.range);
-    let variables = Variables::of(&cx.types, &selected, &survey, &region);
-    let home = Home::choose(&cx.types, &selected, &survey, &variables)?;
-    naming::require_free(&cx.types, &selected, &home, name)?;
-
-    let reaches_end = region.has_exit(Exit::End);
-    let exits =
-        survey.jumps.iter().map(|(jump, _)| Exit::Jump(*jump)).chain(reaches_end.then_some(Exit::End));
-    let has_results = variables.results().next().is_some();
-    let relay =
-        Relay::choose(exits.collect(), selected.implied_jump(), survey.returned(&selected), has_results);
-    let name = name.to_owned();
-    let extraction = Extraction {
-        program,
-        types: cx.types.clone(),
-        module,
-        name,
-        selected,
-        survey,
-        variables,
-        home,
-        relay,
-        reaches_end,
-        wanted_imports: RefCell::default(),
-    };
-    hazards::check(&extraction)?;
-    unbound::check(&extraction, &flow)?;
-    extraction.write(cx)
+    let extraction = Extraction::plan(&cx.types, module, range, name)?;
+    extraction.write(cx)?;
+    if cx.draft.runs_again {
+        return Ok(());
+    }
+    let repeats = extraction.repeats();
+    if !step.duplicates {
+        super::warn_of_repeats(cx, repeats.len());
+        return Ok(());
+    }
+    repeats.iter().try_for_each(|repeat| repeat.replace_by_call(&mut cx.draft.change))
 }
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
@@ -108,7 +87,48 @@ fn proposal(cursor: &Cursor<'_>) -> Option<(&'static str, String)> {
     Some((title, unused_name(stem, module.source.text())))
 }
 
-impl Extraction<'_> {
+impl<'p> Extraction<'p> {
+    fn plan(
+        types: &Rc<Types<'p>>,
+        module: &'p Module,
+        range: TextRange,
+        name: &str,
+    ) -> Result<Self, Refusal> {
+        require_intact(module, range)?;
+        let (program, selected) = (types.program, Selected::at(module, range)?);
+        require_intact(module, selected.outermost_function().map_or(range, Ranged::range))?;
+        let survey = Survey::of(program, &selected);
+        let flow = flow::of(types, module, selected.scope);
+        let region = flow.region(selected.range);
+        let variables = Variables::of(types, &selected, &survey, &region);
+        let home = Home::choose(types, &selected, &survey, &variables)?;
+        naming::require_free(types, &selected, &home, name)?;
+
+        let reaches_end = region.has_exit(Exit::End);
+        let exits =
+            survey.jumps.iter().map(|(jump, _)| Exit::Jump(*jump)).chain(reaches_end.then_some(Exit::End));
+        let has_results = variables.results().next().is_some();
+        let relay =
+            Relay::choose(exits.collect(), selected.implied_jump(), survey.returned(&selected), has_results);
+        let name = name.to_owned();
+        let extraction = Extraction {
+            program,
+            types: types.clone(),
+            module,
+            name,
+            selected,
+            survey,
+            variables,
+            home,
+            relay,
+            reaches_end,
+            wanted_imports: RefCell::default(),
+        };
+        hazards::check(&extraction)?;
+        unbound::check(&extraction, &flow)?;
+        Ok(extraction)
+    }
+
     fn write(&self, cx: &mut Context<'_>) -> Result<(), Refusal> {
         let definition = self.definition();
         let is_used = |(_, name): &(String, &str)| crate::text::mentions(&definition.to_string(), name);

@@ -24,7 +24,7 @@ impl<'p> Extraction<'_, '_, 'p> {
         let (selected, definition) = (self.selected, self.definition(signature, body)?);
         if self.home == Home::Nested {
             lines.push(definition);
-        } else {
+        } else if !self.is_repeat {
             self.home.insert(patch, selected, definition);
         }
         if let Some(value) = selected.expression() {

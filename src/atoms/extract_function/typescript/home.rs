@@ -4,12 +4,11 @@ use oxc_ast::AstKind;
 
 use super::Selected;
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Mover, Patch, extent, without_leading_comments};
+use crate::rewrite::typescript::{Mover, Patch, definitions, without_leading_comments};
 use crate::text::{Snippet, TextRange};
 use crate::typescript::effects::typed;
 use crate::typescript::frameworks::rules;
 use crate::typescript::syntax::{Node, Spanned, layout, names};
-use crate::typescript::types::Shape;
 use crate::typescript::{Space, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +46,7 @@ impl<'p> Home<'p> {
         let fits = !precedes_super
             && !has_own_this
             && !needs_the_call
-            && (member.is_static() || !is_used_as_a_shape(mover, class));
+            && (member.is_static() || !definitions::is_used_as_a_shape(mover, class));
         fits.then_some(Self::Method(member))
     }
 
@@ -123,72 +122,8 @@ impl<'p> Home<'p> {
             let code = Snippet::from(if is_open { ";\n\n" } else { "\n\n" }).then(definition);
             return patch.write_indented(TextRange::empty(end), code.reindented("", margin));
         }
-        let container = selected.container();
-        let name = |it: Node<'p>| {
-            it.descendants().take(2).find_map(|it| it.kind().as_function()).and_then(|it| it.name())
-        };
-        let earlier = container.parent().statements().into_iter().rev().skip_while(|it| *it != container);
-        let first = earlier
-            .take_while(|it| *it == container || name(*it).is_some() && name(*it) == name(container))
-            .last()
-            .unwrap_or(container);
-        let own = crate::rewrite::typescript::guarded_extent(first).cover(extent(first));
-        let start = layout::with_comments(module, own).start().min(selected.text.start());
-        let margin = source.indentation(start);
-        let before = source.text()[..start.to_usize()].trim_end_matches([' ', '\t']);
-        let follows_code = before.trim_end().len() + source.newline().len() >= before.len()
-            && !before.trim_end().ends_with('{')
-            && !before.is_empty();
-        if follows_code {
-            patch.write_indented(
-                TextRange::empty(source.line_start(start).max(crate::text::offset(before.len()))),
-                "\n".into(),
-            );
-        }
-        patch.write_indented(
-            TextRange::empty(start),
-            definition.reindented("", margin).then("\n\n").then(margin),
-        );
+        definitions::insert_above(patch, selected.container(), selected.text.start(), definition);
     }
-}
-
-/// Whether other objects pass for instances of the class, and would lack a new method.
-fn is_used_as_a_shape<'p>(mover: &Mover<'_, 'p>, class: Node<'p>) -> bool {
-    let Some(definition) = class.kind().as_class().filter(|_| mover.is_checked(class.module)) else {
-        return false;
-    };
-
-    let members = class.to(definition.body.node_id()).children();
-    let mut parts = members.flat_map(|it| {
-        std::iter::once(it)
-            .chain(it.children().filter_map(Node::callable).flat_map(|it| it.binders()).map(|it| it.node))
-    });
-    let Some(name) = definition.name().filter(|_| !parts.any(Node::is_hidden)) else { return false };
-    let Ok(modules) = mover.program.modules_mentioning(&[name.as_str()]) else { return true };
-    modules.into_iter().any(|module| {
-        let mentions = module.scopes.occurrences.iter().filter(|it| module.text(it.range) == name.as_str());
-        let mut types =
-            mentions.map(|it| Node { module, id: it.node }).filter(|it| it.is_in_type()).peekable();
-        let is_taken_apart = |it: Node<'p>| match it.parent().parent().kind() {
-            AstKind::TSTypeParameterInstantiation(_) => {
-                let generic = it.parent().parent().parent();
-                let written = generic.kind().as_ts_type_reference().map(|_| mover.types.written(generic));
-                written
-                    .is_some_and(|it| matches!(mover.types.shape(mover.types.resolve(it)), Shape::Mapped(..)))
-                    && generic.operand().is_none_or(|it| it.text() != "Record")
-            }
-            _ => {
-                matches!(it.parent().kind(), AstKind::TSClassImplements(_) | AstKind::TSInterfaceHeritage(_))
-            }
-        };
-        let mut literals = module
-            .nodes()
-            .iter()
-            .map(|it| Node { module, id: it.id() })
-            .filter(|it| matches!(it.kind(), AstKind::ObjectExpression(_)));
-        types.peek().is_some()
-            && (types.any(is_taken_apart) || literals.any(|it| mover.expects_instance_of(it, class)))
-    })
 }
 
 /// While its static members are set up, a class has its name only inside itself.

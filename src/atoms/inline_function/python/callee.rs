@@ -13,21 +13,21 @@ use crate::python::syntax::nodes::{self, MethodKind};
 use crate::python::types::{Function, Types};
 use crate::python::{Module, conventions, flow, pytest};
 use crate::report::{Code, Place, Refusal};
-use crate::rewrite::python::{self as rewrite, refusal, sink::Use, transplant, users};
+use crate::rewrite::python::{refusal, sink::Use, transplant, users};
 use crate::text::{Ranged, Snippet, TextRange, TextSize};
 
-pub(super) struct Callee<'p> {
-    pub(super) module: &'p Module,
-    pub(super) node: &'p ast::StmtFunctionDef,
-    pub(super) scope: ScopeId,
+pub(in crate::atoms) struct Callee<'p> {
+    pub(in crate::atoms) module: &'p Module,
+    pub(in crate::atoms) node: &'p ast::StmtFunctionDef,
+    pub(in crate::atoms) scope: ScopeId,
     /// Without the docstring.
     pub(super) body: &'p [Stmt],
     /// `None` outside a class.
-    pub(super) method: Option<MethodKind>,
+    pub(in crate::atoms) method: Option<MethodKind>,
 }
 
 impl<'p> Callee<'p> {
-    pub(super) fn of(cx: &Context<'p>, subject: &Subject<'p>, name: &str) -> Result<Self, Refusal> {
+    pub(in crate::atoms) fn of(cx: &Context<'p>, subject: &Subject<'p>, name: &str) -> Result<Self, Refusal> {
         let not_a_function = || {
             Refusal::new(
                 Code::NotApplicable,
@@ -59,12 +59,12 @@ impl<'p> Callee<'p> {
         Ok(callee)
     }
 
-    pub(super) fn name(&self) -> &'p str {
+    pub(in crate::atoms) fn name(&self) -> &'p str {
         &self.node.name
     }
 
     /// With its overloads.
-    pub(super) fn definitions(&self) -> impl Iterator<Item = Function<'p>> {
+    pub(in crate::atoms) fn definitions(&self) -> impl Iterator<Item = Function<'p>> {
         Variable::at(self.module, &self.node.name).into_iter().flat_map(Function::all_of)
     }
 
@@ -85,7 +85,7 @@ impl<'p> Callee<'p> {
     }
 
     /// Where its class asks for code that goes through the methods and replaces them.
-    pub(super) fn wrappers(&self, types: &Types<'p>) -> Vec<Place> {
+    pub(in crate::atoms) fn wrappers(&self, types: &Types<'p>) -> Vec<Place> {
         let owner = Function { module: self.module, node: self.node }.owner();
         let hooks = owner.map(|it| types.hooks(it)).unwrap_or_default().into_iter();
         hooks
@@ -95,7 +95,7 @@ impl<'p> Callee<'p> {
     }
 
     /// The hooks of other classes that may pass a call on to it.
-    pub(super) fn forwarders(&self, types: &Types<'p>) -> Vec<Function<'p>> {
+    pub(in crate::atoms) fn forwarders(&self, types: &Types<'p>) -> Vec<Function<'p>> {
         let owner = Function { module: self.module, node: self.node }.owner();
         owner
             .filter(|_| self.method != Some(MethodKind::Static))
@@ -135,7 +135,7 @@ impl<'p> Callee<'p> {
     pub(super) fn uses(&self, local: Variable<'p>) -> Vec<Use<'p>> {
         let inside = local.occurrences().filter(|occurrence| self.range().contains_range(occurrence.range));
         let uses = inside.filter_map(|occurrence| {
-            let path = rewrite::path_to_expression(self.module, occurrence.range);
+            let path = self.module.tree().path_to_expression(occurrence.range);
             Some(Use { module: self.module, lead: LeadUp::in_block(self.body, &path)?, path })
         });
         uses.collect()
@@ -182,7 +182,7 @@ impl<'p> Callee<'p> {
         let (module, name, program) = (self.module, self.name(), cx.program);
         if names::is_dunder(name) || module.is_stub() {
             let message =
-                format!("`{name}` is called without being named, or has no body, so it cannot be inlined");
+                format!("`{name}` is called without being named, or has no body, so it has to stay");
             return Err(Refusal::new(Code::NameIsBehavior, message).at(module.place(&self.node.name)));
         }
         let is_inert = |decorator: &&ast::Decorator| {

@@ -99,7 +99,7 @@ fn yields<'p>(expansion: &Expansion<'_, 'p>) -> Result<Vec<(TextRange, &'p Expr)
             found.push(node.range());
         }
     });
-    let statement = |range| match rewrite::path_to_expression(home, range)[..] {
+    let statement = |range| match home.tree().path_to_expression(range)[..] {
         [.., AnyNodeRef::StmtExpr(it), _] if layout::has_own_lines(&home.source, it.range) => {
             Ok((it.range, &*it.value))
         }

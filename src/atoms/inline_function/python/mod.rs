@@ -30,7 +30,7 @@ use crate::python::{Module, Program, references};
 use crate::report::{Code, Refusal, Remedy};
 use crate::rewrite::python::users::Users;
 use crate::text::{Ranged, TextRange};
-use callee::Callee;
+pub(in crate::atoms) use callee::Callee;
 use placement::Placement;
 use site::Site;
 
@@ -119,7 +119,7 @@ fn inline_all<'p>(
             cx.ask(site.module.place(site.range), reason);
         }
     }
-    sites.iter().for_each(|site| ask_about_forwarders(cx, &callee, &forwarders, site));
+    sites.iter().for_each(|site| ask_about_forwarders(cx, &forwarders, site.module, &site.call.func));
     if sites.is_empty() && !cx.has_undecided_sites() {
         let message = format!("nothing calls `{name}`; {}", Remedy::REMOVE_INSTEAD);
         return Err(Refusal::new(Code::NotApplicable, message).at(definition));
@@ -172,30 +172,29 @@ fn inline_one<'p>(
     let (types, mut round) = (cx.types.clone(), Round::new(cx));
     let (site, forwarders) =
         (Site::at(cx.program, &callee, module, read.range())?, callee.forwarders(&cx.types));
-    ask_about_forwarders(cx, &callee, &forwarders, &site);
+    ask_about_forwarders(cx, &forwarders, module, &site.call.func);
     round.take(cx, &Effects::new(&types), &callee, &site)?;
     round.finish(cx, &callee)
 }
 
-/// Through a wrapper the method gets the wrapped object as its receiver, but its inlined body would get the wrapper.
-fn ask_about_forwarders<'p>(
+/// Through a wrapper the method gets the wrapped object as its receiver, but its body elsewhere would get the wrapper.
+pub(in crate::atoms) fn ask_about_forwarders<'p>(
     cx: &mut Context<'p>,
-    callee: &Callee<'p>,
     forwarders: &[Function<'p>],
-    site: &Site<'p>,
+    module: &'p Module,
+    read: &Expr,
 ) {
-    let (Some(hook), Expr::Attribute(method)) = (forwarders.first(), &*site.call.func) else { return };
-    let caller = Function::around(site.module, site.range).filter(|it| it.owner() != hook.owner());
-    let is_own_receiver = caller
-        .and_then(Function::receiver)
-        .is_some_and(|it| it.name.as_str() == site.module.text(&*method.value));
+    let (Some(hook), Expr::Attribute(method)) = (forwarders.first(), read) else { return };
+    let caller = Function::around(module, read.range()).filter(|it| it.owner() != hook.owner());
+    let is_own_receiver =
+        caller.and_then(Function::receiver).is_some_and(|it| it.name.as_str() == module.text(&*method.value));
     if !is_own_receiver {
         let reason = format!(
             "the receiver may be a wrapper that only forwards `{}`, by the hook at {}",
-            callee.name(),
+            method.attr,
             hook.module.place(&hook.node.name)
         );
-        cx.ask(site.module.place(site.range), reason);
+        cx.ask(module.place(read), reason);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::python::scopes::{ScopeId, ScopeKind};
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
 use crate::report::{Code, Refusal};
-use crate::rewrite::python::{self as rewrite, hoist, naming};
+use crate::rewrite::python::{hoist, naming};
 use crate::text::{Ranged, TextRange};
 
 pub(super) struct Site<'p> {
@@ -46,7 +46,7 @@ impl<'p> Site<'p> {
         module: &'p Module,
         read: TextRange,
     ) -> Result<Self, Refusal> {
-        let (name, mut path) = (callee.name(), rewrite::path_to_expression(module, read));
+        let (name, mut path) = (callee.name(), module.tree().path_to_expression(read));
         path.pop();
         let call = path.last().and_then(|it| it.as_expr_call().copied()).filter(|it| it.func.range() == read);
         let (Some(call), Some(statement)) = (call, hoist::statement_of(&path)) else {

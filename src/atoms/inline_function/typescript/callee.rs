@@ -11,14 +11,14 @@ use crate::typescript::references::Subject;
 use crate::typescript::syntax::{Callable, Node, Spanned};
 use crate::typescript::{Space, Symbol};
 
-pub(super) struct Callee<'p> {
-    pub(super) name: Node<'p>,
-    pub(super) function: Callable<'p>,
+pub(in crate::atoms) struct Callee<'p> {
+    pub(in crate::atoms) name: Node<'p>,
+    pub(in crate::atoms) function: Callable<'p>,
     pub(super) body: Node<'p>,
     /// The statement or the member that goes.
-    pub(super) definition: Node<'p>,
+    pub(in crate::atoms) definition: Node<'p>,
     /// The class and the member, for a method.
-    pub(super) member: Option<(Node<'p>, Node<'p>)>,
+    pub(in crate::atoms) member: Option<(Node<'p>, Node<'p>)>,
 }
 
 pub(super) struct Site<'p> {
@@ -30,7 +30,7 @@ pub(super) struct Site<'p> {
 }
 
 impl<'p> Callee<'p> {
-    pub(super) fn of(cx: &Context<'p>, subject: Subject<'p>) -> Result<Self, Refusal> {
+    pub(in crate::atoms) fn of(cx: &Context<'p>, subject: Subject<'p>) -> Result<Self, Refusal> {
         let refuse = |problem: &str| {
             Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", subject.name()))
                 .at(subject.place()))
@@ -107,7 +107,7 @@ impl<'p> Callee<'p> {
         Ok(Self { name, function, body, definition, member })
     }
 
-    pub(super) fn users(&self, cx: &mut Context<'p>) -> Result<Users<'p>, Refusal> {
+    pub(in crate::atoms) fn users(&self, cx: &mut Context<'p>) -> Result<Users<'p>, Refusal> {
         match (self.name.symbol(), self.member) {
             (_, Some((_, member))) => Users::of_member(cx, member),
             (Some(symbol), _) => Users::of(cx, symbol, Space::VALUE),

@@ -10,7 +10,8 @@ mod callee;
 mod expansion;
 mod literal;
 
-use callee::{Callee, Site};
+pub(in crate::atoms) use callee::Callee;
+use callee::Site;
 use expansion::Expansion;
 
 use crate::analysis::Rebinding;

@@ -1,7 +1,9 @@
 //! Finds a variable's one assignment and its reads, and checks that the value may stand at each.
 
+mod attribute;
 mod exit;
 mod removal;
+mod unpacking;
 
 use ruff_python_ast::{AnyNodeRef, Expr, PythonVersion};
 
@@ -11,6 +13,7 @@ use crate::plan::InlineVariable;
 use crate::python::effects::{self, Earlier, Effects, Freshness, Guard, GuardKind, LeadUp, State, lifetimes};
 use crate::python::imports::Importer;
 use crate::python::modules::Variable;
+use crate::python::references::Subject;
 
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::{names, nodes, precedence};
@@ -36,16 +39,17 @@ pub(super) struct Definition<'p> {
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -> Result<(), Refusal> {
     let name = step.variable_name.as_str();
     let subject = &cx.subject(cx.module(&step.target_file)?, name, step.line, step.column)?;
-    let variable = subject.variable().ok_or_else(|| {
-        Refusal::new(
-            Code::NotApplicable,
-            format!("`{name}` is an attribute of each instance, with no single value"),
-        )
-    })?;
+    let Some(variable) = subject.variable() else { return attribute::inline(cx, step, subject) };
+    if unpacking::split(cx, variable) {
+        return Ok(());
+    }
     let (definition, home) = (Definition::of(variable)?, variable.module);
     definition.require_plain(cx)?;
     let mut importer = Importer::new(cx.program);
-    let users = Users::find(cx, subject, &home.place(definition.name))?;
+    let users = match step.only_this_use {
+        true => Users::only(one_read(cx, step, subject)?),
+        false => Users::find(cx, subject, &home.place(definition.name))?,
+    };
     if users.reads.is_empty() && variable.scope_kind() != ScopeKind::Function && !cx.has_undecided_sites() {
         let message = format!(
             "nothing in the project reads `{name}`, so it may be a setting that a tool looks up; {ADVICE}"
@@ -53,14 +57,19 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
         return Err(Refusal::new(Code::NotApplicable, message).at(home.place(definition.name)));
     }
     ask_about_loaders(cx.program, variable);
-    let uses = users.reads.iter().map(|&(module, range)| definition.use_at(cx, module, range));
-    let uses = uses.collect::<Result<Vec<_>, _>>()?;
+    // The variable stays, so its value is evaluated twice.
+    let uses = users
+        .reads
+        .iter()
+        .chain(users.reads.iter().filter(|_| step.only_this_use))
+        .map(|&(module, range)| definition.use_at(cx, module, range));
+    let mut uses = uses.collect::<Result<Vec<_>, _>>()?;
 
     let effects = Effects::new(&cx.types).about(variable, definition.value);
     definition.require_unnoticed_object(cx, &effects, &uses)?;
     let value = definition.value(&effects);
     let is_lenient = match value.sink(&effects, &uses, ADVICE) {
-        Err(_) if let Some(exit) = Exit::of(&definition, &uses) => {
+        Err(_) if let Some(exit) = Exit::of(&definition, &uses).filter(|_| !step.only_this_use) => {
             exit.pull_in(&mut cx.draft.change);
             drop(effects);
             cx.run_again();
@@ -77,6 +86,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
         Refusal::new(Code::RepeatedEffect, message).at(each.module.place(each.range())).unless_accepted()?;
     }
     drop(effects);
+    uses.truncate(users.reads.len());
     if is_lenient {
         cx.warn(format!(
             "if a lookup or a division in or near {} fails, which no handler of the project waits for, it may now do so later or not at all",
@@ -98,9 +108,27 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -
         rewrite::substitute(cx, each.module, each.range(), code)?;
     }
     let must_run = uses.is_empty() && !value.footprint.may_be_skipped();
-    removal::remove(&mut cx.draft.change, &definition, uses.first(), must_run);
+    if !step.only_this_use {
+        removal::remove(&mut cx.draft.change, &definition, uses.first(), must_run);
+    }
     users.forget(&mut importer, &mut cx.draft.change)?;
     importer.write(&mut cx.draft.change)
+}
+
+/// The read that the step points at, if nothing else gives the symbol a value.
+fn one_read<'p>(
+    cx: &mut Context<'p>,
+    step: &InlineVariable,
+    subject: &Subject<'p>,
+) -> Result<(&'p Module, TextRange), Refusal> {
+    let module = cx.module(&step.target_file)?;
+    let (at, definition) =
+        (cx.pointed_at(module, step.line, step.column)?.unwrap_or_default(), subject.place(&cx.types));
+    let reads = Users::of(cx, subject, &definition, true)?.reads.into_iter();
+    let read = reads
+        .filter(|(own, range)| *own == module && range.intersect(at).is_some())
+        .min_by_key(|(_, range)| range.len());
+    read.ok_or_else(|| super::no_read(step, module.place(at)))
 }
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
@@ -283,7 +311,7 @@ impl<'p> Definition<'p> {
     }
 
     fn use_at(&self, cx: &Context<'p>, module: &'p Module, range: TextRange) -> Result<Use<'p>, Refusal> {
-        let path = rewrite::path_to_expression(module, range);
+        let path = module.tree().path_to_expression(range);
         let refuse = |code, problem: &str| {
             let message = format!("{} {problem}; {ADVICE}", excerpt(self.variable.module, self.value));
             Err(Refusal::new(code, message).at(module.place(range)))

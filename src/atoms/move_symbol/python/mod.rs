@@ -192,28 +192,11 @@ fn movable_at<'p>(cursor: &Cursor<'p>) -> Option<(&'p str, String)> {
     };
     let variable = Variable { module, id: binding.symbol };
     MovedCode::of(variable).ok().filter(|_| is_on_it)?;
-    let mut stem = snake_case(variable.name().trim_matches('_'));
+    let mut stem = crate::text::snake_case(variable.name().trim_matches('_'));
     if !imports::is_module_name(&stem) || stdlib::has_module(&stem) || stem == module.path().stem() {
         stem.push_str("_module");
     }
     Some((variable.name(), stem))
-}
-
-pub(in crate::atoms) fn snake_case(name: &str) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    let mut snake = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        let previous = index.checked_sub(1).and_then(|it| letters.get(it));
-        let opens_word = |previous: &char| {
-            previous.is_lowercase()
-                || previous.is_uppercase() && letters.get(index + 1).is_some_and(|it| it.is_lowercase())
-        };
-        if letter.is_uppercase() && previous.is_some_and(opens_word) {
-            snake.push('_');
-        }
-        snake.extend(letter.to_lowercase());
-    }
-    snake
 }
 
 fn top_level_variable<'p>(

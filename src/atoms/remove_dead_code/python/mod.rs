@@ -20,6 +20,8 @@ use crate::python::{Module, Program};
 use crate::report::{Code, Place, Refusal, Remedy};
 use crate::text::{Ranged, TextRange, word_ranges};
 
+const ALIVE: &str = "is not dead";
+
 /// What is to go.
 struct Dead<'s, 'p> {
     module: &'p Module,
@@ -28,6 +30,8 @@ struct Dead<'s, 'p> {
     name: TextRange,
     /// Several for overloads, accessors and the branches of an `if`.
     definitions: Vec<AnyNodeRef<'p>>,
+    /// What a refusal says of it.
+    verdict: &'static str,
 }
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -> Result<(), Refusal> {
@@ -55,6 +59,16 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &RemoveDeadCode) -
         cx.warn(format!("the package publishes `{}`; code outside the project may use it", dead.spelled()));
     }
     importer.write(&mut cx.draft.change)
+}
+
+/// For a function that leaves its place, and whose named uses follow: refuses, or asks, if others may find it there.
+pub(in crate::atoms) fn require_only_named_uses<'p>(
+    cx: &mut Context<'p>,
+    subject: &Subject<'p>,
+) -> Result<(), Refusal> {
+    let dead = Dead { verdict: "has to stay", ..Dead::of(cx, subject.module(), subject, Kind::Any)? };
+    discovery::require_unknown_to_tools(cx, &dead)?;
+    discovery::ask_about_unseen_users(cx, &dead)
 }
 
 pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
@@ -110,7 +124,7 @@ impl<'s, 'p> Dead<'s, 'p> {
             return Err(Refusal::new(Code::NotApplicable, message).at(subject.place(&cx.types)));
         };
         let definitions = names.iter().filter_map(|&name| module.tree().path_to(name).pop()).collect();
-        Ok(Self { module, subject, name, definitions })
+        Ok(Self { module, subject, name, definitions, verdict: ALIVE })
     }
 
     fn spelled(&self) -> &'p str {
@@ -137,7 +151,7 @@ impl<'s, 'p> Dead<'s, 'p> {
     /// The refusal for a definition that is alive. `reason` says why, as a sentence.
     fn kept(&self, code: Code, place: Place, reason: &str) -> Refusal {
         let advice = if code == Code::StillUsed { "remove that use first" } else { "keep it" };
-        let message = format!("`{}` is not dead: {reason}; {advice}", self.spelled());
+        let message = format!("`{}` {}: {reason}; {advice}", self.spelled(), self.verdict);
         Refusal::new(code, message).at(place)
     }
 

@@ -56,7 +56,9 @@ pub(super) fn dead<'s, 'p>(
         (target.end() == name.end() && !target.is_tuple_expr() && !binds_more).then_some(statement)
     };
     match (names.first(), names.iter().map(assignment).collect::<Option<Vec<_>>>()) {
-        (Some(&name), Some(definitions)) => Ok(Dead { module, subject, name, definitions }),
+        (Some(&name), Some(definitions)) => {
+            Ok(Dead { verdict: super::ALIVE, module, subject, name, definitions })
+        }
         _ => {
             let message = format!(
                 "`{}` is not defined by plain assignments in {}, so there is nothing to remove",

@@ -1,6 +1,9 @@
 //! Binds the expression before its statement. Behind a condition or in a loop's header, the statement is unfolded
 //! first; where that is not possible, the variable is assigned in place.
 
+mod constant;
+mod repeats;
+
 use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
@@ -36,8 +39,29 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> R
     room::require_unsuppressed(selected)?;
     require_intact(module, selected.frame().range())?;
 
-    let (mover, mut patch) = (Mover::new(&cx.types), Patch::new(module));
+    let types = cx.types.clone();
+    let (mover, mut patch) = (Mover::new(&types), Patch::new(module));
     let value = with_its_cast(&mover, selected);
+    let binder = value.wrapped().parent().binder().filter(|binder| {
+        binder.pattern.text() == name && cx.round() > 0 && cx.is_new(&binder.pattern.place())
+    });
+    if step.scope.is_some_and(|home| home != crate::plan::Scope::Local) {
+        return constant::extract(cx, step, mover, value);
+    } else if let Some(binder) = binder {
+        for repeat in repeats::after(&mover, binder.node, value, name) {
+            patch.replace(repeat, Phrase::name(name));
+        }
+        patch.write(&mut cx.draft.change);
+        return Ok(());
+    } else if !step.duplicates
+        && cx.round() == 0
+        && let Some(room) = Room::around(value)
+    {
+        crate::atoms::extract_function::warn_of_repeats(
+            cx,
+            repeats::after(&mover, room.anchor, value, name).len(),
+        );
+    }
     mover.require_unspelled(value)?;
     mover.require_useful_result(value)?;
     let room = Room::around(value).map_or_else(|| room_outside(&mover, value), Ok)?;
@@ -50,7 +74,8 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &ExtractVariable) -> R
     let extraction = Extraction { mover: &mover, value, room, name };
     let refusal = mover.attempt(&mut patch, |patch| extraction.hoist(patch)).err();
     match refusal {
-        None => {}
+        // Equal code is looked for once the variable stands.
+        None => cx.draft.runs_again = step.duplicates,
         Some(_) if unfold::once(&mover, &mut patch, room, value) => cx.draft.runs_again = true,
         Some(refusal)
             if !matches!(refusal.code, Code::EvaluationOrder | Code::RepeatedEffect | Code::UnboundName) =>

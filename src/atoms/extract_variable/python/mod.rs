@@ -1,6 +1,9 @@
 //! Chooses where the binding goes: before the statement, in the statement once it is unfolded, or, where a
 //! guard cannot be unfolded, in place with `:=`.
 
+mod constant;
+mod repeats;
+
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, OperatorPrecedence, PythonVersion};
 
 use crate::analysis::evaluation::Failure;
@@ -40,6 +43,19 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) 
     if scope != ScopeId::MODULE {
         require_intact(module, module.scopes.scope(scope).range)?;
     }
+    if step.scope.is_some_and(|home| home != crate::plan::Scope::Local) {
+        return constant::extract(cx, step, module, value);
+    } else if let [.., statement @ AnyNodeRef::StmtAssign(binding), _] = path[..]
+        && cx.round() > 0
+        && binding
+            .targets
+            .iter()
+            .any(|target| module.text(target) == name && cx.is_new(&module.place(target)))
+    {
+        return repeats::replace(cx, step, module, value, statement);
+    }
+    // Equal code is looked for once the variable stands.
+    cx.draft.runs_again |= step.duplicates;
     require_independent(module, range, scope)?;
     require_free(cx, module, range, scope, name)?;
     require_unnoticed_end(cx, module, value, &path)?;
@@ -49,6 +65,10 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) 
             module.text(early)
         );
         return Err(Refusal::new(Code::EvaluationOrder, message).at(module.place(early)));
+    }
+    if !step.duplicates && cx.round() == 0 {
+        let count = repeats::after(cx, module, value, hoist::statement_of(&path).unwrap_or(path[0])).len();
+        crate::atoms::extract_function::warn_of_repeats(cx, count);
     }
     let binding = hoist::assignment(module, name, hoist::copy_value(module, range));
     if let [.., AnyNodeRef::StmtExpr(statement), _] = path[..] {
@@ -64,7 +84,10 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractVariable) 
             rewrite::substitute(cx, module, range, name.into())
         }
         Method::Prepare(step) => step.write(cx, &mut names),
-        Method::InPlace(obstacle) => bind_in_place(cx, module, range, name, obstacle),
+        Method::InPlace(obstacle) => {
+            cx.draft.runs_again = false;
+            bind_in_place(cx, module, range, name, obstacle)
+        }
     }
 }
 
@@ -88,7 +111,7 @@ fn selected(module: &Module, range: TextRange) -> Result<(&Expr, Vec<AnyNodeRef<
     let value = precedence::expression_at(module, range)
         .filter(|it| hoist::is_value(it))
         .ok_or_else(|| invalid("the selection is not one whole expression; select all of one"))?;
-    let path = rewrite::path_to_expression(module, value.range());
+    let path = module.tree().path_to_expression(value.range());
     let is_docstring = |node: &AnyNodeRef<'_>| {
         nodes::blocks(*node)
             .first()

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a sentence is one only if all of it reads as one. One that cannot be carried out is refused, so that a slip sends no code anywhere.
 
+mod restructuring;
+
 use super::symbols::{Search, Symbol};
 use super::{Intent, paths};
 use crate::analysis::outline::Kind;
@@ -61,6 +63,7 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
         ("remove", ["import", name, "from", module], _) => reader.import(module, Some(name), false),
         ("remove" | "delete", [] | [_], _) => reader.on_unless_prose(words.first().copied(), remove),
         ("extract", ["as", name] | ["this" | "selection", "as", name], _) => reader.extract(noun, name),
+        ("extract", [kind @ ("component" | "parameter"), "as", name], _) => reader.extract(Some(kind), name),
         ("split", [class, "into", new, "with", methods @ ..], _) if reader.are_methods(methods) => {
             reader.on(Some(class), |it| split(it, new, methods))
         }
@@ -79,7 +82,7 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
         ("convert", ["to", "match" | "switch"], _) => {
             reader.offered(|it| matches!(it, Action::ConvertToMatchCase(_))).map(Some)
         }
-        _ => Ok(None),
+        (verb, words, None) => reader.restructuring(verb, words),
     };
     // A file that is not there is a fault only of a plain command.
     match (reading, unfound) {
@@ -185,10 +188,16 @@ impl Reader<'_> {
         let mut action = self.offered(|action| match (action, noun) {
             (Action::ExtractVariable(_), None) => !is_whole_lines,
             (Action::ExtractVariable(_), Some("variable" | "constant"))
+            | (Action::ExtractType(_), Some("type"))
+            | (Action::ExtractComponent(_), Some("component"))
+            | (Action::IntroduceParameter(_), Some("parameter"))
             | (Action::ExtractFunction(_), None | Some("function" | "method")) => true,
             _ => false,
         })?;
         if let Action::ExtractVariable(plan::ExtractVariable { variable_name: own, .. })
+        | Action::ExtractType(plan::ExtractType { type_name: own, .. })
+        | Action::ExtractComponent(plan::ExtractComponent { component_name: own, .. })
+        | Action::IntroduceParameter(plan::IntroduceParameter { parameter_name: own, .. })
         | Action::ExtractFunction(plan::ExtractFunction { function_name: own, .. }) = &mut action
         {
             name.clone_into(own);
@@ -247,7 +256,13 @@ fn inline(Symbol { file: target_file, name, line, column, kind }: Symbol) -> Act
             column,
             ..Default::default()
         }),
-        _ => Action::InlineVariable(plan::InlineVariable { target_file, variable_name: name, line, column }),
+        _ => Action::InlineVariable(plan::InlineVariable {
+            only_this_use: false,
+            target_file,
+            variable_name: name,
+            line,
+            column,
+        }),
     }
 }
 

@@ -1,5 +1,9 @@
 //! Finds a variable's declarator and its reads, and checks that the value may stand at each, with the same type.
 
+mod alias;
+mod field;
+mod pattern;
+
 use oxc_ast::AstKind;
 
 use crate::atoms::Offer;
@@ -28,33 +32,59 @@ struct Definition<'p> {
     statement: Node<'p>,
 }
 
-pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Result<(), Refusal> {
+pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &InlineVariable) -> Result<(), Refusal> {
     let (module, name) = (cx.module(&step.target_file)?, &step.variable_name);
     let subject = cx.subject(module, name, step.line, step.column)?;
-    let Subject::Variable(symbol, _) = subject else {
-        let message = format!("`{name}` is a member of an object, with no single value");
-        return Err(Refusal::new(Code::NotApplicable, message).at(subject.place()));
+    let at = cx.pointed_at(module, step.line, step.column)?.filter(|_| step.only_this_use);
+    let picked = |users: Users<'p>| match at {
+        None => Ok(users),
+        Some(at) => {
+            let read = users
+                .reads
+                .into_iter()
+                .find(|read| read.module == module && read.range().intersect(at).is_some());
+            read.map(Users::only).ok_or_else(|| super::no_read(step, module.place(at)))
+        }
     };
+    let Subject::Variable(symbol, _) = subject else {
+        return field::inline(cx, subject, step.only_this_use, picked);
+    };
+    if let Some(alias) = cx
+        .program
+        .meaning(symbol, Space::TYPE)
+        .symbol()
+        .filter(|own| own.flags().is_type_alias() && !own.flags().is_variable())
+    {
+        return alias::inline(cx, alias, step.only_this_use, picked);
+    }
     let variable = cx
         .program
         .meaning(symbol, Space::VALUE)
         .symbol()
         .filter(|it| it.module.path().is_in_project())
         .unwrap_or(symbol);
+    if pattern::split(cx, variable)? {
+        return Ok(());
+    }
     let (definition, home) = (Definition::of(variable)?, variable.module);
     require_intact(
         home,
         if variable.is_top_level() { definition.statement } else { variable.frame() }.range(),
     )?;
     room::require_unsuppressed(definition.value)?;
-    let mut users = Users::of(cx, variable, Space::VALUE)?;
+    let mut users = picked(Users::of(cx, variable, Space::VALUE)?)?;
     users.read_default_export(variable)?;
 
     let mover = Mover::new(&cx.types);
     let evaluated = users.reads.iter().filter(|it| {
         !it.is_in_type() && !it.ancestors().any(|it| it.kind().as_jsx_closing_element().is_some())
     });
-    let uses = evaluated.map(|&it| definition.use_at(&mover, it)).collect::<Result<Vec<_>, _>>()?;
+    // Where the variable stays, its value is evaluated twice.
+    let uses = evaluated
+        .clone()
+        .chain(evaluated.filter(|_| step.only_this_use))
+        .map(|&it| definition.use_at(&mover, it))
+        .collect::<Result<Vec<_>, _>>()?;
     mover.sink(definition.value, &uses)?;
     let mut patches = vec![Patch::new(home)];
     for &read in &users.reads {
@@ -64,10 +94,14 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &InlineVariable) -> Re
         }
         definition.substitute(&mover, &mut patches[index], read)?;
     }
-    definition.remove(&mover, &mut patches[0], uses.is_empty())?;
+    if !step.only_this_use {
+        definition.remove(&mover, &mut patches[0], uses.is_empty())?;
+    }
     patches.iter().for_each(|it| it.write(&mut cx.draft.change));
     let mut importer = mover.importer.into_inner();
-    if !uses.is_empty() || mover.effects.of(definition.value).may_be_skipped() {
+    if step.only_this_use {
+        importer.drop_unused(module, &[users.reads[0].range()]);
+    } else if !uses.is_empty() || mover.effects.of(definition.value).may_be_skipped() {
         importer.drop_unused(home, &[definition.binder.node.range()]);
     }
     users.forget(&mut importer, &mut cx.draft, cx.program);
