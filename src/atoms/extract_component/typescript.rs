@@ -159,6 +159,30 @@ fn require_movable<'p>(cx: &mut Context<'p>, nodes: &[Node<'p>]) -> Result<(), R
         refusal(Code::EvaluationOrder, inner, format!("{problem}; give its value a constant first"))
             .unless_accepted()?;
     }
+    let mut own = effects::Footprint::default();
+    nodes.iter().for_each(|node| own.add(&effects.of(*node)));
+    // By the rules of React a library changes nothing while it renders, so only the writes that can be seen count.
+    let is_seen = |state: &effects::State<'p>| {
+        matches!(state, effects::State::Member(..) | effects::State::Contents | effects::State::ContentsOf(_))
+    };
+    own.retain(is_seen);
+    let later = first
+        .ancestors()
+        .take_while(|outer| outer.parent() != *outer)
+        .flat_map(Node::statements)
+        .filter(|statement| statement.end() > range.start());
+    for statement in later.filter(|statement| !statement.is_function()) {
+        let mut theirs = effects.of(statement);
+        theirs.retain(is_seen);
+        if theirs.changes(&own, &effects).is_some() {
+            refusal(
+                Code::EvaluationOrder,
+                statement,
+                "may change what the JSX reads before the component renders; give the value a constant first",
+            )
+            .unless_accepted()?;
+        }
+    }
     drop(effects);
     if let Some(request) = module.scopes.links.requests.iter().find(|request| {
         REACTIVE.iter().any(|package| {

@@ -36,6 +36,8 @@ struct Introduced<'p> {
     own: Vec<&'p Occurrence>,
     /// Whether the default is `None`, and the expression stays.
     stays: bool,
+    /// Whether no argument of a call could change its value.
+    is_steady: bool,
     annotation: Option<String>,
 }
 
@@ -51,7 +53,12 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &IntroduceParamete
     };
     let stays = step.as_default
         && !(change_signature::python::is_constant(cx, module, value) && names.iter().all(is_bound_earlier));
+    let effects = Effects::new(&cx.types);
+    let is_steady = Some(effects.of(module, value))
+        .is_some_and(|own| own.may_be_skipped() && effects.changeable(&own).is_none());
+    drop(effects);
     let mut introduced = Introduced {
+        is_steady,
         function,
         value,
         own: Vec::new(),
@@ -264,11 +271,7 @@ impl<'p> Introduced<'p> {
 
 impl<'p> Supplier<'p> for Introduced<'p> {
     fn is_alike_everywhere(&self) -> bool {
-        self.own.is_empty()
-            && !nodes::contains(self.value, |part| {
-                part.is_expr_call() || part.is_expr_attribute() || part.is_expr_subscript()
-            })
-            || self.stays
+        self.own.is_empty() && self.is_steady || self.stays
     }
 
     fn value(

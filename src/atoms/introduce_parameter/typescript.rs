@@ -27,6 +27,8 @@ struct Introduced<'p> {
     /// Where it reads a parameter, with the position of that, or `this`.
     own: Vec<(Node<'p>, Option<usize>)>,
     as_default: bool,
+    /// Whether no argument of a call could change its value.
+    is_steady: bool,
 }
 
 pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &IntroduceParameter) -> Result<(), Refusal> {
@@ -37,7 +39,8 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &IntroduceParameter) -
         .ok_or_else(|| super::no_value(module.place(range)))?
         .0;
     room::require_unsuppressed(value)?;
-    let mut introduced = Introduced { function, value, own: Vec::new(), as_default: step.as_default };
+    let mut introduced =
+        Introduced { function, value, own: Vec::new(), as_default: step.as_default, is_steady: false };
     introduced.require_movable(&Mover::new(&cx.types))?;
     let (found, principal) = change_signature::typescript::find(cx, subject)?;
     let has_body = |other: &&Node<'_>| other.header().is_some_and(|header| header.body.is_some());
@@ -162,6 +165,7 @@ impl<'p> Introduced<'p> {
         mover.require_useful_result(value)?;
         let body = self.function.body.unwrap_or(value);
         let (lead, footprint) = (LeadUp::within(mover.types, body, value), mover.effects.of(value));
+        self.is_steady = footprint.may_be_skipped() && mover.effects.changeable(&footprint).is_none();
         let exits = body.own_code().any(|inner| {
             inner.end() <= value.start()
                 && matches!(inner.kind(), AstKind::ReturnStatement(_) | AstKind::ThrowStatement(_))
@@ -212,13 +216,7 @@ impl<'p> Introduced<'p> {
 
 impl<'p> Supplier<'p> for Introduced<'p> {
     fn is_alike_everywhere(&self) -> bool {
-        self.as_default
-            || self.own.is_empty()
-                && self.value.descendants().all(|inner| {
-                    inner.callee().is_none()
-                        && inner.access().is_none()
-                        && inner.symbol().is_none_or(|symbol| !symbol.is_reassigned())
-                })
+        self.as_default || self.own.is_empty() && self.is_steady
     }
 
     fn value(&self, cx: &Context<'p>, importer: &mut Importer<'p>, at: Node<'p>) -> Result<String, Refusal> {

@@ -444,6 +444,17 @@ impl<'p> Work<'_, '_, 'p> {
                 ));
             }
             Some(call) => definitions::recall(self.patches.at(call), call, spelled.into(), first, None),
+            None if self
+                .callee
+                .member
+                .is_some_and(|(_, member)| member.kind().as_property_definition().is_some()) =>
+            {
+                return Err(refusal(
+                    Code::StillUsed,
+                    read,
+                    "is a function of each object's own, and is used as a value; wrap it in an arrow function first",
+                ));
+            }
             None if first.is_empty() && read.is_name() => {
                 crate::rewrite::typescript::rename(self.patches.at(read), read, &spelled)
             }

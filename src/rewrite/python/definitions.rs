@@ -154,11 +154,18 @@ pub(crate) fn require_free_global(module: &Module, name: &str) -> Result<(), Ref
 pub(crate) fn lead_parameters<'p>(
     patches: &mut Patches<'p>,
     function: Function<'p>,
-    new: Vec<String>,
+    mut new: Vec<String>,
     gone: Option<TextRange>,
 ) {
     let (module, parameters) = (function.module, &*function.node.parameters);
     let items = lists::parameter_items(module, parameters);
+    // A call may pass a keyword of the same name for `**kwargs`.
+    if parameters.kwarg.is_some()
+        && parameters.posonlyargs.is_empty()
+        && new.iter().any(|name| name != "self")
+    {
+        new.push("/".to_owned());
+    }
     let dropped = items.iter().position(|item| gone.is_some_and(|name| item.contains_range(name)));
     let mut entries: Vec<_> = new.into_iter().map(|text| Entry { item: None, code: text.into() }).collect();
     entries.iter_mut().take(1).for_each(|first| first.item = dropped);

@@ -79,7 +79,24 @@ pub(super) fn require_same<'p>(
                     .at(source.module.place(first))
                     .related(class.module.place(&class.node.name), "this class"));
             }
+            let is_assigned =
+                |definer: &Class<'p>| definer.source().is_some_and(|own| own.member_variable(name).is_none());
+            if long.len() > short.len() && short.iter().any(is_assigned) && !member.is_plain() {
+                let message = format!(
+                    "`{}` sets an attribute `{name}`, which the moved member would intercept; rename one of the two first",
+                    class.name()
+                );
+                return Err(
+                    Refusal::new(Code::NameCollision, message).at(class.module.place(&class.node.name))
+                );
+            }
             if short.is_empty() && !long.is_empty() {
+                if is_up && member.statements.iter().any(|own| nodes::names_any(*own, &["abstractmethod"])) {
+                    cx.ask_unless_it_breaks(
+                        class.module.place(&class.node.name),
+                        &format!("this class would become abstract, as it lacks `{name}`"),
+                    )?;
+                }
                 is_noticed = true;
                 if let Some((module, base)) = types.hierarchy(class).hidden_base {
                     cx.ask_unless_it_breaks(

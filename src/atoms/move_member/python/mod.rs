@@ -172,6 +172,14 @@ impl<'p> Member<'p> {
         self.statements.iter().all(|statement| statement.is_function_def_stmt())
     }
 
+    /// Whether it surely is no descriptor that takes an assignment.
+    fn is_plain(&self) -> bool {
+        self.statements.iter().all(|statement| match statement {
+            Stmt::FunctionDef(method) => method.decorator_list.is_empty(),
+            other => !nodes::contains(*other, |part| part.is_expr_call()),
+        })
+    }
+
     /// Whether two classes could share it, and not notice: it keeps nothing between uses.
     fn is_stateless(&self) -> bool {
         let is_constant = |value: &Expr| {
