@@ -12,6 +12,8 @@ pub(super) struct AllowedChanges<'a> {
     pub(super) reach: Reach<'a>,
     /// Code may change if it mentions one of these, which may be qualified.
     pub(super) users_of: Vec<&'a str>,
+    /// Or the function that holds this selection of that file.
+    pub(super) users_of_selected: Option<(&'a str, Selection)>,
     /// Or if it is, or lies in, a definition of one of these names.
     pub(super) definitions: Vec<&'a str>,
     /// Or if it overlaps this, before the step.
@@ -188,6 +190,13 @@ impl<'a> AllowedChanges<'a> {
             }
             Action::IntroduceParameter(step) => Self {
                 users_of: vec![&step.parameter_name],
+                users_of_selected: Some((
+                    &step.target_file,
+                    Selection {
+                        start: (step.start_line, step.start_column),
+                        end: (step.end_line, step.end_column),
+                    },
+                )),
                 parameters: vec![&step.parameter_name],
                 edits_any_arguments: true,
                 ..anywhere

@@ -60,6 +60,17 @@ impl<'a> Allowance<'a> {
         };
         let second = allowance.allowed.new_definition.zip(allowance.allowed.names_after_definition);
         allowance.definitions.extend(second.map(|(first, ending)| format!("{first}{ending}")));
+        if let Some((file, lines)) = allowance.allowed.users_of_selected {
+            let (file, mut formers) = (path(file)?, changed.iter().filter_map(|revision| revision.former));
+            let selected = past.selected(&file, lines)?;
+            allowance.words.extend(formers.find(|former| former.source().path == file).and_then(|former| {
+                let outline = former.outline();
+                let around = outline
+                    .definitions(former.source())
+                    .filter(|own| own.is_function() && own.range.contains_range(selected));
+                around.last().map(|own| last(&own.name))
+            }));
+        }
         let moved_along = allowance.moved_along(changed);
         allowance.words.extend_from_slice(&moved_along);
         allowance.definitions.extend(moved_along);
