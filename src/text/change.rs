@@ -191,6 +191,11 @@ impl AppliedFile {
         self.replaced.iter().rfind(|it| it.1.start() <= at).map(|it| it.0).unwrap_or_default()
     }
 
+    /// Whether its new text holds a copy of the character at `at` of the file `path`.
+    pub(crate) fn has_copy_of(&self, path: &FilePath, at: TextSize) -> bool {
+        self.copies.iter().any(|copy| copy.from == *path && copy.range.contains(at))
+    }
+
     /// Whether the code's old scopes still fit, once they are shifted.
     pub(crate) fn only_swaps_words(&self) -> bool {
         self.before.as_ref().is_some_and(|it| !it.holds_embedded_code())

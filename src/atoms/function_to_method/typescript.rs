@@ -324,6 +324,7 @@ impl<'a, 'p> Work<'a, '_, 'p> {
     ) -> Result<(), Refusal> {
         let (mover, name) = (self.mover, method.name);
         cx.declare(Rebinding::Deliberate { file: read.module.path().clone(), range: read.range() });
+        crate::rewrite::typescript::directives::require_same_bundle(method.callee.function.node, read)?;
         self.patches.forget(read.module, read.range());
         let Some(index) = method.receiver else {
             let spelled = format!("{}.{name}", self.class_at(read)?);

@@ -54,6 +54,9 @@ pub(in crate::atoms) fn apply(cx: &mut Context<'_>, step: &IntroduceParameter) -
             "would also be evaluated for calls that reach another definition",
         ));
     }
+    found.calls.iter().filter(|_| !step.as_default).try_for_each(|call| {
+        crate::rewrite::typescript::directives::require_same_bundle(principal, call.node)
+    })?;
     let old = change_signature::typescript::kept(principal);
     let is_required = |own: &Node<'_>| {
         own.binder().is_some_and(|binder| {
@@ -187,6 +190,29 @@ impl<'p> Introduced<'p> {
             .unless_accepted()?;
         }
         mover.require_no_narrowing(value)?;
+        let holder = value.grouped().parent();
+        let compared = match holder.kind() {
+            AstKind::BinaryExpression(test) if test.operator.is_equality() => {
+                holder.children().find(|other| !other.holds(value))
+            }
+            AstKind::SwitchCase(_) => holder.parent().children().next(),
+            _ => None,
+        };
+        let is_tag = |other: &Node<'p>| {
+            mover.types.alternatives(mover.types.of_node(*other)).into_iter().any(|option| {
+                mover.types.literal_of(option).is_some()
+                    || mover.types.is_opaque(option) && !mover.types.is_top(option)
+            })
+        };
+        if compared
+            .is_some_and(|other| (is_tag(&other) || value.is_nullish()) && !value.module.is_javascript())
+        {
+            return Err(refusal(
+                Code::NotApplicable,
+                value,
+                "tells the compiler which case this is, which a parameter would not",
+            ));
+        }
         mover.sink(value, &[Use { node: value, lead }])
     }
 

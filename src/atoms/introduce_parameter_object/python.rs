@@ -111,6 +111,16 @@ pub(in crate::atoms) fn apply<'p>(
         }
     }
     edits.write(cx)?;
+    let program = cx.program;
+    super::keep_comments(&mut cx.draft.change, |path, range| {
+        let module = program.module(path).ok()?;
+        let statement = module
+            .tree()
+            .path_to(range)
+            .into_iter()
+            .rfind(|node| node.is_statement() && module.source.opens_line(node.start()))?;
+        Some((module.scopes.comments_in(range).to_vec(), statement.start()))
+    })?;
     importer.write(&mut cx.draft.change)
 }
 
@@ -270,6 +280,10 @@ impl<'p> Bundle<'_, 'p> {
     ) -> Result<(), Refusal> {
         let (Function { module, node }, object) = (function, &self.step.parameter_name);
         let mut unpacked = Vec::new();
+        // An override that takes them all as `*args` and `**kwargs` takes the object in that way too.
+        if lost.iter().all(|name| node.parameters.find(name).is_none()) {
+            return Ok(());
+        }
         for name in lost {
             let (Some(field), Some(own)) = (self.field_of(lost, name), node.parameters.find(name)) else {
                 return Err(refusal(

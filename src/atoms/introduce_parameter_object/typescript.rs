@@ -141,6 +141,18 @@ pub(in crate::atoms) fn apply<'p>(
         unpack(cx, &mut edits, function, &own, (&step.parameter_name, &handed_on.borrow()))?;
     }
     edits.write(&mut cx.draft.change, &mut importer);
+    let program = cx.program;
+    super::keep_comments(&mut cx.draft.change, |path, range| {
+        let module = program.module(path).ok()?;
+        let is_statement =
+            |node: &Node<'_>| node.is_listed() || node.parent().kind().as_class_body().is_some();
+        let statement = Node::around(module, range)
+            .upward()
+            .find(|node| is_statement(node) && module.source.opens_line(node.start()))?;
+        let comments =
+            module.comments().iter().map(Spanned::range).filter(|comment| range.contains_range(*comment));
+        Some((comments.collect(), statement.start()))
+    })?;
     importer.finish(&mut cx.draft.change);
     Ok(())
 }

@@ -50,6 +50,8 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -
             "this replaces the other function, and would replace it for its new users too",
         )?;
     }
+    crate::rewrite::typescript::directives::require_same_bundle(second.function.node, first.name)?;
+    crate::rewrite::typescript::directives::require_same_bundle(first.function.node, second.name)?;
     if step.keep_wrapper {
         let (function, body) = (first.function, first.function.body.unwrap_or(statement));
         let passed = function.binders().into_iter().map(|binder| {

@@ -30,3 +30,29 @@ pub(crate) fn require_same_side<'p>(function: Node<'p>, call: Node<'p>) -> Resul
     }
     Ok(())
 }
+
+/// The same for a use that would reach the function in another way, or another function in its stead: across
+/// "use client" too, a file gets only a reference to each export.
+pub(crate) fn require_same_bundle<'p>(function: Node<'p>, user: Node<'p>) -> Result<(), Refusal> {
+    let is_client =
+        |node: Node<'p>| node.module.ast().directives.iter().any(|own| own.directive == "use client");
+    if is_client(function) && !is_client(user) {
+        return Err(refusal(
+            Code::NotApplicable,
+            user,
+            "is outside \"use client\", and gets only a reference to what that file exports; keep the function",
+        ));
+    }
+    require_same_side(function, user)
+}
+
+/// Whether a browser can call the function over the network.
+pub(crate) fn is_server_action(function: Node<'_>) -> bool {
+    let says_so = |directives: &[oxc_ast::ast::Directive<'_>]| {
+        directives.iter().any(|own| own.directive == "use server")
+    };
+    let body = function.callable().and_then(|own| own.body?.kind().as_function_body());
+    let is_exported = function.ancestors().take(3).any(|outer| outer.kind().is_module_declaration());
+    body.is_some_and(|body| says_so(&body.directives))
+        || is_exported && says_so(&function.module.ast().directives)
+}

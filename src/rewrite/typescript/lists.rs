@@ -36,7 +36,10 @@ impl<'p> Edits<'p> {
     ) {
         let source = &module.source;
         let gone = old.iter().enumerate().filter(|(index, _)| new.iter().all(|it| it.was != Some(*index)));
-        self.dropped.extend(gone.map(|it| (module, *it.1)));
+        let is_copied = |range: &TextRange| {
+            new.iter().flat_map(|item| &item.pieces).any(|piece| *piece == Piece::Copy(*range))
+        };
+        self.dropped.extend(gone.filter(|it| !is_copied(it.1)).map(|it| (module, *it.1)));
         let comments = |from: TextSize, to: TextSize| {
             let all = module.comments();
             all[all.partition_point(|it| it.span.start() < from)..]

@@ -80,6 +80,12 @@ pub(in crate::atoms) fn change<'p>(
     doubts::settle(&mut found, cx, &order)?;
     ask_about_outside_callers(cx, subject, &found.definitions);
 
+    if !order.is_compatible() && crate::rewrite::typescript::directives::is_server_action(principal) {
+        cx.ask(
+            subject.place(),
+            "this is a server action, which pages that are open already call with the old parameters",
+        );
+    }
     found.definitions.iter().for_each(|&function| supplied::ask_about(cx, function, &order));
     let mut passing = Passing { importer, values: Values::new(parameters), supplier, principal };
     for &definition in &found.definitions {
