@@ -223,8 +223,11 @@ fn rewrites_that_need_no_input_are_offered() {
 fn what_reshapes_code_is_offered_where_it_fits() {
     let python = "class Base:\n    pass\n\n\nclass Box(Base):\n    def label(self, sizes: list[int], mark):\n        return mark * 42\n\n\ndef weigh(box: Box):\n    return box\n";
     let typescript = "class Base {}\nclass Box extends Base {\n  label(sizes: Map<string, number>, mark: string) {\n    return mark.repeat(42);\n  }\n}\nfunction weigh(box: Box) {\n  return box;\n}\nexport function View() {\n  return <p><b /></p>;\n}\n";
-    let project =
-        Project::new([("a.py", python), ("a.tsx", typescript), ("b.ts", "import { View } from './a';\n")]);
+    let project = Project::new([
+        ("a.py", python),
+        ("a.tsx", typescript),
+        ("b.ts", "import { View } from './a';\ntype Id = string;\nlet id: Id;\n"),
+    ]);
     let mut client = Client::new(&project);
     for (file, at, kind, written) in [
         ("a.py", "label", "rewrite.function", "\ndef label(sizes"),
@@ -240,6 +243,7 @@ fn what_reshapes_code_is_offered_where_it_fits() {
         ("a.tsx", "42", "extract.parameter", "mark: string, value: number)"),
         ("a.tsx", "sizes: Map<string, number>, mark: string", "extract.object", "options: Options"),
         ("a.tsx", "<b />", "extract.component", "<NewComponent />"),
+        ("b.ts", "Id", "inline.variable", "let id: string;"),
         ("a.tsx", "View", "rewrite.export", "export default function View"),
     ] {
         let context = json!({"diagnostics": [], "only": [format!("refactor.{kind}")]});

@@ -116,7 +116,11 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         .occurrence_at(cursor.range.start())
         .filter(|it| it.range.contains_range(cursor.range));
     let is_inlinable = |it: Symbol<'_>| {
-        Definition::of(it).is_ok_and(|it| !it.value.is_function())
+        let is_destructured = it.own_binder().is_none()
+            && it.binder().is_some_and(|own| own.value.is_some() && !own.is_parameter());
+        (is_destructured
+            || it.flags().is_type_alias()
+            || Definition::of(it).is_ok_and(|it| !it.value.is_function()))
             && (it.is_top_level() || it.uses().next().is_some())
     };
     let name = occurrence.filter(|it| it.symbol.is_some_and(|it| is_inlinable(cursor.module.symbol(it))));
