@@ -126,13 +126,6 @@ fn selected(module: &Module, range: TextRange) -> Option<Vec<Node<'_>>> {
 
 fn require_movable<'p>(cx: &mut Context<'p>, nodes: &[Node<'p>]) -> Result<(), Refusal> {
     let (first, module, range) = (nodes[0], nodes[0].module, source_range(nodes));
-    let is_hook = |inner: Node<'p>| {
-        inner
-            .callee()
-            .and_then(Node::last_name)
-            .and_then(|name| name.strip_prefix("use"))
-            .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-    };
     let effects = Effects::new(&cx.types);
     for inner in nodes.iter().flat_map(|node| node.descendants()) {
         let (is_now, outer) = (
@@ -143,7 +136,7 @@ fn require_movable<'p>(cx: &mut Context<'p>, nodes: &[Node<'p>]) -> Result<(), R
             inner.callee().is_some()
                 && effects.of(inner).writes().iter().any(|state| matches!(state, effects::State::Variable(_)))
         };
-        let problem = if is_now && is_hook(inner) {
+        let problem = if is_now && inner.looks_like_hook_call() {
             "is a hook, which would belong to another component"
         } else if is_now
             && (inner.is_target()

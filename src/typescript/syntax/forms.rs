@@ -52,6 +52,15 @@ impl<'p> Node<'p> {
         matches!(written, Some(AstKind::TSAnyKeyword(_) | AstKind::TSUnknownKeyword(_)))
     }
 
+    /// `useName(...)` or `use(...)`, as React's hooks are called.
+    pub(crate) fn looks_like_hook_call(self) -> bool {
+        let rest = self.callee().and_then(Self::last_name).and_then(|name| name.strip_prefix("use"));
+        rest.is_some_and(|rest| {
+            rest.starts_with(char::is_uppercase)
+                || rest.is_empty() && self.callee().is_some_and(Self::is_name)
+        })
+    }
+
     /// `a.b.c`, if the expression is only that.
     pub(crate) fn dotted_path(self) -> Option<String> {
         let node = self.bare();

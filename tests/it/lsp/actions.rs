@@ -226,7 +226,10 @@ fn what_reshapes_code_is_offered_where_it_fits() {
     let project = Project::new([
         ("a.py", python),
         ("a.tsx", typescript),
-        ("b.ts", "import { View } from './a';\ntype Id = string;\nlet id: Id;\n"),
+        (
+            "b.ts",
+            "import { View } from './a';\ntype Id = string;\nlet id: Id;\nfunction useKey() {\n  return [useId()];\n}\n",
+        ),
     ]);
     let mut client = Client::new(&project);
     for (file, at, kind, written) in [
@@ -243,6 +246,7 @@ fn what_reshapes_code_is_offered_where_it_fits() {
         ("a.tsx", "42", "extract.parameter", "mark: string, value: number)"),
         ("a.tsx", "sizes: Map<string, number>, mark: string", "extract.object", "options: Options"),
         ("a.tsx", "<b />", "extract.component", "<NewComponent />"),
+        ("b.ts", "useId()", "extract.function", "function useNewHook()"),
         ("b.ts", "Id", "inline.variable", "let id: string;"),
         ("a.tsx", "View", "rewrite.export", "export default function View"),
     ] {

@@ -22,6 +22,7 @@ use crate::plan::ExtractFunction;
 use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::{Mover, Patch, refusal};
 use crate::text::TextRange;
+use crate::typescript::syntax::Node;
 use crate::typescript::syntax::{Spanned, names};
 use crate::typescript::{Module, flow, likeness};
 use home::Home;
@@ -135,8 +136,11 @@ pub(in crate::atoms) fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
     let is_worth_it = |it: &Selected<'_>| it.expression().is_none_or(|it| !it.is_name() && !it.is_literal());
     let offer = selected.filter(is_worth_it).map(|it| {
         let is_method = it.uses_this() && it.first().this_frame().class_and_member().is_some();
-        let (title, stem) =
-            if is_method { ("Extract method", "newMethod") } else { ("Extract function", "newFunction") };
+        let (title, stem) = match is_method {
+            true => ("Extract method", "newMethod"),
+            false if it.descendants().any(Node::looks_like_hook_call) => ("Extract hook", "useNewHook"),
+            false => ("Extract function", "newFunction"),
+        };
         super::offer(cursor, title, names::unused_name(stem, cursor.module.source.text()))
     });
     offer.into_iter().collect()
