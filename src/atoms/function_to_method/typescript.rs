@@ -7,7 +7,7 @@ use crate::atoms::inline_function::typescript::Callee;
 use crate::atoms::typescript::{Context, Cursor};
 use crate::plan::FunctionToMethod;
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Mover, Patches, definitions, extent, refusal};
+use crate::rewrite::typescript::{Mover, Patch, Patches, definitions, refusal};
 use crate::text::Snippet;
 use crate::typescript::callers::{count_given, is_only_called};
 use crate::typescript::effects::typed;
@@ -15,7 +15,7 @@ use crate::typescript::flow::jumps;
 use crate::typescript::imports::{Binding, Entry, Usage};
 use crate::typescript::libraries::Observer;
 use crate::typescript::syntax::precedence::{Level, Phrase};
-use crate::typescript::syntax::{Node, Spanned, layout, names};
+use crate::typescript::syntax::{Callable, Node, Spanned, names};
 use crate::typescript::types::Type;
 use crate::typescript::{Module, Symbol};
 
@@ -69,10 +69,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &FunctionToMethod)
     methods.sort_by_key(|method| method.callee.definition.start());
     let code: Vec<_> = methods.iter().map(|method| work.code(method)).collect();
     let statement = |method: &Method<'_, 'p>| definitions::top_statement(method.callee.definition);
-    let mut gone: Vec<_> = methods
-        .iter()
-        .map(|method| (statement(method), layout::with_comments(home, extent(statement(method)))))
-        .collect();
+    let mut gone: Vec<_> = methods.iter().flat_map(|method| method.callee.statements()).collect();
     let Work { mut patches, .. } = work;
     if let Some(class) = class {
         definitions::add_members(patches.file(home), class, Vec::new(), code);
@@ -140,8 +137,13 @@ fn has_lookalikes<'p>(mover: &Mover<'_, 'p>, class: Node<'p>, name: &str) -> Res
 
 impl<'a, 'p> Work<'a, '_, 'p> {
     fn method(&mut self, cx: &mut Context<'p>, spelled: &'a str) -> Result<Method<'a, 'p>, Refusal> {
+        let subject = cx.subject(self.home, spelled, None, None)?;
         let (callee, name) = (
-            Callee::of(cx, cx.subject(self.home, spelled, None, None)?)?,
+            if self.step.receiver.is_none() {
+                Callee::with_overloads(cx, subject)?
+            } else {
+                Callee::of(cx, subject)?
+            },
             self.step.method_name.as_deref().unwrap_or(spelled),
         );
         let (mover, function) = (self.mover, callee.function.node);
@@ -251,12 +253,29 @@ impl<'a, 'p> Work<'a, '_, 'p> {
     }
 
     fn code(&mut self, method: &Method<'a, 'p>) -> Snippet {
-        let (function, patch) = (method.callee.function, self.patches.at(method.callee.function.node));
+        let overloads = method.callee.overloads.iter().filter_map(|own| own.callable());
+        let mut all: Vec<_> = overloads
+            .map(|own| Self::definition(self.class, method, own, &mut Patch::new(self.home)))
+            .collect();
+        all.push(Self::definition(
+            self.class,
+            method,
+            method.callee.function,
+            self.patches.at(method.callee.function.node),
+        ));
+        Snippet::join(all, "\n")
+    }
+
+    fn definition(
+        class: Option<Node<'p>>,
+        method: &Method<'a, 'p>,
+        function: Callable<'p>,
+        patch: &mut Patch<'p>,
+    ) -> Snippet {
         let name_of = |variable: Node<'p>| variable.kind().as_ts_type_parameter().map(|own| own.name.name);
         let is_own = |variable: &Node<'p>| {
             method.receiver.is_none()
-                || self
-                    .class
+                || class
                     .into_iter()
                     .flat_map(Node::type_parameters)
                     .all(|other| name_of(other) != name_of(*variable))

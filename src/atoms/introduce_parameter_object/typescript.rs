@@ -138,7 +138,7 @@ pub(in crate::atoms) fn apply<'p>(
             function.node.module,
             &own.iter().filter_map(|(_, binder)| binder.annotation).map(Node::range).collect::<Vec<_>>(),
         );
-        unpack(cx, &mut edits, function, &own, (&step.parameter_name, &handed_on.borrow()))?;
+        unpack(cx, (&mut edits, &mut importer), function, &own, (&step.parameter_name, &handed_on.borrow()))?;
     }
     edits.write(&mut cx.draft.change, &mut importer);
     let program = cx.program;
@@ -299,7 +299,7 @@ fn declare<'p>(
 /// Declares the parameters that the function still uses, from the object.
 fn unpack<'p>(
     cx: &mut Context<'p>,
-    edits: &mut Edits<'p>,
+    (edits, importer): (&mut Edits<'p>, &mut Importer<'p>),
     function: Callable<'p>,
     own: &[(&str, Binder<'p>)],
     (object, handed_on): (&str, &[Node<'p>]),
@@ -339,6 +339,13 @@ fn unpack<'p>(
         } else if names().filter_map(Node::symbol).any(Symbol::is_reassigned) {
             keyword = "let";
         }
+        let read = binder
+            .value
+            .into_iter()
+            .chain([binder.pattern])
+            .flat_map(Node::descendants)
+            .filter_map(Node::symbol);
+        read.filter(|symbol| symbol.import().is_some()).for_each(|import| importer.keep(import));
         let pattern = module.text(binder.pattern).trim_end_matches('?');
         let key = if pattern == field { String::new() } else { format!("{field}: ") };
         pieces.extend([

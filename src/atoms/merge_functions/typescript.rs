@@ -5,12 +5,12 @@ use crate::atoms::inline_function::typescript::Callee;
 use crate::atoms::typescript::Context;
 use crate::plan::MergeFunctions;
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Mover, Patches, definitions, extent, refusal};
+use crate::rewrite::typescript::{Mover, Patches, definitions, refusal};
 use crate::typescript::imports::{Binding, Entry, Position, Usage, Verb};
 use crate::typescript::references::Reach;
 use crate::typescript::scopes::RequestKind;
 use crate::typescript::syntax::precedence::{Level, Phrase};
-use crate::typescript::syntax::{Node, Spanned, layout};
+use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::{Module, Space, Symbol, callers, likeness, references};
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -> Result<(), Refusal> {
@@ -25,7 +25,12 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -
         (Some(ours), Some(theirs)) => likeness::are_same(cx.program, [(ours, None), (theirs, None)]),
         (ours, theirs) => ours.is_none() && theirs.is_none(),
     };
+    let has_same_overloads = first.overloads.len() == second.overloads.len()
+        && first.overloads.iter().zip(&second.overloads).all(|(&ours, &theirs)| {
+            likeness::are_same(cx.program, [(ours, Some(own)), (theirs, Some(survivor))])
+        });
     if own == survivor
+        || !has_same_overloads
         || !has_same_type
         || !likeness::are_same(
             cx.program,
@@ -53,6 +58,13 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -
     crate::rewrite::typescript::directives::require_same_bundle(second.function.node, first.name)?;
     crate::rewrite::typescript::directives::require_same_bundle(first.function.node, second.name)?;
     if step.keep_wrapper {
+        if let Some(&overload) = first.overloads.first() {
+            return Err(refusal(
+                Code::NotApplicable,
+                overload,
+                "is an overload, and no one call fits them all; merge without a wrapper",
+            ));
+        }
         let (function, body) = (first.function, first.function.body.unwrap_or(statement));
         let passed = function.binders().into_iter().map(|binder| {
             Some(format!("{}{}", if binder.is_rest { "..." } else { "" }, binder.variable()?.name()))
@@ -131,9 +143,9 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -
             Position::Beside(definitions::top_statement(*export).range()),
         )?;
     }
-    let (range, warnings) = (layout::with_comments(home, extent(statement)), cx.draft.warnings.len());
-    mover.remove(patches.file(home), &[(statement, range)]);
-    patches.forget(home, range);
+    let (gone, warnings) = (first.statements(), cx.draft.warnings.len());
+    mover.remove(patches.file(home), &gone);
+    gone.iter().for_each(|&(_, range)| patches.forget(home, range));
     users.forget(&mut mover.importer.borrow_mut(), &mut cx.draft, cx.program);
     cx.draft.warnings.truncate(warnings);
     patches.finish(mover, &mut cx.draft.change);
@@ -141,7 +153,7 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &MergeFunctions) -
 }
 
 fn top_level<'p>(cx: &Context<'p>, file: &str, name: &str) -> Result<(Callee<'p>, Symbol<'p>), Refusal> {
-    let callee = Callee::of(cx, cx.subject(cx.module(file)?, name, None, None)?)?;
+    let callee = Callee::with_overloads(cx, cx.subject(cx.module(file)?, name, None, None)?)?;
     let symbol = callee
         .name
         .symbol()

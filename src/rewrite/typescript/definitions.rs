@@ -144,7 +144,7 @@ pub(crate) fn parameters_and_body<'p>(
             .code(block)
             .reindented("", source.indentation(block.start()))
             .reindented(source.indentation(function.node.start()), ""),
-        None => Snippet::new(),
+        None => return parameters.then(result).then(habits.semicolon),
     };
     parameters.then(result).then(" ").then(body)
 }

@@ -4,12 +4,12 @@ use oxc_ast::AstKind;
 
 use crate::atoms::typescript::{Context, require_intact};
 use crate::report::{Code, Refusal};
-use crate::rewrite::typescript::{Users, refusal};
+use crate::rewrite::typescript::{Users, definitions, extent, refusal};
 use crate::text::TextRange;
-use crate::typescript::effects::{self, typed};
+use crate::typescript::effects::typed;
 use crate::typescript::references::Subject;
-use crate::typescript::syntax::{Callable, Node, Spanned};
-use crate::typescript::{Space, Symbol};
+use crate::typescript::syntax::{Callable, Node, Spanned, layout};
+use crate::typescript::{Space, Symbol, effects};
 
 pub(in crate::atoms) struct Callee<'p> {
     pub(in crate::atoms) name: Node<'p>,
@@ -17,6 +17,8 @@ pub(in crate::atoms) struct Callee<'p> {
     pub(super) body: Node<'p>,
     /// The statement or the member that goes.
     pub(in crate::atoms) definition: Node<'p>,
+    /// The signatures before it.
+    pub(in crate::atoms) overloads: Vec<Node<'p>>,
     /// The class and the member, for a method.
     pub(in crate::atoms) member: Option<(Node<'p>, Node<'p>)>,
 }
@@ -31,6 +33,15 @@ pub(super) struct Site<'p> {
 
 impl<'p> Callee<'p> {
     pub(in crate::atoms) fn of(cx: &Context<'p>, subject: Subject<'p>) -> Result<Self, Refusal> {
+        Self::find(cx, subject, false)
+    }
+
+    /// For a step that takes the overloads of a function along.
+    pub(in crate::atoms) fn with_overloads(cx: &Context<'p>, subject: Subject<'p>) -> Result<Self, Refusal> {
+        Self::find(cx, subject, true)
+    }
+
+    fn find(cx: &Context<'p>, subject: Subject<'p>, takes_overloads: bool) -> Result<Self, Refusal> {
         let refuse = |problem: &str| {
             Err(Refusal::new(Code::NotApplicable, format!("`{}` {problem}", subject.name()))
                 .at(subject.place()))
@@ -65,7 +76,7 @@ impl<'p> Callee<'p> {
             }
             Subject::Export(..) => Vec::new(),
         };
-        let Some(&declaration) = declarations.last() else {
+        let Some((&declaration, overloads)) = declarations.split_last() else {
             return refuse("is not a function of the project");
         };
         let function = declaration.callable().or_else(|| declaration.initializer()?.bare().callable());
@@ -89,7 +100,7 @@ impl<'p> Callee<'p> {
                 format!("`{}` belongs to a library", subject.name()),
             )
             .at(subject.place()));
-        } else if declarations.len() > 1 {
+        } else if overloads.iter().any(|other| !takes_overloads || !other.is_function_overload()) {
             return refuse(
                 "has overloads or a namespace, whose types its body does not have; merge them first",
             );
@@ -104,7 +115,13 @@ impl<'p> Callee<'p> {
             .map(|it| declaration.to(it.node_id()))
             .or(declaration.operand())
             .unwrap_or(declaration);
-        Ok(Self { name, function, body, definition, member })
+        Ok(Self { name, function, body, definition, overloads: overloads.to_vec(), member })
+    }
+
+    /// The top-level statements of its overloads and itself, each with the range that holds its comments too.
+    pub(in crate::atoms) fn statements(&self) -> Vec<(Node<'p>, TextRange)> {
+        let all = self.overloads.iter().chain([&self.definition]).map(|&own| definitions::top_statement(own));
+        all.map(|own| (own, layout::with_comments(own.module, extent(own)))).collect()
     }
 
     pub(in crate::atoms) fn users(&self, cx: &mut Context<'p>) -> Result<Users<'p>, Refusal> {
