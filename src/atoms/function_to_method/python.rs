@@ -1,6 +1,6 @@
 //! The receiver becomes `self`, and each call is made on its argument. A static method is reached through its class.
 
-use ruff_python_ast::{self as ast, AnyNodeRef};
+use ruff_python_ast::{self as ast, AnyNodeRef, Stmt};
 
 use crate::analysis::Rebinding;
 use crate::atoms::inline_function::python::Callee;
@@ -70,6 +70,30 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &FunctionToMethod)
     let last =
         methods.iter().map(|method| method.function.node.range).max_by_key(Ranged::start).unwrap_or_default();
     let at = class.map_or(TextRange::empty(last.start()), |class| class.node.name.range);
+    let first = methods.iter().map(|method| method.function.node.start()).min().unwrap_or_default();
+    let mut between = home.tree().body().iter().filter(|statement| {
+        first < statement.start() && statement.end() <= at.start() && !statement.is_function_def_stmt()
+    });
+    let runs_own_code = |statement: &&Stmt| {
+        let mut names = home.scopes.occurrences_in(statement.range()).iter().filter(|name| {
+            name.role.reads() && crate::python::imports::load_order::runs_on_load(cx.program, home, name)
+        });
+        nodes::contains(*statement, |part| part.is_expr_call())
+            && names.any(|name| {
+                home.scopes
+                    .bindings(name.symbol)
+                    .any(|own| matches!(own.role, Role::Bind(Binder::Function | Binder::Class)))
+            })
+    };
+    if let Some(early) = between.find(runs_own_code).filter(|_| step.receiver.is_none()) {
+        refusal(
+            Code::EvaluationOrder,
+            home,
+            early,
+            "may use the function before the class is there; move it below first",
+        )
+        .unless_accepted()?;
+    }
     for method in &methods {
         work.write_header(cx, method, &methods, at)?;
     }

@@ -71,22 +71,45 @@ pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &FunctionToMethod)
     let statement = |method: &Method<'_, 'p>| definitions::top_statement(method.callee.definition);
     let mut gone: Vec<_> = methods.iter().flat_map(|method| method.callee.statements()).collect();
     let Work { mut patches, .. } = work;
+    let used_early = |statement: Node<'p>| {
+        let is_read = |other: &Node<'p>| {
+            reads.iter().any(|&(_, read)| other.holds(read) && !read.frame().is_function())
+        };
+        let reader =
+            statement.parent().statements().into_iter().take_while(|other| *other != statement).find(is_read);
+        [reader, definitions::earlier_caller(&mover, statement)]
+            .into_iter()
+            .flatten()
+            .min_by_key(|other| other.start())
+            .filter(|_| step.receiver.is_none() && reads.iter().any(|(_, read)| read.module == home))
+    };
     if let Some(class) = class {
+        if let Some(early) = used_early(definitions::top_statement(class)) {
+            return Err(refusal(
+                Code::EvaluationOrder,
+                early,
+                "may use the function before the class is there; move the class up first",
+            ));
+        }
         definitions::add_members(patches.file(home), class, Vec::new(), code);
-    } else if let Some((_, last)) = gone.pop() {
+    } else if let Some(&(anchor, last)) = gone.last() {
         let is_exported = reads.iter().any(|(_, read)| read.module != home)
             || methods.iter().any(|method| !definitions::export_like(statement(method)).is_empty());
         let body = Snippet::from("\n").then(Snippet::join(code, "\n\n")).reindented("", home.habits().indent);
-        patches.file(home).write_text(
-            last,
-            Snippet::from(format!(
-                "{}class {} {{",
-                if is_exported { "export " } else { "" },
-                step.class_name
-            ))
-            .then(body)
-            .then("\n}"),
-        );
+        let definition = Snippet::from(format!(
+            "{}class {} {{",
+            if is_exported { "export " } else { "" },
+            step.class_name
+        ))
+        .then(body)
+        .then("\n}");
+        match used_early(anchor) {
+            Some(early) => definitions::insert_before(patches.file(home), early, definition),
+            None => {
+                patches.file(home).write_text(last, definition);
+                gone.pop();
+            }
+        }
     }
     mover.remove(patches.file(home), &gone);
     all_users

@@ -19,6 +19,18 @@ pub(crate) fn top_statement(node: Node<'_>) -> Node<'_> {
     node.upward().find(|outer| outer.parent().parent() == outer.parent()).unwrap_or(node)
 }
 
+/// The first statement above the top-level `statement` that may run a function of the file as that loads. A `function`
+/// is there for it already, where a class or a constant would not be.
+pub(crate) fn earlier_caller<'p>(mover: &Mover<'_, 'p>, statement: Node<'p>) -> Option<Node<'p>> {
+    let is_own = |inner: Node<'p>| {
+        inner.is_name()
+            && !inner.is_in_type()
+            && inner.symbol().is_some_and(|symbol| symbol.is_top_level() && symbol.import().is_none())
+    };
+    let may_call = |other: &Node<'p>| other.descendants().any(is_own) && mover.effects.runs_functions(*other);
+    statement.parent().statements().into_iter().take_while(|other| *other != statement).find(may_call)
+}
+
 /// `export `, if the statement has that.
 pub(crate) fn export_like(statement: Node<'_>) -> &'static str {
     if statement.kind().is_module_declaration() { "export " } else { "" }

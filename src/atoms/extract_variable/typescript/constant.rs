@@ -24,6 +24,8 @@ pub(super) fn extract<'p>(
     value: Node<'p>,
 ) -> Result<(), Refusal> {
     let (module, name, top) = (value.module, step.variable_name.as_str(), definitions::top_statement(value));
+    let is_hoisted = top.descendants().take(2).any(|own| own.kind().as_function().is_some());
+    let top = definitions::earlier_caller(&mover, top).filter(|_| is_hoisted).unwrap_or(top);
     let is_steady = |symbol: Symbol<'p>| {
         value.range().contains_range(symbol.place().range)
             || symbol.is_top_level()
