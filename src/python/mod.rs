@@ -3,8 +3,8 @@
 pub(crate) mod callers;
 pub(crate) mod class_observers;
 pub(crate) mod conventions;
-mod derivations;
 pub(crate) mod effects;
+mod facts;
 pub(crate) mod flow;
 pub(crate) mod frameworks;
 pub(crate) mod glance;

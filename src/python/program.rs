@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use dashmap::DashMap;
 use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Module;
+use super::facts::uses::{self, Use, Uses};
 use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
 use super::types::ClassGraph;
@@ -15,6 +17,8 @@ use crate::analysis::{Gaps, if_readable};
 use crate::report::Refusal;
 use crate::text::{AppliedChange, FilePath, TextRange, Words};
 use crate::workspace::{FileKind, Reads, Snapshot, Test};
+
+const MOST_AT_ONCE: usize = 32;
 
 /// What is kept from one request to the next.
 #[derive(Default)]
@@ -32,6 +36,8 @@ pub(crate) struct Program {
     changed: FxHashMap<FilePath, Arc<Planned>>,
     environment: Arc<OnceLock<Environment>>,
     pub(super) resolutions: Resolutions,
+    /// For the modules that it has been asked of: whether a computed name may reach their globals.
+    pub(super) shows_globals: DashMap<FilePath, bool>,
 }
 
 impl Program {
@@ -44,6 +50,7 @@ impl Program {
             changed: FxHashMap::default(),
             environment: Arc::default(),
             resolutions: Resolutions::default(),
+            shows_globals: DashMap::new(),
         }
     }
 
@@ -135,6 +142,15 @@ impl Program {
         self.readable(&self.files_passing(words, test))
     }
 
+    /// [`Self::files_passing`], each with whether it may make one of these uses of a word.
+    pub(super) fn files_using(&self, words: &[&str], test: Test, kinds: &[Use]) -> Vec<(FilePath, bool)> {
+        let paths = self.files_passing(words, test);
+        let has_one =
+            |found: Arc<Uses>| words.iter().any(|word| kinds.iter().any(|&kind| found.may_have(word, kind)));
+        let known = self.snapshot.saved_facts(FileKind::Python, &paths, uses::of);
+        paths.into_iter().zip(known).map(|(path, found)| (path, found.is_none_or(has_one))).collect()
+    }
+
     /// The stub of a module, or the module of a stub.
     pub(crate) fn twin(&self, module: &Module) -> Option<&Module> {
         let path = module.path();
@@ -145,7 +161,25 @@ impl Program {
     /// Analyses the files in parallel.
     pub(crate) fn readable(&self, paths: &[FilePath]) -> Vec<&Module> {
         let check = crate::analysis::interrupt::checker();
+        // To wake another thread costs more than to look many of them up.
+        if let Some(known) = paths.iter().map(|path| self.modules.get(path)).collect() {
+            return known;
+        }
         paths.par_iter().inspect(|_| check()).filter_map(|path| self.module(path).ok()).collect()
+    }
+
+    /// [`Self::modules_passing`] for a search that may end early. It analyses few at first, and then more at once.
+    pub(crate) fn each_passing<'p>(
+        &'p self,
+        words: &[&str],
+        test: Test,
+    ) -> impl Iterator<Item = &'p Module> + use<'p> {
+        let (mut rest, mut count) = (self.files_passing(words, test).into_iter(), 1);
+        let batches = std::iter::from_fn(move || {
+            count = MOST_AT_ONCE.min(count * 2);
+            (rest.len() > 0).then(|| self.readable(&rest.by_ref().take(count).collect::<Vec<_>>()))
+        });
+        batches.flatten()
     }
 
     fn on(&self, snapshot: Snapshot) -> Self {

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lock;
 use crate::text::{FilePath, Source, all_words};
 
-/// Up to this many changes, it is quicker to look through the texts.
-const FEW_CHANGES: usize = 64;
+/// To list the words of a text takes as long as about so many searches through it.
+const FEW_SEARCHES: usize = 128;
 
 /// Shared by all snapshots of one request, so a file counts for the words of each version that it has had.
 #[derive(Default)]
@@ -16,22 +16,21 @@ pub(super) struct PlannedWords(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    changes: usize,
+    searches: usize,
     unread: Vec<Arc<Source>>,
     files: FxHashMap<String, FxHashSet<FilePath>>,
 }
 
 impl PlannedWords {
     pub(super) fn note(&self, sources: impl Iterator<Item = Arc<Source>>) {
-        let mut state = lock(&self.0);
-        state.changes += 1;
-        state.unread.extend(sources);
+        lock(&self.0).unread.extend(sources);
     }
 
     /// `None` if all have to be looked through.
     pub(super) fn candidates(&self, words: &[&str]) -> Option<FxHashSet<FilePath>> {
-        let State { changes, unread, files } = &mut *lock(&self.0);
-        if *changes <= FEW_CHANGES {
+        let State { searches, unread, files } = &mut *lock(&self.0);
+        *searches += 1;
+        if *searches <= FEW_SEARCHES {
             return None;
         }
         for source in unread.drain(..).filter(|source| !source.is_opaque()) {

@@ -54,6 +54,10 @@ impl Filters {
         Self { files, passed: DashMap::default(), found: DashMap::default() }
     }
 
+    pub(super) fn of(&self, path: &FilePath) -> Option<&Facts> {
+        self.files[self.files.binary_search_by_key(&path, |file| &file.0).ok()?].1.as_ref()
+    }
+
     /// `run` gives the indices of the files, and whether the same will hold next time.
     pub(super) fn remember(&self, search: &Search, run: impl FnOnce() -> (Vec<u32>, bool)) -> Vec<FilePath> {
         let known = self.found.get(search).map(|known| known.clone());

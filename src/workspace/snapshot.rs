@@ -6,12 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dashmap::DashSet;
+use rayon::prelude::*;
 
 use super::buffers::Buffer;
 use super::planned_words::PlannedWords;
 use super::search::{Search, Test};
 use super::settings::Memo;
-use super::view::View;
+use super::view::{FILES_PER_JOB, View};
 use super::walk::Entry;
 use super::{Cancel, Excerpter, FileKind, Reads, SettingsReader, embedded, paths, search, sources, unseen};
 use crate::report::{Code, Place, Refusal, Remedy};
@@ -243,6 +244,21 @@ impl Snapshot {
         found
     }
 
+    /// The same for each of some files. `None` for one that is not as it is on disk.
+    pub(crate) fn saved_facts<T: Any + Send + Sync>(
+        &self,
+        kind: FileKind,
+        paths: &[FilePath],
+        compute: fn(&str) -> T,
+    ) -> Vec<Option<Arc<T>>> {
+        let (known, filters) = (self.view.disk.excerpts.of(compute as usize, &[]), self.view.filters(kind));
+        let of_file = |path: &FilePath| {
+            let filter = filters.of(path).filter(|_| !self.is_replaced(path))?;
+            self.view.answer(kind, path, Some(filter), &known, compute)
+        };
+        paths.par_iter().with_min_len(FILES_PER_JOB).map(of_file).collect()
+    }
+
     /// The Python files of an installed package, or the one file, that hold one of `words`, sorted.
     pub(crate) fn library_files_mentioning(&self, library: &FilePath, words: &[&str]) -> Vec<FilePath> {
         self.view.library_files_mentioning(library, FileKind::Python, words)
@@ -343,8 +359,8 @@ impl Snapshot {
             buffer.is_none_or(|buffer| buffer.may_mention(words))
                 && search::mentions_any(source.text(), words)
         };
-        let Some(mut paths) = self.version.is_none().then(|| self.planned_words.candidates(words)).flatten()
-        else {
+        let is_planned = self.version.is_none() && !self.planned.is_empty();
+        let Some(mut paths) = is_planned.then(|| self.planned_words.candidates(words)).flatten() else {
             return self.replaced_sources(kind).filter(mentions).collect();
         };
         paths.extend(self.buffers.keys().cloned());

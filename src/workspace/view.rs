@@ -20,13 +20,14 @@ use super::search::{self, Candidate, Filters, Search, Test};
 use super::walk::{Entry, Walk};
 use super::watcher::Changes;
 use super::{Excerpter, FileKind, lock, paths, sources};
+use crate::index::Facts;
 use crate::report::{Code, Refusal};
 use crate::text::{FilePath, Source};
 
 type ByPath<T> = DashMap<FilePath, T, FxBuildHasher>;
 
 /// Fewer files are not worth waking another thread for.
-const FILES_PER_JOB: usize = 16;
+pub(super) const FILES_PER_JOB: usize = 16;
 
 pub(super) struct View {
     pub(super) disk: Arc<Disk>,
@@ -142,14 +143,21 @@ impl View {
         let candidates = search::candidates(self.filters(kind), words).into_par_iter();
         let found =
             candidates.with_min_len(FILES_PER_JOB).filter_map(|Candidate { path, filter, .. }| {
-                let answer =
-                    known.get(path, filter, || self.glance(path).map(|source| compute(source.text())));
-                Some((
-                    path.clone(),
-                    answer.inspect_err(|failure| self.note_failure(path, kind, failure)).ok()?,
-                ))
+                Some((path.clone(), self.answer(kind, path, filter, known, &compute)?))
             });
         found.collect()
+    }
+
+    pub(super) fn answer<T: Any + Send + Sync>(
+        &self,
+        kind: FileKind,
+        path: &FilePath,
+        filter: Option<&Facts>,
+        known: &Answers,
+        compute: impl Fn(&str) -> T,
+    ) -> Option<Arc<T>> {
+        let answer = known.get(path, filter, || self.glance(path).map(|source| compute(source.text())));
+        answer.inspect_err(|failure| self.note_failure(path, kind, failure)).ok()
     }
 
     pub(super) fn library_files_mentioning(

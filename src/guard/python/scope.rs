@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem;
+
 use super::Revision;
 use crate::analysis::outline::{Kind, Outline};
 use crate::guard::Step;
@@ -129,8 +131,8 @@ fn allow_pins(allowance: &mut Allowance<'_>, changed: &[Revision<'_>]) {
     allowance.mentions = mentions_as_part;
     for file in changed {
         let (path, text) = (file.module.path(), file.module.source.text());
-        let gains =
-            |former: &Module, word| text.matches(word).count() > former.source.text().matches(word).count();
+        let count = |text: &str, word: &str| memmem::find_iter(text.as_bytes(), word).count();
+        let gains = |former: &Module, word| count(text, word) > count(former.source.text(), word);
         match file.former {
             None if path.parent().is_some_and(|folder| folder.file_name() == "migrations")
                 && allowance.words.iter().all(|name| mentions(text, name)) =>
@@ -148,7 +150,7 @@ fn allow_pins(allowance: &mut Allowance<'_>, changed: &[Revision<'_>]) {
 /// Also in lower case, with dashes, and between underscores: `price__gt`, `order_set`, `--dry-run`.
 fn mentions_as_part(text: &str, name: &str) -> bool {
     let has = |part: String| {
-        text.match_indices(&part).any(|(at, _)| {
+        memmem::find_iter(text.as_bytes(), &part).any(|at| {
             let (before, after) = (text[..at].trim_end_matches("end"), &text[at + part.len()..]);
             !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
         })

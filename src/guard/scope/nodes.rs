@@ -32,7 +32,7 @@ pub(super) fn all<'p, M: Scoped>(
     nodes
 }
 
-/// Those of `gone` that `fresh` lacks, and the other way round.
+/// Those of `gone` that `fresh` lacks, and the other way round. None if each of them may change.
 pub(super) fn unmatched<'p, M: Scoped>(
     mut gone: Vec<Node<'p, M>>,
     mut fresh: Vec<Node<'p, M>>,
@@ -44,9 +44,15 @@ pub(super) fn unmatched<'p, M: Scoped>(
     cancel(&mut gone, &mut fresh, |node| {
         xxh3_64_with_seed(node.text(node.item().range).as_bytes(), node.identity)
     });
-    cancel(&mut gone, &mut fresh, |node| {
-        xxh3_64_with_seed(M::code(node, allowance).as_bytes(), node.identity)
-    });
+    let code = |node: &Node<'p, M>| xxh3_64_with_seed(M::code(node, allowance).as_bytes(), node.identity);
+    // If all that the instruction does not explain is the same, the rest need not be compared.
+    let [mut old, mut new] =
+        [&gone, &fresh].map(|nodes| nodes.iter().filter(|node| !allowance.explains(node)).collect());
+    cancel(&mut old, &mut new, |node: &&Node<'p, M>| code(node));
+    if old.is_empty() && new.is_empty() {
+        return Default::default();
+    }
+    cancel(&mut gone, &mut fresh, code);
     (gone, fresh)
 }
 

@@ -3,17 +3,18 @@
 use rayon::prelude::*;
 
 use super::mention::Mention;
-use super::reflection::{LOOKUP_WORDS, Lookup, lookups, lookups_within};
+use super::reflection::{LOOKUPS, Lookup, lookups, lookups_within};
 use super::strings::{Quoted, chain_before};
 use super::{Form, References};
+use crate::analysis::if_readable;
 use crate::python::syntax::nodes;
 use crate::python::types::{Function, Type, Types};
 use crate::python::{Module, Program, patterns};
 use crate::report::Refusal;
-use crate::text::{HOLE, Ranged, TextRange, fits, mentions, word_ranges};
+use crate::text::{HOLE, Ranged, TextRange, fits, word_ranges};
 use crate::workspace::FileKind;
 
-/// In one search, the modules that mention one of `spellings`, and those with a string from which the first
+/// The modules that mention one of `spellings`, and those with a string from which the first
 /// may be built. `is_member` widens that to a start or an end without an underscore, which is slower.
 pub(super) fn modules_spelling<'p>(
     program: &'p Program,
@@ -21,25 +22,15 @@ pub(super) fn modules_spelling<'p>(
     is_member: bool,
 ) -> Result<(Vec<&'p Module>, Vec<&'p Module>), Refusal> {
     let parts = fragments(spellings.first().unwrap_or(&""), is_member);
-    let words: Vec<_> = spellings.iter().copied().chain(parts.iter().map(String::as_str)).collect();
-    let sorted = program.snapshot.files_mentioning(FileKind::Python, &words).into_par_iter().map(|path| {
-        program.snapshot.check_cancelled()?;
-        let source = program.snapshot.read(&path)?;
-        let text = source.text();
-        let spells = spellings.iter().any(|word| mentions(text, word));
-        let builds = parts.iter().flat_map(|part| word_ranges(text, part)).any(|hit| touches_hole(text, hit))
-            && LOOKUP_WORDS.iter().any(|word| mentions(text, word));
-        let needs_tree =
-            |module: &Module| is_member || builds || spellings.iter().any(|it| hides(module, it));
-        let module = (spells || builds)
-            .then(|| program.module_for(&path, needs_tree))
-            .and_then(crate::analysis::if_readable)
-            .transpose()?;
-        Ok((module.filter(|_| spells), module.filter(|_| builds)))
+    let may_build = |text: &str, hit| touches_hole(text, hit) && LOOKUPS.ranges(text).next().is_some();
+    let building = program.files_passing(&parts.iter().map(String::as_str).collect::<Vec<_>>(), may_build);
+    let building = program.modules(&building)?;
+    let needs_tree = |module: &Module| is_member || spellings.iter().any(|it| hides(module, it));
+    let files = program.snapshot.files_mentioning(FileKind::Python, spellings).into_par_iter();
+    let spelling = files.filter_map(|path| {
+        if_readable(program.snapshot.check_cancelled().and_then(|()| program.module_for(&path, needs_tree)))
     });
-    let (spelling, building): (Vec<_>, Vec<_>) =
-        sorted.collect::<Result<Vec<_>, Refusal>>()?.into_iter().unzip();
-    Ok((spelling.into_iter().flatten().collect(), building.into_iter().flatten().collect()))
+    Ok((spelling.collect::<Result<_, _>>()?, building))
 }
 
 /// Whether it takes the tree to tell what some mention of `name` is, as far as can be told at once.

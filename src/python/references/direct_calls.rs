@@ -94,11 +94,16 @@ pub(crate) fn closed_calls<'p>(types: &Types<'p>, function: Function<'p>) -> Opt
 }
 
 fn shows_its_globals(program: &Program, module: &Module) -> bool {
-    ["globals", "eval", "exec", "locals", "vars"]
+    if let Some(known) = program.shows_globals.get(module.path()) {
+        return *known;
+    }
+    let shows = ["globals", "eval", "exec", "locals", "vars"]
         .iter()
         .any(|word| module.scopes.symbol_in(ScopeId::MODULE, word).is_some())
         || is_used_as_value(program, &ModuleRef::File(module.path().clone()))
-        || !module_values::loaded_by_computed_name(program, module).is_empty()
+        || !module_values::loaded_by_computed_name(program, module).is_empty();
+    program.shows_globals.insert(module.path().clone(), shows);
+    shows
 }
 
 /// Whether some lookup by a computed name may give the method.
@@ -119,7 +124,7 @@ fn may_be_looked_up<'p>(types: &Types<'p>, class: SourceClass<'p>, method: &str)
 
 fn by_name<'p>(types: &Types<'p>, function: Function<'p>) -> Option<Vec<Passing<'p>>> {
     let mut found = Vec::new();
-    for module in types.program.modules_passing(&[function.name()], |_, _| true) {
+    for module in types.program.each_passing(&[function.name()], |_, _| true) {
         for (word, mention) in mentions(module, function.name()) {
             let bound = match mention {
                 Mention::Name(it) if it.role.reads() => false,
@@ -147,7 +152,7 @@ fn constructions<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Option<Vec<Pa
         return None;
     }
     let mut found = Vec::new();
-    for module in types.program.modules_passing(&[class.name()], |_, _| true) {
+    for module in types.program.each_passing(&[class.name()], |_, _| true) {
         for (word, mention) in mentions(module, class.name()) {
             match mention {
                 Mention::Name(it) if !it.role.reads() || it.setting != Setting::Code => {}

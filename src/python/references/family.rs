@@ -1,6 +1,7 @@
 //! The classes whose member of one name is one symbol: overrides, mixins, stubs and protocols tie them.
 
 use ruff_python_ast as ast;
+use rustc_hash::FxHashMap;
 
 use super::Mention;
 use super::{borrowing, computed};
@@ -20,6 +21,8 @@ pub(crate) struct Family<'p> {
     pub(crate) definers: Vec<SourceClass<'p>>,
     /// The classes that have it: the definers and their subclasses.
     pub(crate) heirs: Vec<SourceClass<'p>>,
+    /// Each of those and their ancestors, with whether it is one of them.
+    lineage: FxHashMap<Class<'p>, bool>,
     /// The classes of libraries whose member it overrides or is overridden by.
     pub(crate) library_definers: Vec<Class<'p>>,
     /// The project's classes that define another member of the same name.
@@ -38,6 +41,7 @@ impl<'p> Family<'p> {
             name: name.to_owned(),
             definers: Vec::new(),
             heirs: Vec::new(),
+            lineage: FxHashMap::default(),
             library_definers: Vec::new(),
             outsiders: definers_in(types, &modules, name),
             by_structure: Vec::new(),
@@ -70,16 +74,21 @@ impl<'p> Family<'p> {
             .or_else(|| self.next_by_loan(types))
         {
             types.program.snapshot.check_cancelled()?;
-            if !self.heirs.contains(&next) {
+            if !self.is_had_by(next) {
                 self.admit(types, next, &mut pending);
             }
         }
         Ok(())
     }
 
+    /// Whether it is one of the heirs.
+    pub(crate) fn is_had_by(&self, class: impl Into<Class<'p>>) -> bool {
+        self.lineage.get(&class.into()) == Some(&true)
+    }
+
     /// Whether a value of `class`, which may be of a subclass, can have the member.
-    pub(crate) fn may_be_had_by(&self, types: &Types<'p>, class: Class<'p>) -> bool {
-        self.heirs.iter().any(|&heir| types.hierarchy(heir).includes(class))
+    pub(crate) fn may_be_had_by(&self, class: Class<'p>) -> bool {
+        self.lineage.contains_key(&class)
     }
 
     /// Each `def` of the member.
@@ -89,6 +98,9 @@ impl<'p> Family<'p> {
 
     fn admit(&mut self, types: &Types<'p>, class: SourceClass<'p>, pending: &mut Vec<SourceClass<'p>>) {
         self.heirs.push(class);
+        for &ancestor in &types.hierarchy(class).order {
+            *self.lineage.entry(ancestor).or_default() |= ancestor == class.into();
+        }
         for definer in types.definers(class, &self.name) {
             match definer.in_project() {
                 Some(definer) => pending.push(definer),
@@ -138,8 +150,11 @@ impl<'p> Family<'p> {
     /// An outsider that fits one of the family's protocols, or a protocol that one of the family fits.
     fn next_by_structure(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
         let is_protocol = |class: SourceClass<'p>| types.hierarchy(class).is_protocol();
-        let pairs =
-            self.outsiders.iter().flat_map(|&outsider| self.heirs.iter().map(move |&heir| (outsider, heir)));
+        let protocols: Vec<_> = self.heirs.iter().copied().filter(|&heir| is_protocol(heir)).collect();
+        let pairs = self.outsiders.iter().flat_map(|&outsider| {
+            let heirs = if is_protocol(outsider) { &self.heirs } else { &protocols };
+            heirs.iter().map(move |&heir| (outsider, heir))
+        });
         let (joining, protocol) = pairs.into_iter().find_map(|(outsider, heir)| {
             let protocol = [(heir, outsider), (outsider, heir)]
                 .into_iter()
@@ -154,15 +169,17 @@ impl<'p> Family<'p> {
     /// What a metaclass sets on its instances is a member of the classes that it makes.
     fn next_by_metaclass(&mut self, types: &Types<'p>) -> Option<SourceClass<'p>> {
         let makes = |metaclass: SourceClass<'p>, class: SourceClass<'p>| {
-            types.hierarchy(metaclass).includes_standard(":type")
-                && types.metaclass(class.into()).is_none_or(|used| {
-                    let mut used = used.values().iter().filter_map(Value::class);
-                    used.any(|it| types.hierarchy(it).includes(metaclass))
-                })
-                && types.is_declarative(class)
+            types.metaclass(class.into()).is_none_or(|used| {
+                let mut used = used.values().iter().filter_map(Value::class);
+                used.any(|it| types.hierarchy(it).includes(metaclass))
+            }) && types.is_declarative(class)
         };
-        let is_tied =
-            |outsider| self.heirs.iter().any(|&heir| makes(outsider, heir) || makes(heir, outsider));
+        let is_metaclass = |class: SourceClass<'p>| types.hierarchy(class).includes_standard(":type");
+        let own: Vec<_> = self.heirs.iter().copied().filter(|&heir| is_metaclass(heir)).collect();
+        let is_tied = |outsider| {
+            is_metaclass(outsider) && self.heirs.iter().any(|&heir| makes(outsider, heir))
+                || own.iter().any(|&heir| makes(heir, outsider))
+        };
         let joining = self.outsiders.iter().copied().find(|&it| is_tied(it))?;
         self.by_structure.push((joining, "a metaclass shares it with the classes that it makes".to_owned()));
         Some(joining)
@@ -174,7 +191,7 @@ impl<'p> Family<'p> {
         let loans = borrowing::loans(types, self.heirs.iter().chain(&self.outsiders).copied(), &self.name);
         let (joining, lender) = loans.into_iter().find_map(|(lender, borrower)| {
             let other =
-                [(lender, borrower), (borrower, lender)].into_iter().find(|it| self.heirs.contains(&it.0))?.1;
+                [(lender, borrower), (borrower, lender)].into_iter().find(|it| self.is_had_by(it.0))?.1;
             Some((*self.outsiders.iter().find(|&&it| types.hierarchy(other).includes(it))?, lender))
         })?;
         self.by_structure.push((joining, format!("a method of `{}` is run on both classes", lender.name())));
@@ -190,7 +207,7 @@ impl<'p> Family<'p> {
             let base = bases.find(|&base| {
                 mentions(base.module.text(base.node), &self.name)
                     && glance::spells(base.module.text(base.node), &[&read])
-                    && self.may_be_had_by(types, base.into())
+                    && self.may_be_had_by(base.into())
             });
             Some((outsider, base?))
         })?;

@@ -25,7 +25,7 @@ pub(super) fn grade_keyword<'p>(
         let takes_any =
             |function: Function<'p>| function.node.parameters.kwarg.is_some() && !function.has_keyword(name);
         let sets_attributes = |function: Function<'p>| {
-            let is_of_kin = function.owner().is_none_or(|it| search.family.may_be_had_by(types, it.into()));
+            let is_of_kin = function.owner().is_none_or(|it| search.family.may_be_had_by(it.into()));
             let text = function.module.text(function.node);
             takes_any(function) && is_of_kin && ["setattr", "__dict__"].iter().any(|word| text.contains(word))
         };
@@ -34,7 +34,7 @@ pub(super) fn grade_keyword<'p>(
             Function::all_of(variable?).last()
         };
         let is_possible = |value: &Value<'p>| match value {
-            Value::Class(class) if search.family.may_be_had_by(types, *class) && class.source().is_some() => {
+            Value::Class(class) if search.family.may_be_had_by(*class) && class.source().is_some() => {
                 is_declared_field(search) || initializer(*class).is_some_and(sets_attributes)
             }
             Value::Function(function, _) => {

@@ -97,7 +97,7 @@ pub(super) fn add_stand_ins<'p>(types: &Types<'p>, family: &Family<'p>, found: &
         let asks_for_family = |expected: Type<'p>| {
             let mut classes = expected.values().iter().filter_map(Value::class);
             !classes.clone().any(|it| types.hierarchy(outsider).includes(it))
-                && classes.any(|it| it.source().is_some_and(|it| family.heirs.contains(&it)))
+                && classes.any(|it| family.is_had_by(it))
         };
         let uses = if *may_be_asked_for { instances(types, &[outsider]) } else { Vec::new() };
         let reason = match uses
@@ -210,11 +210,7 @@ pub(super) fn add_loaded_by_path<'p>(types: &Types<'p>, family: &Family<'p>, fou
                 && quoted_type_owner(types, module, word).is_none()
                 && !is_only_text(module, word)
                 && let named = types.attribute(&path_owner(types, module, before, word), module.text(word))
-                && named
-                    .values()
-                    .iter()
-                    .filter_map(|it| it.class()?.source())
-                    .any(|it| family.heirs.contains(&it))
+                && named.values().iter().filter_map(Value::class).any(|it| family.is_had_by(it))
             {
                 found.doubt(module, word, Form::Indirect, &reason);
             }

@@ -14,6 +14,7 @@ use crate::python::syntax::{names, nodes};
 use crate::python::types::{Definition, Function, SourceClass, Type, Types, Value};
 use crate::python::{Module, patterns, pytest};
 use crate::text::{HOLE, Ranged, TextRange};
+use crate::workspace::Test;
 
 /// A name that takes more steps to trace may be anything.
 const MOST_STEPS: Limit = Limit::new(1000);
@@ -203,8 +204,13 @@ impl<'p> Search<'_, 'p> {
     /// What importers, and code that has it as an attribute, do to a global or to a variable of a class.
     fn changes_elsewhere(&mut self, variable: Variable<'p>, growth: Option<Wanted>) -> Option<()> {
         let (program, name) = (self.types.program, variable.name());
-        let may_change = |text: &str, hit| growth.is_some() || Glance::at(text, hit).may_be_stored();
-        for module in program.modules_where(&[name], may_change) {
+        let may_change: Test = match growth {
+            Some(_) => |_, _| true,
+            None => {
+                |text, hit| Glance::at(text, hit).may_follow(&["."]) && Glance::at(text, hit).may_be_stored()
+            }
+        };
+        for module in program.each_passing(&[name], may_change) {
             for (_, mention) in mentions(module, name) {
                 match (mention, growth) {
                     (Mention::Attribute(it, _), _) if !it.ctx.is_load() => return None,
@@ -227,9 +233,11 @@ impl<'p> Search<'_, 'p> {
 
     /// What is assigned to an attribute of this name, on anything.
     fn stores(&mut self, name: &str) -> Option<()> {
-        let may_store =
-            |text: &str, hit| Glance::at(text, hit).may_be_stored() || Glance::at(text, hit).touches_quote();
-        for module in self.types.program.modules_where(&[name], may_store) {
+        let may_store = |text: &str, hit| {
+            let word = Glance::at(text, hit);
+            word.may_follow(&["."]) && word.may_be_stored() || word.touches_quote()
+        };
+        for module in self.types.program.each_passing(&[name], may_store) {
             for (word, mention) in mentions(module, name) {
                 match (mention, &module.tree().path_to(word)[..]) {
                     (Mention::Attribute(it, _), _) if it.ctx.is_load() => {}

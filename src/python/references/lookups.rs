@@ -20,12 +20,18 @@ pub(crate) fn generated_calls<'p>(
         text[hit.end().to_usize()..].starts_with('(')
             && text[..hit.start().to_usize()].ends_with('.') == is_member
     };
-    let runners =
-        program.modules_passing(&["exec", "eval"], |text, hit| Glance::at(text, hit).may_precede("("));
-    let runs_text = |module: &&Module| {
+    let may_run = |text: &str, hit: TextRange| {
+        let is_method = [".", "def "].iter().any(|lead| text[..hit.start().to_usize()].ends_with(lead));
+        !is_method && Glance::at(text, hit).may_precede("(")
+    };
+    let runs_text = |module: &Module| {
         ["exec", "eval"].iter().any(|it| module.scopes.symbol_in(ScopeId::MODULE, it).is_some())
     };
-    if !runners.iter().filter(|it| !pytest::is_test_file(it.path())).any(runs_text) {
+    if !program
+        .each_passing(&["exec", "eval"], may_run)
+        .filter(|it| !pytest::is_test_file(it.path()))
+        .any(runs_text)
+    {
         return Vec::new();
     }
     let is_code = |module: &Module, hit: TextRange| {

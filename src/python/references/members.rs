@@ -247,7 +247,7 @@ impl<'p> Search<'_, 'p> {
                 }
             };
             let definers = types.definers(class, name);
-            let is_heir = |it: Class<'p>| it.source().is_some_and(|it| self.family.heirs.contains(&it));
+            let is_heir = |it: Class<'p>| self.family.is_had_by(it);
             let has_heir_as_metaclass = || {
                 matches!(value, Value::Class(_))
                     && types
@@ -262,7 +262,7 @@ impl<'p> Search<'_, 'p> {
                 is_foreign = true;
             } else if !definers.is_empty() {
                 other = Some(format!("a `{}`", class.name()));
-            } else if self.family.may_be_had_by(types, class) {
+            } else if self.family.may_be_had_by(class) {
                 is_ours = true;
                 let sibling = self.family.outsiders.iter().find(|&&it| types.hierarchy(it).includes(class));
                 other = sibling.map(|it| format!("a `{}`", it.name())).or(other);
@@ -327,7 +327,7 @@ impl<'p> Search<'_, 'p> {
 
     pub(super) fn surely_may_own(&self, owner: &Type<'p>) -> bool {
         let classes = owner.values().iter().filter_map(Value::class_or_super);
-        classes.filter(|it| it.source().is_some()).any(|class| self.family.may_be_had_by(self.types, class))
+        classes.filter(|it| it.source().is_some()).any(|class| self.family.may_be_had_by(class))
     }
 }
 

@@ -3,6 +3,7 @@
 use ruff_python_ast::{AnyNodeRef, Expr};
 
 use super::mention::Mention;
+use crate::python::facts::uses::Use;
 use crate::python::glance::Glance;
 use crate::python::imports::computed::{self, LISTERS};
 use crate::python::imports::paths;
@@ -22,7 +23,10 @@ pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Mod
         _ => return Vec::new(),
     };
     let mut found = Vec::new();
-    for module in program.modules_passing(&[name], may_be_value) {
+    let files = program.files_using(&[name], may_be_value, &[Use::Module]).into_iter();
+    for module in
+        program.readable(&files.filter_map(|(path, may_have)| may_have.then_some(path)).collect::<Vec<_>>())
+    {
         let aliases =
             module.scopes.imports.iter().filter(|it| text::mentions(module.text(it.imported), name));
         let spellings = aliases.filter_map(|it| Some(module.text(it.alias?))).chain([name]);

@@ -38,7 +38,7 @@ pub(super) const LOOKUP_WORDS: [&str; 19] = [
     "exec",
 ];
 
-static LOOKUPS: LazyLock<Words<'static>> = LazyLock::new(|| Words::new(&LOOKUP_WORDS));
+pub(super) static LOOKUPS: LazyLock<Words<'static>> = LazyLock::new(|| Words::new(&LOOKUP_WORDS));
 /// Methods that carry an object's state over, or compare it, whatever its names are.
 const COPYING: [&str; 11] = [
     "__eq__",

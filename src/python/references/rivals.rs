@@ -86,7 +86,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
         };
         let inventors = definers_in(types, &modules, hook).into_iter().filter(invents);
         let all = inventors.flat_map(|it| [&[it][..], &types.subclasses(it)].concat());
-        all.filter(|it| !self.family.heirs.contains(it)).collect()
+        all.filter(|it| !self.family.is_had_by(*it)).collect()
     }
 
     fn in_project(&self) -> impl Iterator<Item = Rival<'p>> {
@@ -107,9 +107,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
     /// Whether an object that no class statement describes gets the attribute here.
     fn makes_attribute(&self, module: &'p Module, word: TextRange, mention: &Mention<'p>) -> bool {
         let is_open = |value: &Value<'p>| {
-            value
-                .class()
-                .is_some_and(|it| self.types.is_dynamic(it) && !self.family.may_be_had_by(self.types, it))
+            value.class().is_some_and(|it| self.types.is_dynamic(it) && !self.family.may_be_had_by(it))
         };
         match mention {
             Mention::Keyword(call) => self.types.of(module, &call.func).values().iter().any(is_open),
@@ -117,7 +115,7 @@ impl<'t, 'p> Rivals<'t, 'p> {
                 self.types.of(module, &target.value).values().iter().any(|value| {
                     matches!(value, Value::Function(..))
                         || value.class().is_some_and(|it| {
-                            !self.family.may_be_had_by(self.types, it)
+                            !self.family.may_be_had_by(it)
                                 && self.types.definers(it, &self.family.name).is_empty()
                         })
                 })

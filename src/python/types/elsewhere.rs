@@ -1,6 +1,6 @@
 //! What code elsewhere puts into a member, or into a module's variable, that has no annotation.
 
-use std::rc::Rc;
+use std::cell::OnceCell;
 
 use ruff_python_ast::AnyNodeRef;
 
@@ -8,16 +8,23 @@ use super::containers::{Changes, Contents};
 use super::members::{attribute_at, mentions_within};
 use super::{Class, Function, SourceClass, Type, Types, Value, spellings};
 use crate::python::Module;
+use crate::python::facts::uses::Use;
 use crate::python::glance::{self, Glance};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
-use crate::text::{Ranged, TextLen, TextRange, mentions};
+use crate::text::{FilePath, Ranged, TextLen, TextRange, mentions};
 use crate::workspace::Test;
 
 const SETTERS: [&str; 2] = ["setattr", "__setattr__"];
 
-pub(super) type Mentions<'p> = Rc<[(&'p Module, TextRange)]>;
+/// A file that may change what a name holds.
+pub(super) struct Suspect<'p> {
+    path: FilePath,
+    /// Otherwise it changes only its own variables, and the instances of its own classes.
+    reaches_out: bool,
+    mentions: OnceCell<Vec<(&'p Module, TextRange)>>,
+}
 
 /// What a search for changes is about, and whether that holds a container whose elements are known.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,9 +83,8 @@ impl<'p> Types<'p> {
                 .then(|| Changes::assigning(self.held_by(&Value::instance(subclass.into()), subclass, name)))
         };
         let find = || {
-            let mentions =
-                self.possible_changes(name, Sought::Member { may_grow: contents != Contents::Open });
-            mentions.iter().copied().filter_map(change).collect()
+            let sought = Sought::Member { may_grow: contents != Contents::Open };
+            self.possible_changes(name, sought, Some(class)).into_iter().filter_map(change).collect()
         };
         let is_data = own.values().iter().any(|it| !matches!(it, Value::Function(..)));
         let given = (is_data && self.hierarchy(class).sources().any(stores_any_keyword)).then(Type::unknown);
@@ -116,24 +122,49 @@ impl<'p> Types<'p> {
                 None => self.change_at(module, mention, contents, &is_home),
             };
         let find = || {
-            let mentions = self.possible_changes(variable.name(), Sought::Global { may_grow });
-            mentions.iter().copied().filter(|mention| mention.0 != home).filter_map(change).collect()
+            let mentions = self.possible_changes(variable.name(), Sought::Global { may_grow }, None);
+            mentions.into_iter().filter(|mention| mention.0 != home).filter_map(change).collect()
         };
         let changes = self.effort.infer(&self.changed_globals, (variable, contents), unseen, find);
         changes.unwrap_or_else(pending).applied_to(own)
     }
 
-    /// The mentions of a name that may change what it holds, also as the string of a `setattr`.
-    fn possible_changes(&self, name: &str, sought: Sought) -> Mentions<'p> {
-        let suits = sought.test();
+    /// The mentions of a name that may change what it holds, also as the string of a `setattr`. For a member of a
+    /// `class`, the files of unrelated classes that merely have one of the same name are not analysed.
+    fn possible_changes(
+        &self,
+        name: &str,
+        sought: Sought,
+        class: Option<SourceClass<'p>>,
+    ) -> Vec<(&'p Module, TextRange)> {
+        let all = self.possible_changes.get((name.into(), sought), || self.suspects(name, sought).into());
+        let all = all.unwrap_or_default();
+        let matters = |file: &&Suspect<'p>| {
+            file.reaches_out || class.is_some_and(|class| self.may_hold_kin(&file.path, class))
+        };
+        let files: Vec<_> = all.iter().filter(matters).collect();
+        let unopened = files.iter().filter(|file| file.mentions.get().is_none());
+        self.program.readable(&unopened.map(|file| file.path.clone()).collect::<Vec<_>>());
         let within = |module: &'p Module| {
             let text = module.source.text();
             let all = mentions_within(module, TextRange::up_to(text.text_len()), name);
-            all.filter(move |&hit| suits(text, hit)).map(move |hit| (module, hit))
+            all.filter(|&hit| sought.test()(text, hit)).map(|hit| (module, hit)).collect()
         };
-        let find =
-            || self.program.modules_passing(&spellings(name), suits).into_iter().flat_map(within).collect();
-        self.possible_changes.get((name.into(), sought), find).unwrap_or_default()
+        let mentions = files.into_iter().flat_map(|file| {
+            file.mentions.get_or_init(|| self.program.module(&file.path).map(within).unwrap_or_default())
+        });
+        mentions.copied().collect()
+    }
+
+    fn suspects(&self, name: &str, sought: Sought) -> Vec<Suspect<'p>> {
+        let kinds: &[_] = match sought {
+            Sought::Member { may_grow: true } => &[Use::Store, Use::Read],
+            // An import gets at a global as it does at a module.
+            Sought::Global { may_grow: true } => &[Use::Store, Use::Read, Use::Module],
+            _ => &[Use::Store],
+        };
+        let files = self.program.files_using(&spellings(name), sought.test(), kinds).into_iter();
+        files.map(|(path, reaches_out)| Suspect { path, reaches_out, mentions: OnceCell::new() }).collect()
     }
 
     /// What is done at `owner.name`, or at `setattr(owner, "name", value)`.

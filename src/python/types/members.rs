@@ -272,6 +272,10 @@ pub(super) fn attribute_at(module: &Module, name: TextRange) -> Option<&ast::Exp
 
 fn defining<'p>(class: SourceClass<'p>, mention: TextRange) -> Option<Definition<'p>> {
     let module = class.module;
+    // Most mentions are calls, or have a member read on them.
+    if module.source.text()[mention.end().to_usize()..].starts_with(['(', '.']) {
+        return None;
+    }
     let is_receiver = |expression: &Expr| {
         let parameter = Variable::at(module, expression)
             .filter(|_| expression.is_name_expr())

@@ -66,9 +66,10 @@ pub(crate) struct Types<'p> {
     /// The subclasses, and the other ancestors that those have, file by file.
     kin_below: Memo<SourceClass<'p>, Rc<[Class<'p>]>>,
     overriders: Memo<(SourceClass<'p>, CompactString), Rc<[SourceClass<'p>]>>,
+    candidates_below: Memo<SourceClass<'p>, Rc<[subclasses::Candidate]>>,
     class_graph: OnceCell<Arc<ClassGraph>>,
-    /// By a name and by where it is looked for: the places that may change what it holds.
-    possible_changes: Memo<(CompactString, elsewhere::Sought), elsewhere::Mentions<'p>>,
+    /// By a name and by where it is looked for: the files that may change what it holds.
+    possible_changes: Memo<(CompactString, elsewhere::Sought), Rc<[elsewhere::Suspect<'p>]>>,
     definitions: Memo<(SourceClass<'p>, CompactString), Rc<[Definition<'p>]>>,
     changed_members: Inferences<(SourceClass<'p>, CompactString, Contents), Changes<'p>>,
     changed_globals: Inferences<(Variable<'p>, Contents), Changes<'p>>,
@@ -90,6 +91,7 @@ impl<'p> Types<'p> {
             subclasses: Memo::default(),
             kin_below: Memo::default(),
             overriders: Memo::default(),
+            candidates_below: Memo::default(),
             class_graph: OnceCell::new(),
             possible_changes: Memo::default(),
             definitions: Memo::default(),

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Class, SourceClass, Types};
-use crate::python::derivations::{self, Derivation, Word};
+use crate::python::facts::derivations::{self, Derivation};
+use crate::python::facts::{self, Word};
 use crate::python::{Module, Program};
 use crate::text::{FilePath, TextRange, TextSize};
 use crate::workspace::FileKind;
@@ -29,7 +30,7 @@ pub(crate) struct ClassGraph {
 
 /// A class that may derive from another.
 #[derive(Clone, Copy)]
-struct Candidate {
+pub(super) struct Candidate {
     file: u32,
     name: TextSize,
     derivation: Derivation,
@@ -56,15 +57,15 @@ impl<'p> Types<'p> {
     /// The subclasses whose own body binds `name`. Only the files that hold the name are analysed.
     pub(crate) fn overriders(&self, class: SourceClass<'p>, name: &str) -> Rc<[SourceClass<'p>]> {
         let search = || {
-            let Some(mut descent) = self.descent_from(class) else { return Rc::default() };
-            let mut candidates = Vec::new();
-            while let found @ [_, ..] = &descent.next_candidates()[..] {
-                found.iter().for_each(|candidate| descent.go_on(candidate.file, candidate.derivation));
-                candidates.extend(found);
-            }
+            let all = self.candidates_below(class);
+            let Some(graph) = self.class_graph.get().filter(|_| !all.is_empty()) else {
+                return Rc::default();
+            };
             let files = self.program.snapshot.files_mentioning(FileKind::Python, &super::spellings(name));
-            candidates.retain(|it: &Candidate| files.binary_search(descent.graph.path(it.file)).is_ok());
-            let classes = descent.graph.classes(self.program, &candidates).into_iter().map(|found| found.1);
+            let may_bind = |of_file: &&[Candidate]| files.binary_search(graph.path(of_file[0].file)).is_ok();
+            let candidates: Vec<_> =
+                all.chunk_by(|a, b| a.file == b.file).filter(may_bind).flatten().copied().collect();
+            let classes = graph.classes(self.program, &candidates).into_iter().map(|found| found.1);
             classes
                 .filter(|&other| other.member_variable(name).is_some() && self.derives(other, class))
                 .collect()
@@ -101,6 +102,31 @@ impl<'p> Types<'p> {
         self.kin_below.known(&class).is_none() && !self.overriders(class, name).is_empty() || is_inherited()
     }
 
+    /// Whether the file may hold an ancestor of `class`, the class itself or a subclass. It parses none of those below.
+    pub(super) fn may_hold_kin(&self, path: &FilePath, class: SourceClass<'p>) -> bool {
+        self.hierarchy(class).sources().any(|ancestor| ancestor.module.path() == path) || {
+            let below = self.candidates_below(class);
+            let graph = self.class_graph.get();
+            graph.is_some_and(|graph| below.binary_search_by_key(&path, |it| graph.path(it.file)).is_ok())
+        }
+    }
+
+    /// Sorted by file.
+    fn candidates_below(&self, class: SourceClass<'p>) -> Rc<[Candidate]> {
+        let descend = || {
+            let (Some(mut descent), mut all) = (self.descent_from(class), Vec::new()) else {
+                return Rc::default();
+            };
+            while let found @ [_, ..] = &descent.next_candidates()[..] {
+                found.iter().for_each(|candidate| descent.go_on(candidate.file, candidate.derivation));
+                all.extend_from_slice(found);
+            }
+            all.sort_by_key(|candidate| candidate.file);
+            all.into()
+        };
+        self.candidates_below.get(class, descend).unwrap_or_default()
+    }
+
     fn derives(&self, class: SourceClass<'p>, ancestor: SourceClass<'p>) -> bool {
         class != ancestor && self.hierarchy(class).includes(ancestor)
     }
@@ -122,7 +148,7 @@ impl<'p> Types<'p> {
 
     /// `None` if nothing can derive from it. That is so for most classes, and spares a look at the whole project.
     fn descent_from(&self, class: SourceClass<'p>) -> Option<Descent<'_>> {
-        let (snapshot, name) = (&self.program.snapshot, derivations::word(class.name().as_bytes()));
+        let (snapshot, name) = (&self.program.snapshot, facts::word(class.name().as_bytes()));
         // The search also tells the snapshot that the answer rests on this name.
         snapshot.files_mentioning(FileKind::Python, &[class.name()]);
         if self.class_graph.get().is_none() {

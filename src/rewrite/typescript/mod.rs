@@ -65,13 +65,14 @@ pub(crate) struct Mover<'t, 'p> {
     pub(crate) importer: RefCell<Importer<'p>>,
     habits: RefCell<FxHashMap<&'p Module, Habits<'p>>>,
     facts: RefCell<FxHashMap<Node<'p>, Vec<Fact<'p>>>>,
+    silences: RefCell<narrowing::Silences<'p>>,
 }
 
 impl<'t, 'p> Mover<'t, 'p> {
     pub(crate) fn new(types: &'t Types<'p>) -> Self {
         let (program, effects) = (types.program, Effects::new(types));
-        let (habits, facts) = Default::default();
-        Self { program, types, effects, importer: Importer::new(program).into(), habits, facts }
+        let (habits, facts, silences) = Default::default();
+        Self { program, types, effects, importer: Importer::new(program).into(), habits, facts, silences }
     }
 
     /// [`narrowing::facts`], which each of a step's sites may ask for again.
@@ -79,7 +80,7 @@ impl<'t, 'p> Mover<'t, 'p> {
         self.facts
             .borrow_mut()
             .entry(reference)
-            .or_insert_with(|| narrowing::facts(self.types, reference))
+            .or_insert_with(|| self.silences.borrow_mut().facts_at(self.types, reference, reference))
             .clone()
     }
 

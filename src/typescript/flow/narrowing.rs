@@ -5,7 +5,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{LogicalOperator, VariableDeclarationKind};
 use oxc_semantic::SymbolId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jumps;
 use crate::analysis::interrupt;
@@ -15,13 +15,13 @@ use crate::typescript::syntax::{Node, Spanned};
 use crate::typescript::types::Types;
 
 /// What the compiler tracks: a variable or `this`, then members.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Path<'p> {
     root: Option<SymbolId>,
     steps: Vec<Step<'p>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Step<'p> {
     Name(&'p str),
     /// A number, or a variable that never changes.
@@ -53,6 +53,10 @@ pub(crate) enum FactKind {
     Guarded,
     Assigned,
 }
+
+/// For a block and a path, how many of its first statements say nothing of that. Each of many uses would pass them again.
+#[derive(Default)]
+pub(crate) struct Silences<'p>(FxHashMap<(Node<'p>, Path<'p>), usize>);
 
 pub(super) struct FactFinder<'t, 'p> {
     pub(super) types: &'t Types<'p>,
@@ -128,11 +132,23 @@ pub(crate) fn facts<'p>(types: &Types<'p>, reference: Node<'p>) -> Vec<Fact<'p>>
 
 /// What would narrow `reference` if it stood at `place`.
 pub(crate) fn facts_at<'p>(types: &Types<'p>, reference: Node<'p>, place: Node<'p>) -> Vec<Fact<'p>> {
-    interrupt::check();
-    let Some(path) = Path::of(reference) else { return Vec::new() };
-    let mut search = FactFinder { types, path, reference, facts: Vec::new(), alias: None };
-    place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it));
-    search.facts
+    Silences::default().facts_at(types, reference, place)
+}
+
+impl<'p> Silences<'p> {
+    /// [`facts_at`] for one of many references.
+    pub(crate) fn facts_at(
+        &mut self,
+        types: &Types<'p>,
+        reference: Node<'p>,
+        place: Node<'p>,
+    ) -> Vec<Fact<'p>> {
+        interrupt::check();
+        let Some(path) = Path::of(reference) else { return Vec::new() };
+        let mut search = FactFinder { types, path, reference, facts: Vec::new(), alias: None };
+        place.upward().take_while(|it| *it != it.parent()).all(|it| search.climb(it, self));
+        search.facts
+    }
 }
 
 /// Whether a test in the expression `code` may narrow anything after it. It may if the value gets to a condition
@@ -194,7 +210,7 @@ pub(crate) fn is_constant(reference: Node<'_>) -> bool {
 
 impl<'p> FactFinder<'_, 'p> {
     /// Notes what holds at `child` because of its parent. Answers whether what lies further out matters.
-    fn climb(&mut self, child: Node<'p>) -> bool {
+    fn climb(&mut self, child: Node<'p>, silences: &mut Silences<'p>) -> bool {
         let parent = child.parent();
         match parent.kind() {
             AstKind::IfStatement(it) if !child.is(&it.test) => {
@@ -243,11 +259,14 @@ impl<'p> FactFinder<'_, 'p> {
                 let declared = scoped.map(|symbol| symbol.place().range.start());
                 let born = declared.filter(|&start| start <= child.start()).unwrap_or_default();
                 let earlier: Vec<_> = parent.children().take_while(|sibling| *sibling != child).collect();
-                return earlier
-                    .into_iter()
-                    .rev()
-                    .filter(|sibling| sibling.end() >= born)
-                    .all(|sibling| self.passed(sibling));
+                let (silent, known) =
+                    (silences.0.entry((parent, self.path.clone())).or_default(), self.facts.len());
+                let unheard = earlier.iter().skip(*silent).rev().filter(|sibling| sibling.end() >= born);
+                let goes_on = unheard.copied().all(|sibling| self.passed(sibling));
+                if goes_on && self.facts.len() == known {
+                    *silent = earlier.len().max(*silent);
+                }
+                return goes_on;
             }
         }
         true

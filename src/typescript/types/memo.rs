@@ -72,6 +72,14 @@ impl<'p> Questions<'p> {
         self.ask_until(memo, key, V::default(), None, answer)
     }
 
+    /// With whether the answer rests on no open question, and on none that was given up.
+    pub(super) fn with_finality<V>(&self, answer: impl FnOnce() -> V) -> (V, bool) {
+        let outer = self.circle.replace(usize::MAX);
+        let value = answer();
+        let own = self.circle.replace(self.circle.get().min(outer));
+        (value, own == usize::MAX && !self.has_gap.get())
+    }
+
     fn ask_until<K: Hash + Eq + Clone, V: Clone>(
         &self,
         memo: &Memo<K, V>,

@@ -100,6 +100,7 @@ struct Tables<'p> {
     relations: Memo<(Type, Type), Verdict>,
     habits: Memo<&'p Module, super::syntax::layout::Habits<'p>>,
     surveys: Memo<&'p Module, Rc<narrowing::Survey<'p>>>,
+    walked: narrowing::Walked<'p>,
 }
 
 impl<'p> Types<'p> {

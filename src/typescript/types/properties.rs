@@ -32,8 +32,8 @@ pub(crate) struct Property<'p> {
 pub(super) enum Content<'p> {
     Known(Type),
     Declared(Node<'p>, Bindings),
-    Union(Vec<Self>),
-    Intersection(Vec<Self>),
+    Union(Rc<[Self]>),
+    Intersection(Rc<[Self]>),
     /// Without `undefined`.
     Defined(Box<Self>),
 }
@@ -70,9 +70,12 @@ impl<'p> Lookup<'p> {
     fn merged(lookups: impl Iterator<Item = Self>, is_union: bool) -> Self {
         let lookups: Vec<_> = lookups.collect();
         let is_partial = lookups.iter().any(|it| matches!(it, Self::Unresolved));
-        let found: Vec<_> = lookups.into_iter().filter_map(Self::found).collect();
-        if found.is_empty() {
-            return if is_partial { Self::Unresolved } else { Self::Absent };
+        let mut found: Vec<_> = lookups.into_iter().filter_map(Self::found).collect();
+        found.dedup_by(|one, other| Rc::ptr_eq(one, other));
+        match &found[..] {
+            [] => return if is_partial { Self::Unresolved } else { Self::Absent },
+            [only] if !is_partial => return Self::Found(only.clone()),
+            _ => {}
         }
         let holds = |flag: fn(&Rc<Property<'p>>) -> bool| {
             if is_union { found.iter().any(flag) } else { found.iter().all(flag) }
@@ -357,10 +360,10 @@ impl<'p> Types<'p> {
                     let content = match (is_later, is_certain) {
                         (false, _) => old.content.clone(),
                         (true, true) => new.content.clone(),
-                        (true, false) => Content::Union(vec![
+                        (true, false) => Content::Union(Rc::new([
                             old.content.clone(),
                             Content::Defined(Box::new(new.content.clone())),
-                        ]),
+                        ])),
                     };
                     let declarations = [&old.declarations[..], &new.declarations[..]].concat();
                     Property {

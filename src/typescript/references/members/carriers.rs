@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::graph::Graph;
 use crate::analysis::{Gap, Limit};
 use crate::report::Refusal;
-use crate::text::{FilePath, TextSize};
+use crate::text::{FilePath, TextRange, TextSize};
 use crate::typescript::scopes::{Imported, Occurrence, Role, ScopeKind, TOP};
 use crate::typescript::syntax::Node;
 use crate::typescript::types::prototypes;
@@ -194,15 +194,20 @@ impl<'p> Carriers<'p> {
             let local: FxHashSet<_> = aliases.map(|it| module.text(it.local)).chain(own).collect();
             let may_be_one =
                 |name: &str| local.contains(name) || !links.is_ecmascript && everywhere.contains(name);
+            let is_sought = |member: &TextRange| everywhere.contains(module.text(*member));
             let names_one = |it: &&Occurrence| match it.symbol.map(|it| module.symbol(it)) {
                 _ if it.role == Role::Declaration => false,
                 // Most names are none of these, which their text tells soonest.
-                Some(_) if scopes.members_after(it).is_empty() && !may_be_one(module.text(it.range)) => false,
+                Some(_)
+                    if !may_be_one(module.text(it.range))
+                        && !scopes.members_after(it).iter().any(is_sought) =>
+                {
+                    false
+                }
                 None => everywhere.contains(module.text(it.range)),
                 Some(symbol) => {
                     (symbol.is_top_level() || symbol.import().is_some()) && local.contains(symbol.name())
-                        || symbol.import().is_some()
-                            && scopes.members_after(it).iter().any(|it| everywhere.contains(module.text(*it)))
+                        || symbol.import().is_some() && scopes.members_after(it).iter().any(is_sought)
                         || symbol.is_top_level()
                             && symbol.import().is_none()
                             && !links.is_ecmascript

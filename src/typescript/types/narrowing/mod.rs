@@ -20,8 +20,8 @@ use crate::text::{TextRange, TextSize, word_ranges};
 use crate::typescript::{Module, Spanned, Symbol};
 
 /// A variable or `this`, and the properties after it.
-#[derive(Clone, PartialEq)]
-struct Path<'p> {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Path<'p> {
     root: Option<Symbol<'p>>,
     names: Vec<Name>,
 }
@@ -42,6 +42,12 @@ struct Walk<'t, 'p> {
     known: RefCell<FxHashMap<NodeId, Type>>,
 }
 
+/// By a path and its declared type: what a long walk has found before each node on its way.
+pub(super) type Walked<'p> = RefCell<FxHashMap<(&'p Module, Path<'p>, Type), FxHashMap<NodeId, Type>>>;
+
+/// A walk through fewer nodes is quicker made again.
+const LEAST_KEPT: usize = 32;
+
 /// What one pass over a file has found for all walks.
 pub(super) struct Survey<'p> {
     /// The targets of assignments, by their last name.
@@ -56,14 +62,14 @@ impl<'p> Types<'p> {
     pub(crate) fn of_symbol_before(&self, symbol: Symbol<'p>, place: Node<'p>) -> Type {
         let declared = self.of_symbol(symbol);
         self.walk(Path { root: Some(symbol), names: Vec::new() }, declared, place)
-            .map_or(declared, |it| it.before(place))
+            .map_or(declared, |it| it.up_to(place))
     }
 
     /// The type that `reference` would have if it stood just before `place`, in the same file.
     pub(crate) fn of_reference_before(&self, reference: Node<'p>, place: Node<'p>) -> Type {
         let declared = self.unnarrowed(reference);
         let walk = self.path_of(reference).and_then(|it| self.walk(it, declared, place));
-        walk.map_or(declared, |it| it.before(place))
+        walk.map_or(declared, |it| it.up_to(place))
     }
 
     pub(super) fn narrowed(&self, reference: Node<'p>) -> Type {
@@ -80,14 +86,14 @@ impl<'p> Types<'p> {
         };
         let walk =
             self.path_of(reference).filter(|_| !is_written).and_then(|it| self.walk(it, declared, reference));
-        walk.map_or(declared, |it| it.before(reference))
+        walk.map_or(declared, |it| it.up_to(reference))
     }
 
     /// The type of `object.name` just after `object` is evaluated.
     pub(super) fn narrowed_member(&self, object: Node<'p>, name: &Name, declared: Type) -> Type {
         let path =
             self.path_of(object).map(|it| Path { names: [it.names, vec![name.clone()]].concat(), ..it });
-        path.and_then(|it| self.walk(it, declared, object)).map_or(declared, |it| it.before(object))
+        path.and_then(|it| self.walk(it, declared, object)).map_or(declared, |it| it.up_to(object))
     }
 
     /// The parameter that a function without a return type narrows, and to what.
@@ -224,6 +230,19 @@ impl<'p> Types<'p> {
             pattern: None,
             known: RefCell::default(),
         })
+    }
+}
+
+impl<'p> Walk<'_, 'p> {
+    /// Goes on from earlier walks, or each use in a long function would pass all that are above it.
+    fn up_to(self, place: Node<'p>) -> Type {
+        let (walked, key) = (&self.types.tables.walked, (place.module, self.path.clone(), self.declared));
+        self.known.replace(walked.borrow_mut().remove(&key).unwrap_or_default());
+        let (ty, is_final) = self.types.questions.with_finality(|| self.before(place));
+        if is_final && self.known.borrow().len() >= LEAST_KEPT {
+            walked.borrow_mut().insert(key, self.known.take());
+        }
+        ty
     }
 }
 

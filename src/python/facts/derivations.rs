@@ -1,31 +1,22 @@
 //! What a file's tokens say about deriving classes: which names are bases, and which stand for other names.
-//!
-//! Invariant: it depends on the text alone and only errs towards more. A class's hierarchy then decides.
 
 use rustc_hash::FxHashSet;
 
-use crate::text::{TextSize, offset, string_length};
-
-/// The hash of a name. Two names with one hash only make another candidate.
-pub(super) type Word = u32;
+use super::tokens::{Token, for_each_statement};
+use super::{Word, word};
+use crate::text::{TextSize, offset};
 
 /// `target` is a class with `source` among its bases, or may be given the value of `source`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Derivation {
-    pub(super) source: Word,
+pub(in crate::python) struct Derivation {
+    pub(in crate::python) source: Word,
     /// Whether another file may have bound the source: it is imported, or stands after a dot.
-    pub(super) is_source_shared: bool,
-    pub(super) target: Word,
+    pub(in crate::python) is_source_shared: bool,
+    pub(in crate::python) target: Word,
     /// Whether another file may get at the target: it is no variable of a function.
-    pub(super) is_target_shared: bool,
+    pub(in crate::python) is_target_shared: bool,
     /// For a class, where its name starts.
-    pub(super) class: Option<TextSize>,
-}
-
-#[derive(Clone, Copy)]
-struct Token<'t> {
-    text: &'t [u8],
-    start: usize,
+    pub(in crate::python) class: Option<TextSize>,
 }
 
 #[derive(Default)]
@@ -41,13 +32,9 @@ struct Scanner {
     shares_all: bool,
 }
 
-pub(super) fn word(name: &[u8]) -> Word {
-    xxhash_rust::xxh3::xxh3_64(name) as Word
-}
-
-pub(super) fn of(text: &str) -> Vec<Derivation> {
+pub(in crate::python) fn of(text: &str) -> Vec<Derivation> {
     let mut scanner = Scanner::default();
-    for_each_line(text.as_bytes(), |indentation, line| scanner.line(indentation, line));
+    for_each_statement(text, |indentation, statement| scanner.statement(indentation, statement));
     let Scanner { mut found, mut classes, imported, imports_all, shares_all, .. } = scanner;
     classes.extend(found.iter().map(|derivation| derivation.target));
     for derivation in &mut found {
@@ -64,27 +51,14 @@ pub(super) fn of(text: &str) -> Vec<Derivation> {
 
 impl Derivation {
     /// Without its place, which most edits shift.
-    pub(super) fn edge(&self) -> Self {
+    pub(in crate::python) fn edge(&self) -> Self {
         Self { class: self.class.map(|_| TextSize::default()), ..*self }
     }
 }
 
 impl Scanner {
-    fn line(&mut self, indentation: usize, line: &[Token<'_>]) {
-        while self.blocks.pop_if(|block| block.0 >= indentation).is_some() {}
-        let (mut start, mut depth) = (0, 0);
-        // A header and the statements behind it may share the line.
-        for (index, token) in line.iter().enumerate() {
-            depth += token.nesting();
-            if depth == 0 && (token.text == b";" || token.text == b":" && opens_block(line[start].text)) {
-                self.statement(indentation, &line[start..index]);
-                start = index + 1;
-            }
-        }
-        self.statement(indentation, &line[start..]);
-    }
-
     fn statement(&mut self, indentation: usize, tokens: &[Token<'_>]) {
+        while self.blocks.pop_if(|block| block.0 >= indentation).is_some() {}
         let is_shared = self.blocks.iter().all(|block| block.1.is_none());
         let [first, second, rest @ ..] = tokens else { return };
         match first.text {
@@ -166,83 +140,6 @@ impl Scanner {
         let source = word(tokens[source].text);
         self.found.push(Derivation { source, is_source_shared, target, is_target_shared, class });
     }
-}
-
-impl Token<'_> {
-    fn is_word(self) -> bool {
-        is_word_byte(self.text[0])
-    }
-
-    fn ends_operand(self) -> bool {
-        matches!(self.text, b")" | b"]")
-            || self.is_word() && !matches!(self.text, b"else" | b"or" | b"and" | b"if")
-    }
-
-    fn nesting(self) -> i32 {
-        i32::from(matches!(self.text[0], b'(' | b'[' | b'{'))
-            - i32::from(matches!(self.text[0], b')' | b']' | b'}'))
-    }
-}
-
-fn opens_block(first: &[u8]) -> bool {
-    const KEYWORDS: [&[u8]; 13] = [
-        b"async", b"case", b"class", b"def", b"elif", b"else", b"except", b"finally", b"for", b"if", b"try",
-        b"while", b"with",
-    ];
-    KEYWORDS.contains(&first)
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
-}
-
-/// The tokens of each logical line, with the width of its indentation in bytes.
-fn for_each_line<'t>(text: &'t [u8], mut found: impl FnMut(usize, &[Token<'t>])) {
-    let (mut line, mut at, mut depth, mut line_start, mut indentation) = (Vec::new(), 0, 0, 0, 0);
-    while let Some(&byte) = text.get(at) {
-        let rest = &text[at..];
-        let length = match byte {
-            b' ' | b'\t' | b'\x0c' => {
-                at += 1;
-                continue;
-            }
-            b'#' => {
-                at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-                continue;
-            }
-            b'\\' => {
-                at += if rest.starts_with(b"\\\r\n") { 3 } else { 2 };
-                continue;
-            }
-            b'\n' | b'\r' => {
-                if depth <= 0 && !line.is_empty() {
-                    found(indentation, &line);
-                    line.clear();
-                }
-                (at, line_start) = (at + 1, at + 1);
-                continue;
-            }
-            b'"' | b'\'' => string_length(rest, true).unwrap_or_else(|end| end).min(rest.len()),
-            _ if is_word_byte(byte) => {
-                rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())
-            }
-            b'=' | b'!' | b'<' | b'>' if rest.get(1) == Some(&b'=') => 2,
-            _ => 1,
-        };
-        let token = Token { text: &rest[..length], start: at };
-        // No bracket can be open here, so one that half-typed code has left open ends.
-        if depth > 0 && matches!(token.text, b"class" | b"def" | b"return") {
-            found(indentation, &line);
-            line.clear();
-        }
-        if line.is_empty() {
-            (depth, indentation) = (0, at - line_start);
-        }
-        depth += token.nesting();
-        line.push(token);
-        at += length;
-    }
-    found(indentation, &line);
 }
 
 #[cfg(test)]
