@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Intent, definitions, paths, tolerant};
 use crate::analysis::outline::{Definition, Kind};
 use crate::report::{Code, Place, Refusal};
-use crate::text::{FilePath, Source, TextRange, word_around, word_ranges};
+use crate::text::{FilePath, Source, TextRange, mentions, word_around, word_ranges};
 use crate::workspace::{FileKind, Snapshot};
 
 /// As a step names it.
@@ -24,6 +24,8 @@ pub(super) struct Search<'a> {
     pub(super) within: Option<Arc<Source>>,
     /// The files that it may mean, if the end of the path that it gives fits several.
     pub(super) among: Vec<FilePath>,
+    /// Definitions of other kinds do not count.
+    pub(super) kind: Option<Kind>,
 }
 
 pub(super) fn files_mentioning(snapshot: &Snapshot, words: &[&str]) -> Vec<FilePath> {
@@ -40,7 +42,7 @@ pub(crate) fn is_for_models(snapshot: &Snapshot, path: &FilePath) -> bool {
 
 impl<'a> Search<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, intent: &'a Intent) -> Self {
-        Self { snapshot, intent, within: None, among: Vec::new() }
+        Self { snapshot, intent, within: None, among: Vec::new(), kind: None }
     }
 
     /// To the files whose path ends so.
@@ -54,6 +56,14 @@ impl<'a> Search<'a> {
 
     pub(super) fn is_defined(&self, name: &str) -> bool {
         !self.definitions(name).is_empty()
+    }
+
+    /// In a file that the command names, the engine looks further than [`Self::named`] does.
+    pub(super) fn may_find(&self, name: &str) -> bool {
+        match &self.within {
+            Some(source) => mentions(source.text(), name),
+            None => !matches!(self.named(name), Ok(None)),
+        }
     }
 
     /// `None` if it is not plain what `name` is. Refused, with a question, if several definitions have it.
@@ -149,6 +159,7 @@ impl<'a> Search<'a> {
         let mut found = Vec::new();
         for source in self.files_with(name).into_iter().filter(|it| it.path.extension() != "pyi") {
             let mut own = definitions::of(&source);
+            own.retain(|it| self.kind.is_none_or(|kind| it.kind == kind));
             let has_exact = own.iter().any(|it| it.name == name);
             own.retain(|it| {
                 it.name == name

@@ -179,7 +179,7 @@ fn tokens(said: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-fn is_among(list: &str, word: &str) -> bool {
+pub(super) fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 

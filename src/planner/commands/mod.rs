@@ -5,6 +5,7 @@
 mod restructuring;
 
 use super::symbols::{Search, Symbol};
+use super::terms::is_among;
 use super::{Intent, paths};
 use crate::analysis::outline::Kind;
 use crate::engine::Engine;
@@ -17,6 +18,9 @@ use crate::workspace::Snapshot;
 type Reading = Result<Option<Action>, Refusal>;
 
 const NOUNS: [&str; 8] = ["function", "method", "class", "variable", "constant", "type", "file", "module"];
+/// These stand for many symbols, unless one has that name.
+const SORTS: &str = "all everything classes constants enums errors exceptions fields files functions helpers imports interfaces \
+    methods modules parameters tests types variables";
 
 pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Reading {
     if looks_like_a_plan(intent.text.trim()) {
@@ -46,6 +50,9 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
         matches!(words[..], [noun, next, ..] if NOUNS.contains(&noun) && next != "to" && verb != "add");
     let noun = has_noun.then(|| words.remove(0));
     let reader = Reader { engine, search };
+    if reader.is_wish(&verb, &words) {
+        return Ok(None);
+    }
     let reading = match (verb.as_str(), &words[..], parameters) {
         ("change", ["signature"], Some(list)) => reader.on(None, |it| signature(it, &list)),
         ("change", ["signature", "of", name], Some(list)) => reader.on(Some(name), |it| signature(it, &list)),
@@ -58,10 +65,10 @@ pub(crate) fn read(engine: &Engine, snapshot: &Snapshot, intent: &Intent) -> Rea
             let file = paths::destination(snapshot, file)?;
             reader.on(name.first().copied(), |it| moved(it, &file))
         }
-        ("inline", [] | [_], _) => reader.on_unless_prose(words.first().copied(), inline),
+        ("inline", [] | [_], _) => reader.on(words.first().copied(), inline),
         ("remove", ["import", module], _) => reader.import(module, None, false),
         ("remove", ["import", name, "from", module], _) => reader.import(module, Some(name), false),
-        ("remove" | "delete", [] | [_], _) => reader.on_unless_prose(words.first().copied(), remove),
+        ("remove" | "delete", [] | [_], _) => reader.on(words.first().copied(), remove),
         ("extract", ["as", name] | ["this" | "selection", "as", name], _) => reader.extract(noun, name),
         ("extract", [kind @ ("component" | "parameter"), "as", name], _) => reader.extract(Some(kind), name),
         ("split", [class, "into", new, "with", methods @ ..], _) if reader.are_methods(methods) => {
@@ -116,17 +123,18 @@ impl Reader<'_> {
         Err(Refusal::new(Code::SymbolNotFound, fault))
     }
 
-    /// An everyday word that names nothing makes a wish of it, as in `remove duplication`.
-    fn on_unless_prose(&self, name: Option<&str>, action: impl FnOnce(Symbol) -> Action) -> Reading {
-        let is_everyday = |word: &str| {
-            word.chars().all(char::is_lowercase)
-                && !is_pronoun(word)
-                && !self.search.intent.text.contains('`')
+    /// An everyday word that names nothing makes a wish of it, as in `remove duplication` or `move helpers to util.py`.
+    fn is_wish(&self, verb: &str, words: &[&str]) -> bool {
+        let is_everyday = match (verb, words) {
+            ("inline" | "remove" | "delete", [word]) => {
+                word.chars().all(char::is_lowercase) && !is_pronoun(word)
+            }
+            ("rename" | "move", [word, "to", _]) => {
+                is_among(SORTS, word) && word.chars().all(char::is_lowercase)
+            }
+            _ => false,
         };
-        match self.on(name, action) {
-            Err(refusal) if refusal.code == Code::SymbolNotFound && name.is_some_and(is_everyday) => Ok(None),
-            reading => reading,
-        }
+        is_everyday && !self.search.intent.text.contains('`') && !self.search.may_find(words[0])
     }
 
     fn is_path(&self, word: &str) -> bool {

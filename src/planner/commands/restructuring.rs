@@ -1,11 +1,11 @@
 //! The plain commands that give code another shape. Each is one only if the project defines what it names, since
 //! the same words make many a wish.
 
-use super::{Reader, Reading, is_code_file, is_name};
+use super::{Reader, Reading, is_code_file, is_name, is_pronoun};
 use crate::analysis::outline::Kind;
 use crate::plan::{self, Action, ExportKind};
 use crate::planner::paths;
-use crate::planner::symbols::Symbol;
+use crate::planner::symbols::{Search, Symbol};
 use crate::report::Refusal;
 
 impl Reader<'_> {
@@ -100,7 +100,7 @@ impl Reader<'_> {
     }
 
     fn defined(&self, name: &str) -> Result<Option<Symbol>, Refusal> {
-        if is_name(name) { self.search.named(name) } else { Ok(None) }
+        if is_name(name) && !is_pronoun(name) { self.search.named(name) } else { Ok(None) }
     }
 
     /// The second may be in any file, and has to be of its kind.
@@ -110,13 +110,13 @@ impl Reader<'_> {
         (second, kind): (&str, Kind),
         action: impl FnOnce(Symbol, Symbol) -> Action,
     ) -> Reading {
-        let anywhere = Reader {
-            engine: self.engine,
-            search: super::Search::new(self.search.snapshot, self.search.intent),
-        };
-        let Some(second) = anywhere.defined(second)?.filter(|symbol| symbol.kind == kind) else {
-            return Ok(None);
-        };
-        Ok(self.defined(first)?.map(|first| action(first, second)))
+        let search = Search { kind: Some(kind), ..Search::new(self.search.snapshot, self.search.intent) };
+        let second = Reader { engine: self.engine, search }.defined(second);
+        let second = second.map(|found| found.filter(|symbol| symbol.kind == kind));
+        // Which of several is meant is a question only once both words are known to be names.
+        match self.defined(first).transpose().zip(second.transpose()) {
+            Some((first, second)) => Ok(Some(action(first?, second?))),
+            None => Ok(None),
+        }
     }
 }

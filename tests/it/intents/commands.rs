@@ -71,9 +71,23 @@ fn what_is_not_plain_is_asked_about_refused_or_left_to_the_model() {
     assert_refused(&say(&project, "rename totl to net", &[]), 1, "symbol_not_found", "totl");
     assert_refused(&say(&project, "extract as net", &[]), 2, "invalid_call", "select the code");
     assert_refused(&say(&project, " ", &[]), 2, "invalid_call", "empty");
-    for sentence in
-        ["remove duplication", "rename carrier to something clearer", "rename Cart to Basket and inline half"]
-    {
+    project.write("web/words.ts", "export const it = () => 1;\nexport const types = 2;\n");
+    assert!(
+        say(&project, "rename types to kinds", &[]).json()["diff"].as_str().unwrap().contains("const kinds")
+    );
+    for sentence in [
+        "remove duplication",
+        "remove duplication in cart.py",
+        "rename carrier to something clearer",
+        "rename Cart to Basket and inline half",
+        "rename variables to snake_case",
+        "move the helpers from cart.py to util.py",
+        "move rounding to total",
+        "move carrier to total",
+        "merge rounding into total",
+        "make it a function",
+        "tidy up what is in nowhere.py",
+    ] {
         assert_refused(&say(&project, sentence, &[]), 2, "invalid_call", "base URL");
     }
 }
