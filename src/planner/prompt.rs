@@ -26,7 +26,7 @@ pub(super) fn nothing_planned(syllabus: &Syllabus) -> String {
         syllabus.others().map(|lesson| format!("- {}: {}\n", lesson.name, lesson.effect)).collect();
     format!(
         "That plan changes nothing. Look at the actions again, and at these:\n{others}If any can do what is asked, or a \
-         part of it, use them. If none can, reply with the same noop."
+         part of it, use it; for one of these, first look at the action. If none can, reply with the same noop."
     )
 }
 

@@ -61,7 +61,15 @@ impl Job<'_> {
                 };
                 Ok(sites.iter().map(line).collect())
             }
-            Subject::Unused | Subject::Action => Ok(Vec::new()),
+            Subject::Unused => {
+                let (mut found, _) = self.unused(Some(&self.visible(of)?))?;
+                found.retain(|entry| is_for_models(self.snapshot, &entry.file()));
+                Ok(found
+                    .iter()
+                    .map(|entry| format!("{}  {} {}", entry.site, entry.kind, entry.name))
+                    .collect())
+            }
+            Subject::Action => Ok(Vec::new()),
         }
     }
 

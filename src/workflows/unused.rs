@@ -12,6 +12,7 @@ use crate::analysis::outline::Kind;
 use crate::analysis::quotes::TokenKind;
 use crate::atoms::Uncertain;
 use crate::plan::{Action, Instruction, Plan, RemoveDeadCode};
+use crate::planner::paths;
 use crate::report::{Place, Refusal};
 use crate::text::{FilePath, TextRange, all_words};
 
@@ -25,10 +26,16 @@ pub(crate) struct Unused {
     step: RemoveDeadCode,
 }
 
+impl Unused {
+    pub(super) fn file(&self) -> FilePath {
+        FilePath::new(&self.step.target_file)
+    }
+}
+
 impl Job<'_> {
     /// In the order of the files, with the plan that removes them all. `below` limits the search to a file or a folder.
     pub(crate) fn unused(&self, below: Option<&str>) -> Result<(Vec<Unused>, Plan), Refusal> {
-        let below = below.map(|path| self.snapshot.project_path(path)).transpose()?.unwrap_or_default();
+        let below = below.map(|path| paths::one(self.snapshot, path)).transpose()?.unwrap_or_default();
         let programs = self.engine.programs(self.snapshot);
         let mut found = Vec::<Unused>::new();
         for candidate in

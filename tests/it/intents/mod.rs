@@ -3,6 +3,7 @@
 mod benchmark;
 mod commands;
 mod dialects;
+mod looks;
 mod ollama;
 mod rounds;
 
