@@ -4,7 +4,9 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 use super::kept::Kept;
-use crate::report::{Code, Decision, GateStatus, Group, Refusal, Report, Site, Verdict, Verification};
+use crate::report::{
+    Code, Decision, GateStatus, Group, Refusal, Remedy, Report, Site, Verdict, Verification,
+};
 use crate::text::shortened;
 
 pub(super) type Answer = Result<Value, Refusal>;
@@ -15,6 +17,9 @@ const MOST_ITEMS: usize = 6;
 /// So many questions are all listed. Of more, each group shows a few.
 const MOST_QUESTIONS: usize = 16;
 const MOST_OF_A_GROUP: usize = 3;
+/// An agent has no flags.
+const DECIDE_SITES: &str =
+    "decide with `include_sites` and `exclude_sites`, or set `uncertain` to `include` or `skip`";
 
 /// A refusal is a failed call, so that no agent takes it for done.
 pub(super) fn of(answer: Answer) -> CallToolResult {
@@ -50,6 +55,10 @@ pub(super) fn of_plan(kept: &Kept, is_diff_known: bool) -> Value {
 pub(super) fn report(report: &Report) -> Value {
     let (mut value, mut cut) = (json!(report), Vec::new());
     value["diff"] = json!("");
+    if let Some(refusal) = &report.refusal {
+        value["refusal"]["message"] =
+            json!(refusal.message.replace(&Remedy::DECIDE_SITES.to_string(), DECIDE_SITES));
+    }
     if let Some(verification) = &report.verification {
         value["verification"] = brief(verification);
     }

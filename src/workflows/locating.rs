@@ -25,15 +25,17 @@ impl Job<'_> {
             .map(Vec::as_mut_slice)
             .unwrap_or_default();
         for index in 0..steps.len() {
-            let (earlier, step) = (&steps[..index], &steps[index]);
-            let Some((field, name)) = subject(step).filter(|(field, _)| step[field].is_null()) else {
-                continue;
-            };
-            let id = step["id"].as_str().map_or_else(|| (index + 1).to_string(), str::to_owned);
-            let file = self
-                .file_after(earlier, name)
-                .map_err(|refusal| Refusal { step: refusal.step.or(Some(id)), ..refusal })?;
-            (steps[index][field], is_completed) = (json!(file), true);
+            let step = steps[index].clone();
+            let kept = step["into_name"].as_str().map(|name| ("into_file", name));
+            for (field, name) in
+                subject(&step).into_iter().chain(kept).filter(|(field, _)| step[field].is_null())
+            {
+                let id = step["id"].as_str().map_or_else(|| (index + 1).to_string(), str::to_owned);
+                let file = self
+                    .file_after(&steps[..index], name)
+                    .map_err(|refusal| Refusal { step: refusal.step.or(Some(id)), ..refusal })?;
+                (steps[index][field], is_completed) = (json!(file), true);
+            }
         }
         Plan::from_field(if is_completed { plan } else { spelled })
     }
@@ -63,11 +65,7 @@ impl Job<'_> {
             .iter()
             .take_while(|other| other.id != step.id)
             .all(|other| !json!(other).to_string().contains(file));
-        let elsewhere = || {
-            let like = definitions(self.snapshot, subject(&fields)?.1, Breadth::Exact)
-                .filter(|like| !like.contains(file))?;
-            Some(format!("; there is {like}"))
-        };
+        let elsewhere = || self.elsewhere(subject(&fields)?.1, file);
         let like_path = || {
             let is_missing = self.snapshot.project_path(file).is_ok_and(|path| !self.snapshot.is_file(&path));
             is_missing.then(|| Paths::of(self.snapshot).suggestion(file)).filter(|text| !text.is_empty())
@@ -75,6 +73,12 @@ impl Job<'_> {
         if is_first || refusal.code == Code::FileNotFound {
             refusal.message += &like_path().or_else(elsewhere).unwrap_or_default();
         }
+    }
+
+    /// As the end of a sentence about a name that was not found in `file`.
+    pub(super) fn elsewhere(&self, name: &str, file: &str) -> Option<String> {
+        let like = definitions(self.snapshot, name, Breadth::Exact).filter(|like| !like.contains(file))?;
+        Some(format!("; there is {like}"))
     }
 
     /// The earlier steps are run only if they may have made, renamed or moved it.

@@ -37,8 +37,14 @@ impl Job<'_> {
             let missing = || Refusal::new(Code::InvalidCall, format!("{file} has no line {it}"));
             source.file().line_range(it.wrapping_sub(1)).ok_or_else(missing)
         });
-        let mut sites =
-            self.engine.references(self.snapshot, &source.path, Pointer::Named(symbol, near.transpose()?))?;
+        let sites =
+            self.engine.references(self.snapshot, &source.path, Pointer::Named(symbol, near.transpose()?));
+        let mut sites = sites.map_err(|mut refusal| {
+            if refusal.code == Code::SymbolNotFound {
+                refusal.message += &self.elsewhere(symbol, &source.path).unwrap_or_default();
+            }
+            refusal
+        })?;
         sites.sort_by_key(|it| (it.1 == Grade::Resolved, !matches!(it.1, Grade::Uncertain(_))));
         let references = sites.into_iter().map(|(place, grade, is_definition)| {
             let (grade, reason) = match grade {

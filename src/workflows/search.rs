@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::Job;
 use crate::analysis::interrupt;
 use crate::atoms;
-use crate::plan::{Language, RewritePattern};
+use crate::plan::{Globs, Language, RewritePattern};
+use crate::planner::paths::Paths;
 use crate::report::{Code, Refusal};
-use crate::text::shortened;
+use crate::text::{FilePath, shortened};
 
 const LONGEST_HOLE: usize = 200;
 
@@ -30,6 +31,7 @@ impl Job<'_> {
         files: &[String],
         imports: &BTreeMap<String, String>,
     ) -> Result<Vec<PatternMatch>, Refusal> {
+        self.require_some_file(files)?;
         let programs = self.engine.programs(self.snapshot);
         let in_language = |language| {
             let (pattern, files, imports) = (pattern.to_owned(), files.to_vec(), imports.clone());
@@ -55,5 +57,17 @@ impl Job<'_> {
                 .collect(),
         });
         Ok(described.collect())
+    }
+
+    /// A slip in a path must not pass for a search that found nothing.
+    fn require_some_file(&self, globs: &[String]) -> Result<(), Refusal> {
+        let Some(first) = globs.first() else { return Ok(()) };
+        let patterns = Globs::among(globs);
+        if self.snapshot.files_below(&FilePath::default()).iter().any(|file| patterns.hold(file)) {
+            return Ok(());
+        }
+        let message =
+            format!("no file matches {}{}", globs.join(" or "), Paths::of(self.snapshot).suggestion(first));
+        Err(Refusal::new(Code::FileNotFound, message))
     }
 }

@@ -111,6 +111,30 @@ async def tools():
         await writing(client)
 
 
+async def slips():
+    async def refusal(tool, **arguments):
+        return (await call(client, tool, **arguments))["refusal"]["message"]
+
+    (ROOT / "shop/spare.py").write_text("def _forgotten(line):\n    return line.upper()\n")
+    (ROOT / "shop/till.py").write_text("class Till:\n    def count(self): ...\n\n\ndef show(x):\n    print(x.count)\n")
+    async with connect("--path", str(ROOT)) as client:
+        assert (await call(client, "find_unused", path="spare.py"))["count"] == 1
+        assert "mean shop/spare.py" in await refusal("find_unused", path="shop/spares.py")
+        assert "mean shop/cart.py" in await refusal("search_pattern", pattern="sum($x)", files=["lib/cart.py"])
+        assert (await call(client, "search_pattern", pattern="sum($x)", files=["*.ts", "shop/**"]))["count"] == 1
+        assert "`total` in shop/cart.py" in await refusal("find_references", symbol="total", file="spare.py")
+        counting = plan("rename_symbol", target_file="shop/till.py", old_name="Till.count", new_name="tally")
+        assert "set `uncertain` to" in await refusal("preview_plan", plan=counting)
+
+        merging = {
+            "instructions": [{"action": "merge_functions", "function_name": "_forgotten", "into_name": "untested"}]
+        }
+        assert "time limit" in await refusal("execute_plan", plan=merging, testCmd="sleep 60", timeout=0.5)
+        done = await call(client, "execute_plan", plan=merging, testCmd="false", quick=True)
+        assert done["written"] and done["verification"]["verdict"] == "UNPROVEN", done
+        assert "_forgotten" not in (ROOT / "shop/spare.py").read_text()
+
+
 async def roots():
     async def own_roots(_context):
         return types.ListRootsResult(roots=[types.Root(uri=ROOT.as_uri())])
@@ -129,4 +153,4 @@ async def roots():
         assert "no root" in refusal["message"]
 
 
-asyncio.run({"tools": tools, "roots": roots}[sys.argv[1]]())
+asyncio.run({"tools": tools, "slips": slips, "roots": roots}[sys.argv[1]]())
