@@ -2,8 +2,9 @@
 
 Usage: bench_prompts.py RESECT [WORD...]. With words, only the tasks that hold one are run, and their prompts printed.
 
-The tasks are about Django, SQLAlchemy and Effect. No model is needed: a server of its own records the first prompt.
-A definition is held if the prompt shows its line, under or after the path of its file.
+The tasks are about Django, SymPy and Effect. No model is needed: a server of its own records the first prompt.
+A definition is held if the prompt shows its line, under or after the path of its file. Each task also names the action
+that it needs, which the first prompt may teach or leave to a look.
 """
 
 import json
@@ -22,7 +23,7 @@ import releases
 TASKS = Path(__file__).resolve().parents[2] / "fixtures/intents/tasks.json"
 PROJECTS = {
     "django": lambda: releases.python_source("django==5.2.20"),
-    "sqlalchemy": lambda: releases.python_source("sqlalchemy==2.0.44"),
+    "sympy": lambda: releases.python_source("sympy==1.14.0"),
     "effect": lambda: releases.typescript_source(
         ["effect@3.22.6"], "src", {"types": [], "exactOptionalPropertyTypes": True}
     ),
@@ -85,12 +86,14 @@ def main() -> None:
         if words and not any(word in task["intent"] for word in words):
             continue
         result = grade(task, f"http://127.0.0.1:{server.server_port}")
-        grades[result] += 1
-        print(f"{result:15}{task['intent'][:100]!r}", flush=True)
+        is_untaught = result in GRADES[:2] and f"\n- {task['action']}(" not in prompts[-1][0]
+        grades.update({result: 1, "untaught": int(is_untaught)})
+        print(f"{result:15}{task['intent'][:100]!r}{' (untaught)' if is_untaught else ''}", flush=True)
         if words and result in GRADES[:2]:
             print(prompts[-1][1])
     sizes = [sum(map(len, prompt)) for prompt in prompts] or [0]
     print(f"characters in a prompt: median {statistics.median(sizes):.0f}, most {max(sizes)}")
+    print(f"prompts that do not teach the action: {grades['untaught']}")
     print(", ".join(f"{grades[name]} {name}" for name in GRADES))
 
 
