@@ -33,7 +33,7 @@ pub struct RenameSymbol {
     pub with_file: bool,
 }
 
-/// Turns statements, or with columns an expression, into a function or method.
+/// Turns statements, or an expression, into a function or method.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExtractFunction {
