@@ -11,6 +11,7 @@ use super::Module;
 use super::facts::uses::{self, Use, Uses};
 use super::modules::{Environment, Resolutions};
 use super::planned::Planned;
+use super::scopes::SymbolId;
 use super::types::ClassGraph;
 use crate::analysis::ModuleCache;
 use crate::analysis::{Gaps, if_readable};
@@ -36,8 +37,14 @@ pub(crate) struct Program {
     changed: FxHashMap<FilePath, Arc<Planned>>,
     environment: Arc<OnceLock<Environment>>,
     pub(super) resolutions: Resolutions,
-    /// For the modules that it has been asked of: whether a computed name may reach their globals.
-    pub(super) shows_globals: DashMap<FilePath, bool>,
+    verdicts: DashMap<(FilePath, Question), bool>,
+}
+
+/// About one module. Each takes a search of the project, and many places of a step ask the same.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Question {
+    ShowsGlobals,
+    IsPatched(SymbolId),
 }
 
 impl Program {
@@ -50,7 +57,7 @@ impl Program {
             changed: FxHashMap::default(),
             environment: Arc::default(),
             resolutions: Resolutions::default(),
-            shows_globals: DashMap::new(),
+            verdicts: DashMap::new(),
         }
     }
 
@@ -149,6 +156,16 @@ impl Program {
             |found: Arc<Uses>| words.iter().any(|word| kinds.iter().any(|&kind| found.may_have(word, kind)));
         let known = self.snapshot.saved_facts(FileKind::Python, &paths, uses::of);
         paths.into_iter().zip(known).map(|(path, found)| (path, found.is_none_or(has_one))).collect()
+    }
+
+    pub(super) fn once(&self, module: &Module, question: Question, answer: impl FnOnce() -> bool) -> bool {
+        let key = (module.path().clone(), question);
+        let known = self.verdicts.get(&key).map(|known| *known);
+        known.unwrap_or_else(|| {
+            let verdict = answer();
+            self.verdicts.insert(key, verdict);
+            verdict
+        })
     }
 
     /// The stub of a module, or the module of a stub.

@@ -41,16 +41,7 @@ struct Work<'s, 'p> {
 
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &FunctionToMethod) -> Result<(), Refusal> {
     let home = cx.module(&step.target_file)?;
-    let elsewhere = step.class_file.as_ref().map(|file| cx.module(file));
-    let class = match elsewhere {
-        Some(Err(refusal)) if refusal.code == Code::FileNotFound => None,
-        other => definitions::class_named(
-            cx.program,
-            other.unwrap_or(Ok(home))?,
-            &step.class_name,
-            step.class_file.is_none() && step.receiver.is_some(),
-        )?,
-    };
+    let class = super::class_of(cx, step, definitions::class_named)?;
     if let Some(class) = class.filter(|class| class.module != home) {
         super::join_class(cx, step, class.module.path());
         return Ok(());

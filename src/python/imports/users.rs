@@ -9,6 +9,7 @@ use super::stars;
 use super::strings::{self, Purpose};
 use crate::analysis::interrupt;
 use crate::python::modules::{Meaning, ModuleRef, Variable};
+use crate::python::program::Question;
 use crate::python::references::{self, Mention, Owner, Quoted};
 use crate::python::scopes::{Import, Role, ScopeId};
 use crate::python::syntax::nodes;
@@ -84,7 +85,9 @@ pub(crate) fn is_patched<'p>(program: &'p Program, variable: Variable<'p>) -> bo
     let patchers =
         || program.modules_where(&[&paths::last_name(owner.path())], |text, _| mentions(text, name));
     variable.bindings().next().is_some()
-        && find_in(program, patchers(), owner, name).iter().any(User::patches)
+        && program.once(owner, Question::IsPatched(variable.id), || {
+            find_in(program, patchers(), owner, name).iter().any(User::patches)
+        })
 }
 
 /// Those of `modules` that take `name` from `owner` in another way than by a star.

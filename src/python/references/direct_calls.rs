@@ -10,6 +10,7 @@ use super::rivals::is_used_as_value;
 use super::strings::Quoted;
 use crate::analysis::Limit;
 use crate::python::modules::ModuleRef;
+use crate::python::program::Question;
 use crate::python::scopes::{ScopeId, ScopeKind, Setting};
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::MethodKind;
@@ -94,16 +95,13 @@ pub(crate) fn closed_calls<'p>(types: &Types<'p>, function: Function<'p>) -> Opt
 }
 
 fn shows_its_globals(program: &Program, module: &Module) -> bool {
-    if let Some(known) = program.shows_globals.get(module.path()) {
-        return *known;
-    }
-    let shows = ["globals", "eval", "exec", "locals", "vars"]
-        .iter()
-        .any(|word| module.scopes.symbol_in(ScopeId::MODULE, word).is_some())
-        || is_used_as_value(program, &ModuleRef::File(module.path().clone()))
-        || !module_values::loaded_by_computed_name(program, module).is_empty();
-    program.shows_globals.insert(module.path().clone(), shows);
-    shows
+    program.once(module, Question::ShowsGlobals, || {
+        ["globals", "eval", "exec", "locals", "vars"]
+            .iter()
+            .any(|word| module.scopes.symbol_in(ScopeId::MODULE, word).is_some())
+            || is_used_as_value(program, &ModuleRef::File(module.path().clone()))
+            || !module_values::loaded_by_computed_name(program, module).is_empty()
+    })
 }
 
 /// Whether some lookup by a computed name may give the method.

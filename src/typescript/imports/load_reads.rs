@@ -2,10 +2,10 @@
 
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::interrupt;
-use crate::text::{TextRange, word_ranges};
+use crate::text::{TextRange, all_words};
 use crate::typescript::frameworks::names::plain_model_of_call;
 use crate::typescript::scopes::{Occurrence, Role};
 use crate::typescript::syntax::{Node, Spanned, names};
@@ -28,11 +28,24 @@ struct Stretch<'p> {
     is_called: bool,
 }
 
+/// What the code that has been reached says about the methods that it may call.
+#[derive(Default)]
+struct Calls<'p> {
+    /// How many stretches have been read.
+    read: usize,
+    /// Where each word stands that has not been asked for.
+    words: FxHashMap<&'p str, Vec<(Stretch<'p>, TextRange)>>,
+    called: FxHashSet<&'p str>,
+    /// Whether a member is called whose name is computed.
+    is_any: bool,
+}
+
 impl Program {
     /// The names that running `statement` may evaluate, in it and in whatever it may call.
     pub(crate) fn load_reads<'p>(&'p self, module: &'p Module, statement: TextRange) -> Vec<LoadRead<'p>> {
         let (mut found, mut entered, mut idle) = (Vec::new(), FxHashSet::default(), Vec::new());
         let (mut reached, mut done) = (vec![Stretch { module, range: statement, is_called: false }], 0);
+        let mut calls = Calls::default();
         while let Some(&stretch) = reached.get(done) {
             done += 1;
             interrupt::check();
@@ -46,10 +59,10 @@ impl Program {
                     idle.extend(methods);
                 }
             }
-            if done == reached.len() {
-                let called: Vec<_> =
-                    idle.extract_if(.., |it| reached.iter().any(|code| code.may_call(*it))).collect();
-                reached.extend(called.into_iter().map(|it| Stretch::called(it.module, it.range())));
+            if done == reached.len() && !idle.is_empty() {
+                calls.read_on(&reached);
+                let called = idle.extract_if(.., |method| calls.may_reach(*method));
+                reached.extend(called.map(|it| Stretch::called(it.module, it.range())));
             }
         }
         found
@@ -91,24 +104,38 @@ impl<'p> Stretch<'p> {
     fn runs(self, node: NodeId) -> bool {
         self.is_called || may_run_on_load(self.module, node)
     }
+}
 
-    /// Whether it spells the method's name, or calls a member whose name is computed.
-    fn may_call(self, method: Node<'p>) -> bool {
-        let Some((name, _)) = method.member_name() else { return true };
-        let (module, text) = (self.module, self.module.text(self.range));
-        let mut hits = word_ranges(text, name.trim_start_matches('#')).map(|it| it + self.range.start());
-        let calls_by_key = |it: Node<'p>| {
-            self.range.contains_range(it.range())
-                && it.access().is_some_and(|it| it.name.is_none())
-                && it.called().is_some()
+impl<'p> Calls<'p> {
+    fn read_on(&mut self, reached: &[Stretch<'p>]) {
+        for &stretch in &reached[std::mem::replace(&mut self.read, reached.len())..] {
+            let (Stretch { module, range, .. }, text) = (stretch, stretch.module.text(stretch.range));
+            let calls_by_key = |node: Node<'p>| {
+                range.contains_range(node.range())
+                    && node.access().is_some_and(|access| access.name.is_none())
+                    && node.called().is_some()
+            };
+            self.is_any = self.is_any
+                || text.contains('[') && Node::around(module, range).descendants().any(calls_by_key);
+            for word in all_words(text).take_while(|_| !self.is_any) {
+                self.words.entry(&text[word]).or_default().push((stretch, word + range.start()));
+            }
+        }
+    }
+
+    fn may_reach(&mut self, method: Node<'p>) -> bool {
+        let name = method.member_name().and_then(|(name, _)| Some(&name[all_words(name).next()?]));
+        let Some(name) = name.filter(|_| !self.is_any) else { return true };
+        let is_use = |(stretch, hit): (Stretch<'p>, TextRange)| {
+            let word = Node::around(stretch.module, hit);
+            !stretch.module.is_in_comment(hit.start())
+                && word.parent().kind().as_method_definition().is_none()
+                && stretch.runs(word.id)
         };
-        text.contains('[') && Node::around(module, self.range).descendants().any(calls_by_key)
-            || hits.any(|hit| {
-                let word = Node::around(module, hit);
-                !module.is_in_comment(hit.start())
-                    && word.parent().kind().as_method_definition().is_none()
-                    && self.runs(word.id)
-            })
+        if self.words.remove(name).into_iter().flatten().any(is_use) {
+            self.called.insert(name);
+        }
+        self.called.contains(name)
     }
 }
 

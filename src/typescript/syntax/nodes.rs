@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
 
 use super::{Spanned, jsdoc};
 use crate::analysis::interrupt;
@@ -36,17 +37,28 @@ impl Module {
         path
     }
 
-    /// The statement of a long function that holds `range`, found by bisecting. Else `statement` itself.
-    fn narrowed_to(&self, statement: NodeId, range: TextRange) -> NodeId {
-        let function = self.descendants(statement).take(2).find_map(AstKind::as_function);
-        let body =
-            function.and_then(|function| function.body.as_ref()).map_or(&[][..], |body| &body.statements);
-        let inner = body.get(body.partition_point(|inner| inner.end() < range.end()));
+    /// The member of a long class, or the statement of a long function, that holds `range`, found by bisecting. Else
+    /// `outer` itself.
+    fn narrowed_to(&self, outer: NodeId, range: TextRange) -> NodeId {
+        fn reaching<T: GetSpan>(items: &[T], range: TextRange) -> Option<&T> {
+            items.get(items.partition_point(|item| item.end() < range.end()))
+        }
+        let inner = match self.node(outer) {
+            AstKind::ExportDeclaration(export) => Some(export.declaration.node_id()),
+            AstKind::ExportDefaultDeclaration(export) => Some(export.declaration.node_id()),
+            AstKind::Class(class) => reaching(&class.body.body, range).map(|member| member.node_id()),
+            AstKind::MethodDefinition(method) => Some(method.value.node_id()),
+            AstKind::Function(function) => function
+                .body
+                .as_ref()
+                .and_then(|body| reaching(&body.statements, range))
+                .map(|inner| inner.node_id()),
+            _ => None,
+        };
         // Nodes that stand for JSDoc lie outside their parents, and an empty range may touch two statements.
         let is_plain = !self.scopes.has_jsdoc && !range.is_empty();
-        inner
-            .filter(|inner| is_plain && inner.range().contains_range(range))
-            .map_or(statement, |inner| inner.node_id())
+        let holder = inner.filter(|&inner| is_plain && self.node(inner).range().contains_range(range));
+        holder.map_or(outer, |inner| self.narrowed_to(inner, range))
     }
 
     /// The innermost node that holds `range`.
