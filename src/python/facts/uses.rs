@@ -22,7 +22,7 @@ pub(in crate::python) enum Use {
     Store,
     /// An attribute is read, and not called on the spot.
     Read,
-    /// It may be the last name of a module: in an import, after an imported name, or at the end of a string.
+    /// It may be the last name of a module: in an import, after an imported name, or at the end of a dotted string.
     Module,
 }
 
@@ -36,7 +36,7 @@ struct Scanner<'t> {
     is_self_rebound: bool,
     /// Whether the coming `def` is marked as a static method.
     is_static: bool,
-    /// Each attribute that is read, after the name that its path starts with.
+    /// Each attribute that is read, after the last plain name before it. Its path starts with that, if with any.
     paths: Vec<[&'t [u8]; 2]>,
     imported: FxHashSet<&'t [u8]>,
 }
@@ -54,8 +54,7 @@ pub(in crate::python) fn of(text: &str) -> Uses {
     for_each_statement(text, |indentation, statement| scanner.statement(indentation, statement));
     scanner.leave_method();
     let Scanner { mut found, paths, imported, .. } = scanner;
-    // What parentheses close on may be an imported name too.
-    let on_imports = paths.into_iter().filter(|[start, _]| *start == b")" || imported.contains(start));
+    let on_imports = paths.into_iter().filter(|[start, _]| imported.contains(start));
     let modules = on_imports.map(|[_, name]| name).chain(imported.iter().copied());
     found.all.extend(modules.map(|name| (word(name), Use::Module)));
     found.all.sort_unstable();
@@ -77,7 +76,8 @@ impl Uses {
 
     fn add_string(&mut self, string: &[u8], prefix: &[u8], may_be_set: bool) {
         let words = || string.split(|&byte| !is_word_byte(byte)).filter(|name| !name.is_empty());
-        words().next_back().into_iter().for_each(|name| self.add(name, Use::Module));
+        let last = words().next_back().filter(|_| !string.contains(&b' '));
+        last.into_iter().for_each(|name| self.add(name, Use::Module));
         if may_be_set {
             words().for_each(|name| self.add(name, Use::Store));
         }
@@ -117,13 +117,7 @@ impl<'t> Scanner<'t> {
                 self.blocks.push((indentation, if is_method { Block::Method } else { Block::Function }));
             }
             _ if let Some(keyword) = tokens.iter().position(|token| token.text == b"import") => {
-                // In a package's `__init__`, `from .name import` binds that name too.
-                let names = if tokens.get(1).is_some_and(|token| token.text == b".") {
-                    tokens
-                } else {
-                    &tokens[keyword..]
-                };
-                self.imported.extend(names.iter().map(|token| token.text));
+                self.imported.extend(tokens[keyword..].iter().map(|token| token.text));
                 self.found.has_star_import |= has(|mark| mark == b"*");
             }
             _ => {}
@@ -148,7 +142,7 @@ impl<'t> Scanner<'t> {
             let before = |distance| text_at(index.checked_sub(distance));
             let (next, is_target) = (text_at(Some(index + 1)), index < targets_end || open_loop.is_some());
             let is_last_part = !matches!(next, b"." | b"(" | b"[");
-            if next == b"." && before(1) != b"." {
+            if token.is_word() && before(1) != b"." {
                 path_start = token.text;
             }
             match token.text {
@@ -257,7 +251,6 @@ mod tests {
         for code in [
             "import a.size",
             "from a import (b,\n size as c)",
-            "from .size import a",
             "from a import *",
             "f(a.b.size)\nimport a",
             "import a\n(a).size",

@@ -24,9 +24,9 @@ pub(super) fn find<'p>(program: &'p Program, sought: &ModuleRef) -> Vec<(&'p Mod
     };
     let mut found = Vec::new();
     let files = program.files_using(&[name], may_be_value, &[Use::Module]).into_iter();
-    for module in
-        program.readable(&files.filter_map(|(path, may_have)| may_have.then_some(path)).collect::<Vec<_>>())
-    {
+    // A package has its loaded modules without an import of their names.
+    let files = files.filter_map(|(path, may_have)| (may_have || path.stem() == "__init__").then_some(path));
+    for module in program.readable(&files.collect::<Vec<_>>()) {
         let aliases =
             module.scopes.imports.iter().filter(|it| text::mentions(module.text(it.imported), name));
         let spellings = aliases.filter_map(|it| Some(module.text(it.alias?))).chain([name]);

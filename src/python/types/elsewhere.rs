@@ -131,7 +131,7 @@ impl<'p> Types<'p> {
 
     /// The mentions of a name that may change what it holds, also as the string of a `setattr`. For a member of a
     /// `class`, the files of unrelated classes that merely have one of the same name are not analysed.
-    fn possible_changes(
+    pub(super) fn possible_changes(
         &self,
         name: &str,
         sought: Sought,

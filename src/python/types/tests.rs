@@ -52,6 +52,28 @@ fn names(classes: &[SourceClass<'_>]) -> String {
 }
 
 #[test]
+fn a_member_holds_what_kin_and_outsiders_store_and_no_stranger_is_read() {
+    let storing = |header: &str, value: &str| {
+        format!("from a import A\n{header}\n    def f(self):\n        self.size = {value}\n")
+    };
+    let (below, stranger) = (storing("class B(A):", "''"), storing("class C:", "b''"));
+    let files = [
+        ("a.py", "class A:\n    size = 1\nA().size"),
+        ("below.py", &below),
+        ("outsider.py", "from a import A\nA().size = None"),
+        ("stranger.py", &stranger),
+    ];
+    assert_type(&files, "None | int | str");
+    with_project(&files, |types, module| {
+        let class = first_class(module);
+        let changes =
+            types.possible_changes("size", elsewhere::Sought::Member { may_grow: false }, Some(class));
+        let opened: Vec<_> = changes.iter().map(|(module, _)| module.path().as_str()).collect();
+        assert_eq!(opened, ["a.py", "below.py", "outsider.py"]);
+    });
+}
+
+#[test]
 fn a_value_is_followed_through_calls_containers_and_generics() {
     for (code, expected) in [
         ("A() if input() else None", "A | None"),

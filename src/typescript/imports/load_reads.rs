@@ -124,7 +124,8 @@ impl<'p> Calls<'p> {
     }
 
     fn may_reach(&mut self, method: Node<'p>) -> bool {
-        let name = method.member_name().and_then(|(name, _)| Some(&name[all_words(name).next()?]));
+        let spelled = method.member_name().map(|(_, range)| method.module.text(range));
+        let name = spelled.and_then(|name| Some(&name[all_words(name).next()?]));
         let Some(name) = name.filter(|_| !self.is_any) else { return true };
         let is_use = |(stretch, hit): (Stretch<'p>, TextRange)| {
             let word = Node::around(stretch.module, hit);
