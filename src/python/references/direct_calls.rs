@@ -11,7 +11,7 @@ use super::strings::Quoted;
 use crate::analysis::Limit;
 use crate::python::modules::ModuleRef;
 use crate::python::program::Question;
-use crate::python::scopes::{ScopeId, ScopeKind, Setting};
+use crate::python::scopes::{Occurrence, ScopeId, ScopeKind, Setting};
 use crate::python::syntax::names;
 use crate::python::syntax::nodes::MethodKind;
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
@@ -96,9 +96,14 @@ pub(crate) fn closed_calls<'p>(types: &Types<'p>, function: Function<'p>) -> Opt
 
 fn shows_its_globals(program: &Program, module: &Module) -> bool {
     program.once(module, Question::ShowsGlobals, || {
-        ["globals", "eval", "exec", "locals", "vars"]
-            .iter()
-            .any(|word| module.scopes.symbol_in(ScopeId::MODULE, word).is_some())
+        let global = |name| module.scopes.symbol_in(ScopeId::MODULE, name);
+        // `vars(value)` shows the names of that value.
+        let is_bare = |name: &Occurrence| {
+            call_at(module, name.range)
+                .is_none_or(|call| call.arguments.args.first().is_none_or(Expr::is_starred_expr))
+        };
+        ["globals", "eval", "exec", "locals"].into_iter().any(|name| global(name).is_some())
+            || global("vars").is_some_and(|id| module.scopes.occurrences_of(id).any(is_bare))
             || is_used_as_value(program, &ModuleRef::File(module.path().clone()))
             || !module_values::loaded_by_computed_name(program, module).is_empty()
     })
