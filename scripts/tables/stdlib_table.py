@@ -180,7 +180,7 @@ class Typeshed:
         own = self.argument_variables(module, parameters)
         if function.args.vararg:
             own |= dict.fromkeys(self.argument_variables(module, [function.args.vararg]), UNKNOWN)
-        returned = self.type(module, function.returns, own | variables)
+        returned = self.type(module, function.returns, own | optional_variables(function, bound, variables) | variables)
         if result and (function.name == "__init__" or returned == "Self"):
             returned = result + (f"[{','.join(own.get(name, UNKNOWN) for name in variables)}]" if variables else "")
         least = max(0, len(parameters) - len(function.args.defaults))
@@ -234,6 +234,14 @@ class Typeshed:
             for statements in stub.own.values():
                 if versions := [it for it in statements if isinstance(it, ast.ClassDef)]:
                     yield from self.class_section(module, versions)
+
+
+def optional_variables(function: Function, bound: bool, variables: Variables) -> Variables:
+    """In `self: Mapping[K, T | None]`, `T` stands for the class's second variable."""
+    receiver = (function.args.posonlyargs + function.args.args)[:bound]
+    parts = [part for it in receiver if isinstance(it.annotation, ast.Subscript) for part in arguments_of(it.annotation)]
+    pairs = zip(parts, variables.values(), strict=True) if len(parts) == len(variables) else ()
+    return {last_name(part.left): own for part, own in pairs if isinstance(part, ast.BinOp)}
 
 
 def main() -> None:

@@ -93,17 +93,24 @@ struct Trail<'t, 'p> {
 }
 
 impl<'p> Types<'p> {
-    /// `initial` with what the uses at `uses` put into it, if it is a container.
+    /// `initial` with what the uses at `uses` put into it, if it is a container. What is not seen of that suits its
+    /// annotation, if it `is_declared`.
     pub(super) fn with_additions(
         &self,
         initial: Type<'p>,
         uses: impl Iterator<Item = (&'p Module, TextRange)>,
+        is_declared: impl FnOnce() -> bool,
     ) -> Type<'p> {
         if !initial.values().iter().any(is_container) {
             return initial;
         }
         let mut trail = Trail { types: self, is_nested: is_nested(&initial), followed: Vec::new() };
-        let changes: Changes<'p> = uses.map(|(module, range)| trail.added_at(module, range)).collect();
+        let mut changes: Changes<'p> = uses.map(|(module, range)| trail.added_at(module, range)).collect();
+        if is_declared() {
+            for added in [&mut changes.keys, &mut changes.values] {
+                *added = added.filter(|it| *it != Value::Unknown);
+            }
+        }
         changes.applied_to(initial)
     }
 

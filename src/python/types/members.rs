@@ -195,7 +195,7 @@ impl<'p> Types<'p> {
         });
         let uses = mentions_within(owner.module, owner.node.range, name);
         let uses = uses.filter_map(|it| Some((owner.module, attribute_at(owner.module, it)?.range)));
-        self.with_additions(held.collect(), uses)
+        self.with_additions(held.collect(), uses, || false)
     }
 
     /// Binds methods, and runs properties and descriptors.

@@ -108,7 +108,15 @@ impl<'p> Types<'p> {
         }
         let initial = bindings.map(|binding| self.bound_by(variable.module, binding)).collect();
         let reads = variable.occurrences().filter(|it| it.role == Role::Read);
-        let own = self.with_additions(initial, reads.map(|read| (variable.module, read.range)));
+        let is_annotated =
+            |binding: &Occurrence| {
+                binding.role == Role::Bind(Binder::Parameter)
+                    && variable.module.tree().path_to(binding.range).last().is_some_and(
+                        |node| matches!(node, AnyNodeRef::Parameter(it) if it.annotation.is_some()),
+                    )
+            };
+        let is_declared = || variable.bindings().all(is_annotated);
+        let own = self.with_additions(initial, reads.map(|read| (variable.module, read.range)), is_declared);
         self.with_changes_to_global(own, variable)
     }
 
