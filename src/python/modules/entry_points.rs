@@ -127,7 +127,8 @@ impl Program {
         let is_declared = || is_in_entry_point_table(source, range) && line.contains('=');
         let is_served =
             || SERVERS.iter().any(|it| mentions(line, it)) || source.path.file_name().starts_with("Procfile");
-        let is_loaded = is_module && (is_run || is_declared())
+        let is_app = matches!(option, Some("-A" | "--app")) && SERVERS.iter().any(|it| mentions(line, it));
+        let is_loaded = is_module && (is_run || is_app || is_declared())
             || has_object && !line.is_empty() && (depth > 1 || is_declared() || is_served());
         // The tool may run in another folder, which has another module of that name.
         let is_unique = self.holders(entry_point.name(0).unwrap_or_default()).len() <= 1

@@ -1,17 +1,18 @@
 //! What one program changes and reads of shared state as it starts, in order.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 use rayon::prelude::*;
 use ruff_python_ast::{AnyNodeRef, Stmt};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::script::Kind;
 use super::{Graph, with_packages};
 use crate::analysis::interrupt;
 use crate::python::imports::load_effects::{self, Target};
 use crate::python::imports::paths;
-use crate::python::modules::{Meaning, Variable};
+use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
 use crate::python::{Module, Program};
@@ -26,9 +27,21 @@ enum Shared<'p> {
     World,
     /// The variables of the process.
     Environment,
-    Global(&'p str),
+    Global(Name<'p>),
     /// A global that holds a set, so that the order of its changes does not show.
-    Set(&'p str),
+    Set(Name<'p>),
+}
+
+/// A global's name, and what tells it from its namesakes: a hash of where it was first bound before the change.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Name<'p>(&'p str, u64);
+
+impl<'p> Name<'p> {
+    fn of(variable: Variable<'p>, change: &AppliedChange) -> Self {
+        let first = variable.bindings().next();
+        let origin = first.and_then(|name| origin_of(change, variable.module.path(), name.start()));
+        Self(variable.name(), FxBuildHasher.hash_one(origin))
+    }
 }
 
 /// One run of a program.
@@ -71,7 +84,7 @@ impl<'p> Trace<'p> {
         // Nobody sees the state of a module that is not loaded.
         let is_seen = |shared: &&Shared<'_>| match shared {
             _ if extent == Extent::Part && self.registries.contains(shared) => true,
-            Shared::Global(name) | Shared::Set(name) => self.has_global(name) && now.has_global(name),
+            Shared::Global(name) | Shared::Set(name) => self.has_global(name.0) && now.has_global(name.0),
             Shared::World | Shared::Environment => true,
         };
         let mut changed = self.changes.keys().chain(now.changes.keys()).filter(is_seen);
@@ -117,12 +130,29 @@ impl<'p> Tracer<'p> {
         let mut accesses: FxHashMap<_, _> =
             graph.scripts.par_iter().inspect(|_| check()).map(|(&it, _)| (it, of_statements(it))).collect();
         let changed: FxHashSet<_> = accesses.values().flatten().map(|it| it.shared).collect();
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for shared in changed {
+            if let Shared::Global(name) | Shared::Set(name) = shared {
+                by_name.entry(name.0).or_default().push((name, shared));
+            }
+        }
         for (&module, accesses) in &mut accesses {
             let reads = graph.script(module).iter().filter(|it| matches!(it.kind, Kind::Read(_)));
-            accesses.extend(reads.filter_map(|event| {
+            let reads = reads.flat_map(|event| {
+                let name = event.site.0.text(event.site.1);
+                let namesakes = by_name.get(name).map_or(&[][..], Vec::as_slice);
+                let own = namesakes.first().and_then(|_| {
+                    let owner = ModuleRef::File(event.module.path().clone());
+                    match program.follow(program.module_attribute(&owner, name)) {
+                        Meaning::Variable(variable) => Some(Name::of(variable, change)),
+                        _ => None,
+                    }
+                });
+                let read = namesakes.iter().filter(move |(other, _)| own.is_none_or(|own| own == *other));
+                read.map(move |&(_, shared)| (event, shared))
+            });
+            accesses.extend(reads.filter_map(|(event, shared)| {
                 let (home, range) = event.site;
-                let kinds = [Shared::Global(home.text(range)), Shared::Set(home.text(range))];
-                let shared = kinds.into_iter().find(|it| changed.contains(it))?;
                 // An import reads after it has loaded.
                 let progress = event.progress + offset(1);
                 Some(Access {
@@ -189,8 +219,8 @@ fn accesses<'p>(
     };
     let shared = |target: &Target<'p>| match *target {
         Target::World => Shared::World,
-        Target::State(variable) if holds_set(variable) => Shared::Set(variable.name()),
-        Target::State(variable) => Shared::Global(variable.name()),
+        Target::State(variable) if holds_set(variable) => Shared::Set(Name::of(variable, change)),
+        Target::State(variable) => Shared::Global(Name::of(variable, change)),
     };
     let mut found: Vec<_> = targets.iter().map(|it| (shared(it), true)).collect();
 
