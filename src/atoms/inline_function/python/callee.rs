@@ -199,7 +199,9 @@ impl<'p> Callee<'p> {
         }
         let reads_stack = self.find(|node| {
             node.as_expr_call().is_some_and(|call| {
-                call.arguments.find_keyword("stacklevel").is_some()
+                call.arguments
+                    .find_keyword("stacklevel")
+                    .is_some_and(|level| module.text(&level.value) != "1")
                     || flow::inspects_stack(program, module, call)
             })
         });

@@ -422,9 +422,14 @@ fn takers<'p>(
         decorators.map(|it| types.of(variable.module, nodes::decorator_callee(it))).collect();
     code.extend(class.and_then(|it| types.metaclass(it.into())));
     // `registry.add(handler)` is a decorator written out.
-    for site in
-        sites.iter().filter(|it| matches!(it.form, Form::Name | Form::Attribute) && !is_plainly_inert(it))
-    {
+    // To read a property gives its result, and not the function.
+    let is_read_as_value = class.is_some()
+        || !Function::all_of(variable).all(|it| {
+            it.is_property() && it.node.decorator_list.iter().all(|own| types.is_transparent(it.module, own))
+        });
+    for site in sites.iter().filter(|it| {
+        (it.form == Form::Name || it.form == Form::Attribute && is_read_as_value) && !is_plainly_inert(it)
+    }) {
         let call = taking_call(site.module, site.range).filter(|call| {
             !only_tests(call)
                 && frameworks::model_of(types, site.module, &call.func).is_none_or(|model| model.standard)
