@@ -48,6 +48,8 @@ pub(super) struct Draft<'p> {
     pub(super) edges: Vec<Edge<'p>>,
     /// Whether the source stops offering the symbol to importers outside the project.
     pub(super) unpublishes: bool,
+    /// Whether the moved code is sure to run where it stood: the source loads it there, and nothing else does.
+    pub(super) runs_in_place: bool,
     /// How many functions get an import of their own.
     pub(super) inner_imports: usize,
 }
@@ -78,7 +80,14 @@ pub(super) fn write<'p>(
     start: &Change,
 ) -> Result<Draft<'p>, Refusal> {
     let program = survey.program;
-    let draft = Draft { change: start.clone(), ..Draft::default() };
+    // A script is loaded a second time by whatever imports it back.
+    let runs_in_place = choices.loading.at_definition
+        && survey.target.tree().body().is_empty()
+        && survey.target.path().stem() != "__init__"
+        && survey.others.is_empty()
+        && survey.users.is_empty()
+        && !load_effects::is_run_directly(program, survey.source());
+    let draft = Draft { change: start.clone(), runs_in_place, ..Draft::default() };
     let mut writer =
         Writer { program, whole: survey, survey, choices, importer: Importer::new(program), draft };
     // First, so that no new code comes to rely on them.

@@ -12,7 +12,6 @@ use crate::python::scopes::Role;
 use crate::python::types::Types;
 use crate::python::{Module, Program};
 use crate::report::{Grade, Place};
-use crate::rewrite::python::outside::moves;
 use crate::text::{Ranged, TextLen, TextRange, is_word_char, mentions, word_ranges};
 use crate::workspace::FileKind;
 
@@ -93,7 +92,6 @@ pub(super) fn hidden_use<'p>(
             };
             references::settings_naming(program, moved.variables[0]).into_iter().find(|place| !follows(place))
         })
-        .or_else(|| moves::registration(&Types::new(program), source, &moved.statements))
         .or_else(|| neighbors.iter().find_map(|module| in_example(moved, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| in_generated_code(program, moved, module, users)))
         .or_else(|| neighbors.iter().find_map(|module| lazy_lookup(moved, module)))

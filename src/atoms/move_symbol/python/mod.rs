@@ -92,7 +92,8 @@ pub(in crate::atoms) fn carry(
     if draft.doubts.is_empty() {
         draft.doubts.extend(survey.doubt_about_running());
     }
-    moves::ask_about_loading(cx, own, &statements, draft.moved.iter().skip(1).map(|helper| helper.name()));
+    let displaced = if draft.runs_in_place { &[] } else { &statements[..] };
+    moves::ask_about_loading(cx, own, displaced, draft.moved.iter().skip(1).map(|helper| helper.name()));
     hand_in(cx, &survey, draft);
     Ok(())
 }

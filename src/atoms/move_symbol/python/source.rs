@@ -88,7 +88,8 @@ impl Writer<'_, '_> {
         if self.draft.unpublishes {
             self.draft.warnings.push(format!("`{name}` is no longer published by {why}"));
         }
-        let lookup = self.survey.hidden_use.clone();
+        let is_served = self.survey.is_only_registered && self.draft.runs_in_place;
+        let lookup = self.survey.hidden_use.clone().filter(|_| !is_served);
         self.draft.doubts.extend(lookup.map(|place| (place, format!("this may look up `{name}` in {why}"))));
     }
 

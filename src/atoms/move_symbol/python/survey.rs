@@ -7,8 +7,10 @@ use crate::python::imports::users::{self, User, Way};
 use crate::python::imports::{paths, scripts, stars};
 use crate::python::modules::{Meaning, ModuleRef, Variable};
 use crate::python::scopes::{Import, ScopeId};
+use crate::python::types::Types;
 use crate::python::{Module, Program, pytest};
 use crate::report::{Code, Place, Refusal};
+use crate::rewrite::python::outside::moves;
 use crate::text::mentions;
 use crate::workspace::FileKind;
 
@@ -27,6 +29,8 @@ pub(super) struct Survey<'p> {
     pub(super) neighbors: Vec<&'p Module>,
     /// Where the source's names are looked up by a name that cannot be followed.
     pub(super) hidden_use: Option<Place>,
+    /// Whether that is only a library's registration, for which it is enough that the code is loaded.
+    pub(super) is_only_registered: bool,
     /// Whether annotations may be evaluated as the program runs, so that `TYPE_CHECKING` will not do for them.
     pub(super) resolves_hints: bool,
 }
@@ -81,7 +85,10 @@ impl<'p> Survey<'p> {
         let mut users = users::find(program, source, name)?;
         let neighbors = program.modules_mentioning(&[&paths::last_name(source.path())])?;
         users.extend(mentions::embedded(program, &moved, &neighbors));
-        let hidden_use = mentions::hidden_use(program, &moved, &neighbors, &users);
+        let lookup = mentions::hidden_use(program, &moved, &neighbors, &users);
+        let is_unnamed = lookup.is_none();
+        let hidden_use =
+            lookup.or_else(|| moves::registration(&Types::new(program), source, &moved.statements));
         let resolves_hints = !program
             .snapshot
             .files_mentioning(FileKind::Python, &[&HINT_READERS[..], &ANNOTATION_READERS].concat())
@@ -95,6 +102,7 @@ impl<'p> Survey<'p> {
             keeps_old_name: false,
             users,
             neighbors,
+            is_only_registered: is_unnamed && hidden_use.is_some(),
             hidden_use,
             resolves_hints,
         };
