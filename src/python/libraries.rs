@@ -63,7 +63,12 @@ pub(crate) fn behind<'p>(
     let Origin::Library(library) = origin(types, module, callee, &mut Vec::new()) else { return None };
     match frameworks::model_of(types, module, callee) {
         // What it gives back is the argument still, and goes out of sight.
-        Some(model) if model.transparent || model.wraps => Some(library),
+        Some(model)
+            if (model.transparent || model.wraps)
+                && !(aspect == Aspect::Name && makes_decorator(module, callee)) =>
+        {
+            Some(library)
+        }
         // The classes that a route takes and gives are found from their own side.
         Some(model)
             if aspect == Aspect::Contents
@@ -74,6 +79,14 @@ pub(crate) fn behind<'p>(
         Some(model) => aspect.matters_to(model).then(|| library.described()),
         None => Some(library),
     }
+}
+
+/// Whether it is called as in `@callee(options)`, where no argument is the decorated function.
+fn makes_decorator(module: &Module, callee: &Expr) -> bool {
+    matches!(
+        module.tree().path_to(callee.range())[..],
+        [.., AnyNodeRef::Decorator(_), AnyNodeRef::ExprCall(_), _]
+    )
 }
 
 /// Whether neither the project's code nor a model tells what a call of `callee` does.

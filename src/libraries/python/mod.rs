@@ -85,6 +85,8 @@ pub(crate) struct Words {
     pub(crate) by_position: usize,
     /// It passes the others by keyword, so their order does not matter.
     pub(crate) by_keyword: bool,
+    /// The function of the standard library whose effects it has.
+    pub(crate) like: Option<String>,
     /// The class whose instance a call of it gives.
     pub(crate) returns: Option<String>,
     /// The class whose instance it is, or that a field or a function holds once it has made or decorated that.
@@ -97,6 +99,8 @@ pub(crate) struct Words {
     pub(crate) loads: Vec<String>,
     /// Its keywords name fields.
     pub(crate) keywords: bool,
+    /// The position of an argument that is a dictionary, or a list of them, whose keys name fields.
+    pub(crate) records: Option<usize>,
     /// Its positional strings name fields.
     pub(crate) strings: bool,
     /// The keywords of a call, or the variables of a subclass and of its `Meta`, whose strings name fields.

@@ -239,7 +239,7 @@ impl<'p> Tracer<'_, '_, 'p> {
             {
                 self.unbound_method(call, class, method, receiver);
             }
-            _ => match library::function(name) {
+            _ => match library::function(self.standard_twin(name).unwrap_or(name)) {
                 Some(behavior @ (Behavior::Computes | Behavior::Prints)) if name != "print" => {
                     call.arguments.iter_source_order().for_each(|it| self.hand_over(it.value()));
                     self.behave(call, behavior, name);
@@ -248,6 +248,10 @@ impl<'p> Tracer<'_, '_, 'p> {
                 None => self.opaque(),
             },
         }
+    }
+
+    fn standard_twin(&self, name: &str) -> Option<&'p str> {
+        self.effects.program().environment().libraries.find(name)?.like.as_deref()
     }
 
     /// A name that is computed may be that of any property.

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 
 use super::{Lineage, call_around, call_model, calls_in, django, mapped, model_of};
-use crate::libraries::python::Grammar;
+use crate::libraries::python::{Grammar, Model};
 use crate::python::Module;
 use crate::python::references::{self, Family, Form, Mention, Quoted, References};
 use crate::python::types::{Class, SourceClass, Type, Types, Value};
@@ -78,6 +78,9 @@ pub(crate) fn refine_member<'p>(
         settle_keywords(types, family, with(Grammar::DjangoModel).or(with(Grammar::Mapped)).is_some(), found);
         add_unpacked(types, family, found);
     }
+    if is_variable && with(Grammar::Schema).is_some() {
+        add_computed_options(types, family, found);
+    }
     if takes_fields.or(with(Grammar::Form)).or(with(Grammar::Serializer)).is_some() {
         add_strings(types, family, grade, found);
     }
@@ -86,6 +89,9 @@ pub(crate) fn refine_member<'p>(
     }
     if with(Grammar::Mapped).is_some() {
         mapped::add_member_references(types, family, found);
+        if is_variable {
+            mapped::add_keys(types, family, found);
+        }
     }
     if let Some(model) =
         lineages.iter().find_map(|lineage| lineage.find(|model| !model.companions.is_empty()))
@@ -144,6 +150,46 @@ fn add_unpacked<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut Referenc
             let unpacked = call.arguments.keywords.iter().filter(|keyword| keyword.arg.is_none());
             for keyword in unpacked.filter(|_| makes_one(types, family, module, call)) {
                 add_keys(types, module, &keyword.value, &family.name, found);
+            }
+        }
+    }
+}
+
+/// `model_copy(update=changes)` and `model_dump(exclude=hidden)` go by the fields' own names, whatever their aliases.
+fn add_computed_options<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let is_keyword = |text: &str, hit: TextRange| text[hit.end().to_usize()..].trim_start().starts_with('=');
+    let keywords = ["update", "include", "exclude", "response_model_include", "response_model_exclude"];
+    for module in types.program.modules_where(&keywords, is_keyword) {
+        for call in calls_in(module.tree().root()) {
+            let Some(method) = call.func.as_attribute_expr() else { continue };
+            for given in keywords.iter().filter_map(|keyword| call.arguments.find_keyword(keyword)) {
+                let is_spelled_out = match &given.value {
+                    Expr::Dict(all) => all.iter_keys().all(|key| key.is_some_and(Expr::is_literal_expr)),
+                    Expr::Set(all) => all.iter().all(Expr::is_literal_expr),
+                    Expr::List(all) => all.iter().all(Expr::is_literal_expr),
+                    other => other.is_literal_expr(),
+                };
+                let is_option =
+                    |model: &&Model| model.options.iter().any(|it| given.arg.as_deref() == Some(it));
+                let may_be_ours = || {
+                    let (model, receiver) =
+                        (model_of(types, module, &call.func), types.of(module, &method.value));
+                    let is_above =
+                        |class| family.heirs.iter().any(|&heir| types.hierarchy(heir).includes(class));
+                    match model.filter(is_option) {
+                        Some(route) if route.grammar == Some(Grammar::Request) => true,
+                        Some(_) if receiver.values().iter().filter_map(Value::class).any(is_above) => true,
+                        model => {
+                            (model.is_some() || method.attr.starts_with("model_")) && !receiver.is_known()
+                        }
+                    }
+                };
+                if !is_spelled_out && may_be_ours() {
+                    let keys = references::literal_keys(types, module, &given.value);
+                    let spells_it = |key: &references::Literal<'p>| fits(&key.pattern, &family.name);
+                    let keys = keys.filter(|all| !all.iter().any(spells_it));
+                    add_computed(keys, (module, given.value.range()), &family.name, found);
+                }
             }
         }
     }

@@ -1,8 +1,10 @@
 //! SQLAlchemy's grammar: the strings of a relationship, and the keywords of a query.
 
+use std::cell::LazyCell;
+
 use ruff_python_ast::{self as ast, Expr};
 
-use super::{ClassVariable, Lineage, call_around, call_model, model_of, names, string_around};
+use super::{ClassVariable, Lineage, call_around, call_model, calls_in, model_of, names, string_around};
 use crate::libraries::python::Grammar;
 use crate::python::Module;
 use crate::python::references::{self, Family, Form, Mention, References};
@@ -10,6 +12,11 @@ use crate::python::syntax::nodes;
 use crate::python::types::{SourceClass, Types};
 use crate::report::{Grade, Place};
 use crate::text::{Ranged, TextRange, mentions, word_ranges};
+
+/// They make rows of the columns that they are given.
+const SELECTORS: [&str; 5] = ["select", "query", "with_entities", "add_columns", "returning"];
+/// What turns the names of a row's columns into data.
+const ROW_KEYS: [&str; 6] = ["mappings", "_mapping", "_asdict", "_fields", "read_sql", "DataFrame"];
 
 pub(super) fn add_member_references<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
     let is_heir = |name: &str| family.heirs.iter().any(|heir| heir.name() == name);
@@ -55,6 +62,50 @@ pub(super) fn add_member_references<'p>(types: &Types<'p>, family: &Family<'p>, 
                 _ => continue,
             };
             found.settle(module, word, form, is_ours.then_some(Grade::Resolved));
+        }
+    }
+}
+
+/// Asks where the attribute's name is a key: of the dictionaries that a statement takes, or of the rows that it gives.
+pub(super) fn add_keys<'p>(types: &Types<'p>, family: &Family<'p>, found: &mut References<'p>) {
+    let (program, heirs) = (types.program, family.heirs.iter().map(|heir| heir.name()).collect::<Vec<_>>());
+    let shows_keys = LazyCell::new(|| super::uses(program, &ROW_KEYS));
+    for module in program.modules_where(&heirs, |_, _| true) {
+        let is_about_it = |value: &'p Expr| {
+            nodes::names_any(value, &heirs)
+                || types.row_classes(&types.of(module, value)).iter().any(|row| family.heirs.contains(row))
+        };
+        for call in calls_in(module.tree().root()) {
+            let (arguments, name) = (&call.arguments.args, nodes::last_name(&call.func).unwrap_or_default());
+            let is_column = |value: &&Expr| {
+                value.as_attribute_expr().is_some_and(|read| found.has(module, read.attr.range))
+            };
+            if SELECTORS.contains(&name)
+                && let Some(column) = arguments.iter().find(is_column).filter(|_| *shows_keys)
+            {
+                let reason = format!("`{}` is a key of these rows, which would change", family.name);
+                found.doubt(module, TextRange::empty(column.end()), Form::Indirect, reason);
+            }
+            let Some(method) = call.func.as_attribute_expr() else { continue };
+            let mut models = ["Session", "Query"].iter().filter_map(|owner| {
+                program.environment().libraries.find(&format!("sqlalchemy.orm.{owner}.{name}"))
+            });
+            let Some(position) = models.find_map(|model| model.records) else { continue };
+            let records = arguments.get(position).into_iter().flat_map(|given| {
+                given.as_list_expr().map_or(std::slice::from_ref(given), |list| &list.elts)
+            });
+            let unpacked =
+                call.arguments.keywords.iter().filter(|keyword| position == 0 && keyword.arg.is_none());
+            let subject = if position == 0 { Some(&*method.value) } else { arguments.first() };
+            for record in records.chain(unpacked.map(|keyword| &keyword.value)) {
+                // `{Hero.name: value}` spells its attributes as code.
+                let is_code = record.as_dict_expr().is_some_and(|table| {
+                    table.iter_keys().all(|key| key.is_some_and(|key| nodes::names_any(key, &heirs)))
+                });
+                if !is_code && subject.is_some_and(is_about_it) {
+                    super::fields::add_keys(types, module, record, &family.name, found);
+                }
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Lineage, Sighting, keyword_text, model_of};
 use crate::libraries::Spelling;
 use crate::libraries::python::{Grammar, Model};
 use crate::python::Module;
-use crate::python::modules::Meaning;
+use crate::python::modules::{Meaning, Variable};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, Function, Types, Value};
 
@@ -154,16 +154,64 @@ impl<'p> Key<'p> {
     }
 }
 
-/// Dependencies run in the order of their parameters.
-pub(crate) fn has_several_dependencies<'p>(types: &Types<'p>, function: Function<'p>) -> bool {
-    let markers = function
-        .node
-        .parameters
-        .iter_non_variadic_params()
-        .filter(|_| !function.node.decorator_list.is_empty());
-    let markers =
-        markers.filter_map(|parameter| Declared::of(types, function.module, parameter).marker(types));
-    markers.filter(|(_, model, _)| model.grammar == Some(Grammar::Dependency)).count() > 1
+/// What runs to fill a parameter.
+#[derive(PartialEq)]
+pub(crate) enum Dependency<'p> {
+    /// It runs once for a request, however often it is asked for.
+    Shared(Variable<'p>),
+    /// Whatever fills this parameter.
+    Unseen(*const ast::ParameterWithDefault),
+}
+
+/// The dependencies of `function` in the order in which they run, if its parameters stand as in `names`.
+pub(crate) fn dependencies<'p, 'n>(
+    types: &Types<'p>,
+    function: Function<'p>,
+    names: impl Iterator<Item = &'n str>,
+) -> Vec<Dependency<'p>> {
+    let (mut order, mut entered) = (Vec::new(), Vec::new());
+    for parameter in names.filter_map(|name| function.node.parameters.find(name)) {
+        add_dependency(types, function.module, parameter, &mut entered, &mut order);
+    }
+    order
+}
+
+fn add_dependency<'p>(
+    types: &Types<'p>,
+    module: &'p Module,
+    parameter: &'p ast::ParameterWithDefault,
+    entered: &mut Vec<Variable<'p>>,
+    order: &mut Vec<Dependency<'p>>,
+) {
+    let declared = Declared::of(types, module, parameter);
+    let is_dependency = |&&(home, call, _): &&(&'p Module, &'p ast::ExprCall, bool)| {
+        model_of(types, home, &call.func).is_some_and(|model| model.grammar == Some(Grammar::Dependency))
+    };
+    let markers: Vec<_> = declared.metadata.iter().filter(is_dependency).collect();
+    // An alias that cannot be read may hold one.
+    let is_unread = |&(home, named): &(&'p Module, &'p Expr)| !types.annotation(home, named).is_known();
+    // A keyword may have it run again.
+    let meaning = match markers[..] {
+        [] if !declared.types.iter().any(is_unread) => return,
+        [&(home, call, _)] if call.arguments.keywords.is_empty() => {
+            call.arguments.args.first().and_then(|given| types.program.meaning_of(home, given))
+        }
+        _ => None,
+    };
+    let Some(Meaning::Variable(shared)) = meaning else {
+        return order.push(Dependency::Unseen(parameter));
+    };
+    if entered.contains(&shared) {
+        return;
+    }
+    entered.push(shared);
+    let is_plain = |own: &Function<'p>| own.node.decorator_list.is_empty() && shared.bindings().count() == 1;
+    for own in Function::all_of(shared).filter(is_plain) {
+        for inner in own.node.parameters.iter_non_variadic_params() {
+            add_dependency(types, own.module, inner, entered, order);
+        }
+    }
+    order.push(Dependency::Shared(shared));
 }
 
 impl<'p> Declared<'p> {

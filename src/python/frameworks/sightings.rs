@@ -83,6 +83,11 @@ impl<'p> Sighting<'p> {
         arguments.args.first().or_else(named)?.as_string_literal_expr()
     }
 
+    /// Whether `name` is in the argument that is the definition.
+    pub(crate) fn is_given(&self, name: TextRange) -> bool {
+        self.handed.is_some_and(|argument| argument.contains_range(name))
+    }
+
     pub(crate) fn is(&self, grammar: Grammar) -> bool {
         self.model.grammar == Some(grammar)
     }

@@ -6,7 +6,7 @@ use super::{ClassVariable, Lineage, call_around, call_model, mapped, named_model
 use crate::libraries::python::{Grammar, Model};
 use crate::python::references::{Family, Mention, Quoted};
 use crate::python::syntax::nodes;
-use crate::python::types::Types;
+use crate::python::types::{Function, Types};
 use crate::python::{Module, Program, libraries};
 use crate::text::{Ranged, TextRange};
 
@@ -45,10 +45,22 @@ pub(crate) fn may_name_member<'p>(
         Mention::Quoted(Quoted::KeyOf(_)) => (true, is_validated() || variable.is_some()),
         _ => (false, variable.is_none_or(|variable| variable.name.id != "__tablename__")),
     };
+    // The keys of a validation's errors are fields.
+    let raises_them = || {
+        family.heirs.iter().any(|heir| heir.module == module && heir.node.range.contains_range(word))
+            && Function::around(module, word)
+                .is_some_and(|method| nodes::names_any(method.node, &["ValidationError"]))
+    };
+    if is_key && raises_them() {
+        return true;
+    }
     let Some(call) = call else { return may_be_name };
     match call_model(types, module, call) {
         Some(model) if is_field(model) => {
             keyword_around(call, word).is_some_and(|keyword| !TEXTS.contains(&keyword))
+        }
+        Some(model) if matches!(model.grammar, Some(Grammar::Request | Grammar::SchemaField)) => {
+            keyword_around(call, word).is_some_and(|keyword| model.options.iter().any(|it| it == keyword))
         }
         Some(model) => {
             model.strings || !model.options.is_empty() || !is_key && mapped::is_its_call(types, module, call)

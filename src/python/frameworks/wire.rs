@@ -58,7 +58,11 @@ pub(crate) fn holders<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<Sour
     all
 }
 
-fn namings<'p>(types: &Types<'p>, class: SourceClass<'p>) -> Vec<(&'p crate::python::Module, TextRange)> {
+/// Each word that means the class.
+pub(crate) fn namings<'p>(
+    types: &Types<'p>,
+    class: SourceClass<'p>,
+) -> Vec<(&'p crate::python::Module, TextRange)> {
     let means_it = |module, word: TextRange| {
         Variable::at(module, word)
             .is_none_or(|named| class.variable().map(Meaning::Variable) == Some(types.program.meaning(named)))

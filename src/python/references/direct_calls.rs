@@ -1,6 +1,6 @@
 //! The calls of a function that is only ever called by its name.
 
-use ruff_python_ast::{Arguments, Expr};
+use ruff_python_ast::{Arguments, Decorator, Expr};
 
 use super::constructions::{is_used_as_class, makes_instances};
 use super::mention::{Mention, call_at, mentions};
@@ -12,9 +12,9 @@ use crate::analysis::Limit;
 use crate::python::modules::ModuleRef;
 use crate::python::scopes::{ScopeId, ScopeKind, Setting};
 use crate::python::syntax::names;
-use crate::python::syntax::nodes::MethodKind;
+use crate::python::syntax::nodes::{MethodKind, decorator_callee};
 use crate::python::types::{Function, SourceClass, Type, Types, Value};
-use crate::python::{Module, Program, pytest};
+use crate::python::{Module, Program, frameworks, pytest};
 use crate::workspace::FileKind;
 
 /// With more files than this to look at, a function's calls count as out of sight.
@@ -34,8 +34,12 @@ pub(super) fn of<'p>(types: &Types<'p>, function: Function<'p>) -> Option<Vec<Pa
                 .iter()
                 .any(|it| it.in_project().is_none() && (name != "__init__" || it.source().is_some()))
     };
-    if !function.node.decorator_list.iter().all(|it| types.is_transparent(function.module, it))
-        || function.owner().is_some_and(is_of_library)
+    let adds_no_caller = |decorator: &'p Decorator| {
+        types.is_transparent(function.module, decorator)
+            || frameworks::named_model(types.program, function.module, decorator_callee(decorator))
+                .is_some_and(|model| model.transparent && !model.registers && model.passes.is_empty())
+    };
+    if !function.node.decorator_list.iter().all(adds_no_caller) || function.owner().is_some_and(is_of_library)
     {
         return None;
     }

@@ -4,12 +4,13 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 
 use super::{Definition, Work, callbacks};
 use crate::atoms::python::Context;
+use crate::libraries::python::Grammar;
 use crate::python::callers::{constructors, decorators, probing};
-use crate::python::frameworks::{Aspect, requests};
+use crate::python::frameworks::{Aspect, Sighting, requests};
 use crate::python::libraries::Observer;
 use crate::python::modules::Variable;
 use crate::python::references::{self, Calls, Reference};
-use crate::python::signature::Kind;
+use crate::python::signature::{Kind, Signature};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::Function;
 use crate::python::{conventions, pytest};
@@ -64,12 +65,19 @@ pub(super) fn settle<'p>(
     if named.change.spares_calls() {
         return Ok(());
     }
-    let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it));
+    let indifferent = indifferent(cx, named);
+    let is_spared = |module, range| {
+        indifferent.iter().any(|seen| seen.module == module && seen.range.contains_range(range))
+    };
+    let is_handed_over = |escape: &Reference<'p>| {
+        indifferent.iter().any(|seen| seen.module == escape.module && seen.is_given(escape.range))
+    };
+    let escapes = || found.escapes.iter().filter(|it| !is_plain_mock(it) && !is_handed_over(it));
     for definition in definitions {
         let removed = definition.change.removed().next().map(|parameter| parameter.name.as_str());
         for (range, reason) in decorators::doubts(&cx.types, definition.function, removed) {
             let place = definition.function.module.place(range);
-            if !is_asked(&place) {
+            if !is_asked(&place) && !is_spared(definition.function.module, range) {
                 cx.ask_unless_it_breaks(place, &reason)?;
             }
         }
@@ -97,12 +105,39 @@ pub(super) fn settle<'p>(
 /// What sees a class may read the parameters of its constructor.
 fn observer_of<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Option<Observer<'p>> {
     let function = definition.function;
-    let is_free =
-        definition.change.only_reorders() && !requests::has_several_dependencies(&cx.types, function);
-    let aspect = if is_free { Aspect::ParameterOrder } else { Aspect::Signature };
+    let aspect = if only_order_changes(cx, definition) { Aspect::ParameterOrder } else { Aspect::Signature };
     let constructed = function.owner().filter(|_| matches!(function.name(), "__init__" | "__new__"));
     Observer::of_function(&cx.types, function, aspect)
         .or_else(|| Observer::of_class(&cx.types, constructed?, aspect))
+}
+
+/// Whether the parameters only change places, and the dependencies that fill them run in the order that they did.
+fn only_order_changes<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> bool {
+    let order = |list: &Signature| {
+        requests::dependencies(&cx.types, definition.function, list.iter().map(|it| it.name.as_str()))
+    };
+    let change = &definition.change;
+    change.only_reorders() && order(&change.old) == order(&change.new)
+}
+
+/// Where a library gets the function that passes by keyword whatever changes its place.
+fn indifferent<'p>(cx: &Context<'p>, definition: &Definition<'p>) -> Vec<Sighting<'p>> {
+    let (function, change) = (definition.function, &definition.change);
+    let variable = function.variable().filter(|_| function.owner().is_none());
+    let Some(variable) = variable.filter(|_| only_order_changes(cx, definition)) else { return Vec::new() };
+    let fixed = change.old.iter().zip(change.new.iter()).take_while(|(old, new)| old == new).count();
+    // Without a named part, a URL's groups are passed by position.
+    let names_parts =
+        |route: &Sighting<'p>| route.first_string().is_some_and(|url| url.value.to_str().contains('>'));
+    let mut all = Sighting::decorators(&cx.types, function);
+    let handovers = Sighting::handovers(&cx.types, variable).into_iter();
+    all.extend(handovers.filter(|seen| seen.model.invokes));
+    all.retain(|seen| {
+        seen.model.by_keyword
+            && seen.model.by_position <= fixed
+            && (!seen.is(Grammar::Route) || names_parts(seen))
+    });
+    all
 }
 
 /// Whether something else may be put in the function's place here: by a binding, a store or a patch.

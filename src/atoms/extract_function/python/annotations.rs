@@ -5,6 +5,8 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, PythonVersion};
 use super::Extraction;
 use super::variables::Used;
 use crate::atoms::extract_function::relay::Signal;
+use crate::libraries::python::Grammar;
+use crate::python::frameworks::named_model;
 use crate::python::scopes::{Binder, Occurrence, Role, ScopeKind, Setting, SymbolId};
 use crate::python::syntax::{layout, nodes};
 use crate::text::{Ranged, Snippet, TextRange, mentions};
@@ -165,8 +167,24 @@ impl<'p> Extraction<'p> {
         }
     }
 
+    /// The `T` of `Annotated[T, Query()]`: no framework fills the new function's parameters.
+    fn without_markers<'a>(&self, annotation: &'a Expr) -> &'a Expr {
+        let is_marker = |part: &Expr| {
+            let model =
+                part.as_call_expr().and_then(|call| named_model(self.program, self.module, &call.func));
+            model.is_some_and(|model| matches!(model.grammar, Some(Grammar::Marker | Grammar::Dependency)))
+        };
+        let generic =
+            annotation.as_subscript_expr().filter(|it| nodes::last_name(&it.value) == Some("Annotated"));
+        match generic.and_then(|it| it.slice.as_tuple_expr()).map(|parts| &parts.elts[..]) {
+            Some([inner, rest @ ..]) if rest.iter().all(is_marker) => inner,
+            _ => annotation,
+        }
+    }
+
     /// As it is if evaluating it at the new place is safe; else in quotes.
     fn spell(&self, Declared { annotation, shape }: Declared<'_>) -> Option<Snippet> {
+        let annotation = self.without_markers(annotation);
         let (module, text) = (self.module, self.module.text(annotation));
         let names = module.scopes.occurrences_in(annotation.range());
         let is_type_parameter = |it: &Occurrence| {

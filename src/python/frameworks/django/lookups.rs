@@ -7,6 +7,7 @@ use crate::libraries::python::{Grammar, Model};
 use crate::python::Module;
 use crate::python::frameworks::fields::{self, ClassVariable};
 use crate::python::frameworks::{Lineage, call_model, calls_in, model_of};
+use crate::python::modules::Variable;
 use crate::python::references::{self, Form, References};
 use crate::python::syntax::nodes;
 use crate::python::types::{SourceClass, Types};
@@ -108,12 +109,8 @@ pub(crate) fn add_computed<'p>(types: &Types<'p>, sought: &Sought<'_, 'p>, found
     for module in modules_near(types, name, |_| true) {
         for call in calls_in(module.tree().root()) {
             let arguments = &call.arguments;
-            let is_computed = |value: &&Expr| {
-                !(value.is_literal_expr()
-                    || value.is_call_expr()
-                    || value.is_list_expr()
-                    || value.is_tuple_expr())
-            };
+            let is_computed =
+                |value: &&Expr| !(value.is_literal_expr() || value.is_list_expr() || value.is_tuple_expr());
             let unpacked = arguments.keywords.iter().filter(|keyword| keyword.arg.is_none());
             let is_open =
                 unpacked.clone().next().is_some() || arguments.args.iter().any(|value| is_computed(&value));
@@ -141,7 +138,8 @@ pub(crate) fn add_computed<'p>(types: &Types<'p>, sought: &Sought<'_, 'p>, found
             let names = arguments.args.iter().skip(usize::from(
                 nodes::last_name(&call.func).is_some_and(|method| method.contains("bulk")),
             ));
-            for value in names.filter(|value| model.strings && is_computed(value)) {
+            let names = names.filter(|value| model.strings && is_computed(value));
+            for value in names.flat_map(|value| possible_strings(types, module, value)) {
                 let literals = match value {
                     Expr::Starred(all) => references::literal_keys(types, module, &all.value),
                     _ => references::literal_strings(types, module, value),
@@ -164,6 +162,32 @@ pub(crate) fn add_computed<'p>(types: &Types<'p>, sought: &Sought<'_, 'p>, found
             }
         }
     }
+}
+
+/// What `value` stands for, without the expressions of a query, whose own lookups are spelled out.
+fn possible_strings<'p>(types: &Types<'p>, module: &'p Module, value: &'p Expr) -> Vec<&'p Expr> {
+    let is_expression = |mut value: &'p Expr| {
+        while let Some(inner) = value.as_call_expr().and_then(|call| call.func.as_attribute_expr())
+            && inner.value.is_call_expr()
+        {
+            value = &inner.value;
+        }
+        value.as_call_expr().is_some_and(|call| {
+            let is_class =
+                nodes::last_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase));
+            call_model(types, module, call).is_some_and(|model| {
+                model.grammar == Some(Grammar::Expression) || model.calls_only && is_class
+            })
+        })
+    };
+    let assigned = || {
+        let bindings = Variable::at(module, value.as_name_expr()?)?.bindings();
+        let values = bindings.map(|binding| nodes::assigned_value(&module.tree().path_to(binding.range)));
+        values.collect::<Option<Vec<_>>>().filter(|all| all.iter().any(|&it| is_expression(it)))
+    };
+    let mut values = assigned().unwrap_or_else(|| vec![value]);
+    values.retain(|&it| !is_expression(it));
+    values
 }
 
 /// Each part of the lookup at `whole` that is `name` or `name_id`: the parts before it, and the range of the name.

@@ -4,6 +4,7 @@ pub(crate) mod history;
 pub(crate) mod lookups;
 mod models;
 pub(crate) mod settings;
+mod views;
 
 pub(crate) use lookups::segments_naming;
 pub(crate) use models::{
@@ -12,7 +13,7 @@ pub(crate) use models::{
 
 use super::Lineage;
 use crate::libraries::python::Grammar;
-use crate::python::references::{Family, Form, References};
+use crate::python::references::{Family, Form, Mention, References};
 use crate::python::types::Types;
 use crate::report::Grade;
 use crate::text::FilePath;
@@ -25,6 +26,13 @@ pub(super) fn add_member_references<'p>(types: &Types<'p>, family: &Family<'p>, 
         is_owner: &|class| family.heirs.contains(&class),
     };
     lookups::add(types, &sought, found);
+    if family.heirs.iter().all(|&heir| Lineage::of(types, heir).has(Grammar::DjangoModel)) {
+        found.sites.retain(|site| {
+            site.grade == Grade::Resolved
+                || !matches!(Mention::at(site.module, site.range), Mention::Attribute(read, _)
+                    if views::is_request(types, site.module, &read.value))
+        });
+    }
     let is_field = |&class| {
         Lineage::of(types, class).has(Grammar::DjangoModel) && Field::of(types, class, &family.name).is_some()
     };

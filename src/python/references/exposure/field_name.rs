@@ -1,20 +1,23 @@
 //! The name of a field or of an enum's member.
 
-use ruff_python_ast::{AnyNodeRef, Expr};
+use ruff_python_ast::{AnyNodeRef, Expr, StmtFor};
 
 use super::shown::{self, holds};
+use crate::libraries::python::Grammar;
 use crate::python::Module;
+use crate::python::frameworks::{ClassVariable, Lineage};
 use crate::python::references::mention::{Mention, call_at};
 use crate::python::references::strings::Owner;
 use crate::python::references::{Family, Form, References};
 use crate::python::syntax::nodes;
-use crate::python::types::{SourceClass, Types};
+use crate::python::types::{Class, SourceClass, Types, Value};
 use crate::report::Refusal;
 use crate::text::{Ranged, TextRange, word_ranges};
 
-/// What gives all the names of any object, of a record and of an enum.
+/// What gives all the names of any object, of a record, of a schema and of an enum.
 const OF_OBJECTS: [&str; 2] = ["vars", "__dict__"];
 const OF_RECORDS: [&str; 5] = ["asdict", "fields", "_asdict", "_fields", "__dataclass_fields__"];
+const OF_SCHEMAS: [&str; 4] = ["model_fields", "model_fields_set", "model_computed_fields", "__fields__"];
 const OF_ENUMS: [&str; 2] = ["__members__", "name"];
 
 pub(super) fn add<'p>(
@@ -26,7 +29,12 @@ pub(super) fn add<'p>(
     let (hierarchy, is_record) = (types.hierarchy(class), types.is_record(class));
     let modules = modules_in_sight(types, family, class)?;
     let has_own_text = hierarchy.sources().any(|it| it.member_variable("__repr__").is_some());
+    let is_schema = family.heirs.iter().any(|&heir| Lineage::of(types, heir).has(Grammar::Schema))
+        && ClassVariable::own(class, &family.name).is_some();
     for &module in &modules {
+        if is_schema {
+            add_listed_fields(types, family, module, found);
+        }
         let holds_it = |value: &'p Expr| holds(types, &family.heirs, &types.of(module, value), is_record);
         let words = OF_OBJECTS.iter().chain(OF_RECORDS.iter().filter(|_| is_record));
         let words = words.chain(OF_ENUMS.iter().filter(|_| hierarchy.is_enum()));
@@ -56,6 +64,39 @@ pub(super) fn add<'p>(
         found.doubt(class.module, TextRange::empty(binding.end()), Form::Indirect, reason);
     }
     Ok(())
+}
+
+/// A schema's tables, and a loop over its instance, give the fields' own names whatever their aliases.
+fn add_listed_fields<'p>(
+    types: &Types<'p>,
+    family: &Family<'p>,
+    module: &'p Module,
+    found: &mut References<'p>,
+) {
+    let is_one = |owner: &'p Expr, or_class: bool| {
+        types.of(module, owner).values().iter().any(|value| {
+            (or_class || matches!(value, Value::Instance(..)))
+                && value.class().and_then(Class::in_project).is_some_and(|class| {
+                    family.heirs.iter().any(|&heir| types.hierarchy(heir).includes(class))
+                })
+        })
+    };
+    nodes::walk(module.tree().root(), &mut |node| {
+        let listed = match node {
+            // A key is judged for itself.
+            AnyNodeRef::ExprSubscript(item) if item.slice.is_string_literal_expr() => {
+                return !nodes::last_name(&item.value).is_some_and(|name| OF_SCHEMAS.contains(&name));
+            }
+            AnyNodeRef::ExprAttribute(table) if OF_SCHEMAS.contains(&table.attr.as_str()) => {
+                is_one(&table.value, true).then_some(table.attr.range)
+            }
+            AnyNodeRef::StmtFor(StmtFor { iter, .. }) => is_one(iter, false).then(|| iter.range()),
+            AnyNodeRef::Comprehension(each) => is_one(&each.iter, false).then(|| each.iter.range()),
+            _ => None,
+        };
+        listed.into_iter().for_each(|range| found.doubt(module, range, Form::Indirect, reason(family)));
+        true
+    });
 }
 
 fn is_automatic(module: &Module, member: TextRange) -> bool {

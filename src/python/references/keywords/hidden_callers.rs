@@ -144,10 +144,12 @@ impl<'p> Search<'_, 'p> {
     ) {
         let Some(owner) = function.owner() else { return };
         let position = nodes::positional(&function.node.parameters).position(|other| other == parameter);
+        let method = frameworks::member_model(self.types, owner.into(), function.name());
         let passes_it = |model: &Model| {
+            let by_position = model.by_position.max(method.map_or(0, |own| own.by_position));
             model.parameters.is_some()
                 && model.uses_member(function.name())
-                && position.is_none_or(|at| at > model.by_position)
+                && position.is_none_or(|at| at > by_position)
         };
         let subclasses = self.types.subclasses(owner);
         let model = subclasses

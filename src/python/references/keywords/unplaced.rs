@@ -179,6 +179,13 @@ impl<'p> Search<'_, 'p> {
         {
             return Some(Grade::Resolved);
         }
+        let takes_fields = || {
+            crate::python::frameworks::model_of(self.types, module, &call.func)
+                .is_some_and(|model| model.keywords)
+        };
+        if !is_handed_over && !callees.iter().any(is_ours) && takes_fields() {
+            return None;
+        }
         let is_own_keyword = callees
             .iter()
             .all(|it| it.is_some_and(|it| it.has_keyword(self.name) && !self.takers.contains(&it)));

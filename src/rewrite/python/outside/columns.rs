@@ -7,7 +7,7 @@ use super::{Upkeep, pins};
 use crate::libraries::python::Grammar;
 use crate::python::frameworks::django::history::{ModelState, Written};
 use crate::python::frameworks::django::{self, Field};
-use crate::python::frameworks::{ClassVariable, Lineage};
+use crate::python::frameworks::{ClassVariable, Lineage, uses};
 use crate::python::references::{Family, Form};
 use crate::python::syntax::nodes;
 use crate::python::types::SourceClass;
@@ -61,6 +61,11 @@ impl<'p> Upkeep<'_, 'p> {
         // Django tells a field its name, which is what the column and the migration are for.
         self.settle(module, variable.statement.range());
         let pin = self.pin_column(field);
+        let is_labelled = field.call.arguments.find_keyword("verbose_name").is_some()
+            || !field.is_relation() && !field.call.arguments.args.is_empty();
+        if !is_labelled && uses(self.cx.program, &["admin", "verbose_name"]) {
+            self.cx.warn(format!("Django labels the field after its name, so the admin will show `{}`; a `verbose_name` keeps the label", self.new.replace('_', " ")));
+        }
         self.ask_about_other_options(family);
         self.ask_about_fixtures(self.old, self.new, &format!("\"{}\"", self.old));
         let mut migrations: Vec<Migration<'p>> = Vec::new();

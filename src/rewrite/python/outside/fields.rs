@@ -26,9 +26,10 @@ impl<'p> Upkeep<'_, 'p> {
                     Lineage::of(&types, reader).find(|model| model.base && model.fields.is_some())
                 })
                 .next();
-            is_schema |= model.is_some_and(|model| {
-                matches!(model.grammar, Some(Grammar::Schema | Grammar::EnvironmentSchema))
-            });
+            is_schema |= Lineage::of(&types, class).has(Grammar::Schema)
+                || model.is_some_and(|model| {
+                    matches!(model.grammar, Some(Grammar::Schema | Grammar::EnvironmentSchema))
+                });
             match (ClassVariable::own(class, self.old), model) {
                 (Some(variable), Some(model @ Model { fields: Some(naming), .. })) => {
                     self.field(family, variable, model, naming)
@@ -42,11 +43,13 @@ impl<'p> Upkeep<'_, 'p> {
         }
         if family.heirs.iter().any(|&heir| Lineage::of(&types, heir).has(Grammar::DjangoModel)) {
             self.exposed_by_options(family);
+            self.nested_in_serializers(family);
         }
         if !is_schema {
             self.written_out(family);
-            self.read_by_schemas(family);
         }
+        self.read_by_schemas(family);
+        self.read_by_serializers(family);
     }
 
     fn field(

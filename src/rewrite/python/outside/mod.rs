@@ -13,6 +13,7 @@ mod parameters;
 mod pins;
 mod routes;
 mod schemas;
+mod serializers;
 mod tables;
 
 use std::rc::Rc;

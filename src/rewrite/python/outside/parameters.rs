@@ -63,7 +63,7 @@ impl<'p> Upkeep<'_, 'p> {
                     self.key(seen, function, parameter, !std::mem::replace(&mut has_key, true));
                     true
                 }
-                Some(Grammar::Route) => self.url_parameter(seen, function.name()),
+                Some(Grammar::Route) => self.url_parameter(seen, function.name()) | self.fixed_argument(seen),
                 Some(Grammar::Declaration) => {
                     let declared = seen.call.and_then(Declaration::of);
                     if let Some(declared) =

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 use super::Upkeep;
 use crate::libraries::python::Grammar;
 use crate::python::Module;
-use crate::python::frameworks::{Sighting, call_around, calls_in, keyword_text, model_of, templates};
+use crate::python::frameworks::{Sighting, call_around, calls_in, keyword_text, model_of, templates, uses};
 use crate::python::modules::Meaning;
 use crate::python::references::{self, Form, Mention, Quoted};
 use crate::python::scopes::ScopeId;
@@ -94,6 +94,43 @@ impl<'p> Upkeep<'_, 'p> {
             self.links(&RouteName { namespace: self.namespace(seen), own }, module);
         }
         !holes.is_empty()
+    }
+
+    /// Lets the key follow by which the route fills the parameter itself. False if something else may fill it.
+    pub(super) fn fixed_argument(&mut self, seen: &Sighting<'p>) -> bool {
+        let Some(naming) = seen.model.parameters.as_ref().filter(|naming| naming.pin.is_some()) else {
+            return false;
+        };
+        let given = seen.pin(naming).map(Expr::as_dict_expr);
+        let keys = given.flatten().into_iter().flat_map(ast::ExprDict::iter_keys);
+        let keys: Option<Vec<_>> =
+            keys.map(|key| nodes::plain_content(key?.as_string_literal_expr()?)).collect();
+        // A route that includes this one hands its own arguments on, and middleware may add some.
+        let hands_on = |module: &&'p Module| {
+            calls_in(module.tree().root()).into_iter().any(|call| {
+                let is_route = model_of(&self.types, module, &call.func)
+                    .is_some_and(|model| model.grammar == Some(Grammar::Route));
+                let is_spelled_out = || {
+                    call.arguments.args.first().is_some_and(Expr::is_string_literal_expr)
+                        && call.arguments.find_argument_value("kwargs", 2).is_none()
+                };
+                is_route
+                    && nodes::names_any(call, &["include"])
+                    && (!is_spelled_out() || mentions(module.text(call), self.old))
+            })
+        };
+        let is_open = seen.first_string().is_none()
+            || matches!(given, Some(None))
+            || uses(self.cx.program, &["process_view"])
+            || self.cx.program.modules_where(&["include"], |_, _| true).iter().any(hands_on);
+        let Some(keys) = keys.filter(|_| !is_open) else { return false };
+        if let Some(key) = keys.into_iter().find(|&key| seen.module.text(key) == self.old) {
+            self.found.settle(seen.module, key, Form::String, Some(Grade::Resolved));
+            if let Some(own) = seen.call.and_then(|call| keyword_text(call, "name")) {
+                self.links(&RouteName { namespace: self.namespace(seen), own }, seen.module);
+            }
+        }
+        true
     }
 
     /// The URL of another view has parameters of its own.

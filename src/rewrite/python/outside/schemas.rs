@@ -1,16 +1,17 @@
 //! The keys of pydantic's models, which an alias pins, and the attributes that they read from other objects.
 
-use ruff_python_ast::Expr;
+use ruff_python_ast::{self as ast, Expr};
 
 use super::{Upkeep, pins};
 use crate::libraries::Naming;
 use crate::libraries::python::Grammar;
 use crate::python::frameworks::{
-    ClassVariable, Lineage, Sighting, call_around, calls_in, django, schemas, uses, wire,
+    ClassVariable, Lineage, Sighting, call_around, calls_in, django, model_of, schemas, uses, wire,
 };
 use crate::python::references::{Family, Form};
 use crate::python::syntax::nodes;
 use crate::python::types::{Class, SourceClass, Value};
+use crate::python::{Module, Program};
 use crate::report::Grade;
 use crate::text::{Ranged, mentions};
 
@@ -132,7 +133,11 @@ impl<'p> Upkeep<'_, 'p> {
     /// A model that is validated from an object reads each field from the attribute of that name.
     pub(super) fn read_by_schemas(&mut self, family: &Family<'p>) {
         let types = self.types.clone();
-        let modules = self.cx.program.modules_where(&[self.old], |_, _| true).into_iter();
+        let program = self.cx.program;
+        let modules = program.modules_where(&[self.old], |_, _| true).into_iter();
+        let is_told_to = std::cell::LazyCell::new(|| {
+            calls_with(program, "from_attributes").iter().any(|(_, call)| call.func.is_attribute_expr())
+        });
         for class in
             modules.filter(|module| !django::is_migration(module.path())).flat_map(django::classes_of)
         {
@@ -148,6 +153,7 @@ impl<'p> Upkeep<'_, 'p> {
                         .iter()
                         .any(|key| schemas::setting(&types, reader, key).is_some())
                     || wire::is_response(&types, reader)
+                    || *is_told_to
             };
             let fits = |reader: SourceClass<'p>| {
                 let is_required = |field: &ClassVariable<'p>| {
@@ -222,7 +228,7 @@ impl<'p> Upkeep<'_, 'p> {
     fn settle_unpacked(&mut self, family: &Family<'p>) {
         let types = &self.types;
         self.found.sites.retain(|site| {
-            let is_own = |call: &'p ruff_python_ast::ExprCall| {
+            let is_own = |call: &'p ast::ExprCall| {
                 types.of(site.module, &call.func).values().iter().any(|callee| matches!(callee, Value::Class(Class::Source(class)) if family.heirs.contains(class)))
             };
             let is_key = matches!(&site.grade, Grade::Uncertain(reason) if reason.starts_with(crate::python::frameworks::UNPACKED_KEY));
@@ -235,6 +241,19 @@ impl<'p> Upkeep<'_, 'p> {
         let types = self.types.clone();
         let holders: Vec<_> =
             family.definers.iter().flat_map(|&class| wire::holders(&types, class)).collect();
+        // These write aliases unless they are told otherwise.
+        for keyword in ["response_model_by_alias", "by_alias"] {
+            for (module, call) in calls_with(self.cx.program, keyword) {
+                let is_off = |given: &&ast::Keyword| module.text(&given.value) != "True";
+                let writes_keys =
+                    model_of(&types, module, &call.func).is_some_and(|model| model.serialises.is_some());
+                if let Some(given) =
+                    call.arguments.find_keyword(keyword).filter(|it| writes_keys && is_off(it))
+                {
+                    self.cx.cannot_pin(module.place(given), "key that this writes", self.old, self.new);
+                }
+            }
+        }
         for module in
             self.cx.program.modules_where(&["model_dump", "model_dump_json", "dict", "json"], |text, hit| {
                 text[hit.end().to_usize()..].trim_start().starts_with('(')
@@ -283,4 +302,11 @@ impl<'p> Upkeep<'_, 'p> {
             }
         }
     }
+}
+
+fn calls_with<'p>(program: &'p Program, keyword: &str) -> Vec<(&'p Module, &'p ast::ExprCall)> {
+    let modules = program.modules_where(&[keyword], |_, _| true).into_iter();
+    let calls =
+        modules.flat_map(|module| calls_in(module.tree().root()).into_iter().map(move |call| (module, call)));
+    calls.filter(|(_, call)| call.arguments.find_keyword(keyword).is_some()).collect()
 }

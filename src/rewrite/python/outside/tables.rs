@@ -43,6 +43,9 @@ impl<'p> Upkeep<'_, 'p> {
             return self.cx.cannot_pin(at, "table that ends in", &old, &new);
         };
         self.labels(model, &label);
+        if old != new && crate::python::frameworks::uses(program, &["admin"]) {
+            self.cx.warn(format!("the admin, if it has the model, will serve it at `{label}/{new}/` in place of `{label}/{old}/`"));
+        }
         self.ask_about_what_migrations_miss(model, &at);
         let mut migrations = Vec::new();
         let mut migration = Migration::for_app(&mut migrations, program, model)
