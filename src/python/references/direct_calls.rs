@@ -37,7 +37,9 @@ pub(super) fn of<'p>(types: &Types<'p>, function: Function<'p>) -> Option<Vec<Pa
     let adds_no_caller = |decorator: &'p Decorator| {
         types.is_transparent(function.module, decorator)
             || frameworks::named_model(types.program, function.module, decorator_callee(decorator))
-                .is_some_and(|model| model.transparent && !model.registers && model.passes.is_empty())
+                .is_some_and(|model| {
+                    model.transparent && !model.registers && !model.invokes && model.passes.is_empty()
+                })
     };
     if !function.node.decorator_list.iter().all(adds_no_caller) || function.owner().is_some_and(is_of_library)
     {

@@ -207,6 +207,11 @@ fn django_asks_where_a_field_is_read_without_its_model() {
                 Some("by this string"),
             ),
             (&format!("{view}\nclass Job:\n    state = 1"), "rename shop/models.py Crate.state phase", None),
+            (
+                "from django.db.models import Manager\nclass Due(Manager):\n    def by(self, day): ...",
+                "rename shop/more.py Due.by.day date",
+                None,
+            ),
             (view, "rename shop/more.py may is_allowed", None),
             (view, "change-signature shop/more.py page request b a", None),
             (view, "change-signature shop/more.py page a request b", Some("this decorator")),

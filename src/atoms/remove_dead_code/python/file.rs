@@ -75,6 +75,12 @@ pub(in crate::atoms) fn loaders<'p>(
 ) -> Result<Vec<(Place, String)>, Refusal> {
     let (program, path, name) = (cx.program, module.path(), paths::last_name(module.path()));
     let mut places = naming_file(program, path)?;
+    // `{% url "name" %}` names a route.
+    for (word, tag) in crate::python::frameworks::templates::words_in_tags(program, &name) {
+        if tag.keyword(word.source.text()) == "url" {
+            places.retain(|place| place.source.path != word.source.path || place.range != word.range);
+        }
+    }
     for other in program.modules_mentioning(&[&name])?.into_iter().filter(|&other| other != module) {
         places.extend(strings::naming(program, other, module).into_iter().map(|range| other.place(range)));
         let is_package = other.path().stem() == "__init__" && other.path().parent() == path.parent();

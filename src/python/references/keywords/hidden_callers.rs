@@ -5,7 +5,6 @@ use ruff_python_ast::{AnyNodeRef, ExprCall, ParameterWithDefault};
 use super::Search;
 use crate::libraries::python::Model;
 use crate::python::frameworks::{self, Aspect, Lineage};
-use crate::python::glance;
 use crate::python::libraries::{self, Observer};
 use crate::python::references::mention::{Mention, mentions};
 use crate::python::references::strings::Quoted;
@@ -13,6 +12,7 @@ use crate::python::references::{Calls, Form, Reference, References};
 use crate::python::scopes::{Binder, Role};
 use crate::python::syntax::{names, nodes};
 use crate::python::types::{Class, Function, Value};
+use crate::python::{Module, glance};
 use crate::report::Grade;
 use crate::text::{Ranged, word_ranges};
 
@@ -105,10 +105,16 @@ impl<'p> Search<'_, 'p> {
         }
         self.add_framework_callers(function, parameter, found);
         // An installed base shows which methods it calls, but not what it does with the class.
-        let owner = function.owner().filter(|&class| {
-            is_constructor
-                || !function.name().starts_with('_') && self.types.hierarchy(class).hidden_base.is_some()
-        });
+        let may_be_called = |class| {
+            let is_listed_in_full = |home: &Module| {
+                let lineage = Lineage::of(self.types, class);
+                !home.path().is_in_project() && lineage.is_plain() && !lineage.uses_member(function.name())
+            };
+            self.types.hierarchy(class).hidden_base.is_some_and(|(home, _)| !is_listed_in_full(home))
+        };
+        let owner = function
+            .owner()
+            .filter(|&class| is_constructor || !function.name().starts_with('_') && may_be_called(class));
         if let Some(observer) =
             owner.and_then(|class| Observer::of_class(self.types, class, Aspect::ParameterNames))
         {

@@ -10,6 +10,7 @@ use crate::python::modules::Meaning;
 use crate::python::references::{self, Form, Mention, Quoted};
 use crate::python::scopes::ScopeId;
 use crate::python::syntax::nodes;
+use crate::python::types::Value;
 use crate::report::Grade;
 use crate::text::{Ranged, TextRange, mentions, word_ranges};
 
@@ -107,6 +108,10 @@ impl<'p> Upkeep<'_, 'p> {
             keys.map(|key| nodes::plain_content(key?.as_string_literal_expr()?)).collect();
         // A route that includes this one hands its own arguments on, and middleware may add some.
         let hands_on = |module: &&'p Module| {
+            let is_view = |view: &'p Expr| {
+                view.as_call_expr().is_some_and(|made| nodes::last_name(&made.func) == Some("as_view"))
+                    || matches!(self.types.of(module, view).values(), [Value::Function(..)])
+            };
             calls_in(module.tree().root()).into_iter().any(|call| {
                 let is_route = model_of(&self.types, module, &call.func)
                     .is_some_and(|model| model.grammar == Some(Grammar::Route));
@@ -115,14 +120,14 @@ impl<'p> Upkeep<'_, 'p> {
                         && call.arguments.find_argument_value("kwargs", 2).is_none()
                 };
                 is_route
-                    && nodes::names_any(call, &["include"])
                     && (!is_spelled_out() || mentions(module.text(call), self.old))
+                    && !call.arguments.find_argument_value("view", 1).is_some_and(is_view)
             })
         };
         let is_open = seen.first_string().is_none()
             || matches!(given, Some(None))
             || uses(self.cx.program, &["process_view"])
-            || self.cx.program.modules_where(&["include"], |_, _| true).iter().any(hands_on);
+            || self.cx.program.modules_where(&["path", "re_path"], |_, _| true).iter().any(hands_on);
         let Some(keys) = keys.filter(|_| !is_open) else { return false };
         if let Some(key) = keys.into_iter().find(|&key| seen.module.text(key) == self.old) {
             self.found.settle(seen.module, key, Form::String, Some(Grade::Resolved));
