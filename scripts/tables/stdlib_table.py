@@ -239,7 +239,9 @@ class Typeshed:
 def optional_variables(function: Function, bound: bool, variables: Variables) -> Variables:
     """In `self: Mapping[K, T | None]`, `T` stands for the class's second variable."""
     receiver = (function.args.posonlyargs + function.args.args)[:bound]
-    parts = [part for it in receiver if isinstance(it.annotation, ast.Subscript) for part in arguments_of(it.annotation)]
+    parts = [
+        part for it in receiver if isinstance(it.annotation, ast.Subscript) for part in arguments_of(it.annotation)
+    ]
     pairs = zip(parts, variables.values(), strict=True) if len(parts) == len(variables) else ()
     return {last_name(part.left): own for part, own in pairs if isinstance(part, ast.BinOp)}
 
