@@ -183,7 +183,7 @@ class Typeshed:
         returned = self.type(module, function.returns, own | optional_variables(function, bound, variables) | variables)
         if result and (function.name == "__init__" or returned == "Self"):
             returned = result + (f"[{','.join(own.get(name, UNKNOWN) for name in variables)}]" if variables else "")
-        least = max(0, len(parameters) - len(function.args.defaults))
+        least = max(0, len(parameters) - len(function.args.defaults)) + function.args.kw_defaults.count(None)
         return f"{least}-{'' if function.args.vararg else len(parameters)}={returned}"
 
     def entry(self, module: str, statements: list[ast.stmt], owner: Variables | None) -> str:

@@ -2,8 +2,8 @@
 //!
 //! `@module` opens a module's section and `@module:Class base;base` a class's; `builtins:` is written `:`.
 //! Each line below is `name kind detail`. The kinds are `v` (a value, with its type), `f` (a function, with
-//! `least-most=type` for each overload by its number of arguments), `c` (a class) and `=` (another name for
-//! `module:name`). The member `()` is the constructor of a generic class.
+//! `least-most=type` for each overload: all the arguments that it needs, and the most that it takes by position),
+//! `c` (a class) and `=` (another name for `module:name`). The member `()` is the constructor of a generic class.
 //!
 //! A type is `module:Class[arguments]`, `a|b`, `None`, `Self`, `?` for any, `$0` for an argument of the
 //! class, `#0` for an argument of the call, or `#0*` for the elements of that argument.

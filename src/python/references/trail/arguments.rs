@@ -71,7 +71,7 @@ impl<'p> Trail<'_, 'p> {
             }
             Some("next" | "min" | "max" | "random.choice") => {
                 hold.elements().for_each(|it| self.add(module, call, it));
-                return self.pass_to_unseen(module, call, hold);
+                return self.pass_to_unseen(module, call, argument, hold);
             }
             Some("dict" | "collections.OrderedDict") => {
                 let values =
@@ -79,7 +79,7 @@ impl<'p> Trail<'_, 'p> {
                 values.for_each(|it| self.add(module, call, it.inside(Layer::Entry)));
                 return self.add(module, call, hold);
             }
-            Some(_) => return self.pass_to_unseen(module, call, hold),
+            Some(_) => return self.pass_to_unseen(module, call, argument, hold),
             None => {}
         }
         let method = call.func.as_attribute_expr();
@@ -121,7 +121,7 @@ impl<'p> Trail<'_, 'p> {
                     {
                         self.add(module, call, hold);
                     }
-                    self.pass_to_callbacks(module, call, hold);
+                    self.pass_to_callbacks(module, call, argument, hold);
                     let namesakes = if matches!(callee, Value::Standard(..)) {
                         Vec::new()
                     } else {
@@ -137,9 +137,9 @@ impl<'p> Trail<'_, 'p> {
                 // A callback may be any function.
                 (Value::Unknown, None) => {
                     self.is_called_back = true;
-                    self.pass_to_callbacks(module, call, hold);
+                    self.pass_to_callbacks(module, call, argument, hold);
                 }
-                _ => self.pass_to_callbacks(module, call, hold),
+                _ => self.pass_to_callbacks(module, call, argument, hold),
             }
         }
     }
@@ -166,14 +166,29 @@ impl<'p> Trail<'_, 'p> {
     }
 
     /// A library may give the value back, or hand it to a function that it gets in the same call.
-    fn pass_to_unseen(&mut self, module: &'p Module, call: &'p ast::ExprCall, hold: Hold) {
+    fn pass_to_unseen(
+        &mut self,
+        module: &'p Module,
+        call: &'p ast::ExprCall,
+        argument: TextRange,
+        hold: Hold,
+    ) {
         self.add(module, call, hold);
-        self.pass_to_callbacks(module, call, hold);
+        self.pass_to_callbacks(module, call, argument, hold);
     }
 
-    pub(super) fn pass_to_callbacks(&mut self, module: &'p Module, call: &'p ast::ExprCall, given: Hold) {
+    /// To the other functions that the call gets. One that gives the value, at `holder`, is not handed itself.
+    pub(super) fn pass_to_callbacks(
+        &mut self,
+        module: &'p Module,
+        call: &'p ast::ExprCall,
+        holder: TextRange,
+        given: Hold,
+    ) {
         let holds: Vec<_> = given.elements().chain([given]).collect();
-        for argument in call.arguments.iter_source_order().map(|it| it.value()) {
+        for argument in
+            call.arguments.iter_source_order().map(|it| it.value()).filter(|it| it.range() != holder)
+        {
             if let Expr::Lambda(lambda) = argument {
                 let parameters = lambda.parameters.iter().flat_map(|it| it.iter());
                 parameters

@@ -331,7 +331,7 @@ impl<'t, 'p> Trail<'t, 'p> {
                         let pairs = keys.chain(hold.entries().map(|it| it.inside(Layer::Position(1))));
                         pairs.for_each(|pair| self.add(module, call, pair.contained()));
                     }
-                    _ => self.pass_to_callbacks(module, call, hold),
+                    _ => self.pass_to_callbacks(module, call, range, hold),
                 }
             }
             [.., AnyNodeRef::ExprCall(call)] => hold.results().for_each(|it| self.add(module, call, it)),
