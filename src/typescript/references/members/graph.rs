@@ -31,6 +31,8 @@ pub(super) struct Graph<'t, 'p> {
     pub(super) followed_bases: FxHashSet<(Node<'p>, bool, [BTreeSet<usize>; 2])>,
     /// Whether a file's exports are for a tool, for those that have been asked about.
     pub(super) tool_files: FxHashMap<&'p Module, bool>,
+    /// Whether data from outside may be taken for a type parameter in a function, for those that have been asked about.
+    pub(super) receivers: FxHashMap<(Node<'p>, Type), bool>,
     /// Each vertex in the order in which it was met, with the index of one that it is tied to.
     vertices: Vec<(Node<'p>, usize)>,
     indices: FxHashMap<Node<'p>, usize>,
@@ -83,6 +85,7 @@ impl<'t, 'p> Graph<'t, 'p> {
             carrying: None,
             followed_bases: FxHashSet::default(),
             tool_files: FxHashMap::default(),
+            receivers: FxHashMap::default(),
             vertices: Vec::new(),
             indices: FxHashMap::default(),
         }

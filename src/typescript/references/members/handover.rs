@@ -3,10 +3,11 @@
 use oxc_ast::AstKind;
 
 use super::contents::{is_stored, known_keys};
+use super::declarations::implementation_of;
 use super::graph::{Graph, Mark};
-use super::host::host_callee;
 use super::models::accounts_for;
 use super::proxies::makes_proxy;
+use crate::typescript::frameworks::decorators;
 use crate::typescript::scopes::{Exported, TOP};
 use crate::typescript::stdlib;
 use crate::typescript::syntax::Node;
@@ -32,7 +33,8 @@ impl<'p> Graph<'_, 'p> {
                 self.mark_inside(given, &Mark::Leaks);
             }
             if is_own || signature.as_ref().is_none_or(|it| stdlib::is_standard(it.node.module)) {
-                self.follow_if_hidden(argument, parameter.unwrap_or(Type::UNKNOWN));
+                let taken = is_own.then(|| written_parameter_at(types, call, index)).flatten();
+                self.follow_if_hidden(argument, taken.or(parameter).unwrap_or(Type::UNKNOWN));
             }
             self.hand_to_library(
                 call,
@@ -46,7 +48,10 @@ impl<'p> Graph<'_, 'p> {
     /// The operand at `index` is, or holds, the value of `origin`.
     pub(super) fn hand_to_library(&mut self, call: Node<'p>, index: usize, origin: Node<'p>, given: Type) {
         let (types, Some(callee)) = (self.types, call.invoked()) else { return };
-        let parameter = parameter_at(types, call, index);
+        let parameter = match !call.type_arguments().is_empty() && calls_unknown(types, call) {
+            true => written_parameter_at(types, call, index),
+            false => parameter_at(types, call, index),
+        };
         let is_host = matches!(callee.kind(), AstKind::JSXIdentifier(_));
         let is_seen = match types.called_signature(call).zip(parameter) {
             Some((signature, _))
@@ -133,7 +138,7 @@ impl<'p> Graph<'_, 'p> {
     /// `get<User>(url)`: the caller says what comes back, and nothing checks it.
     pub(super) fn visit_claims(&mut self, call: Node<'p>) {
         let (types, parsed) = (self.types, self.types.make(Shape::Any(Origin::Parsed)));
-        if call.kind().as_call_expression().is_none() {
+        if !matches!(call.kind(), AstKind::CallExpression(_) | AstKind::TaggedTemplateExpression(_)) {
             return;
         }
         let Some((signature, resolved)) = types.called_signature(call).zip(types.resolved_call(call)) else {
@@ -142,33 +147,89 @@ impl<'p> Graph<'_, 'p> {
             return claimed.into_iter().for_each(|it| self.relate_at(call, parsed, it));
         };
         let node = signature.node;
-        if stdlib::is_standard(node.module) || node.type_parameters().next().is_none() {
+        if stdlib::is_standard(node.module) {
             return;
         }
-        let taken = types.parameters(&Signature::of(node, [].into()));
-        let result = types.return_type(node);
-        let calls = || node.descendants().filter(|it| it.callee().is_some());
-        for variable in node.type_parameters().map(|it| types.make(Shape::Parameter(it))) {
-            if taken.iter().any(|it| types.variables(it.ty).contains(&variable)) {
-                continue;
-            }
+        for variable in variables_of(types, node) {
             let claimed = types.seen_from(&resolved, variable);
-            if self.reachable(claimed).is_empty() {
+            // A container answers a class with an instance of that.
+            if self.reachable(claimed).is_empty()
+                || call.arguments().first().is_some_and(|&first| decorators::is_token(types, first))
+            {
                 continue;
             }
-            let is_result = types.alternatives(result).contains(&variable);
-            // A library that is given only an address or a key has the value from somewhere else.
-            let is_remote = types.is_standard(types.resolve(result), &["Promise"])
-                || !node.is_in_project()
-                    && (is_result
-                        || taken.first().is_some_and(|it| types.alternatives(it.ty).contains(&Type::STRING)))
-                || calls().any(|it| host_callee(types, it) == "JSON.parse");
-            if is_remote || is_result {
-                self.relate_at(call, if is_remote { parsed } else { Type::UNKNOWN }, claimed);
+            let is_open = is_left_to_caller(types, node, variable);
+            let known = self.receivers.entry((node, variable));
+            let is_unknown = calls_unknown(types, call);
+            if *known.or_insert_with(|| receives(types, node, variable, &mut Vec::new()))
+                || is_unknown && !call.type_arguments().is_empty() && takes_address(types, node)
+            {
+                self.relate_at(call, parsed, claimed);
+            } else if is_unknown || is_open && types.alternatives(types.return_type(node)).contains(&variable)
+            {
+                self.relate_at(call, Type::UNKNOWN, claimed);
             }
-            calls().filter(|&it| makes_proxy(types, it)).for_each(|it| self.visit_proxy(it, claimed));
+            let proxies =
+                node.descendants().filter(|it| is_open && it.callee().is_some() && makes_proxy(types, *it));
+            proxies.for_each(|it| self.visit_proxy(it, claimed));
         }
     }
+}
+
+/// The type parameters of a function, and of the project's class that has it.
+fn variables_of<'p>(types: &Types<'p>, function: Node<'p>) -> Vec<Type> {
+    let class = function.class_and_member().filter(|_| function.is_in_project());
+    let owners = [function].into_iter().chain(class.map(|(class, _)| class));
+    owners.flat_map(|it| it.type_parameters()).map(|it| types.make(Shape::Parameter(it))).collect()
+}
+
+/// Whether it is a type parameter of the function itself, about which no argument has a say.
+fn is_left_to_caller<'p>(types: &Types<'p>, function: Node<'p>, variable: Type) -> bool {
+    let taken = types.parameters(&Signature::of(function, [].into()));
+    function.type_parameters().any(|it| types.make(Shape::Parameter(it)) == variable)
+        && !taken.iter().any(|it| types.variables(it.ty).contains(&variable))
+}
+
+/// A library that is given an address or a key first has its values from somewhere else.
+fn takes_address<'p>(types: &Types<'p>, function: Node<'p>) -> bool {
+    let taken = types.parameters(&Signature::of(function, [].into()));
+    taken.first().is_some_and(|it| types.alternatives(it.ty).contains(&Type::STRING))
+}
+
+/// Whether the callee is of a library that no model describes.
+fn calls_unknown<'p>(types: &Types<'p>, call: Node<'p>) -> bool {
+    let package =
+        types.called_signature(call).and_then(|it| libraries::holding(types.program, it.node.module));
+    package.is_some_and(|package| !types.program.libraries().describes(&package))
+}
+
+/// Whether data from outside may be taken for `variable` in the function, whatever its arguments hold.
+fn receives<'p>(
+    types: &Types<'p>,
+    function: Node<'p>,
+    variable: Type,
+    passed: &mut Vec<(Node<'p>, Type)>,
+) -> bool {
+    if stdlib::is_standard(function.module) || passed.contains(&(function, variable)) {
+        return false;
+    }
+    passed.push((function, variable));
+    let result = types.return_type(function);
+    let is_remote = types.is_standard(types.resolve(result), &["Promise"])
+        || !function.is_in_project()
+            && (types.alternatives(result).contains(&variable) || takes_address(types, function));
+    let brings_it = |call: Node<'p>| {
+        matches!(types.shape(types.awaited(types.of_node(call))), Shape::Any(Origin::Parsed))
+            || types.called_signature(call).zip(types.resolved_call(call)).is_some_and(|(inner, resolved)| {
+                variables_of(types, inner.node).into_iter().any(|theirs| {
+                    types.variables(types.seen_from(&resolved, theirs)).contains(&variable)
+                        && receives(types, inner.node, theirs, passed)
+                })
+            })
+    };
+    let code = implementation_of(types, function).unwrap_or(function);
+    is_remote && is_left_to_caller(types, function, variable)
+        || code.descendants().filter(|it| it.kind().as_call_expression().is_some()).any(brings_it)
 }
 
 /// Whether a parameter of this type takes any object.
@@ -185,6 +246,12 @@ pub(super) fn is_vague(types: &Types<'_>, parameter: Type) -> bool {
 /// Before the call's type arguments are inferred.
 pub(super) fn parameter_at<'p>(types: &Types<'p>, call: Node<'p>, index: usize) -> Option<Type> {
     types.parameter_at(&types.parameters(&types.called_signature(call)?), index)
+}
+
+/// As the callee's own code sees it, whatever type arguments it or its class is given.
+fn written_parameter_at<'p>(types: &Types<'p>, call: Node<'p>, index: usize) -> Option<Type> {
+    types
+        .parameter_at(&types.parameters(&Signature::of(types.called_signature(call)?.node, [].into())), index)
 }
 
 /// Whether the function knows nothing of the argument's type, and its result has a way to give the argument back.

@@ -224,7 +224,7 @@ impl<'p> Graph<'_, 'p> {
                 }
             }
             (_, Shape::Unresolved) => self.mark_inside(source, &Mark::Lost(place)),
-            (Shape::Unresolved, _) => self.mark_inside(target, &Mark::Enters),
+            (Shape::Unresolved, _) => self.mark_inside(target, &entry),
             (_, Shape::Any(_) | Shape::Unknown | Shape::NonPrimitive | Shape::Empty) => {
                 self.mark_inside(source, &Mark::Leaks)
             }
