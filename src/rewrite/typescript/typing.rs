@@ -39,15 +39,18 @@ impl<'p> Mover<'_, 'p> {
             at.module,
             at.start(),
             &mut |symbol: Symbol<'p>, space: Space| {
-                let mut exports = symbol.module.scopes.links.exports_of(symbol.id);
-                let export = exports.next().filter(|_| symbol.module.path().is_in_project())?;
+                let usage = Usage { space, ..Usage::of_type(at.module, at.start()) };
+                if !symbol.module.path().is_in_project() {
+                    return importer.name_in_library(symbol, usage);
+                }
+                let export = symbol.module.scopes.links.exports_of(symbol.id).next()?;
                 if at.module.is_javascript() {
                     let specifier = importer.specifier(at.module, symbol.module.path()).ok()?;
                     let quoted = self.lines(at.module).habits.quoted(&specifier);
                     return names::is_identifier(&export.name)
                         .then(|| format!("import({quoted}).{}", export.name));
                 }
-                importer.name_for(symbol, Usage { space, ..Usage::of_type(at.module, at.start()) }).ok()
+                importer.name_for(symbol, usage).ok()
             },
         )?;
         let is_static = at.this_frame().class_and_member().is_none_or(|it| it.1.is_static());

@@ -34,6 +34,8 @@ pub(crate) enum Position {
 pub(crate) enum Verb {
     Import,
     Require,
+    /// `import name = require("m")`.
+    ImportRequired,
     Export,
 }
 
@@ -99,7 +101,9 @@ impl Entry {
 
     fn head(&self) -> Option<String> {
         match &self.binding {
-            Binding::Namespace(local) if self.verb != Verb::Require => Some(format!("* as {local}")),
+            Binding::Namespace(local) if matches!(self.verb, Verb::Import | Verb::Export) => {
+                Some(format!("* as {local}"))
+            }
             _ => self.local().filter(|_| self.item(false).is_none()).map(str::to_owned),
         }
     }
@@ -325,10 +329,9 @@ fn line_width(module: &Module) -> u32 {
 }
 
 fn braced(model: &Module, items: &[String]) -> String {
-    let is_tight = model.source.text().match_indices("import {").next().is_some_and(|(at, opener)| {
-        !model.source.text()[at + opener.len()..].starts_with(char::is_whitespace)
-    });
-    let padding = if is_tight { "" } else { " " };
+    let lists = model.source.text().split("import {").skip(1).filter(|rest| !rest.starts_with(['\r', '\n']));
+    let (padded, tight): (Vec<_>, Vec<_>) = lists.partition(|rest| rest.starts_with(' '));
+    let padding = if tight.len() > padded.len() { "" } else { " " };
     format!("{{{padding}{}{padding}}}", items.join(", "))
 }
 
@@ -380,6 +383,7 @@ fn statement(entry: &Entry, clause: &str, habits: Habits<'_>) -> String {
     match entry.verb {
         Verb::Require if clause.is_empty() => format!("require({quoted}){end}"),
         Verb::Require => format!("const {clause} = require({quoted}){end}"),
+        Verb::ImportRequired => format!("import {mark}{clause} = require({quoted}){end}"),
         _ if clause.is_empty() => format!("import {quoted}{attributes}{end}"),
         Verb::Import => format!("import {mark}{clause}{from}{attributes}{end}"),
         Verb::Export => format!("export {mark}{clause}{from}{attributes}{end}"),

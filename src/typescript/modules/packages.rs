@@ -39,6 +39,11 @@ impl Program {
         }
     }
 
+    /// Whether a manifest above the file lists the package. One that is merely installed may go at any time.
+    pub(crate) fn depends_on(&self, from: &FilePath, package: &str) -> bool {
+        self.requirement(&folder_of(from), package).is_some()
+    }
+
     /// Whether the specifier leads nowhere that we can see, so that a bundler's settings may lead it anywhere.
     /// So may the project's own, if they cannot be read.
     pub(crate) fn is_mystery(&self, from: &FilePath, specifier: &str) -> bool {

@@ -10,9 +10,9 @@ use super::{Binding, Entry, Verb, specifiers};
 use crate::report::{Code, Refusal};
 use crate::text::{Change, FilePath, TextRange, TextSize};
 use crate::typescript::modules::{Exporter, Meaning, Route, paths};
-use crate::typescript::scopes::{Export, Import, Imported, Occurrence, RequestKind, Role, TOP};
+use crate::typescript::scopes::{Export, Import, Imported, Occurrence, Request, RequestKind, Role, TOP};
 use crate::typescript::syntax::{Spanned, names};
-use crate::typescript::{Module, Program, Space, Symbol};
+use crate::typescript::{Module, Program, Space, Symbol, frameworks};
 
 /// Collects the needs of one step. Nothing is edited before [`Importer::finish`].
 #[derive(Clone)]
@@ -258,13 +258,51 @@ impl<'p> Importer<'p> {
             it.with_clause.as_ref().map(|with| TextRange::new(it.source.end(), with.span.end()))
         });
         let is_type_only = usage.is_erased && (import.is_type_only || self.marks_types(usage.module));
-        let verb = if request.kind == RequestKind::Require && owner.is_javascript() {
-            Verb::Require
-        } else {
-            self.verb(usage.module)
+        let verb = match request.kind {
+            RequestKind::Require => self.requiring(owner, request, usage.module).ok_or_else(|| {
+                let message = format!(
+                    "`{}` comes from a `require` that {} lacks; make that an import first",
+                    owner.text(import.local),
+                    usage.module.path()
+                );
+                Refusal::new(Code::NotApplicable, message).at(owner.place(import.local))
+            })?,
+            _ => self.verb(usage.module),
         };
         let attributes = clause.map(|it| owner.text(it).to_owned()).unwrap_or_default();
         Ok(Entry { attributes, ..Entry::new(verb, specifier, binding, is_type_only) })
+    }
+
+    /// How `user` can repeat a `require` of `owner`. An `import` would give it another value, and another type.
+    fn requiring(&self, owner: &Module, request: &Request, user: &Module) -> Option<Verb> {
+        let is_ecmascript = |module: &Module| match module.path().extension() {
+            "mts" | "mjs" => true,
+            "cts" | "cjs" => false,
+            _ => self
+                .program
+                .package_of(module.path())
+                .is_some_and(|(_, manifest)| manifest["type"] == "module"),
+        };
+        let makes_its_own = |module: &Module| module.scopes.binding(TOP, "require").is_some();
+        if owner.node(request.node).as_ts_external_module_reference().is_some() && !user.is_javascript() {
+            return Some(Verb::ImportRequired);
+        }
+        let is_lost = makes_its_own(owner) || !is_ecmascript(owner);
+        (makes_its_own(user) || !(is_ecmascript(user) && is_lost)).then_some(Verb::Require)
+    }
+
+    /// A name for a type of a library, if the file's package depends on that and can import it from there.
+    pub(crate) fn name_in_library(&mut self, symbol: Symbol<'p>, usage: Usage<'p>) -> Option<String> {
+        let package = frameworks::names::package_holding(symbol.module)?;
+        let entry = self.program.resolve(usage.module, package)?;
+        let name = symbol.name().to_owned();
+        (self.program.depends_on(usage.module.path(), package)
+            && self.program.export(entry, &name, usage.space) == Meaning::Symbol(symbol)
+            && !usage.module.is_javascript())
+        .then_some(())?;
+        let is_type_only = self.marks_types(usage.module);
+        let binding = Binding::Name(name.clone(), name);
+        self.bind(Entry::new(Verb::Import, package.to_owned(), binding, is_type_only), usage).ok()
     }
 
     /// How `user` should write what is `specifier` in `owner`.
