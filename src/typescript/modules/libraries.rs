@@ -3,14 +3,15 @@
 
 use std::sync::Arc;
 
+use oxc_ast::ast::Statement;
 use rayon::prelude::*;
 
-use super::Config;
 use super::globals::declares;
 use super::paths::{self, folder_of};
+use super::{Config, Exporter, Meaning};
 use crate::text::FilePath;
-use crate::typescript::scopes::reference_directive;
-use crate::typescript::{Module, Program, Symbol, stdlib};
+use crate::typescript::scopes::{WHOLE_MODULE, reference_directive};
+use crate::typescript::{Module, Program, Space, Symbol, stdlib};
 
 impl Program {
     /// The declarations of a global in libraries. What they add to a standard one is not looked for.
@@ -19,6 +20,23 @@ impl Program {
             return Vec::new();
         }
         self.globals_in(&self.declaring(&FilePath::default(), name), name)
+    }
+
+    /// The library that says `export as namespace name`, whose types need no import under that name.
+    pub(crate) fn global_library(&self, name: &str, space: Space) -> Option<Meaning<'_>> {
+        let says_it = |module: &&Module| {
+            let mut statements = module.ast().body.iter();
+            statements
+                .any(|it| matches!(it, Statement::TSNamespaceExportDeclaration(it) if it.id.name == name))
+        };
+        (space == Space::NAMESPACE).then_some(())?;
+        let files = self.declaring(&FilePath::default(), name);
+        let library = Exporter::file(files.iter().filter_map(|it| self.module(it).ok()).find(says_it)?);
+        Some(
+            self.export(library, WHOLE_MODULE, space)
+                .symbol()
+                .map_or(Meaning::Module(library), Meaning::Symbol),
+        )
     }
 
     /// The files that may declare `name` among those that a library's file is compiled with.

@@ -64,7 +64,9 @@ impl<'p> Types<'p> {
             .or_else(|| {
                 self.program.library_globals(name).into_iter().find(|it| it.declared().space().meets(space))
             })
-            .map_or(Meaning::Global, Meaning::Symbol)
+            .map(Meaning::Symbol)
+            .or_else(|| self.program.global_library(name, space))
+            .unwrap_or(Meaning::Global)
     }
 
     /// A `declare module` block sees what the other parts of its module export.

@@ -187,7 +187,21 @@ impl<'p> Types<'p> {
             AstKind::CatchParameter(_) => Type::ANY,
             AstKind::FormalParameter(_) | AstKind::FormalParameterRest(_) => {
                 let own = || node.initializer().map(|it| self.widen(self.of_node(it)));
-                self.parameter_from_context(node).or_else(own).unwrap_or(implicit)
+                // Only what stands as a value, and a setter, can have a context that inference has missed.
+                let function = node.parent().parent();
+                let method = function.parent().kind().as_method_definition();
+                let is_alone = method
+                    .map_or(function.kind().as_function().is_some_and(|it| it.is_declaration()), |it| {
+                        it.kind != MethodDefinitionKind::Set
+                    });
+                let is_any = is_alone
+                    && node.kind().as_formal_parameter().is_some_and(|it| it.pattern.is_binding_identifier())
+                    && !self.program.config(node.module).is_on("noImplicitAny");
+                self.parameter_from_context(node).or_else(own).unwrap_or(if is_any {
+                    Type::ANY
+                } else {
+                    implicit
+                })
             }
             AstKind::PropertyDefinition(_) | AstKind::AccessorProperty(_) => match node.initializer() {
                 Some(value) if node.is_readonly() => self.of_node(value),
