@@ -2,11 +2,12 @@
 
 use crate::atoms::Offer;
 use crate::atoms::typescript::{Context, Cursor, require_intact};
+use crate::libraries::typescript::Loaded;
 use crate::plan::{Action, ConvertExport, ExportKind};
 use crate::report::{Code, Refusal};
 use crate::rewrite::typescript::{definitions, extent, refusal};
 use crate::text::{TextRange, word_ranges};
-use crate::typescript::frameworks::files;
+use crate::typescript::frameworks::{files, names};
 use crate::typescript::imports::{Binding, Entry, Importer, Position, Verb};
 use crate::typescript::modules::{Exporter, Requester};
 use crate::typescript::references::namespaces::Access;
@@ -14,9 +15,6 @@ use crate::typescript::references::{Form, namespaces};
 use crate::typescript::scopes::{Export, Exported, Imported, RequestKind, TOP};
 use crate::typescript::syntax::{Node, Spanned, layout};
 use crate::typescript::{Space, Symbol};
-
-/// They take the default export of the module that their argument loads.
-const LAZY_LOADERS: [&str; 4] = ["lazy", "dynamic", "loadable", "defineAsyncComponent"];
 
 struct Conversion<'s, 'p> {
     symbol: Symbol<'p>,
@@ -324,15 +322,13 @@ impl<'p> Conversion<'_, 'p> {
             request.kind == RequestKind::Dynamic
                 && function.results().iter().any(|result| result.bare() == load)
         });
-        let loader = function.and_then(|function| function.node.passed()?.0.callee()?.last_name());
-        let is_loaded = self.old == "default" && loader.is_some_and(|name| LAZY_LOADERS.contains(&name));
-        if is_loaded {
-            cx.draft.change.insert(
-                &module.source,
-                load.end(),
-                format!(".then((module) => ({{ default: module.{} }}))", self.new),
-            );
-        }
-        is_loaded
+        let call = function.and_then(|function| function.node.passed()).filter(|_| self.old == "default");
+        let taken = match call.and_then(|(call, _)| names::plain_model_of_call(cx.program, call)?.loads) {
+            Some(Loaded::Object) => format!("({{ default: module.{} }})", self.new),
+            Some(Loaded::Value) => format!("module.{}", self.new),
+            None => return false,
+        };
+        cx.draft.change.insert(&module.source, load.end(), format!(".then((module) => {taken})"));
+        true
     }
 }

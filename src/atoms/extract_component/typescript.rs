@@ -16,10 +16,6 @@ use crate::typescript::scopes::TOP;
 use crate::typescript::syntax::{Node, Spanned, names};
 use crate::typescript::{Module, Program, Space, Symbol, effects};
 
-/// Their components run once, or track what they read themselves, so values cannot be handed to them as props.
-const REACTIVE: [&str; 6] =
-    ["solid-js", "vue", "mobx-react", "mobx-react-lite", "@builder.io/qwik", "@stencil/core"];
-
 pub(in crate::atoms) fn apply<'p>(cx: &mut Context<'p>, step: &ExtractComponent) -> Result<(), Refusal> {
     let (module, name) = (cx.module(&step.target_file)?, step.component_name.as_str());
     if let Some(function) = module.scopes.binding(TOP, name).filter(|_| cx.round() > 0) {
@@ -178,12 +174,7 @@ fn require_movable<'p>(cx: &mut Context<'p>, nodes: &[Node<'p>]) -> Result<(), R
     }
     drop(effects);
     if let Some(request) = module.scopes.links.requests.iter().find(|request| {
-        REACTIVE.iter().any(|package| {
-            request
-                .specifier
-                .strip_prefix(package)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        })
+        cx.program.package_model(&request.specifier).is_some_and(|package| package.tracks_reads)
     }) {
         cx.ask_unless_it_breaks(
             module.place(request.range),

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use super::catalogue::{BuiltIn, Vocabulary};
 
-pub(crate) use words::{Column, Generated, Side, Store, Words};
+pub(crate) use words::{Column, Generated, Loaded, Side, Store, Words};
 
 pub(crate) type Libraries = super::Libraries<Words>;
 
@@ -54,9 +54,18 @@ static BUILT_IN: LazyLock<Vec<BuiltIn<Words>>> = LazyLock::new(|| {
         BuiltIn::new(&["axios"], include_str!("axios.toml")),
         BuiltIn::new(&["@jest/globals", "jest", "vitest"], include_str!("tests.toml")),
         BuiltIn::new(
-            &["class-variance-authority", "clsx", "node", "preact", "rxjs", "solid-js"],
-            include_str!("plain.toml"),
+            &[
+                "@builder.io/qwik",
+                "@loadable/component",
+                "@stencil/core",
+                "mobx-react",
+                "mobx-react-lite",
+                "preact",
+                "solid-js",
+            ],
+            include_str!("views.toml"),
         ),
+        BuiltIn::new(&["class-variance-authority", "clsx", "node", "rxjs"], include_str!("plain.toml")),
     ]
 });
 

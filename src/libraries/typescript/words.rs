@@ -24,6 +24,8 @@ pub(crate) struct Words {
     pub(crate) hooks: Option<String>,
     /// It tells hooks and components from other functions by their names, and compiles them.
     pub(crate) compiles_hooks: bool,
+    /// Its components run once, or track what they read themselves, so values cannot be handed to them as props.
+    pub(crate) tracks_reads: bool,
     /// It builds the code below `"use client"` for the browser, and the rest for the server.
     pub(crate) boundary: bool,
     /// Its snapshots show the names of classes and functions.
@@ -44,6 +46,8 @@ pub(crate) struct Words {
     pub(crate) compares: bool,
     /// It does not call its callback while the module loads.
     pub(crate) defers: bool,
+    /// Its callback imports a module, whose default export it takes. In place of the module it also takes this.
+    pub(crate) loads: Option<Loaded>,
     /// It makes one decorator of several.
     pub(crate) combines: bool,
     /// It fills parameters by their decorators or their types, in whatever order they stand.
@@ -155,6 +159,15 @@ pub(crate) struct Store {
 pub(crate) enum Side {
     Client,
     Server,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Loaded {
+    /// Any object with a `default`.
+    Object,
+    /// The export itself.
+    Value,
 }
 
 /// What the factory of a hoisted call may use of its file.

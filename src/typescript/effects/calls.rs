@@ -9,7 +9,7 @@ use super::trace::Tracer;
 use super::typed::{self, Origin};
 use super::{Effects, State, callees};
 use crate::analysis::evaluation::Failure;
-
+use crate::typescript::frameworks::names;
 use crate::typescript::syntax::Node;
 
 impl<'p> Effects<'_, 'p> {
@@ -50,10 +50,12 @@ impl<'p> Effects<'_, 'p> {
     pub(super) fn model(&self, callee: Node<'p>, argument_count: usize) -> Option<Model> {
         if let Some(path) = callees::global_path(callee) {
             return library::of_global(&path, argument_count);
+        } else if names::model_of(self.types, callee).is_some_and(|model| model.pure) {
+            return Some(Model::Reads);
         }
         let name = callee.unwrapped().access()?.name?;
         let Origin::BuiltIn(owner) = typed::origin(self.types, callee.unwrapped()) else { return None };
-        const PLAIN: [&str; 12] = [
+        const PLAIN: [&str; 13] = [
             "String",
             "Number",
             "Boolean",
@@ -63,6 +65,7 @@ impl<'p> Effects<'_, 'p> {
             "Set",
             "Date",
             "RegExp",
+            "URLSearchParams",
             "Object",
             "Function",
             "CallableFunction",

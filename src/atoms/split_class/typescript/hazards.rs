@@ -6,6 +6,7 @@ use super::{Split, elements, is_method};
 use crate::report::{Code, Place, Refusal};
 use crate::rewrite::typescript::refusal;
 use crate::typescript::effects::callees;
+use crate::typescript::frameworks::decorators;
 use crate::typescript::references::{self, Form, Reach};
 use crate::typescript::syntax::Node;
 use crate::typescript::{Space, Spanned};
@@ -131,7 +132,13 @@ impl<'p> Split<'_, 'p> {
         const REASON: &str = "this may go by the methods that the class has itself";
         let (class, mut found) = (self.class, Vec::new());
         let own = class.kind().as_class();
-        found.extend(own.iter().flat_map(|it| &it.decorators).map(|it| (class.module.place(it), REASON)));
+        // A container takes inherited methods as they come, but routes are tried in the order in which it finds them.
+        let only_constructs = |written: Node<'p>| {
+            let seen = decorators::of(self.types.program, written);
+            seen.iter().all(|it| it.model().is_some_and(|model| model.supplies && !model.route))
+        };
+        let watchers = decorators::written_on(class).filter(|it| !only_constructs(*it));
+        found.extend(watchers.map(|it| (it.parent().place(), REASON)));
         let Some(symbol) = own.and_then(|it| class.module.declared_by(it.id.as_ref()?)) else {
             return Ok(found);
         };
