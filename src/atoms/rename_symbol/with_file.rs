@@ -94,8 +94,12 @@ fn spellings(name: &str, file: &FilePath) -> Vec<String> {
     let pascal: String = snake.split('_').map(capitalised).collect();
     let camel = pascal.chars().take(1).flat_map(char::to_lowercase).chain(pascal.chars().skip(1)).collect();
     let others = [snake.clone(), format!("_{snake}"), pascal, camel, snake.replace('_', "")];
+    // `create-user.dto` ends in its kind.
+    let with_kind = snake
+        .rsplit_once('_')
+        .map_or(snake.clone(), |(rest, kind)| format!("{}.{kind}", rest.replace('_', "-")));
     match file.is_typescript() {
-        true => [name.to_owned(), snake.replace('_', "-"), snake.replace('_', ".")]
+        true => [name.to_owned(), snake.replace('_', "-"), with_kind, snake.replace('_', ".")]
             .into_iter()
             .chain(others)
             .collect(),

@@ -36,7 +36,12 @@ impl<'p> Lines<'p> {
     }
 
     pub(crate) fn give_back(&mut self, value: Phrase) {
-        self.statement(Snippet::from("return ").then(value.returned()));
+        let mut value = value.returned();
+        // The tags of an element that spans lines stand below each other.
+        if value.is_multiline() && value.to_string().starts_with('<') {
+            value = Snippet::from("(\n").then(value).reindented("", self.habits.indent).then("\n)");
+        }
+        self.statement(Snippet::from("return ").then(value));
     }
 
     pub(crate) fn extend(&mut self, more: Self) {
