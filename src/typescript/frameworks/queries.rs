@@ -103,6 +103,26 @@ pub(crate) fn in_string<'p>(
     }
 }
 
+/// The arguments of a query in which a name is filled in after an alias, each with the class that it is a member of.
+pub(crate) fn computed_members<'p>(types: &Types<'p>, call: Node<'p>) -> Vec<(Node<'p>, Type)> {
+    let owner_of = |part: Node<'p>| {
+        let text = match part.kind() {
+            AstKind::TemplateElement(element) => element.value.raw.as_str(),
+            AstKind::StringLiteral(string) => string.value.as_str(),
+            _ => return None,
+        };
+        let lead = text.strip_suffix('.')?;
+        names::package_of_call(types, call).filter(|package| package.queries)?;
+        let alias = &lead[lead.trim_end_matches(is_identifier_part).len()..];
+        entity(types, part, alias, MOST_JOINS).or_else(|| queried(types, call))
+    };
+    let owners = |argument: Node<'p>| {
+        let parts = argument.descendants_outside(|inner| inner.is_function() || inner.callee().is_some());
+        parts.filter_map(owner_of).map(move |owner| (argument, owner))
+    };
+    call.arguments().into_iter().flat_map(owners).collect()
+}
+
 /// For the key of an object literal that no type ties to a member.
 pub(crate) fn as_key<'p>(types: &Types<'p>, key: Node<'p>, name: &str) -> Reading {
     let literal = key.parent();

@@ -3,11 +3,32 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind};
 
-use super::shape::Shape;
+use super::shape::{Origin, Shape};
 use super::{Node, Type, Types};
 use crate::typescript::stdlib;
 
 impl<'p> Types<'p> {
+    /// [`Self::keeping_origin`] for a result that is written, perhaps as a promise.
+    fn result_keeping_origin(&self, function: Node<'p>, written: Type) -> Type {
+        let is_top = || {
+            self.is_top(written)
+                || self.is_standard(written, &["Promise"])
+                    && self.constituents(written).iter().all(|&it| self.is_top(it))
+        };
+        let is_asked = self.traced.is_some() && function.is_in_project() && is_top();
+        let Some(own) = is_asked.then(|| function.callable()).flatten() else { return written };
+        self.questions.turn_to(function);
+        let given = self.ask(&self.tables.results, function, || {
+            let mut results = own.results().into_iter().map(|it| self.awaited(self.of_node(it)));
+            results.find(|&it| matches!(self.shape(it), Shape::Any(Origin::Parsed))).unwrap_or(written)
+        });
+        match self.shape(given) {
+            Shape::Any(Origin::Parsed) if self.is_top(written) => given,
+            Shape::Any(Origin::Parsed) => self.promise(given),
+            _ => written,
+        }
+    }
+
     /// As it is written or inferred, in terms of the function's own type parameters.
     pub(crate) fn return_type(&self, function: Node<'p>) -> Type {
         let Some(header) = function.header() else { return Type::UNRESOLVED };
@@ -19,7 +40,7 @@ impl<'p> Types<'p> {
             return Type::UNRESOLVED;
         }
         if let Some(result) = header.result {
-            return self.written(function.to(result.node_id()));
+            return self.result_keeping_origin(function, self.written(function.to(result.node_id())));
         }
         self.questions.turn_to(function);
         self.ask(&self.tables.results, function, || {

@@ -69,9 +69,18 @@ impl<'p> Types<'p> {
             .unwrap_or(Meaning::Global)
     }
 
-    /// A `declare module` block sees what the other parts of its module export.
+    /// A `declare module` block sees what the other parts of its module export, and so does a namespace.
     fn in_declared_module(&self, name: Node<'p>, space: Space) -> Option<Meaning<'p>> {
         (!stdlib::is_global(name.text())).then_some(())?;
+        let mut namespaces = name.ancestors().filter_map(|it| it.kind().as_ts_namespace_declaration());
+        let in_namespace = namespaces.find_map(|it| {
+            self.program
+                .member(Meaning::Symbol(name.module.declared_by(&it.id)?), name.text(), space)
+                .symbol()
+        });
+        if let Some(symbol) = in_namespace {
+            return Some(Meaning::Symbol(symbol));
+        }
         let block = name.ancestors().find_map(|it| it.kind().as_ts_external_module_declaration())?;
         let exporter = self.program.resolve(name.module, &block.id.value)?;
         self.program.export(exporter, name.text(), space).symbol().map(Meaning::Symbol)

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind};
 
-use super::shape::{Arity, Shape, Value};
+use super::shape::{Arity, Origin, Shape, Value};
 use super::{Node, Type, Types};
+use crate::typescript::frameworks::decorators;
 use crate::typescript::modules::Meaning;
 use crate::typescript::{Space, Spanned, Symbol};
 
@@ -141,8 +142,21 @@ impl<'p> Types<'p> {
         }
     }
 
+    /// Where the value of a parameter comes from, if its decorator says so and its type says nothing.
+    fn origin_of_supplied(&self, parameter: Node<'p>) -> Option<Origin> {
+        parameter
+            .kind()
+            .as_formal_parameter()
+            .filter(|it| self.traced.is_some() && !it.decorators.is_empty())?;
+        self.annotated(parameter).is_none_or(|it| self.is_top(it)).then_some(())?;
+        let mut models = decorators::on(self.program, parameter).into_iter().filter_map(|it| it.model());
+        Some(if models.any(|it| it.fills.is_some()) { Origin::Parsed } else { Origin::Library })
+    }
+
     fn declare(&self, node: Node<'p>) -> Type {
-        if let Some(written) = self.annotated(node) {
+        if let Some(origin) = self.origin_of_supplied(node) {
+            return self.make(Shape::Any(origin));
+        } else if let Some(written) = self.annotated(node) {
             return self.keeping_origin(written, node.initializer());
         }
         let function = |it: Node<'p>| self.make(Shape::Function(it, Rc::from([])));

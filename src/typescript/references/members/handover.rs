@@ -5,6 +5,7 @@ use oxc_ast::AstKind;
 use super::contents::{is_stored, known_keys};
 use super::declarations::implementation_of;
 use super::graph::{Graph, Mark};
+use super::host::host_callee;
 use super::models::accounts_for;
 use super::proxies::makes_proxy;
 use crate::typescript::frameworks::decorators;
@@ -36,12 +37,43 @@ impl<'p> Graph<'_, 'p> {
                 let taken = is_own.then(|| written_parameter_at(types, call, index)).flatten();
                 self.follow_if_hidden(argument, taken.or(parameter).unwrap_or(Type::UNKNOWN));
             }
+            if is_own && matches!(types.shape(given), Shape::Any(Origin::Parsed)) {
+                self.follow_parsed(call, index, given);
+            }
             self.hand_to_library(
                 call,
                 index,
                 argument.unwrapped(),
                 types.argument_type(argument.unwrapped()),
             );
+        }
+    }
+
+    /// Data from outside is still that behind the parameters that take anything.
+    fn follow_parsed(&mut self, call: Node<'p>, index: usize, parsed: Type) {
+        let (types, mut waiting, mut seen) = (self.types, vec![(call, index)], Vec::new());
+        while let Some((call, index)) = waiting.pop() {
+            let code = types.called_signature(call).and_then(|it| implementation_of(types, it.node));
+            let binder = code.and_then(|it| it.callable()?.binders().get(index).copied());
+            let variable =
+                binder.filter(|it| types.is_opaque(types.declared(it.node))).and_then(|it| it.variable());
+            let Some(variable) = variable.filter(|it| !seen.contains(it)) else { continue };
+            seen.push(variable);
+            for name in variable.uses() {
+                let outward = std::iter::successors(Some(name.wrapped()), |it| {
+                    it.accessed().map(|_| it.parent().wrapped())
+                });
+                let value = outward.last().unwrap_or(name);
+                let copied_to = value.passed().filter(|it| host_callee(types, it.0) == "Object.assign");
+                let targets = [
+                    Some(types.of_node(value)),
+                    types.destination(value),
+                    value.passed().and_then(|(call, index)| parameter_at(types, call, index)),
+                    copied_to.map(|(call, _)| types.argument_type(call.arguments()[0])),
+                ];
+                targets.into_iter().flatten().for_each(|it| self.relate_at(value, parsed, it));
+                waiting.extend(value.passed());
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::graph::{Graph, Mark};
 use super::host::host_callee;
 use crate::typescript::frameworks::decorators::{self, Decorator};
 use crate::typescript::frameworks::generated::Generator;
-use crate::typescript::frameworks::{files, names};
+use crate::typescript::frameworks::{files, names, queries};
 use crate::typescript::modules::Model;
 use crate::typescript::syntax::Node;
 use crate::typescript::types::{Invocation, Origin, Shape, Type, Types};
@@ -22,10 +22,19 @@ impl<'p> Graph<'_, 'p> {
         let has_models = || !types.program.modelled_dependencies(node.module.path()).is_empty();
         match node.kind() {
             AstKind::Decorator(decorator) => {
-                self.visit_decorator(node.of(&decorator.expression), node.parent())
+                self.visit_decorator(node.of(&decorator.expression), node.parent(), &|ty| vec![ty])
             }
+            AstKind::Class(_) if has_models() => self.visit_inherited_decorators(node),
             AstKind::CallExpression(_) if node.parent().kind().as_decorator().is_none() && has_models() => {
                 self.visit_generated_call(node);
+                for (text, owner) in queries::computed_members(types, node) {
+                    let members = self.declarations_in(owner);
+                    self.used_unseen(
+                        &members,
+                        text,
+                        "this query is given a member's name when the program runs",
+                    );
+                }
                 if let Some(model) = names::model_of_call(types, node) {
                     self.visit_modelled_call(node, model);
                 }
@@ -158,7 +167,26 @@ impl<'p> Graph<'_, 'p> {
         }
     }
 
-    fn visit_decorator(&mut self, written: Node<'p>, target: Node<'p>) {
+    /// What decorates the members of a generic base sees the types that `class` gives to that.
+    fn visit_inherited_decorators(&mut self, class: Node<'p>) {
+        let types = self.types;
+        for base in decorators::lineage(types.program, class).into_iter().skip(1) {
+            let given = types.as_base(types.own_type(class), base).map(|it| types.constituents(it));
+            let variables = base.type_parameters().map(|it| types.make(Shape::Parameter(it)));
+            let pairs: Vec<_> = variables.zip(given.unwrap_or_default()).collect();
+            let held = |ty: Type| {
+                pairs.iter().filter(|it| types.variables(ty).contains(&it.0)).map(|it| it.1).collect()
+            };
+            for node in base.descendants().filter(|_| !pairs.is_empty()) {
+                if let AstKind::Decorator(decorator) = node.kind() {
+                    self.visit_decorator(node.of(&decorator.expression), node.parent(), &held);
+                }
+            }
+        }
+    }
+
+    /// `seen` gives the types that stand for one of the target's.
+    fn visit_decorator(&mut self, written: Node<'p>, target: Node<'p>, seen: &dyn Fn(Type) -> Vec<Type>) {
         let types = self.types;
         let function =
             target.kind().as_method_definition().and(target.initializer()).and_then(Node::callable);
@@ -171,6 +199,7 @@ impl<'p> Graph<'_, 'p> {
             None if target.kind().as_class().is_some() => return,
             None => vec![types.declared(target)],
         };
+        let given: Vec<_> = given.into_iter().flat_map(seen).collect();
         for decoration in decorators::of(types.program, written) {
             match decoration.by {
                 Decorator::Modelled(model, _) => {
@@ -190,7 +219,7 @@ impl<'p> Graph<'_, 'p> {
                     let taken = function
                         .iter()
                         .flat_map(|function| function.binders())
-                        .map(|binder| types.declared(binder.node));
+                        .flat_map(|binder| seen(types.declared(binder.node)));
                     for ty in given.iter().copied().chain(taken) {
                         let inside = self.stored_in(ty);
                         self.used_unseen(
