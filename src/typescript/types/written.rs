@@ -241,5 +241,12 @@ pub(super) fn origin_of_any(node: Node<'_>) -> Origin {
         AstKind::Function(_) => Some(it.parent().member_name()?.0),
         _ => Some(it.member_name()?.0),
     });
-    if name.is_some_and(|it| PARSERS.contains(&&*it)) { Origin::Parsed } else { Origin::Library }
+    // Its `data` is `any` by the default of a type parameter.
+    let is_message =
+        |it: Node<'_>| it.kind().as_ts_interface_declaration().is_some_and(|it| it.id.name == "MessageEvent");
+    if name.map_or_else(|| node.ancestors().any(is_message), |it| PARSERS.contains(&&*it)) {
+        Origin::Parsed
+    } else {
+        Origin::Library
+    }
 }
