@@ -19,7 +19,7 @@ pub(super) struct Trail<'p> {
     pub(super) origin: Node<'p>,
     pub(super) waiting: Vec<(Node<'p>, Load<'p>)>,
     pub(super) seen: FxHashSet<(Node<'p>, Type)>,
-    /// The fields that it has been stored in, and whose readers outside their class are yet to be found.
+    /// The fields that it has been stored in, and whose readers elsewhere are yet to be found.
     pub(super) fields: Vec<(Node<'p>, Load<'p>)>,
     /// The call by which each function was entered.
     pub(super) calls: FxHashMap<Node<'p>, Node<'p>>,
@@ -78,6 +78,9 @@ impl<'p> Trail<'p> {
         let reads: Vec<_> = match (target.symbol(), target.access()) {
             (Some(variable), _) => variable.uses().collect(),
             (_, Some(access)) if !access.object.unwrapped().is_this() => {
+                if !is_made_here(access.object) {
+                    self.fields.push((target, load.clone()));
+                }
                 return self.store(access.object, &load.clone().under(access.name));
             }
             _ => {
@@ -94,6 +97,12 @@ impl<'p> Load<'p> {
         self.wrapping.push(key);
         self
     }
+}
+
+/// Whether it is a variable with a literal for its value. Any other object may be known to other code, as a request is.
+fn is_made_here(object: Node<'_>) -> bool {
+    let value = object.unwrapped().symbol().and_then(Symbol::only_value);
+    value.is_some_and(|it| it.unwrapped().kind().as_object_expression().is_some())
 }
 
 /// Each `this.name` in the class that declares or assigns a field of that name; in its file, if there is no class.

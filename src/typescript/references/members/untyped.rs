@@ -117,28 +117,34 @@ impl<'p> Graph<'_, 'p> {
     /// The reads of a public field whose type says nothing, other than on `this` in its own class.
     fn outside_reads(&self, field: Node<'p>) -> Vec<Node<'p>> {
         let types = self.types;
-        let class = field.ancestors().find(|outer| outer.kind().as_class().is_some());
-        let Some((class, (name, _))) = class.zip(field.member_name()) else { return Vec::new() };
-        let declared = types.property(types.own_type(class), &name).found();
-        let Some(declared) = declared
-            .filter(|own| is_vague(types, types.content(own)) && !types.is_generic(types.content(own)))
-        else {
-            return Vec::new();
+        let Some((name, _)) = field.member_name() else { return Vec::new() };
+        let foreign = field.receiver().filter(|object| !object.unwrapped().is_this());
+        let class = field.ancestors().find(|outer| foreign.is_none() && outer.kind().as_class().is_some());
+        let declared_by =
+            |object: Type| types.property(types.upper_bound(types.non_nullish(object)), &name).found();
+        let declared = match (foreign, class) {
+            (Some(object), _) => declared_by(types.of_node(object)),
+            (_, Some(class)) if let Some(own) = declared_by(types.own_type(class)) => Some(own),
+            _ => return Vec::new(),
         };
         let is_private = |own: &Node<'p>| own.accessibility().is_some_and(|access| access.is_private());
-        if declared.declarations.iter().any(is_private) {
+        if declared.as_ref().is_some_and(|own| {
+            let content = types.content(own);
+            !is_vague(types, content) || types.is_generic(content) || own.declarations.iter().any(is_private)
+        }) {
             return Vec::new();
         }
         let reads_it = |read: &Node<'p>| {
-            let Some(object) = read
-                .receiver()
-                .filter(|object| !(read.is_target() || object.unwrapped().is_this() && class.holds(*object)))
-            else {
+            let Some(object) = read.receiver().filter(|object| {
+                !(read.is_target()
+                    || object.unwrapped().is_this() && class.is_some_and(|it| it.holds(*object)))
+            }) else {
                 return false;
             };
-            match types.property(types.upper_bound(types.non_nullish(types.of_node(object))), &name).found() {
-                Some(found) => found.declarations.iter().any(|own| declared.declarations.contains(own)),
-                None => types.is_opaque(types.resolve(types.of_node(object))),
+            match (declared_by(types.of_node(object)), &declared) {
+                (Some(found), Some(own)) => found.declarations.iter().any(|it| own.declarations.contains(it)),
+                (Some(_), None) => false,
+                (None, _) => declared.is_none() || types.is_opaque(types.resolve(types.of_node(object))),
             }
         };
         let modules = types.program.modules_mentioning(&[&name]).unwrap_or_default();
